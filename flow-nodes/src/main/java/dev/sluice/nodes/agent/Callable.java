@@ -1,0 +1,94 @@
+package dev.sluice.nodes.agent;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An offer as the model knows it: its arguments under names that every provider accepts. */
+final class Callable {
+    private final Tool.Offer offer;
+    private final Map<String, Tool.Argument> arguments = new LinkedHashMap<>();
+
+    Callable(Tool.Offer offer) {
+        this.offer = offer;
+        offer.arguments()
+                .forEach(argument -> arguments.put(SafeNames.of(argument.name(), arguments.keySet()), argument));
+    }
+
+    Tool.Offer offer() {
+        return offer;
+    }
+
+    ToolDefinition definition(String name) {
+        ObjectNode schema = Json.object().put("type", "object");
+        ObjectNode properties = schema.putObject("properties");
+        arguments.forEach((key, argument) -> {
+            String description = argument.schema().path("description").stringValue("");
+            properties.set(
+                    key,
+                    key.equals(argument.name())
+                            ? argument.schema()
+                            : argument.schema()
+                                    .asObject()
+                                    .deepCopy()
+                                    .put("description", withOwnName(argument.name(), description)));
+            if (argument.required()) schema.withArrayProperty("required").add(key);
+        });
+        return new ToolDefinition(
+                name,
+                name.equals(offer.name()) ? offer.description() : withOwnName(offer.name(), offer.description()),
+                schema);
+    }
+
+    /** Prompts and results use the builder's name, so the model has to be told it. */
+    private static String withOwnName(String name, String description) {
+        return (name + ". " + description).strip();
+    }
+
+    JsonNode use(Frame frame, JsonNode input) {
+        if (!input.isObject())
+            throw Failure.validation("Its arguments must be one JSON object, not %s.".formatted(Json.quoted(input)));
+        ObjectNode given = Json.object();
+        input.forEachEntry((key, value) -> {
+            Tool.Argument argument = argument(key);
+            given.set(argument.name(), unquoted(value, argument));
+        });
+        List<String> missing = arguments.entrySet().stream()
+                .filter(named -> named.getValue().required()
+                        && Json.isAbsent(given.path(named.getValue().name())))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!missing.isEmpty())
+            throw Failure.validation(
+                    "%s %s required.".formatted(String.join(", ", missing), missing.size() == 1 ? "is" : "are"));
+        return offer.use().apply(frame, given);
+    }
+
+    private Tool.Argument argument(String key) {
+        return Optional.ofNullable(arguments.get(key))
+                .or(() -> arguments.values().stream()
+                        .filter(argument -> argument.name().equals(key))
+                        .findFirst())
+                .orElseThrow(() -> Failure.validation("There is no argument %s. %s"
+                        .formatted(Json.quoted(Json.of(key)), Texts.choices(arguments.keySet()))));
+    }
+
+    /** Small models often send a list or an object as its JSON text. */
+    private static JsonNode unquoted(JsonNode value, Tool.Argument argument) {
+        if (!value.isString() || !argument.schema().path("type").stringValue("").matches("array|object")) return value;
+        try {
+            return Json.parse(value.stringValue());
+        } catch (Failure _) {
+            return value; // the tool says what it takes
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.sluice.nodes.agent;
+
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.setting.Summarised;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Range;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Locale;
+
+record Limits(
+        @Help("An iteration is one reply of the model, with the tool calls in it.") @Range(min = 1) @Default("10")
+        Binding<Integer> maxIterations,
+
+        @Help("Failed tool calls in a row. A success starts the count again.") @Range(min = 1) @Default("3")
+        Binding<Integer> maxConsecutiveFailures,
+
+        @Help("The model call or tool that is under way is stopped.")
+        @Range(aboveMin = true, max = 3_600)
+        @Default("120")
+        Binding<BigDecimal> timeoutSeconds,
+
+        @Help("Characters. A longer tool result is cut, and says so.")
+        @Range(min = 1, max = 10_000_000)
+        @Default("50000")
+        Binding<Integer> maxToolOutput,
+
+        @Help("Whether the node fails at a limit. Either way, what the tools did stays.") @Default("fail")
+        OnLimit onLimit)
+        implements Summarised {
+    enum OnLimit {
+        FAIL,
+        COMPLETE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    record Settled(int maxIterations, int maxConsecutiveFailures, BigDecimal timeoutSeconds, int maxToolOutput) {
+        Duration timeout() {
+            return Duration.ofNanos(timeoutSeconds.movePointRight(9).longValue());
+        }
+
+        String explain(Termination reason) {
+            return "The agent stopped with %s: %s."
+                    .formatted(
+                            reason,
+                            switch (reason) {
+                                case MAX_ITERATIONS ->
+                                    "it was still calling tools after %s (maxIterations)"
+                                            .formatted(Texts.count(maxIterations, "iteration"));
+                                case MAX_FAILURES ->
+                                    "%s in a row failed (maxConsecutiveFailures)"
+                                            .formatted(Texts.count(maxConsecutiveFailures, "tool call"));
+                                default ->
+                                    "it was not done within %s s (timeoutSeconds)"
+                                            .formatted(timeoutSeconds.toPlainString());
+                            });
+        }
+    }
+
+    Settled settle(Scope scope) {
+        return new Settled(
+                scope.resolve(maxIterations),
+                scope.resolve(maxConsecutiveFailures),
+                scope.resolve(timeoutSeconds),
+                scope.resolve(maxToolOutput));
+    }
+
+    @Override
+    public String summary() {
+        return "%s iterations, %s s".formatted(maxIterations, timeoutSeconds);
+    }
+}

@@ -1,0 +1,132 @@
+package dev.sluice.nodes.agent;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.Tool;
+import dev.sluice.model.Message;
+import dev.sluice.model.Reply;
+import dev.sluice.model.ToolCall;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** An agent's tools. Every call gets exactly one result, and a call that fails becomes one that the model can act on. */
+final class Toolbox {
+    /** One call: what the model is told, and what the log keeps. */
+    record Used(
+            Message.Result result,
+            Event.ToolFinished logged,
+            @Nullable Stop stop) {}
+
+    private static final int AT_ONCE = 32;
+
+    private final Map<String, Callable> byName = new LinkedHashMap<>();
+    private final List<ToolDefinition> definitions = new ArrayList<>();
+    private final boolean parallel;
+    private final int maxOutput;
+
+    Toolbox(List<Tool> tools, Frame frame, boolean parallel, int maxOutput) {
+        this.parallel = parallel;
+        this.maxOutput = maxOutput;
+        for (int i = 0; i < tools.size(); i++) {
+            for (Tool.Offer offer : tools.get(i).offers(frame.at("tool" + i))) {
+                String name = SafeNames.of(offer.name(), byName.keySet());
+                var callable = new Callable(offer);
+                byName.put(name, callable);
+                definitions.add(callable.definition(name));
+            }
+        }
+    }
+
+    List<ToolDefinition> definitions() {
+        return definitions;
+    }
+
+    /** Hands over the results in call order. If time ran out meanwhile, it then throws that {@link Stop}. */
+    void use(Reply reply, Frame turn, int iteration, Consumer<Used> results) {
+        List<ToolCall> calls = reply.calls();
+        var used = new AtomicReferenceArray<Used>(calls.size());
+        Stop stop = null;
+        for (int from = 0, to; from < calls.size(); from = to) {
+            for (to = from + 1; to < calls.size() && overlaps(calls.get(from)) && overlaps(calls.get(to)); ) to++;
+            String refusal = stop != null
+                    ? "The agent was stopped before this call."
+                    : reply.stop() == Reply.Stop.MAX_TOKENS
+                            ? "Your reply was cut off at its length limit, so none of its calls ran. Send shorter or fewer calls."
+                            : null;
+            turn.fork(
+                    AT_ONCE,
+                    IntStream.range(from, to)
+                            .<Runnable>mapToObj(i ->
+                                    () -> used.set(i, use(calls.get(i), turn.at(i + 1), iteration, refusal)))
+                            .toList());
+            for (int i = from; i < to; i++) {
+                results.accept(used.get(i));
+                if (stop == null) stop = used.get(i).stop();
+            }
+        }
+        if (stop != null) throw stop;
+    }
+
+    private boolean overlaps(ToolCall call) {
+        Callable tool = byName.get(call.name());
+        return parallel && (tool == null || !tool.offer().inOrder());
+    }
+
+    private Used use(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
+        long startedMs = frame.step(
+                        "tool.started",
+                        Event.ToolStarted.class,
+                        scope -> new Event.ToolStarted(
+                                iteration, call.name(), scope.activeTime().toMillis()))
+                .activeMs();
+        JsonNode output = Json.NULL;
+        String reason = refusal;
+        Stop stopped = null;
+        try {
+            if (refusal == null) output = find(call).use(frame, call.input());
+        } catch (Failure failure) {
+            reason = failure.getMessage();
+        } catch (Stop stop) {
+            reason = stop.isCancel() ? "The run was cancelled." : "Time ran out.";
+            stopped = stop;
+        }
+        String whole = reason == null ? Json.text(output) : "Tool %s failed: %s".formatted(call.name(), reason);
+        String text = whole.length() <= maxOutput ? whole : cut(whole);
+        String error = reason == null ? null : text;
+        JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
+        var logged = frame.step(
+                "tool.finished",
+                Event.ToolFinished.class,
+                scope -> new Event.ToolFinished(
+                        iteration,
+                        call.name(),
+                        call.input(),
+                        seen,
+                        Math.max(0, scope.activeTime().toMillis() - startedMs),
+                        error));
+        return new Used(new Message.Result(call, text, error != null), logged, stopped);
+    }
+
+    private Callable find(ToolCall call) {
+        Callable tool = byName.get(call.name());
+        if (tool == null) throw Failure.validation("There is no tool of that name. " + Texts.choices(byName.keySet()));
+        return tool;
+    }
+
+    private String cut(String whole) {
+        return "%s\n[Cut off: this is the first %d of %d characters. Ask for less at a time.]"
+                .formatted(Texts.head(whole, maxOutput), maxOutput, whole.length());
+    }
+}

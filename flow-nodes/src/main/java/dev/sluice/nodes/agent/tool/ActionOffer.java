@@ -1,0 +1,105 @@
+package dev.sluice.nodes.agent.tool;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An action as a function for the model: its params but the pinned ones, and its result without what is marked gdpr. */
+record ActionOffer(Library library, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr) {
+    Tool.Offer named(String name) {
+        // Here rather than at a call, where the error would show the model a pinned value.
+        action.params().stream()
+                .filter(param -> pinned.has(param.name()))
+                .forEach(param -> param.accept(pinned.get(param.name()), ValueType.Spelling.TEXT_TOO));
+        Stream<Tool.Argument> objects = action.dataSources().stream()
+                .filter(DataSource::input)
+                .map(source -> Tool.Argument.of(
+                        source.name(),
+                        new ValueType(Type.REFERENCE, true, List.of(), null, null).jsonSchema(),
+                        "Ids of %s objects. %s"
+                                .formatted(source.objectClass().name(), requireNonNullElse(source.description(), ""))
+                                .strip(),
+                        false));
+        List<Tool.Argument> arguments = Stream.concat(
+                        action.params().stream().map(param -> Tool.Argument.of(param, param.isNeeded())), objects)
+                .filter(argument -> !pinned.has(argument.name()))
+                .toList();
+        return new Tool.Offer(name, description(), arguments, false, this::call);
+    }
+
+    private String description() {
+        String purpose = Stream.of(action.description(), action.label(), Texts.label(action.name()) + ".")
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
+        String shape = action.returns().stream()
+                .map(returned -> returned.name() + ": " + shapeOf(returned.name()))
+                .collect(joining(", "));
+        return shape.isEmpty() ? purpose : "%s Returns { %s }.".formatted(purpose, shape);
+    }
+
+    private String shapeOf(String name) {
+        return switch (Named.<Named>find(action.locals().declared(), name).orElseThrow()) {
+            case Typed value -> value.valueType().toString();
+            default -> "list of { %s }".formatted(String.join(", ", shown(name)));
+        };
+    }
+
+    private List<String> shown(String dataSource) {
+        ClassTable table = library.schema()
+                .get(Named.find(action.dataSources(), dataSource)
+                        .orElseThrow()
+                        .objectClass()
+                        .name());
+        return Named.names(table.allProperties().stream()
+                .filter(property -> includeGdpr || property.gdpr() == null)
+                .toList());
+    }
+
+    private JsonNode call(Frame frame, JsonNode input) {
+        Handover arguments = frame.read("arguments", Handover.class, (scope, database) -> {
+            for (DataSource source : action.dataSources()) {
+                // A whole object would let the model write properties that it was never offered.
+                JsonNode given = input.path(source.name());
+                if (given.isObject() || !given.valueStream().allMatch(JsonNode::isString))
+                    throw Failure.validation(source.name() + " must be a list of ids.");
+            }
+            JsonNode given = Json.object().setAll(input.asObject()).setAll(pinned.asObject());
+            return Arguments.from(frame.context(), action, scope, database)
+                    .read(given, ValueType.Spelling.TEXT_TOO, "");
+        });
+        Handover returned = action.call(frame, frame.context().calling(version, action), arguments);
+        ObjectNode result = Json.object().setAll(returned.values());
+        returned.objects().forEach((name, objects) -> {
+            Set<String> shown = Set.copyOf(shown(name));
+            result.putArray(name)
+                    .addAll(objects.stream()
+                            .map(held -> Json.object()
+                                    .setAll(held.object().asObject())
+                                    .retain(shown))
+                            .toList());
+        });
+        return result;
+    }
+}

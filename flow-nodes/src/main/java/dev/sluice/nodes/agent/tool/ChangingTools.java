@@ -1,0 +1,131 @@
+package dev.sluice.nodes.agent.tool;
+
+import dev.sluice.data.Reads;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Persist;
+import dev.sluice.flow.local.Source;
+import dev.sluice.nodes.agent.tool.DataSourceTool.Operation;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** {@code create}, {@code update}, {@code remove} and {@code persist}. */
+record ChangingTools(Window window, List<Operation> enabled) {
+    Tool.Offer create() {
+        List<Tool.Argument> arguments = window.writable().stream()
+                .map(property -> Tool.Argument.of(property, property.required() && property.defaultValue() == null))
+                .toList();
+        String description =
+                "Creates a %s in %s and returns it.%s%s".formatted(kind(), window.name(), untilSaved(), window.about());
+        return window.offer(
+                "create",
+                description,
+                arguments,
+                (frame, input) -> frame.read("create", JsonNode.class, (scope, database) -> {
+                    // Models send null for what they have nothing to say about.
+                    ObjectNode values = Json.object()
+                            .setAll(input.asObject())
+                            .removeNulls()
+                            .setAll(window.forced().asObject());
+                    Held held = window.discreetly(() -> Held.created(
+                            window.table(),
+                            values,
+                            ValueType.Spelling.TEXT_TOO,
+                            scope.newId(),
+                            scope.now(),
+                            scope.caller()));
+                    requireInBounds(held, scope, database);
+                    window.source(scope).add(List.of(held));
+                    return window.show(held);
+                }));
+    }
+
+    Tool.Offer update() {
+        List<Tool.Argument> arguments = Stream.concat(
+                        Stream.of(id()), window.writable().stream().map(Tool.Argument::change))
+                .toList();
+        String description = "Changes a %s that is loaded in %s and returns it. Give only the values that change.%s"
+                .formatted(kind(), window.name(), untilSaved());
+        return window.offer(
+                "update",
+                description,
+                arguments,
+                (frame, input) -> frame.read("update", JsonNode.class, (scope, database) -> {
+                    Held held = find(input, scope, database);
+                    JsonNode values = window.discreetly(() -> window.table()
+                            .accept(Json.object().setAll(input.asObject()).without("id"), ValueType.Spelling.TEXT_TOO));
+                    requireInBounds(held.with(values), scope, database);
+                    window.source(scope).update(List.of(held), values);
+                    return window.show(held.with(values));
+                }));
+    }
+
+    Tool.Offer remove() {
+        String description =
+                "Takes a %s out of %s. It is not deleted from the database.".formatted(kind(), window.name());
+        return window.offer(
+                "remove",
+                description,
+                List.of(id()),
+                (frame, input) -> frame.read("remove", JsonNode.class, (scope, database) -> {
+                    Held held = find(input, scope, database);
+                    window.source(scope).remove(List.of(held));
+                    return Json.object().put("removed", held.id());
+                }));
+    }
+
+    Tool.Offer persist() {
+        String description =
+                "Saves the new and changed %s objects in %s to the database.".formatted(kind(), window.name());
+        return window.offer(
+                "persist",
+                description,
+                List.of(),
+                (frame, _) -> frame.write("persist", JsonNode.class, (scope, database) -> {
+                    Source source = window.source(scope);
+                    List<Held> pending = source.among(source.pending(), window.bounds(), database);
+                    return Json.of(window.discreetly(() ->
+                            new Persist(scope, database).add(source, pending).save()));
+                }));
+    }
+
+    private Held find(JsonNode input, Scope scope, Reads database) {
+        Source source = window.source(scope);
+        List<Held> found = source.find(input.path("id").stringValue("").strip().toLowerCase(Locale.ROOT)).stream()
+                .toList();
+        return source.among(found, window.bounds(), database).stream()
+                .findFirst()
+                .orElseThrow(() -> Failure.validation(
+                        "No %s with the id %s is loaded in %s. Use the %s tool first, and take an id from its result."
+                                .formatted(
+                                        kind(),
+                                        Json.quoted(input.path("id")),
+                                        window.name(),
+                                        enabled.contains(Operation.QUERY) ? "query" : "search")));
+    }
+
+    private void requireInBounds(Held held, Scope scope, Reads database) {
+        if (window.source(scope).among(List.of(held), window.bounds(), database).isEmpty()) {
+            throw Failure.permission("A %s with these values is outside what this tool may work on.".formatted(kind()));
+        }
+    }
+
+    private Tool.Argument id() {
+        return Tool.Argument.of("id", Json.object().put("type", "string"), "The id of the %s.".formatted(kind()), true);
+    }
+
+    private String kind() {
+        return window.table().name();
+    }
+
+    private String untilSaved() {
+        return enabled.contains(Operation.PERSIST) ? " Nothing is saved until you call the persist tool." : "";
+    }
+}

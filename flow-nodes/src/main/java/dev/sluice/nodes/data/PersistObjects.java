@@ -1,0 +1,80 @@
+package dev.sluice.nodes.data;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Persist;
+import dev.sluice.flow.local.Source;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+@Kind(
+        name = "persistObjects",
+        icon = "save",
+        group = "Data",
+        help = "Saves the new and changed objects of data sources, all or none.")
+record PersistObjects(
+        List<DataSourceRef> dataSources,
+
+        @Help("A unique property. A new object whose value is taken updates the object that has it.") @Nullable
+        String upsertBy)
+        implements NodeType, Checked {
+    @Override
+    public String run(Frame frame) {
+        return frame.write("persist", Persist.Outcome.class, (scope, database) -> {
+                    var persist = new Persist(scope, database);
+                    for (DataSourceRef name : dataSources.stream().distinct().toList()) {
+                        Source source = scope.source(name.name());
+                        key(source.table())
+                                .ifPresentOrElse(
+                                        key -> persist.upsert(source, source.pending(), key),
+                                        () -> persist.add(source, source.pending()));
+                    }
+                    return persist.save();
+                })
+                .toString();
+    }
+
+    private Optional<Property> key(ClassTable table) {
+        return table.definition().properties().stream()
+                .filter(property -> property.unique() && property.name().equals(upsertBy))
+                .findFirst();
+    }
+
+    @Override
+    public void check(Check check) {
+        if (dataSources.isEmpty()) check.problem(this, "dataSources", "Choose at least one data source.");
+        List<ClassTable> classes = dataSources.stream()
+                .flatMap(source -> check.context().classOf(source.name()).stream())
+                .toList();
+        if (upsertBy == null
+                || classes.isEmpty()
+                || classes.stream().anyMatch(table -> key(table).isPresent())) return;
+        classes.stream()
+                .map(table -> check.renames().of(table).get(upsertBy))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .ifPresentOrElse(
+                        renamed -> check.fillIn(this, "upsertBy", Json.of(renamed)),
+                        () -> check.problem(
+                                this,
+                                "upsertBy",
+                                "%s is not a unique property of these data sources' classes."
+                                        .formatted(Json.quoted(Json.of(upsertBy)))));
+    }
+
+    @Override
+    public String summary() {
+        return String.join(", ", Named.names(dataSources));
+    }
+}

@@ -1,0 +1,85 @@
+package dev.sluice.nodes.data;
+
+import dev.sluice.data.Query;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Source;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.Order;
+import dev.sluice.value.Texts;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Range;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+@Kind(
+        name = "readObjects",
+        icon = "database",
+        group = "Data",
+        help = "Reads the objects that the caller may see from the database into a data source.")
+record ReadObjects(
+        DataSourceRef dataSource,
+        @Help("All of these must hold.") Conditions filter,
+
+        @Help("All these words, in any order, in the searchable properties. The best match comes first.") @Nullable
+        Binding<String> fullText,
+
+        @Help("Without one, objects come in the order they were created.")
+        Order sort,
+
+        @Range @Nullable Binding<Integer> limit,
+        @Range @Default("0") Binding<Integer> offset,
+
+        @Help("Adds to what the data source holds, and keeps its pending changes. Otherwise that is replaced.")
+        @Default("false")
+        Binding<Boolean> append)
+        implements NodeType, OnDataSource, Checked {
+    @Override
+    public String run(Frame frame) {
+        int count = frame.read("read", Integer.class, (scope, database) -> {
+            Source source = scope.source(dataSource.name());
+            Filter wanted = filter.resolve(scope, source);
+            if (fullText != null)
+                wanted = wanted.and(Filter.Words.of(searchable(source.table()), scope.resolve(fullText)));
+            // One more than fits, so that too many is an error rather than a silent cut.
+            int most = Math.min(limit == null ? Integer.MAX_VALUE : scope.resolve(limit), Source.MAX_OBJECTS + 1);
+            boolean adding = scope.resolve(append);
+            List<JsonNode> found = database.find(
+                    new Query(source.table(), wanted, sort.resolve(scope, source), scope.resolve(offset), most, null));
+            if (adding) source.merge(found);
+            else source.replace(found.stream().map(Held::stored).toList());
+            return found.size();
+        });
+        return Texts.count(count, "object");
+    }
+
+    private static List<Property> searchable(ClassTable table) {
+        return table.definition().properties().stream()
+                .filter(Property::searchable)
+                .toList();
+    }
+
+    @Override
+    public void check(Check check) {
+        check.subject()
+                .filter(table -> fullText != null && searchable(table).isEmpty())
+                .ifPresent(table -> check.problem(this, "fullText", table.name() + " has no searchable property."));
+    }
+
+    @Override
+    public String summary() {
+        return dataSource.name();
+    }
+}

@@ -1,0 +1,29 @@
+package dev.sluice.nodes.data;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import tools.jackson.databind.JsonNode;
+
+@Kind(name = "setVariable", icon = "variable", group = "Data", help = "Gives a variable a new value.")
+record SetVariable(
+        VariableRef variable,
+
+        @Help("Worked out and assigned in one step, so parallel branches can count with it.")
+        Binding<JsonNode> value)
+        implements NodeType {
+    @Override
+    public String run(Frame frame) {
+        frame.step("set", scope -> scope.set(variable.name(), scope.resolve(value), ValueType.Spelling.EXACT));
+        return variable.name();
+    }
+
+    @Override
+    public String summary() {
+        return variable.name();
+    }
+}

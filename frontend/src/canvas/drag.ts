@@ -1,0 +1,84 @@
+// Dragging by pointer events, from anything with `data-drag` to the nearest target that takes it.
+// An item is `node:<type>`, `move:<place>` or `tool:<type>:<name>`.
+
+const START_PX = 4;
+const REACH_PX = 48;
+
+export interface DragListener {
+  /** The item being dragged and the target that it is over, or nulls once the drag has ended. */
+  changed(item: string | null, target: string | null): void;
+  dropped(item: string, target: string): void;
+}
+
+/** A node can't go inside itself. */
+export function slotTakes(item: string, slot: string) {
+  return item.startsWith("node:") || (item.startsWith("move:") && !slot.startsWith(`${item.slice(5)}/`));
+}
+
+function nearestTarget(canvas: HTMLElement, item: string, x: number, y: number) {
+  const attribute = item.startsWith("tool:") ? "data-takes-tools" : "data-slot";
+  const distance = (element: Element) => {
+    const box = element.getBoundingClientRect();
+    return Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
+  };
+  if (distance(canvas) > 0) return null;
+  const [nearest] = [...canvas.querySelectorAll(`[${attribute}]`)]
+    .map((element) => ({ place: element.getAttribute(attribute) ?? "", distance: distance(element) }))
+    .filter((target) => target.distance <= REACH_PX && (attribute !== "data-slot" || slotTakes(item, target.place)))
+    .sort((a, b) => a.distance - b.distance);
+  return nearest?.place ?? null;
+}
+
+function makeGhost(source: HTMLElement) {
+  const ghost = document.createElement("div");
+  ghost.className = "drag-ghost";
+  ghost.append(source.querySelector("sluice-icon")?.cloneNode() ?? "", source.dataset.dragLabel ?? "");
+  return document.body.appendChild(ghost);
+}
+
+function follow(down: PointerEvent, source: HTMLElement, canvas: HTMLElement, listener: DragListener) {
+  const item = source.dataset.drag ?? "";
+  const gesture = new AbortController();
+  const { signal } = gesture;
+  let ghost: HTMLElement | undefined;
+  let target: string | null = null;
+  let cancelled = false;
+
+  const clear = () => {
+    ghost?.remove();
+    target = null;
+    listener.changed(null, null);
+  };
+  const move = ({ clientX: x, clientY: y }: PointerEvent) => {
+    if (cancelled || (!ghost && Math.hypot(x - down.clientX, y - down.clientY) < START_PX)) return;
+    ghost ??= makeGhost(source);
+    ghost.style.translate = `${x - 20}px ${y - 20}px`;
+    target = nearestTarget(canvas, item, x, y);
+    listener.changed(item, target);
+  };
+  const end = (event: PointerEvent) => {
+    if (event.type === "pointerup" && target !== null) listener.dropped(item, target);
+    clear();
+    // The click that follows a drag comes before this timer, and must not count as one.
+    setTimeout(() => gesture.abort());
+  };
+  const cancel = (event: KeyboardEvent) => {
+    if (event.key !== "Escape") return;
+    cancelled = true;
+    clear();
+  };
+
+  window.addEventListener("pointermove", move, { signal });
+  window.addEventListener("pointerup", end, { signal });
+  window.addEventListener("pointercancel", end, { signal });
+  window.addEventListener("keydown", cancel, { signal });
+  window.addEventListener("click", (event) => ghost && event.stopPropagation(), { signal, capture: true });
+}
+
+export function watchDrags(canvas: HTMLElement, listener: DragListener, signal: AbortSignal) {
+  const begin = (event: PointerEvent) => {
+    const source = event.target instanceof Element ? event.target.closest<HTMLElement>("[data-drag]") : null;
+    if (source && event.button === 0) follow(event, source, canvas, listener);
+  };
+  document.addEventListener("pointerdown", begin, { signal, capture: true });
+}

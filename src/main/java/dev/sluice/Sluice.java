@@ -1,0 +1,82 @@
+package dev.sluice;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.Passwords;
+import dev.sluice.store.Database;
+import dev.sluice.store.Settings;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.net.BindException;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.boot.web.server.context.WebServerApplicationContext;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.MapPropertySource;
+import tools.jackson.databind.json.JsonMapper;
+
+@SpringBootApplication(proxyBeanMethods = false)
+public class Sluice {
+    public static void main(String[] arguments) {
+        try {
+            start(Settings.from(System.getenv()));
+        } catch (RuntimeException e) {
+            Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+            if (cause instanceof Failure) System.err.println(cause.getMessage());
+            else if (cause instanceof BindException)
+                System.err.println("Can't listen on that address: %s. Set SLUICE_PORT or SLUICE_HOST."
+                        .formatted(cause.getMessage()));
+            else LoggerFactory.getLogger(Sluice.class).error("Sluice did not start", e);
+            System.exit(1);
+        }
+    }
+
+    public static ConfigurableApplicationContext start(Settings settings) {
+        var application = new SpringApplication(Sluice.class);
+        application.addInitializers(context -> {
+            context.getBeanFactory().registerSingleton("settings", settings);
+            context.getEnvironment()
+                    .getPropertySources()
+                    .addFirst(new MapPropertySource(
+                            "sluice", Map.of("server.address", settings.host(), "server.port", settings.port())));
+        });
+        return application.run();
+    }
+
+    @Bean
+    Database database(Settings settings) throws IOException {
+        return new Database(settings);
+    }
+
+    @Bean
+    JsonMapper jsonMapper() {
+        return Json.MAPPER;
+    }
+
+    @EventListener
+    void greet(ApplicationReadyEvent ready) {
+        ApplicationContext context = ready.getApplicationContext();
+        String host = context.getBean(Settings.class).host();
+        String shown =
+                Set.of("0.0.0.0", "::").contains(host) ? "localhost" : host.contains(":") ? "[" + host + "]" : host;
+        String address = "http://%s:%d"
+                .formatted(
+                        shown,
+                        requireNonNull(((WebServerApplicationContext) context).getWebServer())
+                                .getPort());
+        System.out.println("Sluice is running at " + address);
+        context.getBean(Passwords.class)
+                .setupToken()
+                .ifPresent(token -> System.out.println(
+                        "Set the password of the user admin, once, at %s/setup/%s".formatted(address, token)));
+    }
+}

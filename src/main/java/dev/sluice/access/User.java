@@ -1,0 +1,51 @@
+package dev.sluice.access;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A person or a service account. Whoever starts a run is its caller, and the run does everything as them.
+ *
+ * @param attributes facts that grants and flows can look at, such as a region
+ */
+public record User(UUID id, String name, List<String> roles, JsonNode attributes, boolean service) {
+    public static final String ADMIN = "admin";
+    public static final String BUILDER = "builder";
+    public static final String VIEWER = "viewer";
+
+    @JsonIgnore
+    public boolean isAdmin() {
+        return roles.contains(ADMIN);
+    }
+
+    /** A viewer never runs or changes anything, whatever their other roles allow. */
+    public boolean onlyViews() {
+        return roles.contains(VIEWER) && !isAdmin();
+    }
+
+    public boolean builds() {
+        return isAdmin() || (roles.contains(BUILDER) && !onlyViews());
+    }
+
+    public boolean hasAny(Collection<String> wanted) {
+        return isAdmin() || !Collections.disjoint(roles, wanted);
+    }
+
+    public void requireAdmin(String to) {
+        if (!isAdmin()) throw Failure.permission("Only an admin may %s.".formatted(to));
+    }
+
+    /** What {@code $user} is in a binding. */
+    public JsonNode asValue() {
+        ObjectNode value = Json.object().put("id", id.toString()).put("name", name);
+        roles.forEach(value.putArray("roles")::add);
+        return value.set("attributes", attributes);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.sluice.access;
+
+import static dev.sluice.store.jooq.Tables.USERS;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.UsersRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problems;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** The people and service accounts of this installation. */
+@Service
+public class Users {
+    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}_.@+-]{0,127}");
+
+    /** What an admin says about a new user. */
+    public record NewUser(
+            String name,
+            List<String> roles,
+            Map<String, JsonNode> attributes,
+            boolean service,
+            @Nullable String password) {}
+
+    /** What is left out stays as it is. */
+    public record Update(
+            @Nullable List<String> roles, @Nullable Map<String, JsonNode> attributes) {}
+
+    private final Database database;
+    private final Cluster cluster;
+    private final Cache<UUID, User> byId =
+            Caffeine.newBuilder().maximumSize(10_000).build();
+
+    Users(Database database, Cluster cluster) {
+        this.database = database;
+        this.cluster = cluster;
+        cluster.onChange(Cluster.Topic.ACCESS, byId::invalidateAll);
+    }
+
+    public User create(User caller, NewUser user) {
+        caller.requireAdmin("add users");
+        var problems = new Problems();
+        checkWord(user.name(), "/name", problems);
+        checkRoles(user.roles(), problems);
+        String password = user.password();
+        if (password != null) problems.catching("/password", () -> Passwords.check(password, user.service()));
+        problems.throwAs(Failure.VALIDATION);
+        return database.sql()
+                .insertInto(USERS)
+                .set(USERS.ID, UUID.randomUUID())
+                .set(USERS.NAME, user.name())
+                .set(USERS.ROLES, user.roles().stream().distinct().toArray(String[]::new))
+                .set(USERS.ATTRIBUTES, Database.json(user.attributes()))
+                .set(USERS.SERVICE, user.service())
+                .set(USERS.PASSWORD_HASH, password == null ? null : Passwords.hash(password))
+                .onConflictDoNothing()
+                .returning()
+                .fetchOptional(Users::user)
+                .orElseThrow(() -> Failure.conflict("There is already a user called %s.".formatted(user.name())));
+    }
+
+    public User update(User caller, String name, Update update) {
+        caller.requireAdmin("change users");
+        User user = named(caller, name);
+        List<String> roles = requireNonNullElse(update.roles(), user.roles());
+        var problems = new Problems();
+        checkRoles(roles, problems);
+        if (user.name().equals(User.ADMIN) && !roles.contains(User.ADMIN))
+            problems.add("/roles", "The user admin keeps the role admin.");
+        problems.throwAs(Failure.VALIDATION);
+        cluster.change(
+                Cluster.Topic.ACCESS,
+                sql -> sql.update(USERS)
+                        .set(USERS.ROLES, roles.stream().distinct().toArray(String[]::new))
+                        .set(
+                                USERS.ATTRIBUTES,
+                                Database.json(requireNonNullElse(update.attributes(), user.attributes())))
+                        .where(USERS.ID.eq(user.id()))
+                        .execute());
+        return get(user.id());
+    }
+
+    public List<User> list(User caller) {
+        caller.requireAdmin("list users");
+        return database.sql().selectFrom(USERS).orderBy(DSL.lower(USERS.NAME)).fetch(Users::user);
+    }
+
+    /** The caller themself or, for an admin, anyone. */
+    public User named(User caller, String name) {
+        if (caller.name().equalsIgnoreCase(name)) return caller;
+        caller.requireAdmin("manage other users");
+        return find(name).orElseThrow(() -> Failure.notFound("user", name));
+    }
+
+    public Optional<User> find(String name) {
+        if (!WORD.matcher(name).matches()) return Optional.empty();
+        return database.sql()
+                .selectFrom(USERS)
+                .where(USERS.NAME.equalIgnoreCase(name))
+                .fetchOptional(Users::user);
+    }
+
+    public User get(UUID id) {
+        return byId.get(id, _ -> user(database.sql().fetchSingle(USERS, USERS.ID.eq(id))));
+    }
+
+    public User admin() {
+        return find(User.ADMIN).orElseThrow();
+    }
+
+    private static void checkRoles(List<String> roles, Problems problems) {
+        for (int i = 0; i < roles.size(); i++) checkWord(roles.get(i), "/roles/" + i, problems);
+    }
+
+    private static void checkWord(String word, String place, Problems problems) {
+        if (!WORD.matcher(word).matches())
+            problems.add(place, "This must be one word of letters, digits and _ . @ + -, at most 128 long.");
+    }
+
+    private static User user(UsersRecord row) {
+        return new User(
+                row.getId(),
+                row.getName(),
+                List.of(row.getRoles()),
+                Database.json(row.getAttributes()),
+                row.getService());
+    }
+}

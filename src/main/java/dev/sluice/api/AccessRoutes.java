@@ -1,0 +1,108 @@
+package dev.sluice.api;
+
+import dev.sluice.access.Keys;
+import dev.sluice.access.Passwords;
+import dev.sluice.access.Secrets;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.value.Page;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Users, their keys and passwords, and secrets. */
+@RestController
+@RequestMapping("/api/v1")
+class AccessRoutes {
+    record NewPassword(String password, @Nullable String current) {}
+
+    private final Users users;
+    private final Keys keys;
+    private final Passwords passwords;
+    private final Secrets secrets;
+
+    AccessRoutes(Users users, Keys keys, Passwords passwords, Secrets secrets) {
+        this.users = users;
+        this.keys = keys;
+        this.passwords = passwords;
+        this.secrets = secrets;
+    }
+
+    @GetMapping("/me")
+    User me(@AuthenticationPrincipal User caller) {
+        return caller;
+    }
+
+    @GetMapping("/users")
+    Page<User> users(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        return Paging.slice(users.list(caller), request);
+    }
+
+    @PostMapping("/users")
+    @ResponseStatus(HttpStatus.CREATED)
+    User addUser(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return users.create(caller, Bodies.as(Users.NewUser.class, request));
+    }
+
+    @PatchMapping("/users/{name}")
+    User changeUser(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws IOException {
+        return users.update(caller, name, Bodies.as(Users.Update.class, request));
+    }
+
+    @PutMapping("/users/{name}/password")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void setPassword(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws IOException {
+        NewPassword given = Bodies.as(NewPassword.class, request);
+        passwords.set(caller, name, given.password(), given.current());
+    }
+
+    @GetMapping("/users/{name}/keys")
+    Page<Keys.Listed> keys(
+            @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
+        return Paging.slice(keys.list(caller, name), request);
+    }
+
+    @PostMapping("/users/{name}/keys")
+    @ResponseStatus(HttpStatus.CREATED)
+    Keys.Issued issueKey(@AuthenticationPrincipal User caller, @PathVariable String name) {
+        return keys.issue(caller, name);
+    }
+
+    @DeleteMapping("/users/{name}/keys/{key}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void revokeKey(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable UUID key) {
+        keys.revoke(caller, name, key);
+    }
+
+    @GetMapping("/secrets")
+    Page<Secrets.Listed> secrets(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        return Paging.slice(secrets.list(caller), request);
+    }
+
+    @PutMapping("/secrets/{name}")
+    Secrets.Listed putSecret(
+            @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws IOException {
+        return secrets.put(caller, name, Bodies.as(Secrets.Secret.class, request));
+    }
+
+    @DeleteMapping("/secrets/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteSecret(@AuthenticationPrincipal User caller, @PathVariable String name) {
+        secrets.delete(caller, name);
+    }
+}

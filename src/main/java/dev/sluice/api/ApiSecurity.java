@@ -1,0 +1,61 @@
+package dev.sluice.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.Keys;
+import dev.sluice.access.User;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.List;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.Order;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.access.intercept.AuthorizationFilter;
+
+/** Everything under /api needs a key, whether or not a route is there. No cookie counts, so there is no CSRF to guard against. */
+@Configuration(proxyBeanMethods = false)
+class ApiSecurity {
+    @Bean
+    @Order(1)
+    SecurityFilterChain api(HttpSecurity http, Keys keys) {
+        return stateless(http.securityMatcher("/api/**"))
+                .addFilterBefore(byKey(keys), AuthorizationFilter.class)
+                .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+                .build();
+    }
+
+    /** Each trigger says for itself who may call it. */
+    @Bean
+    @Order(2)
+    SecurityFilterChain open(HttpSecurity http) {
+        return stateless(http.securityMatcher("/hooks/**", "/actuator/health")).build();
+    }
+
+    private static HttpSecurity stateless(HttpSecurity http) {
+        return http.csrf(AbstractHttpConfigurer::disable)
+                .logout(AbstractHttpConfigurer::disable)
+                .requestCache(AbstractHttpConfigurer::disable)
+                .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS));
+    }
+
+    private static jakarta.servlet.Filter byKey(Keys keys) {
+        return (request, response, chain) -> {
+            try {
+                User caller =
+                        keys.caller(requireNonNullElse(((HttpServletRequest) request).getHeader("Authorization"), ""));
+                SecurityContextHolder.getContext()
+                        .setAuthentication(UsernamePasswordAuthenticationToken.authenticated(caller, null, List.of()));
+            } catch (RuntimeException e) {
+                ProblemAnswers.send(e, (HttpServletResponse) response);
+                return;
+            }
+            chain.doFilter(request, response);
+        };
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.Publisher;
+import dev.sluice.model.Model;
+import dev.sluice.model.Models;
+import dev.sluice.model.Reply;
+import dev.sluice.value.Json;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+/** What is published: bundles, and the models and classes in them. */
+@RestController
+@RequestMapping("/api/v1")
+class BundleRoutes {
+    private final Catalog catalog;
+    private final Publisher publisher;
+    private final Drafts drafts;
+    private final Models models;
+    private final Examples examples;
+
+    BundleRoutes(Catalog catalog, Publisher publisher, Drafts drafts, Models models, Examples examples) {
+        this.catalog = catalog;
+        this.publisher = publisher;
+        this.drafts = drafts;
+        this.models = models;
+        this.examples = examples;
+    }
+
+    @PostMapping("/apply")
+    Publisher.Applied apply(
+            @AuthenticationPrincipal User caller,
+            @RequestParam(defaultValue = "true") boolean publish,
+            @RequestParam(defaultValue = "false") boolean drop,
+            HttpServletRequest request)
+            throws IOException {
+        return publisher.apply(caller, Bodies.json(request), new Publisher.Options(publish, drop));
+    }
+
+    @GetMapping("/export")
+    void export(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
+        JsonNode bundle = catalog.export(caller, drafts.flowsWhere(flow -> flow.isOpenTo(caller)));
+        Bodies.send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(bundle) + "\n").getBytes(UTF_8), response);
+    }
+
+    @PostMapping("/examples/helpdesk")
+    @ResponseStatus(HttpStatus.CREATED)
+    void addExample(@AuthenticationPrincipal User caller) {
+        examples.addHelpDesk(caller);
+    }
+
+    @PostMapping("/models/test")
+    JsonNode testModel(@AuthenticationPrincipal User caller, HttpServletRequest request)
+            throws IOException, InterruptedException {
+        Reply reply = models.test(caller, Bodies.as(Model.class, request), Optional.empty());
+        return Json.object().put("text", reply.text()).set("usage", Json.of(reply.usage()));
+    }
+
+    @DeleteMapping("/models/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteModel(@AuthenticationPrincipal User caller, @PathVariable String name) {
+        publisher.deleteModel(caller, name);
+    }
+
+    @DeleteMapping("/classes/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteClass(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean drop) {
+        publisher.deleteClass(caller, name, drop);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.sluice.api;
+
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Publisher;
+import dev.sluice.value.Page;
+import dev.sluice.value.Problem;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+/** Drafts and versions. */
+@RestController
+@RequestMapping("/api/v1/flows")
+class FlowRoutes {
+    record Listed(String name, @Nullable Integer version, boolean unpublishedChanges, Instant updatedAt) {}
+
+    record Draft(JsonNode flow, int revision, List<Problem> problems, List<Problem> warnings) {
+        static Draft of(Drafts.Draft draft) {
+            return new Draft(
+                    draft.checked().document(),
+                    draft.stored().revision(),
+                    draft.checked().problems(),
+                    draft.checked().warnings());
+        }
+    }
+
+    record Edit(JsonNode flow, int revision) {}
+
+    private final Drafts drafts;
+    private final Publisher publisher;
+    private final Catalog catalog;
+
+    FlowRoutes(Drafts drafts, Publisher publisher, Catalog catalog) {
+        this.drafts = drafts;
+        this.publisher = publisher;
+        this.catalog = catalog;
+    }
+
+    @GetMapping
+    Page<Listed> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        return Paging.slice(
+                drafts.list(caller).stream()
+                        .map(flow -> new Listed(
+                                flow.name(),
+                                flow.version(),
+                                flow.hasUnpublishedChanges(catalog.library()),
+                                flow.updatedAt()))
+                        .toList(),
+                request);
+    }
+
+    @PostMapping
+    @ResponseStatus(HttpStatus.CREATED)
+    Draft create(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return Draft.of(drafts.create(caller, Bodies.json(request)));
+    }
+
+    @DeleteMapping("/{flow}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void delete(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+        publisher.deleteFlow(caller, drafts.get(caller, flow));
+    }
+
+    @GetMapping("/{flow}/draft")
+    Draft draft(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+        return Draft.of(drafts.open(caller, flow));
+    }
+
+    @PutMapping("/{flow}/draft")
+    Draft save(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+            throws IOException {
+        Edit edit = Bodies.as(Edit.class, request);
+        return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
+    }
+
+    @PostMapping("/{flow}/publish")
+    Publisher.Applied publish(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+        return publisher.publishDraft(caller, drafts.editable(caller, flow));
+    }
+
+    @GetMapping("/{flow}/versions")
+    Page<Drafts.Publication> versions(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+        return Paging.slice(drafts.history(caller, flow), request);
+    }
+
+    @GetMapping("/{flow}/versions/{version}")
+    JsonNode version(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable int version) {
+        return drafts.version(caller, flow, version);
+    }
+}

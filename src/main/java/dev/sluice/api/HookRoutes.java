@@ -1,0 +1,74 @@
+package dev.sluice.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.run.engine.Execution;
+import dev.sluice.run.journal.Run;
+import dev.sluice.trigger.HookRequest;
+import dev.sluice.trigger.Hooks;
+import dev.sluice.value.Json;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.util.UriUtils;
+
+@RestController
+class HookRoutes {
+    static final String RUN_ID = "Sluice-Run-Id";
+    private static final String PREFIX = "/hooks/";
+
+    private final Hooks hooks;
+
+    HookRoutes(Hooks hooks) {
+        this.hooks = hooks;
+    }
+
+    @RequestMapping(PREFIX + "*/**")
+    void call(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        Execution started = hooks.start(read(request));
+        response.setHeader(RUN_ID, started.id().toString());
+        Run run = started.answer();
+        switch (run.status()) {
+            case SUCCEEDED -> Bodies.send(200, requireNonNull(run.result()), response);
+            case WAITING ->
+                Bodies.send(
+                        202,
+                        Json.object()
+                                .put("id", run.id().toString())
+                                .put("status", run.status().toString()),
+                        response);
+            // Why it failed is for those who can read the run, and an endpoint's caller may be anyone.
+            default ->
+                ProblemAnswers.send(500, run.status().toString(), "The run did not succeed.", List.of(), response);
+        }
+    }
+
+    private static HookRequest read(HttpServletRequest request) throws IOException {
+        Map<String, String> headers = new LinkedHashMap<>();
+        for (String name : Collections.list(request.getHeaderNames())) {
+            headers.put(name.toLowerCase(Locale.ROOT), String.join(", ", Collections.list(request.getHeaders(name))));
+        }
+        // Split before decoding, so that an encoded slash stays inside its segment.
+        List<String> path = Stream.of(request.getRequestURI().split("/", -1))
+                .skip(2)
+                .map(segment -> UriUtils.decode(segment, UTF_8))
+                .toList();
+        return new HookRequest(
+                request.getMethod(),
+                path,
+                headers,
+                requireNonNullElse(request.getQueryString(), ""),
+                ByteBuffer.wrap(Bodies.bytes(request)));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.sluice.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns whatever a route throws into an RFC 9457 problem. */
+@RestControllerAdvice(basePackageClasses = ProblemAnswers.class)
+class ProblemAnswers {
+    private static final Logger LOG = LoggerFactory.getLogger(ProblemAnswers.class);
+
+    @ExceptionHandler(Exception.class)
+    static void send(Exception thrown, HttpServletResponse response) throws IOException {
+        if (response.isCommitted()) return;
+        Failure failure = failure(thrown);
+        if (failure.code().equals(Failure.UNAUTHENTICATED)) response.setHeader("WWW-Authenticate", "Bearer");
+        if (failure.code().equals(Failure.WRONG_METHOD))
+            response.setHeader("Allow", Json.spliced(Json.of(failure.info().details())));
+        send(status(failure), failure.code(), failure.getMessage(), failure.problems(), response);
+    }
+
+    static void send(int status, String code, String detail, List<Problem> problems, HttpServletResponse response)
+            throws IOException {
+        HttpStatus known = HttpStatus.resolve(status);
+        ObjectNode problem = Json.object()
+                .put("title", known == null ? "Error" : known.getReasonPhrase())
+                .put("status", status)
+                .put("detail", detail)
+                .put("code", code);
+        if (!problems.isEmpty()) problem.set("problems", Json.of(problems));
+        Bodies.send(status, MediaType.APPLICATION_PROBLEM_JSON_VALUE, Json.bytes(problem), response);
+    }
+
+    private static Failure failure(Exception thrown) {
+        return switch (thrown) {
+            case Failure failure -> failure;
+            case MethodArgumentTypeMismatchException wrong -> {
+                String value = String.valueOf(wrong.getValue());
+                yield wrong.getParameter().hasParameterAnnotation(PathVariable.class)
+                        ? Failure.notFound(wrong.getName(), value)
+                        : Failure.validation("%s can't be %s.".formatted(wrong.getName(), Json.quoted(Json.of(value))));
+            }
+            case ErrorResponse refused ->
+                new Failure(
+                        Failure.MALFORMED,
+                        requireNonNullElse(refused.getBody().getDetail(), "The request can't be served."));
+            case org.apache.tomcat.util.http.InvalidParameterException _ ->
+                new Failure(Failure.MALFORMED, "The query is not valid percent-encoded UTF-8.");
+            case IOException _ -> new Failure(Failure.MALFORMED, "The request ended before its body did.");
+            default -> {
+                if (Database.isOutOfReach(thrown))
+                    yield new Failure(Failure.UNAVAILABLE, "The database can't be reached. Try again.");
+                LOG.error("A request failed", thrown);
+                yield new Failure(Failure.INTERNAL, "Sluice met a fault of its own. The server's log has the cause.");
+            }
+        };
+    }
+
+    private static int status(Failure failure) {
+        return switch (failure.code()) {
+            case Failure.MALFORMED -> 400;
+            case Failure.UNAUTHENTICATED -> 401;
+            case Failure.PERMISSION -> 403;
+            case Failure.NOT_FOUND -> 404;
+            case Failure.WRONG_METHOD -> 405;
+            case Failure.CONFLICT -> 409;
+            case Failure.TOO_LARGE -> 413;
+            case Failure.INTERNAL -> 500;
+            case Failure.MODEL -> 502;
+            case Failure.UNAVAILABLE -> 503;
+            default -> 422;
+        };
+    }
+}

@@ -1,0 +1,144 @@
+package dev.sluice.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.data.Change;
+import dev.sluice.flow.Context;
+import dev.sluice.run.Follower;
+import dev.sluice.run.RunLog;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Runs;
+import dev.sluice.run.engine.Execution;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.journal.Run;
+import dev.sluice.trigger.HookRequest;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
+import dev.sluice.value.Problem;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Default;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+@RestController
+@RequestMapping("/api/v1")
+class RunRoutes {
+    record NewRun(@Default("{}") JsonNode params) {}
+
+    private final Runner runner;
+    private final Runs runs;
+
+    RunRoutes(Runner runner, Runs runs) {
+        this.runner = runner;
+        this.runs = runs;
+    }
+
+    @PostMapping("/flows/{flow}/actions/{action}/runs")
+    void start(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String flow,
+            @PathVariable String action,
+            @RequestParam @Nullable String version,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException, InterruptedException {
+        if (version != null && !version.equals("draft"))
+            throw Failure.validation("version can only be draft. Without it, the published version runs.");
+        // A client that asks for a rehearsal must never get a real run instead.
+        for (String name : HookRequest.fields(requireNonNullElse(request.getQueryString(), ""))
+                .propertyNames()) {
+            if (!name.equals("version"))
+                throw Failure.validation("This route takes no %s in its query.".formatted(Json.quoted(Json.of(name))));
+        }
+        Context context = version == null ? runner.published(caller, flow, action) : runner.draft(caller, flow, action);
+        JsonNode given = Bodies.as(NewRun.class, request).params();
+        if (!given.isObject())
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem("/params", "This must be an object, not %s.".formatted(Json.quoted(given)))));
+        var start = new Start(
+                caller,
+                context,
+                runner.params(caller, context, given, ValueType.Spelling.EXACT, "/params"),
+                "API",
+                null);
+
+        if (EventStream.isWanted(request)) {
+            Follower follower = runs.startAndFollow(start);
+            response.setHeader(HookRoutes.RUN_ID, follower.runId().toString());
+            EventStream.send(follower, response);
+        } else if (requireNonNullElse(request.getHeader("Prefer"), "").contains("respond-async")) {
+            answer(runner.start(start, Execution::store).asStarted(), response);
+        } else {
+            answer(runner.start(start).answer(), response);
+        }
+    }
+
+    private static void answer(Run run, HttpServletResponse response) throws IOException {
+        response.setHeader(HookRoutes.RUN_ID, run.id().toString());
+        if (!run.status().hasEnded()) response.setHeader("Location", "/api/v1/runs/" + run.id());
+        Bodies.send(run.status().hasEnded() ? 200 : 202, run, response);
+    }
+
+    @GetMapping("/runs")
+    Page<Run> list(
+            @AuthenticationPrincipal User caller,
+            @RequestParam @Nullable String flow,
+            @RequestParam @Nullable String status,
+            @RequestParam @Nullable String terminationReason,
+            HttpServletRequest request) {
+        Paging paging = Paging.of(request);
+        return runs.list(
+                caller,
+                new Runs.Wanted(flow, status == null ? null : Run.Status.of(status), terminationReason),
+                paging.after(),
+                paging.limit());
+    }
+
+    @GetMapping("/runs/{run}")
+    Run get(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return runs.get(caller, run);
+    }
+
+    @GetMapping("/runs/{run}/events")
+    void events(
+            @AuthenticationPrincipal User caller,
+            @PathVariable UUID run,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException, InterruptedException {
+        RunLog log = runs.log(caller, run);
+        Paging paging = Paging.of(request);
+        int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
+                .filter(id -> !id.isEmpty())
+                .orElse(paging.after()));
+        if (EventStream.isWanted(request))
+            EventStream.send(new Follower(log, after, runner.running(run).orElse(null)), response);
+        else Bodies.send(200, log.page(after, paging.limit()), response);
+    }
+
+    @GetMapping("/runs/{run}/changes")
+    Page<Change> changes(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request) {
+        return Paging.slice(runs.log(caller, run).changes(), request);
+    }
+
+    @PostMapping("/runs/{run}/cancel")
+    Run cancel(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return runs.cancel(caller, run);
+    }
+}

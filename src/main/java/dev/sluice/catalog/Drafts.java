@@ -1,0 +1,194 @@
+package dev.sluice.catalog;
+
+import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
+
+import dev.sluice.access.Shared;
+import dev.sluice.access.User;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.check.Renames;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Names;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.ShapeWriter;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Flows as their editors work on them. A draft is saved whatever is wrong with it, and must be right only to run. */
+@Service
+public class Drafts {
+    public record Draft(StoredFlow stored, CheckedFlow checked) {}
+
+    public record Heading(String name, UUID creator, List<String> editors, List<String> viewers) implements Shared {}
+
+    public record Publication(int version, String publishedBy, Instant publishedAt) {}
+
+    private final Database database;
+    private final Catalog catalog;
+
+    Drafts(Database database, Catalog catalog) {
+        this.database = database;
+        this.catalog = catalog;
+    }
+
+    /** The flows that the caller may open. */
+    public List<StoredFlow> list(User caller) {
+        return database.sql().selectFrom(FLOWS).orderBy(DSL.lower(FLOWS.NAME)).fetch(StoredFlow::of).stream()
+                .filter(flow -> flow.isOpenTo(caller))
+                .toList();
+    }
+
+    /** Every flow, by its id, for deciding who sees its runs. */
+    public Map<UUID, Heading> headings() {
+        return database.sql()
+                .select(FLOWS.ID, FLOWS.NAME, FLOWS.CREATOR, FLOWS.EDITORS, FLOWS.VIEWERS)
+                .from(FLOWS)
+                .fetchMap(
+                        FLOWS.ID,
+                        row -> new Heading(row.value2(), row.value3(), List.of(row.value4()), List.of(row.value5())));
+    }
+
+    public Set<UUID> flowsWhere(Predicate<Heading> wanted) {
+        return headings().entrySet().stream()
+                .filter(flow -> wanted.test(flow.getValue()))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
+
+    public StoredFlow get(User caller, String name) {
+        return Optional.of(name)
+                .filter(Names::isName)
+                .flatMap(_ -> database.sql().fetchOptional(FLOWS, FLOWS.NAME.eq(name)))
+                .map(StoredFlow::of)
+                .filter(flow -> flow.isOpenTo(caller))
+                .orElseThrow(() -> Failure.notFound("flow", name));
+    }
+
+    public Draft open(User caller, String name) {
+        StoredFlow stored = get(caller, name);
+        return new Draft(stored, check(caller, stored, stored.draft()));
+    }
+
+    public Draft create(User author, JsonNode document) {
+        if (!author.builds()) throw Failure.permission("Only a builder may add a flow.");
+        String name = Names.require(document.path("name").stringValue(""));
+        database.transaction(sql -> {
+            Publisher.lock(sql);
+            if (sql.fetchValues(DSL.select(FLOWS.NAME).from(FLOWS)).stream()
+                    .anyMatch(other -> Texts.fold(other).equals(Texts.fold(name)))) {
+                throw Failure.conflict("There is already a flow called %s.".formatted(name));
+            }
+            return insert(sql, author, document);
+        });
+        return open(author, name);
+    }
+
+    /** @param revision the one that the edit started from */
+    public Draft save(User author, String name, JsonNode document, int revision) {
+        StoredFlow stored = editable(author, name);
+        if (stored.revision() != revision) throw stale();
+        if (!document.path("name").stringValue("").equals(name)) {
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem(
+                            "/name", "A draft keeps its flow's name. To rename the flow, apply it with renamedFrom.")));
+        }
+        CheckedFlow checked = check(author, stored, document);
+        return new Draft(update(database.sql(), stored, checked.document()), checked);
+    }
+
+    /** The draft as a version to run. It is checked for whoever runs it, as it is their grants that it will use. */
+    public Library.Version toRun(User caller, String name) {
+        StoredFlow stored = editable(caller, name);
+        CheckedFlow checked = check(caller, stored, stored.draft());
+        if (!checked.problems().isEmpty()) throw new Failure(Failure.VALIDATION, checked.problems());
+        return new Library.Version(stored.id(), 0, checked.flow());
+    }
+
+    public List<Publication> history(User caller, String name) {
+        return database.sql()
+                .select(FLOW_VERSIONS.VERSION, FLOW_VERSIONS.PUBLISHED_BY, FLOW_VERSIONS.PUBLISHED_AT)
+                .from(FLOW_VERSIONS)
+                .where(FLOW_VERSIONS.FLOW_ID.eq(get(caller, name).id()))
+                .orderBy(FLOW_VERSIONS.VERSION.desc())
+                .fetch(row ->
+                        new Publication(row.value1(), row.value2(), row.value3().toInstant()));
+    }
+
+    /** A published version, under the flow's present name, so that it can become the draft again. */
+    public JsonNode version(User caller, String name, int number) {
+        return ShapeWriter.write(catalog.version(get(caller, name).id(), number).flow())
+                .asObject()
+                .put("name", name);
+    }
+
+    public StoredFlow editable(User author, String name) {
+        StoredFlow stored = get(author, name);
+        if (!stored.isEditedBy(author))
+            throw Failure.permission("Only an editor of the flow %s may do this.".formatted(name));
+        return stored;
+    }
+
+    private CheckedFlow check(User caller, StoredFlow stored, JsonNode document) {
+        Library library = catalog.library();
+        CheckedFlow checked = CheckedFlow.of(document, library, Renames.NONE, Optional.of(stored.readDraft()));
+        if (stored.isEditedBy(caller)) checked.allowsAuthor(caller, library.schema());
+        return checked;
+    }
+
+    static Failure stale() {
+        return Failure.conflict("The draft has been changed elsewhere. Load it again to see those changes.");
+    }
+
+    static int insert(DSLContext sql, User author, JsonNode document) {
+        return sql.insertInto(FLOWS)
+                .set(columns(document, true))
+                .set(FLOWS.ID, UUID.randomUUID())
+                .set(FLOWS.CREATOR, author.id())
+                .set(FLOWS.REVISION, 1)
+                .execute();
+    }
+
+    static StoredFlow update(DSLContext sql, StoredFlow stored, JsonNode document) {
+        return sql.update(FLOWS)
+                .set(columns(document, stored.version() == null))
+                .set(FLOWS.REVISION, stored.revision() + 1)
+                .where(FLOWS.ID.eq(stored.id()), FLOWS.REVISION.eq(stored.revision()))
+                .returning()
+                .fetchOptional(StoredFlow::of)
+                .orElseThrow(Drafts::stale);
+    }
+
+    private static dev.sluice.store.jooq.tables.records.FlowsRecord columns(JsonNode document, boolean withSharing) {
+        var row = FLOWS.newRecord();
+        row.setName(document.path("name").stringValue());
+        row.setDraft(Database.json(document));
+        row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));
+        if (withSharing) {
+            row.setEditors(roles(document.path("editors")));
+            row.setViewers(roles(document.path("viewers")));
+        }
+        return row;
+    }
+
+    private static String[] roles(JsonNode list) {
+        return list.valueStream()
+                .flatMap(role -> role.stringValueOpt().stream())
+                .toArray(String[]::new);
+    }
+}

@@ -1,0 +1,178 @@
+package dev.sluice.catalog;
+
+import dev.sluice.access.Shared;
+import dev.sluice.access.User;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.check.Renames;
+import dev.sluice.model.Model;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problems;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One change to the catalog as it is worked out: what there is now, and what there will be. */
+final class Plan {
+    /**
+     * A flow that the change lists, or that must follow it.
+     *
+     * @param place where it is in the bundle; null if it is not listed
+     */
+    record FlowChange(@Nullable String place, @Nullable StoredFlow stored, JsonNode document) {}
+
+    final User author;
+    final Publisher.Options options;
+    final Library before;
+    final List<StoredFlow> storedFlows;
+    final Problems problems = new Problems();
+
+    final SortedMap<String, Model> models;
+    final Map<String, ClassTable> classes = new TreeMap<>();
+    /** Where each listed model and class is in the bundle. */
+    final Map<Object, String> places = new IdentityHashMap<>();
+
+    final List<FlowChange> listedFlows = new ArrayList<>();
+    final Set<StoredFlow> deletedFlows = new HashSet<>();
+    final Renames renames = new Renames(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+
+    /** Filled in by the review: the definitions to publish and the drafts to save. */
+    final List<FlowChange> toPublish = new ArrayList<>();
+
+    final List<FlowChange> toDraft = new ArrayList<>();
+
+    Plan(User author, Publisher.Options options, Library before, List<StoredFlow> storedFlows) {
+        this.author = author;
+        this.options = options;
+        this.before = before;
+        this.storedFlows = storedFlows;
+        models = new TreeMap<>(before.models());
+        before.schema().classes().forEach(table -> classes.put(table.name(), table));
+    }
+
+    Schema schema() {
+        return new Schema(classes.values());
+    }
+
+    void take(JsonNode document) {
+        var reader = new ShapeReader();
+        Bundle bundle = reader.read(Bundle.class, document);
+        if (!author.builds() && bundle.classes().isEmpty() && bundle.flows().isEmpty())
+            throw Failure.permission("Only a builder may apply a bundle.");
+        reader.problems().list().forEach(problem -> problems.add(problem.path(), problem.message()));
+
+        var modelNames = new Naming("model", before.models().keySet(), renames.models(), problems);
+        bundle.models().forEach(model -> takeModel(model, reader.placeOf(model), modelNames));
+        var classNames = new Naming("class", Named.names(before.schema().classes()), renames.classes(), problems);
+        bundle.classes().forEach(definition -> takeClass(definition, reader.placeOf(definition), classNames));
+        var flowNames = new Naming("flow", Named.names(storedFlows), renames.flows(), problems);
+        for (Flow flow : bundle.flows()) {
+            String place = reader.placeOf(flow);
+            StoredFlow stored = flowNames
+                    .claim(flow.name(), flow.renamedFrom(), place)
+                    .flatMap(name -> Named.find(storedFlows, name))
+                    .orElse(null);
+            if (stored != null && !stored.isOpenTo(author))
+                throw Failure.permission("Someone else has a flow called %s.".formatted(stored.name()));
+            if (stored != null
+                    && stored.version() != null
+                    && !options.publish()
+                    && !stored.name().equals(flow.name())) {
+                problems.add(place + "/renamedFrom", "A published flow can be renamed only by publishing.");
+            }
+            listedFlows.add(new FlowChange(place, stored, document.at(place)));
+        }
+    }
+
+    private void takeModel(Model given, String place, Naming naming) {
+        Optional<Model> old =
+                naming.claim(given.name(), given.renamedFrom(), place).map(before.models()::get);
+        Model model = withoutRenames(Model.class, given);
+        if (!old.equals(Optional.of(model))) author.requireAdmin("change models");
+        old.ifPresent(replaced -> models.remove(replaced.name(), replaced));
+        models.put(model.name(), model);
+        places.put(model, place);
+    }
+
+    private void takeClass(ObjectClass given, String place, Naming naming) {
+        ClassTable old = naming.claim(given.name(), given.renamedFrom(), place)
+                .flatMap(before.schema()::find)
+                .orElse(null);
+        ClassTable planned = ClassTable.plan(given, old, author.id());
+        var table = new ClassTable(
+                planned.id(), withoutRenames(ObjectClass.class, given), planned.columns(), planned.creator());
+        boolean unchanged =
+                old != null && old.isOpenTo(author) && old.definition().equals(table.definition());
+        if (!unchanged) requireEditor(old, "class", given.name());
+        if (old != null) {
+            classes.remove(old.name(), old);
+            for (Property property : old.definition().properties()) {
+                table.counterpart(old, property)
+                        .filter(now -> !now.name().equals(property.name()))
+                        .ifPresent(now -> renames.properties()
+                                .computeIfAbsent(table.name(), _ -> new HashMap<>())
+                                .put(property.name(), now.name()));
+            }
+        }
+        classes.put(table.name(), table);
+        places.put(table, place);
+    }
+
+    /** A rename is an instruction, not part of what is stored. */
+    private static <T> T withoutRenames(Class<T> type, T definition) {
+        ObjectNode json = ShapeWriter.write(definition).asObject().without("renamedFrom");
+        json.path("properties").forEach(property -> property.asObject().remove("renamedFrom"));
+        return new ShapeReader().read(type, json);
+    }
+
+    /** @param existing null for one that is new */
+    void requireEditor(@Nullable Shared existing, String kind, String name) {
+        if (existing == null && !author.builds())
+            throw Failure.permission("Only a builder may add a %s.".formatted(kind));
+        if (existing != null && !existing.isEditedBy(author))
+            throw Failure.permission("Only an editor of the %s %s may change it.".formatted(kind, name));
+    }
+
+    void requireRevision(StoredFlow seen) {
+        if (storedFlows.stream().noneMatch(flow -> flow.id().equals(seen.id()) && flow.revision() == seen.revision()))
+            throw Drafts.stale();
+    }
+
+    void deleteFlow(StoredFlow flow) {
+        requireEditor(flow, "flow", flow.name());
+        storedFlows.stream().filter(stored -> stored.id().equals(flow.id())).forEach(deletedFlows::add);
+    }
+
+    void deleteClass(String name) {
+        requireEditor(
+                before.schema()
+                        .find(name)
+                        .filter(table -> table.isOpenTo(author))
+                        .orElseThrow(() -> Failure.notFound("class", name)),
+                "class",
+                name);
+        classes.remove(name);
+    }
+
+    void deleteModel(String name) {
+        author.requireAdmin("change models");
+        if (models.remove(name) == null) throw Failure.notFound("model", name);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.catalog;
+
+import static dev.sluice.store.jooq.Tables.FLOWS;
+
+import dev.sluice.access.Secrets;
+import dev.sluice.access.User;
+import dev.sluice.store.Cluster;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jooq.DSLContext;
+import org.jooq.exception.DataAccessException;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Changes what is published: one change at a time across all servers, and each all or nothing. */
+@Service
+public class Publisher {
+    private static final long LOCK = 0x510C_E0CA_7A10_6000L;
+
+    /**
+     * @param publish false saves the flows as drafts
+     * @param drop allows stored values to be lost
+     */
+    public record Options(boolean publish, boolean drop) {
+        public static final Options PUBLISH = new Options(true, false);
+    }
+
+    public record Applied(List<Problem> warnings) {}
+
+    private final Catalog catalog;
+    private final Cluster cluster;
+    private final Secrets secrets;
+
+    Publisher(Catalog catalog, Cluster cluster, Secrets secrets) {
+        this.catalog = catalog;
+        this.cluster = cluster;
+        this.secrets = secrets;
+    }
+
+    public Applied apply(User author, JsonNode bundle, Options options) {
+        return change(author, options, change -> change.take(bundle));
+    }
+
+    /** Publishes the draft, if it is still the one that the author was looking at. */
+    public Applied publishDraft(User author, StoredFlow flow) {
+        return change(author, Options.PUBLISH, change -> {
+            change.requireRevision(flow);
+            change.take(Bundle.of("flows", flow.draft()));
+        });
+    }
+
+    public void deleteFlow(User author, StoredFlow flow) {
+        change(author, Options.PUBLISH, change -> change.deleteFlow(flow));
+    }
+
+    public void deleteClass(User author, String name, boolean drop) {
+        change(author, new Options(true, drop), change -> change.deleteClass(name));
+    }
+
+    public void deleteModel(User author, String name) {
+        change(author, Options.PUBLISH, change -> change.deleteModel(name));
+    }
+
+    private Applied change(User author, Options options, Consumer<Plan> what) {
+        try {
+            return cluster.change(Cluster.Topic.CATALOG, sql -> {
+                lock(sql);
+                // Altering a table makes its readers queue behind us, so we don't wait long for it.
+                sql.execute("set local lock_timeout = '10s'");
+                var plan = new Plan(
+                        author,
+                        options,
+                        catalog.load(sql),
+                        sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
+                what.accept(plan);
+                List<Problem> warnings = new Review(plan, secrets::exists).run();
+                new Commit(sql, plan).run();
+                return new Applied(warnings);
+            });
+        } catch (DataAccessException e) {
+            if (!Set.of("55P03", "40P01").contains(e.sqlState())) throw e;
+            throw Failure.conflict("A class is too busy to be changed right now. Nothing was changed; try again.");
+        }
+    }
+
+    static void lock(DSLContext transaction) {
+        transaction.execute("select pg_advisory_xact_lock(?)", LOCK);
+    }
+}

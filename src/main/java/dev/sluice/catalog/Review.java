@@ -1,0 +1,203 @@
+package dev.sluice.catalog;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.Shared;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.model.Model;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Problems;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+
+/** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
+final class Review {
+    private final Plan plan;
+    private final Predicate<String> secretExists;
+    private final Problems warnings = new Problems();
+    private final List<Problem> misfits = new ArrayList<>();
+
+    Review(Plan plan, Predicate<String> secretExists) {
+        this.plan = plan;
+        this.secretExists = secretExists;
+    }
+
+    /** Gives the warnings. */
+    List<Problem> run() {
+        plan.models.values().forEach(this::checkModel);
+        followRenamesInClasses();
+        Schema schema = plan.schema();
+        plan.classes.values().forEach(table -> checkClass(table, schema));
+
+        var library = new Library(plan.models, schema, flowsAfterwards());
+        Map<String, String> claims = new HashMap<>();
+        List<StoredFlow> listed = plan.listedFlows.stream()
+                .map(Plan.FlowChange::stored)
+                .filter(Objects::nonNull)
+                .toList();
+        for (StoredFlow stored : plan.storedFlows) {
+            if (plan.deletedFlows.contains(stored)) continue;
+            if (!listed.contains(stored) || !plan.options.publish()) checkPublished(stored, library, claims);
+            if (!listed.contains(stored)) followRenamesInDraft(stored, library);
+        }
+        plan.listedFlows.forEach(change -> checkListed(change, library, claims));
+
+        plan.problems.throwAs(Failure.VALIDATION);
+        if (!misfits.isEmpty()) throw new Failure(Failure.CONFLICT, misfits);
+        return warnings.list();
+    }
+
+    private void checkModel(Model model) {
+        String place = plan.places.get(model);
+        if (place == null) return;
+        model.check(place, plan.problems);
+        String secret = model.apiKeySecret();
+        // Only a warning, so that a bundle can be applied to a new installation before its secrets are set.
+        if (secret != null && plan.author.isAdmin() && !secretExists.test(secret))
+            warnings.add(place + "/apiKeySecret", "The secret %s has not been set yet.".formatted(secret));
+    }
+
+    private void followRenamesInClasses() {
+        Schema schema = plan.schema();
+        plan.classes.replaceAll((_, table) -> {
+            JsonNode json = ShapeWriter.write(table.definition());
+            for (JsonNode property : json.path("properties")) {
+                String renamed =
+                        plan.renames.classes().get(property.path("class").stringValue(""));
+                if (renamed != null) property.asObject().put("class", renamed);
+            }
+            for (JsonNode grant : json.path("permissions")) {
+                if (grant.has("where"))
+                    grant.asObject().set("where", plan.renames.followConditions(grant.get("where"), table, schema));
+            }
+            ObjectClass definition = new ShapeReader().read(ObjectClass.class, json);
+            if (definition.equals(table.definition())) return table;
+            var followed = new ClassTable(table.id(), definition, table.columns(), table.creator());
+            if (plan.places.containsKey(table)) plan.places.put(followed, plan.places.get(table));
+            return followed;
+        });
+    }
+
+    private void checkClass(ClassTable table, Schema schema) {
+        String place = plan.places.get(table);
+        var problems = place == null ? new Problems() : plan.problems;
+        table.definition().check(requireNonNullElse(place, ""), schema, problems);
+        if (place == null) problems.list().forEach(problem -> misfit("class", table, table, problem));
+    }
+
+    private SortedMap<String, Library.Version> flowsAfterwards() {
+        SortedMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
+        plan.deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
+        if (!plan.options.publish()) return flows;
+        plan.renames.flows().keySet().forEach(flows::remove);
+        for (Plan.FlowChange change : plan.listedFlows) {
+            Flow flow = new ShapeReader().read(Flow.class, change.document());
+            flows.put(
+                    flow.name(),
+                    new Library.Version(
+                            change.stored() == null
+                                    ? UUID.randomUUID()
+                                    : change.stored().id(),
+                            0,
+                            flow));
+        }
+        return flows;
+    }
+
+    private void checkPublished(StoredFlow stored, Library library, Map<String, String> claims) {
+        Library.Version live = plan.before.flows().get(stored.name());
+        if (live == null) return;
+        JsonNode document = ShapeWriter.write(live.flow());
+        CheckedFlow checked = CheckedFlow.of(document, library, plan.renames, Optional.empty());
+        checked.problems().forEach(problem -> misfit("published flow", stored, stored, problem));
+        if (!plan.renames.properties().isEmpty() && stored.isOpenTo(plan.author)) {
+            checked.warnings()
+                    .forEach(warning -> warnings.add("/flows/" + stored.name() + warning.path(), warning.message()));
+        }
+        Shapes.all(Trigger.class, live.flow()).forEach(trigger -> claims.put(trigger.claim(), stored.name()));
+        if (!checked.document().equals(document))
+            plan.toPublish.add(new Plan.FlowChange(null, stored, checked.canonical()));
+    }
+
+    private void followRenamesInDraft(StoredFlow stored, Library library) {
+        if (plan.renames.equals(Renames.NONE)) return;
+        JsonNode followed = CheckedFlow.of(stored.draft(), library, plan.renames, Optional.empty())
+                .document();
+        if (!followed.equals(stored.draft())) plan.toDraft.add(new Plan.FlowChange(null, stored, followed));
+    }
+
+    private void checkListed(Plan.FlowChange change, Library library, Map<String, String> claims) {
+        String place = requireNonNull(change.place());
+        StoredFlow stored = change.stored();
+        Library.Version live = stored == null ? null : plan.before.flows().get(stored.name());
+        // What is published outranks the draft here, or a property ticked in a draft could go live with a bundle.
+        Optional<Flow> earlier = live != null && plan.options.publish()
+                ? Optional.of(live.flow())
+                : Optional.ofNullable(stored).map(StoredFlow::readDraft);
+        CheckedFlow checked = CheckedFlow.of(change.document(), library, plan.renames, earlier);
+        JsonNode definition = checked.canonical();
+        boolean unchanged =
+                plan.options.publish() && live != null && Json.same(definition, ShapeWriter.write(live.flow()));
+        if (!unchanged) {
+            plan.requireEditor(stored, "flow", checked.flow().name());
+            if (!checked.allowsAuthor(plan.author, library.schema())) {
+                throw new Failure(
+                        Failure.PERMISSION,
+                        checked.problems().stream()
+                                .map(problem -> new Problem(place + problem.path(), problem.message()))
+                                .toList());
+            }
+        }
+        checked.problems().forEach(problem -> plan.problems.add(place + problem.path(), problem.message()));
+        checked.warnings().forEach(warning -> warnings.add(place + warning.path(), warning.message()));
+        if (plan.options.publish()) claimTriggers(checked, place, claims);
+        if (unchanged) return;
+
+        var saved = new Plan.FlowChange(place, stored, definition);
+        plan.toDraft.add(saved);
+        if (plan.options.publish()) plan.toPublish.add(saved);
+        if (stored != null
+                && stored.hasUnpublishedChanges(plan.before)
+                && !Json.same(definition, ShapeWriter.write(stored.readDraft()))) {
+            warnings.add(place, "This replaced a draft that had unpublished changes.");
+        }
+    }
+
+    private void claimTriggers(CheckedFlow checked, String place, Map<String, String> claims) {
+        Shapes.all(Trigger.class, checked.flow()).forEach(trigger -> {
+            String owner = claims.putIfAbsent(trigger.claim(), checked.flow().name());
+            if (owner != null)
+                plan.problems.add(
+                        place + checked.placeOf(trigger) + "/path",
+                        "The flow %s already serves %s.".formatted(owner, trigger.title()));
+        });
+    }
+
+    private void misfit(String kind, Named named, Shared shared, Problem problem) {
+        String why = shared.isOpenTo(plan.author) ? " at %s: %s".formatted(problem.path(), problem.message()) : ".";
+        misfits.add(new Problem("", "The %s %s would no longer work%s".formatted(kind, named.name(), why)));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.sluice.catalog;
+
+import dev.sluice.access.Shared;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.FlowsRecord;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.shape.ShapeWriter;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A flow's row: who may open it, and its draft, which may be half filled in.
+ *
+ * @param version the one that serves, if it has been published
+ */
+public record StoredFlow(
+        UUID id,
+        String name,
+        UUID creator,
+        List<String> editors,
+        List<String> viewers,
+        JsonNode draft,
+        int revision,
+        @Nullable Integer version,
+        Instant updatedAt)
+        implements Named, Shared {
+
+    static StoredFlow of(FlowsRecord row) {
+        return new StoredFlow(
+                row.getId(),
+                row.getName(),
+                row.getCreator(),
+                List.of(row.getEditors()),
+                List.of(row.getViewers()),
+                Database.json(row.getDraft()),
+                row.getRevision(),
+                row.getVersion(),
+                row.getUpdatedAt().toInstant());
+    }
+
+    Flow readDraft() {
+        return new ShapeReader().read(Flow.class, draft);
+    }
+
+    /** Whether the draft says anything that the published version doesn't. */
+    public boolean hasUnpublishedChanges(Library library) {
+        Library.Version live = library.flows().get(name);
+        return live == null || !Json.same(ShapeWriter.write(readDraft()), ShapeWriter.write(live.flow()));
+    }
+}

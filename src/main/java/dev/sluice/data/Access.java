@@ -1,0 +1,140 @@
+package dev.sluice.data;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.data.classes.Columns;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.JSON;
+import org.jooq.OrderField;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Reads and writes for one caller, on one connection or pool. */
+final class Access implements Writes {
+    private final DSLContext sql;
+    private final Grants grants;
+
+    Access(DSLContext sql, Grants grants) {
+        this.sql = sql;
+        this.grants = grants;
+    }
+
+    @Override
+    public List<JsonNode> find(Query query) {
+        var row = new Row(query.from(), grants);
+        List<OrderField<?>> order = new ArrayList<>();
+        for (Sort.By key : query.sort().keys()) {
+            Field<Object> value =
+                    Row.ordered(row.value(key.property()), key.property().last().valueType());
+            order.add((key.descending() ? value.desc() : value.asc()).nullsLast());
+        }
+        query.filter()
+                .leaves()
+                .filter(Filter.Words.class::isInstance)
+                .forEach(search -> order.add(row.rank((Filter.Words) search).desc()));
+        order.addAll(List.of(row.column(ObjectClass.CREATED_AT), row.column(ObjectClass.ID)));
+        JsonNode after = query.after();
+        Condition later = after == null
+                ? DSL.noCondition()
+                : DSL.condition(
+                        "({0}, {1}) > (cast({2} as timestamptz), cast({3} as uuid))",
+                        row.column(ObjectClass.CREATED_AT),
+                        row.column(ObjectClass.ID),
+                        DSL.val(after.path("createdAt").stringValue()),
+                        DSL.val(after.path("id").stringValue()));
+        return Errors.explained(
+                grants.schema(),
+                () -> sql.select(row.whole())
+                        .from(row.from())
+                        .where(matching(row, query), later)
+                        .orderBy(order)
+                        .offset(query.offset())
+                        .limit(query.limit())
+                        .fetch(found -> row.object(found.value1())));
+    }
+
+    @Override
+    public long count(Query query) {
+        var row = new Row(query.from(), grants);
+        return Errors.explained(grants.schema(), () -> sql.fetchCount(row.from(), matching(row, query)));
+    }
+
+    @Override
+    public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
+        var row = new Row(query.from(), grants);
+        PropertyPath of = requireNonNullElse(aggregate.property(), PropertyPath.of(ObjectClass.ID));
+        PropertyPath by = aggregate.groupBy();
+        Table<?> found = DSL.select(
+                        (by == null ? DSL.field("null::text") : row.value(by)).as("k"),
+                        row.value(of).as("v"))
+                .from(row.from())
+                .where(matching(row, query))
+                .asTable("found");
+        Field<Object> key = DSL.field("k");
+        Field<JSON> figure = DSL.field(
+                "to_json({0})",
+                JSON.class, figure(aggregate.function(), of.last().valueType()));
+        var select = by == null
+                ? sql.select(DSL.inline(null, JSON.class), figure).from(found)
+                : sql.select(DSL.field("to_json(k)", JSON.class), figure)
+                        .from(found)
+                        .groupBy(key)
+                        .orderBy(Row.ordered(key, by.last().valueType()).asc().nullsLast(), key)
+                        .limit(Aggregate.MAX_GROUPS + 1);
+        boolean keepsType =
+                aggregate.function() == Aggregate.Function.MIN || aggregate.function() == Aggregate.Function.MAX;
+        List<Aggregate.Group> groups = Errors.explained(
+                grants.schema(),
+                () -> select.fetch(group ->
+                        new Aggregate.Group(value(group.value1(), by), value(group.value2(), keepsType ? of : null))));
+        if (groups.size() > Aggregate.MAX_GROUPS)
+            throw Failure.limit("There are more than %d groups. Narrow the filter.".formatted(Aggregate.MAX_GROUPS));
+        return groups;
+    }
+
+    private static Field<Object> figure(Aggregate.Function function, ValueType type) {
+        Field<Object> value = DSL.field("v");
+        return switch (function) {
+            case COUNT -> DSL.field("count(v)");
+            case SUM -> DSL.field("coalesce(sum(v), 0)");
+            case AVG -> DSL.field("trim_scale(avg(v))");
+            // An array orders by its first item, so this finds the text whose folded form is first or last.
+            case MIN, MAX ->
+                Row.isText(type)
+                        ? DSL.field(
+                                "(%s(array[{0}, v collate \"C\"]) filter (where v is not null))[2]".formatted(function),
+                                Row.ordered(value, type))
+                        : DSL.field("%s(v)".formatted(function));
+        };
+    }
+
+    private static JsonNode value(@Nullable JSON stored, @Nullable PropertyPath property) {
+        if (stored == null) return Json.NULL;
+        return property == null ? Database.json(stored) : Columns.fromStored(property.last(), Database.json(stored));
+    }
+
+    private static Condition matching(Row row, Query query) {
+        return row.allows(Grant.Operation.READ).and(row.matches(query.filter()));
+    }
+
+    @Override
+    public List<Change> save(List<Write> writes, Instant now) {
+        return Errors.explained(grants.schema(), () -> new Saving(sql, grants, now).save(writes));
+    }
+}

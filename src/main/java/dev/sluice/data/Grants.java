@@ -1,0 +1,72 @@
+package dev.sluice.data;
+
+import dev.sluice.access.User;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.script.Scripts;
+import dev.sluice.script.Values;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.FilterReader;
+import java.util.HashMap;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** What one caller may do, as a filter for each class and operation. */
+final class Grants {
+    private record Asked(ClassTable table, Grant.Operation operation) {}
+
+    private final User user;
+    private final Schema schema;
+    private final Scripts scripts;
+    private final boolean direct;
+    private final Map<Asked, Filter> known = new HashMap<>();
+
+    /** @param direct outside a flow, where only direct grants count, so that nobody can step around a flow's rules */
+    Grants(User user, Schema schema, Scripts scripts, boolean direct) {
+        this.user = user;
+        this.schema = schema;
+        this.scripts = scripts;
+        this.direct = direct;
+    }
+
+    User user() {
+        return user;
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    Filter allowing(ClassTable table, Grant.Operation operation) {
+        if (user.isAdmin()) return Filter.EVERYTHING;
+        if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.NOTHING;
+        return known.computeIfAbsent(
+                new Asked(table, operation),
+                _ -> new Filter.Any(table.definition().permissions().stream()
+                        .filter(grant -> user.roles().contains(grant.role())
+                                && grant.operations().contains(operation)
+                                && (grant.direct() || !direct))
+                        .map(grant -> where(grant, table))
+                        .toList()));
+    }
+
+    private Filter where(Grant grant, ClassTable table) {
+        try {
+            Values values = Values.of(
+                    Map.of("$user", user.asValue(), "$now", Json.of(Ids.now().toString())));
+            JsonNode where = scripts.resolve(grant.where(), values);
+            // A whole filter that resolves to nothing would otherwise grant everything.
+            return Json.isAbsent(where)
+                    ? Filter.NOTHING
+                    : FilterReader.of(schema.vocabulary(table.definition())).filter(where, "");
+        } catch (Failure unusable) {
+            if (unusable.code().equals(Failure.INTERNAL)) throw unusable;
+            // An attribute of the wrong type, say. In doubt, the grant gives nothing.
+            return Filter.NOTHING;
+        }
+    }
+}

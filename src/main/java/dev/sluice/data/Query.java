@@ -1,0 +1,32 @@
+package dev.sluice.data;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.Sort;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Which objects of a class to read, and in what order.
+ *
+ * @param sort where it leaves a tie, the best match for a full-text search comes first
+ * @param after in creation order, only objects after this one, which needs its {@code createdAt} and {@code id}
+ */
+public record Query(
+        ClassTable from,
+        Filter filter,
+        Sort sort,
+        long offset,
+        int limit,
+        @Nullable JsonNode after) {
+
+    public static Query of(ClassTable from, Filter filter, int limit) {
+        return new Query(from, filter, Sort.NONE, 0, limit, null);
+    }
+
+    public static Query byIds(ClassTable from, Collection<String> ids) {
+        return of(from, Filter.Test.in(ObjectClass.ID, ids), ids.size());
+    }
+}

@@ -1,0 +1,39 @@
+package dev.sluice.data;
+
+import dev.sluice.data.classes.Schema;
+import dev.sluice.value.Typed;
+import dev.sluice.value.filter.PropertyPath;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+/** The data as one caller sees it. An object outside their grants is exactly like one that doesn't exist. */
+public interface Reads {
+    List<JsonNode> find(Query query);
+
+    /** Ignores the query's sort, offset and limit. */
+    long count(Query query);
+
+    List<Aggregate.Group> aggregate(Query query, Aggregate aggregate);
+
+    /** Loads what a filter or a sort needs in order to follow these paths in memory, one query to a hop. */
+    default PropertyPath.Referenced referenced(Schema schema, List<PropertyPath> paths, Collection<JsonNode> objects) {
+        Map<String, JsonNode> loaded = new HashMap<>();
+        for (PropertyPath path : paths) {
+            Collection<JsonNode> level = objects;
+            for (Typed reference : path.steps().subList(0, path.steps().size() - 1)) {
+                Set<String> ids = level.stream()
+                        .flatMap(object -> object.path(reference.name()).stringValueOpt().stream())
+                        .collect(Collectors.toSet());
+                level = ids.isEmpty() ? List.of() : find(Query.byIds(schema.target(reference), ids));
+                level.forEach(object -> loaded.put(object.path("id").stringValue(), object));
+            }
+        }
+        return (_, id) -> loaded.getOrDefault(id, MissingNode.getInstance());
+    }
+}

@@ -1,0 +1,79 @@
+package dev.sluice.data;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Type;
+import dev.sluice.value.filter.Filter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Keeps references whole: a new one must lead to an object that the caller can read, and none may be left dangling. */
+record References(DSLContext sql, Grants grants) {
+
+    /** Runs after the writes, with each object as it was before and after them, by id. */
+    void check(ClassTable table, List<Write> writes, Map<String, JsonNode> before, Map<String, JsonNode> after) {
+        for (Property property : table.definition().properties()) {
+            if (property.type() != Type.REFERENCE) continue;
+            Set<String> added = new HashSet<>();
+            for (Write write : writes) {
+                Set<String> had = targets(before.get(write.id()), property);
+                targets(after.get(write.id()), property).stream()
+                        .filter(id -> !had.contains(id))
+                        .forEach(added::add);
+            }
+            if (!added.isEmpty()) requireReadable(property, added);
+        }
+        List<String> deleted = writes.stream()
+                .filter(Write.Delete.class::isInstance)
+                .map(Write::id)
+                .toList();
+        if (!deleted.isEmpty()) requireUnused(table, deleted);
+    }
+
+    private static Set<String> targets(@Nullable JsonNode object, Property reference) {
+        JsonNode value = object == null ? Json.NULL : object.path(reference.name());
+        return (value.isArray() ? value.valueStream() : Stream.of(value))
+                .flatMap(id -> id.stringValueOpt().stream())
+                .collect(Collectors.toSet());
+    }
+
+    private void requireReadable(Property reference, Set<String> ids) {
+        ClassTable target = grants.schema().target(reference);
+        var row = new Row(target, grants);
+        // The lock keeps the targets from being deleted before we commit; a list has no foreign key to do that.
+        sql.select(row.column(ObjectClass.ID))
+                .from(row.from())
+                .where(row.isOneOf(ids), row.allows(Grant.Operation.READ))
+                .forKeyShare()
+                .forEach(found -> ids.remove(found.value1().toString()));
+        if (ids.isEmpty()) return;
+        String message = "There is no %s with the id %s."
+                .formatted(target.name(), ids.iterator().next());
+        throw new Failure(Failure.VALIDATION, List.of(new Problem(Json.pointer("", reference.name()), message)));
+    }
+
+    private void requireUnused(ClassTable table, List<String> ids) {
+        for (ClassTable other : grants.schema().classes()) {
+            for (Property property : other.definition().properties()) {
+                if (!table.name().equals(property.objectClass())) continue;
+                var row = new Row(other, grants);
+                if (sql.fetchExists(row.from(), row.matches(Filter.Test.in(property, ids)))) {
+                    throw Failure.conflict("This %s can't be deleted while a %s refers to it by %s."
+                            .formatted(table.name(), other.name(), property.name()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.sluice.data;
+
+import dev.sluice.data.classes.ClassTable;
+import tools.jackson.databind.JsonNode;
+
+/** A change that someone wants made. Its values have already been accepted by their class. */
+public sealed interface Write {
+    ClassTable table();
+
+    String id();
+
+    record Create(ClassTable table, JsonNode object) implements Write {
+        @Override
+        public String id() {
+            return object.path("id").stringValue();
+        }
+    }
+
+    /** Only these properties are written, so another writer's change to the others stays. */
+    record Update(ClassTable table, String id, JsonNode values) implements Write {}
+
+    record Delete(ClassTable table, String id) implements Write {}
+}

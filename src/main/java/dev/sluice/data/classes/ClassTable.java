@@ -1,0 +1,170 @@
+package dev.sluice.data.classes;
+
+import dev.sluice.access.Shared;
+import dev.sluice.access.User;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A class and the table that holds it. Tables and columns are named by ids, so a rename rewrites nothing. */
+public final class ClassTable implements Named, Shared {
+    private final String id;
+    private final ObjectClass definition;
+    private final Map<String, String> columns;
+    private final UUID creator;
+    private final List<Property> allProperties;
+
+    public ClassTable(String id, ObjectClass definition, Map<String, String> columns, UUID creator) {
+        this.id = id;
+        this.definition = definition;
+        this.columns = columns;
+        this.creator = creator;
+        allProperties = definition.allProperties();
+    }
+
+    /** Where a new or changed class will be stored: each property keeps the column that it had under any name. */
+    public static ClassTable plan(ObjectClass definition, @Nullable ClassTable before, UUID author) {
+        Map<String, String> had = before == null ? Map.of() : before.columns;
+        Map<String, String> columns = new HashMap<>();
+        for (Property property : definition.properties()) {
+            String from = property.renamedFrom();
+            // A bundle may be applied again after its rename has happened.
+            if (from != null
+                    && had.containsKey(from)
+                    && !had.containsKey(property.name())
+                    && !columns.containsValue(had.get(from))) {
+                columns.put(property.name(), had.get(from));
+            }
+        }
+        for (Property property : definition.properties()) {
+            String own = had.get(property.name());
+            columns.putIfAbsent(property.name(), own == null || columns.containsValue(own) ? newId("p") : own);
+        }
+        return before == null
+                ? new ClassTable(newId("c"), definition, columns, author)
+                : new ClassTable(before.id, definition, columns, before.creator);
+    }
+
+    /** Random, so that a run with an older schema can never read a new property under a dropped one's name. */
+    private static String newId(String prefix) {
+        return prefix + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong(), 10);
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public ObjectClass definition() {
+        return definition;
+    }
+
+    public Map<String, String> columns() {
+        return columns;
+    }
+
+    public List<Property> allProperties() {
+        return allProperties;
+    }
+
+    @Override
+    public String name() {
+        return definition.name();
+    }
+
+    @Override
+    public UUID creator() {
+        return creator;
+    }
+
+    @Override
+    public List<String> editors() {
+        return definition.editors();
+    }
+
+    @Override
+    public List<String> viewers() {
+        return definition.viewers();
+    }
+
+    public org.jooq.Name table() {
+        return DSL.name("objects", id);
+    }
+
+    public String column(Typed property) {
+        return columns.getOrDefault(property.name(), property.name());
+    }
+
+    /** The property of a later or earlier form of this class that is stored in the same column. */
+    public Optional<Property> counterpart(ClassTable other, Typed itsProperty) {
+        return allProperties.stream()
+                .filter(property -> column(property).equals(other.column(itsProperty)))
+                .findFirst();
+    }
+
+    public boolean isWritable(String property) {
+        return columns.containsKey(property);
+    }
+
+    /** Values for some of its own properties, each in its stored spelling. Names every one that is wrong. */
+    public ObjectNode accept(JsonNode values, ValueType.Spelling spelling) {
+        var problems = new Problems();
+        ObjectNode accepted = accept(values, spelling, problems);
+        problems.throwAs(Failure.VALIDATION);
+        return accepted;
+    }
+
+    private ObjectNode accept(JsonNode values, ValueType.Spelling spelling, Problems problems) {
+        if (!values.isObject())
+            throw Failure.validation(
+                    "The values of a %s must be an object, not %s.".formatted(name(), Json.quoted(values)));
+        ObjectNode accepted = Json.object();
+        values.forEachEntry((key, value) -> problems.catching(Json.pointer("", key), () -> {
+            Property property = writable(key);
+            if (property.required() && value.isNull()) throw Failure.validation(key + " is required.");
+            accepted.set(key, property.accept(value, spelling));
+        }));
+        return accepted;
+    }
+
+    public Property writable(String name) {
+        Optional<Property> property = Named.find(allProperties, name);
+        if (property.isPresent() && !isWritable(name))
+            throw Failure.validation("%s is set by Sluice and can't be changed.".formatted(name));
+        return property.orElseThrow(() -> Failure.validation("%s has no property %s. %s"
+                .formatted(name(), Json.quoted(Json.of(name)), Texts.choices(Named.names(definition.properties())))));
+    }
+
+    /** A whole new object: the values, defaults for the rest, and its stamps. */
+    public ObjectNode newObject(JsonNode values, ValueType.Spelling spelling, UUID objectId, Instant now, User by) {
+        var problems = new Problems();
+        ObjectNode given = accept(values, spelling, problems);
+        ObjectNode object = Json.object().put("id", objectId.toString());
+        for (Property property : definition.properties()) {
+            JsonNode value = given.has(property.name()) ? given.get(property.name()) : property.initialValue();
+            if (property.required() && value.isNull())
+                problems.add(Json.pointer("", property.name()), property.name() + " is required.");
+            object.set(property.name(), value);
+        }
+        problems.throwAs(Failure.VALIDATION);
+        return object.put("createdAt", now.toString())
+                .put("updatedAt", now.toString())
+                .put("createdBy", by.id().toString())
+                .put("updatedBy", by.id().toString());
+    }
+}

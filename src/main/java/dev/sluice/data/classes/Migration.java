@@ -1,0 +1,211 @@
+package dev.sluice.data.classes;
+
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Changes the tables to fit changed classes, in the caller's transaction. It never loses a value unless told it may. */
+public final class Migration {
+    /** A text search vector can't hold much more than this. */
+    private static final int SEARCHED_CHARACTERS = 200_000;
+
+    private final DSLContext sql;
+    private final Schema before;
+    private final Schema after;
+    private final boolean mayDrop;
+    private final Problems problems = new Problems();
+
+    public Migration(DSLContext sql, Schema before, Schema after, boolean mayDrop) {
+        this.sql = sql;
+        this.before = before;
+        this.after = after;
+        this.mayDrop = mayDrop;
+    }
+
+    /** Throws a conflict that names each property whose stored values are in the way. */
+    public void run(Map<String, ClassTable> changedByPlace) {
+        // All tables first, as classes may refer to each other.
+        changedByPlace.values().stream()
+                .filter(table -> sameTable(before, table).isEmpty())
+                .forEach(this::create);
+        changedByPlace.forEach(this::alter);
+        for (ClassTable table : before.classes()) if (sameTable(after, table).isEmpty()) drop(table);
+        problems.throwAs(Failure.CONFLICT);
+    }
+
+    private static Optional<ClassTable> sameTable(Schema schema, ClassTable table) {
+        return schema.classes().stream()
+                .filter(other -> other.id().equals(table.id()))
+                .findFirst();
+    }
+
+    private void create(ClassTable table) {
+        sql.execute("""
+                create table {0} (id uuid primary key, "createdAt" timestamptz not null, "updatedAt" timestamptz not null,
+                                  "createdBy" text not null, "updatedBy" text not null)""", table.table());
+        sql.execute("create index on {0} (\"createdAt\", id)", table.table());
+        // Most row grants are about who made the object.
+        sql.execute("create index on {0} (\"createdBy\", \"createdAt\", id)", table.table());
+    }
+
+    private void drop(ClassTable table) {
+        long objects = count(table, DSL.trueCondition());
+        if (objects > 0 && !mayDrop)
+            problems.add(
+                    "",
+                    "%s has %s. To delete them, use drop=true."
+                            .formatted(table.name(), Texts.count(objects, "object")));
+        else sql.execute("drop table {0} cascade", table.table());
+    }
+
+    private void alter(String place, ClassTable table) {
+        Optional<ClassTable> earlier = sameTable(before, table);
+        earlier.ifPresent(old -> old.definition().properties().stream()
+                .filter(property -> table.counterpart(old, property).isEmpty())
+                .forEach(property -> dropColumn(place + "/properties", old, property)));
+        List<Property> properties = table.definition().properties();
+        for (int i = 0; i < properties.size(); i++) {
+            Property now = properties.get(i);
+            Property was = earlier.flatMap(old -> old.counterpart(table, now)).orElse(null);
+            problems.catching(place + "/properties/" + i, () -> change(table, was, now));
+        }
+    }
+
+    private void dropColumn(String place, ClassTable table, Property property) {
+        long values = count(table, column(table, property).isNotNull());
+        if (values > 0 && !mayDrop) {
+            problems.add(
+                    place,
+                    "Leaving out %s.%s would drop %s. If it has a new name, say renamedFrom; to drop them, use drop=true."
+                            .formatted(table.name(), property.name(), Texts.count(values, "stored value")));
+        }
+        sql.execute("alter table {0} drop column {1} cascade", table.table(), column(table, property));
+    }
+
+    private void change(ClassTable table, @Nullable Property was, Property now) {
+        org.jooq.Field<Object> column = column(table, now);
+        boolean converts = was != null && !stillFits(was, now);
+        if (was == null)
+            sql.execute("alter table {0} add column {1} " + Columns.sqlType(now.valueType()), table.table(), column);
+        else if (converts) new Conversion(sql, after, table, was, now).run(mayDrop);
+        // A new or converted column has no constraints yet.
+        Predicate<Predicate<Property>> had = flag -> was != null && !converts && flag.test(was);
+
+        if (was == null || (now.required() && !had.test(Property::required))) fillWithDefault(table, now);
+        if (now.required() != had.test(Property::required)) setRequired(table, now);
+        if (now.unique() != had.test(Property::unique)) setUnique(table, now);
+        if (isIndexed(now) != had.test(Migration::isIndexed)) setIndexed(table, now);
+        if (now.searchable() != had.test(Property::searchable)) setSearchable(table, now);
+        if (now.type() == Type.REFERENCE && !now.list() && !had.test(_ -> true)) {
+            // Deferred, so that objects which refer to each other can be saved in any order.
+            sql.execute(
+                    "alter table {0} add constraint {1} foreign key ({2}) references {3} deferrable initially deferred",
+                    table.table(),
+                    DSL.name(column.getName() + "_refers"),
+                    column,
+                    after.target(now).table());
+        }
+    }
+
+    private boolean stillFits(Property was, Property now) {
+        return was.type() == now.type()
+                && was.list() == now.list()
+                && now.values().containsAll(was.values())
+                && (now.scale() == null || now.scale().equals(was.scale()))
+                && (now.schema() == null || now.schema().equals(was.schema()))
+                && (now.type() != Type.REFERENCE
+                        || before.target(was).id().equals(after.target(now).id()))
+                // Text that gets an index has a shorter limit.
+                && (now.type() != Type.STRING || was.unique() || was.indexed() || !(now.unique() || now.indexed()));
+    }
+
+    /** Deleting an object looks for those that refer to it, so references always have an index. */
+    private static boolean isIndexed(Property property) {
+        return property.indexed() || property.type() == Type.REFERENCE;
+    }
+
+    private void fillWithDefault(ClassTable table, Property property) {
+        JsonNode value = property.initialValue();
+        if (value.isNull()) return;
+        if (property.type() == Type.REFERENCE)
+            new Conversion(sql, after, table, property, property).requireTargets(value);
+        sql.execute(
+                "update {0} set {1} = (select v from json_to_record({2}) as r(v %s)) where {1} is null"
+                        .formatted(Columns.sqlType(property.valueType())),
+                table.table(),
+                column(table, property),
+                DSL.val(Database.json(Json.object().set("v", Columns.toStored(property, value)))));
+    }
+
+    private void setRequired(ClassTable table, Property property) {
+        long unset = property.required() ? count(table, column(table, property).isNull()) : 0;
+        if (unset > 0) {
+            throw Failure.conflict("%s can't be required: it is unset in %s. Give it a default, or set it there first."
+                    .formatted(property.name(), Texts.count(unset, "object")));
+        }
+        sql.execute(
+                "alter table {0} alter column {1} %s not null".formatted(property.required() ? "set" : "drop"),
+                table.table(),
+                column(table, property));
+    }
+
+    private void setUnique(ClassTable table, Property property) {
+        org.jooq.Field<Object> column = column(table, property);
+        org.jooq.Name constraint = DSL.name(column.getName() + "_unique");
+        if (!property.unique()) {
+            sql.execute("alter table {0} drop constraint {1}", table.table(), constraint);
+        } else if (sql.fetchExists(DSL.selectOne()
+                .from(table.table())
+                .where(column.isNotNull())
+                .groupBy(column)
+                .having(DSL.count().gt(1)))) {
+            throw Failure.conflict("%s can't be unique: some objects share a value.".formatted(property.name()));
+        } else {
+            // Checked when a statement ends, so that two objects can swap values.
+            sql.execute(
+                    "alter table {0} add constraint {1} unique ({2}) deferrable", table.table(), constraint, column);
+        }
+    }
+
+    private void setIndexed(ClassTable table, Property property) {
+        org.jooq.Field<Object> column = column(table, property);
+        String index = column.getName() + "_index";
+        if (!isIndexed(property)) sql.execute("drop index {0}", DSL.name("objects", index));
+        else if (property.list())
+            sql.execute("create index {0} on {1} using gin ({2})", DSL.name(index), table.table(), column);
+        // With the creation order in it, a filtered page is read straight off the index.
+        else sql.execute("create index {0} on {1} ({2}, \"createdAt\", id)", DSL.name(index), table.table(), column);
+    }
+
+    private void setSearchable(ClassTable table, Property property) {
+        org.jooq.Name words = DSL.name(Columns.wordsColumn(table.column(property)));
+        if (!property.searchable()) {
+            sql.execute("alter table {0} drop column {1}", table.table(), words);
+            return;
+        }
+        org.jooq.Field<?> text = DSL.field("left({0}, %d)".formatted(SEARCHED_CHARACTERS), column(table, property));
+        sql.execute(
+                "alter table {0} add column {1} tsvector generated always as (to_tsvector('simple', {2})) stored",
+                table.table(), words, Columns.words(text));
+        sql.execute("create index on {0} using gin ({1})", table.table(), words);
+    }
+
+    private long count(ClassTable table, org.jooq.Condition condition) {
+        return sql.fetchCount(DSL.table(table.table()), condition);
+    }
+
+    private static org.jooq.Field<Object> column(ClassTable table, Property property) {
+        return DSL.field(DSL.name(table.column(property)));
+    }
+}

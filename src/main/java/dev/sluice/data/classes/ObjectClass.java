@@ -1,0 +1,68 @@
+package dev.sluice.data.classes;
+
+import dev.sluice.script.Template;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.shape.Name;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A kind of object, such as Ticket, as it stands in a bundle. */
+public record ObjectClass(
+        @Name String name,
+        @Nullable String label,
+        @Nullable String description,
+        @Nullable String renamedFrom,
+        List<String> editors,
+        List<String> viewers,
+        List<Property> properties,
+        List<Grant> permissions)
+        implements Named {
+
+    public static final Property ID = Property.builtIn("id", Type.REFERENCE);
+    public static final Property CREATED_AT = Property.builtIn("createdAt", Type.DATETIME);
+    public static final Property UPDATED_AT = Property.builtIn("updatedAt", Type.DATETIME);
+    // Users' ids are text, since an embedding app's users bring their own.
+    public static final Property CREATED_BY = Property.builtIn("createdBy", Type.STRING);
+    public static final Property UPDATED_BY = Property.builtIn("updatedBy", Type.STRING);
+
+    private static final List<Property> STAMPS = List.of(CREATED_AT, UPDATED_AT, CREATED_BY, UPDATED_BY);
+    private static final int MAX_PROPERTIES = 400;
+
+    /** Its own properties and the built-in ones, in the order that an object shows them. */
+    public List<Property> allProperties() {
+        return Stream.of(List.of(ID), properties, STAMPS).flatMap(List::stream).toList();
+    }
+
+    public void check(String place, Schema schema, Problems problems) {
+        if (properties.size() > MAX_PROPERTIES)
+            problems.add(place + "/properties", "A class can have at most %d properties.".formatted(MAX_PROPERTIES));
+        Set<String> taken = new HashSet<>();
+        allProperties().stream()
+                .filter(property -> !properties.contains(property))
+                .forEach(builtIn -> taken.add(Texts.fold(builtIn.name())));
+        for (int i = 0; i < properties.size(); i++) {
+            Property property = properties.get(i);
+            String at = place + "/properties/" + i;
+            if (!taken.add(Texts.fold(property.name())))
+                problems.add(at + "/name", "%s already has a property called %s.".formatted(name, property.name()));
+            property.check(at, problems);
+            schema.checkReference(property, at, problems);
+        }
+        for (int i = 0; i < permissions.size(); i++) {
+            JsonNode where = permissions.get(i).where();
+            String at = place + "/permissions/" + i + "/where";
+            Template.check(where, at, List.of("$user", "$now"), problems);
+            problems.catching(
+                    at,
+                    () -> FilterReader.skippingBindings(schema.vocabulary(this)).filter(where, ""));
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.sluice.data.classes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Key;
+import dev.sluice.value.shape.Name;
+import dev.sluice.value.shape.Range;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** One value that every object of a class has a place for. */
+public record Property(
+        @Name String name,
+        @Nullable String label,
+
+        @Help("Agents read this to learn what belongs here.") @Nullable
+        String description,
+
+        @Nullable String renamedFrom,
+        Type type,
+        boolean list,
+        List<String> values,
+        @Key("class") @Nullable String objectClass,
+        @Range(max = 100) @Nullable Integer scale,
+        @Nullable JsonNode schema,
+        boolean required,
+        @Key("default") @Nullable JsonNode defaultValue,
+        boolean unique,
+        boolean indexed,
+        boolean searchable,
+
+        @Help("Marked properties are hidden from agents until someone selects them.") @Nullable
+        Gdpr gdpr)
+        implements Typed {
+
+    /** PostgreSQL's limit for an index entry is a little higher. */
+    private static final int MAX_INDEXED_BYTES = 2_000;
+
+    public enum Gdpr {
+        PERSONAL,
+        SENSITIVE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    static Property builtIn(String name, Type type) {
+        return new Property(
+                name, null, null, null, type, false, List.of(), null, null, null, false, null, false, false, false,
+                null);
+    }
+
+    @Override
+    public JsonNode accept(JsonNode given, ValueType.Spelling spelling) {
+        JsonNode value = Typed.super.accept(given, spelling);
+        if (type != Type.STRING) return value;
+        for (JsonNode text : list ? value.values() : List.of(value)) {
+            try {
+                ValueType.storable(text);
+            } catch (Failure wrong) {
+                throw Failure.validation("%s %s.".formatted(name, wrong.getMessage()));
+            }
+            if ((unique || indexed) && text.stringValue("").getBytes(UTF_8).length > MAX_INDEXED_BYTES) {
+                throw Failure.validation(
+                        "%s is indexed, so it can be at most %d bytes long.".formatted(name, MAX_INDEXED_BYTES));
+            }
+        }
+        return value;
+    }
+
+    void check(String place, Problems problems) {
+        checkDeclaration(place, problems);
+        if (searchable && (type != Type.STRING || list))
+            problems.add(place + "/searchable", "Only a single string can be searchable.");
+        if (unique && !valueType().hasOrder()) problems.add(place + "/unique", "A list or json can't be unique.");
+        if (indexed && type == Type.JSON) problems.add(place + "/indexed", "json can't be indexed.");
+    }
+}

@@ -1,0 +1,66 @@
+package dev.sluice.data.classes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Typed;
+import dev.sluice.value.filter.Vocabulary;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Every class, at one moment. */
+public final class Schema {
+    private final Map<String, ClassTable> byName = new TreeMap<>();
+
+    public Schema(Collection<ClassTable> classes) {
+        classes.forEach(table -> byName.put(table.name(), table));
+    }
+
+    public Collection<ClassTable> classes() {
+        return Collections.unmodifiableCollection(byName.values());
+    }
+
+    public Optional<ClassTable> find(@Nullable String name) {
+        return name == null ? Optional.empty() : Optional.ofNullable(byName.get(name));
+    }
+
+    public ClassTable get(String name) {
+        return find(name).orElseThrow(() -> Failure.notFound("class", name));
+    }
+
+    public ClassTable target(Typed reference) {
+        return get(requireNonNull(reference.objectClass()));
+    }
+
+    /** Every property, and those of every class that references lead to. */
+    public Vocabulary vocabulary(ObjectClass objectClass) {
+        return new Vocabulary() {
+            @Override
+            public List<Property> properties() {
+                return objectClass.allProperties();
+            }
+
+            @Override
+            public Optional<Vocabulary> behind(Typed reference) {
+                return find(reference.objectClass()).map(target -> vocabulary(target.definition()));
+            }
+        };
+    }
+
+    public void checkReference(Typed declaration, String place, Problems problems) {
+        String target = declaration.objectClass();
+        if (target != null && find(target).isEmpty()) {
+            problems.add(
+                    place + "/class",
+                    "There is no class %s. %s".formatted(Json.quoted(Json.of(target)), Texts.choices(byName.keySet())));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sluice.flow;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.Param;
+import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.setting.LocalRef;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Key;
+import dev.sluice.value.shape.Name;
+import dev.sluice.value.shape.Shapes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What can be run: a tree of nodes, the names that they share, and the triggers that start it. */
+public record Action(
+        @Name String name,
+        @Nullable String label,
+
+        @Help("Agents read this when the action is one of their tools.") @Nullable
+        String description,
+
+        @Help("Roles that may call it. Admins always may.") List<String> runBy,
+
+        @Help("It can be called only from inside this flow.") @Key("private")
+        boolean isPrivate,
+
+        @Help("Without logs, only a summary of a run is kept once it has ended.") @Default("true")
+        boolean logs,
+
+        List<Trigger> triggers,
+        List<Param> params,
+        List<Variable> variables,
+        List<DataSource> dataSources,
+        Block nodes,
+        @Help("The names that make up its result.") List<LocalRef> returns)
+        implements Named, Checked {
+
+    private static final int MAX_NODES = 5_000;
+
+    public Locals locals() {
+        return new Locals(params, variables, dataSources, List.of(), null);
+    }
+
+    public boolean mayBeCalledBy(User caller) {
+        return !caller.onlyViews() && caller.hasAny(runBy);
+    }
+
+    /** Runs it in a scope of its own, and gives what it returns. */
+    public Handover call(Frame caller, Context context, Handover arguments) {
+        return caller.enter(context, arguments, frame -> {
+            try {
+                frame.run(nodes);
+            } catch (Jump jump) {
+                if (jump != Jump.END) throw jump;
+            }
+            return returns.isEmpty()
+                    ? Handover.NOTHING
+                    : frame.step(
+                            "result",
+                            Handover.class,
+                            scope -> Handover.of(
+                                    Named.names(returns), frame.context().locals(), scope));
+        });
+    }
+
+    @Override
+    public void check(Check check) {
+        check.unique(locals().declared(), "a param, variable or data source");
+        List<Node> all = Shapes.all(Node.class, nodes).toList();
+        if (all.size() > MAX_NODES) check.problem(nodes, "An action can have at most %d nodes.".formatted(MAX_NODES));
+        Set<String> ids = new HashSet<>();
+        for (Node node : all)
+            if (!ids.add(node.id()))
+                check.problem(node, "id", "Another node in this action has the id %s.".formatted(node.id()));
+        if (isPrivate && !triggers.isEmpty()) check.problem(this, "triggers", "A private action can't have triggers.");
+    }
+}

@@ -1,0 +1,8 @@
+package dev.sluice.flow;
+
+import dev.sluice.value.shape.Inline;
+import java.util.List;
+
+/** Nodes that run one after another. On the canvas, a lane to drop nodes into. */
+@Inline
+public record Block(List<Node> nodes) {}

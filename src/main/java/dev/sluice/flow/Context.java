@@ -1,0 +1,59 @@
+package dev.sluice.flow;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What can be named at one place in a flow. The checks, the designer and the interpreter all go by it.
+ *
+ * @param depth how many calls deep this is
+ */
+public record Context(
+        Library library, Library.Version version, Action action, Locals locals, boolean inLoop, int depth) {
+    private static final int MAX_DEPTH = 32;
+
+    public static Context of(Library library, Library.Version version, Action action) {
+        return new Context(library, version, action, action.locals(), false, 0);
+    }
+
+    public Flow flow() {
+        return version.flow();
+    }
+
+    /** The context of an action that is called from here. */
+    public Context calling(Library.Version in, Action called) {
+        if (depth == MAX_DEPTH) throw Failure.limit("Calls can nest at most %d deep.".formatted(MAX_DEPTH));
+        return new Context(library, in, called, called.locals(), false, depth + 1);
+    }
+
+    /** With more names in scope, such as a loop's item. */
+    public Context adding(List<String> given, List<Variable> variables, List<DataSource> dataSources) {
+        return new Context(
+                library, version, action, new Locals(List.of(), variables, dataSources, given, locals), inLoop, depth);
+    }
+
+    public Context looping() {
+        return new Context(library, version, action, locals, true, depth);
+    }
+
+    /** Every name that a binding can use here. */
+    public List<String> names() {
+        List<String> names = new ArrayList<>(locals.names());
+        names.addAll(List.of("$user", "$run", "$now"));
+        if (action.triggers().stream().anyMatch(HttpTrigger.class::isInstance)) names.add("$request");
+        return names;
+    }
+
+    public Optional<ClassTable> classOf(String dataSource) {
+        return Named.find(locals.all(Locals::dataSources), dataSource)
+                .flatMap(source -> library.schema().find(source.objectClass().name()));
+    }
+}

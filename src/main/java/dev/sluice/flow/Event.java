@@ -1,0 +1,85 @@
+package dev.sluice.flow;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.model.Reply;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.model.Usage;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What the run log shows. A record's name gives the event's type: {@code NodeStarted} is {@code node.started}. */
+public sealed interface Event {
+
+    /**
+     * @param request {@code $request}, if a trigger gave one and the flow uses it
+     * @param draft the definition, if it is not a published version's
+     */
+    record RunStarted(
+            Handover params,
+            @Nullable JsonNode request,
+            @Nullable JsonNode draft) implements Event {}
+
+    /** A server has taken the run over. {@code idleMs} is all the time so far in which nobody was running it. */
+    record RunResumed(long idleMs) implements Event {}
+
+    /** Every branch is in a long wait. */
+    record RunWaiting() implements Event {}
+
+    record RunContinued() implements Event {}
+
+    record RunFinished(String status, @Nullable JsonNode result, Failure.@Nullable Info error) implements Event {}
+
+    record NodeStarted(String nodeType, String label, String action) implements Event {}
+
+    /** @param status {@code succeeded}, {@code failed} or {@code stopped} */
+    record NodeFinished(String action, String status, String remark, Failure.@Nullable Info error) implements Event {}
+
+    /** A {@code streamable} variable or data source has changed. */
+    record ValueChanged(String name, JsonNode value) implements Event {}
+
+    record Warning(String message) implements Event {}
+
+    record Log(String level, String message) implements Event {}
+
+    record AgentStarted(String model, boolean scripted, JsonNode limits) implements Event {}
+
+    /** Only the first of an agent's requests stores what it was told; the rest is the replies and results since. */
+    record ModelRequested(
+            String model, int iteration, @Nullable Briefing briefing) implements Event {}
+
+    record Briefing(String system, String task, List<ToolDefinition> tools) {}
+
+    record ModelReplied(String model, int iteration, Reply reply) implements Event {}
+
+    record ToolStarted(int iteration, String name, long activeMs) implements Event {}
+
+    record ToolFinished(
+            int iteration,
+            String name,
+            JsonNode input,
+            JsonNode output,
+            long durationMs,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String error)
+            implements Event {}
+
+    record AgentFinished(
+            String terminationReason,
+            int iterations,
+            int toolCallCount,
+            @Nullable String lastMessage,
+            Usage usage) implements Event {}
+
+    ClassValue<String> TYPES = new ClassValue<>() {
+        @Override
+        protected String computeValue(Class<?> type) {
+            return Texts.label(type.getSimpleName()).toLowerCase(Locale.ROOT).replace(' ', '.');
+        }
+    };
+}

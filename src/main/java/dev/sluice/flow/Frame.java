@@ -1,0 +1,80 @@
+package dev.sluice.flow;
+
+import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
+import dev.sluice.flow.local.Handover;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * All that a node may do, at one place in a run.
+ *
+ * <p>Each verb is recorded in the journal under the frame's path and the verb's name, which must be unique there. If
+ * the journal already has it, as after a crash, the verb returns what it returned then, or throws what it threw, and
+ * its lambda is not run. So whatever a node decides, it must decide from what verbs return. A result that is an {@link
+ * Event} also shows in the run log.
+ */
+public interface Frame {
+
+    /** Work outside Sluice. An interrupt must end it. */
+    @FunctionalInterface
+    interface Call<T> {
+        T make(Outside outside) throws InterruptedException;
+    }
+
+    enum Repeat {
+        /** After a crash, a call that was in flight is made again. */
+        SAFE,
+        /** After a crash, a call that was in flight throws {@code outcome_unknown}. */
+        NEVER
+    }
+
+    /** The definitions that hold here. They don't change during a run. */
+    Context context();
+
+    String path();
+
+    /** A frame one level down, such as for one round of a loop. */
+    Frame at(Object segment);
+
+    /** Reads and changes variables and data sources, all at once as far as other branches can tell. */
+    <T> T step(String name, Class<T> type, Function<Scope, T> work);
+
+    /** A step that also queries the database. Other branches go on while it waits for an answer. */
+    <T> T read(String name, Class<T> type, BiFunction<Scope, Reads, T> work);
+
+    /** A step that changes the database, in one transaction with its journal entry. */
+    <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work);
+
+    /** Calls a model, a server or code. It holds no lock and no connection, and is interrupted when time is up. */
+    <T> T call(String name, Class<T> type, Repeat repeat, Call<T> work);
+
+    /** Waits until that long after it was first reached. */
+    void await(String name, Duration time);
+
+    /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
+    void fork(int atOnce, List<Runnable> branches);
+
+    /** This frame with a time limit, after which its verbs throw a {@link Stop} with its path. It also meters usage. */
+    Frame limitedTo(Duration time);
+
+    /** Runs the body with the context's innermost names in scope, starting from these values. */
+    <T> T enter(Context context, Handover values, Function<Frame, T> body);
+
+    void run(Block block);
+
+    default void step(String name, Consumer<Scope> work) {
+        step(name, Boolean.class, scope -> {
+            work.accept(scope);
+            return true;
+        });
+    }
+
+    @SuppressWarnings("unchecked") // an event's class is its own type
+    default <E extends Event> void log(String name, E event) {
+        step(name, (Class<E>) event.getClass(), _ -> event);
+    }
+}

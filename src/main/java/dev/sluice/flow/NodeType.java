@@ -1,0 +1,47 @@
+package dev.sluice.flow;
+
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A type of node. Declare one as a record marked {@link Kind}: its components are its settings, and its JSON, checks,
+ * settings panel and reference page follow from them.
+ */
+public interface NodeType {
+    /** One line on a node's card. Text may have bindings in it. */
+    record Fact(String icon, String text) {}
+
+    /** Nodes inside a node, as the canvas shows them. */
+    record Lane(String label, Block block) {}
+
+    /** Does the node's work through the frame's verbs, and gives a few words for the run log, such as "3 objects". */
+    String run(Frame frame);
+
+    /** A few words under the node's title on the canvas. */
+    default String summary() {
+        return "";
+    }
+
+    /** A node with facts gets a larger card. */
+    default List<Fact> facts(Context context) {
+        return List.of();
+    }
+
+    /** By default, each setting that is a block, under its name. */
+    default List<Lane> lanes() {
+        List<Lane> lanes = new ArrayList<>();
+        for (Setting setting : Shapes.settings(getClass())) {
+            if (setting.valueIn(this) instanceof Block block)
+                lanes.add(new Lane(setting.key().equals("nodes") ? "" : setting.label(), block));
+        }
+        return lanes;
+    }
+
+    /** The names in scope in one of its settings, if it adds any. */
+    default Context contextOf(String setting, Context outer) {
+        return outer;
+    }
+}

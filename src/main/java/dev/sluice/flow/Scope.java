@@ -1,0 +1,34 @@
+package dev.sluice.flow;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.local.Source;
+import dev.sluice.model.Usage;
+import dev.sluice.script.Values;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+
+/** What a verb's lambda can see and change. Its changes take effect together when the lambda returns, and not before. */
+public interface Scope extends Values {
+    <T> T resolve(Binding<T> binding);
+
+    /** Throws {@code validation} if the value is of another type. */
+    void set(String variable, JsonNode value, ValueType.Spelling spelling);
+
+    Source source(String name);
+
+    User caller();
+
+    Instant now();
+
+    UUID newId();
+
+    /** How long the run has been at work, which leaves out the time when its server was down. */
+    Duration activeTime();
+
+    /** What models have used under the nearest {@link Frame#limitedTo}, called actions included. */
+    Usage usage();
+}

@@ -1,0 +1,69 @@
+package dev.sluice.flow;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.value.Json;
+import dev.sluice.value.Typed;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import java.util.function.BiFunction;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A type of tool for an Agent node. Like a node type, it is one record marked {@link Kind}. */
+public interface Tool {
+
+    /** What its card on the canvas says. */
+    record Card(String title, String caption, List<String> chips) {}
+
+    /** @param schema the argument's JSON Schema, with its description */
+    record Argument(String name, JsonNode schema, boolean required) {
+        public static Argument of(String name, ObjectNode schema, String description, boolean required) {
+            return new Argument(
+                    name, description.isBlank() ? schema : schema.put("description", description), required);
+        }
+
+        public static Argument of(Typed declared, boolean required) {
+            String fallback = declared.defaultValue() == null
+                    ? ""
+                    : " Default: %s.".formatted(Json.quoted(declared.defaultValue()));
+            return of(
+                    declared.name(),
+                    declared.valueType().jsonSchema(),
+                    (describe(declared) + fallback).strip(),
+                    required);
+        }
+
+        /** For a value that stays as it is when left out, so that its default is beside the point. */
+        public static Argument change(Typed declared) {
+            return of(
+                    declared.name(),
+                    declared.valueType().jsonSchema(),
+                    describe(declared).strip(),
+                    false);
+        }
+
+        private static String describe(Typed declared) {
+            String refers = declared.objectClass() == null ? "" : "The id of a %s. ".formatted(declared.objectClass());
+            return refers + requireNonNullElse(declared.description(), "");
+        }
+    }
+
+    /**
+     * One function that the model can call.
+     *
+     * @param inOrder it changes or reads the action's own data, so it never runs beside its neighbours
+     * @param use is given only known arguments, and all the required ones. A failure goes back to the model
+     */
+    record Offer(
+            String name,
+            String description,
+            List<Argument> arguments,
+            boolean inOrder,
+            BiFunction<Frame, JsonNode, JsonNode> use) {}
+
+    /** Called once when the agent starts, which is also when what the builder has pinned is resolved. */
+    List<Offer> offers(Frame frame);
+
+    Card card(Context context);
+}

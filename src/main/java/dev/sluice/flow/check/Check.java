@@ -1,0 +1,159 @@
+package dev.sluice.flow.check;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Node;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.script.Template;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Typed;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What a {@link Checked} part is given: what it can name, and ways to say what is wrong. A part is found by identity. */
+public final class Check {
+    private final Findings findings;
+    private final Context context;
+    private final @Nullable ClassTable subject;
+    private final @Nullable Node node;
+
+    Check(Findings findings, Context context, @Nullable ClassTable subject, @Nullable Node node) {
+        this.findings = findings;
+        this.context = context;
+        this.subject = subject;
+        this.node = node;
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    /** The class that the enclosing node or tool works on, if its data source is known. */
+    public Optional<ClassTable> subject() {
+        return Optional.ofNullable(subject);
+    }
+
+    public Renames renames() {
+        return findings.renames();
+    }
+
+    public void problem(Object part, String message) {
+        findings.problems().add(findings.placeOf(part), message);
+    }
+
+    public void problem(Object part, String key, String message) {
+        findings.problems().add(Json.pointer(findings.placeOf(part), key), message);
+    }
+
+    /** Notes the failure that a check throws, if it does. */
+    public void catching(Object part, Runnable check) {
+        findings.problems().catching(findings.placeOf(part), check);
+    }
+
+    public void warning(Object part, String message) {
+        findings.warnings().add(findings.placeOf(part), message);
+    }
+
+    /** Saves the flow with another value in this part's place. */
+    public void revise(Object part, JsonNode value) {
+        if (!Json.same(ShapeWriter.write(part), value)) findings.revisions().put(findings.placeOf(part), value);
+    }
+
+    /** Saves the flow with a value for a setting that was left out. */
+    public void fillIn(Object part, String key, JsonNode value) {
+        findings.revisions().put(Json.pointer(findings.placeOf(part), key), value);
+    }
+
+    /** The parts of that type that the enclosing node had when the flow was last saved. */
+    public <T> Stream<T> earlier(Class<T> type) {
+        return findings.earlier().stream()
+                .flatMap(flow -> Named.find(flow.actions(), context.action().name()).stream())
+                .flatMap(action -> Shapes.all(Node.class, action))
+                .filter(old -> node != null && old.id().equals(node.id()))
+                .flatMap(old -> Shapes.all(type, old));
+    }
+
+    /** @param kind with its article, such as "an action" */
+    public void unique(List<? extends Named> things, String kind) {
+        Set<String> taken = new HashSet<>();
+        for (Named thing : things) {
+            if (!taken.add(Texts.fold(thing.name())))
+                problem(thing, "name", "There is already %s called %s.".formatted(kind, thing.name()));
+        }
+    }
+
+    /** Checks a part and all that is inside it. */
+    void walk(Object part) {
+        switch (part) {
+            case Binding<?> binding -> checkBinding(binding);
+            case Typed declared -> checkDeclaration(declared);
+            case List<?> _, Map<?, ?> _ -> Shapes.parts(part).forEach(this::walk);
+            case java.lang.Record record -> walkRecord(record);
+            default -> {}
+        }
+    }
+
+    private void walkRecord(Object record) {
+        ClassTable about = record instanceof OnDataSource on
+                ? context.classOf(on.dataSource().name()).orElse(null)
+                : subject;
+        Node within = record instanceof Node own ? own : node;
+        var here = new Check(findings, context, about, within);
+        findings.checks().put(findings.placeOf(record), here);
+        for (Setting setting : Shapes.settings(record.getClass())) {
+            Object value = setting.valueIn(record);
+            Context inner = record instanceof NodeType type ? type.contextOf(setting.key(), context) : context;
+            var inside = new Check(findings, inner, about, within);
+            if (record instanceof NodeType)
+                findings.checks().put(Json.pointer(findings.placeOf(record), setting.key()), inside);
+            if (value != null) inside.walk(value);
+            Gives gives = setting.component().getAnnotation(Gives.class);
+            if (gives != null && value instanceof VariableRef variable) variable.checkHolds(gives, inside);
+        }
+        if (record instanceof Checked checked) checked.check(here);
+    }
+
+    private void checkBinding(Binding<?> binding) {
+        Template.check(binding.template(), findings.placeOf(binding), context.names(), findings.problems());
+        // What a binding's names hold is only known when it runs, so a rename can't be followed into it.
+        String text = binding.template().toString();
+        if (!text.contains("{{")) return;
+        renames()
+                .properties()
+                .forEach((objectClass, renamed) -> renamed.forEach((from, to) -> {
+                    if (Pattern.compile("[.'\"]" + Pattern.quote(from) + "(?![\\p{L}\\p{N}_])")
+                            .matcher(text)
+                            .find()) {
+                        warning(
+                                binding,
+                                "This binding mentions %s. If it means the property of %s, that is now %s."
+                                        .formatted(from, objectClass, to));
+                    }
+                }));
+    }
+
+    private void checkDeclaration(Typed declared) {
+        String place = findings.placeOf(declared);
+        String renamed =
+                declared.objectClass() == null ? null : renames().classes().get(declared.objectClass());
+        if (renamed != null) fillIn(declared, "class", Json.of(renamed));
+        declared.checkDeclaration(place, findings.problems());
+        context.library().schema().checkReference(declared, place, findings.problems());
+    }
+}

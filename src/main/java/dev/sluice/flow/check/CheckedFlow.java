@@ -1,0 +1,103 @@
+package dev.sluice.flow.check;
+
+import dev.sluice.access.User;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Problems;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+
+/** A flow's document, read and checked. Places are relative to the flow. It may have problems and still be shown. */
+public final class CheckedFlow {
+    /** A revision can bring more into view: a renamed class, then its renamed properties, then a tool's selection. */
+    private static final int MAX_PASSES = 5;
+
+    private final JsonNode document;
+    private final Flow flow;
+    private final Findings findings;
+
+    private CheckedFlow(JsonNode document, Library library, Renames renames, Optional<Flow> earlier) {
+        this.document = document;
+        var reader = new ShapeReader();
+        flow = reader.read(Flow.class, document);
+        findings = new Findings(reader, renames, earlier, new Problems(), new LinkedHashMap<>(), new HashMap<>());
+        var version = new Library.Version(new UUID(0, 0), 0, flow);
+        for (Action action : flow.actions())
+            new Check(findings, Context.of(library, version, action), null, null).walk(action);
+        flow.actions().stream()
+                .findFirst()
+                .ifPresent(first -> flow.check(new Check(findings, Context.of(library, version, first), null, null)));
+    }
+
+    public static CheckedFlow of(JsonNode document, Library library, Renames renames, Optional<Flow> earlier) {
+        var checked = new CheckedFlow(document, library, renames, earlier);
+        for (int pass = 1; pass < MAX_PASSES && !checked.findings.revisions().isEmpty(); pass++) {
+            JsonNode revised = checked.document.deepCopy();
+            checked.findings.revisions().forEach((place, value) -> Json.put(revised, place, value));
+            checked = new CheckedFlow(revised, library, renames, earlier);
+        }
+        return checked;
+    }
+
+    /** Adds a problem for each class that this user may not build on. Gives whether there were none. */
+    public boolean allowsAuthor(User author, Schema schema) {
+        List<ClassRef> closed = Shapes.all(ClassRef.class, flow)
+                .filter(used -> schema.find(used.name())
+                        .filter(table -> !table.isEditedBy(author))
+                        .isPresent())
+                .toList();
+        closed.forEach(used -> findings.problems()
+                .add(placeOf(used), "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
+        return closed.isEmpty();
+    }
+
+    /** As it was given, with the revisions made. */
+    public JsonNode document() {
+        return document;
+    }
+
+    public Flow flow() {
+        return flow;
+    }
+
+    /** Its one stored spelling. A flow with problems has blanks that this would make permanent. */
+    public JsonNode canonical() {
+        return ShapeWriter.write(flow).asObject().without("renamedFrom");
+    }
+
+    public List<Problem> problems() {
+        return findings.problems().list();
+    }
+
+    public List<Problem> warnings() {
+        return findings.warnings().list();
+    }
+
+    public String placeOf(Object part) {
+        return findings.placeOf(part);
+    }
+
+    public <T> Optional<T> partAt(String place, Class<T> type) {
+        return findings.reader().partAt(place, type);
+    }
+
+    /** What can be named at a place, if it is inside an action. */
+    public Optional<Check> at(String place) {
+        if (place.isEmpty()) return Optional.empty();
+        return Optional.ofNullable(findings.checks().get(place))
+                .or(() -> at(place.substring(0, place.lastIndexOf('/'))));
+    }
+}

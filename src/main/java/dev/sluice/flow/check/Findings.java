@@ -1,0 +1,32 @@
+package dev.sluice.flow.check;
+
+import dev.sluice.flow.Flow;
+import dev.sluice.value.Problems;
+import dev.sluice.value.shape.ShapeReader;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What one pass over a flow gathers.
+ *
+ * @param earlier the flow as it was last saved
+ * @param revisions values to put into the document, by place
+ * @param checks what could be named at each place
+ */
+record Findings(
+        ShapeReader reader,
+        Renames renames,
+        Optional<Flow> earlier,
+        Problems warnings,
+        Map<String, JsonNode> revisions,
+        Map<String, Check> checks) {
+
+    Problems problems() {
+        return reader.problems();
+    }
+
+    String placeOf(Object part) {
+        return reader.placeOf(part);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.sluice.flow.check;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The renames in one change, each from the old name to the new.
+ *
+ * @param properties by the new name of their class
+ */
+public record Renames(
+        Map<String, String> models,
+        Map<String, String> classes,
+        Map<String, String> flows,
+        Map<String, Map<String, String>> properties) {
+    public static final Renames NONE = new Renames(Map.of(), Map.of(), Map.of(), Map.of());
+
+    public Map<String, String> of(ClassTable table) {
+        return properties.getOrDefault(table.name(), Map.of());
+    }
+
+    /** A filter or a sort with the new names in it. */
+    public JsonNode followConditions(JsonNode json, ClassTable table, Schema schema) {
+        if (json.isArray())
+            return Json.array()
+                    .addAll(json.valueStream()
+                            .map(item -> followConditions(item, table, schema))
+                            .toList());
+        if (!(json instanceof ObjectNode condition)) return json;
+        ObjectNode followed = Json.object().setAll(condition);
+        if (json.has("any")) followed.set("any", followConditions(json.get("any"), table, schema));
+        if (json.path("property").isString())
+            followed.put("property", followPath(json.get("property").stringValue(), table, schema));
+        return followed;
+    }
+
+    private String followPath(String path, ClassTable table, Schema schema) {
+        String[] parts = path.split("\\.", 2);
+        String first = of(table).getOrDefault(parts[0], parts[0]);
+        if (parts.length == 1) return first;
+        return first + "."
+                + Named.find(table.allProperties(), first)
+                        .flatMap(reference -> schema.find(reference.objectClass())
+                                .or(() -> schema.find(classes.get(reference.objectClass()))))
+                        .map(target -> followPath(parts[1], target, schema))
+                        .orElse(parts[1]);
+    }
+
+    /** An object of values, or a list of them, with the new names as keys. */
+    public JsonNode followValues(JsonNode json, ClassTable table) {
+        if (json.isArray())
+            return Json.array()
+                    .addAll(json.valueStream()
+                            .map(item -> followValues(item, table))
+                            .toList());
+        if (!json.isObject()) return json;
+        ObjectNode followed = Json.object();
+        json.forEachEntry((name, value) -> followed.set(of(table).getOrDefault(name, name), value));
+        return followed;
+    }
+}

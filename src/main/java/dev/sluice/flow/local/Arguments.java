@@ -1,0 +1,126 @@
+package dev.sluice.flow.local;
+
+import dev.sluice.access.User;
+import dev.sluice.data.Query;
+import dev.sluice.data.Reads;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Scope;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Turns what a caller gave into an action's params and input data sources.
+ *
+ * @param ids gives the id of each new object
+ * @param nearby the calling action's data sources, whose objects are copied with their pending changes
+ */
+public record Arguments(
+        Action action,
+        Schema schema,
+        User caller,
+        Reads reads,
+        Supplier<UUID> ids,
+        Supplier<Instant> clock,
+        List<Source> nearby) {
+    public static Arguments fromOutside(Action action, Schema schema, User caller, Reads reads) {
+        return new Arguments(action, schema, caller, reads, () -> Ids.at(Ids.now()), Ids::now, List.of());
+    }
+
+    public static Arguments from(Context calling, Action action, Scope scope, Reads reads) {
+        List<Source> nearby = calling.locals().all(Locals::dataSources).stream()
+                .map(source -> scope.source(source.name()))
+                .toList();
+        return new Arguments(
+                action, calling.library().schema(), scope.caller(), reads, scope::newId, scope::now, nearby);
+    }
+
+    /** Every name that a caller may give. */
+    public static List<String> names(Action action) {
+        return Stream.<Named>concat(
+                        action.params().stream(), action.dataSources().stream().filter(DataSource::input))
+                .map(Named::name)
+                .toList();
+    }
+
+    /** Throws {@code validation} with a problem for each one that is wrong, under {@code place}. */
+    public Handover read(JsonNode given, ValueType.Spelling spelling, String place) {
+        var problems = new Problems();
+        var handover = new Handover(new LinkedHashMap<>(), new LinkedHashMap<>());
+        List<String> known = names(action);
+        for (String name : given.propertyNames()) {
+            if (!known.contains(name))
+                problems.add(
+                        Json.pointer(place, name),
+                        "%s has no such param. %s".formatted(action.name(), Texts.choices(known)));
+        }
+        for (Param param : action.params()) {
+            problems.catching(Json.pointer(place, param.name()), () -> {
+                JsonNode value = Json.isAbsent(given.path(param.name()))
+                        ? param.initialValue()
+                        : param.accept(given.get(param.name()), spelling);
+                if (param.required() && value.isNull()) throw Failure.validation(param.name() + " is required.");
+                handover.values().put(param.name(), value);
+            });
+        }
+        for (DataSource source : action.dataSources()) {
+            JsonNode value = given.path(source.name());
+            if (!source.input() || Json.isAbsent(value)) continue;
+            problems.catching(
+                    Json.pointer(place, source.name()),
+                    () -> handover.objects().put(source.name(), objects(source, value, spelling)));
+        }
+        problems.throwAs(Failure.VALIDATION);
+        return handover;
+    }
+
+    /** An id is loaded under the caller's grants, and an object is new. */
+    private List<Held> objects(DataSource source, JsonNode value, ValueType.Spelling spelling) {
+        ClassTable table = schema.get(source.objectClass().name());
+        Collection<JsonNode> items = value.isArray() ? value.values() : List.of(value);
+        if (items.size() > Source.MAX_OBJECTS)
+            throw Failure.validation(
+                    "A data source can hold at most %s.".formatted(Texts.count(Source.MAX_OBJECTS, "object")));
+        List<String> wanted = items.stream()
+                .flatMap(item -> ValueType.id(item.stringValue("")).stream())
+                .map(UUID::toString)
+                .toList();
+        Map<String, JsonNode> found = new HashMap<>();
+        if (!wanted.isEmpty())
+            reads.find(Query.byIds(table, wanted))
+                    .forEach(object -> found.put(object.path("id").stringValue(), object));
+        return items.stream()
+                .map(item -> {
+                    String id = (item.isString() ? item : item.path("id")).stringValue("");
+                    Optional<Held> held = nearby.stream()
+                            .filter(near -> near.table().equals(table))
+                            .flatMap(near -> near.find(id).stream())
+                            .findFirst();
+                    if (held.isPresent()) return held.get();
+                    if (!item.isString()) return Held.created(table, item, spelling, ids.get(), clock.get(), caller);
+                    JsonNode object = found.get(item.stringValue().toLowerCase(Locale.ROOT));
+                    if (object == null) throw Failure.notFound(table.name() + " with the id", item.stringValue());
+                    return Held.stored(object);
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.sluice.flow.local;
+
+import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Key;
+import dev.sluice.value.shape.Name;
+import org.jspecify.annotations.Nullable;
+
+/** A list of objects in memory, and the only way from a flow to the database: read into it, change it, persist it. */
+public record DataSource(
+        @Name String name,
+        @Nullable String label,
+
+        @Help("Agents read this when the data source is one of their tools.") @Nullable
+        String description,
+
+        @Key("class") ClassRef objectClass,
+
+        @Help("The caller can pass objects in, like a param.")
+        boolean input,
+
+        @Help("Sends each change to whoever is following the run.")
+        boolean streamable)
+        implements Named {}

@@ -1,0 +1,39 @@
+package dev.sluice.flow.local;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Scope;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What goes into an action or comes out of it: values, and data sources' objects with their pending changes. */
+public record Handover(Map<String, JsonNode> values, Map<String, List<Held>> objects) {
+    public static final Handover NOTHING = new Handover(Map.of(), Map.of());
+
+    public static Handover of(String name, JsonNode value) {
+        return new Handover(Map.of(name, value), Map.of());
+    }
+
+    public static Handover of(List<String> names, Locals locals, Scope scope) {
+        var handover = new Handover(new LinkedHashMap<>(), new LinkedHashMap<>());
+        for (String name : names) {
+            if (Named.find(locals.dataSources(), name).isPresent())
+                handover.objects.put(name, scope.source(name).all());
+            else handover.values.put(name, requireNonNullElse(scope.get(name), Json.NULL));
+        }
+        return handover;
+    }
+
+    /** As the outside sees it. */
+    public ObjectNode toJson() {
+        ObjectNode json = Json.object().setAll(values);
+        objects.forEach((name, held) ->
+                json.putArray(name).addAll(held.stream().map(Held::object).toList()));
+        return json;
+    }
+}

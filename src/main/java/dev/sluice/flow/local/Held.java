@@ -1,0 +1,67 @@
+package dev.sluice.flow.local;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.access.User;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * An object in a data source, with what has not been saved of it.
+ *
+ * @param given null once it is in the database; until then, the properties that it was created with
+ * @param changed the properties that have been set since it was created, read or saved
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Held(JsonNode object, @Nullable List<String> given, List<String> changed) {
+
+    public static Held stored(JsonNode object) {
+        return new Held(object, null, List.of());
+    }
+
+    public static Held created(
+            ClassTable table, JsonNode values, ValueType.Spelling spelling, UUID id, Instant now, User by) {
+        return new Held(table.newObject(values, spelling, id, now, by), List.copyOf(values.propertyNames()), List.of());
+    }
+
+    public String id() {
+        return object.path("id").stringValue();
+    }
+
+    public boolean unsaved() {
+        return given != null;
+    }
+
+    public boolean pending() {
+        return unsaved() || !changed.isEmpty();
+    }
+
+    /** A property that is set to the value it has is not changed, so that saving won't write it. */
+    public Held with(JsonNode values) {
+        Set<String> names = new LinkedHashSet<>(changed);
+        values.forEachEntry((name, value) -> {
+            if (!Json.same(value, object.path(name))) names.add(name);
+        });
+        return new Held(Json.object().setAll(object.asObject()).setAll(values.asObject()), given, List.copyOf(names));
+    }
+
+    /** The database's newer copy of this object, with the pending changes kept. */
+    Held over(JsonNode stored) {
+        return new Held(Json.object().setAll(stored.asObject()).setAll(values(changed)), null, changed);
+    }
+
+    ObjectNode values(Collection<String> names) {
+        ObjectNode values = Json.object();
+        names.forEach(name -> values.set(name, object.path(name)));
+        return values;
+    }
+}

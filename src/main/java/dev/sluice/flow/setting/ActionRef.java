@@ -1,0 +1,27 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.check.Check;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Inline;
+import java.util.List;
+import java.util.Optional;
+
+/** An action of the same flow. */
+@Inline
+public record ActionRef(String name) implements Ref {
+    public Optional<Action> in(Context context) {
+        return Named.find(context.flow().actions(), name);
+    }
+
+    @Override
+    public String noun() {
+        return "action";
+    }
+
+    @Override
+    public List<String> choices(Check check) {
+        return Named.names(check.context().flow().actions());
+    }
+}

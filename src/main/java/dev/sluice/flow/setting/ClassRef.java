@@ -1,0 +1,25 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.flow.check.Check;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Inline;
+import java.util.List;
+import java.util.Map;
+
+@Inline
+public record ClassRef(String name) implements Ref {
+    @Override
+    public String noun() {
+        return "class";
+    }
+
+    @Override
+    public List<String> choices(Check check) {
+        return Named.names(check.context().library().schema().classes());
+    }
+
+    @Override
+    public Map<String, String> renamed(Check check) {
+        return check.renames().classes();
+    }
+}

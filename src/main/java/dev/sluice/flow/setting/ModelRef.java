@@ -1,0 +1,31 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.check.Check;
+import dev.sluice.model.Model;
+import dev.sluice.value.shape.Inline;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+@Inline
+public record ModelRef(String name) implements Ref {
+    public Optional<Model> in(Context context) {
+        return Optional.ofNullable(context.library().models().get(name));
+    }
+
+    @Override
+    public String noun() {
+        return "model";
+    }
+
+    @Override
+    public List<String> choices(Check check) {
+        return List.copyOf(check.context().library().models().keySet());
+    }
+
+    @Override
+    public Map<String, String> renamed(Check check) {
+        return check.renames().models();
+    }
+}

@@ -1,0 +1,6 @@
+package dev.sluice.flow.setting;
+
+/** A node or tool whose filters, sorts, values and properties are those of one data source's class. */
+public interface OnDataSource {
+    DataSourceRef dataSource();
+}

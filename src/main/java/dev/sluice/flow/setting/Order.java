@@ -1,0 +1,34 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Source;
+import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.Sort;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Inline;
+import tools.jackson.databind.JsonNode;
+
+/** A sort, with bindings. */
+@Inline
+public record Order(@Default("[]") Binding<JsonNode> json) implements Checked {
+
+    public Sort resolve(Scope scope, Source source) {
+        return FilterReader.of(source.vocabulary()).sort(scope.resolve(json), "/sort");
+    }
+
+    @Override
+    public void check(Check check) {
+        Schema schema = check.context().library().schema();
+        check.subject().ifPresent(table -> {
+            check.revise(this, check.renames().followConditions(json.template(), table, schema));
+            check.catching(
+                    this,
+                    () -> FilterReader.skippingBindings(schema.vocabulary(table.definition()))
+                            .sort(json.template(), ""));
+        });
+    }
+}

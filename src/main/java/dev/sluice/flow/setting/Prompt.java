@@ -1,0 +1,13 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Inline;
+
+/** Text of several lines, with bindings. */
+@Inline
+public record Prompt(Binding<String> text) {
+    @Override
+    public String toString() {
+        return text.toString();
+    }
+}

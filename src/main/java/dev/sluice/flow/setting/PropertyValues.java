@@ -1,0 +1,38 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Inline;
+import tools.jackson.databind.JsonNode;
+
+/** Values for an object's properties, or a list of such, with bindings. */
+@Inline
+public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements Checked {
+
+    @Override
+    public void check(Check check) {
+        check.subject().ifPresent(table -> {
+            check.revise(this, check.renames().followValues(json.template(), table));
+            var problems = new Problems();
+            JsonNode template = json.template();
+            if (!template.isArray()) checkOne(template, table, "", problems);
+            for (int i = 0; template.isArray() && i < template.size(); i++)
+                checkOne(template.get(i), table, "/" + i, problems);
+            check.catching(this, () -> problems.throwAs(Failure.VALIDATION));
+        });
+    }
+
+    /** Only names can be checked on save. Whether a value fits is a failure that a flow can catch. */
+    private static void checkOne(JsonNode values, ClassTable table, String place, Problems problems) {
+        if (!values.isObject() && !Binding.isBound(values))
+            problems.add(place, "This must be an object of properties and their values.");
+        values.propertyNames()
+                .forEach(name -> problems.catching(Json.pointer(place, name), () -> table.writable(name)));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.Variable;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import dev.sluice.value.shape.Inline;
+import java.util.List;
+import java.util.Optional;
+
+/** A variable that is going to be set. */
+@Inline
+public record VariableRef(String name) implements Ref {
+    public Optional<Variable> in(Context context) {
+        return Named.find(context.locals().all(Locals::variables), name);
+    }
+
+    @Override
+    public String noun() {
+        return "variable";
+    }
+
+    @Override
+    public List<String> choices(Check check) {
+        return check.context().locals().all(Locals::variables).stream()
+                .filter(variable -> !variable.readOnly())
+                .map(Variable::name)
+                .toList();
+    }
+
+    @Override
+    public void check(Check check) {
+        if (in(check.context()).filter(Variable::readOnly).isPresent()) check.problem(this, name + " is read-only.");
+        Ref.super.check(check);
+    }
+
+    public void checkHolds(Gives gives, Check check) {
+        in(check.context())
+                .filter(variable -> !holds(variable, gives))
+                .ifPresent(variable -> check.problem(
+                        this,
+                        "This gives %s%s, and %s is %s."
+                                .formatted(
+                                        gives.list() ? "a list of " : "", gives.value(), name, variable.valueType())));
+    }
+
+    public static boolean holds(Variable variable, Gives gives) {
+        if (variable.type() == Type.JSON) return gives.list() || !variable.list();
+        Type wider =
+                gives.value() == Type.INTEGER ? Type.DECIMAL : gives.value() == Type.STRING ? Type.ENUM : gives.value();
+        return variable.list() == gives.list() && (variable.type() == gives.value() || variable.type() == wider);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.sluice.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.outbound.Answer;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Why a provider gave no reply. */
+public final class Fault extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private static final Pattern BAD_KEY = words(
+            "api[ _-]?key (is )?(not valid|invalid)|(invalid|incorrect)[ _](x-)?api[ _-]?key|authentication_error");
+    private static final Pattern NO_MONEY =
+            words("insufficient_quota|enforced_spend_limit_reached|credit balance is too low|insufficient balance");
+    private static final Pattern TOO_LONG = words(
+            "context_length_exceeded|exceed_context_size|prompt (is )?too long|maximum context length|exceeds the maximum number of tokens");
+    private static final Pattern TOO_FAST = words("rate_?limit|resource_exhausted");
+    private static final Pattern OUR_MISTAKE = words("invalid_request|invalid_argument|invalid_prompt");
+
+    public enum Kind {
+        AUTH("refused the key"),
+        QUOTA("is out of credit"),
+        RATE_LIMIT("is rate limited"),
+        SERVER("has trouble at its server"),
+        NETWORK("could not be reached"),
+        CONTEXT_OVERFLOW("was sent more than fits its context window"),
+        /** Some providers check a call's arguments themselves, and fail the whole turn. */
+        TOOL_USE_FAILED("made a tool call that its provider refused"),
+        BAD_REQUEST("refused the request");
+
+        private final String meaning;
+
+        Kind(String meaning) {
+            this.meaning = meaning;
+        }
+    }
+
+    private final Kind kind;
+    private final boolean passing;
+    private final Duration pause;
+
+    public Fault(Kind kind, String message) {
+        this(kind, message, kind == Kind.RATE_LIMIT || kind == Kind.SERVER || kind == Kind.NETWORK, Duration.ZERO);
+    }
+
+    private Fault(Kind kind, String message, boolean passing, Duration pause) {
+        super(message, null, false, false);
+        this.kind = kind;
+        this.passing = passing;
+        this.pause = pause;
+    }
+
+    static Fault of(Answer answer, JsonNode body) {
+        Fault fault = of(answer.status(), body);
+        String advice = answer.header("x-should-retry");
+        Duration pause = answer.retryAfter().orElse(fault.pause);
+        return new Fault(
+                fault.kind, fault.getMessage(), advice.isEmpty() ? fault.passing : advice.equals("true"), pause);
+    }
+
+    /** From an error that arrived inside an answer of 200. */
+    public static Fault inStream(JsonNode event) {
+        JsonNode error = event.path("error");
+        int status = Stream.of(error.path("status_code"), error.path("code"))
+                .filter(JsonNode::isInt)
+                .mapToInt(JsonNode::intValue)
+                .findFirst()
+                .orElseGet(() -> TOO_FAST.matcher(error.toString()).find()
+                        ? 429
+                        : OUR_MISTAKE.matcher(error.toString()).find() ? 400 : 500);
+        return of(status, event);
+    }
+
+    private static Fault of(int status, JsonNode body) {
+        JsonNode first = body.isArray() ? body.path(0) : body;
+        JsonNode error = first.hasNonNull("error") ? first.get("error") : first;
+        String said = Stream.of(error.path("message"), error.path("detail"), error)
+                .filter(part -> !Json.isAbsent(part))
+                .map(Json::spliced)
+                .findFirst()
+                .orElse("");
+        var fault = new Fault(
+                kind(status, error.toString()),
+                "%s (HTTP %d)"
+                        .formatted(Texts.shorten(said.strip(), 500), status)
+                        .strip());
+        // Gemini says how long to wait in the body.
+        String delay = error.findPath("retryDelay").stringValue("");
+        return delay.matches("\\d{1,6}(\\.\\d{1,9})?s")
+                ? new Fault(fault.kind, fault.getMessage(), fault.passing, Duration.parse("PT" + delay))
+                : fault;
+    }
+
+    private static Kind kind(int status, String error) {
+        if (status == 402 || NO_MONEY.matcher(error).find()) return Kind.QUOTA;
+        if (status == 401 || status == 403 || BAD_KEY.matcher(error).find()) return Kind.AUTH;
+        if (status == 429) return Kind.RATE_LIMIT;
+        if (TOO_LONG.matcher(error).find()) return Kind.CONTEXT_OVERFLOW;
+        if (error.contains("tool_use_failed")) return Kind.TOOL_USE_FAILED;
+        return status == 408 || status == 409 || status >= 500 ? Kind.SERVER : Kind.BAD_REQUEST;
+    }
+
+    private static Pattern words(String pattern) {
+        return Pattern.compile(pattern, Pattern.CASE_INSENSITIVE);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** Whether the same request may work later. */
+    boolean isPassing() {
+        return passing;
+    }
+
+    /** How long the provider asked us to wait. */
+    Duration pause() {
+        return pause;
+    }
+
+    Failure asFailure(Model model, int attempts) {
+        String tries = attempts > 1 ? " after %d tries".formatted(attempts) : "";
+        JsonNode details = Json.object().put("kind", kind.name().toLowerCase(Locale.ROOT));
+        return new Failure(new Failure.Info(
+                Failure.MODEL,
+                "The model %s %s%s: %s".formatted(model.name(), kind.meaning, tries, getMessage()),
+                null,
+                details));
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

@@ -1,0 +1,89 @@
+package dev.sluice.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.outbound.Request;
+import dev.sluice.script.Template;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problems;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Name;
+import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.ShapeWriter;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A model as an admin has connected it. Flows refer to it by name, so it can be swapped under them. */
+public record Model(
+        @Name String name,
+        @Nullable String label,
+        @Nullable String description,
+        @Nullable String renamedFrom,
+        Provider provider,
+        @Help("The provider's own name for it.") @Nullable String model,
+
+        @Help("With the version segment, such as /v1. Left out, it is the vendor's.") @Nullable
+        String baseUrl,
+
+        @Help("The name of the secret that holds its key.") @Name @Nullable
+        String apiKeySecret,
+
+        @Range(min = 1) @Nullable Integer contextWindow,
+        @Default("{}") Price price,
+        List<String> tags,
+        @Default("{}") Supports supports,
+
+        @Help("What a scripted model plays back. The last turn repeats.")
+        List<ScriptedTurn> turns)
+        implements Named {
+
+    /** Per million tokens. */
+    public record Price(
+            @Range @Default("0") BigDecimal input,
+            @Range @Default("0") BigDecimal output) {
+        public Usage usage(long inputTokens, long outputTokens) {
+            BigDecimal cost = input.multiply(BigDecimal.valueOf(inputTokens))
+                    .add(output.multiply(BigDecimal.valueOf(outputTokens)));
+            return new Usage(inputTokens, outputTokens, cost.movePointLeft(6));
+        }
+    }
+
+    public record Supports(
+            @Default("true") boolean temperature,
+            @Default("true") boolean images,
+            @Default("true") boolean pdf) {}
+
+    public record ScriptedTurn(@Nullable String text, List<ScriptedCall> calls) {}
+
+    public record ScriptedCall(String name, @Default("{}") JsonNode input) {}
+
+    public boolean isScripted() {
+        return provider == Provider.SCRIPTED;
+    }
+
+    /** What stands beside its name wherever it shows. */
+    public String caption() {
+        return isScripted() ? "scripted" : requireNonNullElse(model, "");
+    }
+
+    public URI url(String path) {
+        return Request.url(requireNonNullElse(baseUrl, provider.baseUrl()).replaceAll("/+$", "") + path);
+    }
+
+    public void check(String place, Problems problems) {
+        if (isScripted() == turns.isEmpty()) {
+            problems.add(
+                    place + "/turns",
+                    isScripted() ? "A scripted model needs at least one turn." : "Only a scripted model has turns.");
+        }
+        Template.check(ShapeWriter.write(turns), place + "/turns", List.of(Scripted.RESULTS), problems);
+        if (isScripted()) return;
+        if (model == null || model.isBlank())
+            problems.add(place + "/model", "model is required: the provider's own name for it.");
+        problems.catching(place + "/baseUrl", () -> url(""));
+    }
+}

@@ -1,0 +1,125 @@
+package dev.sluice.model;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.access.User;
+import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.Request;
+import dev.sluice.script.Scripts;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Service;
+
+/** Asks a model for its next reply, and deals with the faults that pass. */
+@Service
+public class Models {
+    private static final int RETRIES = 3;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
+    /** The longest that an agent may run. Its own time-out usually comes first. */
+    private static final Duration LONGEST = Duration.ofHours(1);
+
+    /** How hard to try, and with which key. */
+    private record Effort(int retries, Duration timeout, Optional<Function<String, Outgoing>> key) {}
+
+    private final Network network;
+    private final Scripts scripts;
+    private final LoadingCache<Model, Set<Quirk>> quirks =
+            Caffeine.newBuilder().maximumSize(1_000).build(_ -> ConcurrentHashMap.newKeySet());
+
+    Models(Network network, Scripts scripts) {
+        this.network = network;
+        this.scripts = scripts;
+    }
+
+    /** Throws a {@code model} failure that names the cause. */
+    public Reply reply(Turn turn, TextListener listener) throws InterruptedException {
+        return reply(turn, listener, new Effort(RETRIES, LONGEST, storedKey(turn.model())));
+    }
+
+    private static Optional<Function<String, Outgoing>> storedKey(Model model) {
+        return Optional.ofNullable(model.apiKeySecret()).map(name -> prefix -> new Outgoing.Secret(name, prefix));
+    }
+
+    /** Asks for a word or two, once, so that an admin learns at once whether a connection works. */
+    public Reply test(User caller, Model model, Optional<String> unsavedKey) throws InterruptedException {
+        caller.requireAdmin("test a model");
+        var problems = new Problems();
+        model.check("", problems);
+        problems.throwAs(Failure.VALIDATION);
+        List<Message> greeting = List.of(new Message.FromUser("Say hello in a few words."));
+        Optional<Function<String, Outgoing>> key =
+                unsavedKey.map(typed -> prefix -> new Outgoing.Unsaved(typed, prefix));
+        return reply(
+                new Turn(model, "", greeting, List.of(), BigDecimal.ZERO, 256, 1),
+                TextListener.NOBODY,
+                new Effort(0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
+    }
+
+    private Reply reply(Turn turn, TextListener listener, Effort effort) throws InterruptedException {
+        return switch (turn.model().provider()) {
+            case SCRIPTED -> Scripted.reply(turn, scripts, listener);
+            case OPENAI_CHAT -> insist(new OpenAiChat(), turn, listener, effort);
+        };
+    }
+
+    private Reply insist(Protocol protocol, Turn turn, TextListener listener, Effort effort)
+            throws InterruptedException {
+        Set<Quirk> known = quirks.get(turn.model());
+        if (!turn.model().supports().temperature()) known.add(Quirk.NO_TEMPERATURE);
+        for (int failures = 0; ; ) {
+            Set<Quirk> tried = Set.copyOf(known);
+            try {
+                return ask(protocol, turn, tried, listener, effort);
+            } catch (Fault fault) {
+                if (Thread.interrupted()) throw new InterruptedException();
+                listener.withdraw();
+                List<Quirk> learnt = Stream.of(Quirk.values())
+                        .filter(quirk -> !tried.contains(quirk) && quirk.isNamedBy(fault))
+                        .toList();
+                known.addAll(learnt);
+                if (!learnt.isEmpty()) continue;
+                if (!fault.isPassing() || failures == effort.retries())
+                    throw fault.asFailure(turn.model(), failures + 1);
+                // The random part keeps agents that failed together from coming back together.
+                long backoff = Math.round(FIRST_PAUSE.toMillis()
+                        * (1L << failures++)
+                        * ThreadLocalRandom.current().nextDouble(0.8, 1.2));
+                Thread.sleep(Math.max(backoff, fault.pause().toMillis()));
+            }
+        }
+    }
+
+    private Reply ask(Protocol protocol, Turn turn, Set<Quirk> known, TextListener listener, Effort effort) {
+        Model model = turn.model();
+        Map<String, Outgoing> headers = new HashMap<>(protocol.headers(effort.key()));
+        headers.put("Content-Type", new Outgoing.Plain("application/json"));
+        var body = Optional.of(ByteBuffer.wrap(Json.bytes(protocol.body(turn, known))));
+        try {
+            return network.sendTrusted(
+                    new Request("POST", model.url(protocol.path(model)), List.of(), headers, body, effort.timeout()),
+                    answer -> Answers.read(answer, protocol.reader(turn, listener)));
+        } catch (IOException e) {
+            throw new Fault(Fault.Kind.NETWORK, requireNonNull(e.getMessage()));
+        } catch (Failure cannotSend) {
+            throw new Failure(
+                    Failure.MODEL, "The model %s can't be used: %s".formatted(model.name(), cannotSend.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package dev.sluice.model;
+
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Puts a Chat Completions reply together, in the many ways that compatible servers spell one. */
+final class OpenAiChatReader implements Protocol.ReplyReader {
+    private static final Set<String> CAPPED = Set.of("length", "max_tokens", "max_output_tokens", "model_length");
+
+    private static final class Call {
+        String id = "";
+        String name = "";
+        final StringBuilder arguments = new StringBuilder();
+
+        @Nullable
+        JsonNode signed;
+    }
+
+    private final Model model;
+    private final TextListener listener;
+    private final StringBuilder text = new StringBuilder();
+    private final StringBuilder reasoning = new StringBuilder();
+    private final ArrayNode reasoningDetails = Json.array();
+    private final ObjectNode signed = Json.object();
+    private final List<Call> calls = new ArrayList<>();
+    private final Map<Integer, Call> byIndex = new HashMap<>();
+    private Reply.Stop stop = Reply.Stop.END;
+    private Usage usage = Usage.NONE;
+    private boolean ended;
+
+    OpenAiChatReader(Model model, TextListener listener) {
+        this.model = model;
+        this.listener = listener;
+    }
+
+    @Override
+    public void event(JsonNode event) {
+        read(event, "delta");
+    }
+
+    @Override
+    public void whole(JsonNode answer) {
+        if (!answer.path("choices").has(0))
+            throw new Fault(
+                    Fault.Kind.BAD_REQUEST,
+                    "its answer is no chat completion; is the base URL right? " + Json.quoted(answer));
+        read(answer, "message");
+        ended = true;
+    }
+
+    @Override
+    public void done() {
+        ended = true;
+    }
+
+    private void read(JsonNode chunk, String part) {
+        JsonNode choice = chunk.path("choices").path(0);
+        JsonNode said = choice.path(part);
+        if (choice.hasNonNull("error")) throw Fault.inStream(choice);
+        readText(said);
+        readReasoning(said);
+        for (JsonNode call : said.path("tool_calls")) {
+            if (part.equals("message")) byIndex.clear();
+            readCall(call);
+        }
+        readEnding(choice);
+        JsonNode counts = chunk.path("usage");
+        if (counts.hasNonNull("prompt_tokens")) {
+            long input = counts.path("prompt_tokens").asLong(0);
+            // Some leave reasoning out of completion_tokens, but not out of the total.
+            usage = model.price()
+                    .usage(
+                            input,
+                            Math.max(
+                                    counts.path("completion_tokens").asLong(0),
+                                    counts.path("total_tokens").asLong(0) - input));
+        }
+    }
+
+    private void readText(JsonNode said) {
+        JsonNode content = said.path("content");
+        say(content.stringValue(""));
+        // Mistral sends a list, with its thinking in it.
+        for (JsonNode piece : content)
+            if (piece.path("type").stringValue("").equals("text"))
+                say(piece.path("text").stringValue(""));
+        String refusal = said.path("refusal").stringValue("");
+        if (!refusal.isEmpty()) stop = Reply.Stop.REFUSAL;
+        say(refusal);
+    }
+
+    private void say(String piece) {
+        if (piece.isEmpty()) return;
+        text.append(piece);
+        listener.text(piece);
+    }
+
+    private void readReasoning(JsonNode said) {
+        reasoning.append(said.path("reasoning_content").stringValue(""));
+        if (said.hasNonNull("extra_content")) signed.set("extra_content", said.get("extra_content"));
+        // OpenRouter streams a block of reasoning in pieces, and its signature last.
+        for (JsonNode piece : said.path("reasoning_details")) {
+            String type = piece.path("type").stringValue("");
+            String key = type.equals("reasoning.summary") ? "summary" : "text";
+            if (reasoningDetails.path(reasoningDetails.size() - 1) instanceof ObjectNode block
+                    && !type.equals("reasoning.encrypted")
+                    && block.path("type").equals(piece.path("type"))
+                    && block.path("index").equals(piece.path("index"))
+                    && block.path("signature").stringValue("").isEmpty()) {
+                String joined =
+                        block.path(key).stringValue("") + piece.path(key).stringValue("");
+                piece.forEachEntry((name, value) ->
+                        block.set(name, value.isNull() ? block.path(name).missingAs(value) : value));
+                block.put(key, joined);
+            } else {
+                reasoningDetails.add(piece);
+            }
+        }
+    }
+
+    private void readCall(JsonNode piece) {
+        // The index may be missing or always 0, and the id may be empty or repeat in every piece.
+        int index = piece.path("index").asInt(0);
+        String id = piece.path("id").asString("");
+        String name = piece.path("function").path("name").stringValue("");
+        Call call = byIndex.get(index);
+        boolean anotherId = call != null && !id.isEmpty() && !call.id.isEmpty() && !id.equals(call.id);
+        boolean anotherName = call != null && id.isEmpty() && !name.isEmpty() && !call.name.isEmpty() && isWhole(call);
+        if (call == null || anotherId || anotherName) {
+            call = new Call();
+            calls.add(call);
+            byIndex.put(index, call);
+        }
+        if (call.id.isEmpty()) call.id = id;
+        if (call.name.isEmpty()) call.name = name;
+        call.arguments.append(Json.spliced(piece.path("function").path("arguments")));
+        if (piece.hasNonNull("extra_content")) call.signed = piece.get("extra_content");
+    }
+
+    private static boolean isWhole(Call call) {
+        return !call.arguments.isEmpty() && toolCall(call).input().isObject();
+    }
+
+    private static ToolCall toolCall(Call call) {
+        return ToolCall.of(call.id, call.name, Json.of(call.arguments.toString()), call.signed);
+    }
+
+    private void readEnding(JsonNode choice) {
+        String reason = choice.path("finish_reason").stringValue("");
+        if (reason.equals("error")) throw new Fault(Fault.Kind.SERVER, "the reply ended in an error");
+        ended |= !reason.isEmpty();
+        if (reason.equals("content_filter")) stop = Reply.Stop.REFUSAL;
+        // OpenRouter says tool_calls even when the cap cut the calls off.
+        String own = choice.path("native_finish_reason").stringValue("").toLowerCase(Locale.ROOT);
+        if (CAPPED.contains(reason) || CAPPED.contains(own)) stop = Reply.Stop.MAX_TOKENS;
+    }
+
+    @Override
+    public Optional<Reply> reply() {
+        if (!ended) return Optional.empty();
+        if (!reasoning.isEmpty()) signed.put("reasoning_content", reasoning.toString());
+        if (!reasoningDetails.isEmpty()) signed.set("reasoning_details", reasoningDetails);
+        return Optional.of(new Reply(
+                text.toString(),
+                calls.stream().map(OpenAiChatReader::toolCall).toList(),
+                stop,
+                usage,
+                signed.isEmpty() ? null : signed));
+    }
+}

@@ -1,0 +1,35 @@
+package dev.sluice.model;
+
+import dev.sluice.outbound.Outgoing;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+
+/** How one family of providers is spoken to. */
+public interface Protocol {
+    String path(Model model);
+
+    /** @param key given what goes in front of the key, gives the header's value */
+    Map<String, Outgoing> headers(Optional<Function<String, Outgoing>> key);
+
+    JsonNode body(Turn turn, Set<Quirk> quirks);
+
+    ReplyReader reader(Turn turn, TextListener listener);
+
+    /** Puts one reply together. Each method throws a {@link Fault} if the provider reports one. */
+    interface ReplyReader {
+        /** One event of a stream. */
+        void event(JsonNode event);
+
+        /** An answer that was not streamed. */
+        void whole(JsonNode answer);
+
+        /** The {@code [DONE]} that some streams end with. */
+        default void done() {}
+
+        /** Nothing if the stream closed before its ending, however whole it looks. */
+        Optional<Reply> reply();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.sluice.model;
+
+/** The protocol that a model is spoken to in. */
+public enum Provider {
+    OPENAI_CHAT("openai-chat", "https://api.openai.com/v1"),
+    /** No model at all: it plays back the turns that it is given. */
+    SCRIPTED("scripted", "");
+
+    private final String word;
+    private final String baseUrl;
+
+    Provider(String word, String baseUrl) {
+        this.word = word;
+        this.baseUrl = baseUrl;
+    }
+
+    public String baseUrl() {
+        return baseUrl;
+    }
+
+    @Override
+    public String toString() {
+        return word;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.sluice.model;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A model's wish to use a tool.
+ *
+ * @param input its arguments, or their text if they were not a JSON object
+ * @param signed what the provider attached to it and wants back unchanged
+ */
+public record ToolCall(
+        String id,
+        String name,
+        JsonNode input,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode signed) {
+
+    /** From what a provider sent, which may have no id, and arguments that are empty, an object, or JSON text. */
+    public static ToolCall of(String id, String name, JsonNode arguments, @Nullable JsonNode signed) {
+        // Nine letters and digits is the one form of id that every provider takes.
+        String usableId =
+                id.isEmpty() ? UUID.randomUUID().toString().replace("-", "").substring(0, 9) : id;
+        return new ToolCall(usableId, name, input(arguments), signed);
+    }
+
+    private static JsonNode input(JsonNode arguments) {
+        if (Json.isAbsent(arguments) || arguments.stringValue("{").isBlank()) return Json.object();
+        if (!arguments.isString()) return arguments;
+        try {
+            JsonNode parsed = Json.parse(arguments.stringValue());
+            return parsed.isNull() ? Json.object() : parsed;
+        } catch (Failure _) {
+            return arguments;
+        }
+    }
+
+    /** Providers refuse a history with broken arguments in it. */
+    public JsonNode inputToSendBack() {
+        return input.isObject() ? input : Json.object();
+    }
+
+    /** Nor do they take every name that a model can make up. */
+    public String nameToSendBack() {
+        return name.isEmpty() ? "unnamed" : Texts.head(name.replaceAll("[^A-Za-z0-9_-]", "_"), 64);
+    }
+}

@@ -1,0 +1,5 @@
+/** Sluice. A package uses only those that docs/architecture.md lists before it. */
+@NullMarked
+package dev.sluice;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,104 @@
+package dev.sluice.run.engine;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Jump;
+import dev.sluice.value.Failure;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A run's threads. It knows how many are at work, and so when the run as a whole is waiting. */
+final class Branches {
+    /** Forks inside forks multiply. Past this many threads, the branches of a further one take turns. */
+    private static final int MAX_THREADS = 2_000;
+
+    private final Recorder recorder;
+    private final Consumer<Event> announce;
+    private final Semaphore threads = new Semaphore(MAX_THREADS);
+    private int working = 1;
+    private boolean waiting;
+
+    Branches(Recorder recorder, Consumer<Event> announce) {
+        this.recorder = recorder;
+        this.announce = announce;
+    }
+
+    void fork(int atOnce, List<Runnable> branches) {
+        var next = new AtomicInteger();
+        var thrown = new AtomicReferenceArray<@Nullable RuntimeException>(branches.size());
+
+        var unfinished = new AtomicInteger(1);
+        Runnable share = () -> {
+            for (int i; (i = next.getAndIncrement()) < branches.size(); ) {
+                try {
+                    branches.get(i).run();
+                } catch (RuntimeException e) {
+                    thrown.set(i, e);
+                } catch (StackOverflowError e) {
+                    thrown.set(i, recorder.bug(e));
+                }
+            }
+            // The last to finish hands its place to the branch that goes on after the fork.
+            if (unfinished.decrementAndGet() > 0) leave();
+        };
+        List<CompletableFuture<Void>> helpers = new ArrayList<>();
+        while (helpers.size() + 1 < Math.min(atOnce, branches.size()) && threads.tryAcquire()) {
+            unfinished.incrementAndGet();
+            count(1);
+            helpers.add(CompletableFuture.runAsync(share, Thread::startVirtualThread)
+                    .whenComplete((_, _) -> threads.release()));
+        }
+        share.run();
+        helpers.forEach(CompletableFuture::join);
+        // By position rather than by time, so that a resumed run throws the same one.
+        IntStream.range(0, branches.size())
+                .mapToObj(thrown::get)
+                .filter(Objects::nonNull)
+                .min(Comparator.comparingInt(Branches::rank))
+                .ifPresent(first -> {
+                    throw first;
+                });
+    }
+
+    /** A stop must not be hidden behind a failure that a flow could catch, nor a failure behind a jump. */
+    private static int rank(RuntimeException thrown) {
+        return thrown instanceof Jump ? 2 : thrown instanceof Failure ? 1 : 0;
+    }
+
+    private void leave() {
+        try {
+            // The others may wait for long, and what this one did should show meanwhile.
+            recorder.commit();
+            count(-1);
+        } catch (Lost _) {
+            // the branch that goes on after the fork learns of it from its next verb
+        }
+    }
+
+    <T> T waiting(Supplier<T> wait) {
+        count(-1);
+        try {
+            return wait.get();
+        } finally {
+            count(1);
+        }
+    }
+
+    private void count(int change) {
+        recorder.locked(() -> {
+            working += change;
+            if (waiting != (working == 0)) announce.accept(waiting ? new Event.RunContinued() : new Event.RunWaiting());
+            waiting = working == 0;
+            return waiting;
+        });
+    }
+}

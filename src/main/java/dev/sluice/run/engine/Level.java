@@ -1,0 +1,71 @@
+package dev.sluice.run.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.flow.local.Contents;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.Variable;
+import dev.sluice.value.Named;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The values of one call's names, or of those that a loop adds. It is read and changed under the run's lock. */
+final class Level {
+    private final String path;
+    private final Locals locals;
+    private final @Nullable Level outer;
+    private final Map<String, JsonNode> values = new HashMap<>();
+    private final Map<String, Contents> sources = new HashMap<>();
+
+    Level(String path, Locals locals, Handover given, @Nullable Level outer) {
+        this.path = path;
+        this.locals = locals;
+        this.outer = outer;
+        locals.params().forEach(param -> values.put(param.name(), param.initialValue()));
+        locals.variables().forEach(variable -> values.put(variable.name(), variable.initialValue()));
+        values.putAll(given.values());
+        locals.dataSources().forEach(source -> sources.put(source.name(), new Contents()));
+        given.objects().forEach((name, objects) -> contents(name).apply(new Delta.Hold(objects)));
+    }
+
+    String path() {
+        return path;
+    }
+
+    Locals locals() {
+        return locals;
+    }
+
+    /** The innermost level that has this name. */
+    @Nullable
+    Level having(String name) {
+        if (values.containsKey(name) || sources.containsKey(name)) return this;
+        return outer == null ? null : outer.having(name);
+    }
+
+    JsonNode get(String name) {
+        JsonNode value = values.get(name);
+        return value != null ? value : contents(name).asValue();
+    }
+
+    Contents contents(String name) {
+        return requireNonNull(sources.get(name));
+    }
+
+    void apply(String name, Delta delta) {
+        if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
+        else contents(name).apply(delta);
+    }
+
+    boolean isStreamable(String name) {
+        return Named.find(locals.variables(), name).filter(Variable::streamable).isPresent()
+                || Named.find(locals.dataSources(), name)
+                        .filter(DataSource::streamable)
+                        .isPresent();
+    }
+}

@@ -1,0 +1,41 @@
+package dev.sluice.run.engine;
+
+import dev.sluice.data.Aggregate;
+import dev.sluice.data.Change;
+import dev.sluice.data.Query;
+import dev.sluice.data.Write;
+import dev.sluice.data.Writes;
+import dev.sluice.value.Failure;
+import java.time.Instant;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** Gathers a write's changes for its journal entry. */
+record NotedWrites(Writes writes, List<Change> changes) implements Writes {
+    @Override
+    public List<Change> save(List<Write> wanted, Instant now) {
+        try {
+            List<Change> made = writes.save(wanted, now);
+            changes.addAll(made);
+            return made;
+        } catch (Failure failure) {
+            // The flow has the object in hand, so someone must have deleted it or moved it out of reach.
+            throw failure.code().equals(Failure.NOT_FOUND) ? Failure.conflict(failure.getMessage()) : failure;
+        }
+    }
+
+    @Override
+    public List<JsonNode> find(Query query) {
+        return writes.find(query);
+    }
+
+    @Override
+    public long count(Query query) {
+        return writes.count(query);
+    }
+
+    @Override
+    public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
+        return writes.aggregate(query, aggregate);
+    }
+}

@@ -1,0 +1,183 @@
+package dev.sluice.run.engine;
+
+import dev.sluice.data.Change;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Jump;
+import dev.sluice.flow.Stop;
+import dev.sluice.run.journal.Batch;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Journal;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jooq.DSLContext;
+import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.POJONode;
+
+/** A run's lock and journal: it turns what verbs did into entries, commits them, and tells the watchers. */
+final class Recorder {
+    private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
+
+    /** What a verb did. At most one of {@code value} and {@code thrown} is set. */
+    record Done(
+            String step,
+            Entry.Verb verb,
+            @Nullable Object value,
+            @Nullable RuntimeException thrown,
+            List<Entry.Staged> deltas,
+            List<Change> changes) {
+        static Done giving(String step, Entry.Verb verb, Object value) {
+            return new Done(step, verb, value, null, List.of(), List.of());
+        }
+
+        static Done throwing(String step, Entry.Verb verb, RuntimeException thrown) {
+            return new Done(step, verb, null, thrown, List.of(), List.of());
+        }
+    }
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+    private final Journal journal;
+    private final Database database;
+    private final UUID ownFlow;
+    private volatile boolean lost;
+
+    Recorder(Journal journal, Database database, UUID ownFlow) {
+        this.journal = journal;
+        this.database = database;
+        this.ownFlow = ownFlow;
+    }
+
+    Journal journal() {
+        return journal;
+    }
+
+    List<Watcher> watchers() {
+        return watchers;
+    }
+
+    <T> T locked(Supplier<T> work) {
+        lock.lock();
+        try {
+            if (lost) throw new Lost();
+            return work.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** From inside {@link #locked}: lets other branches go on meanwhile. */
+    <T> T unlocked(Supplier<T> work) {
+        lock.unlock();
+        try {
+            return work.get();
+        } finally {
+            lock.lock();
+        }
+    }
+
+    /** The caller holds the lock. */
+    void append(Place place, Done done) {
+        Event event = done.value() instanceof Event given ? given : null;
+        journal.append(
+                new Entry(
+                        journal.nextSeq(),
+                        Instant.now(),
+                        place.path(),
+                        done.step(),
+                        done.verb(),
+                        place.node(),
+                        otherFlow(place),
+                        event == null ? null : Event.TYPES.get(event.getClass()),
+                        done.value() == null ? null : new POJONode(done.value()),
+                        done.thrown() instanceof Failure failure ? failure.info() : null,
+                        done.thrown() instanceof Stop stop ? stop.by() : null,
+                        done.deltas().isEmpty() ? null : done.deltas(),
+                        done.changes().isEmpty() ? null : done.changes()),
+                event);
+    }
+
+    /** For what happens to a run rather than in it, and so is never looked up again. */
+    void note(Place place, Event event) {
+        append(place, Done.giving("#" + journal.nextSeq(), Entry.Verb.STEP, event));
+    }
+
+    @Nullable
+    UUID otherFlow(Place place) {
+        UUID flow = place.context().version().flowId();
+        return flow.equals(ownFlow) ? null : flow;
+    }
+
+    void commit() {
+        locked(() -> journal.hasUncommitted() && announce(committing(() -> journal.commit(database.sql()))));
+    }
+
+    /** Commits the buffer in one transaction with that work. If the work throws, nothing is committed. */
+    void commitWith(Consumer<DSLContext> before, Consumer<DSLContext> after) {
+        var thrown = new AtomicReference<RuntimeException>();
+        try {
+            announce(database.transaction(sql -> {
+                try {
+                    before.accept(sql);
+                } catch (RuntimeException e) {
+                    thrown.set(e);
+                    throw e;
+                }
+                Batch batch = journal.commit(sql);
+                after.accept(sql);
+                return batch;
+            }));
+        } catch (RuntimeException e) {
+            throw e.equals(thrown.get()) ? e : lose(e);
+        }
+    }
+
+    private Batch committing(Supplier<Batch> commit) {
+        try {
+            return commit.get();
+        } catch (DataAccessException e) {
+            throw lose(e);
+        }
+    }
+
+    private boolean announce(Batch batch) {
+        watchers.forEach(watcher -> watcher.committed(batch));
+        return true;
+    }
+
+    void lose() {
+        lost = true;
+    }
+
+    private Lost lose(RuntimeException cause) {
+        // Not its message, which quotes the statement with the run's data in it.
+        LOG.warn("Let go of the run {}: {}", journal.summary().id(), Database.trouble(cause));
+        lose();
+        return new Lost();
+    }
+
+    /** What a flow gets to see of an exception. */
+    RuntimeException explained(RuntimeException thrown) {
+        if (thrown instanceof Failure || thrown instanceof Stop || thrown instanceof Jump || thrown instanceof Lost)
+            return thrown;
+        if (Database.isOutOfReach(thrown)) return lose(thrown);
+        return bug(thrown);
+    }
+
+    Failure bug(Throwable thrown) {
+        LOG.error("The run {} met a fault", journal.summary().id(), thrown);
+        return new Failure(
+                Failure.INTERNAL,
+                "Sluice met a fault of its own. The server's log has the cause, under this run's id.");
+    }
+}

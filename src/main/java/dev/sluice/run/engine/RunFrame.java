@@ -1,0 +1,279 @@
+package dev.sluice.run.engine;
+
+import dev.sluice.data.Change;
+import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
+import dev.sluice.flow.Block;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Jump;
+import dev.sluice.flow.Node;
+import dev.sluice.flow.Outside;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.run.engine.Recorder.Done;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Entry.Verb;
+import dev.sluice.value.Alarms;
+import dev.sluice.value.Failure;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The verbs, as they work in a live run. */
+record RunFrame(Execution run, Place place) implements Frame {
+    private static final Duration LONG_WAIT = Duration.ofMinutes(1);
+
+    @Override
+    public Context context() {
+        return place.context();
+    }
+
+    @Override
+    public String path() {
+        return place.path();
+    }
+
+    @Override
+    public Frame at(Object segment) {
+        return new RunFrame(run, place.at(segment));
+    }
+
+    @Override
+    public <T> T step(String name, Class<T> type, Function<Scope, T> work) {
+        return once(name, Verb.STEP, type, () -> inMemory(name, Verb.STEP, work));
+    }
+
+    @Override
+    public <T> T read(String name, Class<T> type, BiFunction<Scope, Reads, T> work) {
+        return once(name, Verb.READ, type, () -> {
+            run.checkpoint(place);
+            Reads reads = new UnlockingReads(
+                    run.gates()
+                            .data()
+                            .insideFlow(
+                                    run.start().caller(), context().library().schema()),
+                    run.recorder());
+            return inMemory(name, Verb.READ, scope -> work.apply(scope, reads));
+        });
+    }
+
+    @Override
+    public <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work) {
+        return once(
+                name,
+                Verb.WRITE,
+                type,
+                () -> run.recorder().locked(() -> {
+                    run.checkpoint(place);
+                    var scope = new StepScope(run, place, name);
+                    List<Change> changes = new ArrayList<>();
+                    List<T> result = new ArrayList<>(1);
+                    run.recorder()
+                            .commitWith(
+                                    sql -> {
+                                        result.add(work.apply(
+                                                scope,
+                                                new NotedWrites(
+                                                        run.gates()
+                                                                .data()
+                                                                .insideFlow(
+                                                                        scope.caller(),
+                                                                        context()
+                                                                                .library()
+                                                                                .schema(),
+                                                                        sql),
+                                                        changes)));
+                                        run.recorder()
+                                                .append(
+                                                        place,
+                                                        new Done(
+                                                                name,
+                                                                Verb.WRITE,
+                                                                result.getFirst(),
+                                                                null,
+                                                                scope.staged(),
+                                                                changes));
+                                    },
+                                    _ -> {});
+                    run.noteSaved(changes);
+                    apply(scope.staged());
+                    return result.getFirst();
+                }));
+    }
+
+    @Override
+    public <T> T call(String name, Class<T> type, Repeat repeat, Call<T> work) {
+        return once(name, Verb.CALL, type, () -> {
+            String mark = name + ".started";
+            if (repeat == Repeat.NEVER && run.past().take(path(), mark) != null) {
+                throw new Failure(
+                        Failure.OUTCOME_UNKNOWN,
+                        "The server stopped during this call, so it may or may not have taken effect.");
+            }
+            run.checkpoint(place);
+            if (repeat == Repeat.NEVER) record(Done.giving(mark, Verb.CALL, true));
+            run.recorder().commit();
+            T result = interruptibly(work);
+            record(Done.giving(name, Verb.CALL, result));
+            return result;
+        });
+    }
+
+    @Override
+    public void await(String name, Duration time) {
+        Instant until =
+                step(name + ".until", Instant.class, scope -> scope.now().plus(time));
+        once(name, Verb.AWAIT, Boolean.class, () -> {
+            run.checkpoint(place);
+            run.recorder().commit();
+            Supplier<Boolean> sleep = () -> interruptibly(_ -> {
+                Thread.sleep(Duration.between(Instant.now(), until));
+                return true;
+            });
+            record(Done.giving(
+                    name,
+                    Verb.AWAIT,
+                    time.compareTo(LONG_WAIT) > 0 ? run.branches().waiting(sleep) : sleep.get()));
+            return true;
+        });
+    }
+
+    @Override
+    public void fork(int atOnce, List<Runnable> branches) {
+        run.branches().fork(atOnce, branches);
+    }
+
+    @Override
+    public Frame limitedTo(Duration time) {
+        long from = step("clock", Long.class, scope -> scope.activeTime().toMillis());
+        return new RunFrame(run, place.with(new Limit(path(), time.plusMillis(from), place.limit())));
+    }
+
+    @Override
+    public <T> T enter(Context context, Handover values, Function<Frame, T> body) {
+        if (!context.action().logs()) run.keepNoLog();
+        var level =
+                new Level(path(), context.locals(), values, context.locals().outer() == null ? null : place.level());
+        run.past().restore(level);
+        return body.apply(new RunFrame(run, place.with(context, level)));
+    }
+
+    @Override
+    public void run(Block block) {
+        for (Node node : block.nodes()) if (!node.disabled()) new RunFrame(run, place.in(node)).run(node);
+    }
+
+    private void run(Node node) {
+        String action = context().action().name();
+        step("node.started", Event.NodeStarted.class, _ -> {
+            run.checkpoint(place);
+            return new Event.NodeStarted(node.kind().name(), node.title(), action);
+        });
+        String remark;
+        try {
+            remark = node.type().run(this);
+        } catch (RuntimeException e) {
+            RuntimeException thrown = run.recorder().explained(e);
+            if (thrown instanceof Failure failure) thrown = failure.in(node.id());
+            log(
+                    "node.finished",
+                    switch (thrown) {
+                        case Failure failure -> new Event.NodeFinished(action, "failed", "", failure.info());
+                        case Jump _ -> new Event.NodeFinished(action, "succeeded", "", null);
+                        default -> new Event.NodeFinished(action, "stopped", "", null);
+                    });
+            throw thrown;
+        }
+        log("node.finished", new Event.NodeFinished(action, "succeeded", remark, null));
+    }
+
+    /** Gives what the journal has for this verb, or else does it. {@code perform} records its own success. */
+    private <T> T once(String name, Verb verb, Class<T> type, Supplier<T> perform) {
+        Entry recorded = run.past().take(path(), name);
+        T result;
+        try {
+            result = recorded != null ? recorded.outcome(type) : perform.get();
+        } catch (RuntimeException e) {
+            RuntimeException thrown = run.recorder().explained(e);
+            if (recorded == null) record(Done.throwing(name, verb, thrown));
+            throw thrown;
+        }
+        Limit limit = place.limit();
+        if (limit != null && result instanceof Event.ModelReplied replied)
+            limit.meter(replied.reply().usage());
+        return result;
+    }
+
+    private <T> T inMemory(String name, Verb verb, Function<Scope, T> work) {
+        return run.recorder().locked(() -> {
+            var scope = new StepScope(run, place, name);
+            T result = work.apply(scope);
+            run.recorder().append(place, new Done(name, verb, result, null, scope.staged(), List.of()));
+            apply(scope.staged());
+            return result;
+        });
+    }
+
+    private void record(Done done) {
+        run.recorder().locked(() -> {
+            run.recorder().append(place, done);
+            apply(done.deltas());
+            return done;
+        });
+    }
+
+    private void apply(List<Entry.Staged> deltas) {
+        Set<String> streamed = new LinkedHashSet<>();
+        for (Entry.Staged staged : deltas) {
+            Level level = place.having(staged.name());
+            level.apply(staged.name(), staged.delta());
+            if (level.isStreamable(staged.name())) streamed.add(staged.name());
+        }
+        for (String name : streamed) {
+            try {
+                run.recorder()
+                        .note(
+                                place,
+                                new Event.ValueChanged(name, place.having(name).get(name)));
+            } catch (Failure tooLarge) {
+                run.recorder()
+                        .note(
+                                place,
+                                new Event.Warning("%s was not streamed. %s".formatted(name, tooLarge.getMessage())));
+            }
+        }
+        if (run.recorder().journal().needsCommit()) run.recorder().commit();
+    }
+
+    private <T> T interruptibly(Call<T> work) {
+        Gates gates = run.gates();
+        var outside = new Outside(gates.models(), gates.network(), gates.scripts(), run.liveText(place));
+        try (Interrupts.Window window = run.interrupts().open()) {
+            Optional<Future<?>> alarm = Optional.ofNullable(place.limit())
+                    .map(Limit::tightest)
+                    .map(limit ->
+                            Alarms.after(limit.deadline().minus(run.activeTime()), () -> window.stop(limit.path())));
+            try {
+                return work.make(outside);
+            } catch (InterruptedException _) {
+                throw window.stopped().orElseGet(() -> new Stop(Stop.CANCELLED));
+            } catch (RuntimeException e) {
+                // An interrupt reaches most calls as a closed socket.
+                throw window.stopped().<RuntimeException>map(stop -> stop).orElse(e);
+            } finally {
+                alarm.ifPresent(pending -> pending.cancel(false));
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.sluice.run.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.local.Source;
+import dev.sluice.model.Usage;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** One verb's view of the run. It gathers the verb's changes, for the frame to record and then apply. */
+final class StepScope implements Scope {
+    private final Execution run;
+    private final Place place;
+    private final String step;
+    private final List<Entry.Staged> staged = new ArrayList<>();
+    private @Nullable JsonNode now;
+    private int idsMade;
+
+    StepScope(Execution run, Place place, String step) {
+        this.run = run;
+        this.place = place;
+        this.step = step;
+    }
+
+    List<Entry.Staged> staged() {
+        return staged;
+    }
+
+    @Override
+    public @Nullable JsonNode get(String name) {
+        return switch (name) {
+            case "$user" -> caller().asValue();
+            case "$run" -> Json.object().put("id", run.id().toString());
+            case "$request" -> requireNonNullElse(run.start().request(), Json.NULL);
+            case "$now" -> {
+                if (now == null)
+                    now = Json.of(now().truncatedTo(ChronoUnit.MILLIS).toString());
+                yield now;
+            }
+            default ->
+                Optional.ofNullable(place.level())
+                        .map(level -> level.having(name))
+                        .map(level -> level.get(name))
+                        .orElse(null);
+        };
+    }
+
+    @Override
+    public <T> T resolve(Binding<T> binding) {
+        JsonNode value;
+        try {
+            value = run.gates().scripts().resolve(binding.template(), this);
+        } catch (Failure failure) {
+            throw new Failure(
+                    failure.code(),
+                    "In %s of the node %s, %s".formatted(binding.setting(), place.node(), failure.getMessage()));
+        }
+        return binding.accept(value);
+    }
+
+    @Override
+    public void set(String variable, JsonNode value, ValueType.Spelling spelling) {
+        Level level = place.having(variable);
+        JsonNode accepted =
+                Named.find(level.locals().variables(), variable).orElseThrow().accept(value, spelling);
+        staged.add(new Entry.Staged(level.path(), variable, new Delta.Assign(accepted)));
+    }
+
+    @Override
+    public Source source(String name) {
+        Level level = place.having(name);
+        return new Source(
+                Named.find(level.locals().dataSources(), name).orElseThrow(),
+                place.context().library().schema(),
+                level.contents(name),
+                delta -> staged.add(new Entry.Staged(level.path(), name, delta)),
+                run.savedIds());
+    }
+
+    @Override
+    public User caller() {
+        return run.start().caller();
+    }
+
+    @Override
+    public Instant now() {
+        return Ids.now();
+    }
+
+    /** The run's start in front keeps an index compact. The rest follows from the place, so a replay gets the same ids. */
+    @Override
+    public UUID newId() {
+        UUID hash =
+                UUID.nameUUIDFromBytes((run.id() + Entry.key(place.path(), step) + ":" + idsMade++).getBytes(UTF_8));
+        return new UUID(
+                (run.id().getMostSignificantBits() & ~0xFFFL) | (hash.getMostSignificantBits() & 0xFFF),
+                hash.getLeastSignificantBits());
+    }
+
+    @Override
+    public Duration activeTime() {
+        return run.activeTime();
+    }
+
+    @Override
+    public Usage usage() {
+        return Optional.ofNullable(place.limit()).map(Limit::usage).orElse(Usage.NONE);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.sluice.run.engine;
+
+import dev.sluice.data.Aggregate;
+import dev.sluice.data.Query;
+import dev.sluice.data.Reads;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** Lets go of the run's lock for as long as each query takes. */
+record UnlockingReads(Reads reads, Recorder recorder) implements Reads {
+    @Override
+    public List<JsonNode> find(Query query) {
+        return recorder.unlocked(() -> reads.find(query));
+    }
+
+    @Override
+    public long count(Query query) {
+        return recorder.unlocked(() -> reads.count(query));
+    }
+
+    @Override
+    public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
+        return recorder.unlocked(() -> reads.aggregate(query, aggregate));
+    }
+}

@@ -1,0 +1,78 @@
+package dev.sluice.run.journal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.data.Change;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.local.Delta;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One finished verb of a run. This is a stored format: add to it, and change nothing.
+ *
+ * @param flow set where the entry is from another flow than the run's own
+ * @param event the type of {@code result}, if that is an {@link Event}
+ * @param stop set if the verb was stopped: the {@link Stop#by}
+ * @param deltas what it did to variables and data sources
+ * @param changes what it did to the database
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Entry(
+        int seq,
+        Instant at,
+        String path,
+        String step,
+        Verb verb,
+        @Nullable String node,
+        @Nullable UUID flow,
+        @Nullable String event,
+        @Nullable JsonNode result,
+        Failure.@Nullable Info error,
+        @Nullable String stop,
+        @Nullable List<Staged> deltas,
+        @Nullable List<Change> changes) {
+    private static final Map<String, Class<?>> EVENTS =
+            Stream.of(Event.class.getPermittedSubclasses()).collect(Collectors.toMap(Event.TYPES::get, type -> type));
+
+    public enum Verb {
+        STEP,
+        READ,
+        WRITE,
+        CALL,
+        AWAIT
+    }
+
+    /** @param scope the path at which the name came into scope */
+    public record Staged(String scope, String name, Delta delta) {}
+
+    public String key() {
+        return key(path, step);
+    }
+
+    public static String key(String path, String step) {
+        return path + ":" + step;
+    }
+
+    /** Gives what the verb gave, or throws what it threw. */
+    public <T> T outcome(Class<T> type) {
+        if (error != null) throw new Failure(error);
+        if (stop != null) throw new Stop(stop);
+        return Json.MAPPER.treeToValue(requireNonNullElse(result, Json.NULL), type);
+    }
+
+    public Optional<Event> asEvent() {
+        return Optional.ofNullable(EVENTS.get(event)).map(type -> (Event) outcome(type));
+    }
+}

@@ -1,0 +1,160 @@
+package dev.sluice.run.journal;
+
+import static dev.sluice.store.jooq.Tables.JOURNAL;
+
+import dev.sluice.flow.Event;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.commons.io.output.ThresholdingOutputStream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
+
+/**
+ * The owner's end of a run's journal. Entries gather in a buffer, and a commit stores them with the run's summary in
+ * one statement. The primary key fences: once another server has appended, our next commit fails. Its user must
+ * hold the run's lock.
+ */
+public final class Journal {
+    public static final int MAX_MB = 512;
+    private static final int MAX_ENTRY_MB = 128;
+    private static final int BUFFER_ENTRIES = 1_000;
+    private static final int BUFFER_BYTES = 4 << 20;
+    private static final Duration SUMMARY_LAG = Duration.ofMillis(500);
+
+    private static final String APPEND = "insert into journal values (?, ?, ?)";
+    private static final String SUMMARISE = """
+            with appended as (%s)
+            insert into runs (id, flow_id, user_id, status, termination_reasons, owner, summary) values (?, ?, ?, ?, ?, ?, ?)
+            on conflict (id) do update set status = excluded.status, termination_reasons = excluded.termination_reasons,
+              owner = excluded.owner, summary = excluded.summary""".formatted(APPEND);
+
+    /** Whose run it is. */
+    public record Owners(UUID flow, UUID user, long server) {}
+
+    private final UUID runId;
+    private final Owners owners;
+    private final Tally tally;
+    private ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    private int committed;
+    private int appended;
+    private long size;
+    private Run.@Nullable Status storedStatus;
+    private long summarisedAt;
+
+    public Journal(Run start, Owners owners) {
+        this.runId = start.id();
+        this.owners = owners;
+        tally = new Tally(start);
+    }
+
+    /** Takes note of an entry that an earlier owner committed. */
+    public void restore(Entry entry) {
+        entry.asEvent().ifPresent(event -> tally.add(entry, event));
+        size += Json.bytes(entry).length;
+        appended = entry.seq();
+        committed = appended;
+    }
+
+    public int nextSeq() {
+        return appended + 1;
+    }
+
+    /** Throws {@code limit}, and appends nothing, if the entry can't be stored. */
+    public void append(Entry entry, @Nullable Event event) {
+        var bytes = new ByteArrayOutputStream();
+        try {
+            // Values can share parts, so one that is small in memory may be vast when it is written out.
+            Json.MAPPER.writeValue(
+                    new ThresholdingOutputStream(
+                            MAX_ENTRY_MB << 20,
+                            _ -> {
+                                throw new IOException();
+                            },
+                            _ -> bytes),
+                    entry);
+        } catch (JacksonException e) {
+            boolean deep =
+                    e instanceof StreamConstraintsException || e.getCause() instanceof StreamConstraintsException;
+            if (!deep && !(e.getCause() instanceof IOException)) throw e;
+            throw Failure.limit(
+                    deep
+                            ? "A value is nested too deeply to keep."
+                            : "One step can produce at most %d MB.".formatted(MAX_ENTRY_MB));
+        }
+        buffer.writeBytes(appended == committed ? Batch.OPENING : new byte[] {','});
+        buffer.writeBytes(bytes.toByteArray());
+        size += bytes.size();
+        appended++;
+        if (event != null) tally.add(entry, event);
+    }
+
+    public boolean hasUncommitted() {
+        return appended > committed;
+    }
+
+    public boolean needsCommit() {
+        return appended - committed >= BUFFER_ENTRIES || buffer.size() >= BUFFER_BYTES;
+    }
+
+    public boolean isFull() {
+        return size > (long) MAX_MB << 20;
+    }
+
+    public Batch commit(DSLContext sql) {
+        buffer.writeBytes(Batch.CLOSING);
+        var batch = new Batch(committed + 1, buffer.toByteArray());
+        // Rewriting the row is the dearer half of a commit, and only lists look at it in between.
+        if (tally.status() == storedStatus && System.nanoTime() - summarisedAt < SUMMARY_LAG.toNanos()) {
+            sql.execute(APPEND, runId, batch.firstSeq(), batch.bytes());
+        } else {
+            Run run = summary();
+            String[] reasons = run.agents().stream()
+                    .map(Run.Agent::terminationReason)
+                    .filter(Objects::nonNull)
+                    .distinct()
+                    .toArray(String[]::new);
+            sql.execute(
+                    SUMMARISE,
+                    runId,
+                    batch.firstSeq(),
+                    batch.bytes(),
+                    runId,
+                    owners.flow(),
+                    owners.user(),
+                    run.status().toString(),
+                    reasons,
+                    owners.server(),
+                    Json.bytes(run));
+            storedStatus = run.status();
+            summarisedAt = System.nanoTime();
+        }
+        buffer = new ByteArrayOutputStream();
+        committed = appended;
+        return batch;
+    }
+
+    /** Empties every commit. The rows stay, as they are what keeps an earlier owner from appending. */
+    public void erase(DSLContext transaction) {
+        byte[] empty = ByteBuffer.allocate(Batch.OPENING.length + Batch.CLOSING.length)
+                .put(Batch.OPENING)
+                .put(Batch.CLOSING)
+                .array();
+        transaction
+                .update(JOURNAL)
+                .set(JOURNAL.ENTRIES, empty)
+                .where(JOURNAL.RUN_ID.eq(runId))
+                .execute();
+    }
+
+    public Run summary() {
+        return tally.summary();
+    }
+}

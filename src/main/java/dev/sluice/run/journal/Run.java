@@ -1,0 +1,82 @@
+package dev.sluice.run.journal;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.sluice.model.Usage;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What is known of a run without reading its log.
+ *
+ * @param version null for a run of the draft
+ * @param trigger what started it, such as {@code POST /hooks/support}
+ */
+public record Run(
+        UUID id,
+        String flow,
+        String action,
+        @Nullable Integer version,
+        String user,
+        @Nullable UUID parent,
+        String trigger,
+        Status status,
+        Instant startedAt,
+        @Nullable Instant endedAt,
+        @Nullable JsonNode result,
+        Failure.@Nullable Info error,
+        Usage usage,
+        List<Agent> agents) {
+    public enum Status {
+        QUEUED,
+        RUNNING,
+        WAITING,
+        SUCCEEDED,
+        FAILED,
+        CANCELLED,
+        SKIPPED;
+
+        public static Status of(String word) {
+            return Stream.of(values())
+                    .filter(status -> status.toString().equals(word))
+                    .findFirst()
+                    .orElseThrow(() -> Failure.validation("%s is not a status. %s"
+                            .formatted(
+                                    Json.quoted(Json.of(word)),
+                                    Texts.choices(Stream.of(values())
+                                            .map(Status::toString)
+                                            .toList()))));
+        }
+
+        public boolean hasEnded() {
+            return compareTo(WAITING) > 0;
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** @param terminationReason null while it is at work */
+    public record Agent(
+            String node,
+            @Nullable String terminationReason,
+            int iterations,
+            int toolCallCount,
+            @Nullable String lastMessage) {}
+
+    public Run inFlow(String name) {
+        return new Run(
+                id, name, action, version, user, parent, trigger, status, startedAt, endedAt, result, error, usage,
+                agents);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.sluice.script;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.value.Failure;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** The body of a JavaScript function, with the names that it takes from outside. */
+public record Code(String body, Set<String> mentioned, Set<String> needed) {
+    private static final int MAX_LENGTH = 200_000;
+
+    private static final Set<String> BUILT_IN = Set.of("""
+            $decimal undefined NaN Infinity globalThis isFinite isNaN parseFloat parseInt decodeURI decodeURIComponent \
+            encodeURI encodeURIComponent escape unescape eval Object Function Boolean Symbol Number BigInt Math Date String \
+            RegExp Array Map Set WeakMap WeakSet JSON Intl Iterator Promise Proxy Reflect Error AggregateError EvalError \
+            RangeError ReferenceError SyntaxError TypeError URIError ArrayBuffer DataView Int8Array Uint8Array \
+            Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array BigInt64Array BigUint64Array Float32Array \
+            Float64Array""".split(" "));
+
+    private static final LoadingCache<String, Code> PARSED = Caffeine.newBuilder()
+            .maximumWeight(10_000_000)
+            .weigher((String body, Code _) -> body.length() + 100)
+            .build(Code::parse);
+
+    public static Code of(String body) {
+        return PARSED.get(body);
+    }
+
+    private static Code parse(String body) {
+        if (body.length() > MAX_LENGTH)
+            throw new Failure(Failure.EXPRESSION, "Code can be at most %d characters long".formatted(MAX_LENGTH));
+        Syntax syntax = Syntax.ofBody(body);
+        Set<String> needed = new LinkedHashSet<>(syntax.mentioned());
+        needed.removeAll(syntax.declared());
+        needed.removeAll(BUILT_IN);
+        return new Code(body, syntax.mentioned(), needed);
+    }
+}

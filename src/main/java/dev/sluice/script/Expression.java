@@ -1,0 +1,87 @@
+package dev.sluice.script;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.LongNode;
+
+/** What stands between {@code {{} and {@code }}}. */
+public sealed interface Expression {
+    String source();
+
+    /** A name followed by properties and positions. It is looked up in Java, and so keeps its exact value. */
+    record Path(String source, String name, List<String> steps) implements Expression {
+        private static final String WORD = "[\\p{L}_$][\\p{L}\\p{M}\\p{Nd}_$]*+";
+        private static final Pattern NAME = Pattern.compile(WORD);
+        private static final Pattern STEP =
+                Pattern.compile("\\??\\.(" + WORD + ")|\\[(\\d{1,9})]|\\['([^'\\\\]*+)']|\\[\"([^\"\\\\]*+)\"]");
+        private static final Set<String> NOT_NAMES = Set.of("true", "false", "null", "undefined", "Math", "Number");
+
+        static Optional<Expression> parse(String source) {
+            Matcher name = NAME.matcher(source);
+            if (!name.lookingAt() || NOT_NAMES.contains(name.group())) return Optional.empty();
+            List<String> steps = new ArrayList<>();
+            Matcher step = STEP.matcher(source);
+            for (int at = name.end(); at < source.length(); at = step.end()) {
+                if (!step.region(at, source.length()).lookingAt()) return Optional.empty();
+                IntStream.rangeClosed(1, 4)
+                        .mapToObj(step::group)
+                        .filter(Objects::nonNull)
+                        .forEach(steps::add);
+            }
+            return Optional.of(new Path(source, name.group(), List.copyOf(steps)));
+        }
+
+        JsonNode follow(JsonNode root) {
+            JsonNode value = root;
+            for (String step : steps) {
+                if (step.equals("length") && (value.isArray() || value.isString())) {
+                    value = LongNode.valueOf(
+                            value.isArray() ? value.size() : value.stringValue().length());
+                } else if (value.isArray()) {
+                    value = value.path(position(step));
+                } else if (value.isString()) {
+                    int at = position(step);
+                    value = at >= 0 && at < value.stringValue().length()
+                            ? Json.of(value.stringValue().substring(at, at + 1))
+                            : Json.NULL;
+                } else {
+                    value = value.path(step);
+                }
+            }
+            // A list in scope may be a view of a data source, which goes on changing.
+            if (steps.isEmpty() && value.isArray()) return Json.array().addAll(value.values());
+            return value.isMissingNode() ? Json.NULL : value;
+        }
+
+        private static int position(String step) {
+            return !step.isEmpty() && step.length() < 10 && step.chars().allMatch(c -> c >= '0' && c <= '9')
+                    ? Integer.parseInt(step)
+                    : -1;
+        }
+    }
+
+    record JavaScript(String source, Code code) implements Expression {}
+
+    static Expression parse(String text) {
+        String source = text.strip();
+        if (source.isEmpty()) throw new Failure(Failure.EXPRESSION, "It is empty");
+        return Path.parse(source).orElseGet(() -> new JavaScript(source, Code.of("return (" + source + "\n);")));
+    }
+
+    /** The names that must be in scope. */
+    default Set<String> names() {
+        return switch (this) {
+            case Path path -> Set.of(path.name());
+            case JavaScript script -> script.code().needed();
+        };
+    }
+}

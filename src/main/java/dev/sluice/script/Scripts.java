@@ -1,0 +1,75 @@
+package dev.sluice.script;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Binding;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Resolves bindings and runs code. */
+@Service
+public class Scripts implements AutoCloseable {
+    private static final Duration BINDING_TIME = Duration.ofSeconds(5);
+    private static final int MAX_TEXT_LENGTH = 16_000_000;
+
+    private final WorkerPool workers = new WorkerPool();
+
+    /** The value with every binding in it replaced by what it yields, which is data and is not looked at again. */
+    public JsonNode resolve(JsonNode template, Values values) {
+        if (Binding.isBound(template)) {
+            Template parsed = Template.of(template.stringValue());
+            if (parsed.isOneBinding()) return evaluate(parsed.expressions().getFirst(), values);
+            return Json.of(splice(parsed, values, (_, text) -> text));
+        }
+        if (template.isArray()) {
+            ArrayNode list = Json.array();
+            template.forEach(item -> list.add(resolve(item, values)));
+            return list;
+        }
+        if (template.isObject()) {
+            ObjectNode object = Json.object();
+            template.forEachEntry((key, entry) -> object.set(key, resolve(entry, values)));
+            return object;
+        }
+        return template;
+    }
+
+    /** The text of a template. {@code escape} is given each binding's position and text. */
+    public String splice(Template template, Values values, BiFunction<Integer, String, String> escape) {
+        var text = new StringBuilder(template.texts().getFirst());
+        for (int i = 0; i < template.expressions().size(); i++) {
+            text.append(
+                    escape.apply(i, Json.spliced(evaluate(template.expressions().get(i), values))));
+            text.append(template.texts().get(i + 1));
+            if (text.length() > MAX_TEXT_LENGTH)
+                throw Failure.limit(
+                        "A text can be at most %s long.".formatted(Texts.count(MAX_TEXT_LENGTH, "character")));
+        }
+        return text.toString();
+    }
+
+    private JsonNode evaluate(Expression expression, Values values) {
+        try {
+            return switch (expression) {
+                case Expression.Path path -> path.follow(requireNonNullElse(values.get(path.name()), Json.NULL));
+                case Expression.JavaScript script -> workers.run(Job.of(script.code(), values, false), BINDING_TIME);
+            };
+        } catch (Failure failure) {
+            throw new Failure(
+                    failure.code(),
+                    "{{ %s }} failed: %s".formatted(Texts.shorten(expression.source(), 200), failure.getMessage()));
+        }
+    }
+
+    @Override
+    public void close() {
+        workers.close();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.sluice.script;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.Engine;
+import org.graalvm.polyglot.HostAccess;
+import org.graalvm.polyglot.PolyglotException;
+import org.graalvm.polyglot.Source;
+import org.graalvm.polyglot.Value;
+import org.graalvm.polyglot.proxy.ProxyExecutable;
+
+/**
+ * The program of a child JVM, which runs one job at a time. On a stock JDK GraalJS can't bound memory or cancel a huge
+ * BigInt power, but a process has a fixed heap and can be killed.
+ */
+public final class Worker {
+    private static final int MAX_DIGITS = 1_000;
+
+    private final Wire wire;
+    private final Source runtime;
+    private final Engine engine = Engine.newBuilder("js")
+            .option("engine.WarnInterpreterOnly", "false")
+            .out(OutputStream.nullOutputStream())
+            .err(OutputStream.nullOutputStream())
+            .build();
+
+    private Worker(Wire wire) throws IOException {
+        this.wire = wire;
+        runtime = Source.newBuilder("js", requireNonNull(Worker.class.getResource("worker.js")))
+                .build();
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        // Its input closes when the server dies, which must end even an endless loop.
+        Thread.ofPlatform().daemon().start(() -> {
+            try {
+                System.in.transferTo(OutputStream.nullOutputStream());
+            } catch (IOException _) {
+                // a broken pipe means the same
+            }
+            Runtime.getRuntime().halt(0);
+        });
+        try (var wire = new Wire(SocketChannel.open(UnixDomainSocketAddress.of(arguments[0])))) {
+            new Worker(wire).serve();
+        } catch (EOFException _) {
+            // the server has no more use for us
+        }
+    }
+
+    private void serve() throws IOException {
+        try (Context shared = newContext()) {
+            Value frozen = start(shared, true);
+            wire.send(Wire.Word.READY);
+            while (true) {
+                Wire.Message job = wire.receive();
+                if (job.word() == Wire.Word.BINDING) {
+                    answer(frozen, job);
+                    continue;
+                }
+                try (Context own = newContext()) {
+                    answer(start(own, false), job);
+                }
+            }
+        }
+    }
+
+    private Context newContext() {
+        return Context.newBuilder("js")
+                .engine(engine)
+                .allowHostAccess(HostAccess.NONE)
+                .allowExperimentalOptions(true)
+                .option("js.ecmascript-version", "staging")
+                .option("js.timezone", "UTC")
+                .option("js.locale", "en-US")
+                // RegExp.$1 would show one caller's text to the next.
+                .option("js.regexp-static-result", "false")
+                .options(Stream.of(
+                                "load", "print", "console", "graal-builtin", "polyglot-builtin", "java-package-globals")
+                        .collect(Collectors.toMap(name -> "js." + name, _ -> "false")))
+                .build();
+    }
+
+    private Value start(Context context, boolean freeze) {
+        return context.eval(runtime)
+                .execute((ProxyExecutable) this::fetchItems, (ProxyExecutable) Worker::calculate, freeze);
+    }
+
+    private void answer(Value run, Wire.Message job) throws IOException {
+        try {
+            String json = run.execute(job.texts().toArray()).asString();
+            if (json.length() > Wire.MAX_BYTES / 2)
+                wire.send(Wire.Word.ERROR, "Its result is longer than 16 million characters.");
+            else wire.send(Wire.Word.VALUE, json);
+        } catch (PolyglotException e) {
+            String message = requireNonNullElse(e.getMessage(), "It failed.");
+            wire.send(Wire.Word.ERROR, message.substring(0, Math.min(message.length(), 2_000)));
+        }
+    }
+
+    private Object fetchItems(Value... which) {
+        try {
+            wire.send(
+                    Wire.Word.WANT,
+                    Stream.of(which)
+                            .map(number -> String.valueOf(number.asInt()))
+                            .toArray(String[]::new));
+            return wire.receive().texts().getFirst();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The arithmetic behind {@code $decimal}. Trouble goes back as text after a "!", so no Java object gets in. */
+    private static Object calculate(Value... arguments) {
+        try {
+            BigDecimal a = bounded(new BigDecimal(arguments[1].asString()));
+            BigDecimal b = bounded(new BigDecimal(arguments[2].asString()));
+            return bounded(
+                            switch (arguments[0].asString()) {
+                                case "plus" -> a.add(b);
+                                case "minus" -> a.subtract(b);
+                                case "times" -> a.multiply(b);
+                                case "dividedBy" -> a.divide(b, new MathContext(34, RoundingMode.HALF_UP));
+                                default -> a.setScale(Math.clamp(b.intValueExact(), 0, 100), RoundingMode.HALF_UP);
+                            })
+                    .toPlainString();
+        } catch (NumberFormatException _) {
+            return "!$decimal needs numbers";
+        } catch (ArithmeticException e) {
+            return "!" + e.getMessage();
+        }
+    }
+
+    private static BigDecimal bounded(BigDecimal number) {
+        if (number.precision() > MAX_DIGITS || Math.abs(number.scale()) > MAX_DIGITS)
+            throw new ArithmeticException("Too many digits");
+        return number;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.sluice.script;
+
+import dev.sluice.value.Alarms;
+import dev.sluice.value.Failure;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Set;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The JavaScript workers. There are none until one is needed. One is enough for thousands of bindings a second, so
+ * another starts only when slow jobs hold up the queue, and each ends after a few idle minutes.
+ */
+final class WorkerPool implements AutoCloseable {
+    private static final int MAX_WORKERS = 8;
+    private static final Duration PATIENCE = Duration.ofMillis(200);
+    private static final int BRISK_JOBS = 20;
+    private static final Duration MAX_IDLE = Duration.ofMinutes(5);
+
+    private final BlockingDeque<WorkerProcess> idle = new LinkedBlockingDeque<>();
+    private final Set<WorkerProcess> all = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean starting = new AtomicBoolean();
+    private final AtomicLong jobsDone = new AtomicLong();
+    private volatile @Nullable Instant lastFailedStart;
+
+    JsonNode run(Job job, Duration limit) {
+        WorkerProcess worker = take();
+        try {
+            return worker.run(job, limit);
+        } finally {
+            jobsDone.incrementAndGet();
+            if (worker.isUsable()) idle.addFirst(worker);
+            else retire(worker);
+        }
+    }
+
+    private WorkerProcess take() {
+        Instant asked = Instant.now();
+        try {
+            for (boolean heldUp = all.isEmpty(); ; ) {
+                if (heldUp && all.size() < MAX_WORKERS && starting.compareAndSet(false, true))
+                    Thread.startVirtualThread(this::add);
+                long before = jobsDone.get();
+                WorkerProcess worker = idle.pollFirst(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+                if (worker != null && worker.isUsable()) return worker;
+                if (worker != null) retire(worker);
+                Instant failed = lastFailedStart;
+                if (all.isEmpty() && failed != null && failed.isAfter(asked)) {
+                    throw new Failure(
+                            Failure.INTERNAL, "The JavaScript engine did not start. The server's log says why.");
+                }
+                heldUp = jobsDone.get() - before < BRISK_JOBS;
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw Failure.limit("It was stopped before it started.");
+        }
+    }
+
+    private void add() {
+        try {
+            WorkerProcess worker = WorkerProcess.start();
+            all.add(worker);
+            idle.addFirst(worker);
+            retireWhenIdle(worker);
+        } catch (IOException e) {
+            LoggerFactory.getLogger(WorkerPool.class).error("A JavaScript worker did not start", e);
+            lastFailedStart = Instant.now();
+        } finally {
+            starting.set(false);
+        }
+    }
+
+    private void retireWhenIdle(WorkerProcess worker) {
+        var _ = Alarms.after(MAX_IDLE, () -> {
+            if (worker.isIdleFor(MAX_IDLE) && idle.remove(worker)) retire(worker);
+            else if (all.contains(worker)) retireWhenIdle(worker);
+        });
+    }
+
+    private void retire(WorkerProcess worker) {
+        all.remove(worker);
+        worker.kill();
+    }
+
+    @Override
+    public void close() {
+        all.forEach(this::retire);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.sluice.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.function.Function;
+import org.flywaydb.core.Flyway;
+import org.jooq.DSLContext;
+import org.jooq.JSON;
+import org.jooq.SQLDialect;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The one PostgreSQL, migrated and pooled. */
+public final class Database implements AutoCloseable {
+    private final @Nullable EmbeddedDatabase embedded;
+    private final String url;
+    private final HikariDataSource pool;
+    private final DSLContext sql;
+
+    public Database(Settings settings) throws IOException {
+        System.setProperty("org.jooq.no-logo", "true");
+        System.setProperty("org.jooq.no-tips", "true");
+        String given = settings.databaseUrl();
+        embedded = given == null ? new EmbeddedDatabase(settings) : null;
+        url = given == null ? requireNonNull(embedded).url() : given;
+        var config = new HikariConfig();
+        config.setJdbcUrl(url);
+        config.setMaximumPoolSize(16);
+        config.setMinimumIdle(2);
+        // A server that freezes in a transaction must not hold its locks for ever.
+        config.setConnectionInitSql("set time zone 'UTC'; set idle_in_transaction_session_timeout = '60s'");
+        try {
+            pool = new HikariDataSource(config);
+        } catch (HikariPool.PoolInitializationException e) {
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "Can't connect to the database (SLUICE_DATABASE_URL): "
+                            + requireNonNullElse(e.getCause(), e).getMessage());
+        }
+        Flyway.configure().dataSource(pool).load().migrate();
+        sql = DSL.using(pool, SQLDialect.POSTGRES, new org.jooq.conf.Settings().withExecuteLogging(false));
+    }
+
+    public DSLContext sql() {
+        return sql;
+    }
+
+    public <T> T transaction(Function<DSLContext, T> work) {
+        return sql.transactionResult(transaction -> work.apply(transaction.dsl()));
+    }
+
+    /** A connection outside the pool, for what lasts as long as a session. */
+    java.sql.Connection connect() throws SQLException {
+        return DriverManager.getConnection(url);
+    }
+
+    /** Whether this is about the connection or the server's state, rather than about the statement. */
+    public static boolean isOutOfReach(Throwable thrown) {
+        SQLException cause = thrown instanceof DataAccessException failed ? failed.getCause(SQLException.class) : null;
+        return cause instanceof SQLTransientConnectionException
+                || (cause != null
+                        && requireNonNullElse(cause.getSQLState(), "08").matches("(08|53|57P|25P03).*"));
+    }
+
+    /** What went wrong, without the statement, which may hold users' data. */
+    public static String trouble(RuntimeException thrown) {
+        return thrown instanceof DataAccessException && thrown.getCause() != null
+                ? thrown.getCause().toString()
+                : thrown.toString();
+    }
+
+    public static JSON json(Object value) {
+        return JSON.valueOf(Json.text(value));
+    }
+
+    public static JsonNode json(JSON stored) {
+        return Json.MAPPER.readTree(stored.data());
+    }
+
+    @Override
+    public void close() throws IOException {
+        pool.close();
+        if (embedded != null) embedded.close();
+    }
+}

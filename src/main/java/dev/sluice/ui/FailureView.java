@@ -1,0 +1,30 @@
+package dev.sluice.ui;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.ErrorParameter;
+import com.vaadin.flow.router.HasErrorParameter;
+import com.vaadin.flow.router.ParentLayout;
+import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.server.HttpStatusCode;
+import dev.sluice.ui.designer.FlowsView;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Failure;
+import jakarta.annotation.security.PermitAll;
+
+/** Shown in place of a screen that can't be opened, such as for a flow that is gone. */
+@ParentLayout(Shell.class)
+@PermitAll
+public class FailureView extends Div implements HasErrorParameter<Failure> {
+    @Override
+    public int setErrorParameter(BeforeEnterEvent event, ErrorParameter<Failure> parameter) {
+        setClassName("screen");
+        removeAll();
+        add(Kit.empty(
+                "search-x",
+                "This can't be opened",
+                parameter.getException().getMessage(),
+                new RouterLink("Go to the flows", FlowsView.class)));
+        return HttpStatusCode.NOT_FOUND.getCode();
+    }
+}

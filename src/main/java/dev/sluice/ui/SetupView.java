@@ -1,0 +1,84 @@
+package dev.sluice.ui;
+
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.Paragraph;
+import com.vaadin.flow.component.textfield.PasswordField;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.BeforeEnterObserver;
+import com.vaadin.flow.router.PageTitle;
+import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.server.VaadinServletRequest;
+import com.vaadin.flow.server.auth.AnonymousAllowed;
+import dev.sluice.access.Passwords;
+import dev.sluice.access.User;
+import dev.sluice.ui.kit.Assets;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Failure;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+
+/** Where the one-time link leads. */
+@Route(value = "setup/:token", autoLayout = false)
+@PageTitle("Set up · Sluice")
+@AnonymousAllowed
+public class SetupView extends Div implements BeforeEnterObserver {
+    private final Backend backend;
+
+    public SetupView(Backend backend) {
+        this.backend = backend;
+        addClassName("door");
+    }
+
+    @Override
+    public void beforeEnter(BeforeEnterEvent event) {
+        String token = event.getRouteParameters().get("token").orElseThrow();
+        removeAll();
+        if (!backend.passwords().opensSetup(token)) {
+            add(div(
+                    "stack",
+                    Assets.logo(),
+                    new H1("This link no longer works"),
+                    new Paragraph(
+                            "It has been used, or is from an earlier start. Until the admin has a password, each start prints a new one."),
+                    new RouterLink("Sign in", LoginView.class)));
+            return;
+        }
+        PasswordField password =
+                Kit.passwordField("Password", "At least %d characters.".formatted(Passwords.MIN_LENGTH));
+        password.focus();
+        Runnable submit = () -> {
+            try {
+                signIn(backend.passwords().setUp(token, password.getValue()), password.getValue());
+            } catch (Failure refused) {
+                password.setErrorMessage(refused.getMessage());
+                password.setInvalid(true);
+            }
+        };
+        password.addKeyDownListener(com.vaadin.flow.component.Key.ENTER, _ -> submit.run());
+        add(div(
+                "stack",
+                Assets.logo(),
+                new H1("Welcome to Sluice"),
+                new Paragraph("Choose a password for the user admin."),
+                password,
+                primary("Set password and sign in", "", submit)));
+    }
+
+    private static void signIn(User admin, String password) {
+        HttpServletRequest request = VaadinServletRequest.getCurrent().getHttpServletRequest();
+        try {
+            if (request.getUserPrincipal() == null) request.login(admin.name(), password);
+        } catch (ServletException e) {
+            throw new IllegalStateException("The password that was just set was refused", e);
+        }
+        request.changeSessionId();
+        UI.getCurrent().getPage().setLocation("flows");
+    }
+}

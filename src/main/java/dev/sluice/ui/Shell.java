@@ -1,0 +1,73 @@
+package dev.sluice.ui;
+
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.contextmenu.ContextMenu;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Nav;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.Layout;
+import com.vaadin.flow.router.RouterLayout;
+import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.spring.security.AuthenticationContext;
+import dev.sluice.ui.data.DataView;
+import dev.sluice.ui.designer.FlowsView;
+import dev.sluice.ui.kit.Assets;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.ui.settings.SettingsView;
+import dev.sluice.value.Texts;
+import jakarta.annotation.security.PermitAll;
+import java.util.Locale;
+import java.util.Map;
+
+/** The navigation around every screen. */
+@Layout
+@PermitAll
+public class Shell extends Div implements RouterLayout {
+    public Shell(Backend backend, AuthenticationContext authentication) {
+        String name = backend.caller().name();
+        var avatar = new NativeButton(Texts.head(name, 2).toUpperCase(Locale.ROOT));
+        avatar.setClassName("avatar");
+        avatar.setAriaLabel("Signed in as " + name);
+        avatar.setTitle("Signed in as " + name);
+        ContextMenu menu = Kit.menu(avatar);
+        Map.of("system", "Follow the system's theme", "light", "Light theme", "dark", "Dark theme").entrySet().stream()
+                .sorted(Map.Entry.<String, String>comparingByKey().reversed())
+                .forEach(scheme -> menu.addItem(
+                        scheme.getValue(),
+                        _ -> getElement()
+                                .executeJs(
+                                        "localStorage.setItem('sluice.scheme', $0); dispatchEvent(new Event('sluice-scheme'))",
+                                        scheme.getKey())));
+        menu.addSeparator();
+        menu.addItem("Sign out", _ -> authentication.logout());
+
+        var rail = new Nav(
+                Assets.logo(),
+                link("Flows", "workflow", FlowsView.class),
+                link("Data", "database", DataView.class),
+                link("Runs", "activity", RunsView.class),
+                div("grow"),
+                link("Settings", "settings", SettingsView.class),
+                avatar);
+        rail.setClassName("rail");
+        setClassName("shell");
+        add(rail);
+    }
+
+    private static RouterLink link(String label, String icon, Class<? extends Component> view) {
+        var link = new RouterLink(view);
+        link.add(new Icon(icon), new Span(label));
+        String section = label.toLowerCase(Locale.ROOT);
+        link.setHighlightCondition(
+                (_, event) -> event.getLocation().getFirstSegment().equals(section)
+                        || (view == FlowsView.class
+                                && event.getLocation().getPath().isEmpty()));
+        return link;
+    }
+}

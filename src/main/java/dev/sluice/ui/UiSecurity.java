@@ -1,0 +1,56 @@
+package dev.sluice.ui;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.notification.Notification;
+import com.vaadin.flow.server.VaadinServiceInitListener;
+import com.vaadin.flow.spring.security.VaadinSecurityConfigurer;
+import dev.sluice.access.Passwords;
+import dev.sluice.value.Failure;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.security.authentication.AuthenticationManager;
+import org.springframework.security.authentication.BadCredentialsException;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.web.SecurityFilterChain;
+
+/** Signing in to the screens. A view is closed unless it says otherwise, and so is every other address. */
+@Configuration(proxyBeanMethods = false)
+class UiSecurity {
+    @Bean
+    SecurityFilterChain screens(HttpSecurity http) {
+        return http.authorizeHttpRequests(requests ->
+                        requests.requestMatchers("/assets/**", "/error").permitAll())
+                .with(VaadinSecurityConfigurer.vaadin(), vaadin -> vaadin.loginView(LoginView.class))
+                .build();
+    }
+
+    /** The session holds only the user's id, so a change of roles counts from their next click. */
+    @Bean
+    AuthenticationManager byPassword(Passwords passwords) {
+        return (Authentication given) -> passwords
+                .signIn(given.getName(), String.valueOf(given.getCredentials()))
+                .map(user -> UsernamePasswordAuthenticationToken.authenticated(
+                        user.id().toString(), null, List.of()))
+                .orElseThrow(() -> new BadCredentialsException("The name or the password is wrong."));
+    }
+
+    /** A service's refusal is already in the user's words, so any button can simply let it through. */
+    @Bean
+    VaadinServiceInitListener showFailures() {
+        return started -> started.getSource()
+                .addSessionInitListener(session -> session.getSession().setErrorHandler(error -> {
+                    if (!(error.getThrowable() instanceof Failure))
+                        LoggerFactory.getLogger(UiSecurity.class).error("A screen met a fault", error.getThrowable());
+                    String message = error.getThrowable() instanceof Failure failure
+                            ? failure.getMessage()
+                            : "Sluice met a fault of its own. The server's log has the cause.";
+                    if (UI.getCurrent() != null)
+                        Notification.show(message, 8_000, Notification.Position.BOTTOM_CENTER)
+                                .addThemeName("error");
+                }));
+    }
+}

@@ -1,0 +1,119 @@
+package dev.sluice.ui.data;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.checkbox.Checkbox;
+import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Publisher;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.ui.form.Edited;
+import dev.sluice.ui.form.Form;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Adds or changes a class. Saving applies it like any bundle, so no stored value is lost without a yes. */
+final class ClassDialog implements Edited {
+    private static final String PLACE = "/classes/0";
+
+    private final Backend backend;
+    private final JsonNode bundle;
+    private final Form form = new Form(this, made -> made.sections(ObjectClass.class, PLACE, _ -> true));
+    private List<Problem> problems = List.of();
+
+    private ClassDialog(Backend backend, JsonNode definition) {
+        this.backend = backend;
+        bundle = Bundle.of("classes", definition);
+    }
+
+    /** @param table null for a new class */
+    static void open(Backend backend, @Nullable ClassTable table, Consumer<String> changed) {
+        ObjectNode definition = table == null
+                ? Json.object()
+                : ShapeWriter.write(table.definition()).asObject();
+        // Each says what it was called, so that typing another name is a rename and keeps the values.
+        if (table != null) definition.put("renamedFrom", table.name());
+        definition.path("properties").forEach(property -> property.asObject().set("renamedFrom", property.get("name")));
+        var dialog = new ClassDialog(backend, definition);
+        dialog.form.rebuild();
+        Modal modal = new Modal(table == null ? "New class" : "Edit " + table.name(), dialog.form).wide();
+        var drop = new Checkbox("Drop the stored values that don't fit");
+        drop.setVisible(false);
+        modal.body().add(drop);
+        if (table != null) {
+            modal.getFooter()
+                    .add(
+                            button(
+                                    "Delete",
+                                    "trash",
+                                    () -> Modal.confirm(
+                                            "Delete %s?".formatted(table.name()),
+                                            "The class and all of its objects go for good.",
+                                            "Delete",
+                                            () -> {
+                                                backend.publisher().deleteClass(backend.caller(), table.name(), true);
+                                                modal.close();
+                                                changed.accept("");
+                                            })),
+                            div("grow"));
+        }
+        modal.offering("Save", () -> {
+                    String name = definition.path("name").stringValue("");
+                    if (table == null && backend.library().schema().find(name).isPresent())
+                        throw Failure.conflict("There is already a class called %s.".formatted(name));
+                    try {
+                        backend.publisher()
+                                .apply(backend.caller(), dialog.bundle, new Publisher.Options(true, drop.getValue()));
+                    } catch (Failure refused) {
+                        drop.setVisible(drop.getValue()
+                                || refused.problems().stream()
+                                        .anyMatch(problem -> problem.message().contains("drop=true")));
+                        dialog.problems = refused.problems();
+                        dialog.form.refresh();
+                        throw refused;
+                    }
+                    changed.accept(name);
+                })
+                .open();
+    }
+
+    @Override
+    public JsonNode document() {
+        return bundle;
+    }
+
+    @Override
+    public void put(String place, @Nullable JsonNode value) {
+        Json.put(bundle, place, value);
+        problems =
+                problems.stream().filter(problem -> !problem.isAtOrUnder(place)).toList();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return problems;
+    }
+
+    @Override
+    public Schema schema() {
+        return backend.library().schema();
+    }
+
+    @Override
+    public Optional<ObjectClass> subjectAt(String place) {
+        return Optional.of(new ShapeReader().read(ObjectClass.class, bundle.at(PLACE)));
+    }
+}

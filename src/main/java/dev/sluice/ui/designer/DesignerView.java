@@ -1,0 +1,65 @@
+package dev.sluice.ui.designer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.BeforeEnterObserver;
+import com.vaadin.flow.router.HasDynamicTitle;
+import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouteParameters;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.flow.Node;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Shapes;
+import jakarta.annotation.security.PermitAll;
+import java.util.Map;
+
+@Route("flows/:flow")
+@PermitAll
+public class DesignerView extends Div implements BeforeEnterObserver, HasDynamicTitle {
+    private final Backend backend;
+    private String name = "";
+
+    public DesignerView(Backend backend) {
+        this.backend = backend;
+        setClassName("screen");
+    }
+
+    static void open(String flow) {
+        UI.getCurrent().navigate(DesignerView.class, new RouteParameters("flow", flow));
+    }
+
+    /** Opens with that node selected, or with the action if it no longer has the node. */
+    public static RouterLink link(String label, String flow, String action, String node) {
+        var link = new RouterLink(label, DesignerView.class, new RouteParameters("flow", flow));
+        link.setQueryParameters(QueryParameters.simple(Map.of("action", action, "node", node)));
+        return link;
+    }
+
+    @Override
+    public void beforeEnter(BeforeEnterEvent event) {
+        name = org.springframework.web.util.UriUtils.decode(
+                event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
+        var editor = new Editor(backend, name);
+        editor.selectQuietly(Named.find(editor.checked().flow().actions(), Kit.inUrl(event, "action"))
+                .map(action -> Shapes.all(Node.class, action)
+                        .filter(node -> node.id().equals(Kit.inUrl(event, "node")))
+                        .findFirst()
+                        .<Object>map(node -> node)
+                        .orElse(action))
+                .map(editor.checked()::placeOf)
+                .orElse(Kit.inUrl(event, "at")));
+        removeAll();
+        add(new Designer(backend, editor));
+    }
+
+    @Override
+    public String getPageTitle() {
+        return name + " · Sluice";
+    }
+}

@@ -1,0 +1,252 @@
+package dev.sluice.ui.designer;
+
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.setting.Gives;
+import dev.sluice.store.Database;
+import dev.sluice.ui.form.Edited;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
+import dev.sluice.value.Problem;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One person's work on a flow's draft: the document, what is selected, and the way back. Every edit is saved at once. */
+final class Editor implements Edited {
+    private static final int UNDO_STEPS = 200;
+    private static final Duration ONE_EDIT = Duration.ofSeconds(2);
+
+    /** How much of the screen has to be drawn again. */
+    enum Changed {
+        VALUE,
+        STRUCTURE
+    }
+
+    private record Moment(JsonNode document, String selected) {}
+
+    private final Backend backend;
+    private final Deque<Moment> past = new ArrayDeque<>();
+    private final Deque<Moment> future = new ArrayDeque<>();
+    private Consumer<Changed> listener = _ -> {};
+    private StoredFlow stored;
+    private CheckedFlow checked;
+    private String selected = "";
+    private int action;
+    private @Nullable Failure notSaved;
+    private String lastPlace = "";
+    private Instant lastEdit = Instant.EPOCH;
+
+    Editor(Backend backend, String flow) {
+        this.backend = backend;
+        Drafts.Draft draft = backend.drafts().open(backend.caller(), flow);
+        stored = draft.stored();
+        checked = draft.checked();
+    }
+
+    void onChange(Consumer<Changed> changed) {
+        listener = changed;
+    }
+
+    StoredFlow stored() {
+        return stored;
+    }
+
+    CheckedFlow checked() {
+        return checked;
+    }
+
+    boolean isEditable() {
+        return stored.isEditedBy(backend.caller());
+    }
+
+    Optional<Failure> notSaved() {
+        return Optional.ofNullable(notSaved);
+    }
+
+    /** The action on the canvas. A flow may have none. */
+    Optional<Action> action() {
+        return partAt(actionPlace(), Action.class);
+    }
+
+    String actionPlace() {
+        return "/actions/"
+                + Math.clamp(action, 0, Math.max(0, checked.flow().actions().size() - 1));
+    }
+
+    /** The place of what the inspector shows, or of something inside that. Empty for nothing. */
+    String selected() {
+        return selected;
+    }
+
+    void select(String place) {
+        selectQuietly(place);
+        listener.accept(Changed.STRUCTURE);
+    }
+
+    void selectQuietly(String place) {
+        selected = place.startsWith("/") ? place : "";
+        Matcher within = Pattern.compile("/actions/(\\d{1,6})(/.*)?").matcher(place);
+        if (within.matches()) action = Integer.parseInt(within.group(1));
+    }
+
+    /** Changes a copy of the document. The change gives the place to select afterwards. */
+    void edit(Function<JsonNode, String> change) {
+        JsonNode document = document().deepCopy();
+        String place = change.apply(document);
+        lastPlace = "";
+        commit(document);
+        select(place);
+    }
+
+    @Override
+    public void put(String place, @Nullable JsonNode value) {
+        JsonNode document = document().deepCopy();
+        Json.put(document, place, value);
+        // A selection was made for the class that it was, and could reveal a namesake in another.
+        if (place.endsWith("/dataSource")) Json.put(document, place.replaceFirst("dataSource$", "properties"), null);
+        // Typing on in one field is one step to undo.
+        boolean goesOn = place.equals(lastPlace)
+                && lastEdit.plus(ONE_EDIT).isAfter(Instant.now())
+                && value != null
+                && value.isValueNode();
+        if (goesOn) save(document);
+        else commit(document);
+        lastPlace = place;
+        lastEdit = Instant.now();
+        listener.accept(Changed.VALUE);
+    }
+
+    @Override
+    public void putNewVariable(String place, Gives gives) {
+        JsonNode document = document().deepCopy();
+        String name = Names.unused(
+                place.substring(place.lastIndexOf('/') + 1),
+                checked.at(place).orElseThrow().context().names());
+        ObjectNode variable =
+                Json.object().put("name", name).put("type", gives.value().toString());
+        Edits.append(document, actionPlace() + "/variables", gives.list() ? variable.put("list", true) : variable);
+        Json.put(document, place, Json.of(name));
+        commit(document);
+        listener.accept(Changed.VALUE);
+    }
+
+    private void commit(JsonNode document) {
+        if (!isEditable()) throw Failure.permission("You may look at this flow, but not change it.");
+        past.push(new Moment(document(), selected));
+        if (past.size() > UNDO_STEPS) past.removeLast();
+        future.clear();
+        save(document);
+    }
+
+    /** If saving fails, the edit stays on the screen, so that nothing typed is lost. */
+    private void save(JsonNode document) {
+        try {
+            Drafts.Draft draft = backend.drafts().save(backend.caller(), stored.name(), document, stored.revision());
+            stored = draft.stored();
+            checked = draft.checked();
+            notSaved = null;
+        } catch (RuntimeException e) {
+            if (!(e instanceof Failure) && !Database.isOutOfReach(e)) throw e;
+            notSaved = e instanceof Failure failure
+                    ? failure
+                    : new Failure(Failure.UNAVAILABLE, "The database can't be reached.");
+            checked = CheckedFlow.of(document, backend.library(), Renames.NONE, Optional.empty());
+        }
+    }
+
+    void retry() {
+        save(document());
+        listener.accept(Changed.VALUE);
+    }
+
+    /** Takes the draft as it is stored. What was on the screen can be had back with undo. */
+    void reload() {
+        Drafts.Draft draft = backend.drafts().open(backend.caller(), stored.name());
+        if (notSaved != null) past.push(new Moment(document(), selected));
+        stored = draft.stored();
+        checked = draft.checked();
+        notSaved = null;
+        listener.accept(Changed.STRUCTURE);
+    }
+
+    /** Throws unless what is on the screen is what is stored, and so what would be run or published. */
+    void requireSaved() {
+        if (notSaved != null) throw notSaved;
+        if (backend.drafts().get(backend.caller(), stored.name()).revision() == stored.revision()) return;
+        reload();
+        throw Failure.conflict("The draft was changed elsewhere. This is how it stands now.");
+    }
+
+    boolean canUndo() {
+        return !past.isEmpty();
+    }
+
+    boolean canRedo() {
+        return !future.isEmpty();
+    }
+
+    void undo() {
+        travel(past, future);
+    }
+
+    void redo() {
+        travel(future, past);
+    }
+
+    private void travel(Deque<Moment> from, Deque<Moment> to) {
+        if (from.isEmpty()) return;
+        Moment moment = from.pop();
+        to.push(new Moment(document(), selected));
+        lastPlace = "";
+        save(moment.document());
+        select(moment.selected());
+    }
+
+    @Override
+    public JsonNode document() {
+        return checked.document();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return checked.problems();
+    }
+
+    @Override
+    public List<Problem> warnings() {
+        return checked.warnings();
+    }
+
+    @Override
+    public Schema schema() {
+        return backend.library().schema();
+    }
+
+    @Override
+    public Optional<Check> checkAt(String place) {
+        return checked.at(place);
+    }
+
+    @Override
+    public <T> Optional<T> partAt(String place, Class<T> type) {
+        return checked.partAt(place, type);
+    }
+}

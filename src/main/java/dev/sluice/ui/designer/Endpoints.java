@@ -1,0 +1,134 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.local.Param;
+import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jooq.JSON;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** How to call what is published: a line to copy for each way in. */
+final class Endpoints {
+    private Endpoints() {}
+
+    static void show(Backend backend, String flow, List<Problem> warnings) {
+        Library.Version live = requireNonNull(backend.library().flows().get(flow));
+        Modal modal = new Modal("Version %d of %s is live".formatted(live.number(), flow))
+                .wide()
+                .closable();
+        // The browser knows the address that it reached us by, whatever proxy is in between.
+        UI.getCurrent().getPage().executeJs("return location.origin").then(String.class, origin -> {
+            Div lines = div("stack");
+            Consumer<String> showWith = key -> {
+                lines.removeAll();
+                live.flow().actions().stream()
+                        .filter(action -> !action.isPrivate())
+                        .forEach(action -> lines.add(lines(origin, flow, action, key)));
+            };
+            showWith.accept("$SLUICE_KEY");
+            Div keyStep = div("row", span("caption grow", "A call runs as the user whose API key it has."));
+            keyStep.add(button("Create a key for me", "key-round", () -> {
+                showWith.accept(backend.keys()
+                        .issue(backend.caller(), backend.caller().name())
+                        .key());
+                keyStep.removeAll();
+                keyStep.add(
+                        Kit.notice(
+                                "accent",
+                                "key-round",
+                                "Your new key is in the line above, and won't be shown again. You can revoke it under Settings."));
+            }));
+            warnings.forEach(warning -> modal.body().add(Kit.notice("warning", "triangle-alert", warning.message())));
+            modal.body().add(lines, keyStep);
+            modal.open();
+        });
+    }
+
+    private static List<Component> lines(String origin, String flow, Action action, String key) {
+        ObjectNode params = Json.object();
+        action.params().forEach(param -> params.set(param.name(), sample(param)));
+        List<Component> lines = new ArrayList<>();
+        Shapes.all(HttpTrigger.class, action.triggers()).forEach(trigger -> {
+            ObjectNode rest = params.deepCopy();
+            String path = trigger.segments().stream()
+                    .map(segment -> encoded(HttpTrigger.param(segment)
+                            .map(rest::remove)
+                            .map(Json::spliced)
+                            .orElse(segment)))
+                    .collect(joining("/", origin + "/hooks/", ""));
+            boolean inQuery = trigger.method() == HttpTrigger.Method.GET;
+            String query = rest.propertyStream()
+                    .map(param -> encoded(param.getKey()) + "=" + encoded(Json.spliced(param.getValue())))
+                    .collect(joining("&", "?", ""));
+            lines.add(Kit.value(
+                    "curl",
+                    trigger.title(),
+                    curl(
+                            trigger.method().name(),
+                            inQuery && !rest.isEmpty() ? path + query : path,
+                            key,
+                            inQuery ? null : rest)));
+        });
+        if (lines.isEmpty()) {
+            String url = "%s/api/v1/flows/%s/actions/%s/runs".formatted(origin, encoded(flow), encoded(action.name()));
+            lines.add(Kit.value(
+                    "curl",
+                    action.name() + ", through the API",
+                    curl("POST", url, key, Json.object().set("params", params))));
+        }
+        return lines;
+    }
+
+    private static JsonNode sample(Param param) {
+        if (param.defaultValue() != null) return param.defaultValue();
+        JsonNode one = switch (param.type()) {
+            case STRING -> Json.of("Hello");
+            case INTEGER, DECIMAL -> Json.of(1);
+            case BOOLEAN -> Json.of(true);
+            case DATE -> Json.of("2027-03-28");
+            case DATETIME -> Json.of("2027-03-28T09:00:00Z");
+            case ENUM -> Json.of(param.values().getFirst());
+            case REFERENCE -> Json.of(new UUID(0, 0).toString());
+            case JSON -> Json.object();
+        };
+        return param.list() ? Json.array().add(one) : one;
+    }
+
+    private static String curl(String method, String url, String key, @Nullable JsonNode body) {
+        String line = "curl -X %s %s \\\n  -H \"Authorization: Bearer %s\"".formatted(method, quoted(url), key);
+        return body == null
+                ? line
+                : line + " \\\n  -H 'Content-Type: application/json' \\\n  -d " + quoted(Json.text(body));
+    }
+
+    /** A default is a builder's text, and must stay text in someone's shell. */
+    private static String quoted(String text) {
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
+
+    private static String encoded(String text) {
+        return org.springframework.web.util.UriUtils.encode(text, UTF_8);
+    }
+}

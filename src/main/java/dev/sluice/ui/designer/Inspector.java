@@ -1,0 +1,135 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Node;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Param;
+import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.ui.form.Form;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of what is selected, generated from its declaration. */
+final class Inspector extends Div {
+    /** The flow itself can't be selected by its place, which is empty. */
+    static final String FLOW = "/name";
+
+    private static final Set<String> ELSEWHERE = Set.of("actions", "params", "variables", "dataSources");
+
+    private final Editor editor;
+    private final Div head = div("bar");
+    private final Div body = div("scroll");
+    private final Runnable selectionMoved;
+    private @Nullable Form form;
+    private String shown = "";
+
+    Inspector(Editor editor, Runnable selectionMoved) {
+        this.editor = editor;
+        this.selectionMoved = selectionMoved;
+        setClassName("inspector");
+        add(head, body);
+    }
+
+    /** The node, trigger, declaration or action that a place is in. */
+    private Optional<Object> owner(String place) {
+        if (place.isEmpty()) return Optional.empty();
+        for (String at = place; !at.isEmpty(); at = at.substring(0, at.lastIndexOf('/'))) {
+            for (Class<?> type :
+                    List.of(Node.class, Trigger.class, Param.class, Variable.class, DataSource.class, Action.class)) {
+                Optional<?> part = editor.partAt(at, type);
+                if (part.isPresent()) return Optional.of(part.get());
+            }
+        }
+        return Optional.of(editor.checked().flow());
+    }
+
+    void rebuild() {
+        Object owner = owner(editor.selected()).orElse(null);
+        setVisible(owner != null);
+        if (owner == null) return;
+        String place = editor.checked().placeOf(owner);
+        String identity = place
+                + owner.getClass()
+                + (owner instanceof Node node ? node.kind().name() : "");
+        if (form == null || !identity.equals(shown)) {
+            form = new Form(
+                    editor,
+                    made -> owner(editor.selected())
+                            .map(now -> sections(made, now))
+                            .orElse(List.of()));
+            form.onOpen(row -> {
+                editor.selectQuietly(row);
+                selectionMoved.run();
+            });
+            form.setEnabled(editor.isEditable());
+            body.removeAll();
+            body.add(form);
+            shown = identity;
+        }
+        form.reveal(editor.selected());
+        form.rebuild();
+        refresh();
+    }
+
+    void focusOn(String place) {
+        if (form != null) form.focusOn(place);
+    }
+
+    private List<Component> sections(Form made, Object owner) {
+        String place = editor.checked().placeOf(owner);
+        if (owner instanceof Node node) {
+            List<Component> sections = new ArrayList<>(made.sections(node.type().getClass(), place, _ -> true));
+            sections.add(made.section("Label and note", Shapes.settings(Node.class), place, true));
+            return sections;
+        }
+        return made.sections(
+                owner.getClass(),
+                place,
+                setting -> !ELSEWHERE.contains(setting.key())
+                        && !(owner instanceof Flow && setting.key().equals("name")));
+    }
+
+    /** Only the heading: the form looks after its own fields. */
+    void refresh() {
+        owner(editor.selected()).ifPresent(owner -> {
+            head.removeAll();
+            switch (owner) {
+                case Node node ->
+                    head.add(
+                            Kit.tile(node.kind().icon(), true),
+                            Kit.words(node.title(), Kinds.label(node.kind()) + " · " + node.id()));
+                case Trigger trigger ->
+                    head.add(
+                            Kit.tile(Kinds.kind(trigger.getClass()).icon(), true),
+                            Kit.words(trigger.title(), Kinds.label(Kinds.kind(trigger.getClass()))));
+                default ->
+                    head.add(
+                            Kit.tile("settings-2", true),
+                            Kit.words(
+                                    ((Named) owner).name(),
+                                    Texts.label(owner.getClass().getSimpleName())));
+            }
+            if (editor.isEditable() && !(owner instanceof Flow))
+                head.add(iconButton(
+                        "Delete",
+                        "trash",
+                        () -> new Edits(editor).remove(editor.checked().placeOf(owner))));
+            head.add(iconButton("Close the inspector", "x", () -> editor.select("")));
+        });
+    }
+}

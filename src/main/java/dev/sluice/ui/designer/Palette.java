@@ -1,0 +1,176 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H3;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Tool;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Names;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** What can be dragged onto the canvas: the types of nodes, and the action's params, variables and data sources. */
+final class Palette extends Div {
+    private static final List<String> FIRST_GROUPS = List.of("", "Logic", "Data");
+
+    private final Editor editor;
+    private final Div kinds = div("stack");
+    private final Div locals = div("stack");
+
+    Palette(Editor editor) {
+        this.editor = editor;
+        setClassName("side palette");
+        var search = new TextField(change -> showKinds(change.getValue()));
+        search.setAriaLabel("Search nodes");
+        search.setPlaceholder("Search nodes");
+        search.setPrefixComponent(new Icon("search"));
+        search.setValueChangeMode(ValueChangeMode.EAGER);
+        showKinds("");
+        if (editor.isEditable()) add(div("stack", search, kinds));
+        add(locals);
+    }
+
+    static List<Class<?>> nodeTypes() {
+        Function<Class<?>, String> group = type -> Kinds.kind(type).group();
+        return Kinds.of(NodeType.class).values().stream()
+                .sorted(Comparator.comparing(group.andThen(
+                                name -> FIRST_GROUPS.contains(name) ? FIRST_GROUPS.indexOf(name) : FIRST_GROUPS.size()))
+                        .thenComparing(group))
+                .toList();
+    }
+
+    private void showKinds(String search) {
+        kinds.removeAll();
+        Map<String, Div> groups = new HashMap<>();
+        for (Class<?> type : nodeTypes()) {
+            Kind kind = Kinds.kind(type);
+            String label = Kinds.label(kind);
+            if (!Texts.fold(label + " " + kind.help()).contains(Texts.fold(search.strip()))) continue;
+            Runnable insert = () -> new Edits(editor).insert(type, new Edits(editor).nextSlot());
+            NativeButton pick = kind.group().isEmpty()
+                    ? Kit.pressable(
+                            "pick featured",
+                            insert,
+                            Kit.tile(kind.icon(), true),
+                            Kit.words(label, kind.help().split("\\.", 2)[0]),
+                            new Icon("grip-vertical"))
+                    : Kit.pressable("pick", insert, new Icon(kind.icon()), span("clip", label.replace(" objects", "")));
+            pick.setTitle(kind.help());
+            pick.setAriaLabel(label);
+            draggable(pick, "node:" + kind.name(), label);
+            if (kind.group().isEmpty()) kinds.add(pick);
+            else groups.computeIfAbsent(kind.group(), name -> addGroup(name)).add(pick);
+        }
+    }
+
+    private Div addGroup(String name) {
+        Div group = div("kinds");
+        kinds.add(new H3(name), group);
+        return group;
+    }
+
+    void showLocals() {
+        locals.removeAll();
+        editor.action().ifPresent(action -> {
+            show(
+                    "params",
+                    "param",
+                    "log-in",
+                    action.params(),
+                    param -> param.valueType() + (param.required() ? ", required" : ""));
+            show(
+                    "variables",
+                    "variable",
+                    "variable",
+                    action.variables(),
+                    variable -> variable.valueType().toString());
+            show(
+                    "dataSources",
+                    "dataSource",
+                    "table-2",
+                    action.dataSources(),
+                    source -> source.objectClass().name() + (source.input() ? ", input" : ""));
+        });
+    }
+
+    private <T extends Named> void show(
+            String list, String sort, String icon, List<T> declared, Function<T, String> describe) {
+        Div heading = div("row", new H3(Texts.label(list)), div("grow"));
+        String noun = Texts.label(sort).toLowerCase(Locale.ROOT);
+        if (editor.isEditable()) heading.add(iconButton("Add " + noun, "plus", () -> askToDeclare(list, noun)));
+        locals.add(heading);
+        for (T one : declared) {
+            String place = editor.checked().placeOf(one);
+            NativeButton pick = Kit.pressable(
+                    "pick",
+                    () -> editor.select(place),
+                    new Icon(icon),
+                    span("code clip grow", one.name()),
+                    span("caption clip", describe.apply(one)));
+            if (editor.problems().stream().anyMatch(problem -> problem.isAtOrUnder(place)))
+                pick.add(new Icon("circle-alert", "danger"));
+            if (editor.isEditable() && Kinds.of(Tool.class).containsKey(sort))
+                draggable(pick, "tool:%s:%s".formatted(sort, one.name()), one.name());
+            locals.add(Kit.current(pick, place.equals(editor.selected())));
+        }
+    }
+
+    private void askToDeclare(String list, String noun) {
+        boolean holdsObjects = list.equals("dataSources");
+        List<String> options = holdsObjects
+                ? Named.names(editor.schema().classes())
+                : Stream.of(Type.values()).map(Type::toString).toList();
+        if (options.isEmpty())
+            throw Failure.validation(
+                    "A data source holds the objects of a class, and there is no class yet. Add one under Data.");
+        List<String> taken = editor.action().orElseThrow().locals().names();
+        UnaryOperator<String> nameFor = option -> holdsObjects ? Names.unused(Texts.plural(option), taken) : "";
+        TextField name = Kit.textField("Name", nameFor.apply(options.getFirst()), "");
+        Select<String> sort = Kit.select(holdsObjects ? "Class" : "Type", options, options.getFirst(), chosen -> {
+            if (holdsObjects) name.setValue(nameFor.apply(chosen));
+        });
+        sort.setLabel(holdsObjects ? "Class" : "Type");
+        sort.setWidthFull();
+        new Modal("Add a " + noun, holdsObjects ? new Component[] {sort, name} : new Component[] {name, sort})
+                .offering("Add", () -> {
+                    String wanted = Names.require(name.getValue().strip());
+                    if (!Names.unused(wanted, taken).equals(wanted))
+                        throw Failure.validation("Something in this action is already called %s.".formatted(wanted));
+                    new Edits(editor)
+                            .declare(
+                                    list,
+                                    Json.object()
+                                            .put("name", wanted)
+                                            .put(holdsObjects ? "class" : "type", sort.getValue()));
+                })
+                .open();
+    }
+
+    private static void draggable(Component pick, String item, String label) {
+        pick.getElement().setAttribute("data-drag", item).setAttribute("data-drag-label", label);
+    }
+}

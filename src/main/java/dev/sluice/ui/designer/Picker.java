@@ -1,0 +1,104 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.Ref;
+import dev.sluice.ui.form.Blanks;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Finds a node or a tool by typing, for those who don't drag. Enter takes the first match. */
+final class Picker {
+    private record Choice(String icon, String title, String help, Runnable take) {}
+
+    private Picker() {}
+
+    static void node(Consumer<Class<?>> take) {
+        open(
+                "Add a node",
+                Palette.nodeTypes().stream()
+                        .map(type -> {
+                            Kind kind = Kinds.kind(type);
+                            return new Choice(kind.icon(), Kinds.label(kind), kind.help(), () -> take.accept(type));
+                        })
+                        .toList());
+    }
+
+    /** A tool whose first setting names something is offered once for each thing that it could name. */
+    static void tool(Check check, Consumer<JsonNode> take) {
+        List<Choice> choices = new ArrayList<>();
+        for (Class<?> type : Kinds.of(Tool.class).values()) {
+            Kind kind = Kinds.kind(type);
+            Optional<Setting> first = Shapes.settings(type).stream().findFirst();
+            List<String> names = first.map(Setting::shape).orElse(null) instanceof Shape.Group group
+                            && Ref.class.isAssignableFrom(group.type())
+                    ? Ref.blank(group.type()).choices(check)
+                    : List.of();
+            Supplier<ObjectNode> blank = () -> Blanks.of(type, Optional.of(check));
+            if (names.isEmpty())
+                choices.add(new Choice(kind.icon(), Kinds.label(kind), kind.help(), () -> take.accept(blank.get())));
+            names.forEach(name -> choices.add(new Choice(
+                    kind.icon(),
+                    name,
+                    Kinds.label(kind),
+                    () -> take.accept(blank.get().put(first.orElseThrow().key(), name)))));
+        }
+        open("Add a tool", choices);
+    }
+
+    private static void open(String title, List<Choice> choices) {
+        TextField search = Kit.textField("", "", "");
+        search.setAriaLabel("Search");
+        search.setPlaceholder("Search");
+        Div list = div("list scroll");
+        list.setMaxHeight("400px");
+        Modal modal = new Modal(title, search, list).closable();
+        Supplier<Stream<Choice>> matches = () -> {
+            String typed = Texts.fold(search.getValue().strip());
+            return Stream.concat(
+                            choices.stream()
+                                    .filter(choice -> Texts.fold(choice.title()).contains(typed)),
+                            choices.stream()
+                                    .filter(choice -> Texts.fold(choice.help()).contains(typed)))
+                    .distinct();
+        };
+        Consumer<Choice> take = choice -> {
+            modal.close();
+            choice.take().run();
+        };
+        Runnable show = () -> {
+            list.removeAll();
+            matches.get()
+                    .forEach(choice -> list.add(Kit.pressable(
+                            "entry",
+                            () -> take.accept(choice),
+                            Kit.tile(choice.icon(), false),
+                            Kit.words(choice.title(), choice.help()))));
+        };
+        search.addValueChangeListener(_ -> show.run());
+        search.addKeyDownListener(
+                com.vaadin.flow.component.Key.ENTER,
+                _ -> matches.get().findFirst().ifPresent(take));
+        show.run();
+        modal.setCloseOnOutsideClick(true);
+        modal.open();
+    }
+}

@@ -1,0 +1,153 @@
+package dev.sluice.ui.designer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Block;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Node;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An action as the canvas draws it. frontend/src/canvas/scene.ts is the other end. */
+record Scene(String key, boolean editable, List<Card> starts, Lane body, Card end) {
+    private static final int MAX_TEXT = 200;
+
+    record Card(
+            String place,
+            String icon,
+            String title,
+            String caption,
+            List<String> chips,
+            @Nullable String problem,
+            @Nullable String warning) {}
+
+    record Step(
+            String id,
+            Card card,
+            boolean disabled,
+            List<NodeType.Fact> facts,
+            @Nullable List<Card> tools,
+            List<Lane> lanes,
+            boolean loops) {}
+
+    record Lane(String place, String label, List<Step> steps) {}
+
+    static Scene of(CheckedFlow checked, Action action, boolean editable) {
+        var painter = new Painter(checked);
+        String place = checked.placeOf(action);
+        List<Card> starts = action.triggers().stream()
+                .map(trigger -> {
+                    Kind kind = Kinds.kind(trigger.getClass());
+                    return painter.card(
+                            checked.placeOf(trigger),
+                            kind.icon(),
+                            trigger.title(),
+                            Kinds.label(kind),
+                            List.of(),
+                            List.of());
+                })
+                .toList();
+        var start = new Card(
+                place,
+                "play",
+                action.name(),
+                action.isPrivate() ? "Called from inside this flow" : "Called through the API",
+                List.of(),
+                null,
+                null);
+        String returned = action.returns().isEmpty() ? "nothing" : String.join(", ", Named.names(action.returns()));
+        return new Scene(
+                place,
+                editable,
+                starts.isEmpty() ? List.of(start) : starts,
+                painter.lane(action.nodes(), ""),
+                painter.card(place + "/returns", "corner-down-left", "Returns", returned, List.of(), List.of()));
+    }
+
+    private record Painter(CheckedFlow checked) {
+        Lane lane(Block block, String label) {
+            return new Lane(
+                    checked.placeOf(block),
+                    label,
+                    block.nodes().stream().map(this::step).toList());
+        }
+
+        Step step(Node node) {
+            String place = checked.placeOf(node);
+            Context context = checked.at(place).orElseThrow().context();
+            List<Lane> lanes = node.type().lanes().stream()
+                    .map(lane -> lane(lane.block(), lane.label()))
+                    .toList();
+            List<Card> tools = Shapes.settings(node.type().getClass()).stream()
+                    .filter(setting -> setting.shape().equals(new Shape.ListOf(new Shape.OneOf(Tool.class))))
+                    .findFirst()
+                    .map(setting -> Shapes.all(Tool.class, requireNonNull(setting.valueIn(node.type())))
+                            .map(tool -> tool(tool, context))
+                            .toList())
+                    .orElse(null);
+            String kind = node.label() == null && !node.type().summary().isEmpty() ? "" : Kinds.label(node.kind());
+            String caption = Stream.of(kind, node.type().summary())
+                    .filter(part -> !part.isEmpty())
+                    .collect(joining(" · "));
+            List<String> inner = Stream.concat(lanes.stream().map(Lane::place), Stream.of(place + "/tools"))
+                    .toList();
+            List<NodeType.Fact> facts = node.type().facts(context).stream()
+                    .map(fact -> new NodeType.Fact(fact.icon(), Texts.shorten(fact.text(), MAX_TEXT)))
+                    .toList();
+            boolean loops = node.type()
+                    .contextOf("nodes", Context.of(context.library(), context.version(), context.action()))
+                    .inLoop();
+            return new Step(
+                    node.id(),
+                    card(place, node.kind().icon(), node.title(), caption, List.of(), inner),
+                    node.disabled(),
+                    facts,
+                    tools,
+                    lanes,
+                    loops);
+        }
+
+        Card tool(Tool tool, Context context) {
+            Tool.Card card = tool.card(context);
+            return card(
+                    checked.placeOf(tool),
+                    Kinds.kind(tool.getClass()).icon(),
+                    card.title(),
+                    card.caption(),
+                    card.chips(),
+                    List.of());
+        }
+
+        /** @param inner places under it that have cards of their own */
+        Card card(String place, String icon, String title, String caption, List<String> chips, List<String> inner) {
+            Function<List<Problem>, @Nullable String> first = all -> all.stream()
+                    .filter(problem ->
+                            problem.isAtOrUnder(place) && inner.stream().noneMatch(problem::isAtOrUnder))
+                    .findFirst()
+                    .map(Problem::message)
+                    .orElse(null);
+            return new Card(
+                    place,
+                    icon,
+                    Texts.shorten(title, MAX_TEXT),
+                    Texts.shorten(caption, MAX_TEXT),
+                    chips,
+                    first.apply(checked.problems()),
+                    first.apply(checked.warnings()));
+        }
+    }
+}

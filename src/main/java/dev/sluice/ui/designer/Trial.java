@@ -1,0 +1,116 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.access.User;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Param;
+import dev.sluice.run.Follower;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.form.ValueFields;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Runs the draft, marks each node on the canvas as it goes, and shows how it ended. */
+final class Trial extends Div {
+    private final Backend backend;
+    private final Editor editor;
+    private final Canvas canvas;
+    private final Map<String, JsonNode> lastParams = new HashMap<>();
+    private final Map<String, String> statuses = new HashMap<>();
+    private @Nullable Background following;
+
+    Trial(Backend backend, Editor editor, Canvas canvas) {
+        this.backend = backend;
+        this.editor = editor;
+        this.canvas = canvas;
+        setClassName("stack trial");
+        setVisible(false);
+    }
+
+    void ask(Action action) {
+        if (action.params().isEmpty()) {
+            start(action, Json.object());
+            return;
+        }
+        var fields = new ValueFields(
+                action.params(),
+                lastParams.getOrDefault(action.name(), Json.object()),
+                param -> ((Param) param).isNeeded());
+        new Modal("Run " + action.name(), fields, caption("This runs the draft as you, on real data."))
+                .offering("Run", () -> start(action, fields.values()))
+                .open();
+    }
+
+    private void start(Action action, JsonNode given) {
+        User caller = backend.caller();
+        Context context = backend.runner().draft(caller, editor.stored().name(), action.name());
+        Handover params = backend.runner().params(caller, context, given, ValueType.Spelling.TEXT_TOO, "");
+        lastParams.put(action.name(), given);
+        dismiss();
+        Follower follower = backend.runs().startAndFollow(new Start(caller, context, params, "the designer", null));
+        UUID id = follower.runId();
+        show(backend.runs().get(caller, id));
+        following = Background.follow(this, follower, events -> {
+            events.forEach(event -> mark(event, action));
+            canvas.mark(statuses);
+            show(backend.runs().get(caller, id));
+        });
+    }
+
+    private void mark(JsonNode event, Action action) {
+        // Another action's nodes may have the same ids.
+        if (!event.path("action").stringValue("").equals(action.name())) return;
+        statuses.put(event.path("node").stringValue(), event.path("status").stringValue("running"));
+    }
+
+    private void show(Run run) {
+        removeAll();
+        setVisible(true);
+        String agents = run.agents().stream()
+                .map(Run.Agent::terminationReason)
+                .filter(Objects::nonNull)
+                .distinct()
+                .map(reason -> " · " + reason)
+                .collect(joining());
+        Div head =
+                div("row", Statuses.chipOf(run.status()), span("caption grow clip", Statuses.duration(run) + agents));
+        if (!run.status().hasEnded())
+            head.add(button("Stop", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
+        head.add(RunsView.link("Open the run log", run.id()), iconButton("Dismiss", "x", this::dismiss));
+        add(head);
+        Failure.Info error = run.error();
+        JsonNode result = run.result();
+        if (error != null) add(Kit.notice("danger", "circle-x", error.message()));
+        if (result != null) add(Kit.value("Result", "", result));
+    }
+
+    void dismiss() {
+        if (following != null) following.stop();
+        statuses.clear();
+        canvas.mark(statuses);
+        setVisible(false);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.sluice.ui.form;
+
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.Ref;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The JSON that something new starts as: what is required is filled in where there is an obvious value. */
+public final class Blanks {
+    private Blanks() {}
+
+    public static ObjectNode of(Class<?> type, Optional<Check> check) {
+        ObjectNode json = Json.object();
+        if (type.isAnnotationPresent(Kind.class))
+            json.put("type", Kinds.kind(type).name());
+        for (Setting setting : Shapes.settings(type)) {
+            if (setting.required()) obvious(setting.shape(), check).ifPresent(value -> json.set(setting.key(), value));
+        }
+        return json;
+    }
+
+    private static Optional<JsonNode> obvious(Shape shape, Optional<Check> check) {
+        return switch (shape) {
+            case Shape.Choice choice ->
+                Optional.of(Json.of(choice.options().firstEntry().getKey()));
+            case Shape.OneOf family ->
+                Optional.of(of(
+                        family.family().isSealed()
+                                ? family.family().getPermittedSubclasses()[0]
+                                : family.kinds().firstEntry().getValue(),
+                        check));
+            case Shape.Group group
+            when Ref.class.isAssignableFrom(group.type()) ->
+                check.map(Ref.blank(group.type())::choices)
+                        .filter(choices -> choices.size() == 1)
+                        .map(choices -> Json.of(choices.getFirst()));
+            default -> Optional.empty();
+        };
+    }
+}

@@ -1,0 +1,48 @@
+package dev.sluice.ui.form;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.Gives;
+import dev.sluice.value.Problem;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A JSON document that a form shows and changes. */
+public interface Edited {
+    JsonNode document();
+
+    /** A null value removes what is there. */
+    void put(String place, @Nullable JsonNode value);
+
+    List<Problem> problems();
+
+    default List<Problem> warnings() {
+        return List.of();
+    }
+
+    Schema schema();
+
+    /** What can be named at a place, if the document is a flow. */
+    default Optional<Check> checkAt(String place) {
+        return Optional.empty();
+    }
+
+    /** The class whose properties a filter at this place is about. */
+    default Optional<ObjectClass> subjectAt(String place) {
+        return checkAt(place).flatMap(Check::subject).map(ClassTable::definition);
+    }
+
+    /** The record that was read from a place. */
+    default <T> Optional<T> partAt(String place, Class<T> type) {
+        return Optional.empty();
+    }
+
+    /** Declares a variable for a node to put something in, and names it at that place. */
+    default void putNewVariable(String place, Gives gives) {
+        throw new UnsupportedOperationException("Only a flow has variables");
+    }
+}

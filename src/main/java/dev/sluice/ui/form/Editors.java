@@ -1,0 +1,177 @@
+package dev.sluice.ui.form;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static java.util.Objects.requireNonNull;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.TextArea;
+import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.component.textfield.TextFieldBase;
+import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.flow.Block;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.ModelRef;
+import dev.sluice.flow.setting.Order;
+import dev.sluice.flow.setting.Prompt;
+import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.setting.Selected;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Picks the control for a setting by its shape. A type that needs its own editor gets one line here. */
+final class Editors {
+    private static final Map<Class<?>, Function<Spot, Component>> BY_TYPE = Map.of(
+            Prompt.class,
+                    spot -> bound(spot, Spelling.TEXT, "Type {{ to insert a value")
+                            .multiline(),
+            Conditions.class, ClauseEditors::filter,
+            Order.class, ClauseEditors::sort,
+            PropertyValues.class, ClauseEditors::values,
+            Selected.class, SelectionEditor::of);
+
+    private Editors() {}
+
+    /** Whether the setting has a place in the form as things stand. Nodes inside a node are edited on the canvas. */
+    static boolean applies(Spot spot) {
+        Setting setting = spot.setting();
+        if (setting.isFlat()
+                || setting.shape().equals(new Shape.Group(Block.class))
+                || setting.key().equals("renamedFrom")) return false;
+        if (!Typed.class.isAssignableFrom(setting.component().getDeclaringRecord())
+                || !spot.given().isMissingNode()) return true;
+        String type = spot.sibling("type").stringValue("");
+        return switch (setting.key()) {
+            case "values" -> type.equals("enum");
+            case "class" -> type.equals("reference");
+            case "scale" -> type.equals("decimal");
+            case "schema" -> type.equals("json");
+            case "searchable" -> type.equals("string");
+            default -> true;
+        };
+    }
+
+    static boolean isSmall(Shape shape) {
+        return shape instanceof Shape.Numeric
+                || shape instanceof Shape.Choice
+                || shape instanceof Shape.Flag
+                || shape.equals(new Shape.Group(ModelRef.class))
+                || shape.equals(new Shape.Group(VariableRef.class))
+                || (shape instanceof Shape.Bound bound && bound.resolved() instanceof Shape.Numeric);
+    }
+
+    static Component of(Shape shape, Spot spot) {
+        return switch (shape) {
+            case Shape.Flag _ -> flag(spot);
+            case Shape.Text _
+            when spot.setting().key().equals("class") ->
+                choice(spot, Named.names(spot.edited().schema().classes()));
+            case Shape.Text text -> plain(spot, Spelling.TEXT, text.isName());
+            case Shape.Numeric _ -> plain(spot, Spelling.ANY, false);
+            case Shape.Anything _ when spot.setting().key().equals("where") -> ClauseEditors.filter(spot);
+            case Shape.Anything _ ->
+                plain(spot, spot.setting().key().equals("default") ? declaredSpelling(spot) : Spelling.ANY, false);
+            case Shape.Choice choice ->
+                choice(spot, List.copyOf(choice.options().keySet()));
+            case Shape.Bound(Shape.Flag _, String _)
+            when spot.value().isBoolean() && !spot.setting().required() -> flag(spot);
+            case Shape.Bound(Shape.Text _, String _) -> bound(spot, Spelling.TEXT, "");
+            case Shape.Bound bound ->
+                bound(
+                        spot,
+                        Spelling.ANY,
+                        bound.resolved() instanceof Shape.Numeric ? "" : "A value, or {{ an expression }}");
+            case Shape.ListOf list -> ListEditors.of(list.item(), spot);
+            case Shape.MapOf map -> ClauseEditors.entries(spot, List.of(), entry -> of(map.value(), entry));
+            case Shape.OneOf family -> oneOf(family, spot);
+            case Shape.Group group
+            when BY_TYPE.containsKey(group.type()) ->
+                requireNonNull(BY_TYPE.get(group.type())).apply(spot);
+            case Shape.Group group when Ref.class.isAssignableFrom(group.type()) -> RefEditor.of(group.type(), spot);
+            case Shape.Group group
+            when group.isInline() -> of(group.settings().getFirst().shape(), spot);
+            case Shape.Group group -> spot.form().fields(group.settings(), spot.place());
+        };
+    }
+
+    private static Spelling declaredSpelling(Spot spot) {
+        Type type = Stream.of(Type.values())
+                .filter(one -> one.toString().equals(spot.sibling("type").stringValue("")))
+                .findFirst()
+                .orElse(Type.JSON);
+        return spot.sibling("list").booleanValue(false) ? Spelling.ANY : Spelling.of(ValueType.of(type));
+    }
+
+    private static Checkbox flag(Spot spot) {
+        return new Checkbox(
+                spot.label(), spot.value().booleanValue(false), change -> spot.set(Json.of(change.getValue())));
+    }
+
+    /** @param whenLeft a name counts once it is whole, since other things refer to it */
+    private static Component plain(Spot spot, Spelling spelling, boolean whenLeft) {
+        boolean lengthy =
+                Set.of("description", "note", "schema").contains(spot.setting().key());
+        TextFieldBase<?, String> field = lengthy ? new TextArea() : new TextField();
+        field.setAriaLabel(spot.label());
+        field.setValue(spelling.write(spot.value()));
+        field.setValueChangeMode(whenLeft ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
+        field.addValueChangeListener(change -> spot.set(spelling.read(change.getValue())));
+        return field;
+    }
+
+    static BindingField bound(Spot spot, Spelling spelling, String placeholder) {
+        return new BindingField(
+                spot, spelling.write(spot.value()), placeholder, typed -> spot.set(spelling.read(typed)));
+    }
+
+    static Select<String> choice(Spot spot, List<String> options) {
+        return choice(spot, options, chosen -> spot.restructure(chosen.isEmpty() ? null : Json.of(chosen)));
+    }
+
+    /** The empty string stands for none. A value that is not among the options still shows, beside its problem. */
+    static Select<String> choice(Spot spot, List<String> options, Consumer<String> choose) {
+        String chosen = spot.value().stringValue("");
+        Set<String> items = new LinkedHashSet<>(spot.setting().optional() ? List.of("") : List.of());
+        items.addAll(options);
+        if (!chosen.isEmpty()) items.add(chosen);
+        Select<String> select = Kit.select(spot.label(), items, items.contains(chosen) ? chosen : null, choose);
+        select.setItemLabelGenerator(item -> item.isEmpty() ? "None" : item);
+        select.setPlaceholder(options.isEmpty() ? "There are none yet" : "Choose…");
+        return select;
+    }
+
+    private static Component oneOf(Shape.OneOf family, Spot spot) {
+        Class<?> chosen = family.kinds().get(spot.given().path("type").stringValue(""));
+        Select<Class<?>> select = Kit.select(
+                spot.label(),
+                family.kinds().values(),
+                chosen,
+                kind -> spot.restructure(
+                        Json.object().put("type", Kinds.kind(kind).name())));
+        select.setItemLabelGenerator(kind -> Kinds.label(Kinds.kind(kind)));
+        Div field = div("field", select);
+        if (chosen != null)
+            field.add(caption(Kinds.kind(chosen).help()), spot.form().fields(Shapes.settings(chosen), spot.place()));
+        return field;
+    }
+}

@@ -1,0 +1,215 @@
+package dev.sluice.ui.form;
+
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.dom.DisabledUpdateMode;
+import dev.sluice.flow.setting.Summarised;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The settings of one record in a document, as fields in sections. */
+public final class Form extends Div {
+    private final Edited edited;
+    private final Supplier<List<Component>> content;
+    /** Where each place's problem is shown. */
+    private final Map<String, Span> troubles = new HashMap<>();
+
+    private final List<Runnable> refreshers = new ArrayList<>();
+    /** Which sections are open. It outlives a rebuild. */
+    private final Map<String, Boolean> open = new HashMap<>();
+
+    private Consumer<String> opened = _ -> {};
+
+    /** @param content is asked again at every rebuild */
+    public Form(Edited edited, Function<Form, List<Component>> content) {
+        this.edited = edited;
+        this.content = () -> content.apply(this);
+    }
+
+    Edited edited() {
+        return edited;
+    }
+
+    public void rebuild() {
+        troubles.clear();
+        refreshers.clear();
+        removeAll();
+        add(content.get());
+        refresh();
+    }
+
+    /** Rebuilds, and puts the focus back where it was. */
+    void rebuild(String focus) {
+        rebuild();
+        focusOn(focus);
+    }
+
+    public void focusOn(String place) {
+        getElement().executeJs("""
+                const field = [...this.querySelectorAll('[data-place]')].findLast(one => ($0 + '/').startsWith(one.dataset.place + '/'));
+                setTimeout(() => field?.querySelector('input, textarea, vaadin-select, sluice-binding, button')?.focus())""", place);
+    }
+
+    /** Brings problems and summaries up to date, and leaves the controls as they are. */
+    public void refresh() {
+        troubles.values().forEach(trouble -> trouble.setText(""));
+        edited.warnings().reversed().forEach(warning -> show(warning, "warning"));
+        edited.problems().reversed().forEach(problem -> show(problem, "danger"));
+        refreshers.forEach(Runnable::run);
+    }
+
+    private void show(Problem problem, String tone) {
+        troubles.keySet().stream()
+                .filter(problem::isAtOrUnder)
+                .max(Comparator.comparingInt(String::length))
+                .map(troubles::get)
+                .ifPresent(trouble -> {
+                    trouble.setText(problem.message());
+                    trouble.setClassName("trouble " + tone);
+                });
+    }
+
+    /** Opens the rows and sections that lead to a place. Call it before a rebuild. */
+    public void reveal(String place) {
+        open.keySet().removeIf(key -> key.matches(".*/\\d+"));
+        for (String at = place; !at.isEmpty(); at = at.substring(0, at.lastIndexOf('/'))) open.put(at, true);
+    }
+
+    /** Hears the place of each row that someone opens. */
+    public void onOpen(Consumer<String> listener) {
+        opened = listener;
+    }
+
+    /** The record's settings that pass the filter, in sections by their headings. */
+    public List<Component> sections(Class<?> type, String place, Predicate<Setting> wanted) {
+        List<List<Setting>> groups = new ArrayList<>();
+        for (Setting setting : Shapes.settings(type)) {
+            if (!wanted.test(setting)) continue;
+            if (groups.isEmpty() || setting.heading().isPresent()) groups.add(new ArrayList<>());
+            groups.getLast().add(setting);
+        }
+        return groups.stream()
+                .<Component>map(settings -> settings.getFirst()
+                        .heading()
+                        .map(heading -> section(
+                                heading,
+                                settings,
+                                place,
+                                settings.getFirst().shape() instanceof Shape.Group group && !group.isInline()))
+                        .orElseGet(() -> div("section plain", fields(settings, place))))
+                .toList();
+    }
+
+    public Div section(String heading, List<Setting> settings, String place, boolean closedAtFirst) {
+        List<String> places = settings.stream()
+                .map(setting -> Json.pointer(place, setting.key()))
+                .toList();
+        Supplier<String> summary = () -> edited.partAt(places.getFirst(), Summarised.class)
+                .map(Summarised::summary)
+                .orElse("");
+        boolean revealed = places.stream().anyMatch(at -> open.getOrDefault(at, false));
+        return foldable(
+                places,
+                revealed || open.getOrDefault(places.getFirst(), !closedAtFirst),
+                () -> heading,
+                summary,
+                () -> fields(settings, place));
+    }
+
+    /** One row of a list. */
+    Div row(String place, Supplier<String> title, Supplier<String> summary, Supplier<Div> body) {
+        return foldable(List.of(place), open.getOrDefault(place, false), title, summary, body);
+    }
+
+    private Div foldable(
+            List<String> places, boolean isOpen, Supplier<String> title, Supplier<String> summary, Supplier<Div> body) {
+        String key = places.getFirst();
+        Span heading = span("strong", "");
+        Span caption = span("caption clip", "");
+        var alert = new Icon("circle-alert", "danger");
+        refreshers.add(() -> {
+            heading.setText(title.get());
+            caption.setText(summary.get());
+            alert.setVisible(!isOpen
+                    && edited.problems().stream()
+                            .anyMatch(problem -> places.stream().anyMatch(problem::isAtOrUnder)));
+        });
+        // A div, since a read-only form disables its buttons, and its sections must still open.
+        Div head = div("section-head", new Icon(isOpen ? "chevron-down" : "chevron-right"), heading, caption, alert);
+        head.getElement()
+                .setAttribute("role", "button")
+                .setAttribute("tabindex", "0")
+                .setAttribute("aria-expanded", String.valueOf(isOpen))
+                .setAttribute("data-head", key);
+        Runnable toggle = () -> {
+            boolean isRow = key.matches(".*/\\d+");
+            if (isRow && !isOpen) reveal(key);
+            places.forEach(at -> open.put(at, !isOpen));
+            rebuild();
+            getElement()
+                    .executeJs(
+                            "[...this.querySelectorAll('[data-head]')].find(one => one.dataset.head === $0)?.focus()",
+                            key);
+            if (isRow && !isOpen) opened.accept(key);
+        };
+        head.getElement().addEventListener("click", _ -> toggle.run()).setDisabledUpdateMode(DisabledUpdateMode.ALWAYS);
+        head.getElement()
+                .addEventListener("keydown", _ -> toggle.run())
+                .setFilter("event.key === 'Enter' || event.key === ' '")
+                .setDisabledUpdateMode(DisabledUpdateMode.ALWAYS);
+        return isOpen ? div("section", head, body.get()) : div("section", head);
+    }
+
+    Div fields(List<Setting> settings, String place) {
+        Div fields = div("fields");
+        for (Setting setting : settings) {
+            var spot = new Spot(this, Json.pointer(place, setting.key()), setting.label(), setting);
+            if (Editors.applies(spot)) fields.add(field(spot, Editors.of(setting.shape(), spot)));
+        }
+        return fields;
+    }
+
+    private Div field(Spot spot, Component control) {
+        Div field = div(Editors.isSmall(spot.setting().shape()) ? "field half" : "field");
+        field.getElement().setAttribute("data-place", spot.place());
+        Div label = div("field-label", control instanceof Checkbox ? control : new Span(spot.label()));
+        if (!spot.setting().help().isEmpty()) {
+            var help = new Icon("info", "help");
+            help.getElement().setAttribute("title", spot.setting().help());
+            control.getElement().setAttribute("aria-description", spot.setting().help());
+            label.add(help);
+        }
+        // A section that is one list or one group needs no second label.
+        boolean namedByHeading = spot.setting().heading().isPresent()
+                && (spot.setting().shape() instanceof Shape.ListOf || control.hasClassName("fields"));
+        if (!namedByHeading) field.add(label);
+        if (!(control instanceof Checkbox)) field.add(control);
+        field.add(trouble(spot.place()));
+        return field;
+    }
+
+    Span trouble(String place) {
+        Span trouble = span("trouble", "");
+        trouble.getElement().setAttribute("aria-live", "polite");
+        troubles.put(place, trouble);
+        return trouble;
+    }
+}

@@ -1,0 +1,148 @@
+package dev.sluice.ui.form;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.contextmenu.ContextMenu;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.component.textfield.TextArea;
+import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.setting.Option;
+import dev.sluice.flow.setting.Ref;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Editors for lists: toggles where the items can be chosen, and rows that open where they have settings. */
+final class ListEditors {
+    private ListEditors() {}
+
+    static Component of(Shape item, Spot spot) {
+        return switch (item) {
+            case Shape.Choice(var options) ->
+                toggles(
+                        spot,
+                        List.copyOf(options.keySet()),
+                        name -> options.get(name) instanceof Option option && option.isAlwaysOn());
+            case Shape.Group group
+            when Ref.class.isAssignableFrom(group.type()) ->
+                toggles(spot, RefEditor.choices(group.type(), spot), _ -> false);
+            case Shape.Group group
+            when !group.isInline() ->
+                rows(spot, _ -> group.type(), Kit.linkButton("Add", "plus", () -> add(spot, group.type())));
+            case Shape.OneOf family -> {
+                NativeButton add = Kit.linkButton(
+                        "Add " + Texts.label(family.family().getSimpleName()).toLowerCase(Locale.ROOT),
+                        "plus",
+                        () -> {});
+                ContextMenu menu = Kit.menu(add);
+                family.kinds()
+                        .values()
+                        .forEach(kind -> menu.addItem(Kinds.label(Kinds.kind(kind)), _ -> add(spot, kind)));
+                yield rows(spot, json -> family.kinds().get(json.path("type").stringValue("")), add);
+            }
+            default -> words(spot);
+        };
+    }
+
+    private static void add(Spot spot, Class<?> type) {
+        spot.form().reveal(Json.pointer(spot.place(), spot.given().size()));
+        spot.append(Blanks.of(type, spot.edited().checkAt(spot.place())));
+    }
+
+    private static Component rows(Spot spot, Function<JsonNode, @Nullable Class<?>> typeOf, NativeButton add) {
+        Div rows = div("items");
+        for (int i = 0; spot.given().isArray() && i < spot.given().size(); i++) {
+            Spot row = spot.under(i, spot.label());
+            Class<?> type = typeOf.apply(row.given());
+            Supplier<Optional<Tool.Card>> card = () -> spot.edited()
+                    .partAt(row.place(), Tool.class)
+                    .flatMap(tool -> spot.edited().checkAt(row.place()).map(check -> tool.card(check.context())));
+            rows.add(spot.form()
+                    .row(
+                            row.place(),
+                            () -> card.get().map(Tool.Card::title).orElseGet(() -> title(row.given())),
+                            () -> card.get()
+                                    .map(Tool.Card::caption)
+                                    .orElse(row.given().path("type").stringValue("")),
+                            () -> {
+                                Div fields = spot.form()
+                                        .fields(type == null ? List.of() : Shapes.settings(type), row.place());
+                                fields.add(
+                                        spot.form().trouble(row.place()),
+                                        div("", Kit.linkButton("Remove", "trash", () -> row.restructure(null))));
+                                return fields;
+                            }));
+        }
+        return div("field", rows, div("", add));
+    }
+
+    private static String title(JsonNode item) {
+        return item.valueStream()
+                .filter(JsonNode::isValueNode)
+                .filter(value -> !value.equals(item.path("type")) || item.size() == 1)
+                .findFirst()
+                .map(Json::spliced)
+                .orElse("New");
+    }
+
+    private static Component toggles(Spot spot, List<String> choices, Predicate<String> alwaysOn) {
+        Set<String> chosen =
+                spot.given().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
+        List<String> all =
+                Stream.concat(choices.stream(), chosen.stream()).distinct().toList();
+        Div toggles = div("toggles");
+        for (String name : all) {
+            NativeButton toggle =
+                    Kit.pressable("toggle", () -> {}, new Icon(alwaysOn.test(name) ? "lock" : "check"), new Span(name));
+            Runnable show = () -> toggle.getElement()
+                    .setAttribute("aria-pressed", String.valueOf(chosen.contains(name) || alwaysOn.test(name)));
+            toggle.addClickListener(_ -> {
+                if (!chosen.remove(name)) chosen.add(name);
+                spot.set(Json.of(all.stream().filter(chosen::contains).toList()));
+                show.run();
+            });
+            toggle.setEnabled(!alwaysOn.test(name));
+            show.run();
+            toggles.add(toggle);
+        }
+        return all.isEmpty() ? caption("There are none to choose from yet.") : toggles;
+    }
+
+    /** One to a line, since a value may have any other character in it. */
+    private static Component words(Spot spot) {
+        var field = new TextArea();
+        field.setAriaLabel(spot.label());
+        field.setPlaceholder("One to a line");
+        field.setMinRows(1);
+        field.setValue(spot.given().valueStream().map(Json::spliced).collect(joining("\n")));
+        field.setValueChangeMode(ValueChangeMode.LAZY);
+        field.addValueChangeListener(change -> spot.set(Json.of(change.getValue()
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList())));
+        return field;
+    }
+}

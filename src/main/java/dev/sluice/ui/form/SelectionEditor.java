@@ -1,0 +1,62 @@
+package dev.sluice.ui.form;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A tick for each property that an agent may see. One that is marked gdpr says where its values would go. */
+final class SelectionEditor {
+    private SelectionEditor() {}
+
+    static Component of(Spot spot) {
+        ObjectClass subject = spot.edited().subjectAt(spot.place()).orElse(null);
+        if (subject == null) return caption("Choose a data source first.");
+        Set<String> chosen =
+                spot.given().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
+        // What is chosen but is no longer the class's stays in view, so that it can be unticked.
+        List<String> all = Stream.concat(
+                        Stream.concat(
+                                        subject.properties().stream()
+                                                .sorted(Comparator.comparing(property -> property.gdpr() != null)),
+                                        Stream.of(ObjectClass.CREATED_AT))
+                                .map(Property::name),
+                        chosen.stream())
+                .distinct()
+                .toList();
+        Div ticks = div("properties");
+        for (String name : all) {
+            Span fate = caption("");
+            Runnable explain = () ->
+                    fate.setText(chosen.contains(name) ? "Sent to the model's provider" : "Hidden from the agent");
+            var tick = new Checkbox(name, chosen.contains(name), change -> {
+                if (change.getValue()) chosen.add(name);
+                else chosen.remove(name);
+                spot.set(Json.of(all.stream().filter(chosen::contains).toList()));
+                explain.run();
+            });
+            explain.run();
+            ticks.add(Named.find(subject.properties(), name)
+                    .map(Property::gdpr)
+                    .<Component>map(
+                            mark -> div("row", tick, chip("warning", "shield", Texts.label(mark.toString())), fate))
+                    .orElse(tick));
+        }
+        return ticks;
+    }
+}

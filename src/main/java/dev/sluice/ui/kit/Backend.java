@@ -1,0 +1,46 @@
+package dev.sluice.ui.kit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.Keys;
+import dev.sluice.access.Passwords;
+import dev.sluice.access.Secrets;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.Publisher;
+import dev.sluice.data.DataGate;
+import dev.sluice.flow.Library;
+import dev.sluice.model.Models;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Runs;
+import java.util.UUID;
+import org.springframework.security.core.context.SecurityContextHolder;
+
+/** The services, and who is using them. */
+@org.springframework.stereotype.Component
+public record Backend(
+        Users users,
+        Passwords passwords,
+        Keys keys,
+        Secrets secrets,
+        Models models,
+        DataGate data,
+        Catalog catalog,
+        Publisher publisher,
+        Drafts drafts,
+        Examples examples,
+        Runner runner,
+        Runs runs) {
+    public User caller() {
+        return users.get(UUID.fromString(
+                requireNonNull(SecurityContextHolder.getContext().getAuthentication())
+                        .getName()));
+    }
+
+    public Library library() {
+        return catalog.library();
+    }
+}

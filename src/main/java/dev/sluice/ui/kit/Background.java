@@ -1,0 +1,81 @@
+package dev.sluice.ui.kit;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.UIDetachedException;
+import dev.sluice.run.Follower;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
+/** Slow work for a component, off the session's lock. It is never interrupted, as it may be using the database. */
+public final class Background {
+    @FunctionalInterface
+    public interface Work {
+        void run(Background background) throws InterruptedException;
+    }
+
+    private final UI ui;
+    private volatile boolean wanted = true;
+
+    private Background(UI ui) {
+        this.ui = ui;
+    }
+
+    public static Background start(Component owner, Work work) {
+        var background = new Background(UI.getCurrent());
+        owner.addDetachListener(detach -> {
+            background.stop();
+            detach.unregisterListener();
+        });
+        Thread.startVirtualThread(() -> {
+            try {
+                work.run(background);
+            } catch (InterruptedException _) {
+                // the server is stopping
+            } catch (RuntimeException e) {
+                background.show(() -> {
+                    throw e;
+                });
+            }
+        });
+        return background;
+    }
+
+    /** Hands each run's events to the screen, a few times a second at most, until the run has ended. */
+    public static Background follow(Component owner, Follower follower, Consumer<List<JsonNode>> show) {
+        return start(owner, background -> {
+            try (follower) {
+                List<JsonNode> events = new ArrayList<>();
+                for (long shownAt = 0; background.isWanted() && !follower.hasEnded(); ) {
+                    follower.next().stream().filter(event -> event.has("seq")).forEach(events::add);
+                    if (events.isEmpty() || (System.currentTimeMillis() - shownAt < 200 && !follower.hasEnded()))
+                        continue;
+                    List<JsonNode> some = List.copyOf(events);
+                    events.clear();
+                    background.show(() -> show.accept(some));
+                    shownAt = System.currentTimeMillis();
+                }
+            }
+        });
+    }
+
+    public boolean isWanted() {
+        return wanted;
+    }
+
+    public void stop() {
+        wanted = false;
+    }
+
+    public void show(Runnable change) {
+        try {
+            var _ = ui.access(() -> {
+                if (wanted) change.run();
+            });
+        } catch (UIDetachedException _) {
+            stop();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sluice.ui.kit;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.dialog.Dialog;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Paragraph;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
+import java.util.List;
+
+/** A dialog. If its action is refused, it stays open with what was typed and says why. */
+public final class Modal extends Dialog {
+    private final Div body = div("stack");
+    private final Div refusal = div("stack");
+
+    public Modal(String title, Component... content) {
+        setHeaderTitle(title);
+        setWidth("480px");
+        setCloseOnOutsideClick(false);
+        body.add(content);
+        add(div("stack", body, refusal));
+        refusal.setVisible(false);
+    }
+
+    public static void confirm(String title, String text, String verb, Runnable action) {
+        new Modal(title, new Paragraph(text)).offering(verb, action).open();
+    }
+
+    public Div body() {
+        return body;
+    }
+
+    public Modal wide() {
+        setWidth("640px");
+        return this;
+    }
+
+    /** Adds Cancel and the button that does it. Enter in a one-line field presses that too. */
+    public Modal offering(String verb, Runnable action) {
+        Runnable submit = () -> {
+            if (attempt(action)) close();
+        };
+        getFooter().add(button("Cancel", "", this::close), primary(verb, "", submit));
+        body.getElement()
+                .addEventListener("keydown", _ -> submit.run())
+                .setFilter(
+                        "event.key === 'Enter' && !event.isComposing && event.target.matches('input:not([type=checkbox])')");
+        return this;
+    }
+
+    public Modal closable() {
+        getFooter().add(button("Close", "", this::close));
+        return this;
+    }
+
+    /** Gives whether it went through. */
+    public boolean attempt(Runnable action) {
+        refusal.removeAll();
+        refusal.setVisible(false);
+        try {
+            action.run();
+            return true;
+        } catch (Failure failure) {
+            List<String> reasons = failure.problems().isEmpty()
+                    ? List.of(failure.getMessage())
+                    : failure.problems().stream().limit(5).map(Problem::message).toList();
+            reasons.forEach(reason -> refusal.add(Kit.notice("danger", "circle-alert", reason)));
+            refusal.setVisible(true);
+            refusal.scrollIntoView();
+            return false;
+        }
+    }
+
+    @Override
+    public void open() {
+        super.open();
+        body.getChildren()
+                .filter(TextField.class::isInstance)
+                .findFirst()
+                .ifPresent(first -> ((TextField) first).focus());
+    }
+}

@@ -1,0 +1,44 @@
+package dev.sluice.ui.kit;
+
+import static dev.sluice.ui.kit.Kit.chip;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Texts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+
+/** A status is always an icon and a word, never a colour alone. */
+public final class Statuses {
+    private Statuses() {}
+
+    /** For the statuses of runs and of their steps. */
+    public static String icon(String status) {
+        return switch (status) {
+            case "succeeded" -> "circle-check";
+            case "failed" -> "circle-x";
+            case "running" -> "loader-circle";
+            case "waiting", "queued" -> "hourglass";
+            default -> "ban";
+        };
+    }
+
+    public static Span chipOf(Object status) {
+        return chip(status.toString(), icon(status.toString()), Texts.label(status.toString()));
+    }
+
+    public static String duration(Duration time) {
+        long ms = time.toMillis();
+        if (ms < 1_000) return ms + " ms";
+        if (ms < 60_000) return String.format(Locale.ROOT, ms < 10_000 ? "%.2f s" : "%.1f s", ms / 1_000.0);
+        return time.toHours() == 0
+                ? "%d min %d s".formatted(time.toMinutes(), time.toSecondsPart())
+                : "%d h %d min".formatted(time.toHours(), time.toMinutesPart());
+    }
+
+    public static String duration(Run run) {
+        return duration(Duration.between(run.startedAt(), requireNonNullElse(run.endedAt(), Instant.now())));
+    }
+}

@@ -1,0 +1,18 @@
+package dev.sluice.ui.kit;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.Tag;
+import java.time.Instant;
+
+/** A moment, in the reader's own zone. */
+@Tag("sluice-time")
+public final class Time extends Component {
+    public Time(Instant at, String classes) {
+        getElement().setAttribute("at", at.toString()).setAttribute("class", classes);
+    }
+
+    public Time withSeconds() {
+        getElement().setAttribute("precise", true);
+        return this;
+    }
+}

@@ -1,0 +1,136 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+
+/** All that the log has on one step. */
+final class StepDetail extends Div {
+    private final Consumer<Step> selection;
+
+    StepDetail(Consumer<Step> selection) {
+        this.selection = selection;
+        setClassName("inspector step-detail");
+        setVisible(false);
+    }
+
+    /** @param designer a link to a node of an action, if the reader may open the flow */
+    void show(Step step, BiFunction<String, String, Optional<Component>> designer) {
+        removeAll();
+        setVisible(true);
+        Div head = div(
+                "bar",
+                step.sort == Step.Sort.TOOL
+                        ? span("code strong clip", step.title)
+                        : span("strong clip", Texts.shorten(step.title, 200)));
+        if (step.sort != Step.Sort.NOTE && step.sort != Step.Sort.ROUND) head.add(Statuses.chipOf(step.status));
+        Div facts = div("facts");
+        Div body = div("scroll stack padded", facts);
+        String within = step.outwards().skip(1).limit(2).map(outer -> outer.title).toList().reversed().stream()
+                .collect(joining(", "));
+        if (!within.isEmpty()) facts.add(caption(step.sort == Step.Sort.TOOL ? "Called by" : "In"), new Span(within));
+        facts.add(
+                caption("Started"),
+                new Span(
+                        new Time(step.start, "").withSeconds(),
+                        new Span(step.end == null ? "" : ", took " + Statuses.duration(step.took(step.start)))));
+        JsonNode error = step.closing.path("error");
+        if (!Json.isAbsent(error))
+            body.add(Kit.notice(
+                    "danger",
+                    "circle-x",
+                    error.isString()
+                            ? error.stringValue()
+                            : error.path("message").stringValue("")));
+        switch (step.sort) {
+            case TOOL -> showTool(step, body);
+            case MODEL -> showModel(step, facts, body);
+            case AGENT -> showAgent(step, facts, body);
+            case NOTE -> part(body, "Message", "", step.opening.path("message"));
+            case NODE, ROUND -> fact(facts, "Outcome", Json.of(step.remark));
+        }
+        add(head, body);
+        step.outwards()
+                .filter(outer -> outer.opening.has("nodeType"))
+                .findFirst()
+                .flatMap(node -> designer.apply(
+                        node.opening.path("action").stringValue(""),
+                        node.opening.path("node").stringValue("")))
+                .ifPresent(link -> add(div("stack padded", link)));
+    }
+
+    private void showTool(Step step, Div body) {
+        Step first = step.retryOf;
+        if (first != null) {
+            body.add(div(
+                    "labelled",
+                    div(
+                            "row",
+                            span("strong grow", "The try before this one failed"),
+                            Kit.linkButton(
+                                    requireNonNull(first.parent).title, "arrow-up", () -> selection.accept(first))),
+                    Kit.notice("", "circle-x", first.closing.path("error").stringValue(""))));
+        }
+        part(body, "Input", "from the model", step.closing.path("input"));
+        if (!step.hasFailed()) part(body, "Output", "as the model saw it", step.closing.path("output"));
+    }
+
+    private static void showModel(Step step, Div facts, Div body) {
+        fact(facts, "Tokens", Json.of(step.remark));
+        part(body, "Reply", "", step.closing.path("text"));
+        ArrayNode calls = Json.array();
+        step.closing
+                .path("calls")
+                .forEach(
+                        call -> calls.addObject().set("name", call.path("name")).set("input", call.path("input")));
+        if (!calls.isEmpty()) part(body, "Tool calls", "", calls);
+        part(body, "System", "", step.opening.path("system"));
+        part(
+                body,
+                "Task",
+                step.opening.has("tools") ? "" : "followed by the earlier replies and results",
+                step.opening.path("task"));
+        if (!step.opening.path("tools").isEmpty())
+            part(body, "Tools", "as the model was told of them", step.opening.path("tools"));
+    }
+
+    private static void showAgent(Step step, Div facts, Div body) {
+        JsonNode agent = step.agent;
+        fact(facts, "Termination reason", agent.path("terminationReason"));
+        fact(
+                facts,
+                "Model",
+                Json.of(agent.path("model").stringValue("")
+                        + (agent.path("scripted").booleanValue(false) ? " (scripted)" : "")));
+        fact(facts, "Iterations", agent.path("iterations"));
+        fact(facts, "Tool calls", agent.path("toolCallCount"));
+        fact(facts, "Input tokens", agent.path("usage").path("inputTokens"));
+        fact(facts, "Output tokens", agent.path("usage").path("outputTokens"));
+        if (agent.hasNonNull("lastMessage")) part(body, "Last message", "", agent.path("lastMessage"));
+        part(body, "Limits", "", agent.path("limits"));
+    }
+
+    private static void fact(Div facts, String name, JsonNode value) {
+        if (!Json.spliced(value).isEmpty()) facts.add(caption(name), new Span(Json.spliced(value)));
+    }
+
+    private static void part(Div body, String title, String remark, JsonNode value) {
+        if (!value.isMissingNode() && !value.stringValue("-").isEmpty()) body.add(Kit.value(title, remark, value));
+    }
+}

@@ -1,0 +1,170 @@
+package dev.sluice.ui.runs;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A run's events, put together as a tree of steps. */
+final class Steps {
+    /** More than anyone reads on a screen. The API gives every event. */
+    static final int MAX_STEPS = 20_000;
+
+    final List<Step> roots = new ArrayList<>();
+    private final Map<String, Step> byKey = new LinkedHashMap<>();
+    /** By agent and tool: the last call, if it failed. */
+    private final Map<String, Step> failedCalls = new HashMap<>();
+
+    JsonNode params = Json.NULL;
+    int toolCalls;
+    int failedToolCalls;
+
+    Optional<Step> find(String key) {
+        return Optional.ofNullable(byKey.get(key));
+    }
+
+    Collection<Step> all() {
+        return byKey.values();
+    }
+
+    boolean isCut() {
+        return byKey.size() >= MAX_STEPS;
+    }
+
+    void add(JsonNode event) {
+        String path = event.path("path").stringValue("");
+        String type = event.path("type").stringValue("");
+        switch (type) {
+            case "run.started" -> params = event.path("params").missingAs(Json.NULL);
+            case "node.started" ->
+                open(
+                        path,
+                        parentOf(path, event),
+                        Step.Sort.NODE,
+                        event.path("label").stringValue(event.path("node").stringValue("")),
+                        event);
+            case "node.finished" -> find(path).ifPresent(node -> finishNode(node, event));
+            case "agent.started", "agent.finished" ->
+                find(path).ifPresent(node -> {
+                    node.sort = Step.Sort.AGENT;
+                    node.agent.setAll(event.asObject());
+                });
+            case "model.requested" ->
+                open(
+                        path + ":model",
+                        round(path, event),
+                        Step.Sort.MODEL,
+                        event.path("model").stringValue("Model"),
+                        event);
+            case "model.replied" -> find(path + ":model").ifPresent(model -> finishModel(model, event));
+            case "tool.started" ->
+                open(
+                        path,
+                        parentOf(path, event),
+                        Step.Sort.TOOL,
+                        event.path("name").stringValue(""),
+                        event);
+            case "tool.finished" -> find(path).ifPresent(tool -> finishTool(tool, event));
+            case "warning", "log", "run.resumed" -> {
+                String text = type.equals("run.resumed")
+                        ? "Resumed after an interruption"
+                        : event.path("message").stringValue(Texts.label(type));
+                open("#" + event.path("seq"), byKey.get(path), Step.Sort.NOTE, text, event)
+                        .ifPresent(note -> note.close(type.equals("log") ? "succeeded" : "warning", event));
+            }
+            default -> {}
+        }
+    }
+
+    private Optional<Step> open(String key, @Nullable Step parent, Step.Sort sort, String title, JsonNode event) {
+        if (isCut()) return Optional.empty();
+        var step = new Step(key, parent, sort, title, event);
+        (parent == null ? roots : parent.children).add(step);
+        byKey.put(key, step);
+        return Optional.of(step);
+    }
+
+    private @Nullable Step parentOf(String path, JsonNode event) {
+        return path.contains("/") ? round(path.substring(0, path.lastIndexOf('/')), event) : null;
+    }
+
+    /** A round has no event of its own: it is a part of the path that no node has. */
+    private @Nullable Step round(String path, JsonNode event) {
+        if (byKey.containsKey(path) || isCut()) return byKey.get(path);
+        Step parent = parentOf(path, event);
+        String segment = path.substring(path.lastIndexOf('/') + 1);
+        String title = !segment.matches("\\d+")
+                ? Texts.label(segment)
+                : (parent != null && parent.sort == Step.Sort.AGENT ? "Iteration " : "Round ") + segment;
+        return open(path, parent, Step.Sort.ROUND, title, event).orElse(null);
+    }
+
+    private static void finish(Step step, String status, JsonNode event) {
+        step.close(status, event);
+        if (step.parent != null && step.parent.sort == Step.Sort.ROUND) step.parent.close("succeeded", event);
+    }
+
+    private static void finishNode(Step node, JsonNode event) {
+        finish(node, event.path("status").stringValue("succeeded"), event);
+        node.remark = node.agent
+                .path("terminationReason")
+                .stringValue(event.path("error")
+                        .path("code")
+                        .stringValue(event.path("remark").stringValue("")));
+        // A model call that failed or was stopped has no event of its own.
+        node.children.stream()
+                .flatMap(round -> round.children.stream())
+                .filter(step -> step.end == null)
+                .forEach(step -> finish(step, node.hasFailed() ? "failed" : "stopped", event));
+    }
+
+    private static void finishModel(Step model, JsonNode event) {
+        finish(model, "succeeded", event);
+        boolean scripted = model.outwards()
+                .filter(step -> step.sort == Step.Sort.AGENT)
+                .findFirst()
+                .filter(agent -> agent.agent.path("scripted").booleanValue(false))
+                .isPresent();
+        JsonNode usage = event.path("usage");
+        model.remark = scripted
+                ? "scripted"
+                : String.format(
+                        Locale.ROOT,
+                        "%,d in · %,d out",
+                        usage.path("inputTokens").asLong(0),
+                        usage.path("outputTokens").asLong(0));
+        String called = event.path("calls")
+                .valueStream()
+                .map(call -> call.path("name").stringValue(""))
+                .collect(joining(", "));
+        if (model.parent != null && event.has("calls")) model.parent.remark = called.isEmpty() ? "final reply" : called;
+    }
+
+    private void finishTool(Step tool, JsonNode event) {
+        boolean failed = event.path("failed").booleanValue(false);
+        finish(tool, failed ? "failed" : "succeeded", event);
+        toolCalls++;
+        if (failed) failedToolCalls++;
+        String sameTool = tool.key.replaceFirst("/\\d+/\\d+$", " ") + tool.title;
+        Step earlier = failed ? failedCalls.put(sameTool, tool) : failedCalls.remove(sameTool);
+        // A call beside the failed one was made before the model could know.
+        if (earlier != null && !Objects.equals(earlier.parent, tool.parent)) tool.retryOf = earlier;
+        JsonNode output = event.path("output");
+        if (failed) tool.remark = "Failed" + event.path("error").stringValue("").replaceFirst("^Tool \\S* failed", "");
+        else if (tool.retryOf != null) tool.remark = "Retry succeeded";
+        else if (output.path("objects").isArray())
+            tool.remark = Texts.count(output.path("objects").size(), "object");
+        else if (output.isValueNode()) tool.remark = Json.quoted(output);
+    }
+}

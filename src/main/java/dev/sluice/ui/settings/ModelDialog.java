@@ -1,0 +1,206 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.PasswordField;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.Secrets;
+import dev.sluice.access.User;
+import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Publisher;
+import dev.sluice.model.Model;
+import dev.sluice.model.Provider;
+import dev.sluice.model.Reply;
+import dev.sluice.ui.form.Spelling;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Connects a model: one form, with presets and a test. Its key is stored as a secret that goes only to its host. */
+public final class ModelDialog {
+    private record Preset(String label, Provider provider, String baseUrl, String example) {}
+
+    private static final List<Preset> PRESETS = List.of(
+            new Preset("OpenAI", Provider.OPENAI_CHAT, "https://api.openai.com/v1", "gpt-4.1"),
+            new Preset("Anthropic", Provider.OPENAI_CHAT, "https://api.anthropic.com/v1", "claude-sonnet-4-5"),
+            new Preset(
+                    "Gemini",
+                    Provider.OPENAI_CHAT,
+                    "https://generativelanguage.googleapis.com/v1beta/openai",
+                    "gemini-2.5-flash"),
+            new Preset("Ollama", Provider.OPENAI_CHAT, "http://localhost:11434/v1", "qwen3"),
+            new Preset("Another compatible server", Provider.OPENAI_CHAT, "", ""));
+
+    private final Backend backend;
+    private final @Nullable Model existing;
+    private final TextField name = Kit.textField("Name", "", "What flows call it.");
+    private final TextField model = Kit.textField("Model", "", "The provider's own name for it.");
+    private final TextField baseUrl = Kit.textField("Base URL", "", "With the version segment, such as /v1.");
+    private final PasswordField key =
+            Kit.passwordField("API key", "Stored as an encrypted secret. A local server may need none.");
+    private final TextField inputPrice = Kit.textField("Price of a million input tokens", "", "");
+    private final TextField outputPrice = Kit.textField("Price of a million output tokens", "", "");
+    private final Div outcome = div("stack");
+    private final Select<Preset> preset = Kit.select("Provider", PRESETS, PRESETS.getFirst(), this::use);
+
+    private ModelDialog(Backend backend, @Nullable Model existing) {
+        this.backend = backend;
+        this.existing = existing;
+    }
+
+    /** @param existing null for a new one */
+    public static void open(Backend backend, @Nullable Model existing, Runnable saved) {
+        new ModelDialog(backend, existing).show(saved);
+    }
+
+    private void show(Runnable saved) {
+        preset.setLabel("Provider");
+        preset.setItemLabelGenerator(Preset::label);
+        preset.setWidthFull();
+        if (existing == null) {
+            use(PRESETS.getFirst());
+            name.setValue(Names.unused("smart", backend.library().models().keySet()));
+        } else {
+            load(existing);
+        }
+        var modal = new Modal(
+                existing == null ? "Connect a model" : "Edit " + existing.name(),
+                preset,
+                model,
+                key,
+                baseUrl,
+                name,
+                div("row", inputPrice, outputPrice),
+                outcome);
+        modal.getFooter().add(button("Test", "plug-zap", () -> modal.attempt(this::test)), div("grow"));
+        modal.offering("Save", () -> {
+                    save();
+                    saved.run();
+                })
+                .open();
+    }
+
+    private void use(Preset chosen) {
+        baseUrl.setValue(chosen.baseUrl());
+        model.setPlaceholder(chosen.example().isEmpty() ? "" : "such as " + chosen.example());
+    }
+
+    private void load(Model known) {
+        String url = known.url("").toString();
+        preset.setValue(PRESETS.stream()
+                .filter(one ->
+                        one.provider() == known.provider() && one.baseUrl().equals(url))
+                .findFirst()
+                .orElse(PRESETS.getLast()));
+        name.setValue(known.name());
+        model.setValue(requireNonNullElse(known.model(), ""));
+        baseUrl.setValue(url);
+        inputPrice.setValue(known.price().input().toPlainString());
+        outputPrice.setValue(known.price().output().toPlainString());
+        if (known.apiKeySecret() != null)
+            key.setHelperText("Leave it empty to keep the secret %s.".formatted(known.apiKeySecret()));
+    }
+
+    /** What the form says, over the settings that it doesn't show. */
+    private Model described() {
+        ObjectNode json = existing == null
+                ? Json.object()
+                : ShapeWriter.write(existing).asObject().put("renamedFrom", existing.name());
+        json.put("name", name.getValue().strip())
+                .put("provider", preset.getValue().provider().toString())
+                .put("model", model.getValue().strip())
+                .put("baseUrl", baseUrl.getValue().strip());
+        json.putObject("price")
+                .set("input", Spelling.ANY.read(inputPrice.getValue()))
+                .set("output", Spelling.ANY.read(outputPrice.getValue()));
+        if (!typedKey().isEmpty()) json.put("apiKeySecret", secretName());
+        Model described = Shapes.read(Model.class, json);
+        var problems = new Problems();
+        described.check("", problems);
+        problems.throwAs(Failure.VALIDATION);
+        return described;
+    }
+
+    private String typedKey() {
+        return key.getValue().strip();
+    }
+
+    /** Its own secret, unless another model shares that and would be changed with it. */
+    private String secretName() {
+        String own = existing == null ? null : existing.apiKeySecret();
+        if (own != null
+                && backend.library().models().values().stream()
+                                .filter(other -> own.equals(other.apiKeySecret()))
+                                .count()
+                        == 1) return own;
+        String wanted = Texts.head(name.getValue().strip().toUpperCase(Locale.ROOT), 50) + "_API_KEY";
+        return Names.unused(
+                wanted,
+                backend.secrets().list(backend.caller()).stream()
+                        .map(Secrets.Listed::name)
+                        .toList());
+    }
+
+    private void test() {
+        outcome.removeAll();
+        Model described = described();
+        User caller = backend.caller();
+        Optional<String> unsaved = Optional.of(typedKey()).filter(typed -> !typed.isEmpty());
+        outcome.add(Kit.notice("", "loader-circle", "Asking the model to say hello…"));
+        Background.start(outcome, background -> {
+            long started = System.nanoTime();
+            Supplier<Component> said;
+            try {
+                Reply reply = backend.models().test(caller, described, unsaved);
+                String took = Statuses.duration(Duration.ofNanos(System.nanoTime() - started));
+                said = () -> Kit.notice(
+                        "success",
+                        "circle-check",
+                        "It answered in %s: %s".formatted(took, Texts.shorten(reply.text(), 200)));
+            } catch (Failure failure) {
+                said = () -> Kit.notice("danger", "circle-x", failure.getMessage());
+            }
+            Supplier<Component> shown = said;
+            background.show(() -> {
+                outcome.removeAll();
+                outcome.add(shown.get());
+            });
+        });
+    }
+
+    private void save() {
+        Model described = described();
+        if (existing == null && backend.library().models().containsKey(described.name()))
+            throw Failure.conflict("There is already a model called %s.".formatted(described.name()));
+        backend.publisher()
+                .apply(backend.caller(), Bundle.of("models", ShapeWriter.write(described)), Publisher.Options.PUBLISH);
+        if (typedKey().isEmpty()) return;
+        backend.secrets()
+                .put(
+                        backend.caller(),
+                        requireNonNull(described.apiKeySecret()),
+                        new Secrets.Secret(typedKey(), List.of(described.url("").getHost())));
+    }
+}

@@ -1,0 +1,166 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.textfield.PasswordField;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.Passwords;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Users with their roles, passwords and keys: everyone's for an admin, and each user's own. */
+record UserPages(Backend backend, Runnable again) {
+    Div everyone() {
+        return SettingsView.page(
+                "Users",
+                "A run does everything as the user who started it.",
+                primary("Add a user", "plus", this::askNew),
+                backend.users().list(backend.caller()).stream().map(user -> {
+                    Div entry = div(
+                            "entry",
+                            Kit.tile(user.service() ? "server" : "user", false),
+                            Kit.words(
+                                    user.name(),
+                                    user.roles().isEmpty() ? "No roles" : String.join(", ", user.roles())));
+                    entry.add(
+                            user.service()
+                                    ? chip("", "", "Service account")
+                                    : button("Password", "", () -> askPassword(user)));
+                    entry.add(
+                            button("Keys", "", () -> showKeys(user)),
+                            iconButton("Edit " + user.name(), "pencil", () -> askChange(user)));
+                    return entry;
+                }));
+    }
+
+    Div account() {
+        User me = backend.caller();
+        Div page = keys(me, again);
+        page.addComponentAsFirst(div(
+                "row",
+                div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),
+                button("Change password", "", () -> askPassword(me))));
+        return page;
+    }
+
+    private static TextField roles(List<String> roles) {
+        return Kit.textField(
+                "Roles",
+                String.join(", ", roles),
+                "admin may do anything, builder makes flows and classes, viewer only looks. Any other word is a role of your own.");
+    }
+
+    private static TextField attributes(JsonNode attributes) {
+        return Kit.textField(
+                "Attributes", Json.text(attributes), "JSON that grants can look at, such as {\"region\": \"north\"}.");
+    }
+
+    private static ObjectNode described(TextField roles, TextField attributes) {
+        return Json.object()
+                .set("roles", Json.of(Texts.words(roles.getValue())))
+                .set("attributes", attributes.getValue().isBlank() ? Json.object() : Json.parse(attributes.getValue()));
+    }
+
+    private void askNew() {
+        TextField name = Kit.textField("Name", "", "");
+        TextField roles = roles(List.of(User.BUILDER));
+        TextField attributes = attributes(Json.object());
+        PasswordField password = Kit.passwordField("Password", "Without one, they can use API keys but not sign in.");
+        var service =
+                new Checkbox("A service account, for a program", change -> password.setVisible(!change.getValue()));
+        new Modal("Add a user", name, roles, attributes, service, password)
+                .offering("Add", () -> {
+                    ObjectNode user = described(roles, attributes)
+                            .put("name", name.getValue().strip())
+                            .put("service", service.getValue());
+                    if (!service.getValue() && !password.isEmpty()) user.put("password", password.getValue());
+                    backend.users().create(backend.caller(), Shapes.read(Users.NewUser.class, user));
+                    again.run();
+                })
+                .open();
+    }
+
+    private void askChange(User user) {
+        TextField roles = roles(user.roles());
+        TextField attributes = attributes(user.attributes());
+        new Modal("Edit " + user.name(), roles, attributes)
+                .offering("Save", () -> {
+                    backend.users()
+                            .update(
+                                    backend.caller(),
+                                    user.name(),
+                                    Shapes.read(Users.Update.class, described(roles, attributes)));
+                    again.run();
+                })
+                .open();
+    }
+
+    private void askPassword(User user) {
+        PasswordField current = Kit.passwordField("Current password", "");
+        current.setVisible(!backend.caller().isAdmin());
+        PasswordField password =
+                Kit.passwordField("New password", "At least %d characters.".formatted(Passwords.MIN_LENGTH));
+        new Modal("Password for " + user.name(), current, password)
+                .offering(
+                        "Save",
+                        () -> backend.passwords()
+                                .set(backend.caller(), user.name(), password.getValue(), current.getValue()))
+                .open();
+    }
+
+    private void showKeys(User user) {
+        Modal modal = new Modal(user.name()).wide().closable();
+        fillWithKeys(modal, user);
+        modal.open();
+    }
+
+    private void fillWithKeys(Modal modal, User user) {
+        modal.body().removeAll();
+        modal.body().add(keys(user, () -> fillWithKeys(modal, user)));
+    }
+
+    private Div keys(User user, Runnable changed) {
+        Runnable issue = () -> {
+            String key = backend.keys().issue(backend.caller(), user.name()).key();
+            changed.run();
+            new Modal("A new key for " + user.name(), Kit.value("Key", "shown only this once", key))
+                    .closable()
+                    .open();
+        };
+        return SettingsView.page(
+                "API keys",
+                "A program sends one as Authorization: Bearer <key>.",
+                primary("Create a key", "plus", issue),
+                backend.keys().list(backend.caller(), user.name()).stream()
+                        .map(key -> div(
+                                "entry",
+                                new Icon("key-round"),
+                                span("code grow", "sl_…" + key.ending()),
+                                new Time(key.createdAt(), "caption"),
+                                SettingsView.deleteButton(
+                                        "the key ending in " + key.ending(),
+                                        "Calls with it are refused from now on.",
+                                        () -> backend.keys().revoke(backend.caller(), user.name(), key.id()),
+                                        changed))));
+    }
+}

@@ -1,0 +1,23 @@
+package dev.sluice.value;
+
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** One timer for every time-out. An action must be quick, as the next one waits for it. */
+public final class Alarms {
+    private static final ScheduledThreadPoolExecutor TIMER = new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().daemon().name("alarms").factory());
+
+    static {
+        // Nearly every alarm is cancelled, and would otherwise hold its run in memory until it was due.
+        TIMER.setRemoveOnCancelPolicy(true);
+    }
+
+    private Alarms() {}
+
+    public static Future<?> after(Duration time, Runnable action) {
+        return TIMER.schedule(action, time.toNanos(), TimeUnit.NANOSECONDS);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.sluice.value;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Something that can't be done, with a code that flows catch by and that the API turns into a status. */
+public final class Failure extends RuntimeException {
+    public static final String CONFIGURATION = "configuration";
+    public static final String EXPRESSION = "expression";
+    public static final String VALIDATION = "validation";
+    public static final String PERMISSION = "permission";
+    public static final String CONFLICT = "conflict";
+    public static final String HTTP = "http";
+    public static final String MODEL = "model";
+    public static final String LIMIT = "limit";
+    public static final String OUTCOME_UNKNOWN = "outcome_unknown";
+    public static final String UNAUTHENTICATED = "unauthenticated";
+    public static final String WRONG_METHOD = "wrong_method";
+    public static final String NOT_FOUND = "not_found";
+    public static final String MALFORMED = "malformed";
+    public static final String TOO_LARGE = "too_large";
+    /** The server is stopping, or has lost its database. */
+    public static final String UNAVAILABLE = "unavailable";
+    /** A fault of ours. Its cause is in the server's log. */
+    public static final String INTERNAL = "internal";
+
+    private static final long serialVersionUID = 1L;
+
+    /** A failure as it is stored and shown. */
+    public record Info(
+            String code,
+            String message,
+            @Nullable String node,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            JsonNode details) {}
+
+    private final transient Info info;
+    private final transient List<Problem> problems;
+
+    public Failure(String code, String message) {
+        this(new Info(code, message, null, null));
+    }
+
+    public Failure(Info info) {
+        this(info, List.of());
+    }
+
+    public Failure(String code, List<Problem> problems) {
+        this(new Info(code, summary(problems), null, null), problems);
+    }
+
+    private Failure(Info info, List<Problem> problems) {
+        // A failure is an answer, not a bug, so a stack trace would only cost time.
+        super(info.message(), null, false, false);
+        this.info = info;
+        this.problems = List.copyOf(problems);
+    }
+
+    private static String summary(List<Problem> problems) {
+        String first = problems.stream().limit(5).map(Problem::toString).collect(joining(" "));
+        return problems.size() > 5 ? "%s And %d more.".formatted(first, problems.size() - 5) : first;
+    }
+
+    public static Failure validation(String message) {
+        return new Failure(VALIDATION, message);
+    }
+
+    public static Failure permission(String message) {
+        return new Failure(PERMISSION, message);
+    }
+
+    public static Failure conflict(String message) {
+        return new Failure(CONFLICT, message);
+    }
+
+    public static Failure limit(String message) {
+        return new Failure(LIMIT, message);
+    }
+
+    public static Failure notFound(String kind, Object name) {
+        return new Failure(NOT_FOUND, "There is no %s %s.".formatted(kind, Json.quoted(Json.of(name.toString()))));
+    }
+
+    /** The same failure, blamed on a node unless an inner one already has the blame. */
+    public Failure in(String node) {
+        return info.node() != null
+                ? this
+                : new Failure(new Info(info.code(), info.message(), node, info.details()), problems);
+    }
+
+    public Info info() {
+        return info;
+    }
+
+    public String code() {
+        return info.code();
+    }
+
+    public List<Problem> problems() {
+        return problems;
+    }
+
+    @Override
+    public String getMessage() {
+        return info.message();
+    }
+}

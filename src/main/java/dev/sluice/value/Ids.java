@@ -1,0 +1,35 @@
+package dev.sluice.value;
+
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** New ids and the times that things are created at. */
+public final class Ids {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final AtomicLong LAST_MICROS = new AtomicLong();
+
+    private Ids() {}
+
+    /** The time, later than any that this gave before, so that creation times are also the order of creation. */
+    public static Instant now() {
+        long micros = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        return Instant.EPOCH.plus(LAST_MICROS.updateAndGet(last -> Math.max(micros, last + 1)), ChronoUnit.MICROS);
+    }
+
+    /** A version 7 UUID (RFC 9562, with the fraction of the millisecond), which sorts by time. */
+    public static UUID at(Instant time) {
+        long fraction = time.getNano() % 1_000_000 / 1_000;
+        return new UUID(time.toEpochMilli() << 16 | 0x7000 | fraction * 4, RANDOM.nextLong() >>> 2 | Long.MIN_VALUE);
+    }
+
+    /** 256 random bits, for keys and passwords. */
+    public static String token() {
+        byte[] bits = new byte[32];
+        RANDOM.nextBytes(bits);
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(bits);
+    }
+}

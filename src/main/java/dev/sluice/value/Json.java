@@ -1,0 +1,163 @@
+package dev.sluice.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.cfg.JsonNodeFeature;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.NullNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
+
+/** JSON with every digit kept. A tree is never changed once it has been handed on, so it can be shared freely. */
+public final class Json {
+    /** How deep a document from outside may nest. */
+    public static final int MAX_DEPTH = 200;
+
+    /** Roomier, since our own documents wrap those from outside. */
+    public static final JsonMapper MAPPER = mapper(MAX_DEPTH * 2).build();
+
+    public static final JsonNode NULL = NullNode.getInstance();
+
+    private static final JsonMapper STRICT = mapper(MAX_DEPTH)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .build();
+
+    private static final Comparator<JsonNode> BY_VALUE =
+            (a, b) -> a.isNumber() && b.isNumber() ? a.decimalValue().compareTo(b.decimalValue()) : a.equals(b) ? 0 : 1;
+
+    private Json() {}
+
+    private static JsonMapper.Builder mapper(int depth) {
+        var limits = StreamReadConstraints.builder()
+                .maxNestingDepth(depth)
+                .maxStringLength(Integer.MAX_VALUE)
+                .build();
+        // Whatever is written can be read again, even inside a few more levels.
+        var writing =
+                StreamWriteConstraints.builder().maxNestingDepth(depth - 10).build();
+        return JsonMapper.builder(JsonFactory.builder()
+                        .streamReadConstraints(limits)
+                        .streamWriteConstraints(writing)
+                        .build())
+                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES);
+    }
+
+    /** Reads what a user, a model or another server sent. */
+    public static JsonNode parse(byte[] document) {
+        try {
+            JsonNode value = STRICT.readTree(document);
+            if (value.isMissingNode()) throw new Failure(Failure.MALFORMED, "This is not JSON: it is empty.");
+            return value;
+        } catch (JacksonException e) {
+            TokenStreamLocation at = e.getLocation();
+            String place = at == null || at.getLineNr() < 1
+                    ? ""
+                    : " (line %d, column %d)".formatted(at.getLineNr(), at.getColumnNr());
+            // Jackson's messages end with advice about its own settings, which is of no use to the sender.
+            String cause = e.getOriginalMessage()
+                    .replaceAll("(?s)(, from `[^`]*`| \\((for \\w+ starting|start marker) at .*|: enable `.*)", "");
+            throw new Failure(Failure.MALFORMED, "This is not JSON%s: %s".formatted(place, cause));
+        }
+    }
+
+    public static JsonNode parse(String document) {
+        return parse(document.getBytes(UTF_8));
+    }
+
+    public static JsonNode of(@Nullable Object value) {
+        return switch (value) {
+            case null -> NULL;
+            case JsonNode node -> node;
+            case String text -> StringNode.valueOf(text);
+            default -> MAPPER.valueToTree(value);
+        };
+    }
+
+    public static ObjectNode object() {
+        return MAPPER.createObjectNode();
+    }
+
+    public static ArrayNode array() {
+        return MAPPER.createArrayNode();
+    }
+
+    public static byte[] bytes(Object value) {
+        return MAPPER.writeValueAsBytes(value);
+    }
+
+    /** Goes through bytes, which writes half a surrogate pair as an escape, so that the text is always valid. */
+    public static String text(Object value) {
+        return new String(bytes(value), UTF_8);
+    }
+
+    /** Two spaces and Unix line ends on every system, so that an export reads well in a diff. */
+    public static String pretty(JsonNode value) {
+        var indent = new tools.jackson.core.util.DefaultIndenter("  ", "\n");
+        var separators = tools.jackson.core.util.Separators.createDefaultInstance()
+                .withObjectNameValueSpacing(tools.jackson.core.util.Separators.Spacing.AFTER)
+                .withObjectEmptySeparator("")
+                .withArrayEmptySeparator("");
+        var printer = new tools.jackson.core.util.DefaultPrettyPrinter(separators)
+                .withObjectIndenter(indent)
+                .withArrayIndenter(indent);
+        return new String(MAPPER.writer().with(printer).writeValueAsBytes(value), UTF_8);
+    }
+
+    public static boolean isAbsent(JsonNode value) {
+        return value.isNull() || value.isMissingNode();
+    }
+
+    /** Equality that looks at what numbers are worth: 1 is the same as 1.0. */
+    public static boolean same(JsonNode a, JsonNode b) {
+        return a.equals(BY_VALUE, b);
+    }
+
+    /** A value as it is spliced into text: lists and objects as JSON, null as nothing. */
+    public static String spliced(JsonNode value) {
+        if (value.isString()) return value.stringValue();
+        if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) <= Decimals.MAX_DIGITS) {
+            return value.decimalValue().toPlainString();
+        }
+        return isAbsent(value) ? "" : text(value);
+    }
+
+    /** A value as an error message quotes it. */
+    public static String quoted(JsonNode value) {
+        return isAbsent(value) ? "null" : Texts.shorten(text(value), 60);
+    }
+
+    /** The JSON Pointer to a key or index under another. */
+    public static String pointer(String parent, Object key) {
+        return parent + "/" + key.toString().replace("~", "~0").replace("/", "~1");
+    }
+
+    /** Changes a document in place. A null value removes what is there. */
+    public static void put(JsonNode document, String pointer, @Nullable JsonNode value) {
+        JsonPointer place = JsonPointer.compile(pointer);
+        JsonPointer last = place.last();
+        if (document.at(place.head()) instanceof ArrayNode list) {
+            if (value == null) list.remove(last.getMatchingIndex());
+            else if (last.getMatchingIndex() < list.size()) list.set(last.getMatchingIndex(), value);
+            else list.add(value);
+        } else if (value != null) {
+            document.withObject(place.head(), JsonNode.OverwriteMode.SCALARS, false)
+                    .set(last.getMatchingProperty(), value);
+        } else if (document.at(place.head()) instanceof ObjectNode object) {
+            object.remove(last.getMatchingProperty());
+        }
+    }
+}

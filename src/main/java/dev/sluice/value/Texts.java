@@ -1,0 +1,58 @@
+package dev.sluice.value;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Words for people. */
+public final class Texts {
+    private Texts() {}
+
+    /** The start of a text, never ending in half a character. */
+    public static String head(String text, int length) {
+        if (text.length() <= length) return text;
+        return text.substring(0, Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length);
+    }
+
+    public static String shorten(String text, int length) {
+        return text.length() <= length ? text : head(text, length - 1) + "…";
+    }
+
+    /** "maxIterations" becomes "Max iterations". */
+    public static String label(String name) {
+        String words = name.replaceAll("(?<=\\p{Ll})(?=\\p{Lu})|_", " ").toLowerCase(Locale.ROOT);
+        return words.isEmpty() ? words : Character.toUpperCase(words.charAt(0)) + words.substring(1);
+    }
+
+    public static String count(long count, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+    }
+
+    /** "Ticket" becomes "tickets": a first guess at the name of a list of them. */
+    public static String plural(String noun) {
+        String small = noun.substring(0, 1).toLowerCase(Locale.ROOT) + noun.substring(1);
+        if (small.matches(".*[^aeiou]y")) return small.substring(0, small.length() - 1) + "ies";
+        return small + (small.matches(".*(s|x|ch|sh)") ? "es" : "s");
+    }
+
+    /** What is typed with commas or spaces between. */
+    public static List<String> words(String typed) {
+        return Pattern.compile("[,\\s]+")
+                .splitAsStream(typed)
+                .filter(word -> !word.isEmpty())
+                .toList();
+    }
+
+    /** The sentence that follows "there is no such thing". */
+    public static String choices(Collection<String> names) {
+        return names.isEmpty()
+                ? "There are none."
+                : "Use one of: %s.".formatted(Texts.shorten(String.join(", ", names), 600));
+    }
+
+    /** Text as it is compared when case doesn't count. Greek has two small sigmas, so they are made one. */
+    public static String fold(String text) {
+        return text.toLowerCase(Locale.ROOT).replace('ς', 'σ');
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sluice.value;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A property, param or variable: a name for values of one type. */
+public interface Typed extends Named {
+    Type type();
+
+    boolean list();
+
+    /** What an enum allows. */
+    List<String> values();
+
+    /** The class that a reference points into. */
+    @Nullable
+    String objectClass();
+
+    @Nullable
+    Integer scale();
+
+    @Nullable
+    JsonNode schema();
+
+    @Nullable
+    JsonNode defaultValue();
+
+    @Nullable
+    String description();
+
+    default ValueType valueType() {
+        return new ValueType(type(), list(), values(), scale(), schema());
+    }
+
+    /** The value in its one stored spelling, or a failure that names this and says what it takes. */
+    default JsonNode accept(JsonNode value, ValueType.Spelling spelling) {
+        try {
+            return valueType().accept(value, spelling);
+        } catch (Failure wrong) {
+            throw Failure.validation("%s %s.".formatted(name(), wrong.getMessage()));
+        }
+    }
+
+    default JsonNode initialValue() {
+        return accept(requireNonNullElse(defaultValue(), Json.NULL), ValueType.Spelling.EXACT);
+    }
+
+    /** Checks that the declaration makes sense in itself. */
+    default void checkDeclaration(String place, Problems problems) {
+        if ((type() == Type.ENUM) == values().isEmpty()) {
+            problems.add(
+                    place + "/values",
+                    type() == Type.ENUM ? "An enum needs at least one value." : "Only an enum has values.");
+        } else if (Set.copyOf(values()).size() < values().size()) {
+            problems.add(place + "/values", "A value is listed twice.");
+        }
+        if ((type() == Type.REFERENCE) == (objectClass() == null)) {
+            problems.add(
+                    place + "/class",
+                    type() == Type.REFERENCE ? "A reference needs a class." : "Only a reference has a class.");
+        }
+        if (scale() != null && type() != Type.DECIMAL) problems.add(place + "/scale", "Only a decimal has a scale.");
+        JsonNode schema = schema();
+        if (schema != null && type() != Type.JSON) problems.add(place + "/schema", "Only json has a schema.");
+        if (schema != null) problems.catching(place + "/schema", () -> JsonSchemas.check(schema));
+        problems.catching(place + "/default", this::initialValue);
+    }
+}

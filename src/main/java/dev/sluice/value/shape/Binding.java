@@ -1,0 +1,42 @@
+package dev.sluice.value.shape;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A setting whose JSON may hold {@code {{ expressions }}} at any depth. A step resolves it, and the outcome must have
+ * the setting's shape.
+ *
+ * @param setting its key, for error messages
+ */
+public record Binding<T>(JsonNode template, Shape shape, String setting) {
+
+    /** Whether this very value is text with an expression in it. */
+    public static boolean isBound(JsonNode value) {
+        return value.isString() && value.stringValue().contains("{{");
+    }
+
+    /** Turns what the template resolved to into the setting's value. */
+    @SuppressWarnings("unchecked") // the shape was made from T
+    public T accept(JsonNode resolved) {
+        // Text takes any value, spelled as it would be beside other text.
+        JsonNode value = shape instanceof Shape.Text ? Json.of(Json.spliced(resolved)) : resolved;
+        var reader = new ShapeReader();
+        Object read = reader.read(shape, value, "");
+        List<Problem> problems = reader.problems().list();
+        if (!problems.isEmpty()) {
+            String code = shape instanceof Shape.Flag ? Failure.EXPRESSION : Failure.CONFIGURATION;
+            throw new Failure(code, "%s: %s".formatted(setting, problems.getFirst()));
+        }
+        return (T) read;
+    }
+
+    /** As the builder wrote it. */
+    @Override
+    public String toString() {
+        return Json.spliced(template);
+    }
+}

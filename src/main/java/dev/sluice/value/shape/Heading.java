@@ -1,0 +1,13 @@
+package dev.sluice.value.shape;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Starts a section of the settings panel, which runs to the next heading. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.RECORD_COMPONENT)
+public @interface Heading {
+    String value();
+}

@@ -1,0 +1,24 @@
+package dev.sluice.value.shape;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Declares a record as one kind of node, tool or trigger. {@code name} is its {@code type} in JSON. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+public @interface Kind {
+    String name();
+
+    /** Left out, it is made from the name. */
+    String label() default "";
+
+    String help();
+
+    /** The name of a Lucide icon. */
+    String icon();
+
+    /** Its heading in the palette. */
+    String group() default "";
+}

@@ -1,0 +1,45 @@
+package dev.sluice.value.shape;
+
+import dev.sluice.value.Texts;
+import java.lang.reflect.RecordComponent;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One component of a record.
+ *
+ * @param fallback what it is when left out; null if it then has no value
+ */
+public record Setting(
+        String key, Shape shape, @Nullable JsonNode fallback, boolean optional, RecordComponent component) {
+
+    public boolean required() {
+        return fallback == null && !optional;
+    }
+
+    public boolean isFlat() {
+        return component.isAnnotationPresent(Flat.class);
+    }
+
+    public String label() {
+        return Texts.label(key);
+    }
+
+    public String help() {
+        Help help = component.getAnnotation(Help.class);
+        return help == null ? "" : help.value();
+    }
+
+    public Optional<String> heading() {
+        return Optional.ofNullable(component.getAnnotation(Heading.class)).map(Heading::value);
+    }
+
+    public @Nullable Object valueIn(Object record) {
+        try {
+            return component.getAccessor().invoke(record);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Can't read " + component, e);
+        }
+    }
+}

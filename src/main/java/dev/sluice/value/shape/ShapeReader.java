@@ -1,0 +1,219 @@
+package dev.sluice.value.shape;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.RecordComponent;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Reads JSON into records. It never gives up: what is missing or wrong is noted with its place and a blank stands in,
+ * so that one reading finds every problem and a half-filled draft still opens.
+ */
+public final class ShapeReader {
+    private final Problems problems = new Problems();
+    private final IdentityHashMap<Object, String> places = new IdentityHashMap<>();
+
+    public Problems problems() {
+        return problems;
+    }
+
+    /** Where in the document a record or binding was read. */
+    public String placeOf(Object part) {
+        return requireNonNull(places.get(part), () -> part + " is not part of this document");
+    }
+
+    public <T> Optional<T> partAt(String place, Class<T> type) {
+        return places.entrySet().stream()
+                .filter(read ->
+                        type.isInstance(read.getKey()) && read.getValue().equals(place))
+                .findAny()
+                .map(read -> type.cast(read.getKey()));
+    }
+
+    public <T> T read(Class<T> type, JsonNode document) {
+        return type.cast(read(new Shape.Group(type), document, ""));
+    }
+
+    Object read(Shape shape, JsonNode json, String place) {
+        return switch (shape) {
+            case Shape.Anything _ -> json.isMissingNode() ? Json.NULL : json;
+            case Shape.Flag _ -> expect(json.isBoolean(), "true or false", json, place) && json.booleanValue();
+            case Shape.Text text -> text(text, json, place);
+            case Shape.Numeric number -> number(number, json, place);
+            case Shape.Choice(var options) -> {
+                Object chosen = options.get(json.stringValue(""));
+                expect(chosen != null, "one of " + String.join(", ", options.keySet()), json, place);
+                yield requireNonNullElse(chosen, options.firstEntry().getValue());
+            }
+            case Shape.ListOf(Shape item) -> list(item, json, place);
+            case Shape.MapOf(Shape value) -> map(value, json, place);
+            case Shape.Bound bound -> binding(bound, json, place, bound.setting());
+            case Shape.Group group -> group(group, json, place, false);
+            case Shape.OneOf family -> {
+                Class<?> kind = kind(family, json, place);
+                yield kind != null ? group(new Shape.Group(kind), json, place, true) : blank(family, place);
+            }
+        };
+    }
+
+    private String text(Shape.Text shape, JsonNode json, String place) {
+        if (!expect(json.isString(), "text", json, place)) return "";
+        if (shape.isName()) problems.catching(place, () -> Names.require(json.stringValue()));
+        return json.stringValue();
+    }
+
+    private Object number(Shape.Numeric shape, JsonNode json, String place) {
+        Range range = shape.range();
+        BigDecimal min = BigDecimal.valueOf(range == null ? Integer.MIN_VALUE : range.min())
+                .stripTrailingZeros();
+        BigDecimal max = BigDecimal.valueOf(range == null ? Integer.MAX_VALUE : range.max())
+                .stripTrailingZeros();
+        boolean above = range != null && range.aboveMin();
+        BigDecimal number = json.isNumber() ? json.decimalValue() : min;
+        boolean right = expect(json.isNumber() && Math.abs(number.scale()) < 100, "a number", json, place)
+                && expect(!shape.whole() || number.stripTrailingZeros().scale() <= 0, "a whole number", json, place)
+                && expect(
+                        number.compareTo(min) >= (above ? 1 : 0),
+                        (above ? "above " : "at least ") + min.toPlainString(),
+                        json,
+                        place)
+                && expect(number.compareTo(max) <= 0, "at most " + max.toPlainString(), json, place);
+        BigDecimal value = right ? number : min;
+        return shape.whole() ? (Object) value.intValue() : value;
+    }
+
+    private List<Object> list(Shape item, JsonNode json, String place) {
+        if (!expect(json.isArray(), "a list", json, place)) return List.of();
+        List<Object> items = new ArrayList<>();
+        for (int i = 0; i < json.size(); i++) {
+            String at = Json.pointer(place, i);
+            // An item of an unknown kind is left out: a blank of some other kind would only add false problems.
+            Shape typed = item instanceof Shape.Group group
+                    ? group.flat().map(Setting::shape).orElse(item)
+                    : item;
+            if (typed instanceof Shape.OneOf family && kind(family, json.get(i), at) == null) continue;
+            items.add(read(item, json.get(i), at));
+        }
+        return Collections.unmodifiableList(items);
+    }
+
+    private Map<String, Object> map(Shape value, JsonNode json, String place) {
+        if (!expect(json.isObject(), "an object", json, place)) return Map.of();
+        Map<String, Object> entries = new LinkedHashMap<>();
+        json.forEachEntry((key, entry) -> entries.put(key, read(value, entry, Json.pointer(place, key))));
+        return Collections.unmodifiableMap(entries);
+    }
+
+    private Binding<?> binding(Shape.Bound shape, JsonNode json, String place, String setting) {
+        if (!Binding.isBound(json)) read(shape.resolved(), json, place);
+        Binding<?> binding = new Binding<>(json.isMissingNode() ? Json.NULL : json, shape.resolved(), setting);
+        places.put(binding, place);
+        return binding;
+    }
+
+    private @Nullable Class<?> kind(Shape.OneOf family, JsonNode json, String place) {
+        if (!expect(json.isObject(), "an object", json, place)) return null;
+        Class<?> kind = family.kinds().get(json.path("type").stringValue(""));
+        expect(
+                kind != null,
+                "one of " + String.join(", ", family.kinds().keySet()),
+                json.path("type"),
+                place + "/type");
+        return kind;
+    }
+
+    private Object blank(Shape.OneOf family, String place) {
+        Object blank = new ShapeReader()
+                .group(new Shape.Group(family.kinds().firstEntry().getValue()), Json.object(), place, true);
+        places.put(blank, place);
+        return blank;
+    }
+
+    private Object group(Shape.Group group, JsonNode json, String place, boolean typed) {
+        List<Setting> settings = group.settings();
+        @Nullable Object[] values = new Object[settings.size()];
+        if (group.isInline()) {
+            Shape inner = settings.getFirst().shape();
+            String key = place.substring(place.lastIndexOf('/') + 1);
+            values[0] =
+                    inner instanceof Shape.Bound bound ? binding(bound, json, place, key) : read(inner, json, place);
+        } else {
+            boolean readable = expect(json.isObject(), "an object", json, place);
+            if (group.flat().isEmpty()) refuseUnknownKeys(settings, json, place, typed);
+            for (int i = 0; i < values.length; i++) {
+                Setting setting = settings.get(i);
+                if (setting.isFlat()) {
+                    ObjectNode rest = Json.object();
+                    json.forEachEntry(rest::set);
+                    settings.stream()
+                            .filter(own -> !own.isFlat())
+                            .map(Setting::key)
+                            .forEach(rest::remove);
+                    values[i] = read(setting.shape(), rest, place);
+                    continue;
+                }
+                JsonNode given = json.path(setting.key());
+                boolean nullIsAValue = setting.required()
+                        && setting.shape() instanceof Shape.Bound bound
+                        && bound.resolved() instanceof Shape.Anything;
+                if (given.isNull() && !nullIsAValue) given = MissingNode.getInstance();
+                if (given.isMissingNode() && setting.optional()) continue;
+                String at = readable ? Json.pointer(place, setting.key()) : place;
+                if (given.isMissingNode() && setting.required()) problems.add(at, setting.key() + " is required.");
+                values[i] = read(
+                        setting.shape(),
+                        given.isMissingNode() ? requireNonNullElse(setting.fallback(), given) : given,
+                        at);
+            }
+        }
+        Object record = construct(group.type(), values);
+        places.put(record, place);
+        return record;
+    }
+
+    private void refuseUnknownKeys(List<Setting> settings, JsonNode json, String place, boolean typed) {
+        List<String> known = settings.stream().map(Setting::key).toList();
+        for (String key : json.propertyNames()) {
+            if (known.contains(key) || (typed && key.equals("type"))) continue;
+            problems.add(
+                    Json.pointer(place, key),
+                    "There is no setting %s here. %s".formatted(Json.quoted(Json.of(key)), Texts.choices(known)));
+        }
+    }
+
+    private static Object construct(Class<?> type, @Nullable Object[] values) {
+        try {
+            Class<?>[] types = Stream.of(type.getRecordComponents())
+                    .map(RecordComponent::getType)
+                    .toArray(Class<?>[]::new);
+            Constructor<?> constructor = type.getDeclaredConstructor(types);
+            constructor.setAccessible(true);
+            return constructor.newInstance(values);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Can't make a " + type, e);
+        }
+    }
+
+    private boolean expect(boolean holds, String wanted, JsonNode json, String place) {
+        if (!holds) problems.add(place, "This must be %s, not %s.".formatted(wanted, Json.quoted(json)));
+        return holds;
+    }
+}

@@ -1,0 +1,168 @@
+// Runs inside a worker. Given the two functions that Java offers, it returns the function that runs one job.
+(fetchItems, calculate, freezeBuiltIns) => {
+  const { parse, stringify, rawJSON } = JSON;
+
+  // A Number can't hold every digit of a long decimal, so $decimal asks here for the text that it came from.
+  let exactTexts = new Map();
+
+  const keepDigits = (_key, value, { source }) => {
+    if (typeof value !== "number" || source.length < 16) return value;
+    if (/^-?\d+$/.test(source)) return Number.isSafeInteger(value) ? value : BigInt(source);
+    // Two decimals that share a Number can't be told apart, and then neither is claimed to be exact.
+    exactTexts.set(value, exactTexts.has(value) && exactTexts.get(value) !== source ? String(value) : source);
+    return value;
+  };
+  const read = (json) => (/[\d.]{16}/.test(json) ? parse(json, keepDigits) : parse(json));
+
+  class Decimal {
+    #text;
+    constructor(value) {
+      this.#text = Decimal.#run("plus", Decimal.#textOf(value), "0");
+    }
+    static #textOf(value) {
+      return exactTexts.get(value) ?? String(value).trim();
+    }
+    static #run(operation, a, b) {
+      const result = calculate(operation, a, b);
+      if (result.startsWith("!")) throw new RangeError(result.slice(1));
+      return result;
+    }
+    #with(operation, other) {
+      return new Decimal(Decimal.#run(operation, this.#text, Decimal.#textOf(other)));
+    }
+    plus(other) {
+      return this.#with("plus", other);
+    }
+    minus(other) {
+      return this.#with("minus", other);
+    }
+    times(other) {
+      return this.#with("times", other);
+    }
+    dividedBy(other) {
+      return this.#with("dividedBy", other);
+    }
+    toFixed(places = 0) {
+      return this.#with("toFixed", places);
+    }
+    toString() {
+      return this.#text;
+    }
+    toJSON() {
+      return rawJSON(this.#text);
+    }
+    [Symbol.toPrimitive](hint) {
+      return hint === "number" ? Number(this.#text) : this.#text;
+    }
+  }
+  globalThis.$decimal = (value) => new Decimal(value);
+
+  const asJson = (_key, value) => {
+    if (typeof value === "bigint") return rawJSON(String(value));
+    if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`The result holds ${value}`);
+    if (typeof value === "function" || value instanceof Promise) {
+      throw new TypeError("The result holds a function or a promise, which is not a value");
+    }
+    if (value instanceof Set) return [...value];
+    if (value instanceof Map) return Object.fromEntries(value);
+    return value;
+  };
+
+  // A list whose items are fetched as they are read, in growing pieces.
+  const longList = (argument, length) => {
+    const items = new Array(length);
+    let piece = 1;
+    let whole = false;
+    const fetch = (from, count) => {
+      let at = from;
+      for (const item of read(fetchItems(argument, from, from + count))) {
+        if (!(at in items)) items[at] = item;
+        at++;
+      }
+    };
+    const need = (key) => {
+      const at = typeof key === "string" ? Number(key) : -1;
+      if (whole || !Number.isInteger(at) || at < 0 || at >= length || at in items) return;
+      const from = at - (at % piece);
+      fetch(from, piece);
+      piece = Math.min(piece * 4, 4096);
+    };
+    const needAll = () => {
+      for (let at = 0; !whole && at < length; at += 4096) fetch(at, 4096);
+      whole = true;
+    };
+    const handler = {};
+    for (const trap of ["get", "has", "getOwnPropertyDescriptor"]) {
+      handler[trap] = (target, key) => {
+        need(key);
+        return Reflect[trap](target, key);
+      };
+    }
+    for (const trap of ["set", "deleteProperty", "defineProperty", "ownKeys", "preventExtensions"]) {
+      handler[trap] = (target, key, value) => {
+        needAll();
+        return Reflect[trap](target, key, value);
+      };
+    }
+    return new Proxy(items, handler);
+  };
+
+  // Everyone's bindings share one world, so nothing in it may be changeable or able to run later.
+  if (freezeBuiltIns) {
+    for (const name of [
+      "FinalizationRegistry",
+      "WeakRef",
+      "Atomics",
+      "SharedArrayBuffer",
+      "ShadowRealm",
+      "AsyncContext",
+    ]) {
+      delete globalThis[name];
+    }
+    const seen = new Set();
+    const freeze = (value) => {
+      if (Object(value) !== value || seen.has(value)) return;
+      seen.add(value);
+      Object.freeze(value);
+      freeze(Object.getPrototypeOf(value));
+      for (const key of Reflect.ownKeys(value)) {
+        const property = Object.getOwnPropertyDescriptor(value, key);
+        for (const part of [property.value, property.get, property.set]) freeze(part);
+      }
+    };
+    // These have prototypes that no global leads to.
+    const segments = new Intl.Segmenter().segment("");
+    const unnamed = [
+      function* () {},
+      async () => {},
+      async function* () {},
+      [].values(),
+      [].values().map((item) => item),
+      Iterator.from({ next() {} }),
+      new Map().values(),
+      new Set().values(),
+      ""[Symbol.iterator](),
+      "".matchAll(/./g),
+      segments,
+      segments[Symbol.iterator](),
+    ];
+    for (const root of [globalThis, Decimal, ...unnamed]) freeze(root);
+  }
+
+  const compiled = new Map();
+  const compile = (names, body) => {
+    const key = `${names}\n${body}`;
+    if (!compiled.has(key)) {
+      if (compiled.size >= 2000) compiled.clear();
+      // The inner block lets code declare a name that is also in scope.
+      compiled.set(key, new Function(names, `"use strict"; {${body}\n}`));
+    }
+    return compiled.get(key);
+  };
+
+  return (names, body, given) => {
+    if (exactTexts.size > 0) exactTexts = new Map();
+    const values = read(given).map((one, at) => ("length" in one ? longList(at, one.length) : one.value));
+    return stringify(compile(names, body)(...values), asJson) ?? "null";
+  };
+};
