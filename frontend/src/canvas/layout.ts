@@ -103,7 +103,7 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
   const card = (content: Step): Piece => {
     const large = content.facts.length > 0;
     const width = large ? LARGE_WIDTH : NODE.width;
-    const own = large ? 80 + 24 * content.facts.length : NODE.height;
+    const own = large ? 82 + 24 * content.facts.length : NODE.height;
     const tools = (content.tools ?? []).map((tool) => ({ tool, height: toolHeight(tool) }));
     const offers = content.tools !== null && scene.editable;
     const stack = tools.reduce((sum, tool) => sum + tool.height + TOOL_GAP, offers ? 30 : -TOOL_GAP);
@@ -197,7 +197,7 @@ function toolHeight(tool: Card) {
   let rows = 0;
   let room = 0;
   for (const chip of tool.chips) {
-    const width = 18 + chip.length * 6.4;
+    const width = 16 + chip.length * 6.2;
     if (width > room) [rows, room] = [rows + 1, NODE.width - 16];
     room -= width;
   }

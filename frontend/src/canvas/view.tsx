@@ -1,5 +1,5 @@
 import { Background, MiniMap, Panel, ReactFlow, useReactFlow, useViewport, ViewportPortal } from "@xyflow/react";
-import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { type RefObject, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { type Box, layout } from "./layout";
 import type { Scene } from "./scene";
 import { type CanvasState, Icon, type ShapeNode, ShapeView, State } from "./shapes";
@@ -17,8 +17,12 @@ function fitted(boxes: Box[], frame: HTMLElement) {
   return { x: frame.clientWidth / 2 - ((left + right) / 2) * zoom, y: MARGIN, zoom };
 }
 
-function Zoom({ fit }: { fit(): void }) {
+function Zoom({ fit, moved }: { fit(): void; moved: RefObject<boolean> }) {
   const flow = useReactFlow();
+  const zoomBy = (factor: number) => () => {
+    moved.current = true;
+    flow.zoomTo(flow.getZoom() * factor);
+  };
   const button = (name: string, icon: string, press: () => void) => (
     <button type="button" className="icon-button" aria-label={name} title={name} onClick={press}>
       <Icon name={icon} />
@@ -26,9 +30,9 @@ function Zoom({ fit }: { fit(): void }) {
   );
   return (
     <Panel position="bottom-right" className="zoom">
-      {button("Zoom out", "minus", () => flow.zoomOut())}
+      {button("Zoom out", "minus", zoomBy(1 / 1.2))}
       <span>{Math.round(useViewport().zoom * 100)}%</span>
-      {button("Zoom in", "plus", () => flow.zoomIn())}
+      {button("Zoom in", "plus", zoomBy(1.2))}
       {button("Fit to screen", "scan", fit)}
     </Panel>
   );
@@ -48,7 +52,6 @@ export function View({ scene, state, frame }: { scene: Scene; state: CanvasState
           width,
           height,
           data: { shape },
-          className: shape.kind,
         }),
       ),
     [boxes],
@@ -108,15 +111,9 @@ export function View({ scene, state, frame }: { scene: Scene; state: CanvasState
           pannable
           style={{ width: 146, height: 96 }}
           nodeBorderRadius={8}
-          nodeClassName={(node) => node.data.shape.kind}
+          nodeClassName={(node) => `map-${node.data.shape.kind}`}
         />
-        <div
-          onClickCapture={() => {
-            moved.current = true;
-          }}
-        >
-          <Zoom fit={fit} />
-        </div>
+        <Zoom fit={fit} moved={moved} />
       </ReactFlow>
     </State>
   );

@@ -18,7 +18,7 @@ class ServerRoutes {
 
     @GetMapping("/actuator/health")
     Map<String, String> health() {
-        database.sql().selectOne().fetch();
+        database.ping();
         return Map.of("status", "UP");
     }
 

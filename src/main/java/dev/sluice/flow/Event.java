@@ -19,6 +19,7 @@ public sealed interface Event {
      * @param request {@code $request}, if a trigger gave one and the flow uses it
      * @param draft the definition, if it is not a published version's
      */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
     record RunStarted(
             Handover params,
             @Nullable JsonNode request,

@@ -27,6 +27,9 @@ record Syntax(Set<String> mentioned, Set<String> declared) {
     private static final ScriptEnvironment LANGUAGE = ScriptEnvironment.builder()
             .ecmaScriptVersion(ScriptEnvironment.ES_2025)
             .strict(true)
+            .allowBigInt(true)
+            .classFields(true)
+            .privateFieldsIn(true)
             .build();
 
     /** Throws an {@code expression} failure if this is not the body of a function. */

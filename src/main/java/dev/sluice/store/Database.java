@@ -53,6 +53,11 @@ public final class Database implements AutoCloseable {
         sql = DSL.using(pool, SQLDialect.POSTGRES, new org.jooq.conf.Settings().withExecuteLogging(false));
     }
 
+    /** Throws unless the database answers. */
+    public void ping() {
+        sql.selectOne().fetch();
+    }
+
     public DSLContext sql() {
         return sql;
     }

@@ -83,6 +83,7 @@ final class Inspector extends Div {
         }
         form.reveal(editor.selected());
         form.rebuild();
+        form.scrollTo(editor.selected());
         refresh();
     }
 

@@ -58,7 +58,7 @@ final class ClauseEditors {
     private ClauseEditors() {}
 
     static Component filter(Spot spot) {
-        if (!spot.value().isArray()) return Editors.bound(spot, Spelling.ANY, "");
+        if (!spot.value().isArray()) return Editors.bound(spot, Typing.ANY, "");
         Div rows = div("field");
         for (int i = 0; i < spot.given().size(); i++) rows.add(condition(spot.under(i, "Condition")));
         List<String> names = List.copyOf(properties(spot).keySet());
@@ -76,7 +76,7 @@ final class ClauseEditors {
     }
 
     private static Component condition(Spot spot) {
-        if (!spot.given().isObject()) return div("clause", whole(Editors.bound(spot, Spelling.ANY, "")), remove(spot));
+        if (!spot.given().isObject()) return div("clause", whole(Editors.bound(spot, Typing.ANY, "")), remove(spot));
         if (spot.given().has("any")) {
             return div(
                     "items",
@@ -98,17 +98,17 @@ final class ClauseEditors {
         String word = spot.given().path("op").stringValue("");
         Typed property = properties.get(spot.given().path("property").stringValue(""));
         if (!word.endsWith("Empty")) {
-            Spelling spelling = property == null || word.equals("in")
-                    ? Spelling.ANY
-                    : Spelling.of(property.valueType().single());
+            Typing typing = property == null || word.equals("in")
+                    ? Typing.ANY
+                    : Typing.of(property.valueType().single());
             row.add(whole(Editors.bound(
-                    spot.under("value", "Value"), spelling, word.equals("in") ? "[\"a\", \"b\"]" : hint(property))));
+                    spot.under("value", "Value"), typing, word.equals("in") ? "[\"a\", \"b\"]" : hint(property))));
         }
         return div("field", row, spot.form().trouble(spot.place()));
     }
 
     static Component sort(Spot spot) {
-        if (!spot.value().isArray()) return Editors.bound(spot, Spelling.ANY, "");
+        if (!spot.value().isArray()) return Editors.bound(spot, Typing.ANY, "");
         List<String> names = properties(spot).entrySet().stream()
                 .filter(property -> property.getValue().valueType().hasOrder())
                 .map(Map.Entry::getKey)
@@ -144,13 +144,13 @@ final class ClauseEditors {
         return entries(spot, Named.names(own), entry -> {
             Property property = Named.find(own, entry.label()).orElse(null);
             return Editors.bound(
-                    entry, property == null ? Spelling.ANY : Spelling.of(property.valueType()), hint(property));
+                    entry, property == null ? Typing.ANY : Typing.of(property.valueType()), hint(property));
         });
     }
 
     /** @param keys those to choose from; with none, a key is typed */
     static Component entries(Spot spot, List<String> keys, Function<Spot, Component> editor) {
-        if (!spot.value().isObject()) return Editors.bound(spot, Spelling.ANY, "");
+        if (!spot.value().isObject()) return Editors.bound(spot, Typing.ANY, "");
         Div rows = div("field");
         for (String key : spot.given().propertyNames()) {
             Spot entry = spot.under(key, key);

@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 final class Editors {
     private static final Map<Class<?>, Function<Spot, Component>> BY_TYPE = Map.of(
             Prompt.class,
-                    spot -> bound(spot, Spelling.TEXT, "Type {{ to insert a value")
+                    spot -> bound(spot, Typing.TEXT, "Type {{ to insert a value")
                             .multiline(),
             Conditions.class, ClauseEditors::filter,
             Order.class, ClauseEditors::sort,
@@ -86,20 +86,20 @@ final class Editors {
             case Shape.Text _
             when spot.setting().key().equals("class") ->
                 choice(spot, Named.names(spot.edited().schema().classes()));
-            case Shape.Text text -> plain(spot, Spelling.TEXT, text.isName());
-            case Shape.Numeric _ -> plain(spot, Spelling.ANY, false);
+            case Shape.Text text -> plain(spot, Typing.TEXT, text.isName());
+            case Shape.Numeric _ -> plain(spot, Typing.ANY, false);
             case Shape.Anything _ when spot.setting().key().equals("where") -> ClauseEditors.filter(spot);
             case Shape.Anything _ ->
-                plain(spot, spot.setting().key().equals("default") ? declaredSpelling(spot) : Spelling.ANY, false);
+                plain(spot, spot.setting().key().equals("default") ? declaredTyping(spot) : Typing.ANY, false);
             case Shape.Choice choice ->
                 choice(spot, List.copyOf(choice.options().keySet()));
             case Shape.Bound(Shape.Flag _, String _)
             when spot.value().isBoolean() && !spot.setting().required() -> flag(spot);
-            case Shape.Bound(Shape.Text _, String _) -> bound(spot, Spelling.TEXT, "");
+            case Shape.Bound(Shape.Text _, String _) -> bound(spot, Typing.TEXT, "");
             case Shape.Bound bound ->
                 bound(
                         spot,
-                        Spelling.ANY,
+                        Typing.ANY,
                         bound.resolved() instanceof Shape.Numeric ? "" : "A value, or {{ an expression }}");
             case Shape.ListOf list -> ListEditors.of(list.item(), spot);
             case Shape.MapOf map -> ClauseEditors.entries(spot, List.of(), entry -> of(map.value(), entry));
@@ -114,12 +114,12 @@ final class Editors {
         };
     }
 
-    private static Spelling declaredSpelling(Spot spot) {
+    private static Typing declaredTyping(Spot spot) {
         Type type = Stream.of(Type.values())
                 .filter(one -> one.toString().equals(spot.sibling("type").stringValue("")))
                 .findFirst()
                 .orElse(Type.JSON);
-        return spot.sibling("list").booleanValue(false) ? Spelling.ANY : Spelling.of(ValueType.of(type));
+        return spot.sibling("list").booleanValue(false) ? Typing.ANY : Typing.of(ValueType.of(type));
     }
 
     private static Checkbox flag(Spot spot) {
@@ -128,20 +128,19 @@ final class Editors {
     }
 
     /** @param whenLeft a name counts once it is whole, since other things refer to it */
-    private static Component plain(Spot spot, Spelling spelling, boolean whenLeft) {
+    private static Component plain(Spot spot, Typing typing, boolean whenLeft) {
         boolean lengthy =
                 Set.of("description", "note", "schema").contains(spot.setting().key());
         TextFieldBase<?, String> field = lengthy ? new TextArea() : new TextField();
         field.setAriaLabel(spot.label());
-        field.setValue(spelling.write(spot.value()));
+        field.setValue(typing.write(spot.value()));
         field.setValueChangeMode(whenLeft ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
-        field.addValueChangeListener(change -> spot.set(spelling.read(change.getValue())));
+        field.addValueChangeListener(change -> spot.set(typing.read(change.getValue())));
         return field;
     }
 
-    static BindingField bound(Spot spot, Spelling spelling, String placeholder) {
-        return new BindingField(
-                spot, spelling.write(spot.value()), placeholder, typed -> spot.set(spelling.read(typed)));
+    static BindingField bound(Spot spot, Typing typing, String placeholder) {
+        return new BindingField(spot, typing.write(spot.value()), placeholder, typed -> spot.set(typing.read(typed)));
     }
 
     static Select<String> choice(Spot spot, List<String> options) {

@@ -93,6 +93,13 @@ public final class Form extends Div {
         for (String at = place; !at.isEmpty(); at = at.substring(0, at.lastIndexOf('/'))) open.put(at, true);
     }
 
+    public void scrollTo(String row) {
+        getElement()
+                .executeJs(
+                        "[...this.querySelectorAll('[data-head]')].find(one => one.dataset.head === $0)?.parentElement.scrollIntoView({ block: 'nearest' })",
+                        row);
+    }
+
     /** Hears the place of each row that someone opens. */
     public void onOpen(Consumer<String> listener) {
         opened = listener;

@@ -48,8 +48,8 @@ public final class ValueFields extends Div {
     }
 
     private Component typed(Typed declared, String label, JsonNode value) {
-        Spelling spelling = Spelling.of(declared.valueType());
-        String shown = value.isNull() ? "" : spelling.write(value);
+        Typing typing = Typing.of(declared.valueType());
+        String shown = value.isNull() ? "" : typing.write(value);
         var field = new TextArea(
                 label,
                 shown,
@@ -67,7 +67,7 @@ public final class ValueFields extends Div {
                 declared.name(),
                 () -> field.getValue().equals(shown)
                         ? value
-                        : requireNonNullElse(spelling.read(field.getValue()), Json.NULL));
+                        : requireNonNullElse(typing.read(field.getValue()), Json.NULL));
         return field;
     }
 

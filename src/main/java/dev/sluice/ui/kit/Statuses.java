@@ -31,7 +31,7 @@ public final class Statuses {
 
     public static String duration(Duration time) {
         long ms = time.toMillis();
-        if (ms < 1_000) return ms + " ms";
+        if (ms < 1_000) return (ms < 1 ? "<1" : ms) + " ms";
         if (ms < 60_000) return String.format(Locale.ROOT, ms < 10_000 ? "%.2f s" : "%.1f s", ms / 1_000.0);
         return time.toHours() == 0
                 ? "%d min %d s".formatted(time.toMinutes(), time.toSecondsPart())

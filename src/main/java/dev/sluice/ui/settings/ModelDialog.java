@@ -17,7 +17,7 @@ import dev.sluice.catalog.Publisher;
 import dev.sluice.model.Model;
 import dev.sluice.model.Provider;
 import dev.sluice.model.Reply;
-import dev.sluice.ui.form.Spelling;
+import dev.sluice.ui.form.Typing;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
 import dev.sluice.ui.kit.Kit;
@@ -133,8 +133,8 @@ public final class ModelDialog {
                 .put("model", model.getValue().strip())
                 .put("baseUrl", baseUrl.getValue().strip());
         json.putObject("price")
-                .set("input", Spelling.ANY.read(inputPrice.getValue()))
-                .set("output", Spelling.ANY.read(outputPrice.getValue()));
+                .set("input", Typing.ANY.read(inputPrice.getValue()))
+                .set("output", Typing.ANY.read(outputPrice.getValue()));
         if (!typedKey().isEmpty()) json.put("apiKeySecret", secretName());
         Model described = Shapes.read(Model.class, json);
         var problems = new Problems();

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** How a value is typed into a field, and back. Whatever is typed is kept, so that the check can say what is wrong with it. */
-public enum Spelling {
+public enum Typing {
     /** What is typed is the text. */
     TEXT,
     /** What reads as JSON is that; anything else is text. */
     ANY;
 
     /** For the values of a declared type. */
-    public static Spelling of(ValueType type) {
+    public static Typing of(ValueType type) {
         return type.list() || type.type().isNumber() || type.type() == Type.BOOLEAN || type.type() == Type.JSON
                 ? ANY
                 : TEXT;

@@ -1,0 +1,112 @@
+package dev.sluice;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.sluice.access.Secrets;
+import dev.sluice.data.DataGate;
+import dev.sluice.value.Ids;
+import java.net.URI;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.sluice");
+    private static final List<String> ORDER = List.of(
+            "value",
+            "store",
+            "access",
+            "script",
+            "outbound",
+            "model",
+            "data",
+            "flow",
+            "catalog",
+            "run",
+            "trigger",
+            "api",
+            "ui",
+            "nodes");
+
+    private static String[] packages(List<String> names) {
+        return names.stream().map(name -> "dev.sluice." + name + "..").toArray(String[]::new);
+    }
+
+    private static void only(List<String> users, String... resource) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(users))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(resource)
+                .check(CODE);
+    }
+
+    @Test
+    void aPackageUsesOnlyThoseBeforeIt() {
+        for (int i = 0; i + 1 < ORDER.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage("dev.sluice." + ORDER.get(i) + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(ORDER.subList(i + 1, ORDER.size())))
+                    .check(CODE);
+        }
+        noClasses()
+                .that()
+                .resideInAPackage("dev.sluice.ui..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.sluice.api..")
+                .check(CODE);
+    }
+
+    @Test
+    void nodesKnowOnlyTheLanguage() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.sluice.nodes..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(List.of("store", "catalog", "run", "trigger", "api", "ui")))
+                .check(CODE);
+    }
+
+    @Test
+    void onlyTheGatesTouchTheirResources() {
+        only(List.of("store", "access", "data", "catalog", "run"), "org.jooq..", "java.sql..");
+        only(List.of("outbound"), "org.apache.hc.client5..", "java.net.http..");
+        only(List.of("script"), "org.graalvm..", "com.oracle.js..");
+        only(List.of("ui"), "com.vaadin..");
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of("access", "outbound")))
+                .should()
+                .callMethod(Secrets.class, "revealFor", String.class, URI.class)
+                .check(CODE);
+        noClasses()
+                .that(resideInAPackage("dev.sluice.nodes.."))
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(DataGate.class, Ids.class, Thread.class)
+                .check(CODE);
+    }
+
+    /** Any of these would make Vaadin run its own frontend build in place of its precompiled bundle. */
+    @Test
+    void screensKeepToThePrecompiledBundle() {
+        for (String name : List.of(
+                "component.dependency.JsModule",
+                "component.dependency.NpmPackage",
+                "component.dependency.CssImport",
+                "theme.Theme")) {
+            noClasses().should().beAnnotatedWith("com.vaadin.flow." + name).check(CODE);
+        }
+    }
+}

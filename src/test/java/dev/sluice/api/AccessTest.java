@@ -1,0 +1,121 @@
+package dev.sluice.api;
+
+import static dev.sluice.store.jooq.Tables.SECRETS;
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.App.NOBODY;
+import static dev.sluice.testing.Documents.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.access.Passwords;
+import dev.sluice.store.Database;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Documents;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+import tools.jackson.databind.JsonNode;
+
+class AccessTest {
+    @Test
+    void everyRouteUnderApiNeedsAKey() {
+        List<String> tried = new ArrayList<>();
+        App.bean(RequestMappingHandlerMapping.class)
+                .getHandlerMethods()
+                .keySet()
+                .forEach(route -> route.getPatternValues().stream()
+                        .filter(pattern -> pattern.startsWith("/api/v1"))
+                        .forEach(pattern -> route.getMethodsCondition()
+                                .getMethods()
+                                .forEach(method -> {
+                                    String path = pattern.replaceAll("\\{\\w+}", "x");
+                                    tried.add(path);
+                                    assertThat(NOBODY.send(method.name(), path, "{}")
+                                                    .header("WWW-Authenticate"))
+                                            .as(path)
+                                            .isEqualTo("Bearer");
+                                    new Client("", "sl_wrong")
+                                            .send(method.name(), path, "{}")
+                                            .is(401);
+                                })));
+        assertThat(tried).contains("/api/v1/apply", "/api/v1/runs/x/events");
+        NOBODY.get("nothing").is(401);
+        ADMIN.get("nothing").is(404);
+        NOBODY.get("/actuator/health").is(200);
+    }
+
+    @Test
+    void screensLeadToSignIn() {
+        assertThat(NOBODY.send("GET", "/runs", null, "Accept", "text/html").header("Location"))
+                .endsWith("/login");
+    }
+
+    @Test
+    void aRevokedKeyStopsWorkingAtOnce() {
+        Client user = App.user();
+        String keys = "users/" + user.name() + "/keys";
+        JsonNode listed = user.items(keys).get(0);
+        assertThat(listed.toString()).doesNotContain(user.key());
+        user.send("DELETE", keys + "/" + listed.path("id").stringValue(), null).is(204);
+        user.get("me").is(401);
+    }
+
+    @Test
+    void onlyAdminsManageUsersSecretsAndModels() {
+        Client builder = App.user("builder");
+        builder.post("users", "{name: 'eve', roles: ['admin']}").is(403);
+        builder.send("PATCH", "users/" + builder.name(), "{roles: ['admin']}").is(403);
+        builder.post("users/admin/keys", "{}").is(403);
+        builder.send("PUT", "secrets/X", "{value: 'x'}").is(403);
+        builder.apply("models", json("{name: 'mine', provider: 'openai-chat', model: 'x'}"))
+                .is(403);
+    }
+
+    @Test
+    void aNameIsTakenWhateverItsCase() {
+        assertThat(ADMIN.post("users", "{name: 'ADMIN'}").refused(409)).contains("already");
+    }
+
+    @Test
+    void aSecretIsStoredEncryptedAndNeverShown() {
+        String name = Documents.unique("TOKEN");
+        assertThat(ADMIN.send("PUT", "secrets/" + name, "{value: 'hunter2-hunter2'}")
+                        .ok()
+                        .toString())
+                .doesNotContain("hunter2");
+        assertThat(ADMIN.items("secrets").toString()).contains(name).doesNotContain("hunter2");
+        byte[] stored = App.bean(Database.class)
+                .sql()
+                .fetchSingle(SECRETS, SECRETS.NAME.eq(name))
+                .getSealed();
+        assertThat(new String(stored, StandardCharsets.ISO_8859_1)).doesNotContain("hunter2");
+    }
+
+    @Test
+    void changingOnesPasswordNeedsTheCurrentOne() {
+        Client user = App.user();
+        String path = "users/" + user.name() + "/password";
+        assertThat(ADMIN.send("PUT", path, "{password: 'short'}").refused(422)).contains("10");
+        ADMIN.send("PUT", path, "{password: 'the first one'}").is(204);
+        user.send("PUT", path, "{password: 'the second one', current: 'a guess'}")
+                .is(403);
+        user.send("PUT", path, "{password: 'the second one', current: 'the first one'}")
+                .is(204);
+        assertThat(App.bean(Passwords.class).signIn(user.name(), "the second one"))
+                .isPresent();
+    }
+
+    @Test
+    void badRequestsNameTheirCause() {
+        assertThat(ADMIN.post("apply", "{nope".getBytes(UTF_8)).refused(400)).contains("line 1");
+        assertThat(ADMIN.post("apply", new byte[(Bodies.MAX_MB << 20) + 1]).refused(413))
+                .contains("16 MB");
+        assertThat(ADMIN.post("apply?drop=perhaps", "{format: 1}").refused(422)).contains("drop");
+        assertThat(ADMIN.get("runs?limit=1001").refused(422)).contains("limit");
+        assertThat(ADMIN.get("runs?status=done").refused(422)).contains("succeeded");
+        assertThat(ADMIN.get("runs/17").header("Content-Type")).isEqualTo("application/problem+json");
+    }
+}

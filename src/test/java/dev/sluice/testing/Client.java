@@ -1,0 +1,139 @@
+package dev.sluice.testing;
+
+import static dev.sluice.testing.Documents.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.catalog.Bundle;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+
+/** One caller of the API. A path without a leading slash is under /api/v1. */
+public record Client(String name, String key) {
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    public record Answer(HttpResponse<byte[]> response) {
+        public int status() {
+            return response.statusCode();
+        }
+
+        public String text() {
+            return new String(response.body(), UTF_8);
+        }
+
+        public String header(String name) {
+            return response.headers().firstValue(name).orElse("");
+        }
+
+        public JsonNode ok() {
+            assertThat(status()).as(this::text).isBetween(200, 299);
+            return Json.MAPPER.readTree(response.body());
+        }
+
+        public JsonNode is(int status) {
+            assertThat(status()).as(this::text).isEqualTo(status);
+            return Json.MAPPER.readTree(response.body());
+        }
+
+        /** The words that it was refused with. */
+        public String refused(int status) {
+            return is(status).path("detail").stringValue();
+        }
+    }
+
+    /** @param body bytes as they are, a document, or the lenient text of one */
+    public Answer send(String method, String path, Object body, String... headers) {
+        return new Answer(exchange(method, path, body, HttpResponse.BodyHandlers.ofByteArray(), headers));
+    }
+
+    /** Server-sent events, as they arrive. */
+    public Stream<JsonNode> stream(String method, String path, Object body, String... headers) {
+        String[] all = Stream.concat(Stream.of(headers), Stream.of("Accept", "text/event-stream"))
+                .toArray(String[]::new);
+        return exchange(method, path, body, HttpResponse.BodyHandlers.ofLines(), all)
+                .body()
+                .filter(line -> line.startsWith("data:"))
+                .map(line -> Json.MAPPER.readTree(line.substring(5)));
+    }
+
+    private <T> HttpResponse<T> exchange(
+            String method, String path, Object body, HttpResponse.BodyHandler<T> handler, String... headers) {
+        byte[] bytes = body == null
+                ? new byte[0]
+                : body instanceof byte[] raw ? raw : Json.bytes(body instanceof String text ? json(text) : body);
+        var request = HttpRequest.newBuilder(
+                        URI.create(URI.create(App.ADDRESS + (path.startsWith("/") ? path : "/api/v1/" + path))
+                                .toASCIIString()))
+                .timeout(Duration.ofMinutes(10))
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(bytes))
+                .header("Content-Type", "application/json");
+        if (key != null) request.header("Authorization", "Bearer " + key);
+        for (int i = 0; i < headers.length; i += 2) request.setHeader(headers[i], headers[i + 1]);
+        try {
+            return HTTP.send(request.build(), handler);
+        } catch (IOException | InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    public Answer get(String path) {
+        return send("GET", path, null);
+    }
+
+    public Answer post(String path, Object body) {
+        return send("POST", path, body);
+    }
+
+    public Answer apply(String list, JsonNode only) {
+        return post("apply", Bundle.of(list, only));
+    }
+
+    /** Every item of a list, page after page. */
+    public JsonNode items(String path) {
+        ArrayNode all = Json.array();
+        for (String after = ""; after != null; ) {
+            JsonNode page = get(path
+                            + (after.isEmpty() ? "" : (path.contains("?") ? "&" : "?") + "after=" + encoded(after)))
+                    .ok();
+            all.addAll(page.path("items").values());
+            after = page.path("next").stringValue(null);
+        }
+        return all;
+    }
+
+    public JsonNode objects(String objectClass) {
+        return items("classes/" + objectClass + "/objects");
+    }
+
+    public List<JsonNode> events(JsonNode run, String type) {
+        return items("runs/" + run.path("id").stringValue() + "/events")
+                .valueStream()
+                .filter(event -> event.path("type").stringValue().matches(type))
+                .toList();
+    }
+
+    /** The run, once it has that status. */
+    public JsonNode until(String status, JsonNode run) {
+        return org.awaitility.Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
+                .pollInterval(Duration.ofMillis(20))
+                .until(
+                        () -> get("runs/" + run.path("id").stringValue()).ok(),
+                        now -> now.path("status").stringValue().matches(status));
+    }
+
+    public static String encoded(Object value) {
+        return URLEncoder.encode(value.toString(), UTF_8);
+    }
+}

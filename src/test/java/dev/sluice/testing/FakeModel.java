@@ -1,0 +1,80 @@
+package dev.sluice.testing;
+
+import static dev.sluice.testing.Documents.json;
+
+import dev.sluice.value.Json;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A model that Sluice reaches over HTTP. It goes by the replies in the request, so asking again gets the same turn. */
+public record FakeModel(String name, FakeServer server) {
+    public static FakeModel that(Say... turns) {
+        return with("{}", turns);
+    }
+
+    public static FakeModel with(String settings, Say... turns) {
+        var model = new FakeModel(Documents.unique("model"), serving(turns));
+        App.ADMIN
+                .apply(
+                        "models",
+                        json(
+                                        "{name: '%s', provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}",
+                                        model.name, model.server.url())
+                                .asObject()
+                                .setAll(json(settings).asObject()))
+                .ok();
+        return model;
+    }
+
+    public static FakeServer serving(Say... turns) {
+        return new FakeServer((request, exchange) ->
+                turns[Math.min(said(request.json(), "assistant").size(), turns.length - 1)].answer(request, exchange));
+    }
+
+    public static List<String> said(JsonNode request, String role) {
+        return request.path("messages")
+                .valueStream()
+                .filter(message -> message.path("role").stringValue().equals(role))
+                .map(message -> Json.spliced(message.path("content")))
+                .toList();
+    }
+
+    static List<String> results(JsonNode request) {
+        return said(request, "tool");
+    }
+
+    public List<JsonNode> requests() {
+        return server.received().stream().map(FakeServer.Received::json).toList();
+    }
+
+    /** Every tool result that it has been shown. */
+    public List<String> results() {
+        return results(requests().getLast());
+    }
+
+    public List<String> toolNames() {
+        return Documents.each(requests().getFirst().path("tools"), "function/name");
+    }
+
+    /** An action with one Agent node on this model, which returns every output under the output's name. */
+    public JsonNode action(String agent, String action) {
+        JsonNode variables = json("""
+                [{name: 'lastMessage', type: 'string'}, {name: 'terminationReason', type: 'string'}, {name: 'response', type: 'string', list: true},
+                 {name: 'iterations', type: 'integer'}, {name: 'inputTokens', type: 'integer'}, {name: 'outputTokens', type: 'integer'},
+                 {name: 'toolCallCount', type: 'integer'}, {name: 'toolCallLog', type: 'json'}]""");
+        ObjectNode node = json("{id: 'agent', type: 'agent', model: '%s', task: 'Do the work.'}", name)
+                .asObject()
+                .setAll(json(agent).asObject());
+        Documents.each(variables, "name")
+                .forEach(output -> node.withObjectProperty("outputs").put(output, output));
+        ObjectNode whole = json(action).asObject();
+        whole.withArrayProperty("variables").addAll(variables.asArray());
+        whole.withArrayProperty("nodes").add(node);
+        return whole;
+    }
+
+    public TestFlow flow(String agent, String action) {
+        return App.flow(action(agent, action));
+    }
+}

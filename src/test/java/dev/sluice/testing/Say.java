@@ -1,0 +1,86 @@
+package dev.sluice.testing;
+
+import static dev.sluice.testing.Documents.json;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.value.Json;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a fake model does in one turn, in the Chat Completions protocol. Each reply uses 100 tokens in and 10 out. */
+@FunctionalInterface
+public interface Say extends FakeServer.Answering {
+    static Say says(String text) {
+        return streams(
+                "stop",
+                Stream.of(text.split("(?<= )"))
+                        .<JsonNode>map(word -> Json.object().put("content", word))
+                        .toList());
+    }
+
+    static Say calls(String tool) {
+        return calls(tool, "{}");
+    }
+
+    /** @param toolsAndInputs a tool's name and its input, for each call in the reply */
+    static Say calls(String... toolsAndInputs) {
+        List<JsonNode> deltas = new ArrayList<>();
+        for (int i = 0; i < toolsAndInputs.length; i += 2)
+            deltas.add(call(i / 2, toolsAndInputs[i], Json.text(json(toolsAndInputs[i + 1]))));
+        return streams("tool_calls", deltas);
+    }
+
+    static JsonNode call(int index, String tool, String arguments) {
+        ObjectNode delta = Json.object();
+        delta.putArray("tool_calls")
+                .addObject()
+                .put("index", index)
+                .put("id", "call" + index)
+                .putObject("function")
+                .put("name", tool)
+                .put("arguments", arguments);
+        return delta;
+    }
+
+    /** @param finish null for a stream that breaks off */
+    static Say streams(String finish, List<JsonNode> deltas) {
+        String text = deltas.stream()
+                .map(delta -> "data: {\"choices\":[{\"delta\":" + Json.text(delta) + "}]}\n\n")
+                .collect(joining());
+        String ending = "data: %s\n\ndata: [DONE]\n\n"
+                .formatted(json(
+                        "{choices: [{delta: {}, finish_reason: '%s'}], usage: {prompt_tokens: 100, completion_tokens: 10}}",
+                        finish));
+        return (_, exchange) ->
+                FakeServer.send(exchange, 200, "text/event-stream", finish == null ? text : text + ending);
+    }
+
+    static Say fails(int status, String message) {
+        return (_, exchange) -> FakeServer.send(
+                exchange, status, "application/json", Json.text(Map.of("error", Map.of("message", message))));
+    }
+
+    /** Decides from the results of the calls so far. */
+    static Say given(Function<List<String>, Say> decide) {
+        return (request, exchange) ->
+                decide.apply(FakeModel.results(request.json())).answer(request, exchange);
+    }
+
+    static Say hangs() {
+        return (_, _) -> Thread.sleep(Duration.ofMinutes(5));
+    }
+
+    /** One after another for the same turn, as it is asked for again. The last repeats. */
+    static Say inTurn(Say... attempts) {
+        var asked = new AtomicInteger();
+        return (request, exchange) ->
+                attempts[Math.min(asked.getAndIncrement(), attempts.length - 1)].answer(request, exchange);
+    }
+}
