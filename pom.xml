@@ -147,6 +147,18 @@
       <artifactId>commons-io</artifactId>
       <version>2.21.0</version>
     </dependency>
+    <!-- These two only so that javac can read the annotations in jOOQ and in the PostgreSQL driver. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.xml.bind</groupId>
+      <artifactId>jakarta.xml.bind-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -382,7 +394,8 @@
     <profile>
       <id>checks</id>
       <properties>
-        <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepDisableWarningsInGeneratedCode</errorprone>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+        <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF</errorprone>
       </properties>
       <build>
         <plugins>
@@ -416,7 +429,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -29,7 +29,7 @@ public class Keys {
     private final Cluster cluster;
     private final Users users;
     private final @Nullable String adminKeyHash;
-    private final Cache<String, UUID> owners =
+    private final Cache<String, @Nullable UUID> owners =
             Caffeine.newBuilder().maximumSize(10_000).build();
 
     Keys(Database database, Cluster cluster, Users users, Settings settings) {

@@ -12,7 +12,6 @@ import dev.sluice.value.Json;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,6 +68,6 @@ class HookRoutes {
                 path,
                 headers,
                 requireNonNullElse(request.getQueryString(), ""),
-                ByteBuffer.wrap(Bodies.bytes(request)));
+                Bodies.bytes(request));
     }
 }

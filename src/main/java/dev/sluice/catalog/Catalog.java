@@ -22,8 +22,8 @@ import dev.sluice.value.shape.Shapes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jooq.DSLContext;
@@ -63,7 +63,7 @@ public class Catalog {
     }
 
     Library load(DSLContext sql) {
-        SortedMap<String, Model> models = new TreeMap<>();
+        NavigableMap<String, Model> models = new TreeMap<>();
         sql.fetch(MODELS)
                 .forEach(
                         row -> models.put(row.getName(), Shapes.read(Model.class, Database.json(row.getDefinition()))));
@@ -77,7 +77,7 @@ public class Catalog {
                     columns,
                     row.getCreator());
         });
-        SortedMap<String, Library.Version> flows = new TreeMap<>();
+        NavigableMap<String, Library.Version> flows = new TreeMap<>();
         sql.select(FLOWS.NAME, FLOWS.ID, FLOWS.VERSION)
                 .from(FLOWS)
                 .where(FLOWS.VERSION.isNotNull())

@@ -21,9 +21,9 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -44,10 +44,10 @@ final class Plan {
     final List<StoredFlow> storedFlows;
     final Problems problems = new Problems();
 
-    final SortedMap<String, Model> models;
+    final NavigableMap<String, Model> models;
     final Map<String, ClassTable> classes = new TreeMap<>();
     /** Where each listed model and class is in the bundle. */
-    final Map<Object, String> places = new IdentityHashMap<>();
+    final IdentityHashMap<Object, String> places = new IdentityHashMap<>();
 
     final List<FlowChange> listedFlows = new ArrayList<>();
     final Set<StoredFlow> deletedFlows = new HashSet<>();

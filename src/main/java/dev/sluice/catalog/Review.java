@@ -25,9 +25,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -108,8 +108,8 @@ final class Review {
         if (place == null) problems.list().forEach(problem -> misfit("class", table, table, problem));
     }
 
-    private SortedMap<String, Library.Version> flowsAfterwards() {
-        SortedMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
+    private NavigableMap<String, Library.Version> flowsAfterwards() {
+        NavigableMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
         plan.deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
         if (!plan.options.publish()) return flows;
         plan.renames.flows().keySet().forEach(flows::remove);

@@ -42,8 +42,8 @@ final class Grants {
     }
 
     Filter allowing(ClassTable table, Grant.Operation operation) {
-        if (user.isAdmin()) return Filter.EVERYTHING;
-        if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.NOTHING;
+        if (user.isAdmin()) return Filter.everything();
+        if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
         return known.computeIfAbsent(
                 new Asked(table, operation),
                 _ -> new Filter.Any(table.definition().permissions().stream()
@@ -61,12 +61,12 @@ final class Grants {
             JsonNode where = scripts.resolve(grant.where(), values);
             // A whole filter that resolves to nothing would otherwise grant everything.
             return Json.isAbsent(where)
-                    ? Filter.NOTHING
+                    ? Filter.nothing()
                     : FilterReader.of(schema.vocabulary(table.definition())).filter(where, "");
         } catch (Failure unusable) {
             if (unusable.code().equals(Failure.INTERNAL)) throw unusable;
             // An attribute of the wrong type, say. In doubt, the grant gives nothing.
-            return Filter.NOTHING;
+            return Filter.nothing();
         }
     }
 }

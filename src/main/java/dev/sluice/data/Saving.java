@@ -45,7 +45,7 @@ final class Saving {
     List<Change> save(List<Write> writes) {
         // Before anything else, or a unique clash would tell someone with no grant which values exist.
         each(Write.Create.class, writes, (table, _) -> {
-            if (grants.allowing(table, Grant.Operation.CREATE).equals(Filter.NOTHING))
+            if (grants.allowing(table, Grant.Operation.CREATE).equals(Filter.nothing()))
                 throw forbidden(table, Grant.Operation.CREATE);
         });
         each(Write.Update.class, writes, (table, updates) -> lock(table, updates, Grant.Operation.UPDATE));

@@ -61,7 +61,7 @@ public record Action(
             try {
                 frame.run(nodes);
             } catch (Jump jump) {
-                if (jump != Jump.END) throw jump;
+                if (jump.to() != Jump.To.END_OF_ACTION) throw jump;
             }
             return returns.isEmpty()
                     ? Handover.NOTHING

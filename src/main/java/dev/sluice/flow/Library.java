@@ -2,11 +2,11 @@ package dev.sluice.flow;
 
 import dev.sluice.data.classes.Schema;
 import dev.sluice.model.Model;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.UUID;
 
 /** Everything that is published, at one moment. A run keeps the one that it started with. */
-public record Library(SortedMap<String, Model> models, Schema schema, SortedMap<String, Version> flows) {
+public record Library(NavigableMap<String, Model> models, Schema schema, NavigableMap<String, Version> flows) {
 
     /** One version of a flow. The draft has the number 0. */
     public record Version(UUID flowId, int number, Flow flow) {

@@ -14,7 +14,6 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -110,7 +109,7 @@ public class Models {
         Model model = turn.model();
         Map<String, Outgoing> headers = new HashMap<>(protocol.headers(effort.key()));
         headers.put("Content-Type", new Outgoing.Plain("application/json"));
-        var body = Optional.of(ByteBuffer.wrap(Json.bytes(protocol.body(turn, known))));
+        var body = Optional.of(Json.bytes(protocol.body(turn, known)));
         try {
             return network.sendTrusted(
                     new Request("POST", model.url(protocol.path(model)), List.of(), headers, body, effort.timeout()),

@@ -145,7 +145,7 @@ public class Network implements AutoCloseable {
             // Headers go out one byte to a character, so this sends them as UTF-8.
             message.setHeader(name, new String(line.getBytes(UTF_8), StandardCharsets.ISO_8859_1));
         });
-        request.body().ifPresent(body -> message.setEntity(new ByteArrayEntity(body.array(), null)));
+        request.body().ifPresent(body -> message.setEntity(new ByteArrayEntity(body, null)));
         return message;
     }
 

@@ -6,7 +6,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +17,7 @@ public record Request(
         URI url,
         List<Map.Entry<String, Outgoing>> query,
         Map<String, Outgoing> headers,
-        Optional<ByteBuffer> body,
+        Optional<byte[]> body,
         Duration timeout) {
 
     /** Throws unless this is an address that the gate can send to. */

@@ -22,7 +22,7 @@ public final class Scrubber {
         String encoded = URLEncoder.encode(secret, UTF_8);
         spellings.addAll(List.of(secret, escaped, escaped.replace("/", "\\/"), encoded, encoded.replace("+", "%20")));
         // Longest first, or a secret inside another would leave the rest of that one showing.
-        spellings.sort(Comparator.comparing(String::length).reversed());
+        spellings.sort(Comparator.comparingInt(String::length).reversed());
     }
 
     public String scrub(String text) {

@@ -81,7 +81,7 @@ final class WorkerProcess {
                 "--sun-misc-unsafe-memory-access=allow",
                 "-cp",
                 System.getProperty("java.class.path")));
-        boolean insideBootJar = Worker.class.getClassLoader() != ClassLoader.getSystemClassLoader();
+        boolean insideBootJar = !ClassLoader.getSystemClassLoader().equals(Worker.class.getClassLoader());
         if (insideBootJar)
             command.addAll(List.of(
                     "-Dloader.main=" + Worker.class.getName(),

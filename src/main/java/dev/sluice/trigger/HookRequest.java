@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Json;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,8 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param path what follows /hooks/, in decoded segments
  * @param headers by their names in lower case
  */
-public record HookRequest(
-        String method, List<String> path, Map<String, String> headers, String query, ByteBuffer body) {
+public record HookRequest(String method, List<String> path, Map<String, String> headers, String query, byte[] body) {
     String header(String name) {
         return headers.getOrDefault(name, "");
     }
@@ -34,15 +32,15 @@ public record HookRequest(
     }
 
     String rawBody() {
-        return new String(body.array(), UTF_8);
+        return new String(body, UTF_8);
     }
 
     /** JSON and forms as values; anything else as text. */
     JsonNode parsedBody() {
-        if (!body.hasRemaining()) return Json.NULL;
+        if (body.length == 0) return Json.NULL;
         if (isForm()) return fields(rawBody());
         return mediaType().isEmpty() || mediaType().matches("application/(.+\\+)?json")
-                ? Json.parse(body.array())
+                ? Json.parse(body)
                 : Json.of(rawBody());
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.value;
 
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.UUID;
@@ -22,7 +23,7 @@ public final class Ids {
 
     /** A version 7 UUID (RFC 9562, with the fraction of the millisecond), which sorts by time. */
     public static UUID at(Instant time) {
-        long fraction = time.getNano() % 1_000_000 / 1_000;
+        long fraction = time.get(ChronoField.MICRO_OF_SECOND) % 1_000;
         return new UUID(time.toEpochMilli() << 16 | 0x7000 | fraction * 4, RANDOM.nextLong() >>> 2 | Long.MIN_VALUE);
     }
 

@@ -25,7 +25,7 @@ public final class JsonSchemas {
 
     /** Throws unless this is a valid schema that refers to nothing outside itself. */
     public static void check(JsonNode schema) {
-        COMPILED.get(schema);
+        var _ = COMPILED.get(schema);
     }
 
     public static JsonNode require(JsonNode schema, JsonNode value) {

@@ -16,8 +16,13 @@ import tools.jackson.databind.node.DecimalNode;
 
 /** Which objects are meant. */
 public sealed interface Filter {
-    Filter EVERYTHING = new All(List.of());
-    Filter NOTHING = new Any(List.of());
+    static Filter everything() {
+        return new All(List.of());
+    }
+
+    static Filter nothing() {
+        return new Any(List.of());
+    }
 
     boolean matches(JsonNode object, PropertyPath.Referenced referenced);
 

@@ -20,6 +20,7 @@ import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +106,7 @@ record ReadingTools(Window window, List<String> fullText) {
                         throw Failure.validation("function can't be %s. %s"
                                 .formatted(Json.quoted(input.path("function")), Texts.choices(functions)));
                     var aggregate = new Aggregate(
-                            Aggregate.Function.values()[chosen],
+                            Aggregate.Function.valueOf(functions.get(chosen).toUpperCase(Locale.ROOT)),
                             orderedProperty(input, "property"),
                             orderedProperty(input, "groupBy"));
                     aggregate.check();
