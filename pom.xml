@@ -26,7 +26,10 @@
     <postgres.version>18.4.0</postgres.version>
     <graal.version>25.5.5.0.3</graal.version>
     <playwright.version>1.64.0</playwright.version>
+    <fastexcel.version>0.20.2</fastexcel.version>
     <node.platform>linux</node.platform>
+    <!-- Tests are short, so they do best without the optimising compiler. Benchmarks set this to nothing. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
   </properties>
 
   <dependencyManagement>
@@ -139,6 +142,24 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.angus</groupId>
+      <artifactId>angus-mail</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel-reader</artifactId>
+      <version>${fastexcel.version}</version>
+    </dependency>
+    <dependency>
       <groupId>commons-codec</groupId>
       <artifactId>commons-codec</artifactId>
     </dependency>
@@ -178,6 +199,24 @@
       <artifactId>playwright</artifactId>
       <version>${playwright.version}</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel</artifactId>
+      <version>${fastexcel.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.icegreen</groupId>
+      <artifactId>greenmail</artifactId>
+      <version>2.1.13</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -228,6 +267,7 @@
             <configuration>
               <sources>
                 <source>flow-nodes/src/test/java</source>
+                <source>bench/java</source>
               </sources>
             </configuration>
           </execution>
@@ -349,7 +389,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow ${test.jit}</argLine>
           <environmentVariables>
             <PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>1</PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>
           </environmentVariables>
@@ -378,6 +418,7 @@
             <includes>
               <include>src/**/*.java</include>
               <include>flow-nodes/**/*.java</include>
+              <include>bench/**/*.java</include>
               <include>db/*.java</include>
             </includes>
             <palantirJavaFormat>

@@ -25,6 +25,8 @@ create table secrets (
     name       text primary key,
     sealed     bytea       not null,
     hosts      text[]      not null,
+    -- The roles and users who may use it in their flows.
+    shared_with text[]     not null,
     updated_at timestamptz not null default now()
 );
 
@@ -40,6 +42,15 @@ create table classes (
     definition json not null,
     columns    json not null,
     creator    uuid not null references users
+);
+
+-- The bytes of files. One that no object has yet was made by a run that has not persisted it.
+create table files (
+    id         uuid primary key,
+    class_id   text references classes on delete cascade,
+    object_id  uuid unique,
+    content    bytea       not null,
+    created_at timestamptz not null default now()
 );
 
 create table flows (
@@ -67,11 +78,18 @@ create table flow_versions (
     primary key (flow_id, version)
 );
 
+-- The models, classes and flow versions as they stood after each change. A run names the one that it started with.
+create table libraries (
+    revision bigint generated always as identity primary key,
+    contents json not null
+);
+
 -- What lists show of a run. It follows from the journal, and is written in the same statement.
 create table runs (
     id                  uuid primary key,
     flow_id             uuid        not null,
     user_id             uuid        not null,
+    parent              uuid,
     status              text        not null,
     termination_reasons text[]      not null,
     -- The server that is running it: the key of an advisory lock that the server holds while it lives.
@@ -82,6 +100,7 @@ create table runs (
 -- Run ids sort by time, so each of these also gives the newest first.
 create index runs_by_flow on runs (flow_id, id);
 create index runs_by_user on runs (user_id, id);
+create index runs_by_parent on runs (parent, id) where parent is not null;
 create index runs_unsuccessful on runs (status, id) where status <> 'succeeded';
 
 -- One row per commit: the entries from `seq` on, as JSON.

@@ -10,6 +10,7 @@ import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problems;
 import java.io.IOException;
@@ -29,6 +30,7 @@ import javax.crypto.KDF;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.HKDFParameterSpec;
+import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 
 /** Values that are written once and then only sent out: encrypted with AES-GCM, and never shown again. */
@@ -38,15 +40,22 @@ public class Secrets {
     private static final int MAX_LENGTH = 16_384;
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    /** A secret's value, and the hosts that it may be sent to: any, if there are none. */
-    public record Secret(String value, List<String> hosts) {
+    /**
+     * @param hosts those that it may be sent to: any, if there are none
+     * @param sharedWith the roles and users who may use it in their flows, besides admins
+     */
+    public record Secret(String value, List<String> hosts, List<String> sharedWith) {
         @Override
         public String toString() {
             return "Secret";
         }
     }
 
-    public record Listed(String name, List<String> hosts, Instant updatedAt) {}
+    public record Listed(String name, List<String> hosts, List<String> sharedWith, Instant updatedAt) implements Named {
+        public boolean isSharedWith(User user) {
+            return user.hasAny(sharedWith) || sharedWith.contains(user.name());
+        }
+    }
 
     private final Database database;
     private final Cluster cluster;
@@ -81,6 +90,7 @@ public class Secrets {
             if (!secret.hosts().get(i).matches("[\\w.:\\[\\]-]{1,260}"))
                 problems.add("/hosts/" + i, "This must be a host such as api.example.com, with or without a port.");
         }
+        Users.checkWords(secret.sharedWith(), "/sharedWith", problems);
         problems.throwAs(Failure.VALIDATION);
         byte[] nonce = new byte[NONCE_BYTES];
         RANDOM.nextBytes(nonce);
@@ -93,6 +103,7 @@ public class Secrets {
                 .put(encrypted)
                 .array());
         row.setHosts(secret.hosts().toArray(String[]::new));
+        row.setSharedWith(secret.sharedWith().toArray(String[]::new));
         row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));
         cluster.change(
                 Cluster.Topic.ACCESS,
@@ -101,17 +112,23 @@ public class Secrets {
                         .onDuplicateKeyUpdate()
                         .set(row)
                         .execute());
-        return new Listed(name, secret.hosts(), row.getUpdatedAt().toInstant());
+        return new Listed(
+                name, secret.hosts(), secret.sharedWith(), row.getUpdatedAt().toInstant());
     }
 
     public List<Listed> list(User caller) {
         caller.requireAdmin("list secrets");
-        return database.sql()
-                .selectFrom(SECRETS)
+        return all(database.sql());
+    }
+
+    /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
+    public static List<Listed> all(DSLContext sql) {
+        return sql.selectFrom(SECRETS)
                 .orderBy(SECRETS.NAME)
                 .fetch(row -> new Listed(
                         row.getName(),
                         List.of(row.getHosts()),
+                        List.of(row.getSharedWith()),
                         row.getUpdatedAt().toInstant()));
     }
 
@@ -121,10 +138,6 @@ public class Secrets {
                 Cluster.Topic.ACCESS,
                 sql -> sql.deleteFrom(SECRETS).where(SECRETS.NAME.eq(name)).execute());
         if (deleted == 0) throw Failure.notFound("secret", name);
-    }
-
-    public boolean exists(String name) {
-        return Names.isName(name) && database.sql().fetchExists(SECRETS, SECRETS.NAME.eq(name));
     }
 
     /** For the network gate alone: the value, if it may go to that address. */
@@ -151,7 +164,7 @@ public class Secrets {
                 name,
                 Arrays.copyOf(sealed, NONCE_BYTES),
                 Arrays.copyOfRange(sealed, NONCE_BYTES, sealed.length));
-        return new Secret(new String(value, UTF_8), List.of(row.getHosts()));
+        return new Secret(new String(value, UTF_8), List.of(row.getHosts()), List.of(row.getSharedWith()));
     }
 
     private byte[] crypt(int mode, String name, byte[] nonce, byte[] input) {

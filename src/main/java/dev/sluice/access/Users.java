@@ -52,7 +52,7 @@ public class Users {
         caller.requireAdmin("add users");
         var problems = new Problems();
         checkWord(user.name(), "/name", problems);
-        checkRoles(user.roles(), problems);
+        checkWords(user.roles(), "/roles", problems);
         String password = user.password();
         if (password != null) problems.catching("/password", () -> Passwords.check(password, user.service()));
         problems.throwAs(Failure.VALIDATION);
@@ -75,7 +75,7 @@ public class Users {
         User user = named(caller, name);
         List<String> roles = requireNonNullElse(update.roles(), user.roles());
         var problems = new Problems();
-        checkRoles(roles, problems);
+        checkWords(roles, "/roles", problems);
         if (user.name().equals(User.ADMIN) && !roles.contains(User.ADMIN))
             problems.add("/roles", "The user admin keeps the role admin.");
         problems.throwAs(Failure.VALIDATION);
@@ -119,8 +119,8 @@ public class Users {
         return find(User.ADMIN).orElseThrow();
     }
 
-    private static void checkRoles(List<String> roles, Problems problems) {
-        for (int i = 0; i < roles.size(); i++) checkWord(roles.get(i), "/roles/" + i, problems);
+    static void checkWords(List<String> words, String place, Problems problems) {
+        for (int i = 0; i < words.size(); i++) checkWord(words.get(i), place + "/" + i, problems);
     }
 
     private static void checkWord(String word, String place, Problems problems) {

@@ -17,6 +17,9 @@ import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.intercept.AuthorizationFilter;
+import org.springframework.security.web.firewall.FirewalledRequest;
+import org.springframework.security.web.firewall.HttpFirewall;
+import org.springframework.security.web.firewall.StrictHttpFirewall;
 
 /** Everything under /api needs a key, whether or not a route is there. No cookie counts, so there is no CSRF to guard against. */
 @Configuration(proxyBeanMethods = false)
@@ -37,8 +40,35 @@ class ApiSecurity {
         return stateless(http.securityMatcher("/hooks/**", "/actuator/health")).build();
     }
 
+    /** A param in a hook's path may hold any character. Those paths are split before they are decoded, so none can mislead. */
+    @Bean
+    HttpFirewall firewall() {
+        var lenient = new StrictHttpFirewall();
+        lenient.setAllowUrlEncodedSlash(true);
+        lenient.setAllowUrlEncodedDoubleSlash(true);
+        lenient.setAllowUrlEncodedPercent(true);
+        lenient.setAllowUrlEncodedPeriod(true);
+        lenient.setAllowSemicolon(true);
+        lenient.setAllowedHeaderValues(_ -> true);
+        return new StrictHttpFirewall() {
+            @Override
+            public FirewalledRequest getFirewalledRequest(HttpServletRequest request) {
+                return request.getRequestURI().startsWith("/hooks/")
+                        ? lenient.getFirewalledRequest(request)
+                        : super.getFirewalledRequest(request);
+            }
+        };
+    }
+
+    @Bean
+    org.springframework.boot.tomcat.TomcatConnectorCustomizer keepEncodedSlashes() {
+        return connector -> connector.setEncodedSolidusHandling("passthrough");
+    }
+
     private static HttpSecurity stateless(HttpSecurity http) {
         return http.csrf(AbstractHttpConfigurer::disable)
+                // Files and flows' answers share an origin with the screens, and must never run as a page there.
+                .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives("sandbox")))
                 .logout(AbstractHttpConfigurer::disable)
                 .requestCache(AbstractHttpConfigurer::disable)
                 .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS));

@@ -1,17 +1,27 @@
 package dev.sluice.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.trigger.HookRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Reads requests' bodies and writes answers'. */
 final class Bodies {
     static final int MAX_MB = 16;
+
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w-]+)");
 
     private Bodies() {}
 
@@ -26,7 +36,35 @@ final class Bodies {
     }
 
     static JsonNode json(HttpServletRequest request) throws IOException {
-        return Json.parse(bytes(request));
+        byte[] body = bytes(request);
+        return encoding(request)
+                .map(Texts::charset)
+                .filter(charset -> !charset.equals(UTF_8))
+                .map(charset -> Json.parse(new String(body, charset)))
+                .orElseGet(() -> Json.parse(body));
+    }
+
+    /** The query alone. Asking the request for a parameter would consume a body that calls itself a form. */
+    static ObjectNode query(HttpServletRequest request) {
+        return HookRequest.fields(requireNonNullElse(request.getQueryString(), ""));
+    }
+
+    /** What the caller says that the body is, in the query or in its Content-Type. */
+    static Optional<String> encoding(HttpServletRequest request) {
+        return query(request)
+                .path("encoding")
+                .stringValueOpt()
+                .or(() -> CHARSET.matcher(requireNonNullElse(request.getContentType(), ""))
+                        .results()
+                        .findFirst()
+                        .map(found -> found.group(1)));
+    }
+
+    /** A switch in the query. */
+    static boolean flag(String name, boolean fallback, HttpServletRequest request) {
+        String word = query(request).path(name).asString(String.valueOf(fallback));
+        if (!word.matches("true|false")) throw Failure.validation("%s must be true or false.".formatted(name));
+        return Boolean.parseBoolean(word);
     }
 
     /** No body at all is like an empty object. */

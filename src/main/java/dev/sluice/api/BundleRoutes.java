@@ -23,7 +23,6 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
@@ -47,13 +46,11 @@ class BundleRoutes {
     }
 
     @PostMapping("/apply")
-    Publisher.Applied apply(
-            @AuthenticationPrincipal User caller,
-            @RequestParam(defaultValue = "true") boolean publish,
-            @RequestParam(defaultValue = "false") boolean drop,
-            HttpServletRequest request)
-            throws IOException {
-        return publisher.apply(caller, Bodies.json(request), new Publisher.Options(publish, drop));
+    Publisher.Applied apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return publisher.apply(
+                caller,
+                Bodies.json(request),
+                new Publisher.Options(Bodies.flag("publish", true, request), Bodies.flag("drop", false, request)));
     }
 
     @GetMapping("/export")
@@ -83,10 +80,7 @@ class BundleRoutes {
 
     @DeleteMapping("/classes/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteClass(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String name,
-            @RequestParam(defaultValue = "false") boolean drop) {
-        publisher.deleteClass(caller, name, drop);
+    void deleteClass(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
+        publisher.deleteClass(caller, name, Bodies.flag("drop", false, request));
     }
 }

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.Event;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.journal.Run;
 import dev.sluice.trigger.HookRequest;
 import dev.sluice.trigger.Hooks;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.util.UriUtils;
@@ -35,9 +38,27 @@ class HookRoutes {
 
     @RequestMapping(PREFIX + "*/**")
     void call(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        Execution started = hooks.start(read(request));
+        Execution started = hooks.start(head(request), () -> Bodies.bytes(request));
         response.setHeader(RUN_ID, started.id().toString());
+        Event.Responded early = started.response().orElse(null);
+        if (early != null) {
+            early.headers().forEach(response::setHeader);
+            // These two answers have no body, whatever the flow gave.
+            byte[] body = early.status() == 204 || early.status() == 304
+                    ? new byte[0]
+                    : early.body().getBytes(UTF_8);
+            Bodies.send(
+                    early.status(),
+                    requireNonNullElse(response.getContentType(), MediaType.TEXT_PLAIN_VALUE),
+                    body,
+                    response);
+            return;
+        }
         Run run = started.answer();
+        if (run.error() instanceof Failure.Info thrown && thrown.status() != null) {
+            ProblemAnswers.send(thrown.status(), thrown.code(), thrown.message(), List.of(), response);
+            return;
+        }
         switch (run.status()) {
             case SUCCEEDED -> Bodies.send(200, requireNonNull(run.result()), response);
             case WAITING ->
@@ -53,7 +74,7 @@ class HookRoutes {
         }
     }
 
-    private static HookRequest read(HttpServletRequest request) throws IOException {
+    private static HookRequest head(HttpServletRequest request) {
         Map<String, String> headers = new LinkedHashMap<>();
         for (String name : Collections.list(request.getHeaderNames())) {
             headers.put(name.toLowerCase(Locale.ROOT), String.join(", ", Collections.list(request.getHeaders(name))));
@@ -64,10 +85,6 @@ class HookRoutes {
                 .map(segment -> UriUtils.decode(segment, UTF_8))
                 .toList();
         return new HookRequest(
-                request.getMethod(),
-                path,
-                headers,
-                requireNonNullElse(request.getQueryString(), ""),
-                Bodies.bytes(request));
+                request.getMethod(), path, headers, requireNonNullElse(request.getQueryString(), ""), new byte[0]);
     }
 }

@@ -1,19 +1,29 @@
 package dev.sluice.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.sheet.Export;
+import dev.sluice.data.sheet.Hints;
+import dev.sluice.data.sheet.Import;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
+import org.springframework.http.ContentDisposition;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -24,10 +34,14 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.multipart.MultipartFile;
+import org.springframework.web.multipart.MultipartHttpServletRequest;
+import org.springframework.web.util.WebUtils;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @RestController
-@RequestMapping("/api/v1/classes/{name}/objects")
+@RequestMapping("/api/v1/classes/{name}")
 class ObjectRoutes {
     private final DataGate data;
     private final Catalog catalog;
@@ -41,11 +55,14 @@ class ObjectRoutes {
         return data.directly(caller, catalog.library().schema(), name);
     }
 
-    @GetMapping
+    @GetMapping("/objects")
     Page<JsonNode> list(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
         Paging paging = Paging.of(request);
-        return objects(caller, name)
-                .list(inQuery("filter", request), inQuery("sort", request), paging.after(), paging.limit());
+        var wanted = new DirectObjects.Wanted(
+                inQuery("filter", request),
+                inQuery("sort", request),
+                requireNonNullElse(request.getParameter("fullText"), ""));
+        return objects(caller, name).list(wanted, paging.after(), paging.limit());
     }
 
     private static JsonNode inQuery(String name, HttpServletRequest request) {
@@ -56,19 +73,50 @@ class ObjectRoutes {
         }
     }
 
-    @PostMapping
+    @PostMapping("/objects")
     @ResponseStatus(HttpStatus.CREATED)
     JsonNode create(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        return objects(caller, name).create(Bodies.json(request), ValueType.Spelling.EXACT);
+        DirectObjects objects = objects(caller, name);
+        var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
+        if (form == null) return objects.create(Bodies.json(request), ValueType.Spelling.EXACT);
+        objects.requireMayCreate();
+        MultipartFile file = file(form);
+        ObjectNode values = Json.object();
+        form.getParameterMap()
+                .forEach((key, texts) -> values.set(
+                        key, objects.table().writable(key).fromText(Json.of(texts.length == 1 ? texts[0] : texts))));
+        return objects.upload(
+                FileContent.uploaded(
+                        requireNonNullElse(file.getOriginalFilename(), ""), file.getContentType(), file.getBytes()),
+                values);
     }
 
-    @GetMapping("/{id}")
+    private static MultipartFile file(MultipartHttpServletRequest form) {
+        List<MultipartFile> files =
+                form.getMultiFileMap().values().stream().flatMap(List::stream).toList();
+        if (files.size() != 1) throw Failure.validation("Send exactly one file, as the part called file.");
+        return files.getFirst();
+    }
+
+    @GetMapping("/objects/{id}")
     JsonNode get(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable String id) {
         return objects(caller, name).get(id);
     }
 
-    @PatchMapping("/{id}")
+    @GetMapping("/objects/{id}/content")
+    void content(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String name,
+            @PathVariable String id,
+            HttpServletResponse response)
+            throws IOException {
+        FileContent file = objects(caller, name).content(id);
+        asDownload(file.name(), response);
+        Bodies.send(200, file.mimeType(), file.bytes(), response);
+    }
+
+    @PatchMapping("/objects/{id}")
     JsonNode update(
             @AuthenticationPrincipal User caller,
             @PathVariable String name,
@@ -78,9 +126,40 @@ class ObjectRoutes {
         return objects(caller, name).update(id, Bodies.json(request));
     }
 
-    @DeleteMapping("/{id}")
+    @DeleteMapping("/objects/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void delete(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable String id) {
         objects(caller, name).delete(id);
+    }
+
+    @PostMapping("/import")
+    Map<String, Long> importRows(
+            @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws IOException {
+        DirectObjects objects = objects(caller, name);
+        if (request.getContentLengthLong() > (long) Import.MAX_MB << 20) throw Import.tooLarge();
+        ObjectNode hints = Bodies.query(request);
+        Bodies.encoding(request).ifPresent(encoding -> hints.put("encoding", encoding));
+        if (hints.path("ignore").isString()) hints.set("ignore", Json.array().add(hints.get("ignore")));
+        var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
+        try (InputStream content =
+                form == null ? request.getInputStream() : file(form).getInputStream()) {
+            return Map.of("imported", Import.from(content, objects, Shapes.read(Hints.class, hints)));
+        }
+    }
+
+    @GetMapping("/export")
+    void export(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletResponse response)
+            throws IOException {
+        DirectObjects objects = objects(caller, name);
+        response.setContentType("text/csv;charset=UTF-8");
+        asDownload(name + ".csv", response);
+        Export.to(response.getOutputStream(), objects);
+    }
+
+    private static void asDownload(String name, HttpServletResponse response) {
+        response.setHeader(
+                "Content-Disposition",
+                ContentDisposition.attachment().filename(name, UTF_8).build().toString());
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.FileContent;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -56,6 +57,7 @@ class ProblemAnswers {
                         ? Failure.notFound(wrong.getName(), value)
                         : Failure.validation("%s can't be %s.".formatted(wrong.getName(), Json.quoted(Json.of(value))));
             }
+            case org.springframework.web.multipart.MaxUploadSizeExceededException _ -> FileContent.tooLarge();
             case ErrorResponse refused ->
                 new Failure(
                         Failure.MALFORMED,
@@ -63,7 +65,10 @@ class ProblemAnswers {
             case org.apache.tomcat.util.http.InvalidParameterException _ ->
                 new Failure(Failure.MALFORMED, "The query is not valid percent-encoded UTF-8.");
             case IOException _ -> new Failure(Failure.MALFORMED, "The request ended before its body did.");
+            case org.springframework.web.multipart.MultipartException _ ->
+                new Failure(Failure.MALFORMED, "This is not a whole multipart form.");
             default -> {
+                if (Database.tooMuch(thrown).orElse(null) instanceof Failure tooMuch) yield tooMuch;
                 if (Database.isOutOfReach(thrown))
                     yield new Failure(Failure.UNAVAILABLE, "The database can't be reached. Try again.");
                 LOG.error("A request failed", thrown);

@@ -12,7 +12,6 @@ import dev.sluice.run.Runs;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Run;
-import dev.sluice.trigger.HookRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
@@ -34,6 +33,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @RestController
 @RequestMapping("/api/v1")
@@ -53,17 +53,16 @@ class RunRoutes {
             @AuthenticationPrincipal User caller,
             @PathVariable String flow,
             @PathVariable String action,
-            @RequestParam @Nullable String version,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException, InterruptedException {
-        if (version != null && !version.equals("draft"))
+        ObjectNode query = Bodies.query(request);
+        JsonNode version = query.remove("version");
+        if (version != null && !version.equals(Json.of("draft")))
             throw Failure.validation("version can only be draft. Without it, the published version runs.");
         // A client that asks for a rehearsal must never get a real run instead.
-        for (String name : HookRequest.fields(requireNonNullElse(request.getQueryString(), ""))
-                .propertyNames()) {
-            if (!name.equals("version"))
-                throw Failure.validation("This route takes no %s in its query.".formatted(Json.quoted(Json.of(name))));
+        for (String name : query.propertyNames()) {
+            throw Failure.validation("This route takes no %s in its query.".formatted(Json.quoted(Json.of(name))));
         }
         Context context = version == null ? runner.published(caller, flow, action) : runner.draft(caller, flow, action);
         JsonNode given = Bodies.as(NewRun.class, request).params();
@@ -101,11 +100,12 @@ class RunRoutes {
             @RequestParam @Nullable String flow,
             @RequestParam @Nullable String status,
             @RequestParam @Nullable String terminationReason,
+            @RequestParam @Nullable UUID parent,
             HttpServletRequest request) {
         Paging paging = Paging.of(request);
         return runs.list(
                 caller,
-                new Runs.Wanted(flow, status == null ? null : Run.Status.of(status), terminationReason),
+                new Runs.Wanted(flow, status == null ? null : Run.Status.of(status), terminationReason, parent),
                 paging.after(),
                 paging.limit());
     }

@@ -3,6 +3,7 @@ package dev.sluice.catalog;
 import static dev.sluice.store.jooq.Tables.CLASSES;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
+import static dev.sluice.store.jooq.Tables.LIBRARIES;
 import static dev.sluice.store.jooq.Tables.MODELS;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -17,16 +18,20 @@ import dev.sluice.model.Model;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
@@ -35,9 +40,14 @@ import tools.jackson.databind.JsonNode;
 public class Catalog {
     private record VersionId(UUID flow, int number) {}
 
+    private record StoredClass(String id, JsonNode definition, JsonNode columns, UUID creator) {}
+
+    /** A revision, as it is stored. */
+    private record Contents(List<JsonNode> models, List<StoredClass> classes, List<VersionId> flows) {}
+
     private final Database database;
     // Versions never change, so a reload parses only those that are new.
-    private final Cache<VersionId, Library.Version> versions =
+    private final Cache<VersionId, Library.@Nullable Version> versions =
             Caffeine.newBuilder().maximumSize(5_000).build();
     private volatile Library library;
 
@@ -62,43 +72,95 @@ public class Catalog {
         });
     }
 
+    /** What was published at some time. A flow that has been deleted since is missing from it. */
+    public Library library(long revision) {
+        Library now = library;
+        return revision == now.revision()
+                ? now
+                : open(
+                        database.sql(),
+                        revision,
+                        stored(database.sql(), revision).orElseThrow());
+    }
+
     Library load(DSLContext sql) {
+        return open(sql, latestRevision(sql), contents(sql));
+    }
+
+    /** Notes what is now published as the next revision, unless that is what the last one says. */
+    void keepRevision(DSLContext transaction) {
+        Contents contents = contents(transaction);
+        if (stored(transaction, latestRevision(transaction)).equals(Optional.of(contents))) return;
+        transaction
+                .insertInto(LIBRARIES)
+                .set(LIBRARIES.CONTENTS, Database.json(contents))
+                .execute();
+    }
+
+    private static long latestRevision(DSLContext sql) {
+        return sql.fetchSingle(DSL.select(DSL.coalesce(DSL.max(LIBRARIES.REVISION), 0L))
+                        .from(LIBRARIES))
+                .value1();
+    }
+
+    private static Optional<Contents> stored(DSLContext sql, long revision) {
+        return sql.fetchOptional(LIBRARIES, LIBRARIES.REVISION.eq(revision))
+                .map(row -> Json.MAPPER.readValue(row.getContents().data(), Contents.class));
+    }
+
+    private static Contents contents(DSLContext sql) {
+        return new Contents(
+                sql.selectFrom(MODELS).orderBy(MODELS.NAME).fetch(row -> Database.json(row.getDefinition())),
+                sql.selectFrom(CLASSES)
+                        .orderBy(CLASSES.ID)
+                        .fetch(row -> new StoredClass(
+                                row.getId(),
+                                Database.json(row.getDefinition()),
+                                Database.json(row.getColumns()),
+                                row.getCreator())),
+                sql.select(FLOWS.ID, FLOWS.VERSION)
+                        .from(FLOWS)
+                        .where(FLOWS.VERSION.isNotNull())
+                        .orderBy(FLOWS.ID)
+                        .fetch(row -> new VersionId(row.value1(), row.value2())));
+    }
+
+    private Library open(DSLContext sql, long revision, Contents contents) {
         NavigableMap<String, Model> models = new TreeMap<>();
-        sql.fetch(MODELS)
-                .forEach(
-                        row -> models.put(row.getName(), Shapes.read(Model.class, Database.json(row.getDefinition()))));
-        List<ClassTable> classes = sql.fetch(CLASSES).map(row -> {
-            Map<String, String> columns = new HashMap<>();
-            Database.json(row.getColumns())
-                    .forEachEntry((property, column) -> columns.put(property, column.stringValue()));
-            return new ClassTable(
-                    row.getId(),
-                    Shapes.read(ObjectClass.class, Database.json(row.getDefinition())),
-                    columns,
-                    row.getCreator());
-        });
+        contents.models().stream()
+                .map(json -> Shapes.read(Model.class, json))
+                .forEach(model -> models.put(model.name(), model));
+        List<ClassTable> classes = contents.classes().stream()
+                .map(stored -> {
+                    Map<String, String> columns = new HashMap<>();
+                    stored.columns().forEachEntry((property, column) -> columns.put(property, column.stringValue()));
+                    return new ClassTable(
+                            stored.id(),
+                            Shapes.read(ObjectClass.class, stored.definition()),
+                            columns,
+                            stored.creator());
+                })
+                .toList();
         NavigableMap<String, Library.Version> flows = new TreeMap<>();
-        sql.select(FLOWS.NAME, FLOWS.ID, FLOWS.VERSION)
-                .from(FLOWS)
-                .where(FLOWS.VERSION.isNotNull())
-                .fetch()
-                .forEach(row -> flows.put(row.value1(), version(sql, row.value2(), row.value3())));
-        return new Library(models, new Schema(classes), flows);
+        contents.flows()
+                .forEach(id -> find(sql, id)
+                        .ifPresent(version -> flows.put(version.flow().name(), version)));
+        return new Library(revision, models, new Schema(classes), flows);
     }
 
     public Library.Version version(UUID flowId, int number) {
-        return version(database.sql(), flowId, number);
+        return find(database.sql(), new VersionId(flowId, number))
+                .orElseThrow(() -> Failure.notFound("version", number));
     }
 
-    private Library.Version version(DSLContext sql, UUID flowId, int number) {
-        return versions.get(
-                new VersionId(flowId, number),
+    private Optional<Library.Version> find(DSLContext sql, VersionId id) {
+        return Optional.ofNullable(versions.get(
+                id,
                 _ -> sql.select(FLOW_VERSIONS.DEFINITION)
                         .from(FLOW_VERSIONS)
-                        .where(FLOW_VERSIONS.FLOW_ID.eq(flowId), FLOW_VERSIONS.VERSION.eq(number))
-                        .fetchOptional(row -> new Library.Version(
-                                flowId, number, Shapes.read(Flow.class, Database.json(row.value1()))))
-                        .orElseThrow(() -> Failure.notFound("version", number)));
+                        .where(FLOW_VERSIONS.FLOW_ID.eq(id.flow()), FLOW_VERSIONS.VERSION.eq(id.number()))
+                        .fetchOne(row -> new Library.Version(
+                                id.flow(), id.number(), Shapes.read(Flow.class, Database.json(row.value1()))))));
     }
 
     /** The part of the published bundle that the caller may open, in an order and a spelling that never vary. */

@@ -52,7 +52,9 @@ record Commit(DSLContext sql, Plan plan) {
         plan.classes.values().stream()
                 .filter(plan.places::containsKey)
                 .forEach(table -> listed.put(requireNonNull(plan.places.get(table)), table));
-        new Migration(sql, plan.before.schema(), plan.schema(), plan.options.drop()).run(listed);
+        new Migration(sql, plan.before.schema(), plan.schema(), plan.options.drop())
+                .run(listed)
+                .forEach(migrated -> plan.classes.put(migrated.name(), migrated));
         sql.deleteFrom(CLASSES)
                 .where(CLASSES.ID.notIn(
                         plan.classes.values().stream().map(ClassTable::id).toList()))

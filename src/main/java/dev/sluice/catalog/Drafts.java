@@ -3,6 +3,7 @@ package dev.sluice.catalog;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
 
+import dev.sluice.access.Secrets;
 import dev.sluice.access.Shared;
 import dev.sluice.access.User;
 import dev.sluice.flow.Library;
@@ -93,7 +94,11 @@ public class Drafts {
                     .anyMatch(other -> Texts.fold(other).equals(Texts.fold(name)))) {
                 throw Failure.conflict("There is already a flow called %s.".formatted(name));
             }
-            return insert(sql, author, document);
+            return insert(
+                    sql,
+                    author,
+                    CheckedFlow.of(document, catalog.library(), Renames.NONE, Optional.empty())
+                            .document());
         });
         return open(author, name);
     }
@@ -147,7 +152,8 @@ public class Drafts {
     private CheckedFlow check(User caller, StoredFlow stored, JsonNode document) {
         Library library = catalog.library();
         CheckedFlow checked = CheckedFlow.of(document, library, Renames.NONE, Optional.of(stored.readDraft()));
-        if (stored.isEditedBy(caller)) checked.allowsAuthor(caller, library.schema());
+        if (stored.isEditedBy(caller))
+            checked.allowsAuthor(caller, library.schema(), () -> Secrets.all(database.sql()));
         return checked;
     }
 

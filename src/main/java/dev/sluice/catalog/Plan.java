@@ -13,6 +13,7 @@ import dev.sluice.model.Model;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
+import dev.sluice.value.Typed;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -123,6 +125,20 @@ final class Plan {
         if (!unchanged) requireEditor(old, "class", given.name());
         if (old != null) {
             classes.remove(old.name(), old);
+            for (int i = 0; i < given.properties().size(); i++) {
+                Property property = given.properties().get(i);
+                String from = property.renamedFrom();
+                // What names the old property follows the rename, so it could not be told from what names the new one.
+                if (from != null
+                        && old.isWritable(from)
+                        && !old.isWritable(property.name())
+                        && Named.find(given.properties(), from).isPresent()) {
+                    problems.add(
+                            "%s/properties/%d/renamedFrom".formatted(place, i),
+                            "The class also lists %s. Rename it first, and add the new one afterwards."
+                                    .formatted(from));
+                }
+            }
             for (Property property : old.definition().properties()) {
                 table.counterpart(old, property)
                         .filter(now -> !now.name().equals(property.name()))
@@ -133,6 +149,32 @@ final class Plan {
         }
         classes.put(table.name(), table);
         places.put(table, place);
+    }
+
+    /**
+     * A reference pins its target, and a grant's condition sees through one whatever the caller may read. So adding
+     * either is for those who edit the classes that it leads to.
+     */
+    void requireEditorOfTargets(ClassTable table, Schema schema) {
+        ObjectClass was = before.schema().classes().stream()
+                .filter(old -> old.id().equals(table.id()))
+                .findFirst()
+                .map(ClassTable::definition)
+                .orElse(null);
+        Stream<Typed> references = table.definition().properties().stream()
+                .filter(property -> was == null || !was.properties().contains(property))
+                .map(Typed.class::cast);
+        Stream<Typed> hops = table.definition().permissions().stream()
+                .filter(grant -> was == null || !was.permissions().contains(grant))
+                .flatMap(grant -> grant.hops(table, schema));
+        Stream.concat(references, hops)
+                .flatMap(reference -> schema.find(reference.objectClass()).stream())
+                .filter(target -> !target.id().equals(table.id()) && !target.isEditedBy(author))
+                .findFirst()
+                .ifPresent(target -> {
+                    throw Failure.permission("Only an editor of the class %s may make %s refer to it."
+                            .formatted(target.name(), table.name()));
+                });
     }
 
     /** A rename is an instruction, not part of what is stored. */

@@ -32,12 +32,10 @@ public class Publisher {
 
     private final Catalog catalog;
     private final Cluster cluster;
-    private final Secrets secrets;
 
-    Publisher(Catalog catalog, Cluster cluster, Secrets secrets) {
+    Publisher(Catalog catalog, Cluster cluster) {
         this.catalog = catalog;
         this.cluster = cluster;
-        this.secrets = secrets;
     }
 
     public Applied apply(User author, JsonNode bundle, Options options) {
@@ -76,8 +74,9 @@ public class Publisher {
                         catalog.load(sql),
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 what.accept(plan);
-                List<Problem> warnings = new Review(plan, secrets::exists).run();
+                List<Problem> warnings = new Review(plan, Secrets.all(sql)).run();
                 new Commit(sql, plan).run();
+                catalog.keepRevision(sql);
                 return new Applied(warnings);
             });
         } catch (DataAccessException e) {

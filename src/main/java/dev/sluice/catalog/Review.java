@@ -3,6 +3,7 @@ package dev.sluice.catalog;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.Secrets;
 import dev.sluice.access.Shared;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
@@ -30,19 +31,18 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
 final class Review {
     private final Plan plan;
-    private final Predicate<String> secretExists;
+    private final List<Secrets.Listed> secrets;
     private final Problems warnings = new Problems();
     private final List<Problem> misfits = new ArrayList<>();
 
-    Review(Plan plan, Predicate<String> secretExists) {
+    Review(Plan plan, List<Secrets.Listed> secrets) {
         this.plan = plan;
-        this.secretExists = secretExists;
+        this.secrets = secrets;
     }
 
     /** Gives the warnings. */
@@ -52,7 +52,7 @@ final class Review {
         Schema schema = plan.schema();
         plan.classes.values().forEach(table -> checkClass(table, schema));
 
-        var library = new Library(plan.models, schema, flowsAfterwards());
+        var library = new Library(0, plan.models, schema, flowsAfterwards());
         Map<String, String> claims = new HashMap<>();
         List<StoredFlow> listed = plan.listedFlows.stream()
                 .map(Plan.FlowChange::stored)
@@ -76,7 +76,9 @@ final class Review {
         model.check(place, plan.problems);
         String secret = model.apiKeySecret();
         // Only a warning, so that a bundle can be applied to a new installation before its secrets are set.
-        if (secret != null && plan.author.isAdmin() && !secretExists.test(secret))
+        if (secret != null
+                && plan.author.isAdmin()
+                && Named.find(secrets, secret).isEmpty())
             warnings.add(place + "/apiKeySecret", "The secret %s has not been set yet.".formatted(secret));
     }
 
@@ -105,6 +107,7 @@ final class Review {
         String place = plan.places.get(table);
         var problems = place == null ? new Problems() : plan.problems;
         table.definition().check(requireNonNullElse(place, ""), schema, problems);
+        if (place != null) plan.requireEditorOfTargets(table, schema);
         if (place == null) problems.list().forEach(problem -> misfit("class", table, table, problem));
     }
 
@@ -163,7 +166,7 @@ final class Review {
                 plan.options.publish() && live != null && Json.same(definition, ShapeWriter.write(live.flow()));
         if (!unchanged) {
             plan.requireEditor(stored, "flow", checked.flow().name());
-            if (!checked.allowsAuthor(plan.author, library.schema())) {
+            if (!checked.allowsAuthor(plan.author, library.schema(), () -> secrets)) {
                 throw new Failure(
                         Failure.PERMISSION,
                         checked.problems().stream()
@@ -174,7 +177,10 @@ final class Review {
         checked.problems().forEach(problem -> plan.problems.add(place + problem.path(), problem.message()));
         checked.warnings().forEach(warning -> warnings.add(place + warning.path(), warning.message()));
         if (plan.options.publish()) claimTriggers(checked, place, claims);
-        if (unchanged) return;
+        if (unchanged) {
+            followRenamesInDraft(requireNonNull(stored), library);
+            return;
+        }
 
         var saved = new Plan.FlowChange(place, stored, definition);
         plan.toDraft.add(saved);

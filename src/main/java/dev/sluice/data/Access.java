@@ -2,9 +2,11 @@ package dev.sluice.data;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Columns;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -15,6 +17,7 @@ import dev.sluice.value.filter.Sort;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -131,6 +134,30 @@ final class Access implements Writes {
 
     private static Condition matching(Row row, Query query) {
         return row.allows(Grant.Operation.READ).and(row.matches(query.filter()));
+    }
+
+    @Override
+    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
+        String id = file.path("id").stringValue();
+        if (staged == null && find(Query.byIds(table, List.of(id))).isEmpty()) throw StoredFiles.gone();
+        var files = new StoredFiles(sql);
+        return new FileContent(
+                file.path("name").stringValue(),
+                file.path("mimeType").stringValue(),
+                staged == null ? files.of(id) : files.staged(staged));
+    }
+
+    @Override
+    public UUID stage(FileContent file) {
+        return new StoredFiles(sql).stage(file.bytes());
+    }
+
+    @Override
+    public void lockValuesOf(ClassTable table, Property property) {
+        sql.execute(
+                "select pg_advisory_xact_lock(?, ?)",
+                table.id().hashCode(),
+                table.column(property).hashCode());
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
+import java.time.Instant;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 
@@ -27,6 +28,11 @@ public class DataGate {
     /** In the run's own transaction, which also holds its journal entry. */
     public Writes insideFlow(User caller, Schema schema, DSLContext transaction) {
         return new Access(transaction, new Grants(caller, schema, scripts, false));
+    }
+
+    /** Deletes the files that runs made before then and never persisted. */
+    public void sweepFiles(Instant before) {
+        new StoredFiles(database.sql()).sweep(before);
     }
 
     /** For the object routes and the data screens. A class is hidden from those who have nothing to do with it. */

@@ -8,17 +8,24 @@ import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
-import dev.sluice.value.filter.Sort;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** One class's objects, as one caller reaches them from outside any flow. */
 public final class DirectObjects {
+    /** @param fullText empty for no search */
+    public record Wanted(JsonNode filter, JsonNode sort, String fullText) {
+        public static final Wanted ALL = new Wanted(Json.array(), Json.array(), "");
+    }
+
     private final Database database;
     private final Supplier<Grants> grants;
     private final ClassTable table;
@@ -34,15 +41,14 @@ public final class DirectObjects {
     }
 
     /** In creation order the cursor names the last object, so a page costs the same however far in it is. */
-    public Page<JsonNode> list(JsonNode filter, JsonNode sort, @Nullable String after, int limit) {
-        if (!sort.isEmpty()) {
+    public Page<JsonNode> list(Wanted wanted, @Nullable String after, int limit) {
+        if (!wanted.sort().isEmpty() || !wanted.fullText().isEmpty()) {
             int offset = Page.position(after);
-            return Page.of(range(filter, sort, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
+            return Page.of(range(wanted, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
         }
-        Query all = query(filter, sort, 0, limit + 1);
-        var query = new Query(table, all.filter(), Sort.NONE, 0, limit + 1, after == null ? null : cursor(after));
+        List<JsonNode> found = reads().find(query(wanted, 0, limit + 1, after == null ? null : cursor(after)));
         return Page.of(
-                reads().find(query),
+                found,
                 limit,
                 last -> last.path("createdAt").stringValue() + "_"
                         + last.path("id").stringValue());
@@ -60,41 +66,89 @@ public final class DirectObjects {
         }
     }
 
-    public List<JsonNode> range(JsonNode filter, JsonNode sort, int offset, int limit) {
-        return reads().find(query(filter, sort, offset, limit));
+    public List<JsonNode> range(Wanted wanted, int offset, int limit) {
+        return reads().find(query(wanted, offset, limit, null));
     }
 
-    private Query query(JsonNode filter, JsonNode sort, int offset, int limit) {
+    public long count(Wanted wanted) {
+        return reads().count(query(wanted, 0, 0, null));
+    }
+
+    private Query query(Wanted wanted, int offset, int limit, @Nullable JsonNode after) {
         FilterReader reader = FilterReader.of(grants.get().schema().vocabulary(table.definition()));
-        return new Query(table, reader.filter(filter, "/filter"), reader.sort(sort, "/sort"), offset, limit, null);
+        Filter filter = reader.filter(wanted.filter(), "/filter");
+        return new Query(
+                table,
+                table.searching(filter, wanted.fullText()),
+                reader.sort(wanted.sort(), "/sort"),
+                offset,
+                limit,
+                after);
     }
 
     public JsonNode get(String id) {
         return find(id(id)).orElseThrow(() -> missing(id));
     }
 
-    public JsonNode create(JsonNode values, ValueType.Spelling spelling) {
+    public FileContent content(String id) {
+        if (!table.isFile())
+            throw new Failure(Failure.NOT_FOUND, table.name() + " is no file class, so its objects have no content.");
+        return reads().content(table, get(id), null);
+    }
+
+    public void requireMayCreate() {
+        Saving.requireMayCreate(table, grants.get());
+    }
+
+    public Write creation(JsonNode values, ValueType.Spelling spelling) {
         Instant now = Ids.now();
-        return save(new Write.Create(
-                        table,
-                        table.newObject(
-                                values, spelling, Ids.at(now), now, grants.get().user())))
+        return new Write.Create(
+                table,
+                table.newObject(values, spelling, Ids.at(now), now, grants.get().user()),
+                null);
+    }
+
+    public JsonNode create(JsonNode values, ValueType.Spelling spelling) {
+        return save(_ -> creation(values, spelling)).after();
+    }
+
+    public JsonNode upload(FileContent file, JsonNode values) {
+        if (!table.isFile()) throw Failure.validation(table.name() + " is no file class. Send an object as JSON.");
+        Instant now = Ids.now();
+        JsonNode object = table.newFile(
+                file.facts(),
+                values,
+                ValueType.Spelling.TEXT_TOO,
+                Ids.at(now),
+                now,
+                grants.get().user());
+        return save(writes -> new Write.Create(table, object, writes.stage(file)))
                 .after();
     }
 
     public JsonNode update(String id, JsonNode values) {
-        Change change = save(new Write.Update(table, id(id), table.accept(values, ValueType.Spelling.EXACT)));
+        Change change =
+                save(_ -> new Write.Update(table, id(id), table.accept(values, ValueType.Spelling.EXACT), null));
         // Being allowed to update an object is not being allowed to read it.
         return find(change.id()).orElse(Json.object().put("id", change.id()));
     }
 
     public void delete(String id) {
-        save(new Write.Delete(table, id(id)));
+        save(_ -> new Write.Delete(table, id(id)));
     }
 
-    private Change save(Write write) {
-        return database.transaction(sql ->
-                new Access(sql, grants.get()).save(List.of(write), Ids.now()).getFirst());
+    /** The work is given a way to save. A save that fails is undone alone; if the work fails, all are. */
+    public <T> T inOneTransaction(Function<Consumer<List<Write>>, T> work) {
+        Grants mine = grants.get();
+        return database.transaction(sql -> work.apply(
+                writes -> sql.transaction(nested -> new Access(nested.dsl(), mine).save(writes, Ids.now()))));
+    }
+
+    private Change save(Function<Writes, Write> write) {
+        return database.transaction(sql -> {
+            var writes = new Access(sql, grants.get());
+            return writes.save(List.of(write.apply(writes)), Ids.now()).getFirst();
+        });
     }
 
     private Optional<JsonNode> find(String id) {

@@ -1,5 +1,6 @@
 package dev.sluice.data;
 
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.PropertyPath;
@@ -8,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
@@ -20,6 +23,9 @@ public interface Reads {
     long count(Query query);
 
     List<Aggregate.Group> aggregate(Query query, Aggregate aggregate);
+
+    /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
+    FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged);
 
     /** Loads what a filter or a sort needs in order to follow these paths in memory, one query to a hop. */
     default PropertyPath.Referenced referenced(Schema schema, List<PropertyPath> paths, Collection<JsonNode> objects) {

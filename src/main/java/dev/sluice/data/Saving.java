@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -44,10 +45,7 @@ final class Saving {
 
     List<Change> save(List<Write> writes) {
         // Before anything else, or a unique clash would tell someone with no grant which values exist.
-        each(Write.Create.class, writes, (table, _) -> {
-            if (grants.allowing(table, Grant.Operation.CREATE).equals(Filter.nothing()))
-                throw forbidden(table, Grant.Operation.CREATE);
-        });
+        each(Write.Create.class, writes, (table, _) -> requireMayCreate(table, grants));
         each(Write.Update.class, writes, (table, updates) -> lock(table, updates, Grant.Operation.UPDATE));
         each(Write.Delete.class, writes, (table, deletes) -> lock(table, deletes, Grant.Operation.DELETE));
         sql.execute("set constraints all deferred");
@@ -61,7 +59,16 @@ final class Saving {
         var references = new References(sql, grants);
         each(Write.class, writes, (table, ofTable) -> references.check(table, ofTable, before, after));
         sql.execute("set constraints all immediate");
+        for (Write write : writes) {
+            UUID content = write.content();
+            if (content != null) new StoredFiles(sql).attach(write.table(), write.id(), content);
+        }
         return writes.stream().map(this::change).toList();
+    }
+
+    static void requireMayCreate(ClassTable table, Grants grants) {
+        if (grants.allowing(table, Grant.Operation.CREATE).equals(Filter.nothing()))
+            throw forbidden(table, Grant.Operation.CREATE);
     }
 
     /** Classes are always taken in the same order, so that two saves don't wait for each other's locks. */
@@ -117,6 +124,7 @@ final class Saving {
     private void delete(ClassTable table, List<Write.Delete> deletes) {
         var row = new Row(table, grants);
         sql.deleteFrom(row.from()).where(row.isOneOf(ids(deletes))).execute();
+        if (table.isFile()) new StoredFiles(sql).delete(ids(deletes));
     }
 
     private void update(ClassTable table, List<Write.Update> updates) {

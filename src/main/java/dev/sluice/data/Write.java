@@ -1,6 +1,8 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.ClassTable;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A change that someone wants made. Its values have already been accepted by their class. */
@@ -9,7 +11,12 @@ public sealed interface Write {
 
     String id();
 
-    record Create(ClassTable table, JsonNode object) implements Write {
+    /** For a file, the staged bytes that it gets. */
+    @Nullable
+    UUID content();
+
+    record Create(
+            ClassTable table, JsonNode object, @Nullable UUID content) implements Write {
         @Override
         public String id() {
             return object.path("id").stringValue();
@@ -17,7 +24,16 @@ public sealed interface Write {
     }
 
     /** Only these properties are written, so another writer's change to the others stays. */
-    record Update(ClassTable table, String id, JsonNode values) implements Write {}
+    record Update(
+            ClassTable table,
+            String id,
+            JsonNode values,
+            @Nullable UUID content) implements Write {}
 
-    record Delete(ClassTable table, String id) implements Write {}
+    record Delete(ClassTable table, String id) implements Write {
+        @Override
+        public @Nullable UUID content() {
+            return null;
+        }
+    }
 }

@@ -10,6 +10,7 @@ import dev.sluice.flow.local.Param;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -51,8 +52,16 @@ public record Action(
         return new Locals(params, variables, dataSources, List.of(), null);
     }
 
-    public boolean mayBeCalledBy(User caller) {
-        return !caller.onlyViews() && caller.hasAny(runBy);
+    public void requireNotPrivate() {
+        if (isPrivate)
+            throw Failure.permission("%s is private, so it can be called only inside its flow.".formatted(name));
+    }
+
+    /** For calls from outside its flow. */
+    public void requireMayBeCalledBy(User caller) {
+        requireNotPrivate();
+        if (caller.onlyViews() || !caller.hasAny(runBy))
+            throw Failure.permission("You may not run %s: none of your roles is in its runBy.".formatted(name));
     }
 
     /** Runs it in a scope of its own, and gives what it returns. */

@@ -1,5 +1,6 @@
 package dev.sluice.flow;
 
+import dev.sluice.access.User;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Locals;
@@ -34,6 +35,11 @@ public record Context(
         return new Context(library, in, called, called.locals(), false, depth + 1);
     }
 
+    /** Inside one flow, an action may call any other. */
+    public void requireMayCall(Library.Version in, Action called, User caller) {
+        if (!in.flowId().equals(version.flowId())) called.requireMayBeCalledBy(caller);
+    }
+
     /** With more names in scope, such as a loop's item. */
     public Context adding(List<String> given, List<Variable> variables, List<DataSource> dataSources) {
         return new Context(
@@ -47,6 +53,7 @@ public record Context(
     /** Every name that a binding can use here. */
     public List<String> names() {
         List<String> names = new ArrayList<>(locals.names());
+
         names.addAll(List.of("$user", "$run", "$now"));
         if (action.triggers().stream().anyMatch(HttpTrigger.class::isInstance)) names.add("$request");
         return names;

@@ -9,6 +9,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -18,12 +19,16 @@ public sealed interface Event {
     /**
      * @param request {@code $request}, if a trigger gave one and the flow uses it
      * @param draft the definition, if it is not a published version's
+     * @param library the revision of what was published
+     * @param depth how many runs, each started by the one before, led to this one
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record RunStarted(
             Handover params,
             @Nullable JsonNode request,
-            @Nullable JsonNode draft) implements Event {}
+            @Nullable JsonNode draft,
+            long library,
+            int depth) implements Event {}
 
     /** A server has taken the run over. {@code idleMs} is all the time so far in which nobody was running it. */
     record RunResumed(long idleMs) implements Event {}
@@ -42,6 +47,12 @@ public sealed interface Event {
 
     /** A {@code streamable} variable or data source has changed. */
     record ValueChanged(String name, JsonNode value) implements Event {}
+
+    /** A respond node's answer to the caller of an HTTP trigger. */
+    record Responded(int status, Map<String, String> headers, String body) implements Event {}
+
+    /** The run has reached an action with its logs off. */
+    record LogsOff() implements Event {}
 
     record Warning(String message) implements Event {}
 

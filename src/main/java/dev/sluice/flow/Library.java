@@ -6,7 +6,8 @@ import java.util.NavigableMap;
 import java.util.UUID;
 
 /** Everything that is published, at one moment. A run keeps the one that it started with. */
-public record Library(NavigableMap<String, Model> models, Schema schema, NavigableMap<String, Version> flows) {
+public record Library(
+        long revision, NavigableMap<String, Model> models, Schema schema, NavigableMap<String, Version> flows) {
 
     /** One version of a flow. The draft has the number 0. */
     public record Version(UUID flowId, int number, Flow flow) {

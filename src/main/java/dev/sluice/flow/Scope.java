@@ -1,6 +1,7 @@
 package dev.sluice.flow;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Source;
 import dev.sluice.model.Usage;
 import dev.sluice.script.Values;
@@ -9,11 +10,18 @@ import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import tools.jackson.databind.JsonNode;
 
 /** What a verb's lambda can see and change. Its changes take effect together when the lambda returns, and not before. */
 public interface Scope extends Values {
     <T> T resolve(Binding<T> binding);
+
+    /** A setting that is text, with each binding spelled by {@code escape}, which is also given the text before it. */
+    String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape);
+
+    /** Inside a write only: starts a run of its own, which exists if and only if the write commits. */
+    UUID startRun(Context context, Handover params);
 
     /** Throws {@code validation} if the value is of another type. */
     void set(String variable, JsonNode value, ValueType.Spelling spelling);

@@ -133,7 +133,8 @@ public final class Fault extends RuntimeException {
                 Failure.MODEL,
                 "The model %s %s%s: %s".formatted(model.name(), kind.meaning, tries, getMessage()),
                 null,
-                details));
+                details,
+                null));
     }
 
     @Override

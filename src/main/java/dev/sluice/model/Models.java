@@ -87,7 +87,7 @@ public class Models {
             try {
                 return ask(protocol, turn, tried, listener, effort);
             } catch (Fault fault) {
-                if (Thread.interrupted()) throw new InterruptedException();
+
                 listener.withdraw();
                 List<Quirk> learnt = Stream.of(Quirk.values())
                         .filter(quirk -> !tried.contains(quirk) && quirk.isNamedBy(fault))
@@ -105,7 +105,8 @@ public class Models {
         }
     }
 
-    private Reply ask(Protocol protocol, Turn turn, Set<Quirk> known, TextListener listener, Effort effort) {
+    private Reply ask(Protocol protocol, Turn turn, Set<Quirk> known, TextListener listener, Effort effort)
+            throws InterruptedException {
         Model model = turn.model();
         Map<String, Outgoing> headers = new HashMap<>(protocol.headers(effort.key()));
         headers.put("Content-Type", new Outgoing.Plain("application/json"));

@@ -1,10 +1,18 @@
 package dev.sluice.outbound;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hc.core5.http.ContentType;
+import tools.jackson.databind.JsonNode;
 
 /**
  * An HTTP answer whose body is still arriving.
@@ -15,6 +23,21 @@ import java.util.Optional;
 public record Answer(int status, Map<String, String> headers, InputStream body, Scrubber scrubber) {
     public String header(String name) {
         return headers.getOrDefault(name, "");
+    }
+
+    /** The whole body, scrubbed: as a value if it says that it is JSON and is, and otherwise as text. */
+    public JsonNode value() throws IOException {
+        byte[] bytes = body.readAllBytes();
+        if (bytes.length == 0) return Json.NULL;
+        ContentType type = ContentType.parseLenient(header("content-type"));
+        String text = new String(bytes, type == null ? UTF_8 : type.getCharset(UTF_8));
+        try {
+            if (type != null && type.getMimeType().toLowerCase(Locale.ROOT).endsWith("json"))
+                return scrubber.scrub(Json.parse(text));
+        } catch (Failure _) {
+            // the flow can still see what came
+        }
+        return Json.of(scrubber.scrub(text));
     }
 
     /** How long the server asks to be left alone, as seconds or as a date. */

@@ -1,25 +1,29 @@
 package dev.sluice.outbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Secrets;
+import dev.sluice.store.Settings;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.UnknownHostException;
-import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hc.client5.http.DnsResolver;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
@@ -42,7 +46,8 @@ import org.springframework.stereotype.Service;
 @Service
 public class Network implements AutoCloseable {
     private static final int MAX_ANSWER_MB = 32;
-    private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+    private static final int MAX_REDIRECTS = 5;
+    private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
     /** Reads an answer while its connection is open. */
     @FunctionalInterface
@@ -50,11 +55,58 @@ public class Network implements AutoCloseable {
         T read(Answer answer) throws IOException;
     }
 
+    /** @param location as it came, since a secret in it is scrubbed from the answer's headers */
+    @FunctionalInterface
+    private interface Hop<T> {
+        T read(Answer answer, String location) throws IOException;
+    }
+
     private final Secrets secrets;
     private final CloseableHttpClient trusting = client(SystemDefaultDnsResolver.INSTANCE);
 
-    Network(Secrets secrets) {
+    private final CloseableHttpClient guarded = client(new PublicAddresses());
+    private final Set<String> allowed;
+
+    Network(Secrets secrets, Settings settings) {
         this.secrets = secrets;
+        allowed = settings.egressAllow();
+    }
+
+    /** For an address that a flow gives. It and every redirect must be public, or allowed by the operator. */
+    public <T> T send(Request first, Reading<T> reading) throws IOException, InterruptedException {
+        var scrubber = new Scrubber();
+        Instant deadline = Instant.now().plus(first.timeout());
+        Request request = first;
+        for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+            Request sent = request;
+            var next = new AtomicReference<Request>();
+            Optional<T> read = exchange(
+                    allowed.contains(Request.authority(sent.url())) ? trusting : guarded,
+                    sent,
+                    scrubber,
+                    (answer, location) -> {
+                        if (!REDIRECTS.contains(answer.status()) || location.isEmpty())
+                            return Optional.of(reading.read(answer));
+                        next.set(sent.redirected(
+                                answer.status(),
+                                target(sent.url(), location),
+                                Duration.between(Instant.now(), deadline)));
+                        return Optional.empty();
+                    });
+            if (read.isPresent()) return read.get();
+            request = requireNonNull(next.get());
+        }
+        throw new IOException("more than %d redirects".formatted(MAX_REDIRECTS));
+    }
+
+    private static URI target(URI from, String location) throws IOException {
+        try {
+            return Request.url(
+                    from.resolve((location.startsWith("?") ? from.getRawPath() : "") + location.replace(" ", "%20"))
+                            .toString());
+        } catch (IllegalArgumentException | Failure _) {
+            throw new IOException("it redirects to something that is no web address");
+        }
     }
 
     private static CloseableHttpClient client(DnsResolver resolver) {
@@ -81,17 +133,21 @@ public class Network implements AutoCloseable {
     }
 
     /** For an address that an admin has set, such as a model's, which may well be private. Follows no redirect. */
-    public <T> T sendTrusted(Request request, Reading<T> reading) throws IOException {
-        return exchange(trusting, request, new Scrubber(), reading);
+    public <T> T sendTrusted(Request request, Reading<T> reading) throws IOException, InterruptedException {
+        return exchange(trusting, request, new Scrubber(), (answer, _) -> reading.read(answer));
     }
 
-    private <T> T exchange(CloseableHttpClient client, Request request, Scrubber scrubber, Reading<T> reading)
-            throws IOException {
+    private <T> T exchange(CloseableHttpClient client, Request request, Scrubber scrubber, Hop<T> reading)
+            throws IOException, InterruptedException {
         HttpUriRequestBase message = message(request, scrubber);
         Future<?> alarm = Alarms.after(request.timeout(), message::cancel);
         try (ClassicHttpResponse response = client.executeOpen(null, message, null)) {
             try {
-                return reading.read(answer(response, scrubber));
+                return reading.read(
+                        answer(response, scrubber),
+                        Optional.ofNullable(response.getFirstHeader("Location"))
+                                .map(Header::getValue)
+                                .orElse(""));
             } catch (IOException | RuntimeException e) {
                 // Closing would read the rest of the body, to use the connection again, however long that is.
                 alarm.cancel(false);
@@ -99,10 +155,10 @@ public class Network implements AutoCloseable {
                 throw e;
             }
         } catch (IOException | CancellationException e) {
+            if (Thread.interrupted()) throw new InterruptedException();
             boolean late = alarm.isDone() && !alarm.isCancelled();
-            String cause = late
-                    ? "no whole answer within %d s".formatted(request.timeout().toSeconds())
-                    : requireNonNullElse(e.getMessage(), e.toString());
+            String cause =
+                    late ? "no whole answer came in time (timeout)" : requireNonNullElse(e.getMessage(), e.toString());
             throw new IOException(
                     e instanceof UnknownHostException
                             ? "unknown host " + request.url().getHost()
@@ -135,15 +191,9 @@ public class Network implements AutoCloseable {
         }
         var message = new HttpUriRequestBase(request.method(), url);
         request.headers().forEach((name, value) -> {
-            String line = text.apply(value);
-            if (!HEADER_NAME.matcher(name).matches()
-                    || line.chars().anyMatch(c -> (c < ' ' && c != '\t') || c == 0x7f)) {
-                throw Failure.validation(
-                        "The header %s can't be sent: it has a line break or another character that HTTP forbids there."
-                                .formatted(Json.quoted(Json.of(name))));
-            }
-            // Headers go out one byte to a character, so this sends them as UTF-8.
-            message.setHeader(name, new String(line.getBytes(UTF_8), StandardCharsets.ISO_8859_1));
+            // The client frames the body itself, and refuses a request that does so too.
+            if (!name.matches("(?i)content-length|transfer-encoding"))
+                message.setHeader(name, Request.headerLine(name, text.apply(value)));
         });
         request.body().ifPresent(body -> message.setEntity(new ByteArrayEntity(body, null)));
         return message;
@@ -170,6 +220,8 @@ public class Network implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        trusting.close();
+        try (guarded) {
+            trusting.close();
+        }
     }
 }

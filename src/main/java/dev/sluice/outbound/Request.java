@@ -1,15 +1,20 @@
 package dev.sluice.outbound;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** An HTTP request, and how long all of it may take. */
 public record Request(
@@ -19,6 +24,39 @@ public record Request(
         Map<String, Outgoing> headers,
         Optional<byte[]> body,
         Duration timeout) {
+
+    private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+
+    /** A header's value as it goes out: one byte to a character, so this sends it as UTF-8. */
+    public static String headerLine(String name, String value) {
+        if (!HEADER_NAME.matcher(name).matches() || value.chars().anyMatch(c -> (c < ' ' && c != '\t') || c == 0x7f)) {
+            throw Failure.validation(
+                    "The header %s can't be sent: it has a line break or another character that HTTP forbids there."
+                            .formatted(Json.quoted(Json.of(name))));
+        }
+        return new String(value.getBytes(UTF_8), StandardCharsets.ISO_8859_1);
+    }
+
+    /** As {@code host:port}, in lower case. */
+    static String authority(URI url) {
+        return url.getHost().toLowerCase(Locale.ROOT) + ":"
+                + (url.getPort() >= 0 ? url.getPort() : url.getScheme().equalsIgnoreCase("https") ? 443 : 80);
+    }
+
+    /** The request that a redirect asks for. Another server gets none of the headers, as any of them may be a key. */
+    Request redirected(int status, URI target, Duration timeLeft) {
+        boolean repeated =
+                status == 307 || status == 308 || method.equals("HEAD") || (status != 303 && !method.equals("POST"));
+        boolean sameServer =
+                authority(target).equals(authority(url)) && target.getScheme().equalsIgnoreCase(url.getScheme());
+        Map<String, Outgoing> kept = new LinkedHashMap<>(headers);
+        kept.keySet()
+                .removeIf(name -> name.equalsIgnoreCase("Content-Type")
+                        ? !repeated
+                        : !sameServer && !name.equalsIgnoreCase("Accept"));
+        return new Request(
+                repeated ? method : "GET", target, List.of(), kept, repeated ? body : Optional.empty(), timeLeft);
+    }
 
     /** Throws unless this is an address that the gate can send to. */
     public static URI url(String text) {

@@ -23,6 +23,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -59,6 +60,22 @@ public class Recovery implements AutoCloseable {
         this.runner = runner;
         var _ = timer.scheduleWithFixedDelay(
                 () -> surviving("look for runs to resume", this::sweep), 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        var _ = timer.scheduleWithFixedDelay(
+                () -> surviving("delete unsaved files", this::sweepFiles), 1, 60, TimeUnit.MINUTES);
+    }
+
+    /** A file that was made well before the oldest run under way began can't be in any data source. */
+    private void sweepFiles() {
+        Instant oldest = gates.database()
+                .sql()
+                .selectFrom(RUNS)
+                .where(Runs.UNDER_WAY)
+                .orderBy(RUNS.ID)
+                .limit(1)
+                .fetchOptional(Runs::summary)
+                .map(Run::startedAt)
+                .orElseGet(Instant::now);
+        gates.data().sweepFiles(oldest.minus(Duration.ofDays(1)));
     }
 
     public synchronized void sweep() {
@@ -92,14 +109,15 @@ public class Recovery implements AutoCloseable {
         if (row == null) return;
         Run head = Runs.summary(row);
         var started = entries.getFirst().outcome(Event.RunStarted.class);
+        Library library = started.library() == 0 ? catalog.library() : catalog.library(started.library());
         Optional<Library.Version> version = version(row.getFlowId(), head, started);
         Library.Version usable = version.orElseGet(() -> standIn(row.getFlowId(), head));
         Context context = Context.of(
-                catalog.library(),
+                library,
                 usable,
                 Named.find(usable.flow().actions(), head.action()).orElseThrow());
         var start = new Start(users.get(row.getUserId()), context, started.params(), head.trigger(), started.request());
-        Execution run = Execution.resume(head, start, entries, gates, cluster.serverId());
+        Execution run = Execution.resume(head, start, entries, runner.host());
         if (row.getCancelRequested()) run.cancel();
 
         long claims = entries.reversed().stream()

@@ -13,6 +13,7 @@ import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Gates;
+import dev.sluice.run.engine.Host;
 import dev.sluice.run.engine.Start;
 import dev.sluice.store.Cluster;
 import dev.sluice.value.Failure;
@@ -31,13 +32,18 @@ import tools.jackson.databind.JsonNode;
 public class Runner implements AutoCloseable {
     private final Map<UUID, Execution> active = new ConcurrentHashMap<>();
     private final Gates gates;
-    private final Cluster cluster;
+    private final Host host;
     private final Catalog catalog;
     private final Drafts drafts;
 
     Runner(Gates gates, Cluster cluster, Catalog catalog, Drafts drafts) {
         this.gates = gates;
-        this.cluster = cluster;
+        host = new Host(
+                gates,
+                cluster.serverId(),
+                (child, stored) -> launch(child, _ -> {}, run -> {
+                    if (stored.join()) run.run();
+                }));
         this.catalog = catalog;
         this.drafts = drafts;
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
@@ -53,13 +59,9 @@ public class Runner implements AutoCloseable {
                     "The flow %s has not been published."
                             .formatted(drafts.get(caller, flow).name()));
         }
-        return allowed(caller, callable(library, version, action));
-    }
-
-    public Context allowed(User caller, Context context) {
-        if (context.action().mayBeCalledBy(caller)) return context;
-        throw Failure.permission("You may not run %s: none of your roles is in its runBy."
-                .formatted(context.action().name()));
+        Context context = callable(library, version, action);
+        context.action().requireMayBeCalledBy(caller);
+        return context;
     }
 
     public Context draft(User caller, String flow, String action) {
@@ -68,8 +70,7 @@ public class Runner implements AutoCloseable {
 
     private static Context callable(Library library, Library.Version version, String name) {
         Action action = Named.find(version.flow().actions(), name).orElseThrow(() -> Failure.notFound("action", name));
-        if (action.isPrivate())
-            throw Failure.permission("%s is private, so it can be called only inside its flow.".formatted(name));
+        action.requireNotPrivate();
         return Context.of(library, version, action);
     }
 
@@ -88,7 +89,7 @@ public class Runner implements AutoCloseable {
 
     /** @param first is given the run before its first step, to store or watch it */
     public Execution start(Start start, Consumer<Execution> first) {
-        return launch(Execution.begin(start, gates, cluster.serverId()), first, Execution::run);
+        return launch(Execution.begin(start, host), first, Execution::run);
     }
 
     /** On a thread of its own, so that it outlives its caller's connection. */
@@ -109,6 +110,10 @@ public class Runner implements AutoCloseable {
             }
         });
         return run;
+    }
+
+    Host host() {
+        return host;
     }
 
     public Optional<Execution> running(UUID id) {

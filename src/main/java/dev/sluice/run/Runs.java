@@ -35,7 +35,8 @@ public class Runs {
     public record Wanted(
             @Nullable String flow,
             Run.@Nullable Status status,
-            @Nullable String terminationReason) {}
+            @Nullable String terminationReason,
+            @Nullable UUID parent) {}
 
     private final Database database;
     private final Cluster cluster;
@@ -62,6 +63,7 @@ public class Runs {
                             ? DSL.val(wanted.terminationReason()).eq(DSL.any(RUNS.TERMINATION_REASONS))
                             : DSL.falseCondition());
         }
+        if (wanted.parent() != null) conditions.add(RUNS.PARENT.eq(wanted.parent()));
         if (after != null) conditions.add(RUNS.ID.lt(ValueType.id(after).orElseThrow(Page::badCursor)));
         return Page.of(
                 find(caller, DSL.and(conditions), limit + 1),
@@ -97,16 +99,13 @@ public class Runs {
         return Json.MAPPER.readValue(row.getSummary(), Run.class);
     }
 
-    /** Gives the run once it has stopped, or as it is if that takes more than a moment. One that has ended stays as it is. */
+    /** Stops it and the runs that it started. Gives it once it has stopped, or as it is if that takes more than a moment. */
     public Run cancel(User caller, UUID id) {
         if (caller.onlyViews()) throw Failure.permission("A viewer can't cancel a run.");
-        if (get(caller, id).status().hasEnded()) return get(caller, id);
-        cluster.change(
-                Cluster.Topic.CANCELS,
-                sql -> sql.update(RUNS)
-                        .set(RUNS.CANCEL_REQUESTED, true)
-                        .where(RUNS.ID.eq(id))
-                        .execute());
+        get(caller, id);
+        cluster.change(Cluster.Topic.CANCELS, sql -> sql.execute("""
+                with recursive family(id) as (select {0} union select r.id from runs r join family on r.parent = family.id)
+                update runs set cancel_requested = true where id in (select id from family) and {1}""", DSL.val(id), UNDER_WAY));
         runner.running(id)
                 .ifPresent(run -> run.ended()
                         .handle((_, _) -> true)

@@ -26,7 +26,7 @@ public class Scripts implements AutoCloseable {
         if (Binding.isBound(template)) {
             Template parsed = Template.of(template.stringValue());
             if (parsed.isOneBinding()) return evaluate(parsed.expressions().getFirst(), values);
-            return Json.of(splice(parsed, values, (_, text) -> text));
+            return Json.of(splice(parsed, values, (_, value) -> Json.spliced(value)));
         }
         if (template.isArray()) {
             ArrayNode list = Json.array();
@@ -41,12 +41,20 @@ public class Scripts implements AutoCloseable {
         return template;
     }
 
-    /** The text of a template. {@code escape} is given each binding's position and text. */
-    public String splice(Template template, Values values, BiFunction<Integer, String, String> escape) {
+    /** Runs a function body with built-ins of its own, which it may change. */
+    public JsonNode run(Code code, Values values, Duration limit) {
+        try {
+            return workers.run(Job.of(code, values, true), limit);
+        } catch (Failure failure) {
+            throw new Failure(failure.code(), "The code failed: " + failure.getMessage());
+        }
+    }
+
+    /** The text of a template. {@code escape} is given the text so far and a binding's value, and spells the value. */
+    public String splice(Template template, Values values, BiFunction<CharSequence, JsonNode, String> escape) {
         var text = new StringBuilder(template.texts().getFirst());
         for (int i = 0; i < template.expressions().size(); i++) {
-            text.append(
-                    escape.apply(i, Json.spliced(evaluate(template.expressions().get(i), values))));
+            text.append(escape.apply(text, evaluate(template.expressions().get(i), values)));
             text.append(template.texts().get(i + 1));
             if (text.length() > MAX_TEXT_LENGTH)
                 throw Failure.limit(

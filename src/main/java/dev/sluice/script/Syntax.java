@@ -5,11 +5,13 @@ import com.oracle.js.parser.Parser;
 import com.oracle.js.parser.ParserException;
 import com.oracle.js.parser.ScriptEnvironment;
 import com.oracle.js.parser.Source;
+import com.oracle.js.parser.TokenType;
 import com.oracle.js.parser.ir.Block;
 import com.oracle.js.parser.ir.ClassNode;
 import com.oracle.js.parser.ir.FunctionNode;
 import com.oracle.js.parser.ir.IdentNode;
 import com.oracle.js.parser.ir.LexicalContext;
+import com.oracle.js.parser.ir.UnaryNode;
 import com.oracle.js.parser.ir.visitor.NodeVisitor;
 import dev.sluice.value.Failure;
 import java.util.HashSet;
@@ -55,6 +57,14 @@ record Syntax(Set<String> mentioned, Set<String> declared) {
                 boolean keyword = name.isThis() || name.isSuper() || name.isMetaProperty() || name.isArguments();
                 if (!keyword && !name.isPropertyName() && !name.isPrivate() && !name.isInternal())
                     mentioned.add(name.getName());
+                return true;
+            }
+
+            /** Asking whether a name exists doesn't need it to. */
+            @Override
+            public boolean enterUnaryNode(UnaryNode operation) {
+                if (operation.isTokenType(TokenType.TYPEOF) && operation.getExpression() instanceof IdentNode name)
+                    declared.add(name.getName());
                 return true;
             }
 

@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Function;
 import org.flywaydb.core.Flyway;
 import org.jooq.DSLContext;
@@ -24,6 +26,8 @@ import tools.jackson.databind.JsonNode;
 
 /** The one PostgreSQL, migrated and pooled. */
 public final class Database implements AutoCloseable {
+    private static final int MAX_RESULT_MB = 400;
+
     private final @Nullable EmbeddedDatabase embedded;
     private final String url;
     private final HikariDataSource pool;
@@ -39,6 +43,8 @@ public final class Database implements AutoCloseable {
         config.setJdbcUrl(url);
         config.setMaximumPoolSize(16);
         config.setMinimumIdle(2);
+        // One query for many huge objects must fail by itself, and not take the server's memory with it.
+        config.addDataSourceProperty("maxResultBuffer", MAX_RESULT_MB + "M");
         // A server that freezes in a transaction must not hold its locks for ever.
         config.setConnectionInitSql("set time zone 'UTC'; set idle_in_transaction_session_timeout = '60s'");
         try {
@@ -69,6 +75,25 @@ public final class Database implements AutoCloseable {
     /** A connection outside the pool, for what lasts as long as a session. */
     java.sql.Connection connect() throws SQLException {
         return DriverManager.getConnection(url);
+    }
+
+    /** The same connection or pool, whose statements are cancelled after about that long. */
+    public static DSLContext within(Duration time, DSLContext sql) {
+        return sql.configuration()
+                .deriveSettings(settings -> settings.withQueryTimeout((int) Math.max(1, time.toSeconds() + 1)))
+                .dsl();
+    }
+
+    public static boolean wasCancelled(Throwable thrown) {
+        return thrown instanceof DataAccessException failed && "57014".equals(failed.sqlState());
+    }
+
+    /** The failure to show, if the database's answer was too large to take in. */
+    public static Optional<Failure> tooMuch(Throwable thrown) {
+        return Optional.of(Failure.limit(
+                        "One read can be at most %d MB. Ask for fewer at a time.".formatted(MAX_RESULT_MB)))
+                .filter(_ -> thrown instanceof DataAccessException
+                        && String.valueOf(thrown.getCause()).contains("maxResultBuffer"));
     }
 
     /** Whether this is about the connection or the server's state, rather than about the statement. */

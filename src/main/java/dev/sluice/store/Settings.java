@@ -3,6 +3,8 @@ package dev.sluice.store;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -27,7 +29,9 @@ public record Settings(
         @Nullable String databaseUrl,
         @Nullable String secretKey,
         @Nullable String adminKey,
-        Set<String> egressAllow) {
+        Set<String> egressAllow,
+        @Nullable URI smtpUrl,
+        @Nullable String mailFrom) {
 
     public static Settings from(Map<String, String> environment) {
         Function<String, Optional<String>> setting = name -> Optional.ofNullable(environment.get("SLUICE_" + name))
@@ -46,6 +50,11 @@ public record Settings(
                 .collect(Collectors.toUnmodifiableSet());
         allowed.forEach(pair -> require(
                 pair.matches("[^/\\s]+:\\d{1,5}"), "SLUICE_EGRESS_ALLOW takes host:port pairs, not " + pair + "."));
+        URI smtpUrl = setting.apply("SMTP_URL").map(Settings::smtpUrl).orElse(null);
+        String mailFrom = setting.apply("MAIL_FROM").orElse(null);
+        require(
+                smtpUrl == null || mailFrom != null,
+                "With SLUICE_SMTP_URL, set SLUICE_MAIL_FROM to the sender's address.");
         return new Settings(
                 setting.apply("HOST").orElse("127.0.0.1"),
                 Integer.parseInt(port),
@@ -56,7 +65,21 @@ public record Settings(
                 databaseUrl,
                 setting.apply("SECRET_KEY").orElse(null),
                 setting.apply("ADMIN_KEY").orElse(null),
-                allowed);
+                allowed,
+                smtpUrl,
+                mailFrom);
+    }
+
+    private static URI smtpUrl(String text) {
+        String advice =
+                "SLUICE_SMTP_URL must look like smtp://user:password@host:587 or smtps://…, with any @ or / in the account percent-encoded.";
+        try {
+            var url = new URI(text);
+            require(text.matches("smtps?://.*") && url.getHost() != null, advice);
+            return url;
+        } catch (URISyntaxException _) {
+            throw new Failure(Failure.CONFIGURATION, advice);
+        }
     }
 
     private static void require(boolean holds, String message) {

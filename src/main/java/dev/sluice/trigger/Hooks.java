@@ -15,7 +15,9 @@ import dev.sluice.run.engine.Start;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
+import java.io.IOException;
 import java.util.List;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -36,12 +38,15 @@ public class Hooks {
         this.runner = runner;
     }
 
-    public Execution start(HookRequest request) {
-        Route route = route(request);
+    /** @param readBody is not called for a request that is refused, so that a stranger can't fill our memory */
+    public Execution start(HookRequest head, IOSupplier<byte[]> readBody) throws IOException {
+        Route route = route(head);
         User caller = switch (route.trigger().auth()) {
-            case Auth.ApiKey _ -> keys.caller(request.header("authorization"));
+            case Auth.ApiKey _ -> keys.caller(head.header("authorization"));
         };
-        Context context = runner.allowed(caller, route.context());
+        Context context = route.context();
+        context.action().requireMayBeCalledBy(caller);
+        var request = new HookRequest(head.method(), head.path(), head.headers(), head.query(), readBody.get());
         JsonNode body = request.parsedBody();
         Handover params = runner.params(caller, context, route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
         return runner.start(new Start(
@@ -65,7 +70,8 @@ public class Hooks {
                             Failure.WRONG_METHOD,
                             "This endpoint takes %s.".formatted(methods),
                             null,
-                            Json.of(methods)));
+                            Json.of(methods),
+                            null));
                 });
     }
 

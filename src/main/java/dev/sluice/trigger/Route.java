@@ -6,13 +6,9 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.Param;
 import dev.sluice.flow.trigger.HttpTrigger;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Problem;
-import dev.sluice.value.Type;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
@@ -68,16 +64,9 @@ record Route(HttpTrigger trigger, List<String> segments, Context context, boolea
         return params;
     }
 
-    /** What a form or an address can't say for itself: that a value is a list, JSON, or left empty. */
     private JsonNode fromText(String name, JsonNode given) {
-        Param param = Named.find(context.action().params(), name).orElse(null);
-        if (param == null || given.isArray()) return given;
-        if (given.stringValue().isEmpty() && (param.type() != Type.STRING || param.list())) return Json.NULL;
-        if (param.type() != Type.JSON) return param.list() ? Json.array().add(given) : given;
-        try {
-            return Json.parse(given.stringValue());
-        } catch (Failure notJson) {
-            throw new Failure(Failure.VALIDATION, List.of(new Problem(Json.pointer("", name), notJson.getMessage())));
-        }
+        return Named.find(context.action().params(), name)
+                .map(param -> param.fromText(given))
+                .orElse(given);
     }
 }

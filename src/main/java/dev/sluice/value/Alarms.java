@@ -1,5 +1,6 @@
 package dev.sluice.value;
 
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -16,6 +17,10 @@ public final class Alarms {
     }
 
     private Alarms() {}
+
+    public static Duration seconds(BigDecimal seconds) {
+        return Duration.ofNanos(seconds.movePointRight(9).longValue());
+    }
 
     public static Future<?> after(Duration time, Runnable action) {
         return TIMER.schedule(action, time.toNanos(), TimeUnit.NANOSECONDS);

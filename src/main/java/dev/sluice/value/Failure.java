@@ -30,20 +30,31 @@ public final class Failure extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
 
-    /** A failure as it is stored and shown. */
+    /**
+     * A failure as it is stored and shown.
+     *
+     * @param status what an HTTP trigger answers with, if a throw node said so
+     */
     public record Info(
             String code,
             String message,
             @Nullable String node,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            JsonNode details) {}
+            JsonNode details,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Integer status) {
+        public Info withoutDetails() {
+            return new Info(code, message, node, null, status);
+        }
+    }
 
     private final transient Info info;
     private final transient List<Problem> problems;
 
     public Failure(String code, String message) {
-        this(new Info(code, message, null, null));
+        this(new Info(code, message, null, null, null));
     }
 
     public Failure(Info info) {
@@ -51,7 +62,7 @@ public final class Failure extends RuntimeException {
     }
 
     public Failure(String code, List<Problem> problems) {
-        this(new Info(code, summary(problems), null, null), problems);
+        this(new Info(code, summary(problems), null, null, null), problems);
     }
 
     private Failure(Info info, List<Problem> problems) {
@@ -90,7 +101,7 @@ public final class Failure extends RuntimeException {
     public Failure in(String node) {
         return info.node() != null
                 ? this
-                : new Failure(new Info(info.code(), info.message(), node, info.details()), problems);
+                : new Failure(new Info(info.code(), info.message(), node, info.details(), info.status()), problems);
     }
 
     public Info info() {

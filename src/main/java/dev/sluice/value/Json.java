@@ -26,11 +26,16 @@ public final class Json {
     public static final int MAX_DEPTH = 200;
 
     /** Roomier, since our own documents wrap those from outside. */
-    public static final JsonMapper MAPPER = mapper(MAX_DEPTH * 2).build();
+    public static final JsonMapper MAPPER = mapper(
+                    StreamReadConstraints.builder()
+                            .maxNameLength(Integer.MAX_VALUE)
+                            .maxNumberLength(10_000),
+                    MAX_DEPTH * 2)
+            .build();
 
     public static final JsonNode NULL = NullNode.getInstance();
 
-    private static final JsonMapper STRICT = mapper(MAX_DEPTH)
+    private static final JsonMapper STRICT = mapper(StreamReadConstraints.builder(), MAX_DEPTH)
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
@@ -39,9 +44,8 @@ public final class Json {
 
     private Json() {}
 
-    private static JsonMapper.Builder mapper(int depth) {
-        var limits = StreamReadConstraints.builder()
-                .maxNestingDepth(depth)
+    private static JsonMapper.Builder mapper(StreamReadConstraints.Builder reading, int depth) {
+        var limits = reading.maxNestingDepth(depth)
                 .maxStringLength(Integer.MAX_VALUE)
                 .build();
         // Whatever is written can be read again, even inside a few more levels.
@@ -70,7 +74,10 @@ public final class Json {
             // Jackson's messages end with advice about its own settings, which is of no use to the sender.
             String cause = e.getOriginalMessage()
                     .replaceAll("(?s)(, from `[^`]*`| \\((for \\w+ starting|start marker) at .*|: enable `.*)", "");
-            throw new Failure(Failure.MALFORMED, "This is not JSON%s: %s".formatted(place, cause));
+            String advice = cause.contains("UTF-8")
+                    ? ". Save the file as UTF-8, or say what it is, such as encoding=windows-1252."
+                    : "";
+            throw new Failure(Failure.MALFORMED, "This is not JSON%s: %s%s".formatted(place, cause, advice));
         }
     }
 

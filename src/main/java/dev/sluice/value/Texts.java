@@ -1,5 +1,6 @@
 package dev.sluice.value;
 
+import java.nio.charset.Charset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -34,6 +35,15 @@ public final class Texts {
         String small = noun.substring(0, 1).toLowerCase(Locale.ROOT) + noun.substring(1);
         if (small.matches(".*[^aeiou]y")) return small.substring(0, small.length() - 1) + "ies";
         return small + (small.matches(".*(s|x|ch|sh)") ? "es" : "s");
+    }
+
+    public static Charset charset(String name) {
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException _) {
+            throw Failure.validation("encoding must be one such as UTF-8 or windows-1252, not %s."
+                    .formatted(Json.quoted(Json.of(name))));
+        }
     }
 
     /** What is typed with commas or spaces between. */

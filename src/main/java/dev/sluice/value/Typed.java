@@ -45,6 +45,18 @@ public interface Typed extends Named {
         }
     }
 
+    /** What a form or an address can't say for itself: that a value is a list, JSON, or left empty. */
+    default JsonNode fromText(JsonNode given) {
+        if (given.isArray()) return given;
+        if (given.stringValue().isEmpty() && (type() != Type.STRING || list())) return Json.NULL;
+        if (type() != Type.JSON) return list() ? Json.array().add(given) : given;
+        try {
+            return Json.parse(given.stringValue());
+        } catch (Failure notJson) {
+            throw new Failure(Failure.VALIDATION, List.of(new Problem(Json.pointer("", name()), notJson.getMessage())));
+        }
+    }
+
     default JsonNode initialValue() {
         return accept(requireNonNullElse(defaultValue(), Json.NULL), ValueType.Spelling.EXACT);
     }

@@ -40,6 +40,10 @@ public final class App {
                     data.toString(),
                     "SLUICE_ADMIN_KEY",
                     ADMIN_KEY,
+                    "SLUICE_SMTP_URL",
+                    Mailbox.url(),
+                    "SLUICE_MAIL_FROM",
+                    "Sluice <sluice@sender.example>",
                     "SLUICE_EGRESS_ALLOW",
                     FakeServer.HOST)));
             SpringApplication.getShutdownHandlers()

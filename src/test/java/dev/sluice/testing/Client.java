@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Bundle;
 import dev.sluice.value.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -93,6 +94,26 @@ public record Client(String name, String key) {
 
     public Answer post(String path, Object body) {
         return send("POST", path, body);
+    }
+
+    /** @param fields a name and a value for each further part */
+    public Answer upload(String objectClass, String fileName, byte[] content, String... fields) {
+        var body = new ByteArrayOutputStream();
+        for (int i = 0; i < fields.length; i += 2)
+            body.writeBytes("--part\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n%s\r\n"
+                    .formatted(fields[i], fields[i + 1])
+                    .getBytes(UTF_8));
+        body.writeBytes("--part\r\nContent-Disposition: form-data; name=\"file\"; filename=\"%s\"\r\n\r\n"
+                .formatted(fileName)
+                .getBytes(UTF_8));
+        body.writeBytes(content);
+        body.writeBytes("\r\n--part--\r\n".getBytes(UTF_8));
+        return send(
+                "POST",
+                "classes/" + objectClass + "/objects",
+                body.toByteArray(),
+                "Content-Type",
+                "multipart/form-data; boundary=part");
     }
 
     public Answer apply(String list, JsonNode only) {

@@ -45,6 +45,12 @@ class HookTest {
     void aFixedSegmentOutranksAParam() {
         publish(path + "/{word}", "'any'");
         publish(path + "/new", "'fixed'");
+        publish(path + "/{word}/echo", "'{{ word }}'");
+        assertThat(ADMIN.post("/hooks/" + path + "/a%2Fb%3B50%25/echo", null)
+                        .ok()
+                        .path("out")
+                        .stringValue())
+                .isEqualTo("a/b;50%");
         assertThat(Stream.of("new", "old")
                         .map(last -> ADMIN.post("/hooks/" + path + "/" + last, null)
                                 .ok()

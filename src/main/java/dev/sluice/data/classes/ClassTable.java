@@ -9,6 +9,7 @@ import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -64,6 +65,27 @@ public final class ClassTable implements Named, Shared {
     /** Random, so that a run with an older schema can never read a new property under a dropped one's name. */
     private static String newId(String prefix) {
         return prefix + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong(), 10);
+    }
+
+    ClassTable withNewColumn(Property property) {
+        Map<String, String> moved = new HashMap<>(columns);
+        moved.put(property.name(), newId("p"));
+        return new ClassTable(id, definition, moved, creator);
+    }
+
+    public List<Property> searchable() {
+        return definition.properties().stream().filter(Property::searchable).toList();
+    }
+
+    /** The filter, narrowed to the objects that have all of these words. With no words, as it is. */
+    public Filter searching(Filter filter, String words) {
+        if (words.isBlank()) return filter;
+        if (searchable().isEmpty()) throw Failure.validation(name() + " has no searchable property.");
+        return filter.and(Filter.Words.of(searchable(), words));
+    }
+
+    public boolean isFile() {
+        return definition.file();
     }
 
     public String id() {
@@ -138,13 +160,15 @@ public final class ClassTable implements Named, Shared {
             Property property = writable(key);
             if (property.required() && value.isNull()) throw Failure.validation(key + " is required.");
             accepted.set(key, property.accept(value, spelling));
+            if (isFile() && key.equals(ObjectClass.FILE_NAME.name()))
+                ObjectClass.requireFileName(value.stringValue(""));
         }));
         return accepted;
     }
 
     public Property writable(String name) {
         Optional<Property> property = Named.find(allProperties, name);
-        if (property.isPresent() && !isWritable(name))
+        if (property.isPresent() && !isWritable(name) && !(isFile() && name.equals(ObjectClass.FILE_NAME.name())))
             throw Failure.validation("%s is set by Sluice and can't be changed.".formatted(name));
         return property.orElseThrow(() -> Failure.validation("%s has no property %s. %s"
                 .formatted(name(), Json.quoted(Json.of(name)), Texts.choices(Named.names(definition.properties())))));
@@ -152,9 +176,17 @@ public final class ClassTable implements Named, Shared {
 
     /** A whole new object: the values, defaults for the rest, and its stamps. */
     public ObjectNode newObject(JsonNode values, ValueType.Spelling spelling, UUID objectId, Instant now, User by) {
+        if (isFile()) throw Failure.validation("%s is a file class, so a new one needs a file.".formatted(name()));
+        return newFile(Json.object(), values, spelling, objectId, now, by);
+    }
+
+    /** @param facts its name, type and size */
+    public ObjectNode newFile(
+            ObjectNode facts, JsonNode values, ValueType.Spelling spelling, UUID objectId, Instant now, User by) {
         var problems = new Problems();
         ObjectNode given = accept(values, spelling, problems);
-        ObjectNode object = Json.object().put("id", objectId.toString());
+        ObjectNode object = Json.object().put("id", objectId.toString()).setAll(facts);
+        if (isFile() && given.has("name")) object.set("name", given.get("name"));
         for (Property property : definition.properties()) {
             JsonNode value = given.has(property.name()) ? given.get(property.name()) : property.initialValue();
             if (property.required() && value.isNull())

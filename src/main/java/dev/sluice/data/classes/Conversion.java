@@ -19,8 +19,8 @@ import tools.jackson.databind.node.ArrayNode;
 record Conversion(DSLContext sql, Schema schema, ClassTable table, Property was, Property now) {
     private static final int BATCH = 5_000;
 
-    void run(boolean mayDrop) {
-        org.jooq.Field<Object> column = DSL.field(DSL.name(table.column(now)));
+    void run(String oldColumn, boolean mayDrop) {
+        org.jooq.Field<Object> column = DSL.field(DSL.name(oldColumn));
         String type = Columns.sqlType(now.valueType());
         sql.execute("alter table {0} add column converted " + type, table.table());
         long misfits = 0;
@@ -51,7 +51,7 @@ record Conversion(DSLContext sql, Schema schema, ClassTable table, Property was,
         }
         sql.execute("set constraints all immediate");
         sql.execute("alter table {0} drop column {1} cascade", table.table(), column);
-        sql.execute("alter table {0} rename column converted to {1}", table.table(), column);
+        sql.execute("alter table {0} rename column converted to {1}", table.table(), DSL.name(table.column(now)));
         if (misfits > 0 && !mayDrop) {
             throw Failure.conflict(
                     "%s of %s.%s would not fit it as %s. Change them first or, to drop them, use drop=true."

@@ -1,9 +1,14 @@
 package dev.sluice.data.classes;
 
+import dev.sluice.value.Failure;
+import dev.sluice.value.Typed;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** What one role may do with a class's objects. */
@@ -16,6 +21,26 @@ public record Grant(
 
         @Help("Only objects that match. Bindings see $user and $now.") @Default("[]")
         JsonNode where) {
+
+    /** The references that its condition follows. Where a binding could name any, all of the class's. */
+    public Stream<Typed> hops(ClassTable table, Schema schema) {
+        List<JsonNode> paths = where.findValues("property");
+        boolean open = Binding.isBound(where)
+                || Stream.concat(
+                                paths.stream(),
+                                Stream.concat(Stream.of(where), where.findValues("any").stream())
+                                        .flatMap(list -> Stream.concat(Stream.of(list), list.valueStream())))
+                        .anyMatch(Binding::isBound);
+        if (open) return table.allProperties().stream().map(Typed.class::cast);
+        return paths.stream().flatMap(path -> {
+            try {
+                return PropertyPath.read(path, schema.vocabulary(table.definition())).steps().reversed().stream()
+                        .skip(1);
+            } catch (Failure _) {
+                return Stream.empty(); // the class's own check names it
+            }
+        });
+    }
 
     public enum Operation {
         READ,

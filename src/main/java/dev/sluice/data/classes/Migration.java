@@ -33,15 +33,18 @@ public final class Migration {
         this.mayDrop = mayDrop;
     }
 
-    /** Throws a conflict that names each property whose stored values are in the way. */
-    public void run(Map<String, ClassTable> changedByPlace) {
+    /** Gives the classes as they are now stored, or throws a conflict that names each property whose values are in the way. */
+    public List<ClassTable> run(Map<String, ClassTable> changedByPlace) {
         // All tables first, as classes may refer to each other.
         changedByPlace.values().stream()
                 .filter(table -> sameTable(before, table).isEmpty())
                 .forEach(this::create);
-        changedByPlace.forEach(this::alter);
+        List<ClassTable> altered = changedByPlace.entrySet().stream()
+                .map(changed -> alter(changed.getKey(), changed.getValue()))
+                .toList();
         for (ClassTable table : before.classes()) if (sameTable(after, table).isEmpty()) drop(table);
         problems.throwAs(Failure.CONFLICT);
+        return altered;
     }
 
     private static Optional<ClassTable> sameTable(Schema schema, ClassTable table) {
@@ -69,16 +72,35 @@ public final class Migration {
         else sql.execute("drop table {0} cascade", table.table());
     }
 
-    private void alter(String place, ClassTable table) {
+    private ClassTable alter(String place, ClassTable table) {
         Optional<ClassTable> earlier = sameTable(before, table);
+        if (table.isFile() != earlier.filter(ClassTable::isFile).isPresent())
+            problems.catching(place + "/file", () -> setFile(table));
         earlier.ifPresent(old -> old.definition().properties().stream()
                 .filter(property -> table.counterpart(old, property).isEmpty())
                 .forEach(property -> dropColumn(place + "/properties", old, property)));
         List<Property> properties = table.definition().properties();
+        ClassTable altered = table;
         for (int i = 0; i < properties.size(); i++) {
             Property now = properties.get(i);
             Property was = earlier.flatMap(old -> old.counterpart(table, now)).orElse(null);
-            problems.catching(place + "/properties/" + i, () -> change(table, was, now));
+            // Under a new name, a run that began before the change can't write or read the column as its old type.
+            ClassTable next = was == null || stillFits(was, now) ? altered : altered.withNewColumn(now);
+            problems.catching(place + "/properties/" + i, () -> change(next, was, now, table.column(now)));
+            altered = next;
+        }
+        return altered;
+    }
+
+    private void setFile(ClassTable table) {
+        if (count(table, DSL.trueCondition()) > 0)
+            throw Failure.conflict(
+                    "%s has objects, so it can't become or stop being a file class.".formatted(table.name()));
+        for (Property fact : ObjectClass.FILE_FACTS) {
+            String change = table.isFile()
+                    ? "add column {1} %s not null".formatted(Columns.sqlType(fact.valueType()))
+                    : "drop column {1}";
+            sql.execute("alter table {0} " + change, table.table(), DSL.name(fact.name()));
         }
     }
 
@@ -93,16 +115,18 @@ public final class Migration {
         sql.execute("alter table {0} drop column {1} cascade", table.table(), column(table, property));
     }
 
-    private void change(ClassTable table, @Nullable Property was, Property now) {
+    private void change(ClassTable table, @Nullable Property was, Property now, String oldColumn) {
         org.jooq.Field<Object> column = column(table, now);
-        boolean converts = was != null && !stillFits(was, now);
+        boolean converts = !oldColumn.equals(column.getName());
         if (was == null)
             sql.execute("alter table {0} add column {1} " + Columns.sqlType(now.valueType()), table.table(), column);
-        else if (converts) new Conversion(sql, after, table, was, now).run(mayDrop);
+        else if (converts) new Conversion(sql, after, table, was, now).run(oldColumn, mayDrop);
         // A new or converted column has no constraints yet.
         Predicate<Predicate<Property>> had = flag -> was != null && !converts && flag.test(was);
 
         if (was == null || (now.required() && !had.test(Property::required))) fillWithDefault(table, now);
+        // A table can't be altered while checks of its rows are still due.
+        sql.execute("set constraints all immediate");
         if (now.required() != had.test(Property::required)) setRequired(table, now);
         if (now.unique() != had.test(Property::unique)) setUnique(table, now);
         if (isIndexed(now) != had.test(Migration::isIndexed)) setIndexed(table, now);
@@ -201,7 +225,9 @@ public final class Migration {
         sql.execute("create index on {0} using gin ({1})", table.table(), words);
     }
 
+    /** Under the lock that the change will take anyway, so that no write slips in between the count and the change. */
     private long count(ClassTable table, org.jooq.Condition condition) {
+        sql.execute("lock table {0} in access exclusive mode", table.table());
         return sql.fetchCount(DSL.table(table.table()), condition);
     }
 

@@ -1,11 +1,15 @@
 package dev.sluice.data.classes;
 
 import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.shape.Heading;
+import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
 import java.util.HashSet;
 import java.util.List;
@@ -20,10 +24,19 @@ public record ObjectClass(
         @Nullable String label,
         @Nullable String description,
         @Nullable String renamedFrom,
+
+        @Help("Each object is a file, with a name, a mimeType, a size and content.")
+        boolean file,
+
+        @Heading("Properties") List<Property> properties,
+
+        @Heading("Permissions") @Help("Admins may do anything, and anyone else only what is granted here.")
+        List<Grant> permissions,
+
+        @Heading("Sharing") @Help("Roles that may change the class and use it in flows.")
         List<String> editors,
-        List<String> viewers,
-        List<Property> properties,
-        List<Grant> permissions)
+
+        @Help("Roles that may see how it is defined.") List<String> viewers)
         implements Named {
 
     public static final Property ID = Property.builtIn("id", Type.REFERENCE);
@@ -33,20 +46,36 @@ public record ObjectClass(
     public static final Property CREATED_BY = Property.builtIn("createdBy", Type.STRING);
     public static final Property UPDATED_BY = Property.builtIn("updatedBy", Type.STRING);
 
+    public static final Property FILE_NAME = Property.builtIn("name", Type.STRING);
+    public static final List<Property> FILE_FACTS =
+            List.of(FILE_NAME, Property.builtIn("mimeType", Type.STRING), Property.builtIn("size", Type.INTEGER));
     private static final List<Property> STAMPS = List.of(CREATED_AT, UPDATED_AT, CREATED_BY, UPDATED_BY);
     private static final int MAX_PROPERTIES = 400;
 
     /** Its own properties and the built-in ones, in the order that an object shows them. */
     public List<Property> allProperties() {
-        return Stream.of(List.of(ID), properties, STAMPS).flatMap(List::stream).toList();
+        return Stream.of(List.of(ID), fileFacts(), properties, STAMPS)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    public List<Property> fileFacts() {
+        return file ? FILE_FACTS : List.of();
+    }
+
+    public static void requireFileName(String name) {
+        if (name.isBlank() || name.length() > 255 || name.matches("(?s).*[/\\\\\\p{Cntrl}\\p{Cs}].*")) {
+            throw Failure.validation("%s is not a file name, which has 1 to 255 characters and no slash."
+                    .formatted(Json.quoted(Json.of(name))));
+        }
     }
 
     public void check(String place, Schema schema, Problems problems) {
         if (properties.size() > MAX_PROPERTIES)
             problems.add(place + "/properties", "A class can have at most %d properties.".formatted(MAX_PROPERTIES));
         Set<String> taken = new HashSet<>();
-        allProperties().stream()
-                .filter(property -> !properties.contains(property))
+        Stream.of(List.of(ID), fileFacts(), STAMPS)
+                .flatMap(List::stream)
                 .forEach(builtIn -> taken.add(Texts.fold(builtIn.name())));
         for (int i = 0; i < properties.size(); i++) {
             Property property = properties.get(i);

@@ -31,13 +31,14 @@ public final class Check {
     private final Findings findings;
     private final Context context;
     private final @Nullable ClassTable subject;
-    private final @Nullable Node node;
+    /** The node that this is in, and the records inside it that lead here, the innermost first. */
+    private final List<Object> within;
 
-    Check(Findings findings, Context context, @Nullable ClassTable subject, @Nullable Node node) {
+    Check(Findings findings, Context context, @Nullable ClassTable subject, List<Object> within) {
         this.findings = findings;
         this.context = context;
         this.subject = subject;
-        this.node = node;
+        this.within = within;
     }
 
     public Context context() {
@@ -47,6 +48,11 @@ public final class Check {
     /** The class that the enclosing node or tool works on, if its data source is known. */
     public Optional<ClassTable> subject() {
         return Optional.ofNullable(subject);
+    }
+
+    /** The nearest node, tool or group of settings of that type that this is part of. */
+    public <T> Optional<T> enclosing(Class<T> type) {
+        return within.stream().filter(type::isInstance).map(type::cast).findFirst();
     }
 
     public Renames renames() {
@@ -85,7 +91,9 @@ public final class Check {
         return findings.earlier().stream()
                 .flatMap(flow -> Named.find(flow.actions(), context.action().name()).stream())
                 .flatMap(action -> Shapes.all(Node.class, action))
-                .filter(old -> node != null && old.id().equals(node.id()))
+                .filter(old -> enclosing(Node.class)
+                        .filter(node -> node.id().equals(old.id()))
+                        .isPresent())
                 .flatMap(old -> Shapes.all(type, old));
     }
 
@@ -113,13 +121,15 @@ public final class Check {
         ClassTable about = record instanceof OnDataSource on
                 ? context.classOf(on.dataSource().name()).orElse(null)
                 : subject;
-        Node within = record instanceof Node own ? own : node;
-        var here = new Check(findings, context, about, within);
+        List<Object> chain = record instanceof Node
+                ? List.of(record)
+                : Stream.concat(Stream.of(record), within.stream()).toList();
+        var here = new Check(findings, context, about, chain);
         findings.checks().put(findings.placeOf(record), here);
         for (Setting setting : Shapes.settings(record.getClass())) {
             Object value = setting.valueIn(record);
             Context inner = record instanceof NodeType type ? type.contextOf(setting.key(), context) : context;
-            var inside = new Check(findings, inner, about, within);
+            var inside = new Check(findings, inner, about, chain);
             if (record instanceof NodeType)
                 findings.checks().put(Json.pointer(findings.placeOf(record), setting.key()), inside);
             if (value != null) inside.walk(value);

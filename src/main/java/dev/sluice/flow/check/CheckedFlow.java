@@ -1,5 +1,6 @@
 package dev.sluice.flow.check;
 
+import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
@@ -7,7 +8,9 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.Sent;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.shape.ShapeReader;
@@ -18,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /** A flow's document, read and checked. Places are relative to the flow. It may have problems and still be shown. */
@@ -36,10 +40,11 @@ public final class CheckedFlow {
         findings = new Findings(reader, renames, earlier, new Problems(), new LinkedHashMap<>(), new HashMap<>());
         var version = new Library.Version(new UUID(0, 0), 0, flow);
         for (Action action : flow.actions())
-            new Check(findings, Context.of(library, version, action), null, null).walk(action);
+            new Check(findings, Context.of(library, version, action), null, List.of()).walk(action);
         flow.actions().stream()
                 .findFirst()
-                .ifPresent(first -> flow.check(new Check(findings, Context.of(library, version, first), null, null)));
+                .ifPresent(
+                        first -> flow.check(new Check(findings, Context.of(library, version, first), null, List.of())));
     }
 
     public static CheckedFlow of(JsonNode document, Library library, Renames renames, Optional<Flow> earlier) {
@@ -52,8 +57,21 @@ public final class CheckedFlow {
         return checked;
     }
 
-    /** Adds a problem for each class that this user may not build on. Gives whether there were none. */
-    public boolean allowsAuthor(User author, Schema schema) {
+    /** Adds a problem for each class and secret that this user may not build on. Gives whether there were none. */
+    public boolean allowsAuthor(User author, Schema schema, Supplier<List<Secrets.Listed>> secrets) {
+        boolean allowed = true;
+        for (Sent sent : Shapes.all(Sent.class, flow).toList()) {
+            for (String name : sent.secrets()) {
+                Optional<Secrets.Listed> secret = Named.find(secrets.get(), name);
+                if (author.isAdmin() && secret.isEmpty())
+                    findings.warnings().add(placeOf(sent), "The secret %s has not been set yet.".formatted(name));
+                if (author.isAdmin()
+                        || secret.filter(found -> found.isSharedWith(author)).isPresent()) continue;
+                findings.problems()
+                        .add(placeOf(sent), "No admin has shared a secret called %s with you.".formatted(name));
+                allowed = false;
+            }
+        }
         List<ClassRef> closed = Shapes.all(ClassRef.class, flow)
                 .filter(used -> schema.find(used.name())
                         .filter(table -> !table.isEditedBy(author))
@@ -61,7 +79,7 @@ public final class CheckedFlow {
                 .toList();
         closed.forEach(used -> findings.problems()
                 .add(placeOf(used), "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
-        return closed.isEmpty();
+        return allowed && closed.isEmpty();
     }
 
     /** As it was given, with the revisions made. */

@@ -1,13 +1,20 @@
 package dev.sluice.flow.local;
 
+import dev.sluice.value.filter.Filter;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -17,18 +24,57 @@ public final class Contents {
     private static final class Slot {
         Held held;
 
-        Slot(Held held) {
+        final long position;
+
+        Slot(Held held, long position) {
             this.held = held;
+            this.position = position;
         }
     }
 
-    private final Map<String, Slot> byId = new LinkedHashMap<>();
+    private final SequencedMap<String, Slot> byId = new LinkedHashMap<>();
     private final Set<String> pending = new LinkedHashSet<>();
     /** For access by position. Dropping objects empties it, and it is filled again when it is next needed. */
     private final List<Slot> inOrder = new ArrayList<>();
 
+    /** By property and value. Each is made when a filter first needs it, and kept up from then on. */
+    private final Map<String, Map<JsonNode, Set<Slot>>> indexes = new HashMap<>();
+
+    private long added;
+
     public int size() {
         return byId.size();
+    }
+
+    /** Those whose property, which is no list, has one of these values, in their order. */
+    List<Held> having(String property, Set<JsonNode> values) {
+        return slots(property, values)
+                .flatMap(Set::stream)
+                .sorted(Comparator.comparingLong(slot -> slot.position))
+                .map(slot -> slot.held)
+                .toList();
+    }
+
+    long countHaving(String property, Set<JsonNode> values) {
+        return slots(property, values).mapToLong(Set::size).sum();
+    }
+
+    private Stream<Set<Slot>> slots(String property, Set<JsonNode> values) {
+        Map<JsonNode, Set<Slot>> index = indexes.computeIfAbsent(
+                property,
+                _ -> byId.values().stream()
+                        .collect(Collectors.groupingBy(
+                                slot -> keyOf(slot, property), Collectors.toCollection(HashSet::new))));
+        return values.stream().map(value -> index.getOrDefault(value, Set.of()));
+    }
+
+    private static JsonNode keyOf(Slot slot, String property) {
+        return Filter.Test.plain(slot.held.object().path(property));
+    }
+
+    private void unindex(Slot slot) {
+        indexes.forEach((property, index) -> index.computeIfPresent(
+                keyOf(slot, property), (_, slots) -> slots.remove(slot) && slots.isEmpty() ? null : slots));
     }
 
     Optional<Held> find(String id) {
@@ -48,6 +94,8 @@ public final class Contents {
         return new ArrayNode(JsonNodeFactory.instance, new AbstractList<JsonNode>() {
             @Override
             public JsonNode get(int index) {
+                // A loop that takes the first object and removes it would otherwise fill the list in every round.
+                if (index == 0) return byId.firstEntry().getValue().held.object();
                 if (inOrder.isEmpty()) inOrder.addAll(byId.values());
                 return inOrder.get(index).held.object();
             }
@@ -76,17 +124,20 @@ public final class Contents {
 
     private void put(Held held) {
         Slot slot = byId.computeIfAbsent(held.id(), _ -> {
-            var added = new Slot(held);
-            if (!inOrder.isEmpty()) inOrder.add(added);
-            return added;
+            var fresh = new Slot(held, added++);
+            if (!inOrder.isEmpty()) inOrder.add(fresh);
+            return fresh;
         });
+        unindex(slot);
         slot.held = held;
+        indexes.forEach((property, index) -> index.computeIfAbsent(keyOf(slot, property), _ -> new HashSet<>())
+                .add(slot));
         if (held.pending()) pending.add(held.id());
         else pending.remove(held.id());
     }
 
     private void drop(List<String> ids) {
-        ids.forEach(byId::remove);
+        for (String id : ids) Optional.ofNullable(byId.remove(id)).ifPresent(this::unindex);
         ids.forEach(pending::remove);
         inOrder.clear();
     }

@@ -29,11 +29,17 @@ public record Handover(Map<String, JsonNode> values, Map<String, List<Held>> obj
         return handover;
     }
 
+    public JsonNode valueOf(String name) {
+        List<Held> held = objects.get(name);
+        return held == null
+                ? values.getOrDefault(name, Json.NULL)
+                : Json.array().addAll(held.stream().map(Held::object).toList());
+    }
+
     /** As the outside sees it. */
     public ObjectNode toJson() {
         ObjectNode json = Json.object().setAll(values);
-        objects.forEach((name, held) ->
-                json.putArray(name).addAll(held.stream().map(Held::object).toList()));
+        objects.keySet().forEach(name -> json.set(name, valueOf(name)));
         return json;
     }
 }

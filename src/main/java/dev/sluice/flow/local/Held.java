@@ -2,7 +2,11 @@ package dev.sluice.flow.local;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.User;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Scope;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import java.time.Instant;
@@ -11,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -20,17 +25,45 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param given null once it is in the database; until then, the properties that it was created with
  * @param changed the properties that have been set since it was created, read or saved
+ * @param content for a file, its bytes that are not saved yet
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record Held(JsonNode object, @Nullable List<String> given, List<String> changed) {
+public record Held(
+        JsonNode object,
+        @Nullable List<String> given,
+        List<String> changed,
+        @Nullable UUID content) {
 
     public static Held stored(JsonNode object) {
-        return new Held(object, null, List.of());
+        return new Held(object, null, List.of(), null);
     }
 
     public static Held created(
             ClassTable table, JsonNode values, ValueType.Spelling spelling, UUID id, Instant now, User by) {
-        return new Held(table.newObject(values, spelling, id, now, by), List.copyOf(values.propertyNames()), List.of());
+        return new Held(
+                table.newObject(values, spelling, id, now, by), List.copyOf(values.propertyNames()), List.of(), null);
+    }
+
+    public static Held createdFile(
+            ClassTable table,
+            FileContent file,
+            JsonNode values,
+            ValueType.Spelling spelling,
+            Scope scope,
+            Writes database) {
+        ObjectNode object = table.newFile(file.facts(), values, spelling, scope.newId(), scope.now(), scope.caller());
+        return new Held(
+                object,
+                Stream.of(values, file.facts())
+                        .flatMap(given -> given.propertyNames().stream())
+                        .distinct()
+                        .toList(),
+                List.of(),
+                database.stage(file));
+    }
+
+    public FileContent content(ClassTable table, Reads database) {
+        return database.content(table, object, content);
     }
 
     public String id() {
@@ -51,12 +84,13 @@ public record Held(JsonNode object, @Nullable List<String> given, List<String> c
         values.forEachEntry((name, value) -> {
             if (!Json.same(value, object.path(name))) names.add(name);
         });
-        return new Held(Json.object().setAll(object.asObject()).setAll(values.asObject()), given, List.copyOf(names));
+        return new Held(
+                Json.object().setAll(object.asObject()).setAll(values.asObject()), given, List.copyOf(names), content);
     }
 
     /** The database's newer copy of this object, with the pending changes kept. */
     Held over(JsonNode stored) {
-        return new Held(Json.object().setAll(stored.asObject()).setAll(values(changed)), null, changed);
+        return new Held(Json.object().setAll(stored.asObject()).setAll(values(changed)), null, changed, content);
     }
 
     ObjectNode values(Collection<String> names) {

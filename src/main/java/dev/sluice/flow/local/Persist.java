@@ -11,19 +11,23 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Scope;
 import dev.sluice.value.Json;
+import dev.sluice.value.Type;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Saves pending objects from any number of data sources, all or none. */
 public final class Persist {
@@ -40,10 +44,9 @@ public final class Persist {
     private final Writes database;
     private final Instant now;
     private final JsonNode stamps;
-    /** By id: one object may be pending in two data sources. */
-    private final Map<String, Write> writes = new LinkedHashMap<>();
-    /** New objects that turned out to be existing ones, by the id of the existing one. */
-    private final Map<Source, Map<String, List<Held>>> absorbed = new LinkedHashMap<>();
+    private final Map<Source, List<Held>> pending = new LinkedHashMap<>();
+    /** For each new object that turned out to be an existing one, the id of that one. */
+    private final Map<String, String> absorbedBy = new HashMap<>();
 
     public Persist(Scope scope, Writes database) {
         this.database = database;
@@ -53,80 +56,118 @@ public final class Persist {
                 .put("updatedBy", scope.caller().id().toString());
     }
 
-    public Persist add(Source source, List<Held> pending) {
-        Map<Boolean, List<Held>> stored = pending.stream().collect(Collectors.partitioningBy(source::isStored));
-        List<Held> updates = stored.getOrDefault(true, List.of());
-        List<Held> creates = stored.getOrDefault(false, List.of());
-        for (Held held : updates) update(source.table(), held.id(), held.values(held.changed()));
-        for (Held held : creates)
-            writes.merge(
-                    held.id(),
-                    new Write.Create(source.table(), held.object()),
-                    (first, _) -> with(first, held.values(held.changed())));
-        source.markSaved(updates, stamps);
-        source.markSaved(creates, Json.object());
+    public Persist add(Source source, List<Held> objects) {
+        pending.put(source, objects);
         return this;
     }
 
     /** Like {@link #add}, but a new object whose key is taken updates the object that has it. */
-    public Persist upsert(Source source, List<Held> pending, Property key) {
-        Set<JsonNode> keys = pending.stream()
-                .filter(held -> !source.isStored(held))
-                .map(held -> keyOf(held.object(), key))
-                .filter(value -> !value.isNull())
-                .collect(Collectors.toSet());
-        Map<JsonNode, String> owners = new HashMap<>();
+    public Persist upsert(Source source, List<Held> objects, Property key) {
+        Function<JsonNode, JsonNode> keyOf = object -> Filter.Test.plain(object.path(key.name()));
+        Map<Boolean, List<Held>> byStored = objects.stream().collect(Collectors.partitioningBy(source::isStored));
+        List<Held> fresh = requireNonNull(byStored.get(false)).stream()
+                .filter(held -> !keyOf.apply(held.object()).isNull())
+                .toList();
+        Set<JsonNode> keys = fresh.stream().map(Held::object).map(keyOf).collect(Collectors.toSet());
+        // Otherwise two runs could both find a key free, and one would fail to create it.
+        database.lockValuesOf(source.table(), key);
+        Map<String, JsonNode> keyById = new HashMap<>();
         database.find(Query.of(source.table(), new Filter.Test(PropertyPath.of(key), Op.IN, keys), keys.size()))
-                .forEach(object ->
-                        owners.put(keyOf(object, key), object.path("id").stringValue()));
-        Map<String, List<Held>> clashing = new LinkedHashMap<>();
-        List<Held> plain = new ArrayList<>();
-        for (Held held : pending) {
-            JsonNode value = keyOf(held.object(), key);
-            String owner = source.isStored(held) || value.isNull() ? null : owners.putIfAbsent(value, held.id());
-            (owner == null ? plain : clashing.computeIfAbsent(owner, _ -> new ArrayList<>())).add(held);
+                .forEach(object -> keyById.put(object.path("id").stringValue(), keyOf.apply(object)));
+        requireNonNull(byStored.get(true)).stream()
+                .filter(held -> held.changed().contains(key.name()))
+                .forEach(held -> keyById.put(held.id(), keyOf.apply(held.object())));
+        Map<JsonNode, String> owners = new HashMap<>();
+        keyById.forEach((id, value) -> owners.put(value, id));
+        for (Held held : fresh) {
+            String owner = owners.putIfAbsent(keyOf.apply(held.object()), held.id());
+            if (owner != null) absorbedBy.put(held.id(), owner);
         }
-        add(source, plain);
-        clashing.forEach((owner, objects) -> objects.forEach(held -> update(
-                source.table(), owner, held.values(requireNonNull(held.given())).setAll(held.values(held.changed())))));
-        absorbed.put(source, clashing);
-        return this;
+        return add(source, objects);
     }
 
     public Outcome save() {
+        // By id: one object may be pending in two data sources.
+        Map<String, Write> writes = new LinkedHashMap<>();
+        pending.forEach((source, objects) -> objects.forEach(held -> {
+            Write write = writeOf(source, held.with(redirected(source.table(), held)));
+            if (write instanceof Write.Create || changes(write).size() > 0)
+                writes.merge(write.id(), write, (first, _) -> merged(first, write, held));
+        }));
         List<Change> changes = writes.isEmpty() ? List.of() : database.save(List.copyOf(writes.values()), now);
-        absorbed.forEach((source, clashing) -> {
-            source.remove(clashing.values().stream().flatMap(List::stream).toList());
-            source.hold(changes.stream()
-                    .filter(change -> clashing.containsKey(change.id()))
-                    .map(change -> Held.stored(change.after()))
-                    .toList());
-        });
+        pending.forEach((source, objects) -> follow(source, objects, changes));
         int created = (int)
                 changes.stream().filter(change -> change.before().isNull()).count();
         return new Outcome(created, changes.size() - created);
     }
 
-    private void update(ClassTable table, String id, JsonNode values) {
-        if (!values.isEmpty()) writes.merge(id, new Write.Update(table, id, values), (first, _) -> with(first, values));
+    private Write writeOf(Source source, Held held) {
+        String owner = absorbedBy.get(held.id());
+        if (owner != null)
+            return new Write.Update(
+                    source.table(),
+                    owner,
+                    held.values(requireNonNull(held.given())).setAll(held.values(held.changed())),
+                    held.content());
+        if (source.isStored(held))
+            return new Write.Update(source.table(), held.id(), held.values(held.changed()), held.content());
+        return new Write.Create(source.table(), held.object(), held.content());
     }
 
-    private static Write with(Write write, JsonNode values) {
-        return switch (write) {
-            case Write.Create create ->
-                new Write.Create(
-                        create.table(),
-                        Json.object().setAll(create.object().asObject()).setAll(values.asObject()));
-            case Write.Update update ->
-                new Write.Update(
-                        update.table(),
-                        update.id(),
-                        Json.object().setAll(update.values().asObject()).setAll(values.asObject()));
-            case Write.Delete delete -> delete;
-        };
+    /** Its references to objects that were absorbed, each pointing to the object that lives on. */
+    private ObjectNode redirected(ClassTable table, Held held) {
+        ObjectNode values = Json.object();
+        UnaryOperator<JsonNode> follow = id -> Json.of(absorbedBy.getOrDefault(id.stringValue(), id.stringValue()));
+        for (Property property :
+                absorbedBy.isEmpty() ? List.<Property>of() : table.definition().properties()) {
+            JsonNode value = held.object().path(property.name());
+            if (property.type() != Type.REFERENCE || value.isNull()) continue;
+            JsonNode followed = value.isArray()
+                    ? Json.array().addAll(value.valueStream().map(follow).toList())
+                    : follow.apply(value);
+            if (!followed.equals(value)) values.set(property.name(), followed);
+        }
+        return values;
     }
 
-    private static JsonNode keyOf(JsonNode object, Property key) {
-        return Filter.Test.plain(object.path(key.name()));
+    private static JsonNode changes(Write write) {
+        return write instanceof Write.Update update ? update.values() : ((Write.Create) write).object();
+    }
+
+    private static Write merged(Write first, Write second, Held held) {
+        ObjectNode values = Json.object()
+                .setAll(changes(first).asObject())
+                .setAll(
+                        second instanceof Write.Create
+                                ? held.values(held.changed())
+                                : changes(second).asObject());
+        UUID content = second.content() != null ? second.content() : first.content();
+        return first instanceof Write.Create
+                ? new Write.Create(first.table(), values, content)
+                : new Write.Update(first.table(), first.id(), values, content);
+    }
+
+    /** Brings a data source into line with what was saved. */
+    private void follow(Source source, List<Held> objects, List<Change> changes) {
+        List<Held> absorbed = objects.stream()
+                .filter(held -> absorbedBy.containsKey(held.id()))
+                .toList();
+        List<Held> kept = objects.stream()
+                .filter(held -> !absorbedBy.containsKey(held.id()))
+                .toList();
+        for (Held held : kept) {
+            ObjectNode references = redirected(source.table(), held);
+            if (!references.isEmpty()) source.update(List.of(held), references);
+        }
+        source.markSaved(kept.stream().filter(source::isStored).toList(), stamps);
+        source.markSaved(kept.stream().filter(held -> !source.isStored(held)).toList(), Json.object());
+        if (absorbed.isEmpty()) return;
+        Set<String> owners =
+                absorbed.stream().map(held -> absorbedBy.get(held.id())).collect(Collectors.toSet());
+        source.remove(absorbed);
+        source.hold(changes.stream()
+                .filter(change -> owners.contains(change.id()))
+                .map(change -> Held.stored(change.after()))
+                .toList());
     }
 }

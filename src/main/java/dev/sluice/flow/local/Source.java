@@ -2,12 +2,10 @@ package dev.sluice.flow.local;
 
 import dev.sluice.data.Reads;
 import dev.sluice.data.classes.ClassTable;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
-import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
 import dev.sluice.value.filter.Vocabulary;
@@ -107,18 +105,14 @@ public final class Source {
                         : objects.get().stream().map(Held::object).toList());
     }
 
-    /** A loop that changes each object by its id would otherwise take quadratic time. */
+    /** A loop that finds each object by its id or another key would otherwise take quadratic time. */
     private List<Held> candidates(Filter filter) {
-        for (Filter part : filter instanceof Filter.All all ? all.parts() : List.<Filter>of()) {
-            if (part instanceof Filter.Test(var property, Op op, var ids)
-                    && op == Op.EQ
-                    && property.equals(PropertyPath.of(ObjectClass.ID))) {
-                return ids.stream()
-                        .flatMap(id -> find(id.stringValue()).stream())
-                        .toList();
-            }
-        }
-        return all();
+        return (filter instanceof Filter.All all ? all.parts().stream() : Stream.<Filter>empty())
+                .flatMap(part -> part instanceof Filter.Test test && test.isLookUp() ? Stream.of(test) : Stream.empty())
+                .min(Comparator.comparingLong(
+                        test -> contents.countHaving(test.property().toString(), test.values())))
+                .map(test -> contents.having(test.property().toString(), test.values()))
+                .orElseGet(this::all);
     }
 
     public void add(List<Held> objects) {

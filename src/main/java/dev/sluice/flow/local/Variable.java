@@ -26,4 +26,8 @@ public record Variable(
 
         @Help("Sends each change to whoever is following the run.")
         boolean streamable)
-        implements Typed {}
+        implements Typed {
+    public static Variable of(String name, Type type) {
+        return new Variable(name, null, null, type, false, List.of(), null, null, null, null, false, false);
+    }
+}

@@ -8,6 +8,14 @@ import java.util.List;
 
 @Inline
 public record DataSourceRef(String name) implements Ref {
+    public void requireFiles(Check check) {
+        check.context()
+                .classOf(name)
+                .filter(table -> !table.isFile())
+                .ifPresent(table -> check.problem(
+                        this, "%s holds objects of %s, which is no file class.".formatted(name, table.name())));
+    }
+
     @Override
     public String noun() {
         return "data source";

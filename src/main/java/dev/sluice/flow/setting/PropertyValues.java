@@ -28,6 +28,10 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
         });
     }
 
+    public void requireOne(Check check) {
+        if (json.template().isArray()) check.problem(this, "This must be one object of properties and their values.");
+    }
+
     /** Only names can be checked on save. Whether a value fits is a failure that a flow can catch. */
     private static void checkOne(JsonNode values, ClassTable table, String place, Problems problems) {
         if (!values.isObject() && !Binding.isBound(values))

@@ -3,6 +3,7 @@ package dev.sluice.run.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Stop;
@@ -19,13 +20,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** One run, for as long as this server is running it. */
@@ -33,9 +37,11 @@ public final class Execution {
     /** Stops a run whose journal is full. No frame has this path. */
     private static final String FULL = ":full";
 
+    private static final int MAX_DEPTH = 5;
+
     private final Run head;
     private final Start start;
-    private final Gates gates;
+    private final Host host;
     private final Place root;
     private final Recorder recorder;
     private final Branches branches;
@@ -44,21 +50,45 @@ public final class Execution {
     private final Set<String> savedIds = new HashSet<>();
     private final CompletableFuture<Run> answer = new CompletableFuture<>();
     private final CompletableFuture<Run> ended = new CompletableFuture<>();
+    private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
+    private final Set<Execution> children = ConcurrentHashMap.newKeySet();
+    private int depth;
     private Duration idle = Duration.ZERO;
     private volatile boolean keepsLog = true;
 
-    private Execution(Run head, Start start, Gates gates, long server) {
+    private Execution(Run head, Start start, Host host) {
         this.head = head;
         this.start = start;
-        this.gates = gates;
+        this.host = host;
         UUID flow = start.context().version().flowId();
         root = new Place(start.context(), "", null, null, null);
         recorder = new Recorder(
-                new Journal(head, new Journal.Owners(flow, start.caller().id(), server)), gates.database(), flow);
+                new Journal(head, new Journal.Owners(flow, start.caller().id(), host.serverId())),
+                host.gates().database(),
+                flow);
         branches = new Branches(recorder, this::announce);
     }
 
-    public static Execution begin(Start start, Gates gates, long server) {
+    public static Execution begin(Start start, Host host) {
+        return begin(start, host, null, 0);
+    }
+
+    /** A run that this one starts. Nothing of it is stored yet. */
+    Execution child(Context context, Handover params) {
+        if (depth == MAX_DEPTH) throw Failure.limit("Runs can start runs at most %d deep.".formatted(MAX_DEPTH));
+        return begin(
+                new Start(start.caller(), context, params, "the flow " + head.flow(), null), host, id(), depth + 1);
+    }
+
+    void launch(Execution child, DSLContext transaction, CompletableFuture<Boolean> stored) {
+        child.recorder.journal().commit(transaction);
+        children.add(child);
+        var _ = child.ended.whenComplete((_, _) -> children.remove(child));
+        if (interrupts.isCancelled()) child.cancel();
+        host.children().launch(child, stored);
+    }
+
+    private static Execution begin(Start start, Host host, @Nullable UUID parent, int depth) {
         Instant now = Ids.now();
         Library.Version version = start.context().version();
         var head = new Run(
@@ -67,7 +97,7 @@ public final class Execution {
                 start.context().action().name(),
                 version.isDraft() ? null : version.number(),
                 start.caller().name(),
-                null,
+                parent,
                 start.trigger(),
                 Run.Status.RUNNING,
                 now,
@@ -76,34 +106,43 @@ public final class Execution {
                 null,
                 Usage.NONE,
                 List.of());
-        var run = new Execution(head, start, gates, server);
+        var run = new Execution(head, start, host);
+        run.depth = depth;
         run.recorder.note(
                 run.root,
                 new Event.RunStarted(
-                        start.params(), start.request(), version.isDraft() ? ShapeWriter.write(version.flow()) : null));
+                        start.params(),
+                        start.request(),
+                        version.isDraft() ? ShapeWriter.write(version.flow()) : null,
+                        start.context().library().revision(),
+                        depth));
+        if (!start.context().action().logs()) run.keepNoLog();
         return run;
     }
 
     /** Takes a run over. It is ours once {@link #store} has succeeded. */
-    public static Execution resume(Run head, Start start, List<Entry> entries, Gates gates, long server) {
-        var run = new Execution(head, start, gates, server);
+    public static Execution resume(Run head, Start start, List<Entry> entries, Host host) {
+        var run = new Execution(head, start, host);
         for (Entry entry : entries) {
             run.recorder.journal().restore(entry);
             run.past.add(entry);
             run.noteSaved(requireNonNullElse(entry.changes(), List.of()));
-            if (entry.asEvent().orElse(null) instanceof Event.RunResumed(long idleMs))
-                run.idle = Duration.ofMillis(idleMs);
+            switch (entry.asEvent().orElse(null)) {
+                case Event.RunStarted started -> run.depth = started.depth();
+                case Event.RunResumed resumed -> run.idle = Duration.ofMillis(resumed.idleMs());
+                case Event.LogsOff _ -> run.keepsLog = false;
+                case null, default -> {}
+            }
         }
         run.idle = run.idle.plus(Duration.between(entries.getLast().at(), Instant.now()));
         run.recorder.note(run.root, new Event.RunResumed(run.idle.toMillis()));
         return run;
     }
 
-    /** Commits what there is, so that the run can be found and outlives this server. Gives it as it now stands. */
-    public Run store() {
+    /** Commits what there is, so that the run can be found and outlives this server. */
+    public void store() {
         try {
             recorder.commit();
-            return recorder.locked(recorder.journal()::summary);
         } catch (Lost _) {
             throw unavailable();
         }
@@ -130,7 +169,7 @@ public final class Execution {
                 } catch (Failure tooLarge) {
                     recorder.note(root, failed(tooLarge));
                 }
-                if (keepsLog && start.context().action().logs()) recorder.commit();
+                if (keepsLog) recorder.commit();
                 else recorder.commitWith(_ -> {}, recorder.journal()::erase);
                 return recorder.journal().summary();
             });
@@ -189,6 +228,12 @@ public final class Execution {
         }
     }
 
+    /** Blocks like {@link #answer}, or until a respond node has answered before that. */
+    public Optional<Event.Responded> response() {
+        CompletableFuture.anyOf(response, answer).handle((_, _) -> true).join();
+        return Optional.ofNullable(response.getNow(null));
+    }
+
     /** Fails if this server has let go of the run. */
     public CompletableFuture<Run> ended() {
         return ended;
@@ -196,6 +241,7 @@ public final class Execution {
 
     public void cancel() {
         interrupts.cancel();
+        children.forEach(Execution::cancel);
     }
 
     /** Stops as a crash would: the run stays as it was at its last commit. */
@@ -254,7 +300,17 @@ public final class Execution {
     }
 
     void keepNoLog() {
-        keepsLog = false;
+        recorder.locked(() -> {
+            if (keepsLog) recorder.note(root, new Event.LogsOff());
+            keepsLog = false;
+            return true;
+        });
+    }
+
+    void respond(Event.Responded responded) {
+        // The caller is told of a run that can be looked up, and that outlives this server.
+        recorder.commit();
+        response.complete(responded);
     }
 
     Set<String> savedIds() {
@@ -266,7 +322,7 @@ public final class Execution {
     }
 
     Gates gates() {
-        return gates;
+        return host.gates();
     }
 
     Recorder recorder() {

@@ -2,6 +2,7 @@ package dev.sluice.run.engine;
 
 import dev.sluice.data.DataGate;
 import dev.sluice.model.Models;
+import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
@@ -9,4 +10,4 @@ import org.springframework.stereotype.Component;
 
 /** Every way out of a run. */
 @Component
-public record Gates(Database database, DataGate data, Models models, Network network, Scripts scripts) {}
+public record Gates(Database database, DataGate data, Models models, Network network, Mail mail, Scripts scripts) {}

@@ -170,8 +170,9 @@ final class Recorder {
     RuntimeException explained(RuntimeException thrown) {
         if (thrown instanceof Failure || thrown instanceof Stop || thrown instanceof Jump || thrown instanceof Lost)
             return thrown;
-        if (Database.isOutOfReach(thrown)) return lose(thrown);
-        return bug(thrown);
+        return Database.tooMuch(thrown)
+                .<RuntimeException>map(failure -> failure)
+                .orElseGet(() -> Database.isOutOfReach(thrown) ? lose(thrown) : bug(thrown));
     }
 
     Failure bug(Throwable thrown) {

@@ -16,6 +16,7 @@ import dev.sluice.flow.local.Handover;
 import dev.sluice.run.engine.Recorder.Done;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
+import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import java.time.Duration;
@@ -25,10 +26,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jooq.DSLContext;
 
 /** The verbs, as they work in a live run. */
 record RunFrame(Execution run, Place place) implements Frame {
@@ -58,58 +61,46 @@ record RunFrame(Execution run, Place place) implements Frame {
     public <T> T read(String name, Class<T> type, BiFunction<Scope, Reads, T> work) {
         return once(name, Verb.READ, type, () -> {
             run.checkpoint(place);
-            Reads reads = new UnlockingReads(
-                    run.gates()
-                            .data()
-                            .insideFlow(
-                                    run.start().caller(), context().library().schema()),
-                    run.recorder());
+            Reads reads = new UnlockingReads(data(run.gates().database().sql()), run.recorder());
             return inMemory(name, Verb.READ, scope -> work.apply(scope, reads));
         });
     }
 
     @Override
     public <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work) {
-        return once(
-                name,
-                Verb.WRITE,
-                type,
-                () -> run.recorder().locked(() -> {
-                    run.checkpoint(place);
-                    var scope = new StepScope(run, place, name);
-                    List<Change> changes = new ArrayList<>();
-                    List<T> result = new ArrayList<>(1);
-                    run.recorder()
-                            .commitWith(
-                                    sql -> {
-                                        result.add(work.apply(
-                                                scope,
-                                                new NotedWrites(
-                                                        run.gates()
-                                                                .data()
-                                                                .insideFlow(
-                                                                        scope.caller(),
-                                                                        context()
-                                                                                .library()
-                                                                                .schema(),
-                                                                        sql),
-                                                        changes)));
-                                        run.recorder()
-                                                .append(
-                                                        place,
-                                                        new Done(
-                                                                name,
-                                                                Verb.WRITE,
-                                                                result.getFirst(),
-                                                                null,
-                                                                scope.staged(),
-                                                                changes));
-                                    },
-                                    _ -> {});
-                    run.noteSaved(changes);
-                    apply(scope.staged());
-                    return result.getFirst();
-                }));
+        return once(name, Verb.WRITE, type, () -> run.recorder().locked(() -> commitWrite(name, work)));
+    }
+
+    private <T> T commitWrite(String name, BiFunction<Scope, Writes, T> work) {
+        run.checkpoint(place);
+        var scope = new StepScope(run, place, name);
+        List<Change> changes = new ArrayList<>();
+        List<T> result = new ArrayList<>(1);
+        var stored = new CompletableFuture<Boolean>();
+        try {
+            run.recorder()
+                    .commitWith(
+                            sql -> {
+                                result.add(work.apply(scope, new NotedWrites(data(sql), changes)));
+                                run.recorder()
+                                        .append(
+                                                place,
+                                                new Done(
+                                                        name,
+                                                        Verb.WRITE,
+                                                        result.getFirst(),
+                                                        null,
+                                                        scope.staged(),
+                                                        changes));
+                            },
+                            sql -> scope.children().forEach(child -> run.launch(child, sql, stored)));
+            stored.complete(true);
+        } finally {
+            stored.complete(false);
+        }
+        run.noteSaved(changes);
+        apply(scope.staged());
+        return result.getFirst();
     }
 
     @Override
@@ -201,18 +192,32 @@ record RunFrame(Execution run, Place place) implements Frame {
     /** Gives what the journal has for this verb, or else does it. {@code perform} records its own success. */
     private <T> T once(String name, Verb verb, Class<T> type, Supplier<T> perform) {
         Entry recorded = run.past().take(path(), name);
+        Limit limit = place.limit();
         T result;
         try {
             result = recorded != null ? recorded.outcome(type) : perform.get();
         } catch (RuntimeException e) {
-            RuntimeException thrown = run.recorder().explained(e);
+            RuntimeException thrown = limit != null && Database.wasCancelled(e)
+                    ? new Stop(limit.tightest().path())
+                    : run.recorder().explained(e);
             if (recorded == null) record(Done.throwing(name, verb, thrown));
             throw thrown;
         }
-        Limit limit = place.limit();
+        if (result instanceof Event.Responded responded) run.respond(responded);
         if (limit != null && result instanceof Event.ModelReplied replied)
             limit.meter(replied.reply().usage());
         return result;
+    }
+
+    /** Its statements can't be interrupted, so the database is asked to end them when time is up. */
+    private Writes data(DSLContext sql) {
+        Limit limit = place.limit();
+        DSLContext bounded = limit == null
+                ? sql
+                : Database.within(limit.tightest().deadline().minus(run.activeTime()), sql);
+        return run.gates()
+                .data()
+                .insideFlow(run.start().caller(), context().library().schema(), bounded);
     }
 
     private <T> T inMemory(String name, Verb verb, Function<Scope, T> work) {
@@ -258,13 +263,22 @@ record RunFrame(Execution run, Place place) implements Frame {
 
     private <T> T interruptibly(Call<T> work) {
         Gates gates = run.gates();
-        var outside = new Outside(gates.models(), gates.network(), gates.scripts(), run.liveText(place));
+        Outside.Snapshot snapshot = names -> run.recorder().locked(() -> new StepScope(run, place, "").snapshot(names));
+        var outside = new Outside(
+                gates.models(),
+                gates.network(),
+                gates.mail(),
+                gates.scripts(),
+                data(gates.database().sql()),
+                snapshot,
+                run.liveText(place));
         try (Interrupts.Window window = run.interrupts().open()) {
             Optional<Future<?>> alarm = Optional.ofNullable(place.limit())
                     .map(Limit::tightest)
                     .map(limit ->
                             Alarms.after(limit.deadline().minus(run.activeTime()), () -> window.stop(limit.path())));
             try {
+                if (window.stopped().isPresent()) throw new InterruptedException();
                 return work.make(outside);
             } catch (InterruptedException _) {
                 throw window.stopped().orElseGet(() -> new Stop(Stop.CANCELLED));

@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Source;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.script.Template;
+import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -19,9 +23,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -31,6 +40,7 @@ final class StepScope implements Scope {
     private final Place place;
     private final String step;
     private final List<Entry.Staged> staged = new ArrayList<>();
+    private final List<Execution> children = new ArrayList<>();
     private @Nullable JsonNode now;
     private int idsMade;
 
@@ -65,15 +75,50 @@ final class StepScope implements Scope {
 
     @Override
     public <T> T resolve(Binding<T> binding) {
-        JsonNode value;
+        return binding.accept(naming(binding, () -> run.gates().scripts().resolve(binding.template(), this)));
+    }
+
+    @Override
+    public String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape) {
+        return naming(
+                binding,
+                () -> run.gates()
+                        .scripts()
+                        .splice(
+                                Template.of(binding.toString()),
+                                this,
+                                (before, value) -> escape.apply(before.toString(), value)));
+    }
+
+    @Override
+    public UUID startRun(Context context, Handover params) {
+        Execution child = run.child(context, params);
+        children.add(child);
+        return child.id();
+    }
+
+    List<Execution> children() {
+        return children;
+    }
+
+    /** A copy of these names' values that later changes don't reach. */
+    Values snapshot(Set<String> names) {
+        Map<String, JsonNode> copy = new HashMap<>();
+        for (String name : names) {
+            JsonNode value = get(name);
+            if (value != null) copy.put(name, value.isArray() ? Json.array().addAll(value.values()) : value);
+        }
+        return Values.of(copy);
+    }
+
+    private <T> T naming(Binding<?> binding, Supplier<T> resolve) {
         try {
-            value = run.gates().scripts().resolve(binding.template(), this);
+            return resolve.get();
         } catch (Failure failure) {
             throw new Failure(
                     failure.code(),
                     "In %s of the node %s, %s".formatted(binding.setting(), place.node(), failure.getMessage()));
         }
-        return binding.accept(value);
     }
 
     @Override

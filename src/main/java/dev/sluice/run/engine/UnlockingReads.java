@@ -1,9 +1,13 @@
 package dev.sluice.run.engine;
 
 import dev.sluice.data.Aggregate;
+import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
+import dev.sluice.data.classes.ClassTable;
 import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Lets go of the run's lock for as long as each query takes. */
@@ -11,6 +15,11 @@ record UnlockingReads(Reads reads, Recorder recorder) implements Reads {
     @Override
     public List<JsonNode> find(Query query) {
         return recorder.unlocked(() -> reads.find(query));
+    }
+
+    @Override
+    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
+        return recorder.unlocked(() -> reads.content(table, file, staged));
     }
 
     @Override

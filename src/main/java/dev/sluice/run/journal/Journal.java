@@ -32,7 +32,7 @@ public final class Journal {
     private static final String APPEND = "insert into journal values (?, ?, ?)";
     private static final String SUMMARISE = """
             with appended as (%s)
-            insert into runs (id, flow_id, user_id, status, termination_reasons, owner, summary) values (?, ?, ?, ?, ?, ?, ?)
+            insert into runs (id, flow_id, user_id, parent, status, termination_reasons, owner, summary) values (?, ?, ?, ?::uuid, ?, ?, ?, ?)
             on conflict (id) do update set status = excluded.status, termination_reasons = excluded.termination_reasons,
               owner = excluded.owner, summary = excluded.summary""".formatted(APPEND);
 
@@ -94,6 +94,7 @@ public final class Journal {
         size += bytes.size();
         appended++;
         if (event != null) tally.add(entry, event);
+        if (event instanceof Event.AgentStarted || event instanceof Event.AgentFinished) storedStatus = null;
     }
 
     public boolean hasUncommitted() {
@@ -129,6 +130,7 @@ public final class Journal {
                     runId,
                     owners.flow(),
                     owners.user(),
+                    run.parent(),
                     run.status().toString(),
                     reasons,
                     owners.server(),

@@ -62,7 +62,7 @@ final class Tally {
                 result = finished.result();
                 // Details may hold what a server answered, which is for the flow to see, and not for every caller.
                 error = Optional.ofNullable(finished.error())
-                        .map(info -> new Failure.Info(info.code(), info.message(), info.node(), null))
+                        .map(Failure.Info::withoutDetails)
                         .orElse(null);
             }
             default -> {}

@@ -1,66 +1,76 @@
 package dev.sluice.ui.data;
 
 import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
-import static java.util.Objects.requireNonNullElse;
 
+import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.grid.ColumnTextAlign;
 import com.vaadin.flow.component.grid.Grid;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.provider.SortDirection;
+import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.ClassTable;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
-import dev.sluice.ui.form.ValueFields;
+import dev.sluice.data.sheet.Export;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Time;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
-import dev.sluice.value.ValueType;
+import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** One class's objects, as far as the caller's grants reach. */
 final class ObjectsPage extends Div {
     private final Backend backend;
     private final ClassTable table;
     private final Grid<JsonNode> grid = new Grid<>();
+    private final Span count = caption("");
+    private final Labels labels;
+    private final FilterPanel filter;
+    private String fullText = "";
 
     /** @param classChanged is given the class's name, once it has been changed or deleted */
     ObjectsPage(Backend backend, ClassTable table, Consumer<String> classChanged) {
         this.backend = backend;
         this.table = table;
-        Div bar = div(
-                "bar",
-                new H1(table.name()),
-                span("caption clip grow", requireNonNullElse(table.definition().description(), "")));
+        labels = new Labels(backend);
+        filter = new FilterPanel(table, backend.library().schema(), this::refresh);
+        Div bar = div("bar", new H1(table.name()), count, div("grow"));
+        if (!table.searchable().isEmpty()) bar.add(search());
+        bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
+        if (!backend.caller().onlyViews() && !table.isFile())
+            bar.add(button("Import", "upload", () -> ImportDialog.open(this::objects, this::refresh)));
         if (table.isEditedBy(backend.caller()))
             bar.add(button("Edit class", "pencil", () -> ClassDialog.open(backend, table, classChanged)));
-        if (!backend.caller().onlyViews()) bar.add(primary("New object", "plus", () -> edit(Json.object())));
+        if (!backend.caller().onlyViews())
+            bar.add(primary(table.isFile() ? "Upload a file" : "New object", "plus", () -> edit(Json.object())));
 
         grid.setClassName("objects");
         grid.setSelectionMode(Grid.SelectionMode.NONE);
-        grid.setEmptyStateText("No objects that you may see.");
-        for (Property property : Stream.concat(
-                        table.definition().properties().stream(), Stream.of(ObjectClass.CREATED_AT))
-                .toList()) {
-            Grid.Column<JsonNode> column = grid.addColumn(
-                            object -> Texts.shorten(Json.spliced(object.path(property.name())), 80))
-                    .setHeader(property.name())
-                    .setAutoWidth(true)
-                    .setResizable(true);
-            if (property.valueType().hasOrder()) column.setSortProperty(property.name());
-            if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
-        }
+        grid.setEmptyStateText("No objects to show. Add one, or import a spreadsheet.");
+        Stream.of(table.definition().fileFacts(), table.definition().properties())
+                .flatMap(List::stream)
+                .forEach(this::addColumn);
+        grid.addComponentColumn(object ->
+                        new Time(Instant.parse(object.path("createdAt").stringValue()), "caption"))
+                .setHeader("createdAt")
+                .setSortProperty("createdAt")
+                .setWidth("130px")
+                .setFlexGrow(0);
         grid.addComponentColumn(object -> iconButton("Open", "pencil", () -> edit(object)))
                 .setWidth("52px")
                 .setFlexGrow(0)
@@ -72,49 +82,62 @@ final class ObjectsPage extends Div {
                     .forEach(order -> sort.addObject()
                             .put("property", order.getSorted())
                             .put("descending", order.getDirection() == SortDirection.DESCENDING));
-            return objects().range(Json.array(), sort, query.getOffset(), query.getLimit()).stream();
+            List<JsonNode> found = objects()
+                    .range(
+                            new DirectObjects.Wanted(filter.conditions(), sort, fullText),
+                            query.getOffset(),
+                            query.getLimit());
+            labels.load(table, found);
+            return found.stream();
         });
         setClassName("screen");
-        add(bar, grid);
+        add(bar, filter, grid);
+        showCount();
+    }
+
+    private void addColumn(Property property) {
+        Grid.Column<JsonNode> column = grid.addColumn(
+                        object -> Texts.shorten(labels.shown(property, object.path(property.name())), 80))
+                .setHeader(property.name())
+                .setAutoWidth(true)
+                .setResizable(true);
+        if (property.valueType().hasOrder()) column.setSortProperty(property.name());
+        if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
+    }
+
+    private TextField search() {
+        var search = new TextField(change -> {
+            fullText = change.getValue().strip();
+            refresh();
+        });
+        search.setAriaLabel("Search");
+        search.setPlaceholder("Search " + String.join(", ", Named.names(table.searchable())));
+        search.setPrefixComponent(new Icon("search"));
+        search.setValueChangeMode(ValueChangeMode.LAZY);
+        return search;
+    }
+
+    private Component exportLink() {
+        DirectObjects objects = objects();
+        return Kit.download("Export", table.name() + ".csv", out -> Export.to(out, objects));
     }
 
     private DirectObjects objects() {
         return backend.data().directly(backend.caller(), backend.library().schema(), table.name());
     }
 
+    private void refresh() {
+        showCount();
+        grid.getDataProvider().refreshAll();
+    }
+
+    private void showCount() {
+        count.setText(Texts.count(
+                objects().count(new DirectObjects.Wanted(filter.conditions(), Json.array(), fullText)),
+                table.isFile() ? "file" : "object"));
+    }
+
     private void edit(JsonNode object) {
-        String id = object.path("id").stringValue("");
-        var fields =
-                new ValueFields(table.definition().properties(), object, property -> ((Property) property).required());
-        var modal = new Modal(id.isEmpty() ? "New " + table.name() : table.name(), fields);
-        if (!id.isEmpty()) {
-            modal.body().add(Kit.value("Id", "", id));
-            modal.getFooter()
-                    .add(
-                            button(
-                                    "Delete",
-                                    "trash",
-                                    () -> Modal.confirm(
-                                            "Delete this %s?".formatted(table.name()),
-                                            "This can't be undone.",
-                                            "Delete",
-                                            () -> {
-                                                objects().delete(id);
-                                                grid.getDataProvider().refreshAll();
-                                                modal.close();
-                                            })),
-                            div("grow"));
-        }
-        modal.offering("Save", () -> {
-                    ObjectNode values = fields.values();
-                    // Only what was changed here, so that someone else's change to the rest stays.
-                    object.forEachEntry((name, value) -> {
-                        if (Json.same(value, values.path(name))) values.remove(name);
-                    });
-                    if (id.isEmpty()) objects().create(values, ValueType.Spelling.TEXT_TOO);
-                    else objects().update(id, values);
-                    grid.getDataProvider().refreshAll();
-                })
-                .open();
+        ObjectDialog.open(this::objects, labels, object, this::refresh);
     }
 }

@@ -120,6 +120,10 @@ final class Editor implements Edited {
     public void put(String place, @Nullable JsonNode value) {
         JsonNode document = document().deepCopy();
         Json.put(document, place, value);
+        // An optional group of settings goes with the last of them.
+        String group = place.substring(0, place.lastIndexOf('/'));
+        if (value == null && document.at(group).equals(Json.object()) && !group.matches(".*/\\d+"))
+            Json.put(document, group, null);
         // A selection was made for the class that it was, and could reveal a namesake in another.
         if (place.endsWith("/dataSource")) Json.put(document, place.replaceFirst("dataSource$", "properties"), null);
         // Typing on in one field is one step to undo.

@@ -49,8 +49,10 @@ final class Inspector extends Div {
     private Optional<Object> owner(String place) {
         if (place.isEmpty()) return Optional.empty();
         for (String at = place; !at.isEmpty(); at = at.substring(0, at.lastIndexOf('/'))) {
-            for (Class<?> type :
-                    List.of(Node.class, Trigger.class, Param.class, Variable.class, DataSource.class, Action.class)) {
+            // A loop's own variables are edited in the loop.
+            for (Class<?> type : at.contains("/nodes/")
+                    ? List.of(Node.class)
+                    : List.of(Trigger.class, Param.class, Variable.class, DataSource.class, Action.class)) {
                 Optional<?> part = editor.partAt(at, type);
                 if (part.isPresent()) return Optional.of(part.get());
             }

@@ -59,7 +59,8 @@ final class Palette extends Div {
         return Kinds.of(NodeType.class).values().stream()
                 .sorted(Comparator.comparing(group.andThen(
                                 name -> FIRST_GROUPS.contains(name) ? FIRST_GROUPS.indexOf(name) : FIRST_GROUPS.size()))
-                        .thenComparing(group))
+                        .thenComparing(group)
+                        .thenComparingInt(type -> Kinds.kind(type).order()))
                 .toList();
     }
 

@@ -58,7 +58,8 @@ final class Trial extends Div {
         var fields = new ValueFields(
                 action.params(),
                 lastParams.getOrDefault(action.name(), Json.object()),
-                param -> ((Param) param).isNeeded());
+                param -> ((Param) param).isNeeded(),
+                null);
         new Modal("Run " + action.name(), fields, caption("This runs the draft as you, on real data."))
                 .offering("Run", () -> start(action, fields.values()))
                 .open();

@@ -1,5 +1,6 @@
 package dev.sluice.ui.form;
 
+import dev.sluice.flow.Block;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.value.Json;
@@ -21,6 +22,8 @@ public final class Blanks {
         if (type.isAnnotationPresent(Kind.class))
             json.put("type", Kinds.kind(type).name());
         for (Setting setting : Shapes.settings(type)) {
+            if (setting.shape().equals(new Shape.ListOf(new Shape.Group(Block.class))))
+                json.putArray(setting.key()).add(Json.array()).add(Json.array());
             if (setting.required()) obvious(setting.shape(), check).ifPresent(value -> json.set(setting.key(), value));
         }
         return json;

@@ -12,14 +12,20 @@ import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.component.textfield.TextFieldBase;
 import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Order;
+import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.setting.Script;
 import dev.sluice.flow.setting.Selected;
+import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Json;
@@ -27,6 +33,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
@@ -34,6 +41,7 @@ import dev.sluice.value.shape.Shapes;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -48,7 +56,16 @@ final class Editors {
             Conditions.class, ClauseEditors::filter,
             Order.class, ClauseEditors::sort,
             PropertyValues.class, ClauseEditors::values,
-            Selected.class, SelectionEditor::of);
+            Selected.class, SelectionEditor::of,
+            Script.class, Editors::script,
+            Sent.class,
+                    spot -> ClauseEditors.entries(
+                            spot, List.of(), entry -> bound(entry, Typing.ANY, "Text, or {\"secret\": \"NAME\"}")),
+            Params.class,
+                    spot -> ClauseEditors.entries(
+                            spot,
+                            called(spot).map(Arguments::names).orElse(List.of()),
+                            entry -> bound(entry, paramTyping(spot, entry.label()), "")));
 
     private Editors() {}
 
@@ -95,6 +112,9 @@ final class Editors {
                 choice(spot, List.copyOf(choice.options().keySet()));
             case Shape.Bound(Shape.Flag _, String _)
             when spot.value().isBoolean() && !spot.setting().required() -> flag(spot);
+            case Shape.Bound(Shape.Choice choice, String _)
+            when !Binding.isBound(spot.value()) ->
+                choice(spot, List.copyOf(choice.options().keySet()));
             case Shape.Bound(Shape.Text _, String _) -> bound(spot, Typing.TEXT, "");
             case Shape.Bound bound ->
                 bound(
@@ -102,7 +122,13 @@ final class Editors {
                         Typing.ANY,
                         bound.resolved() instanceof Shape.Numeric ? "" : "A value, or {{ an expression }}");
             case Shape.ListOf list -> ListEditors.of(list.item(), spot);
-            case Shape.MapOf map -> ClauseEditors.entries(spot, List.of(), entry -> of(map.value(), entry));
+            case Shape.MapOf map ->
+                ClauseEditors.entries(
+                        spot,
+                        called(spot)
+                                .map(action -> Named.names(action.returns()))
+                                .orElse(List.of()),
+                        entry -> of(map.value(), entry));
             case Shape.OneOf family -> oneOf(family, spot);
             case Shape.Group group
             when BY_TYPE.containsKey(group.type()) ->
@@ -112,6 +138,33 @@ final class Editors {
             when group.isInline() -> of(group.settings().getFirst().shape(), spot);
             case Shape.Group group -> spot.form().fields(group.settings(), spot.place());
         };
+    }
+
+    /** The action that the node or tool calls, if it calls one and names it. */
+    private static Optional<Action> called(Spot spot) {
+        return spot.edited()
+                .checkAt(spot.place())
+                .flatMap(check -> check.enclosing(CallsAction.class).flatMap(caller -> caller.called(check.context())));
+    }
+
+    private static Typing paramTyping(Spot spot, String name) {
+        return called(spot)
+                .flatMap(action -> Named.find(action.params(), name))
+                .map(param -> Typing.of(param.valueType()))
+                .orElse(Typing.ANY);
+    }
+
+    private static Component script(Spot spot) {
+        var field = new TextArea();
+        field.setAriaLabel(spot.label());
+        field.setClassName("code");
+        field.setMinRows(8);
+        field.setPlaceholder("return …");
+        field.getElement().setAttribute("spellcheck", "false");
+        field.setValue(spot.value().stringValue(""));
+        field.setValueChangeMode(ValueChangeMode.LAZY);
+        field.addValueChangeListener(change -> spot.set(Json.of(change.getValue())));
+        return field;
     }
 
     private static Typing declaredTyping(Spot spot) {

@@ -2,6 +2,8 @@ package dev.sluice.ui.form;
 
 import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.span;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.Component;
@@ -11,6 +13,7 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
@@ -51,6 +54,7 @@ final class ListEditors {
             case Shape.Group group
             when !group.isInline() ->
                 rows(spot, _ -> group.type(), Kit.linkButton("Add", "plus", () -> add(spot, group.type())));
+            case Shape.Group group when group.type() == Block.class -> lanes(spot);
             case Shape.OneOf family -> {
                 NativeButton add = Kit.linkButton(
                         "Add " + Texts.label(family.family().getSimpleName()).toLowerCase(Locale.ROOT),
@@ -64,6 +68,21 @@ final class ListEditors {
             }
             default -> words(spot);
         };
+    }
+
+    /** What is in them is edited on the canvas. */
+    private static Component lanes(Spot spot) {
+        Div rows = div("field");
+        for (int i = 0; i < spot.given().size(); i++) {
+            Spot lane = spot.under(i, "Branch " + (i + 1));
+            rows.add(div(
+                    "row",
+                    new Span(lane.label()),
+                    span("caption grow", Texts.count(lane.given().size(), "node")),
+                    iconButton("Remove " + lane.label(), "x", () -> lane.restructure(null))));
+        }
+        rows.add(div("", Kit.linkButton("Add a branch", "plus", () -> spot.append(Json.array()))));
+        return rows;
     }
 
     private static void add(Spot spot, Class<?> type) {

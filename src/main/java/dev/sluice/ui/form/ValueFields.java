@@ -3,6 +3,7 @@ package dev.sluice.ui.form;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.combobox.ComboBox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextArea;
@@ -15,8 +16,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,14 +28,24 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ValueFields extends Div {
     private final Map<String, Supplier<JsonNode>> values = new LinkedHashMap<>();
 
-    public ValueFields(List<? extends Typed> declared, JsonNode given, Predicate<Typed> required) {
+    /** How to offer the objects that a reference can point to: their ids for a search, and each one's label. */
+    public record References(BiFunction<Typed, String, List<String>> search, UnaryOperator<String> label) {}
+
+    /** @param references null to have ids typed */
+    public ValueFields(
+            List<? extends Typed> declared,
+            JsonNode given,
+            Predicate<Typed> required,
+            @Nullable References references) {
         setClassName("stack");
         for (Typed one : declared) {
             JsonNode value =
                     given.has(one.name()) ? given.get(one.name()) : requireNonNullElse(one.defaultValue(), Json.NULL);
             String label = one.name() + (required.test(one) ? " (required)" : "");
             boolean chosen = !one.list() && (one.type() == Type.ENUM || one.type() == Type.BOOLEAN);
-            add(chosen ? choice(one, label, value) : typed(one, label, value));
+            if (references != null && one.type() == Type.REFERENCE && !one.list())
+                add(reference(one, label, value, references));
+            else add(chosen ? choice(one, label, value) : typed(one, label, value));
         }
     }
 
@@ -45,6 +59,20 @@ public final class ValueFields extends Div {
         select.setWidthFull();
         values.put(declared.name(), select::getValue);
         return select;
+    }
+
+    private Component reference(Typed declared, String label, JsonNode value, References references) {
+        var box = new ComboBox<String>(label);
+        box.setItems(
+                query -> references.search().apply(declared, query.getFilter().orElse("")).stream()
+                        .skip(query.getOffset())
+                        .limit(query.getLimit()));
+        box.setItemLabelGenerator(references.label()::apply);
+        box.setValue(value.stringValue(null));
+        box.setClearButtonVisible(true);
+        box.setWidthFull();
+        values.put(declared.name(), () -> Json.of(box.getValue()));
+        return box;
     }
 
     private Component typed(Typed declared, String label, JsonNode value) {

@@ -3,6 +3,7 @@ package dev.sluice.ui.kit;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
+import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.H3;
@@ -21,6 +22,7 @@ import com.vaadin.flow.router.Location;
 import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import java.io.OutputStream;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
@@ -96,6 +98,21 @@ public final class Kit {
         button.setAriaLabel(name);
         button.setTitle(name);
         return button;
+    }
+
+    /** Always as plain bytes, so that no file ever opens as a page of ours. */
+    public static Anchor download(
+            String label, String fileName, org.apache.commons.io.function.IOConsumer<OutputStream> content) {
+        var link = new Anchor(
+                event -> {
+                    event.setFileName(fileName);
+                    event.setContentType("application/octet-stream");
+                    content.accept(event.getOutputStream());
+                },
+                "");
+        link.setClassName("button");
+        link.add(new Icon("download"), new Span(label));
+        return link;
     }
 
     public static ContextMenu menu(Component opener) {

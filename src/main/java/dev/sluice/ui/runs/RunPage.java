@@ -121,6 +121,8 @@ final class RunPage extends Div {
                 span(
                         "caption clip grow",
                         "%s · from %s as %s · %s".formatted(version, run.trigger(), run.user(), run.id())));
+        UUID parent = run.parent();
+        if (parent != null) bar.add(RunsView.link("Parent run", parent));
         if (!run.status().hasEnded())
             bar.add(button("Stop", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
 

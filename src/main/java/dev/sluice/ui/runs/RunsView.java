@@ -140,7 +140,8 @@ public class RunsView extends Div implements BeforeEnterObserver {
         Page<Run> page = backend.runs()
                 .list(
                         backend.caller(),
-                        new Runs.Wanted(asked("flow"), status == null ? null : Run.Status.of(status), asked("reason")),
+                        new Runs.Wanted(
+                                asked("flow"), status == null ? null : Run.Status.of(status), asked("reason"), null),
                         null,
                         wanted);
         if (page.equals(listed) && !evenIfSame) return;

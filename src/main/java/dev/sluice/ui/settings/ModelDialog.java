@@ -201,6 +201,6 @@ public final class ModelDialog {
                 .put(
                         backend.caller(),
                         requireNonNull(described.apiKeySecret()),
-                        new Secrets.Secret(typedKey(), List.of(described.url("").getHost())));
+                        new Secrets.Secret(typedKey(), List.of(described.url("").getHost()), List.of()));
     }
 }

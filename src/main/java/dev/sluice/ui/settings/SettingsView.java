@@ -24,8 +24,10 @@ import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.Time;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import jakarta.annotation.security.PermitAll;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -117,7 +119,10 @@ public class SettingsView extends Div implements BeforeEnterObserver {
         return page(
                 "Secrets",
                 "Stored encrypted, never shown again, and scrubbed from whatever answers.",
-                primary("Add a secret", "plus", () -> askSecret("", List.of(), again)),
+                primary(
+                        "Add a secret",
+                        "plus",
+                        () -> askSecret(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH), again)),
                 backend.secrets().list(backend.caller()).stream()
                         .map(secret -> div(
                                 "entry",
@@ -128,10 +133,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                                 ? "May be sent to any host"
                                                 : "Only for " + String.join(", ", secret.hosts())),
                                 new Time(secret.updatedAt(), "caption"),
-                                iconButton(
-                                        "Replace " + secret.name(),
-                                        "pencil",
-                                        () -> askSecret(secret.name(), secret.hosts(), again)),
+                                iconButton("Replace " + secret.name(), "pencil", () -> askSecret(secret, again)),
                                 deleteButton(
                                         secret.name(),
                                         "Whatever uses it will fail until it is set again.",
@@ -139,22 +141,32 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                         again))));
     }
 
-    private void askSecret(String known, List<String> knownHosts, Runnable again) {
+    private void askSecret(Secrets.Listed secret, Runnable again) {
+        String known = secret.name();
+        TextField shared = Kit.textField(
+                "Shared with",
+                String.join(", ", secret.sharedWith()),
+                "Roles and users who may use it in their flows, besides admins.");
         TextField name = Kit.textField("Name", known, "");
         name.setReadOnly(!known.isEmpty());
         PasswordField value = Kit.passwordField("Value", "");
         TextField hosts = Kit.textField(
-                "Hosts", String.join(", ", knownHosts), "It is sent only to these. Leave it empty for any host.");
-        new Modal(known.isEmpty() ? "Add a secret" : "Replace " + known, name, value, hosts)
+                "Hosts", String.join(", ", secret.hosts()), "It is sent only to these. Leave it empty for any host.");
+        new Modal(known.isEmpty() ? "Add a secret" : "Replace " + known, name, value, hosts, shared)
                 .offering("Save", () -> {
                     String wanted = name.getValue().strip();
-                    if (known.isEmpty() && backend.secrets().exists(wanted))
+                    if (known.isEmpty()
+                            && Named.find(backend.secrets().list(backend.caller()), wanted)
+                                    .isPresent())
                         throw Failure.conflict("There is already a secret called %s.".formatted(wanted));
                     backend.secrets()
                             .put(
                                     backend.caller(),
                                     wanted,
-                                    new Secrets.Secret(value.getValue(), Texts.words(hosts.getValue())));
+                                    new Secrets.Secret(
+                                            value.getValue(),
+                                            Texts.words(hosts.getValue()),
+                                            Texts.words(shared.getValue())));
                     again.run();
                 })
                 .open();

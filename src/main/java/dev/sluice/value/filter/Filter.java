@@ -104,6 +104,13 @@ public sealed interface Filter {
                     values.stream().map(Json::of).collect(Collectors.toSet()));
         }
 
+        /** Whether it asks only for certain values of one of the object's own, single properties. */
+        public boolean isLookUp() {
+            return (op == Op.EQ || op == Op.IN)
+                    && property.steps().size() == 1
+                    && !property.last().list();
+        }
+
         /** Decimals are equal whatever their trailing zeros, so that one can be looked up in a set. */
         public static JsonNode plain(JsonNode value) {
             return value.isNumber() ? DecimalNode.valueOf(value.decimalValue().stripTrailingZeros()) : value;

@@ -21,4 +21,7 @@ public @interface Kind {
 
     /** Its heading in the palette. */
     String group() default "";
+
+    /** Its position under that heading. */
+    int order() default 100;
 }

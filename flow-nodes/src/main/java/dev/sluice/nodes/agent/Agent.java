@@ -87,11 +87,9 @@ record Agent(
                     .run(timed);
         } catch (Stop stop) {
             // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
-            finish(timed, conversation, stop.isCancel() ? Termination.ABORTED : Termination.TIMEOUT);
-            throw stop;
+            throw finishing(stop, timed, conversation, stop.isCancel() ? Termination.ABORTED : Termination.TIMEOUT);
         } catch (Failure failure) {
-            finish(timed, conversation, Termination.ERROR);
-            throw failure;
+            throw finishing(failure, timed, conversation, Termination.ERROR);
         }
         finish(timed, conversation, reason);
         if (reason != Termination.COMPLETED && limits.onLimit() == Limits.OnLimit.FAIL)
@@ -110,6 +108,17 @@ record Agent(
                 scope.resolve(temperature),
                 scope.resolve(maxTokens),
                 limits.settle(scope));
+    }
+
+    /** An output that doesn't fit its variable must not hide why the agent stopped. */
+    private RuntimeException finishing(
+            RuntimeException cause, Frame frame, Conversation conversation, Termination reason) {
+        try {
+            finish(frame, conversation, reason);
+        } catch (Failure misfit) {
+            frame.log("misfit", new Event.Warning("The outputs were not filled: " + misfit.getMessage()));
+        }
+        return cause;
     }
 
     private void finish(Frame frame, Conversation conversation, Termination reason) {

@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.setting.Summarised;
+import dev.sluice.value.Alarms;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
@@ -43,7 +44,7 @@ record Limits(
 
     record Settled(int maxIterations, int maxConsecutiveFailures, BigDecimal timeoutSeconds, int maxToolOutput) {
         Duration timeout() {
-            return Duration.ofNanos(timeoutSeconds.movePointRight(9).longValue());
+            return Alarms.seconds(timeoutSeconds);
         }
 
         String explain(Termination reason) {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
         name = "persistObjects",
         icon = "save",
         group = "Data",
+        order = 5,
         help = "Saves the new and changed objects of data sources, all or none.")
 record PersistObjects(
         List<DataSourceRef> dataSources,

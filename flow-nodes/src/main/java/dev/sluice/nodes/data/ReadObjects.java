@@ -1,8 +1,6 @@
 package dev.sluice.nodes.data;
 
 import dev.sluice.data.Query;
-import dev.sluice.data.classes.ClassTable;
-import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
@@ -28,6 +26,7 @@ import tools.jackson.databind.JsonNode;
         name = "readObjects",
         icon = "database",
         group = "Data",
+        order = 1,
         help = "Reads the objects that the caller may see from the database into a data source.")
 record ReadObjects(
         DataSourceRef dataSource,
@@ -50,9 +49,8 @@ record ReadObjects(
     public String run(Frame frame) {
         int count = frame.read("read", Integer.class, (scope, database) -> {
             Source source = scope.source(dataSource.name());
-            Filter wanted = filter.resolve(scope, source);
-            if (fullText != null)
-                wanted = wanted.and(Filter.Words.of(searchable(source.table()), scope.resolve(fullText)));
+            Filter wanted = source.table()
+                    .searching(filter.resolve(scope, source), fullText == null ? "" : scope.resolve(fullText));
             // One more than fits, so that too many is an error rather than a silent cut.
             int most = Math.min(limit == null ? Integer.MAX_VALUE : scope.resolve(limit), Source.MAX_OBJECTS + 1);
             boolean adding = scope.resolve(append);
@@ -65,16 +63,10 @@ record ReadObjects(
         return Texts.count(count, "object");
     }
 
-    private static List<Property> searchable(ClassTable table) {
-        return table.definition().properties().stream()
-                .filter(Property::searchable)
-                .toList();
-    }
-
     @Override
     public void check(Check check) {
         check.subject()
-                .filter(table -> fullText != null && searchable(table).isEmpty())
+                .filter(table -> fullText != null && table.searchable().isEmpty())
                 .ifPresent(table -> check.problem(this, "fullText", table.name() + " has no searchable property."));
     }
 

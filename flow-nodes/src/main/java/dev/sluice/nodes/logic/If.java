@@ -8,7 +8,12 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Kind;
 
-@Kind(name = "if", icon = "split", group = "Logic", help = "Runs one of two lanes, depending on a condition.")
+@Kind(
+        name = "if",
+        icon = "split",
+        group = "Logic",
+        order = 1,
+        help = "Runs one of two lanes, depending on a condition.")
 record If(
         @Help("Must be true or false.") Binding<Boolean> condition,
         Block then,

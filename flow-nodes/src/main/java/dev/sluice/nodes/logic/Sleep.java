@@ -2,17 +2,18 @@ package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.value.Alarms;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
-import java.time.Duration;
 
 @Kind(
         name = "sleep",
         icon = "timer",
         group = "Call and wait",
+        order = 8,
         help = "Pauses the run. A restart doesn't start the pause again.")
 record Sleep(
         @Help("Up to a minute the run stays running; longer, it is waiting.") @Range(max = 366 * 86_400)
@@ -21,7 +22,7 @@ record Sleep(
     @Override
     public String run(Frame frame) {
         BigDecimal time = frame.step("seconds", BigDecimal.class, scope -> scope.resolve(seconds));
-        frame.await("sleep", Duration.ofMillis(time.movePointRight(3).longValue()));
+        frame.await("sleep", Alarms.seconds(time));
         return "";
     }
 

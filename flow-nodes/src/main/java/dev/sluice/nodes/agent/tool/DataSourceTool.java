@@ -111,8 +111,7 @@ record DataSourceTool(
 
     @Override
     public void check(Check check) {
-        if (values.json().template().isArray())
-            check.problem(values, "This must be one object of properties and their values.");
+        values.requireOne(check);
         check.subject().ifPresent(table -> {
             if (properties == null) check.fillIn(this, "properties", Json.of(keptOrDefault(check, table)));
             for (PropertyRef name : fullText) {

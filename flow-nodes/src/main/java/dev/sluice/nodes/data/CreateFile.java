@@ -1,0 +1,56 @@
+package dev.sluice.nodes.data;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Source;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.Prompt;
+import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+
+@Kind(
+        name = "createFile",
+        icon = "file-plus",
+        group = "Data",
+        order = 7,
+        help = "Adds a text file to a data source of a file class. It is saved when that is persisted.")
+record CreateFile(
+        DataSourceRef dataSource,
+        @Help("Its ending gives the file its type.") Binding<String> name,
+
+        @Help("Stored as UTF-8. A list or an object is written as JSON.")
+        Prompt content,
+
+        PropertyValues values)
+        implements NodeType, OnDataSource, Checked {
+    @Override
+    public String run(Frame frame) {
+        return frame.write("create", String.class, (scope, database) -> {
+            Source source = scope.source(dataSource.name());
+            FileContent file = FileContent.ofText(scope.resolve(name), scope.resolve(content.text()));
+            source.add(List.of(Held.createdFile(
+                    source.table(), file, scope.resolve(values.json()), ValueType.Spelling.EXACT, scope, database)));
+            return file.name();
+        });
+    }
+
+    @Override
+    public void check(Check check) {
+        values.requireOne(check);
+        dataSource.requireFiles(check);
+    }
+
+    @Override
+    public String summary() {
+        return name.toString();
+    }
+}

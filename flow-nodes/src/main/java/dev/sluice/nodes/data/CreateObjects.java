@@ -1,0 +1,74 @@
+package dev.sluice.nodes.data;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Source;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+@Kind(
+        name = "createObjects",
+        icon = "square-plus",
+        group = "Data",
+        order = 2,
+        help = "Adds new objects to a data source. Each gets its id now, and is saved when it is persisted.")
+record CreateObjects(
+        DataSourceRef dataSource,
+
+        @Help("One object, or a list of them. What is left out gets its default.")
+        PropertyValues values)
+        implements NodeType, OnDataSource, Checked {
+    @Override
+    public String run(Frame frame) {
+        return Texts.count(
+                frame.step("create", Integer.class, scope -> {
+                    Source source = scope.source(dataSource.name());
+                    JsonNode given = scope.resolve(values.json());
+                    List<Held> made = new ArrayList<>();
+                    for (JsonNode one : given.isArray() ? given.values() : List.of(given)) {
+                        try {
+                            made.add(Held.created(
+                                    source.table(),
+                                    one,
+                                    ValueType.Spelling.EXACT,
+                                    scope.newId(),
+                                    scope.now(),
+                                    scope.caller()));
+                        } catch (Failure wrong) {
+                            throw given.isArray()
+                                    ? Failure.validation(
+                                            "In item %d of values, %s".formatted(made.size() + 1, wrong.getMessage()))
+                                    : wrong;
+                        }
+                    }
+                    source.add(made);
+                    return made.size();
+                }),
+                "object");
+    }
+
+    @Override
+    public void check(Check check) {
+        check.subject()
+                .filter(ClassTable::isFile)
+                .ifPresent(table -> check.problem(dataSource, table.name() + " is a file class. Use createFile."));
+    }
+
+    @Override
+    public String summary() {
+        return dataSource.name();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.sluice.nodes.data;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Source;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+
+@Kind(
+        name = "removeObjects",
+        icon = "square-minus",
+        group = "Data",
+        order = 4,
+        help = "Takes objects out of a data source, with their pending changes. The database keeps them.")
+record RemoveObjects(
+        DataSourceRef dataSource,
+
+        @Help("Without conditions, all that the data source holds.")
+        Conditions filter) implements NodeType, OnDataSource {
+    @Override
+    public String run(Frame frame) {
+        return Texts.count(
+                frame.read("remove", Integer.class, (scope, database) -> {
+                    Source source = scope.source(dataSource.name());
+                    List<Held> found = source.matching(filter.resolve(scope, source), database);
+                    source.remove(found);
+                    return found.size();
+                }),
+                "object");
+    }
+
+    @Override
+    public String summary() {
+        return dataSource.name();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.sluice.nodes.data;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Source;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+
+@Kind(
+        name = "updateObjects",
+        icon = "pencil",
+        group = "Data",
+        order = 3,
+        help = "Changes objects in a data source. The changes are saved when it is persisted.")
+record UpdateObjects(
+        DataSourceRef dataSource,
+
+        @Help("Without conditions, all that the data source holds.")
+        Conditions filter,
+
+        PropertyValues values)
+        implements NodeType, OnDataSource, Checked {
+    @Override
+    public String run(Frame frame) {
+        return Texts.count(
+                frame.read("update", Integer.class, (scope, database) -> {
+                    Source source = scope.source(dataSource.name());
+                    List<Held> found = source.matching(filter.resolve(scope, source), database);
+                    // Resolved after the match, which may let other branches go on, so that reading and changing are
+                    // one step.
+                    source.update(found, source.table().accept(scope.resolve(values.json()), ValueType.Spelling.EXACT));
+                    return found.size();
+                }),
+                "object");
+    }
+
+    @Override
+    public void check(Check check) {
+        values.requireOne(check);
+    }
+
+    @Override
+    public String summary() {
+        return dataSource.name();
+    }
+}

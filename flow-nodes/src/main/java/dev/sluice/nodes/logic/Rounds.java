@@ -1,0 +1,25 @@
+package dev.sluice.nodes.logic;
+
+import dev.sluice.flow.Jump;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+
+/** What break and continue mean to a loop. */
+final class Rounds {
+    private Rounds() {}
+
+    /** Runs one round, and gives whether the loop goes on. */
+    static boolean goesOn(Runnable round) {
+        try {
+            round.run();
+            return true;
+        } catch (Jump jump) {
+            if (jump.to() == Jump.To.END_OF_ACTION) throw jump;
+            return jump.to() == Jump.To.NEXT_ROUND;
+        }
+    }
+
+    static void requireLoop(NodeType node, Check check) {
+        if (!check.context().inLoop()) check.problem(node, "This works only inside a loop.");
+    }
+}

@@ -1,0 +1,51 @@
+package dev.sluice.nodes.logic;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.setting.Script;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.script.Code;
+import dev.sluice.value.Alarms;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Range;
+import java.math.BigDecimal;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+@Kind(
+        name = "runCode",
+        icon = "code",
+        group = "Call and wait",
+        order = 3,
+        help = "Runs JavaScript on the names in scope. It can't change them, or reach anything outside.")
+record RunCode(
+        @Help("The body of a function, which may return a value. Two braces mean nothing special here.")
+        Script code,
+
+        @Help("Gets what the code returns.") @Nullable VariableRef into,
+        @Range(aboveMin = true, max = 300) @Default("10") Binding<BigDecimal> timeoutSeconds)
+        implements NodeType {
+    @Override
+    public String run(Frame frame) {
+        Duration limit =
+                Alarms.seconds(frame.step("timeout", BigDecimal.class, scope -> scope.resolve(timeoutSeconds)));
+        Code parsed = Code.of(code.text());
+        JsonNode value = frame.call(
+                "code",
+                JsonNode.class,
+                Frame.Repeat.SAFE,
+                outside -> outside.scripts().run(parsed, outside.snapshot().of(parsed.mentioned()), limit));
+        if (into != null) frame.step("into", scope -> scope.set(into.name(), value, ValueType.Spelling.EXACT));
+        return "";
+    }
+
+    @Override
+    public String summary() {
+        return into == null ? "" : "into " + into.name();
+    }
+}

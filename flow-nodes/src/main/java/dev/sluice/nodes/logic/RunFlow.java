@@ -1,0 +1,78 @@
+package dev.sluice.nodes.logic;
+
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.CallsAction;
+import dev.sluice.flow.setting.FlowActionRef;
+import dev.sluice.flow.setting.FlowRef;
+import dev.sluice.flow.setting.LocalRef;
+import dev.sluice.flow.setting.OnFlow;
+import dev.sluice.flow.setting.Params;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+@Kind(
+        name = "runFlow",
+        icon = "workflow",
+        group = "Call and wait",
+        order = 2,
+        help = "Calls a published action of another flow, as the same caller, who must be in its runBy.")
+record RunFlow(
+        FlowRef flow,
+        FlowActionRef action,
+
+        @Help("Objects for an input data source are copied with their pending changes.")
+        Params params,
+
+        @Help("For each name that the action returns, the variable or data source that gets it.")
+        Map<String, LocalRef> outputs,
+
+        @Help("Starts it as a run of its own, with this one as its parent, and goes on at once.")
+        boolean async)
+        implements NodeType, OnFlow, CallsAction, Checked {
+    @Override
+    public String run(Frame frame) {
+        Context context = frame.context();
+        Action called = called(context)
+                .orElseThrow(() -> new Failure(
+                        Failure.CONFIGURATION,
+                        "%s no longer has the action %s.".formatted(flow.name(), action.name())));
+        Library.Version version = flow.in(context).orElseThrow();
+        var calling = new Calling(params, outputs);
+        if (!async) return calling.call(frame, version, called);
+        return "started the run "
+                + frame.write("start", UUID.class, (scope, database) -> {
+                    context.requireMayCall(version, called, scope.caller());
+                    return scope.startRun(
+                            Context.of(context.library(), version, called),
+                            calling.arguments(frame, called, scope, database));
+                });
+    }
+
+    @Override
+    public Optional<Action> called(Context context) {
+        return flow.in(context).flatMap(version -> Named.find(version.flow().actions(), action.name()));
+    }
+
+    @Override
+    public void check(Check check) {
+        if (async && !outputs.isEmpty())
+            check.problem(this, "outputs", "An async call is not waited for, so it has no outputs.");
+        called(check.context()).ifPresent(called -> new Calling(params, outputs).check(this, called, check));
+    }
+
+    @Override
+    public String summary() {
+        return flow.name().isEmpty() ? "" : flow.name() + " / " + action.name();
+    }
+}

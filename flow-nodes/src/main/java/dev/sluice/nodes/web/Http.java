@@ -1,0 +1,213 @@
+package dev.sluice.nodes.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.Sent;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.Request;
+import dev.sluice.value.Alarms;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Heading;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Range;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+@Kind(
+        name = "http",
+        label = "HTTP request",
+        icon = "globe",
+        group = "Call and wait",
+        order = 4,
+        help = "Calls a web address. An answer of 400 or above throws http, with the answer in the error's details.")
+record Http(
+        @Default("GET") Binding<Method> method,
+
+        @Help("A binding is percent-encoded, unless the address starts with it.")
+        Binding<String> url,
+
+        @Help("A list repeats its name, and null is left out. A secret is { \"secret\": \"NAME\" }.")
+        Sent query,
+
+        @Help("A secret is { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }.")
+        Sent headers,
+
+        @Help(
+                "Sent as JSON, or as a form if Content-Type says so. Text is sent as it is, with its bindings escaped for that type.")
+        @Nullable
+        Binding<JsonNode> body,
+
+        @Help("Gets { status, headers, body }.") @Gives(Type.JSON) @Nullable
+        VariableRef into,
+
+        @Help("For each attempt, redirects included.") @Range(aboveMin = true, max = 3_600) @Default("30")
+        Binding<BigDecimal> timeoutSeconds,
+
+        @Help(
+                "Sending it twice does no harm, so it is sent again after a crash or a broken connection. Left out, that holds for GET and HEAD.")
+        @Nullable
+        Binding<Boolean> repeatable,
+
+        @Heading("Retry") @Default("{}") Retry retry)
+        implements NodeType, Checked {
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
+    private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
+
+    enum Method {
+        GET,
+        POST,
+        PUT,
+        PATCH,
+        DELETE,
+        HEAD,
+        OPTIONS
+    }
+
+    record Retry(
+            @Help("In all. The pause between them doubles from half a second, or is what Retry-After asks for.")
+            @Range(min = 1, max = 10)
+            @Default("1")
+            Binding<Integer> attempts,
+
+            @Help("The statuses that are worth another attempt.") @Default("[429, 502, 503, 504]")
+            Binding<List<Integer>> on) {}
+
+    private record Settled(
+            Method method,
+            String url,
+            List<Sent.Field> query,
+            List<Sent.Field> headers,
+            @Nullable String body,
+            BigDecimal timeoutSeconds,
+            boolean repeatable,
+            int attempts,
+            List<Integer> retryOn) {
+        Request request() {
+            Map<String, Outgoing> byName = new LinkedHashMap<>();
+            headers.forEach(header -> byName.put(header.name(), header.outgoing()));
+            return new Request(
+                    method.name(),
+                    Request.url(url),
+                    query.stream()
+                            .map(field -> Map.entry(field.name(), field.outgoing()))
+                            .toList(),
+                    byName,
+                    Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)),
+                    Alarms.seconds(timeoutSeconds));
+        }
+    }
+
+    /** @param status 0 if there was no answer, and then {@code body} says why */
+    private record Outcome(int status, Map<String, String> headers, JsonNode body, long retryAfterMs) {}
+
+    @Override
+    public String run(Frame frame) {
+        Settled settled = frame.step("request", Settled.class, this::settle);
+        Outcome outcome = attempt(frame, settled, 1);
+        for (int made = 1; made < settled.attempts() && isWorthAnother(outcome, settled); made++) {
+            frame.await(
+                    "pause" + made,
+                    Duration.ofMillis(Math.max(FIRST_PAUSE.toMillis() << (made - 1), outcome.retryAfterMs())));
+            outcome = attempt(frame, settled, made + 1);
+        }
+        String call =
+                "%s %s".formatted(settled.method(), Request.url(settled.url()).getAuthority());
+        if (outcome.status() == 0)
+            throw new Failure(
+                    Failure.HTTP,
+                    "%s failed: %s.".formatted(call, outcome.body().stringValue()));
+        JsonNode answer = Json.object()
+                .put("status", outcome.status())
+                .set("headers", Json.of(outcome.headers()))
+                .set("body", outcome.body());
+        if (outcome.status() >= 400)
+            throw new Failure(new Failure.Info(
+                    Failure.HTTP, "%s answered %d.".formatted(call, outcome.status()), null, answer, null));
+        if (into != null) frame.step("into", scope -> scope.set(into.name(), answer, ValueType.Spelling.EXACT));
+        return String.valueOf(outcome.status());
+    }
+
+    private static boolean isWorthAnother(Outcome outcome, Settled settled) {
+        return outcome.status() == 0
+                ? settled.repeatable()
+                : settled.retryOn().contains(outcome.status()) && outcome.retryAfterMs() <= LONGEST_PAUSE.toMillis();
+    }
+
+    private static Outcome attempt(Frame frame, Settled settled, int number) {
+        return frame.call(
+                "attempt" + number,
+                Outcome.class,
+                settled.repeatable() ? Frame.Repeat.SAFE : Frame.Repeat.NEVER,
+                outside -> {
+                    try {
+                        return outside.network()
+                                .send(
+                                        settled.request(),
+                                        answer -> new Outcome(
+                                                answer.status(),
+                                                answer.headers(),
+                                                answer.value(),
+                                                answer.retryAfter()
+                                                        .map(Duration::toMillis)
+                                                        .orElse(0L)));
+                    } catch (IOException e) {
+
+                        return new Outcome(0, Map.of(), Json.of(e.getMessage()), 0);
+                    }
+                });
+    }
+
+    private Settled settle(Scope scope) {
+        Method verb = scope.resolve(method);
+        List<Sent.Field> sent = new ArrayList<>(headers.resolve(scope, false));
+        String type = sent.stream()
+                .filter(header -> header.name().equalsIgnoreCase("Content-Type"))
+                .map(Sent.Field::text)
+                .findFirst()
+                .orElse("");
+        Payload payload = body == null ? null : Payload.of(body, type, scope).orElse(null);
+        if (payload != null && type.isEmpty()) sent.add(new Sent.Field("Content-Type", payload.type(), null));
+        return new Settled(
+                verb,
+                Address.of(url, scope),
+                query.resolve(scope, true),
+                sent,
+                payload == null ? null : payload.text(),
+                scope.resolve(timeoutSeconds),
+                repeatable == null ? verb == Method.GET || verb == Method.HEAD : scope.resolve(repeatable),
+                scope.resolve(retry.attempts()),
+                scope.resolve(retry.on()));
+    }
+
+    @Override
+    public void check(Check check) {
+        if (!url.toString().matches("(?is)(\\{\\{|https?://).*"))
+            check.problem(url, "An address starts with https:// or http://.");
+    }
+
+    @Override
+    public String summary() {
+        return method + " " + url.toString().replaceFirst("^https?://", "");
+    }
+}

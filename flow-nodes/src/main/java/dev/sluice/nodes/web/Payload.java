@@ -1,0 +1,60 @@
+package dev.sluice.nodes.web;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.setting.Sent;
+import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Binding;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.springframework.web.util.HtmlUtils;
+import tools.jackson.databind.JsonNode;
+
+/** The body of a request or an answer, as text of a media type. */
+record Payload(String type, String text) {
+    private static final Pattern QUOTE = Pattern.compile("\\\\.|(\")", Pattern.DOTALL);
+
+    /** @param given the Content-Type that the builder set, or empty */
+    static Optional<Payload> of(Binding<JsonNode> body, String given, Scope scope) {
+        String media = given.split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
+        boolean form = media.equals("application/x-www-form-urlencoded");
+        String plain = given.isEmpty() ? "text/plain; charset=utf-8" : given;
+        if (Binding.isBound(body.template()) && !Template.of(body.toString()).isOneBinding()) {
+            return Optional.of(new Payload(plain, scope.splice(body, (before, value) -> {
+                if (form) return Address.encoded(Json.spliced(value));
+                if (media.endsWith("json")) return inJson(before, value);
+                return media.endsWith("xml") || media.endsWith("html")
+                        ? HtmlUtils.htmlEscape(Json.spliced(value), "UTF-8")
+                        : Json.spliced(value);
+            })));
+        }
+        JsonNode value = scope.resolve(body);
+        if (value.isNull()) return Optional.empty();
+        if (value.isString()) return Optional.of(new Payload(plain, value.stringValue()));
+        if (!form) return Optional.of(new Payload(given.isEmpty() ? "application/json" : given, Json.text(value)));
+        if (!value.isObject())
+            throw Failure.validation("The body of a form must be an object, not %s.".formatted(Json.quoted(value)));
+        return Optional.of(new Payload(
+                given,
+                value.propertyStream()
+                        .flatMap(field -> Sent.texts(field.getValue())
+                                .map(text -> Address.encoded(field.getKey()) + "=" + Address.encoded(text)))
+                        .collect(joining("&"))));
+    }
+
+    /** Between quotes a value is escaped text, and elsewhere it is a JSON value. */
+    private static String inJson(String before, JsonNode value) {
+        if (QUOTE.matcher(before)
+                                .results()
+                                .filter(match -> match.group(1) != null)
+                                .count()
+                        % 2
+                == 0) return Json.text(value);
+        String quoted = Json.text(Json.spliced(value));
+        return quoted.substring(1, quoted.length() - 1);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.sluice.nodes.web;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.Prompt;
+import dev.sluice.flow.setting.Sent;
+import dev.sluice.outbound.Mail;
+import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+@Kind(
+        name = "sendEmail",
+        icon = "mail",
+        group = "Call and wait",
+        order = 5,
+        help = "Sends a plain-text email through the server's SMTP account.")
+record SendEmail(
+        @Help("An address, several with commas between, or a list. Text from a binding counts as one address.")
+        Binding<JsonNode> to,
+
+        Binding<String> subject,
+        Prompt body,
+
+        @Help("A data source of a file class. Every file in it is attached.") @Nullable
+        DataSourceRef attachments)
+        implements NodeType, Checked {
+    private record Settled(List<String> to, String subject, String body, List<Held> files) {}
+
+    @Override
+    public String run(Frame frame) {
+        Settled mail = frame.step(
+                "mail",
+                Settled.class,
+                scope -> new Settled(
+                        recipients(scope),
+                        scope.resolve(subject),
+                        scope.resolve(body.text()),
+                        attachments == null
+                                ? List.of()
+                                : scope.source(attachments.name()).all()));
+        Mail.requireRoom(mail.files().stream()
+                .mapToLong(file -> file.object().path("size").longValue())
+                .sum());
+        frame.call("send", Boolean.class, Frame.Repeat.NEVER, outside -> {
+            List<Mail.Attachment> files = mail.files().stream()
+                    .map(held -> held.content(
+                            frame.context()
+                                    .classOf(requireNonNull(attachments).name())
+                                    .orElseThrow(),
+                            outside.reads()))
+                    .map(file -> new Mail.Attachment(file.name(), file.mimeType(), file.bytes()))
+                    .toList();
+            outside.mail().send(mail.to(), mail.subject(), mail.body(), files);
+            return true;
+        });
+        return "sent";
+    }
+
+    /** Only the builder's own commas separate addresses, so that a caller's text can't add a recipient. */
+    private List<String> recipients(Scope scope) {
+        if (!to.template().isString() || Template.of(to.toString()).isOneBinding())
+            return Sent.texts(scope.resolve(to)).toList();
+        return Mail.split(scope.splice(to, (_, value) -> {
+            if (Json.spliced(value).matches("(?s).*[,;<>\"].*"))
+                throw Failure.validation("%s can't be part of an address.".formatted(Json.quoted(value)));
+            return Json.spliced(value);
+        }));
+    }
+
+    @Override
+    public void check(Check check) {
+        if (attachments != null) attachments.requireFiles(check);
+    }
+
+    @Override
+    public String summary() {
+        return "to " + to;
+    }
+}

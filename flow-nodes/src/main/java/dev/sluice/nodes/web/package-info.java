@@ -1,0 +1,5 @@
+/** Nodes that talk to the world outside. */
+@NullMarked
+package dev.sluice.nodes.web;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package dev.sluice.nodes;
+
+import static dev.sluice.testing.App.ADMIN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.Crash;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+
+class ExamplesTest {
+    private static final FakeServer SHOP = new FakeServer(
+            (_, exchange) -> FakeServer.send(exchange, 200, "application/json", "{\"state\":\"shipped\"}"));
+
+    /** Applies it under names of its own, with its objects. */
+    private static JsonNode install(Example example) {
+        String text = example.text().replace("https://shop.example", SHOP.url());
+        for (String list : List.of("models", "classes", "flows")) {
+            for (String name : Documents.each(Json.parse(text).path("bundle").path(list), "name")) {
+                text = text.replaceAll("(?<!\"provider\": )\"" + name + "\"", '"' + Documents.unique(name) + '"');
+            }
+        }
+        JsonNode installed = Json.parse(text);
+        ADMIN.send("PUT", "secrets/SHOP_KEY", "{value: 'shop-key'}").ok();
+        assertThat(ADMIN.post("apply", installed.path("bundle")).ok().path("warnings"))
+                .isEmpty();
+        installed
+                .path("objects")
+                .forEachEntry((name, objects) -> objects.forEach(object ->
+                        ADMIN.post("classes/" + name + "/objects", object).ok()));
+        return installed;
+    }
+
+    private static TestFlow flow(JsonNode example) {
+        return new TestFlow(example.at("/bundle/flows/0/name").stringValue());
+    }
+
+    private static void assertEndsAsShown(JsonNode run, JsonNode example) {
+        String part = example.has("error") ? "error" : "result";
+        assertThat(Json.text(run.path(part))).as(run::toString).isEqualTo(Json.text(example.path(part)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.nodes.Example#all")
+    void endsAsItsPageSays(Example example) {
+        JsonNode installed = install(example);
+        assertThat(installed.path("bundle").findValuesAsString("type"))
+                .contains(example.kind().name());
+        assertEndsAsShown(
+                flow(installed)
+                        .run(
+                                ADMIN,
+                                installed
+                                        .path("params")
+                                        .missingAs(Json.object())
+                                        .toString()),
+                installed);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.nodes.Example#all")
+    void endsTheSameAfterACrashAtAnyCommit(Example example) {
+        for (int commit = 1; ; commit++) {
+            JsonNode installed = install(example);
+            JsonNode run = Crash.afterCommit(
+                            commit, flow(installed), installed.path("params").missingAs(Json.object()))
+                    .orElse(null);
+            if (run == null) return;
+            // Mail may have gone out, so it is the one call that a resumed run doesn't make again.
+            if (example.kind().name().equals("sendEmail") && commit == 2)
+                assertThat(run.at("/error/code").stringValue()).isEqualTo("outcome_unknown");
+            else assertEndsAsShown(run, installed);
+        }
+    }
+}

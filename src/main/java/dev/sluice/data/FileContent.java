@@ -1,0 +1,59 @@
+package dev.sluice.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
+import org.springframework.http.MediaTypeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A file with its bytes. */
+public record FileContent(String name, String mimeType, byte[] bytes) {
+    public static final int MAX_MB = 50;
+    private static final Pattern MEDIA_TYPE = Pattern.compile("[\\w!#$&^.+-]{1,100}/[\\w!#$&^.+-]{1,100}");
+    private static final Map<String, String> NEWER_ENDINGS =
+            Map.of("md", "text/markdown", "yaml", "application/yaml", "yml", "application/yaml");
+
+    public FileContent {
+        ObjectClass.requireFileName(name);
+        if (bytes.length > MAX_MB << 20) throw tooLarge();
+    }
+
+    public static Failure tooLarge() {
+        return new Failure(Failure.TOO_LARGE, "A file can be at most %d MB.".formatted(MAX_MB));
+    }
+
+    public static FileContent ofText(String name, String text) {
+        return new FileContent(name, typeByEnding(name).orElse("text/plain"), text.getBytes(UTF_8));
+    }
+
+    /** Clients often say no more than "some bytes", and some send the whole path. */
+    public static FileContent uploaded(String path, @Nullable String claimedType, byte[] bytes) {
+        String name = path.replaceFirst(".*[/\\\\]", "");
+        String claimed =
+                requireNonNullElse(claimedType, "").split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
+        boolean telling =
+                MEDIA_TYPE.matcher(claimed).matches() && !claimed.equals(MediaType.APPLICATION_OCTET_STREAM_VALUE);
+        return new FileContent(
+                name, telling ? claimed : typeByEnding(name).orElse(MediaType.APPLICATION_OCTET_STREAM_VALUE), bytes);
+    }
+
+    private static Optional<String> typeByEnding(String name) {
+        return Optional.ofNullable(NEWER_ENDINGS.get(
+                        name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)))
+                .or(() -> MediaTypeFactory.getMediaType(name).map(MediaType::toString));
+    }
+
+    /** The built-in properties of its object. */
+    public ObjectNode facts() {
+        return Json.object().put("name", name).put("mimeType", mimeType).put("size", (long) bytes.length);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.sluice.data.sheet;
+
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.sheet.Sheet.Cell;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import java.math.BigDecimal;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.DecimalNode;
+
+/** Reads cells as values of their columns' properties. */
+final class Cells {
+    private final Hints hints;
+    private final Optional<ZoneId> zone;
+    private final boolean usesDecimalPoint;
+    private final Habit<Hints.Decimal, BigDecimal> numbers =
+            new Habit<>(List.of(Hints.Decimal.values()), Numbers::read);
+    private final Habit<Hints.Dates, Moments.Moment> moments =
+            new Habit<>(List.of(Hints.Dates.values()), Moments::read);
+
+    Cells(Hints hints, boolean usesDecimalPoint) {
+        this.hints = hints;
+        this.zone = hints.zone();
+        this.usesDecimalPoint = usesDecimalPoint;
+    }
+
+    /** Every cell is shown here before any is read. */
+    void observe(Property property, Cell cell) {
+        if (cell.sort() != Sheet.Sort.TEXT || cell.isEmpty() || property.list()) return;
+        String text = trimmed(cell.text());
+        if (property.type().isNumber() && (text.contains(".") || text.contains(",")))
+            numbers.observe(property.name(), text);
+        if ((property.type() == Type.DATE || property.type() == Type.DATETIME) && text.matches("\\d{1,2}[-/].*"))
+            moments.observe(property.name(), text);
+    }
+
+    /** Nothing for an empty cell, whose property then gets its default. */
+    Optional<JsonNode> read(Property property, Cell cell) {
+        if (cell.sort() == Sheet.Sort.BROKEN) throw Failure.validation(cell.text());
+        if (cell.isEmpty()
+                || (property.type() != Type.STRING && trimmed(cell.text()).isEmpty())) return Optional.empty();
+        String text = Guard.remove(cell.text()).orElse(null);
+        if (text == null) return Optional.of(Json.NULL);
+        if (property.type() == Type.JSON || (property.list() && text.startsWith("[")))
+            return Optional.of(Json.parse(text));
+        if (!property.list()) return Optional.of(one(property, text, cell.sort()));
+        // Commas separate numbers only when they can't be part of one.
+        String separator = text.contains(";") || text.contains("\n")
+                ? "[;\\r\\n]"
+                : property.type().isNumber() ? ",\\h" : ",";
+        return Optional.of(Json.array()
+                .addAll(Pattern.compile(separator)
+                        .splitAsStream(text)
+                        .map(Cells::trimmed)
+                        .filter(item -> !item.isEmpty())
+                        .map(item -> one(property, item, cell.sort()))
+                        .toList()));
+    }
+
+    private JsonNode one(Property property, String whole, Sheet.Sort sort) {
+        if (property.type() == Type.STRING) return Json.of(whole);
+        String text = trimmed(whole);
+        return switch (property.type()) {
+            case INTEGER, DECIMAL ->
+                sort == Sheet.Sort.NUMBER ? DecimalNode.valueOf(new BigDecimal(text)) : number(property, text);
+            case DATE, DATETIME -> moment(property, text);
+            case BOOLEAN ->
+                text.matches("(?i)true|yes|y|1")
+                        ? Json.of(true)
+                        : text.matches("(?i)false|no|n|0") ? Json.of(false) : Json.of(text);
+            case ENUM -> {
+                List<String> alike = property.values().stream()
+                        .filter(value -> Texts.fold(value).equals(Texts.fold(text)))
+                        .toList();
+                yield Json.of(property.values().contains(whole) ? whole : alike.size() == 1 ? alike.getFirst() : text);
+            }
+            default -> Json.of(text);
+        };
+    }
+
+    private JsonNode number(Property property, String text) {
+        boolean whole = property.type() == Type.INTEGER;
+        if (whole && text.matches(".*\\d[eE].*"))
+            throw Failure.validation(
+                    "%s may have lost digits in a spreadsheet. Format the column as a number.".formatted(text));
+        List<BigDecimal> meanings = numbers
+                .meanings(
+                        property.name(),
+                        text,
+                        hints.decimal(),
+                        usesDecimalPoint && !text.contains(",") ? Hints.Decimal.POINT : null)
+                .stream()
+                .filter(number -> !whole || number.stripTrailingZeros().scale() <= 0)
+                .toList();
+        if (meanings.size() > 1)
+            throw Failure.validation("%s can be %s or %s. Say which with decimal=point or decimal=comma."
+                    .formatted(
+                            text,
+                            meanings.getFirst().toPlainString(),
+                            meanings.getLast().toPlainString()));
+        // What is no number goes on as text, for the property to say what it takes.
+        return meanings.isEmpty() ? Json.of(text) : DecimalNode.valueOf(meanings.getFirst());
+    }
+
+    private JsonNode moment(Property property, String text) {
+        if (text.matches("\\d{1,2}[-/. ]\\w+[-/. ]\\d{2}( .*)?"))
+            throw Failure.validation("%s doesn't say its century. Write years with four digits.".formatted(text));
+        List<Moments.Moment> meanings = moments.meanings(
+                property.name(),
+                text,
+                hints.dates() == null && Moments.isDotted(text) ? Hints.Dates.DMY : hints.dates(),
+                null);
+        if (meanings.isEmpty()) return Json.of(text);
+        Moments.Moment moment = meanings.getFirst();
+        if (meanings.size() > 1) {
+            throw Failure.validation("%s can be %s or %s. Say which with dates=dmy or dates=mdy."
+                    .formatted(
+                            text,
+                            moment.at().toLocalDate(),
+                            meanings.getLast().at().toLocalDate()));
+        }
+        if (property.type() == Type.DATE)
+            return Json.of(
+                    moment.at().toLocalTime().equals(LocalTime.MIDNIGHT)
+                            ? moment.at().toLocalDate().toString()
+                            : text);
+        ZoneId in = moment.offset() != null
+                ? moment.offset()
+                : zone.orElseThrow(() -> Failure.validation(
+                        "%s has no zone. Say which with timeZone, such as timeZone=UTC.".formatted(text)));
+        return Json.of(moment.at().atZone(in).toInstant().toString());
+    }
+
+    /** Also of no-break spaces. */
+    private static String trimmed(String text) {
+        return text.replace('\u00a0', ' ').strip();
+    }
+}

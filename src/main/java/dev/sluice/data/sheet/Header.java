@@ -1,0 +1,151 @@
+package dev.sluice.data.sheet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.sheet.Sheet.Line;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The row that names the columns, and so the right way to read the file: the one under which most cells of a row near
+ * the top are names of the class's properties.
+ *
+ * @param columns the property of each cell, where it names one
+ * @param overflow how many of the next rows have cells beyond the header's
+ */
+record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long overflow) {
+    private static final int ROWS_LOOKED_AT = 100;
+
+    static Header find(List<Sheet> readings, ClassTable table, Hints hints) throws IOException {
+        List<Header> candidates = new ArrayList<>();
+        for (Sheet sheet : readings) bestIn(sheet, table).ifPresent(candidates::add);
+        Header best = candidates.stream()
+                .min(Comparator.comparingLong(Header::matches).reversed().thenComparingLong(Header::overflow))
+                .orElseThrow(() -> Failure.validation("The file is empty."));
+        if (best.matches() == 0) {
+            best.requireReadable();
+            throw Failure.validation("No row near the top names a property of %s. %s"
+                    .formatted(
+                            table.name(),
+                            Texts.choices(Named.names(table.definition().properties()))));
+        }
+        List<String> rivals = candidates.stream()
+                .filter(other -> other.matches() == best.matches())
+                .map(other -> other.sheet.name())
+                .distinct()
+                .toList();
+        if (rivals.size() > 1)
+            throw Failure.validation(
+                    "Several sheets have these columns, so say which with sheet. " + Texts.choices(rivals));
+        best.check(table, hints);
+        return best;
+    }
+
+    private static Optional<Header> bestIn(Sheet sheet, ClassTable table) throws IOException {
+        List<Line> top = new ArrayList<>();
+        try (Stream<Line> lines = sheet.lines()) {
+            lines.filter(line -> !line.isBlank()).limit(ROWS_LOOKED_AT).forEach(top::add);
+        } catch (UncheckedIOException _) {
+            // With the wrong separator, quotes stand in the wrong places. With the right one, the import names the row.
+        }
+        Function<String, Optional<Property>> lookUp = byName(table);
+        return top.stream()
+                .map(line -> new Header(
+                        sheet,
+                        line,
+                        line.cells().stream()
+                                .map(cell -> lookUp.apply(cell.text()))
+                                .toList(),
+                        top.stream()
+                                .filter(later -> later.number() > line.number()
+                                        && later.cells().size() > line.cells().size())
+                                .count()))
+                .reduce((best, next) -> next.matches() > best.matches() ? next : best);
+    }
+
+    /** By its name as it is, or else by its name or label in any case and spacing. */
+    private static Function<String, Optional<Property>> byName(ClassTable table) {
+        List<Property> properties = table.definition().properties();
+        Map<String, Property> loosely = new HashMap<>();
+        properties.forEach(property -> loosely.putIfAbsent(plain(property.name()), property));
+        properties.stream()
+                .filter(property -> property.label() != null)
+                .forEach(property -> loosely.putIfAbsent(plain(requireNonNull(property.label())), property));
+        return text -> text.isBlank() || text.length() > 200
+                ? Optional.empty()
+                : Named.<Property>find(properties, text).or(() -> Optional.ofNullable(loosely.get(plain(text))));
+    }
+
+    private static String plain(String text) {
+        return Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC)).replaceAll("[\\s\\p{Z}\\p{Cf}_-]+", "");
+    }
+
+    private long matches() {
+        return columns.stream().flatMap(Optional::stream).distinct().count();
+    }
+
+    private void requireReadable() {
+        line.cells().stream()
+                .filter(cell -> cell.sort() == Sheet.Sort.BROKEN)
+                .findFirst()
+                .ifPresent(cell -> {
+                    throw Failure.validation("Row %d: %s".formatted(line.number(), cell.text()));
+                });
+    }
+
+    private void check(ClassTable table, Hints hints) {
+        requireReadable();
+        Set<Property> seen = new HashSet<>();
+        for (int i = 0; i < columns.size(); i++) {
+            String name = line.at(i).text();
+            if (isIgnored(i, hints) || name.isBlank()) continue;
+            String where = "Row %d, column %s: ".formatted(line.number(), Json.quoted(Json.of(name)));
+            Property property = columns.get(i)
+                    .orElseThrow(() -> Failure.validation(where
+                            + "%s has no such property. To leave the column out, name it in ignore. %s"
+                                    .formatted(
+                                            table.name(),
+                                            Texts.choices(Named.names(
+                                                    table.definition().properties())))));
+            if (!seen.add(property))
+                throw Failure.validation(where + "An earlier column is also %s.".formatted(property.name()));
+        }
+        table.definition().properties().stream()
+                .filter(property -> property.required() && property.defaultValue() == null && !seen.contains(property))
+                .findFirst()
+                .ifPresent(missing -> {
+                    throw Failure.validation(
+                            "Row %d has no column %s, which is required.".formatted(line.number(), missing.name()));
+                });
+    }
+
+    boolean isIgnored(int column, Hints hints) {
+        return hints.ignore().stream()
+                .anyMatch(name -> plain(name).equals(plain(line.at(column).text())));
+    }
+
+    /** The rows of data. A header that comes again, as in files that were joined, is none. */
+    Stream<Line> rows() throws IOException {
+        return sheet.lines()
+                .filter(row -> row.number() > line.number()
+                        && !row.isBlank()
+                        && (columns.size() < 2 || !row.cells().equals(line.cells())));
+    }
+}

@@ -1,0 +1,188 @@
+package dev.sluice.data.sheet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.DirectObjects;
+import dev.sluice.data.Write;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.sheet.Sheet.Line;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.ValueType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Reads a CSV or xlsx file into a class, all rows or none. The file is read twice from disk, first to learn how it
+ * writes numbers and dates, so memory stays flat however long it is.
+ */
+public final class Import {
+    public static final int MAX_MB = 256;
+    private static final int BATCH_ROWS = 2_000;
+    private static final int BATCH_CHARACTERS = 2_000_000;
+    private static final int MAX_PROBLEMS = 20;
+
+    private record Row(long number, Write write) {}
+
+    private final DirectObjects objects;
+    private final Header header;
+    private final Cells cells;
+    private final boolean[] ignored;
+    private final List<Problem> problems = new ArrayList<>();
+    private long lastRow;
+
+    private Import(DirectObjects objects, Hints hints, Header header) {
+        this.objects = objects;
+        this.header = header;
+        cells = new Cells(hints, header.sheet().usesDecimalPoint());
+        ignored = new boolean[header.columns().size()];
+        for (int i = 0; i < ignored.length; i++) ignored[i] = header.isIgnored(i, hints);
+        lastRow = header.line().number();
+    }
+
+    /** Gives the number of rows. */
+    public static long from(InputStream content, DirectObjects objects, Hints hints) throws IOException {
+        if (objects.table().isFile())
+            throw Failure.validation("%s is a file class, whose objects are uploaded one by one."
+                    .formatted(objects.table().name()));
+        objects.requireMayCreate();
+        Path file = Files.createTempFile("sluice-import", null);
+        try {
+            try (OutputStream out = Files.newOutputStream(file)) {
+                IOUtils.copyLarge(content, out, 0, (long) MAX_MB << 20);
+            }
+            if (content.read() >= 0) throw tooLarge();
+            return read(file, objects, hints);
+        } finally {
+            Files.delete(file);
+        }
+    }
+
+    public static Failure tooLarge() {
+        return new Failure(Failure.TOO_LARGE, "A file to import can be at most %d MB.".formatted(MAX_MB));
+    }
+
+    private static long read(Path file, DirectObjects objects, Hints hints) throws IOException {
+        String signature;
+        try (InputStream in = Files.newInputStream(file)) {
+            signature = HexFormat.of().formatHex(in.readNBytes(4));
+        }
+        if (signature.equals("d0cf11e0"))
+            throw Failure.validation("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.");
+        if (!signature.equals("504b0304"))
+            return new Import(objects, hints, Header.find(CsvSheet.readingsOf(file, hints), objects.table(), hints))
+                    .run();
+        try {
+            return new Import(objects, hints, Header.find(XlsxSheet.readingsOf(file, hints), objects.table(), hints))
+                    .run();
+        } catch (IOException | org.dhatim.fastexcel.reader.ExcelReaderException e) {
+            throw Failure.validation(
+                    "This is a zip file, but not an xlsx workbook that can be read: " + e.getMessage());
+        }
+    }
+
+    private long run() throws IOException {
+        try (Stream<Line> rows = header.rows()) {
+            rows.forEach(this::observe);
+        } catch (UncheckedIOException e) {
+            throw Failure.validation(
+                    "After row %d, a quote is not closed, or has text behind it. Inside quotes, write a quote as two. %s"
+                            .formatted(lastRow, requireNonNull(e.getCause()).getMessage()));
+        }
+        try (Stream<Line> rows = header.rows()) {
+            return objects.inOneTransaction(save -> saveAll(rows.iterator(), save));
+        }
+    }
+
+    private void observe(Line line) {
+        lastRow = line.number();
+        for (int i = 0; i < ignored.length; i++) {
+            Optional<Property> property = header.columns().get(i);
+            if (!ignored[i] && property.isPresent()) cells.observe(property.get(), line.at(i));
+        }
+    }
+
+    private long saveAll(Iterator<Line> lines, Consumer<List<Write>> save) {
+        long count = 0;
+        long characters = 0;
+        List<Row> batch = new ArrayList<>();
+        for (; lines.hasNext() && problems.size() < MAX_PROBLEMS; count++) {
+            Line line = lines.next();
+            read(line).ifPresent(write -> batch.add(new Row(line.number(), write)));
+            characters += line.cells().stream()
+                    .mapToLong(cell -> cell.text().length())
+                    .sum();
+            if (batch.size() < BATCH_ROWS && characters < BATCH_CHARACTERS && lines.hasNext()) continue;
+            if (problems.isEmpty()) saveOrBlame(batch, save);
+            batch.clear();
+            characters = 0;
+        }
+        if (!problems.isEmpty()) throw new Failure(Failure.VALIDATION, problems);
+        return count;
+    }
+
+    /** The database refuses a batch as a whole, so halving it finds the row. */
+    private void saveOrBlame(List<Row> rows, Consumer<List<Write>> save) {
+        try {
+            save.accept(rows.stream().map(Row::write).toList());
+        } catch (Failure refused) {
+            if (rows.size() == 1)
+                throw new Failure(refused.code(), placed(rows.getFirst().number(), refused));
+            saveOrBlame(rows.subList(0, rows.size() / 2), save);
+            saveOrBlame(rows.subList(rows.size() / 2, rows.size()), save);
+        }
+    }
+
+    private Optional<Write> read(Line line) {
+        int before = problems.size();
+        ObjectNode values = Json.object();
+        for (int i = 0; i < line.cells().size(); i++) {
+            Sheet.Cell cell = line.at(i);
+            if (i < ignored.length && ignored[i]) continue;
+            Property property = i < ignored.length ? header.columns().get(i).orElse(null) : null;
+            try {
+                if (property != null) cells.read(property, cell).ifPresent(value -> values.set(property.name(), value));
+                else if (!cell.text().isBlank())
+                    throw Failure.validation(
+                            "%s has no header above it. If it is part of the cell before, put that in quotes."
+                                    .formatted(Json.quoted(Json.of(cell.text()))));
+            } catch (Failure wrong) {
+                problems.add(problem(
+                        line.number(), property == null ? String.valueOf(i + 1) : property.name(), wrong.getMessage()));
+            }
+        }
+        if (problems.size() > before) return Optional.empty();
+        try {
+            return Optional.of(objects.creation(values, ValueType.Spelling.EXACT));
+        } catch (Failure wrong) {
+            problems.addAll(placed(line.number(), wrong));
+            return Optional.empty();
+        }
+    }
+
+    private static List<Problem> placed(long row, Failure failure) {
+        if (failure.problems().isEmpty())
+            return List.of(new Problem("/" + row, "Row %d: %s".formatted(row, failure.getMessage())));
+        return failure.problems().stream()
+                .map(problem -> problem(row, problem.path().substring(1), problem.message()))
+                .toList();
+    }
+
+    private static Problem problem(long row, String column, String message) {
+        return new Problem(Json.pointer("/" + row, column), "Row %d, column %s: %s".formatted(row, column, message));
+    }
+}

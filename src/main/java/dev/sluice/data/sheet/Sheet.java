@@ -1,0 +1,47 @@
+package dev.sluice.data.sheet;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One way to read a file as rows: a sheet of a workbook, or CSV with one separator. It can be read any number of times. */
+interface Sheet {
+    /** @param sort what a workbook knows about the value. In CSV, everything is text */
+    record Cell(String text, Sort sort) {
+        static final Cell EMPTY = new Cell("", Sort.TEXT);
+
+        boolean isEmpty() {
+            return text.isEmpty();
+        }
+    }
+
+    enum Sort {
+        TEXT,
+        /** Spelled with a point and no grouping. */
+        NUMBER,
+        /** Spelled as ISO 8601, without a zone. */
+        DATE,
+        /** The text says what is wrong with it. */
+        BROKEN
+    }
+
+    /** @param number as a spreadsheet program shows it */
+    record Line(long number, List<Cell> cells) {
+        Cell at(int column) {
+            return column < cells.size() ? cells.get(column) : Cell.EMPTY;
+        }
+
+        boolean isBlank() {
+            return cells.stream().allMatch(cell -> cell.text().isBlank());
+        }
+    }
+
+    /** A workbook's name for it; empty for CSV. */
+    String name();
+
+    /** Where commas separate the cells, 1.234 is no thousand. */
+    boolean usesDecimalPoint();
+
+    /** The caller closes it. */
+    Stream<Line> lines() throws IOException;
+}

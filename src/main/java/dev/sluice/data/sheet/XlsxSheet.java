@@ -1,0 +1,126 @@
+package dev.sluice.data.sheet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.filter.Sort;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.apache.commons.io.IOUtils;
+import org.dhatim.fastexcel.reader.ReadableWorkbook;
+import org.dhatim.fastexcel.reader.ReadingOptions;
+import org.jspecify.annotations.Nullable;
+
+record XlsxSheet(Path file, String name) implements Sheet {
+    private static final int MAX_SHEET_MB = 2_048;
+    /** The texts and styles are held in memory, while a sheet is streamed. */
+    private static final int MAX_OTHER_PART_MB = 128;
+    /** Excel shows this many digits. The rest of what it stores is the noise of binary fractions. */
+    private static final MathContext SHOWN = new MathContext(15);
+
+    static List<Sheet> readingsOf(Path file, Hints hints) throws IOException {
+        requireSaneSize(file);
+        try (var workbook = new ReadableWorkbook(file.toFile())) {
+            List<String> names = workbook.getSheets()
+                    .map(org.dhatim.fastexcel.reader.Sheet::getName)
+                    .toList();
+            List<Sheet> sheets = names.stream()
+                    .filter(name -> hints.sheet() == null || name.equalsIgnoreCase(hints.sheet()))
+                    .<Sheet>map(name -> new XlsxSheet(file, name))
+                    .toList();
+            if (sheets.isEmpty())
+                throw Failure.validation("The workbook has no sheet %s. %s"
+                        .formatted(Json.quoted(Json.of(hints.sheet())), Texts.choices(names)));
+            return sheets;
+        }
+    }
+
+    /** By unpacking, as the sizes that a zip file states may be false. */
+    private static void requireSaneSize(Path file) throws IOException {
+        try (var zip = new ZipFile(file.toFile())) {
+            long forSheets = (long) MAX_SHEET_MB << 20;
+            long forOthers = (long) MAX_OTHER_PART_MB << 20;
+            for (ZipEntry part : Collections.list(zip.entries())) {
+                try (InputStream content = zip.getInputStream(part)) {
+                    if (part.getName().contains("worksheets/")) forSheets -= IOUtils.skip(content, forSheets + 1);
+                    else if (!part.getName().contains("media/")) forOthers -= IOUtils.skip(content, forOthers + 1);
+                }
+                if (forSheets < 0 || forOthers < 0) {
+                    throw new Failure(
+                            Failure.TOO_LARGE,
+                            "Unpacked, a workbook can have at most %d MB of sheets and %d MB of texts. Save it as CSV."
+                                    .formatted(MAX_SHEET_MB, MAX_OTHER_PART_MB));
+                }
+            }
+        }
+    }
+
+    @Override
+    public boolean usesDecimalPoint() {
+        return false;
+    }
+
+    @Override
+    public Stream<Line> lines() throws IOException {
+        var workbook = new ReadableWorkbook(file.toFile(), new ReadingOptions(true, true));
+        return workbook.findSheet(name)
+                .orElseThrow()
+                .openStream()
+                .map(row -> new Line(
+                        row.getRowNum(), row.stream().map(XlsxSheet::cell).toList()))
+                .onClose(() -> IOUtils.closeQuietly(workbook));
+    }
+
+    private static Cell cell(org.dhatim.fastexcel.reader.@Nullable Cell cell) {
+        if (cell == null) return Cell.EMPTY;
+        if (cell.getType() == org.dhatim.fastexcel.reader.CellType.ERROR)
+            return new Cell("The cell has the error %s.".formatted(cell.getRawValue()), Sort.BROKEN);
+        return switch (cell.getValue()) {
+            case null ->
+                cell.getFormula() == null
+                        ? Cell.EMPTY
+                        : new Cell(
+                                "The cell's formula has no stored result. Open the workbook and save it again.",
+                                Sort.BROKEN);
+            case BigDecimal number -> number(cell, number);
+            case Object other -> new Cell(other.toString().strip(), Sort.TEXT);
+        };
+    }
+
+    private static Cell number(org.dhatim.fastexcel.reader.Cell cell, BigDecimal number) {
+        if (Math.abs(number.scale()) > 400) return new Cell("The number is out of range.", Sort.BROKEN);
+        String format =
+                requireNonNullElse(cell.getDataFormatString(), "").replaceAll("\"[^\"]*\"|\\[[^]]*]|\\\\.|General", "");
+        int builtIn = requireNonNullElse(cell.getDataFormatId(), 0);
+        if (format.matches("(?i).*[dy].*") || (builtIn >= 14 && builtIn <= 17) || builtIn == 22) {
+            LocalDateTime at = cell.asDate().plusNanos(500_000_000).truncatedTo(ChronoUnit.SECONDS);
+            return new Cell(
+                    at.toLocalTime().equals(LocalTime.MIDNIGHT)
+                            ? at.toLocalDate().toString()
+                            : at.toString(),
+                    Sort.DATE);
+        }
+        String plain = (number.scale() > 0 ? number.round(SHOWN) : number)
+                .stripTrailingZeros()
+                .toPlainString();
+        // A postcode is often a number whose format shows its leading zeros.
+        return new Cell(
+                format.matches("0+") && plain.matches("\\d+")
+                        ? "0".repeat(Math.max(0, format.length() - plain.length())) + plain
+                        : plain,
+                Sort.NUMBER);
+    }
+}

@@ -1,0 +1,5 @@
+/** Import and export of spreadsheets. */
+@NullMarked
+package dev.sluice.data.sheet;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package dev.sluice.flow.setting;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Inline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Headers or query parameters. A secret counts only where the builder wrote it: what a binding yields is data, even if it
+ * looks like one.
+ */
+@Inline
+public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
+    /** @param text the value or, with a secret, what goes in front of it */
+    public record Field(String name, String text, @Nullable String secret) {
+        public Outgoing outgoing() {
+            return secret == null ? new Outgoing.Plain(text) : new Outgoing.Secret(secret, text);
+        }
+    }
+
+    /** The items of a list, or the one value, without nulls. */
+    public static Stream<String> texts(JsonNode value) {
+        return (value.isArray() ? value.valueStream() : Stream.of(value))
+                .filter(item -> !item.isNull())
+                .map(Json::spliced);
+    }
+
+    public List<String> secrets() {
+        return json.template()
+                .valueStream()
+                .flatMap(value -> value.path("secret").stringValueOpt().stream())
+                .toList();
+    }
+
+    /** @param repeating a list gives a field for each item, where otherwise they are joined by commas */
+    public List<Field> resolve(Scope scope, boolean repeating) {
+        JsonNode resolved = scope.resolve(json);
+        if (!resolved.isObject() && !resolved.isNull())
+            throw Failure.validation("%s must be an object, not %s.".formatted(json.setting(), Json.quoted(resolved)));
+        List<Field> fields = new ArrayList<>();
+        resolved.forEachEntry((name, value) -> {
+            JsonNode secret = json.template().path(name).path("secret");
+            if (secret.isString())
+                fields.add(new Field(name, Json.spliced(value.path("prefix")), secret.stringValue()));
+            else if (repeating) texts(value).forEach(text -> fields.add(new Field(name, text, null)));
+            else if (!value.isNull()) fields.add(new Field(name, texts(value).collect(joining(", ")), null));
+        });
+        return fields;
+    }
+
+    @Override
+    public void check(Check check) {
+        JsonNode template = json.template();
+        if (!template.isObject() && !Binding.isBound(template))
+            check.problem(this, "This must be an object of names and values.");
+        template.forEachEntry((name, value) -> {
+            boolean sound = Names.isName(value.path("secret").stringValue(""))
+                    && Set.of("secret", "prefix").containsAll(value.propertyNames());
+            if (value.has("secret") && !sound)
+                check.problem(
+                        this,
+                        name,
+                        "A secret is written { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }, and its name can't be a binding.");
+        });
+    }
+}

@@ -1,0 +1,131 @@
+package dev.sluice.outbound;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.store.Settings;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import jakarta.mail.MessagingException;
+import jakarta.mail.SendFailedException;
+import jakarta.mail.Session;
+import jakarta.mail.Transport;
+import jakarta.mail.internet.AddressException;
+import jakarta.mail.internet.InternetAddress;
+import jakarta.mail.internet.MimeMessage;
+import java.io.UnsupportedEncodingException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.mail.javamail.MimeMessageHelper;
+import org.springframework.stereotype.Service;
+
+/** Sends email through the SMTP server that the operator has set. */
+@Service
+public class Mail {
+    private static final int MAX_RECIPIENTS = 100;
+    private static final int MAX_ATTACHED_MB = 25;
+
+    public record Attachment(String name, String mimeType, byte[] content) {}
+
+    private final Settings settings;
+
+    Mail(Settings settings) {
+        this.settings = settings;
+    }
+
+    public static void requireRoom(long attachedBytes) {
+        if (attachedBytes > MAX_ATTACHED_MB << 20)
+            throw Failure.limit("An email's attachments can be at most %d MB in all.".formatted(MAX_ATTACHED_MB));
+    }
+
+    /** Addresses with commas or semicolons between them, as people write them. */
+    public static List<String> split(String addresses) {
+        try {
+            return Stream.of(InternetAddress.parse(addresses.replace(';', ',')))
+                    .map(InternetAddress::toUnicodeString)
+                    .toList();
+        } catch (AddressException e) {
+            throw notAnAddress(addresses);
+        }
+    }
+
+    public void send(List<String> to, String subject, String body, List<Attachment> attachments) {
+        URI server = settings.smtpUrl();
+        if (server == null)
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "This server can't send email until SLUICE_SMTP_URL and SLUICE_MAIL_FROM are set.");
+        if (to.isEmpty() || to.size() > MAX_RECIPIENTS)
+            throw Failure.validation("An email needs 1 to %d recipients.".formatted(MAX_RECIPIENTS));
+        Session session = session(server);
+        try (Transport transport = session.getTransport("smtp")) {
+            var message = new MimeMessageHelper(new MimeMessage(session), !attachments.isEmpty(), UTF_8.name());
+            message.setFrom(address(requireNonNull(settings.mailFrom())));
+            message.setTo(to.stream().map(Mail::address).toArray(InternetAddress[]::new));
+            message.setSubject(subject.replaceAll("\\p{Cntrl}+", " "));
+            message.setText(body);
+            for (Attachment file : attachments)
+                message.addAttachment(file.name(), new ByteArrayResource(file.content()), file.mimeType());
+            String[] account = requireNonNullElse(server.getUserInfo(), "").split(":", 2);
+            if (account.length == 2) transport.connect(account[0], account[1]);
+            else transport.connect();
+            message.getMimeMessage().saveChanges();
+            transport.sendMessage(
+                    message.getMimeMessage(), message.getMimeMessage().getAllRecipients());
+        } catch (SendFailedException e) {
+            throw Failure.validation("The mail server refused the email: " + cause(e));
+        } catch (MessagingException e) {
+            throw new Failure(Failure.CONFIGURATION, "The email was not sent (SLUICE_SMTP_URL): " + cause(e));
+        }
+    }
+
+    private static String cause(MessagingException e) {
+        return String.valueOf(requireNonNullElse(e.getNextException(), e).getMessage())
+                .strip();
+    }
+
+    private static Session session(URI server) {
+        boolean tls = server.getScheme().equals("smtps");
+        boolean local = server.getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]");
+        var properties = new Properties();
+        Map.of(
+                        "host",
+                        server.getHost(),
+                        "port",
+                        server.getPort() >= 0 ? server.getPort() : tls ? 465 : 587,
+                        "ssl.enable",
+                        tls,
+                        "starttls.enable",
+                        !local,
+                        // A password never crosses a network in the clear.
+                        "starttls.required",
+                        !tls && !local && server.getUserInfo() != null,
+                        "connectiontimeout",
+                        20_000,
+                        "timeout",
+                        60_000)
+                .forEach((name, value) -> properties.setProperty("mail.smtp." + name, value.toString()));
+        return Session.getInstance(properties);
+    }
+
+    /** Exactly one address, with or without a name. */
+    private static InternetAddress address(String text) {
+        try {
+            var address = new InternetAddress(text.strip(), true);
+            if (address.isGroup() || text.strip().chars().anyMatch(Character::isISOControl)) throw notAnAddress(text);
+            // Given again, the name is encoded for a header.
+            return new InternetAddress(address.getAddress(), address.getPersonal(), UTF_8.name());
+        } catch (AddressException | UnsupportedEncodingException e) {
+            throw notAnAddress(text);
+        }
+    }
+
+    private static Failure notAnAddress(String text) {
+        return Failure.validation("%s is not one email address.".formatted(Json.quoted(Json.of(text))));
+    }
+}

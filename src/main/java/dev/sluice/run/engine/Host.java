@@ -1,0 +1,4 @@
+package dev.sluice.run.engine;
+
+/** The server that a run is on. */
+public record Host(Gates gates, long serverId, Children children) {}

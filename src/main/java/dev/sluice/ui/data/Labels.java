@@ -1,0 +1,90 @@
+package dev.sluice.ui.data;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.setting.Sent;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.value.Json;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Words for the objects that references point to: the first text of each, if the caller may read it. */
+final class Labels {
+    private static final int OFFERED = 50;
+
+    private final Backend backend;
+    private final Cache<String, String> byId =
+            Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
+
+    Labels(Backend backend) {
+        this.backend = backend;
+    }
+
+    /** One query for each reference property, however many objects there are. */
+    void load(ClassTable table, List<JsonNode> objects) {
+        for (Property reference : table.definition().properties()) {
+            List<String> ids = objects.stream()
+                    .flatMap(object -> Sent.texts(object.path(reference.name())))
+                    .distinct()
+                    .toList();
+            if (reference.type() == Type.REFERENCE && !ids.isEmpty())
+                find(reference, _ -> condition("id", "in", Json.of(ids)), ids.size());
+        }
+    }
+
+    /** The ids of the objects whose label has this text in it. */
+    List<String> search(Typed reference, String text) {
+        return find(
+                reference,
+                label -> label.equals("id") || text.isEmpty()
+                        ? Json.array()
+                        : condition(label, "contains", Json.of(text)),
+                OFFERED);
+    }
+
+    private List<String> find(Typed reference, Function<String, JsonNode> filter, int limit) {
+        ClassTable target = backend.library().schema().target(reference);
+        if (!DataGate.isKnownTo(backend.caller(), target)) return List.of();
+        String label = Stream.concat(
+                        target.definition().fileFacts().stream(), target.definition().properties().stream())
+                .filter(property -> property.type() == Type.STRING && !property.list())
+                .findFirst()
+                .orElse(ObjectClass.ID)
+                .name();
+        List<JsonNode> found = backend.data()
+                .directly(backend.caller(), backend.library().schema(), target.name())
+                .range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
+        found.forEach(object -> byId.put(
+                object.path("id").stringValue(),
+                object.path(label).stringValue(object.path("id").stringValue())));
+        return found.stream().map(object -> object.path("id").stringValue()).toList();
+    }
+
+    private static JsonNode condition(String property, String op, JsonNode value) {
+        return Json.array()
+                .add(Json.object().put("property", property).put("op", op).set("value", value));
+    }
+
+    String of(String id) {
+        return requireNonNullElse(byId.getIfPresent(id), id);
+    }
+
+    String shown(Property property, JsonNode value) {
+        if (property.type() == Type.JSON) return Json.spliced(value);
+        return Sent.texts(value)
+                .map(text -> property.type() == Type.REFERENCE ? of(text) : text)
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,82 @@
+package dev.sluice.ui.data;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+
+import dev.sluice.data.DirectObjects;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.ui.form.ValueFields;
+import dev.sluice.ui.kit.FilePicker;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Adds, changes or deletes one object. */
+final class ObjectDialog {
+    private ObjectDialog() {}
+
+    /** @param object empty for a new one */
+    static void open(Supplier<DirectObjects> objects, Labels labels, JsonNode object, Runnable changed) {
+        ClassTable table = objects.get().table();
+        String id = object.path("id").stringValue("");
+        Stream<Property> fileName = table.isFile() && !id.isEmpty() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
+        var fields = new ValueFields(
+                Stream.concat(fileName, table.definition().properties().stream())
+                        .toList(),
+                object,
+                property -> ((Property) property).required(),
+                new ValueFields.References(labels::search, labels::of));
+        var modal = new Modal(id.isEmpty() ? "New " + table.name() : table.name(), fields);
+        var picker = new FilePicker(FileContent.MAX_MB);
+        if (id.isEmpty() && table.isFile()) modal.body().addComponentAsFirst(picker);
+        if (!id.isEmpty()) {
+            modal.body().add(Kit.value("Id", "", id));
+            modal.getFooter()
+                    .add(button(
+                            "Delete",
+                            "trash",
+                            () -> Modal.confirm(
+                                    "Delete this %s?".formatted(table.name()),
+                                    "This can't be undone.",
+                                    "Delete",
+                                    () -> {
+                                        objects.get().delete(id);
+                                        changed.run();
+                                        modal.close();
+                                    })));
+            DirectObjects mine = objects.get();
+            if (table.isFile())
+                modal.getFooter()
+                        .add(Kit.download(
+                                "Download",
+                                object.path("name").stringValue(),
+                                out -> out.write(mine.content(id).bytes())));
+            modal.getFooter().add(div("grow"));
+        }
+        modal.offering("Save", () -> {
+                    ObjectNode values = fields.values();
+                    // Only what was changed here, so that someone else's change to the rest stays.
+                    object.forEachEntry((name, value) -> {
+                        if (Json.same(value, values.path(name))) values.remove(name);
+                    });
+                    if (!id.isEmpty()) objects.get().update(id, values);
+                    else if (table.isFile())
+                        picker.read((file, content) -> objects.get()
+                                .upload(
+                                        FileContent.uploaded(
+                                                file.fileName(), file.contentType(), content.readAllBytes()),
+                                        values));
+                    else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
+                    changed.run();
+                })
+                .open();
+    }
+}

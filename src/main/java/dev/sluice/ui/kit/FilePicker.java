@@ -1,0 +1,57 @@
+package dev.sluice.ui.kit;
+
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.component.upload.Upload;
+import com.vaadin.flow.server.streams.UploadHandler;
+import com.vaadin.flow.server.streams.UploadMetadata;
+import dev.sluice.value.Failure;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one file, which is kept on disk for as long as the picker is on the screen. */
+public final class FilePicker extends Div {
+    @FunctionalInterface
+    public interface Reading<T> {
+        T read(UploadMetadata file, InputStream content) throws IOException;
+    }
+
+    private record Picked(UploadMetadata about, File file) {}
+
+    private volatile @Nullable Picked picked;
+
+    public FilePicker(int maxMb) {
+        var upload = new Upload(UploadHandler.toTempFile((about, file) -> keep(new Picked(about, file))));
+        Span refusal = span("trouble danger", "");
+        upload.setMaxFiles(1);
+        upload.setMaxFileSize(maxMb << 20);
+        upload.setWidthFull();
+        upload.addFileRejectedListener(_ -> refusal.setText("Choose one file, of at most %d MB.".formatted(maxMb)));
+        upload.addFileRemovedListener(_ -> keep(null));
+        upload.addAllFinishedListener(_ -> refusal.setText(""));
+        addDetachListener(_ -> keep(null));
+        add(upload, refusal);
+    }
+
+    private synchronized void keep(@Nullable Picked next) {
+        Optional.ofNullable(picked).ifPresent(old -> org.apache.commons.io.FileUtils.deleteQuietly(old.file()));
+        picked = next;
+    }
+
+    public <T> T read(Reading<T> reading) {
+        Picked file = picked;
+        if (file == null) throw Failure.validation("Choose a file first, and let it finish uploading.");
+        try (InputStream content = new FileInputStream(file.file())) {
+            return reading.read(file.about(), content);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

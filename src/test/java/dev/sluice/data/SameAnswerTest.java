@@ -1,0 +1,168 @@
+package dev.sluice.data;
+
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.local.Contents;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Source;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Documents;
+import dev.sluice.value.Json;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.Op;
+import dev.sluice.value.filter.Sort;
+import dev.sluice.value.shape.Shapes;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A filter and a sort mean the same in memory and in SQL, for random ones of each on random objects. */
+class SameAnswerTest {
+    private static final int CASES = 600;
+    private static final JsonNode SAMPLES = json("""
+            {string: ['', ' ', 'a', 'A', 'ab', 'a_b', 'a%b', 'a\\\\b', 'Øl', 'øl', 'z', 'é', 'İ', 'ß', 'ΟΔΟΣ', 'οδος', '😀', '～', '10', '9', 'NULL', 'a,"b"'],
+             integer: [0, -1, 9, 10, 9007199254740993, 9007199254740992, -9223372036854775808],
+             decimal: [0, 0.0, 1.5, 1.50, -0.001, 10, 9.99, 0.1000000000000000001, 0.1],
+             boolean: [true, false],
+             date: ['0001-01-01', '1999-12-31', '2027-03-28', '9999-12-31'],
+             datetime: ['2027-03-28T07:00:00Z', '2027-03-28T09:00:00+02:00', '2027-03-28T07:00:00.000001Z', '2027-03-28T07:00:00.5Z', '1960-01-01T00:00:00Z'],
+             enum: ['low', 'High', 'high'],
+             json: [1, '', [], {}, 'text', [0]]}""");
+
+    private final Random random = new Random(20_270_328);
+    private final Map<String, JsonNode> samples = new HashMap<>();
+
+    private <T> T oneOf(Collection<T> options) {
+        return List.copyOf(options).get(random.nextInt(options.size()));
+    }
+
+    private JsonNode sample(Typed property) {
+        return oneOf(samples.getOrDefault(
+                        property.type().toString(), SAMPLES.path(property.type().toString()))
+                .values());
+    }
+
+    private JsonNode some(Supplier<JsonNode> item, int most) {
+        return Json.array()
+                .addAll(Stream.generate(item).limit(random.nextInt(most + 1)).toList());
+    }
+
+    private ClassTable fill(String name, int objects) {
+        ClassTable table = App.bean(Catalog.class).library().schema().get(name);
+        for (int i = 0; i < objects; i++) {
+            ObjectNode object = Json.object();
+            table.definition().properties().stream()
+                    .filter(_ -> random.nextInt(5) > 0)
+                    .forEach(property -> object.set(
+                            property.name(), property.list() ? some(() -> sample(property), 3) : sample(property)));
+            ADMIN.post("classes/" + name + "/objects", object).ok();
+        }
+        return table;
+    }
+
+    private static ArrayNode everyType() {
+        ArrayNode properties = Json.array();
+        for (String type : SAMPLES.propertyNames()) {
+            for (boolean list : List.of(false, true)) {
+                ObjectNode property = properties
+                        .addObject()
+                        .put("name", type + (list ? "s" : ""))
+                        .put("type", type)
+                        .put("list", list);
+                if (type.equals("enum")) property.set("values", SAMPLES.get(type));
+            }
+        }
+        return properties;
+    }
+
+    private JsonNode condition(Map<String, Typed> paths, int depth) {
+        if (depth > 0 && random.nextInt(5) == 0)
+            return Json.object().set("any", some(() -> condition(paths, depth - 1), 3));
+        String path = oneOf(paths.keySet());
+        Typed property = paths.get(path);
+        boolean text = property.type() == Type.STRING || property.type() == Type.ENUM;
+        String op = oneOf(Op.words().stream()
+                .filter(word -> property.type() == Type.JSON
+                        ? word.endsWith("Empty")
+                        : text || property.list() || !word.equals("contains"))
+                .toList());
+        return Json.object()
+                .put("property", path)
+                .put("op", op)
+                .set(
+                        "value",
+                        random.nextInt(15) == 0
+                                ? Json.NULL
+                                : op.equals("in") ? some(() -> sample(property), 3) : sample(property));
+    }
+
+    @Test
+    void inMemoryAndInSql() {
+        ClassTable owners = fill(App.objectClass("{properties: " + everyType() + "}"), 8);
+        samples.put("reference", Json.of(Documents.each(ADMIN.objects(owners.name()), "id")));
+        ClassTable things = fill(
+                App.objectClass("{properties: "
+                        + everyType().add(json("{name: 'owner', type: 'reference', class: '%s'}", owners.name()))
+                        + "}"),
+                60);
+        Map<String, Typed> paths = new TreeMap<>();
+        things.definition().properties().forEach(property -> paths.put(property.name(), property));
+        owners.definition().properties().forEach(property -> paths.put("owner." + property.name(), property));
+        List<String> sortable = paths.keySet().stream()
+                .filter(path -> paths.get(path).valueType().hasOrder())
+                .toList();
+
+        Schema schema = App.bean(Catalog.class).library().schema();
+        Reads database =
+                App.bean(DataGate.class).insideFlow(App.bean(Users.class).admin(), schema);
+        var contents = new Contents();
+        contents.apply(new Delta.Hold(database.find(Query.of(things, Filter.everything(), 1_000)).reversed().stream()
+                .map(Held::stored)
+                .toList()));
+        var memory = new Source(
+                Shapes.read(DataSource.class, json("{name: 's', class: '%s'}", things.name())),
+                schema,
+                contents,
+                _ -> {},
+                Set.of());
+
+        Set<Integer> sizes = new HashSet<>();
+        for (int i = 0; i < CASES; i++) {
+            JsonNode conditions = some(() -> condition(paths, 2), 2);
+            JsonNode keys = some(
+                    () -> Json.object().put("property", oneOf(sortable)).put("descending", random.nextBoolean()), 2);
+            Filter filter = FilterReader.of(memory.vocabulary()).filter(conditions, "");
+            Sort sort = FilterReader.of(memory.vocabulary()).sort(keys, "");
+            List<String> inSql =
+                    Documents.each(Json.of(database.find(new Query(things, filter, sort, 0, 1_000, null))), "id");
+            assertThat(memory.sorted(memory.matching(filter, database), sort, database))
+                    .as("%s by %s", conditions, keys)
+                    .map(Held::id)
+                    .isEqualTo(inSql);
+            sizes.add(inSql.size());
+        }
+        assertThat(sizes).as("the cases match few, many and in between").hasSizeGreaterThan(40);
+    }
+}
