@@ -55,7 +55,8 @@ class HookRoutes {
             return;
         }
         Run run = started.answer();
-        if (run.error() instanceof Failure.Info thrown && thrown.status() != null) {
+        Failure.Info thrown = run.error();
+        if (thrown != null && thrown.status() != null) {
             ProblemAnswers.send(thrown.status(), thrown.code(), thrown.message(), List.of(), response);
             return;
         }

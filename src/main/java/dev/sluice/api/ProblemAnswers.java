@@ -1,5 +1,6 @@
 package dev.sluice.api;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.FileContent;
@@ -68,7 +69,8 @@ class ProblemAnswers {
             case org.springframework.web.multipart.MultipartException _ ->
                 new Failure(Failure.MALFORMED, "This is not a whole multipart form.");
             default -> {
-                if (Database.tooMuch(thrown).orElse(null) instanceof Failure tooMuch) yield tooMuch;
+                Optional<Failure> tooMuch = Database.tooMuch(thrown);
+                if (tooMuch.isPresent()) yield tooMuch.get();
                 if (Database.isOutOfReach(thrown))
                     yield new Failure(Failure.UNAVAILABLE, "The database can't be reached. Try again.");
                 LOG.error("A request failed", thrown);

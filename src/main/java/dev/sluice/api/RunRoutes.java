@@ -1,5 +1,6 @@
 package dev.sluice.api;
 
+import dev.sluice.value.Texts;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
@@ -61,9 +62,7 @@ class RunRoutes {
         if (version != null && !version.equals(Json.of("draft")))
             throw Failure.validation("version can only be draft. Without it, the published version runs.");
         // A client that asks for a rehearsal must never get a real run instead.
-        for (String name : query.propertyNames()) {
-            throw Failure.validation("This route takes no %s in its query.".formatted(Json.quoted(Json.of(name))));
-        }
+        if (!query.isEmpty()) throw Failure.validation("This route takes no %s in its query.".formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
         Context context = version == null ? runner.published(caller, flow, action) : runner.draft(caller, flow, action);
         JsonNode given = Bodies.as(NewRun.class, request).params();
         if (!given.isObject())

@@ -55,7 +55,7 @@ public class Network implements AutoCloseable {
         T read(Answer answer) throws IOException;
     }
 
-    /** @param location as it came, since a secret in it is scrubbed from the answer's headers */
+    /** Also gets the Location as it came, since a secret in it is scrubbed from the answer's headers. */
     @FunctionalInterface
     private interface Hop<T> {
         T read(Answer answer, String location) throws IOException;

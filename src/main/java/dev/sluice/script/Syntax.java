@@ -60,7 +60,7 @@ record Syntax(Set<String> mentioned, Set<String> declared) {
                 return true;
             }
 
-            /** Asking whether a name exists doesn't need it to. */
+            // Asking whether a name exists doesn't need it to.
             @Override
             public boolean enterUnaryNode(UnaryNode operation) {
                 if (operation.isTokenType(TokenType.TYPEOF) && operation.getExpression() instanceof IdentNode name)

@@ -1,5 +1,6 @@
 package dev.sluice.value;
 
+import org.jooq.JSON;
 import java.util.Locale;
 
 /** The types of properties, params and variables. */

@@ -1,5 +1,7 @@
 package dev.sluice.data.sheet;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.DirectObjects;
@@ -43,7 +45,10 @@ public final class Import {
     private final Cells cells;
     private final boolean[] ignored;
     private final List<Problem> problems = new ArrayList<>();
-    private long lastRow;
+    private final @Nullable Integer footer;
+    private Line last;
+    private long rowCount;
+    private long shortRows;
 
     private Import(DirectObjects objects, Hints hints, Header header) {
         this.objects = objects;
@@ -51,7 +56,8 @@ public final class Import {
         cells = new Cells(hints, header.sheet().usesDecimalPoint());
         ignored = new boolean[header.columns().size()];
         for (int i = 0; i < ignored.length; i++) ignored[i] = header.isIgnored(i, hints);
-        lastRow = header.line().number();
+        footer = hints.footer();
+        last = header.line();
     }
 
     /** Gives the number of rows. */
@@ -101,15 +107,32 @@ public final class Import {
         } catch (UncheckedIOException e) {
             throw Failure.validation(
                     "After row %d, a quote is not closed, or has text behind it. Inside quotes, write a quote as two. %s"
-                            .formatted(lastRow, requireNonNull(e.getCause()).getMessage()));
+                            .formatted(last.number(), requireNonNull(e.getCause()).getMessage()));
         }
+        if (footer == null && rowCount > 0) requireNoFooter();
         try (Stream<Line> rows = header.rows()) {
-            return objects.inOneTransaction(save -> saveAll(rows.iterator(), save));
+            return objects.inOneTransaction(save -> saveAll(rows.limit(Math.max(0, rowCount - requireNonNullElse(footer, 0))).iterator(), save));
         }
     }
 
+    /** A total or a remark under a table would pass for an object wherever its first column is text. */
+    private void requireNoFooter() {
+        String first = last.cells().stream().filter(cell -> !cell.isEmpty()).findFirst().orElseThrow().text();
+        boolean isTotal = header.columns().size() > 1 && first.matches("(?i)((grand |sub)?totals?|sum):?");
+        if (!isTotal && !(isShort(last) && shortRows == 1 && rowCount > 1)) return;
+        throw Failure.validation("Row %d, the last, %s. To leave it out say footer=1, and to keep it footer=0."
+                .formatted(last.number(), isTotal ? "looks like a total" : "is the only one with fewer cells than the header, like a remark or a row that was cut off"));
+    }
+
+    /** A workbook leaves out the empty cells at the end of any row, so only in CSV does this say anything. */
+    private boolean isShort(Line line) {
+        return header.sheet() instanceof CsvSheet && line.cells().size() < header.columns().size();
+    }
+
     private void observe(Line line) {
-        lastRow = line.number();
+        last = line;
+        rowCount++;
+        if (isShort(line)) shortRows++;
         for (int i = 0; i < ignored.length; i++) {
             Optional<Property> property = header.columns().get(i);
             if (!ignored[i] && property.isPresent()) cells.observe(property.get(), line.at(i));

@@ -82,6 +82,7 @@ class ImportTest {
                                   | seen\\n2027-03-28 9:00 PM +02:00             | 2027-03-28T19:00:00Z
             ?timeZone=Europe/Oslo | seen\\n28.03.2027 09:00                      | 2027-03-28T07:00:00Z
                                   | active,plan,tags\\nYES,Cafe,"a, b"           | ~true | cafe | ["a","b"]~
+            ?footer=1             | zip,count\\n1,2\\nTotal,2                    | ~1 | 2~
             ?ignore=notes         | zip,Notes\\n1,whatever                       | 1
             """)
     void reads(String query, String text, String first) {
@@ -103,6 +104,8 @@ class ImportTest {
             zip,ZIP\\n1,2                            | An earlier column
             zip,fullName\\n1,Ås, Kari                | Row 2, column 3
             zip,fullName\\n1,a\\n2,"open             | After row 2
+            zip,count\\n1,2\\nTotal,2                | Row 3, the last, looks like a total
+            zip,count\\n1,2\\nPrinted today          | footer=1
             a,b\\n1,2                                | No row near the top
             """)
     void refuses(String text, String message) {
