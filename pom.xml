@@ -150,6 +150,11 @@
       <artifactId>angus-mail</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.pdfbox</groupId>
+      <artifactId>pdfbox</artifactId>
+      <version>3.0.8</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
@@ -238,6 +243,9 @@
       </resource>
       <resource>
         <directory>examples</directory>
+        <excludes>
+          <exclude>local-model/**</exclude>
+        </excludes>
         <targetPath>examples</targetPath>
       </resource>
     </resources>

@@ -11,6 +11,7 @@ import dev.sluice.model.Model;
 import dev.sluice.model.Models;
 import dev.sluice.model.Reply;
 import dev.sluice.value.Json;
+import dev.sluice.value.Page;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -59,10 +60,15 @@ class BundleRoutes {
         Bodies.send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(bundle) + "\n").getBytes(UTF_8), response);
     }
 
-    @PostMapping("/examples/helpdesk")
+    @GetMapping("/examples")
+    Page<Examples.Example> examples(HttpServletRequest request) {
+        return Paging.slice(examples.list(), request);
+    }
+
+    @PostMapping("/examples/{name}")
     @ResponseStatus(HttpStatus.CREATED)
-    void addExample(@AuthenticationPrincipal User caller) {
-        examples.addHelpDesk(caller);
+    void addExample(@AuthenticationPrincipal User caller, @PathVariable String name) {
+        examples.add(caller, name);
     }
 
     @PostMapping("/models/test")

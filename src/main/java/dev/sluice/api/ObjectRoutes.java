@@ -140,7 +140,8 @@ class ObjectRoutes {
         if (request.getContentLengthLong() > (long) Import.MAX_MB << 20) throw Import.tooLarge();
         ObjectNode hints = Bodies.query(request);
         Bodies.encoding(request).ifPresent(encoding -> hints.put("encoding", encoding));
-        if (hints.path("footer").stringValue("").matches("\\d{1,9}")) hints.put("footer", hints.get("footer").asInt());
+        if (hints.path("footer").stringValue("").matches("\\d{1,9}"))
+            hints.put("footer", hints.get("footer").asInt());
         if (hints.path("ignore").isString()) hints.set("ignore", Json.array().add(hints.get("ignore")));
         var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
         try (InputStream content =

@@ -1,6 +1,5 @@
 package dev.sluice.api;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.FileContent;
@@ -11,6 +10,7 @@ import dev.sluice.value.Problem;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpStatus;

@@ -1,6 +1,5 @@
 package dev.sluice.api;
 
-import dev.sluice.value.Texts;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
@@ -17,6 +16,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Default;
 import jakarta.servlet.http.HttpServletRequest;
@@ -62,7 +62,9 @@ class RunRoutes {
         if (version != null && !version.equals(Json.of("draft")))
             throw Failure.validation("version can only be draft. Without it, the published version runs.");
         // A client that asks for a rehearsal must never get a real run instead.
-        if (!query.isEmpty()) throw Failure.validation("This route takes no %s in its query.".formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
+        if (!query.isEmpty())
+            throw Failure.validation("This route takes no %s in its query."
+                    .formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
         Context context = version == null ? runner.published(caller, flow, action) : runner.draft(caller, flow, action);
         JsonNode given = Bodies.as(NewRun.class, request).params();
         if (!given.isObject())

@@ -1,6 +1,5 @@
 package dev.sluice.catalog;
 
-import tools.jackson.core.Version;
 import static dev.sluice.store.jooq.Tables.CLASSES;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;

@@ -61,15 +61,15 @@ final class Access implements Writes {
                         row.column(ObjectClass.ID),
                         DSL.val(after.path("createdAt").stringValue()),
                         DSL.val(after.path("id").stringValue()));
+        // The page is picked first. In one select, PostgreSQL would turn every match into JSON before sorting.
+        Table<?> page = row.as(DSL.select(row.columns())
+                .from(row.from())
+                .where(matching(row, query), later)
+                .orderBy(order)
+                .offset(query.offset())
+                .limit(query.limit()));
         return Errors.explained(
-                grants.schema(),
-                () -> sql.select(row.whole())
-                        .from(row.from())
-                        .where(matching(row, query), later)
-                        .orderBy(order)
-                        .offset(query.offset())
-                        .limit(query.limit())
-                        .fetch(found -> row.object(found.value1())));
+                grants.schema(), () -> sql.select(row.whole()).from(page).fetch(found -> row.object(found.value1())));
     }
 
     @Override

@@ -51,11 +51,17 @@ final class Row {
         return DSL.field(DSL.name(alias, table.column(property)));
     }
 
+    /** Rows that were selected with {@link #columns}, to stand where the table did. They keep their order. */
+    Table<?> as(org.jooq.Select<?> rows) {
+        return rows.asTable(alias);
+    }
+
+    List<Field<Object>> columns() {
+        return table.allProperties().stream().map(this::column).toList();
+    }
+
     Field<JSON> whole() {
-        return DSL.field(
-                "to_json(row({0}))",
-                JSON.class,
-                DSL.list(table.allProperties().stream().map(this::column).toList()));
+        return DSL.field("to_json(row({0}))", JSON.class, DSL.list(columns()));
     }
 
     JsonNode object(JSON whole) {
@@ -173,9 +179,10 @@ final class Row {
     Field<Object> rank(Filter.Words search) {
         Field<Object> words = search.properties().stream()
                 .map(property -> DSL.field("coalesce({0}, '')", wordsIn(property)))
-                .reduce(DSL.field("''::tsvector"), (a, b) -> DSL.field("{0} || {1}", a, b));
+                .reduce((a, b) -> DSL.field("{0} || {1}", a, b))
+                .orElseThrow();
         // The 1 favours a short text over a long one with the same matches.
-        return DSL.field("ts_rank({0}, {1}, 1)", words, query(String.join(" ", search.words())));
+        return DSL.field("ts_rank({0}, (select {1}), 1)", words, query(String.join(" ", search.words())));
     }
 
     private Field<Object> wordsIn(Typed property) {

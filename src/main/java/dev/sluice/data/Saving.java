@@ -55,7 +55,7 @@ final class Saving {
         each(Write.Create.class, writes, this::insert);
 
         each(Write.Update.class, writes, (table, updates) -> readBack(table, updates, Grant.Operation.UPDATE));
-        each(Write.Create.class, writes, (table, creates) -> readBack(table, creates, Grant.Operation.CREATE));
+        each(Write.Create.class, writes, this::checkCreated);
         var references = new References(sql, grants);
         each(Write.class, writes, (table, ofTable) -> references.check(table, ofTable, before, after));
         sql.execute("set constraints all immediate");
@@ -101,11 +101,24 @@ final class Saving {
                 .from(row.from())
                 .where(row.isOneOf(ids(writes)))
                 .fetch();
-        keep(
-                found,
-                row,
-                after,
-                () -> Failure.permission("You may not %s a %s with these values.".formatted(operation, table.name())));
+        keep(found, row, after, () -> notWithTheseValues(table, operation));
+    }
+
+    /** A new object is stored exactly as it was given, so only its grant has to be asked about. */
+    private void checkCreated(ClassTable table, List<Write.Create> creates) {
+        creates.forEach(create -> after.put(create.id(), create.object()));
+        var row = new Row(table, grants);
+        if (!grants.user().isAdmin()
+                && sql.fetchExists(
+                        row.from(),
+                        row.isOneOf(ids(creates)),
+                        isTrue(row.allows(Grant.Operation.CREATE)).isFalse())) {
+            throw notWithTheseValues(table, Grant.Operation.CREATE);
+        }
+    }
+
+    private static Failure notWithTheseValues(ClassTable table, Grant.Operation operation) {
+        return Failure.permission("You may not %s a %s with these values.".formatted(operation, table.name()));
     }
 
     private static void keep(

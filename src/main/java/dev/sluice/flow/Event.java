@@ -64,7 +64,8 @@ public sealed interface Event {
     record ModelRequested(
             String model, int iteration, @Nullable Briefing briefing) implements Event {}
 
-    record Briefing(String system, String task, List<ToolDefinition> tools) {}
+    /** @param earlierMessages how many messages of a conversation's history came before the task */
+    record Briefing(String system, String task, List<ToolDefinition> tools, int earlierMessages) {}
 
     record ModelReplied(String model, int iteration, Reply reply) implements Event {}
 

@@ -11,11 +11,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What a verb's lambda can see and change. Its changes take effect together when the lambda returns, and not before. */
 public interface Scope extends Values {
     <T> T resolve(Binding<T> binding);
+
+    default <T> @Nullable T resolveIfSet(@Nullable Binding<T> binding) {
+        return binding == null ? null : resolve(binding);
+    }
 
     /** A setting that is text, with each binding spelled by {@code escape}, which is also given the text before it. */
     String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape);

@@ -2,11 +2,16 @@ package dev.sluice.flow;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.Reads;
+import dev.sluice.model.Message;
+import dev.sluice.model.Model;
 import dev.sluice.value.Json;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -62,8 +67,25 @@ public interface Tool {
             boolean inOrder,
             BiFunction<Frame, JsonNode, JsonNode> use) {}
 
+    /** The run of an agent, as its tools see it. */
+    interface Session {
+        Model model();
+
+        /** Shows the model a file after this iteration's results. It is loaded when the model is next called. */
+        void show(Function<Reads, Message> file);
+
+        /** The one object of that type that all tools of this run share. */
+        <T> T shared(Class<T> type, Supplier<T> first);
+    }
+
+    /** What an agent needs of a tool, whether it is listed or comes with the agent's mode. */
+    @FunctionalInterface
+    interface Offering {
+        List<Offer> offers(Frame frame, Session session);
+    }
+
     /** Called once when the agent starts, which is also when what the builder has pinned is resolved. */
-    List<Offer> offers(Frame frame);
+    List<Offer> offers(Frame frame, Session session);
 
     Card card(Context context);
 }

@@ -41,14 +41,23 @@ public record Model(
         List<ScriptedTurn> turns)
         implements Named {
 
-    /** Per million tokens. */
+    /** Per million tokens. Input that was read from or written to the provider's cache costs as other input, unless it has a price. */
     public record Price(
             @Range @Default("0") BigDecimal input,
-            @Range @Default("0") BigDecimal output) {
-        public Usage usage(long inputTokens, long outputTokens) {
-            BigDecimal cost = input.multiply(BigDecimal.valueOf(inputTokens))
+            @Range @Default("0") BigDecimal output,
+            @Range @Nullable BigDecimal cacheRead,
+            @Range @Nullable BigDecimal cacheWrite) {
+        /** @param inputTokens with those read from and written to the cache */
+        public Usage usage(long inputTokens, long read, long written, long outputTokens) {
+            BigDecimal cost = input.multiply(BigDecimal.valueOf(Math.max(0, inputTokens - read - written)))
+                    .add(requireNonNullElse(cacheRead, input).multiply(BigDecimal.valueOf(read)))
+                    .add(requireNonNullElse(cacheWrite, input).multiply(BigDecimal.valueOf(written)))
                     .add(output.multiply(BigDecimal.valueOf(outputTokens)));
             return new Usage(inputTokens, outputTokens, cost.movePointLeft(6));
+        }
+
+        public boolean isFree() {
+            return input.signum() == 0 && output.signum() == 0;
         }
     }
 
@@ -63,6 +72,15 @@ public record Model(
 
     public boolean isScripted() {
         return provider == Provider.SCRIPTED;
+    }
+
+    /** Whether it can be shown such an image or PDF. Gemini takes no GIF, and Anthropic no image over 5 MB as base64. */
+    public boolean takes(String mimeType, long bytes) {
+        if (isScripted()) return false;
+        if (mimeType.equals("application/pdf")) return supports.pdf();
+        return supports.images()
+                && !(provider == Provider.GEMINI && mimeType.equals("image/gif"))
+                && !(provider == Provider.ANTHROPIC && bytes * 4 / 3 > 5 << 20);
     }
 
     /** What stands beside its name wherever it shows. */

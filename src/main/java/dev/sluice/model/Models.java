@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.access.User;
+import dev.sluice.model.protocol.Answers;
+import dev.sluice.model.protocol.Fault;
+import dev.sluice.model.protocol.Protocol;
+import dev.sluice.model.protocol.Quirk;
 import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
@@ -13,7 +17,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -66,16 +69,16 @@ public class Models {
         Optional<Function<String, Outgoing>> key =
                 unsavedKey.map(typed -> prefix -> new Outgoing.Unsaved(typed, prefix));
         return reply(
-                new Turn(model, "", greeting, List.of(), BigDecimal.ZERO, 256, 1),
+                new Turn(model, "", greeting, List.of(), Tuning.plain(256), 1),
                 TextListener.NOBODY,
                 new Effort(0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
     }
 
     private Reply reply(Turn turn, TextListener listener, Effort effort) throws InterruptedException {
-        return switch (turn.model().provider()) {
-            case SCRIPTED -> Scripted.reply(turn, scripts, listener);
-            case OPENAI_CHAT -> insist(new OpenAiChat(), turn, listener, effort);
-        };
+        Optional<Protocol> protocol = Protocol.of(turn.model().provider());
+        return protocol.isEmpty()
+                ? Scripted.reply(turn, scripts, listener)
+                : insist(protocol.get(), turn, listener, effort);
     }
 
     private Reply insist(Protocol protocol, Turn turn, TextListener listener, Effort effort)
@@ -89,6 +92,8 @@ public class Models {
             } catch (Fault fault) {
 
                 listener.withdraw();
+                if (fault.kind() == Fault.Kind.TOOL_USE_FAILED)
+                    return Reply.refusedCall(fault.attemptedCall(), fault.getMessage(), Usage.NONE);
                 List<Quirk> learnt = Stream.of(Quirk.values())
                         .filter(quirk -> !tried.contains(quirk) && quirk.isNamedBy(fault))
                         .toList();

@@ -3,6 +3,9 @@ package dev.sluice.model;
 /** The protocol that a model is spoken to in. */
 public enum Provider {
     OPENAI_CHAT("openai-chat", "https://api.openai.com/v1"),
+    OPENAI_RESPONSES("openai-responses", "https://api.openai.com/v1"),
+    ANTHROPIC("anthropic", "https://api.anthropic.com/v1"),
+    GEMINI("gemini", "https://generativelanguage.googleapis.com/v1beta"),
     /** No model at all: it plays back the turns that it is given. */
     SCRIPTED("scripted", "");
 

@@ -10,15 +10,17 @@ import tools.jackson.databind.JsonNode;
  * What a model said in one turn.
  *
  * @param signed its reasoning in the provider's own form, which must go back unchanged
+ * @param complaint set where the provider itself refused the model's calls
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record Reply(
         String text,
         List<ToolCall> calls,
         Stop stop,
         Usage usage,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode signed)
+        @Nullable JsonNode signed,
+        @Nullable String complaint)
         implements Message {
-
     public enum Stop {
         @JsonProperty("end")
         END,
@@ -26,5 +28,21 @@ public record Reply(
         MAX_TOKENS,
         @JsonProperty("refusal")
         REFUSAL
+    }
+
+    /** One that no provider gave just now: from a script, or from an earlier conversation. */
+    public static Reply of(String text, List<ToolCall> calls) {
+        return new Reply(text, calls, Stop.END, Usage.NONE, null, null);
+    }
+
+    /** A call that the provider refused to pass on, so that the model can be told as for any call that failed. */
+    public static Reply refusedCall(JsonNode attempt, String complaint, Usage usage) {
+        return new Reply(
+                "",
+                List.of(ToolCall.of("", attempt.path("name").stringValue("unknown"), attempt.path("arguments"), null)),
+                Stop.END,
+                usage,
+                null,
+                complaint);
     }
 }

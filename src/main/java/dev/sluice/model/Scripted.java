@@ -27,7 +27,7 @@ final class Scripted {
             calls.add(ToolCall.of(id, call.name(), scripts.resolve(call.input(), values), null));
         }
         if (!text.isEmpty()) listener.text(text);
-        return new Reply(text, calls, Reply.Stop.END, Usage.NONE, null);
+        return Reply.of(text, calls);
     }
 
     private static JsonNode results(Turn turn) {

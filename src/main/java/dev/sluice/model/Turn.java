@@ -1,6 +1,5 @@
 package dev.sluice.model;
 
-import java.math.BigDecimal;
 import java.util.List;
 
 /**
@@ -9,10 +8,13 @@ import java.util.List;
  * @param iteration which of the agent's replies this is, from 1
  */
 public record Turn(
-        Model model,
-        String system,
-        List<Message> messages,
-        List<ToolDefinition> tools,
-        BigDecimal temperature,
-        int maxTokens,
-        int iteration) {}
+        Model model, String system, List<Message> messages, List<ToolDefinition> tools, Tuning tuning, int iteration) {
+    public Turn {
+        // Providers refuse a message with nothing in it.
+        messages = messages.stream()
+                .filter(message -> !(message instanceof Reply reply
+                        && reply.text().isBlank()
+                        && reply.calls().isEmpty()))
+                .toList();
+    }
+}

@@ -14,8 +14,6 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Scrubber {
     private final List<String> spellings = new ArrayList<>();
 
-    Scrubber() {}
-
     void add(String secret) {
         String json = Json.text(secret);
         String escaped = json.substring(1, json.length() - 1);

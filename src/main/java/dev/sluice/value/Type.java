@@ -1,6 +1,5 @@
 package dev.sluice.value;
 
-import org.jooq.JSON;
 import java.util.Locale;
 
 /** The types of properties, params and variables. */

@@ -22,7 +22,7 @@ class OpenAiChatTest {
         Model model = App.bean(Catalog.class).library().models().get(fake.name());
         return App.bean(Models.class)
                 .reply(
-                        new Turn(model, "", List.of(new Message.FromUser("Hi")), List.of(), BigDecimal.ZERO, 100, 1),
+                        new Turn(model, "", List.of(new Message.FromUser("Hi")), List.of(), Tuning.plain(100), 1),
                         TextListener.NOBODY);
     }
 

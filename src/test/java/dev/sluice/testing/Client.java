@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Bundle;
 import dev.sluice.value.Json;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -70,14 +71,17 @@ public record Client(String name, String key) {
 
     private <T> HttpResponse<T> exchange(
             String method, String path, Object body, HttpResponse.BodyHandler<T> handler, String... headers) {
-        byte[] bytes = body == null
-                ? new byte[0]
-                : body instanceof byte[] raw ? raw : Json.bytes(body instanceof String text ? json(text) : body);
+        HttpRequest.BodyPublisher content = switch (body) {
+            case null -> HttpRequest.BodyPublishers.noBody();
+            case byte[] raw -> HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(raw));
+            default ->
+                HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body instanceof String text ? json(text) : body));
+        };
         var request = HttpRequest.newBuilder(
                         URI.create(URI.create(App.ADDRESS + (path.startsWith("/") ? path : "/api/v1/" + path))
                                 .toASCIIString()))
                 .timeout(Duration.ofMinutes(10))
-                .method(method, HttpRequest.BodyPublishers.ofByteArray(bytes))
+                .method(method, content)
                 .header("Content-Type", "application/json");
         if (key != null) request.header("Authorization", "Bearer " + key);
         for (int i = 0; i < headers.length; i += 2) request.setHeader(headers[i], headers[i + 1]);

@@ -60,7 +60,7 @@ class FirstTenMinutesTest {
     }
 
     private void tryTheExample() {
-        if (ADMIN.get("flows/helpdesk/draft").status() == 404) screen.press("Add the example");
+        if (ADMIN.get("flows/helpdesk/draft").status() == 404) screen.press("Add the example Help desk");
         else screen.page.navigate("/flows/helpdesk");
         screen.sees("demo · scripted");
         screen.page.locator("[data-node=triage]").click();

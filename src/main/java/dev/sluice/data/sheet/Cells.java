@@ -17,6 +17,10 @@ import tools.jackson.databind.node.DecimalNode;
 
 /** Reads cells as values of their columns' properties. */
 final class Cells {
+    private static final Pattern DAY_OR_MONTH_FIRST = Pattern.compile("\\d{1,2}[-/]");
+    private static final Pattern SHORT_YEAR = Pattern.compile("\\d{1,2}[-/. ]\\w+[-/. ]\\d{2}( .*)?");
+    private static final Pattern EXPONENT = Pattern.compile("\\d[eE]");
+
     private final Hints hints;
     private final Optional<ZoneId> zone;
     private final boolean usesDecimalPoint;
@@ -37,8 +41,8 @@ final class Cells {
         String text = trimmed(cell.text());
         if (property.type().isNumber() && (text.contains(".") || text.contains(",")))
             numbers.observe(property.name(), text);
-        if ((property.type() == Type.DATE || property.type() == Type.DATETIME) && text.matches("\\d{1,2}[-/].*"))
-            moments.observe(property.name(), text);
+        if ((property.type() == Type.DATE || property.type() == Type.DATETIME)
+                && DAY_OR_MONTH_FIRST.matcher(text).lookingAt()) moments.observe(property.name(), text);
     }
 
     /** Nothing for an empty cell, whose property then gets its default. */
@@ -87,7 +91,7 @@ final class Cells {
 
     private JsonNode number(Property property, String text) {
         boolean whole = property.type() == Type.INTEGER;
-        if (whole && text.matches(".*\\d[eE].*"))
+        if (whole && EXPONENT.matcher(text).find())
             throw Failure.validation(
                     "%s may have lost digits in a spreadsheet. Format the column as a number.".formatted(text));
         List<BigDecimal> meanings = numbers
@@ -110,7 +114,7 @@ final class Cells {
     }
 
     private JsonNode moment(Property property, String text) {
-        if (text.matches("\\d{1,2}[-/. ]\\w+[-/. ]\\d{2}( .*)?"))
+        if (SHORT_YEAR.matcher(text).matches())
             throw Failure.validation("%s doesn't say its century. Write years with four digits.".formatted(text));
         List<Moments.Moment> meanings = moments.meanings(
                 property.name(),

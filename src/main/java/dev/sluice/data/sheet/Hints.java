@@ -1,9 +1,9 @@
 package dev.sluice.data.sheet;
 
-import dev.sluice.value.shape.Range;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Range;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
@@ -31,7 +31,9 @@ public record Hints(
         @Help("For a workbook with several sheets that fit.") @Nullable
         String sheet,
 
-        @Help("How many rows at the end to leave out, such as a total.") @Range @Nullable Integer footer,
+        @Help("How many rows at the end to leave out, such as a total.") @Range @Nullable
+        Integer footer,
+
         @Help("Columns to leave out.") List<String> ignore) {
     public enum Dates {
         DMY,

@@ -1,8 +1,7 @@
 package dev.sluice.data.sheet;
 
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.Write;
@@ -26,6 +25,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -107,26 +107,40 @@ public final class Import {
         } catch (UncheckedIOException e) {
             throw Failure.validation(
                     "After row %d, a quote is not closed, or has text behind it. Inside quotes, write a quote as two. %s"
-                            .formatted(last.number(), requireNonNull(e.getCause()).getMessage()));
+                            .formatted(
+                                    last.number(), requireNonNull(e.getCause()).getMessage()));
         }
         if (footer == null && rowCount > 0) requireNoFooter();
         try (Stream<Line> rows = header.rows()) {
-            return objects.inOneTransaction(save -> saveAll(rows.limit(Math.max(0, rowCount - requireNonNullElse(footer, 0))).iterator(), save));
+            return objects.inOneTransaction(save -> saveAll(
+                    rows.limit(Math.max(0, rowCount - requireNonNullElse(footer, 0)))
+                            .iterator(),
+                    save));
         }
     }
 
     /** A total or a remark under a table would pass for an object wherever its first column is text. */
     private void requireNoFooter() {
-        String first = last.cells().stream().filter(cell -> !cell.isEmpty()).findFirst().orElseThrow().text();
+        String first = last.cells().stream()
+                .filter(cell -> !cell.isEmpty())
+                .findFirst()
+                .orElseThrow()
+                .text();
         boolean isTotal = header.columns().size() > 1 && first.matches("(?i)((grand |sub)?totals?|sum):?");
         if (!isTotal && !(isShort(last) && shortRows == 1 && rowCount > 1)) return;
-        throw Failure.validation("Row %d, the last, %s. To leave it out say footer=1, and to keep it footer=0."
-                .formatted(last.number(), isTotal ? "looks like a total" : "is the only one with fewer cells than the header, like a remark or a row that was cut off"));
+        throw Failure.validation(
+                "Row %d, the last, %s. To leave it out say footer=1, and to keep it footer=0."
+                        .formatted(
+                                last.number(),
+                                isTotal
+                                        ? "looks like a total"
+                                        : "is the only one with fewer cells than the header, like a remark or a row that was cut off"));
     }
 
     /** A workbook leaves out the empty cells at the end of any row, so only in CSV does this say anything. */
     private boolean isShort(Line line) {
-        return header.sheet() instanceof CsvSheet && line.cells().size() < header.columns().size();
+        return header.sheet() instanceof CsvSheet
+                && line.cells().size() < header.columns().size();
     }
 
     private void observe(Line line) {

@@ -43,7 +43,7 @@ final class Moments {
 
     /** Nobody writes the month first with points between. */
     static boolean isDotted(String text) {
-        return text.matches("\\d{1,2}\\..*");
+        return text.indexOf('.') == 1 || text.indexOf('.') == 2;
     }
 
     static Optional<Moment> read(String text, Hints.Dates order) {

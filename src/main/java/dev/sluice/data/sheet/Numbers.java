@@ -15,6 +15,8 @@ final class Numbers {
     private static final Map<Hints.Decimal, Pattern> SPELLINGS =
             Map.of(Hints.Decimal.POINT, spelling("\\.", ","), Hints.Decimal.COMMA, spelling(",", "."));
 
+    private static final Pattern GROUPING = Pattern.compile("\\D");
+
     private Numbers() {}
 
     /** Groups are of three digits or, as in India, of two before the last. */
@@ -33,8 +35,9 @@ final class Numbers {
                         .replaceAll(""));
         if (!parts.matches() || (parts.group(2).isEmpty() && parts.group(3) == null)) return Optional.empty();
         if (mark == Hints.Decimal.COMMA && parts.group(2).contains(",")) return Optional.empty();
-        var number = new BigDecimal(parts.group(1) + "0" + parts.group(2).replaceAll("\\D", "")
-                + (parts.group(3) == null ? "" : "." + parts.group(3)) + requireNonNullElse(parts.group(4), ""));
+        var number = new BigDecimal(parts.group(1) + "0"
+                + GROUPING.matcher(parts.group(2)).replaceAll("") + (parts.group(3) == null ? "" : "." + parts.group(3))
+                + requireNonNullElse(parts.group(4), ""));
         return Optional.of(inBrackets ? number.negate() : number);
     }
 }

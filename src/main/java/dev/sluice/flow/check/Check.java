@@ -72,6 +72,10 @@ public final class Check {
         findings.problems().catching(findings.placeOf(part), check);
     }
 
+    public void catching(Object part, String key, Runnable check) {
+        findings.problems().catching(Json.pointer(findings.placeOf(part), key), check);
+    }
+
     public void warning(Object part, String message) {
         findings.warnings().add(findings.placeOf(part), message);
     }

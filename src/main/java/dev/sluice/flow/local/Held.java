@@ -62,6 +62,18 @@ public record Held(
                 database.stage(file));
     }
 
+    /** The same file with other bytes. Its size counts as changed even if it is the same, so that saving writes it. */
+    public Held withContent(FileContent file, Writes database) {
+        Held resized = with(file.facts());
+        return new Held(
+                resized.object,
+                given,
+                Stream.concat(resized.changed.stream(), Stream.of("size"))
+                        .distinct()
+                        .toList(),
+                database.stage(file));
+    }
+
     public FileContent content(ClassTable table, Reads database) {
         return database.content(table, object, content);
     }

@@ -2,6 +2,7 @@ package dev.sluice.ui.designer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
@@ -15,6 +16,7 @@ import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.core.JsonPointer;
@@ -55,7 +57,13 @@ record Edits(Editor editor) {
             case "move" -> move(parts[1], target);
             default -> {
                 String[] tool = parts[1].split(":", 2);
-                addTool(target, Json.object().put("type", tool[0]).put(tool[0], tool[1]));
+                boolean files = editor.checkAt(target)
+                        .flatMap(check -> check.context().classOf(tool[1]))
+                        .filter(ClassTable::isFile)
+                        .isPresent();
+                ObjectNode json =
+                        Json.object().put("type", files ? "files" : tool[0]).put(tool[0], tool[1]);
+                addTool(target, files ? json.set("operations", Json.of(List.of("list", "read"))) : json);
             }
         }
     }

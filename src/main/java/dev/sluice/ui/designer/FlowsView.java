@@ -1,6 +1,7 @@
 package dev.sluice.ui.designer;
 
 import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.primary;
@@ -9,6 +10,8 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
@@ -64,26 +67,13 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             : "Flows that are shared with one of your roles will show here."));
         }
         page.add(div("list", flows.stream().map(this::entry).toArray(Component[]::new)));
-        if (caller.isAdmin()) page.add(firstSteps(flows.isEmpty()));
+        if (caller.isAdmin()) page.add(firstSteps(), examples(flows.isEmpty()));
         removeAll();
         add(bar, div("scroll", page));
     }
 
-    private Component firstSteps(boolean isFirstStart) {
+    private Component firstSteps() {
         Div steps = div("list");
-        if (backend.examples().nameInTheWay().isEmpty()) {
-            Runnable add = () -> {
-                backend.examples().addHelpDesk(backend.caller());
-                DesignerView.open(Examples.HELP_DESK);
-            };
-            steps.add(div(
-                    "entry",
-                    Kit.tile("life-buoy", true),
-                    Kit.words(
-                            "Try the help-desk example",
-                            "An agent files a ticket for a customer. It runs on a scripted model, so it needs no account."),
-                    isFirstStart ? primary("Add the example", "", add) : button("Add the example", "", add)));
-        }
         if (backend.library().models().values().stream().allMatch(Model::isScripted)) {
             steps.add(div(
                     "entry",
@@ -96,6 +86,32 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                                     backend, null, () -> UI.getCurrent().refreshCurrentRoute(false)))));
         }
         return steps;
+    }
+
+    private Component examples(boolean isFirstStart) {
+        Div list = div("list");
+        for (Examples.Example example : backend.examples().list()) {
+            if (!example.available()) continue;
+            Runnable add = () -> {
+                backend.examples().add(backend.caller(), example.name());
+                DesignerView.open(example.name());
+            };
+            boolean suggested = isFirstStart && list.getComponentCount() == 0;
+            NativeButton button = suggested ? primary("Add the example", "", add) : button("Add the example", "", add);
+            button.setAriaLabel("Add the example " + example.label());
+            list.add(div(
+                    "entry", Kit.tile("bot", suggested), Kit.words(example.label(), example.description()), button));
+        }
+        Div section = div(
+                "stack",
+                div(
+                        "words",
+                        new H2("Examples"),
+                        caption(
+                                "Each runs at once on a scripted model, through the real interpreter, tools and database.")),
+                list);
+        section.setVisible(list.getComponentCount() > 0);
+        return section;
     }
 
     private Component entry(StoredFlow flow) {

@@ -182,8 +182,8 @@ final class Editors {
 
     /** @param whenLeft a name counts once it is whole, since other things refer to it */
     private static Component plain(Spot spot, Typing typing, boolean whenLeft) {
-        boolean lengthy =
-                Set.of("description", "note", "schema").contains(spot.setting().key());
+        boolean lengthy = Set.of("description", "note", "schema", "outputSchema")
+                .contains(spot.setting().key());
         TextFieldBase<?, String> field = lengthy ? new TextArea() : new TextField();
         field.setAriaLabel(spot.label());
         field.setValue(typing.write(spot.value()));

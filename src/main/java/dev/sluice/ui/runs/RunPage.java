@@ -144,7 +144,11 @@ final class RunPage extends Div {
                             : "(%s in, %s out)".formatted(number(usage.inputTokens()), number(usage.outputTokens()))));
             if (usage.cost().signum() > 0)
                 figures.add(figure(
-                        "Cost", "$" + usage.cost().round(new MathContext(3)).toPlainString(), ""));
+                        "Cost",
+                        "$" + usage.cost().round(new MathContext(3)).toPlainString(),
+                        last.path("limits").has("maxCost")
+                                ? "of $" + Json.spliced(last.path("limits").path("maxCost"))
+                                : ""));
             JsonNode most = last.path("limits").path("maxIterations");
             figures.add(figure(
                     "Iterations", last.path("iterations").asString("…"), most.isMissingNode() ? "" : "of " + most));

@@ -93,6 +93,8 @@ final class StepDetail extends Div {
 
     private static void showModel(Step step, Div facts, Div body) {
         fact(facts, "Tokens", Json.of(step.remark));
+        if (step.opening.path("earlierMessages").asInt(0) > 0)
+            fact(facts, "Earlier messages", step.opening.path("earlierMessages"));
         part(body, "Reply", "", step.closing.path("text"));
         ArrayNode calls = Json.array();
         step.closing

@@ -165,6 +165,8 @@ final class Steps {
         else if (tool.retryOf != null) tool.remark = "Retry succeeded";
         else if (output.path("objects").isArray())
             tool.remark = Texts.count(output.path("objects").size(), "object");
+        else if (output.path("files").isArray())
+            tool.remark = Texts.count(output.path("files").size(), "file");
         else if (output.isValueNode()) tool.remark = Json.quoted(output);
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.PasswordField;
@@ -43,13 +44,9 @@ public final class ModelDialog {
     private record Preset(String label, Provider provider, String baseUrl, String example) {}
 
     private static final List<Preset> PRESETS = List.of(
-            new Preset("OpenAI", Provider.OPENAI_CHAT, "https://api.openai.com/v1", "gpt-4.1"),
-            new Preset("Anthropic", Provider.OPENAI_CHAT, "https://api.anthropic.com/v1", "claude-sonnet-4-5"),
-            new Preset(
-                    "Gemini",
-                    Provider.OPENAI_CHAT,
-                    "https://generativelanguage.googleapis.com/v1beta/openai",
-                    "gemini-2.5-flash"),
+            new Preset("OpenAI", Provider.OPENAI_RESPONSES, Provider.OPENAI_RESPONSES.baseUrl(), "gpt-4.1"),
+            new Preset("Anthropic", Provider.ANTHROPIC, Provider.ANTHROPIC.baseUrl(), "claude-sonnet-4-5"),
+            new Preset("Gemini", Provider.GEMINI, Provider.GEMINI.baseUrl(), "gemini-2.5-flash"),
             new Preset("Ollama", Provider.OPENAI_CHAT, "http://localhost:11434/v1", "qwen3"),
             new Preset("Another compatible server", Provider.OPENAI_CHAT, "", ""));
 
@@ -62,6 +59,8 @@ public final class ModelDialog {
             Kit.passwordField("API key", "Stored as an encrypted secret. A local server may need none.");
     private final TextField inputPrice = Kit.textField("Price of a million input tokens", "", "");
     private final TextField outputPrice = Kit.textField("Price of a million output tokens", "", "");
+    private final Checkbox images = new Checkbox("Takes images", true);
+    private final Checkbox pdf = new Checkbox("Takes PDFs (if not, it gets their text)", true);
     private final Div outcome = div("stack");
     private final Select<Preset> preset = Kit.select("Provider", PRESETS, PRESETS.getFirst(), this::use);
 
@@ -93,6 +92,7 @@ public final class ModelDialog {
                 baseUrl,
                 name,
                 div("row", inputPrice, outputPrice),
+                div("row", images, pdf),
                 outcome);
         modal.getFooter().add(button("Test", "plug-zap", () -> modal.attempt(this::test)), div("grow"));
         modal.offering("Save", () -> {
@@ -104,16 +104,22 @@ public final class ModelDialog {
 
     private void use(Preset chosen) {
         baseUrl.setValue(chosen.baseUrl());
+        // Few compatible servers take a PDF.
+        pdf.setValue(chosen.provider() != Provider.OPENAI_CHAT);
         model.setPlaceholder(chosen.example().isEmpty() ? "" : "such as " + chosen.example());
     }
 
     private void load(Model known) {
         String url = known.url("").toString();
-        preset.setValue(PRESETS.stream()
-                .filter(one ->
-                        one.provider() == known.provider() && one.baseUrl().equals(url))
+        List<Preset> speakingIt = PRESETS.stream()
+                .filter(one -> one.provider() == known.provider())
+                .toList();
+        preset.setValue(speakingIt.stream()
+                .filter(one -> one.baseUrl().equals(url))
                 .findFirst()
-                .orElse(PRESETS.getLast()));
+                .orElse(speakingIt.getLast()));
+        images.setValue(known.supports().images());
+        pdf.setValue(known.supports().pdf());
         name.setValue(known.name());
         model.setValue(requireNonNullElse(known.model(), ""));
         baseUrl.setValue(url);
@@ -132,7 +138,8 @@ public final class ModelDialog {
                 .put("provider", preset.getValue().provider().toString())
                 .put("model", model.getValue().strip())
                 .put("baseUrl", baseUrl.getValue().strip());
-        json.putObject("price")
+        json.withObjectProperty("supports").put("images", images.getValue()).put("pdf", pdf.getValue());
+        json.withObjectProperty("price")
                 .set("input", Typing.ANY.read(inputPrice.getValue()))
                 .set("output", Typing.ANY.read(outputPrice.getValue()));
         if (!typedKey().isEmpty()) json.put("apiKeySecret", secretName());

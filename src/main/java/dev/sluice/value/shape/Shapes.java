@@ -73,6 +73,8 @@ public final class Shapes {
         return switch (shape) {
             case Shape.Text _, Shape.Choice _ -> Json.of(text);
             case Shape.Bound bound -> literal(bound.resolved(), text);
+            case Shape.Group group
+            when group.isInline() -> literal(group.settings().getFirst().shape(), text);
             default -> Json.parse(text);
         };
     }

@@ -1,5 +1,7 @@
 package dev.sluice.nodes.agent;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
@@ -12,6 +14,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.model.Model;
+import dev.sluice.model.Tuning;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -23,7 +26,9 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 @Kind(
         name = "agent",
@@ -32,13 +37,15 @@ import org.jspecify.annotations.Nullable;
 record Agent(
         @Heading("Model") ModelRef model,
 
-        @Help("Autonomous: it finishes the task without asking anyone.") @Default("autonomous")
+        @Help(
+                "An autonomous agent finishes its task without asking anyone. An assistant can end its turn with a question.")
+        @Default("autonomous")
         Mode mode,
 
         @Help("Higher gives more varied answers.") @Range(max = 1) @Default("0")
         Binding<BigDecimal> temperature,
 
-        @Help("Caps one reply, not the run.") @Range(min = 1, max = 10_000_000) @Default("4096")
+        @Help("Caps one reply, reasoning included, and not the run.") @Range(min = 1, max = 10_000_000) @Default("4096")
         Binding<Integer> maxTokens,
 
         @Heading("Prompts") @Help("Who the agent is, and the rules it works by.") @Nullable
@@ -50,89 +57,97 @@ record Agent(
         @Heading("Tools") @Help("All that the agent can reach.")
         List<Tool> tools,
 
-        @Help("Neighbouring calls to actions run side by side.") @Default("true")
+        @Help("Neighbouring calls to actions and flows run side by side.") @Default("true")
         boolean parallelTools,
 
         @Heading("Safety limits") @Default("{}") Limits limits,
-        @Heading("Outputs") @Default("{}") Outputs outputs)
+        @Heading("Outputs") @Default("{}") Outputs outputs,
+
+        @Help(
+                "A JSON Schema (2020-12) of an object, which the final reply must match. A mismatch goes back to the model once.")
+        @Nullable
+        JsonNode outputSchema,
+
+        @Heading("Conversation") @Nullable History conversation,
+        @Heading("Provider options") @Default("{}") ProviderOptions providerOptions)
         implements NodeType, Checked {
     private static final int MAX_TOOLS = 100;
 
     /** The node's settings as they resolved when it started. */
-    record Settled(String system, String task, BigDecimal temperature, int maxTokens, Limits.Settled limits) {}
+    record Settled(String system, String task, Tuning tuning, Limits.Settled limits) {}
 
     @Override
     public String run(Frame frame) {
         frame.step("clear", outputs::clear);
-        var conversation = new Conversation();
+        var talk = new Conversation(new Transcript(conversation, frame));
         Frame timed = frame;
         Settled settled;
         Termination reason;
         try {
-            Model chosen = model.in(frame.context())
-                    .orElseThrow(
-                            () -> new Failure(Failure.CONFIGURATION, "The model %s is gone.".formatted(model.name())));
+            Model chosen = model.in(frame.context()).orElseThrow();
             settled = frame.step("settings", Settled.class, this::settle);
             frame.log("started", new Event.AgentStarted(chosen.name(), chosen.isScripted(), Json.of(settled.limits())));
             timed = frame.limitedTo(settled.limits().timeout());
-            reason = new Loop(
-                            chosen,
-                            settled,
-                            new Toolbox(
-                                    tools,
-                                    timed,
-                                    parallelTools,
-                                    settled.limits().maxToolOutput()),
-                            conversation)
-                    .run(timed);
+            var toolbox = new Toolbox(
+                    mode.withOwnTools(tools, talk),
+                    new Sitting(chosen, talk),
+                    timed,
+                    parallelTools,
+                    settled.limits().maxToolOutput());
+            reason =
+                    new Loop(chosen, settled, toolbox, talk, new FinalAnswer(outputSchema, chosen, settled)).run(timed);
         } catch (Stop stop) {
             // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
-            throw finishing(stop, timed, conversation, stop.isCancel() ? Termination.ABORTED : Termination.TIMEOUT);
+            throw finishing(stop, timed, talk, stop.isCancel() ? Termination.ABORTED : Termination.TIMEOUT);
         } catch (Failure failure) {
-            throw finishing(failure, timed, conversation, Termination.ERROR);
+            throw finishing(failure, timed, talk, Termination.ERROR);
         }
-        finish(timed, conversation, reason);
-        if (reason != Termination.COMPLETED && limits.onLimit() == Limits.OnLimit.FAIL)
+        finish(timed, talk, reason);
+        if (reason.isLimit() && limits.onLimit() == Limits.OnLimit.FAIL)
             throw Failure.limit(settled.limits().explain(reason));
         return reason.toString();
     }
 
     private Settled settle(Scope scope) {
-        String instructions = system == null ? "" : scope.resolve(system.text());
+        String instructions = Stream.of(
+                        system == null ? "" : scope.resolve(system.text()),
+                        mode.block(),
+                        FinalAnswer.instructions(outputSchema))
+                .filter(part -> !part.isBlank())
+                .collect(joining("\n\n"));
         String wanted = scope.resolve(task.text());
         if (wanted.isBlank())
             throw new Failure(Failure.CONFIGURATION, "task resolved to no text, so the agent has nothing to do.");
         return new Settled(
-                mode.addTo(instructions),
+                instructions,
                 wanted,
-                scope.resolve(temperature),
-                scope.resolve(maxTokens),
+                providerOptions.tuning(scope, scope.resolve(temperature), scope.resolve(maxTokens)),
                 limits.settle(scope));
     }
 
     /** An output that doesn't fit its variable must not hide why the agent stopped. */
-    private RuntimeException finishing(
-            RuntimeException cause, Frame frame, Conversation conversation, Termination reason) {
+    private RuntimeException finishing(RuntimeException cause, Frame frame, Conversation talk, Termination reason) {
         try {
-            finish(frame, conversation, reason);
+            finish(frame, talk, reason);
         } catch (Failure misfit) {
             frame.log("misfit", new Event.Warning("The outputs were not filled: " + misfit.getMessage()));
         }
         return cause;
     }
 
-    private void finish(Frame frame, Conversation conversation, Termination reason) {
+    private void finish(Frame frame, Conversation talk, Termination reason) {
+        talk.end();
         Usage usage = frame.step(
                         "finished",
                         Event.AgentFinished.class,
                         scope -> new Event.AgentFinished(
                                 reason.toString(),
-                                conversation.iterations(),
-                                conversation.log().size(),
-                                conversation.lastMessage(),
-                                conversation.iterations() == 0 ? Usage.NONE : scope.usage()))
+                                talk.iterations(),
+                                talk.log().size(),
+                                talk.lastMessage(),
+                                talk.iterations() == 0 ? Usage.NONE : scope.usage()))
                 .usage();
-        frame.step("outputs", scope -> outputs.fill(scope, conversation, reason, usage));
+        frame.step("outputs", scope -> outputs.fill(scope, talk, reason, usage));
     }
 
     @Override
@@ -140,6 +155,15 @@ record Agent(
         if (task.toString().isBlank()) check.problem(task, "task is required.");
         if (tools.size() > MAX_TOOLS)
             check.problem(this, "tools", "An agent can have at most %d tools.".formatted(MAX_TOOLS));
+        if (outputSchema != null) check.catching(this, "outputSchema", () -> FinalAnswer.check(outputSchema));
+        else if (outputs.output() != null) check.warning(outputs.output(), "Without an outputSchema this stays null.");
+        if (limits.maxCost() != null
+                && model.in(check.context())
+                        .filter(chosen -> chosen.price().isFree())
+                        .isPresent()) {
+            check.warning(
+                    limits.maxCost(), "The model %s has no price, so its calls count as free.".formatted(model.name()));
+        }
     }
 
     @Override

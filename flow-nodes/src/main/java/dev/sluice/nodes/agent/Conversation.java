@@ -1,47 +1,121 @@
 package dev.sluice.nodes.agent;
 
+import dev.sluice.data.Reads;
 import dev.sluice.flow.Event;
 import dev.sluice.model.Message;
 import dev.sluice.model.Reply;
+import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** What an agent has said and done so far. After a crash it is built up again from what the verbs return. */
 final class Conversation {
     private static final int MAX_RESPONSE_LENGTH = 1_000_000;
 
+    private final Transcript transcript;
     private final List<Message> messages = new ArrayList<>();
+    /** Files' bytes are not in the journal, so each is loaded when a model is first about to see it. By position. */
+    private final Map<Integer, Function<Reads, Message>> unloaded = new HashMap<>();
+
     private final List<String> response = new ArrayList<>();
     private final List<Event.ToolFinished> log = new ArrayList<>();
+    // What this iteration's calls have brought so far.
+    private final List<Message.Result> results = new ArrayList<>();
+    private final List<Function<Reads, Message>> opened = new ArrayList<>();
+    private final List<String> questions = new ArrayList<>();
+
+    private int earlierMessages;
     private int roomInResponse = MAX_RESPONSE_LENGTH;
     private @Nullable String lastMessage;
+    private JsonNode output = Json.NULL;
     private int iterations;
     private int failuresInARow;
 
-    void addTask(String task) {
+    Conversation(Transcript transcript) {
+        this.transcript = transcript;
+    }
+
+    void begin(String task) {
+        messages.addAll(transcript.earlier());
+        earlierMessages = messages.size();
         messages.add(new Message.FromUser(task));
+        transcript.append("user", task);
     }
 
     void add(Reply reply) {
         messages.add(reply);
         iterations++;
         if (reply.text().isBlank()) return;
-        lastMessage = reply.text();
         if (roomInResponse > 0) response.add(Texts.head(reply.text(), roomInResponse));
         roomInResponse -= Math.min(roomInResponse, reply.text().length());
+        say(reply.text());
     }
 
     void add(Toolbox.Used used) {
         messages.add(used.result());
+        results.add(used.result());
         log.add(used.logged());
         failuresInARow = used.result().failed() ? failuresInARow + 1 : 0;
     }
 
-    List<Message> messages() {
-        return Collections.unmodifiableList(messages);
+    void show(Function<Reads, Message> file) {
+        opened.add(file);
+    }
+
+    void ask(String question) {
+        questions.add(question);
+    }
+
+    /** Files and questions come after every result, as providers want results straight after their calls. */
+    void endIteration() {
+        transcript.trace(results);
+        results.clear();
+        for (Function<Reads, Message> file : opened) {
+            unloaded.put(messages.size(), file);
+            messages.add(new Message.FromUser(""));
+        }
+        opened.clear();
+        questions.forEach(this::say);
+    }
+
+    private void say(String text) {
+        lastMessage = text;
+        transcript.append("assistant", text);
+    }
+
+    /** Words of ours to the model, which are no part of what the person sees. */
+    void correct(String complaint) {
+        messages.add(new Message.FromUser(complaint));
+    }
+
+    void setOutput(JsonNode parsed) {
+        output = parsed;
+    }
+
+    void end() {
+        transcript.trace(results);
+        results.clear();
+        transcript.end();
+    }
+
+    List<Message> messages(Reads database) {
+        unloaded.forEach((position, file) -> messages.set(position, file.apply(database)));
+        unloaded.clear();
+        return messages;
+    }
+
+    int earlierMessages() {
+        return earlierMessages;
+    }
+
+    boolean awaitsUser() {
+        return !questions.isEmpty();
     }
 
     List<String> response() {
@@ -55,6 +129,10 @@ final class Conversation {
     @Nullable
     String lastMessage() {
         return lastMessage;
+    }
+
+    JsonNode output() {
+        return output;
     }
 
     int iterations() {

@@ -1,5 +1,9 @@
 package dev.sluice.nodes.agent;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.setting.Summarised;
 import dev.sluice.value.Alarms;
@@ -11,6 +15,8 @@ import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 record Limits(
         @Help("An iteration is one reply of the model, with the tool calls in it.") @Range(min = 1) @Default("10")
@@ -23,6 +29,14 @@ record Limits(
         @Range(aboveMin = true, max = 3_600)
         @Default("120")
         Binding<BigDecimal> timeoutSeconds,
+
+        @Help("Input and output tokens, with those of the agents that it calls. Checked before each model call.")
+        @Range
+        @Nullable
+        Binding<Integer> maxTotalTokens,
+
+        @Help("In the currency of the models' prices. Checked before each model call.") @Range @Nullable
+        Binding<BigDecimal> maxCost,
 
         @Help("Characters. A longer tool result is cut, and says so.")
         @Range(min = 1, max = 10_000_000)
@@ -42,7 +56,23 @@ record Limits(
         }
     }
 
-    record Settled(int maxIterations, int maxConsecutiveFailures, BigDecimal timeoutSeconds, int maxToolOutput) {
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Settled(
+            int maxIterations,
+            int maxConsecutiveFailures,
+            BigDecimal timeoutSeconds,
+            @Nullable Integer maxTotalTokens,
+            @Nullable BigDecimal maxCost,
+            int maxToolOutput) {
+        boolean budgetIsSpent(Frame frame) {
+            return (maxTotalTokens != null || maxCost != null)
+                    && frame.step(
+                            "budget",
+                            Boolean.class,
+                            scope -> (maxTotalTokens != null && scope.usage().tokens() >= maxTotalTokens)
+                                    || (maxCost != null && scope.usage().cost().compareTo(maxCost) >= 0));
+        }
+
         Duration timeout() {
             return Alarms.seconds(timeoutSeconds);
         }
@@ -58,6 +88,17 @@ record Limits(
                                 case MAX_FAILURES ->
                                     "%s in a row failed (maxConsecutiveFailures)"
                                             .formatted(Texts.count(maxConsecutiveFailures, "tool call"));
+                                case TIER_LIMIT ->
+                                    Stream.of(
+                                                    maxTotalTokens == null
+                                                            ? ""
+                                                            : maxTotalTokens + " tokens (maxTotalTokens)",
+                                                    maxCost == null
+                                                            ? ""
+                                                            : "a cost of %s (maxCost)"
+                                                                    .formatted(maxCost.toPlainString()))
+                                            .filter(budget -> !budget.isEmpty())
+                                            .collect(joining(" or ", "it had used up its budget of ", ""));
                                 default ->
                                     "it was not done within %s s (timeoutSeconds)"
                                             .formatted(timeoutSeconds.toPlainString());
@@ -70,11 +111,14 @@ record Limits(
                 scope.resolve(maxIterations),
                 scope.resolve(maxConsecutiveFailures),
                 scope.resolve(timeoutSeconds),
+                scope.resolveIfSet(maxTotalTokens),
+                scope.resolveIfSet(maxCost),
                 scope.resolve(maxToolOutput));
     }
 
     @Override
     public String summary() {
-        return "%s iterations, %s s".formatted(maxIterations, timeoutSeconds);
+        return "%s iterations, %s s".formatted(maxIterations, timeoutSeconds)
+                + (maxCost == null ? "" : ", $" + maxCost);
     }
 }

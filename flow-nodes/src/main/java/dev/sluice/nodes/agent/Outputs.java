@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The variables that learn how an agent did. They are null while it works, and filled however it ends. */
 record Outputs(
-        @Help("The model's last text.") @Gives(Type.STRING) @Nullable
+        @Help("The model's last text, or its question.") @Gives(Type.STRING) @Nullable
         VariableRef lastMessage,
 
         @Help("Why it stopped.") @Gives(Type.STRING) @Nullable
@@ -40,7 +40,10 @@ record Outputs(
         @Help("Every call, as { iteration, name, input, output, durationMs, error }.")
         @Gives(value = Type.JSON, list = true)
         @Nullable
-        VariableRef toolCallLog)
+        VariableRef toolCallLog,
+
+        @Help("The answer, parsed under outputSchema.") @Gives(Type.JSON) @Nullable
+        VariableRef output)
         implements Summarised {
     void clear(Scope scope) {
         Shapes.all(VariableRef.class, this).forEach(variable -> set(scope, variable, () -> null));
@@ -55,6 +58,7 @@ record Outputs(
         set(scope, outputTokens, usage::outputTokens);
         set(scope, toolCallCount, conversation.log()::size);
         set(scope, toolCallLog, conversation::log);
+        set(scope, output, conversation::output);
     }
 
     private static void set(Scope scope, @Nullable VariableRef variable, Supplier<@Nullable Object> value) {

@@ -5,11 +5,17 @@ import java.util.Locale;
 /** Why an agent stopped. */
 enum Termination {
     COMPLETED,
+    USER_INPUT,
     MAX_ITERATIONS,
     MAX_FAILURES,
     TIMEOUT,
+    TIER_LIMIT,
     ABORTED,
     ERROR;
+
+    boolean isLimit() {
+        return this == MAX_ITERATIONS || this == MAX_FAILURES || this == TIMEOUT || this == TIER_LIMIT;
+    }
 
     @Override
     public String toString() {

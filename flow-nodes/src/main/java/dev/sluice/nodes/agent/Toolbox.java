@@ -30,22 +30,29 @@ final class Toolbox {
             @Nullable Stop stop) {}
 
     private static final int AT_ONCE = 32;
+    private static final int MAX_FUNCTIONS = 128;
 
     private final Map<String, Callable> byName = new LinkedHashMap<>();
     private final List<ToolDefinition> definitions = new ArrayList<>();
     private final boolean parallel;
     private final int maxOutput;
 
-    Toolbox(List<Tool> tools, Frame frame, boolean parallel, int maxOutput) {
+    Toolbox(List<Tool.Offering> tools, Tool.Session session, Frame frame, boolean parallel, int maxOutput) {
         this.parallel = parallel;
         this.maxOutput = maxOutput;
         for (int i = 0; i < tools.size(); i++) {
-            for (Tool.Offer offer : tools.get(i).offers(frame.at("tool" + i))) {
+            for (Tool.Offer offer : tools.get(i).offers(frame.at("tool" + i), session)) {
                 String name = SafeNames.of(offer.name(), byName.keySet());
                 var callable = new Callable(offer);
                 byName.put(name, callable);
                 definitions.add(callable.definition(name));
             }
+        }
+        if (definitions.size() > MAX_FUNCTIONS) {
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "These tools come to %d functions, and providers take at most %d."
+                            .formatted(definitions.size(), MAX_FUNCTIONS));
         }
     }
 
@@ -60,11 +67,7 @@ final class Toolbox {
         Stop stop = null;
         for (int from = 0, to; from < calls.size(); from = to) {
             for (to = from + 1; to < calls.size() && overlaps(calls.get(from)) && overlaps(calls.get(to)); ) to++;
-            String refusal = stop != null
-                    ? "The agent was stopped before this call."
-                    : reply.stop() == Reply.Stop.MAX_TOKENS
-                            ? "Your reply was cut off at its length limit, so none of its calls ran. Send shorter or fewer calls."
-                            : null;
+            String refusal = stop != null ? "The agent was stopped before this call." : whyNoneRuns(reply);
             turn.fork(
                     AT_ONCE,
                     IntStream.range(from, to)
@@ -77,6 +80,15 @@ final class Toolbox {
             }
         }
         if (stop != null) throw stop;
+    }
+
+    private static @Nullable String whyNoneRuns(Reply reply) {
+        return switch (reply.stop()) {
+            case MAX_TOKENS ->
+                "Your reply was cut off at its length limit, so none of its calls ran. Send shorter or fewer calls.";
+            case REFUSAL -> "The reply was blocked, so none of its calls ran.";
+            case END -> reply.complaint();
+        };
     }
 
     private boolean overlaps(ToolCall call) {

@@ -27,11 +27,7 @@ record Throw(
         throw new Failure(frame.step("error", Failure.Info.class, scope -> {
             String word = scope.resolve(code);
             return new Failure.Info(
-                    word,
-                    message == null ? word : scope.resolve(message),
-                    null,
-                    null,
-                    status == null ? null : scope.resolve(status));
+                    word, message == null ? word : scope.resolve(message), null, null, scope.resolveIfSet(status));
         }));
     }
 

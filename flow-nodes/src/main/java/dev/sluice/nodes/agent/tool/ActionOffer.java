@@ -27,7 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** An action as a function for the model: its params but the pinned ones, and its result without what is marked gdpr. */
 record ActionOffer(Library library, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr) {
-    Tool.Offer named(String name) {
+    /** @param about words on its flow, to go before its own */
+    Tool.Offer named(String name, String about) {
         // Here rather than at a call, where the error would show the model a pinned value.
         action.params().stream()
                 .filter(param -> pinned.has(param.name()))
@@ -45,7 +46,7 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
                         action.params().stream().map(param -> Tool.Argument.of(param, param.isNeeded())), objects)
                 .filter(argument -> !pinned.has(argument.name()))
                 .toList();
-        return new Tool.Offer(name, description(), arguments, false, this::call);
+        return new Tool.Offer(name, (about + " " + description()).strip(), arguments, false, this::call);
     }
 
     private String description() {
@@ -79,6 +80,7 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
 
     private JsonNode call(Frame frame, JsonNode input) {
         Handover arguments = frame.read("arguments", Handover.class, (scope, database) -> {
+            frame.context().requireMayCall(version, action, scope.caller());
             for (DataSource source : action.dataSources()) {
                 // A whole object would let the model write properties that it was never offered.
                 JsonNode given = input.path(source.name());

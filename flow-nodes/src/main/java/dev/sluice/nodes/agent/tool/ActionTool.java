@@ -34,12 +34,12 @@ record ActionTool(
     }
 
     @Override
-    public List<Offer> offers(Frame frame) {
+    public List<Offer> offers(Frame frame, Session session) {
         JsonNode pinned = frame.step("pinned", JsonNode.class, params::resolve);
         Action called = action.in(frame.context()).orElseThrow();
         return List.of(
                 new ActionOffer(frame.context().library(), frame.context().version(), called, pinned, includeGdpr)
-                        .named(called.name()));
+                        .named(called.name(), ""));
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Persist;
 import dev.sluice.flow.local.Source;
-import dev.sluice.nodes.agent.tool.DataSourceTool.Operation;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
@@ -16,45 +16,42 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code create}, {@code update}, {@code remove} and {@code persist}. */
-record ChangingTools(Window window, List<Operation> enabled) {
+/**
+ * {@code create}, {@code update}, {@code remove} and {@code persist}, and what the file tools share with them.
+ *
+ * @param finder the tool that the model gets ids from
+ */
+record ChangingTools(Window window, String finder, boolean canPersist) {
     Tool.Offer create() {
-        List<Tool.Argument> arguments = window.writable().stream()
-                .map(property -> Tool.Argument.of(property, property.required() && property.defaultValue() == null))
-                .toList();
         String description =
                 "Creates a %s in %s and returns it.%s%s".formatted(kind(), window.name(), untilSaved(), window.about());
         return window.offer(
                 "create",
                 description,
-                arguments,
-                (frame, input) -> frame.read("create", JsonNode.class, (scope, database) -> {
-                    // Models send null for what they have nothing to say about.
-                    ObjectNode values = Json.object()
-                            .setAll(input.asObject())
-                            .removeNulls()
-                            .setAll(window.forced().asObject());
-                    Held held = window.discreetly(() -> Held.created(
-                            window.table(),
-                            values,
-                            ValueType.Spelling.TEXT_TOO,
-                            scope.newId(),
-                            scope.now(),
-                            scope.caller()));
-                    requireInBounds(held, scope, database);
-                    window.source(scope).add(List.of(held));
-                    return window.show(held);
-                }));
+                newValues(),
+                (frame, input) -> frame.read(
+                        "create",
+                        JsonNode.class,
+                        (scope, database) -> hold(
+                                window.discreetly(() -> Held.created(
+                                        window.table(),
+                                        withForced(input),
+                                        ValueType.Spelling.TEXT_TOO,
+                                        scope.newId(),
+                                        scope.now(),
+                                        scope.caller())),
+                                scope,
+                                database)));
     }
 
-    Tool.Offer update() {
+    Tool.Offer update(String verb) {
         List<Tool.Argument> arguments = Stream.concat(
                         Stream.of(id()), window.writable().stream().map(Tool.Argument::change))
                 .toList();
         String description = "Changes a %s that is loaded in %s and returns it. Give only the values that change.%s"
                 .formatted(kind(), window.name(), untilSaved());
         return window.offer(
-                "update",
+                verb,
                 description,
                 arguments,
                 (frame, input) -> frame.read("update", JsonNode.class, (scope, database) -> {
@@ -67,11 +64,11 @@ record ChangingTools(Window window, List<Operation> enabled) {
                 }));
     }
 
-    Tool.Offer remove() {
+    Tool.Offer remove(String verb) {
         String description =
                 "Takes a %s out of %s. It is not deleted from the database.".formatted(kind(), window.name());
         return window.offer(
-                "remove",
+                verb,
                 description,
                 List.of(id()),
                 (frame, input) -> frame.read("remove", JsonNode.class, (scope, database) -> {
@@ -88,15 +85,44 @@ record ChangingTools(Window window, List<Operation> enabled) {
                 "persist",
                 description,
                 List.of(),
-                (frame, _) -> frame.write("persist", JsonNode.class, (scope, database) -> {
-                    Source source = window.source(scope);
-                    List<Held> pending = source.among(source.pending(), window.bounds(), database);
-                    return Json.of(window.discreetly(() ->
-                            new Persist(scope, database).add(source, pending).save()));
-                }));
+                (frame, _) -> frame.write(
+                        "persist",
+                        JsonNode.class,
+                        (scope, database) -> Json.of(save(pending(scope, database), scope, database))));
     }
 
-    private Held find(JsonNode input, Scope scope, Reads database) {
+    List<Tool.Argument> newValues() {
+        return window.writable().stream()
+                .map(property -> Tool.Argument.of(property, property.required() && property.defaultValue() == null))
+                .toList();
+    }
+
+    /** Models send null for what they have nothing to say about. */
+    ObjectNode withForced(JsonNode input) {
+        return Json.object()
+                .setAll(input.asObject())
+                .removeNulls()
+                .setAll(window.forced().asObject());
+    }
+
+    /** Puts it into the data source, and gives it as the model sees it. */
+    JsonNode hold(Held held, Scope scope, Reads database) {
+        requireInBounds(held, scope, database);
+        window.source(scope).add(List.of(held));
+        return window.show(held);
+    }
+
+    List<Held> pending(Scope scope, Reads database) {
+        Source source = window.source(scope);
+        return source.among(source.pending(), window.bounds(), database);
+    }
+
+    Persist.Outcome save(List<Held> pending, Scope scope, Writes database) {
+        return window.discreetly(() ->
+                new Persist(scope, database).add(window.source(scope), pending).save());
+    }
+
+    Held find(JsonNode input, Scope scope, Reads database) {
         Source source = window.source(scope);
         List<Held> found = source.find(input.path("id").stringValue("").strip().toLowerCase(Locale.ROOT)).stream()
                 .toList();
@@ -104,11 +130,7 @@ record ChangingTools(Window window, List<Operation> enabled) {
                 .findFirst()
                 .orElseThrow(() -> Failure.validation(
                         "No %s with the id %s is loaded in %s. Use the %s tool first, and take an id from its result."
-                                .formatted(
-                                        kind(),
-                                        Json.quoted(input.path("id")),
-                                        window.name(),
-                                        enabled.contains(Operation.QUERY) ? "query" : "search")));
+                                .formatted(kind(), Json.quoted(input.path("id")), window.name(), finder)));
     }
 
     private void requireInBounds(Held held, Scope scope, Reads database) {
@@ -117,15 +139,15 @@ record ChangingTools(Window window, List<Operation> enabled) {
         }
     }
 
-    private Tool.Argument id() {
+    Tool.Argument id() {
         return Tool.Argument.of("id", Json.object().put("type", "string"), "The id of the %s.".formatted(kind()), true);
+    }
+
+    String untilSaved() {
+        return canPersist ? " Nothing is saved until you call the persist tool." : "";
     }
 
     private String kind() {
         return window.table().name();
-    }
-
-    private String untilSaved() {
-        return enabled.contains(Operation.PERSIST) ? " Nothing is saved until you call the persist tool." : "";
     }
 }

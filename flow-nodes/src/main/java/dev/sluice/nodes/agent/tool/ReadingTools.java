@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.data.Aggregate;
 import dev.sluice.data.Query;
 import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Source;
@@ -39,21 +40,25 @@ record ReadingTools(Window window, List<String> fullText) {
                         window.name(),
                         canQuery ? " It doesn't look in the database; the query tool does." : "",
                         window.about());
-        return window.offer(
-                "search",
-                description,
-                paging(""),
-                (frame, input) -> frame.read("search", JsonNode.class, (scope, database) -> {
-                    Source source = window.source(scope);
-                    List<Held> found = source.sorted(
-                            source.matching(window.bounds().and(filter(input)), database), sort(input), database);
-                    return page(
-                            found.stream()
-                                    .skip(offset(input))
-                                    .limit(limit(input))
-                                    .toList(),
-                            found.size());
-                }));
+        return window.offer("search", description, paging(""), (frame, input) -> loaded("objects", frame, input));
+    }
+
+    Tool.Offer listFiles() {
+        String description = "Lists the files in %s, %d at a time, without their content.%s"
+                .formatted(window.name(), PAGE, window.about());
+        List<Tool.Argument> arguments = List.of(
+                filterArgument(""), Tool.Argument.of("offset", Json.object().put("type", "integer"), "", false));
+        return window.offer("list_files", description, arguments, (frame, input) -> loaded("files", frame, input));
+    }
+
+    private JsonNode loaded(String key, Frame frame, JsonNode input) {
+        return frame.read("search", JsonNode.class, (scope, database) -> {
+            Source source = window.source(scope);
+            List<Held> found =
+                    source.sorted(source.matching(window.bounds().and(filter(input)), database), sort(input), database);
+            return page(
+                    key, found.stream().skip(offset(input)).limit(limit(input)).toList(), found.size());
+        });
     }
 
     Tool.Offer query() {
@@ -81,7 +86,7 @@ record ReadingTools(Window window, List<String> fullText) {
                     List<JsonNode> found = database.find(query);
                     boolean sawTheEnd = found.size() < query.limit() && (query.offset() == 0 || !found.isEmpty());
                     long total = sawTheEnd ? query.offset() + found.size() : database.count(query);
-                    return page(window.source(scope).merge(found), total);
+                    return page("objects", window.source(scope).merge(found), total);
                 }));
     }
 
@@ -159,7 +164,7 @@ record ReadingTools(Window window, List<String> fullText) {
         return count(input, "offset", 0);
     }
 
-    static long count(JsonNode input, String key, long fallback) {
+    private static long count(JsonNode input, String key, long fallback) {
         try {
             long count = ValueType.of(Type.INTEGER)
                     .accept(input.path(key), ValueType.Spelling.TEXT_TOO)
@@ -171,11 +176,9 @@ record ReadingTools(Window window, List<String> fullText) {
         }
     }
 
-    private JsonNode page(List<Held> objects, long total) {
+    private JsonNode page(String key, List<Held> objects, long total) {
         return Json.object()
-                .set(
-                        "objects",
-                        Json.array().addAll(objects.stream().map(window::show).toList()))
+                .set(key, Json.array().addAll(objects.stream().map(window::show).toList()))
                 .put("total", total);
     }
 

@@ -96,7 +96,7 @@ final class Window implements Vocabulary {
                 .collect(joining());
     }
 
-    JsonNode show(Held held) {
+    ObjectNode show(Held held) {
         ObjectNode shown = Json.object();
         visible.forEach(property -> shown.set(property.name(), held.object().path(property.name())));
         return shown;

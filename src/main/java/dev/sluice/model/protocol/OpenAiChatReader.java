@@ -1,5 +1,10 @@
-package dev.sluice.model;
+package dev.sluice.model.protocol;
 
+import dev.sluice.model.Model;
+import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
+import dev.sluice.model.ToolCall;
+import dev.sluice.model.Usage;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,8 +32,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
     }
 
     private final Model model;
-    private final TextListener listener;
-    private final StringBuilder text = new StringBuilder();
+    private final Heard text;
     private final StringBuilder reasoning = new StringBuilder();
     private final ArrayNode reasoningDetails = Json.array();
     private final ObjectNode signed = Json.object();
@@ -40,7 +44,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     OpenAiChatReader(Model model, TextListener listener) {
         this.model = model;
-        this.listener = listener;
+        text = new Heard(listener);
     }
 
     @Override
@@ -50,10 +54,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     @Override
     public void whole(JsonNode answer) {
-        if (!answer.path("choices").has(0))
-            throw new Fault(
-                    Fault.Kind.BAD_REQUEST,
-                    "its answer is no chat completion; is the base URL right? " + Json.quoted(answer));
+        if (!answer.path("choices").has(0)) throw Fault.foreign(answer);
         read(answer, "message");
         ended = true;
     }
@@ -81,6 +82,8 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
             usage = model.price()
                     .usage(
                             input,
+                            counts.at("/prompt_tokens_details/cached_tokens").asLong(0),
+                            0,
                             Math.max(
                                     counts.path("completion_tokens").asLong(0),
                                     counts.path("total_tokens").asLong(0) - input));
@@ -89,20 +92,14 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     private void readText(JsonNode said) {
         JsonNode content = said.path("content");
-        say(content.stringValue(""));
+        text.add(content.stringValue(""));
         // Mistral sends a list, with its thinking in it.
         for (JsonNode piece : content)
             if (piece.path("type").stringValue("").equals("text"))
-                say(piece.path("text").stringValue(""));
+                text.add(piece.path("text").stringValue(""));
         String refusal = said.path("refusal").stringValue("");
         if (!refusal.isEmpty()) stop = Reply.Stop.REFUSAL;
-        say(refusal);
-    }
-
-    private void say(String piece) {
-        if (piece.isEmpty()) return;
-        text.append(piece);
-        listener.text(piece);
+        text.add(refusal);
     }
 
     private void readReasoning(JsonNode said) {
@@ -175,6 +172,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
                 calls.stream().map(OpenAiChatReader::toolCall).toList(),
                 stop,
                 usage,
-                signed.isEmpty() ? null : signed));
+                signed.isEmpty() ? null : signed,
+                null));
     }
 }

@@ -1,7 +1,8 @@
-package dev.sluice.model;
+package dev.sluice.model.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.model.Model;
 import dev.sluice.outbound.Answer;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -46,16 +47,29 @@ public final class Fault extends RuntimeException {
     private final Kind kind;
     private final boolean passing;
     private final Duration pause;
+    private final transient JsonNode error;
 
     public Fault(Kind kind, String message) {
-        this(kind, message, kind == Kind.RATE_LIMIT || kind == Kind.SERVER || kind == Kind.NETWORK, Duration.ZERO);
+        this(
+                kind,
+                message,
+                kind == Kind.RATE_LIMIT || kind == Kind.SERVER || kind == Kind.NETWORK,
+                Duration.ZERO,
+                Json.NULL);
     }
 
-    private Fault(Kind kind, String message, boolean passing, Duration pause) {
+    private Fault(Kind kind, String message, boolean passing, Duration pause, JsonNode error) {
         super(message, null, false, false);
         this.kind = kind;
         this.passing = passing;
         this.pause = pause;
+        this.error = error;
+    }
+
+    static Fault foreign(JsonNode answer) {
+        return new Fault(
+                Kind.BAD_REQUEST,
+                "its answer is not of this protocol; are the provider and the base URL right? " + Json.quoted(answer));
     }
 
     static Fault of(Answer answer, JsonNode body) {
@@ -63,7 +77,11 @@ public final class Fault extends RuntimeException {
         String advice = answer.header("x-should-retry");
         Duration pause = answer.retryAfter().orElse(fault.pause);
         return new Fault(
-                fault.kind, fault.getMessage(), advice.isEmpty() ? fault.passing : advice.equals("true"), pause);
+                fault.kind,
+                fault.getMessage(),
+                advice.isEmpty() ? fault.passing : advice.equals("true"),
+                pause,
+                fault.error);
     }
 
     /** From an error that arrived inside an answer of 200. */
@@ -94,9 +112,12 @@ public final class Fault extends RuntimeException {
                         .strip());
         // Gemini says how long to wait in the body.
         String delay = error.findPath("retryDelay").stringValue("");
-        return delay.matches("\\d{1,6}(\\.\\d{1,9})?s")
-                ? new Fault(fault.kind, fault.getMessage(), fault.passing, Duration.parse("PT" + delay))
-                : fault;
+        return new Fault(
+                fault.kind,
+                fault.getMessage(),
+                fault.passing,
+                delay.matches("\\d{1,6}(\\.\\d{1,9})?s") ? Duration.parse("PT" + delay) : Duration.ZERO,
+                error);
     }
 
     private static Kind kind(int status, String error) {
@@ -117,16 +138,25 @@ public final class Fault extends RuntimeException {
     }
 
     /** Whether the same request may work later. */
-    boolean isPassing() {
+    public boolean isPassing() {
         return passing;
     }
 
     /** How long the provider asked us to wait. */
-    Duration pause() {
+    public Duration pause() {
         return pause;
     }
 
-    Failure asFailure(Model model, int attempts) {
+    /** The name and arguments of the call that the provider refused, as far as it tells. */
+    public JsonNode attemptedCall() {
+        try {
+            return Json.parse(error.path("failed_generation").stringValue(""));
+        } catch (Failure _) {
+            return Json.NULL;
+        }
+    }
+
+    public Failure asFailure(Model model, int attempts) {
         String tries = attempts > 1 ? " after %d tries".formatted(attempts) : "";
         JsonNode details = Json.object().put("kind", kind.name().toLowerCase(Locale.ROOT));
         return new Failure(new Failure.Info(

@@ -1,7 +1,8 @@
-package dev.sluice.model;
+package dev.sluice.model.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.model.Reply;
 import dev.sluice.outbound.Answer;
 import dev.sluice.value.Json;
 import java.io.BufferedReader;
@@ -12,10 +13,10 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** Reads a provider's answer by its Content-Type, since some servers stream when not asked to, and some never do. */
-final class Answers {
+public final class Answers {
     private Answers() {}
 
-    static Reply read(Answer answer, Protocol.ReplyReader reader) throws IOException {
+    public static Reply read(Answer answer, Protocol.ReplyReader reader) throws IOException {
         if (answer.status() >= 300)
             throw Fault.of(answer, json(new String(answer.body().readNBytes(100_000), UTF_8), answer));
         if (answer.header("content-type").toLowerCase(Locale.ROOT).startsWith("text/event-stream")) {

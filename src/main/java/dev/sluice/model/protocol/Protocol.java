@@ -1,5 +1,10 @@
-package dev.sluice.model;
+package dev.sluice.model.protocol;
 
+import dev.sluice.model.Model;
+import dev.sluice.model.Provider;
+import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
+import dev.sluice.model.Turn;
 import dev.sluice.outbound.Outgoing;
 import java.util.Map;
 import java.util.Optional;
@@ -9,10 +14,25 @@ import tools.jackson.databind.JsonNode;
 
 /** How one family of providers is spoken to. */
 public interface Protocol {
+    /** Nothing for a scripted model. */
+    static Optional<Protocol> of(Provider provider) {
+        return Optional.ofNullable(
+                switch (provider) {
+                    case OPENAI_CHAT -> new OpenAiChat();
+                    case OPENAI_RESPONSES -> new OpenAiResponses();
+                    case ANTHROPIC -> new Anthropic();
+                    case GEMINI -> new Gemini();
+                    case SCRIPTED -> null;
+                });
+    }
+
     String path(Model model);
 
     /** @param key given what goes in front of the key, gives the header's value */
-    Map<String, Outgoing> headers(Optional<Function<String, Outgoing>> key);
+    default Map<String, Outgoing> headers(Optional<Function<String, Outgoing>> key) {
+        return key.map(prefixed -> Map.of("Authorization", prefixed.apply("Bearer ")))
+                .orElse(Map.of());
+    }
 
     JsonNode body(Turn turn, Set<Quirk> quirks);
 

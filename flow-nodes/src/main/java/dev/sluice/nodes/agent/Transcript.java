@@ -1,0 +1,170 @@
+package dev.sluice.nodes.agent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Source;
+import dev.sluice.model.Message;
+import dev.sluice.model.Reply;
+import dev.sluice.model.ToolCall;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads a conversation's earlier messages from their data source, and adds this turn's to it. */
+final class Transcript {
+    private record Stored(String role, String content, JsonNode trace) {}
+
+    private final @Nullable History history;
+    private final Frame frame;
+    /** The calls since the last message that was added. */
+    private ArrayNode rounds = Json.array();
+
+    private int added;
+    private String lastId = "";
+
+    /** @param history null for an agent that has one turn */
+    Transcript(@Nullable History history, Frame frame) {
+        this.history = history;
+        this.frame = frame;
+    }
+
+    List<Message> earlier() {
+        if (history == null) return List.of();
+        Stored[] stored = frame.read("history", Stored[].class, (scope, database) -> {
+            Source source = scope.source(history.messages().name());
+            return source.sorted(source.all(), history.sort().resolve(scope, source), database).stream()
+                    .map(Held::object)
+                    .map(message -> new Stored(
+                            message.path(history.roleProperty().name())
+                                    .stringValue("")
+                                    .strip()
+                                    .toLowerCase(Locale.ROOT),
+                            message.path(history.contentProperty().name()).stringValue(""),
+                            history.traceProperty() == null
+                                    ? Json.NULL
+                                    : message.path(history.traceProperty().name())))
+                    .toArray(Stored[]::new);
+        });
+        if (history.sort().json().template().equals(Json.array()))
+            frame.log(
+                    "unsorted",
+                    new Event.Warning(
+                            "The conversation has no sort, so its messages are taken in the order they were created."));
+        Map<Boolean, List<Stored>> byKnown = Stream.of(stored)
+                .collect(Collectors.partitioningBy(message -> message.role().matches("user|assistant")));
+        List<Stored> dropped = requireNonNull(byKnown.get(false));
+        if (!dropped.isEmpty()) {
+            String roles = dropped.stream()
+                    .map(message -> Json.quoted(Json.of(message.role())))
+                    .distinct()
+                    .limit(5)
+                    .collect(joining(", "));
+            frame.log(
+                    "dropped",
+                    new Event.Warning("Left out of the conversation: %s whose role is not user or assistant but %s."
+                            .formatted(Texts.count(dropped.size(), "message"), roles)));
+        }
+        List<Message> messages = new ArrayList<>();
+        for (Stored message : requireNonNull(byKnown.get(true))) {
+            replay(message.trace().path("before"), messages);
+            if (!message.content().isBlank())
+                messages.add(
+                        message.role().equals("user")
+                                ? new Message.FromUser(message.content())
+                                : Reply.of(message.content(), List.of()));
+            replay(message.trace().path("after"), messages);
+        }
+        return messages;
+    }
+
+    /** A trace is stored data that anyone may have changed, so whatever is in it becomes calls that each have a result. */
+    private static void replay(JsonNode rounds, List<Message> messages) {
+        for (JsonNode round : rounds) {
+            List<Message.Result> results = new ArrayList<>();
+            for (JsonNode used : round) {
+                if (!used.path("name").isString()
+                        || used.path("result").stringValue("").isBlank()) continue;
+                // New ids, as the provider may be another now, and each has its own rules for them.
+                var call = ToolCall.of(
+                        "h%08d".formatted(messages.size() + results.size()),
+                        used.path("name").stringValue(),
+                        used.path("input"),
+                        null);
+                results.add(new Message.Result(
+                        call,
+                        used.path("result").stringValue(),
+                        used.path("failed").booleanValue(false)));
+            }
+            if (results.isEmpty()) continue;
+            // Text straight before calls was said in the same reply.
+            String text = !messages.isEmpty() && messages.getLast() instanceof Reply
+                    ? ((Reply) messages.removeLast()).text()
+                    : "";
+            messages.add(
+                    Reply.of(text, results.stream().map(Message.Result::call).toList()));
+            messages.addAll(results);
+        }
+    }
+
+    /** A question becomes a message of its own, so its call is left out. */
+    void trace(List<Message.Result> results) {
+        if (history == null || history.traceProperty() == null) return;
+        ArrayNode round = Json.array();
+        results.stream()
+                .filter(result -> result.failed() || !result.call().name().equals("ask_user"))
+                .forEach(result -> round.addObject()
+                        .put("name", result.call().name())
+                        .set("input", result.call().inputToSendBack())
+                        .put("result", result.text())
+                        .put("failed", result.failed()));
+        if (!round.isEmpty()) rounds.add(round);
+    }
+
+    void append(String role, String text) {
+        if (history == null || !history.append()) return;
+        // A model can say what PostgreSQL can't hold.
+        ObjectNode values = Json.object()
+                .put(history.roleProperty().name(), role)
+                .put(history.contentProperty().name(), text.replaceAll("[\\x00\\p{Cs}]", "\uFFFD"));
+        if (history.traceProperty() != null && !rounds.isEmpty())
+            values.putObject(history.traceProperty().name()).set("before", rounds);
+        rounds = Json.array();
+        lastId = frame.step("message" + ++added, String.class, scope -> {
+            Source source = scope.source(history.messages().name());
+            Held message = Held.created(
+                    source.table(), values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
+            source.add(List.of(message));
+            return message.id();
+        });
+    }
+
+    /** Calls that no message followed, as when a limit stopped the agent, are kept with the last message. */
+    void end() {
+        if (history == null || history.traceProperty() == null || rounds.isEmpty()) return;
+        String property = history.traceProperty().name();
+        frame.step("trace", scope -> {
+            Source source = scope.source(history.messages().name());
+            source.find(lastId).ifPresent(last -> {
+                ObjectNode trace = Json.object()
+                        .set("before", last.object().path(property).get("before"))
+                        .set("after", rounds)
+                        .removeNulls();
+                source.update(List.of(last), Json.object().set(property, trace));
+            });
+        });
+    }
+}

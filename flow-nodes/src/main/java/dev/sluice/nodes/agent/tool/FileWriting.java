@@ -1,0 +1,117 @@
+package dev.sluice.nodes.agent.tool;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Persist;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** {@code create_file}, {@code replace_file} and {@code persist_files}. */
+record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
+    private static final Pattern RUNS_IN_A_BROWSER =
+            Pattern.compile("(?i).*\\.([sxmp]?html?|xht|mht|hta|svgz?|xml|xslt?|[cm]?js|wasm|swf)");
+    private static final Pattern TEXT_TYPE =
+            Pattern.compile("text/(?!html|xml|javascript).*|application/(json|.+\\+json|yaml|x-sql|x-tex|x-subrip)");
+
+    private record Persisted(Persist.Outcome outcome, long bytes) {}
+
+    Tool.Offer create() {
+        Stream<Tool.Argument> values = changing.newValues().stream()
+                .filter(argument -> !argument.name().equals("content"));
+        Tool.Argument name = Tool.Argument.of(
+                "name",
+                Json.object().put("type", "string"),
+                "With its ending, such as report.md, data.csv or notes.txt.",
+                true);
+        String description = "Creates a text file in %s and returns it.%s%s"
+                .formatted(window.name(), changing.untilSaved(), window.about());
+        return window.offer(
+                "create_file",
+                description,
+                Stream.concat(Stream.of(name, content()), values).toList(),
+                (frame, input) -> {
+                    JsonNode shown = frame.write("create", JsonNode.class, (scope, database) -> {
+                        budget.filesCreated.require(1);
+                        FileContent file = textFile(Json.spliced(input.path("name")), input);
+                        ObjectNode given = changing.withForced(input).without(List.of("name", "content"));
+                        Held held = window.discreetly(() -> Held.createdFile(
+                                window.table(), file, given, ValueType.Spelling.TEXT_TOO, scope, database));
+                        return changing.hold(held, scope, database);
+                    });
+                    budget.filesCreated.use(1);
+                    budget.created.add(shown.path("id").stringValue());
+                    return written(shown);
+                });
+    }
+
+    Tool.Offer replace() {
+        String description = "Replaces all the content of a file that you have created in this run, and returns it."
+                + changing.untilSaved();
+        return window.offer(
+                "replace_file",
+                description,
+                List.of(changing.id(), content()),
+                (frame, input) -> written(frame.write("replace", JsonNode.class, (scope, database) -> {
+                    Held held = changing.find(input, scope, database);
+                    if (!budget.created.contains(held.id()))
+                        throw Failure.permission(
+                                "Only a file that you have created in this run can be replaced. Create a new one.");
+                    return changing.hold(
+                            held.withContent(textFile(held.object().path("name").stringValue(), input), database),
+                            scope,
+                            database);
+                })));
+    }
+
+    Tool.Offer persist() {
+        return window.offer(
+                "persist_files",
+                "Saves the new and changed files in %s.".formatted(window.name()),
+                List.of(),
+                (frame, _) -> {
+                    Persisted saved = frame.write("persist", Persisted.class, (scope, database) -> {
+                        List<Held> pending = changing.pending(scope, database);
+                        long bytes = pending.stream()
+                                .filter(held -> held.content() != null)
+                                .mapToLong(held -> held.object().path("size").longValue())
+                                .sum();
+                        budget.filesPersisted.require(pending.size());
+                        budget.bytesPersisted.require(bytes);
+                        return new Persisted(changing.save(pending, scope, database), bytes);
+                    });
+                    budget.filesPersisted.use(
+                            (long) saved.outcome().created() + saved.outcome().updated());
+                    budget.bytesPersisted.use(saved.bytes());
+                    return Json.of(saved.outcome());
+                });
+    }
+
+    private JsonNode written(JsonNode shown) {
+        budget.bytesWritten.use(shown.path("size").longValue());
+        return shown;
+    }
+
+    private FileContent textFile(String given, JsonNode input) {
+        // Windows drops these from the end of a name, and would then see another ending.
+        String name = given.strip().replaceFirst("[.\\s\\p{Z}\\p{Cf}]+$", "");
+        FileContent file = FileContent.ofText(name, Json.spliced(input.path("content")));
+        if (RUNS_IN_A_BROWSER.matcher(name).matches()
+                || !TEXT_TYPE.matcher(file.mimeType()).matches()) {
+            throw Failure.validation(
+                    "Only plain text can be written, and nothing that a browser would run. Use an ending such as .txt, .md, .csv or .json.");
+        }
+        budget.requireRoomToWrite(file.bytes().length);
+        return file;
+    }
+
+    private static Tool.Argument content() {
+        return Tool.Argument.of("content", Json.object().put("type", "string"), "The whole text, at most 1 MB.", true);
+    }
+}

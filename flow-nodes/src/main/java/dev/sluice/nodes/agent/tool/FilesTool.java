@@ -1,0 +1,86 @@
+package dev.sluice.nodes.agent.tool;
+
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.Selected;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+@Kind(
+        name = "files",
+        icon = "files",
+        help = "Lets the agent list and read the files in a data source, and write text files, as far as you allow.")
+record FilesTool(
+        DataSourceRef dataSource,
+
+        @Help("At least one. Nothing lasts unless the agent or a later node persists it.")
+        List<Operation> operations,
+
+        @Help(
+                "What the agent can read and write besides a file's id, name, mimeType and size. Left out, it is filled in with those that are not marked gdpr.")
+        @Nullable
+        Selected properties,
+
+        @Help("The agent reaches only files that match.") Conditions filter,
+
+        @Help("Forced onto every file that the agent creates.")
+        PropertyValues values)
+        implements Windowed {
+    enum Operation {
+        LIST,
+        READ,
+        CREATE,
+        REPLACE,
+        UPDATE,
+        REMOVE,
+        PERSIST;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private List<Operation> enabled() {
+        return operations.stream().distinct().sorted().toList();
+    }
+
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        Window window = window(frame, ObjectClass.FILE_FACTS);
+        FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
+        var changing = new ChangingTools(window, "list", operations.contains(Operation.PERSIST));
+        var writing = new FileWriting(window, changing, budget);
+        return enabled().stream()
+                .map(operation -> switch (operation) {
+                    case LIST -> new ReadingTools(window, List.of()).listFiles();
+                    case READ -> new FileReading(window, changing, budget, session).read();
+                    case CREATE -> writing.create();
+                    case REPLACE -> writing.replace();
+                    case UPDATE -> changing.update("update_file");
+                    case REMOVE -> changing.remove("remove_file");
+                    case PERSIST -> writing.persist();
+                })
+                .toList();
+    }
+
+    @Override
+    public void check(Check check) {
+        dataSource.requireFiles(check);
+        if (operations.isEmpty()) check.problem(this, "operations", "Choose at least one operation.");
+        checkWindow(check, operations.contains(Operation.CREATE));
+    }
+
+    @Override
+    public Card card(Context context) {
+        return card(context, "Files", enabled());
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sluice.nodes.agent.tool;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.setting.FlowActionRef;
+import dev.sluice.flow.setting.FlowRef;
+import dev.sluice.flow.setting.OnFlow;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Name;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@Kind(
+        name = "flow",
+        icon = "workflow",
+        help =
+                "Lets the agent call the actions of a published flow, as the same caller. With an agent in that flow, this is delegation.")
+record FlowTool(
+        FlowRef flow,
+
+        @Help("Goes in front of each action's name. Left out, it is the flow's.") @Name @Nullable
+        String name,
+
+        @Help("Tells the model what the flow is for. Left out, it is the flow's own.") @Nullable
+        String description,
+
+        @Help("With none chosen, all that are not private.") List<FlowActionRef> actions,
+
+        @Help("Lets properties marked gdpr in a result reach the model.")
+        boolean includeGdpr)
+        implements Tool, OnFlow {
+    private List<Action> offered(Library.Version version) {
+        return version.flow().actions().stream()
+                .filter(action -> !action.isPrivate()
+                        && (actions.isEmpty()
+                                || Named.find(actions, action.name()).isPresent()))
+                .toList();
+    }
+
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        Library.Version version = flow.in(frame.context())
+                .orElseThrow(() -> new Failure(Failure.CONFIGURATION, "The flow %s is gone.".formatted(flow.name())));
+        String about = description != null
+                ? description
+                : requireNonNullElse(version.flow().description(), "");
+        return offered(version).stream()
+                .map(action -> new ActionOffer(frame.context().library(), version, action, Json.object(), includeGdpr)
+                        .named(requireNonNullElse(name, flow.name()) + "_" + action.name(), about))
+                .toList();
+    }
+
+    @Override
+    public Card card(Context context) {
+        List<String> names =
+                flow.in(context).map(this::offered).map(Named::names).orElse(List.of());
+        return new Card(
+                requireNonNullElse(name, flow.name()),
+                "Flow · " + Texts.count(names.size(), "action"),
+                names.stream().limit(8).map(action -> Texts.shorten(action, 30)).toList());
+    }
+}

@@ -1,0 +1,44 @@
+package dev.sluice.nodes.agent.tool;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.setting.ParamRef;
+import dev.sluice.value.Typed;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+@Kind(name = "param", icon = "log-in", help = "Lets the agent read a param.")
+record ParamTool(ParamRef param) implements Tool {
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        return List.of(reading("get_param_", param.in(frame.context()).orElseThrow()));
+    }
+
+    static Offer reading(String prefix, Typed declared) {
+        String description = "Returns %s (%s). %s"
+                .formatted(declared.name(), declared.valueType(), requireNonNullElse(declared.description(), ""))
+                .strip();
+        return new Offer(
+                prefix + declared.name(),
+                description,
+                List.of(),
+                true,
+                (frame, _) -> frame.step("get", JsonNode.class, scope -> requireNonNull(scope.get(declared.name()))));
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card(
+                param.name(),
+                "Param"
+                        + param.in(context)
+                                .map(found -> " · " + found.valueType())
+                                .orElse(""),
+                List.of());
+    }
+}

@@ -1,0 +1,63 @@
+package dev.sluice.nodes.agent.tool;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.setting.ReadVariableRef;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+@Kind(name = "variable", icon = "variable", help = "Lets the agent read a variable and, if you allow it, set it.")
+record VariableTool(
+        ReadVariableRef variable,
+        @Help("Also lets it set the variable.") boolean update) implements Tool, Checked {
+    private Optional<Variable> declared(Context context) {
+        return new VariableRef(variable.name()).in(context);
+    }
+
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        Variable declared = declared(frame.context()).orElseThrow();
+        Offer get = ParamTool.reading("get_variable_", declared);
+        if (!update) return List.of(get);
+        List<Argument> value =
+                List.of(new Argument("value", Argument.change(declared).schema(), true));
+        return List.of(
+                get,
+                new Offer(
+                        "set_variable_" + declared.name(),
+                        "Sets %s, and returns its new value.".formatted(declared.name()),
+                        value,
+                        true,
+                        (call, input) -> call.step("set", JsonNode.class, scope -> {
+                            JsonNode accepted = declared.accept(input.path("value"), ValueType.Spelling.TEXT_TOO);
+                            scope.set(declared.name(), accepted, ValueType.Spelling.EXACT);
+                            return accepted;
+                        })));
+    }
+
+    @Override
+    public void check(Check check) {
+        if (update && declared(check.context()).filter(Variable::readOnly).isPresent())
+            check.problem(this, "update", variable.name() + " is read-only.");
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card(
+                variable.name(),
+                "Variable"
+                        + declared(context)
+                                .map(found -> " · " + found.valueType())
+                                .orElse(""),
+                update ? List.of("get", "set") : List.of("get"));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.sluice.nodes.agent.tool;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.Selected;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
+interface Windowed extends Tool, OnDataSource, Checked {
+    record Pinned(JsonNode filter, JsonNode values) {}
+
+    List<? extends Enum<?>> operations();
+
+    @Nullable
+    Selected properties();
+
+    Conditions filter();
+
+    PropertyValues values();
+
+    default List<String> selected() {
+        Selected properties = properties();
+        return properties == null ? List.of() : Named.names(properties.names());
+    }
+
+    /** @param always properties that show whether or not they are selected */
+    default Window window(Frame frame, List<Property> always) {
+        // Once, so that nothing the agent does later can move its own bounds.
+        Pinned pinned = frame.step(
+                "pinned",
+                Pinned.class,
+                scope -> new Pinned(
+                        filter().resolveJson(scope),
+                        scope.source(dataSource().name())
+                                .table()
+                                .accept(scope.resolve(values().json()), ValueType.Spelling.EXACT)));
+        return new Window(
+                frame.context(),
+                dataSource().name(),
+                Stream.concat(Named.names(always).stream(), selected().stream()).toList(),
+                pinned.filter(),
+                pinned.values());
+    }
+
+    default void checkWindow(Check check, boolean creates) {
+        values().requireOne(check);
+        Selected properties = properties();
+        check.subject().ifPresent(table -> {
+            if (properties == null) check.fillIn(this, "properties", Json.of(keptOrDefault(check, table)));
+            if (properties == null
+                    || !creates
+                    || Binding.isBound(values().json().template())) return;
+            table.definition().properties().stream()
+                    .filter(property -> property.required() && property.defaultValue() == null)
+                    .filter(property -> !selected().contains(property.name())
+                            && !values().json().template().has(property.name()))
+                    .forEach(needed -> check.warning(
+                            properties,
+                            "The agent can't create a %s: %s is required, but neither selected nor in values."
+                                    .formatted(table.name(), needed.name())));
+        });
+    }
+
+    /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
+    private List<String> keptOrDefault(Check check, ClassTable table) {
+        List<Windowed> earlier = check.earlier(Windowed.class)
+                .filter(old -> old.dataSource().equals(dataSource()) && old.properties() != null)
+                .toList();
+        List<Windowed> twins = earlier.stream()
+                .filter(old ->
+                        old.operations().equals(operations()) && old.filter().equals(filter()))
+                .toList();
+        Map<String, String> renamed = check.renames().of(table);
+        List<List<String>> before = (twins.isEmpty() ? earlier : twins)
+                .stream()
+                        .map(old -> old.selected().stream()
+                                .map(name -> renamed.getOrDefault(name, name))
+                                .toList())
+                        .toList();
+        if (before.isEmpty())
+            return Named.names(table.definition().properties().stream()
+                    .filter(property -> property.gdpr() == null)
+                    .toList());
+        return before.getFirst().stream()
+                .filter(name -> Named.find(table.allProperties(), name).isPresent()
+                        && before.stream().allMatch(list -> list.contains(name)))
+                .toList();
+    }
+
+    default Card card(Context context, String kind, List<? extends Enum<?>> enabled) {
+        String seen = context.classOf(dataSource().name())
+                .map(table -> " · %d of %d properties"
+                        .formatted(
+                                selected().stream().filter(table::isWritable).count(),
+                                table.definition().properties().size()))
+                .orElse("");
+        return new Card(
+                dataSource().name(),
+                kind + seen,
+                enabled.stream().map(Object::toString).toList());
+    }
+}

@@ -1,0 +1,26 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.local.Param;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Inline;
+import java.util.List;
+import java.util.Optional;
+
+@Inline
+public record ParamRef(String name) implements Ref {
+    public Optional<Param> in(Context context) {
+        return Named.find(context.action().params(), name);
+    }
+
+    @Override
+    public String noun() {
+        return "param";
+    }
+
+    @Override
+    public List<String> choices(Check check) {
+        return Named.names(check.context().action().params());
+    }
+}

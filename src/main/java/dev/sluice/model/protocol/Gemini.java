@@ -1,0 +1,123 @@
+package dev.sluice.model.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.model.Message;
+import dev.sluice.model.Model;
+import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
+import dev.sluice.model.ToolCall;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.model.Tuning;
+import dev.sluice.model.Turn;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.value.Json;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Google's Gemini API. */
+final class Gemini implements Protocol {
+    /** What Google says to send with a call that one of its models did not sign. */
+    private static final String UNSIGNED = "skip_thought_signature_validator";
+
+    @Override
+    public String path(Model model) {
+        String name = requireNonNull(model.model());
+        return "/%s%s:streamGenerateContent?alt=sse"
+                .formatted(
+                        name.contains("/") ? "" : "models/",
+                        org.springframework.web.util.UriUtils.encodePath(name, UTF_8));
+    }
+
+    @Override
+    public Map<String, Outgoing> headers(Optional<Function<String, Outgoing>> key) {
+        return key.map(prefixed -> Map.of("x-goog-api-key", prefixed.apply(""))).orElse(Map.of());
+    }
+
+    @Override
+    public JsonNode body(Turn turn, Set<Quirk> quirks) {
+        ObjectNode body = Json.object();
+        if (!turn.system().isBlank())
+            body.putObject("systemInstruction").putArray("parts").addObject().put("text", turn.system());
+        var turns = new Turns("parts");
+        turn.messages().forEach(message -> write(message, turns));
+        body.set("contents", turns.json()).set("generationConfig", config(turn.tuning(), quirks));
+        if (turn.tools().isEmpty()) return body;
+        ArrayNode declarations = body.putArray("tools").addObject().putArray("functionDeclarations");
+        for (ToolDefinition tool : turn.tools()) {
+            declarations
+                    .addObject()
+                    .put("name", tool.name())
+                    .put("description", tool.description())
+                    .set("parametersJsonSchema", tool.parameters());
+        }
+        return body;
+    }
+
+    private static JsonNode config(Tuning tuning, Set<Quirk> quirks) {
+        ObjectNode config = Json.object()
+                .put("maxOutputTokens", tuning.maxTokens())
+                .put("topP", tuning.topP())
+                .put("topK", tuning.topK())
+                .removeNulls();
+        if (!quirks.contains(Quirk.NO_TEMPERATURE)) config.put("temperature", tuning.temperature());
+        Tuning.Effort effort = tuning.reasoningEffort();
+        // A budget and a level are refused together.
+        if (tuning.thinkingBudget() != null || effort == Tuning.Effort.NONE)
+            config.putObject("thinkingConfig").put("thinkingBudget", requireNonNullElse(tuning.thinkingBudget(), 0));
+        else if (effort != null)
+            config.putObject("thinkingConfig")
+                    .put("thinkingLevel", (effort == Tuning.Effort.MAX ? Tuning.Effort.XHIGH : effort).name());
+        return config;
+    }
+
+    private static void write(Message message, Turns turns) {
+        switch (message) {
+            case Message.FromUser user -> turns.of("user").addObject().put("text", user.text());
+            case Message.Result result ->
+                identified(result.call(), turns.of("user").addObject().putObject("functionResponse"))
+                        .putObject("response")
+                        .put(result.failed() ? "error" : "output", result.text());
+            case Message.Shown file ->
+                turns.of("user")
+                        .add(Json.object().put("text", file.caption()))
+                        .addObject()
+                        .putObject("inlineData")
+                        .put("mimeType", file.mimeType())
+                        .put("data", file.base64());
+            case Reply reply
+            when reply.signed() instanceof ArrayNode parts -> turns.of("model").addAll(parts);
+            case Reply reply -> {
+                if (!reply.text().isBlank()) turns.of("model").addObject().put("text", reply.text());
+                for (int i = 0; i < reply.calls().size(); i++) {
+                    ObjectNode part = turns.of("model")
+                            .addObject()
+                            .set("functionCall", call(reply.calls().get(i)));
+                    if (i == 0) part.put("thoughtSignature", UNSIGNED);
+                }
+            }
+        }
+    }
+
+    static JsonNode call(ToolCall call) {
+        return identified(call, Json.object()).set("args", call.inputToSendBack());
+    }
+
+    /** An id goes back only if Gemini sent it. */
+    private static ObjectNode identified(ToolCall call, ObjectNode json) {
+        if (call.signed() != null) json.set("id", call.signed());
+        return json.put("name", call.nameToSendBack());
+    }
+
+    @Override
+    public ReplyReader reader(Turn turn, TextListener listener) {
+        return new GeminiReader(turn.model(), listener);
+    }
+}

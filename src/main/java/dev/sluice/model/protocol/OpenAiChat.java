@@ -1,0 +1,111 @@
+package dev.sluice.model.protocol;
+
+import dev.sluice.model.Message;
+import dev.sluice.model.Model;
+import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
+import dev.sluice.model.ToolCall;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.model.Tuning;
+import dev.sluice.model.Turn;
+import dev.sluice.value.Json;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Chat Completions, as OpenAI and the many compatible servers speak it. */
+final class OpenAiChat implements Protocol {
+    @Override
+    public String path(Model model) {
+        return "/chat/completions";
+    }
+
+    @Override
+    public JsonNode body(Turn turn, Set<Quirk> quirks) {
+        Tuning tuning = turn.tuning();
+        ObjectNode body = Json.object().put("model", turn.model().model()).put("stream", true);
+        if (!quirks.contains(Quirk.NO_STREAM_OPTIONS))
+            body.putObject("stream_options").put("include_usage", true);
+        if (!quirks.contains(Quirk.NO_TEMPERATURE)) body.put("temperature", tuning.temperature());
+        body.put(
+                quirks.contains(Quirk.MAX_COMPLETION_TOKENS) ? "max_completion_tokens" : "max_tokens",
+                tuning.maxTokens());
+        boolean reasoningOff = tuning.reasoningEffort() == null
+                && quirks.contains(Quirk.TOOLS_NEED_REASONING_OFF)
+                && !turn.tools().isEmpty();
+        body.set("reasoning_effort", Json.of(reasoningOff ? Tuning.Effort.NONE : tuning.reasoningEffort()))
+                .put("top_p", tuning.topP())
+                .put("top_k", tuning.topK())
+                .removeNulls();
+        writeMessages(turn, quirks, body.putArray("messages"));
+        for (ToolDefinition tool : turn.tools()) {
+            body.withArrayProperty("tools")
+                    .addObject()
+                    .put("type", "function")
+                    .putObject("function")
+                    .put("name", tool.name())
+                    .put("description", tool.description())
+                    .set("parameters", tool.parameters());
+        }
+        return body;
+    }
+
+    private static void writeMessages(Turn turn, Set<Quirk> quirks, ArrayNode messages) {
+        if (!turn.system().isBlank()) messages.addObject().put("role", "system").put("content", turn.system());
+        Message previous = null;
+        for (Message message : turn.messages()) {
+            boolean fromUser = message instanceof Message.FromUser || message instanceof Message.Shown;
+            if (fromUser && previous instanceof Message.Result && quirks.contains(Quirk.NO_USER_AFTER_TOOL))
+                messages.addObject().put("role", "assistant").put("content", "OK.");
+            switch (message) {
+                case Message.FromUser user ->
+                    messages.addObject().put("role", "user").put("content", user.text());
+                case Message.Result result ->
+                    messages.addObject()
+                            .put("role", "tool")
+                            .put("tool_call_id", result.call().id())
+                            .put("content", result.text());
+                case Reply reply -> writeReply(reply, messages.addObject());
+                case Message.Shown file -> {
+                    if (!(previous instanceof Message.Shown))
+                        messages.addObject().put("role", "user");
+                    ArrayNode parts = messages.get(messages.size() - 1).withArrayProperty("content");
+                    parts.addObject().put("type", "text").put("text", file.caption());
+                    if (file.isPdf())
+                        parts.addObject()
+                                .put("type", "file")
+                                .putObject("file")
+                                .put("filename", file.name())
+                                .put("file_data", file.dataUrl());
+                    else
+                        parts.addObject()
+                                .put("type", "image_url")
+                                .putObject("image_url")
+                                .put("url", file.dataUrl());
+                }
+            }
+            previous = message;
+        }
+    }
+
+    private static void writeReply(Reply reply, ObjectNode json) {
+        json.put("role", "assistant").put("content", reply.text().isBlank() ? null : reply.text());
+        if (reply.signed() instanceof ObjectNode reasoning) json.setAll(reasoning);
+        for (ToolCall call : reply.calls()) {
+            ObjectNode sent = json.withArrayProperty("tool_calls")
+                    .addObject()
+                    .put("id", call.id())
+                    .put("type", "function");
+            sent.putObject("function")
+                    .put("name", call.nameToSendBack())
+                    .put("arguments", Json.text(call.inputToSendBack()));
+            if (call.signed() != null) sent.set("extra_content", call.signed());
+        }
+    }
+
+    @Override
+    public ReplyReader reader(Turn turn, TextListener listener) {
+        return new OpenAiChatReader(turn.model(), listener);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.sluice.model.protocol;
+
+import dev.sluice.model.Model;
+import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
+import dev.sluice.model.ToolCall;
+import dev.sluice.model.Usage;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+
+/** Deltas are only passed on. The reply is made of the finished items, as only those have their whole encrypted reasoning. */
+final class OpenAiResponsesReader implements Protocol.ReplyReader {
+    private final Model model;
+    private final Heard heard;
+    private final List<JsonNode> items = new ArrayList<>();
+    private @Nullable JsonNode response;
+
+    OpenAiResponsesReader(Model model, TextListener listener) {
+        this.model = model;
+        heard = new Heard(listener);
+    }
+
+    @Override
+    public void event(JsonNode event) {
+        switch (event.path("type").stringValue("")) {
+            case "response.output_text.delta", "response.refusal.delta" ->
+                heard.add(event.path("delta").stringValue(""));
+            case "response.output_item.done" -> items.add(event.path("item"));
+            case "response.completed", "response.incomplete", "response.failed" -> end(event.path("response"));
+            case "error" -> throw Fault.inStream(Json.object().set("error", event));
+            default -> {}
+        }
+    }
+
+    @Override
+    public void whole(JsonNode answer) {
+        if (!answer.path("output").isArray()) throw Fault.foreign(answer);
+        end(answer);
+    }
+
+    private void end(JsonNode ended) {
+        if (ended.hasNonNull("error") || ended.path("status").stringValue("").equals("failed"))
+            throw Fault.inStream(ended);
+        // A server may list in its ending items that it sent no event for.
+        ended.path("output").valueStream().skip(items.size()).toList().forEach(items::add);
+        response = ended;
+    }
+
+    @Override
+    public Optional<Reply> reply() {
+        if (response == null) return Optional.empty();
+        var text = new StringBuilder();
+        List<ToolCall> calls = new ArrayList<>();
+        ArrayNode back = Json.array();
+        boolean refused = false;
+        for (JsonNode item : items) {
+            switch (item.path("type").stringValue("")) {
+                case "function_call" -> {
+                    calls.add(ToolCall.of(
+                            item.path("call_id").stringValue(""),
+                            item.path("name").stringValue(""),
+                            item.path("arguments"),
+                            null));
+                    back.add(OpenAiResponses.item(calls.getLast())
+                            .set("id", item.get("id"))
+                            .removeNulls());
+                }
+                case "message" -> {
+                    item.path("content")
+                            .forEach(part -> text.append(part.path("text")
+                                    .stringValue(part.path("refusal").stringValue(""))));
+                    refused |= item.findValue("refusal") != null;
+                    back.add(item);
+                }
+                default -> back.add(item);
+            }
+        }
+        if (heard.toString().isEmpty()) heard.add(text.toString());
+        String cut = response.path("incomplete_details").path("reason").stringValue("");
+        Reply.Stop stop = cut.equals("content_filter")
+                ? Reply.Stop.REFUSAL
+                : !cut.isEmpty() || response.path("status").stringValue("").equals("incomplete")
+                        ? Reply.Stop.MAX_TOKENS
+                        : refused ? Reply.Stop.REFUSAL : Reply.Stop.END;
+        JsonNode counts = response.path("usage");
+        Usage usage = model.price()
+                .usage(
+                        counts.path("input_tokens").asLong(0),
+                        counts.at("/input_tokens_details/cached_tokens").asLong(0),
+                        counts.at("/input_tokens_details/cache_write_tokens").asLong(0),
+                        counts.path("output_tokens").asLong(0));
+        return Optional.of(new Reply(
+                text.isEmpty() ? heard.toString() : text.toString(), calls, stop, usage, toSendBack(back), null));
+    }
+
+    /** The items as they came, if they say more than the text and calls do. */
+    private static @Nullable JsonNode toSendBack(ArrayNode items) {
+        Predicate<JsonNode> isReasoning =
+                item -> item.path("type").stringValue("").equals("reasoning");
+        // Reasoning is refused without the item that followed it, and can't be looked up by its id alone.
+        while (isReasoning.test(items.path(items.size() - 1))) items.remove(items.size() - 1);
+        boolean lookedUp =
+                items.valueStream().filter(isReasoning).anyMatch(item -> !item.hasNonNull("encrypted_content"));
+        return !lookedUp && items.valueStream().anyMatch(item -> isReasoning.test(item) || item.hasNonNull("phase"))
+                ? items
+                : null;
+    }
+}

@@ -1,0 +1,5 @@
+/** The providers' protocols: for each, how a turn is written and how a reply is read. */
+@NullMarked
+package dev.sluice.model.protocol;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,94 @@
+package dev.sluice.model;
+
+import static dev.sluice.testing.Documents.json;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.catalog.Catalog;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.Say;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** A made-up provider of one protocol, and what the model gate makes of its answers. */
+final class Provided {
+    static final List<ToolDefinition> TOOLS =
+            List.of(new ToolDefinition("add", "Adds.", json("{type: 'object', properties: {n: {type: 'integer'}}}")));
+
+    private final FakeModel fake;
+    private final Model model;
+    final StringBuilder shown = new StringBuilder();
+
+    Provided(String provider, Say... attempts) {
+        String secret = Documents.unique("KEY");
+        App.ADMIN.send("PUT", "secrets/" + secret, "{value: 'the-key'}").ok();
+        fake = FakeModel.with(
+                "{provider: '%s', apiKeySecret: '%s', price: {input: 10, output: 100, cacheRead: 1}}"
+                        .formatted(provider, secret),
+                Say.inTurn(attempts));
+        model = App.bean(Catalog.class).library().models().get(fake.name());
+    }
+
+    /** Server-sent events with these as their data. */
+    static Say events(String... events) {
+        String body = Stream.of(events)
+                .map(event -> "event: ignored\r\ndata: " + json(event) + "\r\n\r\n")
+                .collect(joining(": a comment\n"));
+        return (_, exchange) -> FakeServer.send(exchange, 200, "text/event-stream; charset=utf-8", body);
+    }
+
+    static Say answers(int status, String body, String... headers) {
+        return (_, exchange) -> {
+            for (int i = 0; i < headers.length; i += 2)
+                exchange.getResponseHeaders().set(headers[i], headers[i + 1]);
+            FakeServer.send(exchange, status, "application/json", json(body).toString());
+        };
+    }
+
+    Reply ask(Tuning tuning, Message... after) {
+        List<Message> messages = Stream.concat(Stream.of(new Message.FromUser("Go.")), Stream.of(after))
+                .toList();
+        try {
+            return App.bean(Models.class)
+                    .reply(new Turn(model, "Be brief.", messages, TOOLS, tuning, 1), new TextListener() {
+                        @Override
+                        public void text(String piece) {
+                            shown.append(piece);
+                        }
+
+                        @Override
+                        public void withdraw() {
+                            shown.setLength(0);
+                        }
+                    });
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    Reply ask(Message... after) {
+        return ask(Tuning.plain(100), after);
+    }
+
+    /** The request that follows a reply, after the reply has been through the journal and each call has had a result. */
+    JsonNode requestAfter(Reply reply, Message... more) {
+        Reply stored = Json.MAPPER.readValue(Json.bytes(reply), Reply.class);
+        Stream<Message> results = stored.calls().stream().map(call -> new Message.Result(call, "3", false));
+        ask(Stream.of(Stream.<Message>of(stored), results, Stream.of(more))
+                .flatMap(some -> some)
+                .toArray(Message[]::new));
+        return request();
+    }
+
+    JsonNode request() {
+        return fake.requests().getLast();
+    }
+
+    List<FakeServer.Received> received() {
+        return fake.server().received();
+    }
+}

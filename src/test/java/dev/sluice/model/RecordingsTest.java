@@ -1,0 +1,79 @@
+package dev.sluice.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.model.protocol.Answers;
+import dev.sluice.model.protocol.Fault;
+import dev.sluice.model.protocol.Protocol;
+import dev.sluice.outbound.Answer;
+import dev.sluice.outbound.Scrubber;
+import dev.sluice.testing.Documents;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Shapes;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+
+/** Plays real providers' recorded answers, which are not ours to ship. docs/models.md describes the files. */
+@EnabledIfEnvironmentVariable(named = "SLUICE_TEST_RECORDINGS", matches = ".+")
+class RecordingsTest {
+    static List<Path> recordings() throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of(System.getenv("SLUICE_TEST_RECORDINGS")))) {
+            return files.filter(file -> file.toString().endsWith(".json"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** Straight through the protocol, so that no retry stands between the recording and what is made of it. */
+    @ParameterizedTest
+    @MethodSource("recordings")
+    void isReadAsExpected(Path file) throws IOException {
+        JsonNode recording = Json.parse(Files.readAllBytes(file));
+        JsonNode expect = recording.path("expect");
+        Model model = Shapes.read(
+                Model.class, Json.object().put("name", "recorded").set("provider", recording.path("protocol")));
+        Protocol.ReplyReader reader = Protocol.of(model.provider())
+                .orElseThrow()
+                .reader(new Turn(model, "", List.of(), List.of(), Tuning.plain(1), 1), TextListener.NOBODY);
+        var answer = new Answer(
+                recording.path("status").intValue(),
+                Map.of("content-type", recording.path("contentType").stringValue()),
+                new ByteArrayInputStream(recording.path("body").stringValue().getBytes(UTF_8)),
+                new Scrubber());
+        if (expect.has("error")) {
+            assertThatThrownBy(() -> Answers.read(answer, reader))
+                    .isInstanceOfSatisfying(
+                            Fault.class,
+                            fault -> assertThat(fault.kind().name())
+                                    .isEqualToIgnoringCase(expect.path("error").stringValue()));
+            return;
+        }
+        Reply reply = Answers.read(answer, reader);
+        assertThat(reply.text()).isEqualTo(expect.path("text").stringValue());
+        assertThat(reply.stop().name())
+                .isEqualToIgnoringCase(expect.path("stop").stringValue().replace("tool_calls", "end"));
+        assertThat(List.of(reply.usage().inputTokens(), reply.usage().outputTokens()))
+                .containsExactly(
+                        expect.path("inputTokens").asLong(0),
+                        expect.path("outputTokens").asLong(0));
+        assertThat(reply.calls()).map(ToolCall::name).isEqualTo(Documents.each(expect.path("toolCalls"), "name"));
+        if (reply.stop() != Reply.Stop.MAX_TOKENS)
+            assertThat(reply.calls())
+                    .map(ToolCall::input)
+                    .isEqualTo(expect.path("toolCalls")
+                            .valueStream()
+                            .map(call -> call.path("input"))
+                            .toList());
+    }
+}
