@@ -18,7 +18,9 @@ if "%~1"=="serve" goto serve
 if "%~1"=="build" goto build
 if "%~1"=="test" goto test
 if "%~1"=="format" goto format
-echo The commands are serve ^(the default^), build, test and format. 1>&2
+if "%~1"=="docs" goto docs
+if "%~1"=="bench" goto bench
+echo The commands are serve ^(the default^), build, test, bench, docs and format. 1>&2
 exit /b 1
 
 :serve
@@ -28,6 +30,14 @@ exit /b
 
 :test
 for /f "tokens=1,* delims= " %%a in ("%*") do call :maven -Pchecks clean verify %%b
+exit /b
+
+:docs
+call :maven --quiet -Dtest=ReferenceTest -Dsluice.docs=true test
+exit /b
+
+:bench
+call :maven --quiet -Dtest.jit= -Dtest=*Benchmark test
 exit /b
 
 :format

@@ -12,6 +12,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +103,7 @@ record FileReading(Window window, ChangingTools changing, FileBudget budget, Too
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get()) {
             String encoding = requireNonNullElse(bytes.getBOMCharsetName(), "UTF-8");
-            String text = new String(bytes.readAllBytes(), encoding);
+            String text = new String(bytes.readAllBytes(), Charset.forName(encoding));
             if (file.mimeType().startsWith("text/") || (text.indexOf(0) < 0 && text.indexOf('\uFFFD') < 0)) return text;
             throw Failure.validation("%s is %s, which can't be opened. Only text, PDF, JPEG, PNG, GIF and WebP can."
                     .formatted(file.name(), file.mimeType()));
