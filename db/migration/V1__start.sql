@@ -92,6 +92,9 @@ create table runs (
     parent              uuid,
     status              text        not null,
     termination_reasons text[]      not null,
+    -- The tools that it called, and each model's usage by its name. Both are null where no model replied.
+    tools               text[],
+    usage               jsonb,
     -- The server that is running it: the key of an advisory lock that the server holds while it lives.
     owner               bigint,
     cancel_requested    boolean     not null default false,

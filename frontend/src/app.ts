@@ -1,13 +1,21 @@
 // What every screen uses.
+import { Chart } from "./chart";
 import { Copy } from "./copy";
 import { Icon } from "./icon";
+import { handleListKeys } from "./list-keys";
+import { Saving } from "./saving";
 import { Time } from "./time";
-import { handleTreeKeys } from "./tree-keys";
+import { Timeline } from "./timeline/element";
+import { Value } from "./value";
 
+customElements.define("sluice-chart", Chart);
 customElements.define("sluice-copy", Copy);
 customElements.define("sluice-icon", Icon);
+customElements.define("sluice-saving", Saving);
 customElements.define("sluice-time", Time);
-document.addEventListener("keydown", handleTreeKeys);
+customElements.define("sluice-timeline", Timeline);
+customElements.define("sluice-value", Value);
+document.addEventListener("keydown", handleListKeys);
 
 const applyScheme = () => {
   document.documentElement.dataset.scheme = localStorage.getItem("sluice.scheme") ?? "system";

@@ -1,17 +1,20 @@
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, completionStatus, startCompletion } from "@codemirror/autocomplete";
 import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
 import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
+import { make } from "../dom";
 import { adoptProperties } from "../properties";
-import { completeNames } from "./completion";
-import { pills } from "./pills";
+import { code } from "./code";
+import { completeInBindings, completeInCode, type Name } from "./completion";
+import { pills, setBroken } from "./pills";
 
-const PAUSE_MS = 300;
+const PAUSE_MS = 150;
 
-/** A text field that knows about `{{ bindings }}`. It reports its value when typing pauses, and when it is left. */
+/** A field for text with `{{ bindings }}`, or for code. It reports its value when typing pauses, and when it is left. */
 export class BindingEditor extends HTMLElement {
-  declare names?: string[];
   #view?: EditorView;
+  #names: Name[] = [];
+  #preview = make("div", "preview");
   #reported = "";
   #timer?: number;
 
@@ -24,36 +27,54 @@ export class BindingEditor extends HTMLElement {
     if (text !== this.value) this.#view?.dispatch({ changes: { from: 0, to: this.value.length, insert: text } });
   }
 
+  set names(names: Name[]) {
+    this.#names = names;
+    // The values of the last run may come while the list is open.
+    if (this.#view && completionStatus(this.#view.state) === "active") startCompletion(this.#view);
+  }
+
+  set broken(reasons: Record<string, string>) {
+    queueMicrotask(() => this.#view?.dispatch({ effects: setBroken.of(new Map(Object.entries(reasons))) }));
+  }
+
+  /** What it came to with the values of the last run. */
+  set preview(text: string) {
+    this.#preview.replaceChildren(...(text ? [make("span", "caption", "Last run"), make("span", "code", text)] : []));
+  }
+
   connectedCallback() {
-    adoptProperties(this, "value");
-    const multiline = this.hasAttribute("multiline");
+    adoptProperties(this, "value", "names", "broken", "preview");
+    const mode = this.getAttribute("mode");
+    const complete = mode === "code" ? completeInCode : completeInBindings;
     this.#view = new EditorView({
       parent: this,
       root: document,
       doc: this.#reported,
       extensions: [
-        pills,
+        mode === "code" ? code : pills,
         history(),
-        autocompletion({ override: [completeNames(() => this.names ?? [])], icons: false }),
+        autocompletion({ override: [complete(() => this.#names)], icons: false }),
         tooltips({ position: "fixed" }),
         keymap.of([
           { key: "Tab", run: acceptCompletion },
-          { key: "Enter", run: multiline ? insertNewline : () => this.#report() },
+          { key: "Enter", run: mode === "line" ? () => this.#report() : insertNewline },
           ...standardKeymap,
           ...historyKeymap,
         ]),
         placeholder(this.getAttribute("placeholder") ?? ""),
         EditorState.readOnly.of(this.hasAttribute("disabled")),
         EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": this.getAttribute("label") ?? "" }),
+        EditorView.contentAttributes.of({ "aria-label": this.getAttribute("label") ?? "", tabindex: "0" }),
         EditorView.domEventHandlers({ blur: () => void this.#report() }),
         EditorView.updateListener.of((update) => {
           if (!update.docChanged) return;
+          if (update.view.hasFocus) this.dispatchEvent(new Event("input", { bubbles: true }));
           clearTimeout(this.#timer);
           this.#timer = window.setTimeout(() => this.#report(), PAUSE_MS);
         }),
       ],
     });
+    this.append(this.#preview);
   }
 
   disconnectedCallback() {

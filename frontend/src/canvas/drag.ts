@@ -4,15 +4,20 @@
 const START_PX = 4;
 const REACH_PX = 48;
 
-export interface DragListener {
-  /** The item being dragged and the target that it is over, or nulls once the drag has ended. */
-  changed(item: string | null, target: string | null): void;
-  dropped(item: string, target: string): void;
+export interface Dragged {
+  item: string;
+  needsLoop: boolean;
 }
 
-/** A node can't go inside itself. */
-export function slotTakes(item: string, slot: string) {
-  return item.startsWith("node:") || (item.startsWith("move:") && !slot.startsWith(`${item.slice(5)}/`));
+export interface DragListener {
+  /** The item being dragged and the target that it is over, or nulls once the drag has ended. */
+  changed(dragged: Dragged | null, target: string | null): void;
+  dropped(dragged: Dragged, target: string): void;
+}
+
+/** A node can't go inside itself, nor one such as Break outside a loop. */
+export function slotTakes({ item, needsLoop }: Dragged, slot: string, inLoop: boolean) {
+  return !item.startsWith("tool:") && !`move:${slot}`.startsWith(`${item}/`) && (inLoop || !needsLoop);
 }
 
 function nearestTarget(canvas: HTMLElement, item: string, x: number, y: number) {
@@ -22,9 +27,9 @@ function nearestTarget(canvas: HTMLElement, item: string, x: number, y: number) 
     return Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
   };
   if (distance(canvas) > 0) return null;
-  const [nearest] = [...canvas.querySelectorAll(`[${attribute}]`)]
+  const [nearest] = [...canvas.querySelectorAll(`[${attribute}]:not([hidden])`)]
     .map((element) => ({ place: element.getAttribute(attribute) ?? "", distance: distance(element) }))
-    .filter((target) => target.distance <= REACH_PX && (attribute !== "data-slot" || slotTakes(item, target.place)))
+    .filter((target) => target.distance <= REACH_PX)
     .sort((a, b) => a.distance - b.distance);
   return nearest?.place ?? null;
 }
@@ -37,7 +42,7 @@ function makeGhost(source: HTMLElement) {
 }
 
 function follow(down: PointerEvent, source: HTMLElement, canvas: HTMLElement, listener: DragListener) {
-  const item = source.dataset.drag ?? "";
+  const dragged = { item: source.dataset.drag ?? "", needsLoop: "needsLoop" in source.dataset };
   const gesture = new AbortController();
   const { signal } = gesture;
   let ghost: HTMLElement | undefined;
@@ -51,13 +56,14 @@ function follow(down: PointerEvent, source: HTMLElement, canvas: HTMLElement, li
   };
   const move = ({ clientX: x, clientY: y }: PointerEvent) => {
     if (cancelled || (!ghost && Math.hypot(x - down.clientX, y - down.clientY) < START_PX)) return;
+    // The slots that won't take it are hidden only once the drag has begun.
+    target = ghost ? nearestTarget(canvas, dragged.item, x, y) : null;
     ghost ??= makeGhost(source);
     ghost.style.translate = `${x - 20}px ${y - 20}px`;
-    target = nearestTarget(canvas, item, x, y);
-    listener.changed(item, target);
+    listener.changed(dragged, target);
   };
   const end = (event: PointerEvent) => {
-    if (event.type === "pointerup" && target !== null) listener.dropped(item, target);
+    if (event.type === "pointerup" && target !== null) listener.dropped(dragged, target);
     clear();
     // The click that follows a drag comes before this timer, and must not count as one.
     setTimeout(() => gesture.abort());

@@ -1,32 +1,33 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { createRoot, type Root } from "react-dom/client";
 import { adoptProperties } from "../properties";
-import { watchDrags } from "./drag";
-import type { Gesture, Scene, Statuses } from "./scene";
-import type { CanvasState } from "./shapes";
+import { type Dragged, watchDrags } from "./drag";
+import { watchKeys } from "./keys";
+import type { Direction, Gesture, Scene, Statuses } from "./scene";
+import { type CanvasState, IDLE } from "./state";
 import { View } from "./view";
+import { cardAt, type Ways, waysThrough } from "./walk";
 
-/** Draws an action and reports gestures. It changes nothing itself: the server answers each with a new scene. */
+/** Draws an action and reports gestures. It changes nothing but the selection: the server answers with a new scene. */
 export class Canvas extends HTMLElement {
   #root?: Root;
   #connection?: AbortController;
   #scene?: Scene;
-  #state: CanvasState = {
-    editable: false,
-    selected: "",
-    statuses: {},
-    dragged: null,
-    over: null,
-    send: (detail: Gesture) => this.dispatchEvent(new CustomEvent("gesture", { detail })),
-  };
+  #ways = new Map<string, Ways>();
+  #place = "";
+  #gestures = 0;
+  #state: CanvasState = { ...IDLE, send: (gesture) => this.#send(gesture) };
 
   set scene(scene: Scene) {
     this.#scene = scene;
+    this.#ways = waysThrough(scene);
     this.#change({ editable: scene.editable });
   }
 
-  set selected(selected: string) {
-    this.#change({ selected });
+  set selection({ place, count }: { place: string; count: number }) {
+    if (count < this.#gestures) return;
+    this.#place = place;
+    this.#change({});
   }
 
   set statuses(statuses: Statuses) {
@@ -36,12 +37,15 @@ export class Canvas extends HTMLElement {
   connectedCallback() {
     this.#root = createRoot(this);
     this.#connection = new AbortController();
-    adoptProperties(this, "scene", "selected", "statuses");
-    const changed = (dragged: string | null, over: string | null) => {
+    const { signal } = this.#connection;
+    adoptProperties(this, "scene", "selection", "statuses");
+    const changed = (dragged: Dragged | null, over: string | null) => {
       if (dragged !== this.#state.dragged || over !== this.#state.over) this.#change({ dragged, over });
     };
-    const dropped = (item: string, place: string) => this.#state.send({ kind: "drop", item, place });
-    watchDrags(this, { changed, dropped }, this.#connection.signal);
+    const dropped = ({ item }: Dragged, place: string) => this.#send({ kind: "drop", item, place });
+    const focus = () => this.querySelector<HTMLElement>("[aria-pressed=true], .card")?.focus();
+    watchDrags(this, { changed, dropped }, signal);
+    watchKeys(this, { send: this.#state.send, walk: (direction) => this.#walk(direction), focus }, signal);
     this.#change({});
   }
 
@@ -51,8 +55,25 @@ export class Canvas extends HTMLElement {
     this.#root = undefined;
   }
 
+  #walk(direction: Direction) {
+    const from = this.#ways.get(this.#state.selected);
+    const place = from ? from[direction] : this.#scene?.starts[0]?.place;
+    if (place) this.#send({ kind: "select", place });
+  }
+
+  #send({ kind, place = "", item = "" }: Gesture) {
+    if (kind === "select") {
+      this.#place = place;
+      this.#change({});
+    }
+    this.dispatchEvent(new CustomEvent("gesture", { detail: { kind, place, item, count: ++this.#gestures } }));
+  }
+
   #change(change: Partial<CanvasState>) {
-    this.#state = { ...this.#state, ...change };
+    // The action's own card stands for the action, and not for all that is in it.
+    const card = cardAt(this.#ways, this.#place);
+    const selected = card === this.#scene?.key && card !== this.#place ? "" : (card ?? "");
+    this.#state = { ...this.#state, ...change, selected };
     if (!this.#scene) return;
     this.#root?.render(
       <ReactFlowProvider key={this.#scene.key}>

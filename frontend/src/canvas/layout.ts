@@ -3,13 +3,15 @@ import type { Card, Lane, Scene, Step } from "./scene";
 
 export type Shape =
   | { kind: "start" | "end" | "tool"; card: Card }
-  | { kind: "step"; step: Step }
-  | { kind: "slot"; place: string; lane: string; open: boolean }
+  | { kind: "step"; step: Step; hasRoom: boolean }
+  | { kind: "slot"; place: string; lane: Lane; open: boolean }
   | { kind: "label"; text: string }
   | { kind: "addTool"; place: string };
 
 export interface Box {
   key: string;
+  /** What selecting it selects. */
+  place: string | null;
   shape: Shape;
   x: number;
   y: number;
@@ -42,8 +44,11 @@ const BEND = 10;
 /** @param openSlot the slot that a drag is over, which widens to take the node */
 export function layout(scene: Scene, openSlot: string | null): Drawing {
   const drawing: Drawing = { boxes: [], lines: [] };
+  // A draft may have two nodes with one id.
+  const keys = new Set<string>();
+  const unique = (key: string): string => (keys.has(key) ? unique(`${key}'`) : keys.add(key) && key);
   const put = (key: string, shape: Shape, centre: number, y: number, width: number, height: number) =>
-    drawing.boxes.push({ key, shape, x: centre - width / 2, y, width, height });
+    drawing.boxes.push({ key: unique(key), place: placeOf(shape), shape, x: centre - width / 2, y, width, height });
   const line = (path: string, kind: Drawing["lines"][number]["kind"] = "flow") => drawing.lines.push({ path, kind });
 
   /** Down, across at `turn`, and down again. */
@@ -91,16 +96,17 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
       height,
       draw(x, y) {
         line(`M${x} ${y}v${height}`);
-        const shape: Shape = { kind: "slot", place, lane: lane.label, open };
+        const shape: Shape = { kind: "slot", place, lane, open };
         if (scene.editable) put(`+${place}`, shape, x, y + (height - size.height) / 2, size.width, size.height);
       },
     };
   };
 
-  const lane = (content: Lane) =>
-    column([slot(content, 0), ...content.steps.flatMap((inner, at) => [step(inner), slot(content, at + 1)])]);
+  /** @param hasRoom no other lane is to the right of it */
+  const lane = (content: Lane, hasRoom: boolean) =>
+    column([slot(content, 0), ...content.steps.flatMap((inner, at) => [step(inner, hasRoom), slot(content, at + 1)])]);
 
-  const card = (content: Step): Piece => {
+  const card = (content: Step, hasRoom: boolean): Piece => {
     const large = content.facts.length > 0;
     const width = large ? LARGE_WIDTH : NODE.width;
     const own = large ? 82 + 24 * content.facts.length : NODE.height;
@@ -114,14 +120,7 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
       height,
       draw(x, y) {
         line(`M${x} ${y}v${height}`);
-        put(
-          `#${content.id}@${content.card.place}`,
-          { kind: "step", step: content },
-          x,
-          y + (height - own) / 2,
-          width,
-          own,
-        );
+        put(`#${content.id}`, { kind: "step", step: content, hasRoom }, x, y + (height - own) / 2, width, own);
         const port = { x: x + width / 2, y: y + height / 2 };
         const left = port.x + TOOL_REACH;
         const wire = (toY: number) =>
@@ -139,8 +138,8 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
     };
   };
 
-  const lanes = (content: Step): Piece => {
-    const across = row(content.lanes.map(lane));
+  const lanes = (content: Step, hasRoom: boolean): Piece => {
+    const across = row(content.lanes.map((inner, at, all) => lane(inner, hasRoom && at === all.length - 1)));
     const [head, foot] = [36, 24];
     const height = head + across.height + foot;
     const margin = content.loops ? Math.max(across.left, NODE.width / 2) + 20 : across.left;
@@ -172,8 +171,8 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
     };
   };
 
-  const step = (content: Step): Piece =>
-    content.lanes.length === 0 ? card(content) : column([card(content), lanes(content)]);
+  const step = (content: Step, hasRoom: boolean): Piece =>
+    content.lanes.length === 0 ? card(content, hasRoom) : column([card(content, hasRoom), lanes(content, hasRoom)]);
 
   const terminal = (kind: "start" | "end", content: Card, height: number): Piece => ({
     left: NODE.width / 2,
@@ -188,8 +187,23 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
     piece.draw(offset, 0);
     if (scene.starts.length > 1) elbow(offset, starts.height, starts.height + 12, 0, top);
   }
-  column([lane(scene.body), terminal("end", scene.end, 28)]).draw(0, top);
+  column([lane(scene.body, true), terminal("end", scene.end, 28)]).draw(0, top);
   return drawing;
+}
+
+function placeOf(shape: Shape) {
+  switch (shape.kind) {
+    case "step":
+      return shape.step.card.place;
+    case "slot":
+      return shape.lane.steps.length === 0 ? shape.lane.place : null;
+    case "addTool":
+      return `${shape.place}/tools`;
+    case "label":
+      return null;
+    default:
+      return shape.card.place;
+  }
 }
 
 /** Chips wrap, and their widths are estimated from their lengths. */

@@ -8,6 +8,8 @@ export interface Card {
   chips: string[];
   problem: string | null;
   warning: string | null;
+  /** How it differs from another version. */
+  mark: "added" | "removed" | "changed" | "moved" | null;
 }
 
 export interface Step {
@@ -19,11 +21,14 @@ export interface Step {
   tools: Card[] | null;
   lanes: Lane[];
   loops: boolean;
+  /** It is, or has in it, a node that needs a loop around this one. */
+  jumps: boolean;
 }
 
 export interface Lane {
   place: string;
   label: string;
+  inLoop: boolean;
   steps: Step[];
 }
 
@@ -39,6 +44,13 @@ export interface Scene {
 /** By node id: how each did in the last run. */
 export type Statuses = Record<string, "running" | "succeeded" | "failed" | "stopped">;
 
-/** What someone did on the canvas. A slot is the place that a node put there would have. */
-export type Gesture =
-  { kind: "select" | "remove" | "insert" | "addTool"; place: string } | { kind: "drop"; place: string; item: string };
+/** These act on what is selected. Command.java is the other end. */
+export type Command = "insert" | "duplicate" | "copy" | "cut" | "paste" | "remove" | "undo" | "redo" | Direction;
+export type Direction = "up" | "down" | "left" | "right";
+
+/** What someone did. A slot is the place that a node put there would have. */
+export interface Gesture {
+  kind: Command | "select" | "pick" | "addTool" | "drop" | "inspect" | "keys";
+  place?: string;
+  item?: string;
+}

@@ -1,31 +1,15 @@
 import type { Node, NodeProps } from "@xyflow/react";
-import { createContext, createElement, type KeyboardEvent, type ReactNode, useContext } from "react";
+import { createElement, type ReactNode, useContext, useEffect, useRef } from "react";
 import { BINDING } from "../binding/pills";
 import { slotTakes } from "./drag";
 import type { Shape } from "./layout";
-import type { Card, Gesture, Statuses, Step } from "./scene";
-
-export interface CanvasState {
-  editable: boolean;
-  selected: string;
-  statuses: Statuses;
-  dragged: string | null;
-  over: string | null;
-  send(gesture: Gesture): void;
-}
-
-export const State = createContext<CanvasState>({
-  editable: false,
-  selected: "",
-  statuses: {},
-  dragged: null,
-  over: null,
-  send() {},
-});
+import type { Card, Lane, Step } from "./scene";
+import { State } from "./state";
 
 export type ShapeNode = Node<{ shape: Shape }>;
 
 const STATUS_ICONS = { running: "loader-circle", succeeded: "circle-check", failed: "circle-x", stopped: "ban" };
+const MARK_TONES = { added: "success", removed: "danger", changed: "warning", moved: "accent" };
 
 export function Icon({ name }: { name: string }) {
   return createElement("sluice-icon", { name });
@@ -52,46 +36,61 @@ function Head({ card, children }: { card: Card; children?: ReactNode }) {
       </span>
       {trouble && (
         <span className={card.problem ? "danger" : "warning"} role="img" aria-label={trouble} title={trouble}>
-          <Icon name={card.problem ? "circle-alert" : "triangle-alert"} />
+          <Icon name={card.problem ? "circle-exclamation-point" : "triangle-exclamation-point"} />
         </span>
       )}
       {children}
+      {card.mark && <span className={`chip mark ${MARK_TONES[card.mark]}`}>{card.mark}</span>}
     </span>
   );
 }
 
-/** What every card's button does. */
+/** The focus follows the selection, unless someone is at work elsewhere on the screen. */
+function useSelection(place: string | null) {
+  const isSelected = useContext(State).selected === place;
+  const ref = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    const focused = document.activeElement;
+    if (isSelected && (focused === document.body || focused?.closest("sluice-canvas")))
+      ref.current?.focus({ preventScroll: true });
+  }, [isSelected]);
+  return { ref, isSelected };
+}
+
+/** What every card's button does. Tab stops at one card, and the arrows lead to the rest. */
 function useCard(card: Card, ...classes: (string | false)[]) {
   const { selected, send } = useContext(State);
+  const { ref, isSelected } = useSelection(card.place);
+  const trouble = card.problem ? "has-problem" : card.warning && "has-warning";
   return {
-    className: ["card nopan", ...classes, card.problem ? "has-problem" : card.warning && "has-warning"]
-      .filter(Boolean)
-      .join(" "),
-    "aria-pressed": selected === card.place,
+    ref,
+    className: ["card nopan", ...classes, trouble, card.mark && `is-${card.mark}`].filter(Boolean).join(" "),
+    tabIndex: isSelected || (selected === "" && classes.includes("start")) ? 0 : -1,
+    "aria-pressed": isSelected,
     onClick: () => send({ kind: "select", place: card.place }),
-    onKeyDown: (event: KeyboardEvent) => {
-      if (event.key === "Delete" || event.key === "Backspace") send({ kind: "remove", place: card.place });
-    },
   };
 }
 
-function StepCard({ step }: { step: Step }) {
+function StepCard({ step, hasRoom }: { step: Step; hasRoom: boolean }) {
   const { editable, statuses, over, dragged } = useContext(State);
   const { card, facts, tools } = step;
   const status = statuses[step.id];
-  const takesTool = tools !== null && dragged?.startsWith("tool:") === true;
-  const classes = [
+  const takesTool = tools !== null && dragged?.item.startsWith("tool:") === true;
+  const button = useCard(
+    card,
     facts.length > 0 && "large",
     step.disabled && "disabled",
     takesTool && (over === card.place ? "over" : "inviting"),
-  ];
+  );
+  const trouble = card.problem ?? card.warning;
   return (
     <button
       type="button"
-      {...useCard(card, ...classes)}
+      {...button}
       data-node={step.id}
       data-drag={editable ? `move:${card.place}` : undefined}
       data-drag-label={card.title}
+      data-needs-loop={step.jumps ? "" : undefined}
       data-takes-tools={tools ? card.place : undefined}
     >
       <Head card={card}>
@@ -109,6 +108,11 @@ function StepCard({ step }: { step: Step }) {
         </span>
       ))}
       {tools && <span className="port" />}
+      {trouble && hasRoom && !tools && (
+        <span className={`callout ${card.problem ? "danger" : "warning"}`} aria-hidden="true">
+          <span>{trouble}</span>
+        </span>
+      )}
     </button>
   );
 }
@@ -130,18 +134,22 @@ function PlainCard({ card, kind }: { card: Card; kind: "start" | "end" | "tool" 
   );
 }
 
-function Slot({ place, lane, open }: { place: string; lane: string; open: boolean }) {
+function Slot({ place, lane, open }: { place: string; lane: Lane; open: boolean }) {
   const { dragged, send } = useContext(State);
-  const name = lane ? `Add to ${lane}` : "Add here";
+  const { ref, isSelected } = useSelection(lane.steps.length === 0 ? lane.place : null);
+  const name = lane.label ? `Add to ${lane.label}` : "Add here";
   return (
     <button
       type="button"
+      ref={ref}
       className={`slot nopan${open ? " open" : ""}`}
-      hidden={dragged !== null && !slotTakes(dragged, place)}
+      hidden={dragged !== null && !slotTakes(dragged, place, lane.inLoop)}
+      tabIndex={isSelected ? 0 : -1}
+      aria-current={isSelected}
       aria-label={name}
       title={name}
       data-slot={place}
-      onClick={() => send({ kind: "insert", place })}
+      onClick={() => send({ kind: "pick", place })}
     >
       <Icon name="plus" />
       {open && name}
@@ -149,27 +157,32 @@ function Slot({ place, lane, open }: { place: string; lane: string; open: boolea
   );
 }
 
+function AddTool({ place }: { place: string }) {
+  const { selected, send } = useContext(State);
+  return (
+    <button
+      type="button"
+      className="add-tool nopan"
+      tabIndex={selected === place ? 0 : -1}
+      data-takes-tools={place}
+      onClick={() => send({ kind: "addTool", place })}
+    >
+      <Icon name="plus" />
+      Add tool
+    </button>
+  );
+}
+
 export function ShapeView({ data: { shape } }: NodeProps<ShapeNode>) {
-  const { send } = useContext(State);
   switch (shape.kind) {
     case "step":
-      return <StepCard step={shape.step} />;
+      return <StepCard step={shape.step} hasRoom={shape.hasRoom} />;
     case "slot":
       return <Slot place={shape.place} lane={shape.lane} open={shape.open} />;
     case "label":
       return <span className="lane-label clip">{shape.text}</span>;
     case "addTool":
-      return (
-        <button
-          type="button"
-          className="add-tool nopan"
-          data-takes-tools={shape.place}
-          onClick={() => send({ kind: "addTool", place: shape.place })}
-        >
-          <Icon name="plus" />
-          Add tool
-        </button>
-      );
+      return <AddTool place={shape.place} />;
     default:
       return <PlainCard card={shape.card} kind={shape.kind} />;
   }

@@ -1,28 +1,16 @@
 import { Background, MiniMap, Panel, ReactFlow, useReactFlow, useViewport, ViewportPortal } from "@xyflow/react";
-import { type RefObject, useEffect, useLayoutEffect, useMemo, useRef } from "react";
-import { type Box, layout } from "./layout";
+import { memo, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { type Box, type Drawing, layout } from "./layout";
 import type { Scene } from "./scene";
-import { type CanvasState, Icon, type ShapeNode, ShapeView, State } from "./shapes";
+import { Icon, type ShapeNode, ShapeView } from "./shapes";
+import { type CanvasState, State } from "./state";
+import { anchored, fitted, revealing } from "./viewport";
 
 const NODE_TYPES = { shape: ShapeView };
-const MARGIN = 24;
 
-/** Shows the whole width from the top, at no more than life size and no less than can be read. */
-function fitted(boxes: Box[], frame: HTMLElement) {
-  const left = Math.min(...boxes.map((box) => box.x));
-  const right = Math.max(...boxes.map((box) => box.x + box.width));
-  const bottom = Math.max(...boxes.map((box) => box.y + box.height));
-  const room = { width: frame.clientWidth - 2 * MARGIN, height: frame.clientHeight - 2 * MARGIN };
-  const zoom = Math.max(0.5, Math.min(1, room.width / (right - left), Math.max(0.8, room.height / bottom)));
-  return { x: frame.clientWidth / 2 - ((left + right) / 2) * zoom, y: MARGIN, zoom };
-}
-
-function Zoom({ fit, moved }: { fit(): void; moved: RefObject<boolean> }) {
+function Zoom({ fit }: { fit(): void }) {
   const flow = useReactFlow();
-  const zoomBy = (factor: number) => () => {
-    moved.current = true;
-    flow.zoomTo(flow.getZoom() * factor);
-  };
+  const { zoom } = useViewport();
   const button = (name: string, icon: string, press: () => void) => (
     <button type="button" className="icon-button" aria-label={name} title={name} onClick={press}>
       <Icon name={icon} />
@@ -30,91 +18,110 @@ function Zoom({ fit, moved }: { fit(): void; moved: RefObject<boolean> }) {
   );
   return (
     <Panel position="bottom-right" className="zoom">
-      {button("Zoom out", "minus", zoomBy(1 / 1.2))}
-      <span>{Math.round(useViewport().zoom * 100)}%</span>
-      {button("Zoom in", "plus", zoomBy(1.2))}
+      {button("Zoom out", "minus", () => flow.zoomTo(zoom / 1.2))}
+      <span>{Math.round(zoom * 100)}%</span>
+      {button("Zoom in", "plus", () => flow.zoomTo(zoom * 1.2))}
       {button("Fit to screen", "scan", fit)}
     </Panel>
   );
 }
 
+/** It doesn't depend on the selection, so selecting draws only the cards that are in view. */
+const Sheet = memo(({ drawing: { boxes, lines }, frame }: { drawing: Drawing; frame: HTMLElement }) => {
+  const flow = useReactFlow();
+  const nodes = boxes.map(
+    ({ key, shape, x, y, width, height }): ShapeNode => ({
+      id: key,
+      type: "shape",
+      position: { x, y },
+      width,
+      height,
+      // With its size and its lack of handles stated, a node needn't be drawn to learn whether it is in view.
+      handles: [],
+      data: { shape },
+    }),
+  );
+  return (
+    <ReactFlow
+      nodes={nodes}
+      nodeTypes={NODE_TYPES}
+      defaultViewport={fitted(boxes, frame)}
+      minZoom={0.1}
+      maxZoom={1.5}
+      nodesDraggable={false}
+      nodesConnectable={false}
+      nodesFocusable={false}
+      elementsSelectable={false}
+      deleteKeyCode={null}
+      panActivationKeyCode={null}
+      zoomOnDoubleClick={false}
+      attributionPosition="bottom-left"
+      onlyRenderVisibleElements
+      panOnScroll
+    >
+      <Background gap={20} size={1.5} />
+      <ViewportPortal>
+        <svg className="lines" aria-hidden="true">
+          {(["flow", "back", "tool", "offer"] as const).map((kind) => (
+            <path
+              key={kind}
+              className={kind}
+              d={lines.flatMap((line) => (line.kind === kind ? line.path : [])).join("")}
+            />
+          ))}
+        </svg>
+      </ViewportPortal>
+      <MiniMap<ShapeNode>
+        pannable
+        style={{ width: 146, height: 96 }}
+        nodeBorderRadius={8}
+        nodeClassName={({ data: { shape } }) =>
+          `map-${shape.kind === "step" && shape.step.tools ? "agent" : shape.kind}`
+        }
+        onClick={(_, { x, y }) => flow.setCenter(x, y, { zoom: flow.getZoom() })}
+      />
+      <Zoom fit={() => flow.setViewport(fitted(boxes, frame))} />
+    </ReactFlow>
+  );
+});
+
 export function View({ scene, state, frame }: { scene: Scene; state: CanvasState; frame: HTMLElement }) {
   const flow = useReactFlow();
-  const openSlot = state.dragged?.startsWith("tool:") ? null : state.over;
-  const { boxes, lines } = useMemo(() => layout(scene, openSlot), [scene, openSlot]);
-  const nodes = useMemo(
-    () =>
-      boxes.map(
-        ({ key, shape, x, y, width, height }): ShapeNode => ({
-          id: key,
-          type: "shape",
-          position: { x, y },
-          width,
-          height,
-          data: { shape },
-        }),
-      ),
-    [boxes],
-  );
+  const ready = flow.viewportInitialized;
+  const openSlot = state.dragged?.item.startsWith("tool:") ? null : state.over;
+  const drawing = useMemo(() => layout(scene, openSlot), [scene, openSlot]);
+  const box = drawing.boxes.find(({ place }) => place === state.selected);
 
-  // The view follows the flow as it grows, until someone moves it themselves.
-  const moved = useRef(false);
-  const latest = useRef(boxes);
-  const fit = () => {
-    moved.current = false;
-    flow.setViewport(fitted(latest.current, frame));
-  };
+  const last = useRef<{ boxes: Box[]; box?: Box }>({ boxes: [] });
   useLayoutEffect(() => {
-    latest.current = boxes;
-    if (!moved.current && state.dragged === null) fit();
+    if (!ready || state.dragged) return;
+    const before = last.current;
+    last.current = { boxes: drawing.boxes, box };
+    if (!box || before.box === box) return;
+    // A tool is edited with its node, and a node that has moved is not where it was anyway.
+    const edited = drawing.boxes.find(({ place }) => place === state.selected.replace(/\/tools\/\d+$/, ""));
+    const was = before.boxes.find(({ key, place }) => key === edited?.key && place === edited.place);
+    const still = was && edited ? anchored(was, edited, flow.getViewport()) : flow.getViewport();
+    const shown = drawing.boxes.filter((other) => other === box || other.place?.startsWith(`${box.place}/tools`));
+    flow.setViewport(before.box?.key === box.key && was ? still : revealing(shown, still, frame));
   });
+
   useEffect(() => {
-    const observer = new ResizeObserver(() => moved.current || flow.setViewport(fitted(latest.current, frame)));
+    let hadRoom = frame.clientWidth > 0;
+    const observer = new ResizeObserver(() => {
+      const { boxes, box } = last.current;
+      // A dialog has no size until it is open, and a run's result takes room from under the canvas.
+      if (!hadRoom && boxes.length > 0) flow.setViewport(fitted(boxes, frame));
+      else if (box) flow.setViewport(revealing([box], flow.getViewport(), frame));
+      hadRoom = frame.clientWidth > 0;
+    });
     observer.observe(frame);
     return () => observer.disconnect();
   }, [flow, frame]);
 
   return (
     <State value={state}>
-      <ReactFlow
-        nodes={nodes}
-        nodeTypes={NODE_TYPES}
-        defaultViewport={fitted(boxes, frame)}
-        minZoom={0.2}
-        maxZoom={1.5}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        elementsSelectable={false}
-        deleteKeyCode={null}
-        panActivationKeyCode={null}
-        zoomOnDoubleClick={false}
-        attributionPosition="bottom-left"
-        panOnScroll
-        onMove={(event) => {
-          if (event) moved.current = true;
-        }}
-      >
-        <Background gap={20} size={1.5} />
-        <ViewportPortal>
-          <svg className="lines" aria-hidden="true">
-            {(["flow", "back", "tool", "offer"] as const).map((kind) => (
-              <path
-                key={kind}
-                className={kind}
-                d={lines.flatMap((line) => (line.kind === kind ? line.path : [])).join("")}
-              />
-            ))}
-          </svg>
-        </ViewportPortal>
-        <MiniMap<ShapeNode>
-          pannable
-          style={{ width: 146, height: 96 }}
-          nodeBorderRadius={8}
-          nodeClassName={(node) => `map-${node.data.shape.kind}`}
-        />
-        <Zoom fit={fit} moved={moved} />
-      </ReactFlow>
+      <Sheet drawing={drawing} frame={frame} />
     </State>
   );
 }

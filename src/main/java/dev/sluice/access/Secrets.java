@@ -121,6 +121,13 @@ public class Secrets {
         return all(database.sql());
     }
 
+    /** The names of those that the caller may use in a flow. */
+    public List<String> usableBy(User caller) {
+        return Named.names(all(database.sql()).stream()
+                .filter(secret -> caller.isAdmin() || secret.isSharedWith(caller))
+                .toList());
+    }
+
     /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
     public static List<Listed> all(DSLContext sql) {
         return sql.selectFrom(SECRETS)

@@ -77,6 +77,11 @@ final class Bodies {
         send(status, MediaType.APPLICATION_JSON_VALUE, Json.bytes(value), response);
     }
 
+    /** For a document that people keep in a file. */
+    static void sendReadable(JsonNode document, HttpServletResponse response) throws IOException {
+        send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(document) + "\n").getBytes(UTF_8), response);
+    }
+
     static void send(int status, String type, byte[] body, HttpServletResponse response) throws IOException {
         response.setStatus(status);
         response.setContentType(type);

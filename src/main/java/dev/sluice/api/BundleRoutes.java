@@ -1,7 +1,5 @@
 package dev.sluice.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
@@ -17,7 +15,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -56,8 +53,7 @@ class BundleRoutes {
 
     @GetMapping("/export")
     void export(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
-        JsonNode bundle = catalog.export(caller, drafts.flowsWhere(flow -> flow.isOpenTo(caller)));
-        Bodies.send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(bundle) + "\n").getBytes(UTF_8), response);
+        Bodies.sendReadable(catalog.export(caller, drafts.flowsWhere(flow -> flow.isOpenTo(caller))), response);
     }
 
     @GetMapping("/examples")

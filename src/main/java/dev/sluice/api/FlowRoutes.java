@@ -1,12 +1,17 @@
 package dev.sluice.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Publisher;
+import dev.sluice.flow.edit.Difference;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -15,10 +20,12 @@ import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
@@ -40,6 +47,10 @@ class FlowRoutes {
     }
 
     record Edit(JsonNode flow, int revision) {}
+
+    record Rename(String path, String to, int revision) {}
+
+    record NewName(String name) {}
 
     private final Drafts drafts;
     private final Publisher publisher;
@@ -70,6 +81,16 @@ class FlowRoutes {
         return Draft.of(drafts.create(caller, Bodies.json(request)));
     }
 
+    @PatchMapping("/{flow}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void renameFlow(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+            throws IOException {
+        publisher.renameFlow(
+                caller,
+                drafts.get(caller, flow),
+                Bodies.as(NewName.class, request).name());
+    }
+
     @DeleteMapping("/{flow}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void delete(@AuthenticationPrincipal User caller, @PathVariable String flow) {
@@ -88,6 +109,34 @@ class FlowRoutes {
         return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
     }
 
+    @PostMapping("/{flow}/draft/rename")
+    Draft rename(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+            throws IOException {
+        Rename rename = Bodies.as(Rename.class, request);
+        return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));
+    }
+
+    @GetMapping("/{flow}/export")
+    void export(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletResponse response)
+            throws IOException {
+        Bodies.sendReadable(drafts.export(caller, flow), response);
+    }
+
+    /** Without {@code from}, since the live version; without {@code to}, up to the draft. */
+    @GetMapping("/{flow}/diff")
+    Page<Difference> diff(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String flow,
+            @RequestParam @Nullable Integer from,
+            @RequestParam @Nullable Integer to,
+            HttpServletRequest request) {
+        int since = from != null
+                ? from
+                : requireNonNullElse(drafts.get(caller, flow).version(), 0);
+        return Paging.slice(
+                Difference.between(drafts.version(caller, flow, since), drafts.version(caller, flow, to)), request);
+    }
+
     @PostMapping("/{flow}/publish")
     Publisher.Applied publish(@AuthenticationPrincipal User caller, @PathVariable String flow) {
         return publisher.publishDraft(caller, drafts.editable(caller, flow));
@@ -101,6 +150,7 @@ class FlowRoutes {
 
     @GetMapping("/{flow}/versions/{version}")
     JsonNode version(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable int version) {
+        if (version == 0) throw Failure.notFound("version", version);
         return drafts.version(caller, flow, version);
     }
 }

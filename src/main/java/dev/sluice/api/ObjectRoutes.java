@@ -11,6 +11,8 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.sheet.Export;
 import dev.sluice.data.sheet.Hints;
 import dev.sluice.data.sheet.Import;
+import dev.sluice.data.sheet.Preview;
+import dev.sluice.data.sheet.Upload;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
@@ -137,16 +139,40 @@ class ObjectRoutes {
             @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         DirectObjects objects = objects(caller, name);
-        if (request.getContentLengthLong() > (long) Import.MAX_MB << 20) throw Import.tooLarge();
+        Hints hints = hints(request);
+        try (Upload file = upload(objects, request)) {
+            return Map.of("imported", Import.from(file, objects, hints, (_, _) -> {}));
+        }
+    }
+
+    @PostMapping("/import/preview")
+    Preview preview(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws IOException {
+        DirectObjects objects = objects(caller, name);
+        Hints hints = hints(request);
+        try (Upload file = upload(objects, request)) {
+            return Import.preview(file, objects, hints);
+        }
+    }
+
+    private static Hints hints(HttpServletRequest request) {
         ObjectNode hints = Bodies.query(request);
         Bodies.encoding(request).ifPresent(encoding -> hints.put("encoding", encoding));
         if (hints.path("footer").stringValue("").matches("\\d{1,9}"))
             hints.put("footer", hints.get("footer").asInt());
         if (hints.path("ignore").isString()) hints.set("ignore", Json.array().add(hints.get("ignore")));
+        if (hints.path("columns").isString())
+            hints.set("columns", Json.parse(hints.get("columns").stringValue()));
+        return Shapes.read(Hints.class, hints);
+    }
+
+    private static Upload upload(DirectObjects objects, HttpServletRequest request) throws IOException {
+        Import.requirePossible(objects);
+        if (request.getContentLengthLong() > (long) Upload.MAX_MB << 20) throw Upload.tooLarge();
         var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
         try (InputStream content =
                 form == null ? request.getInputStream() : file(form).getInputStream()) {
-            return Map.of("imported", Import.from(content, objects, Shapes.read(Hints.class, hints)));
+            return new Upload(content);
         }
     }
 

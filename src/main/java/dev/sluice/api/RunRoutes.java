@@ -6,9 +6,11 @@ import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Context;
 import dev.sluice.run.Follower;
+import dev.sluice.run.Overview;
 import dev.sluice.run.RunLog;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
+import dev.sluice.run.WantedRuns;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Run;
@@ -23,15 +25,14 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -96,19 +97,22 @@ class RunRoutes {
     }
 
     @GetMapping("/runs")
-    Page<Run> list(
-            @AuthenticationPrincipal User caller,
-            @RequestParam @Nullable String flow,
-            @RequestParam @Nullable String status,
-            @RequestParam @Nullable String terminationReason,
-            @RequestParam @Nullable UUID parent,
-            HttpServletRequest request) {
+    Page<Run> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         Paging paging = Paging.of(request);
-        return runs.list(
+        return runs.list(caller, WantedRuns.of(request::getParameter), paging.after(), paging.limit());
+    }
+
+    @GetMapping("/overview")
+    Overview overview(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        return runs.overview(
                 caller,
-                new Runs.Wanted(flow, status == null ? null : Run.Status.of(status), terminationReason, parent),
-                paging.after(),
-                paging.limit());
+                WantedRuns.of(request::getParameter),
+                Texts.zone(requireNonNullElse(request.getParameter("timeZone"), "UTC")));
+    }
+
+    @GetMapping("/runs/{run}/values")
+    Map<String, JsonNode> values(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return runs.values(caller, run);
     }
 
     @GetMapping("/runs/{run}")

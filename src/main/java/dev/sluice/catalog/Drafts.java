@@ -9,6 +9,7 @@ import dev.sluice.access.User;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.edit.Renaming;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
@@ -27,8 +28,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** Flows as their editors work on them. A draft is saved whatever is wrong with it, and must be right only to run. */
 @Service
@@ -110,11 +113,25 @@ public class Drafts {
         if (!document.path("name").stringValue("").equals(name)) {
             throw new Failure(
                     Failure.VALIDATION,
-                    List.of(new Problem(
-                            "/name", "A draft keeps its flow's name. To rename the flow, apply it with renamedFrom.")));
+                    List.of(
+                            new Problem(
+                                    "/name",
+                                    "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.")));
         }
         CheckedFlow checked = check(author, stored, document);
         return new Draft(update(database.sql(), stored, checked.document()), checked);
+    }
+
+    /** @param place that of a name in the draft, such as /actions/0/params/1/name */
+    public Draft rename(User author, String name, String place, String to, int revision) {
+        StoredFlow stored = editable(author, name);
+        if (stored.revision() != revision) throw stale();
+        return save(author, name, Renaming.of(check(author, stored, stored.draft()), place, to), revision);
+    }
+
+    /** The draft as a bundle that can be applied elsewhere. */
+    public JsonNode export(User caller, String name) {
+        return Needs.bundle(caller, get(caller, name), catalog.library(), flowsWhere(flow -> flow.isOpenTo(caller)));
     }
 
     /** The draft as a version to run. It is checked for whoever runs it, as it is their grants that it will use. */
@@ -135,9 +152,16 @@ public class Drafts {
                         new Publication(row.value1(), row.value2(), row.value3().toInstant()));
     }
 
-    /** A published version, under the flow's present name, so that it can become the draft again. */
-    public JsonNode version(User caller, String name, int number) {
-        return ShapeWriter.write(catalog.version(get(caller, name).id(), number).flow())
+    /**
+     * A version, under the flow's present name, so that it can become the draft again.
+     *
+     * @param number null for the draft, and 0 for what there was before the first version, which is missing
+     */
+    public JsonNode version(User caller, String name, @Nullable Integer number) {
+        StoredFlow stored = get(caller, name);
+        if (number == null) return stored.draft();
+        if (number == 0) return MissingNode.getInstance();
+        return ShapeWriter.write(catalog.version(stored.id(), number).flow())
                 .asObject()
                 .put("name", name);
     }

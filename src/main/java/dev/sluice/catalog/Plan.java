@@ -12,7 +12,9 @@ import dev.sluice.flow.check.Renames;
 import dev.sluice.model.Model;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
+import dev.sluice.value.Names;
 import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
@@ -128,6 +130,15 @@ final class Plan {
             for (int i = 0; i < given.properties().size(); i++) {
                 Property property = given.properties().get(i);
                 String from = property.renamedFrom();
+                if (from != null
+                        && !from.equals(property.name())
+                        && old.isWritable(from)
+                        && old.isWritable(property.name())) {
+                    problems.add(
+                            "%s/properties/%d/renamedFrom".formatted(place, i),
+                            "%s can't be renamed: the class already has a property called %s. Remove or rename that first."
+                                    .formatted(from, property.name()));
+                }
                 // What names the old property follows the rename, so it could not be told from what names the new one.
                 if (from != null
                         && old.isWritable(from)
@@ -195,6 +206,16 @@ final class Plan {
     void requireRevision(StoredFlow seen) {
         if (storedFlows.stream().noneMatch(flow -> flow.id().equals(seen.id()) && flow.revision() == seen.revision()))
             throw Drafts.stale();
+    }
+
+    void renameFlow(StoredFlow flow, String name) {
+        requireEditor(flow, "flow", flow.name());
+        requireRevision(flow);
+        if (storedFlows.stream()
+                .anyMatch(other -> !other.id().equals(flow.id())
+                        && Texts.fold(other.name()).equals(Texts.fold(name))))
+            throw Failure.conflict("There is already a flow called %s.".formatted(name));
+        renames.flows().put(flow.name(), Names.require(name));
     }
 
     void deleteFlow(StoredFlow flow) {

@@ -50,6 +50,16 @@ public class Publisher {
         });
     }
 
+    /** The live version and the draft both get the name, and each stays what it is otherwise. */
+    public void renameFlow(User author, StoredFlow flow, String name) {
+        change(author, Options.PUBLISH, change -> change.renameFlow(flow, name));
+    }
+
+    /** Whether it was refused only for lack of a yes to losing stored values. */
+    public static boolean needsDrop(Failure refused) {
+        return refused.problems().stream().anyMatch(problem -> problem.message().contains("drop=true"));
+    }
+
     public void deleteFlow(User author, StoredFlow flow) {
         change(author, Options.PUBLISH, change -> change.deleteFlow(flow));
     }

@@ -115,7 +115,9 @@ final class Review {
         NavigableMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
         plan.deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
         if (!plan.options.publish()) return flows;
-        plan.renames.flows().keySet().forEach(flows::remove);
+        plan.renames
+                .flows()
+                .forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
         for (Plan.FlowChange change : plan.listedFlows) {
             Flow flow = new ShapeReader().read(Flow.class, change.document());
             flows.put(
@@ -134,10 +136,13 @@ final class Review {
         Library.Version live = plan.before.flows().get(stored.name());
         if (live == null) return;
         JsonNode document = ShapeWriter.write(live.flow());
-        CheckedFlow checked = CheckedFlow.of(document, library, plan.renames, Optional.empty());
+        CheckedFlow checked = following(document, library);
         checked.problems().forEach(problem -> misfit("published flow", stored, stored, problem));
-        if (!plan.renames.properties().isEmpty() && stored.isOpenTo(plan.author)) {
-            checked.warnings()
+        if (!checked.warnings().isEmpty() && stored.isOpenTo(plan.author)) {
+            List<Problem> known = CheckedFlow.of(document, plan.before, Renames.NONE, Optional.empty())
+                    .warnings();
+            checked.warnings().stream()
+                    .filter(warning -> !known.contains(warning))
                     .forEach(warning -> warnings.add("/flows/" + stored.name() + warning.path(), warning.message()));
         }
         Shapes.all(Trigger.class, live.flow()).forEach(trigger -> claims.put(trigger.claim(), stored.name()));
@@ -147,9 +152,18 @@ final class Review {
 
     private void followRenamesInDraft(StoredFlow stored, Library library) {
         if (plan.renames.equals(Renames.NONE)) return;
-        JsonNode followed = CheckedFlow.of(stored.draft(), library, plan.renames, Optional.empty())
-                .document();
+        JsonNode followed = following(stored.draft(), library).document();
         if (!followed.equals(stored.draft())) plan.toDraft.add(new Plan.FlowChange(null, stored, followed));
+    }
+
+    /** A flow that the change doesn't list, with the change's renames in it, its own included. */
+    private CheckedFlow following(JsonNode document, Library library) {
+        String name = plan.renames.flows().get(document.path("name").stringValue(""));
+        return CheckedFlow.of(
+                name == null ? document : document.deepCopy().asObject().put("name", name),
+                library,
+                plan.renames,
+                Optional.empty());
     }
 
     private void checkListed(Plan.FlowChange change, Library library, Map<String, String> claims) {

@@ -62,7 +62,8 @@ final class Grants {
             // A whole filter that resolves to nothing would otherwise grant everything.
             return Json.isAbsent(where)
                     ? Filter.nothing()
-                    : FilterReader.of(schema.vocabulary(table.definition())).filter(where, "");
+                    : FilterReader.forgiving(schema.vocabulary(table.definition()))
+                            .filter(where, "");
         } catch (Failure unusable) {
             if (unusable.code().equals(Failure.INTERNAL)) throw unusable;
             // An attribute of the wrong type, say. In doubt, the grant gives nothing.

@@ -8,9 +8,12 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
@@ -27,8 +30,12 @@ public interface Reads {
     /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
     FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged);
 
-    /** Loads what a filter or a sort needs in order to follow these paths in memory, one query to a hop. */
-    default PropertyPath.Referenced referenced(Schema schema, List<PropertyPath> paths, Collection<JsonNode> objects) {
+    /** Loads what a filter or a sort needs in order to follow these paths in memory, one query to a hop. An object that the database doesn't have may be unsaved. */
+    default PropertyPath.Referenced referenced(
+            Schema schema,
+            List<PropertyPath> paths,
+            Collection<JsonNode> objects,
+            Function<String, Optional<JsonNode>> unsaved) {
         Map<String, JsonNode> loaded = new HashMap<>();
         for (PropertyPath path : paths) {
             Collection<JsonNode> level = objects;
@@ -36,8 +43,14 @@ public interface Reads {
                 Set<String> ids = level.stream()
                         .flatMap(object -> object.path(reference.name()).stringValueOpt().stream())
                         .collect(Collectors.toSet());
-                level = ids.isEmpty() ? List.of() : find(Query.byIds(schema.target(reference), ids));
-                level.forEach(object -> loaded.put(object.path("id").stringValue(), object));
+                if (!ids.isEmpty())
+                    find(Query.byIds(schema.target(reference), ids))
+                            .forEach(object -> loaded.put(object.path("id").stringValue(), object));
+                ids.forEach(
+                        id -> loaded.computeIfAbsent(id, _ -> unsaved.apply(id).orElse(null)));
+                level = ids.stream()
+                        .flatMap(id -> Stream.ofNullable(loaded.get(id)))
+                        .toList();
             }
         }
         return (_, id) -> loaded.getOrDefault(id, MissingNode.getInstance());

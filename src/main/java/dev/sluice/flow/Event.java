@@ -40,7 +40,15 @@ public sealed interface Event {
 
     record RunFinished(String status, @Nullable JsonNode result, Failure.@Nullable Info error) implements Event {}
 
-    record NodeStarted(String nodeType, String label, String action) implements Event {}
+    /** @param flow set in another flow than the run's own */
+    record NodeStarted(
+            String nodeType,
+            String label,
+            String action,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String flow)
+            implements Event {}
 
     /** @param status {@code succeeded}, {@code failed} or {@code stopped} */
     record NodeFinished(String action, String status, String remark, Failure.@Nullable Info error) implements Event {}
@@ -60,9 +68,21 @@ public sealed interface Event {
 
     record AgentStarted(String model, boolean scripted, JsonNode limits) implements Event {}
 
-    /** Only the first of an agent's requests stores what it was told; the rest is the replies and results since. */
+    /**
+     * Only the first of an agent's requests stores what it was told; the rest is the replies and results since.
+     *
+     * @param added the messages that no other event shows: the latest of a conversation's history, or a correction
+     */
     record ModelRequested(
-            String model, int iteration, @Nullable Briefing briefing) implements Event {}
+            String model,
+            int iteration,
+            @Nullable Briefing briefing,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+            List<Said> added)
+            implements Event {}
+
+    record Said(String role, String text) {}
 
     /** @param earlierMessages how many messages of a conversation's history came before the task */
     record Briefing(String system, String task, List<ToolDefinition> tools, int earlierMessages) {}

@@ -3,11 +3,14 @@ package dev.sluice.flow;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.model.Usage;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a node may do, at one place in a run.
@@ -58,8 +61,14 @@ public interface Frame {
     /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
     void fork(int atOnce, List<Runnable> branches);
 
-    /** This frame with a time limit, after which its verbs throw a {@link Stop} with its path. It also meters usage. */
-    Frame limitedTo(Duration time);
+    /** This frame with a time limit, after which its verbs throw a {@link Stop} with its path. It also meters usage.
+     *
+     * @param budget whether that much usage has spent it; null for none
+     */
+    Frame limitedTo(Duration time, @Nullable Predicate<Usage> budget);
+
+    /** Whether the budget of this frame, or of any around it, is spent. */
+    boolean budgetIsSpent();
 
     /** Runs the body with the context's innermost names in scope, starting from these values. */
     <T> T enter(Context context, Handover values, Function<Frame, T> body);

@@ -33,6 +33,7 @@ public record Node(
 
     @Override
     public void check(Check check) {
+        if (type.needsLoop() && !check.context().inLoop()) check.problem(this, "This works only inside a loop.");
         if (!ID.matcher(id).matches()) check.problem(this, "id", "An id is 1 to 64 letters, digits, _ or -.");
     }
 }

@@ -1,10 +1,13 @@
 package dev.sluice.flow;
 
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A type of node. Declare one as a record marked {@link Kind}: its components are its settings, and its JSON, checks,
@@ -38,6 +41,16 @@ public interface NodeType {
                 lanes.add(new Lane(setting.key().equals("nodes") ? "" : setting.label(), block));
         }
         return lanes;
+    }
+
+    /** Whether it has a meaning only inside a loop. The canvas offers it no other place. */
+    default boolean needsLoop() {
+        return false;
+    }
+
+    /** For each name that it adds and that is an item of a list, that list. The checks and the designer go by this. */
+    default Map<String, Binding<JsonNode>> itemsOf() {
+        return Map.of();
     }
 
     /** The names in scope in one of its settings, if it adds any. */

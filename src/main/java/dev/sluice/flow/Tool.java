@@ -29,9 +29,9 @@ public interface Tool {
         }
 
         public static Argument of(Typed declared, boolean required) {
-            String fallback = declared.defaultValue() == null
+            String fallback = declared.initialValue().isNull()
                     ? ""
-                    : " Default: %s.".formatted(Json.quoted(declared.defaultValue()));
+                    : " Default: %s.".formatted(Json.quoted(declared.initialValue()));
             return of(
                     declared.name(),
                     declared.valueType().jsonSchema(),

@@ -19,6 +19,7 @@ import dev.sluice.value.Problems;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,10 +86,13 @@ public class Models {
             throws InterruptedException {
         Set<Quirk> known = quirks.get(turn.model());
         if (!turn.model().supports().temperature()) known.add(Quirk.NO_TEMPERATURE);
+        Set<Quirk> tried = new HashSet<>(known);
         for (int failures = 0; ; ) {
-            Set<Quirk> tried = Set.copyOf(known);
             try {
-                return ask(protocol, turn, tried, listener, effort);
+                Reply reply = ask(protocol, turn, tried, listener, effort);
+                // Only now, as a refusal may have had the word in it for another reason.
+                known.addAll(tried);
+                return reply;
             } catch (Fault fault) {
 
                 listener.withdraw();
@@ -97,7 +101,7 @@ public class Models {
                 List<Quirk> learnt = Stream.of(Quirk.values())
                         .filter(quirk -> !tried.contains(quirk) && quirk.isNamedBy(fault))
                         .toList();
-                known.addAll(learnt);
+                tried.addAll(learnt);
                 if (!learnt.isEmpty()) continue;
                 if (!fault.isPassing() || failures == effort.retries())
                     throw fault.asFailure(turn.model(), failures + 1);

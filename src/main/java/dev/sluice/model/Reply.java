@@ -45,4 +45,10 @@ public record Reply(
                 null,
                 complaint);
     }
+
+    /** The complaint for a call that the provider could not even read. */
+    public static String malformed(String said) {
+        return "The call could not be read (%s). Call one of the listed tools, with its arguments as one JSON object."
+                .formatted(said.strip());
+    }
 }

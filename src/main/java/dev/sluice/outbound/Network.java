@@ -24,6 +24,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hc.client5.http.DnsResolver;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
@@ -120,6 +121,8 @@ public class Network implements AutoCloseable {
                         .setDefaultConnectionConfig(ConnectionConfig.custom()
                                 .setConnectTimeout(Timeout.ofSeconds(20))
                                 .setSocketTimeout(Timeout.DISABLED)
+                                // A server may close one without saying so, and nothing here is sent twice.
+                                .setValidateAfterInactivity(TimeValue.ofMilliseconds(20))
                                 .build())
                         .build())
                 .evictIdleConnections(TimeValue.ofSeconds(30))
@@ -141,7 +144,8 @@ public class Network implements AutoCloseable {
             throws IOException, InterruptedException {
         HttpUriRequestBase message = message(request, scrubber);
         Future<?> alarm = Alarms.after(request.timeout(), message::cancel);
-        try (ClassicHttpResponse response = client.executeOpen(null, message, null)) {
+        try {
+            ClassicHttpResponse response = client.executeOpen(null, message, null);
             try {
                 return reading.read(
                         answer(response, scrubber),
@@ -153,6 +157,8 @@ public class Network implements AutoCloseable {
                 alarm.cancel(false);
                 message.cancel();
                 throw e;
+            } finally {
+                release(response, message);
             }
         } catch (IOException | CancellationException e) {
             if (Thread.interrupted()) throw new InterruptedException();
@@ -166,6 +172,13 @@ public class Network implements AutoCloseable {
         } finally {
             alarm.cancel(false);
         }
+    }
+
+    /** What was wanted has been read. A server that then lingers or drops the connection costs only its reuse. */
+    private static void release(ClassicHttpResponse response, HttpUriRequestBase message) {
+        Future<?> patience = Alarms.after(Duration.ofMillis(250), message::cancel);
+        IOUtils.closeQuietly(response);
+        patience.cancel(false);
     }
 
     private HttpUriRequestBase message(Request request, Scrubber scrubber) {

@@ -23,6 +23,13 @@ public final class Scrubber {
         spellings.sort(Comparator.comparingInt(String::length).reversed());
     }
 
+    /** For an answer that may have any word in it. A key as short as "ollama" is a placeholder, and would mangle it. */
+    public Scrubber ofLongSecrets() {
+        var fewer = new Scrubber();
+        spellings.stream().filter(spelling -> spelling.length() >= 12).forEach(fewer.spellings::add);
+        return fewer;
+    }
+
     public String scrub(String text) {
         String clean = text;
         for (String spelling : spellings) clean = clean.replace(spelling, "[secret]");

@@ -6,7 +6,6 @@ import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Json;
-import dev.sluice.value.Page;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -82,8 +81,8 @@ public final class Follower implements Watcher, AutoCloseable {
     private List<JsonNode> stored() {
         // Asked first: if it had ended by then, the journal that is read next is all there will ever be.
         Run run = log.summary();
-        List<Entry> entries = log.entries(seen).limit(Page.MAX_SIZE).toList();
-        caughtUp = entries.size() < Page.MAX_SIZE;
+        List<Entry> entries = log.someEntries(seen);
+        caughtUp = entries.isEmpty();
         if (!entries.isEmpty() || !run.status().hasEnded()) return take(entries);
         ended = true;
         return log.isErased()

@@ -70,6 +70,11 @@ public final class RunLog {
         return entries(after).flatMap(entry -> event(entry).stream());
     }
 
+    /** Whether the caller may open the run's flow, and so sees prompts and tool data. */
+    public boolean isOpen() {
+        return mayOpen.test(null);
+    }
+
     /** Whether only the summary was kept. */
     public boolean isErased() {
         return Batch.read(sql, id, 1).isEmpty();
@@ -81,6 +86,11 @@ public final class RunLog {
                 .filter(entry -> mayOpen.test(entry.flow()))
                 .flatMap(entry -> requireNonNullElse(entry.changes(), List.<Change>of()).stream())
                 .toList();
+    }
+
+    /** As many as one query gives. */
+    List<Entry> someEntries(int after) {
+        return Batch.read(sql, id, after + 1);
     }
 
     Stream<Entry> entries(int after) {

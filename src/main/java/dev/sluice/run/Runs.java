@@ -1,6 +1,7 @@
 package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
@@ -10,20 +11,30 @@ import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.ValueType;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
 
 /** The runs that a caller may see: their own, those of the flows that they edit and, for an admin, all. */
 @Service
@@ -31,12 +42,7 @@ public class Runs {
     /** Inlined, or PostgreSQL could not tell that the partial index has these rows. */
     static final Condition UNDER_WAY = RUNS.STATUS.in(DSL.inline("running"), DSL.inline("waiting"));
 
-    /** What is null doesn't narrow the list. */
-    public record Wanted(
-            @Nullable String flow,
-            Run.@Nullable Status status,
-            @Nullable String terminationReason,
-            @Nullable UUID parent) {}
+    private static final Duration SEARCH_TIME = Duration.ofSeconds(20);
 
     private final Database database;
     private final Cluster cluster;
@@ -51,19 +57,11 @@ public class Runs {
     }
 
     /** Newest first. */
-    public Page<Run> list(User caller, Wanted wanted, @Nullable String after, int limit) {
-        List<Condition> conditions = new ArrayList<>();
-        if (wanted.flow() != null)
-            conditions.add(RUNS.FLOW_ID.in(drafts.flowsWhere(flow -> flow.name().equals(wanted.flow()))));
-        if (wanted.status() != null)
-            conditions.add(RUNS.STATUS.eq(DSL.inline(wanted.status().toString())));
-        if (wanted.terminationReason() != null) {
+    public Page<Run> list(User caller, WantedRuns wanted, @Nullable String after, int limit) {
+        List<Condition> conditions = new ArrayList<>(List.of(wanted.condition(drafts.headings())));
+        if (wanted.period() != null)
             conditions.add(
-                    wanted.terminationReason().matches("\\w+")
-                            ? DSL.val(wanted.terminationReason()).eq(DSL.any(RUNS.TERMINATION_REASONS))
-                            : DSL.falseCondition());
-        }
-        if (wanted.parent() != null) conditions.add(RUNS.PARENT.eq(wanted.parent()));
+                    RUNS.ID.ge(Ids.firstAt(Instant.now().minus(wanted.period().length()))));
         if (after != null) conditions.add(RUNS.ID.lt(ValueType.id(after).orElseThrow(Page::badCursor)));
         return Page.of(
                 find(caller, DSL.and(conditions), limit + 1),
@@ -75,24 +73,68 @@ public class Runs {
         return find(caller, RUNS.ID.eq(id), 1).stream().findFirst().orElseThrow(() -> Failure.notFound("run", id));
     }
 
-    private List<Run> find(User caller, Condition condition, int limit) {
+    /** Without a period, the last day. */
+    public Overview overview(User caller, WantedRuns wanted, ZoneId zone) {
         Map<UUID, Drafts.Heading> flows = drafts.headings();
+        return searching(sql -> Overview.of(
+                sql,
+                visibleTo(caller, flows).and(wanted.condition(flows)),
+                requireNonNullElse(wanted.period(), Overview.Period.DAY).slices(ZonedDateTime.now(zone)),
+                wanted.model(),
+                id -> Optional.ofNullable(flows.get(id))
+                        .map(Drafts.Heading::name)
+                        .orElse("(deleted)")));
+    }
+
+    /** The caller's own newest run of an action that has ended. */
+    public Optional<Run> lastOwn(User caller, UUID flow, String action) {
+        return find(
+                        caller,
+                        RUNS.USER_ID.eq(caller.id()).and(RUNS.FLOW_ID.eq(flow)).andNot(UNDER_WAY),
+                        50)
+                .stream()
+                .filter(run -> run.action().equals(action))
+                .findFirst();
+    }
+
+    /** These hold whatever the run's user could read, so they are for that user alone, and only if they may open the flow. */
+    public Map<String, JsonNode> values(User caller, UUID id) {
+        RunLog log = log(caller, id);
+        if (!log.isOpen() || !(caller.isAdmin() || get(caller, id).user().equals(caller.name())))
+            throw Failure.permission("A run's values are for the user who started it, if they may open its flow.");
+        return LastValues.of(log.entries(0));
+    }
+
+    private <T> T searching(Function<DSLContext, T> query) {
+        try {
+            return query.apply(Database.within(SEARCH_TIME, database.sql()));
+        } catch (DataAccessException e) {
+            if (!Database.wasCancelled(e)) throw e;
+            throw Failure.limit("Going through the runs took more than %d s. Choose a flow or a shorter period."
+                    .formatted(SEARCH_TIME.toSeconds()));
+        }
+    }
+
+    private static Condition visibleTo(User caller, Map<UUID, Drafts.Heading> flows) {
         List<UUID> edited = flows.entrySet().stream()
                 .filter(flow -> flow.getValue().isEditedBy(caller))
                 .map(Map.Entry::getKey)
                 .toList();
-        Condition visible = caller.isAdmin()
+        return caller.isAdmin()
                 ? DSL.noCondition()
                 : RUNS.USER_ID.eq(caller.id()).or(RUNS.FLOW_ID.in(edited));
-        return database.sql()
-                .selectFrom(RUNS)
-                .where(visible, condition)
+    }
+
+    private List<Run> find(User caller, Condition condition, int limit) {
+        Map<UUID, Drafts.Heading> flows = drafts.headings();
+        return searching(sql -> sql.selectFrom(RUNS)
+                .where(visibleTo(caller, flows), condition)
                 .orderBy(RUNS.ID.desc())
                 .limit(limit)
                 .fetch(row -> {
                     Drafts.Heading flow = flows.get(row.getFlowId());
                     return flow == null ? summary(row) : summary(row).inFlow(flow.name());
-                });
+                }));
     }
 
     static Run summary(RunsRecord row) {

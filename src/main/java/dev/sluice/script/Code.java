@@ -3,7 +3,7 @@ package dev.sluice.script;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.value.Failure;
-import java.util.LinkedHashSet;
+import java.util.Comparator;
 import java.util.Set;
 
 /** The body of a JavaScript function, with the names that it takes from outside. */
@@ -27,12 +27,39 @@ public record Code(String body, Set<String> mentioned, Set<String> needed) {
         return PARSED.get(body);
     }
 
+    /** The body with another name wherever it means that one from outside. Throws if the code can't take the new name. */
+    public String renaming(String from, String to) {
+        if (!mentioned.contains(from)) return body;
+        Set<Syntax.Use> outside = Syntax.ofBody(body).outside();
+        var renamed = new StringBuilder(body);
+        outside.stream()
+                .filter(use -> use.name().equals(from))
+                .sorted(Comparator.comparingInt(Syntax.Use::start).reversed())
+                .forEach(use -> renamed.replace(
+                        use.start(), use.start() + from.length(), use.isAlsoKey() ? from + ": " + to : to));
+        String text = renamed.toString();
+        if (text.equals(body)) return body;
+        if (mentioned.contains(to) || !keeps(text, to))
+            throw Failure.validation("%s already means something else in JavaScript that uses %s.".formatted(to, from));
+        return text;
+    }
+
+    /** A word such as class or null is no name in JavaScript. */
+    private static boolean keeps(String body, String name) {
+        try {
+            return !BUILT_IN.contains(name)
+                    && Syntax.ofBody(body).outsideNames().contains(name);
+        } catch (Failure _) {
+            return false;
+        }
+    }
+
     private static Code parse(String body) {
         if (body.length() > MAX_LENGTH)
             throw new Failure(Failure.EXPRESSION, "Code can be at most %d characters long".formatted(MAX_LENGTH));
         Syntax syntax = Syntax.ofBody(body);
-        Set<String> needed = new LinkedHashSet<>(syntax.mentioned());
-        needed.removeAll(syntax.declared());
+        Set<String> needed = syntax.outsideNames();
+        needed.removeAll(syntax.probed());
         needed.removeAll(BUILT_IN);
         return new Code(body, syntax.mentioned(), needed);
     }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -40,6 +41,13 @@ public sealed interface Expression {
             return Optional.of(new Path(source, name.group(), List.copyOf(steps)));
         }
 
+        /** Its source with another property for one of its steps. */
+        public String withStep(int index, String property) {
+            MatchResult step =
+                    STEP.matcher(source).results().skip(index).findFirst().orElseThrow();
+            return source.substring(0, step.start()) + "." + property + source.substring(step.end());
+        }
+
         JsonNode follow(JsonNode root) {
             JsonNode value = root;
             for (String step : steps) {
@@ -69,12 +77,19 @@ public sealed interface Expression {
         }
     }
 
-    record JavaScript(String source, Code code) implements Expression {}
+    record JavaScript(String source, Code code) implements Expression {
+        private static final String BEFORE = "return (";
+        private static final String AFTER = "\n);";
+
+        JavaScript(String source) {
+            this(source, Code.of(BEFORE + source + AFTER));
+        }
+    }
 
     static Expression parse(String text) {
         String source = text.strip();
         if (source.isEmpty()) throw new Failure(Failure.EXPRESSION, "It is empty");
-        return Path.parse(source).orElseGet(() -> new JavaScript(source, Code.of("return (" + source + "\n);")));
+        return Path.parse(source).orElseGet(() -> new JavaScript(source));
     }
 
     /** The names that must be in scope. */
@@ -82,6 +97,21 @@ public sealed interface Expression {
         return switch (this) {
             case Path path -> Set.of(path.name());
             case JavaScript script -> script.code().needed();
+        };
+    }
+
+    /** Its source with another name wherever it means that one. */
+    default String renaming(String from, String to) {
+        return switch (this) {
+            case Path path when !path.name().equals(from) -> source();
+            case Path _
+            when Path.NOT_NAMES.contains(to) ->
+                throw Failure.validation("%s already means something else in a binding.".formatted(to));
+            case Path _ -> to + source().substring(from.length());
+            case JavaScript script -> {
+                String body = script.code().renaming(from, to);
+                yield body.substring(JavaScript.BEFORE.length(), body.length() - JavaScript.AFTER.length());
+            }
         };
     }
 }

@@ -6,26 +6,33 @@ import com.oracle.js.parser.ParserException;
 import com.oracle.js.parser.ScriptEnvironment;
 import com.oracle.js.parser.Source;
 import com.oracle.js.parser.TokenType;
-import com.oracle.js.parser.ir.Block;
-import com.oracle.js.parser.ir.ClassNode;
 import com.oracle.js.parser.ir.FunctionNode;
 import com.oracle.js.parser.ir.IdentNode;
 import com.oracle.js.parser.ir.LexicalContext;
+import com.oracle.js.parser.ir.PropertyNode;
 import com.oracle.js.parser.ir.UnaryNode;
 import com.oracle.js.parser.ir.visitor.NodeVisitor;
 import dev.sluice.value.Failure;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a piece of JavaScript says, from GraalJS's own parser, so that what is accepted on save is what a worker runs.
  * Parsing runs none of the code.
  *
  * @param mentioned every name in the code that is not a property's
- * @param declared those that the code declares somewhere itself
+ * @param probed those that it asks the type of, which they needn't exist for
+ * @param outside each use of a name that the code doesn't declare in a block around it
  */
-record Syntax(Set<String> mentioned, Set<String> declared) {
+record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> outside) {
+    /** @param isAlsoKey it stands alone in an object, as in { total } */
+    record Use(String name, int start, boolean isAlsoKey) {}
+
     private static final ScriptEnvironment LANGUAGE = ScriptEnvironment.builder()
             .ecmaScriptVersion(ScriptEnvironment.ES_2025)
             .strict(true)
@@ -36,11 +43,11 @@ record Syntax(Set<String> mentioned, Set<String> declared) {
 
     /** Throws an {@code expression} failure if this is not the body of a function. */
     static Syntax ofBody(String body) {
-        var syntax = new Syntax(new LinkedHashSet<>(), new HashSet<>());
+        var syntax = new Syntax(new LinkedHashSet<>(), new HashSet<>(), new LinkedHashSet<>());
         try {
             var parser =
                     new Parser(LANGUAGE, Source.sourceFor("code", body), new ErrorManager.ThrowErrorManager(), true);
-            parser.parseFunctionBody(false, false).accept(syntax.collector());
+            parser.parseFunctionBody(false, false).accept(syntax.collector(body));
         } catch (ParserException e) {
             String line = body.strip().lines().count() > 2 ? " (line %d)".formatted(e.getLineNumber()) : "";
             throw new Failure(Failure.EXPRESSION, e.getRawMessage() + line);
@@ -50,40 +57,43 @@ record Syntax(Set<String> mentioned, Set<String> declared) {
         return syntax;
     }
 
-    private NodeVisitor<LexicalContext> collector() {
+    Set<String> outsideNames() {
+        return outside.stream().map(Use::name).collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    private NodeVisitor<LexicalContext> collector(String body) {
+        Set<Integer> keys = new HashSet<>();
         return new NodeVisitor<>(new LexicalContext()) {
+            @Override
+            public boolean enterPropertyNode(PropertyNode property) {
+                if (!property.isComputed() && !property.isRest())
+                    keys.add(property.getKey().getStart());
+                return true;
+            }
+
             @Override
             public boolean enterIdentNode(IdentNode name) {
                 boolean keyword = name.isThis() || name.isSuper() || name.isMetaProperty() || name.isArguments();
-                if (!keyword && !name.isPropertyName() && !name.isPrivate() && !name.isInternal())
-                    mentioned.add(name.getName());
+                if (keyword || name.isPropertyName() || name.isPrivate() || name.isInternal()) return true;
+                mentioned.add(name.getName());
+                boolean own = Stream.iterate(
+                                lc.getCurrentScope(), Objects::nonNull, com.oracle.js.parser.ir.Scope::getParent)
+                        .anyMatch(scope -> scope.hasSymbol(name.getName()));
+                for (Iterator<FunctionNode> around = lc.getFunctions(); around.hasNext(); ) {
+                    FunctionNode function = around.next();
+                    own |= function.isNamedFunctionExpression()
+                            && function.getName().equals(name.getName());
+                }
+                // The parser makes up some names itself, such as a class's constructor.
+                if (!own && body.startsWith(name.getName(), name.getStart()))
+                    outside.add(new Use(name.getName(), name.getStart(), keys.contains(name.getStart())));
                 return true;
             }
 
-            // Asking whether a name exists doesn't need it to.
             @Override
             public boolean enterUnaryNode(UnaryNode operation) {
                 if (operation.isTokenType(TokenType.TYPEOF) && operation.getExpression() instanceof IdentNode name)
-                    declared.add(name.getName());
-                return true;
-            }
-
-            @Override
-            public boolean enterBlock(Block block) {
-                block.getScope().getSymbols().forEach(symbol -> declared.add(symbol.getName()));
-                return true;
-            }
-
-            @Override
-            public boolean enterFunctionNode(FunctionNode function) {
-                function.getParameters().forEach(parameter -> declared.add(parameter.getName()));
-                if (function.isNamedFunctionExpression()) declared.add(function.getName());
-                return true;
-            }
-
-            @Override
-            public boolean enterClassNode(ClassNode type) {
-                if (type.getIdent() != null) declared.add(type.getIdent().getName());
+                    probed.add(name.getName());
                 return true;
             }
         };

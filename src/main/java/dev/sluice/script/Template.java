@@ -10,8 +10,12 @@ import dev.sluice.value.shape.Binding;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Text with bindings in it.
@@ -59,6 +63,55 @@ public record Template(List<String> texts, List<Expression> expressions) {
         return expressions.size() == 1
                 && texts.getFirst().isEmpty()
                 && texts.getLast().isEmpty();
+    }
+
+    /**
+     * A value with other text for the expressions in it, at any depth, and all else as it was typed. Text that doesn't
+     * parse already has its problem, and is left alone.
+     */
+    public static JsonNode rewriting(JsonNode value, Function<Expression, String> source) {
+        if (value.isArray())
+            return Json.array()
+                    .addAll(value.valueStream()
+                            .map(item -> rewriting(item, source))
+                            .toList());
+        if (value.isObject()) {
+            ObjectNode object = Json.object();
+            value.forEachEntry((key, entry) -> object.set(key, rewriting(entry, source)));
+            return object;
+        }
+        return parsed(value)
+                .map(template -> Json.of(template.rewriting(value.stringValue(), source)))
+                .orElse(value);
+    }
+
+    /** Those at any depth that parse. */
+    public static Stream<Expression> expressionsIn(JsonNode value) {
+        return Stream.concat(
+                parsed(value).stream().flatMap(template -> template.expressions.stream()),
+                value.valueStream().flatMap(Template::expressionsIn));
+    }
+
+    private static Optional<Template> parsed(JsonNode value) {
+        try {
+            return Binding.isBound(value) ? Optional.of(of(value.stringValue())) : Optional.empty();
+        } catch (Failure _) {
+            return Optional.empty();
+        }
+    }
+
+    private String rewriting(String text, Function<Expression, String> source) {
+        var renamed = new StringBuilder();
+        int copied = 0;
+        int at = 0;
+        for (int i = 0; i < expressions.size(); i++) {
+            Expression expression = expressions.get(i);
+            int start = text.indexOf(expression.source(), at + texts.get(i).length() + 2);
+            renamed.append(text, copied, start).append(source.apply(expression));
+            copied = start + expression.source().length();
+            at = text.indexOf("}}", copied) + 2;
+        }
+        return renamed.append(text, copied, text.length()).toString();
     }
 
     private static Template parse(String text) {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,7 +33,29 @@ final class WorkerPool implements AutoCloseable {
     private final AtomicLong jobsDone = new AtomicLong();
     private volatile @Nullable Instant lastFailedStart;
 
+    /** Code may run for minutes, so it never has every worker. The rest are for bindings, which have seconds. */
+    private final Semaphore forCode = new Semaphore(MAX_WORKERS - 2, true);
+
     JsonNode run(Job job, Duration limit) {
+        if (!job.ownWorld()) return onAWorker(job, limit);
+        try {
+            forCode.acquire();
+        } catch (InterruptedException _) {
+            throw stopped();
+        }
+        try {
+            return onAWorker(job, limit);
+        } finally {
+            forCode.release();
+        }
+    }
+
+    private static Failure stopped() {
+        Thread.currentThread().interrupt();
+        return Failure.limit("It was stopped before it started.");
+    }
+
+    private JsonNode onAWorker(Job job, Duration limit) {
         WorkerProcess worker = take();
         try {
             return worker.run(job, limit);
@@ -61,8 +84,7 @@ final class WorkerPool implements AutoCloseable {
                 heldUp = jobsDone.get() - before < BRISK_JOBS;
             }
         } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            throw Failure.limit("It was stopped before it started.");
+            throw stopped();
         }
     }
 

@@ -4,6 +4,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.ErrorParameter;
 import com.vaadin.flow.router.HasErrorParameter;
+import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.ParentLayout;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.HttpStatusCode;
@@ -15,6 +16,7 @@ import jakarta.annotation.security.PermitAll;
 /** Shown in place of a screen that can't be opened, such as for a flow that is gone. */
 @ParentLayout(Shell.class)
 @PermitAll
+@PageTitle("Sluice")
 public class FailureView extends Div implements HasErrorParameter<Failure> {
     @Override
     public int setErrorParameter(BeforeEnterEvent event, ErrorParameter<Failure> parameter) {

@@ -3,6 +3,7 @@ package dev.sluice.ui;
 import static dev.sluice.ui.kit.Kit.div;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.HasElement;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
@@ -33,7 +34,7 @@ public class Shell extends Div implements RouterLayout {
         String name = backend.caller().name();
         var avatar = new NativeButton(Texts.head(name, 2).toUpperCase(Locale.ROOT));
         avatar.setClassName("avatar");
-        avatar.setAriaLabel("Signed in as " + name);
+        avatar.setAriaLabel(avatar.getText() + ", signed in as " + name);
         avatar.setTitle("Signed in as " + name);
         ContextMenu menu = Kit.menu(avatar);
         Map.of("system", "Follow the system's theme", "light", "Light theme", "dark", "Dark theme").entrySet().stream()
@@ -69,5 +70,11 @@ public class Shell extends Div implements RouterLayout {
                         || (view == FlowsView.class
                                 && event.getLocation().getPath().isEmpty()));
         return link;
+    }
+
+    @Override
+    public void showRouterLayoutContent(HasElement content) {
+        content.getElement().setAttribute("role", "main");
+        getElement().appendChild(content.getElement());
     }
 }

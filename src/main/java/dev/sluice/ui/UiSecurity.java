@@ -43,10 +43,12 @@ class UiSecurity {
     VaadinServiceInitListener showFailures() {
         return started -> started.getSource()
                 .addSessionInitListener(session -> session.getSession().setErrorHandler(error -> {
+                    // Someone has closed their tab.
+                    if (error.getThrowable() instanceof org.apache.catalina.connector.ClientAbortException) return;
                     if (!(error.getThrowable() instanceof Failure))
                         LoggerFactory.getLogger(UiSecurity.class).error("A screen met a fault", error.getThrowable());
                     String message = error.getThrowable() instanceof Failure failure
-                            ? failure.getMessage()
+                            ? String.join(" ", failure.reasons())
                             : "Sluice met a fault of its own. The server's log has the cause.";
                     if (UI.getCurrent() != null)
                         Notification.show(message, 8_000, Notification.Position.BOTTOM_CENTER)

@@ -112,6 +112,13 @@ public final class Failure extends RuntimeException {
         return info.code();
     }
 
+    /** Its first few causes without their places, for where it is plain what they are about. */
+    public List<String> reasons() {
+        return problems.isEmpty()
+                ? List.of(getMessage())
+                : problems.stream().limit(5).map(Problem::message).toList();
+    }
+
     public List<Problem> problems() {
         return problems;
     }

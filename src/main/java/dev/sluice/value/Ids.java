@@ -27,6 +27,11 @@ public final class Ids {
         return new UUID(time.toEpochMilli() << 16 | 0x7000 | fraction * 4, RANDOM.nextLong() >>> 2 | Long.MIN_VALUE);
     }
 
+    /** Sorts after every id from before that millisecond, and before all others. */
+    public static UUID firstAt(Instant time) {
+        return new UUID(time.toEpochMilli() << 16, 0);
+    }
+
     /** 256 random bits, for keys and passwords. */
     public static String token() {
         byte[] bits = new byte[32];

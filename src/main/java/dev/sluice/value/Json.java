@@ -3,6 +3,7 @@ package dev.sluice.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Comparator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonPointer;
@@ -152,6 +153,16 @@ public final class Json {
         return parent + "/" + key.toString().replace("~", "~0").replace("/", "~1");
     }
 
+    /** The place of the object or list that has this place in it. */
+    public static String parent(String pointer) {
+        return pointer.substring(0, pointer.lastIndexOf('/'));
+    }
+
+    /** A place and those that it is in, from the inside out, without the document itself. */
+    public static Stream<String> outwards(String pointer) {
+        return Stream.iterate(pointer, at -> !at.isEmpty(), Json::parent);
+    }
+
     /** Changes a document in place. A null value removes what is there. */
     public static void put(JsonNode document, String pointer, @Nullable JsonNode value) {
         JsonPointer place = JsonPointer.compile(pointer);
@@ -166,5 +177,19 @@ public final class Json {
         } else if (document.at(place.head()) instanceof ObjectNode object) {
             object.remove(last.getMatchingProperty());
         }
+    }
+
+    /** Puts an item into a list, which may have been left out, in front of the one that has that place now. */
+    public static void insert(JsonNode document, String pointer, JsonNode item) {
+        String list = parent(pointer);
+        if (!document.at(list).isArray()) put(document, list, array());
+        document.at(list).asArray().insert(JsonPointer.compile(pointer).last().getMatchingIndex(), item);
+    }
+
+    /** Adds to a list that may have been left out, and gives the new item's place. */
+    public static String append(JsonNode document, String list, JsonNode item) {
+        String place = pointer(list, document.at(list).size());
+        insert(document, place, item);
+        return place;
     }
 }

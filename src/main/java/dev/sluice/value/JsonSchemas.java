@@ -13,6 +13,7 @@ import com.networknt.schema.SpecificationVersion;
 import java.util.List;
 import java.util.regex.PatternSyntaxException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Users' own JSON Schemas (2020-12). */
 public final class JsonSchemas {
@@ -37,6 +38,22 @@ public final class JsonSchemas {
         }
         if (!errors.isEmpty()) throw Failure.validation("must match its schema: " + describe(errors));
         return value;
+    }
+
+    /**
+     * As every provider takes it inside a tool's definition. OpenAI refuses an array without items, and a reference
+     * would be looked up from the definition's root, so a schema that has one is cut down to its type.
+     */
+    static ObjectNode portable(ObjectNode schema) {
+        ObjectNode copy = schema.deepCopy();
+        if (copy.findValue("$ref") != null) copy.retain("type", "description");
+        addItems(copy);
+        return copy;
+    }
+
+    private static void addItems(JsonNode part) {
+        part.forEach(JsonSchemas::addItems);
+        if (part.path("type").stringValue("").equals("array")) part.asObject().putIfAbsent("items", Json.object());
     }
 
     private static Schema compile(JsonNode schema) {

@@ -1,6 +1,8 @@
 package dev.sluice.value;
 
 import java.nio.charset.Charset;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -8,6 +10,8 @@ import java.util.regex.Pattern;
 
 /** Words for people. */
 public final class Texts {
+    private static final Pattern ACRONYMS = Pattern.compile("\\b(url|api|pdf|gdpr)\\b");
+
     private Texts() {}
 
     /** The start of a text, never ending in half a character. */
@@ -23,7 +27,9 @@ public final class Texts {
     /** "maxIterations" becomes "Max iterations". */
     public static String label(String name) {
         String words = name.replaceAll("(?<=\\p{Ll})(?=\\p{Lu})|_", " ").toLowerCase(Locale.ROOT);
-        return words.isEmpty() ? words : Character.toUpperCase(words.charAt(0)) + words.substring(1);
+        String spelled =
+                ACRONYMS.matcher(words).replaceAll(acronym -> acronym.group().toUpperCase(Locale.ROOT));
+        return spelled.isEmpty() ? spelled : Character.toUpperCase(spelled.charAt(0)) + spelled.substring(1);
     }
 
     public static String count(long count, String noun) {
@@ -43,6 +49,15 @@ public final class Texts {
         } catch (IllegalArgumentException _) {
             throw Failure.validation("encoding must be one such as UTF-8 or windows-1252, not %s."
                     .formatted(Json.quoted(Json.of(name))));
+        }
+    }
+
+    public static ZoneId zone(String name) {
+        try {
+            return ZoneId.of(name);
+        } catch (DateTimeException _) {
+            throw Failure.validation(
+                    "timeZone must be one such as Europe/Oslo or UTC, not %s.".formatted(Json.quoted(Json.of(name))));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.value;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.value.shape.Binding;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -57,8 +58,16 @@ public interface Typed extends Named {
         }
     }
 
+    /** Such a default is worked out when its name comes into scope. Until then the value is null. */
+    default boolean hasBoundDefault() {
+        JsonNode value = defaultValue();
+        return value != null && Binding.isIn(value);
+    }
+
     default JsonNode initialValue() {
-        return accept(requireNonNullElse(defaultValue(), Json.NULL), ValueType.Spelling.EXACT);
+        return accept(
+                hasBoundDefault() ? Json.NULL : requireNonNullElse(defaultValue(), Json.NULL),
+                ValueType.Spelling.EXACT);
     }
 
     /** Checks that the declaration makes sense in itself. */

@@ -155,7 +155,7 @@ public record ValueType(
             case DATETIME -> one.put("type", "string").put("format", "date-time");
             case ENUM -> one.put("type", "string").set("enum", Json.of(values));
             case JSON -> {
-                if (schema instanceof ObjectNode given) one.setAll(given);
+                if (schema instanceof ObjectNode given) one.setAll(JsonSchemas.portable(given));
             }
         }
         return list ? Json.object().put("type", "array").set("items", one) : one;

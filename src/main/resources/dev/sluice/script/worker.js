@@ -69,13 +69,13 @@
   };
 
   // A list whose items are fetched as they are read, in growing pieces.
-  const longList = (argument, length) => {
+  const longList = (which, length) => {
     const items = new Array(length);
     let piece = 1;
     let whole = false;
     const fetch = (from, count) => {
       let at = from;
-      for (const item of read(fetchItems(argument, from, from + count))) {
+      for (const item of read(fetchItems(which, from, from + count))) {
         if (!(at in items)) items[at] = item;
         at++;
       }
@@ -162,7 +162,11 @@
 
   return (names, body, given) => {
     if (exactTexts.size > 0) exactTexts = new Map();
-    const values = read(given).map((one, at) => ("length" in one ? longList(at, one.length) : one.value));
+    const [values, leftOut] = read(given);
+    leftOut.forEach(({ path, length }, which) => {
+      const key = path.pop();
+      path.reduce((holder, step) => holder[step], values)[key] = longList(which, length);
+    });
     return stringify(compile(names, body)(...values), asJson) ?? "null";
   };
 };

@@ -175,4 +175,18 @@ class ObjectsTest {
                                         UUID.fromString(file.path("id").stringValue()))))
                 .isFalse();
     }
+
+    @Test
+    void aGrantPassesOverValuesThatTheClassDoesNotKnowAndComparesADateWithNow() {
+        String things = App.objectClass(
+                """
+                {properties: [{name: 'region', type: 'enum', values: ['n', 's']}, {name: 'due', type: 'date'}],
+                 permissions: [{role: 'rep', operations: ['read'], direct: true, where: [
+                    {property: 'region', op: 'in', value: '{{ $user.attributes.regions }}'}, {property: 'due', op: 'gte', value: '{{ $now }}'}]}]}""",
+                "{region: 'n', due: '2999-01-01'}",
+                "{region: 's', due: '2999-01-01'}",
+                "{region: 'n', due: '1999-01-01'}");
+        assertThat(App.userWith("{regions: ['n', 'w']}", "rep").objects(things)).hasSize(1);
+        assertThat(App.userWith("{regions: ['w']}", "rep").objects(things)).isEmpty();
+    }
 }

@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -146,7 +147,8 @@ class SameAnswerTest {
                 schema,
                 contents,
                 _ -> {},
-                Set.of());
+                Set.of(),
+                _ -> Optional.empty());
 
         Set<Integer> sizes = new HashSet<>();
         for (int i = 0; i < CASES; i++) {

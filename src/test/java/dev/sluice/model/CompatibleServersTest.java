@@ -2,6 +2,7 @@ package dev.sluice.model;
 
 import static dev.sluice.model.Provided.answers;
 import static dev.sluice.model.Provided.events;
+import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Say.fails;
 import static dev.sluice.testing.Say.says;
@@ -11,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
+import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.stream.Stream;
@@ -111,5 +113,73 @@ class CompatibleServersTest {
         assertThat(model.flow("{}", "{}").result().path("lastMessage").stringValue())
                 .isEqualTo("Hello.");
         assertThat(model.results()).singleElement().asString().startsWith("Tool add failed: n is missing");
+    }
+
+    private static JsonNode piece(String name, String arguments) {
+        return json(
+                "{tool_calls: [{index: 0, id: '', function: {name: '%s', arguments: %s}}]}",
+                name, Json.text(arguments));
+    }
+
+    @Test
+    void callsWithoutIdsAreNeitherMergedNorInvented() {
+        FakeModel model = FakeModel.that(
+                Say.streams("tool_calls", List.of(piece("a", ""), piece("b", "{\"x\":1}"), piece("b", ""))),
+                says("Done."));
+        JsonNode log = model.flow("{}", "{}").result().path("toolCallLog");
+        assertThat(Documents.each(log, "name")).containsExactly("a", "b");
+        assertThat(Documents.each(log, "input")).containsExactly("{}", "{\"x\":1}");
+    }
+
+    @Test
+    void anEndingThatSaysTheReplyBrokeIsRetriedAndOneThatSaysItWasBlockedIsAnError() {
+        List<JsonNode> half = List.of(json("{content: 'Half'}"));
+        FakeModel broken =
+                FakeModel.that(Say.inTurn(Say.streams("insufficient_system_resource", half), says("Whole.")));
+        assertThat(broken.flow("{}", "{}").result().path("lastMessage").stringValue())
+                .isEqualTo("Whole.");
+        assertThat(FakeModel.that(Say.streams("content_filter: PROHIBITED_CONTENT", half))
+                        .flow("{}", "{}")
+                        .error())
+                .contains("refused");
+    }
+
+    @Test
+    void aReplyCountsOnceItHasEndedThoughTheConnectionStaysOpen() {
+        FakeModel model = FakeModel.that((request, exchange) -> {
+            says("Done.").answer(request, exchange);
+            exchange.getResponseBody().flush();
+            Say.hangs().answer(request, exchange);
+        });
+        assertThat(model.flow("{limits: {timeoutSeconds: 20}}", "{}")
+                        .result()
+                        .path("lastMessage")
+                        .stringValue())
+                .isEqualTo("Done.");
+    }
+
+    @Test
+    void aQuirkIsRememberedOnlyIfItHelped() {
+        FakeModel model = FakeModel.that(Say.inTurn(
+                Say.fails(400, "Bad schema at temperature"),
+                Say.fails(400, "Bad schema at temperature"),
+                says("Done.")));
+        TestFlow flow = model.flow("{}", "{}");
+        assertThat(flow.error()).contains("Bad schema");
+        flow.result();
+        assertThat(model.requests().getLast().has("temperature")).isTrue();
+    }
+
+    @Test
+    void aKeyThatAServerEchoesIsScrubbed() {
+        String secret = Documents.unique("KEY");
+        ADMIN.send("PUT", "secrets/" + secret, "{value: 'sk-a-long-enough-key'}")
+                .ok();
+        FakeModel model = FakeModel.with(
+                "{apiKeySecret: '%s'}".formatted(secret),
+                (request, exchange) ->
+                        says(request.headers().getFirst("Authorization")).answer(request, exchange));
+        assertThat(model.flow("{}", "{}").result().path("lastMessage").stringValue())
+                .isEqualTo("Bearer [secret]");
     }
 }

@@ -39,8 +39,8 @@ class GeminiTest {
                 .isEqualTo(json("""
                 [{role: 'user', parts: [{text: 'Go.'}]},
                  {role: 'model', parts: [{text: 'Adding.'}, {functionCall: {name: 'add', args: {n: 1}}, thoughtSignature: 'sig'}, {functionCall: {id: 'own', name: 'add', args: {}}}]},
-                 {role: 'user', parts: [{functionResponse: {name: 'add', response: {output: '3'}}}, {functionResponse: {id: 'own', name: 'add', response: {output: '3'}}},
-                   {text: 'The file "a.png", which a tool opened:'}, {inlineData: {mimeType: 'image/png', data: 'Ag=='}}]}]"""));
+                 {role: 'user', parts: [{functionResponse: {name: 'add', response: {output: '3'}}}, {functionResponse: {id: 'own', name: 'add', response: {output: '3'}}}]},
+                 {role: 'user', parts: [{text: 'The file "a.png", which a tool opened:'}, {inlineData: {mimeType: 'image/png', data: 'Ag=='}}]}]"""));
     }
 
     @Test

@@ -87,4 +87,42 @@ class BindingTest {
                         .names())
                 .containsExactlyInAnyOrder("items", "other", "limit");
     }
+
+    @Test
+    void aNameCountsAsDeclaredOnlyInsideItsOwnBlock() {
+        assertThat(Code.of("return [1].map(x => x).concat(x)").needed()).containsExactly("x");
+        assertThat(Code.of("""
+                        for (var i = 0; i < 1; i++) { var hoisted = i; }
+                        class Box { static make() { return new Box(); } }
+                        const down = function count(n) { return n ? count(n - 1) : arguments.length; };
+                        try { later(); } catch ({ message }) { return message; }
+                        function later({ a, b: [c = a] }, ...rest) { return [c, rest, hoisted, class Inner { m() { return Inner; } }]; }
+                        outer: for (const [key, value] of []) { if (key) continue outer; down(value); }""").needed()).isEmpty();
+    }
+
+    @Test
+    void aDefaultMayBeABinding() {
+        TestFlow flow = App.flow("""
+                {params: [{name: 'who', type: 'string', required: true, default: '{{ $user.name }}'}],
+                 variables: [{name: 'greeting', type: 'string', default: 'Hello {{ who }}'}]}""");
+        assertThat(flow.result()).isEqualTo(json("{greeting: 'Hello admin'}"));
+        assertThat(flow.result("{who: '{{ 1 }}'}")).isEqualTo(json("{greeting: 'Hello {{ 1 }}'}"));
+        assertThat(App.refusal("{variables: [{name: 'v', type: 'string', default: '{{ nope }}'}]}")
+                        .getFirst())
+                .startsWith("variables/0/default: Nothing is called nope");
+    }
+
+    @Test
+    void aLongListInsideAnObjectIsFetchedOnlyAsItIsRead() {
+        JsonNode order = json(
+                "{rate: 2, inner: {lines: %s}}", IntStream.range(0, 500).boxed().toList());
+        Values values = Values.of(Map.of("order", order));
+        assertThat(Job.of(Code.of("return order.rate"), values, false).arguments())
+                .hasSizeLessThan(150);
+        Scripts scripts = App.bean(Scripts.class);
+        assertThat(scripts.resolve(Json.of("{{ order.inner.lines.at(-1) * order.rate }}"), values)
+                        .intValue())
+                .isEqualTo(998);
+        assertThat(scripts.resolve(Json.of("{{ (order) }}"), values)).isEqualTo(order);
+    }
 }

@@ -3,6 +3,7 @@ package dev.sluice.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.value.Json;
+import java.time.Duration;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -14,6 +15,25 @@ public record TestFlow(String name) {
             action.asObject().putIfAbsent("returns", Json.of(Documents.each(action.path("variables"), "name")));
         }
         return Json.object().put("name", name).set("actions", Json.of(actions));
+    }
+
+    public JsonNode draft() {
+        return App.ADMIN.get("flows/" + name + "/draft").ok();
+    }
+
+    /** Waits until the draft's first action has that value at that place. */
+    public void untilDraftHas(String place, String value) {
+        org.awaitility.Awaitility.await()
+                .pollInterval(Duration.ofMillis(30))
+                .untilAsserted(() -> assertThat(Json.spliced(draft().at("/flow/actions/0/" + place)))
+                        .isEqualTo(value));
+    }
+
+    /** Changes the draft as someone elsewhere would. */
+    public void edit(String place, JsonNode value) {
+        JsonNode edited = draft().asObject().retain("flow", "revision");
+        Json.put(edited, "/flow/actions/0/" + place, value);
+        App.ADMIN.send("PUT", "flows/" + name + "/draft", edited).ok();
     }
 
     public String runs() {

@@ -4,30 +4,19 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static dev.sluice.testing.App.ADMIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;
-import com.microsoft.playwright.options.FilePayload;
+import com.microsoft.playwright.options.ElementState;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.Screen;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
 class DataScreenTest {
-    private static void upload(Screen screen, String name, String text) {
-        screen.page
-                .locator("vaadin-upload input[type=file]")
-                .setInputFiles(new FilePayload(name, "text/csv", text.getBytes(UTF_8)));
-        assertThat(screen.page.locator("vaadin-upload-file[complete]")).hasCount(1);
-    }
-
-    private static String download(Screen screen, String link) throws IOException {
-        return Files.readString(screen.page
-                .waitForDownload(() -> screen.page.getByText(link).click())
-                .path());
-    }
 
     @Test
     void aClassIsMadeFilledFromASpreadsheetFilteredAndExported() throws IOException {
@@ -47,23 +36,39 @@ class DataScreenTest {
             screen.shoot("class");
             screen.confirm("Save");
 
-            assertThat(screen.page.locator("h1").last()).hasText(name);
+            assertThat(screen.page.locator(".bar h2")).hasText(name);
             screen.press("Import");
-            upload(screen, "members.csv", "Title;Born\nKari;03/04/2001\nOla;05/06/1999\n");
-            screen.confirm("Import");
-            screen.sees("Row 2, column born");
+            screen.upload(
+                    "members.csv",
+                    "Members\nNavn;Fødselsdag;Notat\nKari;03/04/2001;x\nOla;05/06/1999;y\n".getBytes(UTF_8));
+            screen.sees("No row near the top names a property");
+            match(screen, "Navn", "title");
+            match(screen, "Fødselsdag", "born");
+            match(screen, "Notat", "Leave it out");
+            screen.sees("Row 3, column born");
             screen.page.getByText("If the file is ambiguous").click();
             screen.choose(screen.setting("dates").locator("vaadin-select"), "dmy");
+            screen.sees("2 rows to import");
             screen.shoot("import");
             screen.confirm("Import");
-            screen.sees("2001-04-03");
+            screen.sees("Imported 2 rows");
+
+            screen.page.locator("vaadin-grid").getByText("1999-06-05").dblclick();
+            screen.field("born").fill("soon");
+            screen.keys("Enter");
+            screen.sees("born must be");
+            screen.field("born").fill("1999-05-06");
+            screen.shoot("cell");
+            screen.keys("Enter");
+            screen.sees("1999-05-06");
+            assertThat(screen.field("born")).hasCount(0);
 
             screen.press("Filter");
             screen.press("Add condition");
             screen.field("Value").fill("Ola");
             screen.sees("1 object");
             screen.shoot("data");
-            Assertions.assertThat(download(screen, "Export")).contains("Kari,2001-04-03");
+            Assertions.assertThat(screen.download("Export")).contains("Kari,2001-04-03", "Ola,1999-05-06");
         }
     }
 
@@ -76,14 +81,22 @@ class DataScreenTest {
         try (Screen screen = Screen.signedIn(App.user("admin"))) {
             screen.page.navigate("/data?class=" + docs);
             screen.press("Upload a file");
-            upload(screen, "terms.csv", "a,b");
+            screen.upload("terms.csv", "a,b".getBytes(UTF_8));
             screen.page.getByRole(AriaRole.COMBOBOX).pressSequentially("corn");
             screen.page.getByRole(AriaRole.OPTION).getByText("Corner Café").click();
             screen.confirm("Save");
             assertThat(screen.page.locator("vaadin-grid")).containsText("Corner Café");
             screen.press("Open");
-            Assertions.assertThat(download(screen, "Download")).isEqualTo("a,b");
+            Assertions.assertThat(screen.download("Download")).isEqualTo("a,b");
             Assertions.assertThat(Documents.each(ADMIN.objects(docs), "name")).containsExactly("terms.csv");
         }
+    }
+
+    /** Each answer draws the columns again. */
+    private static void match(Screen screen, String column, String property) {
+        Locator row = screen.page.locator(".columns .entry").filter(new Locator.FilterOptions().setHasText(column));
+        ElementHandle drawn = row.elementHandle();
+        screen.choose(row.locator("vaadin-select"), property);
+        drawn.waitForElementState(ElementState.HIDDEN);
     }
 }

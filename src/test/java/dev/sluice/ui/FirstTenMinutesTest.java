@@ -13,6 +13,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.Screen;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.util.List;
@@ -96,7 +97,7 @@ class FirstTenMinutesTest {
         screen.confirm("Create");
         Locator slot = screen.page.locator("[data-slot]");
         assertThat(slot).hasCount(1);
-        screen.dragOver(screen.button("Agent"), slot);
+        screen.dragOver(screen.button("Agent A model with tools"), slot);
         screen.sees("Add here");
         screen.shoot("drag");
         screen.page.mouse().up();
@@ -142,6 +143,8 @@ class FirstTenMinutesTest {
 
     private void callTheEndpoint() throws IOException, InterruptedException {
         screen.press("Publish");
+        screen.sees("This is its first version.");
+        screen.confirm("Publish");
         screen.confirm("Create a key for me");
         screen.sees("Your new key");
         screen.confirm("Copy curl");
@@ -166,10 +169,18 @@ class FirstTenMinutesTest {
         screen.page.getByText("Retry succeeded").click();
         assertThat(screen.page.locator(".step-detail"))
                 .containsText(Pattern.compile("Input.*\"high\".*Output.*\"status\": \"open\"", Pattern.DOTALL));
+        assertThat(screen.page.locator(".step-detail .remarked")).containsText("was \"urgent\"");
         screen.shoot("run");
         screen.page.reload();
         screen.sees("The try before this one failed");
         screen.press("Changes");
         screen.sees("Created a Ticket");
+        screen.shoot("changes");
+        screen.press("Transcript");
+        assertThat(screen.page.locator(".transcript"))
+                .containsText(Pattern.compile(
+                        "You run the help desk.*A customer writes: Hello.*query_tickets.*failed.*I have filed a ticket",
+                        Pattern.DOTALL));
+        screen.shoot("transcript");
     }
 }

@@ -72,9 +72,13 @@ record Conversion(DSLContext sql, Schema schema, ClassTable table, Property was,
     }
 
     private Optional<JsonNode> convert(JsonNode value) {
-        boolean asOneJson = now.type() == Type.JSON && !now.list();
+        boolean asOneJson = !now.list() && (now.type() == Type.JSON || (was.type() == Type.JSON && !was.list()));
         List<JsonNode> items = value.isArray() && !asOneJson ? List.copyOf(value.values()) : List.of(value);
         if (!now.list() && items.size() > 1) return Optional.empty();
+        // A postcode or a phone number is text that only looks like a number.
+        if (now.type().isNumber()
+                && items.stream().anyMatch(item -> item.stringValue("").strip().matches("(\\+|-?0\\d|.*[eE]).*")))
+            return Optional.empty();
         boolean toText = now.type() == Type.STRING || now.type() == Type.ENUM;
         ArrayNode spelled = Json.array()
                 .addAll(items.stream()

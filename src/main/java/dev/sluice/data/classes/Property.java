@@ -85,4 +85,14 @@ public record Property(
         if (unique && !valueType().hasOrder()) problems.add(place + "/unique", "A list or json can't be unique.");
         if (indexed && type == Type.JSON) problems.add(place + "/indexed", "json can't be indexed.");
     }
+
+    /** An object is also created where no binding can run, such as in a migration. */
+    @Override
+    public void checkDeclaration(String place, Problems problems) {
+        if (hasBoundDefault())
+            problems.add(
+                    place + "/default",
+                    "A property's default can't be a binding. createdBy and createdAt are set by themselves.");
+        Typed.super.checkDeclaration(place, problems);
+    }
 }

@@ -50,7 +50,7 @@ final class Cells {
         if (cell.sort() == Sheet.Sort.BROKEN) throw Failure.validation(cell.text());
         if (cell.isEmpty()
                 || (property.type() != Type.STRING && trimmed(cell.text()).isEmpty())) return Optional.empty();
-        String text = Guard.remove(cell.text()).orElse(null);
+        String text = Guard.remove(cell.text(), property).orElse(null);
         if (text == null) return Optional.of(Json.NULL);
         if (property.type() == Type.JSON || (property.list() && text.startsWith("[")))
             return Optional.of(Json.parse(text));

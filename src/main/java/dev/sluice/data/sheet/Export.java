@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
+import org.apache.commons.csv.QuoteMode;
 import tools.jackson.databind.JsonNode;
 
 /** Writes a class's objects as CSV that imports again unchanged. */
@@ -29,6 +30,8 @@ public final class Export {
         // Without this mark, Excel takes the file for the local code page.
         text.write('\uFEFF');
         var csv = new CSVPrinter(text, CSVFormat.RFC4180);
+        var quoting = new CSVPrinter(
+                text, CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get());
         csv.printRecord(Named.names(properties));
         String after = null;
         do {
@@ -39,7 +42,8 @@ public final class Export {
                         .collect(Collectors.toCollection(ArrayList::new));
                 // An import would take a row of empty cells for a blank one.
                 if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, Guard.UNSET);
-                csv.printRecord(cells);
+                // Only quotes keep every kind of space at a cell's ends.
+                (cells.stream().allMatch(cell -> cell.equals(cell.strip())) ? csv : quoting).printRecord(cells);
             }
             after = page.next();
         } while (after != null);
@@ -49,6 +53,6 @@ public final class Export {
     private static String cell(Property property, JsonNode value) {
         if (value.isNull()) return property.defaultValue() == null ? "" : Guard.UNSET;
         if (property.type() == Type.JSON || property.list()) return Json.text(value);
-        return value.isString() ? Guard.add(value.stringValue()) : Json.spliced(value);
+        return value.isString() ? Guard.add(value.stringValue(), property) : Json.spliced(value);
     }
 }

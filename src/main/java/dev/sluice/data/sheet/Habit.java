@@ -7,12 +7,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which of two ways of writing a file uses, such as day or month first. A value that reads only one way shows it, and
- * the values that read both ways follow, unless the file has both habits.
+ * the values in its column that read both ways follow, unless the column has both habits.
  */
 final class Habit<W, V> {
     private final List<W> ways;
@@ -39,8 +38,7 @@ final class Habit<W, V> {
                 .distinct()
                 .toList();
         if (all.size() < 2) return all;
-        Set<W> shown = shownByColumn.getOrDefault(
-                column, shownByColumn.values().stream().flatMap(Set::stream).collect(Collectors.toSet()));
+        Set<W> shown = shownByColumn.getOrDefault(column, Set.of());
         if (shown.size() == 1) return meanings(column, text, shown.iterator().next(), null);
         return shown.isEmpty() && usual != null ? meanings(column, text, usual, null) : all;
     }

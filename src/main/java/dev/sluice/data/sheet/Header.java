@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -28,24 +30,28 @@ import java.util.stream.Stream;
  * the top are names of the class's properties.
  *
  * @param columns the property of each cell, where it names one
- * @param overflow how many of the next rows have cells beyond the header's
+ * @param next the first few rows under it
  */
-record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long overflow) {
+record Header(Sheet sheet, Line line, List<Optional<Property>> columns, List<Line> next) {
     private static final int ROWS_LOOKED_AT = 100;
+
+    /** Where nothing matches, the widest row is shown, for its columns to be matched by hand. */
+    private static final Comparator<Header> BEST_FIRST = Comparator.comparingLong(Header::matches)
+            .thenComparingLong(header -> header.matches() > 0
+                    ? 0
+                    : header.line.cells().stream()
+                            .filter(cell -> !cell.isEmpty())
+                            .count())
+            .reversed();
 
     static Header find(List<Sheet> readings, ClassTable table, Hints hints) throws IOException {
         List<Header> candidates = new ArrayList<>();
-        for (Sheet sheet : readings) bestIn(sheet, table).ifPresent(candidates::add);
+        for (Sheet sheet : readings) bestIn(sheet, table, hints).ifPresent(candidates::add);
         Header best = candidates.stream()
-                .min(Comparator.comparingLong(Header::matches).reversed().thenComparingLong(Header::overflow))
-                .orElseThrow(() -> Failure.validation("The file is empty."));
-        if (best.matches() == 0) {
-            best.requireReadable();
-            throw Failure.validation("No row near the top names a property of %s. %s"
-                    .formatted(
-                            table.name(),
-                            Texts.choices(Named.names(table.definition().properties()))));
-        }
+                .min(BEST_FIRST.thenComparingLong(Header::overflow))
+                .orElseThrow(() -> Failure.validation(
+                        "The file is empty, or its first row has a quote that is not closed or has text behind it."));
+        if (best.matches() == 0) return best;
         List<String> rivals = candidates.stream()
                 .filter(other -> other.matches() == best.matches())
                 .map(other -> other.sheet.name())
@@ -54,18 +60,18 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long ove
         if (rivals.size() > 1)
             throw Failure.validation(
                     "Several sheets have these columns, so say which with sheet. " + Texts.choices(rivals));
-        best.check(table, hints);
+
         return best;
     }
 
-    private static Optional<Header> bestIn(Sheet sheet, ClassTable table) throws IOException {
+    private static Optional<Header> bestIn(Sheet sheet, ClassTable table, Hints hints) throws IOException {
         List<Line> top = new ArrayList<>();
         try (Stream<Line> lines = sheet.lines()) {
             lines.filter(line -> !line.isBlank()).limit(ROWS_LOOKED_AT).forEach(top::add);
         } catch (UncheckedIOException _) {
             // With the wrong separator, quotes stand in the wrong places. With the right one, the import names the row.
         }
-        Function<String, Optional<Property>> lookUp = byName(table);
+        Function<String, Optional<Property>> lookUp = byName(table, hints);
         return top.stream()
                 .map(line -> new Header(
                         sheet,
@@ -74,14 +80,15 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long ove
                                 .map(cell -> lookUp.apply(cell.text()))
                                 .toList(),
                         top.stream()
-                                .filter(later -> later.number() > line.number()
-                                        && later.cells().size() > line.cells().size())
-                                .count()))
-                .reduce((best, next) -> next.matches() > best.matches() ? next : best);
+                                .filter(later -> later.number() > line.number())
+                                .toList()))
+                .min(BEST_FIRST);
     }
 
-    /** By its name as it is, or else by its name or label in any case and spacing. */
-    private static Function<String, Optional<Property>> byName(ClassTable table) {
+    /** As the caller has matched it; else by its name as it is; else by its name or label in any case and spacing. */
+    private static Function<String, Optional<Property>> byName(ClassTable table, Hints hints) {
+        Map<String, Property> matched = new HashMap<>();
+        hints.columns().forEach((column, property) -> matched.put(plain(column), table.writable(property)));
         List<Property> properties = table.definition().properties();
         Map<String, Property> loosely = new HashMap<>();
         properties.forEach(property -> loosely.putIfAbsent(plain(property.name()), property));
@@ -90,7 +97,13 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long ove
                 .forEach(property -> loosely.putIfAbsent(plain(requireNonNull(property.label())), property));
         return text -> text.isBlank() || text.length() > 200
                 ? Optional.empty()
-                : Named.<Property>find(properties, text).or(() -> Optional.ofNullable(loosely.get(plain(text))));
+                : Optional.ofNullable(matched.get(plain(text)))
+                        .or(() -> Named.find(properties, text))
+                        .or(() -> Optional.ofNullable(loosely.get(plain(text))));
+    }
+
+    static boolean couldName(String text, Property property) {
+        return text.length() <= 200 && plain(text).equals(plain(property.name()));
     }
 
     private static String plain(String text) {
@@ -99,6 +112,28 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long ove
 
     private long matches() {
         return columns.stream().flatMap(Optional::stream).distinct().count();
+    }
+
+    /** How many of the next rows have cells beyond the header's. */
+    private long overflow() {
+        return next.stream()
+                .filter(row -> row.cells().size() > line.cells().size())
+                .count();
+    }
+
+    List<Preview.Column> described(Hints hints) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> !line.at(i).text().isBlank())
+                .mapToObj(i -> new Preview.Column(
+                        line.at(i).text(),
+                        columns.get(i).map(Property::name).orElse(null),
+                        isIgnored(i, hints),
+                        next.stream()
+                                .map(row -> Texts.shorten(row.at(i).text(), 100))
+                                .filter(text -> !text.isBlank())
+                                .findFirst()
+                                .orElse("")))
+                .toList();
     }
 
     private void requireReadable() {
@@ -110,8 +145,32 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long ove
                 });
     }
 
-    private void check(ClassTable table, Hints hints) {
+    /** Two tables that were pasted together would lose the rows of one, or have them land in the wrong columns. */
+    void requireNoRival(Line other) {
+        List<String> cells = other.cells().stream()
+                .map(Sheet.Cell::text)
+                .filter(text -> !text.isBlank())
+                .toList();
+        Predicate<String> isColumn =
+                text -> columns.stream().flatMap(Optional::stream).anyMatch(property -> couldName(text, property));
+        if (cells.size() > 1
+                && cells.stream().allMatch(isColumn)
+                && cells.stream().distinct().count() > 1) {
+            throw Failure.validation("Rows %d and %d both name columns, and differently. Import one table at a time."
+                    .formatted(Math.min(line.number(), other.number()), Math.max(line.number(), other.number())));
+        }
+    }
+
+    void check(ClassTable table, Hints hints) throws IOException {
         requireReadable();
+        try (Stream<Line> lines = sheet.lines()) {
+            lines.takeWhile(above -> above.number() < line.number()).forEach(this::requireNoRival);
+        }
+        if (matches() == 0)
+            throw Failure.validation("No row near the top names a property of %s. %s"
+                    .formatted(
+                            table.name(),
+                            Texts.choices(Named.names(table.definition().properties()))));
         Set<Property> seen = new HashSet<>();
         for (int i = 0; i < columns.size(); i++) {
             String name = line.at(i).text();
@@ -119,7 +178,7 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, long ove
             String where = "Row %d, column %s: ".formatted(line.number(), Json.quoted(Json.of(name)));
             Property property = columns.get(i)
                     .orElseThrow(() -> Failure.validation(where
-                            + "%s has no such property. To leave the column out, name it in ignore. %s"
+                            + "%s has no such property. Match it to one with columns, or leave it out with ignore. %s"
                                     .formatted(
                                             table.name(),
                                             Texts.choices(Named.names(

@@ -1,13 +1,12 @@
 package dev.sluice.data.sheet;
 
-import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,10 @@ public record Hints(
         @Help("How many rows at the end to leave out, such as a total.") @Range @Nullable
         Integer footer,
 
-        @Help("Columns to leave out.") List<String> ignore) {
+        @Help("Columns to leave out.") List<String> ignore,
+
+        @Help("For a column that is called something else, its property.")
+        Map<String, String> columns) {
     public enum Dates {
         DMY,
         MDY;
@@ -56,11 +58,6 @@ public record Hints(
     }
 
     Optional<ZoneId> zone() {
-        try {
-            return Optional.ofNullable(timeZone).map(ZoneId::of);
-        } catch (DateTimeException _) {
-            throw Failure.validation("timeZone must be one such as Europe/Oslo or UTC, not %s."
-                    .formatted(Json.quoted(Json.of(timeZone))));
-        }
+        return Optional.ofNullable(timeZone).map(Texts::zone);
     }
 }

@@ -9,23 +9,19 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Sheet.Line;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.ValueType;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -33,7 +29,12 @@ import tools.jackson.databind.node.ObjectNode;
  * writes numbers and dates, so memory stays flat however long it is.
  */
 public final class Import {
-    public static final int MAX_MB = 256;
+    /** Hears how far an import has come. If it throws, nothing is imported. */
+    @FunctionalInterface
+    public interface Progress {
+        void saved(long rows, long of);
+    }
+
     private static final int BATCH_ROWS = 2_000;
     private static final int BATCH_CHARACTERS = 2_000_000;
     private static final int MAX_PROBLEMS = 20;
@@ -60,48 +61,65 @@ public final class Import {
         last = header.line();
     }
 
-    /** Gives the number of rows. */
-    public static long from(InputStream content, DirectObjects objects, Hints hints) throws IOException {
+    /** Throws unless the caller may import here, which is best known before a large file is taken in. */
+    public static void requirePossible(DirectObjects objects) {
         if (objects.table().isFile())
             throw Failure.validation("%s is a file class, whose objects are uploaded one by one."
                     .formatted(objects.table().name()));
         objects.requireMayCreate();
-        Path file = Files.createTempFile("sluice-import", null);
-        try {
-            try (OutputStream out = Files.newOutputStream(file)) {
-                IOUtils.copyLarge(content, out, 0, (long) MAX_MB << 20);
+    }
+
+    /** Gives the number of rows. */
+    public static long from(Upload file, DirectObjects objects, Hints hints, Progress progress) throws IOException {
+        requirePossible(objects);
+        return file.read(hints, readings -> {
+            var reading = new Import(objects, hints, Header.find(readings, objects.table(), hints));
+            reading.survey(hints);
+            try (Stream<Line> rows = reading.rows()) {
+                return objects.inOneTransaction(save -> reading.saveAll(rows.iterator(), save, progress));
             }
-            if (content.read() >= 0) throw tooLarge();
-            return read(file, objects, hints);
-        } finally {
-            Files.delete(file);
-        }
+        });
     }
 
-    public static Failure tooLarge() {
-        return new Failure(Failure.TOO_LARGE, "A file to import can be at most %d MB.".formatted(MAX_MB));
+    public static Preview preview(Upload file, DirectObjects objects, Hints hints) throws IOException {
+        requirePossible(objects);
+        return file.read(
+                hints,
+                readings -> new Import(objects, hints, Header.find(readings, objects.table(), hints)).preview(hints));
     }
 
-    private static long read(Path file, DirectObjects objects, Hints hints) throws IOException {
-        String signature;
-        try (InputStream in = Files.newInputStream(file)) {
-            signature = HexFormat.of().formatHex(in.readNBytes(4));
-        }
-        if (signature.equals("d0cf11e0"))
-            throw Failure.validation("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.");
-        if (!signature.equals("504b0304"))
-            return new Import(objects, hints, Header.find(CsvSheet.readingsOf(file, hints), objects.table(), hints))
-                    .run();
+    private Preview preview(Hints hints) throws IOException {
+        List<JsonNode> first = new ArrayList<>();
         try {
-            return new Import(objects, hints, Header.find(XlsxSheet.readingsOf(file, hints), objects.table(), hints))
-                    .run();
-        } catch (IOException | org.dhatim.fastexcel.reader.ExcelReaderException e) {
-            throw Failure.validation(
-                    "This is a zip file, but not an xlsx workbook that can be read: " + e.getMessage());
+            survey(hints);
+            try (Stream<Line> rows = rows()) {
+                rows.limit(BATCH_ROWS)
+                        .takeWhile(_ -> problems.size() < MAX_PROBLEMS)
+                        .flatMap(line -> read(line).stream())
+                        .filter(_ -> first.size() < Preview.ROWS)
+                        .forEach(write -> first.add(((Write.Create) write)
+                                .object()
+                                .asObject()
+                                .deepCopy()
+                                .retain(Named.names(objects.table().definition().properties()))));
+            }
+        } catch (Failure refused) {
+            problems.add(new Problem("", refused.getMessage()));
         }
+        return new Preview(header.line().number(), header.described(hints), rowsToImport(), first, problems);
     }
 
-    private long run() throws IOException {
+    private long rowsToImport() {
+        return Math.max(0, rowCount - requireNonNullElse(footer, 0));
+    }
+
+    private Stream<Line> rows() throws IOException {
+        return header.rows().limit(rowsToImport());
+    }
+
+    /** The first reading. */
+    private void survey(Hints hints) throws IOException {
+        header.check(objects.table(), hints);
         try (Stream<Line> rows = header.rows()) {
             rows.forEach(this::observe);
         } catch (UncheckedIOException e) {
@@ -111,12 +129,6 @@ public final class Import {
                                     last.number(), requireNonNull(e.getCause()).getMessage()));
         }
         if (footer == null && rowCount > 0) requireNoFooter();
-        try (Stream<Line> rows = header.rows()) {
-            return objects.inOneTransaction(save -> saveAll(
-                    rows.limit(Math.max(0, rowCount - requireNonNullElse(footer, 0)))
-                            .iterator(),
-                    save));
-        }
     }
 
     /** A total or a remark under a table would pass for an object wherever its first column is text. */
@@ -126,7 +138,8 @@ public final class Import {
                 .findFirst()
                 .orElseThrow()
                 .text();
-        boolean isTotal = header.columns().size() > 1 && first.matches("(?i)((grand |sub)?totals?|sum):?");
+        boolean isTotal =
+                header.columns().size() > 1 && Guard.TOTAL.matcher(first).matches();
         if (!isTotal && !(isShort(last) && shortRows == 1 && rowCount > 1)) return;
         throw Failure.validation(
                 "Row %d, the last, %s. To leave it out say footer=1, and to keep it footer=0."
@@ -144,6 +157,7 @@ public final class Import {
     }
 
     private void observe(Line line) {
+        header.requireNoRival(line);
         last = line;
         rowCount++;
         if (isShort(line)) shortRows++;
@@ -153,7 +167,7 @@ public final class Import {
         }
     }
 
-    private long saveAll(Iterator<Line> lines, Consumer<List<Write>> save) {
+    private long saveAll(Iterator<Line> lines, Consumer<List<Write>> save, Progress progress) {
         long count = 0;
         long characters = 0;
         List<Row> batch = new ArrayList<>();
@@ -166,6 +180,7 @@ public final class Import {
             if (batch.size() < BATCH_ROWS && characters < BATCH_CHARACTERS && lines.hasNext()) continue;
             if (problems.isEmpty()) saveOrBlame(batch, save);
             batch.clear();
+            progress.saved(count + 1, rowsToImport());
             characters = 0;
         }
         if (!problems.isEmpty()) throw new Failure(Failure.VALIDATION, problems);

@@ -1,6 +1,7 @@
 package dev.sluice.data.sheet;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -16,6 +17,7 @@ import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
+import java.util.PrimitiveIterator;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -113,14 +115,30 @@ record XlsxSheet(Path file, String name) implements Sheet {
                             : at.toString(),
                     Sort.DATE);
         }
+        if (format.matches("(?i).*[hs].*") || (builtIn >= 18 && builtIn <= 21))
+            return new Cell(
+                    cell.asDate()
+                            .plusNanos(500_000_000)
+                            .truncatedTo(ChronoUnit.SECONDS)
+                            .toLocalTime()
+                            .toString(),
+                    Sort.TEXT);
         String plain = (number.scale() > 0 ? number.round(SHOWN) : number)
                 .stripTrailingZeros()
                 .toPlainString();
-        // A postcode is often a number whose format shows its leading zeros.
+        // A postcode or a phone number is often a number whose format shows its leading zeros and its groups.
+        String mask = requireNonNullElse(cell.getDataFormatString(), "")
+                .split(";", 2)[0]
+                .replaceAll("[\\\\\"]", "");
+        long places = mask.chars().filter(c -> c == '0').count();
+        if (!mask.matches("[0 ()-]*0") || !plain.matches("\\d+") || plain.length() > places)
+            return new Cell(plain, Sort.NUMBER);
+        PrimitiveIterator.OfInt digits =
+                ("0".repeat((int) places - plain.length()) + plain).chars().iterator();
         return new Cell(
-                format.matches("0+") && plain.matches("\\d+")
-                        ? "0".repeat(Math.max(0, format.length() - plain.length())) + plain
-                        : plain,
-                Sort.NUMBER);
+                mask.chars()
+                        .mapToObj(c -> Character.toString(c == '0' ? digits.nextInt() : c))
+                        .collect(joining()),
+                places == mask.length() ? Sort.NUMBER : Sort.TEXT);
     }
 }

@@ -1,13 +1,22 @@
 package dev.sluice.flow.check;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -16,12 +25,16 @@ import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -101,6 +114,50 @@ public final class Check {
                 .flatMap(old -> Shapes.all(type, old));
     }
 
+    /** Those that worked on the same class when the flow was last saved, and whose action, node or data source has gone since. */
+    public <T extends OnDataSource> Stream<T> displaced(Class<T> type) {
+        Function<Flow, Map<List<String>, List<T>>> byIdentity = flow -> {
+            Map<List<String>, List<T>> found = new HashMap<>();
+            for (Action action : flow.actions()) {
+                Set<String> sources = Shapes.all(DataSource.class, action)
+                        .filter(source -> subject != null
+                                && subject.name()
+                                        .equals(renames()
+                                                .classes()
+                                                .getOrDefault(
+                                                        source.objectClass().name(),
+                                                        source.objectClass().name())))
+                        .map(DataSource::name)
+                        .collect(Collectors.toSet());
+                Shapes.all(Node.class, action)
+                        .filter(node -> node.type().lanes().isEmpty())
+                        .forEach(node -> Shapes.all(type, node)
+                                .filter(part ->
+                                        sources.contains(part.dataSource().name()))
+                                .forEach(part -> found.computeIfAbsent(
+                                                List.of(
+                                                        action.name(),
+                                                        node.id(),
+                                                        part.dataSource().name()),
+                                                _ -> new ArrayList<>())
+                                        .add(part)));
+            }
+            return found;
+        };
+        Map<List<String>, List<T>> before = findings.earlier().map(byIdentity).orElseGet(HashMap::new);
+        before.keySet().removeAll(byIdentity.apply(context.flow()).keySet());
+        return before.values().stream().flatMap(List::stream);
+    }
+
+    /** Warns if the check throws: a value that doesn't fit is a failure that a flow may mean to catch. */
+    public void foreseeing(Object part, Runnable check) {
+        try {
+            check.run();
+        } catch (Failure failure) {
+            warning(part, "This will fail when it runs. " + failure.getMessage());
+        }
+    }
+
     /** @param kind with its article, such as "an action" */
     public void unique(List<? extends Named> things, String kind) {
         Set<String> taken = new HashSet<>();
@@ -145,18 +202,28 @@ public final class Check {
 
     private void checkBinding(Binding<?> binding) {
         Template.check(binding.template(), findings.placeOf(binding), context.names(), findings.problems());
-        // What a binding's names hold is only known when it runs, so a rename can't be followed into it.
-        String text = binding.template().toString();
-        if (!text.contains("{{")) return;
+        if (!Binding.isIn(binding.template())) return;
+        new Paths(this, findings).check(binding);
+        warnOfRenames(
+                binding,
+                Template.expressionsIn(binding.template())
+                        .map(Expression::source)
+                        .collect(joining(" ")));
+    }
+
+    /** What the names in JavaScript hold is only known when it runs, so a rename can't be followed into it. */
+    public void warnOfRenames(Object part, String text) {
         renames()
                 .properties()
                 .forEach((objectClass, renamed) -> renamed.forEach((from, to) -> {
-                    if (Pattern.compile("[.'\"]" + Pattern.quote(from) + "(?![\\p{L}\\p{N}_])")
-                            .matcher(text)
-                            .find()) {
+                    if (Shapes.all(ClassRef.class, context.action())
+                                    .anyMatch(used -> used.name().equals(objectClass))
+                            && Pattern.compile("[.'\"]" + Pattern.quote(from) + "(?![\\p{L}\\p{N}_])")
+                                    .matcher(text)
+                                    .find()) {
                         warning(
-                                binding,
-                                "This binding mentions %s. If it means the property of %s, that is now %s."
+                                part,
+                                "This mentions %s. If it means the property of %s, that is now %s."
                                         .formatted(from, objectClass, to));
                     }
                 }));
@@ -168,6 +235,9 @@ public final class Check {
                 declared.objectClass() == null ? null : renames().classes().get(declared.objectClass());
         if (renamed != null) fillIn(declared, "class", Json.of(renamed));
         declared.checkDeclaration(place, findings.problems());
+        if (declared.hasBoundDefault())
+            Template.check(
+                    requireNonNull(declared.defaultValue()), place + "/default", context.names(), findings.problems());
         context.library().schema().checkReference(declared, place, findings.problems());
     }
 }

@@ -27,6 +27,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Turns what a caller gave into an action's params and input data sources.
@@ -78,7 +79,8 @@ public record Arguments(
                 JsonNode value = Json.isAbsent(given.path(param.name()))
                         ? param.initialValue()
                         : param.accept(given.get(param.name()), spelling);
-                if (param.required() && value.isNull()) throw Failure.validation(param.name() + " is required.");
+                if (param.required() && value.isNull() && !param.hasBoundDefault())
+                    throw Failure.validation(param.name() + " is required.");
                 handover.values().put(param.name(), value);
             });
         }
@@ -101,7 +103,9 @@ public record Arguments(
             throw Failure.validation(
                     "A data source can hold at most %s.".formatted(Texts.count(Source.MAX_OBJECTS, "object")));
         List<String> wanted = items.stream()
-                .flatMap(item -> ValueType.id(item.stringValue("")).stream())
+                .flatMap(item -> ValueType.id(idOf(item))
+                        .filter(id -> copies(table, id.toString()).isEmpty())
+                        .stream())
                 .map(UUID::toString)
                 .toList();
         Map<String, JsonNode> found = new HashMap<>();
@@ -110,17 +114,36 @@ public record Arguments(
                     .forEach(object -> found.put(object.path("id").stringValue(), object));
         return items.stream()
                 .map(item -> {
-                    String id = (item.isString() ? item : item.path("id")).stringValue("");
-                    Optional<Held> held = nearby.stream()
-                            .filter(near -> near.table().equals(table))
-                            .flatMap(near -> near.find(id).stream())
-                            .findFirst();
-                    if (held.isPresent()) return held.get();
-                    if (!item.isString()) return Held.created(table, item, spelling, ids.get(), clock.get(), caller);
-                    JsonNode object = found.get(item.stringValue().toLowerCase(Locale.ROOT));
-                    if (object == null) throw Failure.notFound(table.name() + " with the id", item.stringValue());
-                    return Held.stored(object);
+                    String id = idOf(item);
+                    List<Held> copies = copies(table, id);
+                    // Two data sources may each have a copy, with changes of their own.
+                    Optional<Held> known = copies.stream()
+                            .filter(copy -> Json.same(copy.object(), item))
+                            .findFirst()
+                            .or(() -> copies.stream().findFirst())
+                            .or(() -> Optional.ofNullable(found.get(id.toLowerCase(Locale.ROOT)))
+                                    .map(Held::stored));
+                    if (item.isString())
+                        return known.orElseThrow(() -> Failure.notFound(table.name() + " with the id", id));
+                    if (known.isEmpty() || nearby.isEmpty())
+                        return Held.created(table, item, spelling, ids.get(), clock.get(), caller);
+                    ObjectNode changed = Json.object();
+                    item.forEachEntry((name, given) -> {
+                        if (!Json.same(given, known.get().object().path(name))) changed.set(name, given);
+                    });
+                    return known.get().with(table.accept(changed.without(List.of("updatedAt", "updatedBy")), spelling));
                 })
+                .toList();
+    }
+
+    private static String idOf(JsonNode item) {
+        return (item.isString() ? item : item.path("id")).stringValue("");
+    }
+
+    private List<Held> copies(ClassTable table, String id) {
+        return nearby.stream()
+                .filter(near -> near.table().equals(table))
+                .flatMap(near -> near.find(id).stream())
                 .toList();
     }
 }

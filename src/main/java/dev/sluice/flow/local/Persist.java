@@ -162,12 +162,14 @@ public final class Persist {
         source.markSaved(kept.stream().filter(source::isStored).toList(), stamps);
         source.markSaved(kept.stream().filter(held -> !source.isStored(held)).toList(), Json.object());
         if (absorbed.isEmpty()) return;
-        Set<String> owners =
-                absorbed.stream().map(held -> absorbedBy.get(held.id())).collect(Collectors.toSet());
-        source.remove(absorbed);
-        source.hold(changes.stream()
-                .filter(change -> owners.contains(change.id()))
-                .map(change -> Held.stored(change.after()))
+        // The new objects are put back in their order, each absorbed one as the object that lives on.
+        Map<String, JsonNode> saved = changes.stream().collect(Collectors.toMap(Change::id, Change::after));
+        List<Held> fresh =
+                objects.stream().filter(held -> !source.isStored(held)).toList();
+        source.remove(fresh);
+        source.hold(fresh.stream()
+                .flatMap(held -> Stream.ofNullable(saved.get(absorbedBy.getOrDefault(held.id(), held.id()))))
+                .map(Held::stored)
                 .toList());
     }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -28,13 +29,17 @@ public final class Source {
     private final Contents contents;
     private final Consumer<Delta> changes;
     private final Set<String> savedInThisRun;
+    private final Function<String, Optional<JsonNode>> unsaved;
 
+    /** @param unsaved finds a new object by its id in any data source in scope */
     public Source(
             DataSource declared,
             Schema schema,
             Contents contents,
             Consumer<Delta> changes,
-            Set<String> savedInThisRun) {
+            Set<String> savedInThisRun,
+            Function<String, Optional<JsonNode>> unsaved) {
+        this.unsaved = unsaved;
         this.name = declared.name();
         this.schema = schema;
         this.table = schema.get(declared.objectClass().name());
@@ -102,7 +107,8 @@ public final class Source {
                 hops,
                 hops.isEmpty()
                         ? List.of()
-                        : objects.get().stream().map(Held::object).toList());
+                        : objects.get().stream().map(Held::object).toList(),
+                unsaved);
     }
 
     /** A loop that finds each object by its id or another key would otherwise take quadratic time. */

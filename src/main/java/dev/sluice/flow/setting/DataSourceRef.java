@@ -7,7 +7,7 @@ import dev.sluice.value.shape.Inline;
 import java.util.List;
 
 @Inline
-public record DataSourceRef(String name) implements Ref {
+public record DataSourceRef(String name) implements LocalName {
     public void requireFiles(Check check) {
         check.context()
                 .classOf(name)

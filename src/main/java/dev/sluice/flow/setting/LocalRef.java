@@ -8,7 +8,7 @@ import java.util.List;
 
 /** A param, a variable or a data source. */
 @Inline
-public record LocalRef(String name) implements Ref {
+public record LocalRef(String name) implements LocalName {
     @Override
     public String noun() {
         return "param, variable or data source";

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 @Inline
-public record ParamRef(String name) implements Ref {
+public record ParamRef(String name) implements LocalName {
     public Optional<Param> in(Context context) {
         return Named.find(context.action().params(), name);
     }

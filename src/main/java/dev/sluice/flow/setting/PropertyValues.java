@@ -6,10 +6,13 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Inline;
+import java.util.List;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Values for an object's properties, or a list of such, with bindings. */
 @Inline
@@ -25,6 +28,13 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
             for (int i = 0; template.isArray() && i < template.size(); i++)
                 checkOne(template.get(i), table, "/" + i, problems);
             check.catching(this, () -> problems.throwAs(Failure.VALIDATION));
+            if (!problems.list().isEmpty()) return;
+            for (JsonNode one : template.isArray() ? template.values() : List.of(template)) {
+                ObjectNode literal = Json.object();
+                one.forEachEntry((name, value) -> literal.set(name, value));
+                literal.removeIf(Binding::isIn);
+                check.foreseeing(this, () -> table.accept(literal, ValueType.Spelling.EXACT));
+            }
         });
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** A variable that may well be read-only. */
 @Inline
-public record ReadVariableRef(String name) implements Ref {
+public record ReadVariableRef(String name) implements LocalName {
     @Override
     public String noun() {
         return "variable";

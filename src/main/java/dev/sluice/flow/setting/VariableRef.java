@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /** A variable that is going to be set. */
 @Inline
-public record VariableRef(String name) implements Ref {
+public record VariableRef(String name) implements LocalName {
     public Optional<Variable> in(Context context) {
         return Named.find(context.locals().all(Locals::variables), name);
     }
@@ -33,7 +33,7 @@ public record VariableRef(String name) implements Ref {
     @Override
     public void check(Check check) {
         if (in(check.context()).filter(Variable::readOnly).isPresent()) check.problem(this, name + " is read-only.");
-        Ref.super.check(check);
+        LocalName.super.check(check);
     }
 
     public void checkHolds(Gives gives, Check check) {

@@ -20,7 +20,11 @@ public final class Answers {
         if (answer.status() >= 300)
             throw Fault.of(answer, json(new String(answer.body().readNBytes(100_000), UTF_8), answer));
         if (answer.header("content-type").toLowerCase(Locale.ROOT).startsWith("text/event-stream")) {
-            readEvents(answer, reader);
+            try {
+                readEvents(answer, reader);
+            } catch (IOException broken) {
+                if (reader.reply().isEmpty()) throw broken;
+            }
         } else {
             reader.whole(document(new String(answer.body().readAllBytes(), UTF_8), answer));
         }
@@ -41,7 +45,7 @@ public final class Answers {
             data.setLength(0);
             if (event.equals("[DONE]")) reader.done();
             else if (!event.isEmpty()) reader.event(document(event, answer));
-            if (line == null) return;
+            if (line == null || event.equals("[DONE]") || reader.isOver()) return;
         }
     }
 
@@ -55,7 +59,8 @@ public final class Answers {
     /** What is not JSON comes back as a string. */
     private static JsonNode json(String text, Answer answer) {
         try {
-            JsonNode json = Json.MAPPER.readTree(text);
+            JsonNode json =
+                    Json.MAPPER.readTree(answer.scrubber().ofLongSecrets().scrub(text));
             return answer.status() >= 300 ? answer.scrubber().scrub(json) : json;
         } catch (JacksonException _) {
             return Json.of(answer.scrubber().scrub(text));

@@ -67,10 +67,11 @@ final class Anthropic implements Protocol {
         if (reasons)
             body.putObject("output_config")
                     .put("effort", effort == Tuning.Effort.MINIMAL ? "low" : String.valueOf(effort));
-        // A temperature is refused while the model thinks, and beside top_p.
-        if (!body.has("thinking") && tuning.topP() == null && !quirks.contains(Quirk.NO_TEMPERATURE))
-            body.put("temperature", tuning.temperature());
-        body.put("top_p", tuning.topP()).put("top_k", tuning.topK()).removeNulls();
+        // Sampling can't be set while the model thinks, nor a temperature beside top_p.
+        if (body.has("thinking")) return;
+        if (tuning.topP() != null && !quirks.contains(Quirk.NO_TOP_P)) body.put("top_p", tuning.topP());
+        else if (!quirks.contains(Quirk.NO_TEMPERATURE)) body.put("temperature", tuning.temperature());
+        if (tuning.topK() != null && !quirks.contains(Quirk.NO_TOP_K)) body.put("top_k", tuning.topK());
     }
 
     private static void write(Message message, Turns turns) {

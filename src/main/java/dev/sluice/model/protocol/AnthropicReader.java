@@ -87,6 +87,11 @@ final class AnthropicReader implements Protocol.ReplyReader {
     }
 
     @Override
+    public boolean isOver() {
+        return ended;
+    }
+
+    @Override
     public Optional<Reply> reply() {
         if (!ended) return Optional.empty();
         if (stopReason.equals("pause_turn")) throw new Fault(Fault.Kind.SERVER, "it paused its turn");

@@ -19,8 +19,8 @@ public final class Fault extends RuntimeException {
 
     private static final Pattern BAD_KEY = words(
             "api[ _-]?key (is )?(not valid|invalid)|(invalid|incorrect)[ _](x-)?api[ _-]?key|authentication_error");
-    private static final Pattern NO_MONEY =
-            words("insufficient_quota|enforced_spend_limit_reached|credit balance is too low|insufficient balance");
+    private static final Pattern NO_MONEY = words(
+            "insufficient_quota|enforced_spend_limit_reached|credit balance is too low|insufficient balance|billing_not_active|billing_hard_limit|all available credits|spending limit");
     private static final Pattern TOO_LONG = words(
             "context_length_exceeded|exceed_context_size|prompt (is )?too long|maximum context length|exceeds the maximum number of tokens");
     private static final Pattern TOO_FAST = words("rate_?limit|resource_exhausted");

@@ -80,13 +80,13 @@ final class Gemini implements Protocol {
 
     private static void write(Message message, Turns turns) {
         switch (message) {
-            case Message.FromUser user -> turns.of("user").addObject().put("text", user.text());
+            case Message.FromUser user -> words(turns).addObject().put("text", user.text());
             case Message.Result result ->
                 identified(result.call(), turns.of("user").addObject().putObject("functionResponse"))
                         .putObject("response")
                         .put(result.failed() ? "error" : "output", result.text());
             case Message.Shown file ->
-                turns.of("user")
+                words(turns)
                         .add(Json.object().put("text", file.caption()))
                         .addObject()
                         .putObject("inlineData")
@@ -104,6 +104,12 @@ final class Gemini implements Protocol {
                 }
             }
         }
+    }
+
+    /** A message of results may have nothing else in it. */
+    private static ArrayNode words(Turns turns) {
+        ArrayNode parts = turns.of("user");
+        return parts.path(0).has("functionResponse") ? turns.another("user") : parts;
     }
 
     static JsonNode call(ToolCall call) {

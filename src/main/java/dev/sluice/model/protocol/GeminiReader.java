@@ -88,9 +88,7 @@ final class GeminiReader implements Protocol.ReplyReader {
                     "the reply ended with %s %s".formatted(reason, remark).strip());
         if (BAD_CALL.contains(reason))
             return Optional.of(Reply.refusedCall(
-                    Json.object(),
-                    "%s %s".formatted(reason, Texts.shorten(remark, 500)).strip(),
-                    usage));
+                    Json.object(), Reply.malformed(reason + " " + Texts.shorten(remark, 500)), usage));
         Reply.Stop stop = switch (reason) {
             case "STOP" -> Reply.Stop.END;
             case "MAX_TOKENS", "CONTINUATION" -> Reply.Stop.MAX_TOKENS;

@@ -35,8 +35,8 @@ final class OpenAiChat implements Protocol {
                 && quirks.contains(Quirk.TOOLS_NEED_REASONING_OFF)
                 && !turn.tools().isEmpty();
         body.set("reasoning_effort", Json.of(reasoningOff ? Tuning.Effort.NONE : tuning.reasoningEffort()))
-                .put("top_p", tuning.topP())
-                .put("top_k", tuning.topK())
+                .put("top_p", quirks.contains(Quirk.NO_TOP_P) ? null : tuning.topP())
+                .put("top_k", quirks.contains(Quirk.NO_TOP_K) ? null : tuning.topK())
                 .removeNulls();
         writeMessages(turn, quirks, body.putArray("messages"));
         for (ToolDefinition tool : turn.tools()) {
@@ -66,7 +66,7 @@ final class OpenAiChat implements Protocol {
                             .put("role", "tool")
                             .put("tool_call_id", result.call().id())
                             .put("content", result.text());
-                case Reply reply -> writeReply(reply, messages.addObject());
+                case Reply reply -> writeReply(reply, quirks, messages.addObject());
                 case Message.Shown file -> {
                     if (!(previous instanceof Message.Shown))
                         messages.addObject().put("role", "user");
@@ -89,7 +89,8 @@ final class OpenAiChat implements Protocol {
         }
     }
 
-    private static void writeReply(Reply reply, ObjectNode json) {
+    private static void writeReply(Reply reply, Set<Quirk> quirks, ObjectNode json) {
+        if (quirks.contains(Quirk.NEEDS_REASONING_CONTENT)) json.put("reasoning_content", " ");
         json.put("role", "assistant").put("content", reply.text().isBlank() ? null : reply.text());
         if (reply.signed() instanceof ObjectNode reasoning) json.setAll(reasoning);
         for (ToolCall call : reply.calls()) {

@@ -22,7 +22,12 @@ import tools.jackson.databind.node.ObjectNode;
 final class OpenAiChatReader implements Protocol.ReplyReader {
     private static final Set<String> CAPPED = Set.of("length", "max_tokens", "max_output_tokens", "model_length");
 
+    private static final Set<String> BROKEN = Set.of("error", "abort", "insufficient_system_resource", "network_error");
+
     private static final class Call {
+        /** It began as a bare repeat of the name before it, and is a call only if arguments follow. */
+        boolean isEcho;
+
         String id = "";
         String name = "";
         final StringBuilder arguments = new StringBuilder();
@@ -40,6 +45,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
     private final Map<Integer, Call> byIndex = new HashMap<>();
     private Reply.Stop stop = Reply.Stop.END;
     private Usage usage = Usage.NONE;
+    private @Nullable String malformed;
     private boolean ended;
 
     OpenAiChatReader(Model model, TextListener listener) {
@@ -132,9 +138,15 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
         String name = piece.path("function").path("name").stringValue("");
         Call call = byIndex.get(index);
         boolean anotherId = call != null && !id.isEmpty() && !call.id.isEmpty() && !id.equals(call.id);
-        boolean anotherName = call != null && id.isEmpty() && !name.isEmpty() && !call.name.isEmpty() && isWhole(call);
+        boolean anotherName = call != null
+                && id.isEmpty()
+                && !name.isEmpty()
+                && !call.name.isEmpty()
+                && (isWhole(call) || !name.equals(call.name));
         if (call == null || anotherId || anotherName) {
+            boolean isEcho = call != null && anotherName && name.equals(call.name);
             call = new Call();
+            call.isEcho = isEcho;
             calls.add(call);
             byIndex.put(index, call);
         }
@@ -154,9 +166,11 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     private void readEnding(JsonNode choice) {
         String reason = choice.path("finish_reason").stringValue("");
-        if (reason.equals("error")) throw new Fault(Fault.Kind.SERVER, "the reply ended in an error");
+        if (BROKEN.contains(reason)) throw new Fault(Fault.Kind.SERVER, "the reply ended with " + reason);
         ended |= !reason.isEmpty();
-        if (reason.equals("content_filter")) stop = Reply.Stop.REFUSAL;
+        // Gemini's compatible endpoint puts its own reason after a colon.
+        if (reason.matches("(?i)(content_filter|sensitive|safety|refusal).*")) stop = Reply.Stop.REFUSAL;
+        if (reason.contains("MALFORMED_FUNCTION_CALL")) malformed = reason;
         // OpenRouter says tool_calls even when the cap cut the calls off.
         String own = choice.path("native_finish_reason").stringValue("").toLowerCase(Locale.ROOT);
         if (CAPPED.contains(reason) || CAPPED.contains(own)) stop = Reply.Stop.MAX_TOKENS;
@@ -165,11 +179,15 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
     @Override
     public Optional<Reply> reply() {
         if (!ended) return Optional.empty();
+        if (malformed != null) return Optional.of(Reply.refusedCall(Json.object(), Reply.malformed(malformed), usage));
         if (!reasoning.isEmpty()) signed.put("reasoning_content", reasoning.toString());
         if (!reasoningDetails.isEmpty()) signed.set("reasoning_details", reasoningDetails);
         return Optional.of(new Reply(
                 text.toString(),
-                calls.stream().map(OpenAiChatReader::toolCall).toList(),
+                calls.stream()
+                        .filter(call -> !call.isEcho || !call.arguments.isEmpty())
+                        .map(OpenAiChatReader::toolCall)
+                        .toList(),
                 stop,
                 usage,
                 signed.isEmpty() ? null : signed,

@@ -35,7 +35,7 @@ final class OpenAiResponses implements Protocol {
             body.putArray("include").add("reasoning.encrypted_content");
         if (tuning.reasoningEffort() != null)
             body.putObject("reasoning").put("effort", tuning.reasoningEffort().toString());
-        if (tuning.topP() != null) body.put("top_p", tuning.topP());
+        if (tuning.topP() != null && !quirks.contains(Quirk.NO_TOP_P)) body.put("top_p", tuning.topP());
         ArrayNode input = body.putArray("input");
         turn.messages().forEach(message -> write(message, input));
         for (ToolDefinition tool : turn.tools()) {

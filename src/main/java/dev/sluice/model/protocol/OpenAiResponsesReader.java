@@ -53,12 +53,20 @@ final class OpenAiResponsesReader implements Protocol.ReplyReader {
     }
 
     @Override
+    public boolean isOver() {
+        return response != null;
+    }
+
+    @Override
     public Optional<Reply> reply() {
         if (response == null) return Optional.empty();
         var text = new StringBuilder();
         List<ToolCall> calls = new ArrayList<>();
         ArrayNode back = Json.array();
         boolean refused = false;
+        // Remarks on the way are no part of a final answer, which may have to be JSON.
+        boolean isFinal = items.stream()
+                .anyMatch(item -> item.path("phase").stringValue("").equals("final_answer"));
         for (JsonNode item : items) {
             switch (item.path("type").stringValue("")) {
                 case "function_call" -> {
@@ -72,10 +80,11 @@ final class OpenAiResponsesReader implements Protocol.ReplyReader {
                             .removeNulls());
                 }
                 case "message" -> {
-                    item.path("content")
-                            .forEach(part -> text.append(part.path("text")
-                                    .stringValue(part.path("refusal").stringValue(""))));
-                    refused |= item.findValue("refusal") != null;
+                    if (!isFinal || !item.path("phase").stringValue("").equals("commentary"))
+                        item.path("content")
+                                .forEach(part -> text.append(part.path("text")
+                                        .stringValue(part.path("refusal").stringValue(""))));
+                    refused |= !item.findPath("refusal").stringValue("").isEmpty();
                     back.add(item);
                 }
                 default -> back.add(item);

@@ -49,6 +49,11 @@ public interface Protocol {
         /** The {@code [DONE]} that some streams end with. */
         default void done() {}
 
+        /** Whether the event has come that nothing follows. */
+        default boolean isOver() {
+            return false;
+        }
+
         /** Nothing if the stream closed before its ending, however whole it looks. */
         Optional<Reply> reply();
     }

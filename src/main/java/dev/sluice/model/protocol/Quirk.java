@@ -4,7 +4,11 @@ import java.util.regex.Pattern;
 
 /** A way in which a model differs from others of its protocol. It is learnt from the model's refusal, and remembered. */
 public enum Quirk {
-    NO_TEMPERATURE("temperature"),
+    NO_TEMPERATURE("\\btemperature\\b"),
+    NO_TOP_P("\\btop_p\\b"),
+    NO_TOP_K("\\btop_k\\b"),
+    /** DeepSeek wants this on each earlier reply while it thinks, and a stored conversation has none. */
+    NEEDS_REASONING_CONTENT("reasoning_content.*(must be passed back|missing)|missing.*reasoning_content"),
     /** OpenAI's reasoning models want this, while Ollama reads only max_tokens. */
     MAX_COMPLETION_TOKENS("max_completion_tokens"),
     NO_STREAM_OPTIONS("stream_options"),

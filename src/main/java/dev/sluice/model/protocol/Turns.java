@@ -19,6 +19,10 @@ final class Turns {
         return turns.get(turns.size() - 1).withArrayProperty(partsKey);
     }
 
+    ArrayNode another(String role) {
+        return turns.addObject().put("role", role).putArray(partsKey);
+    }
+
     ArrayNode json() {
         return turns;
     }

@@ -10,17 +10,24 @@ import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.value.Named;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The values of one call's names, or of those that a loop adds. It is read and changed under the run's lock. */
 final class Level {
+    private static final int ALWAYS_SENT = 100;
+
     private final String path;
     private final Locals locals;
     private final @Nullable Level outer;
     private final Map<String, JsonNode> values = new HashMap<>();
     private final Map<String, Contents> sources = new HashMap<>();
+
+    /** For each streamable name, how many changes have not been sent. */
+    private final Map<String, Integer> unsent = new LinkedHashMap<>();
 
     Level(String path, Locals locals, Handover given, @Nullable Level outer) {
         this.path = path;
@@ -60,9 +67,23 @@ final class Level {
     void apply(String name, Delta delta) {
         if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
         else contents(name).apply(delta);
+        if (isStreamable(name)) unsent.merge(name, 1, Integer::sum);
     }
 
-    boolean isStreamable(String name) {
+    /**
+     * The streamable names to send now. An event has the whole value, so a long list is sent only after a change for
+     * every tenth of its items, and at the end. A loop over it would otherwise write the square of its length.
+     */
+    List<String> takeDue(boolean isEnding) {
+        List<String> due = unsent.entrySet().stream()
+                .filter(one -> isEnding || get(one.getKey()).size() <= Math.max(ALWAYS_SENT, 10 * one.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+        due.forEach(unsent::remove);
+        return due;
+    }
+
+    private boolean isStreamable(String name) {
         return Named.find(locals.variables(), name).filter(Variable::streamable).isPresent()
                 || Named.find(locals.dataSources(), name)
                         .filter(DataSource::streamable)

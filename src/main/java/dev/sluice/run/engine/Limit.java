@@ -2,17 +2,20 @@ package dev.sluice.run.engine;
 
 import dev.sluice.model.Usage;
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A time limit on a frame and all that is under it, and the meter of what models use there. */
 final class Limit {
     private final String path;
     private final Duration deadline;
+    private final @Nullable Predicate<Usage> budget;
     private final @Nullable Limit outer;
     private Usage usage = Usage.NONE;
 
     /** @param deadline in the run's active time */
-    Limit(String path, Duration deadline, @Nullable Limit outer) {
+    Limit(String path, Duration deadline, @Nullable Predicate<Usage> budget, @Nullable Limit outer) {
+        this.budget = budget;
         this.path = path;
         this.deadline = deadline;
         this.outer = outer;
@@ -30,6 +33,14 @@ final class Limit {
     Limit tightest() {
         Limit around = outer == null ? this : outer.tightest();
         return around.deadline.compareTo(deadline) <= 0 ? around : this;
+    }
+
+    boolean hasBudget() {
+        return budget != null || (outer != null && outer.hasBudget());
+    }
+
+    boolean isSpent() {
+        return (budget != null && budget.test(usage())) || (outer != null && outer.isSpent());
     }
 
     synchronized Usage usage() {

@@ -1,5 +1,7 @@
 package dev.sluice.run.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
@@ -13,25 +15,34 @@ import dev.sluice.flow.Outside;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.model.Usage;
 import dev.sluice.run.engine.Recorder.Done;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Shape;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** The verbs, as they work in a live run. */
 record RunFrame(Execution run, Place place) implements Frame {
@@ -146,9 +157,15 @@ record RunFrame(Execution run, Place place) implements Frame {
     }
 
     @Override
-    public Frame limitedTo(Duration time) {
+    public boolean budgetIsSpent() {
+        Limit limit = place.limit();
+        return limit != null && limit.hasBudget() && step("budget", Boolean.class, _ -> limit.isSpent());
+    }
+
+    @Override
+    public Frame limitedTo(Duration time, @Nullable Predicate<Usage> budget) {
         long from = step("clock", Long.class, scope -> scope.activeTime().toMillis());
-        return new RunFrame(run, place.with(new Limit(path(), time.plusMillis(from), place.limit())));
+        return new RunFrame(run, place.with(new Limit(path(), time.plusMillis(from), budget, place.limit())));
     }
 
     @Override
@@ -157,7 +174,24 @@ record RunFrame(Execution run, Place place) implements Frame {
         var level =
                 new Level(path(), context.locals(), values, context.locals().outer() == null ? null : place.level());
         run.past().restore(level);
-        return body.apply(new RunFrame(run, place.with(context, level)));
+        level.takeDue(true);
+        var inside = new RunFrame(run, place.with(context, level));
+        inside.resolveDefaults(context.locals());
+        T result = body.apply(inside);
+        run.recorder().locked(() -> stream(level, true));
+        return result;
+    }
+
+    private void resolveDefaults(Locals locals) {
+        for (Named declared : locals.declared()) {
+            if (!(declared instanceof Typed typed) || !typed.hasBoundDefault()) continue;
+            var fallback = new Binding<JsonNode>(
+                    requireNonNull(typed.defaultValue()), new Shape.Anything(), "the default of " + typed.name());
+            step("default." + typed.name(), scope -> {
+                if (Json.NULL.equals(scope.get(typed.name())))
+                    scope.set(typed.name(), scope.resolve(fallback), ValueType.Spelling.EXACT);
+            });
+        }
     }
 
     @Override
@@ -169,7 +203,13 @@ record RunFrame(Execution run, Place place) implements Frame {
         String action = context().action().name();
         step("node.started", Event.NodeStarted.class, _ -> {
             run.checkpoint(place);
-            return new Event.NodeStarted(node.kind().name(), node.title(), action);
+            return new Event.NodeStarted(
+                    node.kind().name(),
+                    node.title(),
+                    action,
+                    run.recorder().otherFlow(place) == null
+                            ? null
+                            : context().flow().name());
         });
         String remark;
         try {
@@ -239,18 +279,15 @@ record RunFrame(Execution run, Place place) implements Frame {
     }
 
     private void apply(List<Entry.Staged> deltas) {
-        Set<String> streamed = new LinkedHashSet<>();
-        for (Entry.Staged staged : deltas) {
-            Level level = place.having(staged.name());
-            level.apply(staged.name(), staged.delta());
-            if (level.isStreamable(staged.name())) streamed.add(staged.name());
-        }
-        for (String name : streamed) {
+        deltas.forEach(staged -> place.having(staged.name()).apply(staged.name(), staged.delta()));
+        deltas.forEach(staged -> stream(place.having(staged.name()), false));
+        if (run.recorder().journal().needsCommit()) run.recorder().commit();
+    }
+
+    private boolean stream(Level level, boolean isEnding) {
+        for (String name : level.takeDue(isEnding)) {
             try {
-                run.recorder()
-                        .note(
-                                place,
-                                new Event.ValueChanged(name, place.having(name).get(name)));
+                run.recorder().note(place, new Event.ValueChanged(name, level.get(name)));
             } catch (Failure tooLarge) {
                 run.recorder()
                         .note(
@@ -258,7 +295,7 @@ record RunFrame(Execution run, Place place) implements Frame {
                                 new Event.Warning("%s was not streamed. %s".formatted(name, tooLarge.getMessage())));
             }
         }
-        if (run.recorder().journal().needsCommit()) run.recorder().commit();
+        return true;
     }
 
     private <T> T interruptibly(Call<T> work) {

@@ -8,6 +8,8 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Source;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Entry;
@@ -17,6 +19,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
@@ -117,7 +120,11 @@ final class StepScope implements Scope {
         } catch (Failure failure) {
             throw new Failure(
                     failure.code(),
-                    "In %s of the node %s, %s".formatted(binding.setting(), place.node(), failure.getMessage()));
+                    "In %s%s, %s"
+                            .formatted(
+                                    binding.setting(),
+                                    place.node() == null ? "" : " of the node " + place.node(),
+                                    failure.getMessage()));
         }
     }
 
@@ -125,7 +132,7 @@ final class StepScope implements Scope {
     public void set(String variable, JsonNode value, ValueType.Spelling spelling) {
         Level level = place.having(variable);
         JsonNode accepted =
-                Named.find(level.locals().variables(), variable).orElseThrow().accept(value, spelling);
+                ((Typed) Named.find(level.locals().declared(), variable).orElseThrow()).accept(value, spelling);
         staged.add(new Entry.Staged(level.path(), variable, new Delta.Assign(accepted)));
     }
 
@@ -137,7 +144,16 @@ final class StepScope implements Scope {
                 place.context().library().schema(),
                 level.contents(name),
                 delta -> staged.add(new Entry.Staged(level.path(), name, delta)),
-                run.savedIds());
+                run.savedIds(),
+                this::unsaved);
+    }
+
+    private Optional<JsonNode> unsaved(String id) {
+        return place.context().locals().all(Locals::dataSources).stream()
+                .flatMap(declared -> source(declared.name()).find(id).stream())
+                .filter(Held::unsaved)
+                .map(Held::object)
+                .findFirst();
     }
 
     @Override

@@ -32,9 +32,10 @@ public final class Journal {
     private static final String APPEND = "insert into journal values (?, ?, ?)";
     private static final String SUMMARISE = """
             with appended as (%s)
-            insert into runs (id, flow_id, user_id, parent, status, termination_reasons, owner, summary) values (?, ?, ?, ?::uuid, ?, ?, ?, ?)
+            insert into runs (id, flow_id, user_id, parent, status, termination_reasons, tools, usage, owner, summary)
+            values (?, ?, ?, ?::uuid, ?, ?, ?::text[], ?::jsonb, ?, ?)
             on conflict (id) do update set status = excluded.status, termination_reasons = excluded.termination_reasons,
-              owner = excluded.owner, summary = excluded.summary""".formatted(APPEND);
+              tools = excluded.tools, usage = excluded.usage, owner = excluded.owner, summary = excluded.summary""".formatted(APPEND);
 
     /** Whose run it is. */
     public record Owners(UUID flow, UUID user, long server) {}
@@ -133,6 +134,8 @@ public final class Journal {
                     run.parent(),
                     run.status().toString(),
                     reasons,
+                    tally.usageByModel().isEmpty() ? null : tally.tools().toArray(String[]::new),
+                    tally.usageByModel().isEmpty() ? null : Json.text(tally.usageByModel()),
                     owners.server(),
                     Json.bytes(run));
             storedStatus = run.status();

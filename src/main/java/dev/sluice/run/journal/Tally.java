@@ -6,21 +6,28 @@ import dev.sluice.flow.Event;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps a run's summary up with its events. */
 final class Tally {
+    /** A model can call tools that don't exist, under any number of names. */
+    private static final int MAX_TOOLS = 200;
+
     private final Run start;
     /** By path, in the order they started. */
     private final Map<String, Run.Agent> agents = new LinkedHashMap<>();
 
+    private final Map<String, Usage> usageByModel = new HashMap<>();
+    private final Set<String> tools = new HashSet<>();
     private Run.Status status = Run.Status.RUNNING;
-    private Usage usage = Usage.NONE;
     private @Nullable Instant endedAt;
     private @Nullable JsonNode result;
     private Failure.@Nullable Info error;
@@ -43,7 +50,7 @@ final class Tally {
                                 done.toolCallCount(),
                                 done.lastMessage()));
             case Event.ModelReplied replied -> {
-                usage = usage.plus(replied.reply().usage());
+                usageByModel.merge(replied.model(), replied.reply().usage(), Usage::plus);
                 // An iteration's frame is directly under its agent's.
                 agents.computeIfPresent(
                         entry.path().substring(0, entry.path().lastIndexOf('/')),
@@ -54,6 +61,8 @@ final class Tally {
                                 agent.toolCallCount() + replied.reply().calls().size(),
                                 null));
             }
+            case Event.ToolStarted call
+            when tools.size() < MAX_TOOLS && call.name().matches("[\\w-]{1,64}") -> tools.add(call.name());
             case Event.RunWaiting _ -> status = Run.Status.WAITING;
             case Event.RunContinued _, Event.RunResumed _ -> status = Run.Status.RUNNING;
             case Event.RunFinished finished -> {
@@ -73,6 +82,14 @@ final class Tally {
         return status;
     }
 
+    Set<String> tools() {
+        return tools;
+    }
+
+    Map<String, Usage> usageByModel() {
+        return usageByModel;
+    }
+
     Run summary() {
         return new Run(
                 start.id(),
@@ -87,7 +104,7 @@ final class Tally {
                 endedAt,
                 result,
                 error,
-                usage,
+                usageByModel.values().stream().reduce(Usage.NONE, Usage::plus),
                 List.copyOf(agents.values()));
     }
 }

@@ -8,17 +8,14 @@ import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
-import dev.sluice.data.classes.Schema;
-import dev.sluice.ui.form.Edited;
 import dev.sluice.ui.form.Form;
+import dev.sluice.ui.form.Scratch;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,17 +23,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Adds or changes a class. Saving applies it like any bundle, so no stored value is lost without a yes. */
-final class ClassDialog implements Edited {
+final class ClassDialog extends Scratch {
     private static final String PLACE = "/classes/0";
 
-    private final Backend backend;
-    private final JsonNode bundle;
     private final Form form = new Form(this, made -> made.sections(ObjectClass.class, PLACE, _ -> true));
-    private List<Problem> problems = List.of();
 
     private ClassDialog(Backend backend, JsonNode definition) {
-        this.backend = backend;
-        bundle = Bundle.of("classes", definition);
+        super(Bundle.of("classes", definition), backend.library().schema(), () -> {});
     }
 
     /** @param table null for a new class */
@@ -76,12 +69,13 @@ final class ClassDialog implements Edited {
                         throw Failure.conflict("There is already a class called %s.".formatted(name));
                     try {
                         backend.publisher()
-                                .apply(backend.caller(), dialog.bundle, new Publisher.Options(true, drop.getValue()));
+                                .apply(
+                                        backend.caller(),
+                                        dialog.document(),
+                                        new Publisher.Options(true, drop.getValue()));
                     } catch (Failure refused) {
-                        drop.setVisible(drop.getValue()
-                                || refused.problems().stream()
-                                        .anyMatch(problem -> problem.message().contains("drop=true")));
-                        dialog.problems = refused.problems();
+                        drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
+                        dialog.show(refused.problems());
                         dialog.form.refresh();
                         throw refused;
                     }
@@ -91,29 +85,7 @@ final class ClassDialog implements Edited {
     }
 
     @Override
-    public JsonNode document() {
-        return bundle;
-    }
-
-    @Override
-    public void put(String place, @Nullable JsonNode value) {
-        Json.put(bundle, place, value);
-        problems =
-                problems.stream().filter(problem -> !problem.isAtOrUnder(place)).toList();
-    }
-
-    @Override
-    public List<Problem> problems() {
-        return problems;
-    }
-
-    @Override
-    public Schema schema() {
-        return backend.library().schema();
-    }
-
-    @Override
     public Optional<ObjectClass> subjectAt(String place) {
-        return Optional.of(new ShapeReader().read(ObjectClass.class, bundle.at(PLACE)));
+        return Optional.of(new ShapeReader().read(ObjectClass.class, document().at(PLACE)));
     }
 }

@@ -1,75 +1,190 @@
 package dev.sluice.ui.data;
 
+import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
 
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.notification.Notification;
+import com.vaadin.flow.component.progressbar.ProgressBar;
+import com.vaadin.flow.component.select.Select;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sheet.Hints;
 import dev.sluice.data.sheet.Import;
-import dev.sluice.ui.form.Edited;
+import dev.sluice.data.sheet.Preview;
+import dev.sluice.data.sheet.Upload;
 import dev.sluice.ui.form.Form;
+import dev.sluice.ui.form.Scratch;
+import dev.sluice.ui.kit.Background;
 import dev.sluice.ui.kit.FilePicker;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Imports a spreadsheet. If the file is refused, it stays chosen, so that a hint can be given and the import tried again. */
-final class ImportDialog implements Edited {
-    private final ObjectNode hints = Json.object();
-    private final Schema schema = new Schema(List.of());
+/** Imports a spreadsheet: it shows how the file would be read, lets its columns be matched, and follows the import. */
+final class ImportDialog {
+    private static final String LEFT_OUT = "Leave it out";
 
-    private ImportDialog() {}
+    private final DirectObjects objects;
+    private final FilePicker picker = new FilePicker(Upload.MAX_MB);
+    private final Scratch hints = new Scratch(Json.object(), new Schema(List.of()), this::preview);
+    private final Div preview = div("stack");
+    private final Div progress = div("stack");
+    private final NativeButton start;
+    private final Modal modal;
+    private @Nullable Background previewing;
 
-    static void open(Supplier<DirectObjects> objects, Runnable imported) {
-        var dialog = new ImportDialog();
-        var picker = new FilePicker(Import.MAX_MB);
-        var form = new Form(
-                dialog,
-                made -> List.of(made.section("If the file is ambiguous", Shapes.settings(Hints.class), "", true)));
+    ImportDialog(DirectObjects objects, Runnable imported) {
+        this.objects = objects;
+        List<Setting> asked =
+                Shapes.settings(Hints.class).stream().filter(Setting::optional).toList();
+        var form = new Form(hints, made -> List.of(made.section("If the file is ambiguous", asked, "", true)));
         form.rebuild();
-        ClassTable table = objects.get().table();
-        String columns =
-                "CSV or xlsx with a header row of these, in any case: %s. If any row is wrong, none is imported."
-                        .formatted(
-                                String.join(", ", Named.names(table.definition().properties())));
-        new Modal("Import into " + table.name(), caption(Texts.shorten(columns, 500)), picker, form)
-                .offering("Import", () -> {
-                    long rows = picker.read((_, content) ->
-                            Import.from(content, objects.get(), Shapes.read(Hints.class, dialog.hints)));
+        picker.onPicked(() -> {
+            hints.document().asObject().remove(List.of("columns", "ignore"));
+            preview();
+        });
+        modal = new Modal(
+                        "Import into " + objects.table().name(),
+                        caption("CSV or xlsx with a header row. If any row is wrong, none is imported."),
+                        picker,
+                        preview,
+                        form,
+                        progress)
+                .wide();
+        start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
+        modal.getFooter().add(button("Cancel", "", modal::close), start);
+    }
+
+    void open() {
+        modal.open();
+    }
+
+    /** Gives the work that reads the file under the hints as they are now. */
+    private <T> Supplier<T> reading(IOBiFunction<Upload, Hints, T> work) {
+        JsonNode given = hints.document().deepCopy();
+        return () -> picker.read((_, content) -> {
+            try (var file = new Upload(content)) {
+                return work.apply(file, Shapes.read(Hints.class, given));
+            }
+        });
+    }
+
+    private void preview() {
+        if (previewing != null) previewing.stop();
+        if (!picker.hasFile()) return;
+        Supplier<Preview> read = reading((file, given) -> Import.preview(file, objects, given));
+        if (preview.getComponentCount() == 0) preview.add(Kit.notice("", "loader-circle", "Reading the file…"));
+        previewing = Background.start(preview, background -> {
+            try {
+                Preview found = read.get();
+                background.show(() -> show(found));
+            } catch (Failure refused) {
+                background.show(() ->
+                        show(new Preview(0, List.of(), 0, List.of(), List.of(new Problem("", refused.getMessage())))));
+            }
+        });
+    }
+
+    private void show(Preview found) {
+        modal.attempt(preview::removeAll);
+        Div columns = div("list columns");
+        found.columns()
+                .forEach(column -> columns.add(div(
+                        "entry",
+                        Kit.words(column.name(), column.sample()),
+                        new Icon("arrow-right"),
+                        matching(column))));
+        preview.add(columns);
+        found.problems().stream()
+                .limit(3)
+                .forEach(problem -> preview.add(Kit.notice("danger", "circle-exclamation-point", problem.message())));
+        if (!found.problems().isEmpty()) return;
+        List<String> names = found.columns().stream()
+                .filter(column -> !column.ignored())
+                .flatMap(column -> Stream.ofNullable(column.property()))
+                .toList();
+        preview.add(Kit.table(
+                Texts.count(found.rows(), "row") + " to import"
+                        + (found.rows() > found.first().size() ? ". These are the first:" : ""),
+                names,
+                found.first().stream()
+                        .map(row -> names.stream()
+                                .map(name -> Texts.shorten(Json.spliced(row.path(name)), 40))
+                                .toList())
+                        .toList()));
+    }
+
+    private Select<String> matching(Preview.Column column) {
+        List<String> options = Stream.concat(
+                        Named.names(objects.table().definition().properties()).stream(), Stream.of(LEFT_OUT))
+                .toList();
+        Select<String> select = Kit.select(
+                "Property for " + column.name(), options, column.ignored() ? LEFT_OUT : column.property(), chosen -> {
+                    ObjectNode document = hints.document().asObject();
+                    document.withArrayProperty("ignore").removeIf(Json.of(column.name())::equals);
+                    if (chosen.equals(LEFT_OUT))
+                        document.withArrayProperty("ignore").add(column.name());
+                    hints.put(
+                            Json.pointer("/columns", column.name()), chosen.equals(LEFT_OUT) ? null : Json.of(chosen));
+                });
+        select.setPlaceholder("Choose…");
+        return select;
+    }
+
+    private void start(Runnable imported) {
+        if (!picker.hasFile()) throw Failure.validation("Choose a file first, and let it finish uploading.");
+        var bar = new ProgressBar();
+        Span words = caption("Reading the file…");
+        bar.setIndeterminate(true);
+        bar.getElement().setAttribute("aria-label", "Import");
+        progress.add(bar, words);
+        start.setEnabled(false);
+        var running = new CompletableFuture<Background>();
+        Supplier<Long> work = reading((file, given) -> Import.from(file, objects, given, (rows, of) -> {
+            if (!running.join().isWanted()) throw Failure.conflict("The import was cancelled.");
+            running.join().show(() -> {
+                bar.setIndeterminate(false);
+                bar.setValue((double) rows / of);
+                words.setText("%,d of %s. Cancel imports none.".formatted(rows, Texts.count(of, "row")));
+            });
+        }));
+        running.complete(Background.start(progress, background -> {
+            try {
+                long rows = work.get();
+                background.show(() -> {
                     Notification.show(
                             "Imported " + Texts.count(rows, "row"), 4_000, Notification.Position.BOTTOM_CENTER);
+                    modal.close();
                     imported.run();
-                })
-                .open();
-    }
-
-    @Override
-    public JsonNode document() {
-        return hints;
-    }
-
-    @Override
-    public void put(String place, @Nullable JsonNode value) {
-        Json.put(hints, place, value);
-    }
-
-    @Override
-    public List<Problem> problems() {
-        return List.of();
-    }
-
-    @Override
-    public Schema schema() {
-        return schema;
+                });
+            } catch (Failure refused) {
+                background.show(() -> modal.refuse(refused));
+            } finally {
+                background.show(() -> {
+                    progress.removeAll();
+                    start.setEnabled(true);
+                });
+            }
+        }));
     }
 }

@@ -11,6 +11,7 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.setting.Sent;
+import dev.sluice.ui.form.ValueField;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
@@ -21,14 +22,14 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Words for the objects that references point to: the first text of each, if the caller may read it. */
-final class Labels {
+public final class Labels {
     private static final int OFFERED = 50;
 
     private final Backend backend;
     private final Cache<String, String> byId =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
-    Labels(Backend backend) {
+    public Labels(Backend backend) {
         this.backend = backend;
     }
 
@@ -44,8 +45,12 @@ final class Labels {
         }
     }
 
+    public ValueField.References references() {
+        return new ValueField.References(this::search, this::of);
+    }
+
     /** The ids of the objects whose label has this text in it. */
-    List<String> search(Typed reference, String text) {
+    private List<String> search(Typed reference, String text) {
         return find(
                 reference,
                 label -> label.equals("id") || text.isEmpty()
@@ -77,7 +82,7 @@ final class Labels {
                 .add(Json.object().put("property", property).put("op", op).set("value", value));
     }
 
-    String of(String id) {
+    private String of(String id) {
         return requireNonNullElse(byId.getIfPresent(id), id);
     }
 

@@ -32,8 +32,8 @@ final class ObjectDialog {
                 Stream.concat(fileName, table.definition().properties().stream())
                         .toList(),
                 object,
-                property -> ((Property) property).required(),
-                new ValueFields.References(labels::search, labels::of));
+                Property::required,
+                labels.references());
         var modal = new Modal(id.isEmpty() ? "New " + table.name() : table.name(), fields);
         var picker = new FilePicker(FileContent.MAX_MB);
         if (id.isEmpty() && table.isFile()) modal.body().addComponentAsFirst(picker);

@@ -5,22 +5,21 @@ import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.grid.ColumnTextAlign;
 import com.vaadin.flow.component.grid.Grid;
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.provider.SortDirection;
-import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Export;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Time;
 import dev.sluice.value.Json;
@@ -41,6 +40,7 @@ final class ObjectsPage extends Div {
     private final Span count = caption("");
     private final Labels labels;
     private final FilterPanel filter;
+    private final CellEditing editing;
     private String fullText = "";
 
     /** @param classChanged is given the class's name, once it has been changed or deleted */
@@ -48,12 +48,13 @@ final class ObjectsPage extends Div {
         this.backend = backend;
         this.table = table;
         labels = new Labels(backend);
+        editing = new CellEditing(grid, this::objects, labels);
         filter = new FilterPanel(table, backend.library().schema(), this::refresh);
-        Div bar = div("bar", new H1(table.name()), count, div("grow"));
+        Div bar = div("bar", new H2(table.name()), count, div("grow"));
         if (!table.searchable().isEmpty()) bar.add(search());
         bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
         if (!backend.caller().onlyViews() && !table.isFile())
-            bar.add(button("Import", "upload", () -> ImportDialog.open(this::objects, this::refresh)));
+            bar.add(button("Import", "upload", () -> new ImportDialog(objects(), this::refresh).open()));
         if (table.isEditedBy(backend.caller()))
             bar.add(button("Edit class", "pencil", () -> ClassDialog.open(backend, table, classChanged)));
         if (!backend.caller().onlyViews())
@@ -72,24 +73,26 @@ final class ObjectsPage extends Div {
                 .setWidth("130px")
                 .setFlexGrow(0);
         grid.addComponentColumn(object -> iconButton("Open", "pencil", () -> edit(object)))
+                .setHeader(span("unseen", "Open"))
                 .setWidth("52px")
                 .setFlexGrow(0)
                 .setFrozenToEnd(true);
-        grid.addItemDoubleClickListener(click -> edit(click.getItem()));
+
         grid.setItems(query -> {
-            ArrayNode sort = Json.array();
-            query.getSortOrders()
-                    .forEach(order -> sort.addObject()
-                            .put("property", order.getSorted())
-                            .put("descending", order.getDirection() == SortDirection.DESCENDING));
-            List<JsonNode> found = objects()
-                    .range(
-                            new DirectObjects.Wanted(filter.conditions(), sort, fullText),
-                            query.getOffset(),
-                            query.getLimit());
-            labels.load(table, found);
-            return found.stream();
-        });
+                    ArrayNode sort = Json.array();
+                    query.getSortOrders()
+                            .forEach(order -> sort.addObject()
+                                    .put("property", order.getSorted())
+                                    .put("descending", order.getDirection() == SortDirection.DESCENDING));
+                    List<JsonNode> found = objects()
+                            .range(
+                                    new DirectObjects.Wanted(filter.conditions(), sort, fullText),
+                                    query.getOffset(),
+                                    query.getLimit());
+                    labels.load(table, found);
+                    return found.stream();
+                })
+                .setIdentifierProvider(object -> object.path("id").stringValue());
         setClassName("screen");
         add(bar, filter, grid);
         showCount();
@@ -101,20 +104,16 @@ final class ObjectsPage extends Div {
                 .setHeader(property.name())
                 .setAutoWidth(true)
                 .setResizable(true);
+        if (table.isWritable(property.name()) && !backend.caller().onlyViews()) editing.allow(column, property);
         if (property.valueType().hasOrder()) column.setSortProperty(property.name());
         if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
     }
 
     private TextField search() {
-        var search = new TextField(change -> {
-            fullText = change.getValue().strip();
+        return Kit.search("Search", "Search " + String.join(", ", Named.names(table.searchable())), "", text -> {
+            fullText = text;
             refresh();
         });
-        search.setAriaLabel("Search");
-        search.setPlaceholder("Search " + String.join(", ", Named.names(table.searchable())));
-        search.setPrefixComponent(new Icon("search"));
-        search.setValueChangeMode(ValueChangeMode.LAZY);
-        return search;
     }
 
     private Component exportLink() {

@@ -3,46 +3,43 @@ package dev.sluice.ui.designer;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Tag;
 import dev.sluice.ui.kit.Assets;
+import dev.sluice.value.Json;
 import java.util.Map;
-import tools.jackson.databind.JsonNode;
+import java.util.function.Consumer;
 
-/** The Java end of the canvas: it sends scenes, and turns gestures into edits. */
+/** The Java end of the canvas: it sends scenes, and hears gestures. frontend/src/canvas/element.tsx is the other end. */
 @Tag("sluice-canvas")
 final class Canvas extends Component {
-    private final Editor editor;
+    /** @param count how many gestures the browser has made, this one included */
+    record Gesture(String kind, String place, String item, int count) {}
 
-    Canvas(Editor editor) {
-        this.editor = editor;
+    private record Selection(String place, int count) {}
+
+    private int heard;
+
+    Canvas(Consumer<Gesture> listener) {
         addAttachListener(attach -> Assets.loadDesigner(attach.getUI()));
         getElement()
-                .addEventListener("gesture", event -> act(event.getEventData().path("event.detail")))
+                .addEventListener("gesture", event -> {
+                    Gesture gesture =
+                            Json.MAPPER.treeToValue(event.getEventData().path("event.detail"), Gesture.class);
+                    heard = gesture.count();
+                    listener.accept(gesture);
+                })
                 .addEventDetail();
     }
 
-    void draw() {
-        editor.action()
-                .ifPresent(action ->
-                        getElement().setPropertyBean("scene", Scene.of(editor.checked(), action, editor.isEditable())));
-        getElement().setProperty("selected", editor.selected());
+    void draw(Scene scene) {
+        getElement().setPropertyBean("scene", scene);
+    }
+
+    /** The browser selects at once, and passes over an answer to any gesture but its latest. */
+    void select(String place) {
+        getElement().setPropertyBean("selection", new Selection(place, heard));
     }
 
     /** @param statuses by node id */
     void mark(Map<String, String> statuses) {
         getElement().setPropertyMap("statuses", statuses);
-    }
-
-    private void act(JsonNode gesture) {
-        String place = gesture.path("place").stringValue();
-        var edits = new Edits(editor);
-        switch (gesture.path("kind").stringValue()) {
-            case "drop" -> edits.drop(gesture.path("item").stringValue(), place);
-            case "insert" -> Picker.node(type -> edits.insert(type, place));
-            case "addTool" -> Picker.tool(editor.checkAt(place).orElseThrow(), tool -> edits.addTool(place, tool));
-            case "remove" -> {
-                // The first and last cards stand for the action itself.
-                if (!place.equals(editor.actionPlace()) && !place.endsWith("/returns")) edits.remove(place);
-            }
-            default -> editor.select(place);
-        }
     }
 }

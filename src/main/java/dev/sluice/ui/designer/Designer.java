@@ -1,254 +1,172 @@
 package dev.sluice.ui.designer;
 
 import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.primary;
 import static dev.sluice.ui.kit.Kit.span;
 
-import com.vaadin.flow.component.UI;
-import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
-import com.vaadin.flow.dom.DomListenerRegistration;
-import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.flow.Action;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.runs.RunsView;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Names;
-import dev.sluice.value.Problem;
-import dev.sluice.value.Texts;
-import java.util.ArrayList;
+import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.value.shape.Kinds;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
 /** The designer's parts, kept in step with the editor. */
 final class Designer extends Div {
-    private final Backend backend;
+    private record Tab(String place, String name, String icon, boolean hasProblem) {}
+
     private final Editor editor;
-    private final Canvas canvas;
+    private final Canvas canvas = new Canvas(this::act);
     private final Palette palette;
     private final Inspector inspector;
     private final Trial trial;
-    private final Div tabs = div("tabs");
-    private final Div state = div("row");
+    private final DraftState state;
+    private final Redrawn tabs = new Redrawn("tabs");
     private final Div workspace;
     private final Div noActions;
     private String shownAction = "";
 
     Designer(Backend backend, Editor editor) {
-        this.backend = backend;
         this.editor = editor;
-        canvas = new Canvas(editor);
         palette = new Palette(editor);
-        inspector = new Inspector(editor, () -> {
-            canvas.draw();
-            rememberSelection();
-        });
+        inspector = new Inspector(editor, this::showSelection);
         trial = new Trial(backend, editor, canvas);
+        state = new DraftState(backend, editor, place -> {
+            editor.select(place);
+            inspector.focusOn(place);
+        });
         workspace = div("workspace", palette, div("middle", canvas, trial), inspector);
         noActions = Kit.empty(
                 "square-play",
                 "This flow has no actions",
-                "An action is what runs: a tree of nodes with its params and result.",
-                primary("Add an action", "plus", this::askActionName));
+                "An action is what runs: a tree of nodes with its params and result.");
+        if (editor.isEditable()) noActions.add(primary("Add an action", "plus", this::askActionName));
         setClassName("screen designer");
-        add(bar(), workspace, noActions);
+        add(bar(backend), workspace, noActions);
         editor.onChange(changed -> {
             show(changed);
-            rememberSelection();
+            Kit.rememberInUrl("flows/" + editor.stored().name(), Map.of("at", editor.selected()));
         });
         show(Editor.Changed.STRUCTURE);
-        onKey("event.key.toLowerCase() === 'z' && (event.ctrlKey || event.metaKey) && !event.shiftKey", editor::undo);
-        onKey("event.key.toLowerCase() === 'z' && (event.ctrlKey || event.metaKey) && event.shiftKey", editor::redo);
-        if (editor.isEditable())
-            onKey(
-                    "event.key === '/'",
-                    () -> Picker.node(type -> new Edits(editor).insert(type, new Edits(editor).nextSlot())));
     }
 
-    /** Anywhere on the page but in a field or a dialog, which have their own use for keys. */
-    private void onKey(String filter, Runnable action) {
-        DomListenerRegistration listener = UI.getCurrent()
-                .getElement()
-                .addEventListener("keydown", _ -> action.run())
-                .setFilter(filter + " && !event.target.closest('input, textarea, sluice-binding, vaadin-dialog')")
-                .preventDefault();
-        addDetachListener(_ -> listener.remove());
-    }
-
-    private Div bar() {
-        NativeButton more = iconButton("More", "chevron-down", () -> {});
-        ContextMenu menu = Kit.menu(more);
-        String name = editor.stored().name();
-        menu.addItem("Flow settings", _ -> editor.select(Inspector.FLOW));
-        menu.addItem("Versions", _ -> Versions.show(backend, editor));
-        menu.addItem("Runs", _ -> UI.getCurrent().navigate(RunsView.class, QueryParameters.of("flow", name)));
+    private Div bar(Backend backend) {
+        NativeButton drawer = iconButton(
+                "Show or hide the palette",
+                "panel-left",
+                () -> palette.setClassName("drawn", !palette.hasClassName("drawn")));
+        drawer.addClassName("drawer");
         Div bar = div(
                 "bar",
+                drawer,
                 div(
                         "row crumbs",
                         new RouterLink("Flows", FlowsView.class),
                         new Span("/"),
-                        new H1(span("clip", name)),
-                        more),
+                        new H1(span("clip", editor.stored().name())),
+                        new FlowMenu(backend, editor).opener()),
                 tabs);
-        if (!editor.isEditable()) {
-            bar.add(div("grow"), state);
-            return bar;
+        if (editor.isEditable()) bar.add(iconButton("Add an action", "plus", this::askActionName));
+        bar.add(div("grow"), state);
+        if (editor.isEditable()) {
+            bar.add(
+                    button(
+                            "Run",
+                            "play",
+                            () -> state.ifSound(() -> editor.action().ifPresent(trial::ask))),
+                    primary("Publish", "upload", () -> state.ifSound(() -> Publishing.ask(backend, editor))));
         }
-        menu.addItem(
-                "Delete the flow",
-                _ -> Modal.confirm(
-                        "Delete %s?".formatted(name),
-                        "Its draft, its versions and its endpoints go for good. Its runs and its data stay.",
-                        "Delete",
-                        () -> {
-                            backend.publisher().deleteFlow(backend.caller(), editor.stored());
-                            UI.getCurrent().navigate(FlowsView.class);
-                        }));
-        bar.add(
-                iconButton("Add an action", "plus", this::askActionName),
-                div("grow"),
-                state,
-                button("Run", "play", () -> ifSound(() -> editor.action().ifPresent(trial::ask))),
-                primary("Publish", "upload", () -> ifSound(this::publish)));
         return bar;
     }
 
+    private void act(Canvas.Gesture gesture) {
+        var edits = new Edits(editor);
+        String place = gesture.place();
+        try {
+            switch (gesture.kind()) {
+                case "drop" -> edits.drop(gesture.item(), place);
+                case "pick" -> edits.pick(place);
+                case "addTool" -> Picker.tool(editor.checkAt(place).orElseThrow(), tool -> edits.addTool(place, tool));
+                case "select" -> editor.select(place);
+                case "inspect" -> inspector.focusOn(editor.selected());
+                case "keys" -> Command.showAll();
+                default ->
+                    new Commands(editor).run(Command.valueOf(gesture.kind().toUpperCase(Locale.ROOT)), gesture.item());
+            }
+        } finally {
+            canvas.select(editor.selected());
+        }
+    }
+
     private void show(Editor.Changed changed) {
+        boolean otherAction = !editor.actionPlace().equals(shownAction);
+        shownAction = editor.actionPlace();
+        if (otherAction) trial.dismiss();
         workspace.setVisible(editor.action().isPresent());
         noActions.setVisible(editor.action().isEmpty());
-        if (!editor.actionPlace().equals(shownAction)) trial.dismiss();
-        shownAction = editor.actionPlace();
-        canvas.draw();
+        if (otherAction || changed != Editor.Changed.SELECTION) {
+            editor.action()
+                    .ifPresent(
+                            action -> canvas.draw(Scene.of(editor.checked(), action, editor.isEditable(), Map.of())));
+            state.refresh();
+            showTabs();
+        }
+        if (changed == Editor.Changed.VALUE) inspector.refresh();
+        else inspector.rebuild();
+        showSelection();
+    }
+
+    private void showSelection() {
+        canvas.select(editor.selected());
         palette.showLocals();
-        if (changed == Editor.Changed.STRUCTURE) inspector.rebuild();
-        else inspector.refresh();
-        tabs.removeAll();
-        for (Action action : editor.checked().flow().actions()) {
-            String place = editor.checked().placeOf(action);
-            tabs.add(Kit.current(
-                    Kit.pressable(
-                            "tab",
-                            () -> editor.select(place),
-                            new Icon(action.isPrivate() ? "lock" : "square-play"),
-                            new Span(action.name())),
-                    place.equals(shownAction)));
-        }
-        showState();
     }
 
-    private void rememberSelection() {
-        Kit.rememberInUrl("flows/" + editor.stored().name(), Map.of("at", editor.selected()));
-    }
-
-    private void showState() {
-        state.removeAll();
-        Integer version = editor.stored().version();
-        String live = version == null ? "not published" : "v%d is live".formatted(version);
-        if (editor.isEditable()) {
-            NativeButton undo = iconButton("Undo", "undo-2", editor::undo);
-            NativeButton redo = iconButton("Redo", "redo-2", editor::redo);
-            undo.setEnabled(editor.canUndo());
-            redo.setEnabled(editor.canRedo());
-            state.add(undo, redo);
-        }
-        state.add(
-                editor.stored().hasUnpublishedChanges(backend.library())
-                        ? chip("", "", "Draft · " + live)
-                        : chip("success", "circle-check", live));
-        editor.notSaved()
-                .ifPresentOrElse(
-                        failure -> {
-                            Span why = chip("danger", "circle-alert", "Not saved");
-                            why.setTitle(failure.getMessage());
-                            state.add(
-                                    why,
-                                    failure.code().equals(Failure.CONFLICT)
-                                            ? button("Changed elsewhere: load it", "", editor::reload)
-                                            : button("Retry", "", editor::retry));
-                        },
-                        () -> state.add(
-                                editor.isEditable()
-                                        ? div("row caption", new Icon("check"), new Span("Saved"))
-                                        : chip("", "eye", "View only")));
-        int count = editor.problems().size() + editor.warnings().size();
-        if (count == 0) return;
-        boolean blocks = !editor.problems().isEmpty();
-        state.add(Kit.pressable(
-                blocks ? "chip danger" : "chip warning",
-                () -> listProblems("Problems"),
-                new Icon(blocks ? "circle-alert" : "triangle-alert"),
-                new Span(Texts.count(count, blocks ? "problem" : "warning"))));
-    }
-
-    private void ifSound(Runnable next) {
-        editor.requireSaved();
-        if (editor.problems().isEmpty()) next.run();
-        else listProblems("Mend these first");
-    }
-
-    private void listProblems(String title) {
-        Div list = div("list");
-        Modal modal = new Modal(title, list).closable();
-        BiConsumer<Problem, Icon> add = (problem, icon) -> list.add(Kit.pressable(
-                "entry",
-                () -> {
-                    modal.close();
-                    editor.select(problem.path());
-                    inspector.focusOn(problem.path());
-                },
-                icon,
-                div("words", new Span(problem.message()), caption(whereIs(problem.path())))));
-        editor.problems().forEach(problem -> add.accept(problem, new Icon("circle-alert", "danger")));
-        editor.warnings().forEach(warning -> add.accept(warning, new Icon("triangle-alert", "warning")));
-        modal.open();
-    }
-
-    /** The names and ids on the way to a place, and then the setting. */
-    private String whereIs(String place) {
-        List<String> way = new ArrayList<>();
-        for (String at = place; !at.isEmpty(); at = at.substring(0, at.lastIndexOf('/'))) {
-            JsonNode part = editor.document().at(at);
-            Stream.of("label", "id", "name")
-                    .map(part::path)
-                    .filter(JsonNode::isString)
-                    .findFirst()
-                    .ifPresent(name -> way.addFirst(name.stringValue()));
-        }
-        way.add(Texts.label(place.replaceAll("(/\\d+)+$", "").replaceAll(".*/", "")));
-        return String.join(" › ", way);
-    }
-
-    private void publish() {
-        List<Problem> warnings = backend.publisher()
-                .publishDraft(backend.caller(), editor.stored())
-                .warnings();
-        editor.reload();
-        Endpoints.show(backend, editor.stored().name(), warnings);
+    private void showTabs() {
+        List<Tab> all = editor.checked().flow().actions().stream()
+                .map(action -> {
+                    String place = editor.checked().placeOf(action);
+                    String icon = action.isPrivate()
+                            ? "lock"
+                            : action.triggers().isEmpty()
+                                    ? "square-play"
+                                    : Kinds.kind(action.triggers().getFirst().getClass())
+                                            .icon();
+                    return new Tab(
+                            place,
+                            action.name(),
+                            icon,
+                            editor.problems().stream().anyMatch(problem -> problem.isAtOrUnder(place)));
+                })
+                .toList();
+        tabs.show(
+                List.of(all, shownAction),
+                () -> all.forEach(tab -> tabs.add(Kit.current(
+                        Kit.pressable(
+                                "tab",
+                                () -> editor.select(tab.place()),
+                                tab.hasProblem() && !tab.place().equals(shownAction)
+                                        ? new Icon("circle-exclamation-point", "danger")
+                                        : new Icon(tab.icon()),
+                                new Span(tab.name())),
+                        tab.place().equals(shownAction)))));
     }
 
     private void askActionName() {
         TextField name = Kit.textField("Name", "", "An agent can use another action as a tool.");
         new Modal("Add an action", name)
                 .offering(
-                        "Add",
-                        () -> new Edits(editor)
-                                .addAction(Names.require(name.getValue().strip())))
+                        "Add", () -> new Edits(editor).addAction(name.getValue().strip()))
                 .open();
     }
 }

@@ -53,7 +53,7 @@ public class DesignerView extends Div implements BeforeEnterObserver, HasDynamic
                         .<Object>map(node -> node)
                         .orElse(action))
                 .map(editor.checked()::placeOf)
-                .orElse(Kit.inUrl(event, "at")));
+                .orElse(Kit.inUrl(event, "at").isEmpty() ? editor.actionPlace() : Kit.inUrl(event, "at")));
         removeAll();
         add(new Designer(backend, editor));
     }

@@ -7,9 +7,12 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.edit.Renaming;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.store.Database;
 import dev.sluice.ui.form.Edited;
+import dev.sluice.ui.form.Sample;
+import dev.sluice.ui.form.Typing;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -21,8 +24,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +41,7 @@ final class Editor implements Edited {
 
     /** How much of the screen has to be drawn again. */
     enum Changed {
+        SELECTION,
         VALUE,
         STRUCTURE
     }
@@ -46,6 +52,8 @@ final class Editor implements Edited {
     private final Deque<Moment> past = new ArrayDeque<>();
     private final Deque<Moment> future = new ArrayDeque<>();
     private Consumer<Changed> listener = _ -> {};
+    private BiConsumer<String, String> settled = (_, _) -> {};
+    private final LastRun lastRun;
     private StoredFlow stored;
     private CheckedFlow checked;
     private String selected = "";
@@ -59,6 +67,16 @@ final class Editor implements Edited {
         Drafts.Draft draft = backend.drafts().open(backend.caller(), flow);
         stored = draft.stored();
         checked = draft.checked();
+        lastRun = new LastRun(backend, stored.id());
+    }
+
+    /** Hears the place and the text of what was typed, once that needs keeping no longer. */
+    void onTyped(BiConsumer<String, String> listener) {
+        settled = listener;
+    }
+
+    LastRun lastRun() {
+        return lastRun;
     }
 
     void onChange(Consumer<Changed> changed) {
@@ -98,7 +116,7 @@ final class Editor implements Edited {
 
     void select(String place) {
         selectQuietly(place);
-        listener.accept(Changed.STRUCTURE);
+        listener.accept(Changed.SELECTION);
     }
 
     void selectQuietly(String place) {
@@ -113,7 +131,24 @@ final class Editor implements Edited {
         String place = change.apply(document);
         lastPlace = "";
         commit(document);
-        select(place);
+        selectQuietly(place);
+        listener.accept(Changed.STRUCTURE);
+    }
+
+    @Override
+    public void type(String place, Typing typing, String text) {
+        try {
+            if (typing == Typing.NAME
+                    && Renaming.nameAt(checked, place).filter(Names::isName).isPresent()) {
+                lastPlace = "";
+                commit(Renaming.of(checked, place, text.strip()));
+                listener.accept(Changed.VALUE);
+            } else {
+                put(place, typing.read(text));
+            }
+        } finally {
+            if (notSaved == null) settled.accept(place, text);
+        }
     }
 
     @Override
@@ -121,7 +156,7 @@ final class Editor implements Edited {
         JsonNode document = document().deepCopy();
         Json.put(document, place, value);
         // An optional group of settings goes with the last of them.
-        String group = place.substring(0, place.lastIndexOf('/'));
+        String group = Json.parent(place);
         if (value == null && document.at(group).equals(Json.object()) && !group.matches(".*/\\d+"))
             Json.put(document, group, null);
         // A selection was made for the class that it was, and could reveal a namesake in another.
@@ -146,7 +181,7 @@ final class Editor implements Edited {
                 checked.at(place).orElseThrow().context().names());
         ObjectNode variable =
                 Json.object().put("name", name).put("type", gives.value().toString());
-        Edits.append(document, actionPlace() + "/variables", gives.list() ? variable.put("list", true) : variable);
+        Json.append(document, actionPlace() + "/variables", gives.list() ? variable.put("list", true) : variable);
         Json.put(document, place, Json.of(name));
         commit(document);
         listener.accept(Changed.VALUE);
@@ -221,7 +256,8 @@ final class Editor implements Edited {
         to.push(new Moment(document(), selected));
         lastPlace = "";
         save(moment.document());
-        select(moment.selected());
+        selectQuietly(moment.selected());
+        listener.accept(Changed.STRUCTURE);
     }
 
     @Override
@@ -237,6 +273,16 @@ final class Editor implements Edited {
     @Override
     public List<Problem> warnings() {
         return checked.warnings();
+    }
+
+    @Override
+    public List<String> secrets() {
+        return backend.secrets().usableBy(backend.caller());
+    }
+
+    @Override
+    public Supplier<Optional<Sample>> sampleAt(String place) {
+        return lastRun.at(checked, place);
     }
 
     @Override

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.Block;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.edit.Clip;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.ui.form.Blanks;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
@@ -19,34 +22,27 @@ import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The changes to a flow's structure. A slot is the place that a node put there would have. */
+/** The changes to a flow's structure. */
 record Edits(Editor editor) {
-    /** Adds to a list that may have been left out, and gives the new item's place. */
-    static String append(JsonNode document, String list, JsonNode item) {
-        return insertAt(document, list + "/" + document.at(list).size(), item);
-    }
 
-    private static String insertAt(JsonNode document, String slot, JsonNode item) {
-        JsonPointer place = JsonPointer.compile(slot);
-        if (!document.at(place.head()).isArray())
-            Json.put(document, place.head().toString(), Json.array());
-        document.at(place.head()).asArray().insert(place.last().getMatchingIndex(), item);
-        return slot;
-    }
-
-    /** After the selected node, or else at the end. */
     String nextSlot() {
-        if (editor.partAt(editor.selected(), Node.class).isEmpty()) {
-            return editor.actionPlace() + "/nodes/"
-                    + editor.document().at(editor.actionPlace() + "/nodes").size();
-        }
-        JsonPointer selected = JsonPointer.compile(editor.selected());
-        return selected.head() + "/" + (selected.last().getMatchingIndex() + 1);
+        return new Slots(editor.checked()).following(editor.selected(), editor.actionPlace());
+    }
+
+    /** Asks which node to insert. */
+    void pick(String slot) {
+        Picker.node(new Slots(editor.checked()).context(slot).inLoop(), type -> insert(type, slot));
+    }
+
+    void paste(Clip clip) {
+        String slot = nextSlot();
+        editor.edit(document -> {
+            clip.paste(editor.checked(), document, slot);
+            return slot;
+        });
     }
 
     /** @param item as frontend/src/canvas/drag.ts spells it */
@@ -75,7 +71,10 @@ record Edits(Editor editor) {
                 Shapes.all(Node.class, action).map(Node::id).toList());
         ObjectNode node = Json.object().put("id", id).setAll(Blanks.of(type, editor.checkAt(editor.actionPlace())));
         answerWith(type, node, action);
-        editor.edit(document -> insertAt(document, slot, node));
+        editor.edit(document -> {
+            Json.insert(document, slot, node);
+            return slot;
+        });
     }
 
     /** If the action returns a variable that nothing sets yet, the new node's first output is most likely meant for it. */
@@ -96,39 +95,42 @@ record Edits(Editor editor) {
     }
 
     void move(String from, String slot) {
-        if (slot.startsWith(from + "/") || slot.equals(from)) return;
+        Node node = editor.partAt(from, Node.class).orElseThrow();
+        if (slot.equals(from) || slot.equals(Slots.after(from)) || !new Slots(editor.checked()).takes(slot, node))
+            return;
         editor.edit(document -> {
-            // Put in first and taken out after, by identity, since either step shifts the other's place.
-            JsonNode original = document.at(from);
-            ArrayNode list = document.at(JsonPointer.compile(from).head()).asArray();
-            insertAt(document, slot, original.deepCopy());
-            removeSame(list, original);
-            return "";
+            JsonNode moved = document.at(from);
+            String place = Slots.without(from, slot);
+            Json.put(document, from, null);
+            Json.insert(document, place, moved);
+            return place;
         });
     }
 
-    @SuppressWarnings("ReferenceEquality") // its copy is equal to it
-    private static void removeSame(ArrayNode list, JsonNode item) {
-        list.removeIf(other -> other == item);
-    }
-
     void addTool(String node, JsonNode tool) {
-        editor.edit(document -> append(document, node + "/tools", tool));
+        editor.edit(document -> Json.append(document, node + "/tools", tool));
     }
 
     /** @param list a key of the action, such as params */
     void declare(String list, JsonNode declared) {
-        editor.edit(document -> append(document, editor.actionPlace() + "/" + list, declared));
+        editor.edit(document -> Json.append(document, editor.actionPlace() + "/" + list, declared));
     }
 
     void addAction(String name) {
-        editor.edit(document -> append(document, "/actions", Json.object().put("name", name)));
+        if (!Names.unused(
+                        Names.require(name), Named.names(editor.checked().flow().actions()))
+                .equals(name)) throw Failure.validation("Another action is already called %s.".formatted(name));
+        editor.edit(document -> Json.append(document, "/actions", Json.object().put("name", name)));
     }
 
+    /** What takes its place is selected next; else what is before it; else what it was in. */
     void remove(String place) {
         editor.edit(document -> {
             Json.put(document, place, null);
-            return place.matches(".*/tools/\\d+") ? place.replaceFirst("/tools/\\d+$", "") : "";
+            String list = Json.parent(place);
+            int left = document.at(list).size();
+            if (left > 0) return Json.pointer(list, Math.min(Slots.index(place), left - 1));
+            return editor.partAt(list, Block.class).isPresent() ? list : Json.parent(list);
         });
     }
 }

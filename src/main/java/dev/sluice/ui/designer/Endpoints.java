@@ -4,7 +4,6 @@ import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.Component;
@@ -17,8 +16,8 @@ import dev.sluice.flow.trigger.HttpTrigger;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Problem;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,8 +32,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class Endpoints {
     private Endpoints() {}
 
-    static void show(Backend backend, String flow, List<Problem> warnings) {
-        Library.Version live = requireNonNull(backend.library().flows().get(flow));
+    static void show(Backend backend, String flow) {
+        Library.Version live = backend.library().flows().get(flow);
+        if (live == null) throw Failure.validation("%s has no endpoints until it is published.".formatted(flow));
         Modal modal = new Modal("Version %d of %s is live".formatted(live.number(), flow))
                 .wide()
                 .closable();
@@ -60,7 +60,7 @@ final class Endpoints {
                                 "key-round",
                                 "Your new key is in the line above, and won't be shown again. You can revoke it under Settings."));
             }));
-            warnings.forEach(warning -> modal.body().add(Kit.notice("warning", "triangle-alert", warning.message())));
+
             modal.body().add(lines, keyStep);
             modal.open();
         });
@@ -102,7 +102,7 @@ final class Endpoints {
     }
 
     private static JsonNode sample(Param param) {
-        if (param.defaultValue() != null) return param.defaultValue();
+        if (!param.initialValue().isNull()) return param.initialValue();
         JsonNode one = switch (param.type()) {
             case STRING -> Json.of("Hello");
             case INTEGER, DECIMAL -> Json.of(1);

@@ -1,7 +1,6 @@
 package dev.sluice.ui.designer;
 
 import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.primary;
@@ -10,8 +9,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
-import com.vaadin.flow.component.html.H2;
-import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
@@ -21,7 +19,6 @@ import com.vaadin.flow.router.RouteAlias;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
-import dev.sluice.catalog.Examples;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.model.Model;
 import dev.sluice.ui.kit.Backend;
@@ -33,6 +30,9 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 @Route("flows")
@@ -51,9 +51,34 @@ public class FlowsView extends Div implements BeforeEnterObserver {
     public void beforeEnter(BeforeEnterEvent event) {
         User caller = backend.caller();
         List<StoredFlow> flows = backend.drafts().list(caller);
+        Div list = div("list");
+        Consumer<String> find = text -> {
+            list.removeAll();
+            flows.stream().filter(flow -> mentions(flow, text)).forEach(flow -> list.add(entry(flow)));
+            if (list.getComponentCount() == 0 && !flows.isEmpty())
+                list.add(div("entry caption", new Span("No flow matches.")));
+        };
+        find.accept(Kit.inUrl(event, "search"));
         Div bar = div("bar", new H1("Flows"), div("grow"));
+        if (!flows.isEmpty()) {
+            bar.add(
+                    Kit.search("Search flows", "Search flows", Kit.inUrl(event, "search"), text -> {
+                        Kit.rememberInUrl("flows", Map.of("search", text));
+                        find.accept(text);
+                    }),
+                    BundleDialog.download(
+                            "Export",
+                            "sluice",
+                            () -> backend.catalog()
+                                    .export(caller, backend.drafts().flowsWhere(flow -> flow.isOpenTo(caller)))));
+        }
         if (caller.builds())
             bar.add(
+                    button(
+                            "Import",
+                            "upload",
+                            () -> BundleDialog.open(
+                                    backend, () -> UI.getCurrent().refreshCurrentRoute(false))),
                     flows.isEmpty()
                             ? button("New flow", "plus", this::askName)
                             : primary("New flow", "plus", this::askName));
@@ -66,8 +91,8 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             ? "A flow wires agents to your data. Draw one, try it, and publish it as an endpoint."
                             : "Flows that are shared with one of your roles will show here."));
         }
-        page.add(div("list", flows.stream().map(this::entry).toArray(Component[]::new)));
-        if (caller.isAdmin()) page.add(firstSteps(), examples(flows.isEmpty()));
+        page.add(list);
+        if (caller.isAdmin()) page.add(firstSteps(), new Gallery(backend, flows.isEmpty()));
         removeAll();
         add(bar, div("scroll", page));
     }
@@ -88,30 +113,18 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         return steps;
     }
 
-    private Component examples(boolean isFirstStart) {
-        Div list = div("list");
-        for (Examples.Example example : backend.examples().list()) {
-            if (!example.available()) continue;
-            Runnable add = () -> {
-                backend.examples().add(backend.caller(), example.name());
-                DesignerView.open(example.name());
-            };
-            boolean suggested = isFirstStart && list.getComponentCount() == 0;
-            NativeButton button = suggested ? primary("Add the example", "", add) : button("Add the example", "", add);
-            button.setAriaLabel("Add the example " + example.label());
-            list.add(div(
-                    "entry", Kit.tile("bot", suggested), Kit.words(example.label(), example.description()), button));
-        }
-        Div section = div(
-                "stack",
-                div(
-                        "words",
-                        new H2("Examples"),
-                        caption(
-                                "Each runs at once on a scripted model, through the real interpreter, tools and database.")),
-                list);
-        section.setVisible(list.getComponentCount() > 0);
-        return section;
+    /** In its own name, label or description, or in an action's or a trigger's. */
+    private static boolean mentions(StoredFlow flow, String text) {
+        JsonNode actions = flow.draft().path("actions");
+        return Stream.of(
+                        Stream.of(flow.draft()),
+                        actions.valueStream(),
+                        actions.valueStream()
+                                .flatMap(action -> action.path("triggers").valueStream()))
+                .flatMap(parts -> parts)
+                .flatMap(part -> Stream.of("name", "label", "description", "path")
+                        .map(key -> part.path(key).stringValue("")))
+                .anyMatch(words -> Texts.fold(words).contains(Texts.fold(text)));
     }
 
     private Component entry(StoredFlow flow) {

@@ -4,7 +4,10 @@ import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.iconButton;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Paragraph;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
@@ -14,11 +17,15 @@ import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,8 +38,10 @@ final class Inspector extends Div {
 
     private static final Set<String> ELSEWHERE = Set.of("actions", "params", "variables", "dataSources");
 
+    private record Heading(String icon, String title, String caption) {}
+
     private final Editor editor;
-    private final Div head = div("bar");
+    private final Redrawn head = new Redrawn("bar");
     private final Div body = div("scroll");
     private final Runnable selectionMoved;
     private @Nullable Form form;
@@ -48,7 +57,7 @@ final class Inspector extends Div {
     /** The node, trigger, declaration or action that a place is in. */
     private Optional<Object> owner(String place) {
         if (place.isEmpty()) return Optional.empty();
-        for (String at = place; !at.isEmpty(); at = at.substring(0, at.lastIndexOf('/'))) {
+        for (String at : Json.outwards(place).toList()) {
             // A loop's own variables are edited in the loop.
             for (Class<?> type : at.contains("/nodes/")
                     ? List.of(Node.class)
@@ -97,6 +106,8 @@ final class Inspector extends Div {
         String place = editor.checked().placeOf(owner);
         if (owner instanceof Node node) {
             List<Component> sections = new ArrayList<>(made.sections(node.type().getClass(), place, _ -> true));
+            // The Agent's panel is long, and its headings say enough.
+            if (sections.size() < 4) sections.addFirst(new Paragraph(node.kind().help()));
             sections.add(made.section("Label and note", Shapes.settings(Node.class), place, true));
             return sections;
         }
@@ -110,29 +121,44 @@ final class Inspector extends Div {
     /** Only the heading: the form looks after its own fields. */
     void refresh() {
         owner(editor.selected()).ifPresent(owner -> {
-            head.removeAll();
-            switch (owner) {
+            Heading heading = switch (owner) {
                 case Node node ->
-                    head.add(
-                            Kit.tile(node.kind().icon(), true),
-                            Kit.words(node.title(), Kinds.label(node.kind()) + " · " + node.id()));
-                case Trigger trigger ->
-                    head.add(
-                            Kit.tile(Kinds.kind(trigger.getClass()).icon(), true),
-                            Kit.words(trigger.title(), Kinds.label(Kinds.kind(trigger.getClass()))));
+                    new Heading(node.kind().icon(), node.title(), Kinds.label(node.kind()) + " · " + node.id());
+                case Trigger trigger -> {
+                    Kind kind = Kinds.kind(trigger.getClass());
+                    yield new Heading(kind.icon(), trigger.title(), Kinds.label(kind));
+                }
                 default ->
-                    head.add(
-                            Kit.tile("settings-2", true),
-                            Kit.words(
-                                    ((Named) owner).name(),
-                                    Texts.label(owner.getClass().getSimpleName())));
-            }
-            if (editor.isEditable() && !(owner instanceof Flow))
-                head.add(iconButton(
-                        "Delete",
-                        "trash",
-                        () -> new Edits(editor).remove(editor.checked().placeOf(owner))));
-            head.add(iconButton("Close the inspector", "x", () -> editor.select("")));
+                    new Heading(
+                            "settings-2",
+                            ((Named) owner).name(),
+                            Texts.label(owner.getClass().getSimpleName()));
+            };
+            String place = editor.checked().placeOf(owner);
+            head.show(List.of(heading, place), () -> {
+                head.add(Kit.tile(heading.icon(), true), Kit.words(heading.title(), heading.caption()));
+                if (editor.isEditable() && owner instanceof Node) head.add(commands(place));
+                else if (editor.isEditable() && !(owner instanceof Flow))
+                    head.add(iconButton("Delete", "trash", () -> new Edits(editor).remove(place)));
+                head.add(
+                        iconButton(
+                                "Widen or narrow the inspector",
+                                "move-horizontal",
+                                () -> setClassName("wide", !hasClassName("wide"))),
+                        iconButton("Close the inspector", "x", () -> editor.select("")));
+            });
         });
+    }
+
+    private NativeButton commands(String node) {
+        NativeButton opener = iconButton("Node menu", "ellipsis", () -> {});
+        ContextMenu menu = Kit.menu(opener);
+        for (Command command : EnumSet.range(Command.INSERT, Command.REMOVE)) {
+            menu.addItem(command.describe(), _ -> {
+                editor.selectQuietly(node);
+                new Commands(editor).run(command, "");
+            });
+        }
+        return opener;
     }
 }

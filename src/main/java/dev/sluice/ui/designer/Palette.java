@@ -10,12 +10,13 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
-import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.flow.Action;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Redrawn;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -24,6 +25,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.ShapeReader;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -39,16 +41,13 @@ final class Palette extends Div {
 
     private final Editor editor;
     private final Div kinds = div("stack");
-    private final Div locals = div("stack");
+    private final Redrawn locals = new Redrawn("stack");
 
     Palette(Editor editor) {
         this.editor = editor;
         setClassName("side palette");
-        var search = new TextField(change -> showKinds(change.getValue()));
-        search.setAriaLabel("Search nodes");
-        search.setPlaceholder("Search nodes");
-        search.setPrefixComponent(new Icon("search"));
-        search.setValueChangeMode(ValueChangeMode.EAGER);
+        TextField search = Kit.search("Search nodes", "Search nodes", "", this::showKinds);
+        search.setSuffixComponent(span("key", "/"));
         showKinds("");
         if (editor.isEditable()) add(div("stack", search, kinds));
         add(locals);
@@ -62,6 +61,10 @@ final class Palette extends Div {
                         .thenComparing(group)
                         .thenComparingInt(type -> Kinds.kind(type).order()))
                 .toList();
+    }
+
+    static boolean needsLoop(Class<?> type) {
+        return ((NodeType) new ShapeReader().read(type, Json.object())).needsLoop();
     }
 
     private void showKinds(String search) {
@@ -81,8 +84,9 @@ final class Palette extends Div {
                             new Icon("grip-vertical"))
                     : Kit.pressable("pick", insert, new Icon(kind.icon()), span("clip", label.replace(" objects", "")));
             pick.setTitle(kind.help());
-            pick.setAriaLabel(label);
+            if (!kind.group().isEmpty()) pick.setAriaLabel(label);
             draggable(pick, "node:" + kind.name(), label);
+            pick.getElement().setAttribute("data-needs-loop", needsLoop(type));
             if (kind.group().isEmpty()) kinds.add(pick);
             else groups.computeIfAbsent(kind.group(), name -> addGroup(name)).add(pick);
         }
@@ -95,27 +99,38 @@ final class Palette extends Div {
     }
 
     void showLocals() {
-        locals.removeAll();
         editor.action().ifPresent(action -> {
-            show(
-                    "params",
-                    "param",
-                    "log-in",
-                    action.params(),
-                    param -> param.valueType() + (param.required() ? ", required" : ""));
-            show(
-                    "variables",
-                    "variable",
-                    "variable",
-                    action.variables(),
-                    variable -> variable.valueType().toString());
-            show(
-                    "dataSources",
-                    "dataSource",
-                    "table-2",
-                    action.dataSources(),
-                    source -> source.objectClass().name() + (source.input() ? ", input" : ""));
+            List<Named> declared = action.locals().declared();
+            List<String> places =
+                    declared.stream().map(editor.checked()::placeOf).toList();
+            List<Boolean> wrong = places.stream().map(this::hasProblem).toList();
+            locals.show(List.of(declared, places, wrong, places.indexOf(editor.selected())), () -> showLocals(action));
         });
+    }
+
+    private boolean hasProblem(String place) {
+        return editor.problems().stream().anyMatch(problem -> problem.isAtOrUnder(place));
+    }
+
+    private void showLocals(Action action) {
+        show(
+                "params",
+                "param",
+                "log-in",
+                action.params(),
+                param -> param.valueType() + (param.required() ? ", required" : ""));
+        show(
+                "variables",
+                "variable",
+                "variable",
+                action.variables(),
+                variable -> variable.valueType().toString());
+        show(
+                "dataSources",
+                "dataSource",
+                "table-2",
+                action.dataSources(),
+                source -> source.objectClass().name() + (source.input() ? ", input" : ""));
     }
 
     private <T extends Named> void show(
@@ -132,8 +147,7 @@ final class Palette extends Div {
                     new Icon(icon),
                     span("code clip grow", one.name()),
                     span("caption clip", describe.apply(one)));
-            if (editor.problems().stream().anyMatch(problem -> problem.isAtOrUnder(place)))
-                pick.add(new Icon("circle-alert", "danger"));
+            if (hasProblem(place)) pick.add(new Icon("circle-exclamation-point", "danger"));
             if (editor.isEditable() && Kinds.of(Tool.class).containsKey(sort))
                 draggable(pick, "tool:%s:%s".formatted(sort, one.name()), one.name());
             locals.add(Kit.current(pick, place.equals(editor.selected())));

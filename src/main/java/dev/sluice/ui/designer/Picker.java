@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -31,10 +32,11 @@ final class Picker {
 
     private Picker() {}
 
-    static void node(Consumer<Class<?>> take) {
+    static void node(boolean inLoop, Consumer<Class<?>> take) {
         open(
                 "Add a node",
                 Palette.nodeTypes().stream()
+                        .filter(type -> inLoop || !Palette.needsLoop(type))
                         .map(type -> {
                             Kind kind = Kinds.kind(type);
                             return new Choice(kind.icon(), Kinds.label(kind), kind.help(), () -> take.accept(type));
@@ -70,14 +72,15 @@ final class Picker {
         search.setPlaceholder("Search");
         Div list = div("list scroll");
         list.setMaxHeight("400px");
+        list.getElement().setAttribute("data-walk", true);
         Modal modal = new Modal(title, search, list).closable();
         Supplier<Stream<Choice>> matches = () -> {
             String typed = Texts.fold(search.getValue().strip());
-            return Stream.concat(
-                            choices.stream()
-                                    .filter(choice -> Texts.fold(choice.title()).contains(typed)),
-                            choices.stream()
-                                    .filter(choice -> Texts.fold(choice.help()).contains(typed)))
+            return Stream.<Predicate<Choice>>of(
+                            choice -> Texts.fold(choice.title()).startsWith(typed),
+                            choice -> Texts.fold(choice.title()).contains(typed),
+                            choice -> Texts.fold(choice.help()).contains(typed))
+                    .flatMap(fits -> choices.stream().filter(fits))
                     .distinct();
         };
         Consumer<Choice> take = choice -> {

@@ -18,6 +18,7 @@ import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,8 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
             String caption,
             List<String> chips,
             @Nullable String problem,
-            @Nullable String warning) {}
+            @Nullable String warning,
+            @Nullable String mark) {}
 
     record Step(
             String id,
@@ -42,12 +44,14 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
             List<NodeType.Fact> facts,
             @Nullable List<Card> tools,
             List<Lane> lanes,
-            boolean loops) {}
+            boolean loops,
+            boolean jumps) {}
 
-    record Lane(String place, String label, List<Step> steps) {}
+    record Lane(String place, String label, boolean inLoop, List<Step> steps) {}
 
-    static Scene of(CheckedFlow checked, Action action, boolean editable) {
-        var painter = new Painter(checked);
+    /** @param marks by place, how each card differs from another version */
+    static Scene of(CheckedFlow checked, Action action, boolean editable, Map<String, String> marks) {
+        var painter = new Painter(checked, marks);
         String place = checked.placeOf(action);
         List<Card> starts = action.triggers().stream()
                 .map(trigger -> {
@@ -68,7 +72,8 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                 action.isPrivate() ? "Called from inside this flow" : "Called through the API",
                 List.of(),
                 null,
-                null);
+                null,
+                marks.get(place));
         String returned = action.returns().isEmpty() ? "nothing" : String.join(", ", Named.names(action.returns()));
         return new Scene(
                 place,
@@ -78,11 +83,13 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                 painter.card(place + "/returns", "corner-down-left", "Returns", returned, List.of(), List.of()));
     }
 
-    private record Painter(CheckedFlow checked) {
+    private record Painter(CheckedFlow checked, Map<String, String> marks) {
         Lane lane(Block block, String label) {
+            String place = checked.placeOf(block);
             return new Lane(
-                    checked.placeOf(block),
+                    place,
                     label,
+                    checked.at(place).orElseThrow().context().inLoop(),
                     block.nodes().stream().map(this::step).toList());
         }
 
@@ -99,7 +106,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                             .map(tool -> tool(tool, context))
                             .toList())
                     .orElse(null);
-            String kind = node.label() == null && !node.type().summary().isEmpty() ? "" : Kinds.label(node.kind());
+            String kind = node.title().equals(Kinds.label(node.kind())) ? "" : Kinds.label(node.kind());
             String caption = Stream.of(kind, node.type().summary())
                     .filter(part -> !part.isEmpty())
                     .collect(joining(" · "));
@@ -108,9 +115,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
             List<NodeType.Fact> facts = node.type().facts(context).stream()
                     .map(fact -> new NodeType.Fact(fact.icon(), Texts.shorten(fact.text(), MAX_TEXT)))
                     .toList();
-            boolean loops = node.type()
-                    .contextOf("nodes", Context.of(context.library(), context.version(), context.action()))
-                    .inLoop();
+
             return new Step(
                     node.id(),
                     card(place, node.kind().icon(), node.title(), caption, List.of(), inner),
@@ -118,7 +123,8 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     facts,
                     tools,
                     lanes,
-                    loops);
+                    Slots.loops(node, context),
+                    Slots.jumps(node, context));
         }
 
         Card tool(Tool tool, Context context) {
@@ -147,7 +153,8 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     Texts.shorten(caption, MAX_TEXT),
                     chips,
                     first.apply(checked.problems()),
-                    first.apply(checked.warnings()));
+                    first.apply(checked.warnings()),
+                    marks.get(place));
         }
     }
 }

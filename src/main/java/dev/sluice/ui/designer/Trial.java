@@ -11,11 +11,13 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Param;
 import dev.sluice.run.Follower;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Run;
+import dev.sluice.ui.data.Labels;
 import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
@@ -25,13 +27,18 @@ import dev.sluice.ui.kit.Statuses;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Runs the draft, marks each node on the canvas as it goes, and shows how it ended. */
 final class Trial extends Div {
@@ -51,15 +58,34 @@ final class Trial extends Div {
     }
 
     void ask(Action action) {
-        if (action.params().isEmpty()) {
+        // An input data source is given as the ids of its objects.
+        List<Param> asked = Stream.concat(
+                        action.params().stream(),
+                        action.dataSources().stream()
+                                .filter(DataSource::input)
+                                .map(source -> new Param(
+                                        source.name(),
+                                        null,
+                                        source.description(),
+                                        Type.REFERENCE,
+                                        true,
+                                        List.of(),
+                                        source.objectClass().name(),
+                                        null,
+                                        null,
+                                        false,
+                                        null)))
+                .toList();
+        if (asked.isEmpty()) {
             start(action, Json.object());
             return;
         }
-        var fields = new ValueFields(
-                action.params(),
-                lastParams.getOrDefault(action.name(), Json.object()),
-                param -> ((Param) param).isNeeded(),
-                null);
+        JsonNode last = lastParams.computeIfAbsent(action.name(), name -> {
+            ObjectNode given = Json.object();
+            editor.lastRun().values(backend.caller(), name).ifPresent(given::setAll);
+            return given.retain(Named.names(action.params()));
+        });
+        var fields = new ValueFields(asked, last, Param::isNeeded, new Labels(backend).references());
         new Modal("Run " + action.name(), fields, caption("This runs the draft as you, on real data."))
                 .offering("Run", () -> start(action, fields.values()))
                 .open();

@@ -1,51 +1,105 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
 
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.select.Select;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.Time;
 import java.util.List;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
-/** A flow's published versions: who published each, and when. */
+/** A flow's history: who published each version and when, what it changed, and the way back to it. */
 final class Versions {
-    private Versions() {}
+    private final Backend backend;
+    private final Editor editor;
+    private final List<Drafts.Publication> history;
+    private final Modal modal;
+    private final Div list = div("side scroll versions");
+    private final Div main = div("screen");
+
+    /** The draft counts as the version after the last. */
+    private final int draft;
+
+    private Versions(Backend backend, Editor editor) {
+        this.backend = backend;
+        this.editor = editor;
+        history = backend.drafts().history(backend.caller(), editor.stored().name());
+        draft = history.isEmpty() ? 1 : history.getFirst().version() + 1;
+        modal = new Modal("Versions of " + editor.stored().name(), div("screen split", list, main))
+                .filling()
+                .closable();
+    }
 
     static void show(Backend backend, Editor editor) {
-        String flow = editor.stored().name();
-        List<Drafts.Publication> history = backend.drafts().history(backend.caller(), flow);
-        Div list = div("list");
-        Modal modal = new Modal("Versions of " + flow, list).closable();
-        if (history.isEmpty())
-            modal.body()
-                    .add(Kit.empty(
-                            "history",
-                            "Not published yet",
-                            "Each time you publish, the draft is kept here as a numbered version."));
+        var versions = new Versions(backend, editor);
+        boolean differs = editor.stored().hasUnpublishedChanges(backend.library());
+        versions.choose(differs ? versions.draft : versions.draft - 1);
+        versions.modal.open();
+    }
+
+    private void choose(int version) {
+        list.removeAll();
+        list.add(Kit.current(
+                Kit.pressable(
+                        "entry",
+                        () -> choose(draft),
+                        Kit.words("Draft", "Not published"),
+                        new Time(editor.stored().updatedAt(), "caption")),
+                version == draft));
         for (Drafts.Publication one : history) {
-            Div entry = div(
-                    "entry",
-                    Kit.words("Version " + one.version(), "by " + one.publishedBy()),
-                    new Time(one.publishedAt(), "caption"));
-            if (one.equals(history.getFirst())) entry.add(chip("success", "circle-check", "Live"));
-            if (editor.isEditable()) {
-                entry.add(button("Make it the draft", "", () -> {
-                    JsonNode version = backend.drafts().version(backend.caller(), flow, one.version());
-                    modal.close();
-                    editor.edit(document -> {
-                        document.asObject().removeAll().setAll(version.asObject());
-                        return "";
-                    });
-                }));
-            }
-            list.add(entry);
+            NativeButton entry = Kit.pressable(
+                    "entry", () -> choose(one.version()), Kit.words(label(one.version()), "by " + one.publishedBy()));
+            if (one.version() == draft - 1) entry.add(chip("success", "circle-check", "Live"));
+            entry.add(new Time(one.publishedAt(), "caption"));
+            list.add(Kit.current(entry, one.version() == version));
         }
-        modal.open();
+        compare(version - 1, version);
+    }
+
+    private void compare(int earlier, int later) {
+        List<Integer> others = IntStream.iterate(draft, n -> n >= 0, n -> n - 1)
+                .filter(n -> n != later)
+                .boxed()
+                .toList();
+        Select<Integer> other = Kit.select("Compared with", others, earlier, chosen -> compare(chosen, later));
+        other.setItemLabelGenerator(this::label);
+        Div bar = div("bar", new H2(label(later)), caption("compared with"), other, div("grow"));
+        if (editor.isEditable() && later != draft)
+            bar.add(primary("Restore as the draft", "undo-2", () -> restore(later)));
+        main.removeAll();
+        main.add(bar, new Comparison(backend.library(), side(earlier), side(later)));
+    }
+
+    private String label(int version) {
+        return version == draft ? "Draft" : version == 0 ? "Nothing" : "Version " + version;
+    }
+
+    private Comparison.Side side(int version) {
+        return new Comparison.Side(
+                label(version),
+                version == draft
+                        ? editor.document()
+                        : backend.drafts()
+                                .version(backend.caller(), editor.stored().name(), version));
+    }
+
+    /** An edit like any other, so Undo brings back the draft that it replaces. */
+    private void restore(int version) {
+        JsonNode restored = side(version).document();
+        modal.close();
+        editor.edit(document -> {
+            document.asObject().removeAll().setAll(restored.asObject());
+            return editor.actionPlace();
+        });
     }
 }

@@ -2,25 +2,81 @@ package dev.sluice.ui.form;
 
 import com.vaadin.flow.component.AbstractSinglePropertyField;
 import com.vaadin.flow.component.Tag;
+import dev.sluice.script.Template;
 import dev.sluice.ui.kit.Assets;
-import java.util.function.Consumer;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
-/** Text with {@code {{ bindings }}} in it. */
+/** Text with {@code {{ bindings }}} in it, or code. frontend/src/binding/editor.ts is the other end. */
 @Tag("sluice-binding")
 final class BindingField extends AbstractSinglePropertyField<BindingField, String> {
-    BindingField(Spot spot, String text, String placeholder, Consumer<String> changed) {
-        super("value", "", false);
-        getElement()
-                .setAttribute("label", spot.label())
-                .setAttribute("placeholder", placeholder)
-                .setPropertyList("names", spot.names());
-        setValue(text);
-        addValueChangeListener(change -> changed.accept(change.getValue()));
-        addAttachListener(attach -> Assets.loadDesigner(attach.getUI()));
+    /** As the browser finds them, which is close enough for marking one. */
+    private static final Pattern PILL = Pattern.compile("\\{\\{\\s*+(.{1,2000}?)\\s*}}(?!})");
+
+    enum Mode {
+        LINE,
+        LINES,
+        CODE
     }
 
-    BindingField multiline() {
-        getElement().setAttribute("multiline", true);
-        return this;
+    private final Spot spot;
+    private final Mode mode;
+    private @Nullable Background sampling;
+
+    BindingField(Spot spot, Mode mode, String placeholder) {
+        super("value", "", false);
+        this.spot = spot;
+        this.mode = mode;
+        getElement()
+                .setAttribute("label", spot.label())
+                .setAttribute("mode", mode.name().toLowerCase(Locale.ROOT))
+                .setAttribute("placeholder", placeholder)
+                .setPropertyList("names", Completions.of(spot.names(), Map.of()));
+        getElement().addEventListener("focusin", _ -> showLastRun());
+        addAttachListener(attach -> Assets.loadDesigner(attach.getUI()));
+        spot.form().onRefresh(this::markBroken);
+    }
+
+    private void markBroken() {
+        Map<String, String> broken = new HashMap<>();
+        if (mode != Mode.CODE
+                && spot.edited().problems().stream().anyMatch(problem -> problem.isAtOrUnder(spot.place()))) {
+            List<String> names = spot.names();
+            PILL.matcher(getValue()).results().limit(100).forEach(pill -> {
+                var problems = new Problems();
+                Template.check(Json.of(pill.group()), "", names, problems);
+                problems.list().forEach(problem -> broken.put(pill.group(1), problem.message()));
+            });
+        }
+        getElement().setPropertyMap("broken", broken);
+    }
+
+    /** Off the session's lock, as it reads a run's journal and may run JavaScript. */
+    void showLastRun() {
+        if (sampling != null) sampling.stop();
+        Supplier<Optional<Sample>> load = spot.edited().sampleAt(spot.place());
+        List<String> names = spot.names();
+        JsonNode template = spot.value();
+        boolean previewed = mode != Mode.CODE
+                && getValue().contains("{{")
+                && spot.edited().problems().stream().noneMatch(problem -> problem.isAtOrUnder(spot.place()));
+        sampling = Background.start(
+                this,
+                background -> load.get().ifPresent(sample -> {
+                    List<Completions.Completion> completions = Completions.of(names, sample.values());
+                    String preview = previewed ? sample.preview(template) : "";
+                    background.show(
+                            () -> getElement().setProperty("preview", preview).setPropertyList("names", completions));
+                }));
     }
 }

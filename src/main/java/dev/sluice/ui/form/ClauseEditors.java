@@ -58,7 +58,7 @@ final class ClauseEditors {
     private ClauseEditors() {}
 
     static Component filter(Spot spot) {
-        if (!spot.value().isArray()) return Editors.bound(spot, Typing.ANY, "");
+        if (!spot.value().isArray()) return TextEditors.bound(spot, Typing.ANY, "");
         Div rows = div("field");
         for (int i = 0; i < spot.given().size(); i++) rows.add(condition(spot.under(i, "Condition")));
         List<String> names = List.copyOf(properties(spot).keySet());
@@ -76,7 +76,8 @@ final class ClauseEditors {
     }
 
     private static Component condition(Spot spot) {
-        if (!spot.given().isObject()) return div("clause", whole(Editors.bound(spot, Typing.ANY, "")), remove(spot));
+        if (!spot.given().isObject())
+            return div("clause", whole(TextEditors.bound(spot, Typing.ANY, "")), remove(spot));
         if (spot.given().has("any")) {
             return div(
                     "items",
@@ -101,14 +102,14 @@ final class ClauseEditors {
             Typing typing = property == null || word.equals("in")
                     ? Typing.ANY
                     : Typing.of(property.valueType().single());
-            row.add(whole(Editors.bound(
+            row.add(whole(TextEditors.bound(
                     spot.under("value", "Value"), typing, word.equals("in") ? "[\"a\", \"b\"]" : hint(property))));
         }
         return div("field", row, spot.form().trouble(spot.place()));
     }
 
     static Component sort(Spot spot) {
-        if (!spot.value().isArray()) return Editors.bound(spot, Typing.ANY, "");
+        if (!spot.value().isArray()) return TextEditors.bound(spot, Typing.ANY, "");
         List<String> names = properties(spot).entrySet().stream()
                 .filter(property -> property.getValue().valueType().hasOrder())
                 .map(Map.Entry::getKey)
@@ -143,14 +144,14 @@ final class ClauseEditors {
         if (own.isEmpty() && spot.given().isMissingNode()) return caption("Choose a data source first.");
         return entries(spot, Named.names(own), entry -> {
             Property property = Named.find(own, entry.label()).orElse(null);
-            return Editors.bound(
+            return TextEditors.bound(
                     entry, property == null ? Typing.ANY : Typing.of(property.valueType()), hint(property));
         });
     }
 
     /** @param keys those to choose from; with none, a key is typed */
     static Component entries(Spot spot, List<String> keys, Function<Spot, Component> editor) {
-        if (!spot.value().isObject()) return Editors.bound(spot, Typing.ANY, "");
+        if (!spot.value().isObject()) return TextEditors.bound(spot, Typing.ANY, "");
         Div rows = div("field");
         for (String key : spot.given().propertyNames()) {
             Spot entry = spot.under(key, key);

@@ -8,6 +8,7 @@ import dev.sluice.flow.setting.Gives;
 import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -17,6 +18,11 @@ public interface Edited {
 
     /** A null value removes what is there. */
     void put(String place, @Nullable JsonNode value);
+
+    /** Throws if what was typed can't be taken at all. Most mistakes are kept, and become problems. */
+    default void type(String place, Typing typing, String text) {
+        put(place, typing.read(text));
+    }
 
     List<Problem> problems();
 
@@ -34,6 +40,16 @@ public interface Edited {
     /** The class whose properties a filter at this place is about. */
     default Optional<ObjectClass> subjectAt(String place) {
         return checkAt(place).flatMap(Check::subject).map(ClassTable::definition);
+    }
+
+    /** The names of the secrets that its author may use. */
+    default List<String> secrets() {
+        return List.of();
+    }
+
+    /** Work, which may be slow, that gives what the names at a place held in the last run. */
+    default Supplier<Optional<Sample>> sampleAt(String place) {
+        return Optional::empty;
     }
 
     /** The record that was read from a place. */

@@ -8,10 +8,6 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
-import com.vaadin.flow.component.textfield.TextArea;
-import com.vaadin.flow.component.textfield.TextField;
-import com.vaadin.flow.component.textfield.TextFieldBase;
-import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.local.Arguments;
@@ -30,10 +26,10 @@ import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
-import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
@@ -51,21 +47,24 @@ import java.util.stream.Stream;
 final class Editors {
     private static final Map<Class<?>, Function<Spot, Component>> BY_TYPE = Map.of(
             Prompt.class,
-                    spot -> bound(spot, Typing.TEXT, "Type {{ to insert a value")
-                            .multiline(),
-            Conditions.class, ClauseEditors::filter,
-            Order.class, ClauseEditors::sort,
-            PropertyValues.class, ClauseEditors::values,
-            Selected.class, SelectionEditor::of,
-            Script.class, Editors::script,
+            spot -> TextEditors.bound(spot, Typing.TEXT, BindingField.Mode.LINES, "Type {{ to insert a value"),
+            Conditions.class,
+            ClauseEditors::filter,
+            Order.class,
+            ClauseEditors::sort,
+            PropertyValues.class,
+            ClauseEditors::values,
+            Selected.class,
+            SelectionEditor::of,
+            Script.class,
+            spot -> TextEditors.bound(spot, Typing.TEXT, BindingField.Mode.CODE, "return …"),
             Sent.class,
-                    spot -> ClauseEditors.entries(
-                            spot, List.of(), entry -> bound(entry, Typing.ANY, "Text, or {\"secret\": \"NAME\"}")),
+            spot -> ClauseEditors.entries(spot, List.of(), SentEditor::of),
             Params.class,
-                    spot -> ClauseEditors.entries(
-                            spot,
-                            called(spot).map(Arguments::names).orElse(List.of()),
-                            entry -> bound(entry, paramTyping(spot, entry.label()), "")));
+            spot -> ClauseEditors.entries(
+                    spot,
+                    called(spot).map(Arguments::names).orElse(List.of()),
+                    entry -> TextEditors.bound(entry, paramTyping(spot, entry.label()), "")));
 
     private Editors() {}
 
@@ -97,27 +96,40 @@ final class Editors {
                 || (shape instanceof Shape.Bound bound && bound.resolved() instanceof Shape.Numeric);
     }
 
+    /** Whether the setting's control has no room for a binding that stands for all of it, though the setting does. */
+    static boolean hidesBinding(Spot spot) {
+        return switch (spot.setting().shape()) {
+            case Shape.Bound bound -> bound.resolved() instanceof Shape.Choice || isTick(spot);
+            case Shape.Group group ->
+                Set.of(Conditions.class, Order.class, PropertyValues.class, Sent.class, Params.class)
+                        .contains(group.type());
+            default -> false;
+        };
+    }
+
     static Component of(Shape shape, Spot spot) {
         return switch (shape) {
             case Shape.Flag _ -> flag(spot);
             case Shape.Text _
             when spot.setting().key().equals("class") ->
                 choice(spot, Named.names(spot.edited().schema().classes()));
-            case Shape.Text text -> plain(spot, Typing.TEXT, text.isName());
-            case Shape.Numeric _ -> plain(spot, Typing.ANY, false);
+            case Shape.Text text -> TextEditors.plain(spot, text.isName() ? Typing.NAME : Typing.TEXT);
+            case Shape.Numeric _ -> TextEditors.plain(spot, Typing.ANY);
             case Shape.Anything _ when spot.setting().key().equals("where") -> ClauseEditors.filter(spot);
             case Shape.Anything _ ->
-                plain(spot, spot.setting().key().equals("default") ? declaredTyping(spot) : Typing.ANY, false);
-            case Shape.Choice choice ->
-                choice(spot, List.copyOf(choice.options().keySet()));
+                !spot.setting().key().equals("default")
+                        ? TextEditors.plain(spot, Typing.ANY)
+                        : spot.edited().checkAt(spot.place()).isPresent()
+                                ? TextEditors.bound(spot, declaredTyping(spot), "")
+                                : TextEditors.plain(spot, declaredTyping(spot));
+            case Shape.Choice choice -> few(spot, List.copyOf(choice.options().keySet()));
             case Shape.Bound(Shape.Flag _, String _)
-            when spot.value().isBoolean() && !spot.setting().required() -> flag(spot);
-            case Shape.Bound(Shape.Choice choice, String _)
-            when !Binding.isBound(spot.value()) ->
+            when isTick(spot) && spot.value().isBoolean() -> flag(spot);
+            case Shape.Bound(Shape.Choice choice, String _) ->
                 choice(spot, List.copyOf(choice.options().keySet()));
-            case Shape.Bound(Shape.Text _, String _) -> bound(spot, Typing.TEXT, "");
+            case Shape.Bound(Shape.Text _, String _) -> TextEditors.bound(spot, Typing.TEXT, "");
             case Shape.Bound bound ->
-                bound(
+                TextEditors.bound(
                         spot,
                         Typing.ANY,
                         bound.resolved() instanceof Shape.Numeric ? "" : "A value, or {{ an expression }}");
@@ -154,17 +166,10 @@ final class Editors {
                 .orElse(Typing.ANY);
     }
 
-    private static Component script(Spot spot) {
-        var field = new TextArea();
-        field.setAriaLabel(spot.label());
-        field.setClassName("code");
-        field.setMinRows(8);
-        field.setPlaceholder("return …");
-        field.getElement().setAttribute("spellcheck", "false");
-        field.setValue(spot.value().stringValue(""));
-        field.setValueChangeMode(ValueChangeMode.LAZY);
-        field.addValueChangeListener(change -> spot.set(Json.of(change.getValue())));
-        return field;
+    /** A condition has to be given, and is nearly always a binding. */
+    private static boolean isTick(Spot spot) {
+        return spot.setting().shape() instanceof Shape.Bound(Shape.Flag _, String _)
+                && spot.setting().fallback() != null;
     }
 
     private static Typing declaredTyping(Spot spot) {
@@ -180,20 +185,14 @@ final class Editors {
                 spot.label(), spot.value().booleanValue(false), change -> spot.set(Json.of(change.getValue())));
     }
 
-    /** @param whenLeft a name counts once it is whole, since other things refer to it */
-    private static Component plain(Spot spot, Typing typing, boolean whenLeft) {
-        boolean lengthy = Set.of("description", "note", "schema", "outputSchema")
-                .contains(spot.setting().key());
-        TextFieldBase<?, String> field = lengthy ? new TextArea() : new TextField();
-        field.setAriaLabel(spot.label());
-        field.setValue(typing.write(spot.value()));
-        field.setValueChangeMode(whenLeft ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
-        field.addValueChangeListener(change -> spot.set(typing.read(change.getValue())));
-        return field;
-    }
-
-    static BindingField bound(Spot spot, Typing typing, String placeholder) {
-        return new BindingField(spot, typing.write(spot.value()), placeholder, typed -> spot.set(typing.read(typed)));
+    private static Component few(Spot spot, List<String> options) {
+        if (options.size() > 2 || spot.setting().optional()) return choice(spot, options);
+        return Kit.segments(
+                spot.label(),
+                options,
+                spot.value().stringValue(""),
+                Texts::label,
+                chosen -> spot.restructure(Json.of(chosen)));
     }
 
     static Select<String> choice(Spot spot, List<String> options) {

@@ -1,25 +1,31 @@
 package dev.sluice.ui.form;
 
 import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.dom.DisabledUpdateMode;
 import dev.sluice.flow.setting.Summarised;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -35,6 +41,9 @@ public final class Form extends Div {
     private final List<Runnable> refreshers = new ArrayList<>();
     /** Which sections are open. It outlives a rebuild. */
     private final Map<String, Boolean> open = new HashMap<>();
+
+    /** The places where someone has asked to type a binding in place of the usual control. */
+    private final Set<String> typed = new HashSet<>();
 
     private Consumer<String> opened = _ -> {};
 
@@ -65,7 +74,17 @@ public final class Form extends Div {
     public void focusOn(String place) {
         getElement().executeJs("""
                 const field = [...this.querySelectorAll('[data-place]')].findLast(one => ($0 + '/').startsWith(one.dataset.place + '/'));
-                setTimeout(() => field?.querySelector('input, textarea, vaadin-select, sluice-binding, button')?.focus())""", place);
+                const within = field ?? [...this.querySelectorAll('[data-head]')].find(one => one.dataset.head === $0)?.parentElement ?? this;
+                setTimeout(() => within.querySelector('input, textarea, vaadin-select, sluice-binding, button:not(.swap)')?.focus())""", place);
+    }
+
+    void onRefresh(Runnable refresher) {
+        refreshers.add(refresher);
+    }
+
+    /** Shows why something that was typed was not taken, until the next change. */
+    void refuse(Problem problem) {
+        show(problem, "danger");
     }
 
     /** Brings problems and summaries up to date, and leaves the controls as they are. */
@@ -90,7 +109,7 @@ public final class Form extends Div {
     /** Opens the rows and sections that lead to a place. Call it before a rebuild. */
     public void reveal(String place) {
         open.keySet().removeIf(key -> key.matches(".*/\\d+"));
-        for (String at = place; !at.isEmpty(); at = at.substring(0, at.lastIndexOf('/'))) open.put(at, true);
+        Json.outwards(place).forEach(at -> open.put(at, true));
     }
 
     public void scrollTo(String row) {
@@ -151,7 +170,7 @@ public final class Form extends Div {
         String key = places.getFirst();
         Span heading = span("strong", "");
         Span caption = span("caption clip", "");
-        var alert = new Icon("circle-alert", "danger");
+        var alert = new Icon("circle-exclamation-point", "danger");
         refreshers.add(() -> {
             heading.setText(title.get());
             caption.setText(summary.get());
@@ -189,12 +208,17 @@ public final class Form extends Div {
         Div fields = div("fields");
         for (Setting setting : settings) {
             var spot = new Spot(this, Json.pointer(place, setting.key()), setting.label(), setting);
-            if (Editors.applies(spot)) fields.add(field(spot, Editors.of(setting.shape(), spot)));
+            if (Editors.applies(spot)) fields.add(field(spot, settings.size() == 1));
         }
         return fields;
     }
 
-    private Div field(Spot spot, Component control) {
+    private Div field(Spot spot, boolean isAlone) {
+        boolean swappable = Editors.hidesBinding(spot);
+        boolean isTyped = swappable && (typed.contains(spot.place()) || Binding.isBound(spot.value()));
+        Component control = isTyped
+                ? TextEditors.bound(spot, Typing.ANY, "{{ an expression }}")
+                : Editors.of(spot.setting().shape(), spot);
         Div field = div(Editors.isSmall(spot.setting().shape()) ? "field half" : "field");
         field.getElement().setAttribute("data-place", spot.place());
         Div label = div("field-label", control instanceof Checkbox ? control : new Span(spot.label()));
@@ -204,13 +228,27 @@ public final class Form extends Div {
             control.getElement().setAttribute("aria-description", spot.setting().help());
             label.add(help);
         }
+        if (swappable) label.add(swap(spot, isTyped));
         // A section that is one list or one group needs no second label.
-        boolean namedByHeading = spot.setting().heading().isPresent()
+        boolean namedByHeading = (spot.setting().heading().isPresent() || isAlone)
                 && (spot.setting().shape() instanceof Shape.ListOf || control.hasClassName("fields"));
         if (!namedByHeading) field.add(label);
         if (!(control instanceof Checkbox)) field.add(control);
         field.add(trouble(spot.place()));
         return field;
+    }
+
+    private NativeButton swap(Spot spot, boolean isTyped) {
+        NativeButton swap = iconButton("Type a binding for " + spot.label().toLowerCase(Locale.ROOT), "braces", () -> {
+            if (isTyped) typed.remove(spot.place());
+            else typed.add(spot.place());
+            // The usual control can't show a binding. Undo brings it back.
+            if (isTyped && Binding.isBound(spot.value())) edited.put(spot.place(), null);
+            rebuild(spot.place());
+        });
+        swap.addClassName("swap");
+        swap.getElement().setAttribute("aria-pressed", String.valueOf(isTyped));
+        return swap;
     }
 
     Span trouble(String place) {

@@ -4,15 +4,12 @@ import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.span;
-import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
-import com.vaadin.flow.component.textfield.TextArea;
-import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.Option;
@@ -66,7 +63,7 @@ final class ListEditors {
                         .forEach(kind -> menu.addItem(Kinds.label(Kinds.kind(kind)), _ -> add(spot, kind)));
                 yield rows(spot, json -> family.kinds().get(json.path("type").stringValue("")), add);
             }
-            default -> words(spot);
+            default -> TextEditors.plain(spot, Typing.LINES);
         };
     }
 
@@ -147,21 +144,5 @@ final class ListEditors {
             toggles.add(toggle);
         }
         return all.isEmpty() ? caption("There are none to choose from yet.") : toggles;
-    }
-
-    /** One to a line, since a value may have any other character in it. */
-    private static Component words(Spot spot) {
-        var field = new TextArea();
-        field.setAriaLabel(spot.label());
-        field.setPlaceholder("One to a line");
-        field.setMinRows(1);
-        field.setValue(spot.given().valueStream().map(Json::spliced).collect(joining("\n")));
-        field.setValueChangeMode(ValueChangeMode.LAZY);
-        field.addValueChangeListener(change -> spot.set(Json.of(change.getValue()
-                .lines()
-                .map(String::strip)
-                .filter(line -> !line.isEmpty())
-                .toList())));
-        return field;
     }
 }

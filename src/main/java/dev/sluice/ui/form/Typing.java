@@ -1,5 +1,7 @@
 package dev.sluice.ui.form;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
@@ -11,6 +13,10 @@ import tools.jackson.databind.JsonNode;
 public enum Typing {
     /** What is typed is the text. */
     TEXT,
+    /** Text that other things may refer to. */
+    NAME,
+    /** A list of texts, one to a line, since a text may have any other character in it. */
+    LINES,
     /** What reads as JSON is that; anything else is text. */
     ANY;
 
@@ -24,18 +30,28 @@ public enum Typing {
     /** Null for an empty field. */
     public @Nullable JsonNode read(String typed) {
         if (typed.isEmpty()) return null;
-        try {
-            return this == ANY ? Json.parse(typed) : Json.of(typed);
-        } catch (Failure _) {
-            return Json.of(typed);
-        }
+        return switch (this) {
+            case TEXT -> Json.of(typed);
+            case NAME -> Json.of(typed.strip());
+            case LINES ->
+                Json.of(typed.lines()
+                        .map(String::strip)
+                        .filter(line -> !line.isEmpty())
+                        .toList());
+            case ANY -> {
+                try {
+                    yield Json.parse(typed);
+                } catch (Failure _) {
+                    yield Json.of(typed);
+                }
+            }
+        };
     }
 
     public String write(JsonNode value) {
-        if (value.isMissingNode() || (value.isNull() && this == TEXT)) return "";
-        boolean readsBack = value.isString() && value.equals(read(value.stringValue()));
-        return readsBack || this == TEXT || value.isNumber()
-                ? Json.spliced(value)
-                : value.isObject() && !value.isEmpty() ? Json.pretty(value) : Json.text(value);
+        if (this == LINES) return value.valueStream().map(Json::spliced).collect(joining("\n"));
+        if (this != ANY || value.isMissingNode() || value.isNumber()) return Json.spliced(value);
+        if (value.isString() && value.equals(read(value.stringValue()))) return value.stringValue();
+        return value.isObject() && !value.isEmpty() ? Json.pretty(value) : Json.text(value);
     }
 }

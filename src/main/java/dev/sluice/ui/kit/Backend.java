@@ -16,6 +16,7 @@ import dev.sluice.flow.Library;
 import dev.sluice.model.Models;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
+import dev.sluice.script.Scripts;
 import java.util.UUID;
 import org.springframework.security.core.context.SecurityContextHolder;
 
@@ -33,7 +34,8 @@ public record Backend(
         Drafts drafts,
         Examples examples,
         Runner runner,
-        Runs runs) {
+        Runs runs,
+        Scripts scripts) {
     public User caller() {
         return users.get(UUID.fromString(
                 requireNonNull(SecurityContextHolder.getContext().getAuthentication())

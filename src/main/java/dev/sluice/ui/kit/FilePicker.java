@@ -27,8 +27,9 @@ public final class FilePicker extends Div {
 
     private volatile @Nullable Picked picked;
 
+    private final Upload upload = new Upload(UploadHandler.toTempFile((about, file) -> keep(new Picked(about, file))));
+
     public FilePicker(int maxMb) {
-        var upload = new Upload(UploadHandler.toTempFile((about, file) -> keep(new Picked(about, file))));
         Span refusal = span("trouble danger", "");
         upload.setMaxFiles(1);
         upload.setMaxFileSize(maxMb << 20);
@@ -38,6 +39,16 @@ public final class FilePicker extends Div {
         upload.addAllFinishedListener(_ -> refusal.setText(""));
         addDetachListener(_ -> keep(null));
         add(upload, refusal);
+    }
+
+    public void onPicked(Runnable listener) {
+        upload.addAllFinishedListener(_ -> {
+            if (hasFile()) listener.run();
+        });
+    }
+
+    public boolean hasFile() {
+        return picked != null;
     }
 
     private synchronized void keep(@Nullable Picked next) {

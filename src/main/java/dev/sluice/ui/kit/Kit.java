@@ -9,7 +9,6 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Paragraph;
-import com.vaadin.flow.component.html.Pre;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.Autocomplete;
@@ -21,20 +20,20 @@ import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.Location;
 import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
 import java.io.OutputStream;
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Short ways to make the small parts. Text always goes in as text. The classes are those of themes/. */
 public final class Kit {
-    /** A longer value is folded, so that a page stays quick. */
-    private static final int SHOWN_CHARACTERS = 20_000;
 
     private Kit() {}
 
@@ -147,21 +146,57 @@ public final class Kit {
     }
 
     public static Div value(String title, String remark, JsonNode value) {
-        return value(title, remark, value.isString() ? value.stringValue() : Json.pretty(value));
+        return value(title, remark, new Value(value));
     }
 
-    /** Text under its title. Copy takes all of it, however much is shown. */
     public static Div value(String title, String remark, String text) {
-        var shown = new Pre(Texts.shorten(text, SHOWN_CHARACTERS));
-        shown.setClassName("value");
-        shown.getElement().setAttribute("tabindex", "0");
-        Element copy = new Element("sluice-copy")
-                .setProperty("text", text)
-                .appendChild(iconButton("Copy " + title.toLowerCase(Locale.ROOT), "copy", () -> {})
-                        .getElement());
+        return value(title, remark, Json.of(text));
+    }
+
+    /** A value under its title. Copy takes all of it, however much is shown. */
+    public static Div value(String title, String remark, Value value) {
         Div head = div("row", new H3(title), span("caption grow", remark));
-        head.getElement().appendChild(copy);
-        return div("labelled", head, shown);
+        head.getElement()
+                .appendChild(new Element("sluice-copy")
+                        .appendChild(iconButton("Copy " + title.toLowerCase(Locale.ROOT), "copy", () -> {})
+                                .getElement()));
+        return div("labelled", head, value);
+    }
+
+    /** A few choices, all in view. */
+    public static <T> Div segments(
+            String name, List<T> items, @Nullable T chosen, Function<T, String> label, Consumer<T> choose) {
+        Div group = div("segments");
+        group.getElement().setAttribute("role", "group").setAttribute("aria-label", name);
+        for (T item : items) {
+            NativeButton segment = pressable("clip", () -> choose.accept(item), new Span(label.apply(item)));
+            segment.getElement().setAttribute("aria-pressed", String.valueOf(item.equals(chosen)));
+            group.add(segment);
+        }
+        return group;
+    }
+
+    /** The first column names each row, and the rest are set as figures. */
+    public static Div table(String title, List<String> headers, List<List<String>> rows) {
+        BiFunction<String, List<String>, Element> row = (tag, texts) -> new Element("tr")
+                .appendChild(texts.stream()
+                        .map(text -> new Element(tag).setText(text))
+                        .toList());
+        var table = new Element("table").appendChild(new Element("caption").setText(title), row.apply("th", headers));
+        rows.forEach(texts -> table.appendChild(row.apply("td", texts)));
+        Div frame = div("table");
+        frame.getElement().setAttribute("tabindex", "0").appendChild(table);
+        return frame;
+    }
+
+    public static TextField search(String name, String placeholder, String text, Consumer<String> changed) {
+        var search = new TextField(null, text, placeholder);
+        search.setAriaLabel(name);
+        search.setPrefixComponent(new Icon("search"));
+        search.setValueChangeMode(ValueChangeMode.LAZY);
+        search.setValueChangeTimeout(200);
+        search.addValueChangeListener(change -> changed.accept(change.getValue().strip()));
+        return search;
     }
 
     public static <T> Select<T> select(String name, Collection<T> items, @Nullable T chosen, Consumer<T> choose) {

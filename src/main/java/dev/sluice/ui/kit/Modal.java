@@ -10,8 +10,6 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Problem;
-import java.util.List;
 
 /** A dialog. If its action is refused, it stays open with what was typed and says why. */
 public final class Modal extends Dialog {
@@ -37,6 +35,13 @@ public final class Modal extends Dialog {
 
     public Modal wide() {
         setWidth("640px");
+        return this;
+    }
+
+    /** Takes nearly all of the window. Its content does its own scrolling. */
+    public Modal filling() {
+        setSizeFull();
+        addClassName("filling");
         return this;
     }
 
@@ -66,14 +71,15 @@ public final class Modal extends Dialog {
             action.run();
             return true;
         } catch (Failure failure) {
-            List<String> reasons = failure.problems().isEmpty()
-                    ? List.of(failure.getMessage())
-                    : failure.problems().stream().limit(5).map(Problem::message).toList();
-            reasons.forEach(reason -> refusal.add(Kit.notice("danger", "circle-alert", reason)));
-            refusal.setVisible(true);
-            refusal.scrollIntoView();
+            refuse(failure);
             return false;
         }
+    }
+
+    public void refuse(Failure failure) {
+        failure.reasons().forEach(reason -> refusal.add(Kit.notice("danger", "circle-exclamation-point", reason)));
+        refusal.setVisible(true);
+        refusal.scrollIntoView();
     }
 
     @Override

@@ -26,7 +26,8 @@ final class Step {
         ROUND,
         MODEL,
         TOOL,
-        NOTE
+        NOTE,
+        WAIT
     }
 
     final String key;
@@ -44,6 +45,9 @@ final class Step {
 
     @Nullable
     Instant end;
+    /** Whether the timeline has it. In a very long run, not every step gets there. */
+    boolean isShown;
+
     /** The failed call to the same tool that this one follows. */
     @Nullable
     Step retryOf;
@@ -77,12 +81,13 @@ final class Step {
     }
 
     String icon() {
-        if (hasFailed() || status.equals("running")) return Statuses.icon(status);
+        if (hasFailed() || (status.equals("running") && sort != Sort.WAIT)) return Statuses.icon(status);
         return switch (sort) {
+            case WAIT -> "hourglass";
             case MODEL -> "cpu";
             case TOOL -> "wrench";
             case ROUND -> "repeat";
-            case NOTE -> status.equals("warning") ? "triangle-alert" : "scroll-text";
+            case NOTE -> status.equals("warning") ? "triangle-exclamation-point" : "scroll-text";
             case NODE, AGENT ->
                 Optional.ofNullable(Kinds.of(NodeType.class)
                                 .get(opening.path("nodeType").stringValue("")))

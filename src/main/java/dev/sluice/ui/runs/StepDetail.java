@@ -6,32 +6,41 @@ import static dev.sluice.ui.kit.Kit.span;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Statuses;
 import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.Value;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /** All that the log has on one step. */
 final class StepDetail extends Div {
     private final Consumer<Step> selection;
+    private final @Nullable String flow;
+    private List<Object> shown = List.of();
 
-    StepDetail(Consumer<Step> selection) {
+    /** @param flow null unless the reader may open it in the designer */
+    StepDetail(Consumer<Step> selection, @Nullable String flow) {
         this.selection = selection;
+        this.flow = flow;
         setClassName("inspector step-detail");
         setVisible(false);
     }
 
-    /** @param designer a link to a node of an action, if the reader may open the flow */
-    void show(Step step, BiFunction<String, String, Optional<Component>> designer) {
+    void show(Step step) {
+        List<Object> state = List.of(step, step.sort, step.status);
+        if (state.equals(shown)) return;
+        shown = state;
         removeAll();
         setVisible(true);
         Div head = div(
@@ -39,7 +48,8 @@ final class StepDetail extends Div {
                 step.sort == Step.Sort.TOOL
                         ? span("code strong clip", step.title)
                         : span("strong clip", Texts.shorten(step.title, 200)));
-        if (step.sort != Step.Sort.NOTE && step.sort != Step.Sort.ROUND) head.add(Statuses.chipOf(step.status));
+        if (!Set.of(Step.Sort.NOTE, Step.Sort.ROUND, Step.Sort.WAIT).contains(step.sort))
+            head.add(Statuses.chipOf(step.status));
         Div facts = div("facts");
         Div body = div("scroll stack padded", facts);
         String within = step.outwards().skip(1).limit(2).map(outer -> outer.title).toList().reversed().stream()
@@ -64,15 +74,22 @@ final class StepDetail extends Div {
             case AGENT -> showAgent(step, facts, body);
             case NOTE -> part(body, "Message", "", step.opening.path("message"));
             case NODE, ROUND -> fact(facts, "Outcome", Json.of(step.remark));
+            case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));
         }
         add(head, body);
+        if (flow == null) return;
         step.outwards()
                 .filter(outer -> outer.opening.has("nodeType"))
                 .findFirst()
-                .flatMap(node -> designer.apply(
-                        node.opening.path("action").stringValue(""),
-                        node.opening.path("node").stringValue("")))
-                .ifPresent(link -> add(div("stack padded", link)));
+                .ifPresent(node -> {
+                    RouterLink link = DesignerView.link(
+                            "Show in designer",
+                            node.opening.path("flow").stringValue(flow),
+                            node.opening.path("action").stringValue(""),
+                            node.opening.path("node").stringValue(""));
+                    link.setClassName("button");
+                    add(div("stack padded", link));
+                });
     }
 
     private void showTool(Step step, Div body) {
@@ -87,7 +104,10 @@ final class StepDetail extends Div {
                                     requireNonNull(first.parent).title, "arrow-up", () -> selection.accept(first))),
                     Kit.notice("", "circle-x", first.closing.path("error").stringValue(""))));
         }
-        part(body, "Input", "from the model", step.closing.path("input"));
+        JsonNode input = step.closing.path("input");
+        if (!input.isMissingNode())
+            body.add(Kit.value(
+                    "Input", "from the model", new Value(input, first == null ? input : first.closing.path("input"))));
         if (!step.hasFailed()) part(body, "Output", "as the model saw it", step.closing.path("output"));
     }
 
@@ -103,10 +123,14 @@ final class StepDetail extends Div {
                         call -> calls.addObject().set("name", call.path("name")).set("input", call.path("input")));
         if (!calls.isEmpty()) part(body, "Tool calls", "", calls);
         part(body, "System", "", step.opening.path("system"));
+        step.opening
+                .path("added")
+                .forEach(said ->
+                        part(body, Texts.label(said.path("role").stringValue("")), "also sent", said.path("text")));
         part(
                 body,
                 "Task",
-                step.opening.has("tools") ? "" : "followed by the earlier replies and results",
+                step.opening.has("tools") ? "" : "followed by the rest of the transcript",
                 step.opening.path("task"));
         if (!step.opening.path("tools").isEmpty())
             part(body, "Tools", "as the model was told of them", step.opening.path("tools"));

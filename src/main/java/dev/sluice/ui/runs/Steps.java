@@ -4,15 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -21,8 +24,11 @@ final class Steps {
     /** More than anyone reads on a screen. The API gives every event. */
     static final int MAX_STEPS = 20_000;
 
-    final List<Step> roots = new ArrayList<>();
-    private final Map<String, Step> byKey = new LinkedHashMap<>();
+    private final Map<String, Step> byKey = new HashMap<>();
+    private final List<Step> shown = new ArrayList<>();
+    private final Set<Step> changed = new LinkedHashSet<>();
+    private final List<Step> waits = new ArrayList<>();
+    private final List<Step> failures = new ArrayList<>();
     /** By agent and tool: the last call, if it failed. */
     private final Map<String, Step> failedCalls = new HashMap<>();
 
@@ -34,19 +40,53 @@ final class Steps {
         return Optional.ofNullable(byKey.get(key));
     }
 
-    Collection<Step> all() {
-        return byKey.values();
+    Stream<Step> all() {
+        return shown.stream();
+    }
+
+    Optional<Step> newest() {
+        return shown.reversed().stream().findFirst();
+    }
+
+    /** Not one that another agent called. */
+    Optional<Step> lastAgent() {
+        return shown.reversed().stream()
+                .filter(step -> step.sort == Step.Sort.AGENT
+                        && step.outwards().noneMatch(outer -> outer.sort == Step.Sort.TOOL))
+                .findFirst();
+    }
+
+    /** Where each failure began, without the steps that it then went out through. */
+    List<Step> failures() {
+        return failures;
+    }
+
+    Duration waited(Instant now) {
+        return waits.stream().map(wait -> wait.took(now)).reduce(Duration.ZERO, Duration::plus);
     }
 
     boolean isCut() {
-        return byKey.size() >= MAX_STEPS;
+        return shown.size() >= MAX_STEPS;
+    }
+
+    /** Those that are new or different since this was last called, each after its parent. */
+    List<Step> takeChanged() {
+        List<Step> taken = changed.stream().filter(step -> step.isShown).toList();
+        changed.clear();
+        return taken;
     }
 
     void add(JsonNode event) {
         String path = event.path("path").stringValue("");
         String type = event.path("type").stringValue("");
+        if (type.matches("run\\.(continued|resumed|finished)") && !waits.isEmpty() && waits.getLast().end == null)
+            finish(waits.getLast(), "succeeded", event);
         switch (type) {
             case "run.started" -> params = event.path("params").missingAs(Json.NULL);
+            case "run.waiting" -> {
+                waits.add(open("#" + event.path("seq"), null, Step.Sort.WAIT, "Waiting", event));
+                waits.getLast().remark = "not to scale";
+            }
             case "node.started" ->
                 open(
                         path,
@@ -59,6 +99,7 @@ final class Steps {
                 find(path).ifPresent(node -> {
                     node.sort = Step.Sort.AGENT;
                     node.agent.setAll(event.asObject());
+                    changed.add(node);
                 });
             case "model.requested" ->
                 open(
@@ -80,19 +121,36 @@ final class Steps {
                 String text = type.equals("run.resumed")
                         ? "Resumed after an interruption"
                         : event.path("message").stringValue(Texts.label(type));
-                open("#" + event.path("seq"), byKey.get(path), Step.Sort.NOTE, text, event)
-                        .ifPresent(note -> note.close(type.equals("log") ? "succeeded" : "warning", event));
+                finish(
+                        open("#" + event.path("seq"), byKey.get(path), Step.Sort.NOTE, text, event),
+                        type.equals("log") ? "succeeded" : "warning",
+                        event);
             }
             default -> {}
         }
     }
 
-    private Optional<Step> open(String key, @Nullable Step parent, Step.Sort sort, String title, JsonNode event) {
-        if (isCut()) return Optional.empty();
+    private Step open(String key, @Nullable Step parent, Step.Sort sort, String title, JsonNode event) {
         var step = new Step(key, parent, sort, title, event);
-        (parent == null ? roots : parent.children).add(step);
         byKey.put(key, step);
-        return Optional.of(step);
+        if (!isCut() || parent == null) show(step);
+        if (parent != null && parent.sort == Step.Sort.ROUND) {
+            parent.end = null;
+            changed.add(parent);
+        }
+        return step;
+    }
+
+    private void show(Step step) {
+        if (step.isShown) return;
+        if (step.parent != null) {
+            show(step.parent);
+            step.parent.children.add(step);
+        }
+        step.isShown = true;
+        shown.add(step);
+        changed.remove(step);
+        changed.add(step);
     }
 
     private @Nullable Step parentOf(String path, JsonNode event) {
@@ -100,22 +158,31 @@ final class Steps {
     }
 
     /** A round has no event of its own: it is a part of the path that no node has. */
-    private @Nullable Step round(String path, JsonNode event) {
-        if (byKey.containsKey(path) || isCut()) return byKey.get(path);
+    private Step round(String path, JsonNode event) {
+        Step known = byKey.get(path);
+        if (known != null) return known;
         Step parent = parentOf(path, event);
         String segment = path.substring(path.lastIndexOf('/') + 1);
         String title = !segment.matches("\\d+")
                 ? Texts.label(segment)
                 : (parent != null && parent.sort == Step.Sort.AGENT ? "Iteration " : "Round ") + segment;
-        return open(path, parent, Step.Sort.ROUND, title, event).orElse(null);
+        return open(path, parent, Step.Sort.ROUND, title, event);
     }
 
-    private static void finish(Step step, String status, JsonNode event) {
+    private void finish(Step step, String status, JsonNode event) {
         step.close(status, event);
-        if (step.parent != null && step.parent.sort == Step.Sort.ROUND) step.parent.close("succeeded", event);
+        if (step.hasFailed() && shown.size() < 2 * MAX_STEPS) {
+            show(step);
+            boolean passedOn = !failures.isEmpty()
+                    && failures.getLast().closing.path("error").equals(event.path("error"));
+            if (!passedOn) failures.add(step);
+        }
+        if (step.isShown) changed.add(step);
+        else byKey.remove(step.key);
+        if (step.parent != null && step.parent.sort == Step.Sort.ROUND) finish(step.parent, "succeeded", event);
     }
 
-    private static void finishNode(Step node, JsonNode event) {
+    private void finishNode(Step node, JsonNode event) {
         finish(node, event.path("status").stringValue("succeeded"), event);
         node.remark = node.agent
                 .path("terminationReason")
@@ -129,7 +196,7 @@ final class Steps {
                 .forEach(step -> finish(step, node.hasFailed() ? "failed" : "stopped", event));
     }
 
-    private static void finishModel(Step model, JsonNode event) {
+    private void finishModel(Step model, JsonNode event) {
         finish(model, "succeeded", event);
         boolean scripted = model.outwards()
                 .filter(step -> step.sort == Step.Sort.AGENT)

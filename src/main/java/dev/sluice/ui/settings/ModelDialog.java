@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
-import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.PasswordField;
@@ -18,7 +17,8 @@ import dev.sluice.catalog.Publisher;
 import dev.sluice.model.Model;
 import dev.sluice.model.Provider;
 import dev.sluice.model.Reply;
-import dev.sluice.ui.form.Typing;
+import dev.sluice.ui.form.Form;
+import dev.sluice.ui.form.Scratch;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
 import dev.sluice.ui.kit.Kit;
@@ -29,13 +29,17 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -48,7 +52,10 @@ public final class ModelDialog {
             new Preset("Anthropic", Provider.ANTHROPIC, Provider.ANTHROPIC.baseUrl(), "claude-sonnet-4-5"),
             new Preset("Gemini", Provider.GEMINI, Provider.GEMINI.baseUrl(), "gemini-2.5-flash"),
             new Preset("Ollama", Provider.OPENAI_CHAT, "http://localhost:11434/v1", "qwen3"),
-            new Preset("Another compatible server", Provider.OPENAI_CHAT, "", ""));
+            new Preset("Another compatible server", Provider.OPENAI_CHAT, "", ""),
+            new Preset("A script, for examples and tests", Provider.SCRIPTED, "", ""));
+    private static final Set<String> MORE =
+            Set.of("label", "description", "apiKeySecret", "contextWindow", "tags", "supports");
 
     private final Backend backend;
     private final @Nullable Model existing;
@@ -57,16 +64,36 @@ public final class ModelDialog {
     private final TextField baseUrl = Kit.textField("Base URL", "", "With the version segment, such as /v1.");
     private final PasswordField key =
             Kit.passwordField("API key", "Stored as an encrypted secret. A local server may need none.");
-    private final TextField inputPrice = Kit.textField("Price of a million input tokens", "", "");
-    private final TextField outputPrice = Kit.textField("Price of a million output tokens", "", "");
-    private final Checkbox images = new Checkbox("Takes images", true);
-    private final Checkbox pdf = new Checkbox("Takes PDFs (if not, it gets their text)", true);
+    private final Scratch rest;
+    private final Form form;
     private final Div outcome = div("stack");
     private final Select<Preset> preset = Kit.select("Provider", PRESETS, PRESETS.getFirst(), this::use);
 
     private ModelDialog(Backend backend, @Nullable Model existing) {
         this.backend = backend;
         this.existing = existing;
+        rest = new Scratch(
+                existing == null
+                        ? Json.object()
+                        : ShapeWriter.write(existing).asObject().put("renamedFrom", existing.name()),
+                backend.library().schema(),
+                () -> {});
+        form = new Form(rest, this::sections);
+    }
+
+    private List<Component> sections(Form made) {
+        Function<Set<String>, List<Setting>> settings = keys -> Shapes.settings(Model.class).stream()
+                .filter(setting -> keys.contains(setting.key()))
+                .toList();
+        return isScripted()
+                ? List.of(made.section("Script", settings.apply(Set.of("turns")), "", false))
+                : List.of(
+                        made.section("Price of a million tokens", settings.apply(Set.of("price")), "", true),
+                        made.section("More settings", settings.apply(MORE), "", true));
+    }
+
+    private boolean isScripted() {
+        return preset.getValue().provider() == Provider.SCRIPTED;
     }
 
     /** @param existing null for a new one */
@@ -91,8 +118,7 @@ public final class ModelDialog {
                 key,
                 baseUrl,
                 name,
-                div("row", inputPrice, outputPrice),
-                div("row", images, pdf),
+                form,
                 outcome);
         modal.getFooter().add(button("Test", "plug-zap", () -> modal.attempt(this::test)), div("grow"));
         modal.offering("Save", () -> {
@@ -105,12 +131,18 @@ public final class ModelDialog {
     private void use(Preset chosen) {
         baseUrl.setValue(chosen.baseUrl());
         // Few compatible servers take a PDF.
-        pdf.setValue(chosen.provider() != Provider.OPENAI_CHAT);
+        rest.put("/supports/pdf", Json.of(chosen.provider() != Provider.OPENAI_CHAT));
         model.setPlaceholder(chosen.example().isEmpty() ? "" : "such as " + chosen.example());
+        showFields();
+    }
+
+    private void showFields() {
+        Stream.of(model, key, baseUrl).forEach(field -> field.setVisible(!isScripted()));
+        form.rebuild();
     }
 
     private void load(Model known) {
-        String url = known.url("").toString();
+        String url = known.isScripted() ? "" : known.url("").toString();
         List<Preset> speakingIt = PRESETS.stream()
                 .filter(one -> one.provider() == known.provider())
                 .toList();
@@ -118,30 +150,24 @@ public final class ModelDialog {
                 .filter(one -> one.baseUrl().equals(url))
                 .findFirst()
                 .orElse(speakingIt.getLast()));
-        images.setValue(known.supports().images());
-        pdf.setValue(known.supports().pdf());
+
         name.setValue(known.name());
         model.setValue(requireNonNullElse(known.model(), ""));
         baseUrl.setValue(url);
-        inputPrice.setValue(known.price().input().toPlainString());
-        outputPrice.setValue(known.price().output().toPlainString());
+        showFields();
         if (known.apiKeySecret() != null)
             key.setHelperText("Leave it empty to keep the secret %s.".formatted(known.apiKeySecret()));
     }
 
-    /** What the form says, over the settings that it doesn't show. */
     private Model described() {
-        ObjectNode json = existing == null
-                ? Json.object()
-                : ShapeWriter.write(existing).asObject().put("renamedFrom", existing.name());
-        json.put("name", name.getValue().strip())
+        ObjectNode json = rest.document()
+                .deepCopy()
+                .asObject()
+                .put("name", name.getValue().strip())
                 .put("provider", preset.getValue().provider().toString())
                 .put("model", model.getValue().strip())
                 .put("baseUrl", baseUrl.getValue().strip());
-        json.withObjectProperty("supports").put("images", images.getValue()).put("pdf", pdf.getValue());
-        json.withObjectProperty("price")
-                .set("input", Typing.ANY.read(inputPrice.getValue()))
-                .set("output", Typing.ANY.read(outputPrice.getValue()));
+        json.remove(isScripted() ? List.of("model", "baseUrl", "apiKeySecret") : List.of("turns"));
         if (!typedKey().isEmpty()) json.put("apiKeySecret", secretName());
         Model described = Shapes.read(Model.class, json);
         var problems = new Problems();
@@ -151,7 +177,7 @@ public final class ModelDialog {
     }
 
     private String typedKey() {
-        return key.getValue().strip();
+        return isScripted() ? "" : key.getValue().strip();
     }
 
     /** Its own secret, unless another model shares that and would be changed with it. */

@@ -99,13 +99,9 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                     model.isScripted()
                                             ? "Plays back a script, whatever it is asked"
                                             : model.caption() + " at " + model.url("")));
-                    entry.add(
-                            model.isScripted()
-                                    ? chip("warning", "scroll-text", "Scripted")
-                                    : iconButton(
-                                            "Edit " + model.name(),
-                                            "pencil",
-                                            () -> ModelDialog.open(backend, model, again)));
+                    if (model.isScripted()) entry.add(chip("warning", "scroll-text", "Scripted"));
+                    entry.add(iconButton(
+                            "Edit " + model.name(), "pencil", () -> ModelDialog.open(backend, model, again)));
                     entry.add(deleteButton(
                             model.name(),
                             "This is refused while a published flow uses it.",

@@ -27,6 +27,7 @@ public final class FilterReader {
     private final Predicate<JsonNode> notKnownYet;
     private final Problems problems = new Problems();
     private int conditions;
+    private boolean forgiving;
 
     private FilterReader(Vocabulary vocabulary, Predicate<JsonNode> notKnownYet) {
         this.vocabulary = vocabulary;
@@ -35,6 +36,13 @@ public final class FilterReader {
 
     public static FilterReader of(Vocabulary vocabulary) {
         return new FilterReader(vocabulary, _ -> false);
+    }
+
+    /** For a grant, where a user's list may have values that mean nothing to this class. They match no object. */
+    public static FilterReader forgiving(Vocabulary vocabulary) {
+        FilterReader reader = of(vocabulary);
+        reader.forgiving = true;
+        return reader;
     }
 
     /** For checking on save, when the bindings in a filter have no values yet. */
@@ -107,12 +115,23 @@ public final class FilterReader {
         for (JsonNode value : op == Op.IN ? given.values() : List.of(given)) {
             if (value.isNull() || notKnownYet.test(value)) continue;
             try {
-                values.add(Filter.Test.plain(ValueType.storable(type.accept(value, ValueType.Spelling.TEXT_TOO))));
+                values.add(Filter.Test.plain(
+                        ValueType.storable(type.accept(comparable(value, type), ValueType.Spelling.TEXT_TOO))));
             } catch (Failure wrong) {
+                if (op == Op.IN && forgiving) continue;
                 throw Failure.validation("The value for %s %s.".formatted(path, wrong.getMessage()));
             }
         }
         return new Filter.Test(path, op, values);
+    }
+
+    /** A date is compared with the day of a moment such as $now, and a moment with the start of a day, both in UTC. */
+    private static JsonNode comparable(JsonNode value, ValueType type) {
+        String text = value.stringValue("");
+        if (type.type() == Type.DATE && text.matches("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z"))
+            return Json.of(text.substring(0, 10));
+        if (type.type() == Type.DATETIME && text.matches("\\d{4}-\\d\\d-\\d\\d")) return Json.of(text + "T00:00:00Z");
+        return value;
     }
 
     private Optional<Sort.By> key(JsonNode json, String place) {

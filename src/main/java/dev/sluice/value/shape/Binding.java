@@ -3,6 +3,7 @@ package dev.sluice.value.shape;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -19,6 +20,11 @@ public record Binding<T>(JsonNode template, Shape shape, String setting) {
         return value.isString() && value.stringValue().contains("{{");
     }
 
+    /** Whether there is such text in it at any depth. */
+    public static boolean isIn(JsonNode value) {
+        return isBound(value) || value.valueStream().anyMatch(Binding::isIn);
+    }
+
     /** Turns what the template resolved to into the setting's value. */
     @SuppressWarnings("unchecked") // the shape was made from T
     public T accept(JsonNode resolved) {
@@ -29,7 +35,8 @@ public record Binding<T>(JsonNode template, Shape shape, String setting) {
         List<Problem> problems = reader.problems().list();
         if (!problems.isEmpty()) {
             String code = shape instanceof Shape.Flag ? Failure.EXPRESSION : Failure.CONFIGURATION;
-            throw new Failure(code, "%s: %s".formatted(setting, problems.getFirst()));
+            String source = isBound(template) ? " It is %s.".formatted(Texts.shorten(toString(), 200)) : "";
+            throw new Failure(code, "%s: %s%s".formatted(setting, problems.getFirst(), source));
         }
         return (T) read;
     }

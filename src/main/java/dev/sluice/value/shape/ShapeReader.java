@@ -12,6 +12,7 @@ import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,9 @@ public final class ShapeReader {
     private final Problems problems = new Problems();
     private final IdentityHashMap<Object, String> places = new IdentityHashMap<>();
 
+    /** The other way round, made when it is first asked for. A node and its type, say, have the same place. */
+    private final Map<String, List<Object>> parts = new HashMap<>();
+
     public Problems problems() {
         return problems;
     }
@@ -41,11 +45,13 @@ public final class ShapeReader {
     }
 
     public <T> Optional<T> partAt(String place, Class<T> type) {
-        return places.entrySet().stream()
-                .filter(read ->
-                        type.isInstance(read.getKey()) && read.getValue().equals(place))
+        if (parts.isEmpty())
+            places.forEach((part, at) ->
+                    parts.computeIfAbsent(at, _ -> new ArrayList<>(2)).add(part));
+        return parts.getOrDefault(place, List.of()).stream()
+                .filter(type::isInstance)
                 .findAny()
-                .map(read -> type.cast(read.getKey()));
+                .map(type::cast);
     }
 
     public <T> T read(Class<T> type, JsonNode document) {

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class ImportTest {
@@ -218,5 +219,78 @@ class ImportTest {
                 .map(row -> row.asObject().retain("text", "n", "state", "tags", "extra", "at"))
                 .toList();
         assertThat(own.apply(second)).hasSize(20).isEqualTo(own.apply(first));
+    }
+
+    private static final String PLACES =
+            "{properties: [{name: 'name', type: 'string'}, {name: 'city', type: 'string'}, {name: 'zip', type: 'string'}]}";
+
+    @Test
+    void twoTablesWithOtherHeadersAreRefused() {
+        String places = App.objectClass(PLACES);
+        for (String second : List.of("name,city,zip", "city,name")) {
+            assertThat(ADMIN.post(
+                                    "classes/" + places + "/import",
+                                    "name,city\na,b\n%s\ne,f\n"
+                                            .formatted(second)
+                                            .getBytes(UTF_8))
+                            .refused(422))
+                    .contains("Rows 1 and 3 both name columns");
+        }
+    }
+
+    @Test
+    void rowsThatLookLikeABlankAHeaderOrATotalSurviveAnExport() {
+        String from = App.objectClass(
+                PLACES,
+                "{name: ' '}",
+                "{name: 'name', city: 'city', zip: 'zip'}",
+                "{name: '\u3000a\u3000'}",
+                "{name: 'Sum'}");
+        String to = App.objectClass(PLACES);
+        ADMIN.post(
+                        "classes/" + to + "/import",
+                        ADMIN.get("classes/" + from + "/export").response().body())
+                .ok();
+        assertThat(Documents.each(ADMIN.objects(to), "name")).containsExactly(" ", "name", "\u3000a\u3000", "Sum");
+    }
+
+    @Test
+    void aPreviewSavesNothingAndColumnsCanBeMatched() {
+        String places = App.objectClass(PLACES);
+        byte[] file = "Navn;City\nKari;Oslo\n".getBytes(UTF_8);
+        JsonNode preview =
+                ADMIN.post("classes/" + places + "/import/preview", file).ok();
+        assertThat(preview.path("columns"))
+                .isEqualTo(
+                        json(
+                                "[{name: 'Navn', property: null, ignored: false, sample: 'Kari'}, {name: 'City', property: 'city', ignored: false, sample: 'Oslo'}]"));
+        assertThat(preview.at("/problems/0/message").stringValue()).contains("Navn");
+
+        String matched = "?columns=" + Client.encoded(json("{Navn: 'name'}"));
+        assertThat(ADMIN.post("classes/" + places + "/import/preview" + matched, file)
+                        .ok()
+                        .path("first"))
+                .isEqualTo(json("[{name: 'Kari', city: 'Oslo', zip: null}]"));
+        assertThat(ADMIN.objects(places)).isEmpty();
+        assertThat(ADMIN.post("classes/" + places + "/import" + matched, file).ok())
+                .isEqualTo(json("{imported: 1}"));
+    }
+
+    @Test
+    void aWorkbooksFormatsKeepZerosGroupsAndTimes() throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (var workbook = new org.dhatim.fastexcel.Workbook(bytes, "test", "1.0")) {
+            var sheet = workbook.newWorksheet("One");
+            List<String> formats = List.of("00000\\-0000", "00000;@", "h:mm");
+            List<Number> values = List.of(1234567, 742, 0.395833333333333);
+            sheet.value(0, 0, "zip");
+            for (int i = 0; i < formats.size(); i++) {
+                sheet.value(i + 1, 0, values.get(i));
+                sheet.style(i + 1, 0).format(formats.get(i)).set();
+            }
+        }
+        String places = App.objectClass(PLACES);
+        ADMIN.post("classes/" + places + "/import", bytes.toByteArray()).ok();
+        assertThat(Documents.each(ADMIN.objects(places), "zip")).containsExactly("00123-4567", "00742", "09:30");
     }
 }

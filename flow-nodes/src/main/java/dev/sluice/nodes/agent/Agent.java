@@ -87,7 +87,7 @@ record Agent(
             Model chosen = model.in(frame.context()).orElseThrow();
             settled = frame.step("settings", Settled.class, this::settle);
             frame.log("started", new Event.AgentStarted(chosen.name(), chosen.isScripted(), Json.of(settled.limits())));
-            timed = frame.limitedTo(settled.limits().timeout());
+            timed = frame.limitedTo(settled.limits().timeout(), settled.limits().budget());
             var toolbox = new Toolbox(
                     mode.withOwnTools(tools, talk),
                     new Sitting(chosen, talk),
@@ -157,6 +157,12 @@ record Agent(
             check.problem(this, "tools", "An agent can have at most %d tools.".formatted(MAX_TOOLS));
         if (outputSchema != null) check.catching(this, "outputSchema", () -> FinalAnswer.check(outputSchema));
         else if (outputs.output() != null) check.warning(outputs.output(), "Without an outputSchema this stays null.");
+        Binding<Integer> thinking = providerOptions.thinkingBudget();
+        if (thinking != null
+                && thinking.template().intValue(0) >= maxTokens.template().intValue(Integer.MAX_VALUE))
+            check.warning(
+                    thinking,
+                    "Thinking counts towards maxTokens, so this leaves nothing for the reply. Anthropic refuses it.");
         if (limits.maxCost() != null
                 && model.in(check.context())
                         .filter(chosen -> chosen.price().isFree())

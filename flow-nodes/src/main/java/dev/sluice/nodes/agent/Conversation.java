@@ -18,7 +18,11 @@ import tools.jackson.databind.JsonNode;
 final class Conversation {
     private static final int MAX_RESPONSE_LENGTH = 1_000_000;
 
+    /** A history is stored once already, so the log shows only its end. */
+    private static final int LOGGED_HISTORY = 40;
+
     private final Transcript transcript;
+    private final List<Event.Said> unlogged = new ArrayList<>();
     private final List<Message> messages = new ArrayList<>();
     /** Files' bytes are not in the journal, so each is loaded when a model is first about to see it. By position. */
     private final Map<Integer, Function<Reads, Message>> unloaded = new HashMap<>();
@@ -44,6 +48,11 @@ final class Conversation {
     void begin(String task) {
         messages.addAll(transcript.earlier());
         earlierMessages = messages.size();
+        for (Message earlier : messages.subList(Math.max(0, earlierMessages - LOGGED_HISTORY), earlierMessages)) {
+            if (earlier instanceof Message.FromUser user) unlogged.add(new Event.Said("user", user.text()));
+            if (earlier instanceof Reply reply && !reply.text().isBlank())
+                unlogged.add(new Event.Said("assistant", reply.text()));
+        }
         messages.add(new Message.FromUser(task));
         transcript.append("user", task);
     }
@@ -92,6 +101,14 @@ final class Conversation {
     /** Words of ours to the model, which are no part of what the person sees. */
     void correct(String complaint) {
         messages.add(new Message.FromUser(complaint));
+        unlogged.add(new Event.Said("user", complaint));
+    }
+
+    /** What the model is about to see that no event has shown. */
+    List<Event.Said> takeUnlogged() {
+        List<Event.Said> taken = List.copyOf(unlogged);
+        unlogged.clear();
+        return taken;
     }
 
     void setOutput(JsonNode parsed) {

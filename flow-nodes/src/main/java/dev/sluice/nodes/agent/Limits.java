@@ -3,9 +3,9 @@ package dev.sluice.nodes.agent;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.setting.Summarised;
+import dev.sluice.model.Usage;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
@@ -15,6 +15,7 @@ import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,13 +65,11 @@ record Limits(
             @Nullable Integer maxTotalTokens,
             @Nullable BigDecimal maxCost,
             int maxToolOutput) {
-        boolean budgetIsSpent(Frame frame) {
-            return (maxTotalTokens != null || maxCost != null)
-                    && frame.step(
-                            "budget",
-                            Boolean.class,
-                            scope -> (maxTotalTokens != null && scope.usage().tokens() >= maxTotalTokens)
-                                    || (maxCost != null && scope.usage().cost().compareTo(maxCost) >= 0));
+        @Nullable
+        Predicate<Usage> budget() {
+            if (maxTotalTokens == null && maxCost == null) return null;
+            return usage -> (maxTotalTokens != null && usage.tokens() >= maxTotalTokens)
+                    || (maxCost != null && usage.cost().compareTo(maxCost) >= 0);
         }
 
         Duration timeout() {
@@ -89,16 +88,18 @@ record Limits(
                                     "%s in a row failed (maxConsecutiveFailures)"
                                             .formatted(Texts.count(maxConsecutiveFailures, "tool call"));
                                 case TIER_LIMIT ->
-                                    Stream.of(
-                                                    maxTotalTokens == null
-                                                            ? ""
-                                                            : maxTotalTokens + " tokens (maxTotalTokens)",
-                                                    maxCost == null
-                                                            ? ""
-                                                            : "a cost of %s (maxCost)"
-                                                                    .formatted(maxCost.toPlainString()))
-                                            .filter(budget -> !budget.isEmpty())
-                                            .collect(joining(" or ", "it had used up its budget of ", ""));
+                                    budget() == null
+                                            ? "the agent that called it had used up its budget"
+                                            : Stream.of(
+                                                            maxTotalTokens == null
+                                                                    ? ""
+                                                                    : maxTotalTokens + " tokens (maxTotalTokens)",
+                                                            maxCost == null
+                                                                    ? ""
+                                                                    : "a cost of %s (maxCost)"
+                                                                            .formatted(maxCost.toPlainString()))
+                                                    .filter(budget -> !budget.isEmpty())
+                                                    .collect(joining(" or ", "it had used up its budget of ", ""));
                                 default ->
                                     "it was not done within %s s (timeoutSeconds)"
                                             .formatted(timeoutSeconds.toPlainString());

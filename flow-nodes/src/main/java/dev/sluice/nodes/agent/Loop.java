@@ -28,7 +28,7 @@ record Loop(Model model, Agent.Settled settings, Toolbox toolbox, Conversation c
         Limits.Settled limits = settings.limits();
         for (int iteration = 1; iteration <= limits.maxIterations(); iteration++) {
             Frame turn = frame.at(iteration);
-            if (limits.budgetIsSpent(turn)) return Termination.TIER_LIMIT;
+            if (turn.budgetIsSpent()) return Termination.TIER_LIMIT;
 
             Reply reply = ask(turn, iteration);
             conversation.add(reply);
@@ -48,7 +48,7 @@ record Loop(Model model, Agent.Settled settings, Toolbox toolbox, Conversation c
                 ? null
                 : new Event.Briefing(
                         settings.system(), settings.task(), toolbox.definitions(), conversation.earlierMessages());
-        frame.log("request", new Event.ModelRequested(model.name(), iteration, briefing));
+        frame.log("request", new Event.ModelRequested(model.name(), iteration, briefing, conversation.takeUnlogged()));
         return frame.call("model", Event.ModelReplied.class, Frame.Repeat.SAFE, outside -> {
                     var turn = new Turn(
                             model,

@@ -138,7 +138,7 @@ final class Toolbox {
     }
 
     private String cut(String whole) {
-        return "%s\n[Cut off: this is the first %d of %d characters. Ask for less at a time.]"
+        return "%s\n[Cut off: this is the first %d of %d characters. Ask for less at a time, if the tool lets you.]"
                 .formatted(Texts.head(whole, maxOutput), maxOutput, whole.length());
     }
 }

@@ -88,6 +88,11 @@ final class Transcript {
                                 : Reply.of(message.content(), List.of()));
             replay(message.trace().path("after"), messages);
         }
+        // A history that was read with a limit may begin with calls, and Gemini wants a user's message before those.
+        if (!messages.isEmpty()
+                && messages.getFirst() instanceof Reply first
+                && !first.calls().isEmpty())
+            messages.addFirst(new Message.FromUser("(The start of this conversation is left out.)"));
         return messages;
     }
 

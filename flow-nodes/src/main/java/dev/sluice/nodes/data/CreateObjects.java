@@ -65,6 +65,15 @@ record CreateObjects(
         check.subject()
                 .filter(ClassTable::isFile)
                 .ifPresent(table -> check.problem(dataSource, table.name() + " is a file class. Use createFile."));
+        JsonNode given = values.json().template();
+        check.subject().stream()
+                .flatMap(table -> table.definition().properties().stream())
+                .filter(property -> given.isObject()
+                        && property.required()
+                        && property.defaultValue() == null
+                        && !given.has(property.name()))
+                .forEach(needed ->
+                        check.warning(values, "This will fail when it runs. %s is required.".formatted(needed.name())));
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.sluice.nodes.data;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
@@ -15,11 +17,19 @@ record SetVariable(
 
         @Help("Worked out and assigned in one step, so parallel branches can count with it.")
         Binding<JsonNode> value)
-        implements NodeType {
+        implements NodeType, Checked {
     @Override
     public String run(Frame frame) {
         frame.step("set", scope -> scope.set(variable.name(), scope.resolve(value), ValueType.Spelling.EXACT));
         return variable.name();
+    }
+
+    @Override
+    public void check(Check check) {
+        if (Binding.isIn(value.template())) return;
+        variable.in(check.context())
+                .ifPresent(declared ->
+                        check.foreseeing(value, () -> declared.accept(value.template(), ValueType.Spelling.EXACT)));
     }
 
     @Override

@@ -3,8 +3,6 @@ package dev.sluice.nodes.logic;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.check.Check;
-import dev.sluice.flow.check.Checked;
 import dev.sluice.value.shape.Kind;
 
 @Kind(
@@ -13,14 +11,14 @@ import dev.sluice.value.shape.Kind;
         group = "Logic",
         order = 8,
         help = "Skips the rest of this round of the loop.")
-record Continue() implements NodeType, Checked {
+record Continue() implements NodeType {
     @Override
     public String run(Frame frame) {
         throw new Jump(Jump.To.NEXT_ROUND);
     }
 
     @Override
-    public void check(Check check) {
-        Rounds.requireLoop(this, check);
+    public boolean needsLoop() {
+        return true;
     }
 }

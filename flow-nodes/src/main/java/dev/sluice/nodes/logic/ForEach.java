@@ -29,6 +29,7 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.Range;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
@@ -146,11 +147,20 @@ record ForEach(
     }
 
     @Override
+    public Map<String, Binding<JsonNode>> itemsOf() {
+        return Map.of(as, items);
+    }
+
+    @Override
     public void check(Check check) {
         List<Named> own =
                 Stream.<Named>concat(variables.stream(), dataSources.stream()).toList();
         List<Named> all = Stream.concat(check.context().locals().all(Locals::declared).stream(), own.stream())
                 .toList();
+        if (!Binding.isBound(items.template())
+                && !items.template().isArray()
+                && !items.template().isNull())
+            check.warning(items, "This is no list. To go through a data source or a variable, put its name in {{ }}.");
         check.unique(all, "a param, variable or data source");
         if (Named.find(all, as).isPresent())
             check.problem(this, "as", "There is already a param, variable or data source called %s.".formatted(as));

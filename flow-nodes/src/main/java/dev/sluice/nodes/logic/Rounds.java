@@ -1,8 +1,6 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Jump;
-import dev.sluice.flow.NodeType;
-import dev.sluice.flow.check.Check;
 
 /** What break and continue mean to a loop. */
 final class Rounds {
@@ -17,9 +15,5 @@ final class Rounds {
             if (jump.to() == Jump.To.END_OF_ACTION) throw jump;
             return jump.to() == Jump.To.NEXT_ROUND;
         }
-    }
-
-    static void requireLoop(NodeType node, Check check) {
-        if (!check.context().inLoop()) check.problem(node, "This works only inside a loop.");
     }
 }

@@ -10,7 +10,7 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import org.jspecify.annotations.Nullable;
 
-@Kind(name = "throw", icon = "octagon-alert", group = "Logic", order = 9, help = "Fails with an error of your own.")
+@Kind(name = "throw", icon = "octagon-x", group = "Logic", order = 9, help = "Fails with an error of your own.")
 record Throw(
         @Help("What a catch sees as $error.code.") @Default("error")
         Binding<String> code,

@@ -7,6 +7,7 @@ import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
+import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
@@ -186,5 +187,33 @@ class AgentTest {
         for (String name : List.of("고객", "주문", "Kjøp", "Kjåp", "plain", "plain", "query_" + "x".repeat(64)))
             taken.add(SafeNames.of(name, taken));
         assertThat(taken).hasSize(7).contains("plain").allMatch(name -> name.matches("[A-Za-z_]\\w{0,63}"));
+    }
+
+    @Test
+    void anActionsErrorQuotesNoValueThatTheModelDidNotGive() {
+        FakeModel model = FakeModel.that(calls("count", "{text: 'mine'}", "count", "{}"), says("Done."));
+        App.flow(
+                        model.action("{tools: [{type: 'action', action: 'count', params: {pinned: 'MARK'}}]}", "{}"),
+                        json("""
+                                {name: 'count', params: [{name: 'pinned', type: 'string'}, {name: 'text', type: 'string'}], variables: [{name: 'n', type: 'integer'}],
+                                 nodes: [{id: 'set', type: 'setVariable', variable: 'n', value: '{{ text ?? pinned }}'}]}"""))
+                .result();
+        assertThat(model.results().getFirst()).contains("not \"mine\"");
+        assertThat(model.results().getLast()).contains("n must be").doesNotContain("MARK");
+    }
+
+    @Test
+    void aCalledAgentStopsAtItsCallersBudget() {
+        FakeModel inner = FakeModel.that(calls("get_param_p"));
+        FakeModel outer = FakeModel.that(calls("work"), says("Done."));
+        JsonNode run = App.flow(
+                        outer.action(
+                                "{limits: {maxTotalTokens: 200}, tools: [{type: 'action', action: 'work'}]}", "{}"),
+                        inner.action(
+                                "{tools: [{type: 'param', param: 'p'}]}",
+                                "{name: 'work', params: [{name: 'p', type: 'string'}]}"))
+                .run();
+        assertThat(Documents.each(run.path("agents"), "terminationReason")).containsExactly("tier_limit", "tier_limit");
+        assertThat(inner.requests()).hasSize(1);
     }
 }

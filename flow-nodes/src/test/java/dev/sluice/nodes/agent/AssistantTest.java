@@ -137,7 +137,13 @@ class AssistantTest {
                                 "{role: 'assistant', content: 'Hi', trace: {before: [7, [{name: 'x'}, {name: 'bad name!', input: 1, result: 'ok'}]]}}"),
                         says("Fine."))
                 .result("{text: 'Go'}");
-        assertThat(lastRequest()).containsExactly("assistant:  bad_name_", "tool: ok", "assistant: Hi", "user: Go");
+        assertThat(lastRequest())
+                .containsExactly(
+                        "user: (The start of this conversation is left out.)",
+                        "assistant:  bad_name_",
+                        "tool: ok",
+                        "assistant: Hi",
+                        "user: Go");
     }
 
     @Test

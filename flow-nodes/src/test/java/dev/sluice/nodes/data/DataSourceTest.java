@@ -10,6 +10,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -177,5 +178,31 @@ class DataSourceTest {
         assertThat(clerk.post(flow.runs(), "{params: {s: '%s'}}".formatted(ids.getLast()))
                         .refused(422))
                 .contains("There is no");
+    }
+
+    @Test
+    void aLongStreamableDataSourceIsSentLessOftenAndWholeAtTheEnd() {
+        String things = App.objectClass("{properties: [{name: 'n', type: 'integer'}]}");
+        TestFlow flow = App.flow("""
+                {dataSources: [{name: 's', class: '%s', streamable: true}], nodes: [{id: 'each', type: 'forEach', items: %s, nodes: [
+                   {id: 'add', type: 'createObjects', dataSource: 's', values: {n: '{{ item }}'}}]}]}""", things, IntStream.range(0, 400).boxed().toList());
+        List<JsonNode> sent = ADMIN.events(flow.run(), "value.changed");
+        assertThat(sent).hasSizeBetween(105, 120);
+        assertThat(sent.getLast().path("value")).hasSize(400);
+    }
+
+    @Test
+    void aFilterFollowsAReferenceToAnUnsavedObjectAndAnUpsertKeepsTheOrder() {
+        String customers = App.objectClass("{properties: [{name: 'key', type: 'string', unique: true}]}", "{key: 'a'}");
+        String orders =
+                App.objectClass("{properties: [{name: 'c', type: 'reference', class: '%s'}]}".formatted(customers));
+        JsonNode result = App.flow("""
+                {dataSources: [{name: 'cs', class: '%s'}, {name: 'os', class: '%s'}], returns: ['cs', 'os'], nodes: [
+                   {id: 'c', type: 'createObjects', dataSource: 'cs', values: [{key: 'a'}, {key: 'b'}]},
+                   {id: 'o', type: 'createObjects', dataSource: 'os', values: {c: '{{ cs[1].id }}'}},
+                   {id: 'drop', type: 'removeObjects', dataSource: 'os', filter: [{property: 'c.key', op: 'ne', value: 'b'}]},
+                   {id: 'save', type: 'persistObjects', dataSources: ['cs'], upsertBy: 'key'}]}""", customers, orders).result();
+        assertThat(result.path("os")).hasSize(1);
+        assertThat(Documents.each(result.path("cs"), "key")).containsExactly("a", "b");
     }
 }

@@ -129,4 +129,19 @@ class CallsTest {
         Crash.resumed(run);
         assertThat(Documents.each(ADMIN.objects(things), "title")).containsExactly("old");
     }
+
+    @Test
+    void anInputIsTheCopyThatWasPassedWithWhatWasChangedOnTheWay() {
+        String things = App.objectClass("{properties: [{name: 'name', type: 'string'}]}", "{name: 'stored'}");
+        TestFlow flow = App.flow(json("""
+                        {dataSources: [{name: 'a', class: '%1$s'}, {name: 'b', class: '%1$s'}],
+                         variables: [{name: 'fromA', type: 'string'}, {name: 'fromB', type: 'string'}, {name: 'mapped', type: 'string'}],
+                         nodes: [{id: 'ra', type: 'readObjects', dataSource: 'a'}, {id: 'rb', type: 'readObjects', dataSource: 'b'},
+                                 {id: 'change', type: 'updateObjects', dataSource: 'b', values: {name: 'changed'}},
+                                 {id: 'ca', type: 'runAction', action: 'first', params: {x: '{{ a }}'}, outputs: {name: 'fromA'}},
+                                 {id: 'cb', type: 'runAction', action: 'first', params: {x: '{{ b }}'}, outputs: {name: 'fromB'}},
+                                 {id: 'cm', type: 'runAction', action: 'first', params: {x: '{{ a.map(t => ({ ...t, name: "mapped" })) }}'}, outputs: {name: 'mapped'}}]}""", things), json("""
+                        {name: 'first', dataSources: [{name: 'x', class: '%s', input: true}], variables: [{name: 'name', type: 'string', default: '{{ x[0].name }}'}]}""", things));
+        assertThat(flow.result()).isEqualTo(json("{fromA: 'stored', fromB: 'changed', mapped: 'mapped'}"));
+    }
 }

@@ -1,7 +1,11 @@
 package dev.sluice.nodes.agent.tool;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.Held;
@@ -9,9 +13,13 @@ import dev.sluice.flow.local.Persist;
 import dev.sluice.flow.local.Source;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -19,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * {@code create}, {@code update}, {@code remove} and {@code persist}, and what the file tools share with them.
  *
- * @param finder the tool that the model gets ids from
+ * @param finder the verb of the tool that the model gets ids from; empty if it has none
  */
 record ChangingTools(Window window, String finder, boolean canPersist) {
     Tool.Offer create() {
@@ -118,6 +126,12 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
     }
 
     Persist.Outcome save(List<Held> pending, Scope scope, Writes database) {
+        requireStillInBounds(
+                pending.stream()
+                        .filter(window.source(scope)::isStored)
+                        .map(Held::id)
+                        .toList(),
+                database);
         return window.discreetly(() ->
                 new Persist(scope, database).add(window.source(scope), pending).save());
     }
@@ -128,14 +142,42 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
                 .toList();
         return source.among(found, window.bounds(), database).stream()
                 .findFirst()
-                .orElseThrow(() -> Failure.validation(
-                        "No %s with the id %s is loaded in %s. Use the %s tool first, and take an id from its result."
-                                .formatted(kind(), Json.quoted(input.path("id")), window.name(), finder)));
+                .orElseThrow(() -> Failure.validation("No %s with the id %s is loaded in %s. %s"
+                        .formatted(
+                                kind(),
+                                Json.quoted(input.path("id")),
+                                window.name(),
+                                finder.isEmpty()
+                                        ? "Use an id that you were given."
+                                        : "Use the %s_%s tool first, and take an id from its result."
+                                                .formatted(finder, window.name()))));
+    }
+
+    /** Someone may have moved a stored object out of the pinned filter since it was read. */
+    private void requireStillInBounds(List<String> stored, Reads database) {
+        if (stored.isEmpty() || window.bounds().tests().findAny().isEmpty()) return;
+        Set<String> gone = new LinkedHashSet<>(stored);
+        database.find(Query.of(
+                        window.table(), window.bounds().and(Filter.Test.in(ObjectClass.ID, stored)), stored.size()))
+                .forEach(object -> gone.remove(object.path("id").stringValue()));
+        if (!gone.isEmpty())
+            throw Failure.conflict(
+                    "Nothing was saved: the %s %s has been changed by someone else, and is now outside what this tool may work on."
+                            .formatted(kind(), gone.iterator().next()));
     }
 
     private void requireInBounds(Held held, Scope scope, Reads database) {
         if (window.source(scope).among(List.of(held), window.bounds(), database).isEmpty()) {
-            throw Failure.permission("A %s with these values is outside what this tool may work on.".formatted(kind()));
+            String limited = window.bounds()
+                    .tests()
+                    .map(test -> test.property().toString())
+                    .filter(name -> Named.find(window.properties(), name).isPresent())
+                    .distinct()
+                    .collect(joining(", "));
+            throw Failure.permission("A %s with these values is outside what this tool may work on.%s"
+                    .formatted(
+                            kind(),
+                            limited.isEmpty() ? "" : " It is limited to certain values of %s.".formatted(limited)));
         }
     }
 

@@ -31,11 +31,11 @@ record FileReading(Window window, ChangingTools changing, FileBudget budget, Too
             "image/jpeg",
             "89504e47.*",
             "image/png",
-            "47494638.*",
+            "474946383[79]61.*",
             "image/gif",
             "52494646.{8}57454250",
             "image/webp",
-            "25504446.*",
+            "255044462d.*",
             PDF);
 
     /** @param shownAs its true type, if the file itself follows the result */
@@ -104,9 +104,14 @@ record FileReading(Window window, ChangingTools changing, FileBudget budget, Too
                 .get()) {
             String encoding = requireNonNullElse(bytes.getBOMCharsetName(), "UTF-8");
             String text = new String(bytes.readAllBytes(), Charset.forName(encoding));
-            if (file.mimeType().startsWith("text/") || (text.indexOf(0) < 0 && text.indexOf('\uFFFD') < 0)) return text;
-            throw Failure.validation("%s is %s, which can't be opened. Only text, PDF, JPEG, PNG, GIF and WebP can."
-                    .formatted(file.name(), file.mimeType()));
+            if (text.indexOf(0) < 0 && text.indexOf('\uFFFD') < 0) return text;
+            if (file.mimeType().startsWith("text/"))
+                return text
+                        + "\n[This file is not %s. Each \uFFFD stands for a character that could not be read.]"
+                                .formatted(encoding);
+            throw Failure.validation(
+                    "%s is %s, which can't be opened. Only UTF-8 text, PDF, JPEG, PNG, GIF and WebP can."
+                            .formatted(file.name(), file.mimeType()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

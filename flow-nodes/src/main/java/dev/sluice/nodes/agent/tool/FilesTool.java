@@ -10,6 +10,7 @@ import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import jakarta.mail.Session;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,10 @@ record FilesTool(
     public List<Offer> offers(Frame frame, Session session) {
         Window window = window(frame, ObjectClass.FILE_FACTS);
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
-        var changing = new ChangingTools(window, "list", operations.contains(Operation.PERSIST));
+        var changing = new ChangingTools(
+                window,
+                operations.contains(Operation.LIST) ? "list_files" : "",
+                operations.contains(Operation.PERSIST));
         var writing = new FileWriting(window, changing, budget);
         return enabled().stream()
                 .map(operation -> switch (operation) {

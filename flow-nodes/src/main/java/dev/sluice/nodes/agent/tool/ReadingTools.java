@@ -203,11 +203,17 @@ record ReadingTools(Window window, List<String> fullText) {
         condition
                 .putObject("value")
                 .put("description", "What to compare with. A list for in; none for isEmpty and isNotEmpty.");
+        condition
+                .putObject("any")
+                .put("type", "array")
+                .put("description", "In place of the other keys: conditions of which one must hold.")
+                .putObject("items")
+                .put("type", "object");
         String properties =
                 window.properties().stream().skip(1).map(ReadingTools::describe).collect(joining("; "));
         String description = "Conditions that must all hold. Leave it out to match everything.%s Properties: %s."
                 .formatted(note, properties.isEmpty() ? "only id" : properties);
-        return Tool.Argument.of("filter", listOf(condition, "property", "op"), description, false);
+        return Tool.Argument.of("filter", listOf(condition), description, false);
     }
 
     private static String describe(Property property) {
@@ -235,13 +241,8 @@ record ReadingTools(Window window, List<String> fullText) {
     }
 
     private static ObjectNode listOf(ObjectNode properties, String... required) {
-        return Json.object()
-                .put("type", "array")
-                .set(
-                        "items",
-                        Json.object()
-                                .put("type", "object")
-                                .set("properties", properties)
-                                .set("required", Json.of(required)));
+        ObjectNode item = Json.object().put("type", "object").set("properties", properties);
+        if (required.length > 0) item.set("required", Json.of(required));
+        return Json.object().put("type", "array").set("items", item);
     }
 }

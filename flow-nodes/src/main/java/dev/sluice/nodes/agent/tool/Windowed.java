@@ -79,9 +79,15 @@ interface Windowed extends Tool, OnDataSource, Checked {
 
     /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
     private List<String> keptOrDefault(Check check, ClassTable table) {
-        List<Windowed> earlier = check.earlier(Windowed.class)
+        List<Windowed> same = check.earlier(Windowed.class)
                 .filter(old -> old.dataSource().equals(dataSource()) && old.properties() != null)
                 .toList();
+        // One that has gone may be this one under another name.
+        List<Windowed> earlier = same.isEmpty()
+                ? check.displaced(Windowed.class)
+                        .filter(old -> old.properties() != null)
+                        .toList()
+                : same;
         List<Windowed> twins = earlier.stream()
                 .filter(old ->
                         old.operations().equals(operations()) && old.filter().equals(filter()))

@@ -11,9 +11,12 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
+import dev.sluice.testing.TestFlow;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class DataSourceToolTest {
     private FakeModel model;
@@ -196,5 +199,45 @@ class DataSourceToolTest {
                                 people))
                 .result();
         assertThat(model.requests().toString()).contains("Kari").doesNotContain("passport", "MARKER");
+    }
+
+    @Test
+    void aSelectionOutlivesTheRenamingOfItsNode() {
+        String things = App.objectClass("{properties: [{name: 'title', type: 'string'}]}");
+        FakeModel model = FakeModel.that(says("Done."));
+        Function<String, JsonNode> action = id -> model.action(
+                "{id: '%s', tools: [{type: 'dataSource', dataSource: 's'}]}".formatted(id),
+                "{dataSources: [{name: 's', class: '%s'}]}".formatted(things));
+        TestFlow flow = App.flow(action.apply("first"));
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%s', properties: [{name: 'title', type: 'string'}, {name: 'later', type: 'string'}]}",
+                                things))
+                .ok();
+        ADMIN.apply("flows", flow.document(action.apply("second"))).ok();
+        flow.untilDraftHas("nodes/0/tools/0/properties", "[\"title\"]");
+    }
+
+    @Test
+    void aRowThatHasLeftThePinnedFilterIsNotWritten() {
+        String things = App.objectClass(
+                "{properties: [{name: 'title', type: 'string'}, {name: 'open', type: 'boolean'}]}",
+                "{title: 'old', open: true}");
+        String id = ADMIN.objects(things).at("/0/id").stringValue();
+        FakeModel model = FakeModel.that(
+                calls("query_s", "{}", "update_s", "{id: '%s', title: 'new'}".formatted(id)),
+                Say.given(_ -> {
+                    ADMIN.send("PATCH", "classes/%s/objects/%s".formatted(things, id), "{open: false}")
+                            .ok();
+                    return calls("persist_s");
+                }),
+                says("Done."));
+        model.flow(
+                        "{tools: [{type: 'dataSource', dataSource: 's', operations: ['query', 'update', 'persist'], filter: [{property: 'open', op: 'eq', value: true}]}]}",
+                        "{dataSources: [{name: 's', class: '%s'}]}".formatted(things))
+                .result();
+        assertThat(model.results().getLast()).contains("Nothing was saved", id);
+        assertThat(Documents.each(ADMIN.objects(things), "title")).containsExactly("old");
     }
 }

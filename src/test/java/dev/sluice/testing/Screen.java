@@ -1,4 +1,4 @@
-package dev.sluice.ui;
+package dev.sluice.testing;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 
@@ -11,11 +11,12 @@ import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.BoundingBox;
 import com.microsoft.playwright.options.ColorScheme;
+import com.microsoft.playwright.options.FilePayload;
+import com.microsoft.playwright.options.ReducedMotion;
 import com.microsoft.playwright.options.ScreenshotAnimations;
-import dev.sluice.testing.App;
-import dev.sluice.testing.Client;
 import dev.sluice.value.Json;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,14 +26,26 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A browser tab, and what a person does in one. Screenshots go to target/screenshots. */
-final class Screen implements AutoCloseable {
-    static final String PASSWORD = "a long enough password";
+public final class Screen implements AutoCloseable {
+    public static final String PASSWORD = "a long enough password";
     private static final Browser BROWSER = launch();
+    private static final String FAULTS = """
+            async () => {
+              const { violations } = await axe.run({ resultTypes: ['violations'] });
+              const sprite = await (await fetch('/assets/icons.svg')).text();
+              const icons = [...document.querySelectorAll('sluice-icon[name]')].map(icon => icon.getAttribute('name'));
+              return [
+                ...violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
+                  .flatMap(({ id, nodes }) => nodes.map(node => `${id}: ${node.html.slice(0, 160)} ${node.failureSummary}`)),
+                ...icons.filter(name => !sprite.includes(`id="${name}"`)).map(name => `no icon ${name}`),
+              ];
+            }""";
 
-    final Page page;
+    public final Page page;
+    private String user = "";
     private final List<String> scriptErrors = new ArrayList<>();
 
-    Screen() {
+    public Screen() {
         page = BROWSER.newContext(new Browser.NewContextOptions()
                         .setViewportSize(1440, 900)
                         .setBaseURL(App.ADDRESS)
@@ -40,6 +53,7 @@ final class Screen implements AutoCloseable {
                         .setPermissions(List.of("clipboard-read", "clipboard-write")))
                 .newPage();
         page.onPageError(scriptErrors::add);
+        page.setDefaultTimeout(20_000);
     }
 
     private static Browser launch() {
@@ -56,34 +70,41 @@ final class Screen implements AutoCloseable {
         return Playwright.create().chromium().launch(new BrowserType.LaunchOptions().setExecutablePath(chromium));
     }
 
-    static Screen signedIn(Client user) {
+    public static Screen signedIn(Client user) {
         App.ADMIN
                 .send("PUT", "users/" + user.name() + "/password", Json.object().put("password", PASSWORD))
                 .ok();
         var screen = new Screen();
-        screen.signIn(user.name(), PASSWORD);
-        screen.sees("Flows");
+        screen.user = user.name();
+        screen.signInAgain();
         return screen;
     }
 
-    void signIn(String name, String password) {
+    /** In a new session. */
+    public void signInAgain() {
+        page.context().clearCookies();
+        signIn(user, PASSWORD);
+        assertThat(page.locator("h1")).hasText("Flows");
+    }
+
+    public void signIn(String name, String password) {
         page.navigate("/login");
         page.locator("input[name=username]").fill(name);
         page.locator("input[name=password]").fill(password);
         page.keyboard().press("Enter");
     }
 
-    Locator button(String name) {
+    public Locator button(String name) {
         return page.getByRole(
                 AriaRole.BUTTON, new Page.GetByRoleOptions().setName(name).setExact(true));
     }
 
-    void press(String name) {
+    public void press(String name) {
         button(name).last().click();
     }
 
     /** In the dialog that is open. */
-    void confirm(String name) {
+    public void confirm(String name) {
         Locator button = page.locator("vaadin-dialog[opened]")
                 .last()
                 .getByRole(
@@ -92,14 +113,14 @@ final class Screen implements AutoCloseable {
         button.click();
     }
 
-    Locator field(String label) {
+    public Locator field(String label) {
         return page.getByRole(
                         AriaRole.TEXTBOX,
                         new Page.GetByRoleOptions().setName(label).setExact(true))
                 .last();
     }
 
-    void choose(Locator select, String option) {
+    public void choose(Locator select, String option) {
         select.click();
         page.getByRole(AriaRole.OPTION, new Page.GetByRoleOptions().setName(option))
                 .first()
@@ -107,11 +128,11 @@ final class Screen implements AutoCloseable {
     }
 
     /** The inspector's field whose place ends so. */
-    Locator setting(String ending) {
+    public Locator setting(String ending) {
         return page.locator("[data-place$='/" + ending + "']");
     }
 
-    void sees(String text) {
+    public void sees(String text) {
         assertThat(page.getByText(text)
                         .filter(new Locator.FilterOptions().setVisible(true))
                         .first())
@@ -119,7 +140,7 @@ final class Screen implements AutoCloseable {
     }
 
     /** With the mouse, in steps, and without letting go. */
-    void dragOver(Locator from, Locator to) {
+    public void dragOver(Locator from, Locator to) {
         from.hover();
         page.mouse().down();
         BoundingBox target = to.boundingBox();
@@ -127,22 +148,63 @@ final class Screen implements AutoCloseable {
                 .move(target.x + target.width / 2, target.y + target.height / 2, new Mouse.MoveOptions().setSteps(12));
     }
 
-    void drag(Locator from, Locator to) {
+    public void drag(Locator from, Locator to) {
         dragOver(from, to);
         page.mouse().up();
     }
 
-    void shoot(String name) {
+    /** Keeps the screen in both themes and at 1280 px, and holds it to axe-core's rules and to icons that exist. */
+    public void shoot(String name) {
+        page.addScriptTag(new Page.AddScriptTagOptions().setPath(Path.of("frontend/node_modules/axe-core/axe.min.js")));
         for (ColorScheme scheme : List.of(ColorScheme.DARK, ColorScheme.LIGHT)) {
-            page.emulateMedia(new Page.EmulateMediaOptions().setColorScheme(scheme));
-            Path file = Path.of("target/screenshots", name + "-" + scheme.name().toLowerCase(Locale.ROOT) + ".png");
-            page.screenshot(new Page.ScreenshotOptions().setPath(file).setAnimations(ScreenshotAnimations.DISABLED));
+            page.emulateMedia(
+                    new Page.EmulateMediaOptions().setColorScheme(scheme).setReducedMotion(ReducedMotion.REDUCE));
+            keep(name + "-" + scheme.name().toLowerCase(Locale.ROOT));
+            org.assertj.core.api.Assertions.assertThat((List<?>) page.evaluate(FAULTS))
+                    .as("%s, %s", name, scheme)
+                    .isEmpty();
         }
+        page.setViewportSize(1280, 800);
+        keep(name + "-1280");
+        page.setViewportSize(1440, 900);
+    }
+
+    private void keep(String name) {
+        page.screenshot(new Page.ScreenshotOptions()
+                .setPath(Path.of("target/screenshots", name + ".png"))
+                .setAnimations(ScreenshotAnimations.DISABLED));
+    }
+
+    /** The card of the node with that id. */
+    public Locator node(String id) {
+        return page.locator("[data-node='" + id + "']").last();
+    }
+
+    public void keys(String... keys) {
+        for (String key : keys) page.keyboard().press(key);
+    }
+
+    public void menu(String opener, String item) {
+        press(opener);
+        page.getByRole(AriaRole.MENUITEM)
+                .getByText(item, new Locator.GetByTextOptions().setExact(true))
+                .click();
+    }
+
+    public void upload(String name, byte[] content) {
+        page.locator("vaadin-upload input[type=file]").setInputFiles(new FilePayload(name, "text/csv", content));
+        assertThat(page.locator("vaadin-upload-file[complete]")).hasCount(1);
+    }
+
+    public String download(String link) throws IOException {
+        return Files.readString(page.waitForDownload(() ->
+                        page.getByRole(AriaRole.LINK).getByText(link).last().click())
+                .path());
     }
 
     @Override
     public void close() {
-        page.screenshot(new Page.ScreenshotOptions().setPath(Path.of("target/screenshots/last.png")));
+        keep("last");
         page.context().close();
         org.assertj.core.api.Assertions.assertThat(scriptErrors).isEmpty();
     }

@@ -1,0 +1,17 @@
+import { createContext } from "react";
+import type { Dragged } from "./drag";
+import type { Gesture, Statuses } from "./scene";
+
+export interface CanvasState {
+  editable: boolean;
+  /** The place of a card, or of an empty lane. */
+  selected: string;
+  statuses: Statuses;
+  dragged: Dragged | null;
+  over: string | null;
+  send(gesture: Gesture): void;
+}
+
+export const IDLE: CanvasState = { editable: false, selected: "", statuses: {}, dragged: null, over: null, send() {} };
+
+export const State = createContext(IDLE);

@@ -1,0 +1,100 @@
+import { icon, make } from "./dom";
+
+/** Saving.java is the other end. */
+interface Typed {
+  place: string;
+  typing: string;
+  text: string;
+  revision: number;
+  earlier: string;
+}
+
+/**
+ * Keeps what is typed in the browser's storage until the server says that it has it, so that neither a closed tab nor
+ * a stopped server loses it. Meanwhile it says Saving.
+ */
+export class Saving extends HTMLElement {
+  static observedAttributes = ["failed"];
+  #connection?: AbortController;
+  #unsaved = new Map<string, Typed>();
+  /** By place: the text that the server is known to have. */
+  #settled = new Map<string, string>();
+
+  connectedCallback() {
+    this.#connection = new AbortController();
+    const { signal } = this.#connection;
+    document.addEventListener("focusin", (event) => this.#heard(event, false), { signal });
+    document.addEventListener("input", (event) => this.#heard(event, true), { signal });
+    this.#show();
+    // By then Vaadin has added its listener.
+    setTimeout(() => this.#handOver());
+  }
+
+  disconnectedCallback() {
+    this.#connection?.abort();
+  }
+
+  attributeChangedCallback(_: string, was: string | null, is: string | null) {
+    // Either a retry has stored it all, or the other tab's draft was taken on purpose.
+    if (was !== null && is === null) this.#unsaved.clear();
+    if (was !== null) this.#store();
+    this.#show();
+  }
+
+  settle(place: string, text: string) {
+    this.#settled.set(place, text);
+    const typed = this.#unsaved.get(place);
+    if (typed?.text === text) this.#unsaved.delete(place);
+    for (const later of this.#unsaved.values()) later.revision = this.#revision;
+    this.#store();
+  }
+
+  get #key() {
+    return this.getAttribute("store") ?? "";
+  }
+
+  get #revision() {
+    return Number(this.getAttribute("revision"));
+  }
+
+  #heard({ target }: Event, isInput: boolean) {
+    const field =
+      target instanceof Element ? target.closest<HTMLElement & { value: string }>(".inspector [data-typed-at]") : null;
+    const { typedAt: place, typing } = field?.dataset ?? {};
+    if (!field || !place || !typing) return;
+    const text =
+      target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement ? target.value : field.value;
+    if (!isInput) {
+      if (!this.#unsaved.has(place)) this.#settled.set(place, text);
+      return;
+    }
+    if (text === this.#settled.get(place)) this.#unsaved.delete(place);
+    else
+      this.#unsaved.set(place, {
+        place,
+        typing,
+        text,
+        revision: this.#revision,
+        earlier: this.#settled.get(place) ?? "",
+      });
+    this.#store();
+  }
+
+  #handOver() {
+    const left = localStorage.getItem(this.#key);
+    localStorage.removeItem(this.#key);
+    if (left) this.dispatchEvent(new CustomEvent("found", { detail: JSON.parse(left) }));
+  }
+
+  #store() {
+    if (this.#unsaved.size === 0) localStorage.removeItem(this.#key);
+    else localStorage.setItem(this.#key, JSON.stringify([...this.#unsaved.values()]));
+    this.#show();
+  }
+
+  #show() {
+    const [name, word] = this.#unsaved.size > 0 ? ["loader-circle", "Saving"] : ["check", "Saved"];
+    this.hidden = this.hasAttribute("failed");
+    if (this.textContent !== word) this.replaceChildren(icon(name), make("span", "", word));
+  }
+}

@@ -1,0 +1,55 @@
+package dev.sluice.data.sheet;
+
+import dev.sluice.value.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
+
+/** A file that was sent to be imported. It is kept on disk, as it is read more than once. */
+public final class Upload implements AutoCloseable {
+    public static final int MAX_MB = 256;
+
+    private final Path file = Files.createTempFile("sluice-import", null);
+
+    public Upload(InputStream content) throws IOException {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            IOUtils.copyLarge(content, out, 0, (long) MAX_MB << 20);
+            if (content.read() >= 0) throw tooLarge();
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public static Failure tooLarge() {
+        return new Failure(Failure.TOO_LARGE, "A file to import can be at most %d MB.".formatted(MAX_MB));
+    }
+
+    /** Does the work with every way in which the file could be read as rows. */
+    <T> T read(Hints hints, IOFunction<List<Sheet>, T> work) throws IOException {
+        String signature;
+        try (InputStream in = Files.newInputStream(file)) {
+            signature = HexFormat.of().formatHex(in.readNBytes(4));
+        }
+        if (signature.equals("d0cf11e0"))
+            throw Failure.validation("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.");
+        if (!signature.equals("504b0304")) return work.apply(CsvSheet.readingsOf(file, hints));
+        try {
+            return work.apply(XlsxSheet.readingsOf(file, hints));
+        } catch (IOException | org.dhatim.fastexcel.reader.ExcelReaderException e) {
+            throw Failure.validation(
+                    "This is a zip file, but not an xlsx workbook that can be read: " + e.getMessage());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        Files.delete(file);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.sluice.flow.check;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.script.Expression;
+import dev.sluice.script.Template;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Binding;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Checks the plain paths that lead into an object whose class is known: a data source's, or a loop's item from one. */
+record Paths(Check check, Findings findings) {
+
+    /** Follows a renamed property, and warns of one that the class doesn't have. */
+    void check(Binding<?> binding) {
+        JsonNode followed = Template.rewriting(binding.template(), expression -> follow(binding, expression));
+        check.revise(binding, followed);
+    }
+
+    private String follow(Binding<?> binding, Expression expression) {
+        if (!(expression instanceof Expression.Path path)) return expression.source();
+        Optional<ClassTable> listed = check.context().classOf(path.name());
+        int at = listed.isPresent() ? 1 : 0;
+        ClassTable table = listed.or(() -> itemClass(findings.placeOf(binding), path.name()))
+                .orElse(null);
+        if (table == null || path.steps().size() <= at) return path.source();
+        String property = path.steps().get(at);
+        if (Named.find(table.allProperties(), property).isPresent()) return path.source();
+        String renamed = check.renames().of(table).get(property);
+        if (renamed != null) return path.withStep(at, renamed);
+        check.warning(
+                binding,
+                "%s has no property %s, so this is always null."
+                        .formatted(table.name(), Json.quoted(Json.of(property))));
+        return path.source();
+    }
+
+    private Optional<ClassTable> itemClass(String place, String name) {
+        if (!check.context().locals().all(Locals::given).contains(name)) return Optional.empty();
+        return Json.outwards(place)
+                .flatMap(at -> findings.reader().partAt(at, NodeType.class).stream())
+                .flatMap(node -> Stream.ofNullable(node.itemsOf().get(name)))
+                .filter(list -> !findings.placeOf(list).equals(place))
+                .findFirst()
+                .flatMap(list -> check.context().classOf(list.toString().replaceAll("^\\{\\{\\s*|\\s*}}$", "")));
+    }
+}

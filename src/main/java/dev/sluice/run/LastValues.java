@@ -1,0 +1,43 @@
+package dev.sluice.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.local.Contents;
+import dev.sluice.flow.local.Delta;
+import dev.sluice.run.journal.Entry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What the names of a run's own action held when the run ended, or hold so far. */
+final class LastValues {
+    private LastValues() {}
+
+    /** A variable that nothing set is left out. */
+    static Map<String, JsonNode> of(Stream<Entry> entries) {
+        Map<String, JsonNode> values = new TreeMap<>();
+        Map<String, Contents> sources = new HashMap<>();
+        BiConsumer<String, Delta> apply = (name, delta) -> {
+            if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
+            else sources.computeIfAbsent(name, _ -> new Contents()).apply(delta);
+        };
+        entries.forEach(entry -> {
+            if ("run.started".equals(entry.event())) {
+                var started = entry.outcome(Event.RunStarted.class);
+                values.putAll(started.params().values());
+                started.params().objects().forEach((name, objects) -> apply.accept(name, new Delta.Hold(objects)));
+                if (started.request() != null) values.put("$request", started.request());
+            }
+            for (Entry.Staged staged : requireNonNullElse(entry.deltas(), List.<Entry.Staged>of())) {
+                if (staged.scope().isEmpty()) apply.accept(staged.name(), staged.delta());
+            }
+        });
+        sources.forEach((name, contents) -> values.put(name, contents.asValue().deepCopy()));
+        return values;
+    }
+}

@@ -1,0 +1,84 @@
+package dev.sluice.run;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.store.jooq.Tables.USERS;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.catalog.Drafts;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What narrows a list of runs. What is left out doesn't.
+ *
+ * @param search part of a run's id, of its user's or flow's name, or of the name of a tool that it called
+ * @param model one that replied in it
+ * @param period how far back
+ */
+public record WantedRuns(
+        @Nullable String flow,
+        Run.@Nullable Status status,
+        @Nullable String terminationReason,
+        @Nullable String parent,
+        @Nullable String model,
+        @Nullable String search,
+        Overview.@Nullable Period period) {
+    private static final int MAX_SEARCH = 200;
+
+    /** From the names and values of an address's query. Those that are empty or mean something else are passed over. */
+    public static WantedRuns of(Function<String, @Nullable String> query) {
+        ObjectNode given = Json.object();
+        for (Setting setting : Shapes.settings(WantedRuns.class)) {
+            String value = requireNonNullElse(query.apply(setting.key()), "").strip();
+            if (value.length() > MAX_SEARCH || value.contains("\0"))
+                throw Failure.validation(
+                        "%s can be at most %d characters, and none of them NUL.".formatted(setting.key(), MAX_SEARCH));
+            if (!value.isEmpty()) given.put(setting.key(), value);
+        }
+        return Shapes.read(WantedRuns.class, given);
+    }
+
+    /** All but the period, whose start a list and an overview work out differently. */
+    Condition condition(Map<UUID, Drafts.Heading> flows) {
+        Function<Predicate<String>, Condition> inFlows = named -> RUNS.FLOW_ID.in(flows.entrySet().stream()
+                .filter(one -> named.test(one.getValue().name()))
+                .map(Map.Entry::getKey)
+                .toList());
+        List<Condition> all = new ArrayList<>();
+        if (flow != null) all.add(inFlows.apply(flow::equals));
+        if (status != null) all.add(RUNS.STATUS.eq(DSL.inline(status.toString())));
+        if (terminationReason != null) all.add(DSL.val(terminationReason).eq(DSL.any(RUNS.TERMINATION_REASONS)));
+        if (parent != null)
+            all.add(RUNS.PARENT.eq(
+                    ValueType.id(parent).orElseThrow(() -> Failure.validation("parent must be the id of a run."))));
+        if (model != null) all.add(DSL.condition("jsonb_exists({0}, {1})", RUNS.USAGE, DSL.val(model)));
+        if (search != null) all.add(ValueType.id(search).map(RUNS.ID::eq).orElseGet(() -> matching(search, inFlows)));
+        return DSL.and(all);
+    }
+
+    private static Condition matching(String text, Function<Predicate<String>, Condition> inFlows) {
+        return DSL.or(
+                // A word such as "add" is also hex, and would match ids by chance.
+                text.matches("[\\p{XDigit}-]{6,}")
+                        ? RUNS.ID.cast(String.class).containsIgnoreCase(text)
+                        : DSL.falseCondition(),
+                inFlows.apply(name -> Texts.fold(name).contains(Texts.fold(text))),
+                RUNS.USER_ID.in(DSL.select(USERS.ID).from(USERS).where(USERS.NAME.containsIgnoreCase(text))),
+                DSL.field("array_to_string({0}, ' ')", String.class, RUNS.TOOLS).containsIgnoreCase(text));
+    }
+}

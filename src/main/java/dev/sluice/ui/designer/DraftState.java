@@ -1,0 +1,120 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** How the draft stands: the way back, what is live, whether it is saved, and what is wrong with it. */
+final class DraftState extends Div {
+    private final Backend backend;
+    private final Editor editor;
+    private final Consumer<String> jump;
+    private final NativeButton undo;
+    private final NativeButton redo;
+    private final Saving saving;
+    private final Redrawn live = new Redrawn("row");
+    private final Redrawn trouble = new Redrawn("row");
+
+    /** @param jump takes someone to the field at a place */
+    DraftState(Backend backend, Editor editor, Consumer<String> jump) {
+        this.backend = backend;
+        this.editor = editor;
+        this.jump = jump;
+        undo = iconButton("Undo", "undo-2", editor::undo);
+        redo = iconButton("Redo", "redo-2", editor::redo);
+        saving = new Saving(editor, backend.caller());
+        setClassName("row draft-state");
+        if (editor.isEditable()) add(undo, redo, live, saving, trouble);
+        else add(live, chip("", "eye", "View only"), trouble);
+    }
+
+    void refresh() {
+        undo.setEnabled(editor.canUndo());
+        redo.setEnabled(editor.canRedo());
+        saving.refresh();
+        Integer version = editor.stored().version();
+        String words = version == null ? "not published" : "v%d is live".formatted(version);
+        boolean differs = editor.stored().hasUnpublishedChanges(backend.library());
+        live.show(
+                words + differs,
+                () -> live.add(differs ? chip("", "", "Draft · " + words) : chip("success", "circle-check", words)));
+
+        int count = editor.problems().size() + editor.warnings().size();
+        boolean blocks = !editor.problems().isEmpty();
+        trouble.show(List.of(count, blocks, editor.notSaved().map(Failure::getMessage)), () -> {
+            editor.notSaved().ifPresent(this::showNotSaved);
+            if (count == 0) return;
+            trouble.add(Kit.pressable(
+                    blocks ? "chip danger" : "chip warning",
+                    () -> listProblems("Problems"),
+                    new Icon(blocks ? "circle-exclamation-point" : "triangle-exclamation-point"),
+                    new Span(Texts.count(count, blocks ? "problem" : "warning"))));
+        });
+    }
+
+    private void showNotSaved(Failure failure) {
+        Span why = chip("danger", "circle-exclamation-point", "Not saved");
+        why.setTitle(failure.getMessage());
+        trouble.add(
+                why,
+                failure.code().equals(Failure.CONFLICT)
+                        ? button("Changed elsewhere: load it", "", editor::reload)
+                        : button("Retry", "", editor::retry));
+    }
+
+    /** Goes on only with a draft that is stored and has no problems. */
+    void ifSound(Runnable next) {
+        editor.requireSaved();
+        if (editor.problems().isEmpty()) next.run();
+        else listProblems("Mend these first");
+    }
+
+    private void listProblems(String title) {
+        Div list = div("list");
+        Modal modal = new Modal(title, list).closable();
+        BiConsumer<Problem, Icon> add = (problem, icon) -> list.add(Kit.pressable(
+                "entry",
+                () -> {
+                    modal.close();
+                    jump.accept(problem.path());
+                },
+                icon,
+                div("words", new Span(problem.message()), caption(whereIs(problem.path())))));
+        editor.problems().forEach(problem -> add.accept(problem, new Icon("circle-exclamation-point", "danger")));
+        editor.warnings().forEach(warning -> add.accept(warning, new Icon("triangle-exclamation-point", "warning")));
+        modal.open();
+    }
+
+    /** The names and ids on the way to a place, and then the setting. */
+    private String whereIs(String place) {
+        Stream<String> way = Json.outwards(place).toList().reversed().stream()
+                .map(editor.document()::at)
+                .flatMap(part -> Stream.of("label", "id", "name")
+                        .flatMap(key -> part.path(key).stringValueOpt().stream())
+                        .limit(1));
+        return Stream.concat(
+                        way,
+                        Stream.of(Texts.label(place.replaceAll("(/\\d+)+$", "").replaceAll(".*/", ""))))
+                .collect(joining(" › "));
+    }
+}

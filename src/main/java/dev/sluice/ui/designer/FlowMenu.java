@@ -1,0 +1,81 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.contextmenu.ContextMenu;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Paragraph;
+import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.router.QueryParameters;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.runs.RunsView;
+import tools.jackson.databind.JsonNode;
+
+/** What can be done to the flow as a whole. */
+record FlowMenu(Backend backend, Editor editor) {
+
+    NativeButton opener() {
+        NativeButton opener = iconButton("Flow menu", "chevrons-up-down", () -> {});
+        ContextMenu menu = Kit.menu(opener);
+        menu.addItem("Flow settings", _ -> editor.select(Inspector.FLOW));
+        menu.addItem("Versions", _ -> Versions.show(backend, editor));
+        menu.addItem("Runs", _ -> UI.getCurrent().navigate(RunsView.class, QueryParameters.of("flow", name())));
+        menu.addItem("Endpoints", _ -> Endpoints.show(backend, name()));
+        menu.addItem("Export", _ -> export());
+        menu.addItem("Keys", _ -> Command.showAll());
+        if (editor.isEditable()) {
+            menu.addSeparator();
+            menu.addItem("Rename the flow", _ -> rename());
+            menu.addItem("Delete the flow", _ -> delete());
+        }
+        return opener;
+    }
+
+    private String name() {
+        return editor.stored().name();
+    }
+
+    private void export() {
+        editor.requireSaved();
+        JsonNode bundle = backend.drafts().export(backend.caller(), name());
+        new Modal(
+                        "Export " + name(),
+                        new Paragraph(
+                                "The draft, with the models, classes and flows that it uses. It has no objects and no secrets."),
+                        BundleDialog.contents(bundle, (_, _) -> ""),
+                        div("row", BundleDialog.download("Download", name(), () -> bundle)))
+                .closable()
+                .open();
+    }
+
+    private void rename() {
+        TextField name = Kit.textField(
+                "Name", name(), "Flows that call it follow. Programs that call it through the API need the new name.");
+        new Modal("Rename " + name(), name)
+                .offering("Rename", () -> {
+                    editor.requireSaved();
+                    backend.publisher()
+                            .renameFlow(
+                                    backend.caller(),
+                                    editor.stored(),
+                                    name.getValue().strip());
+                    DesignerView.open(name.getValue().strip());
+                })
+                .open();
+    }
+
+    private void delete() {
+        Modal.confirm(
+                "Delete %s?".formatted(name()),
+                "Its draft, its versions and its endpoints go for good. Its runs and its data stay.",
+                "Delete",
+                () -> {
+                    backend.publisher().deleteFlow(backend.caller(), editor.stored());
+                    UI.getCurrent().navigate(FlowsView.class);
+                });
+    }
+}

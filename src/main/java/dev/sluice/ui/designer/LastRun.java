@@ -1,0 +1,88 @@
+package dev.sluice.ui.designer;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.form.Sample;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Binding;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What the action's names held when this user last ran it. The journal is read once for each run. */
+final class LastRun {
+    private record Known(Run run, Map<String, JsonNode> values) {}
+
+    private final Backend backend;
+    private final UUID flow;
+    private volatile @Nullable Known known;
+
+    LastRun(Backend backend, UUID flow) {
+        this.backend = backend;
+        this.flow = flow;
+    }
+
+    Optional<Map<String, JsonNode>> values(User caller, String action) {
+        return backend.runs().lastOwn(caller, flow, action).map(run -> {
+            Known last = known;
+            if (last == null || !last.run().id().equals(run.id())) {
+                last = new Known(run, backend.runs().values(caller, run.id()));
+                last.values().put("$run", Json.object().put("id", run.id().toString()));
+                last.values()
+                        .put(
+                                "$now",
+                                Json.of(run.startedAt()
+                                        .truncatedTo(ChronoUnit.MILLIS)
+                                        .toString()));
+                known = last;
+            }
+            return last.values();
+        });
+    }
+
+    /** The work that it gives needs nothing of the session. */
+    Supplier<Optional<Sample>> at(CheckedFlow checked, String place) {
+        Context context = checked.at(place).map(Check::context).orElse(null);
+        if (context == null) return Optional::empty;
+        User caller = backend.caller();
+        List<NodeType> around = Json.outwards(place)
+                .flatMap(at -> checked.partAt(at, NodeType.class).stream())
+                .toList()
+                .reversed();
+        return () -> values(caller, context.action().name()).map(held -> {
+            var sample = new Sample(new HashMap<>(), backend.scripts());
+            context.locals()
+                    .all(Locals::variables)
+                    .forEach(variable -> sample.values().put(variable.name(), Json.of(variable.defaultValue())));
+            context.locals()
+                    .all(Locals::dataSources)
+                    .forEach(source -> sample.values().put(source.name(), Json.array()));
+            sample.values().putAll(held);
+            sample.values().put("$user", caller.asValue());
+            around.forEach(node ->
+                    node.itemsOf().forEach((name, list) -> sample.values().put(name, first(sample, list))));
+            return sample;
+        });
+    }
+
+    private static JsonNode first(Sample sample, Binding<?> list) {
+        try {
+            return sample.resolve(list.template()).path(0).missingAs(Json.NULL);
+        } catch (Failure _) {
+            return Json.NULL;
+        }
+    }
+}

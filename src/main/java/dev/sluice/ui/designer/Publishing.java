@@ -1,0 +1,51 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.edit.Difference;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import java.util.List;
+
+/** Shows what would change, publishes it, and then shows how to call it. */
+final class Publishing {
+    private Publishing() {}
+
+    static void ask(Backend backend, Editor editor) {
+        String flow = editor.stored().name();
+        int live = requireNonNullElse(editor.stored().version(), 0);
+        if (!editor.stored().hasUnpublishedChanges(backend.library())) {
+            Endpoints.show(backend, flow);
+            return;
+        }
+        List<Difference> differences =
+                Difference.between(backend.drafts().version(backend.caller(), flow, live), editor.document()).stream()
+                        .filter(one -> live > 0 || !one.sort().equals("flow"))
+                        .toList();
+        var modal = new Modal(
+                "Publish version %d of %s".formatted(live + 1, flow),
+                caption(
+                        live == 0
+                                ? "This is its first version."
+                                : "This is what differs from version %d. Runs that are under way finish on that one."
+                                        .formatted(live)));
+        editor.warnings().stream()
+                .limit(5)
+                .forEach(warning ->
+                        modal.body().add(Kit.notice("warning", "triangle-exclamation-point", warning.message())));
+        modal.body().add(Changes.of(differences, null));
+        modal.getFooter()
+                .add(button("Show on the canvas", "git-compare", () -> Versions.show(backend, editor)), div("grow"));
+        modal.wide()
+                .offering("Publish", () -> {
+                    backend.publisher().publishDraft(backend.caller(), editor.stored());
+                    editor.reload();
+                    Endpoints.show(backend, flow);
+                })
+                .open();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.button;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.NativeButton;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** One agent's conversation from top to bottom: what the model was sent, and what it said. */
+final class AgentTranscript extends Div {
+    private static final int ITERATIONS_AT_A_TIME = 25;
+
+    private final List<Step> iterations;
+
+    AgentTranscript(Step agent) {
+        setClassName("scroll stack padded transcript");
+        iterations = agent.children.stream()
+                .filter(step -> step.sort == Step.Sort.ROUND)
+                .toList();
+        add(new H2(agent.title));
+        showFrom(0);
+    }
+
+    private void showFrom(int first) {
+        int end = Math.min(iterations.size(), first + ITERATIONS_AT_A_TIME);
+        iterations.subList(first, end).forEach(iteration -> iteration.children.forEach(step -> show(step, iteration)));
+        if (end == iterations.size()) return;
+        NativeButton more = button("Show more iterations", "", () -> showFrom(end));
+        more.addClickListener(_ -> remove(more));
+        add(more);
+    }
+
+    private void show(Step step, Step iteration) {
+        if (step.sort == Step.Sort.MODEL) {
+            boolean isFirst = iteration.equals(iterations.getFirst());
+            if (isFirst) say("sent", "System", "", step.opening.path("system"));
+            step.opening
+                    .path("added")
+                    .forEach(said -> say(
+                            "sent",
+                            Texts.label(said.path("role").stringValue("")),
+                            isFirst ? "earlier in the conversation" : "a correction from Sluice",
+                            said.path("text")));
+            if (isFirst) say("sent", "Task", "", step.opening.path("task"));
+            say("said", step.title, iteration.title, step.closing.path("text"));
+            step.closing
+                    .path("calls")
+                    .forEach(call -> say(
+                            "said",
+                            call.path("name").stringValue(""),
+                            "called in " + iteration.title.toLowerCase(Locale.ROOT),
+                            call.path("input")));
+        } else if (step.sort == Step.Sort.TOOL) {
+            say(
+                    "sent",
+                    step.title,
+                    step.hasFailed() ? "failed" : "returned",
+                    step.closing.path(step.hasFailed() ? "error" : "output"));
+        }
+    }
+
+    private void say(String side, String title, String remark, JsonNode value) {
+        if (value.isMissingNode() || value.equals(Json.of(""))) return;
+        Div said = Kit.value(title, remark, value);
+        said.addClassName(side);
+        add(said);
+    }
+}

@@ -1,0 +1,198 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.User;
+import dev.sluice.model.Usage;
+import dev.sluice.run.Overview;
+import dev.sluice.run.WantedRuns;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Texts;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs, termination reasons, tokens and cost over time, and their totals for each flow and model. */
+final class OverviewPage extends Div {
+    private final Backend backend;
+    private final RunFilters filters;
+    private final Div split = div("row");
+    private final Div page = div("page overview");
+    private @Nullable Background loading;
+
+    OverviewPage(Backend backend, BeforeEnterEvent event) {
+        this.backend = backend;
+        filters = new RunFilters(event, this::load);
+        Div bar = div(
+                "bar",
+                div("row crumbs grow", new RouterLink("Runs", RunsView.class), new Span("/"), new H1("Overview")),
+                split,
+                filters.flow(backend));
+        if (backend.caller().builds())
+            bar.add(filters.model(backend.library().models().keySet()));
+        bar.add(filters.period(Overview.Period.DAY));
+        Div scroll = div("scroll", page);
+        scroll.getElement().setAttribute("tabindex", "0");
+        setClassName("screen");
+        add(bar, scroll);
+        load();
+    }
+
+    private void load() {
+        boolean byFlow = filters.get("by").equals("flow");
+        split.removeAll();
+        split.add(
+                caption("Tokens and cost by"),
+                Kit.segments(
+                        "Tokens and cost by",
+                        List.of("model", "flow"),
+                        byFlow ? "flow" : "model",
+                        Texts::label,
+                        by -> filters.change("by", by)));
+        User caller = backend.caller();
+        WantedRuns wanted = filters.wanted();
+        UI.getCurrent()
+                .getPage()
+                .executeJs("return Intl.DateTimeFormat().resolvedOptions().timeZone")
+                .then(String.class, name -> {
+                    ZoneId zone = ZoneId.getAvailableZoneIds().contains(name) ? ZoneId.of(name) : ZoneOffset.UTC;
+                    if (loading != null) loading.stop();
+                    loading = Background.start(this, background -> {
+                        Overview overview = backend.runs().overview(caller, wanted, zone);
+                        background.show(() -> show(overview, byFlow ? Overview.Used::flow : Overview.Used::model));
+                    });
+                });
+    }
+
+    private void show(Overview overview, Function<Overview.Used, String> series) {
+        page.removeAll();
+        long runs = count(overview.runs().stream());
+        if (runs == 0) {
+            page.add(
+                    Kit.empty(
+                            "chart-column",
+                            "No runs in this period",
+                            "Runs, their termination reasons, tokens and cost are charted here. Choose a longer period, or run a flow."));
+            return;
+        }
+        long failed = failed(overview.runs().stream());
+        Usage usage = total(overview.usage().stream());
+        List<Instant> slices = overview.slices();
+        Function<Overview.Count, Chart.Point> counted =
+                count -> new Chart.Point(count.at(), count.of(), (double) count.runs());
+        page.add(
+                div(
+                        "figures",
+                        RunHead.figure("Runs", RunHead.number(runs), ""),
+                        RunHead.figure(
+                                "Failed",
+                                RunHead.number(failed),
+                                String.format(Locale.ROOT, "%.1f%%", 100.0 * failed / runs)),
+                        RunHead.figure(
+                                "Tokens",
+                                RunHead.number(usage.tokens()),
+                                "(%s in, %s out)"
+                                        .formatted(
+                                                RunHead.number(usage.inputTokens()),
+                                                RunHead.number(usage.outputTokens()))),
+                        RunHead.figure("Cost", RunHead.money(usage.cost()), "")),
+                new Chart("Runs", "", slices, overview.runs().stream().map(counted)),
+                new Chart(
+                        "Termination reasons",
+                        "",
+                        slices,
+                        overview.terminationReasons().stream().map(counted)),
+                new Chart(
+                        "Tokens",
+                        "",
+                        slices,
+                        overview.usage().stream()
+                                .map(used -> new Chart.Point(used.at(), series.apply(used), (double)
+                                        usageOf(used).tokens()))),
+                new Chart(
+                        "Cost",
+                        "$",
+                        slices,
+                        overview.usage().stream()
+                                .map(used -> new Chart.Point(
+                                        used.at(),
+                                        series.apply(used),
+                                        used.cost().doubleValue()))),
+                flows(overview),
+                models(overview));
+    }
+
+    private static Component flows(Overview overview) {
+        Map<String, List<Overview.Used>> usage =
+                overview.usage().stream().collect(Collectors.groupingBy(Overview.Used::flow));
+        return Kit.table(
+                "Flows",
+                List.of("Flow", "Runs", "Failed", "Tokens", "Cost"),
+                overview.runs().stream()
+                        .collect(Collectors.groupingBy(Overview.Count::flow, TreeMap::new, Collectors.toList()))
+                        .entrySet()
+                        .stream()
+                        .map(flow -> {
+                            Usage used = total(usage.getOrDefault(flow.getKey(), List.of()).stream());
+                            return List.of(
+                                    flow.getKey(),
+                                    RunHead.number(count(flow.getValue().stream())),
+                                    RunHead.number(failed(flow.getValue().stream())),
+                                    RunHead.number(used.tokens()),
+                                    RunHead.money(used.cost()));
+                        })
+                        .toList());
+    }
+
+    private static Component models(Overview overview) {
+        return Kit.table(
+                "Models",
+                List.of("Model", "Input tokens", "Output tokens", "Cost"),
+                overview.usage().stream()
+                        .collect(Collectors.toMap(
+                                Overview.Used::model, OverviewPage::usageOf, Usage::plus, TreeMap::new))
+                        .entrySet()
+                        .stream()
+                        .map(model -> List.of(
+                                model.getKey(),
+                                RunHead.number(model.getValue().inputTokens()),
+                                RunHead.number(model.getValue().outputTokens()),
+                                RunHead.money(model.getValue().cost())))
+                        .toList());
+    }
+
+    private static long count(Stream<Overview.Count> counts) {
+        return counts.mapToLong(Overview.Count::runs).sum();
+    }
+
+    private static long failed(Stream<Overview.Count> counts) {
+        return count(counts.filter(count -> count.of().equals(Run.Status.FAILED.toString())));
+    }
+
+    private static Usage total(Stream<Overview.Used> usage) {
+        return usage.map(OverviewPage::usageOf).reduce(Usage.NONE, Usage::plus);
+    }
+
+    private static Usage usageOf(Overview.Used used) {
+        return new Usage(used.inputTokens(), used.outputTokens(), used.cost());
+    }
+}

@@ -1,0 +1,117 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.run.WantedRuns;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Page;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The live list of runs, beside the one that is open. */
+final class RunBrowser extends Div {
+    private static final int PAGE = 50;
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
+
+    private final Backend backend;
+    private final RunFilters filters;
+    private final RunList list = new RunList(this::choose);
+    private final Redrawn foot = new Redrawn("row list-foot");
+    private final Div main = div("screen");
+    private @Nullable Background polling;
+    private boolean isOpen;
+
+    RunBrowser(Backend backend, BeforeEnterEvent event) {
+        this.backend = backend;
+        filters = new RunFilters(event, () -> follow(PAGE));
+        var overview = new RouterLink(OverviewView.class);
+        overview.setClassName("link-button");
+        overview.add(new Icon("chart-column"), new Span("Overview"));
+        setClassName("screen split");
+        add(
+                div(
+                        "side",
+                        div("bar", new H1("Runs"), new Icon("radio", "accent"), caption("Live"), div("grow"), overview),
+                        div(
+                                "filters",
+                                filters.search(),
+                                filters.flow(backend),
+                                filters.period(null),
+                                filters.status(),
+                                filters.reason()),
+                        list,
+                        foot),
+                main);
+        String asked = filters.get("run");
+        if (!asked.isEmpty()) open(ValueType.id(asked).orElseThrow(() -> Failure.notFound("run", asked)));
+        follow(PAGE);
+    }
+
+    private void follow(int count) {
+        if (polling != null) polling.stop();
+        WantedRuns wanted = filters.wanted();
+        UUID user = backend.caller().id();
+        polling = Background.start(this, background -> {
+            while (background.isWanted()) {
+                long started = System.nanoTime();
+                Page<Run> page = backend.runs().list(backend.users().get(user), wanted, null, count);
+                background.show(() -> show(page, wanted, count));
+                // A search that has to go through every run is repeated less often.
+                Thread.sleep(LOOK_AGAIN.plusNanos(20 * (System.nanoTime() - started)));
+            }
+        });
+    }
+
+    private void show(Page<Run> page, WantedRuns wanted, int count) {
+        list.show(page.items());
+        boolean more = page.next() != null;
+        foot.show(List.of(page.items().size(), more), () -> {
+            foot.add(span(
+                    "caption grow",
+                    (more ? "The newest " : "") + Texts.count(page.items().size(), "run")));
+            if (more && count < Page.MAX_SIZE) foot.add(Kit.linkButton("Show older", "", () -> follow(count + PAGE)));
+        });
+        if (isOpen) return;
+        main.removeAll();
+        if (!page.items().isEmpty()) open(page.items().getFirst().id());
+        else
+            main.add(
+                    Kit.empty(
+                            "activity",
+                            wanted.equals(WantedRuns.of(_ -> null)) ? "No runs yet" : "No runs match",
+                            "Every run of a flow shows here, with each of its steps. Press Run in the designer, or call an endpoint."));
+    }
+
+    private void choose(UUID run) {
+        filters.remember("step", "");
+        filters.remember("run", run.toString());
+        open(run);
+    }
+
+    private void open(UUID run) {
+        isOpen = true;
+        list.mark(run.toString());
+        main.removeAll();
+        main.add(new RunPage(backend, run, filters.get("step"), step -> {
+            filters.remember("run", run.toString());
+            filters.remember("step", step);
+        }));
+    }
+}

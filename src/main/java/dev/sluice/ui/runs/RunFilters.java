@@ -1,0 +1,108 @@
+package dev.sluice.ui.runs;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import dev.sluice.run.Overview;
+import dev.sluice.run.WantedRuns;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The controls that narrow a list or an overview of runs. What they say is kept in the address. */
+final class RunFilters {
+    private static final List<String> REASONS = List.of(
+            "completed", "user_input", "max_iterations", "max_failures", "timeout", "tier_limit", "aborted", "error");
+    private static final Map<String, String> PERIODS =
+            Map.of("hour", "Last hour", "day", "Last 24 hours", "week", "Last 7 days", "month", "Last 30 days");
+
+    private final Map<String, String> query = new HashMap<>();
+    private final String path;
+    private final Runnable changed;
+
+    RunFilters(BeforeEnterEvent event, Runnable changed) {
+        this.changed = changed;
+        path = event.getLocation().getPath();
+        event.getLocation()
+                .getQueryParameters()
+                .getParameters()
+                .keySet()
+                .forEach(name -> query.put(name, Kit.inUrl(event, name)));
+    }
+
+    WantedRuns wanted() {
+        return WantedRuns.of(query::get);
+    }
+
+    String get(String name) {
+        return query.getOrDefault(name, "");
+    }
+
+    void remember(String name, String value) {
+        query.put(name, value);
+        Kit.rememberInUrl(path, query);
+    }
+
+    void change(String name, String value) {
+        remember(name, value);
+        changed.run();
+    }
+
+    Component search() {
+        return Kit.search("Search runs", "Search by id, user or tool", get("search"), text -> change("search", text));
+    }
+
+    Component flow(Backend backend) {
+        return choice("flow", "All flows", Named.names(backend.drafts().list(backend.caller())), name -> name);
+    }
+
+    Component model(Collection<String> models) {
+        return choice("model", "All models", models, name -> name);
+    }
+
+    Component status() {
+        return choice(
+                "status",
+                "Any status",
+                Stream.of(Run.Status.values()).map(Object::toString).toList(),
+                Texts::label);
+    }
+
+    Component reason() {
+        return choice("terminationReason", "Any reason", REASONS, reason -> reason);
+    }
+
+    /** @param standard the period that holds when none is chosen, if any */
+    Component period(Overview.@Nullable Period standard) {
+        UnaryOperator<String> words = period -> PERIODS.getOrDefault(period, "Any time");
+        return choice(
+                "period",
+                words.apply(String.valueOf(standard)),
+                Stream.of(Overview.Period.values())
+                        .filter(one -> one != standard)
+                        .map(Object::toString)
+                        .toList(),
+                words);
+    }
+
+    private Select<String> choice(String name, String any, Collection<String> options, UnaryOperator<String> words) {
+        List<String> items = Stream.of(List.of(""), options, List.of(get(name)))
+                .flatMap(Collection::stream)
+                .distinct()
+                .toList();
+        Select<String> select = Kit.select(Texts.label(name), items, get(name), value -> change(name, value));
+        select.setItemLabelGenerator(value -> value.isEmpty() ? any : words.apply(value));
+        select.setClassName("set", !get(name).isEmpty());
+        select.addValueChangeListener(change -> select.setClassName("set", !"".equals(change.getValue())));
+        return select;
+    }
+}

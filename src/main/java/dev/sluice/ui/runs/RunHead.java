@@ -1,0 +1,127 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.model.Usage;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import tools.jackson.databind.JsonNode;
+
+/** What a run was, how it went, and its figures. The reason, iterations and limits are its last top-level agent's. */
+final class RunHead extends Div {
+    private final Backend backend;
+    private final Redrawn bar = new Redrawn("bar");
+    private final Div figures = div("figures");
+    private final Div failure = div("");
+
+    RunHead(Backend backend) {
+        this.backend = backend;
+        setClassName("run-head");
+        add(bar, figures, failure);
+    }
+
+    void show(Run run, Steps steps) {
+        bar.show(run.status(), () -> {
+            String id = run.id().toString();
+            Span about = span(
+                    "caption clip grow",
+                    "%s · %s · from %s as %s"
+                            .formatted(
+                                    id.substring(id.length() - 8),
+                                    run.version() == null ? "draft" : "v" + run.version(),
+                                    run.trigger(),
+                                    run.user()));
+            about.setTitle(id);
+            bar.add(
+                    new H2(span("quiet", run.flow() + " / "), new Span(run.action())),
+                    Statuses.chipOf(run.status()),
+                    new Time(run.startedAt(), "caption").withSeconds(),
+                    about);
+            UUID parent = run.parent();
+            if (parent != null) bar.add(RunsView.link("Parent run", parent));
+            if (!run.status().hasEnded() && !backend.caller().onlyViews())
+                bar.add(button("Cancel the run", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
+        });
+
+        Instant end = requireNonNullElse(run.endedAt(), Instant.now());
+        Duration waited = steps.waited(end);
+        Optional<JsonNode> agent = steps.lastAgent().map(step -> step.agent);
+        figures.removeAll();
+        agent.ifPresent(last -> figures.add(
+                figure("Termination reason", last.path("terminationReason").stringValue("…"), "")));
+        figures.add(figure(
+                "Duration",
+                Statuses.duration(Duration.between(run.startedAt(), end).minus(waited)),
+                waited.isZero() ? "" : "plus %s waiting".formatted(Statuses.duration(waited))));
+        agent.ifPresent(last -> showAgent(last, run.usage(), steps));
+
+        failure.removeAll();
+        Failure.Info error = run.error();
+        if (error != null)
+            failure.add(Kit.notice(
+                    "danger", "circle-x", "%s (%s)".formatted(Texts.shorten(error.message(), 600), error.code())));
+    }
+
+    private void showAgent(JsonNode agent, Usage usage, Steps steps) {
+        boolean scripted = agent.path("scripted").booleanValue(false) && usage.tokens() == 0;
+        UnaryOperator<String> limit = key -> agent.path("limits").has(key)
+                ? Json.spliced(agent.path("limits").path(key))
+                : "";
+        figures.add(figure(
+                "Tokens",
+                number(usage.tokens()),
+                scripted
+                        ? "scripted model"
+                        : "(%s in, %s out)".formatted(number(usage.inputTokens()), number(usage.outputTokens()))));
+        if (usage.cost().signum() > 0)
+            figures.add(
+                    figure("Cost", money(usage.cost()), limit.apply("maxCost").replaceFirst("^.", "of \\$$0")));
+        figures.add(
+                figure(
+                        "Iterations",
+                        agent.path("iterations").asString("…"),
+                        limit.apply("maxIterations").replaceFirst("^.", "of $0")),
+                figure(
+                        "Tool calls",
+                        number(steps.toolCalls),
+                        steps.failedToolCalls == 0 ? "" : "(%d failed)".formatted(steps.failedToolCalls)));
+    }
+
+    static Div figure(String name, String value, String remark) {
+        return div("", caption(name), div("row", span("strong", value), caption(remark)));
+    }
+
+    static String number(long count) {
+        return String.format(Locale.ROOT, "%,d", count);
+    }
+
+    static String money(BigDecimal cost) {
+        BigDecimal rounded = cost.compareTo(BigDecimal.ONE) < 0
+                ? cost.round(new MathContext(3)).stripTrailingZeros()
+                : cost.setScale(2, RoundingMode.HALF_UP);
+        return "$" + rounded.toPlainString();
+    }
+}

@@ -1,0 +1,85 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Runs as rows. A row that has not changed is left alone, so that it keeps the focus while others come and go. */
+final class RunList extends Div {
+    private record Row(Run run, NativeButton button) {}
+
+    private final Map<UUID, Row> rows = new HashMap<>();
+    private final Consumer<UUID> choose;
+    private String chosen = "";
+
+    RunList(Consumer<UUID> choose) {
+        this.choose = choose;
+        setClassName("scroll");
+        getElement().setAttribute("data-walk", "select");
+    }
+
+    void show(List<Run> runs) {
+        Set<UUID> ids = runs.stream().map(Run::id).collect(Collectors.toSet());
+        rows.values().stream().filter(row -> !ids.contains(row.run().id())).forEach(row -> remove(row.button()));
+        rows.keySet().retainAll(ids);
+        for (int i = 0; i < runs.size(); i++) {
+            Run run = runs.get(i);
+            Row known = rows.get(run.id());
+            if (known != null && known.run().equals(run)) continue;
+            NativeButton button =
+                    known != null ? known.button() : Kit.pressable("entry run-entry", () -> choose.accept(run.id()));
+            if (known == null) addComponentAtIndex(i, button);
+            fill(button, run);
+            rows.put(run.id(), new Row(run, button));
+        }
+        mark(chosen);
+    }
+
+    void mark(String id) {
+        chosen = id;
+        rows.forEach((run, row) -> Kit.current(row.button(), run.toString().equals(id)));
+    }
+
+    private static void fill(NativeButton button, Run run) {
+        String status = run.status().toString();
+        Optional<Run.Agent> agent = run.agents().stream().findFirst();
+        String why = Optional.ofNullable(run.error())
+                .map(Failure.Info::code)
+                .or(() -> agent.map(first ->
+                        requireNonNullElse(first.terminationReason(), "iteration " + (first.iterations() + 1))))
+                .map(word -> " · " + word)
+                .orElse("");
+        button.removeAll();
+        button.add(
+                new Icon(Statuses.icon(status), status),
+                div(
+                        "words",
+                        div(
+                                "row",
+                                span("strong clip", run.flow() + " / " + run.action()),
+                                new Time(run.startedAt(), "caption")),
+                        div(
+                                "row",
+                                span("caption clip", Texts.label(status) + why),
+                                caption(run.status().hasEnded() ? Statuses.duration(run) : ""))));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.sluice.run;
+
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Say.calls;
+import static dev.sluice.testing.Say.says;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.TestFlow;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class FindingRunsTest {
+    private final String param = Documents.unique("needle") + "x";
+    private final FakeModel model =
+            FakeModel.with("{price: {input: 10, output: 100}}", calls("get_param_" + param), says("Done."));
+    private final TestFlow flow = model.flow(
+            "{tools: [{type: 'param', param: '%s'}]}".formatted(param),
+            "{runBy: ['finder'], params: [{name: '%s', type: 'string'}]}".formatted(param));
+
+    private static List<String> found(Client by, String query) {
+        return Documents.each(by.items("runs?" + query), "id");
+    }
+
+    @Test
+    void aRunIsFoundByItsIdUserToolOrModel() {
+        Client clerk = App.user("finder");
+        String theirs = flow.run(clerk, "{}").path("id").stringValue();
+        String mine = flow.run().path("id").stringValue();
+        assertThat(found(ADMIN, "search=" + param.toUpperCase(Locale.ROOT))).containsExactly(mine, theirs);
+        assertThat(found(ADMIN, "period=hour&model=" + model.name())).containsExactly(mine, theirs);
+        assertThat(found(ADMIN, "flow=%s&search=%s".formatted(flow.name(), clerk.name())))
+                .containsExactly(theirs);
+        assertThat(found(ADMIN, "search=" + mine.substring(26))).containsExactly(mine);
+        assertThat(found(clerk, "search=" + param)).containsExactly(theirs);
+        assertThat(found(ADMIN, "search=%25")).isEmpty();
+        assertThat(ADMIN.get("runs?period=year").refused(422)).contains("hour, day, week, month");
+    }
+
+    @Test
+    void theOverviewCountsOnlyTheRunsThatItsCallerSees() {
+        Client clerk = App.user("finder");
+        flow.run(clerk, "{}");
+        flow.run();
+        String overview = "overview?period=week&timeZone=Asia/Kolkata&flow=" + flow.name();
+        JsonNode all = ADMIN.get(overview).ok();
+        assertThat(Documents.each(all.path("runs"), "of")).containsOnly("succeeded");
+        assertThat(Documents.each(all.path("terminationReasons"), "of")).containsOnly("completed");
+        assertThat(all.path("slices"))
+                .hasSize(7)
+                .allMatch(slice -> slice.stringValue().endsWith("T18:30:00Z"));
+        assertThat(all.path("usage")
+                        .valueStream()
+                        .mapToInt(used -> used.path("inputTokens").intValue())
+                        .sum())
+                .isEqualTo(400);
+        assertThat(clerk.get(overview).ok().at("/usage/0").asObject().without("at"))
+                .isEqualTo(json(
+                        "{flow: '%s', model: '%s', inputTokens: 200, outputTokens: 20, cost: 0.004}",
+                        flow.name(), model.name()));
+    }
+
+    @Test
+    void aRunsValuesAreForItsOwnUserIfTheyMayOpenTheFlow() {
+        Client clerk = App.user("finder");
+        String values = "runs/%s/values"
+                .formatted(flow.run(clerk, "{%s: 'given'}".formatted(param))
+                        .path("id")
+                        .stringValue());
+        assertThat(clerk.get(values).status()).isEqualTo(403);
+        ADMIN.apply("flows", flow.draft().path("flow").asObject().set("editors", json("['finder']")))
+                .ok();
+        assertThat(clerk.get(values).ok().asObject().retain(param, "lastMessage"))
+                .isEqualTo(json("{%s: 'given', lastMessage: 'Done.'}", param));
+        assertThat(App.user("finder").get(values).status()).isEqualTo(403);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.sluice.ui;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static dev.sluice.testing.App.ADMIN;
+
+import com.microsoft.playwright.Locator;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.Screen;
+import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Test;
+
+class SettingsTest {
+    @Test
+    void anAdminAddsASecretAUserAndAKey() {
+        String name = Documents.unique("clerk");
+        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+            screen.page.navigate("/settings?tab=secrets");
+            screen.press("Add a secret");
+            screen.field("Name").fill(name);
+            screen.field("Value").fill("hush");
+            screen.field("Hosts").fill("api.example.com");
+            screen.confirm("Save");
+            screen.sees("Only for api.example.com");
+            screen.shoot("secrets");
+
+            screen.press("Users");
+            screen.press("Add a user");
+            screen.field("Name").fill(name);
+            screen.shoot("user");
+            screen.confirm("Add");
+            screen.page
+                    .locator(".entry")
+                    .filter(new Locator.FilterOptions().setHasText(name + "builder"))
+                    .getByText("Keys")
+                    .click();
+            screen.confirm("Create a key");
+            String key = screen.page.locator("sluice-value").innerText();
+            Assertions.assertThat(new Client(name, key.strip())
+                            .get("me")
+                            .ok()
+                            .path("name")
+                            .stringValue())
+                    .isEqualTo(name);
+
+            screen.page.navigate("/settings?tab=account");
+            screen.sees("API keys");
+            screen.shoot("account");
+        }
+    }
+
+    @Test
+    void aScriptedModelIsWrittenInTheForm() {
+        String name = Documents.unique("script");
+        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+            screen.page.navigate("/settings");
+            screen.sees("Flows refer to a model by its name");
+            screen.shoot("models");
+            screen.press("Connect a model");
+            screen.choose(screen.page.locator("vaadin-dialog vaadin-select"), "A script");
+            screen.confirm("Add");
+            screen.field("Text").fill("As rehearsed.");
+            screen.field("Name").fill(name);
+            screen.confirm("Save");
+            assertThat(screen.button("Edit " + name)).isVisible();
+        }
+        Assertions.assertThat(ADMIN.get("export").text()).contains("As rehearsed.");
+    }
+
+    @Test
+    void aWrongPasswordDoesNotSignIn() {
+        try (var screen = new Screen()) {
+            screen.signIn("admin", "not the password");
+            screen.sees("The name or the password is wrong.");
+            screen.shoot("login");
+        }
+    }
+}
