@@ -88,6 +88,7 @@ create table libraries (
 create table runs (
     id                  uuid primary key,
     flow_id             uuid        not null,
+    action              text        not null,
     user_id             uuid        not null,
     parent              uuid,
     status              text        not null,

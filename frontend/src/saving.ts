@@ -9,6 +9,11 @@ interface Typed {
   earlier: string;
 }
 
+/** Each tab keeps its own entries under the flow's one key. */
+type Kept = Record<string, Typed[]>;
+
+const TAB = String(Math.random());
+
 /**
  * Keeps what is typed in the browser's storage until the server says that it has it, so that neither a closed tab nor
  * a stopped server loses it. Meanwhile it says Saving.
@@ -25,6 +30,10 @@ export class Saving extends HTMLElement {
     const { signal } = this.#connection;
     document.addEventListener("focusin", (event) => this.#heard(event, false), { signal });
     document.addEventListener("input", (event) => this.#heard(event, true), { signal });
+    // The browser keeps only what was typed, so a draft that can't be saved is worth a question.
+    window.addEventListener("beforeunload", (event) => this.hasAttribute("failed") && event.preventDefault(), {
+      signal,
+    });
     this.#show();
     // By then Vaadin has added its listener.
     setTimeout(() => this.#handOver());
@@ -68,27 +77,30 @@ export class Saving extends HTMLElement {
       if (!this.#unsaved.has(place)) this.#settled.set(place, text);
       return;
     }
+    // The screen is then ahead of the stored draft, so this place may be another node's there.
+    const ahead = this.hasAttribute("failed");
+    const earlier = ahead ? "" : (this.#settled.get(place) ?? "");
     if (text === this.#settled.get(place)) this.#unsaved.delete(place);
-    else
-      this.#unsaved.set(place, {
-        place,
-        typing,
-        text,
-        revision: this.#revision,
-        earlier: this.#settled.get(place) ?? "",
-      });
+    else this.#unsaved.set(place, { place, typing, text, revision: ahead ? -1 : this.#revision, earlier });
     this.#store();
   }
 
   #handOver() {
-    const left = localStorage.getItem(this.#key);
+    const left = Object.values(this.#kept()).flat();
     localStorage.removeItem(this.#key);
-    if (left) this.dispatchEvent(new CustomEvent("found", { detail: JSON.parse(left) }));
+    if (left.length > 0) this.dispatchEvent(new CustomEvent("found", { detail: left }));
+  }
+
+  #kept(): Kept {
+    return JSON.parse(localStorage.getItem(this.#key) ?? "{}");
   }
 
   #store() {
-    if (this.#unsaved.size === 0) localStorage.removeItem(this.#key);
-    else localStorage.setItem(this.#key, JSON.stringify([...this.#unsaved.values()]));
+    const kept = Object.entries({ ...this.#kept(), [TAB]: [...this.#unsaved.values()] }).filter(
+      ([, typed]) => typed.length > 0,
+    );
+    if (kept.length === 0) localStorage.removeItem(this.#key);
+    else localStorage.setItem(this.#key, JSON.stringify(Object.fromEntries(kept)));
     this.#show();
   }
 

@@ -43,7 +43,7 @@ export class Canvas extends HTMLElement {
       if (dragged !== this.#state.dragged || over !== this.#state.over) this.#change({ dragged, over });
     };
     const dropped = ({ item }: Dragged, place: string) => this.#send({ kind: "drop", item, place });
-    const focus = () => this.querySelector<HTMLElement>("[aria-pressed=true], .card")?.focus();
+    const focus = () => this.querySelector<HTMLElement>(".card[tabindex='0'], .slot[tabindex='0']")?.focus();
     watchDrags(this, { changed, dropped }, signal);
     watchKeys(this, { send: this.#state.send, walk: (direction) => this.#walk(direction), focus }, signal);
     this.#change({});

@@ -94,7 +94,7 @@ public class Passwords {
                 == 1;
     }
 
-    private Optional<String> storedHash(User user) {
+    public Optional<String> storedHash(User user) {
         return database.sql()
                 .select(USERS.PASSWORD_HASH)
                 .from(USERS)

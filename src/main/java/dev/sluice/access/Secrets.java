@@ -16,7 +16,6 @@ import dev.sluice.value.Problems;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -66,11 +65,7 @@ public class Secrets {
     Secrets(Database database, Cluster cluster, Settings settings) throws IOException, GeneralSecurityException {
         this.database = database;
         this.cluster = cluster;
-        String given = settings.secretKey();
-        byte[] material = (given != null
-                        ? given
-                        : Files.readString(settings.generated("secret.key")).strip())
-                .getBytes(UTF_8);
+        byte[] material = settings.keyMaterial().getBytes(UTF_8);
         key = KDF.getInstance("HKDF-SHA256")
                 .deriveKey(
                         "AES",

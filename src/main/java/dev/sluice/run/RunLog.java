@@ -70,11 +70,6 @@ public final class RunLog {
         return entries(after).flatMap(entry -> event(entry).stream());
     }
 
-    /** Whether the caller may open the run's flow, and so sees prompts and tool data. */
-    public boolean isOpen() {
-        return mayOpen.test(null);
-    }
-
     /** Whether only the summary was kept. */
     public boolean isErased() {
         return Batch.read(sql, id, 1).isEmpty();

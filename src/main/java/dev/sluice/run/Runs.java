@@ -90,19 +90,24 @@ public class Runs {
     public Optional<Run> lastOwn(User caller, UUID flow, String action) {
         return find(
                         caller,
-                        RUNS.USER_ID.eq(caller.id()).and(RUNS.FLOW_ID.eq(flow)).andNot(UNDER_WAY),
-                        50)
+                        RUNS.USER_ID
+                                .eq(caller.id())
+                                .and(RUNS.FLOW_ID.eq(flow))
+                                .and(RUNS.ACTION.eq(action))
+                                .andNot(UNDER_WAY),
+                        1)
                 .stream()
-                .filter(run -> run.action().equals(action))
                 .findFirst();
     }
 
-    /** These hold whatever the run's user could read, so they are for that user alone, and only if they may open the flow. */
+    /** These hold whatever the run's user could read inside a flow, which only an editor can also get at from a draft. */
     public Map<String, JsonNode> values(User caller, UUID id) {
-        RunLog log = log(caller, id);
-        if (!log.isOpen() || !(caller.isAdmin() || get(caller, id).user().equals(caller.name())))
-            throw Failure.permission("A run's values are for the user who started it, if they may open its flow.");
-        return LastValues.of(log.entries(0));
+        Run run = get(caller, id);
+        boolean edits = !drafts.flowsWhere(flow -> flow.name().equals(run.flow()) && flow.isEditedBy(caller))
+                .isEmpty();
+        if (!caller.isAdmin() && !(edits && run.user().equals(caller.name())))
+            throw Failure.permission("A run's values are for the user who started it, if they edit its flow.");
+        return LastValues.of(log(caller, id).entries(0));
     }
 
     private <T> T searching(Function<DSLContext, T> query) {

@@ -26,7 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * What narrows a list of runs. What is left out doesn't.
  *
- * @param search part of a run's id, of its user's or flow's name, or of the name of a tool that it called
+ * @param search part of a run's id, of its user's, flow's or action's name, or of the name of a tool that it called
  * @param model one that replied in it
  * @param period how far back
  */
@@ -78,6 +78,7 @@ public record WantedRuns(
                         ? RUNS.ID.cast(String.class).containsIgnoreCase(text)
                         : DSL.falseCondition(),
                 inFlows.apply(name -> Texts.fold(name).contains(Texts.fold(text))),
+                RUNS.ACTION.containsIgnoreCase(text),
                 RUNS.USER_ID.in(DSL.select(USERS.ID).from(USERS).where(USERS.NAME.containsIgnoreCase(text))),
                 DSL.field("array_to_string({0}, ' ')", String.class, RUNS.TOOLS).containsIgnoreCase(text));
     }

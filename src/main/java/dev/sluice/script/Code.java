@@ -4,10 +4,18 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.value.Failure;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 
-/** The body of a JavaScript function, with the names that it takes from outside. */
-public record Code(String body, Set<String> mentioned, Set<String> needed) {
+/** The body of a JavaScript function, with the names that it takes from outside.
+ *
+ * @param uses each place where it uses one of those, from the last to the first
+ */
+public record Code(String body, Set<String> mentioned, Set<String> needed, List<Use> uses) {
+    /** @param isAlsoKey it stands alone in an object, as in { total } */
+    public record Use(String name, int start, boolean isAlsoKey) {}
+
     private static final int MAX_LENGTH = 200_000;
 
     private static final Set<String> BUILT_IN = Set.of("""
@@ -30,11 +38,10 @@ public record Code(String body, Set<String> mentioned, Set<String> needed) {
     /** The body with another name wherever it means that one from outside. Throws if the code can't take the new name. */
     public String renaming(String from, String to) {
         if (!mentioned.contains(from)) return body;
-        Set<Syntax.Use> outside = Syntax.ofBody(body).outside();
+
         var renamed = new StringBuilder(body);
-        outside.stream()
+        uses.stream()
                 .filter(use -> use.name().equals(from))
-                .sorted(Comparator.comparingInt(Syntax.Use::start).reversed())
                 .forEach(use -> renamed.replace(
                         use.start(), use.start() + from.length(), use.isAlsoKey() ? from + ": " + to : to));
         String text = renamed.toString();
@@ -42,6 +49,20 @@ public record Code(String body, Set<String> mentioned, Set<String> needed) {
         if (mentioned.contains(to) || !keeps(text, to))
             throw Failure.validation("%s already means something else in JavaScript that uses %s.".formatted(to, from));
         return text;
+    }
+
+    /** The body with other text for each plain path that leads from an outside name, unless that is a method's. */
+    public String rewritingPaths(Function<Expression.Path, String> source) {
+        var text = new StringBuilder(body);
+        for (Use use : uses) {
+            Expression.Path.at(body, use.start()).ifPresent(path -> {
+                int end = use.start() + path.source().length();
+                boolean isObjectsMethod =
+                        body.startsWith("(", end) && path.steps().size() == 1;
+                if (!isObjectsMethod) text.replace(use.start(), end, source.apply(path));
+            });
+        }
+        return text.toString();
     }
 
     /** A word such as class or null is no name in JavaScript. */
@@ -61,6 +82,12 @@ public record Code(String body, Set<String> mentioned, Set<String> needed) {
         Set<String> needed = syntax.outsideNames();
         needed.removeAll(syntax.probed());
         needed.removeAll(BUILT_IN);
-        return new Code(body, syntax.mentioned(), needed);
+        return new Code(
+                body,
+                syntax.mentioned(),
+                needed,
+                syntax.outside().stream()
+                        .sorted(Comparator.comparingInt(Use::start).reversed())
+                        .toList());
     }
 }

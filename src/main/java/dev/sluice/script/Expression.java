@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,19 +27,20 @@ public sealed interface Expression {
                 Pattern.compile("\\??\\.(" + WORD + ")|\\[(\\d{1,9})]|\\['([^'\\\\]*+)']|\\[\"([^\"\\\\]*+)\"]");
         private static final Set<String> NOT_NAMES = Set.of("true", "false", "null", "undefined", "Math", "Number");
 
-        static Optional<Expression> parse(String source) {
-            Matcher name = NAME.matcher(source);
+        /** The longest that begins there. */
+        static Optional<Path> at(String text, int start) {
+            Matcher name = NAME.matcher(text).region(start, text.length());
             if (!name.lookingAt() || NOT_NAMES.contains(name.group())) return Optional.empty();
             List<String> steps = new ArrayList<>();
-            Matcher step = STEP.matcher(source);
-            for (int at = name.end(); at < source.length(); at = step.end()) {
-                if (!step.region(at, source.length()).lookingAt()) return Optional.empty();
+            int end = name.end();
+            for (Matcher step = STEP.matcher(text);
+                    step.region(end, text.length()).lookingAt();
+                    end = step.end())
                 IntStream.rangeClosed(1, 4)
                         .mapToObj(step::group)
                         .filter(Objects::nonNull)
                         .forEach(steps::add);
-            }
-            return Optional.of(new Path(source, name.group(), List.copyOf(steps)));
+            return Optional.of(new Path(text.substring(start, end), name.group(), List.copyOf(steps)));
         }
 
         /** Its source with another property for one of its steps. */
@@ -84,12 +86,19 @@ public sealed interface Expression {
         JavaScript(String source) {
             this(source, Code.of(BEFORE + source + AFTER));
         }
+
+        private static String unwrapped(String body) {
+            return body.substring(BEFORE.length(), body.length() - AFTER.length());
+        }
     }
 
     static Expression parse(String text) {
         String source = text.strip();
         if (source.isEmpty()) throw new Failure(Failure.EXPRESSION, "It is empty");
-        return Path.parse(source).orElseGet(() -> new JavaScript(source));
+        return Path.at(source, 0)
+                .filter(path -> path.source().equals(source))
+                .map(Expression.class::cast)
+                .orElseGet(() -> new JavaScript(source));
     }
 
     /** The names that must be in scope. */
@@ -108,10 +117,15 @@ public sealed interface Expression {
             when Path.NOT_NAMES.contains(to) ->
                 throw Failure.validation("%s already means something else in a binding.".formatted(to));
             case Path _ -> to + source().substring(from.length());
-            case JavaScript script -> {
-                String body = script.code().renaming(from, to);
-                yield body.substring(JavaScript.BEFORE.length(), body.length() - JavaScript.AFTER.length());
-            }
+            case JavaScript script -> JavaScript.unwrapped(script.code().renaming(from, to));
+        };
+    }
+
+    /** Its source with other text for each plain path in it. */
+    default String rewritingPaths(Function<Path, String> source) {
+        return switch (this) {
+            case Path path -> source.apply(path);
+            case JavaScript script -> JavaScript.unwrapped(script.code().rewritingPaths(source));
         };
     }
 }

@@ -41,6 +41,11 @@ public class Scripts implements AutoCloseable {
         return template;
     }
 
+    /** A worker takes seconds to start, so this is for when someone is about to need one. It returns at once. */
+    public void warmUp() {
+        workers.warmUp();
+    }
+
     /** Runs a function body with built-ins of its own, which it may change. */
     public JsonNode run(Code code, Values values, Duration limit) {
         try {

@@ -29,9 +29,7 @@ import java.util.stream.Stream;
  * @param probed those that it asks the type of, which they needn't exist for
  * @param outside each use of a name that the code doesn't declare in a block around it
  */
-record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> outside) {
-    /** @param isAlsoKey it stands alone in an object, as in { total } */
-    record Use(String name, int start, boolean isAlsoKey) {}
+record Syntax(Set<String> mentioned, Set<String> probed, Set<Code.Use> outside) {
 
     private static final ScriptEnvironment LANGUAGE = ScriptEnvironment.builder()
             .ecmaScriptVersion(ScriptEnvironment.ES_2025)
@@ -58,7 +56,7 @@ record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> outside) {
     }
 
     Set<String> outsideNames() {
-        return outside.stream().map(Use::name).collect(Collectors.toCollection(LinkedHashSet::new));
+        return outside.stream().map(Code.Use::name).collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     private NodeVisitor<LexicalContext> collector(String body) {
@@ -86,7 +84,7 @@ record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> outside) {
                 }
                 // The parser makes up some names itself, such as a class's constructor.
                 if (!own && body.startsWith(name.getName(), name.getStart()))
-                    outside.add(new Use(name.getName(), name.getStart(), keys.contains(name.getStart())));
+                    outside.add(new Code.Use(name.getName(), name.getStart(), keys.contains(name.getStart())));
                 return true;
             }
 

@@ -128,11 +128,12 @@ public record Template(List<String> texts, List<Expression> expressions) {
 
     /** A binding ends at the first two braces that complete an expression. Gives the position after them. */
     private static int readBinding(String text, int start, List<Expression> into) {
-        String complaint =
-                "The binding at %s has no closing }} within %d characters. To write two braces, use {{ '{{' }}."
-                        .formatted(
-                                Texts.shorten(text.substring(start - 2, Math.min(text.length(), start + 40)), 30),
-                                MAX_EXPRESSION_LENGTH);
+        String complaint = "The binding at %s has no closing }}%s. To write two braces, use {{ '{{' }}."
+                .formatted(
+                        Texts.shorten(text.substring(start - 2, Math.min(text.length(), start + 40)), 30),
+                        text.length() - start > MAX_EXPRESSION_LENGTH
+                                ? " within %d characters".formatted(MAX_EXPRESSION_LENGTH)
+                                : "");
         int end = text.indexOf("}}", start);
         for (int tries = 0; end >= 0 && end - start <= MAX_EXPRESSION_LENGTH && tries < MAX_ENDINGS; tries++) {
             String source = text.substring(start, end);

@@ -50,6 +50,10 @@ final class WorkerPool implements AutoCloseable {
         }
     }
 
+    void warmUp() {
+        if (all.isEmpty() && starting.compareAndSet(false, true)) Thread.startVirtualThread(this::add);
+    }
+
     private static Failure stopped() {
         Thread.currentThread().interrupt();
         return Failure.limit("It was stopped before it started.");

@@ -86,6 +86,13 @@ public record Settings(
         if (!holds) throw new Failure(Failure.CONFIGURATION, message);
     }
 
+    /** What the keys for secrets and for sign-in cookies are made from. */
+    public String keyMaterial() throws IOException {
+        return secretKey != null
+                ? secretKey
+                : Files.readString(generated("secret.key")).strip();
+    }
+
     /** A random value that is made on first use and kept in the data folder, where only its owner can read it. */
     public Path generated(String name) {
         Path file = dataDir.resolve(name);

@@ -2,6 +2,7 @@ package dev.sluice.ui;
 
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.primary;
+import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
@@ -14,6 +15,7 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.VaadinServletRequest;
+import com.vaadin.flow.server.VaadinServletResponse;
 import com.vaadin.flow.server.auth.AnonymousAllowed;
 import dev.sluice.access.Passwords;
 import dev.sluice.access.User;
@@ -23,6 +25,8 @@ import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Failure;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.web.authentication.RememberMeServices;
 
 /** Where the one-time link leads. */
 @Route(value = "setup/:token", autoLayout = false)
@@ -31,7 +35,10 @@ import jakarta.servlet.http.HttpServletRequest;
 public class SetupView extends Div implements BeforeEnterObserver {
     private final Backend backend;
 
-    public SetupView(Backend backend) {
+    private final RememberMeServices remembered;
+
+    public SetupView(Backend backend, RememberMeServices remembered) {
+        this.remembered = remembered;
         this.backend = backend;
         addClassName("door");
     }
@@ -71,7 +78,7 @@ public class SetupView extends Div implements BeforeEnterObserver {
                 primary("Set password and sign in", "", submit)));
     }
 
-    private static void signIn(User admin, String password) {
+    private void signIn(User admin, String password) {
         HttpServletRequest request = VaadinServletRequest.getCurrent().getHttpServletRequest();
         try {
             if (request.getUserPrincipal() == null) request.login(admin.name(), password);
@@ -79,6 +86,10 @@ public class SetupView extends Div implements BeforeEnterObserver {
             throw new IllegalStateException("The password that was just set was refused", e);
         }
         request.changeSessionId();
+        remembered.loginSuccess(
+                request,
+                VaadinServletResponse.getCurrent().getHttpServletResponse(),
+                requireNonNull(SecurityContextHolder.getContext().getAuthentication()));
         UI.getCurrent().getPage().setLocation("flows");
     }
 }

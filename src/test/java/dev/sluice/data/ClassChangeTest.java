@@ -88,7 +88,7 @@ class ClassChangeTest {
         TestFlow flow = App.flow("""
                 {dataSources: [{name: 's', class: '%s'}], variables: [{name: 'out', type: 'string'}], nodes: [
                    {id: 'read', type: 'readObjects', dataSource: 's'}, {id: 'code', type: 'runCode', code: 'return s.map(t => t.title)'},
-                   {id: 'each', type: 'forEach', items: '{{ s }}', nodes: [{id: 'set', type: 'setVariable', variable: 'out', value: '{{ s[0].title }} {{ item.title }}'}]}]}""", things);
+                   {id: 'each', type: 'forEach', items: '{{ s }}', nodes: [{id: 'set', type: 'setVariable', variable: 'out', value: '{{ s[0].title }} {{ item.title.trim() + "" }}'}]}]}""", things);
         JsonNode applied = ADMIN.apply(
                         "classes",
                         json(

@@ -67,12 +67,14 @@ class FindingRunsTest {
     }
 
     @Test
-    void aRunsValuesAreForItsOwnUserIfTheyMayOpenTheFlow() {
+    void aRunsValuesAreForItsOwnUserIfTheyEditTheFlow() {
         Client clerk = App.user("finder");
         String values = "runs/%s/values"
                 .formatted(flow.run(clerk, "{%s: 'given'}".formatted(param))
                         .path("id")
                         .stringValue());
+        ADMIN.apply("flows", flow.draft().path("flow").asObject().set("viewers", json("['finder']")))
+                .ok();
         assertThat(clerk.get(values).status()).isEqualTo(403);
         ADMIN.apply("flows", flow.draft().path("flow").asObject().set("editors", json("['finder']")))
                 .ok();

@@ -110,6 +110,10 @@ class BindingTest {
         assertThat(App.refusal("{variables: [{name: 'v', type: 'string', default: '{{ nope }}'}]}")
                         .getFirst())
                 .startsWith("variables/0/default: Nothing is called nope");
+        assertThat(App.flow(
+                                "{params: [{name: 'p', type: 'string', required: true, default: '{{ $user.attributes.none }}'}]}")
+                        .error())
+                .contains("p is required");
     }
 
     @Test

@@ -54,6 +54,7 @@ public final class Screen implements AutoCloseable {
                 .newPage();
         page.onPageError(scriptErrors::add);
         page.setDefaultTimeout(20_000);
+        page.onDialog(com.microsoft.playwright.Dialog::accept);
     }
 
     private static Browser launch() {

@@ -41,7 +41,7 @@ class DataScreenTest {
             screen.upload(
                     "members.csv",
                     "Members\nNavn;Fødselsdag;Notat\nKari;03/04/2001;x\nOla;05/06/1999;y\n".getBytes(UTF_8));
-            screen.sees("No row near the top names a property");
+            screen.sees("Choose a property for each column");
             match(screen, "Navn", "title");
             match(screen, "Fødselsdag", "born");
             match(screen, "Notat", "Leave it out");
@@ -61,14 +61,18 @@ class DataScreenTest {
             screen.shoot("cell");
             screen.keys("Enter");
             screen.sees("1999-05-06");
-            assertThat(screen.field("born")).hasCount(0);
+            screen.page.locator("vaadin-grid").getByText("Kari").dblclick();
+            screen.field("title").fill("Karin");
+            screen.sees("2001-04-03");
+            screen.page.locator("h1").click();
+            assertThat(screen.field("title")).hasCount(0);
 
             screen.press("Filter");
             screen.press("Add condition");
             screen.field("Value").fill("Ola");
             screen.sees("1 object");
             screen.shoot("data");
-            Assertions.assertThat(screen.download("Export")).contains("Kari,2001-04-03", "Ola,1999-05-06");
+            Assertions.assertThat(screen.download("Export")).contains("Karin,2001-04-03", "Ola,1999-05-06");
         }
     }
 

@@ -85,7 +85,9 @@ class DesignerTest {
             screen.page.keyboard().type("hello");
             flow.untilDraftHas("nodes/0/then/0/message", "hello");
 
-            screen.keys("Escape", "Control+d", "Alt+ArrowUp", "Alt+ArrowUp");
+            screen.keys("Escape");
+            assertThat(screen.node("log")).isFocused();
+            screen.keys("Control+d", "Alt+ArrowUp", "Alt+ArrowUp");
             flow.untilDraftHas("nodes/0/id", "log2");
             screen.keys("?");
             screen.sees("Move to the lane on the left");

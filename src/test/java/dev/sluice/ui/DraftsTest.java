@@ -3,6 +3,8 @@ package dev.sluice.ui;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.microsoft.playwright.BrowserContext;
+import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
@@ -39,7 +41,7 @@ class DraftsTest {
         assertThat(screen.page.locator("sluice-saving")).hasText("Saving");
         screen.page.navigate("about:blank");
         screen.page.unrouteAll();
-        screen.signInAgain();
+        screen.page.context().clearCookies(new BrowserContext.ClearCookiesOptions().setName("JSESSIONID"));
         flow.untilDraftHas("nodes/0/value", "first");
     }
 
@@ -67,11 +69,24 @@ class DraftsTest {
         screen.field("Value").fill("mine");
         screen.sees("Not saved");
         screen.shoot("conflict");
+        screen.page.getByRole(AriaRole.LINK).getByText("Data").click();
+        screen.sees("Leave without saving?");
+        screen.confirm("Cancel");
         flow.untilDraftHas("nodes/0/value", "theirs");
         screen.press("Changed elsewhere: load it");
         assertThat(screen.field("Value")).hasText("theirs");
         screen.press("Undo");
         flow.untilDraftHas("nodes/0/value", "mine");
+    }
+
+    @Test
+    void undoDoesNotReachPastSomeoneElsesEdit() {
+        screen.field("Value").fill("mine");
+        flow.untilDraftHas("nodes/0/value", "mine");
+        flow.edit("nodes/1/message", Json.of("theirs"));
+        screen.press("Run");
+        screen.sees("The draft was changed elsewhere.");
+        assertThat(screen.button("Undo")).isDisabled();
     }
 
     @Test

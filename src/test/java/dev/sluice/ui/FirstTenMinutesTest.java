@@ -174,7 +174,7 @@ class FirstTenMinutesTest {
         screen.page.reload();
         screen.sees("The try before this one failed");
         screen.press("Changes");
-        screen.sees("Created a Ticket");
+        screen.sees("Ticket created");
         screen.shoot("changes");
         screen.press("Transcript");
         assertThat(screen.page.locator(".transcript"))

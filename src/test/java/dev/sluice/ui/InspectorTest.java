@@ -115,6 +115,24 @@ class InspectorTest {
     }
 
     @Test
+    void aTickDoesNotCarryOverToAMarkedNamesake() {
+        String plain =
+                App.objectClass("{properties: [{name: 'email', type: 'string'}, {name: 'title', type: 'string'}]}");
+        String marked = App.objectClass(
+                "{properties: [{name: 'email', type: 'string', gdpr: 'personal'}, {name: 'title', type: 'string'}]}");
+        TestFlow agent = FakeModel.that(says("Done."))
+                .flow(
+                        "{tools: [{type: 'dataSource', dataSource: 's'}]}",
+                        "{dataSources: [{name: 's', class: '%s'}]}".formatted(plain));
+        try (Screen screen = open(agent, "agent")) {
+            agent.untilDraftHas("nodes/0/tools/0/properties/0", "email");
+            screen.page.locator("[data-drag='tool:dataSource:s']").click();
+            screen.choose(screen.setting("class").locator("vaadin-select"), marked);
+            agent.untilDraftHas("nodes/0/tools/0/properties", "[\"title\"]");
+        }
+    }
+
+    @Test
     void anOutputMakesItsVariable() {
         TestFlow agent = App.flow(
                 "{nodes: [{id: 'ask', type: 'agent', model: '%s', task: 'Go'}]}",

@@ -3,6 +3,7 @@ package dev.sluice.ui;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 
+import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Locator;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -66,6 +67,24 @@ class SettingsTest {
             assertThat(screen.button("Edit " + name)).isVisible();
         }
         Assertions.assertThat(ADMIN.get("export").text()).contains("As rehearsed.");
+    }
+
+    @Test
+    void signingOutOrANewPasswordEndsTheSignInThatOutlivesASession() {
+        Client user = App.user("builder");
+        try (Screen screen = Screen.signedIn(user)) {
+            screen.menu("US, signed in as " + user.name(), "Sign out");
+            screen.sees("Sign in to Sluice");
+            screen.page.navigate("/flows");
+            screen.sees("Sign in to Sluice");
+
+            screen.signInAgain();
+            ADMIN.send("PUT", "users/" + user.name() + "/password", "{password: 'another long password'}")
+                    .ok();
+            screen.page.context().clearCookies(new BrowserContext.ClearCookiesOptions().setName("JSESSIONID"));
+            screen.page.navigate("/flows");
+            screen.sees("Sign in to Sluice");
+        }
     }
 
     @Test

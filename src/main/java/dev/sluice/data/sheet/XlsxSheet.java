@@ -17,6 +17,7 @@ import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.PrimitiveIterator;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -114,6 +115,18 @@ record XlsxSheet(Path file, String name) implements Sheet {
                             ? at.toLocalDate().toString()
                             : at.toString(),
                     Sort.DATE);
+        }
+        if (builtIn == 46 || requireNonNullElse(cell.getDataFormatString(), "").matches("(?i).*\\[[hms]+].*")) {
+            long seconds = Math.round(Math.abs(number.doubleValue()) * 86_400);
+            return new Cell(
+                    String.format(
+                            Locale.ROOT,
+                            "%s%d:%02d:%02d",
+                            number.signum() < 0 ? "-" : "",
+                            seconds / 3_600,
+                            seconds / 60 % 60,
+                            seconds % 60),
+                    Sort.TEXT);
         }
         if (format.matches("(?i).*[hs].*") || (builtIn >= 18 && builtIn <= 21))
             return new Cell(

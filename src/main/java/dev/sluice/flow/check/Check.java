@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.classes.ClassTable;
-import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
-import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.script.Code;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
@@ -26,15 +24,12 @@ import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -103,50 +98,8 @@ public final class Check {
         findings.revisions().put(Json.pointer(findings.placeOf(part), key), value);
     }
 
-    /** The parts of that type that the enclosing node had when the flow was last saved. */
-    public <T> Stream<T> earlier(Class<T> type) {
-        return findings.earlier().stream()
-                .flatMap(flow -> Named.find(flow.actions(), context.action().name()).stream())
-                .flatMap(action -> Shapes.all(Node.class, action))
-                .filter(old -> enclosing(Node.class)
-                        .filter(node -> node.id().equals(old.id()))
-                        .isPresent())
-                .flatMap(old -> Shapes.all(type, old));
-    }
-
-    /** Those that worked on the same class when the flow was last saved, and whose action, node or data source has gone since. */
-    public <T extends OnDataSource> Stream<T> displaced(Class<T> type) {
-        Function<Flow, Map<List<String>, List<T>>> byIdentity = flow -> {
-            Map<List<String>, List<T>> found = new HashMap<>();
-            for (Action action : flow.actions()) {
-                Set<String> sources = Shapes.all(DataSource.class, action)
-                        .filter(source -> subject != null
-                                && subject.name()
-                                        .equals(renames()
-                                                .classes()
-                                                .getOrDefault(
-                                                        source.objectClass().name(),
-                                                        source.objectClass().name())))
-                        .map(DataSource::name)
-                        .collect(Collectors.toSet());
-                Shapes.all(Node.class, action)
-                        .filter(node -> node.type().lanes().isEmpty())
-                        .forEach(node -> Shapes.all(type, node)
-                                .filter(part ->
-                                        sources.contains(part.dataSource().name()))
-                                .forEach(part -> found.computeIfAbsent(
-                                                List.of(
-                                                        action.name(),
-                                                        node.id(),
-                                                        part.dataSource().name()),
-                                                _ -> new ArrayList<>())
-                                        .add(part)));
-            }
-            return found;
-        };
-        Map<List<String>, List<T>> before = findings.earlier().map(byIdentity).orElseGet(HashMap::new);
-        before.keySet().removeAll(byIdentity.apply(context.flow()).keySet());
-        return before.values().stream().flatMap(List::stream);
+    public Earlier earlier() {
+        return new Earlier(this, findings.earlier());
     }
 
     /** Warns if the check throws: a value that doesn't fit is a failure that a flow may mean to catch. */
@@ -203,16 +156,22 @@ public final class Check {
     private void checkBinding(Binding<?> binding) {
         Template.check(binding.template(), findings.placeOf(binding), context.names(), findings.problems());
         if (!Binding.isIn(binding.template())) return;
-        new Paths(this, findings).check(binding);
+        JsonNode followed = new Paths(this, findings).follow(binding, binding.template());
+        revise(binding, followed);
         warnOfRenames(
                 binding,
-                Template.expressionsIn(binding.template())
-                        .map(Expression::source)
-                        .collect(joining(" ")));
+                Template.expressionsIn(followed).map(Expression::source).collect(joining(" ")));
     }
 
-    /** What the names in JavaScript hold is only known when it runs, so a rename can't be followed into it. */
-    public void warnOfRenames(Object part, String text) {
+    /** Checks the properties that code reads, as for a binding. */
+    public void checkPaths(Object part, Code code) {
+        String followed = code.rewritingPaths(path -> new Paths(this, findings).follow(part, path));
+        revise(part, Json.of(followed));
+        warnOfRenames(part, followed);
+    }
+
+    /** What any other name holds is only known when it runs, so a rename can't be followed there. */
+    private void warnOfRenames(Object part, String text) {
         renames()
                 .properties()
                 .forEach((objectClass, renamed) -> renamed.forEach((from, to) -> {
@@ -235,9 +194,16 @@ public final class Check {
                 declared.objectClass() == null ? null : renames().classes().get(declared.objectClass());
         if (renamed != null) fillIn(declared, "class", Json.of(renamed));
         declared.checkDeclaration(place, findings.problems());
-        if (declared.hasBoundDefault())
-            Template.check(
-                    requireNonNull(declared.defaultValue()), place + "/default", context.names(), findings.problems());
+        if (!declared.hasBoundDefault()) return;
+        JsonNode fallback = requireNonNull(declared.defaultValue());
+        // Defaults are worked out in order, so one that comes later has no value yet.
+        List<String> names = new ArrayList<>(context.names());
+        context.locals().declared().stream()
+                .dropWhile(other -> !other.name().equals(declared.name()))
+                .filter(other -> other instanceof Typed typed && typed.hasBoundDefault())
+                .forEach(later -> names.remove(later.name()));
+        Template.check(fallback, place + "/default", names, findings.problems());
+        warnOfRenames(declared, fallback.toString());
         context.library().schema().checkReference(declared, place, findings.problems());
     }
 }

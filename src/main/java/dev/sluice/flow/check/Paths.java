@@ -7,7 +7,6 @@ import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.shape.Binding;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -16,24 +15,24 @@ import tools.jackson.databind.JsonNode;
 record Paths(Check check, Findings findings) {
 
     /** Follows a renamed property, and warns of one that the class doesn't have. */
-    void check(Binding<?> binding) {
-        JsonNode followed = Template.rewriting(binding.template(), expression -> follow(binding, expression));
-        check.revise(binding, followed);
+    JsonNode follow(Object part, JsonNode template) {
+        return Template.rewriting(template, expression -> expression.rewritingPaths(path -> follow(part, path)));
     }
 
-    private String follow(Binding<?> binding, Expression expression) {
-        if (!(expression instanceof Expression.Path path)) return expression.source();
+    String follow(Object part, Expression.Path path) {
         Optional<ClassTable> listed = check.context().classOf(path.name());
         int at = listed.isPresent() ? 1 : 0;
-        ClassTable table = listed.or(() -> itemClass(findings.placeOf(binding), path.name()))
-                .orElse(null);
-        if (table == null || path.steps().size() <= at) return path.source();
+        ClassTable table =
+                listed.or(() -> itemClass(findings.placeOf(part), path.name())).orElse(null);
+        if (table == null
+                || path.steps().size() <= at
+                || (at == 1 && !path.steps().getFirst().matches("\\d+"))) return path.source();
         String property = path.steps().get(at);
         if (Named.find(table.allProperties(), property).isPresent()) return path.source();
         String renamed = check.renames().of(table).get(property);
         if (renamed != null) return path.withStep(at, renamed);
         check.warning(
-                binding,
+                part,
                 "%s has no property %s, so this is always null."
                         .formatted(table.name(), Json.quoted(Json.of(property))));
         return path.source();

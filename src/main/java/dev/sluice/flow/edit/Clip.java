@@ -29,7 +29,11 @@ public record Clip(JsonNode json) {
         String place = flow.placeOf(node);
         JsonNode action = flow.document()
                 .at(flow.placeOf(flow.at(place).orElseThrow().context().action()));
-        Set<String> used = Mentions.in(node);
+        Set<String> used = new HashSet<>(Mentions.in(node));
+        // A default sees only what is declared before it.
+        flow.at(place).orElseThrow().context().action().locals().declared().reversed().stream()
+                .filter(declared -> used.contains(declared.name()))
+                .forEachOrdered(declared -> used.addAll(Mentions.in(declared)));
         ObjectNode json = Json.object().put(MARK, 1).set("node", flow.document().at(place));
         for (String list : DECLARATIONS) {
             json.putArray(list)
@@ -69,6 +73,12 @@ public record Clip(JsonNode json) {
                             && !context.names().contains(declared.path("name").stringValue("")))
                     .forEach(declared ->
                             Json.append(document, flow.placeOf(context.action()) + "/" + list, declared.deepCopy()));
+        }
+        for (JsonNode source : json.path("dataSources")) {
+            String name = source.path("name").stringValue("");
+            if (context.classOf(name)
+                    .filter(table -> !table.name().equals(source.path("class").stringValue("")))
+                    .isPresent()) Selections.untickMarked(document, context.library(), slot, name);
         }
     }
 

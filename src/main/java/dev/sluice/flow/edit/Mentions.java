@@ -6,6 +6,7 @@ import dev.sluice.script.Code;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Shapes;
 import java.util.Optional;
@@ -43,12 +44,16 @@ final class Mentions {
         return Shapes.all(Object.class, whole)
                 .flatMap(part -> switch (part) {
                     case LocalName name -> Stream.of(name.name());
-                    case Binding<?> binding ->
-                        Template.expressionsIn(binding.template()).flatMap(expression -> expression.names().stream());
+                    case Binding<?> binding -> inBindings(binding.template());
+                    case Typed declared -> inBindings(Json.of(declared.defaultValue()));
                     case Script script -> parsed(script).stream().flatMap(code -> code.needed().stream());
                     default -> Stream.<String>empty();
                 })
                 .collect(Collectors.toSet());
+    }
+
+    private static Stream<String> inBindings(JsonNode value) {
+        return Template.expressionsIn(value).flatMap(expression -> expression.names().stream());
     }
 
     /** A draft may have code that is half written. That already has its problem, and is left as it is. */

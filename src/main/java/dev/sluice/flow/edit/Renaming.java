@@ -114,7 +114,7 @@ public final class Renaming {
                 Mentions.renamed(part, from, to).ifPresent(json -> put(part, json));
         }
         Shapes.all(Typed.class, scope)
-                .filter(Typed::hasBoundDefault)
+                .filter(declared -> declared.hasBoundDefault() && levelHaving(flow.placeOf(declared)) == level)
                 .forEach(declared -> Mentions.inBindings(requireNonNull(declared.defaultValue()), from, to)
                         .ifPresent(json -> Json.put(document, flow.placeOf(declared) + "/default", json)));
         action.ifPresent(called -> outsideItsNodes(called, declaration));

@@ -27,7 +27,6 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Turns what a caller gave into an action's params and input data sources.
@@ -125,13 +124,10 @@ public record Arguments(
                                     .map(Held::stored));
                     if (item.isString())
                         return known.orElseThrow(() -> Failure.notFound(table.name() + " with the id", id));
-                    if (known.isEmpty() || nearby.isEmpty())
-                        return Held.created(table, item, spelling, ids.get(), clock.get(), caller);
-                    ObjectNode changed = Json.object();
-                    item.forEachEntry((name, given) -> {
-                        if (!Json.same(given, known.get().object().path(name))) changed.set(name, given);
-                    });
-                    return known.get().with(table.accept(changed.without(List.of("updatedAt", "updatedBy")), spelling));
+                    // What was passed may be older than the copy, as a loop's item is, so it only says which one is
+                    // meant.
+                    return known.filter(_ -> !nearby.isEmpty())
+                            .orElseGet(() -> Held.created(table, item, spelling, ids.get(), clock.get(), caller));
                 })
                 .toList();
     }

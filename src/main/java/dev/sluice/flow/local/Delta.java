@@ -8,6 +8,18 @@ import tools.jackson.databind.JsonNode;
 /** One change to a variable or a data source. The journal stores these, and a resumed run applies them again. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "op")
 public sealed interface Delta {
+    /** How many items it changes. */
+    default int size() {
+        return switch (this) {
+            case Assign assign -> assign.value().size();
+            case Hold hold -> hold.objects().size();
+            case Patch patch -> patch.ids().size();
+            case Drop drop -> drop.ids().size();
+            case Saved saved -> saved.ids().size();
+            case Clear _ -> 0;
+        };
+    }
+
     @JsonTypeName("set")
     record Assign(JsonNode value) implements Delta {}
 

@@ -34,7 +34,9 @@ final class OpenAiResponsesReader implements Protocol.ReplyReader {
             case "response.output_item.done" -> items.add(event.path("item"));
             case "response.completed", "response.incomplete", "response.failed" -> end(event.path("response"));
             case "error" -> throw Fault.inStream(Json.object().set("error", event));
-            default -> {}
+            default -> {
+                if (event.has("choices")) throw Fault.foreign(event);
+            }
         }
     }
 

@@ -26,7 +26,7 @@ final class Level {
     private final Map<String, JsonNode> values = new HashMap<>();
     private final Map<String, Contents> sources = new HashMap<>();
 
-    /** For each streamable name, how many changes have not been sent. */
+    /** For each streamable name, how many items have changed since it was last sent. */
     private final Map<String, Integer> unsent = new LinkedHashMap<>();
 
     Level(String path, Locals locals, Handover given, @Nullable Level outer) {
@@ -67,12 +67,11 @@ final class Level {
     void apply(String name, Delta delta) {
         if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
         else contents(name).apply(delta);
-        if (isStreamable(name)) unsent.merge(name, 1, Integer::sum);
+        if (isStreamable(name)) unsent.merge(name, delta.size(), Integer::sum);
     }
 
     /**
-     * The streamable names to send now. An event has the whole value, so a long list is sent only after a change for
-     * every tenth of its items, and at the end. A loop over it would otherwise write the square of its length.
+     * The streamable names to send now. An event has the whole value, so a long list is sent only once a tenth of its items have changed, and at the end. A loop over it would otherwise write the square of its length.
      */
     List<String> takeDue(boolean isEnding) {
         List<String> due = unsent.entrySet().stream()

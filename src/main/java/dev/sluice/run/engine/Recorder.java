@@ -112,6 +112,20 @@ final class Recorder {
         append(place, Done.giving("#" + journal.nextSeq(), Entry.Verb.STEP, event));
     }
 
+    /** Notes the values of the level's streamable names that are due. */
+    void stream(Place place, Level level, boolean isEnding) {
+        locked(() -> {
+            for (String name : level.takeDue(isEnding)) {
+                try {
+                    note(place, new Event.ValueChanged(name, level.get(name)));
+                } catch (Failure tooLarge) {
+                    note(place, new Event.Warning("%s was not streamed. %s".formatted(name, tooLarge.getMessage())));
+                }
+            }
+            return true;
+        });
+    }
+
     @Nullable
     UUID otherFlow(Place place) {
         UUID flow = place.context().version().flowId();

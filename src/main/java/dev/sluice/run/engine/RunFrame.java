@@ -1,7 +1,5 @@
 package dev.sluice.run.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
@@ -15,7 +13,6 @@ import dev.sluice.flow.Outside;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
-import dev.sluice.flow.local.Locals;
 import dev.sluice.model.Usage;
 import dev.sluice.run.engine.Recorder.Done;
 import dev.sluice.run.journal.Entry;
@@ -23,12 +20,6 @@ import dev.sluice.run.journal.Entry.Verb;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
-import dev.sluice.value.Named;
-import dev.sluice.value.Typed;
-import dev.sluice.value.ValueType;
-import dev.sluice.value.shape.Binding;
-import dev.sluice.value.shape.Shape;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,7 +33,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** The verbs, as they work in a live run. */
 record RunFrame(Execution run, Place place) implements Frame {
@@ -174,23 +164,13 @@ record RunFrame(Execution run, Place place) implements Frame {
         var level =
                 new Level(path(), context.locals(), values, context.locals().outer() == null ? null : place.level());
         run.past().restore(level);
-        level.takeDue(true);
-        var inside = new RunFrame(run, place.with(context, level));
-        inside.resolveDefaults(context.locals());
-        T result = body.apply(inside);
-        run.recorder().locked(() -> stream(level, true));
-        return result;
-    }
 
-    private void resolveDefaults(Locals locals) {
-        for (Named declared : locals.declared()) {
-            if (!(declared instanceof Typed typed) || !typed.hasBoundDefault()) continue;
-            var fallback = new Binding<JsonNode>(
-                    requireNonNull(typed.defaultValue()), new Shape.Anything(), "the default of " + typed.name());
-            step("default." + typed.name(), scope -> {
-                if (Json.NULL.equals(scope.get(typed.name())))
-                    scope.set(typed.name(), scope.resolve(fallback), ValueType.Spelling.EXACT);
-            });
+        var inside = new RunFrame(run, place.with(context, level));
+        context.locals().resolveDefaults(inside);
+        try {
+            return body.apply(inside);
+        } finally {
+            run.recorder().stream(place, level, true);
         }
     }
 
@@ -280,22 +260,8 @@ record RunFrame(Execution run, Place place) implements Frame {
 
     private void apply(List<Entry.Staged> deltas) {
         deltas.forEach(staged -> place.having(staged.name()).apply(staged.name(), staged.delta()));
-        deltas.forEach(staged -> stream(place.having(staged.name()), false));
+        deltas.forEach(staged -> run.recorder().stream(place, place.having(staged.name()), false));
         if (run.recorder().journal().needsCommit()) run.recorder().commit();
-    }
-
-    private boolean stream(Level level, boolean isEnding) {
-        for (String name : level.takeDue(isEnding)) {
-            try {
-                run.recorder().note(place, new Event.ValueChanged(name, level.get(name)));
-            } catch (Failure tooLarge) {
-                run.recorder()
-                        .note(
-                                place,
-                                new Event.Warning("%s was not streamed. %s".formatted(name, tooLarge.getMessage())));
-            }
-        }
-        return true;
     }
 
     private <T> T interruptibly(Call<T> work) {

@@ -32,8 +32,8 @@ public final class Journal {
     private static final String APPEND = "insert into journal values (?, ?, ?)";
     private static final String SUMMARISE = """
             with appended as (%s)
-            insert into runs (id, flow_id, user_id, parent, status, termination_reasons, tools, usage, owner, summary)
-            values (?, ?, ?, ?::uuid, ?, ?, ?::text[], ?::jsonb, ?, ?)
+            insert into runs (id, flow_id, action, user_id, parent, status, termination_reasons, tools, usage, owner, summary)
+            values (?, ?, ?, ?, ?::uuid, ?, ?, ?::text[], ?::jsonb, ?, ?)
             on conflict (id) do update set status = excluded.status, termination_reasons = excluded.termination_reasons,
               tools = excluded.tools, usage = excluded.usage, owner = excluded.owner, summary = excluded.summary""".formatted(APPEND);
 
@@ -130,6 +130,7 @@ public final class Journal {
                     batch.bytes(),
                     runId,
                     owners.flow(),
+                    run.action(),
                     owners.user(),
                     run.parent(),
                     run.status().toString(),

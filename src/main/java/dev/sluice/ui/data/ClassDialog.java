@@ -43,6 +43,7 @@ final class ClassDialog extends Scratch {
         var dialog = new ClassDialog(backend, definition);
         dialog.form.rebuild();
         Modal modal = new Modal(table == null ? "New class" : "Edit " + table.name(), dialog.form).wide();
+        modal.setCloseOnEsc(false);
         var drop = new Checkbox("Drop the stored values that don't fit");
         drop.setVisible(false);
         modal.body().add(drop);
@@ -68,11 +69,14 @@ final class ClassDialog extends Scratch {
                     if (table == null && backend.library().schema().find(name).isPresent())
                         throw Failure.conflict("There is already a class called %s.".formatted(name));
                     try {
-                        backend.publisher()
-                                .apply(
-                                        backend.caller(),
-                                        dialog.document(),
-                                        new Publisher.Options(true, drop.getValue()));
+                        Modal.warn(
+                                "Saved. Look at these flows",
+                                backend.publisher()
+                                        .apply(
+                                                backend.caller(),
+                                                dialog.document(),
+                                                new Publisher.Options(true, drop.getValue()))
+                                        .warnings());
                     } catch (Failure refused) {
                         drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
                         dialog.show(refused.problems());

@@ -8,7 +8,6 @@ import static dev.sluice.ui.kit.Kit.primary;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
-import com.vaadin.flow.component.notification.Notification;
 import com.vaadin.flow.component.progressbar.ProgressBar;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.data.DirectObjects;
@@ -59,10 +58,8 @@ final class ImportDialog {
                 Shapes.settings(Hints.class).stream().filter(Setting::optional).toList();
         var form = new Form(hints, made -> List.of(made.section("If the file is ambiguous", asked, "", true)));
         form.rebuild();
-        picker.onPicked(() -> {
-            hints.document().asObject().remove(List.of("columns", "ignore"));
-            preview();
-        });
+        // The matches stay, as the next file is most often the same one, mended.
+        picker.onPicked(this::preview);
         modal = new Modal(
                         "Import into " + objects.table().name(),
                         caption("CSV or xlsx with a header row. If any row is wrong, none is imported."),
@@ -115,6 +112,10 @@ final class ImportDialog {
                         new Icon("arrow-right"),
                         matching(column))));
         preview.add(columns);
+        if (found.columns().stream().anyMatch(column -> column.property() == null && !column.ignored())) {
+            preview.add(Kit.notice("", "info", "Choose a property for each column, or leave it out."));
+            return;
+        }
         found.problems().stream()
                 .limit(3)
                 .forEach(problem -> preview.add(Kit.notice("danger", "circle-exclamation-point", problem.message())));
@@ -172,8 +173,7 @@ final class ImportDialog {
             try {
                 long rows = work.get();
                 background.show(() -> {
-                    Notification.show(
-                            "Imported " + Texts.count(rows, "row"), 4_000, Notification.Position.BOTTOM_CENTER);
+                    Kit.tell("Imported " + Texts.count(rows, "row"));
                     modal.close();
                     imported.run();
                 });

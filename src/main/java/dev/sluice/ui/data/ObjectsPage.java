@@ -28,6 +28,7 @@ import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -99,12 +100,13 @@ final class ObjectsPage extends Div {
     }
 
     private void addColumn(Property property) {
-        Grid.Column<JsonNode> column = grid.addColumn(
-                        object -> Texts.shorten(labels.shown(property, object.path(property.name())), 80))
+        Function<JsonNode, String> text =
+                object -> Texts.shorten(labels.shown(property, object.path(property.name())), 80);
+        Grid.Column<JsonNode> column = grid.addColumn(text::apply)
                 .setHeader(property.name())
                 .setAutoWidth(true)
                 .setResizable(true);
-        if (table.isWritable(property.name()) && !backend.caller().onlyViews()) editing.allow(column, property);
+        if (table.isWritable(property.name()) && !backend.caller().onlyViews()) editing.allow(column, property, text);
         if (property.valueType().hasOrder()) column.setSortProperty(property.name());
         if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
     }

@@ -1,6 +1,7 @@
 package dev.sluice.ui.designer;
 
 import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -23,7 +24,7 @@ import dev.sluice.value.Problem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BinaryOperator;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
@@ -56,7 +57,9 @@ final class BundleDialog {
                     "models", backend.library().models().keySet());
             modal.attempt(() -> contents.add(contents(
                     bundle.get(),
-                    (list, name) -> requireNonNull(taken.get(list)).contains(name) ? "Replaces the one here" : "New")));
+                    (list, name) -> requireNonNull(taken.get(list)).contains(name)
+                            ? chip("warning", "replace", "Replaces the one here")
+                            : caption("New"))));
         });
         modal.offering("Import", () -> {
                     try {
@@ -67,16 +70,8 @@ final class BundleDialog {
                                         new Publisher.Options(publish.getValue(), drop.getValue()))
                                 .warnings();
                         imported.run();
-                        if (warnings.isEmpty()) return;
-                        new Modal(
-                                        "Imported, with warnings",
-                                        warnings.stream()
-                                                .limit(20)
-                                                .map(warning -> Kit.notice(
-                                                        "warning", "triangle-exclamation-point", warning.toString()))
-                                                .toArray(Component[]::new))
-                                .closable()
-                                .open();
+                        Kit.tell("Imported");
+                        Modal.warn("Imported, with warnings", warnings);
                     } catch (Failure refused) {
                         drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
                         // There is no form to point at, so each problem says its place.
@@ -87,7 +82,7 @@ final class BundleDialog {
     }
 
     /** @param remark is given the key of a bundle's list, and a name in that list */
-    static Div contents(JsonNode bundle, BinaryOperator<String> remark) {
+    static Div contents(JsonNode bundle, BiFunction<String, String, Component> remark) {
         Div entries = div("list");
         for (String list : List.of("flows", "classes", "models")) {
             bundle.path(list)
@@ -98,7 +93,7 @@ final class BundleDialog {
                             "entry",
                             new Icon(requireNonNull(ICONS.get(list))),
                             span("clip grow", name),
-                            caption(remark.apply(list, name)))));
+                            remark.apply(list, name))));
         }
         return entries;
     }

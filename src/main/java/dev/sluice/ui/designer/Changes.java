@@ -66,8 +66,8 @@ final class Changes {
         int tail = 0;
         while (head + tail < shorter
                 && before.charAt(before.length() - 1 - tail) == after.charAt(after.length() - 1 - tail)) tail++;
-        int start = Math.max(0, head - CONTEXT);
-        int end = Math.max(0, tail - CONTEXT);
+        int start = head < 2 * CONTEXT ? 0 : head - CONTEXT;
+        int end = tail < 2 * CONTEXT ? 0 : tail - CONTEXT;
         BiFunction<String, String, Component> side = (tag, text) -> {
             // A cut may fall inside a character.
             String middle = text.substring(start, text.length() - end).replaceAll("\\p{Cs}", "");

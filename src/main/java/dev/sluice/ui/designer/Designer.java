@@ -56,8 +56,12 @@ final class Designer extends Div {
         add(bar(backend), workspace, noActions);
         editor.onChange(changed -> {
             show(changed);
-            Kit.rememberInUrl("flows/" + editor.stored().name(), Map.of("at", editor.selected()));
+            inspector.removeClassName("unasked");
+            // What is typed may arrive when another screen already has the address.
+            if (changed != Editor.Changed.VALUE)
+                Kit.rememberInUrl("flows/" + editor.stored().name(), Map.of("at", editor.selected()));
         });
+        inspector.setClassName("unasked", editor.selected().equals(editor.actionPlace()));
         show(Editor.Changed.STRUCTURE);
     }
 

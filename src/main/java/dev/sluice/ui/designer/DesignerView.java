@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
+import com.vaadin.flow.router.BeforeLeaveEvent;
+import com.vaadin.flow.router.BeforeLeaveObserver;
 import com.vaadin.flow.router.HasDynamicTitle;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
@@ -14,16 +17,19 @@ import com.vaadin.flow.router.RouterLink;
 import dev.sluice.flow.Node;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
 import jakarta.annotation.security.PermitAll;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 @Route("flows/:flow")
 @PermitAll
-public class DesignerView extends Div implements BeforeEnterObserver, HasDynamicTitle {
+public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeaveObserver, HasDynamicTitle {
     private final Backend backend;
     private String name = "";
+    private BooleanSupplier hasUnsavedEdits = () -> false;
 
     public DesignerView(Backend backend) {
         this.backend = backend;
@@ -54,8 +60,25 @@ public class DesignerView extends Div implements BeforeEnterObserver, HasDynamic
                         .orElse(action))
                 .map(editor.checked()::placeOf)
                 .orElse(Kit.inUrl(event, "at").isEmpty() ? editor.actionPlace() : Kit.inUrl(event, "at")));
+        hasUnsavedEdits = () -> editor.notSaved().isPresent();
+        if (editor.isEditable()) backend.scripts().warmUp();
         removeAll();
         add(new Designer(backend, editor));
+    }
+
+    @Override
+    public void beforeLeave(BeforeLeaveEvent event) {
+        if (!hasUnsavedEdits.getAsBoolean()) return;
+        BeforeLeaveEvent.ContinueNavigationAction leaving = event.postpone();
+        Modal modal = new Modal("Leave without saving?", new Paragraph("This tab has edits that could not be saved."));
+        modal.addOpenedChangeListener(change -> {
+            if (!change.isOpened() && hasUnsavedEdits.getAsBoolean()) leaving.cancel();
+        });
+        modal.offering("Leave", () -> {
+                    hasUnsavedEdits = () -> false;
+                    leaving.proceed();
+                })
+                .open();
     }
 
     @Override

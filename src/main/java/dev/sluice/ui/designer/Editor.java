@@ -8,6 +8,8 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
 import dev.sluice.flow.edit.Renaming;
+import dev.sluice.flow.edit.Selections;
+import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.store.Database;
 import dev.sluice.ui.form.Edited;
@@ -18,10 +20,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -36,8 +34,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One person's work on a flow's draft: the document, what is selected, and the way back. Every edit is saved at once. */
 final class Editor implements Edited {
-    private static final int UNDO_STEPS = 200;
-    private static final Duration ONE_EDIT = Duration.ofSeconds(2);
 
     /** How much of the screen has to be drawn again. */
     enum Changed {
@@ -46,11 +42,8 @@ final class Editor implements Edited {
         STRUCTURE
     }
 
-    private record Moment(JsonNode document, String selected) {}
-
     private final Backend backend;
-    private final Deque<Moment> past = new ArrayDeque<>();
-    private final Deque<Moment> future = new ArrayDeque<>();
+    private final UndoStack undo = new UndoStack();
     private Consumer<Changed> listener = _ -> {};
     private BiConsumer<String, String> settled = (_, _) -> {};
     private final LastRun lastRun;
@@ -59,8 +52,6 @@ final class Editor implements Edited {
     private String selected = "";
     private int action;
     private @Nullable Failure notSaved;
-    private String lastPlace = "";
-    private Instant lastEdit = Instant.EPOCH;
 
     Editor(Backend backend, String flow) {
         this.backend = backend;
@@ -129,8 +120,7 @@ final class Editor implements Edited {
     void edit(Function<JsonNode, String> change) {
         JsonNode document = document().deepCopy();
         String place = change.apply(document);
-        lastPlace = "";
-        commit(document);
+        commit(document, "");
         selectQuietly(place);
         listener.accept(Changed.STRUCTURE);
     }
@@ -140,8 +130,7 @@ final class Editor implements Edited {
         try {
             if (typing == Typing.NAME
                     && Renaming.nameAt(checked, place).filter(Names::isName).isPresent()) {
-                lastPlace = "";
-                commit(Renaming.of(checked, place, text.strip()));
+                commit(Renaming.of(checked, place, text.strip()), "");
                 listener.accept(Changed.VALUE);
             } else {
                 put(place, typing.read(text));
@@ -161,15 +150,11 @@ final class Editor implements Edited {
             Json.put(document, group, null);
         // A selection was made for the class that it was, and could reveal a namesake in another.
         if (place.endsWith("/dataSource")) Json.put(document, place.replaceFirst("dataSource$", "properties"), null);
-        // Typing on in one field is one step to undo.
-        boolean goesOn = place.equals(lastPlace)
-                && lastEdit.plus(ONE_EDIT).isAfter(Instant.now())
-                && value != null
-                && value.isValueNode();
-        if (goesOn) save(document);
-        else commit(document);
-        lastPlace = place;
-        lastEdit = Instant.now();
+        if (place.endsWith("/class"))
+            partAt(group, DataSource.class)
+                    .ifPresent(source ->
+                            Selections.untickMarked(document, backend.library(), actionPlace(), source.name()));
+        commit(document, value != null && value.isValueNode() ? place : "");
         listener.accept(Changed.VALUE);
     }
 
@@ -183,15 +168,17 @@ final class Editor implements Edited {
                 Json.object().put("name", name).put("type", gives.value().toString());
         Json.append(document, actionPlace() + "/variables", gives.list() ? variable.put("list", true) : variable);
         Json.put(document, place, Json.of(name));
-        commit(document);
+        commit(document, "");
         listener.accept(Changed.VALUE);
     }
 
-    private void commit(JsonNode document) {
+    private UndoStack.Moment now() {
+        return new UndoStack.Moment(document(), selected);
+    }
+
+    private void commit(JsonNode document, String field) {
         if (!isEditable()) throw Failure.permission("You may look at this flow, but not change it.");
-        past.push(new Moment(document(), selected));
-        if (past.size() > UNDO_STEPS) past.removeLast();
-        future.clear();
+        undo.note(now(), field);
         save(document);
     }
 
@@ -219,7 +206,10 @@ final class Editor implements Edited {
     /** Takes the draft as it is stored. What was on the screen can be had back with undo. */
     void reload() {
         Drafts.Draft draft = backend.drafts().open(backend.caller(), stored.name());
-        if (notSaved != null) past.push(new Moment(document(), selected));
+        // A step back from someone else's draft would take their work with it. Only the one that was refused is kept.
+        if (!draft.checked().document().equals(document()) && draft.stored().revision() != stored.revision())
+            undo.clear();
+        if (notSaved != null) undo.note(now(), "");
         stored = draft.stored();
         checked = draft.checked();
         notSaved = null;
@@ -235,26 +225,22 @@ final class Editor implements Edited {
     }
 
     boolean canUndo() {
-        return !past.isEmpty();
+        return undo.canUndo();
     }
 
     boolean canRedo() {
-        return !future.isEmpty();
+        return undo.canRedo();
     }
 
     void undo() {
-        travel(past, future);
+        undo.undo(now()).ifPresent(this::goTo);
     }
 
     void redo() {
-        travel(future, past);
+        undo.redo(now()).ifPresent(this::goTo);
     }
 
-    private void travel(Deque<Moment> from, Deque<Moment> to) {
-        if (from.isEmpty()) return;
-        Moment moment = from.pop();
-        to.push(new Moment(document(), selected));
-        lastPlace = "";
+    private void goTo(UndoStack.Moment moment) {
         save(moment.document());
         selectQuietly(moment.selected());
         listener.accept(Changed.STRUCTURE);
@@ -282,7 +268,7 @@ final class Editor implements Edited {
 
     @Override
     public Supplier<Optional<Sample>> sampleAt(String place) {
-        return lastRun.at(checked, place);
+        return isEditable() ? lastRun.at(checked, place) : Optional::empty;
     }
 
     @Override

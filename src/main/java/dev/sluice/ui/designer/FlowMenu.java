@@ -7,6 +7,7 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Paragraph;
+import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.ui.kit.Backend;
@@ -30,6 +31,7 @@ record FlowMenu(Backend backend, Editor editor) {
         if (editor.isEditable()) {
             menu.addSeparator();
             menu.addItem("Rename the flow", _ -> rename());
+            if (backend.caller().builds()) menu.addItem("Duplicate the flow", _ -> duplicate());
             menu.addItem("Delete the flow", _ -> delete());
         }
         return opener;
@@ -46,7 +48,7 @@ record FlowMenu(Backend backend, Editor editor) {
                         "Export " + name(),
                         new Paragraph(
                                 "The draft, with the models, classes and flows that it uses. It has no objects and no secrets."),
-                        BundleDialog.contents(bundle, (_, _) -> ""),
+                        BundleDialog.contents(bundle, (_, _) -> new Span()),
                         div("row", BundleDialog.download("Download", name(), () -> bundle)))
                 .closable()
                 .open();
@@ -64,6 +66,25 @@ record FlowMenu(Backend backend, Editor editor) {
                                     editor.stored(),
                                     name.getValue().strip());
                     DesignerView.open(name.getValue().strip());
+                })
+                .open();
+    }
+
+    private void duplicate() {
+        TextField name = Kit.textField(
+                "Name",
+                name() + "_copy",
+                "The copy is a draft. Give its triggers paths of their own before you publish it.");
+        new Modal("Duplicate " + name(), name)
+                .offering("Duplicate", () -> {
+                    JsonNode copy = editor.document()
+                            .deepCopy()
+                            .asObject()
+                            .put("name", name.getValue().strip());
+                    DesignerView.open(backend.drafts()
+                            .create(backend.caller(), copy)
+                            .stored()
+                            .name());
                 })
                 .open();
     }

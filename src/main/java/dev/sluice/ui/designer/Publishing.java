@@ -5,6 +5,7 @@ import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
@@ -16,7 +17,9 @@ final class Publishing {
     private Publishing() {}
 
     static void ask(Backend backend, Editor editor) {
-        String flow = editor.stored().name();
+        // If the draft changes while the dialog is open, this is stale and is refused.
+        StoredFlow listed = editor.stored();
+        String flow = listed.name();
         int live = requireNonNullElse(editor.stored().version(), 0);
         if (!editor.stored().hasUnpublishedChanges(backend.library())) {
             Endpoints.show(backend, flow);
@@ -42,7 +45,7 @@ final class Publishing {
                 .add(button("Show on the canvas", "git-compare", () -> Versions.show(backend, editor)), div("grow"));
         modal.wide()
                 .offering("Publish", () -> {
-                    backend.publisher().publishDraft(backend.caller(), editor.stored());
+                    backend.publisher().publishDraft(backend.caller(), listed);
                     editor.reload();
                     Endpoints.show(backend, flow);
                 })

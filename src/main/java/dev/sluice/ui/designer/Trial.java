@@ -31,9 +31,11 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,7 @@ final class Trial extends Div {
     private final Canvas canvas;
     private final Map<String, JsonNode> lastParams = new HashMap<>();
     private final Map<String, String> statuses = new HashMap<>();
+    private final Set<String> elsewhere = new HashSet<>();
     private @Nullable Background following;
 
     Trial(Backend backend, Editor editor, Canvas canvas) {
@@ -108,7 +111,10 @@ final class Trial extends Div {
     }
 
     private void mark(JsonNode event, Action action) {
-        // Another action's nodes may have the same ids.
+        // Another action's nodes may have the same ids, and another flow's actions the same names.
+        String path = event.path("path").stringValue("");
+        if (event.has("flow")) elsewhere.add(path);
+        if (event.has("flow") || (event.has("action") && elsewhere.remove(path))) return;
         if (!event.path("action").stringValue("").equals(action.name())) return;
         statuses.put(event.path("node").stringValue(), event.path("status").stringValue("running"));
     }
@@ -137,6 +143,7 @@ final class Trial extends Div {
     void dismiss() {
         if (following != null) following.stop();
         statuses.clear();
+        elsewhere.clear();
         canvas.mark(statuses);
         setVisible(false);
     }

@@ -194,8 +194,7 @@ final class ClauseEditors {
             spot.edited()
                     .schema()
                     .find(reference.list() ? null : reference.objectClass())
-                    .ifPresent(target -> target.definition()
-                            .properties()
+                    .ifPresent(target -> target.allProperties()
                             .forEach(property -> all.put(reference.name() + "." + property.name(), property)));
         }
         return all;

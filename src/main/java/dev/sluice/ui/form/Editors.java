@@ -103,6 +103,7 @@ final class Editors {
             case Shape.Group group ->
                 Set.of(Conditions.class, Order.class, PropertyValues.class, Sent.class, Params.class)
                         .contains(group.type());
+            case Shape.Anything _ -> spot.setting().key().equals("where");
             default -> false;
         };
     }

@@ -34,7 +34,9 @@ final class SelectionEditor {
                         Stream.concat(
                                         subject.properties().stream()
                                                 .sorted(Comparator.comparing(property -> property.gdpr() != null)),
-                                        Stream.of(ObjectClass.CREATED_AT))
+                                        subject.allProperties().stream()
+                                                .filter(property -> !property.equals(ObjectClass.ID)
+                                                        && !subject.fileFacts().contains(property)))
                                 .map(Property::name),
                         chosen.stream())
                 .distinct()

@@ -94,6 +94,7 @@ public record ValueField(Component control, Supplier<JsonNode> value) {
                                 : Texts.label(declared.type().description()));
         field.setMinRows(1);
         field.setMaxRows(10);
+        field.addClassName("one-line");
         field.setValueChangeMode(ValueChangeMode.EAGER);
         // A field can't tell empty text from none, or keep a carriage return, so what was not touched stays as it was.
         return new ValueField(

@@ -10,6 +10,7 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.component.notification.Notification;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.Autocomplete;
 import com.vaadin.flow.component.textfield.PasswordField;
@@ -138,6 +139,10 @@ public final class Kit {
         Div notice = div(("notice " + tone).strip(), new Icon(icon), new Span(text));
         notice.getElement().setAttribute("role", tone.equals("danger") ? "alert" : "status");
         return notice;
+    }
+
+    public static void tell(String text) {
+        Notification.show(text, 4_000, Notification.Position.BOTTOM_CENTER);
     }
 
     /** Says what belongs in a list that has nothing in it, and offers the first step. */

@@ -5,14 +5,23 @@ import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.primary;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.Focusable;
 import com.vaadin.flow.component.dialog.Dialog;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
+import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A dialog. If its action is refused, it stays open with what was typed and says why. */
 public final class Modal extends Dialog {
+    /** Enter in a field of one line. One that only looks so takes Shift+Enter for another line. */
+    public static final String ENTER =
+            "event.key === 'Enter' && !event.shiftKey && !event.isComposing && event.target.matches('input:not([type=checkbox], [role=combobox]), .one-line textarea')";
+
     private final Div body = div("stack");
     private final Div refusal = div("stack");
 
@@ -38,6 +47,14 @@ public final class Modal extends Dialog {
         return this;
     }
 
+    public static void warn(String title, List<Problem> warnings) {
+        if (warnings.isEmpty()) return;
+        Stream<Div> notices = warnings.stream()
+                .limit(20)
+                .map(warning -> Kit.notice("warning", "triangle-exclamation-point", warning.toString()));
+        new Modal(title, notices.toArray(Component[]::new)).closable().open();
+    }
+
     /** Takes nearly all of the window. Its content does its own scrolling. */
     public Modal filling() {
         setSizeFull();
@@ -53,8 +70,8 @@ public final class Modal extends Dialog {
         getFooter().add(button("Cancel", "", this::close), primary(verb, "", submit));
         body.getElement()
                 .addEventListener("keydown", _ -> submit.run())
-                .setFilter(
-                        "event.key === 'Enter' && !event.isComposing && event.target.matches('input:not([type=checkbox])')");
+                .setFilter(ENTER)
+                .preventDefault();
         return this;
     }
 
@@ -85,9 +102,9 @@ public final class Modal extends Dialog {
     @Override
     public void open() {
         super.open();
-        body.getChildren()
-                .filter(TextField.class::isInstance)
+        Stream.concat(body.getChildren(), body.getChildren().flatMap(Component::getChildren))
+                .filter(child -> child instanceof TextField || child instanceof TextArea)
                 .findFirst()
-                .ifPresent(first -> ((TextField) first).focus());
+                .ifPresent(first -> ((Focusable<?>) first).focus());
     }
 }

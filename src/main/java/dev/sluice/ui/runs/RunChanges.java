@@ -8,7 +8,6 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.data.Change;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Value;
-import dev.sluice.value.Texts;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -28,7 +27,7 @@ final class RunChanges {
         for (Change change : changes.subList(0, Math.min(changes.size(), MOST))) {
             JsonNode shown = change.after().isNull() ? change.before() : change.after();
             list.add(Kit.value(
-                    "%sd a %s".formatted(Texts.label(change.op()), change.objectClass()),
+                    "%s %sd".formatted(change.objectClass(), change.op()),
                     change.id(),
                     new Value(shown, change.before().isNull() ? shown : change.before())));
         }

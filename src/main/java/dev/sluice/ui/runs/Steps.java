@@ -174,6 +174,7 @@ final class Steps {
         if (step.hasFailed() && shown.size() < 2 * MAX_STEPS) {
             show(step);
             boolean passedOn = !failures.isEmpty()
+                    && failures.getLast().outwards().anyMatch(step::equals)
                     && failures.getLast().closing.path("error").equals(event.path("error"));
             if (!passedOn) failures.add(step);
         }

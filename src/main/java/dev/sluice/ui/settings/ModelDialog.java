@@ -129,7 +129,9 @@ public final class ModelDialog {
     }
 
     private void use(Preset chosen) {
-        baseUrl.setValue(chosen.baseUrl());
+        if (!chosen.baseUrl().isEmpty()
+                || PRESETS.stream().anyMatch(other -> other.baseUrl().equals(baseUrl.getValue())))
+            baseUrl.setValue(chosen.baseUrl());
         // Few compatible servers take a PDF.
         rest.put("/supports/pdf", Json.of(chosen.provider() != Provider.OPENAI_CHAT));
         model.setPlaceholder(chosen.example().isEmpty() ? "" : "such as " + chosen.example());

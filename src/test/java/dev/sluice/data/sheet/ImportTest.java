@@ -281,8 +281,8 @@ class ImportTest {
         var bytes = new ByteArrayOutputStream();
         try (var workbook = new org.dhatim.fastexcel.Workbook(bytes, "test", "1.0")) {
             var sheet = workbook.newWorksheet("One");
-            List<String> formats = List.of("00000\\-0000", "00000;@", "h:mm");
-            List<Number> values = List.of(1234567, 742, 0.395833333333333);
+            List<String> formats = List.of("00000\\-0000", "00000;@", "h:mm", "[h]:mm:ss");
+            List<Number> values = List.of(1234567, 742, 0.395833333333333, 1.5);
             sheet.value(0, 0, "zip");
             for (int i = 0; i < formats.size(); i++) {
                 sheet.value(i + 1, 0, values.get(i));
@@ -291,6 +291,7 @@ class ImportTest {
         }
         String places = App.objectClass(PLACES);
         ADMIN.post("classes/" + places + "/import", bytes.toByteArray()).ok();
-        assertThat(Documents.each(ADMIN.objects(places), "zip")).containsExactly("00123-4567", "00742", "09:30");
+        assertThat(Documents.each(ADMIN.objects(places), "zip"))
+                .containsExactly("00123-4567", "00742", "09:30", "36:00:00");
     }
 }

@@ -31,6 +31,7 @@ import dev.sluice.value.shape.Range;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -141,7 +142,7 @@ record ForEach(
 
     @Override
     public Context contextOf(String setting, Context outer) {
-        return setting.equals("nodes") || setting.equals("collect")
+        return Set.of("nodes", "collect", "variables").contains(setting)
                 ? outer.adding(List.of(as), variables, dataSources).looping()
                 : outer;
     }

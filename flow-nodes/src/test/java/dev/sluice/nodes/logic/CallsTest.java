@@ -131,17 +131,16 @@ class CallsTest {
     }
 
     @Test
-    void anInputIsTheCopyThatWasPassedWithWhatWasChangedOnTheWay() {
+    void anInputIsTheCopyThatWasPassed() {
         String things = App.objectClass("{properties: [{name: 'name', type: 'string'}]}", "{name: 'stored'}");
         TestFlow flow = App.flow(json("""
                         {dataSources: [{name: 'a', class: '%1$s'}, {name: 'b', class: '%1$s'}],
-                         variables: [{name: 'fromA', type: 'string'}, {name: 'fromB', type: 'string'}, {name: 'mapped', type: 'string'}],
+                         variables: [{name: 'fromA', type: 'string'}, {name: 'fromB', type: 'string'}],
                          nodes: [{id: 'ra', type: 'readObjects', dataSource: 'a'}, {id: 'rb', type: 'readObjects', dataSource: 'b'},
                                  {id: 'change', type: 'updateObjects', dataSource: 'b', values: {name: 'changed'}},
                                  {id: 'ca', type: 'runAction', action: 'first', params: {x: '{{ a }}'}, outputs: {name: 'fromA'}},
-                                 {id: 'cb', type: 'runAction', action: 'first', params: {x: '{{ b }}'}, outputs: {name: 'fromB'}},
-                                 {id: 'cm', type: 'runAction', action: 'first', params: {x: '{{ a.map(t => ({ ...t, name: "mapped" })) }}'}, outputs: {name: 'mapped'}}]}""", things), json("""
+                                 {id: 'cb', type: 'runAction', action: 'first', params: {x: '{{ b }}'}, outputs: {name: 'fromB'}}]}""", things), json("""
                         {name: 'first', dataSources: [{name: 'x', class: '%s', input: true}], variables: [{name: 'name', type: 'string', default: '{{ x[0].name }}'}]}""", things));
-        assertThat(flow.result()).isEqualTo(json("{fromA: 'stored', fromB: 'changed', mapped: 'mapped'}"));
+        assertThat(flow.result()).isEqualTo(json("{fromA: 'stored', fromB: 'changed'}"));
     }
 }

@@ -79,12 +79,14 @@ interface Windowed extends Tool, OnDataSource, Checked {
 
     /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
     private List<String> keptOrDefault(Check check, ClassTable table) {
-        List<Windowed> same = check.earlier(Windowed.class)
+        List<Windowed> same = check.earlier()
+                .inThisNode(Windowed.class)
                 .filter(old -> old.dataSource().equals(dataSource()) && old.properties() != null)
                 .toList();
         // One that has gone may be this one under another name.
         List<Windowed> earlier = same.isEmpty()
-                ? check.displaced(Windowed.class)
+                ? check.earlier()
+                        .displaced(Windowed.class)
                         .filter(old -> old.properties() != null)
                         .toList()
                 : same;
@@ -111,6 +113,7 @@ interface Windowed extends Tool, OnDataSource, Checked {
 
     default Card card(Context context, String kind, List<? extends Enum<?>> enabled) {
         String seen = context.classOf(dataSource().name())
+                .filter(table -> !table.definition().properties().isEmpty())
                 .map(table -> " · %d of %d properties"
                         .formatted(
                                 selected().stream().filter(table::isWritable).count(),
