@@ -1,10 +1,11 @@
 // Lays a tree out top down, around a spine. Nobody places nodes or draws lines.
 import type { Card, Lane, Scene, Step } from "./scene";
 
+/** A shape says nothing of the others, so one that is the same as before needn't be drawn again. */
 export type Shape =
   | { kind: "start" | "end" | "tool"; card: Card }
-  | { kind: "step"; step: Step; hasRoom: boolean }
-  | { kind: "slot"; place: string; lane: Lane; open: boolean }
+  | { kind: "step"; step: Omit<Step, "lanes">; hasRoom: boolean }
+  | { kind: "slot"; place: string; lane: Omit<Lane, "steps">; isOnly: boolean; open: boolean }
   | { kind: "label"; text: string }
   | { kind: "addTool"; place: string };
 
@@ -85,7 +86,7 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
     };
   };
 
-  const slot = (lane: Lane, at: number): Piece => {
+  const slot = ({ steps, ...lane }: Lane, at: number): Piece => {
     const place = `${lane.place}/${at}`;
     const open = place === openSlot;
     const size = open ? NODE : { width: SLOT, height: SLOT };
@@ -96,7 +97,7 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
       height,
       draw(x, y) {
         line(`M${x} ${y}v${height}`);
-        const shape: Shape = { kind: "slot", place, lane, open };
+        const shape: Shape = { kind: "slot", place, lane, isOnly: steps.length === 0, open };
         if (scene.editable) put(`+${place}`, shape, x, y + (height - size.height) / 2, size.width, size.height);
       },
     };
@@ -106,7 +107,7 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
   const lane = (content: Lane, hasRoom: boolean) =>
     column([slot(content, 0), ...content.steps.flatMap((inner, at) => [step(inner, hasRoom), slot(content, at + 1)])]);
 
-  const card = (content: Step, hasRoom: boolean): Piece => {
+  const card = ({ lanes: _, ...content }: Step, hasRoom: boolean): Piece => {
     const large = content.facts.length > 0;
     const width = large ? LARGE_WIDTH : NODE.width;
     const own = large ? 82 + 24 * content.facts.length : NODE.height;
@@ -196,7 +197,7 @@ function placeOf(shape: Shape) {
     case "step":
       return shape.step.card.place;
     case "slot":
-      return shape.lane.steps.length === 0 ? shape.lane.place : null;
+      return shape.isOnly ? shape.lane.place : null;
     case "addTool":
       return `${shape.place}/tools`;
     case "label":

@@ -3,7 +3,7 @@ import { createElement, type ReactNode, useContext, useEffect, useRef } from "re
 import { BINDING } from "../binding/pills";
 import { slotTakes } from "./drag";
 import type { Shape } from "./layout";
-import type { Card, Lane, Step } from "./scene";
+import type { Card } from "./scene";
 import { State } from "./state";
 
 export type ShapeNode = Node<{ shape: Shape }>;
@@ -71,7 +71,7 @@ function useCard(card: Card, ...classes: (string | false)[]) {
   };
 }
 
-function StepCard({ step, hasRoom }: { step: Step; hasRoom: boolean }) {
+function StepCard({ step, hasRoom }: Extract<Shape, { kind: "step" }>) {
   const { editable, statuses, over, dragged } = useContext(State);
   const { card, facts, tools } = step;
   const status = statuses[step.id];
@@ -134,9 +134,9 @@ function PlainCard({ card, kind }: { card: Card; kind: "start" | "end" | "tool" 
   );
 }
 
-function Slot({ place, lane, open }: { place: string; lane: Lane; open: boolean }) {
+function Slot({ place, lane, isOnly, open }: Extract<Shape, { kind: "slot" }>) {
   const { dragged, send } = useContext(State);
-  const { ref, isSelected } = useSelection(lane.steps.length === 0 ? lane.place : null);
+  const { ref, isSelected } = useSelection(isOnly ? lane.place : null);
   const name = lane.label ? `Add to ${lane.label}` : "Add here";
   return (
     <button
@@ -176,9 +176,9 @@ function AddTool({ place }: { place: string }) {
 export function ShapeView({ data: { shape } }: NodeProps<ShapeNode>) {
   switch (shape.kind) {
     case "step":
-      return <StepCard step={shape.step} hasRoom={shape.hasRoom} />;
+      return <StepCard {...shape} />;
     case "slot":
-      return <Slot place={shape.place} lane={shape.lane} open={shape.open} />;
+      return <Slot {...shape} />;
     case "label":
       return <span className="lane-label clip">{shape.text}</span>;
     case "addTool":

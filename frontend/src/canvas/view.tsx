@@ -1,5 +1,15 @@
-import { Background, MiniMap, Panel, ReactFlow, useReactFlow, useViewport, ViewportPortal } from "@xyflow/react";
-import { memo, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import {
+  Background,
+  MiniMap,
+  type MiniMapNodeProps,
+  Panel,
+  ReactFlow,
+  useReactFlow,
+  useViewport,
+  ViewportPortal,
+  type XYPosition,
+} from "@xyflow/react";
+import { memo, useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { type Box, type Drawing, layout } from "./layout";
 import type { Scene } from "./scene";
 import { Icon, type ShapeNode, ShapeView } from "./shapes";
@@ -7,6 +17,35 @@ import { type CanvasState, State } from "./state";
 import { anchored, fitted, revealing } from "./viewport";
 
 const NODE_TYPES = { shape: ShapeView };
+
+const MAP_SIZE = { width: 146, height: 96 };
+
+function classOnMap({ data: { shape } }: ShapeNode) {
+  if (shape.kind === "slot" || shape.kind === "label" || shape.kind === "addTool") return "";
+  return `map-${shape.kind === "step" && shape.step.tools ? "agent" : shape.kind}`;
+}
+
+function OnMap({ className, x, y, width, height }: MiniMapNodeProps) {
+  return className ? <rect {...{ className, x, y, width, height }} rx={8} /> : null;
+}
+
+/** React Flow passes over a node that is the same object as before, and a keystroke changes one in hundreds. */
+function useNodes(boxes: Box[]) {
+  const known = useRef(new Map<string, ShapeNode>());
+  const before = known.current;
+  known.current = new Map(
+    boxes.map((box) => {
+      const { key, shape, x, y, width, height } = box;
+      const look = JSON.stringify(box);
+      // With its size and its lack of handles stated, a node needn't be drawn to learn whether it is in view.
+      return [
+        look,
+        before.get(look) ?? { id: key, type: "shape", position: { x, y }, width, height, handles: [], data: { shape } },
+      ];
+    }),
+  );
+  return [...known.current.values()];
+}
 
 function Zoom({ fit }: { fit(): void }) {
   const flow = useReactFlow();
@@ -29,17 +68,10 @@ function Zoom({ fit }: { fit(): void }) {
 /** It doesn't depend on the selection, so selecting draws only the cards that are in view. */
 const Sheet = memo(({ drawing: { boxes, lines }, frame }: { drawing: Drawing; frame: HTMLElement }) => {
   const flow = useReactFlow();
-  const nodes = boxes.map(
-    ({ key, shape, x, y, width, height }): ShapeNode => ({
-      id: key,
-      type: "shape",
-      position: { x, y },
-      width,
-      height,
-      // With its size and its lack of handles stated, a node needn't be drawn to learn whether it is in view.
-      handles: [],
-      data: { shape },
-    }),
+  const nodes = useNodes(boxes);
+  const centre = useCallback(
+    (_: unknown, { x, y }: XYPosition) => flow.setCenter(x, y, { zoom: flow.getZoom() }),
+    [flow],
   );
   return (
     <ReactFlow
@@ -71,15 +103,7 @@ const Sheet = memo(({ drawing: { boxes, lines }, frame }: { drawing: Drawing; fr
           ))}
         </svg>
       </ViewportPortal>
-      <MiniMap<ShapeNode>
-        pannable
-        style={{ width: 146, height: 96 }}
-        nodeBorderRadius={8}
-        nodeClassName={({ data: { shape } }) =>
-          `map-${shape.kind === "step" && shape.step.tools ? "agent" : shape.kind}`
-        }
-        onClick={(_, { x, y }) => flow.setCenter(x, y, { zoom: flow.getZoom() })}
-      />
+      <MiniMap<ShapeNode> pannable style={MAP_SIZE} nodeClassName={classOnMap} nodeComponent={OnMap} onClick={centre} />
       <Zoom fit={() => flow.setViewport(fitted(boxes, frame))} />
     </ReactFlow>
   );
