@@ -28,7 +28,7 @@ class ScreenBenchmark {
               look();
             }, { once: true, capture: true })) }""";
 
-    private final Screen screen = Screen.signedIn(App.user("admin"));
+    private final Screen screen = Screen.ofAnAdmin();
 
     @AfterEach
     void close() {

@@ -11,6 +11,7 @@ import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.BoundingBox;
 import com.microsoft.playwright.options.ColorScheme;
+import com.microsoft.playwright.options.Cookie;
 import com.microsoft.playwright.options.FilePayload;
 import com.microsoft.playwright.options.ReducedMotion;
 import com.microsoft.playwright.options.ScreenshotAnimations;
@@ -30,8 +31,8 @@ public final class Screen implements AutoCloseable {
     public static final String PASSWORD = "a long enough password";
     private static final Browser BROWSER = launch();
     private static final String FAULTS = """
-            async () => {
-              const { violations } = await axe.run({ resultTypes: ['violations'] });
+            async (onlyColours) => {
+              const { violations } = await axe.run({ resultTypes: ['violations'], ...(onlyColours && { runOnly: ['cat.color'] }) });
               const sprite = await (await fetch('/assets/icons.svg')).text();
               const icons = [...document.querySelectorAll('sluice-icon[name]')].map(icon => icon.getAttribute('name'));
               return [
@@ -79,6 +80,29 @@ public final class Screen implements AutoCloseable {
         screen.user = user.name();
         screen.signInAgain();
         return screen;
+    }
+
+    /** Hashing a password is slow on purpose, so one admin signs in once, and its cookie begins each further session. */
+    public static Screen ofAnAdmin() {
+        var screen = new Screen();
+        screen.user = SharedAdmin.USER.name();
+        screen.page.context().addCookies(SharedAdmin.COOKIES);
+        screen.page.navigate("/flows");
+        assertThat(screen.page.locator("h1")).hasText("Flows");
+        return screen;
+    }
+
+    private static final class SharedAdmin {
+        static final Client USER = App.user("admin");
+        static final List<Cookie> COOKIES = cookies();
+
+        private static List<Cookie> cookies() {
+            try (Screen screen = signedIn(USER)) {
+                return screen.page.context().cookies().stream()
+                        .filter(cookie -> !cookie.name.equals("JSESSIONID"))
+                        .toList();
+            }
+        }
     }
 
     /** In a new session. */
@@ -161,7 +185,7 @@ public final class Screen implements AutoCloseable {
             page.emulateMedia(
                     new Page.EmulateMediaOptions().setColorScheme(scheme).setReducedMotion(ReducedMotion.REDUCE));
             keep(name + "-" + scheme.name().toLowerCase(Locale.ROOT));
-            org.assertj.core.api.Assertions.assertThat((List<?>) page.evaluate(FAULTS))
+            org.assertj.core.api.Assertions.assertThat((List<?>) page.evaluate(FAULTS, scheme == ColorScheme.DARK))
                     .as("%s, %s", name, scheme)
                     .isEmpty();
         }

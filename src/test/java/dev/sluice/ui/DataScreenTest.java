@@ -21,7 +21,7 @@ class DataScreenTest {
     @Test
     void aClassIsMadeFilledFromASpreadsheetFilteredAndExported() throws IOException {
         String name = Documents.unique("Member");
-        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+        try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/data");
             screen.press("New class");
             screen.field("Name").fill(name);
@@ -82,7 +82,7 @@ class DataScreenTest {
                 "{properties: [{name: 'name', type: 'string'}]}", "{name: 'Corner Café'}", "{name: 'Tom'}");
         String docs = App.objectClass(
                 "{file: true, properties: [{name: 'owner', type: 'reference', class: '%s'}]}".formatted(owners));
-        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+        try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/data?class=" + docs);
             screen.press("Upload a file");
             screen.upload("terms.csv", "a,b".getBytes(UTF_8));

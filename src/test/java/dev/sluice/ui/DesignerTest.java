@@ -27,7 +27,7 @@ class DesignerTest {
              nodes: [{id: 'set', type: 'setVariable', variable: 'out', value: 1}, {id: 'check', type: 'if', condition: true}]}""");
 
     private Screen open(TestFlow shown) {
-        Screen screen = Screen.signedIn(App.user("admin"));
+        Screen screen = Screen.ofAnAdmin();
         screen.page.navigate("/flows/" + shown.name());
         screen.sees("Returns");
         return screen;

@@ -21,7 +21,7 @@ class DraftsTest {
     private final TestFlow flow = App.flow("""
             {variables: [{name: 'out', type: 'json'}],
              nodes: [{id: 'set', type: 'setVariable', variable: 'out', value: 'first'}, {id: 'say', type: 'log', label: 'Say so', message: 'x'}]}""");
-    private final Screen screen = Screen.signedIn(App.user("admin"));
+    private final Screen screen = Screen.ofAnAdmin();
 
     @BeforeEach
     void open() {
@@ -144,6 +144,7 @@ class DraftsTest {
 
         screen.field("Search flows").fill(flow.name() + "_O");
         assertThat(screen.page.locator("a.entry")).hasCount(1);
+        assertThat(screen.page).hasURL(Pattern.compile("search="));
         screen.page.reload();
         assertThat(screen.page.locator("a.entry")).containsText("v2 is live");
         Assertions.assertThat(screen.download("Export")).contains(flow.name() + "_old");

@@ -6,7 +6,6 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Say.calls;
 import static dev.sluice.testing.Say.says;
 
-import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Screen;
@@ -19,7 +18,7 @@ class EightClicksTest {
     void anAgentWithAToolIsPublishedInEightClicksOrDrags() {
         FakeModel model = FakeModel.that(calls("get_param_message"), says("Hello to you."));
         String name = Documents.unique("greeter");
-        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+        try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.evaluate(
                     "() => { window.presses = 0; addEventListener('pointerdown', () => presses++, true) }");
             screen.press("New flow");

@@ -170,6 +170,7 @@ class FirstTenMinutesTest {
         assertThat(screen.page.locator(".step-detail"))
                 .containsText(Pattern.compile("Input.*\"high\".*Output.*\"status\": \"open\"", Pattern.DOTALL));
         assertThat(screen.page.locator(".step-detail .remarked")).containsText("was \"urgent\"");
+        assertThat(screen.page).hasURL(Pattern.compile("step="));
         screen.shoot("run");
         screen.page.reload();
         screen.sees("The try before this one failed");

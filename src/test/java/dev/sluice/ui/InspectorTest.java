@@ -23,7 +23,7 @@ class InspectorTest {
                      {id: 'each', type: 'forEach', items: '{{ order.lines }}', nodes: [{id: 'say', type: 'log', message: 'A line'}]}]}""");
 
     private Screen open(TestFlow shown, String node) {
-        Screen screen = Screen.signedIn(App.user("admin"));
+        Screen screen = Screen.ofAnAdmin();
         screen.page.navigate("/flows/" + shown.name() + "?action=main&node=" + node);
         return screen;
     }

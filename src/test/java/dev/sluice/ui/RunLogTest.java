@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 class RunLogTest {
     private static final String MARKUP = "<img src=x onerror=\"throw 1\"><b>bold</b>";
 
-    private final Screen screen = Screen.signedIn(App.user("admin"));
+    private final Screen screen = Screen.ofAnAdmin();
     private final Locator listed = screen.page.locator(".run-entry");
     private final Locator selected = screen.page.locator(".step[aria-selected=true]");
 
@@ -46,6 +46,7 @@ class RunLogTest {
 
         screen.choose(screen.page.locator(".filters vaadin-select").nth(2), "Failed");
         assertThat(listed).hasCount(1);
+        assertThat(screen.page).hasURL(Pattern.compile("status=failed"));
         screen.page.reload();
         assertThat(listed).hasText(new Pattern[] {Pattern.compile("Failed")});
         screen.choose(screen.page.locator(".filters vaadin-select").nth(2), "Any status");

@@ -16,7 +16,7 @@ class SettingsTest {
     @Test
     void anAdminAddsASecretAUserAndAKey() {
         String name = Documents.unique("clerk");
-        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+        try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/settings?tab=secrets");
             screen.press("Add a secret");
             screen.field("Name").fill(name);
@@ -54,7 +54,7 @@ class SettingsTest {
     @Test
     void aScriptedModelIsWrittenInTheForm() {
         String name = Documents.unique("script");
-        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+        try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/settings");
             screen.sees("Flows refer to a model by its name");
             screen.shoot("models");
