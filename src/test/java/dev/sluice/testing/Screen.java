@@ -32,7 +32,7 @@ public final class Screen implements AutoCloseable {
     private static final Browser BROWSER = launch();
     private static final String FAULTS = """
             async (onlyColours) => {
-              const { violations } = await axe.run({ resultTypes: ['violations'], ...(onlyColours && { runOnly: ['cat.color'] }) });
+              const { violations } = await axe.run({ resultTypes: ['violations'], ...(onlyColours && { runOnly: ['color-contrast', 'link-in-text-block'] }) });
               const sprite = await (await fetch('/assets/icons.svg')).text();
               const icons = [...document.querySelectorAll('sluice-icon[name]')].map(icon => icon.getAttribute('name'));
               return [
