@@ -58,19 +58,22 @@ public class Runs {
 
     /** Newest first. */
     public Page<Run> list(User caller, WantedRuns wanted, @Nullable String after, int limit) {
-        List<Condition> conditions = new ArrayList<>(List.of(wanted.condition(drafts.headings())));
+        Map<UUID, Drafts.Heading> flows = drafts.headings();
+        List<Condition> conditions = new ArrayList<>(List.of(wanted.condition(flows)));
         if (wanted.period() != null)
             conditions.add(
                     RUNS.ID.ge(Ids.firstAt(Instant.now().minus(wanted.period().length()))));
         if (after != null) conditions.add(RUNS.ID.lt(ValueType.id(after).orElseThrow(Page::badCursor)));
         return Page.of(
-                find(caller, DSL.and(conditions), limit + 1),
+                find(caller, flows, DSL.and(conditions), limit + 1),
                 limit,
                 run -> run.id().toString());
     }
 
     public Run get(User caller, UUID id) {
-        return find(caller, RUNS.ID.eq(id), 1).stream().findFirst().orElseThrow(() -> Failure.notFound("run", id));
+        return find(caller, drafts.headings(), RUNS.ID.eq(id), 1).stream()
+                .findFirst()
+                .orElseThrow(() -> Failure.notFound("run", id));
     }
 
     /** Without a period, the last day. */
@@ -90,6 +93,7 @@ public class Runs {
     public Optional<Run> lastOwn(User caller, UUID flow, String action) {
         return find(
                         caller,
+                        drafts.headings(),
                         RUNS.USER_ID
                                 .eq(caller.id())
                                 .and(RUNS.FLOW_ID.eq(flow))
@@ -130,8 +134,7 @@ public class Runs {
                 : RUNS.USER_ID.eq(caller.id()).or(RUNS.FLOW_ID.in(edited));
     }
 
-    private List<Run> find(User caller, Condition condition, int limit) {
-        Map<UUID, Drafts.Heading> flows = drafts.headings();
+    private List<Run> find(User caller, Map<UUID, Drafts.Heading> flows, Condition condition, int limit) {
         return searching(sql -> sql.selectFrom(RUNS)
                 .where(visibleTo(caller, flows), condition)
                 .orderBy(RUNS.ID.desc())

@@ -18,7 +18,7 @@ final class Guard {
     private Guard() {}
 
     private static boolean isNeeded(String text, Property column) {
-        String bare = text.replaceFirst("^'+", "");
+        String bare = APOSTROPHES.matcher(text).replaceFirst("");
         return FORMULA.matcher(text).lookingAt()
                 || bare.isBlank()
                 || TOTAL.matcher(bare).matches()

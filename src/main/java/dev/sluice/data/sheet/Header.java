@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -34,6 +35,7 @@ import java.util.stream.Stream;
  */
 record Header(Sheet sheet, Line line, List<Optional<Property>> columns, List<Line> next) {
     private static final int ROWS_LOOKED_AT = 100;
+    private static final Pattern SPACING = Pattern.compile("[\\s\\p{Z}\\p{Cf}_-]+");
 
     /** Where nothing matches, the widest row is shown, for its columns to be matched by hand. */
     private static final Comparator<Header> BEST_FIRST = Comparator.comparingLong(Header::matches)
@@ -107,7 +109,8 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, List<Lin
     }
 
     private static String plain(String text) {
-        return Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC)).replaceAll("[\\s\\p{Z}\\p{Cf}_-]+", "");
+        return SPACING.matcher(Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC)))
+                .replaceAll("");
     }
 
     private long matches() {

@@ -115,7 +115,6 @@ public final class CheckedFlow {
     /** What can be named at a place, if it is inside an action. */
     public Optional<Check> at(String place) {
         if (place.isEmpty()) return Optional.empty();
-        return Optional.ofNullable(findings.checks().get(place))
-                .or(() -> at(place.substring(0, place.lastIndexOf('/'))));
+        return Optional.ofNullable(findings.checks().get(place)).or(() -> at(Json.parent(place)));
     }
 }

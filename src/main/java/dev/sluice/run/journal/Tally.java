@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -20,6 +21,8 @@ import tools.jackson.databind.JsonNode;
 final class Tally {
     /** A model can call tools that don't exist, under any number of names. */
     private static final int MAX_TOOLS = 200;
+
+    private static final Pattern TOOL_NAME = Pattern.compile("[\\w-]{1,64}");
 
     private final Run start;
     /** By path, in the order they started. */
@@ -62,7 +65,7 @@ final class Tally {
                                 null));
             }
             case Event.ToolStarted call
-            when tools.size() < MAX_TOOLS && call.name().matches("[\\w-]{1,64}") -> tools.add(call.name());
+            when tools.size() < MAX_TOOLS && TOOL_NAME.matcher(call.name()).matches() -> tools.add(call.name());
             case Event.RunWaiting _ -> status = Run.Status.WAITING;
             case Event.RunContinued _, Event.RunResumed _ -> status = Run.Status.RUNNING;
             case Event.RunFinished finished -> {

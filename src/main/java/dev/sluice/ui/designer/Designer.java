@@ -146,11 +146,7 @@ final class Designer extends Div {
                                     ? "square-play"
                                     : Kinds.kind(action.triggers().getFirst().getClass())
                                             .icon();
-                    return new Tab(
-                            place,
-                            action.name(),
-                            icon,
-                            editor.problems().stream().anyMatch(problem -> problem.isAtOrUnder(place)));
+                    return new Tab(place, action.name(), icon, editor.hasProblemAt(place));
                 })
                 .toList();
         tabs.show(

@@ -103,13 +103,9 @@ final class Palette extends Div {
             List<Named> declared = action.locals().declared();
             List<String> places =
                     declared.stream().map(editor.checked()::placeOf).toList();
-            List<Boolean> wrong = places.stream().map(this::hasProblem).toList();
+            List<Boolean> wrong = places.stream().map(editor::hasProblemAt).toList();
             locals.show(List.of(declared, places, wrong, places.indexOf(editor.selected())), () -> showLocals(action));
         });
-    }
-
-    private boolean hasProblem(String place) {
-        return editor.problems().stream().anyMatch(problem -> problem.isAtOrUnder(place));
     }
 
     private void showLocals(Action action) {
@@ -147,7 +143,7 @@ final class Palette extends Div {
                     new Icon(icon),
                     span("code clip grow", one.name()),
                     span("caption clip", describe.apply(one)));
-            if (hasProblem(place)) pick.add(new Icon("circle-exclamation-point", "danger"));
+            if (editor.hasProblemAt(place)) pick.add(new Icon("circle-exclamation-point", "danger"));
             if (editor.isEditable() && Kinds.of(Tool.class).containsKey(sort))
                 draggable(pick, "tool:%s:%s".formatted(sort, one.name()), one.name());
             locals.add(Kit.current(pick, place.equals(editor.selected())));

@@ -49,8 +49,7 @@ final class BindingField extends AbstractSinglePropertyField<BindingField, Strin
 
     private void markBroken() {
         Map<String, String> broken = new HashMap<>();
-        if (mode != Mode.CODE
-                && spot.edited().problems().stream().anyMatch(problem -> problem.isAtOrUnder(spot.place()))) {
+        if (mode != Mode.CODE && spot.edited().hasProblemAt(spot.place())) {
             List<String> names = spot.names();
             PILL.matcher(getValue()).results().limit(100).forEach(pill -> {
                 var problems = new Problems();
@@ -67,9 +66,8 @@ final class BindingField extends AbstractSinglePropertyField<BindingField, Strin
         Supplier<Optional<Sample>> load = spot.edited().sampleAt(spot.place());
         List<String> names = spot.names();
         JsonNode template = spot.value();
-        boolean previewed = mode != Mode.CODE
-                && getValue().contains("{{")
-                && spot.edited().problems().stream().noneMatch(problem -> problem.isAtOrUnder(spot.place()));
+        boolean previewed =
+                mode != Mode.CODE && getValue().contains("{{") && !spot.edited().hasProblemAt(spot.place());
         sampling = Background.start(
                 this,
                 background -> load.get().ifPresent(sample -> {

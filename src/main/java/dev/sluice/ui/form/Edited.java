@@ -26,6 +26,11 @@ public interface Edited {
 
     List<Problem> problems();
 
+    /** At that place, or anywhere under it. */
+    default boolean hasProblemAt(String place) {
+        return problems().stream().anyMatch(problem -> problem.isAtOrUnder(place));
+    }
+
     default List<Problem> warnings() {
         return List.of();
     }

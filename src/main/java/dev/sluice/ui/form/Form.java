@@ -174,9 +174,7 @@ public final class Form extends Div {
         refreshers.add(() -> {
             heading.setText(title.get());
             caption.setText(summary.get());
-            alert.setVisible(!isOpen
-                    && edited.problems().stream()
-                            .anyMatch(problem -> places.stream().anyMatch(problem::isAtOrUnder)));
+            alert.setVisible(!isOpen && places.stream().anyMatch(edited::hasProblemAt));
         });
         // A div, since a read-only form disables its buttons, and its sections must still open.
         Div head = div("section-head", new Icon(isOpen ? "chevron-down" : "chevron-right"), heading, caption, alert);

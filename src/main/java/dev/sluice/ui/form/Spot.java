@@ -28,9 +28,7 @@ record Spot(Form form, String place, String label, Setting setting) {
 
     /** Another setting of the record that this one belongs to. */
     JsonNode sibling(String key) {
-        return edited().document()
-                .at(place.substring(0, place.lastIndexOf('/')))
-                .path(key);
+        return edited().document().at(Json.parent(place)).path(key);
     }
 
     Spot under(Object key, String itsLabel) {
