@@ -1,7 +1,7 @@
 @echo off
 rem Builds Sluice if it is out of date, then serves. The Windows twin of ./sluice.
 setlocal
-cd /d "%~dp0"
+pushd "%~dp0"
 
 set "JDK="
 if defined JAVA_HOME call :consider "%JAVA_HOME%"
@@ -15,17 +15,25 @@ set "JAVA_HOME=%JDK%"
 
 if "%~1"=="" goto serve
 if "%~1"=="serve" goto serve
+if "%~1"=="backup" goto command
+if "%~1"=="restore" goto command
 if "%~1"=="build" goto build
 if "%~1"=="test" goto test
 if "%~1"=="format" goto format
 if "%~1"=="docs" goto docs
 if "%~1"=="bench" goto bench
-echo The commands are serve ^(the default^), build, test, bench, docs and format. 1>&2
+echo The commands are serve ^(the default^), backup, restore, build, test, bench, docs and format. 1>&2
 exit /b 1
 
 :serve
 call :build || exit /b 1
 "%JAVA_HOME%\bin\java" @src\main\jvm.options %SLUICE_JAVA_OPTIONS% -jar target\sluice.jar
+exit /b
+
+:command
+call :build || exit /b 1
+popd
+"%JAVA_HOME%\bin\java" "@%~dp0src\main\jvm.options" %SLUICE_JAVA_OPTIONS% -jar "%~dp0target\sluice.jar" %*
 exit /b
 
 :test

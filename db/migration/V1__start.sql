@@ -7,6 +7,9 @@ create table users (
     attributes    json        not null,
     service       boolean     not null,
     password_hash text,
+    email         text,
+    -- For a service account: the roles and users who may name it as a trigger's runAs.
+    shared_with   text[]      not null default '{}',
     created_at    timestamptz not null default now()
 );
 create unique index users_name on users (lower(name));
@@ -91,21 +94,27 @@ create table runs (
     action              text        not null,
     user_id             uuid        not null,
     parent              uuid,
+    automation          uuid,
     status              text        not null,
     termination_reasons text[]      not null,
     -- The tools that it called, and each model's usage by its name. Both are null where no model replied.
     tools               text[],
     usage               jsonb,
-    -- The server that is running it: the key of an advisory lock that the server holds while it lives.
+    -- While it is running, its server: the key of an advisory lock that the server holds while it lives.
     owner               bigint,
     cancel_requested    boolean     not null default false,
+    ended_at            timestamptz,
+    -- What a respond node answered, for a caller who repeats an idempotency key.
+    response            bytea,
     summary             bytea       not null
 );
 -- Run ids sort by time, so each of these also gives the newest first.
 create index runs_by_flow on runs (flow_id, id);
 create index runs_by_user on runs (user_id, id);
 create index runs_by_parent on runs (parent, id) where parent is not null;
+create index runs_by_automation on runs (automation, id) where automation is not null;
 create index runs_unsuccessful on runs (status, id) where status <> 'succeeded';
+create index runs_under_way on runs (automation, status) where ended_at is null;
 
 -- One row per commit: the entries from `seq` on, as JSON.
 create table journal (
@@ -114,3 +123,58 @@ create table journal (
     entries bytea   not null,
     primary key (run_id, seq)
 );
+
+create table idempotency_keys (
+    -- Of the key, and of whose it is.
+    hash   bytea primary key,
+    run_id uuid not null unique references runs on delete cascade deferrable initially deferred
+);
+
+-- db-scheduler's table. Each task says when to look at a run that is queued or waiting.
+create table tasks (
+    task_name            text        not null,
+    task_instance        text        not null,
+    task_data            bytea,
+    execution_time       timestamptz not null,
+    picked               boolean     not null,
+    picked_by            text,
+    last_success         timestamptz,
+    last_failure         timestamptz,
+    consecutive_failures integer,
+    last_heartbeat       timestamptz,
+    version              bigint      not null,
+    priority             smallint,
+    primary key (task_name, task_instance)
+);
+create index tasks_due on tasks (priority desc, execution_time);
+create index tasks_beating on tasks (last_heartbeat) where last_heartbeat is not null;
+
+-- A published trigger. It keeps its row from one version of its flow to the next.
+create table automations (
+    id       uuid primary key,
+    flow_id  uuid    not null references flows on delete cascade,
+    version  integer not null,
+    action   text    not null,
+    -- Among the action's triggers.
+    position integer not null,
+    state    text    not null,
+    -- In a row, up to the latest run that ended.
+    failures integer not null default 0,
+    -- A schedule's next tick.
+    next_at  timestamptz
+);
+
+create table notifications (
+    id        uuid primary key,
+    user_id   uuid        not null references users on delete cascade,
+    at        timestamptz not null,
+    title     text        not null,
+    text      text        not null,
+    -- The screen that it is about.
+    link      text        not null,
+    read      boolean     not null default false,
+    -- When to try its mail. Null once that is sent or given up.
+    mail_at   timestamptz
+);
+create index notifications_by_user on notifications (user_id, id);
+create index notifications_to_mail on notifications (mail_at) where mail_at is not null;

@@ -3,12 +3,14 @@ package dev.sluice;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Passwords;
+import dev.sluice.cli.Commands;
 import dev.sluice.store.Database;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.net.BindException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.slf4j.LoggerFactory;
@@ -28,7 +30,9 @@ import tools.jackson.databind.json.JsonMapper;
 public class Sluice {
     public static void main(String[] arguments) {
         try {
-            start(Settings.from(System.getenv()));
+            Settings settings = Settings.from(System.getenv());
+            if (arguments.length == 0) start(settings);
+            else System.exit(Commands.run(List.of(arguments), settings, System.out, System.err));
         } catch (RuntimeException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
             if (cause instanceof Failure) System.err.println(cause.getMessage());
@@ -44,12 +48,22 @@ public class Sluice {
         var application = new SpringApplication(Sluice.class);
         application.addInitializers(context -> {
             context.getBeanFactory().registerSingleton("settings", settings);
-            context.getEnvironment()
-                    .getPropertySources()
-                    .addFirst(new MapPropertySource(
-                            "sluice", Map.of("server.address", settings.host(), "server.port", settings.port())));
+            context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("sluice", server(settings)));
         });
         return application.run();
+    }
+
+    private static Map<String, Object> server(Settings settings) {
+        return Map.of(
+                "server.address",
+                settings.host(),
+                "server.port",
+                settings.port(),
+                // Anyone can send these headers, so they count only from the addresses that the operator names.
+                "server.forward-headers-strategy",
+                settings.proxies().isEmpty() ? "none" : "native",
+                "server.tomcat.remoteip.internal-proxies",
+                String.join(", ", settings.proxies()));
     }
 
     @Bean

@@ -23,12 +23,15 @@ class ArchitectureTest {
             "access",
             "script",
             "outbound",
+            "notification",
             "model",
             "data",
             "flow",
             "catalog",
             "run",
             "trigger",
+            "monitor",
+            "cli",
             "api",
             "ui",
             "nodes");
@@ -80,7 +83,10 @@ class ArchitectureTest {
 
     @Test
     void onlyTheGatesTouchTheirResources() {
-        only(List.of("store", "access", "data", "catalog", "run"), "org.jooq..", "java.sql..");
+        only(
+                List.of("store", "access", "notification", "data", "catalog", "run", "trigger", "cli"),
+                "org.jooq..",
+                "java.sql..");
         only(List.of("outbound"), "org.apache.hc.client5..", "java.net.http..");
         only(List.of("script"), "org.graalvm..", "com.oracle.js..");
         only(List.of("ui"), "com.vaadin..");
@@ -89,6 +95,12 @@ class ArchitectureTest {
                 .resideOutsideOfPackages(packages(List.of("access", "outbound")))
                 .should()
                 .callMethod(Secrets.class, "revealFor", String.class, URI.class)
+                .check(CODE);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of("access", "trigger")))
+                .should()
+                .callMethod(Secrets.class, "signingKey", String.class)
                 .check(CODE);
         noClasses()
                 .that(resideInAPackage("dev.sluice.nodes.."))

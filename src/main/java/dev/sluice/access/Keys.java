@@ -75,15 +75,20 @@ public class Keys {
 
     /** The user whose key is in this Authorization header. */
     public User caller(String authorization) {
-        String scheme = "Bearer ";
-        if (!authorization.regionMatches(true, 0, scheme, 0, scheme.length())) {
-            throw new Failure(Failure.UNAUTHENTICATED, "Send an API key in the header Authorization: Bearer <key>.");
-        }
-        return Optional.ofNullable(
-                        owners.get(hash(authorization.substring(scheme.length()).strip()), this::lookUp))
+        String key = bearer(authorization)
+                .orElseThrow(() -> new Failure(
+                        Failure.UNAUTHENTICATED, "Send an API key in the header Authorization: Bearer <key>."));
+        return Optional.ofNullable(owners.get(hash(key), this::lookUp))
                 .map(users::get)
                 .orElseThrow(() ->
                         new Failure(Failure.UNAUTHENTICATED, "This API key is not known. It may have been revoked."));
+    }
+
+    public static Optional<String> bearer(String authorization) {
+        String scheme = "Bearer ";
+        return Optional.of(authorization)
+                .filter(header -> header.regionMatches(true, 0, scheme, 0, scheme.length()))
+                .map(header -> header.substring(scheme.length()).strip());
     }
 
     private @Nullable UUID lookUp(String hash) {

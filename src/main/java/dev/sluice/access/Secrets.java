@@ -50,11 +50,8 @@ public class Secrets {
         }
     }
 
-    public record Listed(String name, List<String> hosts, List<String> sharedWith, Instant updatedAt) implements Named {
-        public boolean isSharedWith(User user) {
-            return user.hasAny(sharedWith) || sharedWith.contains(user.name());
-        }
-    }
+    public record Listed(String name, List<String> hosts, List<String> sharedWith, Instant updatedAt)
+            implements Named {}
 
     private final Database database;
     private final Cluster cluster;
@@ -116,15 +113,8 @@ public class Secrets {
         return all(database.sql());
     }
 
-    /** The names of those that the caller may use in a flow. */
-    public List<String> usableBy(User caller) {
-        return Named.names(all(database.sql()).stream()
-                .filter(secret -> caller.isAdmin() || secret.isSharedWith(caller))
-                .toList());
-    }
-
     /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
-    public static List<Listed> all(DSLContext sql) {
+    static List<Listed> all(DSLContext sql) {
         return sql.selectFrom(SECRETS)
                 .orderBy(SECRETS.NAME)
                 .fetch(row -> new Listed(
@@ -155,6 +145,11 @@ public class Secrets {
             throw Failure.permission("The secret %s may not be sent to %s.".formatted(name, host));
         }
         return secret.value();
+    }
+
+    /** For checking what someone has signed with it, which sends it nowhere. */
+    public byte[] signingKey(String name) {
+        return opened.get(name, this::open).value().getBytes(UTF_8);
     }
 
     private Secret open(String name) {

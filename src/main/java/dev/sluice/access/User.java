@@ -3,10 +3,12 @@ package dev.sluice.access;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -14,8 +16,18 @@ import tools.jackson.databind.node.ObjectNode;
  * A person or a service account. Whoever starts a run is its caller, and the run does everything as them.
  *
  * @param attributes facts that grants and flows can look at, such as a region
+ * @param email where notifications go
+ * @param sharedWith for a service account, the roles and users who may have their flows run as it
  */
-public record User(UUID id, String name, List<String> roles, JsonNode attributes, boolean service) {
+public record User(
+        UUID id,
+        String name,
+        List<String> roles,
+        JsonNode attributes,
+        boolean service,
+        @Nullable String email,
+        List<String> sharedWith)
+        implements Named {
     public static final String ADMIN = "admin";
     public static final String BUILDER = "builder";
     public static final String VIEWER = "viewer";
@@ -40,6 +52,16 @@ public record User(UUID id, String name, List<String> roles, JsonNode attributes
 
     public void requireAdmin(String to) {
         if (!isAdmin()) throw Failure.permission("Only an admin may %s.".formatted(to));
+    }
+
+    /** Whether one of these roles or names is theirs. */
+    public boolean isAmong(List<String> rolesAndNames) {
+        return hasAny(rolesAndNames) || rolesAndNames.contains(name);
+    }
+
+    /** For what a rule reads on its own account, such as the objects behind a grant's condition. */
+    public User unrestricted() {
+        return new User(id, name, List.of(ADMIN), attributes, service, email, sharedWith);
     }
 
     /** What {@code $user} is in a binding. */

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -25,17 +26,24 @@ import tools.jackson.databind.JsonNode;
 public class Users {
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}_.@+-]{0,127}");
 
+    private static final Pattern EMAIL = Pattern.compile("[^\\s\\p{Cntrl}@,;<>]+@[^\\s\\p{Cntrl}@,;<>]+");
+
     /** What an admin says about a new user. */
     public record NewUser(
             String name,
             List<String> roles,
             Map<String, JsonNode> attributes,
             boolean service,
-            @Nullable String password) {}
+            @Nullable String password,
+            @Nullable String email,
+            List<String> sharedWith) {}
 
-    /** What is left out stays as it is. */
+    /** What is left out stays as it is. An empty {@code email} removes it. */
     public record Update(
-            @Nullable List<String> roles, @Nullable Map<String, JsonNode> attributes) {}
+            @Nullable List<String> roles,
+            @Nullable Map<String, JsonNode> attributes,
+            @Nullable String email,
+            @Nullable List<String> sharedWith) {}
 
     private final Database database;
     private final Cluster cluster;
@@ -53,6 +61,8 @@ public class Users {
         var problems = new Problems();
         checkWord(user.name(), "/name", problems);
         checkWords(user.roles(), "/roles", problems);
+        checkWords(user.sharedWith(), "/sharedWith", problems);
+        String email = email(user.email(), problems);
         String password = user.password();
         if (password != null) problems.catching("/password", () -> Passwords.check(password, user.service()));
         problems.throwAs(Failure.VALIDATION);
@@ -63,6 +73,8 @@ public class Users {
                 .set(USERS.ROLES, user.roles().stream().distinct().toArray(String[]::new))
                 .set(USERS.ATTRIBUTES, Database.json(user.attributes()))
                 .set(USERS.SERVICE, user.service())
+                .set(USERS.EMAIL, email)
+                .set(USERS.SHARED_WITH, user.sharedWith().toArray(String[]::new))
                 .set(USERS.PASSWORD_HASH, password == null ? null : Passwords.hash(password))
                 .onConflictDoNothing()
                 .returning()
@@ -71,11 +83,15 @@ public class Users {
     }
 
     public User update(User caller, String name, Update update) {
-        caller.requireAdmin("change users");
+        // Anyone may say where their own mail goes.
+        if (!update.equals(new Update(null, null, update.email(), null))) caller.requireAdmin("change users");
         User user = named(caller, name);
         List<String> roles = requireNonNullElse(update.roles(), user.roles());
         var problems = new Problems();
         checkWords(roles, "/roles", problems);
+        List<String> sharedWith = requireNonNullElse(update.sharedWith(), user.sharedWith());
+        checkWords(sharedWith, "/sharedWith", problems);
+        String email = update.email() == null ? user.email() : email(update.email(), problems);
         if (user.name().equals(User.ADMIN) && !roles.contains(User.ADMIN))
             problems.add("/roles", "The user admin keeps the role admin.");
         problems.throwAs(Failure.VALIDATION);
@@ -86,6 +102,8 @@ public class Users {
                         .set(
                                 USERS.ATTRIBUTES,
                                 Database.json(requireNonNullElse(update.attributes(), user.attributes())))
+                        .set(USERS.EMAIL, email)
+                        .set(USERS.SHARED_WITH, sharedWith.toArray(String[]::new))
                         .where(USERS.ID.eq(user.id()))
                         .execute());
         return get(user.id());
@@ -94,6 +112,13 @@ public class Users {
     public List<User> list(User caller) {
         caller.requireAdmin("list users");
         return database.sql().selectFrom(USERS).orderBy(DSL.lower(USERS.NAME)).fetch(Users::user);
+    }
+
+    static List<User> serviceAccounts(DSLContext sql) {
+        return sql.selectFrom(USERS)
+                .where(USERS.SERVICE.isTrue())
+                .orderBy(DSL.lower(USERS.NAME))
+                .fetch(Users::user);
     }
 
     /** The caller themself or, for an admin, anyone. */
@@ -119,6 +144,13 @@ public class Users {
         return find(User.ADMIN).orElseThrow();
     }
 
+    private static @Nullable String email(@Nullable String given, Problems problems) {
+        if (given == null || given.isBlank()) return null;
+        if (given.length() > 254 || !EMAIL.matcher(given.strip()).matches())
+            problems.add("/email", "This must be one address, such as name@example.com.");
+        return given.strip();
+    }
+
     static void checkWords(List<String> words, String place, Problems problems) {
         for (int i = 0; i < words.size(); i++) checkWord(words.get(i), place + "/" + i, problems);
     }
@@ -134,6 +166,8 @@ public class Users {
                 row.getName(),
                 List.of(row.getRoles()),
                 Database.json(row.getAttributes()),
-                row.getService());
+                row.getService(),
+                row.getEmail(),
+                List.of(row.getSharedWith()));
     }
 }

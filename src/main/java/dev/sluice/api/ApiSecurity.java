@@ -27,7 +27,7 @@ class ApiSecurity {
     @Bean
     @Order(1)
     SecurityFilterChain api(HttpSecurity http, Keys keys) {
-        return stateless(http.securityMatcher("/api/**"))
+        return stateless(http.securityMatcher("/api/**", "/actuator/prometheus"))
                 .addFilterBefore(byKey(keys), AuthorizationFilter.class)
                 .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
                 .build();

@@ -3,7 +3,7 @@ package dev.sluice.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.trigger.HookRequest;
+import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -20,18 +20,23 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reads requests' bodies and writes answers'. */
 final class Bodies {
     static final int MAX_MB = 16;
+    private static final int MAX_MB_WITH_FILES = 64;
 
     private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w-]+)");
 
     private Bodies() {}
 
     static byte[] bytes(HttpServletRequest request) throws IOException {
-        int most = MAX_MB << 20;
+        return bytes(request, false);
+    }
+
+    static byte[] bytes(HttpServletRequest request, boolean withFiles) throws IOException {
+        int most = (withFiles ? MAX_MB_WITH_FILES : MAX_MB) << 20;
         byte[] body = request.getContentLengthLong() > most
                 ? null
                 : request.getInputStream().readNBytes(most + 1);
         if (body == null || body.length > most)
-            throw new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(MAX_MB));
+            throw new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(most >> 20));
         return body;
     }
 

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
-import dev.sluice.run.engine.Execution;
+import dev.sluice.run.Ticket;
 import dev.sluice.run.journal.Run;
-import dev.sluice.trigger.HookRequest;
-import dev.sluice.trigger.Hooks;
+import dev.sluice.trigger.hook.HookRequest;
+import dev.sluice.trigger.hook.Hooks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import jakarta.servlet.http.HttpServletRequest;
@@ -37,10 +37,11 @@ class HookRoutes {
     }
 
     @RequestMapping(PREFIX + "*/**")
-    void call(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        Execution started = hooks.start(head(request), () -> Bodies.bytes(request));
-        response.setHeader(RUN_ID, started.id().toString());
-        Event.Responded early = started.response().orElse(null);
+    void call(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
+        Ticket ticket = hooks.start(head(request), takesFiles -> Bodies.bytes(request, takesFiles));
+        response.setHeader(RUN_ID, ticket.id().toString());
+        Ticket.Answer answer = ticket.answer();
+        Event.Responded early = answer.response();
         if (early != null) {
             early.headers().forEach(response::setHeader);
             // These two answers have no body, whatever the flow gave.
@@ -54,7 +55,7 @@ class HookRoutes {
                     response);
             return;
         }
-        Run run = started.answer();
+        Run run = answer.run();
         Failure.Info thrown = run.error();
         if (thrown != null && thrown.status() != null) {
             ProblemAnswers.send(thrown.status(), thrown.code(), thrown.message(), List.of(), response);
@@ -62,7 +63,7 @@ class HookRoutes {
         }
         switch (run.status()) {
             case SUCCEEDED -> Bodies.send(200, requireNonNull(run.result()), response);
-            case WAITING ->
+            case QUEUED, RUNNING, WAITING ->
                 Bodies.send(
                         202,
                         Json.object()
@@ -86,6 +87,10 @@ class HookRoutes {
                 .map(segment -> UriUtils.decode(segment, UTF_8))
                 .toList();
         return new HookRequest(
-                request.getMethod(), path, headers, requireNonNullElse(request.getQueryString(), ""), new byte[0]);
+                request.getMethod(),
+                path,
+                headers,
+                requireNonNullElse(request.getQueryString(), ""),
+                request.getRemoteAddr());
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.store.Database;
+import dev.sluice.store.Pool;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -34,6 +35,10 @@ class ProblemAnswers {
         if (failure.code().equals(Failure.UNAUTHENTICATED)) response.setHeader("WWW-Authenticate", "Bearer");
         if (failure.code().equals(Failure.WRONG_METHOD))
             response.setHeader("Allow", Json.spliced(Json.of(failure.info().details())));
+        if (status(failure) == 429 || status(failure) == 503)
+            response.setHeader(
+                    "Retry-After",
+                    String.valueOf(Json.of(failure.info().details()).longValue(2)));
         send(status(failure), failure.code(), failure.getMessage(), failure.problems(), response);
     }
 
@@ -71,8 +76,8 @@ class ProblemAnswers {
             default -> {
                 Optional<Failure> tooMuch = Database.tooMuch(thrown);
                 if (tooMuch.isPresent()) yield tooMuch.get();
-                if (Database.isOutOfReach(thrown))
-                    yield new Failure(Failure.UNAVAILABLE, "The database can't be reached. Try again.");
+                if (Database.wasBusy(thrown)) yield Pool.behind();
+                if (Database.isOutOfReach(thrown)) yield Database.outOfReach();
                 LOG.error("A request failed", thrown);
                 yield new Failure(Failure.INTERNAL, "Sluice met a fault of its own. The server's log has the cause.");
             }
@@ -87,7 +92,9 @@ class ProblemAnswers {
             case Failure.NOT_FOUND -> 404;
             case Failure.WRONG_METHOD -> 405;
             case Failure.CONFLICT -> 409;
+            case Failure.GONE -> 410;
             case Failure.TOO_LARGE -> 413;
+            case Failure.BUSY -> 429;
             case Failure.INTERNAL -> 500;
             case Failure.MODEL -> 502;
             case Failure.UNAVAILABLE -> 503;

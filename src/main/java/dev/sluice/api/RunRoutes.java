@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Origin;
 import dev.sluice.run.Follower;
+import dev.sluice.run.IdempotencyKey;
 import dev.sluice.run.Overview;
-import dev.sluice.run.RunLog;
+import dev.sluice.run.Runnables;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
 import dev.sluice.run.WantedRuns;
-import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
@@ -45,7 +46,10 @@ class RunRoutes {
     private final Runner runner;
     private final Runs runs;
 
-    RunRoutes(Runner runner, Runs runs) {
+    private final Runnables runnables;
+
+    RunRoutes(Runner runner, Runnables runnables, Runs runs) {
+        this.runnables = runnables;
         this.runner = runner;
         this.runs = runs;
     }
@@ -66,7 +70,8 @@ class RunRoutes {
         if (!query.isEmpty())
             throw Failure.validation("This route takes no %s in its query."
                     .formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
-        Context context = version == null ? runner.published(caller, flow, action) : runner.draft(caller, flow, action);
+        Context context =
+                version == null ? runnables.published(caller, flow, action) : runnables.draft(caller, flow, action);
         JsonNode given = Bodies.as(NewRun.class, request).params();
         if (!given.isObject())
             throw new Failure(
@@ -75,18 +80,19 @@ class RunRoutes {
         var start = new Start(
                 caller,
                 context,
-                runner.params(caller, context, given, ValueType.Spelling.EXACT, "/params"),
-                "API",
-                null);
+                runnables.arguments(caller, context).read(given, ValueType.Spelling.EXACT, "/params"),
+                Origin.of("API"));
+        IdempotencyKey key =
+                IdempotencyKey.of(requireNonNullElse(request.getHeader("Idempotency-Key"), ""), caller.id());
 
         if (EventStream.isWanted(request)) {
-            Follower follower = runs.startAndFollow(start);
+            Follower follower = runs.startAndFollow(start, key);
             response.setHeader(HookRoutes.RUN_ID, follower.runId().toString());
             EventStream.send(follower, response);
         } else if (requireNonNullElse(request.getHeader("Prefer"), "").contains("respond-async")) {
-            answer(runner.start(start, Execution::store).asStarted(), response);
+            answer(runner.startStored(start, key, _ -> {}).run(), response);
         } else {
-            answer(runner.start(start).answer(), response);
+            answer(runner.start(start, key).outcome(), response);
         }
     }
 
@@ -127,14 +133,13 @@ class RunRoutes {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException, InterruptedException {
-        RunLog log = runs.log(caller, run);
+
         Paging paging = Paging.of(request);
         int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
-        if (EventStream.isWanted(request))
-            EventStream.send(new Follower(log, after, runner.running(run).orElse(null)), response);
-        else Bodies.send(200, log.page(after, paging.limit()), response);
+        if (EventStream.isWanted(request)) EventStream.send(runs.follow(caller, run, after), response);
+        else Bodies.send(200, runs.log(caller, run).page(after, paging.limit()), response);
     }
 
     @GetMapping("/runs/{run}/changes")

@@ -1,24 +1,49 @@
 package dev.sluice.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.access.User;
+import dev.sluice.monitor.Metrics;
+import dev.sluice.run.Runner;
+import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.Map;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 class ServerRoutes {
-    private final Database database;
 
-    ServerRoutes(Database database) {
-        this.database = database;
+    private final Cluster cluster;
+    private final Runner runner;
+    private final Metrics metrics;
+
+    ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
+        this.cluster = cluster;
+        this.runner = runner;
+        this.metrics = metrics;
     }
 
+    @GetMapping("/actuator/prometheus")
+    void metrics(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
+        Bodies.send(
+                200,
+                "text/plain; version=0.0.4; charset=utf-8",
+                metrics.scrape(caller).getBytes(UTF_8),
+                response);
+    }
+
+    /** It takes no connection, so a server that is only busy is not taken for dead. */
     @GetMapping("/actuator/health")
     Map<String, String> health() {
-        database.ping();
+        if (!cluster.isJoined()) throw Database.outOfReach();
+        if (runner.isStopping()) throw new Failure(Failure.UNAVAILABLE, "This server is stopping.");
         return Map.of("status", "UP");
     }
 

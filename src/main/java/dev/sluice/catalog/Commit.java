@@ -9,11 +9,13 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Migration;
 import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.ClassesRecord;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jooq.DSLContext;
@@ -21,13 +23,15 @@ import org.jooq.JSON;
 import org.jooq.impl.DSL;
 
 /** Writes a plan that has passed its review. */
-record Commit(DSLContext sql, Plan plan) {
+record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
 
     void run() {
         saveModels();
         saveClasses();
-        plan.deletedFlows.forEach(
-                flow -> sql.deleteFrom(FLOWS).where(FLOWS.ID.eq(flow.id())).execute());
+        plan.deletedFlows.forEach(flow -> {
+            listeners.forEach(listener -> listener.deleting(sql, flow.id()));
+            sql.deleteFrom(FLOWS).where(FLOWS.ID.eq(flow.id())).execute();
+        });
         plan.toDraft.forEach(this::saveDraft);
         plan.toPublish.forEach(this::publish);
     }
@@ -93,5 +97,10 @@ record Commit(DSLContext sql, Plan plan) {
                         FLOW_VERSIONS.PUBLISHED_BY)
                 .values(row.getId(), row.getVersion(), Database.json(change.document()), plan.author.name())
                 .execute();
+        Library.Version before = change.stored() == null
+                ? null
+                : plan.before.flows().get(change.stored().name());
+        listeners.forEach(
+                listener -> listener.published(sql, before, new Library.Version(row.getId(), row.getVersion(), flow)));
     }
 }

@@ -3,8 +3,8 @@ package dev.sluice.catalog;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
 
-import dev.sluice.access.Secrets;
 import dev.sluice.access.Shared;
+import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
@@ -50,6 +50,10 @@ public class Drafts {
         this.catalog = catalog;
     }
 
+    public Usable usable() {
+        return Usable.in(database.sql());
+    }
+
     /** The flows that the caller may open. */
     public List<StoredFlow> list(User caller) {
         return database.sql().selectFrom(FLOWS).orderBy(DSL.lower(FLOWS.NAME)).fetch(StoredFlow::of).stream()
@@ -92,7 +96,7 @@ public class Drafts {
         if (!author.builds()) throw Failure.permission("Only a builder may add a flow.");
         String name = Names.require(document.path("name").stringValue(""));
         database.transaction(sql -> {
-            Publisher.lock(sql);
+            Database.lockCatalog(sql);
             if (sql.fetchValues(DSL.select(FLOWS.NAME).from(FLOWS)).stream()
                     .anyMatch(other -> Texts.fold(other).equals(Texts.fold(name)))) {
                 throw Failure.conflict("There is already a flow called %s.".formatted(name));
@@ -176,8 +180,7 @@ public class Drafts {
     private CheckedFlow check(User caller, StoredFlow stored, JsonNode document) {
         Library library = catalog.library();
         CheckedFlow checked = CheckedFlow.of(document, library, Renames.NONE, Optional.of(stored.readDraft()));
-        if (stored.isEditedBy(caller))
-            checked.allowsAuthor(caller, library.schema(), () -> Secrets.all(database.sql()));
+        if (stored.isEditedBy(caller)) checked.allowsAuthor(caller, library.schema(), usable());
         return checked;
     }
 

@@ -2,15 +2,15 @@ package dev.sluice.catalog;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
-import dev.sluice.access.Secrets;
+import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -18,7 +18,6 @@ import tools.jackson.databind.JsonNode;
 /** Changes what is published: one change at a time across all servers, and each all or nothing. */
 @Service
 public class Publisher {
-    private static final long LOCK = 0x510C_E0CA_7A10_6000L;
 
     /**
      * @param publish false saves the flows as drafts
@@ -33,7 +32,10 @@ public class Publisher {
     private final Catalog catalog;
     private final Cluster cluster;
 
-    Publisher(Catalog catalog, Cluster cluster) {
+    private final List<PublishListener> listeners;
+
+    Publisher(Catalog catalog, Cluster cluster, List<PublishListener> listeners) {
+        this.listeners = listeners;
         this.catalog = catalog;
         this.cluster = cluster;
     }
@@ -75,7 +77,7 @@ public class Publisher {
     private Applied change(User author, Options options, Consumer<Plan> what) {
         try {
             return cluster.change(Cluster.Topic.CATALOG, sql -> {
-                lock(sql);
+                Database.lockCatalog(sql);
                 // Altering a table makes its readers queue behind us, so we don't wait long for it.
                 sql.execute("set local lock_timeout = '10s'");
                 var plan = new Plan(
@@ -84,18 +86,15 @@ public class Publisher {
                         catalog.load(sql),
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 what.accept(plan);
-                List<Problem> warnings = new Review(plan, Secrets.all(sql)).run();
-                new Commit(sql, plan).run();
+                List<Problem> warnings = new Review(plan, Usable.in(sql)).run();
+                new Commit(sql, plan, listeners).run();
                 catalog.keepRevision(sql);
+
                 return new Applied(warnings);
             });
         } catch (DataAccessException e) {
             if (!Set.of("55P03", "40P01").contains(e.sqlState())) throw e;
             throw Failure.conflict("A class is too busy to be changed right now. Nothing was changed; try again.");
         }
-    }
-
-    static void lock(DSLContext transaction) {
-        transaction.execute("select pg_advisory_xact_lock(?)", LOCK);
     }
 }

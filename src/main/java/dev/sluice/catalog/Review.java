@@ -3,8 +3,8 @@ package dev.sluice.catalog;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.access.Secrets;
 import dev.sluice.access.Shared;
+import dev.sluice.access.Usable;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
@@ -36,13 +36,13 @@ import tools.jackson.databind.JsonNode;
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
 final class Review {
     private final Plan plan;
-    private final List<Secrets.Listed> secrets;
+    private final Usable usable;
     private final Problems warnings = new Problems();
     private final List<Problem> misfits = new ArrayList<>();
 
-    Review(Plan plan, List<Secrets.Listed> secrets) {
+    Review(Plan plan, Usable usable) {
         this.plan = plan;
-        this.secrets = secrets;
+        this.usable = usable;
     }
 
     /** Gives the warnings. */
@@ -78,7 +78,7 @@ final class Review {
         // Only a warning, so that a bundle can be applied to a new installation before its secrets are set.
         if (secret != null
                 && plan.author.isAdmin()
-                && Named.find(secrets, secret).isEmpty())
+                && Named.find(usable.secrets(), secret).isEmpty())
             warnings.add(place + "/apiKeySecret", "The secret %s has not been set yet.".formatted(secret));
     }
 
@@ -145,7 +145,8 @@ final class Review {
                     .filter(warning -> !known.contains(warning))
                     .forEach(warning -> warnings.add("/flows/" + stored.name() + warning.path(), warning.message()));
         }
-        Shapes.all(Trigger.class, live.flow()).forEach(trigger -> claims.put(trigger.claim(), stored.name()));
+        Shapes.all(Trigger.class, live.flow())
+                .forEach(trigger -> trigger.claim().ifPresent(claim -> claims.put(claim, stored.name())));
         if (!checked.document().equals(document))
             plan.toPublish.add(new Plan.FlowChange(null, stored, checked.canonical()));
     }
@@ -180,7 +181,7 @@ final class Review {
                 plan.options.publish() && live != null && Json.same(definition, ShapeWriter.write(live.flow()));
         if (!unchanged) {
             plan.requireEditor(stored, "flow", checked.flow().name());
-            if (!checked.allowsAuthor(plan.author, library.schema(), () -> secrets)) {
+            if (!checked.allowsAuthor(plan.author, library.schema(), usable)) {
                 throw new Failure(
                         Failure.PERMISSION,
                         checked.problems().stream()
@@ -208,7 +209,9 @@ final class Review {
 
     private void claimTriggers(CheckedFlow checked, String place, Map<String, String> claims) {
         Shapes.all(Trigger.class, checked.flow()).forEach(trigger -> {
-            String owner = claims.putIfAbsent(trigger.claim(), checked.flow().name());
+            String owner = trigger.claim()
+                    .map(claim -> claims.putIfAbsent(claim, checked.flow().name()))
+                    .orElse(null);
             if (owner != null)
                 plan.problems.add(
                         place + checked.placeOf(trigger) + "/path",

@@ -45,7 +45,7 @@ public record StoredFlow(
                 row.getUpdatedAt().toInstant());
     }
 
-    Flow readDraft() {
+    public Flow readDraft() {
         return new ShapeReader().read(Flow.class, draft);
     }
 

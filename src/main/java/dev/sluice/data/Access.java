@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -33,7 +34,10 @@ final class Access implements Writes {
     private final DSLContext sql;
     private final Grants grants;
 
-    Access(DSLContext sql, Grants grants) {
+    private final Consumer<List<Change>> saved;
+
+    Access(DSLContext sql, Grants grants, Consumer<List<Change>> saved) {
+        this.saved = saved;
         this.sql = sql;
         this.grants = grants;
     }
@@ -162,6 +166,8 @@ final class Access implements Writes {
 
     @Override
     public List<Change> save(List<Write> writes, Instant now) {
-        return Errors.explained(grants.schema(), () -> new Saving(sql, grants, now).save(writes));
+        List<Change> changes = Errors.explained(grants.schema(), () -> new Saving(sql, grants, now).save(writes));
+        saved.accept(changes);
+        return changes;
     }
 }

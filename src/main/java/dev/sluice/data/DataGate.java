@@ -2,13 +2,25 @@ package dev.sluice.data;
 
 import dev.sluice.access.User;
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
+import org.springframework.util.function.SingletonSupplier;
+import tools.jackson.databind.JsonNode;
 
 /** The way to the objects. */
 @Service
@@ -16,18 +28,48 @@ public class DataGate {
     private final Database database;
     private final Scripts scripts;
 
-    DataGate(Database database, Scripts scripts) {
+    private final Supplier<List<ChangeListener>> listeners;
+
+    /** @param listeners found when they are first needed, as they use this gate themselves */
+    DataGate(Database database, Scripts scripts, ObjectProvider<ChangeListener> listeners) {
+        this.listeners = SingletonSupplier.of(() -> listeners.stream().toList());
         this.database = database;
         this.scripts = scripts;
     }
 
-    public Reads insideFlow(User caller, Schema schema) {
-        return insideFlow(caller, schema, database.sql());
+    /** For a run that is about to start. */
+    public Writes insideFlow(User caller, Schema schema) {
+        return insideFlow(caller, schema, database.sql(), null);
     }
 
     /** In the run's own transaction, which also holds its journal entry. */
-    public Writes insideFlow(User caller, Schema schema, DSLContext transaction) {
-        return new Access(transaction, new Grants(caller, schema, scripts, false));
+    public Writes insideFlow(User caller, Schema schema, DSLContext transaction, ChangeListener.@Nullable Cause cause) {
+        return access(transaction, new Grants(caller, schema, scripts, false), cause);
+    }
+
+    private Access access(DSLContext sql, Grants grants, ChangeListener.@Nullable Cause cause) {
+        return new Access(
+                sql,
+                grants,
+                changes -> listeners.get().forEach(listener -> listener.changed(sql, grants.schema(), changes, cause)));
+    }
+
+    /** Which of these objects the caller may read inside a flow and pass the filter. They need not be stored any more. */
+    public Predicate<JsonNode> showing(
+            User caller,
+            Schema schema,
+            ClassTable table,
+            Filter filter,
+            List<JsonNode> objects,
+            DSLContext transaction) {
+        Filter granted = new Grants(caller, schema, scripts, false).allowing(table, Grant.Operation.READ);
+        BiFunction<Filter, User, PropertyPath.Referenced> hops = (by, reader) -> insideFlow(
+                        reader, schema, transaction, null)
+                .referenced(schema, by.tests().map(Filter.Test::property).toList(), objects, _ -> Optional.empty());
+        // A grant's own conditions see through references whatever the caller may read.
+        PropertyPath.Referenced behindGrant = hops.apply(granted, caller.unrestricted());
+        PropertyPath.Referenced behindFilter = hops.apply(filter, caller);
+        return object -> granted.matches(object, behindGrant) && filter.matches(object, behindFilter);
     }
 
     /** Deletes the files that runs made before then and never persisted. */
@@ -40,7 +82,11 @@ public class DataGate {
         ClassTable table = schema.find(className)
                 .filter(found -> isKnownTo(caller, found))
                 .orElseThrow(() -> Failure.notFound("class", className));
-        return new DirectObjects(database, () -> new Grants(caller, schema, scripts, true), table);
+        return new DirectObjects(
+                database,
+                () -> new Grants(caller, schema, scripts, true),
+                (sql, grants) -> access(sql, grants, null),
+                table);
     }
 
     public static boolean isKnownTo(User caller, ClassTable table) {

@@ -13,9 +13,11 @@ import dev.sluice.value.filter.FilterReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -30,7 +32,14 @@ public final class DirectObjects {
     private final Supplier<Grants> grants;
     private final ClassTable table;
 
-    DirectObjects(Database database, Supplier<Grants> grants, ClassTable table) {
+    private final BiFunction<DSLContext, Grants, Writes> access;
+
+    DirectObjects(
+            Database database,
+            Supplier<Grants> grants,
+            BiFunction<DSLContext, Grants, Writes> access,
+            ClassTable table) {
+        this.access = access;
         this.database = database;
         this.grants = grants;
         this.table = table;
@@ -140,13 +149,13 @@ public final class DirectObjects {
     /** The work is given a way to save. A save that fails is undone alone; if the work fails, all are. */
     public <T> T inOneTransaction(Function<Consumer<List<Write>>, T> work) {
         Grants mine = grants.get();
-        return database.transaction(sql -> work.apply(
-                writes -> sql.transaction(nested -> new Access(nested.dsl(), mine).save(writes, Ids.now()))));
+        return database.transaction(sql -> work.apply(writes ->
+                sql.transaction(nested -> access.apply(nested.dsl(), mine).save(writes, Ids.now()))));
     }
 
     private Change save(Function<Writes, Write> write) {
         return database.transaction(sql -> {
-            var writes = new Access(sql, grants.get());
+            Writes writes = access.apply(sql, grants.get());
             return writes.save(List.of(write.apply(writes)), Ids.now()).getFirst();
         });
     }
@@ -156,7 +165,7 @@ public final class DirectObjects {
     }
 
     private Reads reads() {
-        return new Access(database.sql(), grants.get());
+        return access.apply(database.sql(), grants.get());
     }
 
     private String id(String text) {

@@ -5,7 +5,6 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
-import dev.sluice.flow.trigger.HttpTrigger;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import java.util.ArrayList;
@@ -55,7 +54,10 @@ public record Context(
         List<String> names = new ArrayList<>(locals.names());
 
         names.addAll(List.of("$user", "$run", "$now"));
-        if (action.triggers().stream().anyMatch(HttpTrigger.class::isInstance)) names.add("$request");
+        action.triggers().stream()
+                .flatMap(trigger -> trigger.names().stream())
+                .distinct()
+                .forEach(names::add);
         return names;
     }
 

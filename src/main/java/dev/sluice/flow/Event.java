@@ -7,6 +7,7 @@ import dev.sluice.model.ToolDefinition;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,26 +18,27 @@ import tools.jackson.databind.JsonNode;
 public sealed interface Event {
 
     /**
-     * @param request {@code $request}, if a trigger gave one and the flow uses it
      * @param draft the definition, if it is not a published version's
      * @param library the revision of what was published
-     * @param depth how many runs, each started by the one before, led to this one
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record RunStarted(
-            Handover params,
-            @Nullable JsonNode request,
-            @Nullable JsonNode draft,
-            long library,
-            int depth) implements Event {}
+            Handover params, Origin origin, @Nullable JsonNode draft, long library) implements Event {}
 
-    /** A server has taken the run over. {@code idleMs} is all the time so far in which nobody was running it. */
+    /** It is for whichever server has room. */
+    record RunQueued() implements Event {}
+
+    /** Every branch is in a long wait, the first of which ends then. No server has the run meanwhile. */
+    record RunWaiting(Instant until) implements Event {}
+
+    /** A server has taken it from the queue. {@code idleMs} is all the time so far that counts towards no time limit. */
+    record RunContinued(long idleMs) implements Event {}
+
+    /** Its server is stopping, and has left it between two steps for another to resume. */
+    record RunReleased() implements Event {}
+
+    /** A server has taken it over from one that stopped. */
     record RunResumed(long idleMs) implements Event {}
-
-    /** Every branch is in a long wait. */
-    record RunWaiting() implements Event {}
-
-    record RunContinued() implements Event {}
 
     record RunFinished(String status, @Nullable JsonNode result, Failure.@Nullable Info error) implements Event {}
 

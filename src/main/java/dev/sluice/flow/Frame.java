@@ -55,7 +55,7 @@ public interface Frame {
     /** Calls a model, a server or code. It holds no lock and no connection, and is interrupted when time is up. */
     <T> T call(String name, Class<T> type, Repeat repeat, Call<T> work);
 
-    /** Waits until that long after it was first reached. */
+    /** Waits until that long after it was first reached. While all branches wait for over a minute, the run holds no thread. */
     void await(String name, Duration time);
 
     /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
@@ -66,6 +66,9 @@ public interface Frame {
      * @param budget whether that much usage has spent it; null for none
      */
     Frame limitedTo(Duration time, @Nullable Predicate<Usage> budget);
+
+    /** This frame, for a node that handles what fails under it. An automation retries no step there. */
+    Frame catching();
 
     /** Whether the budget of this frame, or of any around it, is spent. */
     boolean budgetIsSpent();

@@ -5,11 +5,13 @@ public final class Stop extends RuntimeException {
     /** No frame has this path. */
     public static final String CANCELLED = ":cancelled";
 
+    public static final String STALLED = ":stalled";
+
     private static final long serialVersionUID = 1L;
 
     private final String by;
 
-    /** @param by the path of the frame whose time is up, or {@link #CANCELLED} */
+    /** @param by the path of the frame whose time is up, {@link #CANCELLED} or {@link #STALLED} */
     public Stop(String by) {
         super(by, null, false, false);
         this.by = by;

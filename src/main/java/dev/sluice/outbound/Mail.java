@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
+import org.eclipse.angus.mail.util.MailConnectException;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.mail.javamail.MimeMessageHelper;
 import org.springframework.stereotype.Service;
@@ -36,6 +38,10 @@ public class Mail {
 
     Mail(Settings settings) {
         this.settings = settings;
+    }
+
+    public boolean isSetUp() {
+        return settings.smtpUrl() != null;
     }
 
     public static void requireRoom(long attachedBytes) {
@@ -78,9 +84,11 @@ public class Mail {
             transport.sendMessage(
                     message.getMimeMessage(), message.getMimeMessage().getAllRecipients());
         } catch (SendFailedException e) {
-            throw Failure.validation("The mail server refused the email: " + cause(e));
+            throw Failure.validation("The mail server refused the email: " + cause(e))
+                    .passing(e instanceof SMTPSendFailedException refused && refused.getReturnCode() / 100 == 4);
         } catch (MessagingException e) {
-            throw new Failure(Failure.CONFIGURATION, "The email was not sent (SLUICE_SMTP_URL): " + cause(e));
+            throw new Failure(Failure.CONFIGURATION, "The email was not sent (SLUICE_SMTP_URL): " + cause(e))
+                    .passing(e instanceof MailConnectException);
         }
     }
 

@@ -1,12 +1,12 @@
 package dev.sluice.run;
 
-import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Watcher;
 import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Json;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,67 +15,89 @@ import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * A run's events as they happen. A run on this server hands over each commit, and its text token by token; for one
- * on another, the journal is read again every so often.
- */
-public final class Follower implements Watcher, AutoCloseable {
-    private static final Duration LOOK_AGAIN = Duration.ofMillis(500);
+/** A run's events as they happen, on whichever server. What it is not told in time, it reads from the journal. */
+public final class Follower implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMillis(500);
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
 
     /** Bounded, for the sake of a reader who has stalled. A commit that finds no room is read from the journal. */
-    private final BlockingQueue<Object> news = new LinkedBlockingQueue<>(10_000);
+    private final BlockingQueue<Live.News> news = new LinkedBlockingQueue<>(10_000);
 
+    private final Consumer<Live.News> ear = news::offer;
     private final RunLog log;
-    private final @Nullable Execution local;
+    private final Live live;
+    private final Runner runner;
     private final Set<String> speaking = new HashSet<>();
+
+    /** The replies that are whole. Text for one can still be on its way, where the journal was quicker. */
+    private final Set<String> replied = new HashSet<>();
+
+    private Instant askAt = Instant.MIN;
+
+    /** Soon at first, for what is committed before another server has heard our asking. */
+    private Instant lookAt = Instant.now();
+
     private int seen;
     private boolean caughtUp;
     private boolean ended;
 
     /** @param after the {@code seq} of the last event that the reader has */
-    public Follower(RunLog log, int after, @Nullable Execution local) {
+    Follower(RunLog log, int after, Live live, Runner runner) {
         this.log = log;
-        this.local = local;
+        this.live = live;
+        this.runner = runner;
         seen = after;
-        if (local != null) local.watch(this);
+        live.follow(log.id(), ear);
     }
 
     /** For a run that has committed nothing yet, so that every event will be handed over. */
-    static Follower fromStart(RunLog log, Execution run) {
-        var follower = new Follower(log, 0, run);
-        follower.caughtUp = true;
-        return follower;
-    }
-
-    @Override
-    public void committed(Batch batch) {
-        news.offer(batch);
-    }
-
-    @Override
-    public void heard(Text text) {
-        news.offer(text);
+    Follower fromStart() {
+        caughtUp = true;
+        return this;
     }
 
     public UUID runId() {
         return log.id();
     }
 
+    /** Also true when this server is stopping and no longer has the run: the reader goes on at another. */
     public boolean hasEnded() {
-        return ended;
+        return ended
+                || (runner.isStopping()
+                        && caughtUp
+                        && news.isEmpty()
+                        && runner.here(runId()).isEmpty());
     }
 
     /** The next events. After a short wait there may be none. */
     public List<JsonNode> next() throws InterruptedException {
-        Object item = caughtUp ? news.poll(LOOK_AGAIN.toMillis(), TimeUnit.MILLISECONDS) : null;
-        if (item instanceof Text text) return spoken(text);
-        if (item instanceof Batch batch && batch.firstSeq() <= seen + 1) return take(batch.entries());
-        if (item == null && caughtUp && local != null && !local.ended().isDone()) return List.of();
-        return stored();
+        boolean elsewhere = runner.here(runId()).isEmpty();
+        if (elsewhere && Instant.now().isAfter(askAt)) {
+            live.askFor(runId());
+            askAt = Instant.now().plus(LOOK_AGAIN);
+        }
+        if (!caughtUp) return stored();
+        Live.News item = news.poll(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        if (item == null && (!elsewhere || Instant.now().isBefore(lookAt))) return List.of();
+        lookAt = Instant.now().plus(LOOK_AGAIN);
+        return switch (item) {
+            case Live.News.Said(Watcher.Text text) -> spoken(text);
+            case Live.News.Commit(int firstSeq, Batch batch) when firstSeq <= seen + 1 -> committed(firstSeq, batch);
+            case null, default -> stored();
+        };
+    }
+
+    /** That commit and no later one, whose reply would overtake its own text. */
+    private List<JsonNode> committed(int firstSeq, @Nullable Batch batch) {
+        if (batch != null) return take(batch.entries());
+        if (firstSeq <= seen) return List.of();
+        List<Entry> entries = log.commit(firstSeq);
+        return entries.isEmpty() ? stored() : take(entries);
     }
 
     private List<JsonNode> stored() {
@@ -97,15 +119,22 @@ public final class Follower implements Watcher, AutoCloseable {
         List<JsonNode> events = new ArrayList<>();
         for (Entry entry : entries) {
             ended |= "run.finished".equals(entry.event());
-            if ("model.replied".equals(entry.event())) speaking.remove(entry.path());
             if (entry.seq() <= seen) continue;
             seen = entry.seq();
+            if ("model.replied".equals(entry.event())) {
+                speaking.remove(entry.path());
+                replied.add(entry.path());
+            }
+            // The reply that was in flight is asked for again.
+            if ("run.resumed".equals(entry.event()))
+                List.copyOf(speaking).forEach(path -> events.addAll(spoken(new Watcher.Text(null, path, null, null))));
             log.event(entry).ifPresent(events::add);
         }
         return events;
     }
 
-    private List<JsonNode> spoken(Text text) {
+    private List<JsonNode> spoken(Watcher.Text text) {
+        if (replied.contains(text.path())) return List.of();
         ObjectNode event =
                 Json.object().put("type", "text.delta").put("node", text.node()).put("path", text.path());
         if (text.piece() == null)
@@ -116,6 +145,6 @@ public final class Follower implements Watcher, AutoCloseable {
 
     @Override
     public void close() {
-        if (local != null) local.unwatch(this);
+        live.unfollow(runId(), ear);
     }
 }

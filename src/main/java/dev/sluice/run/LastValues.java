@@ -31,7 +31,7 @@ final class LastValues {
                 var started = entry.outcome(Event.RunStarted.class);
                 values.putAll(started.params().values());
                 started.params().objects().forEach((name, objects) -> apply.accept(name, new Delta.Hold(objects)));
-                if (started.request() != null) values.put("$request", started.request());
+                values.putAll(started.origin().names());
             }
             for (Entry.Staged staged : requireNonNullElse(entry.deltas(), List.<Entry.Staged>of())) {
                 if (staged.scope().isEmpty()) apply.accept(staged.name(), staged.delta());

@@ -27,14 +27,24 @@ import tools.jackson.databind.node.ObjectNode;
 public final class RunLog {
     /** All that an event shows to someone who may not open its flow. */
     private static final Map<String, List<String>> PUBLIC = Map.of(
-            "run.finished", List.of("status", "result", "error"),
-            "node.finished", List.of("status"),
-            "value.changed", List.of("name", "value"),
-            "model.requested", List.of("iteration"),
-            "model.replied", List.of("iteration", "text", "usage"),
-            "tool.started", List.of("iteration", "name"),
-            "tool.finished", List.of("iteration", "name", "durationMs", "failed"),
-            "agent.finished", List.of("terminationReason", "iterations", "toolCallCount", "lastMessage", "usage"));
+            "run.finished",
+            List.of("status", "result", "error"),
+            "run.waiting",
+            List.of("until"),
+            "node.finished",
+            List.of("status"),
+            "value.changed",
+            List.of("name", "value"),
+            "model.requested",
+            List.of("iteration"),
+            "model.replied",
+            List.of("iteration", "text", "usage"),
+            "tool.started",
+            List.of("iteration", "name"),
+            "tool.finished",
+            List.of("iteration", "name", "durationMs", "failed"),
+            "agent.finished",
+            List.of("terminationReason", "iterations", "toolCallCount", "lastMessage", "usage"));
 
     private final DSLContext sql;
     private final UUID id;
@@ -88,6 +98,10 @@ public final class RunLog {
         return Batch.read(sql, id, after + 1);
     }
 
+    List<Entry> commit(int firstSeq) {
+        return Batch.one(sql, id, firstSeq);
+    }
+
     Stream<Entry> entries(int after) {
         return Batch.stream(sql, id, after + 1);
     }
@@ -114,9 +128,10 @@ public final class RunLog {
                         .set(
                                 "params",
                                 entry.outcome(Event.RunStarted.class).params().toJson());
+            case "run.continued", "run.resumed" -> stored.without("idleMs");
             case "run.finished" -> {
                 if (stored.get("error") instanceof ObjectNode error)
-                    stored.set("error", Json.object().setAll(error).without("details"));
+                    stored.set("error", Json.object().setAll(error).without(List.of("details", "passing")));
                 yield stored;
             }
             case "model.requested" -> stored.setAll(briefing(entry)).without("briefing");

@@ -2,135 +2,188 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
-import dev.sluice.access.User;
-import dev.sluice.catalog.Catalog;
-import dev.sluice.catalog.Drafts;
-import dev.sluice.data.classes.Schema;
-import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Library;
-import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.Handover;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Gates;
 import dev.sluice.run.engine.Host;
+import dev.sluice.run.engine.Observer;
 import dev.sluice.run.engine.Start;
+import dev.sluice.run.engine.Supervisor;
+import dev.sluice.run.engine.Tasks;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Chores;
 import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Named;
-import dev.sluice.value.ValueType;
+import dev.sluice.value.Texts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
-import tools.jackson.databind.JsonNode;
 
 /** Starts runs, and knows those that this server is running. */
 @Service
-public class Runner implements AutoCloseable {
-    private final Map<UUID, Execution> active = new ConcurrentHashMap<>();
-    private final Gates gates;
-    private final Host host;
-    private final Catalog catalog;
-    private final Drafts drafts;
+public class Runner {
+    private static final Duration COME_BACK = Duration.ofSeconds(2);
 
-    Runner(Gates gates, Cluster cluster, Catalog catalog, Drafts drafts) {
-        this.gates = gates;
-        host = new Host(
-                gates,
-                cluster.serverId(),
-                (child, stored) -> launch(child, _ -> {}, run -> {
-                    if (stored.join()) run.run();
-                }));
-        this.catalog = catalog;
-        this.drafts = drafts;
+    private final Map<UUID, Ticket.Here> active = new ConcurrentHashMap<>();
+    private final Semaphore room;
+    private final int maxRuns;
+    private final Database database;
+    private final Cluster cluster;
+    private final Host host;
+    private volatile boolean stopping;
+
+    Runner(Gates gates, Cluster cluster, Settings settings, List<Observer> observers, Supervisor supervisor) {
+        this.cluster = cluster;
+        database = gates.database();
+        host = new Host(gates, cluster.serverId(), observers, supervisor);
+        maxRuns = settings.maxRuns();
+        room = new Semaphore(maxRuns);
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
     }
 
-    /** The published action, if this caller may run it. */
-    public Context published(User caller, String flow, String action) {
-        Library library = catalog.library();
-        Library.Version version = library.flows().get(flow);
-        if (version == null) {
-            throw new Failure(
-                    Failure.NOT_FOUND,
-                    "The flow %s has not been published."
-                            .formatted(drafts.get(caller, flow).name()));
+    /** Without a key, a run that does nothing outside is first stored when it has ended. */
+    public Ticket start(Start start, @Nullable IdempotencyKey key) {
+        return key == null ? admit(start, _ -> {}) : startStored(start, key, _ -> {});
+    }
+
+    /**
+     * The run is stored when this returns. If the key has been used, the ticket is for that run.
+     *
+     * @param first is given a new run before its first commit, to watch it
+     */
+    public Ticket startStored(Start start, @Nullable IdempotencyKey key, Consumer<Execution> first) {
+        if (key == null) return admit(start, first.andThen(Execution::store));
+        try {
+            return earlier(key)
+                    .orElseGet(() -> admit(start, first.andThen(run -> run.store(sql -> key.take(sql, run.id())))));
+        } catch (Failure failure) {
+            if (!failure.code().equals(Failure.CONFLICT)) throw failure;
+            return earlier(key).orElseThrow(() -> failure);
         }
-        Context context = callable(library, version, action);
-        context.action().requireMayBeCalledBy(caller);
-        return context;
     }
 
-    public Context draft(User caller, String flow, String action) {
-        return callable(catalog.library(), drafts.toRun(caller, flow), action);
+    private Optional<Ticket> earlier(IdempotencyKey key) {
+        return key.run(database.sql()).map(run -> new Ticket(run, null, database.sql(), this::isStopping));
     }
 
-    private static Context callable(Library library, Library.Version version, String name) {
-        Action action = Named.find(version.flow().actions(), name).orElseThrow(() -> Failure.notFound("action", name));
-        action.requireNotPrivate();
-        return Context.of(library, version, action);
+    /** Starts it here and now, or refuses it: what is not accepted leaves no trace. */
+    private Ticket admit(Start start, Consumer<Execution> first) {
+        if (stopping) throw new Failure(Failure.UNAVAILABLE, "This server is stopping. Try again.");
+        if (!room.tryAcquire())
+            throw Failure.busy(
+                    "This server is at its limit of %s at once. Try again shortly."
+                            .formatted(Texts.count(maxRuns, "run")),
+                    COME_BACK);
+        try {
+            Execution run = Execution.begin(start, host);
+            Ticket.Here here = launch(run, first, Execution::run);
+            var _ = here.left().whenComplete((_, _) -> room.release());
+            return new Ticket(run.asStarted(), here, database.sql(), this::isStopping);
+        } catch (RuntimeException e) {
+            room.release();
+            throw e;
+        }
     }
 
-    /** Throws {@code validation}, with a problem under {@code place} for each param that is wrong. */
-    public Handover params(User caller, Context context, JsonNode given, ValueType.Spelling spelling, String place) {
-        Schema schema = context.library().schema();
-        return Arguments.fromOutside(
-                        context.action(), schema, caller, gates.data().insideFlow(caller, schema))
-                .read(given, spelling, place);
+    /** For whichever server has room. They exist if and only if the transaction commits. */
+    public List<Run> queue(DSLContext transaction, List<Start> starts, Tasks.Priority priority) {
+        List<Execution> runs =
+                starts.stream().map(start -> Execution.begin(start, host)).toList();
+        Execution.queue(transaction, runs, priority);
+        return runs.stream().map(Execution::asStarted).toList();
     }
 
-    /** A run that does nothing outside is first stored when it has ended. */
-    public Execution start(Start start) {
-        return start(start, _ -> {});
-    }
-
-    /** @param first is given the run before its first step, to store or watch it */
-    public Execution start(Start start, Consumer<Execution> first) {
-        return launch(Execution.begin(start, host), first, Execution::run);
+    public void skip(DSLContext transaction, Start start, String why) {
+        Execution.begin(start, host).skip(transaction, why);
     }
 
     /** On a thread of its own, so that it outlives its caller's connection. */
-    Execution launch(Execution run, Consumer<Execution> first, Consumer<Execution> work) {
+    Ticket.Here launch(Execution run, Consumer<Execution> first, Function<Execution, Optional<Run>> work) {
+        var here = new Ticket.Here(run, new CompletableFuture<>());
         // Known before it is stored, or recovery could take it for one that was let go of.
-        active.put(run.id(), run);
+        if (active.putIfAbsent(run.id(), here) != null) throw Failure.conflict("This server has that run already.");
         try {
             first.accept(run);
         } catch (RuntimeException e) {
-            active.remove(run.id());
+            leave(here, Optional.empty());
             throw e;
         }
         Thread.startVirtualThread(() -> {
+            Optional<Run> left = Optional.empty();
             try {
-                work.accept(run);
+                left = work.apply(run);
             } finally {
-                active.remove(run.id());
+                leave(here, left);
             }
+            // It may have started a run after the cancel had looked for those.
+            if (left.filter(ended -> ended.status() == Run.Status.CANCELLED).isPresent())
+                Chores.surviving("cancel what the run %s started".formatted(run.id()), () -> cancel(run.id()));
         });
-        return run;
+        return here;
+    }
+
+    private void leave(Ticket.Here here, Optional<Run> run) {
+        active.remove(here.run().id());
+        here.left().complete(run);
+    }
+
+    /** Stops a run and all that it has started, wherever they are. */
+    void cancel(UUID id) {
+        database.transaction(sql -> {
+            UUID[] marked = sql.resultQuery("""
+                    with recursive family(id) as (select {0} union select r.id from runs r join family on r.parent = family.id)
+                    update runs set cancel_requested = true
+                    where id in (select id from family) and {1} and not cancel_requested returning id""", DSL.val(id), Runs.UNDER_WAY).fetchArray(0, UUID.class);
+            if (marked.length == 0) return false;
+            Tasks.add(sql, RUNS.ID.eq(DSL.any(marked)), Instant.now(), Tasks.Priority.NORMAL);
+            Cluster.announce(sql, Cluster.Topic.CANCELS);
+            return true;
+        });
+    }
+
+    private void obeyCancels() {
+        database.sql()
+                .select(RUNS.ID)
+                .from(RUNS)
+                .where(Runs.UNDER_WAY, RUNS.OWNER.eq(cluster.serverId()), RUNS.CANCEL_REQUESTED.isTrue())
+                .forEach(row -> here(row.value1()).ifPresent(here -> here.run().cancel()));
     }
 
     Host host() {
         return host;
     }
 
-    public Optional<Execution> running(UUID id) {
+    Optional<Ticket.Here> here(UUID id) {
         return Optional.ofNullable(active.get(id));
     }
 
-    void obeyCancels() {
-        gates.database()
-                .sql()
-                .select(RUNS.ID)
-                .from(RUNS)
-                .where(Runs.UNDER_WAY, RUNS.CANCEL_REQUESTED.isTrue())
-                .forEach(row -> running(row.value1()).ifPresent(Execution::cancel));
+    public List<Execution> active() {
+        return active.values().stream().map(Ticket.Here::run).toList();
     }
 
-    @Override
-    public void close() {
-        active.values().forEach(Execution::abandon);
+    /** How many more it should take over from servers that are gone. */
+    int room() {
+        return stopping ? 0 : Math.max(0, maxRuns - active.size());
+    }
+
+    public boolean isStopping() {
+        return stopping;
+    }
+
+    void takeNoMore() {
+        stopping = true;
     }
 }

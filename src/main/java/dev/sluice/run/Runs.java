@@ -7,7 +7,6 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
@@ -25,7 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jooq.Condition;
@@ -39,21 +38,22 @@ import tools.jackson.databind.JsonNode;
 /** The runs that a caller may see: their own, those of the flows that they edit and, for an admin, all. */
 @Service
 public class Runs {
-    /** Inlined, or PostgreSQL could not tell that the partial index has these rows. */
-    static final Condition UNDER_WAY = RUNS.STATUS.in(DSL.inline("running"), DSL.inline("waiting"));
+    public static final Condition UNDER_WAY = RUNS.ENDED_AT.isNull();
+
+    private static final Duration CANCEL_TIME = Duration.ofSeconds(2);
 
     private static final Duration SEARCH_TIME = Duration.ofSeconds(20);
 
     private final Database database;
-    private final Cluster cluster;
     private final Drafts drafts;
     private final Runner runner;
+    private final Live live;
 
-    Runs(Database database, Cluster cluster, Drafts drafts, Runner runner) {
+    Runs(Database database, Drafts drafts, Runner runner, Live live) {
         this.database = database;
-        this.cluster = cluster;
         this.drafts = drafts;
         this.runner = runner;
+        this.live = live;
     }
 
     /** Newest first. */
@@ -87,6 +87,11 @@ public class Runs {
                 id -> Optional.ofNullable(flows.get(id))
                         .map(Drafts.Heading::name)
                         .orElse("(deleted)")));
+    }
+
+    /** Of everyone's that have not ended. */
+    public int count(Run.Status status) {
+        return database.sql().fetchCount(RUNS, UNDER_WAY, RUNS.STATUS.eq(status.toString()));
     }
 
     /** The caller's own newest run of an action that has ended. */
@@ -145,7 +150,7 @@ public class Runs {
                 }));
     }
 
-    static Run summary(RunsRecord row) {
+    public static Run summary(RunsRecord row) {
         return Json.MAPPER.readValue(row.getSummary(), Run.class);
     }
 
@@ -153,15 +158,12 @@ public class Runs {
     public Run cancel(User caller, UUID id) {
         if (caller.onlyViews()) throw Failure.permission("A viewer can't cancel a run.");
         get(caller, id);
-        cluster.change(Cluster.Topic.CANCELS, sql -> sql.execute("""
-                with recursive family(id) as (select {0} union select r.id from runs r join family on r.parent = family.id)
-                update runs set cancel_requested = true where id in (select id from family) and {1}""", DSL.val(id), UNDER_WAY));
-        runner.running(id)
-                .ifPresent(run -> run.ended()
-                        .handle((_, _) -> true)
-                        .completeOnTimeout(false, 2, TimeUnit.SECONDS)
-                        .join());
-        return get(caller, id);
+        runner.cancel(id);
+        Instant patience = Instant.now().plus(CANCEL_TIME);
+        Run run = get(caller, id);
+        for (; !run.status().hasEnded() && Instant.now().isBefore(patience); run = get(caller, id))
+            LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
+        return run;
     }
 
     public RunLog log(User caller, UUID id) {
@@ -174,15 +176,34 @@ public class Runs {
                         .value1());
     }
 
-    /** Starts a run whose every event the follower will hear. */
-    public Follower startAndFollow(Start start) {
-        List<Follower> follower = new ArrayList<>(1);
-        runner.start(start, run -> {
-            follower.add(Follower.fromStart(
-                    log(start.caller(), run.id(), start.context().version().flowId()), run));
-            run.store();
-        });
-        return follower.getFirst();
+    /** @param after the {@code seq} of the last event that the caller has */
+    public Follower follow(User caller, UUID id, int after) {
+        return new Follower(log(caller, id), after, live, runner);
+    }
+
+    /** Starts a run whose every event the follower will hear. A key that is repeated follows the first run. */
+    public Follower startAndFollow(Start start, @Nullable IdempotencyKey key) {
+        List<Follower> first = new ArrayList<>(1);
+        boolean followed = false;
+        try {
+            UUID id = runner.startStored(
+                            start,
+                            key,
+                            run -> first.add(new Follower(
+                                            log(
+                                                    start.account(),
+                                                    run.id(),
+                                                    start.context().version().flowId()),
+                                            0,
+                                            live,
+                                            runner)
+                                    .fromStart()))
+                    .id();
+            followed = !first.isEmpty() && first.getFirst().runId().equals(id);
+            return followed ? first.getFirst() : follow(start.account(), id, 0);
+        } finally {
+            if (!followed) first.forEach(Follower::close);
+        }
     }
 
     private RunLog log(User caller, UUID id, UUID flow) {

@@ -35,6 +35,7 @@ public record WantedRuns(
         Run.@Nullable Status status,
         @Nullable String terminationReason,
         @Nullable String parent,
+        @Nullable String automation,
         @Nullable String model,
         @Nullable String search,
         Overview.@Nullable Period period) {
@@ -66,6 +67,9 @@ public record WantedRuns(
         if (parent != null)
             all.add(RUNS.PARENT.eq(
                     ValueType.id(parent).orElseThrow(() -> Failure.validation("parent must be the id of a run."))));
+        if (automation != null)
+            all.add(RUNS.AUTOMATION.eq(ValueType.id(automation)
+                    .orElseThrow(() -> Failure.validation("automation must be the id of one."))));
         if (model != null) all.add(DSL.condition("jsonb_exists({0}, {1})", RUNS.USAGE, DSL.val(model)));
         if (search != null) all.add(ValueType.id(search).map(RUNS.ID::eq).orElseGet(() -> matching(search, inFlows)));
         return DSL.and(all);

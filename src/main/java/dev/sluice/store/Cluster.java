@@ -1,17 +1,23 @@
 package dev.sluice.store;
 
+import java.io.IOException;
 import java.security.SecureRandom;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jooq.DSLContext;
-import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
@@ -25,28 +31,61 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class Cluster implements AutoCloseable {
+    /** The id of no server, which is therefore always gone. */
+    public static final long NOBODY = 0;
+
+    /** PostgreSQL takes fewer than 8,000 bytes in a notification, and some are for the sender's id. */
+    public static final int MAX_MESSAGE_BYTES = 7_900;
+
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+    private static final String MESSAGE = "MESSAGE";
+
+    /** A restart of the database frees every server's lock, and they get this long to take theirs again. */
+    private static final Duration TIME_TO_REJOIN = Duration.ofSeconds(10);
 
     /** What one server changes and the others must look at again. */
     public enum Topic {
         ACCESS,
         CATALOG,
+        AUTOMATIONS,
+        QUEUE,
         CANCELS
     }
 
-    private final long id = new SecureRandom().nextLong();
+    private final long id = new SecureRandom().nextLong(1, Long.MAX_VALUE);
     private final Map<Topic, List<Runnable>> listeners = new ConcurrentHashMap<>();
+    private final Map<Topic, Semaphore> heard = new EnumMap<>(Topic.class);
+    private final List<Consumer<String>> readers = new CopyOnWriteArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
     private final Database database;
-    private final Thread thread;
+    private volatile Connection listening;
+    private volatile boolean joined = true;
+    private volatile Instant settledAt = Instant.MIN;
 
     Cluster(Database database) throws SQLException {
         this.database = database;
-        java.sql.Connection first = join();
-        thread = Thread.ofVirtual().name("cluster").start(() -> stayJoined(first));
+        listening = join();
+        for (Topic topic : Topic.values()) {
+            var news = new Semaphore(0);
+            heard.put(topic, news);
+            threads.add(Thread.startVirtualThread(() -> keepTelling(topic, news)));
+        }
+        // A thread of the system's, so that the sign of life never queues behind thousands of runs.
+        threads.add(Thread.ofPlatform().daemon().name("cluster").start(this::stayJoined));
     }
 
     public long serverId() {
         return id;
+    }
+
+    /** False while the database is out of reach. */
+    public boolean isJoined() {
+        return joined;
+    }
+
+    /** Whether a server that seems to be gone can be taken to be. */
+    public boolean isSettled() {
+        return joined && Instant.now().isAfter(settledAt);
     }
 
     /** True for the id of a server that is no longer there. */
@@ -62,56 +101,124 @@ public final class Cluster implements AutoCloseable {
     public <T> T change(Topic topic, Function<DSLContext, T> change) {
         T result = database.transaction(sql -> {
             T made = change.apply(sql);
-            sql.execute("select pg_notify('sluice', ?)", topic + " " + id);
+            announce(sql, topic, id);
             return made;
         });
         tell(topic);
         return result;
     }
 
+    /** Every server's listeners run once that transaction has committed. */
+    public static void announce(DSLContext transaction, Topic topic) {
+        announce(transaction, topic, NOBODY);
+    }
+
+    private static void announce(DSLContext transaction, Topic topic, long sender) {
+        transaction.execute("select pg_notify('sluice', ?)", sender + " " + topic);
+    }
+
+    /** @param reader hears what the other servers send, in order. It must return at once */
+    public void onMessage(Consumer<String> reader) {
+        readers.add(reader);
+    }
+
+    /** To the servers that are listening now. Nothing is stored. */
+    public void send(List<String> messages) {
+        // PostgreSQL drops a notification that is like another in its transaction, so each gets its number.
+        database.sql()
+                .execute(
+                        "select pg_notify('sluice', ? || n || ' ' || text) from unnest(?::text[]) with ordinality as m(text, n)",
+                        id + " " + MESSAGE + " ",
+                        messages.toArray(String[]::new));
+    }
+
     private void tell(Topic topic) {
         listeners.getOrDefault(topic, List.of()).forEach(Runnable::run);
     }
 
-    private java.sql.Connection join() throws SQLException {
-        java.sql.Connection connection = database.connect();
-        connection.setNetworkTimeout(Runnable::run, 30_000);
+    private void keepTelling(Topic topic, Semaphore news) {
+        try {
+            while (true) {
+                news.acquire();
+                news.drainPermits();
+                try {
+                    tell(topic);
+                } catch (RuntimeException e) {
+                    if (Thread.interrupted()) return;
+                    LOG.warn("Could not take in a change of {}, and will try again: {}", topic, Database.trouble(e));
+                    Thread.sleep(Duration.ofSeconds(1));
+                    news.release();
+                }
+            }
+        } catch (InterruptedException _) {
+            // the server is stopping
+        }
+    }
+
+    private Connection join() throws SQLException {
+        Connection connection = database.connect();
         try (Statement statement = connection.createStatement()) {
+            connection.setNetworkTimeout(Runnable::run, 30_000);
             // The time-out frees the lock of a server that is frozen or cut off.
             statement.execute(
                     "set idle_session_timeout = '30s'; listen sluice; select pg_advisory_lock(%d)".formatted(id));
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
         }
+    }
+
+    private Connection rejoin() throws SQLException, IOException {
+        database.revive();
+        Connection connection = join();
+
+        settledAt = Instant.now().plus(TIME_TO_REJOIN);
+        joined = true;
+        LOG.warn("The database is back.");
+        // Whatever was announced while we were away is lost.
+        heard.values().forEach(Semaphore::release);
         return connection;
     }
 
-    private void stayJoined(java.sql.Connection first) {
+    private void stayJoined() {
         for (boolean again = false; !Thread.currentThread().isInterrupted(); again = true) {
-            try (java.sql.Connection connection = again ? join() : first) {
-                // Whatever was announced while we were away is lost.
-                if (again) List.of(Topic.values()).forEach(this::tell);
+            try (Connection connection = again ? rejoin() : listening) {
+                listening = connection;
                 listen(connection);
-            } catch (SQLException | DataAccessException e) {
+            } catch (SQLException | IOException | RuntimeException e) {
                 if (Thread.currentThread().isInterrupted()) return;
-                LOG.warn("Lost the database and will try again: {}", e.getMessage());
-                LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+                if (joined) {
+                    LOG.warn("Lost the database, and will keep trying: {}", e.getMessage());
+                    // The pool's are likely dead too. A run that waits for a new one goes on; one that is given a dead
+                    // one must be resumed.
+                    database.pool().source().getHikariPoolMXBean().softEvictConnections();
+                }
+                joined = false;
+                LockSupport.parkNanos(Duration.ofMillis(500).toNanos());
             }
         }
     }
 
-    private void listen(java.sql.Connection connection) throws SQLException {
+    private void listen(Connection connection) throws SQLException {
         // Asking whether it is valid is also the sign of life that keeps the session open.
-        while (connection.isValid(10)) {
-            for (PGNotification heard : connection.unwrap(PGConnection.class).getNotifications(5_000)) {
-                for (Topic topic : Topic.values()) {
-                    if (heard.getParameter().startsWith(topic + " ")
-                            && !heard.getParameter().equals(topic + " " + id)) tell(topic);
-                }
+        while (!Thread.currentThread().isInterrupted() && connection.isValid(10)) {
+            for (PGNotification notification :
+                    connection.unwrap(PGConnection.class).getNotifications(1_000)) {
+                String[] parts = notification.getParameter().split(" ", 4);
+                if (parts.length < 2 || parts[0].equals(String.valueOf(id))) continue;
+                if (parts.length == 4 && parts[1].equals(MESSAGE)) readers.forEach(reader -> reader.accept(parts[3]));
+                heard.forEach((topic, news) -> {
+                    if (parts[1].equals(topic.name())) news.release();
+                });
             }
         }
     }
 
     @Override
-    public void close() {
-        thread.interrupt();
+    public void close() throws SQLException {
+        threads.forEach(Thread::interrupt);
+        // An interrupt doesn't end a read on a thread of the system's.
+        listening.abort(Runnable::run);
     }
 }

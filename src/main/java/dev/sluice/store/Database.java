@@ -3,9 +3,6 @@ package dev.sluice.store;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.pool.HikariPool;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -26,42 +23,44 @@ import tools.jackson.databind.JsonNode;
 
 /** The one PostgreSQL, migrated and pooled. */
 public final class Database implements AutoCloseable {
-    private static final int MAX_RESULT_MB = 400;
+    static final long CATALOG_LOCK = 0x510C_E0CA_7A10_6000L;
 
     private final @Nullable EmbeddedDatabase embedded;
     private final String url;
-    private final HikariDataSource pool;
+    private final Pool pool;
     private final DSLContext sql;
 
     public Database(Settings settings) throws IOException {
-        System.setProperty("org.jooq.no-logo", "true");
-        System.setProperty("org.jooq.no-tips", "true");
+        silenceJooq();
         String given = settings.databaseUrl();
         embedded = given == null ? new EmbeddedDatabase(settings) : null;
         url = given == null ? requireNonNull(embedded).url() : given;
-        var config = new HikariConfig();
-        config.setJdbcUrl(url);
-        config.setMaximumPoolSize(16);
-        config.setMinimumIdle(2);
-        // One query for many huge objects must fail by itself, and not take the server's memory with it.
-        config.addDataSourceProperty("maxResultBuffer", MAX_RESULT_MB + "M");
-        // A server that freezes in a transaction must not hold its locks for ever.
-        config.setConnectionInitSql("set time zone 'UTC'; set idle_in_transaction_session_timeout = '60s'");
-        try {
-            pool = new HikariDataSource(config);
-        } catch (HikariPool.PoolInitializationException e) {
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    "Can't connect to the database (SLUICE_DATABASE_URL): "
-                            + requireNonNullElse(e.getCause(), e).getMessage());
-        }
-        Flyway.configure().dataSource(pool).load().migrate();
+        pool = new Pool(url);
+        Flyway.configure().dataSource(pool.source()).load().migrate();
         sql = DSL.using(pool, SQLDialect.POSTGRES, new org.jooq.conf.Settings().withExecuteLogging(false));
     }
 
-    /** Throws unless the database answers. */
-    public void ping() {
-        sql.selectOne().fetch();
+    static void silenceJooq() {
+        System.setProperty("org.jooq.no-logo", "true");
+        System.setProperty("org.jooq.no-tips", "true");
+    }
+
+    /** Whoever holds this advisory lock may change classes and what is published. */
+    public static void lockCatalog(DSLContext transaction) {
+        transaction.execute("select pg_advisory_xact_lock(?)", CATALOG_LOCK);
+    }
+
+    public String url() {
+        return url;
+    }
+
+    public Pool pool() {
+        return pool;
+    }
+
+    /** Starts the embedded PostgreSQL again, if it has died. */
+    void revive() throws IOException {
+        if (embedded != null) embedded.revive();
     }
 
     public DSLContext sql() {
@@ -91,9 +90,18 @@ public final class Database implements AutoCloseable {
     /** The failure to show, if the database's answer was too large to take in. */
     public static Optional<Failure> tooMuch(Throwable thrown) {
         return Optional.of(Failure.limit(
-                        "One read can be at most %d MB. Ask for fewer at a time.".formatted(MAX_RESULT_MB)))
+                        "One read can be at most %d MB. Ask for fewer at a time.".formatted(Pool.MAX_RESULT_MB)))
                 .filter(_ -> thrown instanceof DataAccessException
                         && String.valueOf(thrown.getCause()).contains("maxResultBuffer"));
+    }
+
+    public static Failure outOfReach() {
+        return new Failure(Failure.UNAVAILABLE, "The database can't be reached. Try again.");
+    }
+
+    /** Whether the database is there, and all of its connections stayed in use. */
+    public static boolean wasBusy(Throwable thrown) {
+        return thrown.getCause() instanceof SQLTransientConnectionException waited && waited.getCause() == null;
     }
 
     /** Whether this is about the connection or the server's state, rather than about the statement. */

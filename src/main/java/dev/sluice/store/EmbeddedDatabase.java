@@ -13,15 +13,22 @@ import java.util.concurrent.locks.LockSupport;
 
 /** PostgreSQL in the data folder. The library's defaults are meant for tests, so each unsafe one is overridden here. */
 final class EmbeddedDatabase implements AutoCloseable {
+    private static final String PID_FILE = "postmaster.pid";
+
     private final FileChannel lock;
-    private final EmbeddedPostgres postgres;
+    private final Path passwordFile;
+    private final Path data;
+    private final Path programs;
+    private final Path log;
     private final String password;
+    private EmbeddedPostgres postgres;
+    private boolean closed;
 
     EmbeddedDatabase(Settings settings) throws IOException {
-        Path passwordFile = settings.generated("database.key");
-        Path data = settings.dataDir().resolve("postgres");
-        Path programs = settings.dataDir().resolve("programs");
-        Path log = settings.dataDir().resolve("postgres.log");
+        passwordFile = settings.generated("database.key");
+        data = settings.dataDir().resolve("postgres");
+        programs = settings.dataDir().resolve("programs");
+        log = settings.dataDir().resolve("postgres.log");
         password = Files.readString(passwordFile).strip();
         lock = FileChannel.open(
                 settings.dataDir().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -30,9 +37,33 @@ final class EmbeddedDatabase implements AutoCloseable {
                     Failure.CONFIGURATION,
                     "Another Sluice is using %s. Stop it, or set SLUICE_DATA_DIR.".formatted(settings.dataDir()));
         }
+        postgres = start(0);
+    }
+
+    /** The address of the PostgreSQL that runs from this data folder, if one does. */
+    static Optional<String> running(Settings settings) throws IOException {
+        Path data = settings.dataDir().resolve("postgres");
+        if (postmaster(data, settings.dataDir().resolve("programs")).isEmpty()) return Optional.empty();
+        // The fourth line of this file is the port.
+        int port = Integer.parseInt(
+                Files.readAllLines(data.resolve(PID_FILE)).get(3).strip());
+        return Optional.of(
+                url(port, Files.readString(settings.generated("database.key")).strip()));
+    }
+
+    synchronized void revive() throws IOException {
+        if (closed || postmaster(data, programs).isPresent()) return;
+        // This gives up the library's own lock on the folder.
+        postgres.close();
+        postgres = start(postgres.getPort());
+    }
+
+    /** @param port 0 for any that is free */
+    private EmbeddedPostgres start(int port) throws IOException {
         stopOrphan(data, programs);
         try {
-            postgres = EmbeddedPostgres.builder()
+            return EmbeddedPostgres.builder()
+                    .setPort(port)
                     .setOverrideWorkingDirectory(programs.toFile())
                     .setDataDirectory(data)
                     .setCleanDataDirectory(false)
@@ -61,17 +92,19 @@ final class EmbeddedDatabase implements AutoCloseable {
         }
     }
 
-    String url() {
-        return "jdbc:postgresql://127.0.0.1:%d/postgres?user=postgres&password=%s"
-                .formatted(postgres.getPort(), password);
+    synchronized String url() {
+        return url(postgres.getPort(), password);
     }
 
-    /** A killed JVM leaves PostgreSQL running. We hold the folder's lock, so one that runs from it has no other user. */
-    private static void stopOrphan(Path data, Path programs) throws IOException {
-        Path pidFile = data.resolve("postmaster.pid");
-        if (!Files.exists(pidFile) || !Files.exists(programs)) return;
+    private static String url(int port, String password) {
+        return "jdbc:postgresql://127.0.0.1:%d/postgres?user=postgres&password=%s".formatted(port, password);
+    }
+
+    private static Optional<ProcessHandle> postmaster(Path data, Path programs) throws IOException {
+        Path pidFile = data.resolve(PID_FILE);
+        if (!Files.exists(pidFile) || !Files.exists(programs)) return Optional.empty();
         Path ours = programs.toRealPath();
-        Optional<ProcessHandle> orphan = Files.readAllLines(pidFile).stream()
+        return Files.readAllLines(pidFile).stream()
                 .limit(1)
                 .filter(line -> line.matches("\\d+"))
                 .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)).stream())
@@ -80,6 +113,12 @@ final class EmbeddedDatabase implements AutoCloseable {
                         .filter(command -> Path.of(command).startsWith(ours))
                         .isPresent())
                 .findFirst();
+    }
+
+    /** A killed JVM leaves PostgreSQL running. We hold the folder's lock, so one that runs from it has no other user. */
+    private static void stopOrphan(Path data, Path programs) throws IOException {
+        Path pidFile = data.resolve(PID_FILE);
+        Optional<ProcessHandle> orphan = postmaster(data, programs);
         if (orphan.isPresent()) {
             orphan.get().destroy();
             // The file goes when the shutdown is complete; the process may linger unreaped for longer.
@@ -97,7 +136,8 @@ final class EmbeddedDatabase implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
+        closed = true;
         try (lock) {
             postgres.close();
         }

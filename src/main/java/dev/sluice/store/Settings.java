@@ -2,16 +2,21 @@ package dev.sluice.store;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
+import dev.sluice.value.Texts;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * How this server is set up, from the {@code SLUICE_*} variables of its environment.
  *
  * @param egressAllow {@code host:port} pairs that flows may call although they are private
+ * @param publicUrl where people reach the screens, for links in mail
+ * @param proxies the CIDR blocks whose X-Forwarded headers are believed
+ * @param telemetry the standard {@code OTEL_*} variables
  */
 public record Settings(
         String host,
@@ -31,16 +39,26 @@ public record Settings(
         @Nullable String adminKey,
         Set<String> egressAllow,
         @Nullable URI smtpUrl,
-        @Nullable String mailFrom) {
+        @Nullable String mailFrom,
+        @Nullable String publicUrl,
+        List<String> proxies,
+        int maxRuns,
+        int queueWorkers,
+        int keepRunsDays,
+        Map<String, String> telemetry) {
+
+    public static final String SECRET_KEY_FILE = "secret.key";
+
+    /** About what an agent run holds while it waits for its model. */
+    private static final int BYTES_PER_RUN = 256 << 10;
 
     public static Settings from(Map<String, String> environment) {
         Function<String, Optional<String>> setting = name -> Optional.ofNullable(environment.get("SLUICE_" + name))
                 .map(String::strip)
                 .filter(value -> !value.isEmpty());
-        String port = setting.apply("PORT").orElse("8080");
-        require(
-                port.matches("\\d{1,5}") && Integer.parseInt(port) <= 65_535,
-                "SLUICE_PORT must be a number up to 65535, not " + port + ".");
+        BiFunction<String, Bounds, Integer> number = (name, bounds) -> setting.apply(name)
+                .map(text -> bounds.read("SLUICE_" + name, text))
+                .orElse(bounds.fallback());
         String databaseUrl = setting.apply("DATABASE_URL").orElse(null);
         require(
                 databaseUrl == null || databaseUrl.startsWith("jdbc:postgresql:"),
@@ -55,9 +73,17 @@ public record Settings(
         require(
                 smtpUrl == null || mailFrom != null,
                 "With SLUICE_SMTP_URL, set SLUICE_MAIL_FROM to the sender's address.");
+        String publicUrl = setting.apply("PUBLIC_URL")
+                .map(url -> url.replaceFirst("/+$", ""))
+                .orElse(null);
+        require(
+                publicUrl == null || publicUrl.matches("https?://\\S+"),
+                "SLUICE_PUBLIC_URL must look like https://sluice.example.com.");
+        Map<String, String> telemetry = new HashMap<>(environment);
+        telemetry.keySet().removeIf(name -> !name.startsWith("OTEL_"));
         return new Settings(
                 setting.apply("HOST").orElse("127.0.0.1"),
-                Integer.parseInt(port),
+                number.apply("PORT", new Bounds(0, 65_535, 8080)),
                 setting.apply("DATA_DIR")
                         .map(Path::of)
                         .orElse(Path.of(System.getProperty("user.home"), ".sluice"))
@@ -67,7 +93,43 @@ public record Settings(
                 setting.apply("ADMIN_KEY").orElse(null),
                 allowed,
                 smtpUrl,
-                mailFrom);
+                mailFrom,
+                publicUrl,
+                Texts.words(setting.apply("PROXIES").orElse("")).stream()
+                        .map(Settings::block)
+                        .toList(),
+                number.apply(
+                        "MAX_RUNS",
+                        new Bounds(
+                                1, 1_000_000, Math.clamp(Runtime.getRuntime().maxMemory() / BYTES_PER_RUN, 1, 10_000))),
+                number.apply("QUEUE_WORKERS", new Bounds(1, 5_000, 200)),
+                number.apply("KEEP_RUNS_DAYS", new Bounds(0, 36_500, 90)),
+                telemetry);
+    }
+
+    private record Bounds(int min, int max, int fallback) {
+        int read(String name, String text) {
+            int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+            require(
+                    number >= min && number <= max,
+                    "%s must be a number from %d to %d, not %s.".formatted(name, min, max, text));
+            return number;
+        }
+    }
+
+    private static String block(String text) {
+        try {
+            String[] parts = text.split("/", 2);
+            int bits = InetAddress.ofLiteral(parts[0]).getAddress().length * Byte.SIZE;
+            return parts[0] + "/"
+                    + (parts.length == 1
+                            ? bits
+                            : new Bounds(0, bits, bits).read("A prefix in SLUICE_PROXIES", parts[1]));
+        } catch (IllegalArgumentException _) {
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "SLUICE_PROXIES takes addresses such as 127.0.0.1 or 10.0.0.0/8, not %s.".formatted(text));
+        }
     }
 
     private static URI smtpUrl(String text) {
@@ -90,7 +152,7 @@ public record Settings(
     public String keyMaterial() throws IOException {
         return secretKey != null
                 ? secretKey
-                : Files.readString(generated("secret.key")).strip();
+                : Files.readString(generated(SECRET_KEY_FILE)).strip();
     }
 
     /** A random value that is made on first use and kept in the data folder, where only its owner can read it. */

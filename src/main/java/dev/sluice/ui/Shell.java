@@ -13,6 +13,7 @@ import com.vaadin.flow.router.Layout;
 import com.vaadin.flow.router.RouterLayout;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.security.AuthenticationContext;
+import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.data.DataView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.kit.Assets;
@@ -52,8 +53,10 @@ public class Shell extends Div implements RouterLayout {
                 Assets.logo(),
                 link("Flows", "workflow", FlowsView.class),
                 link("Data", "database", DataView.class),
+                link("Automations", "zap", AutomationsView.class),
                 link("Runs", "activity", RunsView.class),
                 div("grow"),
+                new Bell(backend),
                 link("Settings", "settings", SettingsView.class),
                 avatar);
         rail.setClassName("rail");

@@ -3,6 +3,7 @@ package dev.sluice.value;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -18,11 +19,17 @@ public final class Failure extends RuntimeException {
     public static final String MODEL = "model";
     public static final String LIMIT = "limit";
     public static final String OUTCOME_UNKNOWN = "outcome_unknown";
+    public static final String STALLED = "stalled";
     public static final String UNAUTHENTICATED = "unauthenticated";
     public static final String WRONG_METHOD = "wrong_method";
     public static final String NOT_FOUND = "not_found";
     public static final String MALFORMED = "malformed";
     public static final String TOO_LARGE = "too_large";
+    public static final String GONE = "gone";
+
+    /** There is more work than the server, or a rate limit, takes now. Its details are the seconds to wait. */
+    public static final String BUSY = "busy";
+
     /** The server is stopping, or has lost its database. */
     public static final String UNAVAILABLE = "unavailable";
     /** A fault of ours. Its cause is in the server's log. */
@@ -34,6 +41,7 @@ public final class Failure extends RuntimeException {
      * A failure as it is stored and shown.
      *
      * @param status what an HTTP trigger answers with, if a throw node said so
+     * @param passing the same step may well work later, and trying it again does no harm
      */
     public record Info(
             String code,
@@ -44,7 +52,20 @@ public final class Failure extends RuntimeException {
             JsonNode details,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            Integer status) {
+            Integer status,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Boolean passing) {
+
+        public Info(
+                String code,
+                String message,
+                @Nullable String node,
+                @Nullable JsonNode details,
+                @Nullable Integer status) {
+            this(code, message, node, details, status, null);
+        }
+
         public Info withoutDetails() {
             return new Info(code, message, node, null, status);
         }
@@ -93,6 +114,10 @@ public final class Failure extends RuntimeException {
         return new Failure(LIMIT, message);
     }
 
+    public static Failure busy(String message, Duration wait) {
+        return new Failure(new Info(BUSY, message, null, Json.of(Math.ceilDiv(wait.toMillis(), 1_000)), null));
+    }
+
     public static Failure notFound(String kind, Object name) {
         return new Failure(NOT_FOUND, "There is no %s %s.".formatted(kind, Json.quoted(Json.of(name.toString()))));
     }
@@ -102,6 +127,17 @@ public final class Failure extends RuntimeException {
         return info.node() != null
                 ? this
                 : new Failure(new Info(info.code(), info.message(), node, info.details(), info.status()), problems);
+    }
+
+    public Failure passing(boolean passing) {
+        return new Failure(
+                new Info(
+                        info.code(), info.message(), info.node(), info.details(), info.status(), passing ? true : null),
+                problems);
+    }
+
+    public boolean isPassing() {
+        return Boolean.TRUE.equals(info.passing());
     }
 
     public Info info() {

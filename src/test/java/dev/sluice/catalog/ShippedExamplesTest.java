@@ -4,10 +4,21 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class ShippedExamplesTest {
     private static TestFlow added(String name) {
@@ -51,5 +62,55 @@ class ShippedExamplesTest {
                         "\"Example Roastery, Ltd\",\"R-2041\",2026-11-03,376.38",
                         "\"Sample Paper Cups\",\"77310\",2026-11-17,1496.50",
                         "Total,,,1872.88");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"helpdesk", "invoices", "sequence", "parallel", "delegation"})
+    void leavesTheSameDataAfterACrashAtAnyCommit(String name) throws IOException {
+        JsonNode whole = copy(name);
+        JsonNode params = name.equals("helpdesk") ? json("{message: 'The printer is on fire.'}") : Json.object();
+        Crash.Outcome expected = Crash.Outcome.of(Crash.resumed(Crash.start(flowOf(whole), params, _ -> {})), whole);
+        assertThat(expected.modelCalls()).hasSizeGreaterThan(1).doesNotHaveDuplicates();
+        for (int commit = 1; ; commit++) {
+            JsonNode bundle = copy(name);
+            JsonNode run = Crash.afterCommit(commit, flowOf(bundle), params).orElse(null);
+            if (run == null) {
+                assertThat(commit).isGreaterThan(2);
+                return;
+            }
+            assertThat(run.path("status").stringValue()).as(run::toString).isEqualTo("succeeded");
+            assertThat(Crash.Outcome.of(run, bundle))
+                    .as("after commit %d", commit)
+                    .isEqualTo(expected);
+        }
+    }
+
+    private static TestFlow flowOf(JsonNode bundle) {
+        return new TestFlow(bundle.at("/flows/0/name").stringValue());
+    }
+
+    /** Adds an example under names of its own, with its objects, and gives its bundle. */
+    private static JsonNode copy(String name) throws IOException {
+        Path folder = Path.of("examples", name);
+        String text = Files.readString(folder.resolve("bundle.json"));
+        Path objects = folder.resolve("objects.json");
+        JsonNode copy = Documents.withOwnNames(
+                "[%s, %s]".formatted(text, Files.exists(objects) ? Files.readString(objects) : "{}"), Json.parse(text));
+        copy.path(0).findParents("triggers").forEach(action -> action.asObject().remove("triggers"));
+        ADMIN.post("apply", copy.path(0)).ok();
+        Map<JsonNode, JsonNode> ids = new HashMap<>();
+        for (var ofClass : copy.path(1).properties()) {
+            for (var object : ofClass.getValue().properties()) {
+                ObjectNode values = Json.object();
+                object.getValue()
+                        .forEachEntry((property, value) -> values.set(property, ids.getOrDefault(value, value)));
+                Path file = folder.resolve(object.getKey());
+                Client.Answer made = Files.exists(file)
+                        ? ADMIN.upload(ofClass.getKey(), object.getKey(), Files.readAllBytes(file))
+                        : ADMIN.post("classes/" + ofClass.getKey() + "/objects", values);
+                ids.put(Json.of(object.getKey()), made.ok().path("id"));
+            }
+        }
+        return copy.path(0);
     }
 }

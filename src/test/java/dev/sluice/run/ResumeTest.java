@@ -7,7 +7,6 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Say.calls;
 import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.journal.Batch;
@@ -20,7 +19,10 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.concurrent.CompletableFuture;
+import org.awaitility.Awaitility;
 import org.jooq.DSLContext;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -60,8 +62,8 @@ class ResumeTest {
             assertThat(ADMIN.events(run, "run.resumed")).hasSize(1);
         }
         assertThat(commit)
-                .as("four model calls and two saves were each crashed after")
-                .isEqualTo(7);
+                .as("the start, four model calls and two saves were each crashed after")
+                .isEqualTo(8);
     }
 
     @Test
@@ -69,7 +71,7 @@ class ResumeTest {
         FakeModel model = FakeModel.that(Say.inTurn(Say.hangs(), says("At last.")));
         Execution run = Crash.start(model.flow("{}", "{}"), Json.object(), _ -> {});
         org.awaitility.Awaitility.await().until(() -> model.requests().size() == 1);
-        run.abandon();
+        run.tenure().abandon();
         assertThat(Crash.resumed(run).at("/result/lastMessage").stringValue()).isEqualTo("At last.");
     }
 
@@ -79,9 +81,8 @@ class ResumeTest {
                 "{variables: [{name: 'out', type: 'string'}], nodes: [{id: 'nap', type: 'sleep', seconds: 0.5}, {id: 'set', type: 'setVariable', variable: 'out', value: '%s'}]}";
         TestFlow flow = App.flow(action, "old");
         Execution run = Crash.start(flow, Json.object(), begun -> {
-            begun.store();
             ADMIN.apply("flows", flow.document(json(action, "new"))).ok();
-            begun.abandon();
+            begun.watch(_ -> begun.tenure().abandon());
         });
         assertThat(Crash.resumed(run).path("result")).isEqualTo(json("{out: 'old'}"));
     }
@@ -102,17 +103,18 @@ class ResumeTest {
                     .values(run.join().id(), next, Json.bytes(json("{format: 1, entries: []}")))
                     .execute();
             sql.update(RUNS)
-                    .set(RUNS.STATUS, "cancelled")
+                    .set(RUNS.ENDED_AT, OffsetDateTime.now(ZoneOffset.UTC))
                     .where(RUNS.ID.eq(run.join().id()))
                     .execute();
             calls("create_s", "{title: 'Late'}", "persist_s", "{}").answer(request, exchange);
         };
-        TestFlow flow = FakeModel.that(claimsTheRun)
-                .flow(
-                        "{tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",
-                        "{dataSources: [{name: 's', class: '%s'}]}".formatted(tickets));
+        FakeModel model = FakeModel.that(claimsTheRun);
+        TestFlow flow = model.flow(
+                "{tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",
+                "{dataSources: [{name: 's', class: '%s'}]}".formatted(tickets));
         Execution old = Crash.start(flow, Json.object(), run::complete);
-        assertThatThrownBy(old::answer).hasMessageContaining("could not finish");
+        Awaitility.await().until(() -> !App.bean(Runner.class).active().contains(old));
+        assertThat(model.requests()).hasSize(1);
         assertThat(ADMIN.objects(tickets)).isEmpty();
     }
 }

@@ -6,20 +6,20 @@ import dev.sluice.Sluice;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The one application, on the one PostgreSQL, that all tests share. */
 public final class App {
     private static final String ADMIN_KEY = Ids.token();
+    public static final Path DATA = OtherServer.newFolder();
     private static final ConfigurableApplicationContext CONTEXT = start();
 
     public static final String ADDRESS = "http://127.0.0.1:"
@@ -30,28 +30,31 @@ public final class App {
     private App() {}
 
     private static ConfigurableApplicationContext start() {
-        try {
-            // Not under target/, as PostgreSQL must be able to reach it whoever owns the project's folder.
-            Path data = Files.createTempDirectory("sluice-test");
-            ConfigurableApplicationContext context = Sluice.start(Settings.from(Map.of(
-                    "SLUICE_PORT",
-                    "0",
-                    "SLUICE_DATA_DIR",
-                    data.toString(),
-                    "SLUICE_ADMIN_KEY",
-                    ADMIN_KEY,
-                    "SLUICE_SMTP_URL",
-                    Mailbox.url(),
-                    "SLUICE_MAIL_FROM",
-                    "Sluice <sluice@sender.example>",
-                    "SLUICE_EGRESS_ALLOW",
-                    FakeServer.HOST)));
-            SpringApplication.getShutdownHandlers()
-                    .add(() -> org.springframework.util.FileSystemUtils.deleteRecursively(data.toFile()));
-            return context;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        ConfigurableApplicationContext context = Sluice.start(Settings.from(environment(Map.of())));
+        SpringApplication.getShutdownHandlers()
+                .add(() -> org.springframework.util.FileSystemUtils.deleteRecursively(DATA.toFile()));
+        return context;
+    }
+
+    /** The application's own, but for these. */
+    public static Map<String, String> environment(Map<String, String> changed) {
+        Map<String, String> all = new HashMap<>(Map.of(
+                "SLUICE_PORT",
+                "0",
+                "SLUICE_DATA_DIR",
+                DATA.toString(),
+                "SLUICE_ADMIN_KEY",
+                ADMIN_KEY,
+                "SLUICE_SMTP_URL",
+                Mailbox.url(),
+                "SLUICE_MAIL_FROM",
+                "Sluice <sluice@sender.example>",
+                "SLUICE_PUBLIC_URL",
+                "https://sluice.example",
+                "SLUICE_EGRESS_ALLOW",
+                FakeServer.HOST));
+        all.putAll(changed);
+        return all;
     }
 
     public static <T> T bean(Class<T> type) {
@@ -69,6 +72,22 @@ public final class App {
         return new Client(
                 name,
                 ADMIN.post("users/" + name + "/keys", "{}").ok().path("key").stringValue());
+    }
+
+    /** A service account whose one role is its own name. */
+    public static String account() {
+        String name = Documents.unique("robot");
+        ADMIN.post("users", json("{name: '%s', roles: ['%s'], service: true}", name, name))
+                .ok();
+        return name;
+    }
+
+    /** Publishes an action whose one trigger runs as that account, which may run it. */
+    public static TestFlow triggered(String account, String trigger, String action, Object... values) {
+        ObjectNode whole = json(action, values).asObject();
+        whole.putArray("runBy").add(account);
+        whole.putArray("triggers").add(json(trigger).asObject().put("runAs", account));
+        return flow(whole);
     }
 
     /** @param settings the class without its name */

@@ -21,9 +21,18 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /** One caller of the API. A path without a leading slash is under /api/v1. */
-public record Client(String name, String key) {
+public record Client(String address, String name, String key) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    public Client(String name, String key) {
+        this(App.ADDRESS, name, key);
+    }
+
+    /** The same caller, at another server. */
+    public Client at(String other) {
+        return new Client(other, name, key);
+    }
 
     public record Answer(HttpResponse<byte[]> response) {
         public int status() {
@@ -78,7 +87,7 @@ public record Client(String name, String key) {
                 HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body instanceof String text ? json(text) : body));
         };
         var request = HttpRequest.newBuilder(
-                        URI.create(URI.create(App.ADDRESS + (path.startsWith("/") ? path : "/api/v1/" + path))
+                        URI.create(URI.create(address + (path.startsWith("/") ? path : "/api/v1/" + path))
                                 .toASCIIString()))
                 .timeout(Duration.ofMinutes(10))
                 .method(method, content)
@@ -102,22 +111,21 @@ public record Client(String name, String key) {
 
     /** @param fields a name and a value for each further part */
     public Answer upload(String objectClass, String fileName, byte[] content, String... fields) {
+        return postForm("classes/" + objectClass + "/objects", "file", fileName, content, fields);
+    }
+
+    public Answer postForm(String path, String fileField, String fileName, byte[] content, String... fields) {
         var body = new ByteArrayOutputStream();
         for (int i = 0; i < fields.length; i += 2)
             body.writeBytes("--part\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n%s\r\n"
                     .formatted(fields[i], fields[i + 1])
                     .getBytes(UTF_8));
-        body.writeBytes("--part\r\nContent-Disposition: form-data; name=\"file\"; filename=\"%s\"\r\n\r\n"
-                .formatted(fileName)
+        body.writeBytes("--part\r\nContent-Disposition: form-data; name=\"%s\"; filename=\"%s\"\r\n\r\n"
+                .formatted(fileField, fileName)
                 .getBytes(UTF_8));
         body.writeBytes(content);
         body.writeBytes("\r\n--part--\r\n".getBytes(UTF_8));
-        return send(
-                "POST",
-                "classes/" + objectClass + "/objects",
-                body.toByteArray(),
-                "Content-Type",
-                "multipart/form-data; boundary=part");
+        return send("POST", path, body.toByteArray(), "Content-Type", "multipart/form-data; boundary=part");
     }
 
     public Answer apply(String list, JsonNode only) {

@@ -1,24 +1,56 @@
 package dev.sluice.testing;
 
+import static dev.sluice.testing.App.ADMIN;
+
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Origin;
 import dev.sluice.run.Recovery;
+import dev.sluice.run.Runnables;
 import dev.sluice.run.Runner;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Start;
-import dev.sluice.run.engine.Watcher;
-import dev.sluice.run.journal.Batch;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
 
 /** Runs a flow as a server would that dies right after one of its commits, and lets recovery take it from there. */
 public final class Crash {
+    /**
+     * What a run left behind.
+     *
+     * @param objects those of each class, without the ids and times that differ from run to run
+     * @param modelCalls where each reply was recorded. A call that was made again would be here twice
+     */
+    public record Outcome(List<List<String>> objects, List<String> modelCalls) {
+        public static Outcome of(JsonNode run, JsonNode bundle) {
+            ADMIN.items("runs?parent=" + run.path("id").stringValue())
+                    .forEach(child -> ADMIN.until("succeeded", child));
+            return new Outcome(
+                    Documents.each(bundle.path("classes"), "name").stream()
+                            .map(name -> ADMIN.objects(name)
+                                    .valueStream()
+                                    .map(object -> object.asObject()
+                                            .without(List.of("createdAt", "updatedAt"))
+                                            .toString()
+                                            .replaceAll("[\\p{XDigit}-]{36}", "id"))
+                                    .sorted()
+                                    .toList())
+                            .toList(),
+                    Documents.each(Json.of(ADMIN.events(run, "model.replied")), "path").stream()
+                            .sorted()
+                            .toList());
+        }
+    }
+
     private Crash() {}
 
     /** The ended run, or nothing if it needed fewer commits than that to end. */
@@ -27,37 +59,40 @@ public final class Crash {
         Execution run = start(
                 flow,
                 params,
-                begun -> begun.watch(new Watcher() {
-                    @Override
-                    public void committed(Batch batch) {
-                        if (left.decrementAndGet() == 0) begun.abandon();
-                    }
-
-                    @Override
-                    public void heard(Text text) {}
+                begun -> begun.watch(_ -> {
+                    if (left.decrementAndGet() == 0) begun.tenure().abandon();
                 }));
-        return run.ended().handle((ended, _) -> ended).join() == null ? Optional.of(resumed(run)) : Optional.empty();
+        JsonNode ended = resumed(run);
+        return ADMIN.events(ended, "run.resumed").isEmpty() ? Optional.empty() : Optional.of(ended);
     }
 
+    /** @param first is given the run before its first commit */
     public static Execution start(TestFlow flow, JsonNode params, Consumer<Execution> first) {
-        Runner runner = App.bean(Runner.class);
+        Runnables runnables = App.bean(Runnables.class);
         User admin = App.bean(Users.class).admin();
-        Context context = runner.published(admin, flow.name(), "main");
-        return runner.start(
-                new Start(
-                        admin,
-                        context,
-                        runner.params(admin, context, params, ValueType.Spelling.EXACT, ""),
-                        "a test",
-                        null),
-                first);
+        Context context = runnables.published(
+                admin, flow.name(), flow.draft().at("/flow/actions/0/name").stringValue());
+        List<Execution> begun = new ArrayList<>();
+        App.bean(Runner.class)
+                .startStored(
+                        new Start(
+                                admin,
+                                context,
+                                runnables.arguments(admin, context).read(params, ValueType.Spelling.EXACT, ""),
+                                Origin.of("a test")),
+                        null,
+                        first.andThen(begun::add));
+        return begun.getFirst();
     }
 
-    public static JsonNode resumed(Execution abandoned) {
-        org.awaitility.Awaitility.await()
+    /** The run once it has ended, resumed if this server had let go of it. */
+    public static JsonNode resumed(Execution run) {
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
                 .pollDelay(Duration.ZERO)
-                .until(() -> !App.bean(Runner.class).running(abandoned.id()).equals(Optional.of(abandoned)));
+                .pollInterval(Duration.ofMillis(5))
+                .until(() -> !App.bean(Runner.class).active().contains(run));
         App.bean(Recovery.class).sweep();
-        return App.ADMIN.until("succeeded|failed|cancelled", Json.of(abandoned.asStarted()));
+        return ADMIN.until("succeeded|failed|cancelled", Json.of(run.asStarted()));
     }
 }

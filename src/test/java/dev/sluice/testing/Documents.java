@@ -32,4 +32,14 @@ public final class Documents {
     public static List<String> each(JsonNode list, String key) {
         return list.valueStream().map(item -> Json.spliced(item.at("/" + key))).toList();
     }
+
+    /** The document, with the bundle's models, classes and flows under names that no other test has. */
+    public static JsonNode withOwnNames(String document, JsonNode bundle) {
+        String text = document;
+        for (String list : List.of("models", "classes", "flows")) {
+            for (String name : each(bundle.path(list), "name"))
+                text = text.replaceAll("(?<!\"provider\": )\"" + name + "\"", '"' + unique(name) + '"');
+        }
+        return Json.parse(text);
+    }
 }

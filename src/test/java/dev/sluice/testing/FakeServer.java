@@ -20,9 +20,13 @@ public final class FakeServer {
     public static final String HOST = "127.0.0.1:" + SERVER.getAddress().getPort();
 
     /** @param target the path and query under the route, as they were sent */
-    public record Received(String method, String target, com.sun.net.httpserver.Headers headers, String body) {
+    public record Received(String method, String target, com.sun.net.httpserver.Headers headers, byte[] bytes) {
+        public String body() {
+            return new String(bytes, UTF_8);
+        }
+
         public JsonNode json() {
-            return Json.MAPPER.readTree(body);
+            return Json.MAPPER.readTree(bytes);
         }
     }
 
@@ -41,7 +45,7 @@ public final class FakeServer {
                         exchange.getRequestMethod(),
                         exchange.getRequestURI().toString().substring(route.length()),
                         exchange.getRequestHeaders(),
-                        new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+                        exchange.getRequestBody().readAllBytes());
                 received.add(request);
                 answering.answer(request, exchange);
             } catch (InterruptedException e) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.value.Json;
 import java.time.Duration;
+import java.util.List;
+import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -38,6 +40,33 @@ public record TestFlow(String name) {
 
     public String runs() {
         return "flows/" + name + "/actions/main/runs";
+    }
+
+    /** Its runs, the oldest first. */
+    public List<JsonNode> allRuns() {
+        return App.ADMIN.items("runs?flow=" + name).valueStream().toList().reversed();
+    }
+
+    /** Waits until its runs have just these statuses, the oldest first. */
+    public List<JsonNode> untilRuns(String... statuses) {
+        return Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
+                .pollInterval(Duration.ofMillis(30))
+                .until(
+                        this::allRuns,
+                        all -> Documents.each(Json.of(all), "status").equals(List.of(statuses)));
+    }
+
+    /** Its first trigger's. */
+    public JsonNode automation() {
+        return App.ADMIN.items("automations?flow=" + name).path(0);
+    }
+
+    public Client.Answer make(String state) {
+        return App.ADMIN.send(
+                "PATCH",
+                "automations/" + automation().path("id").stringValue(),
+                Json.object().put("state", state));
     }
 
     public JsonNode run(Client by, String params) {

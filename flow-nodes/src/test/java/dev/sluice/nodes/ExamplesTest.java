@@ -8,7 +8,6 @@ import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
-import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
@@ -20,12 +19,7 @@ class ExamplesTest {
     /** Applies it under names of its own, with its objects. */
     private static JsonNode install(Example example) {
         String text = example.text().replace("https://shop.example", SHOP.url());
-        for (String list : List.of("models", "classes", "flows")) {
-            for (String name : Documents.each(Json.parse(text).path("bundle").path(list), "name")) {
-                text = text.replaceAll("(?<!\"provider\": )\"" + name + "\"", '"' + Documents.unique(name) + '"');
-            }
-        }
-        JsonNode installed = Json.parse(text);
+        JsonNode installed = Documents.withOwnNames(text, Json.parse(text).path("bundle"));
         ADMIN.send("PUT", "secrets/SHOP_KEY", "{value: 'shop-key'}").ok();
         assertThat(ADMIN.post("apply", installed.path("bundle")).ok().path("warnings"))
                 .isEmpty();
@@ -65,16 +59,22 @@ class ExamplesTest {
     @ParameterizedTest
     @MethodSource("dev.sluice.nodes.Example#all")
     void endsTheSameAfterACrashAtAnyCommit(Example example) {
+        JsonNode whole = install(example);
+        JsonNode params = whole.path("params").missingAs(Json.object());
+        Crash.Outcome expected = Crash.Outcome.of(flow(whole).run(ADMIN, params.toString()), whole.path("bundle"));
         for (int commit = 1; ; commit++) {
             JsonNode installed = install(example);
-            JsonNode run = Crash.afterCommit(
-                            commit, flow(installed), installed.path("params").missingAs(Json.object()))
-                    .orElse(null);
+            JsonNode run = Crash.afterCommit(commit, flow(installed), params).orElse(null);
             if (run == null) return;
             // Mail may have gone out, so it is the one call that a resumed run doesn't make again.
-            if (example.kind().name().equals("sendEmail") && commit == 2)
+            if (example.kind().name().equals("sendEmail") && commit == 3) {
                 assertThat(run.at("/error/code").stringValue()).isEqualTo("outcome_unknown");
-            else assertEndsAsShown(run, installed);
+                continue;
+            }
+            assertEndsAsShown(run, installed);
+            assertThat(Crash.Outcome.of(run, installed.path("bundle")))
+                    .as("after commit %d", commit)
+                    .isEqualTo(expected);
         }
     }
 }

@@ -11,6 +11,8 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.script.Code;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
@@ -51,6 +53,13 @@ public final class Check {
 
     public Context context() {
         return context;
+    }
+
+    /** What a binding here can use. */
+    public List<String> names() {
+        return enclosing(Trigger.class)
+                .map(trigger -> trigger.namesInSettings(context.action()))
+                .orElseGet(context::names);
     }
 
     /** The class that the enclosing node or tool works on, if its data source is known. */
@@ -132,9 +141,12 @@ public final class Check {
     }
 
     private void walkRecord(Object record) {
-        ClassTable about = record instanceof OnDataSource on
-                ? context.classOf(on.dataSource().name()).orElse(null)
-                : subject;
+        ClassTable about = switch (record) {
+            case OnDataSource on -> context.classOf(on.dataSource().name()).orElse(null);
+            case DataChange on ->
+                context.library().schema().find(on.objectClass().name()).orElse(null);
+            default -> subject;
+        };
         List<Object> chain = record instanceof Node
                 ? List.of(record)
                 : Stream.concat(Stream.of(record), within.stream()).toList();
@@ -154,7 +166,7 @@ public final class Check {
     }
 
     private void checkBinding(Binding<?> binding) {
-        Template.check(binding.template(), findings.placeOf(binding), context.names(), findings.problems());
+        Template.check(binding.template(), findings.placeOf(binding), names(), findings.problems());
         if (!Binding.isIn(binding.template())) return;
         JsonNode followed = new Paths(this, findings).follow(binding, binding.template());
         revise(binding, followed);

@@ -1,27 +1,22 @@
 package dev.sluice.flow.check;
 
-import dev.sluice.access.Secrets;
+import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
-import dev.sluice.flow.setting.ClassRef;
-import dev.sluice.flow.setting.Sent;
 import dev.sluice.value.Json;
-import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.shape.Shapes;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /** A flow's document, read and checked. Places are relative to the flow. It may have problems and still be shown. */
@@ -57,29 +52,9 @@ public final class CheckedFlow {
         return checked;
     }
 
-    /** Adds a problem for each class and secret that this user may not build on. Gives whether there were none. */
-    public boolean allowsAuthor(User author, Schema schema, Supplier<List<Secrets.Listed>> secrets) {
-        boolean allowed = true;
-        for (Sent sent : Shapes.all(Sent.class, flow).toList()) {
-            for (String name : sent.secrets()) {
-                Optional<Secrets.Listed> secret = Named.find(secrets.get(), name);
-                if (author.isAdmin() && secret.isEmpty())
-                    findings.warnings().add(placeOf(sent), "The secret %s has not been set yet.".formatted(name));
-                if (author.isAdmin()
-                        || secret.filter(found -> found.isSharedWith(author)).isPresent()) continue;
-                findings.problems()
-                        .add(placeOf(sent), "No admin has shared a secret called %s with you.".formatted(name));
-                allowed = false;
-            }
-        }
-        List<ClassRef> closed = Shapes.all(ClassRef.class, flow)
-                .filter(used -> schema.find(used.name())
-                        .filter(table -> !table.isEditedBy(author))
-                        .isPresent())
-                .toList();
-        closed.forEach(used -> findings.problems()
-                .add(placeOf(used), "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
-        return allowed && closed.isEmpty();
+    /** Adds a problem for each class, secret and service account that this user may not build on. Gives whether there were none. */
+    public boolean allowsAuthor(User author, Schema schema, Usable usable) {
+        return new Authorship(author, usable, schema, findings).allows(flow);
     }
 
     /** As it was given, with the revisions made. */

@@ -45,7 +45,9 @@ final class Outline {
     private void add(Action one) {
         action = one.name();
         add("action", "", action, one, "", "triggers", "params", "variables", "dataSources", "nodes");
-        one.triggers().forEach(trigger -> add("trigger", trigger.claim(), trigger.title(), trigger, ""));
+        one.triggers()
+                .forEach(trigger ->
+                        add("trigger", trigger.claim().orElse(trigger.title()), trigger.title(), trigger, ""));
         for (Named declared : one.locals().declared()) {
             String sort = Texts.label(declared.getClass().getSimpleName()).toLowerCase(Locale.ROOT);
             add(sort, declared.name(), declared.name(), declared, "");

@@ -1,8 +1,10 @@
 package dev.sluice.flow.local;
 
 import dev.sluice.access.User;
+import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
@@ -92,6 +94,28 @@ public record Arguments(
         }
         problems.throwAs(Failure.VALIDATION);
         return handover;
+    }
+
+    /** Uploaded files, as new objects of an input data source. */
+    public void addFiles(Handover given, String source, List<FileContent> files, Writes database) {
+        ClassTable table = schema.get(Named.find(action.dataSources(), source)
+                .orElseThrow()
+                .objectClass()
+                .name());
+        List<Held> made = files.stream()
+                .map(file -> Held.createdFile(
+                        table.newFile(
+                                file.facts(), Json.object(), ValueType.Spelling.EXACT, ids.get(), clock.get(), caller),
+                        Json.object(),
+                        file,
+                        database))
+                .toList();
+        given.objects()
+                .merge(
+                        source,
+                        made,
+                        (some, more) ->
+                                Stream.concat(some.stream(), more.stream()).toList());
     }
 
     /** An id is loaded under the caller's grants, and an object is new. */

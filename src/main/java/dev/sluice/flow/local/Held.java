@@ -52,6 +52,10 @@ public record Held(
             Scope scope,
             Writes database) {
         ObjectNode object = table.newFile(file.facts(), values, spelling, scope.newId(), scope.now(), scope.caller());
+        return createdFile(object, values, file, database);
+    }
+
+    static Held createdFile(JsonNode object, JsonNode values, FileContent file, Writes database) {
         return new Held(
                 object,
                 Stream.of(values, file.facts())

@@ -22,7 +22,11 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
     }
 
     public JsonNode resolveJson(Scope scope) {
-        JsonNode filter = scope.resolve(json);
+        return require(scope.resolve(json));
+    }
+
+    /** @param filter what the setting has resolved to */
+    public static JsonNode require(JsonNode filter) {
         // To take a missing filter for "everything" would turn a slip into the deletion of every object.
         if (filter.isNull())
             throw Failure.validation("filter resolved to null. To match every object, use an empty list.");

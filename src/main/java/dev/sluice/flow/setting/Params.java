@@ -17,7 +17,11 @@ import tools.jackson.databind.JsonNode;
 @Inline
 public record Params(@Default("{}") Binding<JsonNode> json) {
     public JsonNode resolve(Scope scope) {
-        JsonNode given = scope.resolve(json);
+        return require(scope.resolve(json));
+    }
+
+    /** @param given what the setting has resolved to */
+    public static JsonNode require(JsonNode given) {
         if (!given.isObject())
             throw Failure.validation("params must be an object, not %s.".formatted(Json.quoted(given)));
         return given;

@@ -1,15 +1,19 @@
 package dev.sluice.flow.trigger;
 
+import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 @Kind(
         name = "http",
@@ -22,7 +26,15 @@ public record HttpTrigger(
         @Help("Served under /hooks/. A part in braces, as in orders/{id}, fills that param.")
         String path,
 
-        Auth auth)
+        Auth auth,
+
+        @Help("The service account that its runs act as, unless the caller has an API key.") @Nullable
+        RunAs runAs,
+
+        @Help(
+                "Such as the sender's id for a delivery. A call with a value that has been seen gets the first run's answer.")
+        @Nullable
+        Binding<String> idempotencyKey)
         implements Trigger, Checked {
 
     private static final Pattern SEGMENT = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.~-]+|\\{[^{}/]+}");
@@ -52,12 +64,32 @@ public record HttpTrigger(
     }
 
     @Override
-    public String claim() {
-        return title().replaceAll("\\{[^/]*}", "{}");
+    public Optional<String> claim() {
+        return Optional.of(title().replaceAll("\\{[^/]*}", "{}"));
+    }
+
+    @Override
+    public @Nullable RunAs account() {
+        return auth instanceof Auth.ApiKey ? null : runAs;
+    }
+
+    @Override
+    public List<String> names() {
+        return List.of("$request");
+    }
+
+    @Override
+    public List<String> namesInSettings(Action action) {
+        return Stream.concat(Named.names(action.params()).stream(), Stream.of("$request", "$user"))
+                .toList();
     }
 
     @Override
     public void check(Check check) {
+        auth.checkAccount(this, runAs, check);
+        if (idempotencyKey != null && !Binding.isBound(idempotencyKey.template()))
+            check.problem(
+                    idempotencyKey, "This needs a {{ binding }}, or every call would get the first one's answer.");
         if (path.length() > 200 || !segments().stream().allMatch(SEGMENT.asMatchPredicate())) {
             check.problem(
                     this,

@@ -1,9 +1,42 @@
 package dev.sluice.flow.trigger;
 
+import dev.sluice.flow.Action;
+import dev.sluice.flow.check.Check;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Starts an action when something happens. */
-public sealed interface Trigger permits HttpTrigger {
+public sealed interface Trigger permits HttpTrigger, Schedule, DataChange {
     String title();
 
+    /** Null where runs act as whoever has the key. */
+    @Nullable
+    RunAs account();
+
     /** What it takes up, and so no other trigger may have. */
-    String claim();
+    default Optional<String> claim() {
+        return Optional.empty();
+    }
+
+    /** The names that it puts in its action's scope. */
+    default List<String> names() {
+        return List.of();
+    }
+
+    /** The names that its own bindings see, as there is no run yet. */
+    default List<String> namesInSettings(Action action) {
+        return List.of("$user", "$now");
+    }
+
+    /** Where no caller can be told of a missing param, publishing is refused. */
+    default void requireParams(Collection<String> given, String key, Check check) {
+        check.context().action().params().stream()
+                .filter(param -> param.isNeeded() && !given.contains(param.name()))
+                .forEach(param -> check.problem(
+                        this,
+                        key,
+                        "The action needs the param %s, and this trigger doesn't give it.".formatted(param.name())));
+    }
 }

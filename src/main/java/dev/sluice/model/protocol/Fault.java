@@ -160,11 +160,12 @@ public final class Fault extends RuntimeException {
         String tries = attempts > 1 ? " after %d tries".formatted(attempts) : "";
         JsonNode details = Json.object().put("kind", kind.name().toLowerCase(Locale.ROOT));
         return new Failure(new Failure.Info(
-                Failure.MODEL,
-                "The model %s %s%s: %s".formatted(model.name(), kind.meaning, tries, getMessage()),
-                null,
-                details,
-                null));
+                        Failure.MODEL,
+                        "The model %s %s%s: %s".formatted(model.name(), kind.meaning, tries, getMessage()),
+                        null,
+                        details,
+                        null))
+                .passing(passing);
     }
 
     @Override

@@ -1,12 +1,13 @@
 package dev.sluice.run.engine;
 
-import dev.sluice.flow.Event;
 import dev.sluice.flow.Jump;
 import dev.sluice.value.Failure;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,14 +23,18 @@ final class Branches {
     private static final int MAX_THREADS = 2_000;
 
     private final Recorder recorder;
-    private final Consumer<Event> announce;
+    private final Consumer<Instant> rest;
     private final Semaphore threads = new Semaphore(MAX_THREADS);
-    private int working = 1;
-    private boolean waiting;
 
-    Branches(Recorder recorder, Consumer<Event> announce) {
+    /** When each branch that is in a long wait has to go on. */
+    private final PriorityQueue<Instant> due = new PriorityQueue<>();
+
+    private int working = 1;
+
+    /** @param rest hears, under the run's lock, that no branch is at work, and until when */
+    Branches(Recorder recorder, Consumer<Instant> rest) {
         this.recorder = recorder;
-        this.announce = announce;
+        this.rest = rest;
     }
 
     void fork(int atOnce, List<Runnable> branches) {
@@ -84,21 +89,21 @@ final class Branches {
         }
     }
 
-    <T> T waiting(Supplier<T> wait) {
+    <T> T waiting(Instant until, Supplier<T> wait) {
+        recorder.locked(() -> due.add(until));
         count(-1);
         try {
             return wait.get();
         } finally {
-            count(1);
+            recorder.locked(() -> due.remove(until) && count(1));
         }
     }
 
-    private void count(int change) {
-        recorder.locked(() -> {
+    private boolean count(int change) {
+        return recorder.locked(() -> {
             working += change;
-            if (waiting != (working == 0)) announce.accept(waiting ? new Event.RunContinued() : new Event.RunWaiting());
-            waiting = working == 0;
-            return waiting;
+            if (working == 0) rest.accept(due.element());
+            return true;
         });
     }
 }

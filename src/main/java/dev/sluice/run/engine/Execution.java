@@ -1,14 +1,16 @@
 package dev.sluice.run.engine;
 
+import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.Origin;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
-import dev.sluice.model.TextListener;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
@@ -24,35 +26,31 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jooq.DSLContext;
-import org.jspecify.annotations.Nullable;
+import org.jooq.impl.DSL;
 
 /** One run, for as long as this server is running it. */
 public final class Execution {
+    /** An automation's run that does nothing for this long, and is not waiting, is failed. */
+    public static final Duration STALL_TIME = Duration.ofMinutes(10);
+
     /** Stops a run whose journal is full. No frame has this path. */
     private static final String FULL = ":full";
 
-    private static final int MAX_DEPTH = 5;
-
     private final Run head;
     private final Start start;
+    private final User caller;
     private final Host host;
     private final Place root;
     private final Recorder recorder;
+    private final Tenure tenure;
     private final Branches branches;
     private final Past past = new Past();
     private final Interrupts interrupts = new Interrupts();
     private final Set<String> savedIds = new HashSet<>();
-    private final CompletableFuture<Run> answer = new CompletableFuture<>();
-    private final CompletableFuture<Run> ended = new CompletableFuture<>();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
-    private final Set<Execution> children = ConcurrentHashMap.newKeySet();
-    private int depth;
     private Duration idle = Duration.ZERO;
     private volatile boolean keepsLog = true;
 
@@ -60,35 +58,21 @@ public final class Execution {
         this.head = head;
         this.start = start;
         this.host = host;
+        caller = start.caller();
         UUID flow = start.context().version().flowId();
-        root = new Place(start.context(), "", null, null, null);
+        Origin origin = start.origin();
+        root = new Place(start.context(), "", null, null, null, requireNonNullElse(origin.retries(), 0));
         recorder = new Recorder(
-                new Journal(head, new Journal.Owners(flow, start.caller().id(), host.serverId())),
+                new Journal(head, new Journal.Owners(flow, start.account().id(), origin.automation(), host.serverId())),
                 host.gates().database(),
                 flow);
-        branches = new Branches(recorder, this::announce);
+        tenure = new Tenure(head.id(), root, recorder, interrupts);
+        branches = new Branches(recorder, tenure::restUntil);
+        host.observers().forEach(observer -> observer.watch(head, start).ifPresent(this::watch));
     }
 
+    /** Nothing of it is stored yet. */
     public static Execution begin(Start start, Host host) {
-        return begin(start, host, null, 0);
-    }
-
-    /** A run that this one starts. Nothing of it is stored yet. */
-    Execution child(Context context, Handover params) {
-        if (depth == MAX_DEPTH) throw Failure.limit("Runs can start runs at most %d deep.".formatted(MAX_DEPTH));
-        return begin(
-                new Start(start.caller(), context, params, "the flow " + head.flow(), null), host, id(), depth + 1);
-    }
-
-    void launch(Execution child, DSLContext transaction, CompletableFuture<Boolean> stored) {
-        child.recorder.journal().commit(transaction);
-        children.add(child);
-        var _ = child.ended.whenComplete((_, _) -> children.remove(child));
-        if (interrupts.isCancelled()) child.cancel();
-        host.children().launch(child, stored);
-    }
-
-    private static Execution begin(Start start, Host host, @Nullable UUID parent, int depth) {
         Instant now = Ids.now();
         Library.Version version = start.context().version();
         var head = new Run(
@@ -96,9 +80,9 @@ public final class Execution {
                 version.flow().name(),
                 start.context().action().name(),
                 version.isDraft() ? null : version.number(),
-                start.caller().name(),
-                parent,
-                start.trigger(),
+                start.account().name(),
+                start.origin().parent(),
+                start.origin().trigger(),
                 Run.Status.RUNNING,
                 now,
                 null,
@@ -107,80 +91,143 @@ public final class Execution {
                 Usage.NONE,
                 List.of());
         var run = new Execution(head, start, host);
-        run.depth = depth;
         run.recorder.note(
                 run.root,
                 new Event.RunStarted(
                         start.params(),
-                        start.request(),
+                        start.origin(),
                         version.isDraft() ? ShapeWriter.write(version.flow()) : null,
-                        start.context().library().revision(),
-                        depth));
+                        start.context().library().revision()));
         if (!start.context().action().logs()) run.keepNoLog();
         return run;
+    }
+
+    Execution child(Context context, Handover params) {
+        Origin origin = Origin.of("the flow " + head.flow())
+                .onBehalfOf(start.origin().guest())
+                .startedBy(id(), start.origin().depth());
+        if (origin.refusal() != null) throw new Failure(origin.refusal());
+        return begin(new Start(start.account(), context, params, origin), host);
+    }
+
+    /** Leaves runs that have just been begun to the queue. They exist if and only if the transaction commits. */
+    public static void queue(DSLContext transaction, List<Execution> runs, Tasks.Priority priority) {
+        if (runs.isEmpty()) return;
+        transaction.batched(batch -> runs.forEach(run -> {
+            run.recorder.note(run.root, new Event.RunQueued());
+            run.recorder.commitIn(batch.dsl());
+        }));
+        Tasks.add(
+                transaction,
+                RUNS.ID.eq(DSL.any(runs.stream().map(Execution::id).toArray(UUID[]::new))),
+                Instant.now(),
+                priority);
     }
 
     /** Takes a run over. It is ours once {@link #store} has succeeded. */
     public static Execution resume(Run head, Start start, List<Entry> entries, Host host) {
         var run = new Execution(head, start, host);
+        Instant idleSince = head.startedAt();
         for (Entry entry : entries) {
             run.recorder.journal().restore(entry);
             run.past.add(entry);
             run.noteSaved(requireNonNullElse(entry.changes(), List.of()));
+            if (entry.event() != null) run.recorder.watchers().forEach(watcher -> watcher.restored(entry));
+            idleSince = entry.at();
             switch (entry.asEvent().orElse(null)) {
-                case Event.RunStarted started -> run.depth = started.depth();
-                case Event.RunResumed resumed -> run.idle = Duration.ofMillis(resumed.idleMs());
+                // A sleep counts towards a time limit. Only what a run waits for a server beyond that doesn't.
+                case Event.RunWaiting(Instant until) -> idleSince = until;
+                case Event.RunContinued(long idleMs) -> run.idle = Duration.ofMillis(idleMs);
+                case Event.RunResumed(long idleMs) -> run.idle = Duration.ofMillis(idleMs);
                 case Event.LogsOff _ -> run.keepsLog = false;
                 case null, default -> {}
             }
         }
-        run.idle = run.idle.plus(Duration.between(entries.getLast().at(), Instant.now()));
-        run.recorder.note(run.root, new Event.RunResumed(run.idle.toMillis()));
+        run.idle = run.idle.plusMillis(
+                Math.max(0, Duration.between(idleSince, Instant.now()).toMillis()));
+        long idleMs = run.idle.toMillis();
+        run.recorder.note(
+                run.root,
+                head.status() == Run.Status.RUNNING ? new Event.RunResumed(idleMs) : new Event.RunContinued(idleMs));
         return run;
     }
 
     /** Commits what there is, so that the run can be found and outlives this server. */
     public void store() {
+        stored(recorder::commit);
+    }
+
+    /** In one transaction with that work. If the work throws, nothing is stored. */
+    public void store(Consumer<DSLContext> with) {
+        stored(() -> recorder.commitWith(with, _ -> {}));
+    }
+
+    private void stored(Runnable commit) {
         try {
-            recorder.commit();
+            commit.run();
         } catch (Lost _) {
             throw unavailable();
         }
     }
 
-    /** Runs it to its end, on the calling thread. */
-    public void run() {
-        finish(() -> start.context().action().call(new RunFrame(this, root), start.context(), start.params()));
+    /** Runs it on the calling thread, until it has ended or this server has let go of it. */
+    public Optional<Run> run() {
+        Failure.Info refusal = start.origin().refusal();
+        if (refusal != null) return fail(new Failure(refusal));
+        return finish(() -> outcome(() -> {
+            checkpoint(root);
+            return start.context().action().call(new RunFrame(this, root), start.context(), start.params());
+        }));
     }
 
     /** Ends it without running it. */
-    public void fail(Failure failure) {
-        finish(() -> {
-            throw failure;
-        });
+    public Optional<Run> fail(Failure failure) {
+        return finish(() -> failed(failure));
     }
 
-    private void finish(Supplier<Handover> work) {
+    public Optional<Run> skip(String why) {
+        return finish(() -> skipped(why));
+    }
+
+    /** Records a run that has just been begun as one that never ran. */
+    public void skip(DSLContext transaction, String why) {
+        recorder.note(root, skipped(why));
+        recorder.commitIn(transaction);
+    }
+
+    private Event.RunFinished skipped(String why) {
+        recorder.locked(() -> {
+            recorder.note(root, new Event.Warning(why));
+            return true;
+        });
+        return new Event.RunFinished(Run.Status.SKIPPED.toString(), null, null);
+    }
+
+    /** Gives the run if it is stored as ended or as waiting. */
+    private Optional<Run> finish(Supplier<Event.RunFinished> work) {
         try {
-            Event.RunFinished outcome = outcome(work);
-            Run run = recorder.locked(() -> {
-                try {
-                    recorder.note(root, outcome);
-                } catch (Failure tooLarge) {
-                    recorder.note(root, failed(tooLarge));
-                }
-                if (keepsLog) recorder.commit();
-                else recorder.commitWith(_ -> {}, recorder.journal()::erase);
-                return recorder.journal().summary();
-            });
-            answer.complete(run);
-            ended.complete(run);
+            Event.RunFinished outcome = work.get();
+            return Optional.of(recorder.locked(() -> end(outcome)));
         } catch (Lost _) {
-            interrupts.cancel();
-        } finally {
-            if (!ended.isDone())
-                Stream.of(answer, ended).forEach(future -> future.completeExceptionally(unavailable()));
+            return tenure.rested();
         }
+    }
+
+    private Run end(Event.RunFinished outcome) {
+        try {
+            recorder.note(root, outcome);
+        } catch (Failure tooLarge) {
+            recorder.note(root, failed(tooLarge));
+        }
+        Run run = recorder.journal().summary();
+        UUID supervised = start.origin().hasNoCaller() ? start.origin().automation() : null;
+        if (keepsLog && supervised == null) recorder.commit();
+        else
+            recorder.commitWith(_ -> {}, sql -> {
+                if (!keepsLog) recorder.journal().erase(sql);
+                if (supervised != null) host.supervisor().ended(sql, supervised, run);
+            });
+        return run;
     }
 
     private Event.RunFinished outcome(Supplier<Handover> work) {
@@ -194,6 +241,11 @@ public final class Execution {
                 case Failure failure -> failed(failure);
                 case Stop stop
                 when stop.isCancel() -> new Event.RunFinished(Run.Status.CANCELLED.toString(), null, null);
+                case Stop stop
+                when stop.by().equals(Stop.STALLED) ->
+                    failed(new Failure(
+                            Failure.STALLED,
+                            "Nothing happened in the run for %d minutes.".formatted(STALL_TIME.toMinutes())));
                 case Stop _ ->
                     failed(Failure.limit("A run's log can hold at most %d MB. Split the work over several runs."
                             .formatted(Journal.MAX_MB)));
@@ -206,56 +258,37 @@ public final class Execution {
         return new Event.RunFinished(Run.Status.FAILED.toString(), null, failure.info());
     }
 
-    private Failure unavailable() {
+    public Failure unavailable() {
         return new Failure(
                 Failure.UNAVAILABLE,
-                "This server could not finish the run %s. If it had begun to act, it will be resumed.".formatted(id()));
+                "This server lost its database as it stored the run %s, which exists only if it can be looked up."
+                        .formatted(id()));
     }
 
-    private void announce(Event event) {
-        recorder.note(root, event);
-        recorder.commit();
-        if (event instanceof Event.RunWaiting)
-            answer.complete(recorder.journal().summary());
-    }
-
-    /** Blocks until the run has ended or starts to wait. */
-    public Run answer() {
-        try {
-            return answer.join();
-        } catch (CompletionException _) {
-            throw unavailable();
-        }
-    }
-
-    /** Blocks like {@link #answer}, or until a respond node has answered before that. */
-    public Optional<Event.Responded> response() {
-        CompletableFuture.anyOf(response, answer).handle((_, _) -> true).join();
-        return Optional.ofNullable(response.getNow(null));
-    }
-
-    /** Fails if this server has let go of the run. */
-    public CompletableFuture<Run> ended() {
-        return ended;
+    /** Done when a respond node has answered. */
+    public CompletableFuture<Event.Responded> response() {
+        return response;
     }
 
     public void cancel() {
-        interrupts.cancel();
-        children.forEach(Execution::cancel);
+        interrupts.stopAll(Stop.CANCELLED);
     }
 
-    /** Stops as a crash would: the run stays as it was at its last commit. */
-    public void abandon() {
-        recorder.lose();
-        interrupts.cancel();
+    /** Fails it if it has no caller to give up on it, and has done nothing since then. */
+    public void failIfIdleSince(Instant time) {
+        if (start.origin().hasNoCaller() && recorder.activeAt().isBefore(time)) interrupts.stopAll(Stop.STALLED);
+    }
+
+    public Tenure tenure() {
+        return tenure;
+    }
+
+    public boolean isStored() {
+        return recorder.journal().isStored();
     }
 
     public void watch(Watcher watcher) {
         recorder.watchers().add(watcher);
-    }
-
-    public void unwatch(Watcher watcher) {
-        recorder.watchers().remove(watcher);
     }
 
     public Run asStarted() {
@@ -268,7 +301,9 @@ public final class Execution {
 
     /** Throws a {@link Stop} if no further work may start here. */
     void checkpoint(Place place) {
-        if (interrupts.isCancelled()) throw new Stop(Stop.CANCELLED);
+        interrupts.stopped().ifPresent(stop -> {
+            throw stop;
+        });
         if (recorder.journal().isFull()) throw new Stop(FULL);
         Limit limit = place.limit() == null ? null : place.limit().tightest();
         if (limit != null && activeTime().compareTo(limit.deadline()) >= 0) throw new Stop(limit.path());
@@ -276,23 +311,6 @@ public final class Execution {
 
     Duration activeTime() {
         return Duration.between(head.startedAt(), Instant.now()).minus(idle);
-    }
-
-    TextListener liveText(Place place) {
-        Consumer<@Nullable String> tell = piece -> recorder.watchers()
-                .forEach(watcher ->
-                        watcher.heard(new Watcher.Text(recorder.otherFlow(place), place.path(), place.node(), piece)));
-        return new TextListener() {
-            @Override
-            public void text(String piece) {
-                tell.accept(piece);
-            }
-
-            @Override
-            public void withdraw() {
-                tell.accept(null);
-            }
-        };
     }
 
     void noteSaved(List<Change> changes) {
@@ -319,6 +337,10 @@ public final class Execution {
 
     Start start() {
         return start;
+    }
+
+    User caller() {
+        return caller;
     }
 
     Gates gates() {

@@ -1,4 +1,6 @@
 package dev.sluice.run.engine;
 
+import java.util.List;
+
 /** The server that a run is on. */
-public record Host(Gates gates, long serverId, Children children) {}
+public record Host(Gates gates, long serverId, List<Observer> observers, Supervisor supervisor) {}

@@ -4,6 +4,7 @@ import dev.sluice.flow.Stop;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,21 +37,21 @@ final class Interrupts {
     }
 
     private final Set<Window> open = ConcurrentHashMap.newKeySet();
-    private volatile boolean cancelled;
+    private final AtomicReference<@Nullable String> allStoppedBy = new AtomicReference<>();
 
     Window open() {
         var window = new Window();
         open.add(window);
-        if (cancelled) window.stop(Stop.CANCELLED);
+        stopped().ifPresent(stop -> window.stop(stop.by()));
         return window;
     }
 
-    void cancel() {
-        cancelled = true;
-        open.forEach(window -> window.stop(Stop.CANCELLED));
+    /** Those that are open, and all later ones. The first reason stands. */
+    void stopAll(String by) {
+        if (allStoppedBy.compareAndSet(null, by)) open.forEach(window -> window.stop(by));
     }
 
-    boolean isCancelled() {
-        return cancelled;
+    Optional<Stop> stopped() {
+        return Optional.ofNullable(allStoppedBy.get()).map(Stop::new);
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A time limit on a frame and all that is under it, and the meter of what models use there. */
 final class Limit {
     private final String path;
-    private final Duration deadline;
+    private volatile Duration deadline;
     private final @Nullable Predicate<Usage> budget;
     private final @Nullable Limit outer;
     private Usage usage = Usage.NONE;
@@ -27,6 +27,12 @@ final class Limit {
 
     Duration deadline() {
         return deadline;
+    }
+
+    /** For a pause that is no part of the work, here and in those around it. */
+    synchronized void extend(Duration pause) {
+        deadline = deadline.plus(pause);
+        if (outer != null) outer.extend(pause);
     }
 
     /** Of this and those around it, the one whose time is up first. */

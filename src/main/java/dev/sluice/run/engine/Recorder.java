@@ -4,6 +4,7 @@ import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Stop;
+import dev.sluice.model.TextListener;
 import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
@@ -12,6 +13,7 @@ import dev.sluice.value.Failure;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
@@ -50,7 +52,8 @@ final class Recorder {
     private final Journal journal;
     private final Database database;
     private final UUID ownFlow;
-    private volatile boolean lost;
+    private final CompletableFuture<Boolean> lost = new CompletableFuture<>();
+    private volatile Instant activeAt = Instant.now();
 
     Recorder(Journal journal, Database database, UUID ownFlow) {
         this.journal = journal;
@@ -66,10 +69,34 @@ final class Recorder {
         return watchers;
     }
 
+    /** When the run last recorded something, or heard from a model. */
+    Instant activeAt() {
+        return activeAt;
+    }
+
+    TextListener liveText(Place place) {
+        Consumer<@Nullable String> tell = piece -> {
+            activeAt = Instant.now();
+            watchers.forEach(
+                    watcher -> watcher.heard(new Watcher.Text(otherFlow(place), place.path(), place.node(), piece)));
+        };
+        return new TextListener() {
+            @Override
+            public void text(String piece) {
+                tell.accept(piece);
+            }
+
+            @Override
+            public void withdraw() {
+                tell.accept(null);
+            }
+        };
+    }
+
     <T> T locked(Supplier<T> work) {
         lock.lock();
         try {
-            if (lost) throw new Lost();
+            if (lost.isDone()) throw new Lost();
             return work.get();
         } finally {
             lock.unlock();
@@ -89,10 +116,11 @@ final class Recorder {
     /** The caller holds the lock. */
     void append(Place place, Done done) {
         Event event = done.value() instanceof Event given ? given : null;
+        activeAt = Instant.now();
         journal.append(
                 new Entry(
                         journal.nextSeq(),
-                        Instant.now(),
+                        activeAt,
                         place.path(),
                         done.step(),
                         done.verb(),
@@ -136,6 +164,11 @@ final class Recorder {
         locked(() -> journal.hasUncommitted() && announce(committing(() -> journal.commit(database.sql()))));
     }
 
+    /** For a run that no thread has yet, which exists if and only if this transaction commits. */
+    void commitIn(DSLContext transaction) {
+        announce(journal.commit(transaction));
+    }
+
     /** Commits the buffer in one transaction with that work. If the work throws, nothing is committed. */
     void commitWith(Consumer<DSLContext> before, Consumer<DSLContext> after) {
         var thrown = new AtomicReference<RuntimeException>();
@@ -170,7 +203,12 @@ final class Recorder {
     }
 
     void lose() {
-        lost = true;
+        lost.complete(true);
+    }
+
+    /** Done once nothing more is recorded here. */
+    CompletableFuture<Boolean> lost() {
+        return lost;
     }
 
     private Lost lose(RuntimeException cause) {

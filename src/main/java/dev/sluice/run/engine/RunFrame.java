@@ -9,29 +9,23 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.Outside;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.model.Usage;
 import dev.sluice.run.engine.Recorder.Done;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
 import dev.sluice.store.Database;
-import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** The verbs, as they work in a live run. */
@@ -62,14 +56,15 @@ record RunFrame(Execution run, Place place) implements Frame {
     public <T> T read(String name, Class<T> type, BiFunction<Scope, Reads, T> work) {
         return once(name, Verb.READ, type, () -> {
             run.checkpoint(place);
-            Reads reads = new UnlockingReads(data(run.gates().database().sql()), run.recorder());
+            Reads reads = new UnlockingReads(reach().data(run.gates().database().sql()), run.recorder());
             return inMemory(name, Verb.READ, scope -> work.apply(scope, reads));
         });
     }
 
     @Override
     public <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work) {
-        return once(name, Verb.WRITE, type, () -> run.recorder().locked(() -> commitWrite(name, work)));
+        return retrying(
+                name, step -> once(step, Verb.WRITE, type, () -> run.recorder().locked(() -> commitWrite(step, work))));
     }
 
     private <T> T commitWrite(String name, BiFunction<Scope, Writes, T> work) {
@@ -77,28 +72,22 @@ record RunFrame(Execution run, Place place) implements Frame {
         var scope = new StepScope(run, place, name);
         List<Change> changes = new ArrayList<>();
         List<T> result = new ArrayList<>(1);
-        var stored = new CompletableFuture<Boolean>();
-        try {
-            run.recorder()
-                    .commitWith(
-                            sql -> {
-                                result.add(work.apply(scope, new NotedWrites(data(sql), changes)));
-                                run.recorder()
-                                        .append(
-                                                place,
-                                                new Done(
-                                                        name,
-                                                        Verb.WRITE,
-                                                        result.getFirst(),
-                                                        null,
-                                                        scope.staged(),
-                                                        changes));
-                            },
-                            sql -> scope.children().forEach(child -> run.launch(child, sql, stored)));
-            stored.complete(true);
-        } finally {
-            stored.complete(false);
-        }
+        run.recorder()
+                .commitWith(
+                        sql -> {
+                            result.add(work.apply(scope, new NotedWrites(reach().data(sql), changes)));
+                            run.recorder()
+                                    .append(
+                                            place,
+                                            new Done(
+                                                    name,
+                                                    Verb.WRITE,
+                                                    result.getFirst(),
+                                                    null,
+                                                    scope.staged(),
+                                                    changes));
+                        },
+                        sql -> Execution.queue(sql, scope.children(), Tasks.Priority.NORMAL));
         run.noteSaved(changes);
         apply(scope.staged());
         return result.getFirst();
@@ -106,6 +95,29 @@ record RunFrame(Execution run, Place place) implements Frame {
 
     @Override
     public <T> T call(String name, Class<T> type, Repeat repeat, Call<T> work) {
+        return retrying(name, step -> run.tenure().calling(() -> callOnce(step, type, repeat, work)));
+    }
+
+    /** In an automation, a passing fault doesn't unwind the run: the verb waits and is made again, so nothing finished is. */
+    private <T> T retrying(String name, Function<String, T> verb) {
+        for (int retry = 0; ; retry++) {
+            String step = retry == 0 ? name : name + ".retry" + retry;
+            try {
+                return verb.apply(step);
+            } catch (Failure failure) {
+                if (!failure.isPassing() || retry >= place.retries()) throw failure;
+                Duration pause = Backoff.before(retry, run.id());
+                log(
+                        step + ".warning",
+                        new Event.Warning("%s Retry %d of %d follows in %d s."
+                                .formatted(failure.getMessage(), retry + 1, place.retries(), pause.toSeconds())));
+                Optional.ofNullable(place.limit()).ifPresent(limit -> limit.extend(pause));
+                await(step + ".pause", pause);
+            }
+        }
+    }
+
+    private <T> T callOnce(String name, Class<T> type, Repeat repeat, Call<T> work) {
         return once(name, Verb.CALL, type, () -> {
             String mark = name + ".started";
             if (repeat == Repeat.NEVER && run.past().take(path(), mark) != null) {
@@ -116,7 +128,7 @@ record RunFrame(Execution run, Place place) implements Frame {
             run.checkpoint(place);
             if (repeat == Repeat.NEVER) record(Done.giving(mark, Verb.CALL, true));
             run.recorder().commit();
-            T result = interruptibly(work);
+            T result = reach().interruptibly(work);
             record(Done.giving(name, Verb.CALL, result));
             return result;
         });
@@ -128,15 +140,21 @@ record RunFrame(Execution run, Place place) implements Frame {
                 step(name + ".until", Instant.class, scope -> scope.now().plus(time));
         once(name, Verb.AWAIT, Boolean.class, () -> {
             run.checkpoint(place);
-            run.recorder().commit();
-            Supplier<Boolean> sleep = () -> interruptibly(_ -> {
-                Thread.sleep(Duration.between(Instant.now(), until));
-                return true;
-            });
-            record(Done.giving(
-                    name,
-                    Verb.AWAIT,
-                    time.compareTo(LONG_WAIT) > 0 ? run.branches().waiting(sleep) : sleep.get()));
+            Supplier<Boolean> sleep = () -> {
+                run.recorder().commit();
+                return reach().interruptibly(_ -> {
+                    Thread.sleep(Duration.between(Instant.now(), until));
+                    return true;
+                });
+            };
+            // A time limit ends the wait too, so the run has to be woken for that.
+            Instant due = reach().timeLeft()
+                    .map(Instant.now()::plus)
+                    .filter(until::isAfter)
+                    .orElse(until);
+            boolean isLong =
+                    time.compareTo(LONG_WAIT) > 0 && due.isAfter(Instant.now().plusSeconds(1));
+            record(Done.giving(name, Verb.AWAIT, isLong ? run.branches().waiting(due, sleep) : sleep.get()));
             return true;
         });
     }
@@ -144,6 +162,11 @@ record RunFrame(Execution run, Place place) implements Frame {
     @Override
     public void fork(int atOnce, List<Runnable> branches) {
         run.branches().fork(atOnce, branches);
+    }
+
+    @Override
+    public Frame catching() {
+        return new RunFrame(run, place.withoutRetries());
     }
 
     @Override
@@ -217,8 +240,8 @@ record RunFrame(Execution run, Place place) implements Frame {
         try {
             result = recorded != null ? recorded.outcome(type) : perform.get();
         } catch (RuntimeException e) {
-            RuntimeException thrown = limit != null && Database.wasCancelled(e)
-                    ? new Stop(limit.tightest().path())
+            RuntimeException thrown = Database.wasCancelled(e)
+                    ? reach().outOfTime(e)
                     : run.recorder().explained(e);
             if (recorded == null) record(Done.throwing(name, verb, thrown));
             throw thrown;
@@ -229,15 +252,8 @@ record RunFrame(Execution run, Place place) implements Frame {
         return result;
     }
 
-    /** Its statements can't be interrupted, so the database is asked to end them when time is up. */
-    private Writes data(DSLContext sql) {
-        Limit limit = place.limit();
-        DSLContext bounded = limit == null
-                ? sql
-                : Database.within(limit.tightest().deadline().minus(run.activeTime()), sql);
-        return run.gates()
-                .data()
-                .insideFlow(run.start().caller(), context().library().schema(), bounded);
+    private Reach reach() {
+        return new Reach(run, place);
     }
 
     private <T> T inMemory(String name, Verb verb, Function<Scope, T> work) {
@@ -262,35 +278,5 @@ record RunFrame(Execution run, Place place) implements Frame {
         deltas.forEach(staged -> place.having(staged.name()).apply(staged.name(), staged.delta()));
         deltas.forEach(staged -> run.recorder().stream(place, place.having(staged.name()), false));
         if (run.recorder().journal().needsCommit()) run.recorder().commit();
-    }
-
-    private <T> T interruptibly(Call<T> work) {
-        Gates gates = run.gates();
-        Outside.Snapshot snapshot = names -> run.recorder().locked(() -> new StepScope(run, place, "").snapshot(names));
-        var outside = new Outside(
-                gates.models(),
-                gates.network(),
-                gates.mail(),
-                gates.scripts(),
-                data(gates.database().sql()),
-                snapshot,
-                run.liveText(place));
-        try (Interrupts.Window window = run.interrupts().open()) {
-            Optional<Future<?>> alarm = Optional.ofNullable(place.limit())
-                    .map(Limit::tightest)
-                    .map(limit ->
-                            Alarms.after(limit.deadline().minus(run.activeTime()), () -> window.stop(limit.path())));
-            try {
-                if (window.stopped().isPresent()) throw new InterruptedException();
-                return work.make(outside);
-            } catch (InterruptedException _) {
-                throw window.stopped().orElseGet(() -> new Stop(Stop.CANCELLED));
-            } catch (RuntimeException e) {
-                // An interrupt reaches most calls as a closed socket.
-                throw window.stopped().<RuntimeException>map(stop -> stop).orElse(e);
-            } finally {
-                alarm.ifPresent(pending -> pending.cancel(false));
-            }
-        }
     }
 }

@@ -1,7 +1,6 @@
 package dev.sluice.run.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.Context;
@@ -62,7 +61,7 @@ final class StepScope implements Scope {
         return switch (name) {
             case "$user" -> caller().asValue();
             case "$run" -> Json.object().put("id", run.id().toString());
-            case "$request" -> requireNonNullElse(run.start().request(), Json.NULL);
+            case "$request", "$change" -> run.start().origin().names().getOrDefault(name, Json.NULL);
             case "$now" -> {
                 if (now == null)
                     now = Json.of(now().truncatedTo(ChronoUnit.MILLIS).toString());
@@ -158,7 +157,7 @@ final class StepScope implements Scope {
 
     @Override
     public User caller() {
-        return run.start().caller();
+        return run.caller();
     }
 
     @Override

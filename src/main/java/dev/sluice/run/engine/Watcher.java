@@ -1,6 +1,7 @@
 package dev.sluice.run.engine;
 
 import dev.sluice.run.journal.Batch;
+import dev.sluice.run.journal.Entry;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,10 @@ public interface Watcher {
             @Nullable String node,
             @Nullable String piece) {}
 
+    /** An event from before this server had the run. All of them come before its first commit. */
+    default void restored(Entry event) {}
+
     void committed(Batch batch);
 
-    void heard(Text text);
+    default void heard(Text text) {}
 }

@@ -21,7 +21,10 @@ public final class Batch {
     private final int firstSeq;
     private final byte[] bytes;
 
-    Batch(int firstSeq, byte[] bytes) {
+    private final List<Entry> events;
+
+    Batch(int firstSeq, byte[] bytes, List<Entry> events) {
+        this.events = events;
         this.firstSeq = firstSeq;
         this.bytes = bytes;
     }
@@ -38,7 +41,7 @@ public final class Batch {
                     .where(JOURNAL.RUN_ID.eq(run), from)
                     .orderBy(JOURNAL.SEQ)
                     .limit(16)
-                    .fetch(row -> new Batch(row.getSeq(), row.getEntries()));
+                    .fetch(row -> new Batch(row.getSeq(), row.getEntries(), List.of()));
             if (batches.isEmpty()) break;
             batches.forEach(batch -> batch.entries().stream()
                     .filter(entry -> entry.seq() >= fromSeq)
@@ -46,6 +49,12 @@ public final class Batch {
             from = JOURNAL.SEQ.gt(batches.getLast().firstSeq);
         }
         return entries;
+    }
+
+    public static List<Entry> one(DSLContext sql, UUID run, int firstSeq) {
+        return sql.fetchOptional(JOURNAL, JOURNAL.RUN_ID.eq(run), JOURNAL.SEQ.eq(firstSeq))
+                .map(row -> new Batch(firstSeq, row.getEntries(), List.of()).entries())
+                .orElse(List.of());
     }
 
     /** A run's entries from this one on, read as they are asked for. */
@@ -59,6 +68,11 @@ public final class Batch {
 
     public int firstSeq() {
         return firstSeq;
+    }
+
+    /** Of a commit that has just been made here: its entries that are events, at no cost for parsing. */
+    public List<Entry> events() {
+        return events;
     }
 
     byte[] bytes() {

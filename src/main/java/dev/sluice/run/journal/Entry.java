@@ -2,6 +2,7 @@ package dev.sluice.run.journal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
@@ -63,6 +64,12 @@ public record Entry(
 
     public static String key(String path, String step) {
         return path + ":" + step;
+    }
+
+    /** Whether it is what happened to the run, rather than a verb of it. */
+    @JsonIgnore
+    public boolean isNote() {
+        return step.startsWith("#");
     }
 
     /** Gives what the verb gave, or throws what it threw. */

@@ -9,7 +9,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.commons.io.output.ThresholdingOutputStream;
 import org.jooq.DSLContext;
@@ -32,18 +36,22 @@ public final class Journal {
     private static final String APPEND = "insert into journal values (?, ?, ?)";
     private static final String SUMMARISE = """
             with appended as (%s)
-            insert into runs (id, flow_id, action, user_id, parent, status, termination_reasons, tools, usage, owner, summary)
-            values (?, ?, ?, ?, ?::uuid, ?, ?, ?::text[], ?::jsonb, ?, ?)
-            on conflict (id) do update set status = excluded.status, termination_reasons = excluded.termination_reasons,
-              tools = excluded.tools, usage = excluded.usage, owner = excluded.owner, summary = excluded.summary""".formatted(APPEND);
+            insert into runs (id, flow_id, action, user_id, parent, automation, status, termination_reasons, tools, usage,
+                              owner, ended_at, response, summary)
+            values (?, ?, ?, ?, ?::uuid, ?::uuid, ?, ?, ?::text[], ?::jsonb, ?::bigint, ?::timestamptz, ?::bytea, ?)
+            on conflict (id) do update
+            set status = excluded.status, termination_reasons = excluded.termination_reasons, tools = excluded.tools,
+                usage = excluded.usage, owner = excluded.owner, ended_at = excluded.ended_at,
+                response = excluded.response, summary = excluded.summary""".formatted(APPEND);
 
     /** Whose run it is. */
-    public record Owners(UUID flow, UUID user, long server) {}
+    public record Owners(UUID flow, UUID user, @Nullable UUID automation, long server) {}
 
     private final UUID runId;
     private final Owners owners;
     private final Tally tally;
     private ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    private List<Entry> events = new ArrayList<>();
     private int committed;
     private int appended;
     private long size;
@@ -94,8 +102,16 @@ public final class Journal {
         buffer.writeBytes(bytes.toByteArray());
         size += bytes.size();
         appended++;
-        if (event != null) tally.add(entry, event);
-        if (event instanceof Event.AgentStarted || event instanceof Event.AgentFinished) storedStatus = null;
+        if (event == null) return;
+        tally.add(entry, event);
+        events.add(entry);
+        if (event instanceof Event.AgentStarted
+                || event instanceof Event.AgentFinished
+                || event instanceof Event.Responded) storedStatus = null;
+    }
+
+    public boolean isStored() {
+        return committed > 0;
     }
 
     public boolean hasUncommitted() {
@@ -112,7 +128,7 @@ public final class Journal {
 
     public Batch commit(DSLContext sql) {
         buffer.writeBytes(Batch.CLOSING);
-        var batch = new Batch(committed + 1, buffer.toByteArray());
+        var batch = new Batch(committed + 1, buffer.toByteArray(), events);
         // Rewriting the row is the dearer half of a commit, and only lists look at it in between.
         if (tally.status() == storedStatus && System.nanoTime() - summarisedAt < SUMMARY_LAG.toNanos()) {
             sql.execute(APPEND, runId, batch.firstSeq(), batch.bytes());
@@ -133,16 +149,20 @@ public final class Journal {
                     run.action(),
                     owners.user(),
                     run.parent(),
+                    owners.automation(),
                     run.status().toString(),
                     reasons,
                     tally.usageByModel().isEmpty() ? null : tally.tools().toArray(String[]::new),
                     tally.usageByModel().isEmpty() ? null : Json.text(tally.usageByModel()),
-                    owners.server(),
+                    run.status() == Run.Status.RUNNING ? owners.server() : null,
+                    Optional.ofNullable(run.endedAt()).map(Instant::toString).orElse(null),
+                    Optional.ofNullable(tally.response()).map(Json::bytes).orElse(null),
                     Json.bytes(run));
             storedStatus = run.status();
             summarisedAt = System.nanoTime();
         }
         buffer = new ByteArrayOutputStream();
+        events = new ArrayList<>();
         committed = appended;
         return batch;
     }

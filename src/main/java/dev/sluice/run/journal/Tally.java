@@ -33,6 +33,7 @@ final class Tally {
     private Run.Status status = Run.Status.RUNNING;
     private @Nullable Instant endedAt;
     private @Nullable JsonNode result;
+    private Event.@Nullable Responded response;
     private Failure.@Nullable Info error;
 
     Tally(Run start) {
@@ -66,6 +67,8 @@ final class Tally {
             }
             case Event.ToolStarted call
             when tools.size() < MAX_TOOLS && TOOL_NAME.matcher(call.name()).matches() -> tools.add(call.name());
+            case Event.Responded responded when response == null -> response = responded;
+            case Event.RunQueued _ -> status = Run.Status.QUEUED;
             case Event.RunWaiting _ -> status = Run.Status.WAITING;
             case Event.RunContinued _, Event.RunResumed _ -> status = Run.Status.RUNNING;
             case Event.RunFinished finished -> {
@@ -83,6 +86,10 @@ final class Tally {
 
     Run.Status status() {
         return status;
+    }
+
+    Event.@Nullable Responded response() {
+        return response;
     }
 
     Set<String> tools() {

@@ -263,7 +263,12 @@ final class Editor implements Edited {
 
     @Override
     public List<String> secrets() {
-        return backend.secrets().usableBy(backend.caller());
+        return backend.drafts().usable().secretsFor(backend.caller());
+    }
+
+    @Override
+    public List<String> accounts() {
+        return backend.drafts().usable().accountsFor(backend.caller());
     }
 
     @Override

@@ -12,17 +12,22 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.local.Param;
+import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jooq.JSON;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -62,8 +67,19 @@ final class Endpoints {
             }));
 
             modal.body().add(lines, keyStep);
+            keyStep.setVisible(live.flow().actions().stream().anyMatch(Endpoints::takesKey));
             modal.open();
+            var leaving = UI.getCurrent().addBeforeLeaveListener(_ -> modal.close());
+            modal.addDetachListener(_ -> leaving.remove());
         });
+    }
+
+    private static boolean takesKey(Action action) {
+        return !action.isPrivate()
+                && (action.triggers().isEmpty()
+                        || Shapes.all(Auth.ApiKey.class, action.triggers())
+                                .findAny()
+                                .isPresent());
     }
 
     private static List<Component> lines(String origin, String flow, Action action, String key) {
@@ -82,15 +98,36 @@ final class Endpoints {
             String query = rest.propertyStream()
                     .map(param -> encoded(param.getKey()) + "=" + encoded(Json.spliced(param.getValue())))
                     .collect(joining("&", "?", ""));
-            lines.add(Kit.value(
+            Function<@Nullable String, Div> called = bearer -> Kit.value(
                     "curl",
                     trigger.title(),
                     curl(
                             trigger.method().name(),
                             inQuery && !rest.isEmpty() ? path + query : path,
-                            key,
-                            inQuery ? null : rest)));
+                            bearer,
+                            inQuery ? null : rest));
+            lines.add(
+                    switch (trigger.auth()) {
+                        case Auth.ApiKey _ -> called.apply(key);
+                        case Auth.Anyone _ -> called.apply(null);
+                        case Auth.Token _ -> called.apply("$TOKEN");
+                        case Auth.Signed signed ->
+                            Kit.value(
+                                    "Address",
+                                    "to give to %s, with the value of %s as its secret"
+                                            .formatted(
+                                                    Texts.label(signed.scheme().toString()),
+                                                    signed.secret().name()),
+                                    path);
+                    });
         });
+        action.triggers().stream()
+                .filter(trigger -> !(trigger instanceof HttpTrigger))
+                .forEach(trigger -> lines.add(div(
+                        "row",
+                        Kit.tile(Kinds.kind(trigger.getClass()).icon(), false),
+                        Kit.words(trigger.title(), "%s starts by itself.".formatted(action.name())),
+                        AutomationsView.link(flow))));
         if (lines.isEmpty()) {
             String url = "%s/api/v1/flows/%s/actions/%s/runs".formatted(origin, encoded(flow), encoded(action.name()));
             lines.add(Kit.value(
@@ -116,8 +153,9 @@ final class Endpoints {
         return param.list() ? Json.array().add(one) : one;
     }
 
-    private static String curl(String method, String url, String key, @Nullable JsonNode body) {
-        String line = "curl -X %s %s \\\n  -H \"Authorization: Bearer %s\"".formatted(method, quoted(url), key);
+    private static String curl(String method, String url, @Nullable String bearer, @Nullable JsonNode body) {
+        String line = "curl -X %s %s".formatted(method, quoted(url))
+                + (bearer == null ? "" : " \\\n  -H \"Authorization: Bearer %s\"".formatted(bearer));
         return body == null
                 ? line
                 : line + " \\\n  -H 'Content-Type: application/json' \\\n  -d " + quoted(Json.text(body));

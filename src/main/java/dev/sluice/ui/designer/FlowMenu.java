@@ -10,6 +10,7 @@ import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.QueryParameters;
+import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
@@ -25,6 +26,9 @@ record FlowMenu(Backend backend, Editor editor) {
         menu.addItem("Flow settings", _ -> editor.select(Inspector.FLOW));
         menu.addItem("Versions", _ -> Versions.show(backend, editor));
         menu.addItem("Runs", _ -> UI.getCurrent().navigate(RunsView.class, QueryParameters.of("flow", name())));
+        menu.addItem(
+                "Automations",
+                _ -> UI.getCurrent().navigate(AutomationsView.class, QueryParameters.of("flow", name())));
         menu.addItem("Endpoints", _ -> Endpoints.show(backend, name()));
         menu.addItem("Export", _ -> export());
         menu.addItem("Keys", _ -> Command.showAll());

@@ -5,6 +5,7 @@ import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.span;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.NativeButton;
@@ -13,6 +14,8 @@ import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.ui.form.Blanks;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
@@ -35,7 +38,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** What can be dragged onto the canvas: the types of nodes, and the action's params, variables and data sources. */
+/** What can be dragged onto the canvas: the types of nodes, and the action's params, variables and data sources. Triggers are added here too. */
 final class Palette extends Div {
     private static final List<String> FIRST_GROUPS = List.of("", "Logic", "Data");
 
@@ -108,7 +111,20 @@ final class Palette extends Div {
         });
     }
 
+    private Div triggers() {
+        NativeButton add = iconButton("Add a trigger", "plus", () -> {});
+        ContextMenu menu = Kit.menu(add);
+        Kinds.of(Trigger.class)
+                .values()
+                .forEach(kind -> menu.addItem(
+                        Kinds.label(Kinds.kind(kind)),
+                        _ -> new Edits(editor)
+                                .declare("triggers", Blanks.of(kind, editor.checkAt(editor.actionPlace())))));
+        return div("row", new H3("Triggers"), div("grow"), add);
+    }
+
     private void showLocals(Action action) {
+        if (editor.isEditable()) locals.add(triggers());
         show(
                 "params",
                 "param",

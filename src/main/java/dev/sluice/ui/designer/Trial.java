@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Origin;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Param;
@@ -96,11 +97,12 @@ final class Trial extends Div {
 
     private void start(Action action, JsonNode given) {
         User caller = backend.caller();
-        Context context = backend.runner().draft(caller, editor.stored().name(), action.name());
-        Handover params = backend.runner().params(caller, context, given, ValueType.Spelling.TEXT_TOO, "");
+        Context context = backend.runnables().draft(caller, editor.stored().name(), action.name());
+        Handover params = backend.runnables().arguments(caller, context).read(given, ValueType.Spelling.TEXT_TOO, "");
         lastParams.put(action.name(), given);
         dismiss();
-        Follower follower = backend.runs().startAndFollow(new Start(caller, context, params, "the designer", null));
+        Follower follower =
+                backend.runs().startAndFollow(new Start(caller, context, params, Origin.of("the designer")), null);
         UUID id = follower.runId();
         show(backend.runs().get(caller, id));
         following = Background.follow(this, follower, events -> {

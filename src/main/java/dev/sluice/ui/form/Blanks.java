@@ -3,6 +3,7 @@ package dev.sluice.ui.form;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.trigger.Cron;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
@@ -24,6 +25,8 @@ public final class Blanks {
         for (Setting setting : Shapes.settings(type)) {
             if (setting.shape().equals(new Shape.ListOf(new Shape.Group(Block.class))))
                 json.putArray(setting.key()).add(Json.array()).add(Json.array());
+            if (setting.shape().equals(new Shape.Group(Cron.class)))
+                json.put(setting.key(), Cron.PRESETS.firstEntry().getKey());
             if (setting.required()) obvious(setting.shape(), check).ifPresent(value -> json.set(setting.key(), value));
         }
         return json;

@@ -1,6 +1,7 @@
 package dev.sluice.ui.form;
 
 import dev.sluice.flow.Context;
+import dev.sluice.flow.check.Check;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
@@ -15,19 +16,26 @@ final class Completions {
     private static final int MOST = 500;
     private static final int DEPTH = 3;
     private static final Map<String, List<String>> PARTS = Map.of(
-            "$user", List.of("id", "name", "roles", "attributes"),
-            "$run", List.of("id"),
-            "$error", List.of("code", "message", "node", "details"),
-            "$request", List.of("method", "headers", "query", "body", "rawBody"));
+            "$user",
+            List.of("id", "name", "roles", "attributes"),
+            "$run",
+            List.of("id"),
+            "$change",
+            List.of("op", "before"),
+            "$error",
+            List.of("code", "message", "node", "details"),
+            "$request",
+            List.of("method", "headers", "query", "body", "rawBody"));
 
     /** @param detail what it held in the last run, if that is known */
     record Completion(String label, String detail) {}
 
     private Completions() {}
 
-    static List<String> in(Context context) {
-        List<String> all = new ArrayList<>(context.names());
-        for (String name : context.names()) {
+    static List<String> in(Check check) {
+        Context context = check.context();
+        List<String> all = new ArrayList<>(check.names());
+        for (String name : check.names()) {
             context.classOf(name).ifPresent(table -> {
                 all.add(name + ".length");
                 table.allProperties().forEach(property -> all.add(name + "[0]." + property.name()));

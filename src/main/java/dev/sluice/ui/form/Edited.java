@@ -52,6 +52,11 @@ public interface Edited {
         return List.of();
     }
 
+    /** The names of the service accounts that its author may use. */
+    default List<String> accounts() {
+        return List.of();
+    }
+
     /** Work, which may be slow, that gives what the names at a place held in the last run. */
     default Supplier<Optional<Sample>> sampleAt(String place) {
         return Optional::empty;

@@ -20,9 +20,14 @@ import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.setting.Script;
+import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.setting.Selected;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.flow.trigger.Cron;
+import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.flow.trigger.Zone;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -45,26 +50,26 @@ import java.util.stream.Stream;
 
 /** Picks the control for a setting by its shape. A type that needs its own editor gets one line here. */
 final class Editors {
-    private static final Map<Class<?>, Function<Spot, Component>> BY_TYPE = Map.of(
-            Prompt.class,
-            spot -> TextEditors.bound(spot, Typing.TEXT, BindingField.Mode.LINES, "Type {{ to insert a value"),
-            Conditions.class,
-            ClauseEditors::filter,
-            Order.class,
-            ClauseEditors::sort,
-            PropertyValues.class,
-            ClauseEditors::values,
-            Selected.class,
-            SelectionEditor::of,
-            Script.class,
-            spot -> TextEditors.bound(spot, Typing.TEXT, BindingField.Mode.CODE, "return …"),
-            Sent.class,
-            spot -> ClauseEditors.entries(spot, List.of(), SentEditor::of),
-            Params.class,
-            spot -> ClauseEditors.entries(
-                    spot,
-                    called(spot).map(Arguments::names).orElse(List.of()),
-                    entry -> TextEditors.bound(entry, paramTyping(spot, entry.label()), "")));
+    private static final Map<Class<?>, Function<Spot, Component>> BY_TYPE = Map.ofEntries(
+            Map.entry(
+                    Prompt.class,
+                    spot -> TextEditors.bound(spot, Typing.TEXT, BindingField.Mode.LINES, "Type {{ to insert a value")),
+            Map.entry(Conditions.class, ClauseEditors::filter),
+            Map.entry(Order.class, ClauseEditors::sort),
+            Map.entry(PropertyValues.class, ClauseEditors::values),
+            Map.entry(Selected.class, SelectionEditor::of),
+            Map.entry(Script.class, spot -> TextEditors.bound(spot, Typing.TEXT, BindingField.Mode.CODE, "return …")),
+            Map.entry(Sent.class, spot -> ClauseEditors.entries(spot, List.of(), SentEditor::of)),
+            Map.entry(
+                    Params.class,
+                    spot -> ClauseEditors.entries(
+                            spot,
+                            called(spot).map(Arguments::names).orElse(List.of()),
+                            entry -> TextEditors.bound(entry, paramTyping(spot, entry.label()), ""))),
+            Map.entry(SecretRef.class, spot -> choice(spot, spot.edited().secrets())),
+            Map.entry(RunAs.class, Editors::account),
+            Map.entry(Cron.class, ScheduleEditors::cron),
+            Map.entry(Zone.class, ScheduleEditors::zone));
 
     private Editors() {}
 
@@ -74,6 +79,11 @@ final class Editors {
         if (setting.isFlat()
                 || setting.shape().equals(new Shape.Group(Block.class))
                 || setting.key().equals("renamedFrom")) return false;
+        if (setting.component().getDeclaringRecord() == Schedule.class
+                && setting.key().equals("at")) return ScheduleEditors.isOnce(spot);
+        if (setting.shape().equals(new Shape.Group(RunAs.class))
+                && spot.sibling("auth").path("type").equals(Json.of("key")))
+            return !spot.given().isMissingNode();
         if (!Typed.class.isAssignableFrom(setting.component().getDeclaringRecord())
                 || !spot.given().isMissingNode()) return true;
         String type = spot.sibling("type").stringValue("");
@@ -181,6 +191,16 @@ final class Editors {
         return spot.sibling("list").booleanValue(false) ? Typing.ANY : Typing.of(ValueType.of(type));
     }
 
+    private static Component account(Spot spot) {
+        List<String> accounts = spot.edited().accounts();
+        return accounts.isEmpty()
+                ? div(
+                        "field",
+                        choice(spot, accounts),
+                        caption("An admin adds service accounts under Settings, Users, and shares them."))
+                : choice(spot, accounts);
+    }
+
     private static Checkbox flag(Spot spot) {
         return new Checkbox(
                 spot.label(), spot.value().booleanValue(false), change -> spot.set(Json.of(change.getValue())));
@@ -218,8 +238,7 @@ final class Editors {
                 spot.label(),
                 family.kinds().values(),
                 chosen,
-                kind -> spot.restructure(
-                        Json.object().put("type", Kinds.kind(kind).name())));
+                kind -> spot.restructure(Blanks.of(kind, spot.edited().checkAt(spot.place()))));
         select.setItemLabelGenerator(kind -> Kinds.label(Kinds.kind(kind)));
         Div field = div("field", select);
         if (chosen != null)

@@ -14,6 +14,7 @@ import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Json;
@@ -98,7 +99,12 @@ final class ListEditors {
             rows.add(spot.form()
                     .row(
                             row.place(),
-                            () -> card.get().map(Tool.Card::title).orElseGet(() -> title(row.given())),
+                            () -> card.get()
+                                    .map(Tool.Card::title)
+                                    .or(() -> spot.edited()
+                                            .partAt(row.place(), Trigger.class)
+                                            .map(Trigger::title))
+                                    .orElseGet(() -> title(row.given())),
                             () -> card.get()
                                     .map(Tool.Card::caption)
                                     .orElse(row.given().path("type").stringValue("")),
@@ -125,7 +131,7 @@ final class ListEditors {
 
     private static Component toggles(Spot spot, List<String> choices, Predicate<String> alwaysOn) {
         Set<String> chosen =
-                spot.given().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
+                spot.value().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         List<String> all =
                 Stream.concat(choices.stream(), chosen.stream()).distinct().toList();
         Div toggles = div("toggles");

@@ -56,7 +56,7 @@ record Spot(Form form, String place, String label, Setting setting) {
     /** What a binding here can start with. */
     List<String> names() {
         return edited().checkAt(place)
-                .map(check -> Completions.in(check.context()))
+                .map(Completions::in)
                 .orElse(List.of("$user.id", "$user.name", "$user.attributes", "$now"));
     }
 }

@@ -14,9 +14,11 @@ import dev.sluice.catalog.Publisher;
 import dev.sluice.data.DataGate;
 import dev.sluice.flow.Library;
 import dev.sluice.model.Models;
-import dev.sluice.run.Runner;
+import dev.sluice.notification.Notifications;
+import dev.sluice.run.Runnables;
 import dev.sluice.run.Runs;
 import dev.sluice.script.Scripts;
+import dev.sluice.trigger.Automations;
 import java.util.UUID;
 import org.springframework.security.core.context.SecurityContextHolder;
 
@@ -33,7 +35,9 @@ public record Backend(
         Publisher publisher,
         Drafts drafts,
         Examples examples,
-        Runner runner,
+        Runnables runnables,
+        Automations automations,
+        Notifications notifications,
         Runs runs,
         Scripts scripts) {
     public User caller() {

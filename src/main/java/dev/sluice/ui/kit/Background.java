@@ -4,9 +4,12 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.UIDetachedException;
 import dev.sluice.run.Follower;
+import dev.sluice.store.Database;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /** Slow work for a component, off the session's lock. It is never interrupted, as it may be using the database. */
@@ -41,6 +44,20 @@ public final class Background {
             }
         });
         return background;
+    }
+
+    /** Looks again and again, and shows what it sees. While the database is away, what was shown last stays. */
+    public static <T> void every(Duration interval, Component owner, Supplier<T> look, Consumer<T> show) {
+        start(owner, background -> {
+            for (Thread.sleep(interval); background.isWanted(); Thread.sleep(interval)) {
+                try {
+                    T seen = look.get();
+                    background.show(() -> show.accept(seen));
+                } catch (RuntimeException e) {
+                    if (!Database.isOutOfReach(e)) throw e;
+                }
+            }
+        });
     }
 
     /** Hands each run's events to the screen, a few times a second at most, until the run has ended. */

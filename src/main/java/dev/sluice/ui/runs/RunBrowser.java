@@ -55,7 +55,8 @@ final class RunBrowser extends Div {
                                 filters.flow(backend),
                                 filters.period(null),
                                 filters.status(),
-                                filters.reason()),
+                                filters.reason(),
+                                filters.fromLinks()),
                         list,
                         foot),
                 main);

@@ -1,12 +1,17 @@
 package dev.sluice.ui.runs;
 
+import static dev.sluice.ui.kit.Kit.div;
+
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import dev.sluice.run.Overview;
 import dev.sluice.run.WantedRuns;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -75,6 +80,25 @@ final class RunFilters {
                 "Any status",
                 Stream.of(Run.Status.values()).map(Object::toString).toList(),
                 Texts::label);
+    }
+
+    /** The filters that only a link sets, each with a way out. */
+    Component fromLinks() {
+        Div chips = div("row");
+        Map.of("parent", "Children of one run", "automation", "Of one automation")
+                .forEach((name, words) -> {
+                    if (!get(name).isEmpty())
+                        chips.add(Kit.pressable(
+                                "chip accent",
+                                () -> {
+                                    chips.setVisible(false);
+                                    change(name, "");
+                                },
+                                new Span(words),
+                                new Icon("x")));
+                });
+        chips.setVisible(chips.getComponentCount() > 0);
+        return chips;
     }
 
     Component reason() {

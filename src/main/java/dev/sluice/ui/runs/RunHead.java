@@ -76,6 +76,9 @@ final class RunHead extends Div {
                 "Duration",
                 Statuses.duration(Duration.between(run.startedAt(), end).minus(waited)),
                 waited.isZero() ? "" : "plus %s waiting".formatted(Statuses.duration(waited))));
+        Instant until = steps.until;
+        if (run.status() == Run.Status.WAITING && until != null)
+            figures.add(div("", caption("Goes on"), div("row", new Time(until, "strong").withSeconds())));
         agent.ifPresent(last -> showAgent(last, run.usage(), steps));
 
         failure.removeAll();

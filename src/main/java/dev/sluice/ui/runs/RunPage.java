@@ -4,10 +4,12 @@ import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.span;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
-import dev.sluice.run.Follower;
+import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.run.RunLog;
+import dev.sluice.run.WantedRuns;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
@@ -15,8 +17,10 @@ import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Redrawn;
 import dev.sluice.value.Json;
+import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -24,8 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One run: its figures, its timeline, and what it changed. While the run goes on, the page grows with it. */
 final class RunPage extends Div {
-    private static final List<String> TABS = List.of("Timeline", "Transcript", "Changes", "Params and result");
+    private static final List<String> TABS =
+            List.of("Timeline", "Transcript", "Changes", "Params and result", "Child runs");
+    private static final int MAX_CHILDREN = 200;
 
+    private final Backend backend;
     private final RunLog log;
     private final Consumer<String> stepChosen;
     private final Steps steps = new Steps();
@@ -51,6 +58,7 @@ final class RunPage extends Div {
     private String chosen;
 
     RunPage(Backend backend, UUID id, String step, Consumer<String> stepChosen) {
+        this.backend = backend;
         this.stepChosen = stepChosen;
         chosen = step;
         log = backend.runs().log(backend.caller(), id);
@@ -75,15 +83,13 @@ final class RunPage extends Div {
                         detail));
         showTab(tab);
         draw();
-        Background.follow(
-                this, new Follower(log, 0, backend.runner().running(id).orElse(null)), events -> {
-                    events.forEach(steps::add);
-                    run = log.summary();
-                    draw();
-                    if (events.stream()
-                            .anyMatch(
-                                    event -> event.path("type").stringValue("").equals("run.finished"))) showTab(tab);
-                });
+        Background.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
+            events.forEach(steps::add);
+            run = log.summary();
+            draw();
+            if (events.stream()
+                    .anyMatch(event -> event.path("type").stringValue("").equals("run.finished"))) showTab(tab);
+        });
     }
 
     private void choose(Step step) {
@@ -153,8 +159,24 @@ final class RunPage extends Div {
                         "scroll stack padded",
                         Kit.value("Params", "", steps.params),
                         Kit.value("Result", "", Json.of(run.result()))));
+            case "Child runs" -> other.add(children());
             default -> Optional.ofNullable(selected).ifPresent(timeline::select);
         }
+    }
+
+    private Component children() {
+        Page<Run> children = backend.runs()
+                .list(backend.caller(), WantedRuns.of(Map.of("parent", run.id().toString())::get), null, MAX_CHILDREN);
+        if (children.items().isEmpty())
+            return Kit.empty(
+                    "git-fork",
+                    "It started no runs",
+                    "Flows that it starts without waiting show here, and runs that its changes to data set off.");
+        var list = new RunList(
+                child -> UI.getCurrent().navigate(RunsView.class, QueryParameters.of("run", child.toString())));
+        list.show(children.items());
+        if (children.next() != null) list.add(div("entry", RunsView.link("All of them", "parent", run.id())));
+        return list;
     }
 
     private Component transcript() {

@@ -23,8 +23,13 @@ public class RunsView extends Div implements BeforeEnterObserver {
     }
 
     public static RouterLink link(String label, UUID run) {
+        return link(label, "run", run);
+    }
+
+    /** @param by what the id is of: a run, or the parent or automation whose runs are listed */
+    public static RouterLink link(String label, String by, UUID id) {
         var link = new RouterLink(label, RunsView.class);
-        link.setQueryParameters(QueryParameters.of("run", run.toString()));
+        link.setQueryParameters(QueryParameters.of(by, id.toString()));
         return link;
     }
 

@@ -33,6 +33,10 @@ final class Steps {
     private final Map<String, Step> failedCalls = new HashMap<>();
 
     JsonNode params = Json.NULL;
+    /** When its latest wait ends. */
+    @Nullable
+    Instant until;
+
     int toolCalls;
     int failedToolCalls;
 
@@ -83,9 +87,15 @@ final class Steps {
             finish(waits.getLast(), "succeeded", event);
         switch (type) {
             case "run.started" -> params = event.path("params").missingAs(Json.NULL);
-            case "run.waiting" -> {
-                waits.add(open("#" + event.path("seq"), null, Step.Sort.WAIT, "Waiting", event));
+            case "run.waiting", "run.queued" -> {
+                waits.add(open(
+                        "#" + event.path("seq"),
+                        null,
+                        Step.Sort.WAIT,
+                        type.equals("run.queued") ? "Queued" : "Waiting",
+                        event));
                 waits.getLast().remark = "not to scale";
+                until = event.path("until").stringValueOpt().map(Instant::parse).orElse(null);
             }
             case "node.started" ->
                 open(
@@ -117,10 +127,12 @@ final class Steps {
                         event.path("name").stringValue(""),
                         event);
             case "tool.finished" -> find(path).ifPresent(tool -> finishTool(tool, event));
-            case "warning", "log", "run.resumed" -> {
-                String text = type.equals("run.resumed")
-                        ? "Resumed after an interruption"
-                        : event.path("message").stringValue(Texts.label(type));
+            case "warning", "log", "run.released", "run.resumed" -> {
+                String text = switch (type) {
+                    case "run.released" -> "Its server stopped between two steps";
+                    case "run.resumed" -> "Resumed after an interruption";
+                    default -> event.path("message").stringValue(Texts.label(type));
+                };
                 finish(
                         open("#" + event.path("seq"), byKey.get(path), Step.Sort.NOTE, text, event),
                         type.equals("log") ? "succeeded" : "warning",

@@ -7,6 +7,7 @@ import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.primary;
 import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
@@ -25,6 +26,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -59,6 +61,7 @@ record UserPages(Backend backend, Runnable again) {
         page.addComponentAsFirst(div(
                 "row",
                 div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),
+                button("Email", "", () -> askEmail(me)),
                 button("Change password", "", () -> askPassword(me))));
         return page;
     }
@@ -75,8 +78,31 @@ record UserPages(Backend backend, Runnable again) {
                 "Attributes", Json.text(attributes), "JSON that grants can look at, such as {\"region\": \"north\"}.");
     }
 
-    private static ObjectNode described(TextField roles, TextField attributes) {
+    private static TextField email(@Nullable String email) {
+        return Kit.textField("Email", requireNonNullElse(email, ""), "Notifications are also sent here.");
+    }
+
+    private static TextField sharedWith(List<String> sharedWith) {
+        return Kit.textField(
+                "Shared with",
+                String.join(", ", sharedWith),
+                "The roles and users whose triggers may run as this account. Admins always may.");
+    }
+
+    private void askEmail(User me) {
+        TextField email = email(me.email());
+        new Modal("Your email", email)
+                .offering("Save", () -> {
+                    backend.users().update(me, me.name(), new Users.Update(null, null, email.getValue(), null));
+                    again.run();
+                })
+                .open();
+    }
+
+    private static ObjectNode described(TextField roles, TextField attributes, TextField email, TextField sharedWith) {
         return Json.object()
+                .put("email", email.getValue())
+                .set("sharedWith", Json.of(Texts.words(sharedWith.getValue())))
                 .set("roles", Json.of(Texts.words(roles.getValue())))
                 .set("attributes", attributes.getValue().isBlank() ? Json.object() : Json.parse(attributes.getValue()));
     }
@@ -86,11 +112,19 @@ record UserPages(Backend backend, Runnable again) {
         TextField roles = roles(List.of(User.BUILDER));
         TextField attributes = attributes(Json.object());
         PasswordField password = Kit.passwordField("Password", "Without one, they can use API keys but not sign in.");
-        var service =
-                new Checkbox("A service account, for a program", change -> password.setVisible(!change.getValue()));
-        new Modal("Add a user", name, roles, attributes, service, password)
+        TextField email = email(null);
+        TextField sharedWith = sharedWith(List.of());
+        sharedWith.setVisible(false);
+        var service = new Checkbox("A service account, for a program or a trigger", change -> {
+            password.setVisible(!change.getValue());
+            email.setVisible(!change.getValue());
+            sharedWith.setVisible(change.getValue());
+            // What a trigger runs as should have no more than it needs.
+            if (change.getValue() && roles.getValue().equals(User.BUILDER)) roles.clear();
+        });
+        new Modal("Add a user", name, service, roles, attributes, email, sharedWith, password)
                 .offering("Add", () -> {
-                    ObjectNode user = described(roles, attributes)
+                    ObjectNode user = described(roles, attributes, email, sharedWith)
                             .put("name", name.getValue().strip())
                             .put("service", service.getValue());
                     if (!service.getValue() && !password.isEmpty()) user.put("password", password.getValue());
@@ -103,13 +137,15 @@ record UserPages(Backend backend, Runnable again) {
     private void askChange(User user) {
         TextField roles = roles(user.roles());
         TextField attributes = attributes(user.attributes());
-        new Modal("Edit " + user.name(), roles, attributes)
+        TextField email = email(user.email());
+        TextField sharedWith = sharedWith(user.sharedWith());
+        new Modal("Edit " + user.name(), roles, attributes, user.service() ? sharedWith : email)
                 .offering("Save", () -> {
                     backend.users()
                             .update(
                                     backend.caller(),
                                     user.name(),
-                                    Shapes.read(Users.Update.class, described(roles, attributes)));
+                                    Shapes.read(Users.Update.class, described(roles, attributes, email, sharedWith)));
                     again.run();
                 })
                 .open();

@@ -107,7 +107,7 @@ final class Toolbox {
         String reason = refusal;
         Stop stopped = null;
         try {
-            if (refusal == null) output = find(call).use(frame, call.input());
+            if (refusal == null) output = find(call).use(frame.catching(), call.input());
         } catch (Failure failure) {
             reason = failure.getMessage();
         } catch (Stop stop) {

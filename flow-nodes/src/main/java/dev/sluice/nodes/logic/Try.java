@@ -25,13 +25,13 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
     @Override
     public String run(Frame frame) {
         try {
-            frame.run(nodes);
+            frame.catching().run(nodes);
             return "";
         } catch (Failure failure) {
             JsonNode error = Json.of(failure.info())
                     .asObject()
                     .set("details", Json.of(failure.info().details()))
-                    .without("status");
+                    .without(List.of("status", "passing"));
             return frame.at("catch").enter(contextOf("catch", frame.context()), Handover.of(ERROR, error), caught -> {
                 caught.run(handler);
                 return "caught " + failure.code();

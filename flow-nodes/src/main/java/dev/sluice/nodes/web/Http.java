@@ -10,6 +10,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
 import dev.sluice.value.Alarms;
@@ -31,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -73,6 +75,9 @@ record Http(
         implements NodeType, Checked {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
+
+    /** These say that the server did nothing with the request, so any request may be sent again. */
+    private static final Set<Integer> NOT_TAKEN_UP = Set.of(408, 429, 503);
 
     enum Method {
         GET,
@@ -119,63 +124,83 @@ record Http(
     }
 
     /** @param status 0 if there was no answer, and then {@code body} says why */
-    private record Outcome(int status, Map<String, String> headers, JsonNode body, long retryAfterMs) {}
+    private record Outcome(int status, Map<String, String> headers, JsonNode body, long retryAfterMs) {
+        boolean hasFailed() {
+            return status == 0 || status >= 400;
+        }
+
+        JsonNode asValue() {
+            return Json.object()
+                    .put("status", status)
+                    .set("headers", Json.of(headers))
+                    .set("body", body);
+        }
+    }
 
     @Override
     public String run(Frame frame) {
         Settled settled = frame.step("request", Settled.class, this::settle);
         Outcome outcome = attempt(frame, settled, 1);
-        for (int made = 1; made < settled.attempts() && isWorthAnother(outcome, settled); made++) {
+        for (int made = 1; getsAnother(outcome, settled, made); made++) {
             frame.await(
                     "pause" + made,
                     Duration.ofMillis(Math.max(FIRST_PAUSE.toMillis() << (made - 1), outcome.retryAfterMs())));
             outcome = attempt(frame, settled, made + 1);
         }
-        String call =
-                "%s %s".formatted(settled.method(), Request.url(settled.url()).getAuthority());
-        if (outcome.status() == 0)
-            throw new Failure(
-                    Failure.HTTP,
-                    "%s failed: %s.".formatted(call, outcome.body().stringValue()));
-        JsonNode answer = Json.object()
-                .put("status", outcome.status())
-                .set("headers", Json.of(outcome.headers()))
-                .set("body", outcome.body());
-        if (outcome.status() >= 400)
-            throw new Failure(new Failure.Info(
-                    Failure.HTTP, "%s answered %d.".formatted(call, outcome.status()), null, answer, null));
+        JsonNode answer = outcome.asValue();
         if (into != null) frame.step("into", scope -> scope.set(into.name(), answer, ValueType.Spelling.EXACT));
         return String.valueOf(outcome.status());
     }
 
-    private static boolean isWorthAnother(Outcome outcome, Settled settled) {
+    private static boolean getsAnother(Outcome outcome, Settled settled, int made) {
+        if (made >= settled.attempts()) return false;
         return outcome.status() == 0
                 ? settled.repeatable()
                 : settled.retryOn().contains(outcome.status()) && outcome.retryAfterMs() <= LONGEST_PAUSE.toMillis();
     }
 
+    /** The last one throws if it fails, so that it is the step that an automation's retry makes again. */
     private static Outcome attempt(Frame frame, Settled settled, int number) {
         return frame.call(
                 "attempt" + number,
                 Outcome.class,
                 settled.repeatable() ? Frame.Repeat.SAFE : Frame.Repeat.NEVER,
                 outside -> {
-                    try {
-                        return outside.network()
-                                .send(
-                                        settled.request(),
-                                        answer -> new Outcome(
-                                                answer.status(),
-                                                answer.headers(),
-                                                answer.value(),
-                                                answer.retryAfter()
-                                                        .map(Duration::toMillis)
-                                                        .orElse(0L)));
-                    } catch (IOException e) {
-
-                        return new Outcome(0, Map.of(), Json.of(e.getMessage()), 0);
-                    }
+                    Outcome outcome = send(outside.network(), settled.request());
+                    if (outcome.hasFailed() && !getsAnother(outcome, settled, number)) throw failure(outcome, settled);
+                    return outcome;
                 });
+    }
+
+    private static Outcome send(Network network, Request request) throws InterruptedException {
+        try {
+            return network.send(
+                    request,
+                    answer -> new Outcome(
+                            answer.status(),
+                            answer.headers(),
+                            answer.value(),
+                            answer.retryAfter().map(Duration::toMillis).orElse(0L)));
+        } catch (IOException e) {
+            return new Outcome(0, Map.of(), Json.of(e.getMessage()), 0);
+        }
+    }
+
+    private static Failure failure(Outcome outcome, Settled settled) {
+        String call =
+                "%s %s".formatted(settled.method(), Request.url(settled.url()).getAuthority());
+        if (outcome.status() == 0)
+            return new Failure(
+                            Failure.HTTP,
+                            "%s failed: %s.".formatted(call, outcome.body().stringValue()))
+                    .passing(settled.repeatable());
+        return new Failure(new Failure.Info(
+                        Failure.HTTP,
+                        "%s answered %d.".formatted(call, outcome.status()),
+                        null,
+                        outcome.asValue(),
+                        null))
+                .passing(NOT_TAKEN_UP.contains(outcome.status()) || (settled.repeatable() && outcome.status() >= 500));
     }
 
     private Settled settle(Scope scope) {

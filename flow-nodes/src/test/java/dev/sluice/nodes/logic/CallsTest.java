@@ -115,7 +115,6 @@ class CallsTest {
                 App.flow("{nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}", callee.name()),
                 Json.object(),
                 begun -> {
-                    begun.store();
                     ADMIN.apply(
                                     "classes",
                                     json(
@@ -124,7 +123,7 @@ class CallsTest {
                             .ok();
                     ADMIN.apply("flows", callee.document(json(makes, things, "title: 'new'")))
                             .ok();
-                    begun.abandon();
+                    begun.watch(_ -> begun.tenure().abandon());
                 });
         Crash.resumed(run);
         assertThat(Documents.each(ADMIN.objects(things), "title")).containsExactly("old");

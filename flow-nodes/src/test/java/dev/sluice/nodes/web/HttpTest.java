@@ -220,7 +220,7 @@ class HttpTest {
         var bank = new FakeServer(Say.hangs());
         Execution run = Crash.start(calling("method: 'POST', url: '%s'", bank.url()), Json.object(), _ -> {});
         org.awaitility.Awaitility.await().until(() -> bank.received().size() == 1);
-        run.abandon();
+        run.tenure().abandon();
         assertThat(Crash.resumed(run).at("/error/code").stringValue()).isEqualTo("outcome_unknown");
         assertThat(bank.received()).hasSize(1);
     }

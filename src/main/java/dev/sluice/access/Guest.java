@@ -1,0 +1,23 @@
+package dev.sluice.access;
+
+import dev.sluice.value.Json;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+import org.apache.commons.codec.digest.DigestUtils;
+import tools.jackson.databind.JsonNode;
+
+/** Someone with no account here, such as a user of an embedding app. A service account lends them its roles. */
+public record Guest(UUID id, String name, JsonNode attributes) {
+    /** @param realm what vouches for them. The same subject in another realm is someone else */
+    public static Guest in(String realm, String subject, JsonNode attributes) {
+        ByteBuffer hash = ByteBuffer.wrap(DigestUtils.sha256(Json.bytes(List.of(realm, subject))));
+        // Version 8, so that it can't be the id of a user.
+        var id = new UUID((hash.getLong() & ~0xF000L) | 0x8000, hash.getLong() >>> 2 | Long.MIN_VALUE);
+        return new Guest(id, subject, attributes);
+    }
+
+    public User through(User account) {
+        return new User(id, name, account.roles(), attributes, false, null, List.of());
+    }
+}

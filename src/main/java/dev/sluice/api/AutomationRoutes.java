@@ -1,0 +1,101 @@
+package dev.sluice.api;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.trigger.Cron;
+import dev.sluice.flow.trigger.Timing;
+import dev.sluice.flow.trigger.Zone;
+import dev.sluice.notification.Notification;
+import dev.sluice.notification.Notifications;
+import dev.sluice.run.journal.Run;
+import dev.sluice.trigger.Automation;
+import dev.sluice.trigger.Automations;
+import dev.sluice.trigger.State;
+import dev.sluice.value.Page;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Range;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1")
+class AutomationRoutes {
+    record NewState(State state) {}
+
+    record Preview(
+            @Nullable Cron cron,
+            @Nullable String at,
+            @Default("UTC") Zone timeZone,
+            @Nullable String after,
+            @Range(min = 1, max = 1_000) @Default("5") int count) {}
+
+    private final Automations automations;
+    private final Notifications notifications;
+
+    AutomationRoutes(Automations automations, Notifications notifications) {
+        this.automations = automations;
+        this.notifications = notifications;
+    }
+
+    @GetMapping("/automations")
+    Page<Automation> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        return Paging.slice(automations.list(caller, request.getParameter("flow")), request);
+    }
+
+    @GetMapping("/automations/{automation}")
+    Automation get(@AuthenticationPrincipal User caller, @PathVariable UUID automation) {
+        return automations.get(caller, automation);
+    }
+
+    @PatchMapping("/automations/{automation}")
+    Automation set(@AuthenticationPrincipal User caller, @PathVariable UUID automation, HttpServletRequest request)
+            throws IOException {
+        return automations.set(
+                caller, automation, Bodies.as(NewState.class, request).state());
+    }
+
+    @PostMapping("/automations/{automation}/runs")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Run runNow(@AuthenticationPrincipal User caller, @PathVariable UUID automation) {
+        return automations.runNow(caller, automation);
+    }
+
+    @PostMapping("/schedules/preview")
+    Map<String, List<String>> preview(HttpServletRequest request) throws IOException {
+        Preview asked = Bodies.as(Preview.class, request);
+        Instant after = asked.after() == null ? Instant.now() : Timing.moment("after", asked.after(), asked.timeZone());
+        return Map.of(
+                "times",
+                new Timing(asked.cron(), asked.at(), asked.timeZone())
+                        .after(after)
+                        .limit(asked.count())
+                        .map(DateTimeFormatter.ISO_OFFSET_DATE_TIME::format)
+                        .toList());
+    }
+
+    @GetMapping("/notifications")
+    Page<Notification> notifications(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        Paging paging = Paging.of(request);
+        return notifications.list(caller, paging.after(), paging.limit());
+    }
+
+    @PostMapping("/notifications/{notification}/read")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void read(@AuthenticationPrincipal User caller, @PathVariable UUID notification) {
+        notifications.markRead(caller, notification);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.sluice.api;
+
+import dev.sluice.monitor.Metrics;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.Pool;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.stereotype.Component;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/** Refuses requests at the door while the database is away or far behind, so that none of them waits to time out. */
+@Component
+@Order(Ordered.HIGHEST_PRECEDENCE + 10)
+class Overload extends OncePerRequestFilter {
+    private final Database database;
+    private final Cluster cluster;
+    private final Metrics metrics;
+
+    Overload(Database database, Cluster cluster, Metrics metrics) {
+        this.database = database;
+        this.cluster = cluster;
+        this.metrics = metrics;
+    }
+
+    @Override
+    protected boolean shouldNotFilter(HttpServletRequest request) {
+        return !request.getRequestURI().startsWith("/api/")
+                && !request.getRequestURI().startsWith("/hooks/");
+    }
+
+    @Override
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (!cluster.isJoined()) ProblemAnswers.send(Database.outOfReach(), response);
+        else if (database.pool().isBehind()) ProblemAnswers.send(Pool.behind(), response);
+        else chain.doFilter(request, response);
+        metrics.answered(response.getStatus());
+    }
+}

@@ -1,0 +1,64 @@
+package dev.sluice.flow;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.access.Guest;
+import dev.sluice.value.Failure;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What led to a run.
+ *
+ * @param trigger in words, such as {@code POST /hooks/support}
+ * @param names what its trigger puts in scope, such as {@code $request}
+ * @param depth how many runs, each started by the one before, led to this one
+ * @param guest whom the run's account stands in for
+ * @param retries set where nobody waits for the run, so that a step that fails on a passing fault is made again
+ * @param refusal why it can't run, where there is no caller to tell. The run then fails with this
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Origin(
+        String trigger,
+        Map<String, JsonNode> names,
+        @Nullable UUID parent,
+        int depth,
+        @Nullable UUID automation,
+        @Nullable Guest guest,
+        @Nullable Integer retries,
+        Failure.@Nullable Info refusal) {
+    private static final int MAX_DEPTH = 5;
+
+    public static Origin of(String trigger) {
+        return new Origin(trigger, Map.of(), null, 0, null, null, null, null);
+    }
+
+    public Origin through(UUID id, Map<String, JsonNode> inScope) {
+        return new Origin(trigger, inScope, parent, depth, id, guest, retries, refusal);
+    }
+
+    public Origin onBehalfOf(@Nullable Guest other) {
+        return new Origin(trigger, names, parent, depth, automation, other, retries, refusal);
+    }
+
+    public Origin unattended(int withRetries) {
+        return new Origin(trigger, names, parent, depth, automation, guest, withRetries, refusal);
+    }
+
+    public Origin refused(Failure why) {
+        return new Origin(trigger, names, parent, depth, automation, guest, retries, why.info());
+    }
+
+    /** Past the deepest that runs may go, it is refused. */
+    public Origin startedBy(UUID run, int itsDepth) {
+        var child = new Origin(trigger, names, run, itsDepth + 1, automation, guest, retries, refusal);
+        return itsDepth < MAX_DEPTH
+                ? child
+                : child.refused(Failure.limit("Runs can start runs at most %d deep.".formatted(MAX_DEPTH)));
+    }
+
+    public boolean hasNoCaller() {
+        return retries != null;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.sluice.flow.check;
+
+import dev.sluice.access.Usable;
+import dev.sluice.access.User;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.SecretRef;
+import dev.sluice.flow.setting.Sent;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Shapes;
+
+/** Checks that a flow's author may build on the classes, secrets and service accounts that it names. */
+final class Authorship {
+    private final User author;
+    private final Usable usable;
+    private final Schema schema;
+    private final Findings findings;
+    private boolean allowed = true;
+
+    Authorship(User author, Usable usable, Schema schema, Findings findings) {
+        this.author = author;
+        this.usable = usable;
+        this.schema = schema;
+        this.findings = findings;
+    }
+
+    boolean allows(Flow flow) {
+        Shapes.all(Sent.class, flow).forEach(sent -> sent.secrets().forEach(name -> checkSecret(sent, name)));
+        Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
+        flow.actions().forEach(action -> action.triggers().forEach(trigger -> checkAccount(trigger, action)));
+        Shapes.all(ClassRef.class, flow)
+                .filter(used -> schema.find(used.name())
+                        .filter(table -> !table.isEditedBy(author))
+                        .isPresent())
+                .forEach(used ->
+                        refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
+        return allowed;
+    }
+
+    private void checkSecret(Object part, String name) {
+        if (name.isEmpty() || usable.secretsFor(author).contains(name)) return;
+        // Only a warning, so that a bundle can be applied to a new installation before its secrets are set.
+        if (author.isAdmin()) warn(part, "The secret %s has not been set yet.".formatted(name));
+        else refuse(part, "No admin has shared a secret called %s with you.".formatted(name));
+    }
+
+    private void checkAccount(Trigger trigger, Action action) {
+        RunAs runAs = trigger.account();
+        // One that is left out has its problem already, and a blank in its place.
+        if (runAs == null
+                || findings.problems().list().stream()
+                        .anyMatch(problem -> problem.isAtOrUnder(findings.placeOf(trigger) + "/runAs"))) return;
+        User account = Named.find(usable.accounts(), runAs.name())
+                .filter(found -> author.isAmong(found.sharedWith()))
+                .orElse(null);
+        if (account == null) {
+            if (!author.isAdmin())
+                refuse(
+                        runAs,
+                        "No admin has shared a service account called %s with you."
+                                .formatted(Json.quoted(Json.of(runAs.name()))));
+            else
+                findings.problems()
+                        .add(
+                                findings.placeOf(runAs),
+                                "There is no service account %s. %s"
+                                        .formatted(
+                                                Json.quoted(Json.of(runAs.name())),
+                                                Texts.choices(usable.accountsFor(author))));
+            return;
+        }
+        if (account.onlyViews() || !account.hasAny(action.runBy()))
+            warn(runAs, "%s will be refused, as none of its roles is in the action's runBy.".formatted(account.name()));
+        if (trigger instanceof DataChange change)
+            schema.find(change.objectClass().name())
+                    .filter(table -> !mayRead(account, table))
+                    .ifPresent(table -> warn(
+                            runAs,
+                            "This will never fire, as no grant lets %s read %s."
+                                    .formatted(account.name(), table.name())));
+    }
+
+    private static boolean mayRead(User account, ClassTable table) {
+        return account.hasAny(table.definition().permissions().stream()
+                .filter(grant -> grant.operations().contains(Grant.Operation.READ))
+                .map(Grant::role)
+                .toList());
+    }
+
+    private void warn(Object part, String message) {
+        findings.warnings().add(findings.placeOf(part), message);
+    }
+
+    private void refuse(Object part, String message) {
+        findings.problems().add(findings.placeOf(part), message);
+        allowed = false;
+    }
+}

@@ -1,0 +1,8 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.value.shape.Inline;
+import dev.sluice.value.shape.Name;
+
+/** The name of a secret. */
+@Inline
+public record SecretRef(@Name String name) {}

@@ -1,0 +1,77 @@
+package dev.sluice.flow.trigger;
+
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.CallsAction;
+import dev.sluice.flow.setting.Params;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Range;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+@Kind(
+        name = "schedule",
+        icon = "calendar-clock",
+        help = "Runs the action at set times: once for each, however many servers there are.")
+public record Schedule(
+        @Help("Minute, hour, day, month and weekday, where Sunday is 0 or 7. With six fields, the seconds come first.")
+        @Nullable
+        Cron cron,
+
+        @Help("In place of cron, for one time only: 2027-03-28 09:00.") @Nullable
+        String at,
+
+        @Help("A time that a clock change skips fires right after the gap, and one that it repeats fires once.")
+        @Default("UTC")
+        Zone timeZone,
+
+        @Help("The service account that its runs act as.") RunAs runAs,
+        Params params,
+
+        @Help("Without this, a time that comes while the last run is under way is recorded as a skipped run.")
+        boolean allowOverlap,
+
+        @Help(RETRIES) @Range(max = 10) @Default("4") int retries)
+        implements Trigger, CallsAction, Checked {
+    static final String RETRIES =
+            "How often a step that fails on a passing fault is made again: after 5 s, 30 s, 3 min, 18 min and then each hour.";
+
+    public Timing timing() {
+        return new Timing(cron, at, timeZone);
+    }
+
+    @Override
+    public String title() {
+        if (cron == null && at == null) return "Schedule";
+        return (cron != null ? cron.toString() : "Once at " + at)
+                + (timeZone.name().equals("UTC") ? "" : " (%s)".formatted(timeZone.name()));
+    }
+
+    @Override
+    public RunAs account() {
+        return runAs;
+    }
+
+    @Override
+    public Optional<Action> called(Context context) {
+        return Optional.of(context.action());
+    }
+
+    @Override
+    public void check(Check check) {
+        if ((cron == null) == (at == null)) check.problem(this, "cron", "Give either cron, or at for one time only.");
+        else if (at != null)
+            check.catching(this, "at", () -> {
+                if (timing().next(Instant.now()).isEmpty())
+                    check.warning(this, "This time has passed, so it starts no further run.");
+            });
+        params.checkAgainst(check.context().action(), check);
+        if (params.json().template().isObject())
+            requireParams(params.json().template().propertyNames(), "params", check);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.sluice.monitor;
+
+import dev.sluice.access.User;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Runs;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.Settings;
+import dev.sluice.value.Failure;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.List;
+import java.util.function.Supplier;
+import org.springframework.stereotype.Service;
+
+/** This server's figures, for Prometheus. */
+@Service
+public class Metrics {
+    /** A role that gives nothing else, so that a scraper needs no admin's key. */
+    private static final String MONITOR = "monitor";
+
+    private final PrometheusMeterRegistry registry;
+
+    Metrics(RunMeters meters, Runner runner, Runs runs, Database database, Cluster cluster, Settings settings) {
+        registry = meters.registry();
+        List.of(new JvmMemoryMetrics(), new ProcessorMetrics(), new UptimeMetrics())
+                .forEach(binder -> binder.bindTo(registry));
+        gauge(
+                "sluice.runs.active",
+                "Runs that this server is running",
+                () -> runner.active().size());
+        gauge("sluice.runs.limit", "How many it takes at once", settings::maxRuns);
+        gauge("sluice.database.up", "1 while it reaches the database", () -> cluster.isJoined() ? 1 : 0);
+        gauge("sluice.database.connections.used", "Connections in use", database.pool()::inUse);
+        gauge("sluice.database.connections.awaited", "Threads that wait for one", database.pool()::waiting);
+        // A scrape must answer just when the database is in trouble.
+        for (Run.Status status : List.of(Run.Status.QUEUED, Run.Status.WAITING))
+            gauge(
+                    "sluice.runs." + status,
+                    "Runs that are %s, on no server".formatted(status),
+                    () -> cluster.isJoined() && !database.pool().isBehind() ? runs.count(status) : Double.NaN);
+    }
+
+    private void gauge(String name, String help, Supplier<Number> value) {
+        Gauge.builder(name, value).description(help).register(registry);
+    }
+
+    public void answered(int status) {
+        registry.counter("sluice.http.answers", "status", String.valueOf(status))
+                .increment();
+    }
+
+    /** In Prometheus's text format, version 0.0.4. */
+    public String scrape(User caller) {
+        if (!caller.hasAny(List.of(MONITOR)))
+            throw Failure.permission("Metrics are for admins and the role %s.".formatted(MONITOR));
+        return registry.scrape();
+    }
+}

@@ -1,0 +1,83 @@
+package dev.sluice.run;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import com.github.kagkarlsson.scheduler.Scheduler;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.run.engine.Tasks;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.Settings;
+import dev.sluice.value.Failure;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.concurrent.Executors;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** Runs what is queued, and wakes what has waited long enough. db-scheduler shares the tasks out among the servers. */
+@Component
+final class Queue implements AutoCloseable {
+    private final HikariDataSource connections;
+    private final Scheduler scheduler;
+    private final Runner runner;
+    private final Takeover takeover;
+
+    Queue(Database database, Cluster cluster, Settings settings, Runner runner, Takeover takeover) {
+        this.runner = runner;
+        this.takeover = takeover;
+        connections = database.pool().forBookkeeping();
+        var task = com.github.kagkarlsson.scheduler.task.helper.Tasks.oneTime(Tasks.NAME)
+                .onFailure((failed, operations) ->
+                        operations.reschedule(failed, Instant.now().plusSeconds(2)))
+                .execute((instance, _) -> work(Tasks.runOf(instance.getId())));
+        scheduler = Scheduler.create(connections, task)
+                .tableName("tasks")
+                .schedulerName(() -> String.valueOf(cluster.serverId()))
+                .threads(settings.queueWorkers())
+                .executorService(Executors.newVirtualThreadPerTaskExecutor())
+                // No more are fetched than can start, so that none waits here while another server has room.
+                .pollUsingLockAndFetch(0.5, 1)
+                .pollingInterval(Duration.ofSeconds(1))
+                .enablePriority()
+                // This only frees a task that a server took just before it died. Recovery finds the runs that had begun
+                // sooner.
+                .heartbeatInterval(Duration.ofSeconds(5))
+                .missedHeartbeatsLimit(4)
+                .failureLogging(com.github.kagkarlsson.scheduler.logging.LogLevel.OFF, false)
+                .shutdownMaxWait(Duration.ofSeconds(2))
+                .build();
+        cluster.onChange(Cluster.Topic.QUEUE, scheduler::triggerCheckForDueExecutions);
+    }
+
+    /** It keeps its worker for as long as the run is here, which is what limits how many run at once. */
+    private void work(UUID run) {
+        if (runner.isStopping()) throw new Failure(Failure.UNAVAILABLE, "This server is stopping.");
+        try {
+            takeover.take(run, RUNS.OWNER.isNull())
+                    .ifPresent(here -> here.left().join());
+        } catch (RuntimeException e) {
+            // A failure is a race for the run, which the task's next try settles.
+            if (!(e instanceof Failure))
+                LoggerFactory.getLogger(Queue.class)
+                        .warn("Could not take the run {} from the queue: {}", run, Database.trouble(e));
+            throw e;
+        }
+    }
+
+    void start() {
+        scheduler.start();
+    }
+
+    void pause() {
+        scheduler.pause();
+    }
+
+    @Override
+    public void close() {
+        try (connections) {
+            scheduler.stop();
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.sluice.run;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.run.engine.Execution;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.engine.Supervisor;
+import dev.sluice.run.journal.Batch;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes a stored run this server's, and carries on with it. */
+@Component
+final class Takeover {
+    private static final int MAX_FRUITLESS_CLAIMS = 5;
+
+    private final Database database;
+    private final Catalog catalog;
+    private final Users users;
+    private final Runner runner;
+
+    Takeover(Database database, Catalog catalog, Users users, Runner runner) {
+        this.database = database;
+        this.catalog = catalog;
+        this.users = users;
+        this.runner = runner;
+    }
+
+    /** @param free what must hold of the run's row. Nothing is done unless it does */
+    Optional<Ticket.Here> take(UUID id, Condition free) {
+        DSLContext sql = database.sql();
+        if (!sql.fetchExists(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free)) return Optional.empty();
+        List<Entry> entries = Batch.stream(sql, id, 1).toList();
+        // Looked at after the journal: if anyone has claimed or ended the run since, this shows it or our claim fails.
+        RunsRecord row = sql.fetchOne(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free);
+        if (row == null) return Optional.empty();
+        Run head = Runs.summary(row);
+        var started = entries.getFirst().outcome(Event.RunStarted.class);
+        UUID automation = started.origin().automation();
+        Supervisor.Verdict verdict =
+                automation == null || head.status() != Run.Status.QUEUED || row.getCancelRequested()
+                        ? Supervisor.Verdict.START
+                        : runner.host().supervisor().verdict(automation);
+        if (verdict == Supervisor.Verdict.HOLD) return Optional.empty();
+
+        Library library = started.library() == 0 ? catalog.library() : catalog.library(started.library());
+        Optional<Library.Version> version = version(row.getFlowId(), head, started);
+        Library.Version usable = version.orElseGet(() -> standIn(row.getFlowId(), head));
+        Context context = Context.of(
+                library,
+                usable,
+                Named.find(usable.flow().actions(), head.action()).orElseThrow());
+        var start = new Start(users.get(row.getUserId()), context, started.params(), started.origin());
+        return Optional.of(runner.launch(Execution.resume(head, start, entries, runner.host()), this::claim, run -> {
+            if (verdict == Supervisor.Verdict.SKIP)
+                return run.skip("Its trigger was archived or removed before it began.");
+            if (version.isEmpty())
+                return run.fail(new Failure(
+                        Failure.CONFIGURATION, "The run could not be resumed, as its flow has been deleted."));
+            return isStuck(entries)
+                    ? run.fail(Failure.limit(
+                            "The run was resumed %d times and got no further.".formatted(MAX_FRUITLESS_CLAIMS)))
+                    : run.run();
+        }));
+    }
+
+    /** A cancel that comes after the claim finds this server as the owner. One that came before is seen here. */
+    private void claim(Execution run) {
+        run.store();
+        if (database.sql().fetchExists(RUNS, RUNS.ID.eq(run.id()), RUNS.CANCEL_REQUESTED.isTrue())) run.cancel();
+    }
+
+    /** Perhaps it is what brings its servers down. A run that only sleeps through their restarts is not. */
+    private static boolean isStuck(List<Entry> entries) {
+        long claims = entries.reversed().stream()
+                .takeWhile(entry -> entry.isNote() && !"run.released".equals(entry.event()))
+                .filter(entry -> "run.resumed".equals(entry.event()))
+                .count();
+        return claims >= MAX_FRUITLESS_CLAIMS
+                && entries.reversed().stream()
+                        .filter(entry -> !entry.isNote())
+                        .limit(1)
+                        .noneMatch(last -> last.step().endsWith(".until"));
+    }
+
+    private Optional<Library.Version> version(UUID flow, Run head, Event.RunStarted started) {
+        JsonNode draft = started.draft();
+        if (draft != null) return Optional.of(new Library.Version(flow, 0, Shapes.read(Flow.class, draft)));
+        try {
+            return Optional.of(catalog.version(flow, requireNonNull(head.version())));
+        } catch (Failure _) {
+            return Optional.empty();
+        }
+    }
+
+    /** Enough of a deleted flow for its run to be ended. */
+    private static Library.Version standIn(UUID flow, Run head) {
+        ObjectNode json = Json.object().put("name", head.flow());
+        json.putArray("actions").addObject().put("name", head.action());
+        return new Library.Version(flow, 0, Shapes.read(Flow.class, json));
+    }
+}

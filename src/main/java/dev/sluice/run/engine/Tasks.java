@@ -1,0 +1,44 @@
+package dev.sluice.run.engine;
+
+import dev.sluice.store.Cluster;
+import java.time.Instant;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/**
+ * Puts tasks into db-scheduler's table, in the transaction that leaves a run queued or waiting. A task only says to look
+ * at the run, so one too many does no harm, and none ever has to be moved or taken back.
+ */
+public final class Tasks {
+    public static final String NAME = "run";
+
+    public enum Priority {
+        /** An import can start a million runs, which must not hold up the others. */
+        BULK(10),
+        NORMAL(50);
+
+        private final int rank;
+
+        Priority(int rank) {
+            this.rank = rank;
+        }
+    }
+
+    private Tasks() {}
+
+    /** One for each of those runs that no server has. A run that is to be cancelled is due at once. */
+    public static void add(DSLContext transaction, Condition runs, Instant due, Priority priority) {
+        int added = transaction.execute(
+                """
+                insert into tasks (task_name, task_instance, execution_time, picked, version, priority)
+                select {0}, id || ' ' || gen_random_uuid(), case when cancel_requested then {1} else {2} end, false, 1, {3}
+                from runs where ended_at is null and owner is null and {4}""", DSL.val(NAME), DSL.val(Instant.now()), DSL.val(due), DSL.val(priority.rank), runs);
+        if (added > 0) Cluster.announce(transaction, Cluster.Topic.QUEUE);
+    }
+
+    public static UUID runOf(String task) {
+        return UUID.fromString(task.substring(0, task.indexOf(' ')));
+    }
+}

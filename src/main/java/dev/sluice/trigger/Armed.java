@@ -1,0 +1,54 @@
+package dev.sluice.trigger;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.run.engine.Start;
+import dev.sluice.script.Values;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A published trigger, with all that it takes to start a run.
+ *
+ * @param account its {@code runAs}, if it has one
+ */
+public record Armed(
+        UUID id,
+        State state,
+        Trigger trigger,
+        Context context,
+        @Nullable User account) {
+    public User requireAccount() {
+        return requireNonNull(account, "publishing has checked the account");
+    }
+
+    /** What its own bindings see. */
+    Values values() {
+        return Values.of(Map.of(
+                "$user",
+                requireAccount().asValue(),
+                "$now",
+                Json.of(Instant.now().truncatedTo(ChronoUnit.MILLIS).toString())));
+    }
+
+    /** With no caller to refuse, what is wrong makes a run that fails: its owner sees that, and it counts. */
+    Start unattended(Origin origin, Supplier<Handover> params) {
+        try {
+            context.action().requireMayBeCalledBy(requireAccount());
+            return new Start(requireAccount(), context, params.get(), origin);
+        } catch (Failure failure) {
+            return new Start(requireAccount(), context, Handover.NOTHING, origin.refused(failure));
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.sluice.trigger;
+
+import dev.sluice.run.journal.Run;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A trigger, as those who may open its flow see it.
+ *
+ * @param id null while it is a draft
+ * @param type the trigger's
+ * @param failures in a row, up to its latest run that ended
+ * @param queued how many of its runs have not begun
+ * @param lastRun for its flow's editors
+ */
+public record Automation(
+        @Nullable UUID id,
+        String flow,
+        String action,
+        String type,
+        String title,
+        State state,
+        String owner,
+        @Nullable String runAs,
+        boolean editable,
+        int failures,
+        int queued,
+        @Nullable Instant nextAt,
+        @Nullable LastRun lastRun) {
+    public record LastRun(UUID id, Run.Status status, Instant startedAt) {}
+}

@@ -1,0 +1,206 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.run.Runs;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.shape.Kinds;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** Lists the triggers of the flows that a caller may open, and lets their editors turn them on and off. */
+@Service
+public class Automations {
+    private final Database database;
+    private final Cluster cluster;
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Users users;
+    private final Roster roster;
+    private final Ticks ticks;
+
+    Automations(
+            Database database,
+            Cluster cluster,
+            Catalog catalog,
+            Drafts drafts,
+            Users users,
+            Roster roster,
+            Ticks ticks) {
+        this.database = database;
+        this.cluster = cluster;
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.users = users;
+        this.roster = roster;
+        this.ticks = ticks;
+    }
+
+    /** @param flow null for all */
+    public List<Automation> list(User caller, @Nullable String flow) {
+        List<StoredFlow> flows = flow == null ? drafts.list(caller) : List.of(drafts.get(caller, flow));
+        Field<Integer> queued = ofItsRuns(DSL.count(), Runs.UNDER_WAY.and(RUNS.STATUS.eq(Run.Status.QUEUED.toString())))
+                .asField();
+        Field<Boolean> running = DSL.field(DSL.exists(ofItsRuns(DSL.one(), Runs.UNDER_WAY)));
+        Field<byte[]> last = ofItsRuns(RUNS.SUMMARY, DSL.noCondition())
+                .orderBy(RUNS.ID.desc())
+                .limit(1)
+                .asField();
+        var rows = database
+                .sql()
+                .select(AUTOMATIONS, queued, running, last)
+                .from(AUTOMATIONS)
+                .where(AUTOMATIONS.FLOW_ID.eq(
+                        DSL.any(flows.stream().map(StoredFlow::id).toArray(UUID[]::new))))
+                .orderBy(AUTOMATIONS.ACTION, AUTOMATIONS.POSITION)
+                .fetch()
+                .stream()
+                .collect(Collectors.groupingBy(row -> row.value1().getFlowId()));
+        List<Automation> all = new ArrayList<>();
+        for (StoredFlow stored : flows) {
+            List<Placed> published = new ArrayList<>();
+            rows.getOrDefault(stored.id(), List.of()).forEach(row -> {
+                Placed placed = Placed.allIn(
+                                catalog.version(stored.id(), row.value1().getVersion())
+                                        .flow())
+                        .stream()
+                        .filter(one -> one.isIn(row.value1()))
+                        .findFirst()
+                        .orElseThrow();
+                published.add(placed);
+                State state = State.of(row.value1().getState());
+                all.add(describe(
+                        caller,
+                        stored,
+                        placed,
+                        row.value1(),
+                        state.isOn() && row.value3() ? State.RUNNING : state,
+                        row.value2(),
+                        row.value4()));
+            });
+            List<Placed> drafted = Placed.allIn(stored.readDraft());
+            Map<Placed, Placed> forerunners = Placed.forerunners(published, drafted);
+            drafted.stream()
+                    .filter(placed -> !forerunners.containsKey(placed))
+                    .forEach(placed ->
+                            all.add(describe(caller, stored, placed, new AutomationsRecord(), State.DRAFT, 0, null)));
+        }
+        return all;
+    }
+
+    private static <T> org.jooq.SelectConditionStep<org.jooq.Record1<T>> ofItsRuns(Field<T> field, Condition which) {
+        return DSL.select(field).from(RUNS).where(RUNS.AUTOMATION.eq(AUTOMATIONS.ID), which);
+    }
+
+    private Automation describe(
+            User caller,
+            StoredFlow flow,
+            Placed placed,
+            AutomationsRecord row,
+            State state,
+            int queued,
+            byte @Nullable [] lastRun) {
+        Trigger trigger = placed.trigger();
+        return new Automation(
+                row.getId(),
+                flow.name(),
+                placed.action(),
+                Kinds.kind(trigger.getClass()).name(),
+                trigger.title(),
+                state,
+                users.get(flow.creator()).name(),
+                Optional.ofNullable(trigger.account()).map(RunAs::name).orElse(null),
+                flow.isEditedBy(caller),
+                requireNonNullElse(row.getFailures(), 0),
+                queued,
+                Optional.ofNullable(row.getNextAt())
+                        .map(OffsetDateTime::toInstant)
+                        .orElse(null),
+                Optional.ofNullable(lastRun)
+                        .filter(_ -> flow.isEditedBy(caller))
+                        .map(bytes -> Json.MAPPER.readValue(bytes, Run.class))
+                        .map(run -> new Automation.LastRun(run.id(), run.status(), run.startedAt()))
+                        .orElse(null));
+    }
+
+    public Automation get(User caller, UUID id) {
+        return roster
+                .find(id)
+                .flatMap(armed -> Optional.ofNullable(
+                        drafts.headings().get(armed.context().version().flowId())))
+                .filter(flow -> flow.isOpenTo(caller))
+                .stream()
+                .flatMap(flow -> list(caller, flow.name()).stream())
+                .filter(one -> id.equals(one.id()))
+                .findFirst()
+                .orElseThrow(() -> Failure.notFound("automation", id));
+    }
+
+    /** What came while it was off is not made up for. Its runs that had not begun wait until it is on again. */
+    public Automation set(User caller, UUID id, State wanted) {
+        editable(caller, id);
+        if (wanted == State.DRAFT || wanted == State.RUNNING)
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem("/state", "An automation can be made idle, paused, disabled or archived.")));
+        cluster.change(Cluster.Topic.AUTOMATIONS, sql -> {
+            AutomationsRecord row = sql.selectFrom(AUTOMATIONS)
+                    .where(AUTOMATIONS.ID.eq(id))
+                    .forUpdate()
+                    .fetchOptional()
+                    .orElseThrow(() -> Failure.notFound("automation", id));
+            State was = State.of(row.getState());
+            if (was == wanted) return 0;
+            if (was == State.ARCHIVED)
+                throw Failure.conflict(
+                        "An archived automation stays so. Publish its flow without the trigger, and then add a new one.");
+            Armed armed = roster.find(id)
+                    .filter(known -> known.context().version().number() == row.getVersion())
+                    .orElseThrow(() -> Failure.conflict("Its flow has just been published. Try again."));
+            row.setState(wanted.toString());
+            row.setNextAt(Ticks.first(armed.trigger(), wanted));
+            if (wanted.isOn()) row.setFailures(0);
+            if (wanted.isOn() || wanted == State.ARCHIVED) Supervision.releaseHeld(sql, id);
+            return row.store();
+        });
+        return get(caller, id);
+    }
+
+    public Run runNow(User caller, UUID id) {
+        Armed armed = editable(caller, id);
+        if (!(armed.trigger() instanceof Schedule)) throw Failure.validation("Only a schedule can be run by hand.");
+        if (!armed.state().isOn()) throw Failure.conflict("It is %s, so it starts no run.".formatted(armed.state()));
+        return ticks.fireNow(armed, caller);
+    }
+
+    private Armed editable(User caller, UUID id) {
+        drafts.editable(caller, get(caller, id).flow());
+        return roster.find(id).orElseThrow(() -> Failure.notFound("automation", id));
+    }
+}

@@ -1,0 +1,165 @@
+package dev.sluice.trigger;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.Change;
+import dev.sluice.data.ChangeListener;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Held;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.run.Runner;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.engine.Tasks;
+import dev.sluice.script.Scripts;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.FilterReader;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Queues a run for each change that a trigger waits for, in the change's own transaction: so after it, and once. */
+@Component
+final class DataChanges implements ChangeListener {
+    private final Roster roster;
+    private final Runner runner;
+    private final DataGate data;
+    private final Scripts scripts;
+
+    DataChanges(Roster roster, Runner runner, DataGate data, Scripts scripts) {
+        this.roster = roster;
+        this.runner = runner;
+        this.data = data;
+        this.scripts = scripts;
+    }
+
+    @Override
+    public void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause) {
+        for (Armed armed : roster.all()) {
+            if (!(armed.trigger() instanceof DataChange trigger)
+                    || !armed.state().isOn()) continue;
+            ClassTable table = armed.context()
+                    .library()
+                    .schema()
+                    .find(trigger.objectClass().name())
+                    .orElse(null);
+            // By the class's id, as a run keeps the names that it started with.
+            List<Change> awaited = changes.stream()
+                    .filter(change -> table != null
+                            && schema.get(change.objectClass()).id().equals(table.id())
+                            && trigger.on().stream()
+                                    .anyMatch(op -> op.toString().equals(change.op())))
+                    .toList();
+            if (!awaited.isEmpty())
+                runner.queue(
+                        transaction,
+                        new Firing(armed, trigger, requireNonNull(table), transaction, cause).starts(awaited),
+                        Tasks.Priority.BULK);
+        }
+    }
+
+    private final class Firing {
+        private final Armed armed;
+        private final DataChange trigger;
+        private final ClassTable table;
+        private final DSLContext transaction;
+        private final @Nullable Cause cause;
+        private final Schema schema;
+
+        Firing(Armed armed, DataChange trigger, ClassTable table, DSLContext transaction, @Nullable Cause cause) {
+            this.armed = armed;
+            this.trigger = trigger;
+            this.table = table;
+            this.transaction = transaction;
+            this.cause = cause;
+            schema = armed.context().library().schema();
+        }
+
+        List<Start> starts(List<Change> changes) {
+            Filter filter;
+            try {
+                filter = FilterReader.of(schema.vocabulary(table.definition()))
+                        .filter(
+                                Conditions.require(
+                                        scripts.resolve(trigger.filter().json().template(), armed.values())),
+                                "/filter");
+            } catch (Failure failure) {
+                // Someone's broken filter must not keep anyone else from saving.
+                return List.of(armed.unattended(origin(trigger.title(), Map.of()), () -> {
+                    throw failure;
+                }));
+            }
+            Predicate<JsonNode> wanted =
+                    showing(filter, changes.stream().map(Firing::object).toList());
+            List<Change> firing = changes.stream()
+                    .filter(change -> wanted.test(object(change)))
+                    .toList();
+            Predicate<JsonNode> wasReadable = showing(
+                    Filter.everything(),
+                    firing.stream()
+                            .map(Change::before)
+                            .filter(JsonNode::isObject)
+                            .toList());
+            return firing.stream()
+                    .map(change -> {
+                        JsonNode about = Json.object()
+                                .put("op", change.op())
+                                .set(
+                                        "before",
+                                        change.before().isObject() && wasReadable.test(change.before())
+                                                ? change.before()
+                                                : Json.NULL);
+                        return armed.unattended(
+                                origin("%s %sd".formatted(table.name(), change.op()), Map.of("$change", about)),
+                                () -> params(object(change)));
+                    })
+                    .toList();
+        }
+
+        private Predicate<JsonNode> showing(Filter filter, List<JsonNode> objects) {
+            return data.showing(armed.requireAccount(), schema, table, filter, objects, transaction);
+        }
+
+        private static JsonNode object(Change change) {
+            return change.after().isNull() ? change.before() : change.after();
+        }
+
+        private Origin origin(String words, Map<String, JsonNode> names) {
+            Origin origin = Origin.of(words).through(armed.id(), names).unattended(trigger.retries());
+            return cause == null ? origin : origin.startedBy(cause.run(), cause.depth());
+        }
+
+        private Handover params(JsonNode object) {
+            Action action = armed.context().action();
+            String name = trigger.param() == null ? "" : trigger.param().name();
+            ObjectNode given = Json.object();
+            Named.find(action.params(), name)
+                    .ifPresent(param -> given.set(name, param.type() == Type.REFERENCE ? object.get("id") : object));
+            Handover params = Arguments.fromOutside(
+                            action,
+                            schema,
+                            armed.requireAccount(),
+                            data.insideFlow(armed.requireAccount(), schema, transaction, null))
+                    .read(given, ValueType.Spelling.EXACT, "/params");
+            if (Named.find(action.dataSources(), name).isPresent())
+                params.objects().put(name, List.of(Held.stored(object)));
+            return params;
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+
+import dev.sluice.access.Usable;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.value.Named;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** The published triggers, kept in memory and loaded again when any server changes them. */
+@Component
+public final class Roster {
+    private final Database database;
+    private final Catalog catalog;
+    private volatile List<Armed> all;
+
+    Roster(Database database, Catalog catalog, Cluster cluster) {
+        this.database = database;
+        this.catalog = catalog;
+        Stream.of(Cluster.Topic.CATALOG, Cluster.Topic.AUTOMATIONS, Cluster.Topic.ACCESS)
+                .forEach(topic -> cluster.onChange(topic, this::reload));
+        all = load();
+    }
+
+    /** The same list until something changes. */
+    public List<Armed> all() {
+        return all;
+    }
+
+    Optional<Armed> find(UUID id) {
+        return all.stream().filter(armed -> armed.id().equals(id)).findFirst();
+    }
+
+    private synchronized void reload() {
+        all = load();
+    }
+
+    private List<Armed> load() {
+        List<AutomationsRecord> rows = database.sql().fetch(AUTOMATIONS);
+        Library library = catalog.library();
+        var usable = Usable.in(database.sql());
+        return rows.stream()
+                .map(row -> {
+                    Library.Version version = catalog.version(row.getFlowId(), row.getVersion());
+                    Action action = Named.find(version.flow().actions(), row.getAction())
+                            .orElseThrow();
+                    Trigger trigger = action.triggers().get(row.getPosition());
+                    return new Armed(
+                            row.getId(),
+                            State.of(row.getState()),
+                            trigger,
+                            Context.of(library, version, action),
+                            Optional.ofNullable(trigger.account())
+                                    .flatMap(runAs -> Named.find(usable.accounts(), runAs.name()))
+                                    .orElse(null));
+                })
+                .toList();
+    }
+}

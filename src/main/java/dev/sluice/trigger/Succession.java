@@ -1,0 +1,70 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+
+import dev.sluice.catalog.PublishListener;
+import dev.sluice.flow.Library;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Carries each automation, with its state, from one version of its flow to the next. */
+@Component
+final class Succession implements PublishListener {
+    @Override
+    public void published(DSLContext transaction, Library.@Nullable Version before, Library.Version after) {
+        List<Placed> triggers = Placed.allIn(after.flow());
+        Map<Placed, Placed> forerunners =
+                Placed.forerunners(before == null ? List.of() : Placed.allIn(before.flow()), triggers);
+        List<AutomationsRecord> left = new ArrayList<>(transaction
+                .selectFrom(AUTOMATIONS)
+                .where(AUTOMATIONS.FLOW_ID.eq(after.flowId()))
+                .forUpdate()
+                .fetch());
+        for (Placed placed : triggers) {
+            Placed old = forerunners.get(placed);
+            AutomationsRecord row = old == null
+                    ? fresh(transaction, after.flowId())
+                    : left.stream().filter(old::isIn).findFirst().orElseThrow();
+            left.remove(row);
+            row.setVersion(after.number());
+            row.setAction(placed.action());
+            row.setPosition(placed.position());
+            // A tick that is due stays due, unless the times have changed.
+            if (old == null || !old.timing().equals(placed.timing()))
+                row.setNextAt(Ticks.first(placed.trigger(), State.of(row.getState())));
+            row.store();
+        }
+        remove(
+                transaction,
+                AUTOMATIONS.ID.in(left.stream().map(AutomationsRecord::getId).toList()));
+    }
+
+    private static AutomationsRecord fresh(DSLContext transaction, UUID flow) {
+        AutomationsRecord row = transaction.newRecord(AUTOMATIONS);
+        row.setId(UUID.randomUUID());
+        row.setFlowId(flow);
+        row.setState(State.IDLE.toString());
+        return row;
+    }
+
+    @Override
+    public void deleting(DSLContext transaction, UUID flow) {
+        remove(transaction, AUTOMATIONS.FLOW_ID.eq(flow));
+    }
+
+    private static void remove(DSLContext transaction, Condition which) {
+        transaction
+                .deleteFrom(AUTOMATIONS)
+                .where(which)
+                .returning(AUTOMATIONS.ID)
+                .fetch()
+                .forEach(row -> Supervision.releaseHeld(transaction, row.getId()));
+    }
+}

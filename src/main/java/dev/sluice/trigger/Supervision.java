@@ -1,0 +1,98 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.notification.Notifications;
+import dev.sluice.run.engine.Supervisor;
+import dev.sluice.run.engine.Tasks;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.value.Json;
+import java.time.Instant;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Component;
+
+/** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
+@Component
+final class Supervision implements Supervisor {
+    static final int MAX_FAILURES = 5;
+
+    private final Database database;
+    private final Notifications notifications;
+
+    Supervision(Database database, Notifications notifications) {
+        this.database = database;
+        this.notifications = notifications;
+    }
+
+    /** From the database, as a run that is held on an outdated state would get no further task. */
+    @Override
+    public Verdict verdict(UUID automation) {
+        State state = database.sql()
+                .fetchOptional(AUTOMATIONS, AUTOMATIONS.ID.eq(automation))
+                .map(row -> State.of(row.getState()))
+                .orElse(State.ARCHIVED);
+        return state.isOn() ? Verdict.START : state == State.ARCHIVED ? Verdict.SKIP : Verdict.HOLD;
+    }
+
+    /** Has its queued runs looked at again, for a new verdict. */
+    static void releaseHeld(DSLContext transaction, UUID automation) {
+        Tasks.add(
+                transaction,
+                RUNS.AUTOMATION.eq(automation).and(RUNS.STATUS.eq(Run.Status.QUEUED.toString())),
+                Instant.now(),
+                Tasks.Priority.BULK);
+    }
+
+    @Override
+    public void ended(DSLContext transaction, UUID automation, Run run) {
+        Condition it = AUTOMATIONS.ID.eq(automation);
+        if (run.status() == Run.Status.SUCCEEDED)
+            transaction
+                    .update(AUTOMATIONS)
+                    .set(AUTOMATIONS.FAILURES, 0)
+                    .where(it, AUTOMATIONS.FAILURES.gt(0), AUTOMATIONS.STATE.ne(State.DISABLED.toString()))
+                    .execute();
+        if (run.status() != Run.Status.FAILED) return;
+        transaction
+                .update(AUTOMATIONS)
+                .set(AUTOMATIONS.FAILURES, AUTOMATIONS.FAILURES.plus(1))
+                .where(it)
+                .execute();
+        transaction
+                .update(AUTOMATIONS)
+                .set(AUTOMATIONS.STATE, State.DISABLED.toString())
+                .setNull(AUTOMATIONS.NEXT_AT)
+                .where(it, AUTOMATIONS.FAILURES.ge(MAX_FAILURES), AUTOMATIONS.STATE.eq(State.IDLE.toString()))
+                .returning()
+                .fetchOptional()
+                .ifPresent(disabled -> tellOwner(transaction, disabled, run));
+    }
+
+    private void tellOwner(DSLContext transaction, AutomationsRecord disabled, Run run) {
+        Cluster.announce(transaction, Cluster.Topic.AUTOMATIONS);
+        var flow = transaction
+                .select(FLOWS.NAME, FLOWS.CREATOR)
+                .from(FLOWS)
+                .where(FLOWS.ID.eq(disabled.getFlowId()))
+                .fetchSingle();
+        // Not the error's message: it can quote data, and this goes out by mail.
+        notifications.add(
+                transaction,
+                flow.value2(),
+                "An automation of %s / %s was disabled".formatted(flow.value1(), disabled.getAction()),
+                "%d of its runs failed in a row. The last, from %s, ended with the error %s. Once you have mended it, turn it on again under Automations."
+                        .formatted(
+                                MAX_FAILURES,
+                                run.trigger(),
+                                Json.quoted(Json.of(requireNonNull(run.error()).code()))),
+                "runs?run=" + run.id());
+    }
+}

@@ -1,0 +1,178 @@
+package dev.sluice.trigger.hook;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.access.Guest;
+import dev.sluice.access.Keys;
+import dev.sluice.access.Secrets;
+import dev.sluice.access.User;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.Writes;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.trigger.Auth;
+import dev.sluice.run.IdempotencyKey;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Ticket;
+import dev.sluice.run.engine.Start;
+import dev.sluice.script.Scripts;
+import dev.sluice.script.Values;
+import dev.sluice.trigger.Armed;
+import dev.sluice.trigger.Roster;
+import dev.sluice.trigger.State;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Serves the published HTTP triggers. */
+@Service
+public class Hooks {
+    /** Reads a request's body, and refuses one that is too large. */
+    @FunctionalInterface
+    public interface BodyReader {
+        byte[] read(boolean takesFiles) throws IOException;
+    }
+
+    private record Table(List<Armed> roster, List<Route> routes) {}
+
+    private final RateLimits rates = new RateLimits();
+    private final Roster roster;
+    private final Keys keys;
+    private final Secrets secrets;
+    private final Tokens tokens;
+    private final Scripts scripts;
+    private final DataGate data;
+    private final Runner runner;
+    private volatile @Nullable Table table;
+
+    Hooks(Roster roster, Keys keys, Secrets secrets, Tokens tokens, Scripts scripts, DataGate data, Runner runner) {
+        this.roster = roster;
+        this.keys = keys;
+        this.secrets = secrets;
+        this.tokens = tokens;
+        this.scripts = scripts;
+        this.data = data;
+        this.runner = runner;
+    }
+
+    /** @param reader is not called for a request that is refused by its headers, so that a stranger can't fill our memory */
+    public Ticket start(HookRequest request, BodyReader reader) throws IOException {
+        Route route = route(request);
+        Armed armed = route.armed();
+        Auth auth = route.trigger().auth();
+        String authorization = request.header("authorization");
+        User account = auth instanceof Auth.ApiKey ? keys.caller(authorization) : armed.requireAccount();
+        if (auth instanceof Auth.Anyone(int perMinute)) rates.count(armed.id(), perMinute, request.address());
+        Guest guest = auth instanceof Auth.Token token
+                ? setUp(() -> tokens.guest(token, authorization, route.realm()))
+                : null;
+        Signature signature = auth instanceof Auth.Signed signed ? Signature.of(signed.scheme(), request) : null;
+        requireOn(armed);
+        armed.context().action().requireMayBeCalledBy(account);
+        byte[] bytes = reader.read(!route.fileTakers().isEmpty());
+        if (auth instanceof Auth.Signed signed)
+            requireNonNull(signature)
+                    .verify(
+                            bytes,
+                            setUp(() -> secrets.signingKey(signed.secret().name())));
+        return start(route, request, Body.of(request, bytes, route.fileTakers()), account, guest);
+    }
+
+    private Ticket start(Route route, HookRequest request, Body body, User account, @Nullable Guest guest) {
+        Context context = route.armed().context();
+        User caller = guest == null ? account : guest.through(account);
+        Writes database = data.insideFlow(caller, context.library().schema());
+        Arguments arguments =
+                Arguments.fromOutside(context.action(), context.library().schema(), caller, database);
+        Handover params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
+        IdempotencyKey key = key(route, request, body, caller, params);
+        body.files().forEach((source, files) -> arguments.addFiles(params, source, files, database));
+        Origin origin = Origin.of(
+                        route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)))
+                .through(route.armed().id(), route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
+                .onBehalfOf(guest);
+        return runner.start(new Start(account, context, params, origin), key);
+    }
+
+    private @Nullable IdempotencyKey key(Route route, HookRequest request, Body body, User caller, Handover params) {
+        Binding<String> binding = route.trigger().idempotencyKey();
+        // Where all callers are one account, one of them could otherwise ask for another's answer.
+        if (binding == null)
+            return route.knowsItsCallers()
+                    ? IdempotencyKey.of(request.header("idempotency-key"), route.realm(), caller.id())
+                    : null;
+        Map<String, JsonNode> names = new HashMap<>(params.values());
+        names.putAll(Map.of("$request", request.asValue(body), "$user", caller.asValue()));
+        return IdempotencyKey.of(
+                setUp(() -> binding.accept(scripts.resolve(binding.template(), Values.of(names)))),
+                route.realm(),
+                caller.id());
+    }
+
+    /** A missing secret or a failing binding is the builder's to hear of, and the caller may be anyone. */
+    private static <T> T setUp(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Failure failure) {
+            if (Set.of(Failure.UNAUTHENTICATED, Failure.UNAVAILABLE).contains(failure.code())) throw failure;
+            LoggerFactory.getLogger(Hooks.class).warn("An endpoint could not take a request: {}", failure.getMessage());
+            throw new Failure(
+                    Failure.INTERNAL,
+                    "The endpoint's secret or idempotencyKey doesn't work for this request. The server's log says why.");
+        }
+    }
+
+    private static void requireOn(Armed armed) {
+        if (armed.state() == State.ARCHIVED) throw new Failure(Failure.GONE, "This endpoint has been archived.");
+        if (!armed.state().isOn())
+            throw new Failure(Failure.UNAVAILABLE, "This endpoint is %s.".formatted(armed.state()));
+    }
+
+    private Route route(HookRequest request) {
+        List<Route> atPath =
+                routes().stream().filter(route -> route.matches(request.path())).toList();
+        return atPath.stream()
+                .filter(route -> route.trigger().method().name().equals(request.method()))
+                .findFirst()
+                .orElseThrow(() -> {
+                    if (atPath.isEmpty())
+                        return Failure.notFound("published endpoint", "/hooks/" + String.join("/", request.path()));
+                    String methods = atPath.stream()
+                            .map(route -> route.trigger().method().name())
+                            .distinct()
+                            .collect(joining(", "));
+                    return new Failure(new Failure.Info(
+                            Failure.WRONG_METHOD,
+                            "This endpoint takes %s.".formatted(methods),
+                            null,
+                            Json.of(methods),
+                            null));
+                });
+    }
+
+    @SuppressWarnings("ReferenceEquality") // comparing two rosters would cost as much as making the table again
+    private List<Route> routes() {
+        List<Armed> all = roster.all();
+        Table known = table;
+        if (known == null || known.roster() != all) {
+            known = new Table(all, Route.allIn(all));
+            table = known;
+        }
+        return known.routes();
+    }
+}

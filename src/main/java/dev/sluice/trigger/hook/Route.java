@@ -1,0 +1,102 @@
+package dev.sluice.trigger.hook;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.trigger.Auth;
+import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.trigger.Armed;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One published HTTP trigger.
+ *
+ * @param fileTakers the names of its action's input data sources of files
+ */
+record Route(Armed armed, HttpTrigger trigger, List<String> segments, boolean usesRequest, List<String> fileTakers) {
+    /** A fixed segment outranks a param in the same position: orders/new comes before orders/{id}. */
+    private static final Comparator<Route> FIXED_FIRST = Comparator.comparing(route -> route.segments.stream()
+            .map(segment -> HttpTrigger.param(segment).isPresent() ? "1" : "0")
+            .collect(joining()));
+
+    static List<Route> allIn(List<Armed> roster) {
+        Map<UUID, Boolean> usesRequest = new HashMap<>();
+        List<Route> routes = new ArrayList<>();
+        for (Armed armed : roster) {
+            if (!(armed.trigger() instanceof HttpTrigger trigger)) continue;
+            Context context = armed.context();
+            routes.add(new Route(
+                    armed,
+                    trigger,
+                    trigger.segments(),
+                    usesRequest.computeIfAbsent(
+                            context.version().flowId(),
+                            _ -> context.flow().actions().stream()
+                                    .anyMatch(action -> ShapeWriter.write(action)
+                                            .asObject()
+                                            .without("triggers")
+                                            .toString()
+                                            .contains("$request"))),
+                    Arguments.names(context.action()).stream()
+                            .filter(name -> context.classOf(name)
+                                    .filter(ClassTable::isFile)
+                                    .isPresent())
+                            .toList()));
+        }
+        return routes.stream().sorted(FIXED_FIRST).toList();
+    }
+
+    /** What its guests' identities and its idempotency keys belong to. It outlasts versions, and the flow's renaming. */
+    String realm() {
+        return armed.context().version().flowId() + " " + trigger.claim().orElseThrow();
+    }
+
+    boolean knowsItsCallers() {
+        return trigger.auth() instanceof Auth.ApiKey || trigger.auth() instanceof Auth.Token;
+    }
+
+    boolean matches(List<String> path) {
+        return path.size() == segments.size()
+                && IntStream.range(0, path.size())
+                        .allMatch(i -> segments.get(i).equals(path.get(i))
+                                || (!path.get(i).isEmpty()
+                                        && HttpTrigger.param(segments.get(i)).isPresent()));
+    }
+
+    /** From the path, then the body, then the query. The first that has a name wins, and other names are ignored. */
+    JsonNode params(HookRequest request, Body sent) {
+        JsonNode body = sent.value();
+        ObjectNode fromPath = Json.object();
+        for (int i = 0; i < segments.size(); i++) {
+            String given = request.path().get(i);
+            HttpTrigger.param(segments.get(i)).ifPresent(name -> fromPath.put(name, given));
+        }
+        ObjectNode fromQuery = HookRequest.fields(trigger.auth() instanceof Auth.Signed ? "" : request.query());
+        ObjectNode params = Json.object();
+        for (String name : Arguments.names(armed.context().action())) {
+            if (fromPath.has(name)) params.set(name, fromText(name, fromPath.get(name)));
+            else if (body.has(name)) params.set(name, sent.isForm() ? fromText(name, body.get(name)) : body.get(name));
+            else if (fromQuery.has(name)) params.set(name, fromText(name, fromQuery.get(name)));
+        }
+        return params;
+    }
+
+    private JsonNode fromText(String name, JsonNode given) {
+        return Named.find(armed.context().action().params(), name)
+                .map(param -> param.fromText(given))
+                .orElse(given);
+    }
+}

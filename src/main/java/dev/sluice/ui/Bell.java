@@ -1,0 +1,80 @@
+package dev.sluice.ui;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.Location;
+import dev.sluice.access.User;
+import dev.sluice.notification.Notification;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Time;
+import java.time.Duration;
+import java.util.List;
+
+/** Says how many notifications are unread, and opens them. */
+final class Bell extends NativeButton {
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
+    private static final int SHOWN = 50;
+
+    private final Backend backend;
+    private final Span count = span("count", "");
+
+    Bell(Backend backend) {
+        this.backend = backend;
+        setClassName("icon-button bell");
+        setTitle("Notifications");
+        add(new Icon("bell"), count);
+        addClickListener(_ -> open());
+        User caller = backend.caller();
+        show(backend.notifications().unread(caller));
+        addAttachListener(_ ->
+                Background.every(LOOK_AGAIN, this, () -> backend.notifications().unread(caller), this::show));
+    }
+
+    private void show(int unread) {
+        count.setText(unread > 99 ? "99+" : String.valueOf(unread));
+        count.setVisible(unread > 0);
+        setAriaLabel(unread == 0 ? "Notifications" : "Notifications, %d unread".formatted(unread));
+    }
+
+    private void open() {
+        List<Notification> newest =
+                backend.notifications().list(backend.caller(), null, SHOWN).items();
+        Modal modal = new Modal("Notifications").wide().closable();
+        Div list = div("list");
+        for (Notification one : newest) {
+            Div head = div("row", span("strong grow", one.title()), new Time(one.at(), "caption"));
+            if (!one.read()) head.addComponentAtIndex(1, chip("accent", "", "New"));
+            list.add(Kit.pressable(
+                    "entry",
+                    () -> {
+                        modal.close();
+                        var location = new Location(one.link());
+                        UI.getCurrent().navigate(location.getPath(), location.getQueryParameters());
+                    },
+                    div("words", head, caption(one.text()))));
+        }
+        modal.body()
+                .add(
+                        newest.isEmpty()
+                                ? Kit.empty(
+                                        "bell",
+                                        "Nothing needs your attention",
+                                        "You hear here when an automation of yours is disabled.")
+                                : list);
+        modal.open();
+        if (!newest.isEmpty())
+            backend.notifications().markRead(backend.caller(), newest.getFirst().id());
+        show(0);
+    }
+}

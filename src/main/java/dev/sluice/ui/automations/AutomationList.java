@@ -1,0 +1,70 @@
+package dev.sluice.ui.automations;
+
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.access.User;
+import dev.sluice.trigger.Automation;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Named;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Every trigger that the user may see, kept up to date. */
+final class AutomationList extends Div {
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
+    private static final String ALL = "";
+
+    private final Backend backend;
+    private final List<AutomationRow> rows = new ArrayList<>();
+    private final Div list = div("list");
+    private final Div none = Kit.empty(
+            "zap",
+            "No automations",
+            "A trigger starts an action by itself: on a schedule, when data changes, or when its address is called. Add one in the designer, with the + beside Triggers.");
+    private volatile String flow;
+
+    AutomationList(Backend backend, String chosen) {
+        this.backend = backend;
+        flow = chosen;
+        User caller = backend.caller();
+        Select<String> flows = Kit.select(
+                "Flow",
+                Stream.concat(Stream.of(ALL), Named.names(backend.drafts().list(caller)).stream())
+                        .toList(),
+                flow,
+                name -> {
+                    flow = name;
+                    Kit.rememberInUrl("automations", Map.of("flow", name));
+                    show(load(caller));
+                });
+        flows.setItemLabelGenerator(name -> name.isEmpty() ? "All flows" : name);
+        setClassName("screen");
+        add(div("bar", new H1("Automations"), div("grow"), flows), div("scroll", div("page wide", none, list)));
+        show(load(caller));
+        Background.every(LOOK_AGAIN, this, () -> load(backend.users().get(caller.id())), this::show);
+    }
+
+    private List<Automation> load(User caller) {
+        return backend.automations().list(caller, flow.isEmpty() ? null : flow);
+    }
+
+    private void show(List<Automation> all) {
+        none.setVisible(all.isEmpty());
+        while (rows.size() > all.size()) list.remove(rows.removeLast());
+        for (int i = 0; i < all.size(); i++) {
+            if (i == rows.size()) {
+                rows.add(new AutomationRow(backend, () -> show(load(backend.caller()))));
+                list.add(rows.getLast());
+            }
+            rows.get(i).show(all.get(i));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package dev.sluice.ui.automations;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNull;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.contextmenu.ContextMenu;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.RouteParameters;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.trigger.Automation;
+import dev.sluice.trigger.State;
+import dev.sluice.ui.designer.DesignerView;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kinds;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** One automation: what it is, how it stands, and what its editors can do about that. */
+final class AutomationRow extends Div {
+    private final Redrawn facts = new Redrawn("row grow");
+
+    /** Apart from the facts, so that a run that starts doesn't close its menu. */
+    private final Redrawn steps = new Redrawn("row steps");
+
+    private final Backend backend;
+    private final Runnable changed;
+
+    AutomationRow(Backend backend, Runnable changed) {
+        this.backend = backend;
+        this.changed = changed;
+        setClassName("entry automation");
+        add(facts, steps);
+    }
+
+    void show(Automation automation) {
+        facts.show(automation, () -> facts.add(facts(automation)));
+        steps.show(
+                Arrays.asList(
+                        automation.id(),
+                        automation.title(),
+                        automation.editable(),
+                        automation.state().isOn() ? State.IDLE : automation.state()),
+                () -> steps.add(steps(automation)));
+    }
+
+    private static List<Component> facts(Automation automation) {
+        var designer = new RouterLink(
+                automation.flow() + " / " + automation.action(),
+                DesignerView.class,
+                new RouteParameters("flow", automation.flow()));
+        designer.setClassName("strong clip");
+        Div what = div(
+                "words",
+                designer,
+                span(
+                        "caption clip",
+                        automation.title() + (automation.runAs() == null ? "" : " · as " + automation.runAs())));
+        Div entry = div("row");
+        if (automation.failures() > 0)
+            entry.add(chip("danger", "circle-x", automation.failures() + " failed in a row"));
+        if (automation.queued() > 0)
+            entry.add(chip("", "hourglass", String.format(Locale.ROOT, "%,d queued", automation.queued())));
+        return List.of(
+                Kit.tile(
+                        Kinds.kind(requireNonNull(Kinds.of(Trigger.class).get(automation.type())))
+                                .icon(),
+                        false),
+                what,
+                entry,
+                next(automation),
+                last(automation),
+                div("state", state(automation)));
+    }
+
+    private static Span state(Automation automation) {
+        String word = Texts.label(automation.state().toString());
+        return switch (automation.state()) {
+            case DRAFT -> chip("", "pencil", word);
+            case IDLE -> chip("success", "circle-check", word);
+            case RUNNING -> Statuses.chipOf(State.RUNNING);
+            case PAUSED -> chip("warning", "circle-pause", word);
+            case DISABLED -> chip("danger", "power-off", word);
+            case ARCHIVED -> chip("", "archive", word);
+        };
+    }
+
+    private static Div next(Automation automation) {
+        Instant next = automation.nextAt();
+        return next == null ? div("fact") : div("fact", caption("Next"), new Time(next, ""));
+    }
+
+    private static Div last(Automation automation) {
+        Automation.LastRun run = automation.lastRun();
+        if (run == null) return div("fact");
+        RouterLink link = RunsView.link("", "automation", requireNonNull(automation.id()));
+        link.setClassName("row");
+        link.add(
+                new Icon(Statuses.icon(run.status().toString()), run.status().toString()),
+                new Time(run.startedAt(), ""));
+        return div("fact", caption("Last run " + (run.status().hasEnded() ? "" : "is ") + run.status()), link);
+    }
+
+    private List<Component> steps(Automation automation) {
+        State state = automation.state();
+        if (!automation.editable() || state == State.ARCHIVED) return List.of();
+        if (state == State.DRAFT) return List.of(caption("Not published"));
+        NativeButton more = iconButton("More for " + automation.title(), "ellipsis", () -> {});
+        ContextMenu menu = Kit.menu(more);
+        if (state.isOn() && automation.type().equals("schedule"))
+            menu.addItem("Run now", _ -> {
+                backend.automations().runNow(backend.caller(), requireNonNull(automation.id()));
+                changed.run();
+            });
+        if (state != State.DISABLED) menu.addItem("Disable", _ -> make(automation, State.DISABLED));
+        menu.addItem(
+                "Archive",
+                _ -> Modal.confirm(
+                        "Archive %s?".formatted(automation.title()),
+                        "It can never be turned on again, and its queued runs are skipped. Its past runs stay.",
+                        "Archive",
+                        () -> make(automation, State.ARCHIVED)));
+        return List.of(
+                state.isOn()
+                        ? button("Pause", "pause", () -> make(automation, State.PAUSED))
+                        : button(
+                                state == State.PAUSED ? "Resume" : "Turn on",
+                                "play",
+                                () -> make(automation, State.IDLE)),
+                more);
+    }
+
+    private void make(Automation automation, State state) {
+        backend.automations().set(backend.caller(), requireNonNull(automation.id()), state);
+        changed.run();
+    }
+}

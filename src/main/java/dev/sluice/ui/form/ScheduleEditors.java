@@ -1,0 +1,106 @@
+package dev.sluice.ui.form;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.Focusable;
+import com.vaadin.flow.component.combobox.ComboBox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.flow.trigger.Cron;
+import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A schedule's times: presets, cron or one time only, in a zone, with the next few as the scheduler will take them. */
+final class ScheduleEditors {
+    private static final String CUSTOM = "Custom";
+    private static final String ONCE = "One time only";
+    private static final DateTimeFormatter SHOWN =
+            DateTimeFormatter.ofPattern("EEE d MMM yyyy, HH:mm:ss (O)", Locale.ENGLISH);
+    private static final List<String> ZONES = ZoneId.getAvailableZoneIds().stream()
+            .filter(zone -> zone.equals("UTC") || zone.matches("(?!Etc|SystemV|US).+/.+"))
+            .sorted()
+            .toList();
+
+    private ScheduleEditors() {}
+
+    /** @param spot any of the schedule's settings */
+    static boolean isOnce(Spot spot) {
+        return !spot.sibling("at").isMissingNode();
+    }
+
+    static Component cron(Spot spot) {
+        Component text = TextEditors.plain(spot, Typing.TEXT);
+        text.setVisible(!isOnce(spot));
+        Supplier<String> chosen = () -> isOnce(spot)
+                ? ONCE
+                : Optional.of(spot.given().stringValue("").strip())
+                        .filter(Cron.PRESETS::containsKey)
+                        .orElse(CUSTOM);
+        Select<String> presets = Kit.select(
+                "How often",
+                Stream.concat(Cron.PRESETS.keySet().stream(), Stream.of(CUSTOM, ONCE))
+                        .toList(),
+                chosen.get(),
+                choice -> {
+                    if (choice.equals(CUSTOM) && !isOnce(spot)) {
+                        ((Focusable<?>) text).focus();
+                        return;
+                    }
+                    spot.edited()
+                            .put(
+                                    Json.pointer(Json.parent(spot.place()), "at"),
+                                    choice.equals(ONCE)
+                                            ? Json.of(LocalDate.now(ZoneOffset.UTC)
+                                                            .plusDays(1) + " 09:00")
+                                            : null);
+                    spot.restructure(
+                            choice.equals(ONCE) ? null : Json.of(choice.equals(CUSTOM) ? "0 9 1 * *" : choice));
+                });
+        presets.setItemLabelGenerator(choice -> Cron.PRESETS.getOrDefault(choice, choice));
+        spot.form().onRefresh(() -> presets.setValue(chosen.get()));
+        return div("field", presets, text);
+    }
+
+    static Component zone(Spot spot) {
+        var zones = new ComboBox<String>();
+        zones.setAriaLabel(spot.label());
+        zones.setItems((zone, typed) -> Texts.fold(zone).contains(Texts.fold(typed.replace(' ', '_'))), ZONES);
+        zones.setValue(spot.value().stringValue(""));
+        zones.addValueChangeListener(change -> spot.set(change.getValue() == null ? null : Json.of(change.getValue())));
+        Div times = div("times");
+        spot.form().onRefresh(() -> {
+            times.removeAll();
+            List<ZonedDateTime> next = nextTimes(spot);
+            if (!next.isEmpty()) times.add(caption(next.size() == 1 ? "It runs" : "Its next times"));
+            next.forEach(time -> times.add(new Span(SHOWN.format(time).replace(":00 (", " ("))));
+        });
+        return div("field", zones, times);
+    }
+
+    private static List<ZonedDateTime> nextTimes(Spot spot) {
+        try {
+            return spot.edited().partAt(Json.parent(spot.place()), Schedule.class).stream()
+                    .flatMap(schedule -> schedule.timing().after(Instant.now()).limit(5))
+                    .toList();
+        } catch (Failure _) {
+            return List.of(); // the setting that is at fault says why
+        }
+    }
+}

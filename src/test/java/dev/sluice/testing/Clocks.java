@@ -1,0 +1,60 @@
+package dev.sluice.testing;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.JOURNAL;
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.run.engine.Tasks;
+import dev.sluice.store.Database;
+import dev.sluice.trigger.Ticks;
+import dev.sluice.value.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+
+/** Brings forward what a test would otherwise wait for. */
+public final class Clocks {
+    private Clocks() {}
+
+    /** As if the schedule's next time had come that long ago. */
+    public static void makeDue(TestFlow flow, Duration ago) {
+        App.bean(Database.class)
+                .sql()
+                .update(AUTOMATIONS)
+                .set(AUTOMATIONS.NEXT_AT, OffsetDateTime.now(ZoneOffset.UTC).minus(ago))
+                .where(AUTOMATIONS.ID.eq(
+                        UUID.fromString(flow.automation().path("id").stringValue())))
+                .execute();
+    }
+
+    public static void tick(TestFlow flow) {
+        makeDue(flow, Duration.ofSeconds(1));
+        App.bean(Ticks.class).fireDue(Instant.now());
+    }
+
+    /** Rewrites a waiting run as if it had reached its waits that much earlier, and has the queue look at it. */
+    public static void skip(Duration time, JsonNode run) {
+        UUID id = UUID.fromString(run.path("id").stringValue());
+        App.bean(Database.class).transaction(sql -> {
+            for (var row : sql.fetch(JOURNAL, JOURNAL.RUN_ID.eq(id))) {
+                JsonNode batch = Json.parse(row.getEntries());
+                batch.path("entries")
+                        .valueStream()
+                        .filter(entry -> entry.path("step").stringValue().endsWith(".until"))
+                        .forEach(entry -> entry.asObject()
+                                .put(
+                                        "result",
+                                        Instant.parse(entry.path("result").stringValue())
+                                                .minus(time)
+                                                .toString()));
+                row.setEntries(Json.bytes(batch));
+                row.store();
+            }
+            Tasks.add(sql, RUNS.ID.eq(id), Instant.now(), Tasks.Priority.NORMAL);
+            return true;
+        });
+    }
+}

@@ -1,0 +1,86 @@
+package dev.sluice.ui;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.options.AriaRole;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Clocks;
+import dev.sluice.testing.Screen;
+import dev.sluice.testing.TestFlow;
+import org.junit.jupiter.api.Test;
+
+class AutomationsScreenTest {
+    @Test
+    void aScheduleIsMadeInTheDesignerAndThenPausedRunAndArchived() {
+        String robot = App.account();
+        TestFlow child = App.flow("{runBy: ['%s']}", robot);
+        TestFlow flow = App.flow(
+                "{runBy: ['%s'], nodes: [{id: 'go', type: 'runFlow', flow: '%s', action: 'main', async: true}]}",
+                robot, child.name());
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/flows/" + flow.name());
+            screen.menu("Add a trigger", "Schedule");
+            screen.choose(screen.setting("cron").locator("vaadin-select"), "One time only");
+            screen.field("At").fill("2099-03-29 02:30");
+            screen.setting("timeZone").locator("input").fill("oslo");
+            screen.page.getByRole(AriaRole.OPTION).getByText("Europe/Oslo").click();
+            screen.sees("Sun 29 Mar 2099, 03:00 (GMT+2)");
+            screen.choose(screen.setting("cron").locator("vaadin-select"), "Every morning at 7");
+            flow.untilDraftHas("triggers/0/cron", "0 7 * * *");
+            screen.choose(screen.setting("runAs").locator("vaadin-select"), robot);
+            assertThat(screen.page.locator(".times span:not(.caption)")).hasCount(5);
+            screen.shoot("schedule");
+            screen.press("Publish");
+            screen.confirm("Publish");
+            screen.page.getByText("See its state").click();
+
+            Locator row = screen.page.locator(".automation");
+            assertThat(row).containsText("Every morning at 7 (Europe/Oslo)");
+            screen.press("Pause");
+            assertThat(row).containsText("Paused");
+            screen.press("Resume");
+            assertThat(row).containsText("Idle");
+            screen.menu("More for Every morning at 7 (Europe/Oslo)", "Run now");
+            assertThat(row).containsText("Last run succeeded");
+            screen.shoot("automations");
+            screen.menu("More for Every morning at 7 (Europe/Oslo)", "Archive");
+            screen.confirm("Archive");
+            assertThat(row).containsText("Archived");
+
+            row.locator(".fact a").click();
+            screen.sees("Of one automation");
+            screen.press("Child runs");
+            screen.page.locator(".workspace .run-entry").click();
+            screen.sees("Parent run");
+            assertThat(screen.page.locator(".run-head h2")).containsText(child.name());
+        }
+    }
+
+    @Test
+    void itsOwnerHearsThatOneWasDisabled() {
+        Client owner = App.user("admin");
+        String robot = App.account();
+        var flow = new TestFlow(unique("flow"));
+        owner.apply(
+                        "flows",
+                        flow.document(json(
+                                "{runBy: ['%s'], triggers: [{type: 'schedule', cron: '0 0 1 1 *', runAs: '%s', allowOverlap: true}], nodes: [{id: 'no', type: 'throw', code: 'sold_out', message: 'Nothing is left.'}]}",
+                                robot, robot)))
+                .ok();
+        try (Screen screen = Screen.signedIn(owner)) {
+            for (int i = 0; i < 5; i++) Clocks.tick(flow);
+            screen.page.navigate("/automations?flow=" + flow.name());
+            screen.sees("5 failed in a row");
+            screen.press("Notifications, 1 unread");
+            screen.sees("sold_out");
+            screen.shoot("notifications");
+            screen.page.getByText("was disabled").click();
+            screen.sees("Nothing is left.");
+            assertThat(screen.button("Notifications")).isVisible();
+        }
+    }
+}
