@@ -52,9 +52,12 @@ create table files (
     id         uuid primary key,
     class_id   text references classes on delete cascade,
     object_id  uuid unique,
+    -- Until then, the run that has it.
+    run_id     uuid,
     content    bytea       not null,
     created_at timestamptz not null default now()
 );
+create index files_unsaved on files (created_at) where object_id is null;
 
 create table flows (
     id         uuid primary key,
@@ -114,6 +117,7 @@ create index runs_by_user on runs (user_id, id);
 create index runs_by_parent on runs (parent, id) where parent is not null;
 create index runs_by_automation on runs (automation, id) where automation is not null;
 create index runs_unsuccessful on runs (status, id) where status <> 'succeeded';
+create index runs_owned on runs (owner) where owner is not null;
 create index runs_under_way on runs (automation, status) where ended_at is null;
 
 -- One row per commit: the entries from `seq` on, as JSON.
@@ -143,11 +147,11 @@ create table tasks (
     consecutive_failures integer,
     last_heartbeat       timestamptz,
     version              bigint      not null,
-    priority             smallint,
     primary key (task_name, task_instance)
 );
-create index tasks_due on tasks (priority desc, execution_time);
+create index tasks_due on tasks (execution_time);
 create index tasks_beating on tasks (last_heartbeat) where last_heartbeat is not null;
+create table bulk_tasks (like tasks including all);
 
 -- A published trigger. It keeps its row from one version of its flow to the next.
 create table automations (

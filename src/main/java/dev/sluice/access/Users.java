@@ -1,7 +1,6 @@
 package dev.sluice.access;
 
 import static dev.sluice.store.jooq.Tables.USERS;
-import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -86,26 +85,27 @@ public class Users {
         // Anyone may say where their own mail goes.
         if (!update.equals(new Update(null, null, update.email(), null))) caller.requireAdmin("change users");
         User user = named(caller, name);
-        List<String> roles = requireNonNullElse(update.roles(), user.roles());
         var problems = new Problems();
-        checkWords(roles, "/roles", problems);
-        List<String> sharedWith = requireNonNullElse(update.sharedWith(), user.sharedWith());
-        checkWords(sharedWith, "/sharedWith", problems);
-        String email = update.email() == null ? user.email() : email(update.email(), problems);
-        if (user.name().equals(User.ADMIN) && !roles.contains(User.ADMIN))
-            problems.add("/roles", "The user admin keeps the role admin.");
+        // Only what is given is written, or a change of email would bring back roles that were just taken away.
+        UsersRecord row = USERS.newRecord();
+        row.setName(user.name());
+        List<String> roles = update.roles();
+        if (roles != null) {
+            checkWords(roles, "/roles", problems);
+            if (user.name().equals(User.ADMIN) && !roles.contains(User.ADMIN))
+                problems.add("/roles", "The user admin keeps the role admin.");
+            row.setRoles(roles.stream().distinct().toArray(String[]::new));
+        }
+        if (update.sharedWith() != null) {
+            checkWords(update.sharedWith(), "/sharedWith", problems);
+            row.setSharedWith(update.sharedWith().toArray(String[]::new));
+        }
+        if (update.attributes() != null) row.setAttributes(Database.json(update.attributes()));
+        if (update.email() != null) row.setEmail(email(update.email(), problems));
         problems.throwAs(Failure.VALIDATION);
         cluster.change(
                 Cluster.Topic.ACCESS,
-                sql -> sql.update(USERS)
-                        .set(USERS.ROLES, roles.stream().distinct().toArray(String[]::new))
-                        .set(
-                                USERS.ATTRIBUTES,
-                                Database.json(requireNonNullElse(update.attributes(), user.attributes())))
-                        .set(USERS.EMAIL, email)
-                        .set(USERS.SHARED_WITH, sharedWith.toArray(String[]::new))
-                        .where(USERS.ID.eq(user.id()))
-                        .execute());
+                sql -> sql.update(USERS).set(row).where(USERS.ID.eq(user.id())).execute());
         return get(user.id());
     }
 

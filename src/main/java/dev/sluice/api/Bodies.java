@@ -10,8 +10,10 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
@@ -20,7 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reads requests' bodies and writes answers'. */
 final class Bodies {
     static final int MAX_MB = 16;
-    private static final int MAX_MB_WITH_FILES = 64;
+    static final int MAX_MB_WITH_FILES = 64;
 
     private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w-]+)");
 
@@ -31,13 +33,19 @@ final class Bodies {
     }
 
     static byte[] bytes(HttpServletRequest request, boolean withFiles) throws IOException {
-        int most = (withFiles ? MAX_MB_WITH_FILES : MAX_MB) << 20;
-        byte[] body = request.getContentLengthLong() > most
-                ? null
-                : request.getInputStream().readNBytes(most + 1);
-        if (body == null || body.length > most)
-            throw new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(most >> 20));
-        return body;
+        int mostMb = withFiles ? MAX_MB_WITH_FILES : MAX_MB;
+        Supplier<Failure> tooLarge =
+                () -> new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(mostMb));
+        if (request.getContentLengthLong() > (long) mostMb << 20) throw tooLarge.get();
+        byte[] piece = request.getInputStream().readNBytes(BodyRoom.PIECE);
+        if (piece.length < BodyRoom.PIECE) return piece;
+        var body = new ByteArrayOutputStream();
+        for (; piece.length > 0; piece = request.getInputStream().readNBytes(BodyRoom.PIECE)) {
+            if (body.size() + piece.length > mostMb << 20) throw tooLarge.get();
+            BodyRoom.takePiece(request);
+            body.writeBytes(piece);
+        }
+        return body.toByteArray();
     }
 
     static JsonNode json(HttpServletRequest request) throws IOException {

@@ -37,9 +37,13 @@ class Overload extends OncePerRequestFilter {
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        if (!cluster.isJoined()) ProblemAnswers.send(Database.outOfReach(), response);
-        else if (database.pool().isBehind()) ProblemAnswers.send(Pool.behind(), response);
-        else chain.doFilter(request, response);
+        try {
+            if (!cluster.isJoined()) ProblemAnswers.send(Database.outOfReach(), response);
+            else if (database.pool().isBehind()) ProblemAnswers.send(Pool.behind(), response);
+            else chain.doFilter(request, response);
+        } finally {
+            BodyRoom.release(request);
+        }
         metrics.answered(response.getStatus());
     }
 }

@@ -21,6 +21,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,11 @@ public class Catalog {
     // Versions never change, so a reload parses only those that are new.
     private final Cache<VersionId, Library.@Nullable Version> versions =
             Caffeine.newBuilder().maximumSize(5_000).build();
+    // Queued runs keep the revision that they began with, and there may be thousands of them.
+    private final Cache<Long, Library> earlier = Caffeine.newBuilder()
+            .maximumSize(20)
+            .expireAfterWrite(Duration.ofMinutes(1))
+            .build();
     private volatile Library library;
 
     Catalog(Database database, Cluster cluster) {
@@ -77,10 +83,12 @@ public class Catalog {
         Library now = library;
         return revision == now.revision()
                 ? now
-                : open(
-                        database.sql(),
+                : earlier.get(
                         revision,
-                        stored(database.sql(), revision).orElseThrow());
+                        _ -> open(
+                                database.sql(),
+                                revision,
+                                stored(database.sql(), revision).orElseThrow()));
     }
 
     Library load(DSLContext sql) {

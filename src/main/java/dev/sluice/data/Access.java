@@ -36,7 +36,10 @@ final class Access implements Writes {
 
     private final Consumer<List<Change>> saved;
 
-    Access(DSLContext sql, Grants grants, Consumer<List<Change>> saved) {
+    private final @Nullable UUID run;
+
+    Access(DSLContext sql, Grants grants, @Nullable UUID run, Consumer<List<Change>> saved) {
+        this.run = run;
         this.saved = saved;
         this.sql = sql;
         this.grants = grants;
@@ -153,7 +156,7 @@ final class Access implements Writes {
 
     @Override
     public UUID stage(FileContent file) {
-        return new StoredFiles(sql).stage(file.bytes());
+        return new StoredFiles(sql).stage(file.bytes(), run);
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.sluice.value.filter.PropertyPath;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -51,6 +52,7 @@ public class DataGate {
         return new Access(
                 sql,
                 grants,
+                cause == null ? null : cause.run(),
                 changes -> listeners.get().forEach(listener -> listener.changed(sql, grants.schema(), changes, cause)));
     }
 
@@ -72,7 +74,16 @@ public class DataGate {
         return object -> granted.matches(object, behindGrant) && filter.matches(object, behindFilter);
     }
 
-    /** Deletes the files that runs made before then and never persisted. */
+    /** Staged files last for as long as that run does, or one that it has started. */
+    public void giveFiles(List<UUID> staged, UUID run) {
+        new StoredFiles(database.sql()).give(staged, run);
+    }
+
+    public void discardFiles(List<UUID> staged) {
+        new StoredFiles(database.sql()).discard(staged);
+    }
+
+    /** Deletes the files that were staged before then, and that no run can persist any more. */
     public void sweepFiles(Instant before) {
         new StoredFiles(database.sql()).sweep(before);
     }

@@ -5,21 +5,33 @@ import static dev.sluice.store.jooq.Tables.FILES;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.value.Failure;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.UUID;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Files' bytes. They are stored as soon as they are made, so that no journal has to hold them, but belong to no object
  * until that is saved.
  */
 record StoredFiles(DSLContext sql) {
-    UUID stage(byte[] bytes) {
+    UUID stage(byte[] bytes, @Nullable UUID run) {
         UUID id = UUID.randomUUID();
-        sql.insertInto(FILES, FILES.ID, FILES.CONTENT).values(id, bytes).execute();
+        sql.insertInto(FILES, FILES.ID, FILES.CONTENT, FILES.RUN_ID)
+                .values(id, bytes, run)
+                .execute();
         return id;
+    }
+
+    void give(List<UUID> staged, UUID run) {
+        sql.update(FILES).set(FILES.RUN_ID, run).where(FILES.ID.in(staged)).execute();
+    }
+
+    void discard(List<UUID> staged) {
+        sql.deleteFrom(FILES)
+                .where(FILES.ID.in(staged), FILES.OBJECT_ID.isNull())
+                .execute();
     }
 
     void attach(ClassTable table, String objectId, UUID staged) {
@@ -58,11 +70,13 @@ record StoredFiles(DSLContext sql) {
                 .execute();
     }
 
-    /** Deletes what was made before then and never saved. */
+    /** A run can hand a file to one that it starts, so the file stays while any of that family is under way. */
     void sweep(Instant before) {
-        sql.deleteFrom(FILES)
-                .where(FILES.OBJECT_ID.isNull(), FILES.CREATED_AT.lt(before.atOffset(ZoneOffset.UTC)))
-                .execute();
+        sql.execute("""
+                delete from files f where object_id is null and created_at < {0} and not exists (
+                    with recursive family as (select id, ended_at from runs where id = f.run_id
+                                              union select r.id, r.ended_at from runs r join family on r.parent = family.id)
+                    select from family where ended_at is null)""", DSL.val(before));
     }
 
     static Failure gone() {

@@ -19,8 +19,13 @@ import tools.jackson.databind.JsonNode;
  *
  * @param headers by their names in lower case, already scrubbed
  * @param scrubber removes the request's secrets from what is read out of the body
+ * @param redirected whether it answers a later request than the first, which may therefore have taken effect
  */
-public record Answer(int status, Map<String, String> headers, InputStream body, Scrubber scrubber) {
+public record Answer(int status, Map<String, String> headers, InputStream body, Scrubber scrubber, boolean redirected) {
+    Answer afterRedirect() {
+        return new Answer(status, headers, body, scrubber, true);
+    }
+
     public String header(String name) {
         return headers.getOrDefault(name, "");
     }

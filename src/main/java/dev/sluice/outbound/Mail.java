@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
 import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
 import org.eclipse.angus.mail.util.MailConnectException;
 import org.springframework.core.io.ByteArrayResource;
@@ -85,11 +86,23 @@ public class Mail {
                     message.getMimeMessage(), message.getMimeMessage().getAllRecipients());
         } catch (SendFailedException e) {
             throw Failure.validation("The mail server refused the email: " + cause(e))
-                    .passing(e instanceof SMTPSendFailedException refused && refused.getReturnCode() / 100 == 4);
+                    .passing(isPutOff(e));
         } catch (MessagingException e) {
             throw new Failure(Failure.CONFIGURATION, "The email was not sent (SLUICE_SMTP_URL): " + cause(e))
                     .passing(e instanceof MailConnectException);
         }
+    }
+
+    /** A 4xx, to the message or, as with greylisting, to a recipient. Nothing is sent unless all of those are taken. */
+    private static boolean isPutOff(Exception e) {
+        return switch (e) {
+            case SMTPSendFailedException refused -> refused.getReturnCode() / 100 == 4;
+            case SMTPAddressFailedException refused -> refused.getReturnCode() / 100 == 4;
+            default ->
+                e instanceof MessagingException outer
+                        && outer.getNextException() != null
+                        && isPutOff(outer.getNextException());
+        };
     }
 
     private static String cause(MessagingException e) {

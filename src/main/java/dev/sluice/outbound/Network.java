@@ -80,6 +80,7 @@ public class Network implements AutoCloseable {
         Request request = first;
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
             Request sent = request;
+            boolean redirected = redirects > 0;
             var next = new AtomicReference<Request>();
             Optional<T> read = exchange(
                     allowed.contains(Request.authority(sent.url())) ? trusting : guarded,
@@ -87,7 +88,7 @@ public class Network implements AutoCloseable {
                     scrubber,
                     (answer, location) -> {
                         if (!REDIRECTS.contains(answer.status()) || location.isEmpty())
-                            return Optional.of(reading.read(answer));
+                            return Optional.of(reading.read(redirected ? answer.afterRedirect() : answer));
                         next.set(sent.redirected(
                                 answer.status(),
                                 target(sent.url(), location),
@@ -228,7 +229,7 @@ public class Network implements AutoCloseable {
                     throw Failure.limit("The answer is larger than %d MB.".formatted(MAX_ANSWER_MB));
                 })
                 .get();
-        return new Answer(response.getCode(), headers, body, scrubber);
+        return new Answer(response.getCode(), headers, body, scrubber, false);
     }
 
     @Override

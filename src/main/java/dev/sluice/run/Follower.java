@@ -127,7 +127,7 @@ public final class Follower implements AutoCloseable {
             }
             // The reply that was in flight is asked for again.
             if ("run.resumed".equals(entry.event()))
-                List.copyOf(speaking).forEach(path -> events.addAll(spoken(new Watcher.Text(null, path, null, null))));
+                List.copyOf(speaking).forEach(path -> events.addAll(spoken(new Watcher.Text(path, null, null))));
             log.event(entry).ifPresent(events::add);
         }
         return events;

@@ -109,7 +109,7 @@ final class Live implements Observer, AutoCloseable {
         String rest = text.piece();
         do {
             String piece = rest == null ? null : Texts.head(rest, PIECE);
-            outbox.offer(new Message(run, null, new Watcher.Text(text.flow(), text.path(), text.node(), piece)));
+            outbox.offer(new Message(run, null, new Watcher.Text(text.path(), text.node(), piece)));
             rest = rest == null ? "" : rest.substring(requireNonNull(piece).length());
         } while (!rest.isEmpty());
     }

@@ -11,8 +11,10 @@ import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
@@ -20,7 +22,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class Queue implements AutoCloseable {
     private final HikariDataSource connections;
-    private final Scheduler scheduler;
+    private final List<Scheduler> lanes;
     private final Runner runner;
     private final Takeover takeover;
 
@@ -28,19 +30,26 @@ final class Queue implements AutoCloseable {
         this.runner = runner;
         this.takeover = takeover;
         connections = database.pool().forBookkeeping();
+        lanes = Stream.of(Tasks.Lane.values())
+                .map(lane -> scheduler(lane, cluster, settings))
+                .toList();
+        cluster.onChange(Cluster.Topic.QUEUE, () -> lanes.forEach(Scheduler::triggerCheckForDueExecutions));
+    }
+
+    private Scheduler scheduler(Tasks.Lane lane, Cluster cluster, Settings settings) {
         var task = com.github.kagkarlsson.scheduler.task.helper.Tasks.oneTime(Tasks.NAME)
                 .onFailure((failed, operations) ->
                         operations.reschedule(failed, Instant.now().plusSeconds(2)))
                 .execute((instance, _) -> work(Tasks.runOf(instance.getId())));
-        scheduler = Scheduler.create(connections, task)
-                .tableName("tasks")
+        return Scheduler.create(connections, task)
+                .tableName(lane.table())
                 .schedulerName(() -> String.valueOf(cluster.serverId()))
                 .threads(settings.queueWorkers())
                 .executorService(Executors.newVirtualThreadPerTaskExecutor())
                 // No more are fetched than can start, so that none waits here while another server has room.
                 .pollUsingLockAndFetch(0.5, 1)
                 .pollingInterval(Duration.ofSeconds(1))
-                .enablePriority()
+
                 // This only frees a task that a server took just before it died. Recovery finds the runs that had begun
                 // sooner.
                 .heartbeatInterval(Duration.ofSeconds(5))
@@ -48,7 +57,6 @@ final class Queue implements AutoCloseable {
                 .failureLogging(com.github.kagkarlsson.scheduler.logging.LogLevel.OFF, false)
                 .shutdownMaxWait(Duration.ofSeconds(2))
                 .build();
-        cluster.onChange(Cluster.Topic.QUEUE, scheduler::triggerCheckForDueExecutions);
     }
 
     /** It keeps its worker for as long as the run is here, which is what limits how many run at once. */
@@ -67,17 +75,17 @@ final class Queue implements AutoCloseable {
     }
 
     void start() {
-        scheduler.start();
+        lanes.forEach(Scheduler::start);
     }
 
     void pause() {
-        scheduler.pause();
+        lanes.forEach(Scheduler::pause);
     }
 
     @Override
     public void close() {
         try (connections) {
-            scheduler.stop();
+            lanes.forEach(Scheduler::stop);
         }
     }
 }

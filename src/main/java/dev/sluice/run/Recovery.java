@@ -52,6 +52,7 @@ public class Recovery {
                         .from(RUNS)
                         .where(
                                 Runs.UNDER_WAY,
+                                RUNS.OWNER.isNotNull(),
                                 RUNS.OWNER.ne(cluster.serverId()),
                                 cluster.isSettled() ? Cluster.isGone(RUNS.OWNER) : RUNS.OWNER.eq(Cluster.NOBODY))
                         .limit(runner.room())

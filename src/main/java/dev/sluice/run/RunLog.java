@@ -131,7 +131,7 @@ public final class RunLog {
             case "run.continued", "run.resumed" -> stored.without("idleMs");
             case "run.finished" -> {
                 if (stored.get("error") instanceof ObjectNode error)
-                    stored.set("error", Json.object().setAll(error).without(List.of("details", "passing")));
+                    stored.set("error", Json.object().setAll(error).without(List.of("details", "passingMs")));
                 yield stored;
             }
             case "model.requested" -> stored.setAll(briefing(entry)).without("briefing");

@@ -99,10 +99,10 @@ public class Runner {
     }
 
     /** For whichever server has room. They exist if and only if the transaction commits. */
-    public List<Run> queue(DSLContext transaction, List<Start> starts, Tasks.Priority priority) {
+    public List<Run> queue(DSLContext transaction, List<Start> starts) {
         List<Execution> runs =
                 starts.stream().map(start -> Execution.begin(start, host)).toList();
-        Execution.queue(transaction, runs, priority);
+        Execution.queue(transaction, runs);
         return runs.stream().map(Execution::asStarted).toList();
     }
 
@@ -148,7 +148,7 @@ public class Runner {
                     update runs set cancel_requested = true
                     where id in (select id from family) and {1} and not cancel_requested returning id""", DSL.val(id), Runs.UNDER_WAY).fetchArray(0, UUID.class);
             if (marked.length == 0) return false;
-            Tasks.add(sql, RUNS.ID.eq(DSL.any(marked)), Instant.now(), Tasks.Priority.NORMAL);
+            Tasks.add(sql, RUNS.ID.eq(DSL.any(marked)), Instant.now(), Tasks.Lane.NORMAL);
             Cluster.announce(sql, Cluster.Topic.CANCELS);
             return true;
         });

@@ -21,6 +21,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -72,17 +73,22 @@ final class Takeover {
                 usable,
                 Named.find(usable.flow().actions(), head.action()).orElseThrow());
         var start = new Start(users.get(row.getUserId()), context, started.params(), started.origin());
-        return Optional.of(runner.launch(Execution.resume(head, start, entries, runner.host()), this::claim, run -> {
-            if (verdict == Supervisor.Verdict.SKIP)
-                return run.skip("Its trigger was archived or removed before it began.");
-            if (version.isEmpty())
-                return run.fail(new Failure(
-                        Failure.CONFIGURATION, "The run could not be resumed, as its flow has been deleted."));
-            return isStuck(entries)
-                    ? run.fail(Failure.limit(
-                            "The run was resumed %d times and got no further.".formatted(MAX_FRUITLESS_CLAIMS)))
-                    : run.run();
-        }));
+        // A skip is its own claim. One stored before it would make the run look begun, should this server die in
+        // between.
+        return Optional.of(runner.launch(
+                Execution.resume(head, start, entries, runner.host()),
+                verdict == Supervisor.Verdict.SKIP ? _ -> {} : this::claim,
+                run -> {
+                    if (verdict == Supervisor.Verdict.SKIP)
+                        return run.skip("Its trigger was archived or removed before it began.");
+                    if (version.isEmpty())
+                        return run.fail(new Failure(
+                                Failure.CONFIGURATION, "The run could not be resumed, as its flow has been deleted."));
+                    return isStuck(entries)
+                            ? run.fail(Failure.limit(
+                                    "The run was resumed %d times and got no further.".formatted(MAX_FRUITLESS_CLAIMS)))
+                            : run.run();
+                }));
     }
 
     /** A cancel that comes after the claim finds this server as the owner. One that came before is seen here. */
@@ -93,15 +99,19 @@ final class Takeover {
 
     /** Perhaps it is what brings its servers down. A run that only sleeps through their restarts is not. */
     private static boolean isStuck(List<Entry> entries) {
-        long claims = entries.reversed().stream()
-                .takeWhile(entry -> entry.isNote() && !"run.released".equals(entry.event()))
-                .filter(entry -> "run.resumed".equals(entry.event()))
-                .count();
-        return claims >= MAX_FRUITLESS_CLAIMS
-                && entries.reversed().stream()
-                        .filter(entry -> !entry.isNote())
-                        .limit(1)
-                        .noneMatch(last -> last.step().endsWith(".until"));
+        Instant asleepUntil = entries.reversed().stream()
+                .filter(entry -> !entry.isNote())
+                .limit(1)
+                .filter(last -> last.step().endsWith(".until"))
+                .map(last -> last.outcome(Instant.class))
+                .findFirst()
+                .orElse(Instant.MIN);
+        return entries.reversed().stream()
+                        .takeWhile(entry -> entry.isNote() && !"run.released".equals(entry.event()))
+                        .filter(entry -> "run.resumed".equals(entry.event())
+                                && entry.at().isAfter(asleepUntil))
+                        .count()
+                >= MAX_FRUITLESS_CLAIMS;
     }
 
     private Optional<Library.Version> version(UUID flow, Run head, Event.RunStarted started) {

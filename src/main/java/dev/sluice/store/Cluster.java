@@ -26,8 +26,9 @@ import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * This server among the others on its database. One connection does two jobs: it listens for changes, and it holds an
- * advisory lock under this server's id, so that the others can tell that the server is gone from the lock being free.
+ * This server among the others on its database. One connection listens for changes. Another holds an advisory lock under
+ * this server's id, so that the others can tell that the server is gone from the lock being free. One could not do both:
+ * PostgreSQL doesn't time out a session to which it is waiting to send notifications.
  */
 @Component
 public final class Cluster implements AutoCloseable {
@@ -58,13 +59,13 @@ public final class Cluster implements AutoCloseable {
     private final List<Consumer<String>> readers = new CopyOnWriteArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
     private final Database database;
-    private volatile Connection listening;
+    private volatile Link link;
     private volatile boolean joined = true;
     private volatile Instant settledAt = Instant.MIN;
 
     Cluster(Database database) throws SQLException {
         this.database = database;
-        listening = join();
+        link = join();
         for (Topic topic : Topic.values()) {
             var news = new Semaphore(0);
             heard.put(topic, news);
@@ -155,13 +156,31 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    private Connection join() throws SQLException {
+    private record Link(Connection present, Connection listening) implements AutoCloseable {
+        /** Without a word to the server, as that would wait for a read that is under way. */
+        @Override
+        public void close() throws SQLException {
+            present.abort(Runnable::run);
+            listening.abort(Runnable::run);
+        }
+    }
+
+    private Link join() throws SQLException {
+        // The time-out frees the lock of a server that is frozen or cut off.
+        Connection present = connect("set idle_session_timeout = '30s'; select pg_advisory_lock(%d)".formatted(id));
+        try {
+            return new Link(present, connect("listen sluice"));
+        } catch (SQLException e) {
+            present.close();
+            throw e;
+        }
+    }
+
+    private Connection connect(String first) throws SQLException {
         Connection connection = database.connect();
         try (Statement statement = connection.createStatement()) {
             connection.setNetworkTimeout(Runnable::run, 30_000);
-            // The time-out frees the lock of a server that is frozen or cut off.
-            statement.execute(
-                    "set idle_session_timeout = '30s'; listen sluice; select pg_advisory_lock(%d)".formatted(id));
+            statement.execute(first);
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -169,23 +188,22 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    private Connection rejoin() throws SQLException, IOException {
+    private Link rejoin() throws SQLException, IOException {
         database.revive();
-        Connection connection = join();
+        link = join();
 
         settledAt = Instant.now().plus(TIME_TO_REJOIN);
         joined = true;
         LOG.warn("The database is back.");
         // Whatever was announced while we were away is lost.
         heard.values().forEach(Semaphore::release);
-        return connection;
+        return link;
     }
 
     private void stayJoined() {
         for (boolean again = false; !Thread.currentThread().isInterrupted(); again = true) {
-            try (Connection connection = again ? rejoin() : listening) {
-                listening = connection;
-                listen(connection);
+            try (Link current = again ? rejoin() : link) {
+                listen(current);
             } catch (SQLException | IOException | RuntimeException e) {
                 if (Thread.currentThread().isInterrupted()) return;
                 if (joined) {
@@ -200,11 +218,13 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    private void listen(Connection connection) throws SQLException {
+    private void listen(Link current) throws SQLException {
         // Asking whether it is valid is also the sign of life that keeps the session open.
-        while (!Thread.currentThread().isInterrupted() && connection.isValid(10)) {
+        while (!Thread.currentThread().isInterrupted()
+                && current.present().isValid(10)
+                && current.listening().isValid(10)) {
             for (PGNotification notification :
-                    connection.unwrap(PGConnection.class).getNotifications(1_000)) {
+                    current.listening().unwrap(PGConnection.class).getNotifications(1_000)) {
                 String[] parts = notification.getParameter().split(" ", 4);
                 if (parts.length < 2 || parts[0].equals(String.valueOf(id))) continue;
                 if (parts.length == 4 && parts[1].equals(MESSAGE)) readers.forEach(reader -> reader.accept(parts[3]));
@@ -219,6 +239,6 @@ public final class Cluster implements AutoCloseable {
     public void close() throws SQLException {
         threads.forEach(Thread::interrupt);
         // An interrupt doesn't end a read on a thread of the system's.
-        listening.abort(Runnable::run);
+        link.close();
     }
 }

@@ -16,7 +16,6 @@ import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.run.Runner;
 import dev.sluice.run.engine.Start;
-import dev.sluice.run.engine.Tasks;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -28,6 +27,7 @@ import dev.sluice.value.filter.FilterReader;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -37,6 +37,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** Queues a run for each change that a trigger waits for, in the change's own transaction: so after it, and once. */
 @Component
 final class DataChanges implements ChangeListener {
+    private static final int AT_A_TIME = 1_000;
+
     private final Roster roster;
     private final Runner runner;
     private final DataGate data;
@@ -66,12 +68,31 @@ final class DataChanges implements ChangeListener {
                             && trigger.on().stream()
                                     .anyMatch(op -> op.toString().equals(change.op())))
                     .toList();
-            if (!awaited.isEmpty())
-                runner.queue(
-                        transaction,
-                        new Firing(armed, trigger, requireNonNull(table), transaction, cause).starts(awaited),
-                        Tasks.Priority.BULK);
+            awaited.stream()
+                    .map(change -> renamed(change, schema.get(change.objectClass()), requireNonNull(table)))
+                    .gather(java.util.stream.Gatherers.windowFixed(AT_A_TIME))
+                    .forEach(some -> runner.queue(
+                            transaction,
+                            new Firing(armed, trigger, requireNonNull(table), transaction, cause).starts(some)));
         }
+    }
+
+    /** With the names that the properties have now. */
+    private static Change renamed(Change change, ClassTable then, ClassTable now) {
+        if (then.columns().equals(now.columns())) return change;
+        UnaryOperator<JsonNode> follow = object -> {
+            if (object.isNull()) return object;
+            ObjectNode followed = Json.object();
+            now.allProperties()
+                    .forEach(property -> followed.set(
+                            property.name(),
+                            then.counterpart(now, property)
+                                    .map(was -> object.get(was.name()))
+                                    .orElse(Json.NULL)));
+            return followed;
+        };
+        return new Change(
+                now.name(), change.id(), change.op(), follow.apply(change.before()), follow.apply(change.after()));
     }
 
     private final class Firing {
@@ -100,6 +121,7 @@ final class DataChanges implements ChangeListener {
                                         scripts.resolve(trigger.filter().json().template(), armed.values())),
                                 "/filter");
             } catch (Failure failure) {
+                if (failure.code().equals(Failure.INTERNAL)) throw failure;
                 // Someone's broken filter must not keep anyone else from saving.
                 return List.of(armed.unattended(origin(trigger.title(), Map.of()), () -> {
                     throw failure;

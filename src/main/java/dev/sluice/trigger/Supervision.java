@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.springframework.stereotype.Component;
 
 /** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
@@ -32,12 +33,16 @@ final class Supervision implements Supervisor {
         this.notifications = notifications;
     }
 
-    /** From the database, as a run that is held on an outdated state would get no further task. */
+    /** From the database and after any change that is under way, as a run that is held on an outdated state would get no further task. */
     @Override
     public Verdict verdict(UUID automation) {
+        var row = DSL.select(AUTOMATIONS.STATE).from(AUTOMATIONS).where(AUTOMATIONS.ID.eq(automation));
         State state = database.sql()
-                .fetchOptional(AUTOMATIONS, AUTOMATIONS.ID.eq(automation))
-                .map(row -> State.of(row.getState()))
+                .fetchOptional(row)
+                .filter(stored -> State.of(stored.value1()).isOn())
+                // Only where it seems to be off, as a lock for every run would be a write for every run.
+                .or(() -> database.sql().fetchOptional(row.forShare()))
+                .map(stored -> State.of(stored.value1()))
                 .orElse(State.ARCHIVED);
         return state.isOn() ? Verdict.START : state == State.ARCHIVED ? Verdict.SKIP : Verdict.HOLD;
     }
@@ -48,7 +53,7 @@ final class Supervision implements Supervisor {
                 transaction,
                 RUNS.AUTOMATION.eq(automation).and(RUNS.STATUS.eq(Run.Status.QUEUED.toString())),
                 Instant.now(),
-                Tasks.Priority.BULK);
+                Tasks.Lane.BULK);
     }
 
     @Override

@@ -12,7 +12,6 @@ import dev.sluice.run.Runnables;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
 import dev.sluice.run.engine.Start;
-import dev.sluice.run.engine.Tasks;
 import dev.sluice.run.journal.Run;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Chores;
@@ -100,7 +99,7 @@ public final class Ticks {
                             .execute()
                     == 0) return false;
             if (wouldOverlap(sql, armed)) runner.skip(sql, start, "The run before it was still under way.");
-            else runner.queue(sql, List.of(start), Tasks.Priority.NORMAL);
+            else runner.queue(sql, List.of(start));
             return true;
         });
     }
@@ -116,7 +115,7 @@ public final class Ticks {
                     .execute();
             if (wouldOverlap(sql, armed))
                 throw Failure.conflict("Its last run is still under way, and it doesn't allow overlap.");
-            return runner.queue(sql, List.of(start), Tasks.Priority.NORMAL).getFirst();
+            return runner.queue(sql, List.of(start)).getFirst();
         });
     }
 

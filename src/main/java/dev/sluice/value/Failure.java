@@ -41,7 +41,7 @@ public final class Failure extends RuntimeException {
      * A failure as it is stored and shown.
      *
      * @param status what an HTTP trigger answers with, if a throw node said so
-     * @param passing the same step may well work later, and trying it again does no harm
+     * @param passingMs set if the same step may well work later and trying does no harm: how long it should be left at least
      */
     public record Info(
             String code,
@@ -55,7 +55,7 @@ public final class Failure extends RuntimeException {
             Integer status,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            Boolean passing) {
+            Long passingMs) {
 
         public Info(
                 String code,
@@ -130,14 +130,19 @@ public final class Failure extends RuntimeException {
     }
 
     public Failure passing(boolean passing) {
-        return new Failure(
-                new Info(
-                        info.code(), info.message(), info.node(), info.details(), info.status(), passing ? true : null),
-                problems);
+        return passing(passing, Duration.ZERO);
     }
 
-    public boolean isPassing() {
-        return Boolean.TRUE.equals(info.passing());
+    public Failure passing(boolean passing, Duration pause) {
+        return new Failure(
+                new Info(
+                        info.code(),
+                        info.message(),
+                        info.node(),
+                        info.details(),
+                        info.status(),
+                        passing ? Math.max(0, pause.toMillis()) : null),
+                problems);
     }
 
     public Info info() {

@@ -50,7 +50,8 @@ class RecordingsTest {
                 recording.path("status").intValue(),
                 Map.of("content-type", recording.path("contentType").stringValue()),
                 new ByteArrayInputStream(recording.path("body").stringValue().getBytes(UTF_8)),
-                new Scrubber());
+                new Scrubber(),
+                false);
         if (expect.has("error")) {
             assertThatThrownBy(() -> Answers.read(answer, reader))
                     .isInstanceOfSatisfying(

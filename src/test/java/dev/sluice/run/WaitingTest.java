@@ -1,5 +1,6 @@
 package dev.sluice.run;
 
+import static dev.sluice.store.jooq.Tables.FILES;
 import static dev.sluice.store.jooq.Tables.IDEMPOTENCY_KEYS;
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.store.jooq.Tables.RUNS;
@@ -9,6 +10,7 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Say.calls;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.data.DataGate;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -71,6 +73,35 @@ class WaitingTest {
         assertThat(Documents.each(Json.of(ADMIN.events(run, "run\\..*")), "type"))
                 .containsExactly(
                         "run.started", "run.waiting", "run.continued", "run.waiting", "run.continued", "run.finished");
+    }
+
+    @Test
+    void whatWasStreamedBeforeAWaitIsNotStreamedAgain() {
+        TestFlow flow = App.flow(
+                json(
+                        "{nodes: [{id: 'call', type: 'runAction', action: 'count'}, {id: 'nap', type: 'sleep', seconds: 100}]}"),
+                json(
+                        "{name: 'count', variables: [{name: 'n', type: 'integer', streamable: true}], nodes: [{id: 'set', type: 'setVariable', variable: 'n', value: 1}]}"));
+        JsonNode run = flow.run();
+        Clocks.skip(Duration.ofSeconds(100), run);
+        assertThat(ADMIN.events(ADMIN.until("succeeded", run), "value.changed")).hasSize(1);
+    }
+
+    @Test
+    void aFileThatIsNotSavedStaysOnlyWhileItsRunIsUnderWay() {
+        String files = App.objectClass("{file: true}");
+        String action =
+                "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'make', type: 'createFile', dataSource: 's', name: 'a.txt', content: 'x'}, {id: 'nap', type: 'sleep', seconds: %d}]}";
+        List<UUID> runs = Stream.of(0, 100)
+                .map(seconds -> UUID.fromString(
+                        App.flow(action, files, seconds).run().path("id").stringValue()))
+                .toList();
+        App.bean(DataGate.class).sweepFiles(Instant.now());
+        assertThat(App.bean(Database.class)
+                        .sql()
+                        .fetch(FILES, FILES.RUN_ID.in(runs))
+                        .getValues(FILES.RUN_ID))
+                .containsExactly(runs.getLast());
     }
 
     @Test

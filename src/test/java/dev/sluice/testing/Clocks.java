@@ -53,7 +53,7 @@ public final class Clocks {
                 row.setEntries(Json.bytes(batch));
                 row.store();
             }
-            Tasks.add(sql, RUNS.ID.eq(id), Instant.now(), Tasks.Priority.NORMAL);
+            Tasks.add(sql, RUNS.ID.eq(id), Instant.now(), Tasks.Lane.NORMAL);
             return true;
         });
     }

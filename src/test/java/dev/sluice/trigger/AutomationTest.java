@@ -160,11 +160,16 @@ class AutomationTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             404 | failed    | {id: 'a', type: 'http', url: '%s'}
+            303 | failed    | {id: 'a', type: 'http', method: 'POST', url: '%s'}
             504 | failed    | {id: 'a', type: 'http', method: 'POST', url: '%s'}
             503 | succeeded | {id: 't', type: 'try', nodes: [{id: 'a', type: 'http', url: '%s'}]}
             503 | failed    | {id: 't', type: 'try', nodes: [{id: 'a', type: 'http', url: '%s'}], catch: [{id: 'x', type: 'throw', code: 'http', message: 'No.'}]}""")
     void whatIsFinalMayHaveActedOrIsCaughtIsNotRetried(int answer, String status, String node) {
-        FakeServer server = answering(answer);
+        FakeServer busy = answering(503);
+        var server = new FakeServer((_, exchange) -> {
+            exchange.getResponseHeaders().set("Location", busy.url());
+            FakeServer.send(exchange, answer, "application/json", "{}");
+        });
         TestFlow flow = App.triggered(robot, YEARLY, "{nodes: [%s]}", node.replace("%s", server.url()));
         Clocks.tick(flow);
         assertThat(ADMIN.events(flow.untilRuns(status).getFirst(), "warning")).isEmpty();

@@ -7,9 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
+import dev.sluice.testing.Clocks;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -121,18 +123,22 @@ class DataChangeTest {
     }
 
     @Test
-    void followsItsClassThroughARename() {
+    void followsARenameAlsoForARunThatKnowsTheOldNames() {
         String things = things("[]");
         TestFlow flow = watching(things, "filter: [{property: 'n', op: 'isNotEmpty'}]");
         String renamed = unique("Renamed");
+        JsonNode earlier = App.flow(
+                        "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'nap', type: 'sleep', seconds: 100}, {id: 'c', type: 'createObjects', dataSource: 's', values: {n: 1}}, {id: 'p', type: 'persistObjects', dataSources: ['s']}]}",
+                        things)
+                .run();
         ADMIN.apply(
                         "classes",
                         json(
-                                "{name: '%s', renamedFrom: '%s', properties: [{name: 'm', renamedFrom: 'n', type: 'integer'}], permissions: [{role: '%s', operations: ['read']}]}",
+                                "{name: '%s', renamedFrom: '%s', properties: [{name: 'm', renamedFrom: 'n', type: 'integer'}, {name: 'region', type: 'string'}], permissions: [{role: '%s', operations: ['read']}]}",
                                 renamed, things, robot))
                 .ok();
         add(renamed, "{}");
-        add(renamed, "{m: 1}");
+        Clocks.skip(Duration.ofSeconds(100), earlier);
         assertThat(flow.untilRuns("succeeded").getFirst().path("trigger").stringValue())
                 .isEqualTo(renamed + " created");
     }

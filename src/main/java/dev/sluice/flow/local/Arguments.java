@@ -1,5 +1,7 @@
 package dev.sluice.flow.local;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.access.User;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
@@ -96,8 +98,8 @@ public record Arguments(
         return handover;
     }
 
-    /** Uploaded files, as new objects of an input data source. */
-    public void addFiles(Handover given, String source, List<FileContent> files, Writes database) {
+    /** Uploaded files, as new objects of an input data source. Gives the ids of their staged bytes. */
+    public List<UUID> addFiles(Handover given, String source, List<FileContent> files, Writes database) {
         ClassTable table = schema.get(Named.find(action.dataSources(), source)
                 .orElseThrow()
                 .objectClass()
@@ -116,6 +118,7 @@ public record Arguments(
                         made,
                         (some, more) ->
                                 Stream.concat(some.stream(), more.stream()).toList());
+        return made.stream().map(held -> requireNonNull(held.content())).toList();
     }
 
     /** An id is loaded under the caller's grants, and an object is new. */

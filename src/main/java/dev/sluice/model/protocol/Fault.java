@@ -165,7 +165,7 @@ public final class Fault extends RuntimeException {
                         null,
                         details,
                         null))
-                .passing(passing);
+                .passing(passing, pause);
     }
 
     @Override

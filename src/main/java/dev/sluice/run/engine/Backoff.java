@@ -12,8 +12,9 @@ final class Backoff {
     private Backoff() {}
 
     /** Up to a fifth is added, by the run's id: runs that failed together spread out, and a resumed one waits the same. */
-    static Duration before(int retry, UUID run) {
-        double millis = Math.min(FIRST.toMillis() * Math.pow(GROWTH, retry), (double) LONGEST.toMillis());
+    static Duration before(int retry, long atLeastMs, UUID run) {
+        double millis = Math.min(
+                Math.max((double) atLeastMs, FIRST.toMillis() * Math.pow(GROWTH, retry)), (double) LONGEST.toMillis());
         return Duration.ofMillis(Math.round(millis * (1 + Math.floorMod(run.hashCode(), 200) / 1_000.0)));
     }
 }

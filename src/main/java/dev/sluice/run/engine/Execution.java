@@ -67,7 +67,7 @@ public final class Execution {
                 host.gates().database(),
                 flow);
         tenure = new Tenure(head.id(), root, recorder, interrupts);
-        branches = new Branches(recorder, tenure::restUntil);
+        branches = new Branches(recorder, due -> tenure.restUntil(due, Tasks.Lane.of(origin)));
         host.observers().forEach(observer -> observer.watch(head, start).ifPresent(this::watch));
     }
 
@@ -110,8 +110,8 @@ public final class Execution {
         return begin(new Start(start.account(), context, params, origin), host);
     }
 
-    /** Leaves runs that have just been begun to the queue. They exist if and only if the transaction commits. */
-    public static void queue(DSLContext transaction, List<Execution> runs, Tasks.Priority priority) {
+    /** Leaves runs of one kind that have just been begun to the queue. They exist if and only if the transaction commits. */
+    public static void queue(DSLContext transaction, List<Execution> runs) {
         if (runs.isEmpty()) return;
         transaction.batched(batch -> runs.forEach(run -> {
             run.recorder.note(run.root, new Event.RunQueued());
@@ -121,7 +121,7 @@ public final class Execution {
                 transaction,
                 RUNS.ID.eq(DSL.any(runs.stream().map(Execution::id).toArray(UUID[]::new))),
                 Instant.now(),
-                priority);
+                Tasks.Lane.of(runs.getFirst().start.origin()));
     }
 
     /** Takes a run over. It is ours once {@link #store} has succeeded. */

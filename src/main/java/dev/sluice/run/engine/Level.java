@@ -70,6 +70,15 @@ final class Level {
         if (isStreamable(name)) unsent.merge(name, delta.size(), Integer::sum);
     }
 
+    boolean hasUnsent() {
+        return !unsent.isEmpty();
+    }
+
+    /** After a resume. A short value was sent with each change, and only a long list may be behind. */
+    void forgetSent() {
+        unsent.keySet().removeIf(name -> get(name).size() <= ALWAYS_SENT);
+    }
+
     /**
      * The streamable names to send now. An event has the whole value, so a long list is sent only once a tenth of its items have changed, and at the end. A loop over it would otherwise write the square of its length.
      */

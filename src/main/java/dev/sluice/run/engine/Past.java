@@ -31,5 +31,6 @@ final class Past {
     void restore(Level level) {
         requireNonNullElse(deltas.remove(level.path()), List.<Entry.Staged>of())
                 .forEach(staged -> level.apply(staged.name(), staged.delta()));
+        level.forgetSent();
     }
 }

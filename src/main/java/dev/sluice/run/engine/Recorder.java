@@ -77,8 +77,7 @@ final class Recorder {
     TextListener liveText(Place place) {
         Consumer<@Nullable String> tell = piece -> {
             activeAt = Instant.now();
-            watchers.forEach(
-                    watcher -> watcher.heard(new Watcher.Text(otherFlow(place), place.path(), place.node(), piece)));
+            watchers.forEach(watcher -> watcher.heard(new Watcher.Text(place.path(), place.node(), piece)));
         };
         return new TextListener() {
             @Override

@@ -87,7 +87,7 @@ record RunFrame(Execution run, Place place) implements Frame {
                                                     scope.staged(),
                                                     changes));
                         },
-                        sql -> Execution.queue(sql, scope.children(), Tasks.Priority.NORMAL));
+                        sql -> Execution.queue(sql, scope.children()));
         run.noteSaved(changes);
         apply(scope.staged());
         return result.getFirst();
@@ -105,8 +105,9 @@ record RunFrame(Execution run, Place place) implements Frame {
             try {
                 return verb.apply(step);
             } catch (Failure failure) {
-                if (!failure.isPassing() || retry >= place.retries()) throw failure;
-                Duration pause = Backoff.before(retry, run.id());
+                Long passingMs = failure.info().passingMs();
+                if (passingMs == null || retry >= place.retries()) throw failure;
+                Duration pause = Backoff.before(retry, passingMs, run.id());
                 log(
                         step + ".warning",
                         new Event.Warning("%s Retry %d of %d follows in %d s."
@@ -193,7 +194,8 @@ record RunFrame(Execution run, Place place) implements Frame {
         try {
             return body.apply(inside);
         } finally {
-            run.recorder().stream(place, level, true);
+            // A step, so that a resumed run doesn't send again what an action that had ended sent.
+            if (level.hasUnsent()) step("streamed", _ -> run.recorder().stream(place, level, true));
         }
     }
 

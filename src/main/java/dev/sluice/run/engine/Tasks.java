@@ -1,5 +1,6 @@
 package dev.sluice.run.engine;
 
+import dev.sluice.flow.Origin;
 import dev.sluice.store.Cluster;
 import java.time.Instant;
 import java.util.UUID;
@@ -8,33 +9,42 @@ import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 
 /**
- * Puts tasks into db-scheduler's table, in the transaction that leaves a run queued or waiting. A task only says to look
+ * Puts tasks into db-scheduler's tables, in the transaction that leaves a run queued or waiting. A task only says to look
  * at the run, so one too many does no harm, and none ever has to be moved or taken back.
  */
 public final class Tasks {
     public static final String NAME = "run";
 
-    public enum Priority {
-        /** An import can start a million runs, which must not hold up the others. */
-        BULK(10),
-        NORMAL(50);
+    /** Each has its own table and its own workers. */
+    public enum Lane {
+        NORMAL("tasks"),
+        /** An import can set off a million runs, which must not hold up the others. */
+        BULK("bulk_tasks");
 
-        private final int rank;
+        private final String table;
 
-        Priority(int rank) {
-            this.rank = rank;
+        Lane(String table) {
+            this.table = table;
+        }
+
+        public String table() {
+            return table;
+        }
+
+        static Lane of(Origin origin) {
+            return origin.names().containsKey("$change") ? BULK : NORMAL;
         }
     }
 
     private Tasks() {}
 
     /** One for each of those runs that no server has. A run that is to be cancelled is due at once. */
-    public static void add(DSLContext transaction, Condition runs, Instant due, Priority priority) {
+    public static void add(DSLContext transaction, Condition runs, Instant due, Lane lane) {
         int added = transaction.execute(
                 """
-                insert into tasks (task_name, task_instance, execution_time, picked, version, priority)
-                select {0}, id || ' ' || gen_random_uuid(), case when cancel_requested then {1} else {2} end, false, 1, {3}
-                from runs where ended_at is null and owner is null and {4}""", DSL.val(NAME), DSL.val(Instant.now()), DSL.val(due), DSL.val(priority.rank), runs);
+                insert into {3} (task_name, task_instance, execution_time, picked, version)
+                select {0}, id || ' ' || gen_random_uuid(), case when cancel_requested then {1} else {2} end, false, 1
+                from runs where ended_at is null and owner is null and {4}""", DSL.val(NAME), DSL.val(Instant.now()), DSL.val(due), DSL.name(lane.table), runs);
         if (added > 0) Cluster.announce(transaction, Cluster.Topic.QUEUE);
     }
 

@@ -73,9 +73,9 @@ public final class Tenure {
     }
 
     /** Leaves the run to the queue. The caller holds the lock. */
-    void restUntil(Instant due) {
+    void restUntil(Instant due, Tasks.Lane lane) {
         recorder.note(root, new Event.RunWaiting(due));
-        recorder.commitWith(_ -> {}, sql -> Tasks.add(sql, RUNS.ID.eq(id), due, Tasks.Priority.NORMAL));
+        recorder.commitWith(_ -> {}, sql -> Tasks.add(sql, RUNS.ID.eq(id), due, lane));
         rested = recorder.journal().summary();
         abandon();
     }

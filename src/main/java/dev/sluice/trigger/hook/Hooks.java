@@ -1,5 +1,9 @@
 package dev.sluice.trigger.hook;
 
+import java.util.ArrayList;
+import dev.sluice.flow.setting.SecretRef;
+import java.util.UUID;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -70,7 +74,7 @@ public class Hooks {
         this.runner = runner;
     }
 
-    /** @param reader is not called for a request that is refused by its headers, so that a stranger can't fill our memory */
+    /** @param reader is not called for a request that is refused by its headers */
     public Ticket start(HookRequest request, BodyReader reader) throws IOException {
         Route route = route(request);
         Armed armed = route.armed();
@@ -82,16 +86,11 @@ public class Hooks {
                 ? setUp(() -> tokens.guest(token, authorization, route.realm()))
                 : null;
         Signature signature = auth instanceof Auth.Signed signed ? Signature.of(signed.scheme(), request) : null;
-        requireOn(armed);
-        armed.context().action().requireMayBeCalledBy(account);
-        byte[] bytes = reader.read(!route.fileTakers().isEmpty());
-        if (auth instanceof Auth.Signed signed)
-            requireNonNull(signature)
-                    .verify(
-                            bytes,
-                            setUp(() -> secrets.signingKey(signed.secret().name())));
-        return start(route, request, Body.of(request, bytes, route.fileTakers()), account, guest);
-    }
+        // A signature is checked first, as it is the only sign of who is asking.
+byte[] signed = auth instanceof Auth.Signed(_, SecretRef secret) ? requireNonNull(signature).verified(reader.read(!route.fileTakers().isEmpty()), setUp(() -> secrets.signingKey(secret.name()))) : null;
+requireOn(armed);
+armed.context().action().requireMayBeCalledBy(account);
+return start(route, request, Body.of(request, signed != null ? signed : reader.read(!route.fileTakers().isEmpty()), route.fileTakers()), account, guest); }
 
     private Ticket start(Route route, HookRequest request, Body body, User account, @Nullable Guest guest) {
         Context context = route.armed().context();
@@ -101,12 +100,23 @@ public class Hooks {
                 Arguments.fromOutside(context.action(), context.library().schema(), caller, database);
         Handover params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
         IdempotencyKey key = key(route, request, body, caller, params);
-        body.files().forEach((source, files) -> arguments.addFiles(params, source, files, database));
+        
         Origin origin = Origin.of(
                         route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)))
                 .through(route.armed().id(), route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
                 .onBehalfOf(guest);
-        return runner.start(new Start(account, context, params, origin), key);
+        if (body.files().isEmpty()) return runner.start(new Start(account, context, params, origin), key);
+List<UUID> staged = new ArrayList<>();
+try {
+body.files().forEach((source, files) -> staged.addAll(arguments.addFiles(params, source, files, database)));
+return runner.startStored(new Start(account, context, params, origin), key, run -> {
+data.giveFiles(staged, run.id());
+staged.clear();
+});
+} finally {
+// Those of a request that was refused, or was a repeat.
+if (!staged.isEmpty()) data.discardFiles(staged);
+}
     }
 
     private @Nullable IdempotencyKey key(Route route, HookRequest request, Body body, User caller, Handover params) {

@@ -59,7 +59,7 @@ record Signature(String prefix, List<String> digests) {
         return seconds;
     }
 
-    void verify(byte[] body, byte[] key) {
+    byte[] verified(byte[] body, byte[] key) {
         var mac = HmacUtils.getInitializedMac(HmacAlgorithms.HMAC_SHA_256, key);
         mac.update(prefix.getBytes(UTF_8));
         byte[] expected = HexFormat.of().formatHex(mac.doFinal(body)).getBytes(UTF_8);
@@ -67,6 +67,7 @@ record Signature(String prefix, List<String> digests) {
                 .noneMatch(digest -> MessageDigest.isEqual(
                         expected, digest.toLowerCase(Locale.ROOT).getBytes(UTF_8))))
             throw refusal("The signature doesn't match the body and this endpoint's secret.");
+        return body;
     }
 
     private static Failure refusal(String message) {

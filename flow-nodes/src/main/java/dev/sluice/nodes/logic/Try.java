@@ -31,7 +31,7 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
             JsonNode error = Json.of(failure.info())
                     .asObject()
                     .set("details", Json.of(failure.info().details()))
-                    .without(List.of("status", "passing"));
+                    .without(List.of("status", "passingMs"));
             return frame.at("catch").enter(contextOf("catch", frame.context()), Handover.of(ERROR, error), caught -> {
                 caught.run(handler);
                 return "caught " + failure.code();

@@ -124,7 +124,8 @@ record Http(
     }
 
     /** @param status 0 if there was no answer, and then {@code body} says why */
-    private record Outcome(int status, Map<String, String> headers, JsonNode body, long retryAfterMs) {
+    private record Outcome(
+            int status, Map<String, String> headers, JsonNode body, long retryAfterMs, boolean redirected) {
         boolean hasFailed() {
             return status == 0 || status >= 400;
         }
@@ -180,9 +181,10 @@ record Http(
                             answer.status(),
                             answer.headers(),
                             answer.value(),
-                            answer.retryAfter().map(Duration::toMillis).orElse(0L)));
+                            answer.retryAfter().map(Duration::toMillis).orElse(0L),
+                            answer.redirected()));
         } catch (IOException e) {
-            return new Outcome(0, Map.of(), Json.of(e.getMessage()), 0);
+            return new Outcome(0, Map.of(), Json.of(e.getMessage()), 0, false);
         }
     }
 
@@ -200,7 +202,11 @@ record Http(
                         null,
                         outcome.asValue(),
                         null))
-                .passing(NOT_TAKEN_UP.contains(outcome.status()) || (settled.repeatable() && outcome.status() >= 500));
+                .passing(
+                        settled.repeatable()
+                                ? NOT_TAKEN_UP.contains(outcome.status()) || outcome.status() >= 500
+                                : NOT_TAKEN_UP.contains(outcome.status()) && !outcome.redirected(),
+                        Duration.ofMillis(outcome.retryAfterMs()));
     }
 
     private Settled settle(Scope scope) {
