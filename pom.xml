@@ -132,6 +132,16 @@
       <version>16.12.0</version>
     </dependency>
     <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp</artifactId>
+      <version>2.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
       <groupId>com.nimbusds</groupId>
       <artifactId>nimbus-jose-jwt</artifactId>
       <version>10.10</version>
@@ -514,6 +524,17 @@
                 </goals>
                 <configuration>
                   <arguments>run --silent check</arguments>
+                </configuration>
+              </execution>
+              <!-- Other people's clients, which a test has talk to a published flow. -->
+              <execution>
+                <id>clients</id>
+                <goals>
+                  <goal>npm</goal>
+                </goals>
+                <configuration>
+                  <workingDirectory>src/test/clients</workingDirectory>
+                  <arguments>run --silent clients</arguments>
                 </configuration>
               </execution>
             </executions>

@@ -15,14 +15,13 @@ set "JAVA_HOME=%JDK%"
 
 if "%~1"=="" goto serve
 if "%~1"=="serve" goto serve
-if "%~1"=="backup" goto command
-if "%~1"=="restore" goto command
+for %%c in (apply export run backup restore) do if "%~1"=="%%c" goto command
 if "%~1"=="build" goto build
 if "%~1"=="test" goto test
 if "%~1"=="format" goto format
 if "%~1"=="docs" goto docs
 if "%~1"=="bench" goto bench
-echo The commands are serve ^(the default^), backup, restore, build, test, bench, docs and format. 1>&2
+echo The commands are serve ^(the default^), apply, export, run, backup, restore, build, test, bench, docs and format. 1>&2
 exit /b 1
 
 :serve

@@ -7,14 +7,21 @@ const classes = "../target/classes";
 const assets = `${classes}/META-INF/resources/assets`;
 rmSync(assets, { recursive: true, force: true });
 
+const target = ["chrome123", "firefox120", "safari17.5"];
+
 await build({
-  entryPoints: { app: "src/app.ts", designer: "src/designer.ts", sluice: "../themes/sluice.css" },
+  entryPoints: {
+    app: "src/app.ts",
+    designer: "src/designer.ts",
+    explorer: "src/explorer.ts",
+    sluice: "../themes/sluice.css",
+  },
   outdir: assets,
   nodePaths: ["node_modules"],
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome123", "firefox120", "safari17.5"],
+  target,
   loader: { ".woff2": "file", ".svg": "dataurl" },
   logLevel: "warning",
 });
@@ -36,7 +43,27 @@ writeFileSync(
 );
 writeFileSync(`${assets}/logo.svg`, readFileSync("../themes/logo.svg"));
 
+// The widget is one classic script that loads nothing else, so it has its styles and the icons that its source names.
+const source = readdirSync("src/chat")
+  .map((file) => readFileSync(`src/chat/${file}`, "utf8"))
+  .join();
+const widget = `${classes}/embed/chat.js`;
+await build({
+  entryPoints: ["src/chat/index.ts"],
+  outfile: widget,
+  bundle: true,
+  minify: true,
+  format: "iife",
+  target,
+  define: {
+    ICONS: JSON.stringify(Object.fromEntries(Object.entries(icons).filter(([name]) => source.includes(`"${name}"`)))),
+  },
+  banner: { js: "/*! Sluice, Apache-2.0. With marked (MIT), DOMPurify (Apache-2.0) and Lucide's icons (ISC). */" },
+  loader: { ".css": "text" },
+  logLevel: "warning",
+});
+
 // Browsers cache assets, so their addresses carry this.
-const hash = createHash("sha256");
+const hash = createHash("sha256").update(readFileSync(widget));
 for (const file of readdirSync(assets).sort()) hash.update(readFileSync(`${assets}/${file}`));
 writeFileSync(`${classes}/assets.version`, hash.digest("hex").slice(0, 12));

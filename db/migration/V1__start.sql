@@ -47,17 +47,59 @@ create table classes (
     creator    uuid not null references users
 );
 
--- The bytes of files. One that no object has yet was made by a run that has not persisted it.
+create table conversations (
+    id           uuid primary key,
+    -- A user, or a guest who has no row.
+    owner        uuid        not null,
+    realm        text        not null,
+    visitor      boolean     not null,
+    title        text        not null,
+    updated_at   timestamptz not null,
+    awaits_a_run boolean     not null,
+    -- All of it. The columns above follow from this, and are there to be searched.
+    state        json        not null
+);
+create index conversations_by_owner on conversations (owner, updated_at);
+create index conversations_of_visitors on conversations (updated_at) where visitor;
+create index conversations_awaiting on conversations (id) where awaits_a_run;
+
+-- The built-in class $Message, with its columns as those of any class are.
+create table messages (
+    id           uuid primary key,
+    "createdAt"  timestamptz not null,
+    "updatedAt"  timestamptz not null,
+    "createdBy"  text        not null,
+    "updatedBy"  text        not null,
+    role         text,
+    content      text,
+    trace        text,
+    attachments  text,
+    conversation text,
+    -- No property: on a turn's last reply, what its run used.
+    usage        json
+);
+create index messages_by_conversation on messages (conversation, "createdAt");
+create index messages_by_owner on messages ("createdBy", "createdAt", id);
+
+create table shares (
+    conversation_id uuid primary key references conversations on delete cascade,
+    token           text not null unique,
+    snapshot        json not null
+);
+
+-- The bytes of files. One that no object or conversation has was made by a run that has not persisted it.
 create table files (
     id         uuid primary key,
     class_id   text references classes on delete cascade,
     object_id  uuid unique,
     -- Until then, the run that has it.
     run_id     uuid,
+    conversation_id uuid references conversations on delete cascade,
     content    bytea       not null,
     created_at timestamptz not null default now()
 );
-create index files_unsaved on files (created_at) where object_id is null;
+create index files_unsaved on files (created_at) where object_id is null and conversation_id is null;
+create index files_by_conversation on files (conversation_id) where conversation_id is not null;
 
 create table flows (
     id         uuid primary key,
@@ -98,6 +140,8 @@ create table runs (
     user_id             uuid        not null,
     parent              uuid,
     automation          uuid,
+    -- A user's own chat, which its flow's editors don't see.
+    private             boolean     not null,
     status              text        not null,
     termination_reasons text[]      not null,
     -- The tools that it called, and each model's usage by its name. Both are null where no model replied.

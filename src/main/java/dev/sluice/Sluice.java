@@ -29,10 +29,10 @@ import tools.jackson.databind.json.JsonMapper;
 @SpringBootApplication(proxyBeanMethods = false)
 public class Sluice {
     public static void main(String[] arguments) {
+        if (arguments.length > 0)
+            System.exit(Commands.run(List.of(arguments), System.getenv(), System.in, System.out, System.err));
         try {
-            Settings settings = Settings.from(System.getenv());
-            if (arguments.length == 0) start(settings);
-            else System.exit(Commands.run(List.of(arguments), settings, System.out, System.err));
+            start(Settings.from(System.getenv()));
         } catch (RuntimeException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
             if (cause instanceof Failure) System.err.println(cause.getMessage());

@@ -30,6 +30,7 @@ class ArchitectureTest {
             "catalog",
             "run",
             "trigger",
+            "chat",
             "monitor",
             "cli",
             "api",
@@ -84,10 +85,11 @@ class ArchitectureTest {
     @Test
     void onlyTheGatesTouchTheirResources() {
         only(
-                List.of("store", "access", "notification", "data", "catalog", "run", "trigger", "cli"),
+                List.of("store", "access", "notification", "data", "catalog", "run", "trigger", "chat", "cli"),
                 "org.jooq..",
                 "java.sql..");
-        only(List.of("outbound"), "org.apache.hc.client5..", "java.net.http..");
+        only(List.of("outbound"), "org.apache.hc.client5..");
+        only(List.of("cli"), "java.net.http..");
         only(List.of("script"), "org.graalvm..", "com.oracle.js..");
         only(List.of("ui"), "com.vaadin..");
         noClasses()

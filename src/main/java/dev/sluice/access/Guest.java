@@ -17,6 +17,11 @@ public record Guest(UUID id, String name, JsonNode attributes) {
         return new Guest(id, subject, attributes);
     }
 
+    /** Someone of whom nothing is known, and who is no one else. */
+    public static Guest visitor() {
+        return new Guest(UUID.randomUUID(), "a visitor", Json.object());
+    }
+
     public User through(User account) {
         return new User(id, name, account.roles(), attributes, false, null, List.of());
     }

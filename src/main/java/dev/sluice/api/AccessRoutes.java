@@ -5,6 +5,7 @@ import dev.sluice.access.Passwords;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.api.openapi.Doc;
 import dev.sluice.value.Page;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -40,28 +41,33 @@ class AccessRoutes {
         this.secrets = secrets;
     }
 
+    @Doc("Whose key this is")
     @GetMapping("/me")
     User me(@AuthenticationPrincipal User caller) {
         return caller;
     }
 
+    @Doc("Every user")
     @GetMapping("/users")
     Page<User> users(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         return Paging.slice(users.list(caller), request);
     }
 
+    @Doc(value = "Adds a user or a service account", takes = Users.NewUser.class)
     @PostMapping("/users")
     @ResponseStatus(HttpStatus.CREATED)
     User addUser(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return users.create(caller, Bodies.as(Users.NewUser.class, request));
     }
 
+    @Doc(value = "Changes what is given of a user", takes = Users.Update.class)
     @PatchMapping("/users/{name}")
     User changeUser(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         return users.update(caller, name, Bodies.as(Users.Update.class, request));
     }
 
+    @Doc(value = "Sets a password. Admins need no current one", takes = NewPassword.class)
     @PutMapping("/users/{name}/password")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void setPassword(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
@@ -70,29 +76,34 @@ class AccessRoutes {
         passwords.set(caller, name, given.password(), given.current());
     }
 
+    @Doc("A user's API keys")
     @GetMapping("/users/{name}/keys")
     Page<Keys.Listed> keys(
             @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
         return Paging.slice(keys.list(caller, name), request);
     }
 
+    @Doc("Creates an API key, which is shown only this once")
     @PostMapping("/users/{name}/keys")
     @ResponseStatus(HttpStatus.CREATED)
     Keys.Issued issueKey(@AuthenticationPrincipal User caller, @PathVariable String name) {
         return keys.issue(caller, name);
     }
 
+    @Doc("Revokes an API key")
     @DeleteMapping("/users/{name}/keys/{key}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void revokeKey(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable UUID key) {
         keys.revoke(caller, name, key);
     }
 
+    @Doc("The secrets, without their values")
     @GetMapping("/secrets")
     Page<Secrets.Listed> secrets(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         return Paging.slice(secrets.list(caller), request);
     }
 
+    @Doc(value = "Sets a secret, which is never shown again", takes = Secrets.Secret.class)
     @PutMapping("/secrets/{name}")
     Secrets.Listed putSecret(
             @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
@@ -100,6 +111,7 @@ class AccessRoutes {
         return secrets.put(caller, name, Bodies.as(Secrets.Secret.class, request));
     }
 
+    @Doc("Deletes a secret")
     @DeleteMapping("/secrets/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void deleteSecret(@AuthenticationPrincipal User caller, @PathVariable String name) {

@@ -20,16 +20,21 @@ import org.springframework.security.web.access.intercept.AuthorizationFilter;
 import org.springframework.security.web.firewall.FirewalledRequest;
 import org.springframework.security.web.firewall.HttpFirewall;
 import org.springframework.security.web.firewall.StrictHttpFirewall;
+import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter;
 
 /** Everything under /api needs a key, whether or not a route is there. No cookie counts, so there is no CSRF to guard against. */
 @Configuration(proxyBeanMethods = false)
 class ApiSecurity {
     @Bean
-    @Order(1)
+    @Order(3)
     SecurityFilterChain api(HttpSecurity http, Keys keys) {
-        return stateless(http.securityMatcher("/api/**", "/actuator/prometheus"))
+        return stateless(http.securityMatcher("/api/**", "/mcp/**", "/actuator/prometheus"))
                 .addFilterBefore(byKey(keys), AuthorizationFilter.class)
-                .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+                // An MCP answer is finished on another thread, after its request has been let in.
+                .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(jakarta.servlet.DispatcherType.ASYNC)
+                        .permitAll()
+                        .anyRequest()
+                        .authenticated())
                 .build();
     }
 
@@ -37,7 +42,30 @@ class ApiSecurity {
     @Bean
     @Order(2)
     SecurityFilterChain open(HttpSecurity http) {
-        return stateless(http.securityMatcher("/hooks/**", "/actuator/health")).build();
+        return stateless(http.securityMatcher(
+                        "/hooks/**",
+                        "/api/v1/chats/**",
+                        "/api/v1/conversations/*/**",
+                        "/api/v1/shared/*",
+                        "/v1/**",
+                        "/agui/**",
+                        "/embed/**",
+                        "/api/v1/openapi.json",
+                        "/api/v1/flows/*/openapi.json",
+                        "/actuator/health"))
+                .build();
+    }
+
+    /** The one page that is no screen. It runs the widget, and can load nothing else. */
+    @Bean
+    @Order(1)
+    SecurityFilterChain sharedPage(HttpSecurity http) {
+        return stateless(http.securityMatcher("/shared/*"))
+                .headers(headers -> headers.contentSecurityPolicy(
+                                policy -> policy.policyDirectives("default-src 'self'; style-src 'unsafe-inline'"))
+                        .referrerPolicy(
+                                referrer -> referrer.policy(ReferrerPolicyHeaderWriter.ReferrerPolicy.NO_REFERRER)))
+                .build();
     }
 
     /** A param in a hook's path may hold any character. Those paths are split before they are decoded, so none can mislead. */

@@ -1,6 +1,7 @@
 package dev.sluice.api;
 
 import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.trigger.Cron;
 import dev.sluice.flow.trigger.Timing;
 import dev.sluice.flow.trigger.Zone;
@@ -51,16 +52,19 @@ class AutomationRoutes {
         this.notifications = notifications;
     }
 
+    @Doc(value = "The triggers of the flows that you may open", query = "flow: Only this flow's")
     @GetMapping("/automations")
     Page<Automation> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         return Paging.slice(automations.list(caller, request.getParameter("flow")), request);
     }
 
+    @Doc("One automation")
     @GetMapping("/automations/{automation}")
     Automation get(@AuthenticationPrincipal User caller, @PathVariable UUID automation) {
         return automations.get(caller, automation);
     }
 
+    @Doc(value = "Makes an automation idle, paused, disabled or archived", takes = NewState.class)
     @PatchMapping("/automations/{automation}")
     Automation set(@AuthenticationPrincipal User caller, @PathVariable UUID automation, HttpServletRequest request)
             throws IOException {
@@ -68,12 +72,14 @@ class AutomationRoutes {
                 caller, automation, Bodies.as(NewState.class, request).state());
     }
 
+    @Doc("Queues a schedule's run now")
     @PostMapping("/automations/{automation}/runs")
     @ResponseStatus(HttpStatus.ACCEPTED)
     Run runNow(@AuthenticationPrincipal User caller, @PathVariable UUID automation) {
         return automations.runNow(caller, automation);
     }
 
+    @Doc(value = "A schedule's next times", takes = Preview.class)
     @PostMapping("/schedules/preview")
     Map<String, List<String>> preview(HttpServletRequest request) throws IOException {
         Preview asked = Bodies.as(Preview.class, request);
@@ -87,12 +93,14 @@ class AutomationRoutes {
                         .toList());
     }
 
+    @Doc("Your notifications, the newest first")
     @GetMapping("/notifications")
     Page<Notification> notifications(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         Paging paging = Paging.of(request);
         return notifications.list(caller, paging.after(), paging.limit());
     }
 
+    @Doc("Marks a notification and all before it as read")
     @PostMapping("/notifications/{notification}/read")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void read(@AuthenticationPrincipal User caller, @PathVariable UUID notification) {

@@ -15,25 +15,26 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.springframework.http.ContentDisposition;
 import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads requests' bodies and writes answers'. */
-final class Bodies {
-    static final int MAX_MB = 16;
+public final class Bodies {
+    public static final int MAX_MB = 16;
     static final int MAX_MB_WITH_FILES = 64;
 
+    public static final String RUN_ID = "Sluice-Run-Id";
     private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w-]+)");
 
     private Bodies() {}
 
     static byte[] bytes(HttpServletRequest request) throws IOException {
-        return bytes(request, false);
+        return bytes(request, MAX_MB);
     }
 
-    static byte[] bytes(HttpServletRequest request, boolean withFiles) throws IOException {
-        int mostMb = withFiles ? MAX_MB_WITH_FILES : MAX_MB;
+    public static byte[] bytes(HttpServletRequest request, int mostMb) throws IOException {
         Supplier<Failure> tooLarge =
                 () -> new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(mostMb));
         if (request.getContentLengthLong() > (long) mostMb << 20) throw tooLarge.get();
@@ -48,7 +49,7 @@ final class Bodies {
         return body.toByteArray();
     }
 
-    static JsonNode json(HttpServletRequest request) throws IOException {
+    public static JsonNode json(HttpServletRequest request) throws IOException {
         byte[] body = bytes(request);
         return encoding(request)
                 .map(Texts::charset)
@@ -58,7 +59,7 @@ final class Bodies {
     }
 
     /** The query alone. Asking the request for a parameter would consume a body that calls itself a form. */
-    static ObjectNode query(HttpServletRequest request) {
+    public static ObjectNode query(HttpServletRequest request) {
         return HookRequest.fields(requireNonNullElse(request.getQueryString(), ""));
     }
 
@@ -81,12 +82,12 @@ final class Bodies {
     }
 
     /** No body at all is like an empty object. */
-    static <T> T as(Class<T> type, HttpServletRequest request) throws IOException {
+    public static <T> T as(Class<T> type, HttpServletRequest request) throws IOException {
         byte[] body = bytes(request);
         return Shapes.read(type, body.length == 0 ? Json.object() : Json.parse(body));
     }
 
-    static void send(int status, Object value, HttpServletResponse response) throws IOException {
+    public static void send(int status, Object value, HttpServletResponse response) throws IOException {
         send(status, MediaType.APPLICATION_JSON_VALUE, Json.bytes(value), response);
     }
 
@@ -95,7 +96,13 @@ final class Bodies {
         send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(document) + "\n").getBytes(UTF_8), response);
     }
 
-    static void send(int status, String type, byte[] body, HttpServletResponse response) throws IOException {
+    public static void asDownload(String name, HttpServletResponse response) {
+        response.setHeader(
+                "Content-Disposition",
+                ContentDisposition.attachment().filename(name, UTF_8).build().toString());
+    }
+
+    public static void send(int status, String type, byte[] body, HttpServletResponse response) throws IOException {
         response.setStatus(status);
         response.setContentType(type);
         response.setContentLength(body.length);

@@ -1,9 +1,12 @@
 package dev.sluice.api;
 
 import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.NewAgent;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.model.Model;
 import dev.sluice.model.Models;
@@ -43,6 +46,10 @@ class BundleRoutes {
         this.examples = examples;
     }
 
+    @Doc(
+            value = "Publishes a bundle, all or nothing",
+            takes = Bundle.class,
+            query = {"publish: false saves its flows as drafts", "drop: true lets stored values go"})
     @PostMapping("/apply")
     Publisher.Applied apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return publisher.apply(
@@ -51,22 +58,33 @@ class BundleRoutes {
                 new Publisher.Options(Bodies.flag("publish", true, request), Bodies.flag("drop", false, request)));
     }
 
+    @Doc(value = "Publishes a flow with one Agent node and a chat trigger, ready to talk to", takes = NewAgent.class)
+    @PostMapping("/agents")
+    @ResponseStatus(HttpStatus.CREATED)
+    Publisher.Applied addAgent(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return publisher.addAgent(caller, Bodies.as(NewAgent.class, request));
+    }
+
+    @Doc(value = "The published bundle, as far as you may open it", gives = Bundle.class)
     @GetMapping("/export")
     void export(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
         Bodies.sendReadable(catalog.export(caller, drafts.flowsWhere(flow -> flow.isOpenTo(caller))), response);
     }
 
+    @Doc("The examples")
     @GetMapping("/examples")
     Page<Examples.Example> examples(HttpServletRequest request) {
         return Paging.slice(examples.list(), request);
     }
 
+    @Doc("Adds an example, with its objects")
     @PostMapping("/examples/{name}")
     @ResponseStatus(HttpStatus.CREATED)
     void addExample(@AuthenticationPrincipal User caller, @PathVariable String name) {
         examples.add(caller, name);
     }
 
+    @Doc(value = "Asks a model for a greeting", takes = Model.class)
     @PostMapping("/models/test")
     JsonNode testModel(@AuthenticationPrincipal User caller, HttpServletRequest request)
             throws IOException, InterruptedException {
@@ -74,12 +92,14 @@ class BundleRoutes {
         return Json.object().put("text", reply.text()).set("usage", Json.of(reply.usage()));
     }
 
+    @Doc("Deletes a model")
     @DeleteMapping("/models/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void deleteModel(@AuthenticationPrincipal User caller, @PathVariable String name) {
         publisher.deleteModel(caller, name);
     }
 
+    @Doc(value = "Deletes a class", query = "drop: true, if it has objects")
     @DeleteMapping("/classes/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void deleteClass(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {

@@ -3,9 +3,12 @@ package dev.sluice.api;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Publisher;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
@@ -62,6 +65,7 @@ class FlowRoutes {
         this.catalog = catalog;
     }
 
+    @Doc("The flows that you may open")
     @GetMapping
     Page<Listed> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         return Paging.slice(
@@ -75,12 +79,14 @@ class FlowRoutes {
                 request);
     }
 
+    @Doc(value = "Adds a flow as a draft", takes = Flow.class)
     @PostMapping
     @ResponseStatus(HttpStatus.CREATED)
     Draft create(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return Draft.of(drafts.create(caller, Bodies.json(request)));
     }
 
+    @Doc(value = "Renames a flow", takes = NewName.class)
     @PatchMapping("/{flow}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void renameFlow(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
@@ -91,17 +97,20 @@ class FlowRoutes {
                 Bodies.as(NewName.class, request).name());
     }
 
+    @Doc("Deletes a flow with its versions. Its runs stay")
     @DeleteMapping("/{flow}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void delete(@AuthenticationPrincipal User caller, @PathVariable String flow) {
         publisher.deleteFlow(caller, drafts.get(caller, flow));
     }
 
+    @Doc("A flow's draft, with its problems")
     @GetMapping("/{flow}/draft")
     Draft draft(@AuthenticationPrincipal User caller, @PathVariable String flow) {
         return Draft.of(drafts.open(caller, flow));
     }
 
+    @Doc(value = "Saves a draft, whatever its problems. A stale revision is 409", takes = Edit.class)
     @PutMapping("/{flow}/draft")
     Draft save(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
@@ -109,6 +118,7 @@ class FlowRoutes {
         return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
     }
 
+    @Doc(value = "Changes a name in a draft, and what uses it", takes = Rename.class)
     @PostMapping("/{flow}/draft/rename")
     Draft rename(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
@@ -116,6 +126,7 @@ class FlowRoutes {
         return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));
     }
 
+    @Doc(value = "A draft as a bundle, with what it uses", gives = Bundle.class)
     @GetMapping("/{flow}/export")
     void export(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletResponse response)
             throws IOException {
@@ -123,6 +134,9 @@ class FlowRoutes {
     }
 
     /** Without {@code from}, since the live version; without {@code to}, up to the draft. */
+    @Doc(
+            value = "What differs between two versions",
+            query = {"from: Left out, the live version", "to: Left out, the draft"})
     @GetMapping("/{flow}/diff")
     Page<Difference> diff(
             @AuthenticationPrincipal User caller,
@@ -137,17 +151,20 @@ class FlowRoutes {
                 Difference.between(drafts.version(caller, flow, since), drafts.version(caller, flow, to)), request);
     }
 
+    @Doc("Publishes the draft")
     @PostMapping("/{flow}/publish")
     Publisher.Applied publish(@AuthenticationPrincipal User caller, @PathVariable String flow) {
         return publisher.publishDraft(caller, drafts.editable(caller, flow));
     }
 
+    @Doc("Who published which version when")
     @GetMapping("/{flow}/versions")
     Page<Drafts.Publication> versions(
             @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
         return Paging.slice(drafts.history(caller, flow), request);
     }
 
+    @Doc("One version's definition")
     @GetMapping("/{flow}/versions/{version}")
     JsonNode version(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable int version) {
         if (version == 0) throw Failure.notFound("version", version);

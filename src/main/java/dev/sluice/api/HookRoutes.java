@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.Event;
 import dev.sluice.run.Ticket;
 import dev.sluice.run.journal.Run;
@@ -27,7 +28,7 @@ import org.springframework.web.util.UriUtils;
 
 @RestController
 class HookRoutes {
-    static final String RUN_ID = "Sluice-Run-Id";
+
     private static final String PREFIX = "/hooks/";
 
     private final Hooks hooks;
@@ -36,10 +37,13 @@ class HookRoutes {
         this.hooks = hooks;
     }
 
+    @Doc(value = "Each is in its own flow's description", listed = false)
     @RequestMapping(PREFIX + "*/**")
     void call(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
-        Ticket ticket = hooks.start(head(request), takesFiles -> Bodies.bytes(request, takesFiles));
-        response.setHeader(RUN_ID, ticket.id().toString());
+        Ticket ticket = hooks.start(
+                head(request),
+                takesFiles -> Bodies.bytes(request, takesFiles ? Bodies.MAX_MB_WITH_FILES : Bodies.MAX_MB));
+        response.setHeader(Bodies.RUN_ID, ticket.id().toString());
         Ticket.Answer answer = ticket.answer();
         Event.Responded early = answer.response();
         if (early != null) {
@@ -81,16 +85,19 @@ class HookRoutes {
         for (String name : Collections.list(request.getHeaderNames())) {
             headers.put(name.toLowerCase(Locale.ROOT), String.join(", ", Collections.list(request.getHeaders(name))));
         }
-        // Split before decoding, so that an encoded slash stays inside its segment.
-        List<String> path = Stream.of(request.getRequestURI().split("/", -1))
-                .skip(2)
-                .map(segment -> UriUtils.decode(segment, UTF_8))
-                .toList();
         return new HookRequest(
                 request.getMethod(),
-                path,
+                path(request),
                 headers,
                 requireNonNullElse(request.getQueryString(), ""),
                 request.getRemoteAddr());
+    }
+
+    /** Split before decoding, so that an encoded slash stays inside its segment. */
+    static List<String> path(HttpServletRequest request) {
+        return Stream.of(request.getRequestURI().split("/", -1))
+                .skip(2)
+                .map(segment -> UriUtils.decode(segment, UTF_8))
+                .toList();
     }
 }

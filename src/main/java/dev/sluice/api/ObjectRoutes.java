@@ -1,9 +1,9 @@
 package dev.sluice.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
@@ -25,7 +25,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
-import org.springframework.http.ContentDisposition;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -57,6 +56,13 @@ class ObjectRoutes {
         return data.directly(caller, catalog.library().schema(), name);
     }
 
+    @Doc(
+            value = "A class's objects, as far as your direct grants go",
+            query = {
+                "filter: A filter, as JSON",
+                "sort: A sort, as JSON",
+                "fullText: Words that searchable properties must have"
+            })
     @GetMapping("/objects")
     Page<JsonNode> list(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
         Paging paging = Paging.of(request);
@@ -75,6 +81,7 @@ class ObjectRoutes {
         }
     }
 
+    @Doc(value = "Adds an object, or a file", takes = JsonNode.class, body = "multipart/form-data")
     @PostMapping("/objects")
     @ResponseStatus(HttpStatus.CREATED)
     JsonNode create(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
@@ -101,11 +108,13 @@ class ObjectRoutes {
         return files.getFirst();
     }
 
+    @Doc("One object")
     @GetMapping("/objects/{id}")
     JsonNode get(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable String id) {
         return objects(caller, name).get(id);
     }
 
+    @Doc(value = "A file's bytes", answer = "application/octet-stream")
     @GetMapping("/objects/{id}/content")
     void content(
             @AuthenticationPrincipal User caller,
@@ -114,10 +123,11 @@ class ObjectRoutes {
             HttpServletResponse response)
             throws IOException {
         FileContent file = objects(caller, name).content(id);
-        asDownload(file.name(), response);
+        Bodies.asDownload(file.name(), response);
         Bodies.send(200, file.mimeType(), file.bytes(), response);
     }
 
+    @Doc(value = "Changes the properties that are given", takes = JsonNode.class)
     @PatchMapping("/objects/{id}")
     JsonNode update(
             @AuthenticationPrincipal User caller,
@@ -128,12 +138,17 @@ class ObjectRoutes {
         return objects(caller, name).update(id, Bodies.json(request));
     }
 
+    @Doc("Deletes an object")
     @DeleteMapping("/objects/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void delete(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable String id) {
         objects(caller, name).delete(id);
     }
 
+    @Doc(
+            value = "Imports a CSV or xlsx file, all rows or none",
+            body = {"text/csv", "application/octet-stream", "multipart/form-data"},
+            queried = Hints.class)
     @PostMapping("/import")
     Map<String, Long> importRows(
             @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
@@ -145,6 +160,10 @@ class ObjectRoutes {
         }
     }
 
+    @Doc(
+            value = "Says how a file would be read, and imports nothing",
+            body = {"text/csv", "application/octet-stream", "multipart/form-data"},
+            queried = Hints.class)
     @PostMapping("/import/preview")
     Preview preview(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
@@ -176,18 +195,13 @@ class ObjectRoutes {
         }
     }
 
+    @Doc(value = "A class's objects as CSV, which imports again unchanged", answer = "text/csv")
     @GetMapping("/export")
     void export(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletResponse response)
             throws IOException {
         DirectObjects objects = objects(caller, name);
         response.setContentType("text/csv;charset=UTF-8");
-        asDownload(name + ".csv", response);
+        Bodies.asDownload(name + ".csv", response);
         Export.to(response.getOutputStream(), objects);
-    }
-
-    private static void asDownload(String name, HttpServletResponse response) {
-        response.setHeader(
-                "Content-Disposition",
-                ContentDisposition.attachment().filename(name, UTF_8).build().toString());
     }
 }

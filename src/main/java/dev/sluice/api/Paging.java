@@ -9,8 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code limit} and {@code after} of a list route. */
-record Paging(int limit, @Nullable String after) {
-    static Paging of(HttpServletRequest request) {
+public record Paging(int limit, @Nullable String after) {
+    public static Paging of(HttpServletRequest request) {
         String limit = requireNonNullElse(request.getParameter("limit"), "100");
         if (!limit.matches("0*[1-9]\\d{0,3}") || Integer.parseInt(limit) > Page.MAX_SIZE) {
             throw Failure.validation("limit must be a number from 1 to %d.".formatted(Page.MAX_SIZE));
@@ -18,7 +18,7 @@ record Paging(int limit, @Nullable String after) {
         return new Paging(Integer.parseInt(limit), request.getParameter("after"));
     }
 
-    static <T> Page<T> slice(List<T> all, HttpServletRequest request) {
+    public static <T> Page<T> slice(List<T> all, HttpServletRequest request) {
         Paging paging = of(request);
         return Page.slice(all, paging.after, paging.limit);
     }

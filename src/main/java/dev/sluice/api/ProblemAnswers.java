@@ -25,21 +25,27 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Turns whatever a route throws into an RFC 9457 problem. */
 @RestControllerAdvice(basePackageClasses = ProblemAnswers.class)
-class ProblemAnswers {
+public class ProblemAnswers {
     private static final Logger LOG = LoggerFactory.getLogger(ProblemAnswers.class);
 
     @ExceptionHandler(Exception.class)
     static void send(Exception thrown, HttpServletResponse response) throws IOException {
         if (response.isCommitted()) return;
         Failure failure = failure(thrown);
-        if (failure.code().equals(Failure.UNAUTHENTICATED)) response.setHeader("WWW-Authenticate", "Bearer");
-        if (failure.code().equals(Failure.WRONG_METHOD))
+        send(prepare(failure, response), failure.code(), failure.getMessage(), failure.problems(), response);
+    }
+
+    /** Sets the headers that go with a failure, and gives its status. */
+    public static int prepare(Failure failure, HttpServletResponse response) {
+        int status = status(failure);
+        if (status == 401) response.setHeader("WWW-Authenticate", "Bearer");
+        if (status == 405)
             response.setHeader("Allow", Json.spliced(Json.of(failure.info().details())));
-        if (status(failure) == 429 || status(failure) == 503)
+        if (status == 429 || status == 503)
             response.setHeader(
                     "Retry-After",
                     String.valueOf(Json.of(failure.info().details()).longValue(2)));
-        send(status(failure), failure.code(), failure.getMessage(), failure.problems(), response);
+        return status;
     }
 
     static void send(int status, String code, String detail, List<Problem> problems, HttpServletResponse response)

@@ -3,6 +3,7 @@ package dev.sluice.api;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
@@ -54,6 +55,16 @@ class RunRoutes {
         this.runs = runs;
     }
 
+    @Doc(
+            value = "Runs an action. 200 has the ended run, whatever its outcome, and 202 one that goes on",
+            takes = NewRun.class,
+            gives = Run.class,
+            streams = true,
+            query = "version: draft, for its editors",
+            headers = {
+                "Prefer: respond-async answers 202 at once",
+                "Idempotency-Key: The same key from the same caller gives the same run"
+            })
     @PostMapping("/flows/{flow}/actions/{action}/runs")
     void start(
             @AuthenticationPrincipal User caller,
@@ -87,8 +98,8 @@ class RunRoutes {
 
         if (EventStream.isWanted(request)) {
             Follower follower = runs.startAndFollow(start, key);
-            response.setHeader(HookRoutes.RUN_ID, follower.runId().toString());
-            EventStream.send(follower, response);
+            response.setHeader(Bodies.RUN_ID, follower.runId().toString());
+            stream(follower, response);
         } else if (requireNonNullElse(request.getHeader("Prefer"), "").contains("respond-async")) {
             answer(runner.startStored(start, key, _ -> {}).run(), response);
         } else {
@@ -96,18 +107,30 @@ class RunRoutes {
         }
     }
 
+    private static void stream(Follower follower, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        try (follower) {
+            for (var stream = new EventStream(response); !follower.hasEnded(); ) stream.send(follower.next());
+        }
+    }
+
     private static void answer(Run run, HttpServletResponse response) throws IOException {
-        response.setHeader(HookRoutes.RUN_ID, run.id().toString());
+        response.setHeader(Bodies.RUN_ID, run.id().toString());
         if (!run.status().hasEnded()) response.setHeader("Location", "/api/v1/runs/" + run.id());
         Bodies.send(run.status().hasEnded() ? 200 : 202, run, response);
     }
 
+    @Doc(value = "The runs that you may see, the newest first", queried = WantedRuns.class)
     @GetMapping("/runs")
     Page<Run> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         Paging paging = Paging.of(request);
         return runs.list(caller, WantedRuns.of(request::getParameter), paging.after(), paging.limit());
     }
 
+    @Doc(
+            value = "Runs, termination reasons and usage over a period",
+            queried = WantedRuns.class,
+            query = "timeZone: Where days begin")
     @GetMapping("/overview")
     Overview overview(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         return runs.overview(
@@ -116,16 +139,23 @@ class RunRoutes {
                 Texts.zone(requireNonNullElse(request.getParameter("timeZone"), "UTC")));
     }
 
+    @Doc("What an action's names last held in a run")
     @GetMapping("/runs/{run}/values")
     Map<String, JsonNode> values(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
         return runs.values(caller, run);
     }
 
+    @Doc("One run")
     @GetMapping("/runs/{run}")
     Run get(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
         return runs.get(caller, run);
     }
 
+    @Doc(
+            value = "A run's events, as a list or as a stream that ends with the run",
+            gives = Page.class,
+            streams = true,
+            headers = "Last-Event-ID: The seq of the last event that you have")
     @GetMapping("/runs/{run}/events")
     void events(
             @AuthenticationPrincipal User caller,
@@ -138,15 +168,17 @@ class RunRoutes {
         int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
-        if (EventStream.isWanted(request)) EventStream.send(runs.follow(caller, run, after), response);
+        if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), response);
         else Bodies.send(200, runs.log(caller, run).page(after, paging.limit()), response);
     }
 
+    @Doc("Each change that a run made to an object")
     @GetMapping("/runs/{run}/changes")
     Page<Change> changes(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request) {
         return Paging.slice(runs.log(caller, run).changes(), request);
     }
 
+    @Doc("Stops a run and the runs that it started")
     @PostMapping("/runs/{run}/cancel")
     Run cancel(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
         return runs.cancel(caller, run);

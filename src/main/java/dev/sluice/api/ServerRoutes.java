@@ -3,6 +3,7 @@ package dev.sluice.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
 import dev.sluice.monitor.Metrics;
 import dev.sluice.run.Runner;
 import dev.sluice.store.Cluster;
@@ -30,6 +31,7 @@ class ServerRoutes {
         this.metrics = metrics;
     }
 
+    @Doc(value = "Metrics for Prometheus", answer = "text/plain")
     @GetMapping("/actuator/prometheus")
     void metrics(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
         Bodies.send(
@@ -40,6 +42,7 @@ class ServerRoutes {
     }
 
     /** It takes no connection, so a server that is only busy is not taken for dead. */
+    @Doc(value = "200 while the server is ready", key = Doc.Key.NONE)
     @GetMapping("/actuator/health")
     Map<String, String> health() {
         if (!cluster.isJoined()) throw Database.outOfReach();
@@ -48,7 +51,8 @@ class ServerRoutes {
     }
 
     /** Otherwise the screens would answer, with a page. */
-    @RequestMapping({"/api/**", "/hooks/**"})
+    @Doc(value = "No route", listed = false)
+    @RequestMapping({"/api/**", "/hooks/**", "/v1/**", "/agui/**", "/mcp/**"})
     void unknown(HttpServletRequest request) {
         throw Failure.notFound("route", request.getMethod() + " " + request.getRequestURI());
     }

@@ -100,7 +100,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
         Library.Version before = change.stored() == null
                 ? null
                 : plan.before.flows().get(change.stored().name());
-        listeners.forEach(
-                listener -> listener.published(sql, before, new Library.Version(row.getId(), row.getVersion(), flow)));
+        listeners.forEach(listener -> listener.published(
+                sql, before, new Library.Version(row.getId(), row.getVersion(), flow), plan.renames));
     }
 }

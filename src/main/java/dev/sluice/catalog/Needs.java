@@ -64,7 +64,7 @@ final class Needs {
     }
 
     private void addClass(@Nullable String name) {
-        library.schema().find(name).ifPresent(table -> {
+        library.schema().find(name).filter(table -> !table.isBuiltIn()).ifPresent(table -> {
             if (classes.putIfAbsent(table.name(), table) == null)
                 table.definition().properties().forEach(property -> addClass(property.objectClass()));
         });

@@ -203,6 +203,13 @@ final class Plan {
             throw Failure.permission("Only an editor of the %s %s may change it.".formatted(kind, name));
     }
 
+    void addFlow(JsonNode flow) {
+        String name = flow.path("name").stringValue();
+        if (storedFlows.stream().anyMatch(other -> Texts.fold(other.name()).equals(Texts.fold(name))))
+            throw Failure.conflict("There is already a flow called %s.".formatted(name));
+        take(Bundle.of("flows", flow));
+    }
+
     void requireRevision(StoredFlow seen) {
         if (storedFlows.stream().noneMatch(flow -> flow.id().equals(seen.id()) && flow.revision() == seen.revision()))
             throw Drafts.stale();
@@ -227,7 +234,7 @@ final class Plan {
         requireEditor(
                 before.schema()
                         .find(name)
-                        .filter(table -> table.isOpenTo(author))
+                        .filter(table -> !table.isBuiltIn() && table.isOpenTo(author))
                         .orElseThrow(() -> Failure.notFound("class", name)),
                 "class",
                 name);

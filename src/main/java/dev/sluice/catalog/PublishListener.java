@@ -1,6 +1,7 @@
 package dev.sluice.catalog;
 
 import dev.sluice.flow.Library;
+import dev.sluice.flow.check.Renames;
 import java.util.UUID;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Hears that a flow gets a version or is about to be deleted, inside the transaction that does it. */
 public interface PublishListener {
     /** @param before null for a first version */
-    void published(DSLContext transaction, Library.@Nullable Version before, Library.Version after);
+    void published(DSLContext transaction, Library.@Nullable Version before, Library.Version after, Renames renames);
 
     void deleting(DSLContext transaction, UUID flow);
 }

@@ -44,6 +44,10 @@ public class Publisher {
         return change(author, options, change -> change.take(bundle));
     }
 
+    public Applied addAgent(User author, NewAgent agent) {
+        return change(author, Options.PUBLISH, change -> change.addFlow(agent.flow(author)));
+    }
+
     /** Publishes the draft, if it is still the one that the author was looking at. */
     public Applied publishDraft(User author, StoredFlow flow) {
         return change(author, Options.PUBLISH, change -> {

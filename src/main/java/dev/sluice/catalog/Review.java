@@ -12,6 +12,7 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.model.Model;
 import dev.sluice.value.Failure;
@@ -214,7 +215,7 @@ final class Review {
                     .orElse(null);
             if (owner != null)
                 plan.problems.add(
-                        place + checked.placeOf(trigger) + "/path",
+                        place + checked.placeOf(trigger) + (trigger instanceof ChatTrigger ? "/name" : "/path"),
                         "The flow %s already serves %s.".formatted(owner, trigger.title()));
         });
     }

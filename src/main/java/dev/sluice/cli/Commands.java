@@ -1,73 +1,97 @@
 package dev.sluice.cli;
 
-import dev.sluice.store.Backup;
-import dev.sluice.store.Restore;
-import dev.sluice.store.Settings;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.value.Failure;
-import dev.sluice.value.Texts;
 import java.io.IOException;
-import java.io.PrintStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Set;
-import org.jooq.exception.DataAccessException;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
 
-/** What the jar does when it is given words. */
+/** What the jar does when it is given words. None of it starts a server. */
+@Command(
+        name = "sluice",
+        description = "With no command, it serves.",
+        scope = ScopeType.INHERIT,
+        usageHelpAutoWidth = true,
+        subcommands = {Apply.class, Export.class, RunAction.class, MakeBackup.class, RestoreBackup.class},
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:Done",
+            "1:It was refused, or the run did not succeed",
+            "2:The command line or a file is wrong",
+            "3:The server can't be reached, or doesn't take the key",
+            "4:The run has not ended"
+        })
 public final class Commands {
-    private static final String USAGE = """
-            sluice                serves
-            sluice backup FILE    writes all that is stored to a new file, also while servers are running
-            sluice restore FILE   fills a new data folder, or an empty database, from such a file
-            Both use SLUICE_DATA_DIR or SLUICE_DATABASE_URL, as the server does.""";
+    static final int REFUSED = 1;
+    static final int WRONG = 2;
+    static final int UNREACHABLE = 3;
+    static final int NOT_ENDED = 4;
 
-    private Commands() {}
+    @CommandLine.Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this.")
+    @SuppressWarnings("UnusedVariable") // picocli acts on it
+    private boolean help;
 
-    /** Gives the exit code: 0 if it is done, 1 if it failed, and 2 if the words make no sense. */
-    public static int run(List<String> words, Settings settings, PrintStream out, PrintStream errors) {
-        String command = words.getFirst();
-        if (words.stream().anyMatch(Set.of("help", "-h", "--help")::contains)) {
-            out.println(USAGE);
-            return 0;
-        }
-        if (words.size() != 2 || !Set.of("backup", "restore").contains(command)) {
-            errors.println(USAGE);
-            return 2;
-        }
-        Path file = Path.of(words.getLast());
+    private final Map<String, String> environment;
+    private final InputStream in;
+
+    private Commands(Map<String, String> environment, InputStream in) {
+        this.environment = environment;
+        this.in = in;
+    }
+
+    /** Gives the exit code. Results go to {@code out}, and all else to {@code errors}. */
+    public static int run(
+            List<String> words,
+            Map<String, String> environment,
+            InputStream in,
+            OutputStream out,
+            OutputStream errors) {
+        return new CommandLine(new Commands(environment, in))
+                .setOut(new PrintWriter(out, true, UTF_8))
+                .setErr(new PrintWriter(errors, true, UTF_8))
+                // A param's value may well start with @.
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler((thrown, command, _) -> {
+                    command.getErr()
+                            .println(
+                                    thrown instanceof Failure || thrown instanceof Exit
+                                            ? thrown.getMessage()
+                                            : "The %s failed: %s".formatted(command.getCommandName(), thrown));
+                    return thrown instanceof Exit exit ? exit.code() : REFUSED;
+                })
+                .execute(words.toArray(String[]::new));
+    }
+
+    Map<String, String> environment() {
+        return environment;
+    }
+
+    /** @param file a path, or - for standard input */
+    byte[] read(String file) {
         try {
-            out.println(
-                    command.equals("backup")
-                            ? backedUp(Backup.write(settings, file), file)
-                            : restored(Restore.from(settings, file), settings));
-            return 0;
-        } catch (Failure failure) {
-            errors.println(failure.getMessage());
-        } catch (IOException | SQLException | DataAccessException e) {
-            errors.println("The %s failed: %s".formatted(command, e));
+            return file.equals("-") ? in.readAllBytes() : Files.readAllBytes(Path.of(file));
+        } catch (IOException e) {
+            throw new Exit(
+                    WRONG,
+                    "Can't read %s: %s"
+                            .formatted(
+                                    file,
+                                    e instanceof java.nio.file.NoSuchFileException
+                                            ? "there is no such file."
+                                            : e.getMessage()));
         }
-        return 1;
-    }
-
-    private static String backedUp(Backup.Manifest made, Path file) {
-        return "Wrote %s to %s. %s"
-                .formatted(
-                        Texts.count(made.rows(), "row"),
-                        file,
-                        made.hasSecretKey()
-                                ? "It holds the key to the stored secrets, so keep it private."
-                                : "Its secrets can be read only with the same SLUICE_SECRET_KEY.");
-    }
-
-    private static String restored(Backup.Manifest read, Settings settings) {
-        return "Restored %s from the backup of %s.%s"
-                .formatted(
-                        Texts.count(read.rows(), "row"),
-                        read.madeAt().truncatedTo(ChronoUnit.SECONDS),
-                        read.hasSecretKey()
-                                ? " The key to its secrets is in %s."
-                                        .formatted(settings.dataDir().resolve(Settings.SECRET_KEY_FILE))
-                                : " Start Sluice with the SLUICE_SECRET_KEY that it had.");
     }
 }

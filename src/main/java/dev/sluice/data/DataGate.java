@@ -91,7 +91,7 @@ public class DataGate {
     /** For the object routes and the data screens. A class is hidden from those who have nothing to do with it. */
     public DirectObjects directly(User caller, Schema schema, String className) {
         ClassTable table = schema.find(className)
-                .filter(found -> isKnownTo(caller, found))
+                .filter(found -> !found.isBuiltIn() && isKnownTo(caller, found))
                 .orElseThrow(() -> Failure.notFound("class", className));
         return new DirectObjects(
                 database,

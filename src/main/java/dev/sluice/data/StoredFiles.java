@@ -73,7 +73,7 @@ record StoredFiles(DSLContext sql) {
     /** A run can hand a file to one that it starts, so the file stays while any of that family is under way. */
     void sweep(Instant before) {
         sql.execute("""
-                delete from files f where object_id is null and created_at < {0} and not exists (
+                delete from files f where object_id is null and conversation_id is null and created_at < {0} and not exists (
                     with recursive family as (select id, ended_at from runs where id = f.run_id
                                               union select r.id, r.ended_at from runs r join family on r.parent = family.id)
                     select from family where ended_at is null)""", DSL.val(before));

@@ -57,10 +57,14 @@ public record Action(
             throw Failure.permission("%s is private, so it can be called only inside its flow.".formatted(name));
     }
 
+    public boolean mayBeCalledBy(User caller) {
+        return !isPrivate && !caller.onlyViews() && caller.hasAny(runBy);
+    }
+
     /** For calls from outside its flow. */
     public void requireMayBeCalledBy(User caller) {
         requireNotPrivate();
-        if (caller.onlyViews() || !caller.hasAny(runBy))
+        if (!mayBeCalledBy(caller))
             throw Failure.permission("You may not run %s: none of your roles is in its runBy.".formatted(name));
     }
 

@@ -68,7 +68,21 @@ public sealed interface Event {
 
     record Log(String level, String message) implements Event {}
 
-    record AgentStarted(String model, boolean scripted, JsonNode limits) implements Event {}
+    /** A whole message, with its trace, has been added to a chat's data source. */
+    record MessageAdded(JsonNode message) implements Event {}
+
+    record MessageChanged(JsonNode message) implements Event {}
+
+    /** The tokens that a chat's agent had in its context at the end of a turn. {@code window} is its model's, if that is known. */
+    record ContextUse(
+            @Nullable Integer window, long system, long instructions, long tools, long skills, long conversation)
+            implements Event {}
+
+    /** What the person in a chat might say next. */
+    record Suggested(List<String> followUps) implements Event {}
+
+    /** @param speaks whether it talks to the person in a chat */
+    record AgentStarted(String model, boolean scripted, JsonNode limits, boolean speaks) implements Event {}
 
     /**
      * Only the first of an agent's requests stores what it was told; the rest is the replies and results since.
@@ -91,7 +105,8 @@ public sealed interface Event {
 
     record ModelReplied(String model, int iteration, Reply reply) implements Event {}
 
-    record ToolStarted(int iteration, String name, long activeMs) implements Event {}
+    /** @param label what a person in a chat is told of it */
+    record ToolStarted(int iteration, String name, String label, long activeMs) implements Event {}
 
     record ToolFinished(
             int iteration,

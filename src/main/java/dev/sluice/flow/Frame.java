@@ -6,6 +6,7 @@ import dev.sluice.flow.local.Handover;
 import dev.sluice.model.Usage;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -69,6 +70,9 @@ public interface Frame {
 
     /** This frame, for a node that handles what fails under it. An automation retries no step there. */
     Frame catching();
+
+    /** The run's part in a chat, if it has one and this data source has that chat's history. */
+    Optional<Chatting> chat(String dataSource);
 
     /** Whether the budget of this frame, or of any around it, is spent. */
     boolean budgetIsSpent();

@@ -1,5 +1,6 @@
 package dev.sluice.flow;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Guest;
 import dev.sluice.value.Failure;
@@ -17,6 +18,8 @@ import tools.jackson.databind.JsonNode;
  * @param guest whom the run's account stands in for
  * @param retries set where nobody waits for the run, so that a step that fails on a passing fault is made again
  * @param refusal why it can't run, where there is no caller to tell. The run then fails with this
+ * @param chat set if it answers a message
+ * @param isPrivate whether it is, or comes of, a user's own chat
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Origin(
@@ -27,35 +30,52 @@ public record Origin(
         @Nullable UUID automation,
         @Nullable Guest guest,
         @Nullable Integer retries,
-        Failure.@Nullable Info refusal) {
+        Failure.@Nullable Info refusal,
+        @Nullable Chatting chat,
+        boolean isPrivate) {
     private static final int MAX_DEPTH = 5;
 
     public static Origin of(String trigger) {
-        return new Origin(trigger, Map.of(), null, 0, null, null, null, null);
+        return new Origin(trigger, Map.of(), null, 0, null, null, null, null, null, false);
     }
 
     public Origin through(UUID id, Map<String, JsonNode> inScope) {
-        return new Origin(trigger, inScope, parent, depth, id, guest, retries, refusal);
+        return new Origin(trigger, inScope, parent, depth, id, guest, retries, refusal, chat, isPrivate);
     }
 
     public Origin onBehalfOf(@Nullable Guest other) {
-        return new Origin(trigger, names, parent, depth, automation, other, retries, refusal);
+        return new Origin(trigger, names, parent, depth, automation, other, retries, refusal, chat, isPrivate);
     }
 
     public Origin unattended(int withRetries) {
-        return new Origin(trigger, names, parent, depth, automation, guest, withRetries, refusal);
+        return new Origin(trigger, names, parent, depth, automation, guest, withRetries, refusal, chat, isPrivate);
     }
 
     public Origin refused(Failure why) {
-        return new Origin(trigger, names, parent, depth, automation, guest, retries, why.info());
+        return new Origin(trigger, names, parent, depth, automation, guest, retries, why.info(), chat, isPrivate);
     }
 
     /** Past the deepest that runs may go, it is refused. */
     public Origin startedBy(UUID run, int itsDepth) {
-        var child = new Origin(trigger, names, run, itsDepth + 1, automation, guest, retries, refusal);
+        var child = new Origin(trigger, names, run, itsDepth + 1, automation, guest, retries, refusal, chat, isPrivate);
         return itsDepth < MAX_DEPTH
                 ? child
                 : child.refused(Failure.limit("Runs can start runs at most %d deep.".formatted(MAX_DEPTH)));
+    }
+
+    /** A guest's chat is the business of the flow's editors, and a user's is their own. */
+    public Origin inChat(Chatting part) {
+        return new Origin(trigger, names, parent, depth, automation, guest, retries, refusal, part, guest == null);
+    }
+
+    /** That of a run which this one starts by itself, as the same caller. */
+    public Origin child(String words, UUID run) {
+        return new Origin(words, Map.of(), null, 0, null, guest, null, null, null, isPrivate).startedBy(run, depth);
+    }
+
+    @JsonIgnore
+    public boolean isIncognito() {
+        return chat != null && chat.incognito();
     }
 
     public boolean hasNoCaller() {

@@ -9,6 +9,7 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,9 @@ public interface Scope extends Values {
 
     /** Inside a write only: starts a run of its own, which exists if and only if the write commits. */
     UUID startRun(Context context, Handover params);
+
+    /** Inside a write only: takes the messages that have been sent to the run's conversation since it began. */
+    List<Chatting.Sent> takeQueued();
 
     /** Throws {@code validation} if the value is of another type. */
     void set(String variable, JsonNode value, ValueType.Spelling spelling);

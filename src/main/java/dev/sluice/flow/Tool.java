@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -59,13 +60,24 @@ public interface Tool {
      *
      * @param inOrder it changes or reads the action's own data, so it never runs beside its neighbours
      * @param use is given only known arguments, and all the required ones. A failure goes back to the model
+     * @param label what a person in a chat is told of a call. Left out, it is made from the name
      */
     record Offer(
             String name,
             String description,
             List<Argument> arguments,
             boolean inOrder,
-            BiFunction<Frame, JsonNode, JsonNode> use) {}
+            BiFunction<Frame, JsonNode, JsonNode> use,
+            @Nullable String label) {
+        public Offer(
+                String name,
+                String description,
+                List<Argument> arguments,
+                boolean inOrder,
+                BiFunction<Frame, JsonNode, JsonNode> use) {
+            this(name, description, arguments, inOrder, use, null);
+        }
+    }
 
     /** The run of an agent, as its tools see it. */
     interface Session {

@@ -10,14 +10,23 @@ public sealed interface Message permits Message.FromUser, Message.Result, Messag
     /** What a tool call gave, as the model reads it. */
     record Result(ToolCall call, String text, boolean failed) implements Message {}
 
-    /** An image or a PDF that a tool opened. Not every provider takes one in a result, so it follows a turn's results. */
-    record Shown(String name, String mimeType, byte[] content) implements Message {
+    /**
+     * An image or a PDF. Not every provider takes one in a result, so one that a tool opened follows a turn's results.
+     *
+     * @param attached whether the person sent it
+     */
+    record Shown(String name, String mimeType, byte[] content, boolean attached) implements Message {
+        public Shown(String name, String mimeType, byte[] content) {
+            this(name, mimeType, content, false);
+        }
+
         public boolean isPdf() {
             return mimeType.equals("application/pdf");
         }
 
         public String caption() {
-            return "The file %s, which a tool opened:".formatted(Json.text(name));
+            return (attached ? "The attached file %s:" : "The file %s, which a tool opened:")
+                    .formatted(Json.text(name));
         }
 
         public String base64() {

@@ -9,6 +9,7 @@ import dev.sluice.model.protocol.Answers;
 import dev.sluice.model.protocol.Fault;
 import dev.sluice.model.protocol.Protocol;
 import dev.sluice.model.protocol.Quirk;
+import dev.sluice.model.protocol.Transcription;
 import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
@@ -54,6 +55,23 @@ public class Models {
     /** Throws a {@code model} failure that names the cause. */
     public Reply reply(Turn turn, TextListener listener) throws InterruptedException {
         return reply(turn, listener, new Effort(RETRIES, LONGEST, storedKey(turn.model())));
+    }
+
+    /** Someone is waiting for the words, so it is tried once. */
+    public String transcribe(Model model, String mediaType, byte[] audio) throws InterruptedException {
+        try {
+            return network.sendTrusted(
+                    Transcription.request(
+                            model,
+                            mediaType,
+                            audio,
+                            Protocol.of(model.provider()).orElseThrow().headers(storedKey(model))),
+                    Transcription::read);
+        } catch (IOException e) {
+            throw new Fault(Fault.Kind.NETWORK, requireNonNull(e.getMessage())).asFailure(model, 1);
+        } catch (Fault fault) {
+            throw fault.asFailure(model, 1);
+        }
     }
 
     private static Optional<Function<String, Outgoing>> storedKey(Model model) {

@@ -17,6 +17,10 @@ public enum Provider {
         this.baseUrl = baseUrl;
     }
 
+    public boolean isOpenAi() {
+        return this == OPENAI_CHAT || this == OPENAI_RESPONSES;
+    }
+
     public String baseUrl() {
         return baseUrl;
     }

@@ -61,6 +61,10 @@ public final class Follower implements AutoCloseable {
         return this;
     }
 
+    public Run summary() {
+        return log.summary();
+    }
+
     public UUID runId() {
         return log.id();
     }

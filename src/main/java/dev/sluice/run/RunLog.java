@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
-import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.Shelf;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import java.util.HashMap;
@@ -18,7 +20,6 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -33,6 +34,8 @@ public final class RunLog {
             List.of("until"),
             "node.finished",
             List.of("status"),
+            "message.added",
+            List.of("message"),
             "value.changed",
             List.of("name", "value"),
             "model.requested",
@@ -40,21 +43,21 @@ public final class RunLog {
             "model.replied",
             List.of("iteration", "text", "usage"),
             "tool.started",
-            List.of("iteration", "name"),
+            List.of("iteration", "name", "label"),
             "tool.finished",
             List.of("iteration", "name", "durationMs", "failed"),
             "agent.finished",
             List.of("terminationReason", "iterations", "toolCallCount", "lastMessage", "usage"));
 
-    private final DSLContext sql;
+    private final Shelf shelf;
     private final UUID id;
     private final Supplier<Run> summary;
     private final Predicate<@Nullable UUID> mayOpen;
     /** What each agent was told, by its path. Only its first request stores that. */
     private final Map<String, JsonNode> briefings = new HashMap<>();
 
-    RunLog(DSLContext sql, UUID id, Supplier<Run> summary, Predicate<@Nullable UUID> mayOpen) {
-        this.sql = sql;
+    RunLog(Shelf shelf, UUID id, Supplier<Run> summary, Predicate<@Nullable UUID> mayOpen) {
+        this.shelf = shelf;
         this.id = id;
         this.summary = summary;
         this.mayOpen = mayOpen;
@@ -82,7 +85,7 @@ public final class RunLog {
 
     /** Whether only the summary was kept. */
     public boolean isErased() {
-        return Batch.read(sql, id, 1).isEmpty();
+        return shelf.read(1).isEmpty();
     }
 
     /** What the run did to the database, for those who may open its flow. */
@@ -95,20 +98,20 @@ public final class RunLog {
 
     /** As many as one query gives. */
     List<Entry> someEntries(int after) {
-        return Batch.read(sql, id, after + 1);
+        return shelf.read(after + 1);
     }
 
     List<Entry> commit(int firstSeq) {
-        return Batch.one(sql, id, firstSeq);
+        return shelf.commit(firstSeq);
     }
 
     Stream<Entry> entries(int after) {
-        return Batch.stream(sql, id, after + 1);
+        return shelf.stream(after + 1);
     }
 
     Optional<JsonNode> event(Entry entry) {
         String type = entry.event();
-        if (type == null) return Optional.empty();
+        if (type == null || type.equals("message.changed")) return Optional.empty();
         ObjectNode fields = fields(type, entry);
         if (!mayOpen.test(entry.flow())) fields.retain(PUBLIC.getOrDefault(type, List.of()));
         ObjectNode event = Json.object()
@@ -123,11 +126,15 @@ public final class RunLog {
     private ObjectNode fields(String type, Entry entry) {
         ObjectNode stored = Json.object().setAll(requireNonNull(entry.result()).asObject());
         return switch (type) {
-            case "run.started" ->
-                Json.object()
+            case "run.started" -> {
+                var started = entry.outcome(Event.RunStarted.class);
+                Chatting chat = started.origin().chat();
+                yield Json.object()
                         .set(
                                 "params",
-                                entry.outcome(Event.RunStarted.class).params().toJson());
+                                started.params().toJson().without(chat == null ? List.of() : List.of(chat.messages())));
+            }
+            case "message.added" -> stored.set("message", MessageClass.shown(stored.get("message")));
             case "run.continued", "run.resumed" -> stored.without("idleMs");
             case "run.finished" -> {
                 if (stored.get("error") instanceof ObjectNode error)

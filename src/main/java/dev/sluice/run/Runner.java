@@ -5,7 +5,9 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Gates;
 import dev.sluice.run.engine.Host;
+import dev.sluice.run.engine.Memos;
 import dev.sluice.run.engine.Observer;
+import dev.sluice.run.engine.Secretary;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.engine.Supervisor;
 import dev.sluice.run.engine.Tasks;
@@ -45,10 +47,17 @@ public class Runner {
     private final Host host;
     private volatile boolean stopping;
 
-    Runner(Gates gates, Cluster cluster, Settings settings, List<Observer> observers, Supervisor supervisor) {
+    Runner(
+            Gates gates,
+            Cluster cluster,
+            Settings settings,
+            List<Observer> observers,
+            Supervisor supervisor,
+            Secretary secretary,
+            Memos memos) {
         this.cluster = cluster;
         database = gates.database();
-        host = new Host(gates, cluster.serverId(), observers, supervisor);
+        host = new Host(gates, cluster.serverId(), observers, supervisor, secretary, memos);
         maxRuns = settings.maxRuns();
         room = new Semaphore(maxRuns);
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
@@ -141,7 +150,8 @@ public class Runner {
     }
 
     /** Stops a run and all that it has started, wherever they are. */
-    void cancel(UUID id) {
+    public void cancel(UUID id) {
+        here(id).ifPresent(here -> here.run().cancel());
         database.transaction(sql -> {
             UUID[] marked = sql.resultQuery("""
                     with recursive family(id) as (select {0} union select r.id from runs r join family on r.parent = family.id)

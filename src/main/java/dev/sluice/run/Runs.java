@@ -5,8 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.run.engine.Execution;
+import dev.sluice.run.engine.Memos;
 import dev.sluice.run.engine.Start;
+import dev.sluice.run.journal.Memo;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.Shelf;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
@@ -25,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jooq.Condition;
@@ -48,8 +53,10 @@ public class Runs {
     private final Drafts drafts;
     private final Runner runner;
     private final Live live;
+    private final Memos memos;
 
-    Runs(Database database, Drafts drafts, Runner runner, Live live) {
+    Runs(Database database, Drafts drafts, Runner runner, Live live, Memos memos) {
+        this.memos = memos;
         this.database = database;
         this.drafts = drafts;
         this.runner = runner;
@@ -70,9 +77,14 @@ public class Runs {
                 run -> run.id().toString());
     }
 
+    /** An incognito run is in no list, and only its own user gets it. */
     public Run get(User caller, UUID id) {
-        return find(caller, drafts.headings(), RUNS.ID.eq(id), 1).stream()
-                .findFirst()
+        return memos.find(id)
+                .filter(memo ->
+                        memo.owners().isPrivate() && memo.owners().user().equals(caller.id()))
+                .map(Memo::summary)
+                .or(() -> find(caller, drafts.headings(), RUNS.ID.eq(id), 1).stream()
+                        .findFirst())
                 .orElseThrow(() -> Failure.notFound("run", id));
     }
 
@@ -136,7 +148,7 @@ public class Runs {
                 .toList();
         return caller.isAdmin()
                 ? DSL.noCondition()
-                : RUNS.USER_ID.eq(caller.id()).or(RUNS.FLOW_ID.in(edited));
+                : RUNS.USER_ID.eq(caller.id()).or(RUNS.FLOW_ID.in(edited).andNot(RUNS.PRIVATE));
     }
 
     private List<Run> find(User caller, Map<UUID, Drafts.Heading> flows, Condition condition, int limit) {
@@ -171,9 +183,11 @@ public class Runs {
         return log(
                 caller,
                 id,
-                database.sql()
-                        .fetchSingle(DSL.select(RUNS.FLOW_ID).from(RUNS).where(RUNS.ID.eq(id)))
-                        .value1());
+                memos.find(id)
+                        .map(memo -> memo.owners().flow())
+                        .orElseGet(() -> database.sql()
+                                .fetchSingle(DSL.select(RUNS.FLOW_ID).from(RUNS).where(RUNS.ID.eq(id)))
+                                .value1()));
     }
 
     /** @param after the {@code seq} of the last event that the caller has */
@@ -183,21 +197,35 @@ public class Runs {
 
     /** Starts a run whose every event the follower will hear. A key that is repeated follows the first run. */
     public Follower startAndFollow(Start start, @Nullable IdempotencyKey key) {
+        return startAndFollow(
+                start,
+                key,
+                _ -> {},
+                id -> log(start.account(), id, start.context().version().flowId()));
+    }
+
+    /**
+     * For a chat, which decides for itself what its caller is shown: the follower gets all that the log has.
+     *
+     * @param store may store the run together with something else
+     */
+    public Follower startForChat(Start start, Consumer<Execution> store) {
+        return startAndFollow(start, null, store, this::wholeLog);
+    }
+
+    public Follower followForChat(UUID id) {
+        return new Follower(wholeLog(id), 0, live, runner);
+    }
+
+    private Follower startAndFollow(
+            Start start, @Nullable IdempotencyKey key, Consumer<Execution> store, Function<UUID, RunLog> log) {
         List<Follower> first = new ArrayList<>(1);
         boolean followed = false;
         try {
-            UUID id = runner.startStored(
-                            start,
-                            key,
-                            run -> first.add(new Follower(
-                                            log(
-                                                    start.account(),
-                                                    run.id(),
-                                                    start.context().version().flowId()),
-                                            0,
-                                            live,
-                                            runner)
-                                    .fromStart()))
+            UUID id = runner.startStored(start, key, run -> {
+                        first.add(new Follower(log.apply(run.id()), 0, live, runner).fromStart());
+                        store.accept(run);
+                    })
                     .id();
             followed = !first.isEmpty() && first.getFirst().runId().equals(id);
             return followed ? first.getFirst() : follow(start.account(), id, 0);
@@ -206,11 +234,28 @@ public class Runs {
         }
     }
 
+    private RunLog wholeLog(UUID id) {
+        Optional<Memo> memo = memos.find(id);
+        return new RunLog(
+                shelf(id),
+                id,
+                () -> memo.map(Memo::summary)
+                        .or(() -> database.sql()
+                                .fetchOptional(RUNS, RUNS.ID.eq(id))
+                                .map(Runs::summary))
+                        .orElseThrow(() -> Failure.notFound("run", id)),
+                _ -> true);
+    }
+
+    private Shelf shelf(UUID id) {
+        return memos.find(id).<Shelf>map(memo -> memo).orElseGet(() -> new Shelf.Stored(database.sql(), id));
+    }
+
     private RunLog log(User caller, UUID id, UUID flow) {
         Set<UUID> open = drafts.flowsWhere(heading -> heading.isOpenTo(caller));
         // An admin also reads the runs of flows that have been deleted.
         Predicate<@Nullable UUID> mayOpen =
                 other -> caller.isAdmin() || (open.contains(flow) && (other == null || open.contains(other)));
-        return new RunLog(database.sql(), id, () -> get(caller, id), mayOpen);
+        return new RunLog(shelf(id), id, () -> get(caller, id), mayOpen);
     }
 }

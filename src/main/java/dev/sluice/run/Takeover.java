@@ -12,9 +12,9 @@ import dev.sluice.flow.Library;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.engine.Supervisor;
-import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.Shelf;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
@@ -52,7 +52,7 @@ final class Takeover {
     Optional<Ticket.Here> take(UUID id, Condition free) {
         DSLContext sql = database.sql();
         if (!sql.fetchExists(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free)) return Optional.empty();
-        List<Entry> entries = Batch.stream(sql, id, 1).toList();
+        List<Entry> entries = new Shelf.Stored(sql, id).stream(1).toList();
         // Looked at after the journal: if anyone has claimed or ended the run since, this shows it or our claim fails.
         RunsRecord row = sql.fetchOne(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free);
         if (row == null) return Optional.empty();

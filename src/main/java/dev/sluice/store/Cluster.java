@@ -1,5 +1,9 @@
 package dev.sluice.store;
 
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.sql.Connection;
@@ -50,7 +54,8 @@ public final class Cluster implements AutoCloseable {
         CATALOG,
         AUTOMATIONS,
         QUEUE,
-        CANCELS
+        CANCELS,
+        CHATS
     }
 
     private final long id = new SecureRandom().nextLong(1, Long.MAX_VALUE);
@@ -116,6 +121,11 @@ public final class Cluster implements AutoCloseable {
 
     private static void announce(DSLContext transaction, Topic topic, long sender) {
         transaction.execute("select pg_notify('sluice', ?)", sender + " " + topic);
+    }
+
+    /** This server's listeners run soon, and nothing reaches the database. */
+    public void announceHere(Topic topic) {
+        requireNonNull(heard.get(topic)).release();
     }
 
     /** @param reader hears what the other servers send, in order. It must return at once */

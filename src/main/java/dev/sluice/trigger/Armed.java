@@ -6,6 +6,7 @@ import dev.sluice.access.User;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.run.engine.Start;
 import dev.sluice.script.Values;
@@ -14,6 +15,7 @@ import dev.sluice.value.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,23 @@ public record Armed(
         return requireNonNull(account, "publishing has checked the account");
     }
 
+    /** What its guests' identities, conversations and idempotency keys belong to. It outlasts versions, and the flow's renaming. */
+    public String realm() {
+        return context.version().flowId() + " " + trigger.claim().orElseThrow();
+    }
+
+    public void requireOn() {
+        if (state == State.ARCHIVED) throw new Failure(Failure.GONE, "This endpoint has been archived.");
+        if (!state.isOn()) throw new Failure(Failure.UNAVAILABLE, "This endpoint is %s.".formatted(state));
+    }
+
+    Optional<String> trouble() {
+        return account == null
+                ? Optional.empty()
+                : RunAs.trouble(
+                        account, trigger, context.action(), context.library().schema());
+    }
+
     /** What its own bindings see. */
     Values values() {
         return Values.of(Map.of(
@@ -45,7 +64,9 @@ public record Armed(
     /** With no caller to refuse, what is wrong makes a run that fails: its owner sees that, and it counts. */
     Start unattended(Origin origin, Supplier<Handover> params) {
         try {
-            context.action().requireMayBeCalledBy(requireAccount());
+            RunAs.refusal(requireAccount(), context.action()).ifPresent(why -> {
+                throw Failure.permission(why);
+            });
             return new Start(requireAccount(), context, params.get(), origin);
         } catch (Failure failure) {
             return new Start(requireAccount(), context, Handover.NOTHING, origin.refused(failure));

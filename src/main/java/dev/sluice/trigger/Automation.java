@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id null while it is a draft
  * @param type the trigger's
+ * @param trouble why it can't work as things stand
  * @param failures in a row, up to its latest run that ended
  * @param queued how many of its runs have not begun
  * @param lastRun for its flow's editors
@@ -24,6 +25,7 @@ public record Automation(
         String owner,
         @Nullable String runAs,
         boolean editable,
+        @Nullable String trouble,
         int failures,
         int queued,
         @Nullable Instant nextAt,

@@ -23,9 +23,11 @@ import dev.sluice.value.Problem;
 import dev.sluice.value.shape.Kinds;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jooq.Condition;
@@ -85,6 +87,7 @@ public class Automations {
         List<Automation> all = new ArrayList<>();
         for (StoredFlow stored : flows) {
             List<Placed> published = new ArrayList<>();
+            Set<Placed> archived = new HashSet<>();
             rows.getOrDefault(stored.id(), List.of()).forEach(row -> {
                 Placed placed = Placed.allIn(
                                 catalog.version(stored.id(), row.value1().getVersion())
@@ -95,6 +98,7 @@ public class Automations {
                         .orElseThrow();
                 published.add(placed);
                 State state = State.of(row.value1().getState());
+                if (state == State.ARCHIVED) archived.add(placed);
                 all.add(describe(
                         caller,
                         stored,
@@ -105,7 +109,7 @@ public class Automations {
                         row.value4()));
             });
             List<Placed> drafted = Placed.allIn(stored.readDraft());
-            Map<Placed, Placed> forerunners = Placed.forerunners(published, drafted);
+            Map<Placed, Placed> forerunners = Placed.forerunners(published, drafted, old -> !archived.contains(old));
             drafted.stream()
                     .filter(placed -> !forerunners.containsKey(placed))
                     .forEach(placed ->
@@ -137,6 +141,10 @@ public class Automations {
                 users.get(flow.creator()).name(),
                 Optional.ofNullable(trigger.account()).map(RunAs::name).orElse(null),
                 flow.isEditedBy(caller),
+                Optional.ofNullable(row.getId())
+                        .flatMap(roster::find)
+                        .flatMap(Armed::trouble)
+                        .orElse(null),
                 requireNonNullElse(row.getFailures(), 0),
                 queued,
                 Optional.ofNullable(row.getNextAt())
@@ -179,7 +187,7 @@ public class Automations {
             if (was == wanted) return 0;
             if (was == State.ARCHIVED)
                 throw Failure.conflict(
-                        "An archived automation stays so. Publish its flow without the trigger, and then add a new one.");
+                        "An archived automation stays so. For a new one, publish its trigger with other times, another class or another path.");
             Armed armed = roster.find(id)
                     .filter(known -> known.context().version().number() == row.getVersion())
                     .orElseThrow(() -> Failure.conflict("Its flow has just been published. Try again."));

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A trigger at its place in a flow. */
 record Placed(String action, int position, Trigger trigger) {
@@ -20,8 +22,7 @@ record Placed(String action, int position, Trigger trigger) {
             (old, now) -> old.action.equals(now.action) && old.trigger.equals(now.trigger),
             (old, now) -> old.trigger.claim().isPresent() && old.trigger.claim().equals(now.trigger.claim()),
             (old, now) -> old.trigger.equals(now.trigger),
-            (old, now) -> old.action.equals(now.action) && old.trigger.title().equals(now.trigger.title()),
-            (old, now) -> old.action.equals(now.action) && old.trigger.getClass() == now.trigger.getClass());
+            (old, now) -> old.action.equals(now.action) && old.trigger.title().equals(now.trigger.title()));
 
     static List<Placed> allIn(Flow flow) {
         return flow.actions().stream()
@@ -31,11 +32,19 @@ record Placed(String action, int position, Trigger trigger) {
                 .toList();
     }
 
-    /** Triggers have no ids, so this finds what each of a version's was in the one before. New ones have no entry. */
-    static Map<Placed, Placed> forerunners(List<Placed> before, List<Placed> after) {
+    /**
+     * Triggers have no ids, so this finds what each of a version's was in the one before. New ones have no entry.
+     *
+     * @param mayBeEdited whether one that is gone can be taken to have become another of its type
+     */
+    static Map<Placed, Placed> forerunners(List<Placed> before, List<Placed> after, Predicate<Placed> mayBeEdited) {
         Map<Placed, Placed> found = new HashMap<>();
         List<Placed> left = new ArrayList<>(before);
-        for (BiPredicate<Placed, Placed> sign : SIGNS) {
+        BiPredicate<Placed, Placed> edited = (old, now) -> old.action.equals(now.action)
+                && old.trigger.getClass() == now.trigger.getClass()
+                && mayBeEdited.test(old);
+        for (BiPredicate<Placed, Placed> sign :
+                Stream.concat(SIGNS.stream(), Stream.of(edited)).toList()) {
             for (Placed now : after) {
                 if (!found.containsKey(now))
                     left.stream().filter(old -> sign.test(old, now)).findFirst().ifPresent(old -> {

@@ -13,8 +13,10 @@ import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Named;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
@@ -23,27 +25,34 @@ import org.springframework.stereotype.Component;
 public final class Roster {
     private final Database database;
     private final Catalog catalog;
-    private volatile List<Armed> all;
+
+    private record Loaded(List<Armed> all, Map<UUID, Armed> byId) {
+        Loaded(List<Armed> all) {
+            this(all, all.stream().collect(Collectors.toMap(Armed::id, armed -> armed)));
+        }
+    }
+
+    private volatile Loaded loaded;
 
     Roster(Database database, Catalog catalog, Cluster cluster) {
         this.database = database;
         this.catalog = catalog;
         Stream.of(Cluster.Topic.CATALOG, Cluster.Topic.AUTOMATIONS, Cluster.Topic.ACCESS)
                 .forEach(topic -> cluster.onChange(topic, this::reload));
-        all = load();
+        loaded = new Loaded(load());
     }
 
     /** The same list until something changes. */
     public List<Armed> all() {
-        return all;
+        return loaded.all();
     }
 
     Optional<Armed> find(UUID id) {
-        return all.stream().filter(armed -> armed.id().equals(id)).findFirst();
+        return Optional.ofNullable(loaded.byId().get(id));
     }
 
     private synchronized void reload() {
-        all = load();
+        loaded = new Loaded(load());
     }
 
     private List<Armed> load() {

@@ -4,6 +4,8 @@ import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 
 import dev.sluice.catalog.PublishListener;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,15 +20,23 @@ import org.springframework.stereotype.Component;
 @Component
 final class Succession implements PublishListener {
     @Override
-    public void published(DSLContext transaction, Library.@Nullable Version before, Library.Version after) {
+    public void published(
+            DSLContext transaction, Library.@Nullable Version before, Library.Version after, Renames renames) {
         List<Placed> triggers = Placed.allIn(after.flow());
-        Map<Placed, Placed> forerunners =
-                Placed.forerunners(before == null ? List.of() : Placed.allIn(before.flow()), triggers);
+
         List<AutomationsRecord> left = new ArrayList<>(transaction
                 .selectFrom(AUTOMATIONS)
                 .where(AUTOMATIONS.FLOW_ID.eq(after.flowId()))
                 .forUpdate()
                 .fetch());
+        // What takes an archived trigger's place is a new one, unless it has only followed its class to a new name.
+        Map<Placed, Placed> forerunners = Placed.forerunners(
+                before == null ? List.of() : Placed.allIn(before.flow()),
+                triggers,
+                old -> left.stream().noneMatch(row -> old.isIn(row) && State.of(row.getState()) == State.ARCHIVED)
+                        || (old.trigger() instanceof DataChange change
+                                && renames.classes()
+                                        .containsKey(change.objectClass().name())));
         for (Placed placed : triggers) {
             Placed old = forerunners.get(placed);
             AutomationsRecord row = old == null

@@ -1,6 +1,7 @@
 package dev.sluice.ui;
 
 import static dev.sluice.ui.kit.Kit.div;
+import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.HasElement;
@@ -14,8 +15,10 @@ import com.vaadin.flow.router.RouterLayout;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.security.AuthenticationContext;
 import dev.sluice.ui.automations.AutomationsView;
+import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.data.DataView;
 import dev.sluice.ui.designer.FlowsView;
+import dev.sluice.ui.explorer.ApiView;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Icon;
@@ -52,11 +55,13 @@ public class Shell extends Div implements RouterLayout {
         var rail = new Nav(
                 Assets.logo(),
                 link("Flows", "workflow", FlowsView.class),
+                link("Chats", "messages-square", ChatsView.class),
                 link("Data", "database", DataView.class),
                 link("Automations", "zap", AutomationsView.class),
                 link("Runs", "activity", RunsView.class),
                 div("grow"),
                 new Bell(backend),
+                link("API", "braces", ApiView.class),
                 link("Settings", "settings", SettingsView.class),
                 avatar);
         rail.setClassName("rail");
@@ -67,7 +72,8 @@ public class Shell extends Div implements RouterLayout {
     private static RouterLink link(String label, String icon, Class<? extends Component> view) {
         var link = new RouterLink(view);
         link.add(new Icon(icon), new Span(label));
-        String section = label.toLowerCase(Locale.ROOT);
+        String section = requireNonNull(view.getAnnotation(com.vaadin.flow.router.Route.class))
+                .value();
         link.setHighlightCondition(
                 (_, event) -> event.getLocation().getFirstSegment().equals(section)
                         || (view == FlowsView.class

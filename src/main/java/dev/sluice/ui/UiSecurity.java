@@ -24,7 +24,7 @@ import org.springframework.security.core.userdetails.UsernameNotFoundException;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.rememberme.TokenBasedRememberMeServices;
 
-/** Signing in to the screens. A view is closed unless it says otherwise, and so is every other address. */
+/** Signing in to the screens. A view is closed unless it says otherwise, and any other address needs a sign-in too. */
 @Configuration(proxyBeanMethods = false)
 class UiSecurity {
     @Bean
@@ -32,7 +32,9 @@ class UiSecurity {
         return http.authorizeHttpRequests(requests ->
                         requests.requestMatchers("/assets/**", "/error").permitAll())
                 .rememberMe(cookie -> cookie.rememberMeServices(remembered))
-                .with(VaadinSecurityConfigurer.vaadin(), vaadin -> vaadin.loginView(LoginView.class))
+                .with(
+                        VaadinSecurityConfigurer.vaadin(),
+                        vaadin -> vaadin.loginView(LoginView.class).anyRequest(other -> other.authenticated()))
                 .build();
     }
 

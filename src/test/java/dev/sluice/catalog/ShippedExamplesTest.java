@@ -2,6 +2,7 @@ package dev.sluice.catalog;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Client;
@@ -94,8 +95,11 @@ class ShippedExamplesTest {
         Path folder = Path.of("examples", name);
         String text = Files.readString(folder.resolve("bundle.json"));
         Path objects = folder.resolve("objects.json");
+        // A flow's name is also a word that the example uses for other things.
         JsonNode copy = Documents.withOwnNames(
-                "[%s, %s]".formatted(text, Files.exists(objects) ? Files.readString(objects) : "{}"), Json.parse(text));
+                "[%s, %s]".formatted(text, Files.exists(objects) ? Files.readString(objects) : "{}"),
+                Json.parse(text).asObject().without("flows"));
+        Json.put(copy, "/0/flows/0/name", Json.of(unique(name)));
         copy.path(0).findParents("triggers").forEach(action -> action.asObject().remove("triggers"));
         ADMIN.post("apply", copy.path(0)).ok();
         Map<JsonNode, JsonNode> ids = new HashMap<>();

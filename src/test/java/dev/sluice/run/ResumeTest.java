@@ -9,8 +9,8 @@ import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.run.engine.Execution;
-import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Shelf;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
@@ -94,10 +94,8 @@ class ResumeTest {
         Say claimsTheRun = (request, exchange) -> {
             // What another server's claim does: it appends where this one's next commit will.
             DSLContext sql = App.bean(Database.class).sql();
-            int next = Batch.stream(sql, run.join().id(), 1)
-                            .mapToInt(Entry::seq)
-                            .max()
-                            .orElseThrow()
+            int next = new Shelf.Stored(sql, run.join().id())
+                            .stream(1).mapToInt(Entry::seq).max().orElseThrow()
                     + 1;
             sql.insertInto(JOURNAL)
                     .values(run.join().id(), next, Json.bytes(json("{format: 1, entries: []}")))

@@ -130,7 +130,9 @@ class WaitingTest {
         Stream<JsonNode> events = ADMIN.stream("GET", path + "/events", null);
         ADMIN.post(path + "/cancel", null).ok();
         assertThat(events.toList().getLast().path("status").stringValue()).isEqualTo("cancelled");
-        child.untilRuns("cancelled");
+        assertThat(Documents.each(
+                        Json.of(ADMIN.events(child.untilRuns("cancelled").getFirst(), "node.finished")), "status"))
+                .containsExactly("stopped");
     }
 
     @Test

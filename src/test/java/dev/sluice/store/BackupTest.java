@@ -14,7 +14,7 @@ import dev.sluice.testing.OtherServer;
 import dev.sluice.testing.TestFlow;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,9 +37,14 @@ class BackupTest {
     /** Its exit code and what it printed. */
     private static String sluice(Map<String, String> settings, String command, Object file) {
         var printed = new ByteArrayOutputStream();
-        var out = new PrintStream(printed, true, UTF_8);
-        return Commands.run(List.of(command, file.toString()), Settings.from(App.environment(settings)), out, out) + " "
-                + printed.toString(UTF_8);
+
+        return Commands.run(
+                        List.of(command, file.toString()),
+                        App.environment(settings),
+                        InputStream.nullInputStream(),
+                        printed,
+                        printed)
+                + " " + printed.toString(UTF_8);
     }
 
     private static List<String> definitions(Map<String, String> settings) throws IOException, SQLException {
@@ -117,7 +122,7 @@ class BackupTest {
         assertThat(sluice(elsewhere, "restore", file)).startsWith("1 There is no file");
         assertThat(sluice(elsewhere, "restore", Files.writeString(file, "text")))
                 .contains("is not a whole backup");
-        assertThat(sluice(elsewhere, "bakup", file)).startsWith("2 ").contains("sluice backup FILE");
+        assertThat(sluice(elsewhere, "bakup", file)).startsWith("2 ").contains("sluice backup");
         assertThat(folder.resolve("postgres")).doesNotExist();
     }
 }

@@ -25,10 +25,7 @@ class OutageTest {
     void theServerStartsItsDatabaseAgainAndARunInFlightGoesOn() throws IOException {
         String tickets = App.objectClass("{properties: [{name: 'title', type: 'string'}]}");
         var gate = new CountDownLatch(1);
-        Say slow = (request, exchange) -> {
-            gate.await();
-            calls("create_s", "{title: 'Kept'}", "persist_s", "{}").answer(request, exchange);
-        };
+        Say slow = Say.after(gate, calls("create_s", "{title: 'Kept'}", "persist_s", "{}"));
         FakeModel model = FakeModel.that(slow, says("Filed."));
         TestFlow flow = model.flow(
                 "{tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",

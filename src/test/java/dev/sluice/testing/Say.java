@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -71,6 +72,13 @@ public interface Say extends FakeServer.Answering {
     static Say given(Function<List<String>, Say> decide) {
         return (request, exchange) ->
                 decide.apply(FakeModel.results(request.json())).answer(request, exchange);
+    }
+
+    static Say after(CountDownLatch gate, Say then) {
+        return (request, exchange) -> {
+            gate.await();
+            then.answer(request, exchange);
+        };
     }
 
     static Say hangs() {

@@ -33,12 +33,14 @@ public final class Screen implements AutoCloseable {
     private static final String FAULTS = """
             async (onlyColours) => {
               const { violations } = await axe.run({ resultTypes: ['violations'], ...(onlyColours && { runOnly: ['color-contrast', 'link-in-text-block'] }) });
-              const sprite = await (await fetch('/assets/icons.svg')).text();
               const icons = [...document.querySelectorAll('sluice-icon[name]')].map(icon => icon.getAttribute('name'));
+              const sprite = icons.length ? await (await fetch('/assets/icons.svg')).text() : '';
+              const drawn = [...document.querySelectorAll('sluice-chat')].flatMap(chat => [...chat.shadowRoot.querySelectorAll('svg')]);
               return [
                 ...violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
                   .flatMap(({ id, nodes }) => nodes.map(node => `${id}: ${node.html.slice(0, 160)} ${node.failureSummary}`)),
                 ...icons.filter(name => !sprite.includes(`id="${name}"`)).map(name => `no icon ${name}`),
+                ...drawn.filter(svg => !svg.firstChild).map(svg => `no icon in ${svg.parentElement.className}`),
               ];
             }""";
 
@@ -69,7 +71,11 @@ public final class Screen implements AutoCloseable {
                 .orElseThrow(() -> new AssertionError(
                         "The browser tests need chromium on PATH, or the path of a Chrome in SLUICE_TEST_BROWSER."));
         com.microsoft.playwright.assertions.PlaywrightAssertions.setDefaultAssertionTimeout(20_000);
-        return Playwright.create().chromium().launch(new BrowserType.LaunchOptions().setExecutablePath(chromium));
+        return Playwright.create()
+                .chromium()
+                .launch(new BrowserType.LaunchOptions()
+                        .setExecutablePath(chromium)
+                        .setArgs(List.of("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")));
     }
 
     public static Screen signedIn(Client user) {
@@ -194,7 +200,7 @@ public final class Screen implements AutoCloseable {
         page.setViewportSize(1440, 900);
     }
 
-    private void keep(String name) {
+    public void keep(String name) {
         page.screenshot(new Page.ScreenshotOptions()
                 .setPath(Path.of("target/screenshots", name + ".png"))
                 .setAnimations(ScreenshotAnimations.DISABLED));

@@ -75,6 +75,20 @@ class AutomationTest {
     }
 
     @Test
+    void anArchivedScheduleStaysSoUntilAnotherTakesItsPlace() {
+        TestFlow flow = App.triggered(robot, YEARLY, "{}");
+        flow.make("archived").ok();
+        flow.edit("description", Json.of("Another version."));
+        ADMIN.post("flows/" + flow.name() + "/publish", "{}").ok();
+        assertThat(states(flow)).containsExactly("archived");
+        flow.edit("triggers/0/cron", Json.of("0 0 2 1 *"));
+        ADMIN.post("flows/" + flow.name() + "/publish", "{}").ok();
+        assertThat(states(flow)).containsExactly("idle");
+        ADMIN.send("PATCH", "users/" + robot, "{roles: []}").ok();
+        assertThat(flow.automation().path("trouble").stringValue()).startsWith(robot + " may not run main");
+    }
+
+    @Test
     void onlyEditorsChangeOneAndStrangersDontSeeIt() {
         String role = unique("lookers");
         var flow = new TestFlow(unique("flow"));
@@ -148,7 +162,8 @@ class AutomationTest {
         JsonNode run = calling.untilRuns("succeeded").getFirst();
         assertThat(List.of(bank.received().size(), shop.received().size())).containsExactly(1, 2);
         assertThat(ADMIN.events(run, "warning").getFirst().path("message").stringValue())
-                .contains("answered 503. Retry 1 of 4 follows in 5 s.");
+                .startsWith("Retry 1 of 4 follows in 5 s.")
+                .endsWith("answered 503.");
         assertThat(thinking.untilRuns("succeeded")
                         .getFirst()
                         .at("/result/iterations")

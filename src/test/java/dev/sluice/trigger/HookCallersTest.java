@@ -4,6 +4,8 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.App.NOBODY;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
+import static dev.sluice.testing.Jwt.claims;
+import static dev.sluice.testing.Jwt.token;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,9 +28,9 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
@@ -63,19 +65,6 @@ class HookCallersTest {
 
     private static String hex(String signed) {
         return new HmacUtils(HmacAlgorithms.HMAC_SHA_256, WORDS).hmacHex(signed);
-    }
-
-    private static String token(String algorithm, String key, String claims) {
-        Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
-        String signed = Stream.of(json("{alg: '%s'}", algorithm), json(claims))
-                .map(part -> base64.encodeToString(Json.bytes(part)))
-                .collect(joining("."));
-        return signed + "." + base64.encodeToString(new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmac(signed));
-    }
-
-    private static String claims(String subject, String audience, int secondsLeft) {
-        return "{sub: '%s', aud: '%s', exp: %d, customer: 'c-%s'}"
-                .formatted(subject, audience, Instant.now().getEpochSecond() + secondsLeft, subject);
     }
 
     private Client.Answer callWith(String token) {
@@ -237,7 +226,8 @@ class HookCallersTest {
         assertThat(NOBODY.postForm(path, "scan", "blåbær.pdf", content, "n", "4")
                         .ok())
                 .isEqualTo(json("{n: 4}"));
-        NOBODY.postForm(path, "unknown", "other.pdf", content).ok();
+        assertThat(NOBODY.postForm(path, "file", "other.pdf", content).refused(422))
+                .contains("in the field scan");
         NOBODY.send("POST", path + "?n=5", content, "Content-Type", "image/png").ok();
         NOBODY.send(
                         "POST",
@@ -266,6 +256,34 @@ class HookCallersTest {
                                 "multipart/form-data; boundary=part")
                         .refused(400))
                 .contains("multipart");
+    }
+
+    @Test
+    void aBrowsersFormIsTakenAsItIsSentFromTheSitesThatAreListed() {
+        hook(
+                "{type: 'public'}",
+                "{params: [{name: 'ok', type: 'boolean'}, {name: 'tags', type: 'string', list: true}], returns: ['ok', 'tags']}",
+                "origins: ['https://shop.example']");
+        Function<String, Client.Answer> from = origin -> NOBODY.send(
+                "POST",
+                path,
+                "ok=on&tags%5B%5D=a&tags%5B%5D=b".getBytes(UTF_8),
+                "Content-Type",
+                "application/x-www-form-urlencoded",
+                "Origin",
+                origin);
+        assertThat(from.apply("https://shop.example").ok()).isEqualTo(json("{ok: true, tags: ['a', 'b']}"));
+        assertThat(NOBODY.send(
+                                "OPTIONS",
+                                path,
+                                null,
+                                "Origin",
+                                "https://shop.example",
+                                "Access-Control-Request-Method",
+                                "POST")
+                        .header("Access-Control-Allow-Origin"))
+                .isEqualTo("https://shop.example");
+        from.apply("https://other.example").is(403);
     }
 
     @Test

@@ -134,6 +134,6 @@ class ScheduleTest {
         ADMIN.send("PATCH", "users/" + robot, json("{sharedWith: ['%s']}", builder.name()))
                 .ok();
         assertThat(builder.apply("flows", flow).ok().at("/warnings/0/message").stringValue())
-                .contains("none of its roles is in the action's runBy");
+                .contains(robot + " may not run main");
     }
 }

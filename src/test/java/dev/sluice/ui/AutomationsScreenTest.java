@@ -5,7 +5,6 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 
 import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;
@@ -27,7 +26,8 @@ class AutomationsScreenTest {
             screen.choose(screen.setting("cron").locator("vaadin-select"), "One time only");
             screen.field("At").fill("2099-03-29 02:30");
             screen.setting("timeZone").locator("input").fill("oslo");
-            screen.page.getByRole(AriaRole.OPTION).getByText("Europe/Oslo").click();
+            screen.keys("Enter");
+            assertThat(screen.setting("triggers/0/params")).isVisible();
             screen.sees("Sun 29 Mar 2099, 03:00 (GMT+2)");
             screen.choose(screen.setting("cron").locator("vaadin-select"), "Every morning at 7");
             flow.untilDraftHas("triggers/0/cron", "0 7 * * *");
@@ -53,7 +53,7 @@ class AutomationsScreenTest {
 
             row.locator(".fact a").click();
             screen.sees("Of one automation");
-            screen.press("Child runs");
+            screen.press("Children");
             screen.page.locator(".workspace .run-entry").click();
             screen.sees("Parent run");
             assertThat(screen.page.locator(".run-head h2")).containsText(child.name());
@@ -81,6 +81,8 @@ class AutomationsScreenTest {
             screen.page.getByText("was disabled").click();
             screen.sees("Nothing is left.");
             assertThat(screen.button("Notifications")).isVisible();
+            screen.page.navigate("/automation");
+            screen.sees("There is no page at this address");
         }
     }
 }

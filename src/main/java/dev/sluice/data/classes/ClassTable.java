@@ -84,6 +84,11 @@ public final class ClassTable implements Named, Shared {
         return filter.and(Filter.Words.of(searchable(), words));
     }
 
+    /** Any builder may use such a class, and nobody can change it. */
+    public boolean isBuiltIn() {
+        return name().startsWith("$");
+    }
+
     public boolean isFile() {
         return definition.file();
     }
@@ -125,7 +130,7 @@ public final class ClassTable implements Named, Shared {
     }
 
     public org.jooq.Name table() {
-        return DSL.name("objects", id);
+        return isBuiltIn() ? DSL.name(id) : DSL.name("objects", id);
     }
 
     public String column(Typed property) {

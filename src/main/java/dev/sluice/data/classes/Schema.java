@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every class, at one moment. */
@@ -24,11 +25,19 @@ public final class Schema {
         classes.forEach(table -> byName.put(table.name(), table));
     }
 
+    /** What a data source can hold: the classes, and the built-in one. */
+    public List<String> names() {
+        return Stream.concat(byName.keySet().stream(), Stream.of(MessageClass.NAME))
+                .toList();
+    }
+
+    /** Without the built-in one. */
     public Collection<ClassTable> classes() {
         return Collections.unmodifiableCollection(byName.values());
     }
 
     public Optional<ClassTable> find(@Nullable String name) {
+        if (MessageClass.NAME.equals(name)) return Optional.of(MessageClass.TABLE);
         return name == null ? Optional.empty() : Optional.ofNullable(byName.get(name));
     }
 
@@ -57,7 +66,7 @@ public final class Schema {
 
     public void checkReference(Typed declaration, String place, Problems problems) {
         String target = declaration.objectClass();
-        if (target != null && find(target).isEmpty()) {
+        if (target != null && !byName.containsKey(target)) {
             problems.add(
                     place + "/class",
                     "There is no class %s. %s".formatted(Json.quoted(Json.of(target)), Texts.choices(byName.keySet())));

@@ -2,15 +2,12 @@ package dev.sluice.flow.check;
 
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
-import dev.sluice.data.classes.ClassTable;
-import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.setting.Sent;
-import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.value.Json;
@@ -39,7 +36,7 @@ final class Authorship {
         flow.actions().forEach(action -> action.triggers().forEach(trigger -> checkAccount(trigger, action)));
         Shapes.all(ClassRef.class, flow)
                 .filter(used -> schema.find(used.name())
-                        .filter(table -> !table.isEditedBy(author))
+                        .filter(table -> !table.isBuiltIn() && !table.isEditedBy(author))
                         .isPresent())
                 .forEach(used ->
                         refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
@@ -78,22 +75,7 @@ final class Authorship {
                                                 Texts.choices(usable.accountsFor(author))));
             return;
         }
-        if (account.onlyViews() || !account.hasAny(action.runBy()))
-            warn(runAs, "%s will be refused, as none of its roles is in the action's runBy.".formatted(account.name()));
-        if (trigger instanceof DataChange change)
-            schema.find(change.objectClass().name())
-                    .filter(table -> !mayRead(account, table))
-                    .ifPresent(table -> warn(
-                            runAs,
-                            "This will never fire, as no grant lets %s read %s."
-                                    .formatted(account.name(), table.name())));
-    }
-
-    private static boolean mayRead(User account, ClassTable table) {
-        return account.hasAny(table.definition().permissions().stream()
-                .filter(grant -> grant.operations().contains(Grant.Operation.READ))
-                .map(Grant::role)
-                .toList());
+        RunAs.trouble(account, trigger, action, schema).ifPresent(why -> warn(runAs, trigger.title() + ": " + why));
     }
 
     private void warn(Object part, String message) {

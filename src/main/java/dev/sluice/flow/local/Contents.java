@@ -77,7 +77,7 @@ public final class Contents {
                 keyOf(slot, property), (_, slots) -> slots.remove(slot) && slots.isEmpty() ? null : slots));
     }
 
-    Optional<Held> find(String id) {
+    public Optional<Held> find(String id) {
         return Optional.ofNullable(byId.get(id)).map(slot -> slot.held);
     }
 

@@ -1,5 +1,8 @@
 package dev.sluice.flow.local;
 
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
@@ -22,4 +25,13 @@ public record DataSource(
 
         @Help("Sends each change to whoever is following the run.")
         boolean streamable)
-        implements Named {}
+        implements Named, Checked {
+    @Override
+    public void check(Check check) {
+        if (streamable && objectClass.name().equals(MessageClass.NAME))
+            check.problem(
+                    this,
+                    "streamable",
+                    "Messages can't be streamed, as they hold what their agents' tools saw. A chat sends them by itself.");
+    }
+}

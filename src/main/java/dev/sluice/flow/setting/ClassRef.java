@@ -1,7 +1,6 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.flow.check.Check;
-import dev.sluice.value.Named;
 import dev.sluice.value.shape.Inline;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +14,7 @@ public record ClassRef(String name) implements Ref {
 
     @Override
     public List<String> choices(Check check) {
-        return Named.names(check.context().library().schema().classes());
+        return check.context().library().schema().names();
     }
 
     @Override

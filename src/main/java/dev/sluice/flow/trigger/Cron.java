@@ -37,7 +37,14 @@ public record Cron(String text) implements Checked {
         presets.put("0 * * * *", "Every hour");
         presets.put("0 7 * * *", "Every morning at 7");
         presets.put("0 7 * * 1-5", "Weekdays at 7");
+        presets.put("0 7 * * 1", "Mondays at 7");
+        presets.put("0 7 1 * *", "The 1st of the month at 7");
         return Collections.unmodifiableSequencedMap(presets);
+    }
+
+    /** Whether it is the same in nearly every zone. */
+    boolean isEveryHour() {
+        return text.strip().matches("(\\S+\\s+){1,2}\\*(\\s+\\*){3}");
     }
 
     /** The times that a wall clock shows after that one. Throws if this is no expression. */

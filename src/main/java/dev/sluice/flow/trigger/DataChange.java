@@ -2,6 +2,7 @@ package dev.sluice.flow.trigger;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ArgumentRef;
@@ -56,6 +57,7 @@ public record DataChange(
                 : on.stream()
                         .map(op -> op + "d")
                         .collect(joining(" or ", objectClass.name() + " ", ""))
+                        .replaceFirst(" or (?=.* or )", ", ")
                         .strip();
     }
 
@@ -71,6 +73,8 @@ public record DataChange(
 
     @Override
     public void check(Check check) {
+        if (objectClass.name().equals(MessageClass.NAME))
+            check.problem(objectClass, "Messages are private, so no trigger hears of them.");
         if (on.isEmpty()) check.problem(this, "on", "Choose at least one of create, update and delete.");
         requireParams(param == null ? List.of() : List.of(param.name()), "param", check);
         if (param == null) return;

@@ -34,7 +34,11 @@ public record HttpTrigger(
         @Help(
                 "Such as the sender's id for a delivery. A call with a value that has been seen gets the first run's answer.")
         @Nullable
-        Binding<String> idempotencyKey)
+        Binding<String> idempotencyKey,
+
+        @Help(
+                "The sites whose pages' scripts may call it, such as https://shop.example. Other sites' forms are then refused too.")
+        List<String> origins)
         implements Trigger, Checked {
 
     private static final Pattern SEGMENT = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.~-]+|\\{[^{}/]+}");
@@ -87,6 +91,7 @@ public record HttpTrigger(
     @Override
     public void check(Check check) {
         auth.checkAccount(this, runAs, check);
+        checkOrigins(origins, check);
         if (idempotencyKey != null && !Binding.isBound(idempotencyKey.template()))
             check.problem(
                     idempotencyKey, "This needs a {{ binding }}, or every call would get the first one's answer.");

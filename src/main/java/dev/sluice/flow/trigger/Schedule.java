@@ -49,7 +49,7 @@ public record Schedule(
     public String title() {
         if (cron == null && at == null) return "Schedule";
         return (cron != null ? cron.toString() : "Once at " + at)
-                + (timeZone.name().equals("UTC") ? "" : " (%s)".formatted(timeZone.name()));
+                + (cron != null && cron.isEveryHour() ? "" : " (%s)".formatted(timeZone.name()));
     }
 
     @Override

@@ -2,13 +2,14 @@ package dev.sluice.flow.trigger;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
+import dev.sluice.value.Json;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Starts an action when something happens. */
-public sealed interface Trigger permits HttpTrigger, Schedule, DataChange {
+public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatTrigger, McpTrigger {
     String title();
 
     /** Null where runs act as whoever has the key. */
@@ -28,6 +29,17 @@ public sealed interface Trigger permits HttpTrigger, Schedule, DataChange {
     /** The names that its own bindings see, as there is no run yet. */
     default List<String> namesInSettings(Action action) {
         return List.of("$user", "$now");
+    }
+
+    default void checkOrigins(List<String> origins, Check check) {
+        origins.stream()
+                .filter(origin -> !origin.matches("https?://(\\*\\.)?([a-z0-9.-]+|\\[[\\p{XDigit}:]+])(:\\d{1,5})?"))
+                .findFirst()
+                .ifPresent(wrong -> check.problem(
+                        this,
+                        "origins",
+                        "%s is no origin. One is like https://shop.example: in lower case, with no path and no slash at its end."
+                                .formatted(Json.quoted(Json.of(wrong)))));
     }
 
     /** Where no caller can be told of a missing param, publishing is refused. */

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
@@ -17,6 +20,7 @@ import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,6 +34,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One run, for as long as this server is running it. */
 public final class Execution {
@@ -62,10 +68,22 @@ public final class Execution {
         UUID flow = start.context().version().flowId();
         Origin origin = start.origin();
         root = new Place(start.context(), "", null, null, null, requireNonNullElse(origin.retries(), 0));
+        var owners = new Journal.Owners(
+                flow, start.account().id(), origin.automation(), origin.isPrivate(), host.serverId());
         recorder = new Recorder(
-                new Journal(head, new Journal.Owners(flow, start.account().id(), origin.automation(), host.serverId())),
+                new Journal(head, owners, origin.isIncognito() ? host.memos().open(head, owners) : null),
                 host.gates().database(),
                 flow);
+        Optional.ofNullable(origin.chat())
+                .filter(chat -> chat.conversation() != null)
+                .ifPresent(chat -> recorder.alongside((sql, batch) -> host.secretary()
+                        .record(
+                                sql,
+                                chat,
+                                recorder.journal().summary(),
+                                batch.events().stream()
+                                        .map(entry -> entry.asEvent().orElseThrow())
+                                        .toList())));
         tenure = new Tenure(head.id(), root, recorder, interrupts);
         branches = new Branches(recorder, due -> tenure.restUntil(due, Tasks.Lane.of(origin)));
         host.observers().forEach(observer -> observer.watch(head, start).ifPresent(this::watch));
@@ -103,9 +121,9 @@ public final class Execution {
     }
 
     Execution child(Context context, Handover params) {
-        Origin origin = Origin.of("the flow " + head.flow())
-                .onBehalfOf(start.origin().guest())
-                .startedBy(id(), start.origin().depth());
+        if (start.origin().isIncognito())
+            throw Failure.permission("An incognito chat can't start a run of its own, as that would be stored.");
+        Origin origin = start.origin().child("the flow " + head.flow(), id());
         if (origin.refusal() != null) throw new Failure(origin.refusal());
         return begin(new Start(start.account(), context, params, origin), host);
     }
@@ -174,10 +192,8 @@ public final class Execution {
     public Optional<Run> run() {
         Failure.Info refusal = start.origin().refusal();
         if (refusal != null) return fail(new Failure(refusal));
-        return finish(() -> outcome(() -> {
-            checkpoint(root);
-            return start.context().action().call(new RunFrame(this, root), start.context(), start.params());
-        }));
+        return finish(() -> outcome(
+                () -> start.context().action().call(new RunFrame(this, root), start.context(), start.params())));
     }
 
     /** Ends it without running it. */
@@ -209,7 +225,13 @@ public final class Execution {
             Event.RunFinished outcome = work.get();
             return Optional.of(recorder.locked(() -> end(outcome)));
         } catch (Lost _) {
-            return tenure.rested();
+            if (!start.origin().isIncognito()) return tenure.rested();
+            // Nobody can resume it, and its conversation must be able to go on.
+            return Optional.of(recorder.lastWord(
+                    root,
+                    failed(new Failure(
+                            Failure.UNAVAILABLE,
+                            "The server could not go on, and an incognito run can't be resumed."))));
         }
     }
 
@@ -232,8 +254,7 @@ public final class Execution {
 
     private Event.RunFinished outcome(Supplier<Handover> work) {
         try {
-            return new Event.RunFinished(
-                    Run.Status.SUCCEEDED.toString(), work.get().toJson(), null);
+            return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), withoutTraces(work.get()), null);
         } catch (StackOverflowError _) {
             return failed(Failure.limit("Nodes and calls are nested too deeply to run."));
         } catch (RuntimeException e) {
@@ -252,6 +273,21 @@ public final class Execution {
                 case RuntimeException other -> throw other;
             };
         }
+    }
+
+    /** A message's trace has what its agent's tools saw, which the caller may not. */
+    private JsonNode withoutTraces(Handover returned) {
+        ObjectNode result = returned.toJson();
+        returned.objects().forEach((name, objects) -> {
+            if (start.context().classOf(name).filter(ClassTable::isBuiltIn).isPresent())
+                result.putArray(name)
+                        .addAll(objects.stream()
+                                .map(held -> Json.object()
+                                        .setAll(held.object().asObject())
+                                        .without(MessageClass.TRACE))
+                                .toList());
+        });
+        return result;
     }
 
     private static Event.RunFinished failed(Failure failure) {
@@ -329,6 +365,16 @@ public final class Execution {
         // The caller is told of a run that can be looked up, and that outlives this server.
         recorder.commit();
         response.complete(responded);
+    }
+
+    /** Its part in a chat, if that name at that level is the chat's data source. */
+    Optional<Chatting> chat(Level level, String name) {
+        return Optional.ofNullable(start.origin().chat())
+                .filter(chat -> level.path().isEmpty() && chat.messages().equals(name));
+    }
+
+    Host host() {
+        return host;
     }
 
     Set<String> savedIds() {

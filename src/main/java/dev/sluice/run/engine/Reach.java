@@ -29,13 +29,16 @@ record Reach(Execution run, Place place) {
                 .or(() -> Optional.of(Execution.STALL_TIME).filter(_ -> origin.hasNoCaller()))
                 .map(time -> Database.within(time, sql))
                 .orElse(sql);
-        return run.gates()
+        Writes writes = run.gates()
                 .data()
                 .insideFlow(
                         run.caller(),
                         place.context().library().schema(),
                         bounded,
                         new ChangeListener.Cause(run.id(), origin.depth()));
+        return origin.isIncognito()
+                ? new IncognitoWrites(writes, run.host().secretary().files(requireNonNull(origin.chat())))
+                : writes;
     }
 
     /** What a flow sees of a statement that the database has ended. */

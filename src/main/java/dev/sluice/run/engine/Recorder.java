@@ -8,6 +8,7 @@ import dev.sluice.model.TextListener;
 import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Run;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import java.time.Instant;
@@ -17,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
@@ -53,6 +55,7 @@ final class Recorder {
     private final Database database;
     private final UUID ownFlow;
     private final CompletableFuture<Boolean> lost = new CompletableFuture<>();
+    private @Nullable BiConsumer<DSLContext, Batch> companion;
     private volatile Instant activeAt = Instant.now();
 
     Recorder(Journal journal, Database database, UUID ownFlow) {
@@ -159,8 +162,34 @@ final class Recorder {
         return flow.equals(ownFlow) ? null : flow;
     }
 
+    /** @param work is done in the transaction of every commit */
+    void alongside(BiConsumer<DSLContext, Batch> work) {
+        companion = work;
+    }
+
+    private Batch commit(DSLContext sql) {
+        Batch batch = journal.commit(sql);
+        if (companion != null) companion.accept(sql, batch);
+        return batch;
+    }
+
     void commit() {
-        locked(() -> journal.hasUncommitted() && announce(committing(() -> journal.commit(database.sql()))));
+        locked(() -> journal.hasUncommitted()
+                && announce(committing(() -> companion == null || journal.isInMemory()
+                        ? commit(database.sql())
+                        : database.transaction(this::commit))));
+    }
+
+    /** Ends a run that is in memory, although it has been lost. */
+    Run lastWord(Place place, Event.RunFinished ending) {
+        lock.lock();
+        try {
+            note(place, ending);
+            announce(commit(database.sql()));
+            return journal.summary();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** For a run that no thread has yet, which exists if and only if this transaction commits. */
@@ -179,7 +208,7 @@ final class Recorder {
                     thrown.set(e);
                     throw e;
                 }
-                Batch batch = journal.commit(sql);
+                Batch batch = commit(sql);
                 after.accept(sql);
                 return batch;
             }));

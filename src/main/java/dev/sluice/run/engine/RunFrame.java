@@ -4,6 +4,7 @@ import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.flow.Block;
+import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
@@ -75,7 +76,7 @@ record RunFrame(Execution run, Place place) implements Frame {
         run.recorder()
                 .commitWith(
                         sql -> {
-                            result.add(work.apply(scope, new NotedWrites(reach().data(sql), changes)));
+                            result.add(work.apply(scope.in(sql), new NotedWrites(reach().data(sql), changes)));
                             run.recorder()
                                     .append(
                                             place,
@@ -86,6 +87,7 @@ record RunFrame(Execution run, Place place) implements Frame {
                                                     null,
                                                     scope.staged(),
                                                     changes));
+                            scope.events().forEach(event -> run.recorder().note(place, event));
                         },
                         sql -> Execution.queue(sql, scope.children()));
         run.noteSaved(changes);
@@ -110,8 +112,12 @@ record RunFrame(Execution run, Place place) implements Frame {
                 Duration pause = Backoff.before(retry, passingMs, run.id());
                 log(
                         step + ".warning",
-                        new Event.Warning("%s Retry %d of %d follows in %d s."
-                                .formatted(failure.getMessage(), retry + 1, place.retries(), pause.toSeconds())));
+                        new Event.Warning("Retry %d of %d follows in %s. %s"
+                                .formatted(
+                                        retry + 1,
+                                        place.retries(),
+                                        pause.toMinutes() < 2 ? pause.toSeconds() + " s" : pause.toMinutes() + " min",
+                                        failure.getMessage())));
                 Optional.ofNullable(place.limit()).ifPresent(limit -> limit.extend(pause));
                 await(step + ".pause", pause);
             }
@@ -153,8 +159,10 @@ record RunFrame(Execution run, Place place) implements Frame {
                     .map(Instant.now()::plus)
                     .filter(until::isAfter)
                     .orElse(until);
-            boolean isLong =
-                    time.compareTo(LONG_WAIT) > 0 && due.isAfter(Instant.now().plusSeconds(1));
+            // An incognito run is nowhere that it could be taken up from again.
+            boolean isLong = !run.start().origin().isIncognito()
+                    && time.compareTo(LONG_WAIT) > 0
+                    && due.isAfter(Instant.now().plusSeconds(1));
             record(Done.giving(name, Verb.AWAIT, isLong ? run.branches().waiting(due, sleep) : sleep.get()));
             return true;
         });
@@ -168,6 +176,11 @@ record RunFrame(Execution run, Place place) implements Frame {
     @Override
     public Frame catching() {
         return new RunFrame(run, place.withoutRetries());
+    }
+
+    @Override
+    public Optional<Chatting> chat(String dataSource) {
+        return run.chat(place.having(dataSource), dataSource);
     }
 
     @Override
@@ -263,6 +276,7 @@ record RunFrame(Execution run, Place place) implements Frame {
             var scope = new StepScope(run, place, name);
             T result = work.apply(scope);
             run.recorder().append(place, new Done(name, verb, result, null, scope.staged(), List.of()));
+            scope.events().forEach(event -> run.recorder().note(place, event));
             apply(scope.staged());
             return result;
         });

@@ -1,9 +1,12 @@
 package dev.sluice.run.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.flow.local.Handover;
@@ -32,7 +35,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -43,6 +48,8 @@ final class StepScope implements Scope {
     private final String step;
     private final List<Entry.Staged> staged = new ArrayList<>();
     private final List<Execution> children = new ArrayList<>();
+    private final List<Event> events = new ArrayList<>();
+    private @Nullable DSLContext transaction;
     private @Nullable JsonNode now;
     private int idsMade;
 
@@ -50,6 +57,25 @@ final class StepScope implements Scope {
         this.run = run;
         this.place = place;
         this.step = step;
+    }
+
+    StepScope in(DSLContext write) {
+        transaction = write;
+        return this;
+    }
+
+    /** What has to be in the same commit as the step. */
+    List<Event> events() {
+        return events;
+    }
+
+    @Override
+    public List<Chatting.Sent> takeQueued() {
+        return run.host()
+                .secretary()
+                .takeQueued(
+                        requireNonNull(transaction, "only a write can"),
+                        requireNonNull(run.start().origin().chat()));
     }
 
     List<Entry.Staged> staged() {
@@ -138,11 +164,15 @@ final class StepScope implements Scope {
     @Override
     public Source source(String name) {
         Level level = place.having(name);
+        Consumer<Delta> changes = delta -> staged.add(new Entry.Staged(level.path(), name, delta));
         return new Source(
                 Named.find(level.locals().dataSources(), name).orElseThrow(),
                 place.context().library().schema(),
                 level.contents(name),
-                delta -> staged.add(new Entry.Staged(level.path(), name, delta)),
+                run.chat(level, name)
+                        .<Consumer<Delta>>map(chat -> new ChatSource(
+                                chat, run.asStarted().startedAt(), level.contents(name), changes, events::add))
+                        .orElse(changes),
                 run.savedIds(),
                 this::unsaved);
     }

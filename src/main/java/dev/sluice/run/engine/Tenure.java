@@ -35,8 +35,9 @@ public final class Tenure {
         recorder.lose();
     }
 
-    /** Leaves the run to another server as soon as no call is in flight, so that none is repeated or left in doubt. */
+    /** Leaves the run to another server as soon as no call is in flight, so that none is repeated or left in doubt. An incognito run stays. */
     public void handOver() {
+        if (recorder.journal().isInMemory()) return;
         try {
             recorder.locked(() -> {
                 handingOver = true;
@@ -61,6 +62,7 @@ public final class Tenure {
     }
 
     private void release() {
+
         if (recorder.journal().summary().status().hasEnded()) return;
         recorder.note(root, new Event.RunReleased());
         recorder.commitWith(

@@ -36,16 +36,16 @@ public final class Journal {
     private static final String APPEND = "insert into journal values (?, ?, ?)";
     private static final String SUMMARISE = """
             with appended as (%s)
-            insert into runs (id, flow_id, action, user_id, parent, automation, status, termination_reasons, tools, usage,
-                              owner, ended_at, response, summary)
-            values (?, ?, ?, ?, ?::uuid, ?::uuid, ?, ?, ?::text[], ?::jsonb, ?::bigint, ?::timestamptz, ?::bytea, ?)
+            insert into runs (id, flow_id, action, user_id, parent, automation, private, status, termination_reasons, tools,
+                              usage, owner, ended_at, response, summary)
+            values (?, ?, ?, ?, ?::uuid, ?::uuid, ?, ?, ?, ?::text[], ?::jsonb, ?::bigint, ?::timestamptz, ?::bytea, ?)
             on conflict (id) do update
             set status = excluded.status, termination_reasons = excluded.termination_reasons, tools = excluded.tools,
                 usage = excluded.usage, owner = excluded.owner, ended_at = excluded.ended_at,
                 response = excluded.response, summary = excluded.summary""".formatted(APPEND);
 
     /** Whose run it is. */
-    public record Owners(UUID flow, UUID user, @Nullable UUID automation, long server) {}
+    public record Owners(UUID flow, UUID user, @Nullable UUID automation, boolean isPrivate, long server) {}
 
     private final UUID runId;
     private final Owners owners;
@@ -58,7 +58,11 @@ public final class Journal {
     private Run.@Nullable Status storedStatus;
     private long summarisedAt;
 
-    public Journal(Run start, Owners owners) {
+    private final @Nullable Memo memo;
+
+    /** @param memo takes the commits in place of the database */
+    public Journal(Run start, Owners owners, @Nullable Memo memo) {
+        this.memo = memo;
         this.runId = start.id();
         this.owners = owners;
         tally = new Tally(start);
@@ -110,6 +114,10 @@ public final class Journal {
                 || event instanceof Event.Responded) storedStatus = null;
     }
 
+    public boolean isInMemory() {
+        return memo != null;
+    }
+
     public boolean isStored() {
         return committed > 0;
     }
@@ -130,7 +138,8 @@ public final class Journal {
         buffer.writeBytes(Batch.CLOSING);
         var batch = new Batch(committed + 1, buffer.toByteArray(), events);
         // Rewriting the row is the dearer half of a commit, and only lists look at it in between.
-        if (tally.status() == storedStatus && System.nanoTime() - summarisedAt < SUMMARY_LAG.toNanos()) {
+        if (memo != null) memo.add(batch, summary());
+        else if (tally.status() == storedStatus && System.nanoTime() - summarisedAt < SUMMARY_LAG.toNanos()) {
             sql.execute(APPEND, runId, batch.firstSeq(), batch.bytes());
         } else {
             Run run = summary();
@@ -150,6 +159,7 @@ public final class Journal {
                     owners.user(),
                     run.parent(),
                     owners.automation(),
+                    owners.isPrivate(),
                     run.status().toString(),
                     reasons,
                     tally.usageByModel().isEmpty() ? null : tally.tools().toArray(String[]::new),
@@ -169,6 +179,7 @@ public final class Journal {
 
     /** Empties every commit. The rows stay, as they are what keeps an earlier owner from appending. */
     public void erase(DSLContext transaction) {
+        if (memo != null) memo.erase();
         byte[] empty = ByteBuffer.allocate(Batch.OPENING.length + Batch.CLOSING.length)
                 .put(Batch.OPENING)
                 .put(Batch.CLOSING)

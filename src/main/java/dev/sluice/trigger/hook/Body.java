@@ -13,6 +13,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.apache.tomcat.util.http.fileupload.FileItemIterator;
 import org.apache.tomcat.util.http.fileupload.FileItemStream;
@@ -69,6 +71,7 @@ record Body(JsonNode value, boolean isForm, Supplier<@Nullable String> text, Map
     private static Body multipart(HookRequest request, byte[] bytes, List<String> takers) {
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         Map<String, List<FileContent>> files = new LinkedHashMap<>();
+        Set<String> passedOver = new TreeSet<>();
         var parser = new FileUpload();
         parser.setPartHeaderSizeMax(4 << 10);
         try {
@@ -81,13 +84,20 @@ record Body(JsonNode value, boolean isForm, Supplier<@Nullable String> text, Map
                 byte[] content = part.openStream().readAllBytes();
                 if (part.isFormField()) fields.add(Map.entry(part.getFieldName(), new String(content, UTF_8)));
                 // A browser sends a file field that was left empty as a file without a name.
-                else if (takers.contains(part.getFieldName()) && !part.getName().isEmpty())
-                    files.computeIfAbsent(part.getFieldName(), _ -> new ArrayList<>())
-                            .add(FileContent.uploaded(part.getName(), part.getContentType(), content));
+                else if (!part.getName().isEmpty()) {
+                    if (takers.contains(part.getFieldName()))
+                        files.computeIfAbsent(part.getFieldName(), _ -> new ArrayList<>())
+                                .add(FileContent.uploaded(part.getName(), part.getContentType(), content));
+                    else passedOver.add(part.getFieldName());
+                }
             }
         } catch (IOException | IllegalArgumentException | InvalidFileNameException _) {
             throw new Failure(Failure.MALFORMED, "This is not a whole multipart form.");
         }
+        // To go on would tell the caller that their file was taken.
+        if (files.isEmpty() && !takers.isEmpty() && !passedOver.isEmpty())
+            throw Failure.validation("This endpoint takes files in the field %s, not in %s."
+                    .formatted(String.join(" or ", takers), Json.quoted(Json.of(String.join(", ", passedOver)))));
         return new Body(HookRequest.fields(fields), true, () -> null, files);
     }
 

@@ -1,9 +1,5 @@
 package dev.sluice.trigger.hook;
 
-import java.util.ArrayList;
-import dev.sluice.flow.setting.SecretRef;
-import java.util.UUID;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -17,6 +13,7 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.run.IdempotencyKey;
 import dev.sluice.run.Runner;
@@ -26,17 +23,18 @@ import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import dev.sluice.trigger.Armed;
 import dev.sluice.trigger.Roster;
-import dev.sluice.trigger.State;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -82,15 +80,29 @@ public class Hooks {
         String authorization = request.header("authorization");
         User account = auth instanceof Auth.ApiKey ? keys.caller(authorization) : armed.requireAccount();
         if (auth instanceof Auth.Anyone(int perMinute)) rates.count(armed.id(), perMinute, request.address());
-        Guest guest = auth instanceof Auth.Token token
-                ? setUp(() -> tokens.guest(token, authorization, route.realm()))
-                : null;
+        Guest guest = auth instanceof Auth.Token token ? tokens.guest(token, authorization, armed.realm()) : null;
         Signature signature = auth instanceof Auth.Signed signed ? Signature.of(signed.scheme(), request) : null;
         // A signature is checked first, as it is the only sign of who is asking.
-byte[] signed = auth instanceof Auth.Signed(_, SecretRef secret) ? requireNonNull(signature).verified(reader.read(!route.fileTakers().isEmpty()), setUp(() -> secrets.signingKey(secret.name()))) : null;
-requireOn(armed);
-armed.context().action().requireMayBeCalledBy(account);
-return start(route, request, Body.of(request, signed != null ? signed : reader.read(!route.fileTakers().isEmpty()), route.fileTakers()), account, guest); }
+        byte[] signed = auth instanceof Auth.Signed(var _, SecretRef secret)
+                ? requireNonNull(signature)
+                        .verified(
+                                reader.read(!route.fileTakers().isEmpty()),
+                                setUp(() -> secrets.signingKey(secret.name())))
+                : null;
+        armed.requireOn();
+        armed.context().action().requireMayBeCalledBy(account);
+        return start(
+                route,
+                request,
+                Body.of(
+                        request,
+                        signed != null
+                                ? signed
+                                : reader.read(!route.fileTakers().isEmpty()),
+                        route.fileTakers()),
+                account,
+                guest);
+    }
 
     private Ticket start(Route route, HookRequest request, Body body, User account, @Nullable Guest guest) {
         Context context = route.armed().context();
@@ -100,23 +112,23 @@ return start(route, request, Body.of(request, signed != null ? signed : reader.r
                 Arguments.fromOutside(context.action(), context.library().schema(), caller, database);
         Handover params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
         IdempotencyKey key = key(route, request, body, caller, params);
-        
+
         Origin origin = Origin.of(
                         route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)))
                 .through(route.armed().id(), route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
                 .onBehalfOf(guest);
         if (body.files().isEmpty()) return runner.start(new Start(account, context, params, origin), key);
-List<UUID> staged = new ArrayList<>();
-try {
-body.files().forEach((source, files) -> staged.addAll(arguments.addFiles(params, source, files, database)));
-return runner.startStored(new Start(account, context, params, origin), key, run -> {
-data.giveFiles(staged, run.id());
-staged.clear();
-});
-} finally {
-// Those of a request that was refused, or was a repeat.
-if (!staged.isEmpty()) data.discardFiles(staged);
-}
+        List<UUID> staged = new ArrayList<>();
+        try {
+            body.files().forEach((source, files) -> staged.addAll(arguments.addFiles(params, source, files, database)));
+            return runner.startStored(new Start(account, context, params, origin), key, run -> {
+                data.giveFiles(staged, run.id());
+                staged.clear();
+            });
+        } finally {
+            // Those of a request that was refused, or was a repeat.
+            if (!staged.isEmpty()) data.discardFiles(staged);
+        }
     }
 
     private @Nullable IdempotencyKey key(Route route, HookRequest request, Body body, User caller, Handover params) {
@@ -124,18 +136,19 @@ if (!staged.isEmpty()) data.discardFiles(staged);
         // Where all callers are one account, one of them could otherwise ask for another's answer.
         if (binding == null)
             return route.knowsItsCallers()
-                    ? IdempotencyKey.of(request.header("idempotency-key"), route.realm(), caller.id())
+                    ? IdempotencyKey.of(
+                            request.header("idempotency-key"), route.armed().realm(), caller.id())
                     : null;
         Map<String, JsonNode> names = new HashMap<>(params.values());
         names.putAll(Map.of("$request", request.asValue(body), "$user", caller.asValue()));
         return IdempotencyKey.of(
                 setUp(() -> binding.accept(scripts.resolve(binding.template(), Values.of(names)))),
-                route.realm(),
+                route.armed().realm(),
                 caller.id());
     }
 
     /** A missing secret or a failing binding is the builder's to hear of, and the caller may be anyone. */
-    private static <T> T setUp(Supplier<T> work) {
+    static <T> T setUp(Supplier<T> work) {
         try {
             return work.get();
         } catch (Failure failure) {
@@ -147,10 +160,14 @@ if (!staged.isEmpty()) data.discardFiles(staged);
         }
     }
 
-    private static void requireOn(Armed armed) {
-        if (armed.state() == State.ARCHIVED) throw new Failure(Failure.GONE, "This endpoint has been archived.");
-        if (!armed.state().isOn())
-            throw new Failure(Failure.UNAVAILABLE, "This endpoint is %s.".formatted(armed.state()));
+    /** The sites whose pages may call that endpoint. */
+    public List<String> origins(String method, List<String> path) {
+        return routes().stream()
+                .filter(route ->
+                        route.matches(path) && route.trigger().method().name().equals(method))
+                .findFirst()
+                .map(route -> route.trigger().origins())
+                .orElse(List.of());
     }
 
     private Route route(HookRequest request) {

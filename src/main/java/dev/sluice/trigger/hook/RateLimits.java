@@ -12,7 +12,7 @@ import java.util.HexFormat;
 import java.util.UUID;
 
 /** How often each address has called each public trigger on this server. */
-final class RateLimits {
+public final class RateLimits {
     private static final Duration MINUTE = Duration.ofMinutes(1);
 
     private record Caller(UUID automation, int perMinute, String network) {}
@@ -25,7 +25,7 @@ final class RateLimits {
                     .addLimit(limit -> limit.capacity(caller.perMinute()).refillGreedy(caller.perMinute(), MINUTE))
                     .build());
 
-    void count(UUID automation, int perMinute, String address) {
+    public void count(UUID automation, int perMinute, String address) {
         ConsumptionProbe probe =
                 buckets.get(new Caller(automation, perMinute, network(address))).tryConsumeAndReturnRemaining(1);
         if (!probe.isConsumed())

@@ -10,6 +10,7 @@ import dev.sluice.flow.trigger.HttpTrigger;
 import dev.sluice.trigger.Armed;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Type;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,11 +60,6 @@ record Route(Armed armed, HttpTrigger trigger, List<String> segments, boolean us
         return routes.stream().sorted(FIXED_FIRST).toList();
     }
 
-    /** What its guests' identities and its idempotency keys belong to. It outlasts versions, and the flow's renaming. */
-    String realm() {
-        return armed.context().version().flowId() + " " + trigger.claim().orElseThrow();
-    }
-
     boolean knowsItsCallers() {
         return trigger.auth() instanceof Auth.ApiKey || trigger.auth() instanceof Auth.Token;
     }
@@ -88,6 +84,7 @@ record Route(Armed armed, HttpTrigger trigger, List<String> segments, boolean us
         ObjectNode params = Json.object();
         for (String name : Arguments.names(armed.context().action())) {
             if (fromPath.has(name)) params.set(name, fromText(name, fromPath.get(name)));
+            else if (sent.isForm() && body.has(name + "[]")) params.set(name, fromText(name, body.get(name + "[]")));
             else if (body.has(name)) params.set(name, sent.isForm() ? fromText(name, body.get(name)) : body.get(name));
             else if (fromQuery.has(name)) params.set(name, fromText(name, fromQuery.get(name)));
         }
@@ -96,7 +93,10 @@ record Route(Armed armed, HttpTrigger trigger, List<String> segments, boolean us
 
     private JsonNode fromText(String name, JsonNode given) {
         return Named.find(armed.context().action().params(), name)
-                .map(param -> param.fromText(given))
+                // A ticked box with no value of its own sends "on".
+                .map(param -> param.type() == Type.BOOLEAN && given.equals(Json.of("on"))
+                        ? Json.of(true)
+                        : param.fromText(given))
                 .orElse(given);
     }
 }

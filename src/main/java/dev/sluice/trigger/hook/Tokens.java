@@ -47,7 +47,7 @@ import org.springframework.stereotype.Component;
 
 /** Checks the tokens with which an embedding app vouches for its users. */
 @Component
-final class Tokens {
+public final class Tokens {
     private static final Duration FETCH_TIME = Duration.ofSeconds(10);
 
     private final Secrets secrets;
@@ -63,7 +63,7 @@ final class Tokens {
     }
 
     /** @param realm the trigger, as a subject is a different guest at each */
-    Guest guest(Auth.Token auth, String authorization, String realm) {
+    public Guest guest(Auth.Token auth, String authorization, String realm) {
         JWTClaimsSet expected = auth.issuer() == null
                 ? null
                 : new JWTClaimsSet.Builder().issuer(auth.issuer()).build();
@@ -104,7 +104,7 @@ final class Tokens {
                     Set.copyOf(Stream.concat(JWSAlgorithm.Family.RSA.stream(), JWSAlgorithm.Family.EC.stream())
                             .toList()),
                     keySets.get(requireNonNull(auth.jwksUrl())));
-        byte[] key = secrets.signingKey(secret.name());
+        byte[] key = Hooks.setUp(() -> secrets.signingKey(secret.name()));
         // The library refuses a key shorter than the hash, which most signers allow. HMAC pads it with zeros just so.
         var padded = new SecretKeySpec(Arrays.copyOf(key, Math.max(key.length, 64)), "HMAC");
         return (header, _) ->

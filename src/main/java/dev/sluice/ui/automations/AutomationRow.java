@@ -74,9 +74,15 @@ final class AutomationRow extends Div {
                 span(
                         "caption clip",
                         automation.title() + (automation.runAs() == null ? "" : " · as " + automation.runAs())));
+        String trouble = automation.trouble();
+        if (trouble != null && automation.state() != State.ARCHIVED)
+            what.add(div("row", new Icon("triangle-exclamation-point", "warning"), caption(trouble)));
         Div entry = div("row");
         if (automation.failures() > 0)
-            entry.add(chip("danger", "circle-x", automation.failures() + " failed in a row"));
+            entry.add(chip(
+                    "danger",
+                    "circle-x",
+                    automation.failures() == 1 ? "1 failure" : automation.failures() + " failed in a row"));
         if (automation.queued() > 0)
             entry.add(chip("", "hourglass", String.format(Locale.ROOT, "%,d queued", automation.queued())));
         return List.of(
@@ -105,6 +111,8 @@ final class AutomationRow extends Div {
 
     private static Div next(Automation automation) {
         Instant next = automation.nextAt();
+        if (next == null && automation.state().isOn() && automation.type().equals("schedule"))
+            return div("fact", caption("Next"), new Span("No further time"));
         return next == null ? div("fact") : div("fact", caption("Next"), new Time(next, ""));
     }
 
@@ -135,7 +143,7 @@ final class AutomationRow extends Div {
                 "Archive",
                 _ -> Modal.confirm(
                         "Archive %s?".formatted(automation.title()),
-                        "It can never be turned on again, and its queued runs are skipped. Its past runs stay.",
+                        "It can never be turned on again, and its queued runs are skipped. Its past runs stay. A trigger that you publish in its place is a new automation.",
                         "Archive",
                         () -> make(automation, State.ARCHIVED)));
         return List.of(

@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.Component;
@@ -13,15 +14,18 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.trigger.Auth;
+import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.flow.trigger.McpTrigger;
+import dev.sluice.trigger.Automation;
 import dev.sluice.ui.automations.AutomationsView;
+import dev.sluice.ui.explorer.ApiView;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +47,7 @@ final class Endpoints {
         Modal modal = new Modal("Version %d of %s is live".formatted(live.number(), flow))
                 .wide()
                 .closable();
+        if (Shapes.all(ChatTrigger.class, live.flow()).findAny().isPresent()) modal.setWidth("960px");
         // The browser knows the address that it reached us by, whatever proxy is in between.
         UI.getCurrent().getPage().executeJs("return location.origin").then(String.class, origin -> {
             Div lines = div("stack");
@@ -50,7 +55,7 @@ final class Endpoints {
                 lines.removeAll();
                 live.flow().actions().stream()
                         .filter(action -> !action.isPrivate())
-                        .forEach(action -> lines.add(lines(origin, flow, action, key)));
+                        .forEach(action -> lines.add(lines(backend, origin, flow, action, key)));
             };
             showWith.accept("$SLUICE_KEY");
             Div keyStep = div("row", span("caption grow", "A call runs as the user whose API key it has."));
@@ -66,7 +71,24 @@ final class Endpoints {
                                 "Your new key is in the line above, and won't be shown again. You can revoke it under Settings."));
             }));
 
-            modal.body().add(lines, keyStep);
+            Div automations = div("stack");
+            // Those that start by themselves, and any that won't answer.
+            backend.automations().list(backend.caller(), flow).stream()
+                    .filter(one -> one.id() != null
+                            && (one.type().matches("schedule|dataChange")
+                                    || !one.state().isOn()
+                                    || one.trouble() != null))
+                    .forEach(one -> automations.add(div(
+                            "row",
+                            Kit.tile("zap", false),
+                            Kit.words(one.title(), standing(one)),
+                            AutomationsView.link(flow))));
+            modal.body()
+                    .add(
+                            lines,
+                            automations,
+                            keyStep,
+                            div("row", ApiView.link("Explore its OpenAPI description", flow)));
             keyStep.setVisible(live.flow().actions().stream().anyMatch(Endpoints::takesKey));
             modal.open();
             var leaving = UI.getCurrent().addBeforeLeaveListener(_ -> modal.close());
@@ -74,15 +96,22 @@ final class Endpoints {
         });
     }
 
+    private static String standing(Automation automation) {
+        if (!automation.state().isOn()) return "It is %s, so it starts nothing.".formatted(automation.state());
+        if (automation.type().equals("schedule") && automation.nextAt() == null) return "Its time has passed.";
+        return requireNonNullElse(automation.trouble(), "It starts %s by itself.".formatted(automation.action()));
+    }
+
     private static boolean takesKey(Action action) {
         return !action.isPrivate()
                 && (action.triggers().isEmpty()
+                        || action.triggers().contains(new McpTrigger())
                         || Shapes.all(Auth.ApiKey.class, action.triggers())
                                 .findAny()
                                 .isPresent());
     }
 
-    private static List<Component> lines(String origin, String flow, Action action, String key) {
+    private static List<Component> lines(Backend backend, String origin, String flow, Action action, String key) {
         ObjectNode params = Json.object();
         action.params().forEach(param -> params.set(param.name(), sample(param)));
         List<Component> lines = new ArrayList<>();
@@ -121,14 +150,17 @@ final class Endpoints {
                                     path);
                     });
         });
-        action.triggers().stream()
-                .filter(trigger -> !(trigger instanceof HttpTrigger))
-                .forEach(trigger -> lines.add(div(
-                        "row",
-                        Kit.tile(Kinds.kind(trigger.getClass()).icon(), false),
-                        Kit.words(trigger.title(), "%s starts by itself.".formatted(action.name())),
-                        AutomationsView.link(flow))));
-        if (lines.isEmpty()) {
+        Shapes.all(ChatTrigger.class, action.triggers())
+                .forEach(chat -> lines.add(Embedding.of(backend, origin, chat)));
+        Shapes.all(McpTrigger.class, action.triggers())
+                .forEach(_ -> lines.add(Kit.value(
+                        "MCP server",
+                        "with the tool " + action.name(),
+                        Json.object()
+                                .put("type", "http")
+                                .put("url", origin + "/mcp/" + encoded(flow))
+                                .set("headers", Json.object().put("Authorization", "Bearer " + key)))));
+        if (action.triggers().isEmpty()) {
             String url = "%s/api/v1/flows/%s/actions/%s/runs".formatted(origin, encoded(flow), encoded(action.name()));
             lines.add(Kit.value(
                     "curl",

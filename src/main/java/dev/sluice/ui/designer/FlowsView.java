@@ -21,6 +21,7 @@ import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.model.Model;
+import dev.sluice.ui.chats.NewAgentDialog;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
@@ -79,6 +80,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             "upload",
                             () -> BundleDialog.open(
                                     backend, () -> UI.getCurrent().refreshCurrentRoute(false))),
+                    button("New agent", "bot", () -> NewAgentDialog.open(backend)),
                     flows.isEmpty()
                             ? button("New flow", "plus", this::askName)
                             : primary("New flow", "plus", this::askName));

@@ -114,7 +114,7 @@ final class Inspector extends Div {
         return made.sections(
                 owner.getClass(),
                 place,
-                setting -> !ELSEWHERE.contains(setting.key())
+                setting -> (owner instanceof Trigger || !ELSEWHERE.contains(setting.key()))
                         && !(owner instanceof Flow && setting.key().equals("name")));
     }
 

@@ -169,13 +169,12 @@ final class Palette extends Div {
     private void askToDeclare(String list, String noun) {
         boolean holdsObjects = list.equals("dataSources");
         List<String> options = holdsObjects
-                ? Named.names(editor.schema().classes())
+                ? editor.schema().names()
                 : Stream.of(Type.values()).map(Type::toString).toList();
-        if (options.isEmpty())
-            throw Failure.validation(
-                    "A data source holds the objects of a class, and there is no class yet. Add one under Data.");
+
         List<String> taken = editor.action().orElseThrow().locals().names();
-        UnaryOperator<String> nameFor = option -> holdsObjects ? Names.unused(Texts.plural(option), taken) : "";
+        UnaryOperator<String> nameFor =
+                option -> holdsObjects ? Names.unused(Texts.plural(option.replace("$", "")), taken) : "";
         TextField name = Kit.textField("Name", nameFor.apply(options.getFirst()), "");
         Select<String> sort = Kit.select(holdsObjects ? "Class" : "Type", options, options.getFirst(), chosen -> {
             if (holdsObjects) name.setValue(nameFor.apply(chosen));

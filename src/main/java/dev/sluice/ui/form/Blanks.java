@@ -4,6 +4,7 @@ import dev.sluice.flow.Block;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.trigger.Cron;
+import dev.sluice.flow.trigger.Zone;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
@@ -27,6 +28,8 @@ public final class Blanks {
                 json.putArray(setting.key()).add(Json.array()).add(Json.array());
             if (setting.shape().equals(new Shape.Group(Cron.class)))
                 json.put(setting.key(), Cron.PRESETS.firstEntry().getKey());
+            if (setting.shape().equals(new Shape.Group(Zone.class)))
+                ScheduleEditors.readersZone().ifPresent(zone -> json.put(setting.key(), zone));
             if (setting.required()) obvious(setting.shape(), check).ifPresent(value -> json.set(setting.key(), value));
         }
         return json;

@@ -5,6 +5,7 @@ import static dev.sluice.ui.kit.Kit.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Focusable;
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.combobox.ComboBox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
@@ -19,7 +20,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
@@ -43,6 +43,16 @@ final class ScheduleEditors {
     /** @param spot any of the schedule's settings */
     static boolean isOnce(Spot spot) {
         return !spot.sibling("at").isMissingNode();
+    }
+
+    static Optional<String> readersZone() {
+        return Optional.ofNullable(
+                        UI.getCurrent().getPage().getExtendedClientDetails().getTimeZoneId())
+                .filter(ZONES::contains);
+    }
+
+    private static boolean matches(String zone, String typed) {
+        return Texts.fold(zone).contains(Texts.fold(typed.strip().replace(' ', '_')));
     }
 
     static Component cron(Spot spot) {
@@ -81,26 +91,33 @@ final class ScheduleEditors {
     static Component zone(Spot spot) {
         var zones = new ComboBox<String>();
         zones.setAriaLabel(spot.label());
-        zones.setItems((zone, typed) -> Texts.fold(zone).contains(Texts.fold(typed.replace(' ', '_'))), ZONES);
+        zones.setItems(ScheduleEditors::matches, ZONES);
+        zones.addCustomValueSetListener(typed -> zones.setValue(ZONES.stream()
+                .filter(zone -> matches(zone, typed.getDetail()))
+                .findFirst()
+                .orElse(typed.getDetail())));
         zones.setValue(spot.value().stringValue(""));
         zones.addValueChangeListener(change -> spot.set(change.getValue() == null ? null : Json.of(change.getValue())));
         Div times = div("times");
         spot.form().onRefresh(() -> {
             times.removeAll();
-            List<ZonedDateTime> next = nextTimes(spot);
-            if (!next.isEmpty()) times.add(caption(next.size() == 1 ? "It runs" : "Its next times"));
-            next.forEach(time -> times.add(new Span(SHOWN.format(time).replace(":00 (", " ("))));
+            try {
+                spot.edited()
+                        .partAt(Json.parent(spot.place()), Schedule.class)
+                        .map(schedule ->
+                                schedule.timing().after(Instant.now()).limit(5).toList())
+                        .ifPresent(next -> {
+                            times.add(caption(
+                                    next.isEmpty()
+                                            ? "That time has passed, so it won't run."
+                                            : next.size() == 1 ? "It runs" : "Its next times"));
+                            next.forEach(time ->
+                                    times.add(new Span(SHOWN.format(time).replace(":00 (", " ("))));
+                        });
+            } catch (Failure _) {
+                // the setting that is at fault says why
+            }
         });
         return div("field", zones, times);
-    }
-
-    private static List<ZonedDateTime> nextTimes(Spot spot) {
-        try {
-            return spot.edited().partAt(Json.parent(spot.place()), Schedule.class).stream()
-                    .flatMap(schedule -> schedule.timing().after(Instant.now()).limit(5))
-                    .toList();
-        } catch (Failure _) {
-            return List.of(); // the setting that is at fault says why
-        }
     }
 }

@@ -23,7 +23,11 @@ public final class Assets {
     }
 
     public static String url(String file) {
-        return "assets/%s?v=%s".formatted(file, VERSION);
+        return versioned("assets/" + file);
+    }
+
+    static String versioned(String path) {
+        return "%s?v=%s".formatted(path, VERSION);
     }
 
     /** The canvas and the binding editor, which are too large to load with every screen. */

@@ -3,6 +3,7 @@ package dev.sluice.ui.kit;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Keys;
+import dev.sluice.access.Passes;
 import dev.sluice.access.Passwords;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
@@ -11,6 +12,9 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Examples;
 import dev.sluice.catalog.Publisher;
+import dev.sluice.chat.Conversations;
+import dev.sluice.chat.Door;
+import dev.sluice.chat.Shares;
 import dev.sluice.data.DataGate;
 import dev.sluice.flow.Library;
 import dev.sluice.model.Models;
@@ -39,6 +43,10 @@ public record Backend(
         Automations automations,
         Notifications notifications,
         Runs runs,
+        Passes passes,
+        Door door,
+        Conversations conversations,
+        Shares shares,
         Scripts scripts) {
     public User caller() {
         return users.get(UUID.fromString(

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** One run: its figures, its timeline, and what it changed. While the run goes on, the page grows with it. */
 final class RunPage extends Div {
     private static final List<String> TABS =
-            List.of("Timeline", "Transcript", "Changes", "Params and result", "Child runs");
+            List.of("Timeline", "Transcript", "Changes", "Params and result", "Children");
     private static final int MAX_CHILDREN = 200;
 
     private final Backend backend;
@@ -159,7 +159,7 @@ final class RunPage extends Div {
                         "scroll stack padded",
                         Kit.value("Params", "", steps.params),
                         Kit.value("Result", "", Json.of(run.result()))));
-            case "Child runs" -> other.add(children());
+            case "Children" -> other.add(children());
             default -> Optional.ofNullable(selected).ifPresent(timeline::select);
         }
     }

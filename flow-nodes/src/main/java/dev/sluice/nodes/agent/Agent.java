@@ -1,5 +1,7 @@
 package dev.sluice.nodes.agent;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Context;
@@ -73,20 +75,27 @@ record Agent(
         implements NodeType, Checked {
     private static final int MAX_TOOLS = 100;
 
-    /** The node's settings as they resolved when it started. */
-    record Settled(String system, String task, Tuning tuning, Limits.Settled limits) {}
+    /**
+     * The node's settings as they resolved when it started.
+     *
+     * @param instructionsLength how much of {@code system} is the builder's
+     */
+    record Settled(String system, int instructionsLength, String task, Tuning tuning, Limits.Settled limits) {}
 
     @Override
     public String run(Frame frame) {
         frame.step("clear", outputs::clear);
-        var talk = new Conversation(new Transcript(conversation, frame));
+        Model chosen = model.in(frame.context()).orElseThrow();
+        var talk = new Conversation(new Transcript(conversation, frame), chosen);
         Frame timed = frame;
         Settled settled;
         Termination reason;
         try {
-            Model chosen = model.in(frame.context()).orElseThrow();
             settled = frame.step("settings", Settled.class, this::settle);
-            frame.log("started", new Event.AgentStarted(chosen.name(), chosen.isScripted(), Json.of(settled.limits())));
+            frame.log(
+                    "started",
+                    new Event.AgentStarted(
+                            chosen.name(), chosen.isScripted(), Json.of(settled.limits()), talk.speaks()));
             timed = frame.limitedTo(settled.limits().timeout(), settled.limits().budget());
             var toolbox = new Toolbox(
                     mode.withOwnTools(tools, talk),
@@ -96,6 +105,10 @@ record Agent(
                     settled.limits().maxToolOutput());
             reason =
                     new Loop(chosen, settled, toolbox, talk, new FinalAnswer(outputSchema, chosen, settled)).run(timed);
+            if (talk.speaks())
+                frame.log("context", ContextMeter.of(chosen, settled, toolbox.definitions(), talk.lastUsage()));
+            if (talk.speaks() && requireNonNull(conversation).suggestFollowUps() && reason == Termination.COMPLETED)
+                FollowUps.suggest(timed.catching(), chosen, settled.task(), requireNonNullElse(talk.lastMessage(), ""));
         } catch (Stop stop) {
             // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
             throw finishing(stop, timed, talk, stop.isCancel() ? Termination.ABORTED : Termination.TIMEOUT);
@@ -109,10 +122,8 @@ record Agent(
     }
 
     private Settled settle(Scope scope) {
-        String instructions = Stream.of(
-                        system == null ? "" : scope.resolve(system.text()),
-                        mode.block(),
-                        FinalAnswer.instructions(outputSchema))
+        String own = system == null ? "" : scope.resolve(system.text());
+        String instructions = Stream.of(own, mode.block(), FinalAnswer.instructions(outputSchema))
                 .filter(part -> !part.isBlank())
                 .collect(joining("\n\n"));
         String wanted = scope.resolve(task.text());
@@ -120,6 +131,7 @@ record Agent(
             throw new Failure(Failure.CONFIGURATION, "task resolved to no text, so the agent has nothing to do.");
         return new Settled(
                 instructions,
+                own.isBlank() ? 0 : own.length(),
                 wanted,
                 providerOptions.tuning(scope, scope.resolve(temperature), scope.resolve(maxTokens)),
                 limits.settle(scope));

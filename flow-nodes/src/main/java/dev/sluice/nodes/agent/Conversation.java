@@ -1,9 +1,13 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.data.Reads;
+import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
 import dev.sluice.model.Message;
+import dev.sluice.model.Model;
 import dev.sluice.model.Reply;
+import dev.sluice.model.Usage;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
@@ -30,7 +34,7 @@ final class Conversation {
     private final List<String> response = new ArrayList<>();
     private final List<Event.ToolFinished> log = new ArrayList<>();
     // What this iteration's calls have brought so far.
-    private final List<Message.Result> results = new ArrayList<>();
+    private final List<Toolbox.Used> results = new ArrayList<>();
     private final List<Function<Reads, Message>> opened = new ArrayList<>();
     private final List<String> questions = new ArrayList<>();
 
@@ -41,34 +45,61 @@ final class Conversation {
     private int iterations;
     private int failuresInARow;
 
-    Conversation(Transcript transcript) {
+    private final List<Chatting.Attachment> attachments = new ArrayList<>();
+    private final Model model;
+    private Usage lastUsage = Usage.NONE;
+
+    Conversation(Transcript transcript, Model model) {
+        this.model = model;
         this.transcript = transcript;
     }
 
     void begin(String task) {
-        messages.addAll(transcript.earlier());
+        transcript.readInto(messages, this::attach);
         earlierMessages = messages.size();
         for (Message earlier : messages.subList(Math.max(0, earlierMessages - LOGGED_HISTORY), earlierMessages)) {
-            if (earlier instanceof Message.FromUser user) unlogged.add(new Event.Said("user", user.text()));
+            if (earlier instanceof Message.FromUser user && !user.text().isEmpty())
+                unlogged.add(new Event.Said("user", user.text()));
             if (earlier instanceof Reply reply && !reply.text().isBlank())
                 unlogged.add(new Event.Said("assistant", reply.text()));
         }
+        transcript.attachments().forEach(this::attach);
         messages.add(new Message.FromUser(task));
-        transcript.append("user", task);
+        transcript.appendTask(task);
+    }
+
+    /** Lets in what the person has sent since the last reply was asked for. */
+    void steer(Frame turn) {
+        for (Chatting.Sent sent : transcript.appendQueued(turn)) {
+            sent.attachments().forEach(this::attach);
+            tell(sent.text());
+        }
+    }
+
+    private void attach(Chatting.Attachment file) {
+        attachments.add(file);
+        later(database ->
+                Attachments.load(file, Attachments.shownOf(attachments).contains(file.id()), model, database));
+    }
+
+    private void later(Function<Reads, Message> file) {
+        unloaded.put(messages.size(), file);
+        messages.add(new Message.FromUser(""));
     }
 
     void add(Reply reply) {
         messages.add(reply);
         iterations++;
+        lastUsage = reply.usage();
         if (reply.text().isBlank()) return;
         if (roomInResponse > 0) response.add(Texts.head(reply.text(), roomInResponse));
         roomInResponse -= Math.min(roomInResponse, reply.text().length());
-        say(reply.text());
+        say(reply.text(), false);
     }
 
     void add(Toolbox.Used used) {
         messages.add(used.result());
-        results.add(used.result());
+        results.add(used);
         log.add(used.logged());
         failuresInARow = used.result().failed() ? failuresInARow + 1 : 0;
     }
@@ -85,23 +116,20 @@ final class Conversation {
     void endIteration() {
         transcript.trace(results);
         results.clear();
-        for (Function<Reads, Message> file : opened) {
-            unloaded.put(messages.size(), file);
-            messages.add(new Message.FromUser(""));
-        }
+        opened.forEach(this::later);
         opened.clear();
-        questions.forEach(this::say);
+        questions.forEach(question -> say(question, true));
     }
 
-    private void say(String text) {
+    private void say(String text, boolean isQuestion) {
         lastMessage = text;
-        transcript.append("assistant", text);
+        transcript.appendReply(text, isQuestion);
     }
 
-    /** Words of ours to the model, which are no part of what the person sees. */
-    void correct(String complaint) {
-        messages.add(new Message.FromUser(complaint));
-        unlogged.add(new Event.Said("user", complaint));
+    /** Words to the model that this doesn't append, such as a correction of ours. */
+    void tell(String text) {
+        messages.add(new Message.FromUser(text));
+        unlogged.add(new Event.Said("user", text));
     }
 
     /** What the model is about to see that no event has shown. */
@@ -125,6 +153,14 @@ final class Conversation {
         unloaded.forEach((position, file) -> messages.set(position, file.apply(database)));
         unloaded.clear();
         return messages;
+    }
+
+    boolean speaks() {
+        return transcript.speaks();
+    }
+
+    Usage lastUsage() {
+        return lastUsage;
     }
 
     int earlierMessages() {

@@ -55,8 +55,7 @@ final class FinalAnswer {
             if (corrected || conversation.iterations() == settings.limits().maxIterations())
                 throw failure("doesn't match outputSchema. " + why);
             corrected = true;
-            conversation.correct(
-                    "That reply can't be used. %s\nReply again, with only the JSON object.".formatted(why));
+            conversation.tell("That reply can't be used. %s\nReply again, with only the JSON object.".formatted(why));
             return false;
         }
     }

@@ -1,6 +1,8 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.DataSourceRef;
@@ -15,6 +17,7 @@ import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,19 +34,32 @@ record History(
         @Default("content") PropertyRef contentProperty,
 
         @Help(
-                "A json property that keeps the tool calls behind each message, so that later turns see what was really done.")
+                "A json property that keeps the tool calls behind each message, so that later turns see what was really done. For $Message it is trace.")
         @Nullable
         PropertyRef traceProperty,
 
         @Help("Oldest first.") Order sort,
 
         @Help(
-                "Adds the task, the replies and the questions to the data source as they happen. They last once it is persisted.")
-        boolean append)
+                "Adds the task, the replies and the questions to the data source as they happen. They last once it is persisted, which a chat does by itself.")
+        boolean append,
+
+        @Help("In a chat: after each answer, one more call to the model suggests what the person might say next.")
+        boolean suggestFollowUps)
         implements OnDataSource, Checked, Summarised {
     @Override
     public DataSourceRef dataSource() {
         return messages;
+    }
+
+    boolean isOfMessages(Context context) {
+        return context.classOf(messages.name()).filter(ClassTable::isBuiltIn).isPresent();
+    }
+
+    Optional<String> trace(Context context) {
+        return Optional.ofNullable(traceProperty)
+                .map(PropertyRef::name)
+                .or(() -> Optional.of(MessageClass.TRACE).filter(_ -> isOfMessages(context)));
     }
 
     @Override

@@ -30,6 +30,7 @@ record Loop(Model model, Agent.Settled settings, Toolbox toolbox, Conversation c
             Frame turn = frame.at(iteration);
             if (turn.budgetIsSpent()) return Termination.TIER_LIMIT;
 
+            if (iteration > 1) conversation.steer(turn);
             Reply reply = ask(turn, iteration);
             conversation.add(reply);
             toolbox.use(reply, turn, iteration, conversation::add);

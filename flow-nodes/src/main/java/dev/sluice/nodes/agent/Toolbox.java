@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -27,6 +28,7 @@ final class Toolbox {
     record Used(
             Message.Result result,
             Event.ToolFinished logged,
+            String label,
             @Nullable Stop stop) {}
 
     private static final int AT_ONCE = 32;
@@ -97,11 +99,17 @@ final class Toolbox {
     }
 
     private Used use(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
+        String label = Optional.ofNullable(byName.get(call.name()))
+                .map(tool -> Wording.of(tool.offer(), frame.context()))
+                .orElse("Tried a tool");
         long startedMs = frame.step(
                         "tool.started",
                         Event.ToolStarted.class,
                         scope -> new Event.ToolStarted(
-                                iteration, call.name(), scope.activeTime().toMillis()))
+                                iteration,
+                                call.name(),
+                                label,
+                                scope.activeTime().toMillis()))
                 .activeMs();
         JsonNode output = Json.NULL;
         String reason = refusal;
@@ -128,7 +136,7 @@ final class Toolbox {
                         seen,
                         Math.max(0, scope.activeTime().toMillis() - startedMs),
                         error));
-        return new Used(new Message.Result(call, text, error != null), logged, stopped);
+        return new Used(new Message.Result(call, text, error != null), logged, label, stopped);
     }
 
     private Callable find(ToolCall call) {

@@ -54,7 +54,13 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
                         action.params().stream().map(param -> Tool.Argument.of(param, param.isNeeded())), objects)
                 .filter(argument -> !pinned.has(argument.name()))
                 .toList();
-        return new Tool.Offer(name, (about + " " + description()).strip(), arguments, false, this::call);
+        return new Tool.Offer(
+                name,
+                (about + " " + description()).strip(),
+                arguments,
+                false,
+                this::call,
+                requireNonNullElse(action.label(), Texts.label(action.name())));
     }
 
     private String description() {

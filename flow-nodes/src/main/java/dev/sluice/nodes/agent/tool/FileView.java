@@ -1,0 +1,76 @@
+package dev.sluice.nodes.agent.tool;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.model.Model;
+import dev.sluice.value.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.util.HexFormat;
+import java.util.Map;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file in the best form that a model can take.
+ *
+ * @param type its true type, if the model can be shown the file itself
+ * @param text otherwise its text, unless it is an image
+ */
+public record FileView(@Nullable String type, @Nullable String text) {
+    private static final String PDF = "application/pdf";
+
+    /** By their first bytes, since a provider fails the whole request over a file that is not what it is said to be. */
+    private static final Map<String, String> SIGNATURES = Map.of(
+            "ffd8ff.*",
+            "image/jpeg",
+            "89504e47.*",
+            "image/png",
+            "474946383[79]61.*",
+            "image/gif",
+            "52494646.{8}57454250",
+            "image/webp",
+            "255044462d.*",
+            PDF);
+
+    /** Throws if it is no text, PDF or image. */
+    public static FileView of(FileContent file, Model model) {
+        String start = HexFormat.of().formatHex(file.bytes(), 0, Math.min(12, file.bytes().length));
+        String type = SIGNATURES.entrySet().stream()
+                .filter(known -> start.matches(known.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(file.mimeType().equals(PDF) ? PDF : "");
+        if (type.isEmpty()) return new FileView(null, text(file));
+        boolean taken = model.takes(type, file.bytes().length);
+        if (type.equals(PDF)) {
+            String text = Pdf.check(file.bytes(), !taken);
+            if (!taken)
+                return new FileView(null, text.isBlank() ? "(This PDF has no text in it. It may be a scan.)" : text);
+        }
+        return new FileView(taken ? type : null, null);
+    }
+
+    private static String text(FileContent file) {
+        try (var bytes = BOMInputStream.builder()
+                .setByteArray(file.bytes())
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get()) {
+            String encoding = requireNonNullElse(bytes.getBOMCharsetName(), "UTF-8");
+            String text = new String(bytes.readAllBytes(), Charset.forName(encoding));
+            if (text.indexOf(0) < 0 && text.indexOf('\uFFFD') < 0) return text;
+            if (file.mimeType().startsWith("text/"))
+                return text
+                        + "\n[This file is not %s. Each \uFFFD stands for a character that could not be read.]"
+                                .formatted(encoding);
+            throw Failure.validation(
+                    "%s is %s, which can't be opened. Only UTF-8 text, PDF, JPEG, PNG, GIF and WebP can."
+                            .formatted(file.name(), file.mimeType()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

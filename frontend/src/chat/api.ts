@@ -1,0 +1,117 @@
+// The chat routes, as docs/chat.md describes them.
+
+export type Info = {
+  name: string;
+  title: string;
+  greeting: string | null;
+  auth: "key" | "public" | "jwt";
+  attachments: boolean;
+  voice: boolean;
+};
+export type Attachment = { id?: string; name: string };
+export type Step = { label: string; failed: boolean };
+export type Usage = { inputTokens: number; outputTokens: number; cost?: number };
+export type Message = {
+  id: string;
+  role: string | null;
+  content: string | null;
+  attachments: Attachment[];
+  question: boolean;
+  steps: Step[];
+  usage?: Usage | null;
+};
+export type Queued = { id: string; text: string; attachments: Attachment[] };
+export type Ending = { status: string; error: { message: string } | null };
+export type ContextUse = { window: number | null } & Record<Part, number>;
+export type Part = "system" | "instructions" | "tools" | "skills" | "conversation";
+export type Conversation = {
+  chat: Info | null;
+  title: string;
+  messages: Message[];
+  run: string | null;
+  queue: Queued[];
+  last: Ending | null;
+  context: ContextUse | null;
+  suggestions: string[];
+};
+export type Result = Ending & { run: string; messages: Message[] };
+export type News =
+  | { type: "text.delta"; text: string }
+  | { type: "text.withdrawn" }
+  | { type: "message"; message: Message }
+  | { type: "tool.started"; call: string; label: string }
+  | { type: "tool.finished"; call: string; label: string; failed: boolean }
+  | ({ type: "turn.finished" } & Result);
+
+/** A function is asked before every request, so that it can give a fresh one. */
+export type Token = string | (() => string | Promise<string>);
+
+export class Refusal extends Error {
+  /** 0 if there was no answer. */
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+
+  get isPassing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+export type Request = { body?: Blob | object; key?: string; stream?: boolean; signal?: AbortSignal };
+
+export class Api {
+  readonly server: string;
+  readonly #token: () => Token | undefined;
+
+  constructor(server: string, token: () => Token | undefined) {
+    this.server = server;
+    this.#token = token;
+  }
+
+  async call(method: string, path: string, { body, key, stream, signal }: Request = {}) {
+    const token = this.#token();
+    const bearer = key ?? (typeof token === "function" ? await token() : token);
+    const headers = new Headers(bearer ? { Authorization: `Bearer ${bearer}` } : {});
+    if (body)
+      headers.set("Content-Type", body instanceof Blob ? body.type || "application/octet-stream" : "application/json");
+    if (stream) headers.set("Accept", "text/event-stream, application/json");
+    const response = await fetch(`${this.server}/api/v1/${path}`, {
+      method,
+      headers,
+      signal,
+      credentials: "omit",
+      body: body instanceof Blob ? body : body && JSON.stringify(body),
+    }).catch(() => {
+      // A browser tells no more than this when the site is not among the chat's origins.
+      throw new Refusal(0, "The chat can't be reached from this page.");
+    });
+    if (response.ok) return response;
+    const problem: { detail?: string } = await response.json().catch(() => ({}));
+    throw new Refusal(response.status, problem.detail ?? `The chat answered ${response.status}.`);
+  }
+
+  async json<T>(method: string, path: string, request?: Request): Promise<T> {
+    return (await this.call(method, path, request)).json();
+  }
+}
+
+/** The server writes every 15 s, so a longer silence is a dead connection. */
+const SILENCE_MS = 40_000;
+
+/** EventSource can neither POST nor send a key. This ends when the stream does, however that comes about. */
+export async function* events(response: Response): AsyncGenerator<News> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  while (reader) {
+    const patience = setTimeout(() => reader.cancel().catch(() => {}), SILENCE_MS);
+    const piece = await reader.read().catch(() => undefined);
+    clearTimeout(patience);
+    if (piece?.value === undefined) return;
+    const lines = (rest + piece.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
+  }
+}

@@ -1,0 +1,209 @@
+import { make } from "../dom";
+import { Api, type Message, type Token } from "./api";
+import { markdown } from "./markdown";
+import { messageRows } from "./messages";
+import { Session, type Setup } from "./session";
+import { notice } from "./thread";
+import { type Thread, Threads } from "./threads";
+import { ChatWindow } from "./window";
+
+/** Where the script came from, which is known only while it first runs. */
+const SERVER = new URL("..", (document.currentScript as HTMLScriptElement | null)?.src ?? location.origin).href;
+
+/** Whom a JWT is for. The server checks it; this only notices when the page has signed someone else in. */
+function subject(token: Token | undefined) {
+  try {
+    return typeof token === "string"
+      ? JSON.parse(atob(token.split(".")[1]?.replaceAll("-", "+").replaceAll("_", "/") ?? "")).sub
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `<sluice-chat>`. docs/chat.md has its attributes, methods and events. */
+export class SluiceChat extends HTMLElement {
+  static observedAttributes = ["chat", "server", "conversation", "incognito", "shared", "token", "open"];
+
+  readonly #window = new ChatWindow(this.attachShadow({ mode: "open" }), {
+    session: () => this.#current(),
+    choose: (thread) => this.#choose(thread),
+    toggle: (open) => this.#toggle(open),
+  });
+  #session: Session | undefined;
+  #token: Token | undefined;
+  #frame = 0;
+
+  get token() {
+    return this.#token;
+  }
+
+  set token(token: Token | undefined) {
+    const isSomeoneElse = !this.#token !== !token || subject(this.#token) !== subject(token);
+    this.#token = token;
+    if (isSomeoneElse || this.#session?.error) this.#restart();
+  }
+
+  /** The id of the conversation that is shown, once it has begun. */
+  get conversationId() {
+    return this.#session?.thread?.id;
+  }
+
+  send(text: string, files: File[] = []) {
+    this.open();
+    return this.#current().send(text, files);
+  }
+
+  /** Leaves this conversation for a new one. */
+  reset() {
+    this.#choose(undefined);
+  }
+
+  async stop() {
+    if (this.#session?.running) await this.#session.call("POST", "/stop");
+  }
+
+  open() {
+    this.#toggle(true);
+  }
+
+  close() {
+    this.#toggle(false);
+  }
+
+  connectedCallback() {
+    // A page may set the property before this script has come, which hides the setter.
+    if (Object.hasOwn(this, "token")) {
+      const { token } = this;
+      Reflect.deleteProperty(this, "token");
+      this.token = token;
+    }
+    this.#window.showOpen(this.hasAttribute("open"));
+    this.#restart();
+  }
+
+  disconnectedCallback() {
+    this.#end();
+  }
+
+  attributeChangedCallback(name: string, was: string | null, now: string | null) {
+    if (was === now) return;
+    if (name === "token") this.token = now ?? undefined;
+    else if (name !== "open") this.#restart();
+    else {
+      this.#window.showOpen(now !== null);
+      queueMicrotask(() => this.#wake());
+    }
+  }
+
+  #toggle(open: boolean) {
+    if (!this.hasAttribute("bubble") || open === this.hasAttribute("open")) return;
+    this.toggleAttribute("open", open);
+    (open ? this.#window.composer : this.#window.launcher).focus();
+    this.#tell(open ? "open" : "close", {});
+  }
+
+  #end() {
+    this.#session?.close();
+    this.#session = undefined;
+    this.#window.composer.microphone.cancel();
+  }
+
+  /** Once the page has set all that it is going to. */
+  #restart() {
+    this.#end();
+    queueMicrotask(() => this.#wake());
+  }
+
+  /** A bubble asks the server for nothing until it is opened. */
+  #wake() {
+    if (!this.isConnected || (this.hasAttribute("bubble") && !this.hasAttribute("open"))) return;
+    const shared = this.getAttribute("shared");
+    if (shared === null) this.#current();
+    else void this.#showShared(shared);
+  }
+
+  #setup(): Setup {
+    const server = (this.getAttribute("server") ?? SERVER).replace(/\/+$/, "");
+    const chat = this.getAttribute("chat") ?? "";
+    const incognito = this.hasAttribute("incognito");
+    return {
+      api: new Api(server, () => this.#token),
+      chat,
+      incognito,
+      threads: incognito || this.hasAttribute("conversation") ? undefined : new Threads(server, chat),
+      changed: () => {
+        this.#frame ||= requestAnimationFrame(() => this.#draw());
+      },
+      tell: (event, detail) => {
+        if (event === "message") this.#heard(detail as Message);
+        this.#tell(event, detail);
+      },
+    };
+  }
+
+  #current() {
+    if (this.#session) return this.#session;
+    const setup = this.#setup();
+    const id = this.getAttribute("conversation");
+    return this.#begin(setup, id ? { id, title: "" } : setup.threads?.current());
+  }
+
+  #choose(thread: Thread | undefined) {
+    const setup = this.#setup();
+    this.#end();
+    setup.threads?.choose(thread);
+    this.#begin(setup, thread);
+  }
+
+  #begin(setup: Setup, thread: Thread | undefined) {
+    this.#session = new Session(setup, thread);
+    setup.changed();
+    return this.#session;
+  }
+
+  #heard({ role, content, question }: Message) {
+    if (role !== "assistant") return;
+    this.#window.announce(markdown(content ?? "").textContent);
+    // Only from within, as it must not take the focus from someone who is at work elsewhere on the page.
+    if (question && this.matches(":focus-within")) this.#window.composer.focus();
+  }
+
+  #tell(event: string, detail: unknown) {
+    this.dispatchEvent(new CustomEvent(`sluice-${event}`, { detail, bubbles: true, composed: true }));
+  }
+
+  #draw() {
+    this.#frame = 0;
+    const session = this.#session;
+    if (!session) return;
+    const incognito = this.hasAttribute("incognito");
+    const isOver = session.loaded && !session.error && session.thread !== undefined && session.info === null;
+    const caption = isOver
+      ? "This chat has ended"
+      : incognito
+        ? "Incognito: kept for a day, in memory only"
+        : "AI assistant";
+    const earlier = !incognito && !this.hasAttribute("conversation");
+    this.#window.showHead(session.info?.title ?? session.stored.title, caption, { earlier, writable: !isOver });
+    this.#window.composer.show(session);
+    this.#window.thread.show(session, this.hasAttribute("usage"), () => this.#window.composer.focus());
+  }
+
+  async #showShared(token: string) {
+    type Snapshot = { title: string; sharedAt: string; messages: Message[] };
+    this.#window.showHead("", "", { earlier: false, writable: false });
+    try {
+      const { title, sharedAt, messages } = await this.#setup().api.json<Snapshot>(
+        "GET",
+        `shared/${encodeURIComponent(token)}`,
+      );
+      const day = new Date(sharedAt).toLocaleDateString(undefined, { dateStyle: "long" });
+      const draw = () => make("div", "", make("h1", "", title), make("p", "note", `A read-only copy, as of ${day}`));
+      this.#window.thread.showFixed([{ key: "title", state: title, draw }, ...messageRows(messages, { usage: false })]);
+    } catch (refusal) {
+      const draw = () => notice("danger", "circle-exclamation-point", (refusal as Error).message);
+      this.#window.thread.showFixed([{ key: "trouble", state: token, draw }]);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import purify from "dompurify";
+import { Marked } from "marked";
+import { make } from "../dom";
+
+const escaped = (text: string) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+// What a model writes may come from a page or a file that it has read. An image would send its address, and any data in
+// that, to whoever it names, so it is a link that the reader may follow.
+const marked = new Marked({
+  breaks: true,
+  renderer: {
+    html: ({ text }) => escaped(text),
+    image: ({ href, text }) => `<a href="${escaped(href)}">${escaped(`Image: ${text || href}`)}</a>`,
+    checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
+  },
+});
+
+const ALLOWED_TAGS =
+  "p br hr a em strong del code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" ");
+
+export function markdown(text: string) {
+  const content = purify.sanitize(marked.parse(text, { async: false }), {
+    ALLOWED_TAGS,
+    ALLOWED_ATTR: ["href", "align", "start"],
+    ALLOWED_URI_REGEXP: /^(https?|mailto|tel):/i,
+    ADD_URI_SAFE_ATTR: ["align", "start"],
+    RETURN_DOM_FRAGMENT: true,
+  });
+  for (const link of content.querySelectorAll<HTMLAnchorElement>("a[href]"))
+    Object.assign(link, { target: "_blank", rel: "noopener noreferrer nofollow", title: link.href });
+  // These scroll sideways, which a keyboard can do only in what takes the focus.
+  for (const wide of content.querySelectorAll<HTMLElement>("pre, table")) wide.tabIndex = 0;
+  return make("div", "prose", content);
+}

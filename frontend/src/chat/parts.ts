@@ -1,0 +1,62 @@
+import { make } from "../dom";
+
+/** The shapes of the Lucide icons that the widget uses, which the build puts here. */
+declare const ICONS: Record<string, [tag: string, attributes: Record<string, string>][]>;
+
+const SVG = "http://www.w3.org/2000/svg";
+
+export function icon(name: string, classes = "") {
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.setAttribute("aria-hidden", "true");
+  svg.setAttribute("class", `icon ${classes}`);
+  for (const [tag, attributes] of ICONS[name] ?? []) {
+    const shape = svg.appendChild(document.createElementNS(SVG, tag));
+    for (const [key, value] of Object.entries(attributes)) shape.setAttribute(key, value);
+  }
+  return svg;
+}
+
+export function button(classes: string, press: () => unknown, ...children: (Node | string)[]) {
+  const element = make("button", classes, ...children);
+  element.type = "button";
+  element.addEventListener("click", () => press());
+  return element;
+}
+
+export function named<E extends HTMLElement>(element: E, name: string) {
+  element.title = element.ariaLabel = name;
+  return element;
+}
+
+export const iconButton = (name: string, shape: string, press: () => unknown) =>
+  named(button("tool", press, icon(shape)), name);
+
+/** Enter, unless it breaks the line or ends an input method's composition. Safari marks that only by the key code. */
+export const isEnter = (event: KeyboardEvent) =>
+  event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229;
+
+export type Row = { key: string; state: unknown; draw: () => HTMLElement };
+
+/** Shows rows in order, and draws only those whose state has changed, so that the others keep focus and selection. */
+export class Rows {
+  readonly element = make("div", "rows");
+  #shown = new Map<string, { state: string; node: HTMLElement }>();
+
+  show(rows: Row[]) {
+    const now = new Map(
+      rows.map(({ key, state, draw }) => {
+        const text = JSON.stringify(state);
+        const known = this.#shown.get(key);
+        return [key, known?.state === text ? known : { state: text, node: draw() }];
+      }),
+    );
+    for (const [key, { node }] of this.#shown) if (now.get(key)?.node !== node) node.remove();
+    let next = this.element.firstChild;
+    for (const { node } of now.values()) {
+      if (node === next) next = node.nextSibling;
+      else this.element.insertBefore(node, next);
+    }
+    this.#shown = now;
+  }
+}

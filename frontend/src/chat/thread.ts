@@ -1,0 +1,79 @@
+import { make } from "../dom";
+import type { Attachment } from "./api";
+import { markdown } from "./markdown";
+import { activity, messageRows } from "./messages";
+import { button, icon, type Row, Rows } from "./parts";
+import { queueRows } from "./queue";
+import type { Session } from "./session";
+
+/** How near its end the reader must be for the conversation to scroll by itself, in pixels. */
+const NEAR = 40;
+
+export const notice = (tone: string, shape: string, text: string) => {
+  const element = make("div", `notice ${tone}`, icon(shape), make("span", "", text));
+  element.role = tone === "danger" ? "alert" : "status";
+  return element;
+};
+
+/** The conversation, from its greeting to what is queued. */
+export class ThreadView {
+  readonly #rows = new Rows();
+  readonly element = make("div", "thread", this.#rows.element);
+  #atEnd = true;
+
+  constructor() {
+    Object.assign(this.element, { tabIndex: 0, role: "region", ariaLabel: "Conversation" });
+    this.element.addEventListener("scroll", () => {
+      this.#atEnd = this.element.scrollHeight - this.element.scrollTop - this.element.clientHeight < NEAR;
+    });
+    new ResizeObserver(() => this.#keepAtEnd()).observe(this.element);
+  }
+
+  #keepAtEnd() {
+    if (this.#atEnd) this.element.scrollTop = this.element.scrollHeight;
+  }
+
+  /** For what is read from its top. */
+  showFixed(rows: Row[]) {
+    this.#atEnd = false;
+    this.#rows.show(rows);
+  }
+
+  show(session: Session, usage: boolean, backToComposer: () => void) {
+    const { stored, sending, draft, running, error } = session;
+    const row = (key: string, state: unknown, draw: () => HTMLElement): Row[] => (state ? [{ key, state, draw }] : []);
+    const greeting = session.info?.greeting ?? "";
+    const steps = [...session.steps.values()];
+    const trouble = error || (running ? "" : (stored.last?.error?.message ?? ""));
+    const suggestions = running || sending ? [] : stored.suggestions;
+    const suggest = (text: string) => button("chip", () => session.send(text).then(backToComposer, () => {}), text);
+    const download = (file: Attachment) => save(session, file).catch((refusal) => session.fail(refusal));
+    const isThinking = (running || sending) && !draft && !session.offline && steps.every(({ done }) => done);
+    if (sending || stored.messages.length === 0) this.#atEnd = true;
+    this.#rows.show([
+      ...row("greeting", greeting, () => markdown(greeting)),
+      ...messageRows([...stored.messages, ...session.unsaved, ...(sending ? [sending] : [])], { usage, download }),
+      ...row("steps", steps.length > 0 && steps, () => activity(steps)),
+      ...row("draft", draft, () => make("div", "writing", markdown(draft))),
+      ...row("thinking", isThinking && true, () => make("div", "writing", make("div", "prose", make("p", "")))),
+      ...row("stopped", !running && stored.last?.status === "cancelled", () =>
+        make("div", "note", icon("square"), "Stopped"),
+      ),
+      ...queueRows(session, backToComposer),
+      ...row("suggestions", suggestions.length > 0 && suggestions, () =>
+        make("div", "suggestions", ...suggestions.map(suggest)),
+      ),
+      ...row("offline", session.offline, () => notice("", "wifi-off", "The connection was lost. Trying again…")),
+      ...row("trouble", trouble, () => notice("danger", "circle-exclamation-point", trouble)),
+    ]);
+    this.#keepAtEnd();
+  }
+}
+
+/** Always as a download: a file of this page's own origin must never open as a page. */
+async function save(session: Session, { id, name }: Attachment) {
+  const bytes = await (await session.call("GET", `/attachments/${id}`)).arrayBuffer();
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  Object.assign(make("a", ""), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,9 @@
+/** The widget's build gives a style sheet as its text. */
+declare module "*.css" {
+  const text: string;
+  export default text;
+}
+
+declare module "swagger-ui-dist/swagger-ui-es-bundle.js" {
+  export default function explore(options: Record<string, unknown>): unknown;
+}

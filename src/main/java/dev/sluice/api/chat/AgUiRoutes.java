@@ -1,0 +1,129 @@
+package dev.sluice.api.chat;
+
+import dev.sluice.api.Bodies;
+import dev.sluice.api.EventStream;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.chat.Chat;
+import dev.sluice.chat.Door;
+import dev.sluice.chat.Ending;
+import dev.sluice.chat.Speaker;
+import dev.sluice.chat.Turn;
+import dev.sluice.chat.Turns;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Help;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Chats in the AG-UI protocol. The client keeps the history. A tool call is a step, as its input is not the caller's to see. */
+@RestController
+class AgUiRoutes {
+    /** As far as it is read. Other keys are ignored. */
+    record RunInput(
+            String threadId,
+            String runId,
+            @Help("The last must be the user's.") List<Turns.Said> messages) {}
+
+    private final Door door;
+    private final Turns turns;
+
+    AgUiRoutes(Door door, Turns turns) {
+        this.door = door;
+        this.turns = turns;
+    }
+
+    @Doc(value = "One turn of a chat, as AG-UI events", takes = RunInput.class, streams = true, key = Doc.Key.OPTIONAL)
+    @PostMapping("/agui/{name}")
+    void run(@PathVariable String name, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        Chat chat = door.chat(name);
+        Speaker speaker = door.admit(chat, Knocks.of(request));
+        JsonNode body = Bodies.json(request);
+        try (Turn turn = turns.once(chat, speaker, Prose.read(body.path("messages")))) {
+            response.setHeader(Bodies.RUN_ID, turn.run().toString());
+            ObjectNode ids = Json.object()
+                    .put(
+                            "threadId",
+                            body.path("threadId").stringValue(turn.run().toString()))
+                    .put("runId", body.path("runId").stringValue(turn.run().toString()));
+            var stream = new EventStream(response);
+            var translation = new Translation(turn.run());
+            stream.send(List.of(event("RUN_STARTED").setAll(ids)));
+            while (!turn.hasEnded())
+                stream.send(turn.next().stream()
+                        .flatMap(news -> translation.of(news).stream())
+                        .toList());
+            Turn.Result result = turn.result();
+            stream.send(translation.end(result));
+            Ending.Trouble trouble = Prose.trouble(result);
+            stream.send(List.of(
+                    result.status() == Run.Status.SUCCEEDED
+                            ? event("RUN_FINISHED").setAll(ids)
+                            : event("RUN_ERROR")
+                                    .put("message", trouble.message())
+                                    .put("code", trouble.code())));
+        }
+    }
+
+    private static ObjectNode event(String type) {
+        return Json.object().put("type", type);
+    }
+
+    private static final class Translation {
+        private final Prose prose = new Prose();
+
+        /** A step is known by its name alone, so calls with one label are one step. */
+        private final Map<String, Integer> steps = new HashMap<>();
+
+        private final UUID run;
+        private int messages;
+
+        Translation(UUID run) {
+            this.run = run;
+        }
+
+        List<ObjectNode> of(Turn.News news) {
+            return switch (news) {
+                case Turn.News.ToolStarted(var _, String label) ->
+                    steps.merge(label, 1, Integer::sum) == 1
+                            ? List.of(event("STEP_STARTED").put("stepName", label))
+                            : List.of();
+                case Turn.News.ToolFinished(var _, String label, var _) ->
+                    steps.merge(label, -1, Integer::sum) == 0
+                            ? List.of(event("STEP_FINISHED").put("stepName", label))
+                            : List.of();
+                default -> text(prose.take(news));
+            };
+        }
+
+        List<ObjectNode> end(Turn.Result result) {
+            return text(prose.end(result));
+        }
+
+        private List<ObjectNode> text(List<Prose.Piece> pieces) {
+            List<ObjectNode> events = new ArrayList<>();
+            for (Prose.Piece piece : pieces) {
+                if (piece instanceof Prose.Piece.Begins) messages++;
+                ObjectNode event = switch (piece) {
+                    case Prose.Piece.Begins _ -> event("TEXT_MESSAGE_START").put("role", "assistant");
+                    case Prose.Piece.Text(String text) ->
+                        event("TEXT_MESSAGE_CONTENT").put("delta", text);
+                    case Prose.Piece.Ends _ -> event("TEXT_MESSAGE_END");
+                };
+                events.add(event.put("messageId", run + "-" + messages));
+            }
+            return events;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package dev.sluice.api.chat;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.api.Bodies;
+import dev.sluice.api.Paging;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.chat.Chat;
+import dev.sluice.chat.Conversations;
+import dev.sluice.chat.Door;
+import dev.sluice.chat.Shares;
+import dev.sluice.chat.Uploads;
+import dev.sluice.value.Page;
+import dev.sluice.value.shape.Help;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.Locale;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1")
+class ChatRoutes {
+    record NewConversation(
+            @Help("It is held in one server's memory for 24 hours, and never stored.")
+            boolean incognito) {}
+
+    record Transcript(String text) {}
+
+    private final Door door;
+    private final Conversations conversations;
+    private final Uploads uploads;
+    private final Shares shares;
+
+    ChatRoutes(Door door, Conversations conversations, Uploads uploads, Shares shares) {
+        this.door = door;
+        this.conversations = conversations;
+        this.uploads = uploads;
+        this.shares = shares;
+    }
+
+    @Doc("The chats that a key's user, or a token's, can talk to")
+    @GetMapping("/chats")
+    Page<Chat.Info> chats(HttpServletRequest request) {
+        return Paging.slice(
+                door.chatsOf(Knocks.of(request)).stream().map(Chat::info).toList(), request);
+    }
+
+    @Doc(value = "What a client needs in order to show a chat", key = Doc.Key.OPTIONAL)
+    @GetMapping("/chats/{name}")
+    Chat.Info chat(@PathVariable String name, HttpServletRequest request) {
+        Chat chat = door.chat(name);
+        door.speaker(chat, Knocks.of(request));
+        return chat.info();
+    }
+
+    @Doc(
+            value = "Begins a conversation. A visitor to a public chat gets a key that opens only this one",
+            takes = NewConversation.class,
+            key = Doc.Key.OPTIONAL)
+    @PostMapping("/chats/{name}/conversations")
+    @ResponseStatus(HttpStatus.CREATED)
+    Conversations.Begun begin(@PathVariable String name, HttpServletRequest request) throws IOException {
+        return conversations.begin(
+                door.chat(name),
+                Knocks.of(request),
+                Bodies.as(NewConversation.class, request).incognito());
+    }
+
+    @Doc(
+            value = "Your conversations with this chat, the latest first",
+            query = "search: Part of a title or of a message")
+    @GetMapping("/chats/{name}/conversations")
+    Page<Conversations.Listed> withOne(@PathVariable String name, HttpServletRequest request) {
+        Chat chat = door.chat(name);
+        Paging paging = Paging.of(request);
+        return conversations.list(
+                chat, door.speaker(chat, Knocks.of(request)), search(request), paging.after(), paging.limit());
+    }
+
+    @Doc(
+            value = "Your conversations with every chat, the latest first",
+            query = "search: Part of a title or of a message")
+    @GetMapping("/conversations")
+    Page<Conversations.Listed> withAll(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        Paging paging = Paging.of(request);
+        return conversations.list(caller, search(request), paging.after(), paging.limit());
+    }
+
+    private static String search(HttpServletRequest request) {
+        return requireNonNullElse(request.getParameter("search"), "");
+    }
+
+    @Doc(
+            value = "Writes down up to 25 MB of speech",
+            body = {"audio/webm", "audio/mp4", "audio/mpeg", "audio/ogg", "audio/wav", "audio/flac"},
+            key = Doc.Key.OPTIONAL)
+    @PostMapping("/chats/{name}/transcriptions")
+    Transcript transcribe(@PathVariable String name, HttpServletRequest request)
+            throws IOException, InterruptedException {
+        String type = requireNonNullElse(request.getContentType(), "")
+                .split(";", 2)[0]
+                .strip()
+                .toLowerCase(Locale.ROOT);
+        return new Transcript(
+                uploads.transcribe(door.chat(name), Knocks.of(request), type, mostMb -> Bodies.bytes(request, mostMb)));
+    }
+
+    @Doc(value = "A snapshot of a conversation that has been shared", key = Doc.Key.NONE)
+    @GetMapping("/shared/{token}")
+    Shares.Snapshot shared(@PathVariable String token) {
+        return shares.get(token);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.sluice.api.chat;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.Library;
+import dev.sluice.trigger.McpTools;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestMethod;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A flow as an MCP server over streamable HTTP. The SDK has one server for the revisions with {@code initialize} and one
+ * for those without. Neither is given a session here, so any server answers any request, with the tools of that moment.
+ */
+@RestController
+class McpRoutes {
+    private static final String FIRST_WITHOUT_INITIALIZE = "2026-07-28";
+
+    private final McpTools tools;
+    private final Catalog catalog;
+
+    McpRoutes(McpTools tools, Catalog catalog) {
+        this.tools = tools;
+        this.catalog = catalog;
+    }
+
+    @Doc(
+            value = "The flow's actions that have an mcp trigger, as tools of an MCP server",
+            takes = JsonNode.class,
+            gives = JsonNode.class)
+    @PostMapping("/mcp/{flow}")
+    void serve(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String flow,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException, ServletException {
+        var server = new McpFlow(
+                flow,
+                Optional.ofNullable(catalog.library().flows().get(flow))
+                        .map(Library.Version::number)
+                        .orElse(0),
+                request.getRequestURI(),
+                tools.of(flow, caller));
+        boolean isModern = requireNonNullElse(request.getHeader("MCP-Protocol-Version"), "")
+                        .compareTo(FIRST_WITHOUT_INITIALIZE)
+                >= 0;
+        (isModern ? ModernMcp.servlet(server) : ClassicMcp.servlet(server)).service(request, response);
+    }
+
+    /** A client asks this way for a stream of the server's own messages, and the protocol has it take 405 as "there is none". */
+    @Doc(value = "There is no stream to open and no session to end: 405", listed = false)
+    @RequestMapping(
+            path = "/mcp/{flow}",
+            method = {RequestMethod.GET, RequestMethod.DELETE})
+    void other() {
+        throw new Failure(
+                new Failure.Info(Failure.WRONG_METHOD, "This endpoint takes POST.", null, Json.of("POST"), null));
+    }
+}

@@ -1,0 +1,220 @@
+package dev.sluice.api.chat;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.api.Bodies;
+import dev.sluice.api.CrossOrigin;
+import dev.sluice.api.EventStream;
+import dev.sluice.api.ProblemAnswers;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.chat.Chat;
+import dev.sluice.chat.Door;
+import dev.sluice.chat.Ending;
+import dev.sluice.chat.Speaker;
+import dev.sluice.chat.Turn;
+import dev.sluice.chat.Turns;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Help;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Chats as models of OpenAI's Chat Completions protocol. The client keeps the history, and the flow has the settings and tools. */
+@RestController
+@RequestMapping("/v1")
+class OpenAiRoutes {
+    /** As far as it is read. Other keys are ignored. */
+    record Completion(
+            @Help("The chat's name.") String model,
+            @Help("The last must be the user's.") List<Turns.Said> messages,
+            boolean stream) {}
+
+    private final Door door;
+    private final Turns turns;
+    private final CrossOrigin crossOrigin;
+
+    OpenAiRoutes(Door door, Turns turns, CrossOrigin crossOrigin) {
+        this.door = door;
+        this.turns = turns;
+        this.crossOrigin = crossOrigin;
+    }
+
+    @Doc("The chats, as OpenAI lists models")
+    @GetMapping("/models")
+    JsonNode models(HttpServletRequest request) {
+        return Json.object()
+                .put("object", "list")
+                .set(
+                        "data",
+                        Json.of(door.chatsOf(Knocks.of(request)).stream()
+                                .map(OpenAiRoutes::model)
+                                .toList()));
+    }
+
+    @Doc("One chat, as OpenAI describes a model")
+    @GetMapping("/models/{name}")
+    JsonNode model(@PathVariable String name, HttpServletRequest request) {
+        Chat chat = door.chat(name);
+        door.speaker(chat, Knocks.of(request));
+        return model(chat);
+    }
+
+    private static JsonNode model(Chat chat) {
+        return Json.object()
+                .put("id", chat.trigger().name())
+                .put("object", "model")
+                .put("created", 0)
+                .put("owned_by", "sluice");
+    }
+
+    @Doc(
+            value = "One turn of a chat, in OpenAI's protocol",
+            takes = Completion.class,
+            gives = JsonNode.class,
+            streams = true,
+            key = Doc.Key.OPTIONAL)
+    @PostMapping("/chat/completions")
+    void complete(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
+        JsonNode body = Bodies.json(request);
+        Chat chat = door.chat(body.path("model")
+                .stringValueOpt()
+                .orElseThrow(() -> Failure.validation("model must be the name of a chat.")));
+        crossOrigin.require(chat, request);
+        Speaker speaker = door.admit(chat, Knocks.of(request));
+        if (body.path("n").intValue(1) != 1)
+            throw Failure.validation("n can only be 1, as each answer is a run that may act.");
+        try (Turn turn = turns.once(chat, speaker, Prose.read(body.path("messages")))) {
+            response.setHeader(Bodies.RUN_ID, turn.run().toString());
+            ObjectNode head = Json.object()
+                    .put("id", "chatcmpl-" + turn.run())
+                    .put("created", Instant.now().getEpochSecond())
+                    .put("model", chat.trigger().name());
+            if (body.path("stream").booleanValue(false))
+                stream(
+                        turn,
+                        head.put("object", "chat.completion.chunk"),
+                        body.at("/stream_options/include_usage").booleanValue(false),
+                        new EventStream(response));
+            else whole(turn, head.put("object", "chat.completion"), response);
+        }
+    }
+
+    private static void whole(Turn turn, ObjectNode answer, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        while (!turn.hasEnded()) turn.next();
+        Turn.Result result = turn.result();
+        if (result.status() != Run.Status.SUCCEEDED) {
+            // The official clients would otherwise ask twice more, and each time is a run that may act.
+            response.setHeader("x-should-retry", "false");
+            Bodies.send(500, error(Prose.trouble(result), 500), response);
+            return;
+        }
+        answer.putArray("choices")
+                .addObject()
+                .put("index", 0)
+                .put("finish_reason", finishReason(result))
+                .putNull("logprobs")
+                .putObject("message")
+                .put("role", "assistant")
+                .put(
+                        "content",
+                        result.messages().stream()
+                                .map(message -> message.path("content").stringValue(""))
+                                .collect(joining("\n\n")))
+                .putNull("refusal");
+        Bodies.send(200, answer.set("usage", usage(result)), response);
+    }
+
+    private static void stream(Turn turn, ObjectNode head, boolean withUsage, EventStream stream)
+            throws IOException, InterruptedException {
+        stream.send(List.of(chunk(head, Json.object().put("role", "assistant").put("content", ""), null)));
+        var prose = new Prose();
+        var replies = new AtomicInteger();
+        Function<List<Prose.Piece>, List<JsonNode>> chunks = pieces -> pieces.stream()
+                .map(piece -> switch (piece) {
+                    case Prose.Piece.Text(String text) -> text;
+                    case Prose.Piece.Begins _ -> replies.getAndIncrement() == 0 ? "" : "\n\n";
+                    case Prose.Piece.Ends _ -> "";
+                })
+                .filter(text -> !text.isEmpty())
+                .map(text -> chunk(head, Json.object().put("content", text), null))
+                .toList();
+        while (!turn.hasEnded())
+            stream.send(chunks.apply(turn.next().stream()
+                    .flatMap(news -> prose.take(news).stream())
+                    .toList()));
+        Turn.Result result = turn.result();
+        stream.send(chunks.apply(prose.end(result)));
+        if (result.status() != Run.Status.SUCCEEDED) stream.send(List.of(error(Prose.trouble(result), 500)));
+        else {
+            stream.send(List.of(chunk(head, Json.object(), finishReason(result))));
+            if (withUsage)
+                stream.send(List.of(head.deepCopy().set("choices", Json.array()).set("usage", usage(result))));
+        }
+        stream.sendLine("[DONE]");
+    }
+
+    private static JsonNode chunk(ObjectNode head, JsonNode delta, @Nullable String finishReason) {
+        ObjectNode chunk = head.deepCopy();
+        chunk.putArray("choices")
+                .addObject()
+                .put("index", 0)
+                .set("delta", delta)
+                .put("finish_reason", finishReason);
+        return chunk;
+    }
+
+    /** An agent that a limit has stopped was cut short. */
+    private static String finishReason(Turn.Result result) {
+        return requireNonNullElse(result.terminationReason(), "completed").matches("completed|user_input")
+                ? "stop"
+                : "length";
+    }
+
+    private static JsonNode usage(Turn.Result result) {
+        long in = result.usage().path("inputTokens").longValue();
+        long out = result.usage().path("outputTokens").longValue();
+        return Json.object()
+                .put("prompt_tokens", in)
+                .put("completion_tokens", out)
+                .put("total_tokens", in + out);
+    }
+
+    private static JsonNode error(Ending.Trouble trouble, int status) {
+        return Json.object()
+                .set(
+                        "error",
+                        Json.object()
+                                .put("message", trouble.message())
+                                .put("type", status >= 500 ? "server_error" : "invalid_request_error")
+                                .putNull("param")
+                                .put("code", trouble.code()));
+    }
+
+    /** In the shape that these clients read, with the 400 that they expect for a bad request. */
+    @ExceptionHandler(Failure.class)
+    void refuse(Failure failure, HttpServletResponse response) throws IOException {
+        if (response.isCommitted()) return;
+        int status = ProblemAnswers.prepare(failure, response);
+        Bodies.send(
+                status == 422 ? 400 : status,
+                error(new Ending.Trouble(failure.code(), failure.getMessage()), status),
+                response);
+    }
+}

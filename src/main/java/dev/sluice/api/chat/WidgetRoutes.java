@@ -1,0 +1,55 @@
+package dev.sluice.api.chat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.api.Bodies;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.chat.Shares;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.WebRequest;
+import org.springframework.web.util.HtmlUtils;
+
+/** The widget's script, and the page that shows a shared conversation in it. */
+@RestController
+class WidgetRoutes {
+    private final byte[] script = new ClassPathResource("embed/chat.js").getContentAsByteArray();
+    private final String tag = DigestUtils.sha256Hex(script).substring(0, 16);
+    private final Shares shares;
+
+    WidgetRoutes(Shares shares) throws IOException {
+        this.shares = shares;
+    }
+
+    /** Its address never changes, so it is kept only briefly. The tag is weak, or the server would not compress it. */
+    @Doc(value = "The script that defines <sluice-chat>", answer = "text/javascript", key = Doc.Key.NONE)
+    @GetMapping("/embed/chat.js")
+    void script(WebRequest request, HttpServletResponse response) throws IOException {
+        response.setHeader("Cache-Control", "public, max-age=300");
+        response.setHeader("Cross-Origin-Resource-Policy", "cross-origin");
+        if (!request.checkNotModified("W/\"" + tag + "\""))
+            Bodies.send(200, "text/javascript;charset=UTF-8", script, response);
+    }
+
+    @Doc(value = "A shared conversation, as a page", answer = "text/html", key = Doc.Key.NONE)
+    @GetMapping("/shared/{token}")
+    void shared(@PathVariable String token, HttpServletResponse response) throws IOException {
+        String page = """
+            <!doctype html>
+            <html lang="en">
+            <meta charset="utf-8">
+            <meta name="viewport" content="width=device-width, initial-scale=1">
+            <meta name="robots" content="noindex">
+            <title>A shared conversation</title>
+            <style>html { color-scheme: light dark } body { margin: 0 } sluice-chat { height: 100dvh }</style>
+            <script src="../embed/chat.js" defer></script>
+            <main><sluice-chat shared="%s" plain></sluice-chat></main>
+            """.formatted(HtmlUtils.htmlEscape(token));
+        Bodies.send(shares.exists(token) ? 200 : 404, "text/html;charset=UTF-8", page.getBytes(UTF_8), response);
+    }
+}

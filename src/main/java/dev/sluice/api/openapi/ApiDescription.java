@@ -1,0 +1,106 @@
+package dev.sluice.api.openapi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+import tools.jackson.databind.JsonNode;
+
+/** The whole API, from its routes. */
+final class ApiDescription {
+    private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
+
+    private ApiDescription() {}
+
+    static JsonNode of(RequestMappingHandlerMapping routes) {
+        var document = new Document(
+                "Sluice",
+                "1",
+                "A list is paged by limit and after. Each published flow has a description of its own, with its params and results.");
+        routes.getHandlerMethods().entrySet().stream()
+                .filter(route -> route.getValue().hasMethodAnnotation(Doc.class))
+                .sorted(Comparator.comparing(route ->
+                        route.getKey().getPatternValues() + " " + route.getKey().getMethodsCondition()))
+                .forEach(route -> describe(route.getKey(), route.getValue(), document));
+        return document.json();
+    }
+
+    private static void describe(RequestMappingInfo mapping, HandlerMethod handler, Document document) {
+        Doc doc = requireNonNull(handler.getMethodAnnotation(Doc.class));
+        if (!doc.listed()) return;
+        String path = mapping.getPatternValues().iterator().next();
+        String group = handler.getBeanType().getSimpleName().replace("Routes", "");
+        Document.Operation operation = document.add(
+                mapping.getMethodsCondition().getMethods().iterator().next().name(),
+                path,
+                handler.getMethod().getName() + group,
+                group,
+                doc.value(),
+                doc.key());
+        VARIABLE.matcher(path)
+                .results()
+                .forEach(variable -> operation.parameter("path", variable.group(1), true, "", Schemas.typed("string")));
+        boolean isPaged = handler.getMethod().getReturnType() == Page.class || doc.gives() == Page.class;
+        parameters(
+                "query",
+                Stream.concat(
+                        Stream.of(doc.query()),
+                        isPaged
+                                ? Stream.of("limit: At most 1000", "after: The next of an earlier page")
+                                : Stream.empty()),
+                operation);
+        if (doc.queried() != void.class)
+            Shapes.settings(doc.queried())
+                    .forEach(setting -> operation.parameter(
+                            "query",
+                            setting.key(),
+                            false,
+                            setting.help(),
+                            setting.shape() instanceof Shape.MapOf
+                                    ? Schemas.typed("string")
+                                    : document.schemas().of(setting.shape())));
+        parameters("header", Stream.of(doc.headers()), operation);
+
+        if (doc.takes() != void.class) operation.takes(document.schemas().taken(doc.takes()));
+        for (String type : doc.body())
+            operation.takes(
+                    type,
+                    type.startsWith("multipart/")
+                            ? Schemas.typed("object")
+                                    .set("properties", Json.object().set("file", Document.file()))
+                            : Document.file());
+
+        HttpStatus status = Optional.ofNullable(handler.getMethodAnnotation(ResponseStatus.class))
+                .map(ResponseStatus::code)
+                .orElse(HttpStatus.OK);
+        BiConsumer<String, JsonNode> gives = (type, schema) ->
+                operation.gives(String.valueOf(status.value()), status.getReasonPhrase(), type, schema);
+        java.lang.reflect.Type answer =
+                doc.gives() != void.class ? doc.gives() : handler.getMethod().getGenericReturnType();
+        gives.accept(
+                answer == void.class ? "" : "application/json",
+                answer == Page.class
+                        ? Schemas.typed("object")
+                        : document.schemas().given(answer));
+        gives.accept(doc.answer(), Schemas.typed("string"));
+        if (doc.streams()) gives.accept("text/event-stream", Schemas.typed("string"));
+    }
+
+    private static void parameters(String in, Stream<String> described, Document.Operation operation) {
+        described
+                .map(one -> one.split(": ", 2))
+                .forEach(parts -> operation.parameter(in, parts[0], false, parts[1], Schemas.typed("string")));
+    }
+}

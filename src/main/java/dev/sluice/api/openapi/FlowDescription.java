@@ -1,0 +1,130 @@
+package dev.sluice.api.openapi;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.local.ActionSchema;
+import dev.sluice.flow.trigger.Auth;
+import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.function.Predicate;
+import org.springframework.web.util.UriUtils;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A published flow: each way to call its actions, with their own params and results. */
+record FlowDescription(Library.Version version, Schema classes, Document document) {
+    static JsonNode of(Library.Version version, Schema classes, Predicate<Action> shown) {
+        Flow flow = version.flow();
+        var description = new FlowDescription(
+                version,
+                classes,
+                new Document(
+                        requireNonNullElse(flow.label(), flow.name()),
+                        String.valueOf(version.number()),
+                        requireNonNullElse(flow.description(), "")));
+        flow.actions().stream()
+                .filter(action -> !action.isPrivate() && shown.test(action))
+                .forEach(description::add);
+        return description.document.json();
+    }
+
+    private void add(Action action) {
+        var schema = new ActionSchema(action, classes);
+        String summary = requireNonNullElse(action.description(), Texts.label(action.name()));
+        Shapes.all(HttpTrigger.class, action.triggers()).forEach(trigger -> hook(trigger, schema, summary));
+        JsonNode run = document.schemas().given(Run.class);
+        document.add(
+                        "POST",
+                        "/api/v1/flows/%s/actions/%s/runs"
+                                .formatted(encoded(version.flow().name()), encoded(action.name())),
+                        "run_" + action.name(),
+                        action.name(),
+                        summary + " (as a run)",
+                        Doc.Key.REQUIRED)
+                .parameter(
+                        "header", "Idempotency-Key", false, "The same key gives the same run", Schemas.typed("string"))
+                .takes(Schemas.typed("object").set("properties", Json.object().set("params", schema.input())))
+                .gives(
+                        200,
+                        "The run, however it ended",
+                        Json.object()
+                                .set(
+                                        "allOf",
+                                        Json.array()
+                                                .add(run)
+                                                .add(Json.object()
+                                                        .set(
+                                                                "properties",
+                                                                Json.object()
+                                                                        .set(
+                                                                                "result",
+                                                                                schema.output()
+                                                                                        .set(
+                                                                                                "type",
+                                                                                                Json.of(List.of(
+                                                                                                        "object",
+                                                                                                        "null"))))))))
+                .gives(202, "The run, which is waiting", run);
+    }
+
+    private void hook(HttpTrigger trigger, ActionSchema schema, String summary) {
+        Action action = schema.action();
+        String path = trigger.segments().stream()
+                .map(segment -> HttpTrigger.param(segment).isPresent() ? segment : encoded(segment))
+                .collect(joining("/", "/hooks/", ""));
+        boolean hasBearer = trigger.auth() instanceof Auth.ApiKey || trigger.auth() instanceof Auth.Token;
+        Document.Operation operation = document.add(
+                        trigger.method().name(),
+                        path,
+                        action.name(),
+                        action.name(),
+                        summary
+                                + (trigger.auth() instanceof Auth.Signed signed
+                                        ? " (signed as by %s)".formatted(signed.scheme())
+                                        : ""),
+                        hasBearer ? Doc.Key.REQUIRED : Doc.Key.NONE)
+                .gives(200, "The result, unless a respond node answers", schema.output())
+                .gives(202, "The run is waiting", Schemas.typed("object"));
+
+        ObjectNode body = schema.input();
+        ObjectNode properties = body.withObjectProperty("properties");
+        List<String> inPath = trigger.segments().stream()
+                .flatMap(segment -> HttpTrigger.param(segment).stream())
+                .distinct()
+                .toList();
+        inPath.forEach(name -> operation.parameter("path", name, true, "", properties.remove(name)));
+        List<String> required = body.path("required")
+                .valueStream()
+                .map(JsonNode::stringValue)
+                .filter(properties::has)
+                .toList();
+        body.set("required", Json.of(required));
+        if (trigger.method() == HttpTrigger.Method.GET || trigger.method() == HttpTrigger.Method.DELETE) {
+            properties.forEachEntry(
+                    (name, one) -> operation.parameter("query", name, required.contains(name), "", one));
+            return;
+        }
+        operation.takes(body);
+        ObjectNode form = body.deepCopy();
+        action.dataSources().stream()
+                .filter(source -> source.input()
+                        && classes.get(source.objectClass().name()).isFile())
+                .forEach(source -> form.withObjectProperty("properties")
+                        .set(source.name(), Schemas.typed("array").set("items", Document.file())));
+        if (!form.equals(body)) operation.takes("multipart/form-data", form);
+    }
+
+    private static String encoded(String segment) {
+        return UriUtils.encodePathSegment(segment, UTF_8);
+    }
+}

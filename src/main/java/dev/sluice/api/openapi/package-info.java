@@ -1,0 +1,5 @@
+/** The API's description of itself, and of each published flow. */
+@NullMarked
+package dev.sluice.api.openapi;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+package dev.sluice.chat;
+
+import dev.sluice.flow.trigger.ChatTrigger;
+import dev.sluice.trigger.Armed;
+import dev.sluice.value.shape.Kinds;
+import org.jspecify.annotations.Nullable;
+
+/** A published chat trigger. */
+public record Chat(Armed armed, ChatTrigger trigger) {
+    /** What a client needs in order to show it. */
+    public record Info(
+            String name, String title, @Nullable String greeting, String auth, boolean attachments, boolean voice) {}
+
+    public Info info() {
+        return new Info(
+                trigger.name(),
+                trigger.shownName(),
+                trigger.greeting(),
+                Kinds.kind(trigger.auth().getClass()).name(),
+                trigger.attachments(),
+                trigger.transcriptionModel() != null);
+    }
+
+    public String flow() {
+        return armed.context().flow().name();
+    }
+}

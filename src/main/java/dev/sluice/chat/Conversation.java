@@ -1,0 +1,78 @@
+package dev.sluice.chat;
+
+import dev.sluice.access.Guest;
+import dev.sluice.flow.Chatting;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Texts;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread with a chat, without its messages. This is a stored format: add to it, and change nothing.
+ *
+ * @param realm the chat's, which outlasts its versions
+ * @param account whom its runs act as, or act through if there is a guest
+ * @param keyHash set for an anonymous visitor
+ * @param files all that has been uploaded to it
+ */
+record Conversation(
+        UUID id,
+        String realm,
+        UUID account,
+        @Nullable Guest guest,
+        @Nullable String keyHash,
+        boolean incognito,
+        String title,
+        Instant updatedAt,
+        List<Chatting.Attachment> files,
+        Progress progress) {
+    private static final int TITLE_LENGTH = 80;
+
+    UUID owner() {
+        return guest == null ? account : guest.id();
+    }
+
+    Conversation with(Progress now) {
+        return new Conversation(id, realm, account, guest, keyHash, incognito, title, updatedAt, files, now);
+    }
+
+    Conversation titled(String now) {
+        return new Conversation(id, realm, account, guest, keyHash, incognito, now, updatedAt, files, progress);
+    }
+
+    Conversation withFile(Chatting.Attachment file) {
+        return new Conversation(
+                id,
+                realm,
+                account,
+                guest,
+                keyHash,
+                incognito,
+                title,
+                updatedAt,
+                Stream.concat(files.stream(), Stream.of(file)).toList(),
+                progress);
+    }
+
+    /** The first message gives it its title. A guest's claims are those of their latest token. */
+    Conversation spokenIn(Speaker by, String text) {
+        return new Conversation(
+                id,
+                realm,
+                by.account().id(),
+                by.guest(),
+                keyHash,
+                incognito,
+                title.isEmpty() ? Texts.shorten(oneLine(text), TITLE_LENGTH) : title,
+                Ids.now(),
+                files,
+                progress);
+    }
+
+    static String oneLine(String text) {
+        return text.replaceAll("[\\s\\p{Cntrl}\\p{Cs}]+", " ").strip();
+    }
+}

@@ -1,0 +1,184 @@
+package dev.sluice.chat;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.access.User;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Chatting;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.trigger.Auth;
+import dev.sluice.model.Usage;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
+import dev.sluice.value.Problem;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** What an owner does with conversations, apart from talking. */
+@Service
+public class Conversations {
+    private static final int MAX_TITLE = 200;
+
+    /** @param key for an anonymous visitor, the one time that it is shown */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Begun(UUID id, @Nullable String key) {}
+
+    /** @param chat null if it is no longer published */
+    public record Listed(UUID id, @Nullable String chat, String title, Instant updatedAt) {}
+
+    /**
+     * @param run the one that is under way
+     * @param last how the latest run ended
+     * @param share the token of its snapshot, if it has one
+     */
+    public record Shown(
+            UUID id,
+            Chat.@Nullable Info chat,
+            String title,
+            boolean incognito,
+            List<JsonNode> messages,
+            @Nullable UUID run,
+            List<Chatting.Sent> queue,
+            @Nullable Ending last,
+            Event.@Nullable ContextUse context,
+            List<String> suggestions,
+            @Nullable String share) {}
+
+    private final Door door;
+    private final Stores stores;
+    private final Turns turns;
+    private final Shares shares;
+
+    Conversations(Door door, Stores stores, Turns turns, Shares shares) {
+        this.door = door;
+        this.stores = stores;
+        this.turns = turns;
+        this.shares = shares;
+    }
+
+    public Begun begin(Chat chat, Knock knock, boolean incognito) {
+        Speaker speaker = door.admit(chat, knock);
+        String key = chat.trigger().auth() instanceof Auth.Anyone ? "sv_" + Ids.token() : null;
+        var conversation = new Conversation(
+                UUID.randomUUID(),
+                chat.armed().realm(),
+                speaker.account().id(),
+                speaker.guest(),
+                key == null ? null : Door.hash(key),
+                incognito,
+                "",
+                Ids.now(),
+                List.of(),
+                Progress.NONE);
+        stores.of(conversation).add(conversation);
+        return new Begun(conversation.id(), key);
+    }
+
+    /** A user's, with every chat. Incognito ones are in no list. */
+    public Page<Listed> list(User user, String search, @Nullable String after, int limit) {
+        return list(user.id(), null, search, after, limit);
+    }
+
+    public Page<Listed> list(Chat chat, Speaker speaker, String search, @Nullable String after, int limit) {
+        return list(speaker.user().id(), chat.armed().realm(), search, after, limit);
+    }
+
+    private Page<Listed> list(UUID owner, @Nullable String realm, String search, @Nullable String after, int limit) {
+        if (search.length() > MAX_TITLE)
+            throw Failure.validation("search can be at most %d characters.".formatted(MAX_TITLE));
+        int offset = Page.position(after);
+        return Page.of(
+                stores.saved().list(owner, realm, Conversation.oneLine(search), offset, limit + 1).stream()
+                        .map(one -> new Listed(
+                                one.id(),
+                                door.chatOf(one)
+                                        .map(chat -> chat.trigger().name())
+                                        .orElse(null),
+                                one.title(),
+                                one.updatedAt()))
+                        .toList(),
+                limit,
+                _ -> String.valueOf(offset + limit));
+    }
+
+    /** Its messages are read after its state, so one that has left the queue is always among them. */
+    public Shown show(Door.Visit visit) {
+        Conversation conversation = visit.conversation;
+        Progress progress = conversation.progress();
+        List<JsonNode> messages = stores.of(conversation).messages(conversation).stream()
+                .<JsonNode>map(kept -> MessageClass.shown(kept.message())
+                        .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), visit.speaker)))
+                .toList();
+        return new Shown(
+                conversation.id(),
+                visit.chat().map(Chat::info).orElse(null),
+                conversation.title(),
+                conversation.incognito(),
+                messages,
+                progress.run(),
+                progress.queue(),
+                progress.last(),
+                progress.context(),
+                progress.suggestions(),
+                shares.token(conversation).orElse(null));
+    }
+
+    /** What a chat costs is no business of its guests. */
+    static JsonNode shown(Usage usage, Speaker to) {
+        return to.guest() == null ? Json.of(usage) : Json.of(usage).asObject().without("cost");
+    }
+
+    public void rename(Door.Visit visit, String given) {
+        String title = Conversation.oneLine(given);
+        if (title.isEmpty() || title.length() > MAX_TITLE)
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem("/title", "A title has 1 to %d characters.".formatted(MAX_TITLE))));
+        stores.change(visit.conversation, conversation -> conversation.titled(title));
+    }
+
+    public void delete(Door.Visit visit) {
+        stores.of(visit.conversation).delete(visit.conversation);
+        turns.stop(visit);
+    }
+
+    /** Gives the queue. What is null stays as it is. */
+    public List<Chatting.Sent> editQueued(
+            Door.Visit visit, UUID id, @Nullable String text, @Nullable Integer position) {
+        return changeQueue(visit, id, (queue, at) -> {
+            Chatting.Sent was = queue.remove(at.intValue());
+            queue.add(
+                    Math.min(requireNonNullElse(position, at), queue.size()),
+                    text == null ? was : new Chatting.Sent(id, Turns.requireText(text), was.attachments()));
+        });
+    }
+
+    public List<Chatting.Sent> removeQueued(Door.Visit visit, UUID id) {
+        return changeQueue(visit, id, (queue, at) -> queue.remove(at.intValue()));
+    }
+
+    private List<Chatting.Sent> changeQueue(
+            Door.Visit visit, UUID id, BiConsumer<List<Chatting.Sent>, Integer> change) {
+        return stores.change(visit.conversation, conversation -> {
+                    List<Chatting.Sent> queue =
+                            new ArrayList<>(conversation.progress().queue());
+                    int at = queue.stream().map(Chatting.Sent::id).toList().indexOf(id);
+                    if (at < 0)
+                        throw Failure.conflict(
+                                "This message is no longer queued: it has joined the conversation, or was removed.");
+                    change.accept(queue, at);
+                    return conversation.with(conversation.progress().queueing(queue));
+                })
+                .progress()
+                .queue();
+    }
+}

@@ -1,0 +1,97 @@
+package dev.sluice.chat;
+
+import static dev.sluice.store.jooq.Tables.SHARES;
+
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.JSON;
+import org.jooq.impl.DSL;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Read-only copies of conversations, for whoever has the link. */
+@Service
+public class Shares {
+    public record Snapshot(String title, Instant sharedAt, List<JsonNode> messages) {}
+
+    private final Stores stores;
+    private final DSLContext sql;
+
+    Shares(Stores stores) {
+        this.stores = stores;
+        sql = stores.database().sql();
+    }
+
+    /** Sharing again brings the snapshot up to date, under the same token. */
+    public String share(Door.Visit visit) {
+        Conversation conversation = visit.conversation;
+        if (conversation.incognito())
+            throw Failure.conflict("An incognito conversation is never stored, so it can't be shared.");
+        // Or anyone could put any text on a page of this server's.
+        if (conversation.guest() != null)
+            throw Failure.permission("Only users of this server can share a conversation.");
+        JSON snapshot = Database.json(new Snapshot(
+                conversation.title(),
+                Instant.now(),
+                stores.saved().messages(conversation).stream()
+                        .<JsonNode>map(kept -> MessageClass.shown(kept.message()))
+                        .map(Shares::withoutFileIds)
+                        .toList()));
+        return sql.insertInto(SHARES)
+                .values(conversation.id(), Ids.token(), snapshot)
+                .onConflict(SHARES.CONVERSATION_ID)
+                .doUpdate()
+                .set(SHARES.SNAPSHOT, snapshot)
+                .returning(SHARES.TOKEN)
+                .fetchSingle()
+                .getToken();
+    }
+
+    private static JsonNode withoutFileIds(JsonNode message) {
+        JsonNode copy = message.deepCopy();
+        copy.path(MessageClass.ATTACHMENTS)
+                .valueStream()
+                .filter(JsonNode::isObject)
+                .forEach(file -> file.asObject().remove("id"));
+        return copy;
+    }
+
+    public void revoke(Door.Visit visit) {
+        sql.deleteFrom(SHARES).where(SHARES.CONVERSATION_ID.eq(visit.id())).execute();
+    }
+
+    public Optional<String> token(Door.Visit visit) {
+        return token(visit.conversation);
+    }
+
+    Optional<String> token(Conversation conversation) {
+        return conversation.incognito()
+                ? Optional.empty()
+                : sql.select(SHARES.TOKEN)
+                        .from(SHARES)
+                        .where(SHARES.CONVERSATION_ID.eq(conversation.id()))
+                        .fetchOptional(SHARES.TOKEN);
+    }
+
+    public boolean exists(String token) {
+        return sql.fetchExists(SHARES, having(token));
+    }
+
+    public Snapshot get(String token) {
+        return sql.fetchOptional(SHARES, having(token))
+                .map(row -> Json.MAPPER.readValue(row.getSnapshot().data(), Snapshot.class))
+                .orElseThrow(() -> new Failure(Failure.NOT_FOUND, "This link has been revoked, or never was one."));
+    }
+
+    private static Condition having(String token) {
+        return token.matches("[\\w-]{1,100}") ? SHARES.TOKEN.eq(token) : DSL.falseCondition();
+    }
+}

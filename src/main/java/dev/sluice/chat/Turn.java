@@ -1,0 +1,147 @@
+package dev.sluice.chat;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.run.Follower;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A run as the person in the chat sees it: the words of the agents that speak to them, and no prompt or tool data. */
+public final class Turn implements AutoCloseable {
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+    public sealed interface News {
+        @JsonTypeName("text.delta")
+        record Text(String text) implements News {}
+
+        /** The reply is being asked for again, so its pieces so far don't count. */
+        @JsonTypeName("text.withdrawn")
+        record Withdrawn() implements News {}
+
+        @JsonTypeName("message")
+        record Added(JsonNode message) implements News {}
+
+        /** @param call the same when it has finished */
+        @JsonTypeName("tool.started")
+        record ToolStarted(String call, String label) implements News {}
+
+        @JsonTypeName("tool.finished")
+        record ToolFinished(String call, String label, boolean failed) implements News {}
+    }
+
+    /** @param messages the replies of this turn */
+    public record Result(
+            UUID run,
+            Run.Status status,
+            @Nullable String terminationReason,
+            List<JsonNode> messages,
+            Ending.@Nullable Trouble error,
+            JsonNode usage) {}
+
+    private final Follower follower;
+    private final Speaker speaker;
+    private final Set<String> speaking = new HashSet<>();
+    private final Map<String, String> labels = new HashMap<>();
+    private final List<JsonNode> replies = new ArrayList<>();
+    private JsonNode lastAgent = Json.object();
+    private boolean waiting;
+
+    Turn(Follower follower, Speaker speaker) {
+        this.follower = follower;
+        this.speaker = speaker;
+    }
+
+    public UUID run() {
+        return follower.runId();
+    }
+
+    public boolean hasEnded() {
+        return follower.hasEnded();
+    }
+
+    /** After a short wait there may be none. */
+    public List<News> next() throws InterruptedException {
+        return follower.next().stream().flatMap(event -> news(event).stream()).toList();
+    }
+
+    private Optional<News> news(JsonNode event) {
+        String path = event.path("path").stringValue("");
+        String type = event.path("type").stringValue("");
+        if (type.startsWith("run.")) waiting = type.equals("run.waiting");
+        if (type.equals("agent.started") && event.path("speaks").booleanValue(false)) speaking.add(path);
+        if (type.equals("agent.finished") && (speaking.isEmpty() || speaking.contains(path))) lastAgent = event;
+        return Optional.ofNullable(
+                switch (type) {
+                    case "text.delta" ->
+                        speaks(path, 1) ? new News.Text(event.path("text").stringValue()) : null;
+                    case "text.withdrawn" -> speaks(path, 1) ? new News.Withdrawn() : null;
+                    case "message.added" -> added(event.path("message"));
+                    case "tool.started" -> {
+                        // A question is a message of its own.
+                        if (!speaks(path, 2)
+                                || event.path("name").stringValue("").equals("ask_user")) yield null;
+                        labels.put(path, event.path("label").stringValue(""));
+                        yield new News.ToolStarted(Door.hash(path).substring(0, 12), requireNonNull(labels.get(path)));
+                    }
+                    case "tool.finished" ->
+                        labels.containsKey(path)
+                                ? new News.ToolFinished(
+                                        Door.hash(path).substring(0, 12),
+                                        requireNonNull(labels.remove(path)),
+                                        event.path("failed").booleanValue(false))
+                                : null;
+                    default -> null;
+                });
+    }
+
+    /** @param below how far under its agent's path it is: a reply by one step, and a call by two */
+    private boolean speaks(String path, int below) {
+        return speaking.contains(path.replaceFirst("(/[^/]*){%d}$".formatted(below), ""));
+    }
+
+    private News added(JsonNode message) {
+        if (message.path("role").stringValue("").equalsIgnoreCase("assistant")) replies.add(message);
+        return new News.Added(message);
+    }
+
+    /** Blocks until the run has ended, or waits for long. */
+    public Result await() throws InterruptedException {
+        while (!hasEnded() && !waiting) next();
+        return result();
+    }
+
+    /** As things stand. An action that appends no message answers with its last agent's last text. */
+    public Result result() {
+        Run run = follower.summary();
+        List<JsonNode> messages = replies.isEmpty()
+                        && run.status() == Run.Status.SUCCEEDED
+                        && lastAgent.path("lastMessage").isString()
+                ? List.of(MessageClass.shown(
+                        Json.object().put("role", "assistant").set("content", lastAgent.get("lastMessage"))))
+                : List.copyOf(replies);
+        return new Result(
+                run.id(),
+                run.status(),
+                lastAgent.path("terminationReason").stringValue(null),
+                messages,
+                Ending.of(run, speaker.guest() != null).error(),
+                Conversations.shown(run.usage(), speaker));
+    }
+
+    @Override
+    public void close() {
+        follower.close();
+    }
+}

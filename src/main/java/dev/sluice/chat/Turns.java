@@ -1,0 +1,225 @@
+package dev.sluice.chat;
+
+import dev.sluice.access.Guest;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Chatting;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Held;
+import dev.sluice.run.Runnables;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Runs;
+import dev.sluice.run.engine.Start;
+import dev.sluice.store.Chores;
+import dev.sluice.store.Cluster;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Turns messages into runs, one at a time for each conversation. */
+@Service
+public class Turns {
+    public static final int MAX_TEXT = 100_000;
+
+    private static final int MAX_QUEUED = 20;
+    private static final int MAX_ATTACHED = 5;
+
+    /** What became of a message. */
+    public sealed interface Outcome {
+        record Started(Turn turn) implements Outcome {}
+
+        /** @param run the one that it will join, or follow */
+        record Queued(@Nullable UUID run, Chatting.Sent queued) implements Outcome {}
+    }
+
+    /** A message of a history that its client keeps. */
+    public record Said(String role, String content) {}
+
+    private final Door door;
+    private final Stores stores;
+    private final Runnables runnables;
+    private final Runner runner;
+    private final Runs runs;
+
+    Turns(Door door, Stores stores, Runnables runnables, Runner runner, Runs runs, Cluster cluster, Chores chores) {
+        this.door = door;
+        this.stores = stores;
+        this.runnables = runnables;
+        this.runner = runner;
+        this.runs = runs;
+        cluster.onChange(Cluster.Topic.CHATS, this::startNextTurns);
+        chores.every(Duration.ofSeconds(10), "start conversations' next turns", this::startNextTurns);
+    }
+
+    public Outcome send(Door.Visit visit, String text, List<UUID> attachments) {
+        Chat chat = door.admit(visit);
+        var sent = new Chatting.Sent(Ids.at(Ids.now()), requireText(text), attached(visit.conversation, attachments));
+        if (visit.conversation.incognito()) stores.incognito().requireRoom();
+        UnaryOperator<Conversation> spoken = conversation -> conversation.spokenIn(visit.speaker, text);
+        Progress seen = visit.conversation.progress();
+        Optional<Turn> turn = seen.run() == null && seen.queue().isEmpty()
+                ? start(chat, visit.speaker, visit.conversation, sent, spoken)
+                : Optional.empty();
+        if (turn.isPresent()) return new Outcome.Started(turn.get());
+        Conversation after = stores.change(visit.conversation, conversation -> {
+            Progress progress = conversation.progress();
+            if (progress.queue().size() == MAX_QUEUED)
+                throw Failure.conflict("At most %d messages can wait for their turn.".formatted(MAX_QUEUED));
+            return spoken.apply(conversation)
+                    .with(progress.queueing(Stream.concat(progress.queue().stream(), Stream.of(sent))
+                                    .toList())
+                            .released());
+        });
+        // The run that it was meant to join may have ended meanwhile.
+        if (after.progress().awaitsARun()) startNextTurn(after.id());
+        return new Outcome.Queued(after.progress().run(), sent);
+    }
+
+    static String requireText(String text) {
+        if (text.isBlank() || text.length() > MAX_TEXT)
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem(
+                            "/text", "A message has 1 to %s.".formatted(Texts.count(MAX_TEXT, "character")))));
+        return text;
+    }
+
+    private static List<Chatting.Attachment> attached(Conversation conversation, List<UUID> ids) {
+        if (ids.size() > MAX_ATTACHED)
+            throw Failure.validation("A message can have at most %d attachments.".formatted(MAX_ATTACHED));
+        return ids.stream()
+                .distinct()
+                .map(id -> conversation.files().stream()
+                        .filter(file -> file.id().equals(id))
+                        .findFirst()
+                        .orElseThrow(() -> Failure.validation(
+                                "No attachment with the id %s has been uploaded to this conversation.".formatted(id))))
+                .toList();
+    }
+
+    /** Nothing, if the conversation is no longer as it was seen. Its history was read then, and would be out of date. */
+    private Optional<Turn> start(
+            Chat chat, Speaker speaker, Conversation seen, Chatting.Sent sent, UnaryOperator<Conversation> change) {
+        List<JsonNode> history =
+                stores.of(seen).messages(seen).stream().map(Store.Kept::message).toList();
+        Start start = start(
+                chat,
+                speaker,
+                history,
+                sent.text(),
+                new Chatting(seen.id(), chat.trigger().messages().name(), sent.attachments(), seen.incognito()));
+        try {
+            return Optional.of(new Turn(
+                    runs.startForChat(
+                            start,
+                            run -> run.store(sql -> stores.change(sql, seen, now -> {
+                                Progress progress = now.progress();
+                                if (progress.run() != null
+                                        || progress.runs() != seen.progress().runs()
+                                        || !progress.queue()
+                                                .equals(seen.progress().queue()))
+                                    throw Failure.conflict("The conversation has gone on.");
+                                return change.apply(now)
+                                        .with(progress.queueing(progress.queue().stream()
+                                                        .filter(queued -> !queued.equals(sent))
+                                                        .toList())
+                                                .running(run.id()));
+                            }))),
+                    speaker));
+        } catch (Failure failure) {
+            if (!failure.code().equals(Failure.CONFLICT)) throw failure;
+            return Optional.empty();
+        }
+    }
+
+    private Start start(Chat chat, Speaker speaker, List<JsonNode> history, String text, Chatting chatting) {
+        Context context = chat.armed().context();
+        Handover params = runnables
+                .arguments(speaker.user(), context)
+                .read(Json.object().put(chat.trigger().param().name(), text), ValueType.Spelling.EXACT, "");
+        params.objects()
+                .put(chatting.messages(), history.stream().map(Held::stored).toList());
+        Guest guest = speaker.guest();
+        Origin origin = Origin.of("the chat " + chat.trigger().name()
+                        + (guest == null ? "" : " with " + Texts.shorten(guest.name(), 100)))
+                .through(chat.armed().id(), Map.of())
+                .onBehalfOf(guest);
+        return new Start(speaker.account(), context, params, origin.inChat(chatting));
+    }
+
+    private void startNextTurns() {
+        if (runner.isStopping()) return;
+        Stream.of(stores.incognito(), stores.saved())
+                .flatMap(store -> store.awaitingARun().stream())
+                .forEach(id -> Chores.surviving("start the next turn of a conversation", () -> startNextTurn(id)));
+    }
+
+    private void startNextTurn(UUID id) {
+        Conversation conversation =
+                stores.find(id).filter(found -> found.progress().awaitsARun()).orElse(null);
+        if (conversation == null) return;
+        try {
+            Chat chat = door.goingOn(conversation);
+            Speaker speaker = door.owner(conversation);
+            Door.requireOpenTo(speaker, chat);
+            start(chat, speaker, conversation, conversation.progress().queue().getFirst(), UnaryOperator.identity())
+                    .ifPresent(Turn::close);
+        } catch (Failure refused) {
+            // A server that is full or stopping leaves it to a later look.
+            if (refused.code().equals(Failure.BUSY) || runner.isStopping()) return;
+            stores.change(
+                    conversation,
+                    now -> now.progress().awaitsARun() ? now.with(now.progress().ended(Ending.refused(refused))) : now);
+        }
+    }
+
+    /** One turn for a client that keeps the history itself. The last message must be the user's. */
+    public Turn once(Chat chat, Speaker speaker, List<Said> messages) {
+        if (messages.isEmpty() || !messages.getLast().role().equals("user"))
+            throw new Failure(
+                    Failure.VALIDATION, List.of(new Problem("/messages", "The last message must have the role user.")));
+        List<JsonNode> history =
+                messages.subList(Math.max(0, messages.size() - 1 - Store.MAX_MESSAGES), messages.size() - 1).stream()
+                        .<JsonNode>map(said -> {
+                            Instant now = Ids.now();
+                            return MessageClass.TABLE.newObject(
+                                    Json.of(said), ValueType.Spelling.EXACT, Ids.at(now), now, speaker.user());
+                        })
+                        .toList();
+        Start start = start(
+                chat,
+                speaker,
+                history,
+                requireText(messages.getLast().content()),
+                new Chatting(null, chat.trigger().messages().name(), List.of(), false));
+        return new Turn(runs.startForChat(start, _ -> {}), speaker);
+    }
+
+    /** From its start, if one is under way. */
+    public Optional<Turn> current(Door.Visit visit) {
+        if (visit.conversation.progress().awaitsARun()) startNextTurn(visit.id());
+        return stores.find(visit.id())
+                .map(conversation -> conversation.progress().run())
+                .map(run -> new Turn(runs.followForChat(run), visit.speaker));
+    }
+
+    /** What is queued then becomes the next turn. */
+    public void stop(Door.Visit visit) {
+        Optional.ofNullable(visit.conversation.progress().run()).ifPresent(runner::cancel);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.sluice.chat;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.flow.Chatting;
+import dev.sluice.model.Model;
+import dev.sluice.model.Models;
+import dev.sluice.value.Failure;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+
+/** What people send besides text: files for the agent to look at, and speech to be written down. */
+@Service
+public class Uploads {
+    private static final int MAX_FILE_MB = 10;
+    private static final int MAX_AUDIO_MB = 25;
+    private static final int MAX_FILES = 50;
+    private static final int MAX_MB_IN_ALL = 50;
+    private static final Pattern READABLE =
+            Pattern.compile("image/(png|jpeg|gif|webp)|text/.+|application/(pdf|json|xml|yaml)");
+
+    /** Reads a request's body, and refuses one that is larger than that. */
+    @FunctionalInterface
+    public interface Body {
+        byte[] read(int mostMb) throws IOException;
+    }
+
+    private final Door door;
+    private final Stores stores;
+    private final Models models;
+
+    Uploads(Door door, Stores stores, Models models) {
+        this.door = door;
+        this.stores = stores;
+        this.models = models;
+    }
+
+    public Chatting.Attachment attach(Door.Visit visit, String name, @Nullable String claimedType, Body body)
+            throws IOException {
+        if (!door.admit(visit).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
+        String type = FileContent.uploaded(name, null, new byte[0]).mimeType();
+        // By its ending first: Windows calls a CSV file an Excel sheet.
+        FileContent file = FileContent.uploaded(
+                name, READABLE.matcher(type).matches() ? type : claimedType, body.read(MAX_FILE_MB));
+        if (!READABLE.matcher(file.mimeType()).matches())
+            throw Failure.validation("%s is %s. An attachment can be text, a PDF, or a JPEG, PNG, GIF or WebP image."
+                    .formatted(file.name(), file.mimeType()));
+        if (file.bytes().length == 0) throw Failure.validation("%s is empty.".formatted(file.name()));
+        var attachment = new Chatting.Attachment(UUID.randomUUID(), file.name(), file.mimeType(), file.bytes().length);
+        stores.database()
+                .transaction(sql -> stores.change(sql, visit.conversation, conversation -> {
+                    Conversation after = conversation.withFile(attachment);
+                    if (after.files().size() > MAX_FILES
+                            || after.files().stream()
+                                            .mapToLong(Chatting.Attachment::size)
+                                            .sum()
+                                    > MAX_MB_IN_ALL << 20)
+                        throw new Failure(
+                                Failure.TOO_LARGE,
+                                "A conversation can have at most %d attachments, of %d MB in all."
+                                        .formatted(MAX_FILES, MAX_MB_IN_ALL));
+                    stores.of(conversation).putFile(sql, conversation, attachment.id(), file.bytes());
+                    return after;
+                }));
+        return attachment;
+    }
+
+    public FileContent attachment(Door.Visit visit, UUID id) {
+        return visit.conversation.files().stream()
+                .filter(file -> file.id().equals(id))
+                .findFirst()
+                .flatMap(file -> stores.of(visit.conversation)
+                        .file(visit.conversation, id)
+                        .map(bytes -> new FileContent(file.name(), file.mimeType(), bytes)))
+                .orElseThrow(() -> Failure.notFound("attachment", id));
+    }
+
+    /** The audio is passed on and not kept. */
+    public String transcribe(Chat chat, Knock knock, String mediaType, Body body)
+            throws IOException, InterruptedException {
+        Speaker speaker = door.admit(chat, knock);
+        Model model = Optional.ofNullable(chat.trigger().transcriptionModel())
+                .flatMap(named -> named.in(chat.armed().context()))
+                .orElseThrow(() -> Failure.permission("This chat has no transcriptionModel, so it takes no speech."));
+        try {
+            return models.transcribe(model, mediaType, body.read(MAX_AUDIO_MB));
+        } catch (Failure failure) {
+            if (speaker.guest() == null || !failure.code().equals(Failure.MODEL)) throw failure;
+            LoggerFactory.getLogger(Uploads.class).warn("A transcription failed: {}", failure.getMessage());
+            throw new Failure(Failure.MODEL, "The recording could not be transcribed.");
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.sluice.cli;
+
+import dev.sluice.value.Json;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+@Command(name = "apply", description = "Publishes a bundle, all or nothing.")
+final class Apply extends Remote {
+    @Parameters(paramLabel = "FILE", description = "The bundle, or - for standard input.")
+    private String file = "";
+
+    @Option(names = "--draft", description = "Saves its flows as drafts.")
+    private boolean draft;
+
+    @Option(names = "--drop", description = "Lets stored values go that its classes have no place for.")
+    private boolean drop;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        JsonNode warnings = Json.parse(
+                        call("POST", "apply?publish=%s&drop=%s".formatted(!draft, drop), sluice.read(file), Map.of()))
+                .path("warnings");
+        if (!warnings.isEmpty()) errors().println(lines(warnings, "warning: "));
+        errors().println(draft ? "Applied, with its flows as drafts." : "Applied.");
+        return 0;
+    }
+}

@@ -1,0 +1,21 @@
+package dev.sluice.flow.trigger;
+
+import dev.sluice.value.shape.Kind;
+import org.jspecify.annotations.Nullable;
+
+@Kind(
+        name = "mcp",
+        label = "MCP tool",
+        icon = "plug",
+        help = "Offers the action as a tool at /mcp/<flow>. It runs as the user whose API key the client has.")
+public record McpTrigger() implements Trigger {
+    @Override
+    public String title() {
+        return "MCP tool";
+    }
+
+    @Override
+    public @Nullable RunAs account() {
+        return null;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.sluice.outbound;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.hc.client5.http.entity.mime.MultipartEntityBuilder;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpEntity;
+
+/** Bodies of requests that are forms. */
+public final class Forms {
+    public record Multipart(String contentType, byte[] body) {}
+
+    private Forms() {}
+
+    public static Multipart multipart(
+            Map<String, String> fields, String fileField, String fileName, String mediaType, byte[] content)
+            throws IOException {
+        MultipartEntityBuilder form = MultipartEntityBuilder.create().setLaxMode();
+        fields.forEach((name, value) -> form.addTextBody(name, value, ContentType.TEXT_PLAIN.withCharset(UTF_8)));
+        try (HttpEntity entity = form.addBinaryBody(fileField, content, ContentType.create(mediaType), fileName)
+                .build()) {
+            var bytes = new ByteArrayOutputStream();
+            entity.writeTo(bytes);
+            return new Multipart(entity.getContentType(), bytes.toByteArray());
+        }
+    }
+}

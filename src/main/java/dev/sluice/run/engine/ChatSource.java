@@ -1,0 +1,52 @@
+package dev.sluice.run.engine;
+
+import dev.sluice.flow.Chatting;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.local.Contents;
+import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.local.Held;
+import dev.sluice.value.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Follows one step's changes to a chat's data source. What is added to it counts as saved at once, and becomes an event
+ * in the same commit, from which the {@link Secretary} stores it.
+ *
+ * @param since when the run began. Earlier messages are the flow's to change in memory, and to persist or not
+ */
+record ChatSource(Chatting chat, Instant since, Contents contents, Consumer<Delta> changes, Consumer<Event> events)
+        implements Consumer<Delta> {
+    @Override
+    public void accept(Delta delta) {
+        changes.accept(delta);
+        if (delta instanceof Delta.Hold(List<Held> objects)) {
+            List<Held> added = objects.stream().filter(Held::unsaved).toList();
+            JsonNode stamps = Json.object()
+                    .put(
+                            "conversation",
+                            chat.conversation() == null
+                                    ? null
+                                    : chat.conversation().toString());
+            added.forEach(message ->
+                    events.accept(new Event.MessageAdded(message.with(stamps).object())));
+            saved(added.stream().map(Held::id).toList(), stamps);
+        } else if (delta instanceof Delta.Patch(List<String> ids, JsonNode values)) {
+            List<Held> own = ids.stream()
+                    .flatMap(id -> contents.find(id).stream())
+                    .filter(message -> !Instant.parse(
+                                    message.object().path("createdAt").stringValue())
+                            .isBefore(since))
+                    .toList();
+            own.forEach(message ->
+                    events.accept(new Event.MessageChanged(message.with(values).object())));
+            saved(own.stream().map(Held::id).toList(), Json.object());
+        }
+    }
+
+    private void saved(List<String> ids, JsonNode stamps) {
+        if (!ids.isEmpty()) changes.accept(new Delta.Saved(ids, stamps));
+    }
+}

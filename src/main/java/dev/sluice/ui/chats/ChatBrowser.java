@@ -1,0 +1,184 @@
+package dev.sluice.ui.chats;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.chat.Chat;
+import dev.sluice.chat.Conversations;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.ChatWidget;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Page;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The user's conversations, beside the one that is open. */
+final class ChatBrowser extends Div {
+    private static final int PAGE = 100;
+
+    private final Backend backend;
+    private final List<Chat> chats;
+    private final Div list = div("scroll");
+    private final Div bar = div("bar");
+    private final Div main = div("screen");
+    private String search = "";
+    private int shown = PAGE;
+    private @Nullable UUID current;
+
+    ChatBrowser(Backend backend, String chat, String conversation) {
+        this.backend = backend;
+        chats = backend.door().chatsOf(backend.caller());
+        Div head = div("bar", new H1("Chats"), div("grow"));
+        if (backend.caller().builds()) head.add(iconButton("New agent", "bot", () -> NewAgentDialog.open(backend)));
+        if (!chats.isEmpty()) head.add(button("New chat", "square-pen", () -> begin(chats.getFirst(), false)));
+        list.getElement().setAttribute("data-walk", "select");
+        setClassName("screen split");
+        add(
+                div(
+                        "side",
+                        head,
+                        div("filters", Kit.search("Search conversations", "Search conversations", "", text -> {
+                            search = text;
+                            showList();
+                        })),
+                        list),
+                main);
+
+        if (!conversation.isEmpty())
+            open(ValueType.id(conversation).orElseThrow(() -> Failure.notFound("conversation", conversation)));
+        else if (!chat.isEmpty())
+            begin(
+                    chats.stream()
+                            .filter(one -> one.trigger().name().equals(chat))
+                            .findFirst()
+                            .orElseThrow(() -> Failure.notFound("chat", chat)),
+                    false);
+        else beginAny();
+    }
+
+    private void beginAny() {
+        if (!chats.isEmpty()) {
+            begin(chats.getFirst(), false);
+            return;
+        }
+        boolean builds = backend.caller().builds();
+        Component[] steps = builds
+                ? new Component[] {primary("New agent", "plus", () -> NewAgentDialog.open(backend))}
+                : new Component[0];
+        show(
+                null,
+                Kit.empty(
+                        "messages-square",
+                        "There is nobody to talk to yet",
+                        builds
+                                ? "An agent is a flow with an Agent node and a chat trigger. Make one here, and give it tools in the designer."
+                                : "Chats that one of your roles may run will show here.",
+                        steps));
+    }
+
+    private void begin(Chat chat, boolean incognito) {
+        Kit.rememberInUrl("chats", Map.of("chat", chat.trigger().name()));
+        Select<Chat> with = Kit.select("Agent", chats, chat, other -> begin(other, incognito));
+        with.setItemLabelGenerator(one -> one.trigger().shownName());
+        bar.removeAll();
+        bar.add(with, div("grow"), new Checkbox("Incognito", incognito, change -> begin(chat, change.getValue())));
+        ChatWidget widget = widget(chat.trigger().name(), "");
+        if (incognito) widget.with("incognito");
+        widget.on("conversation", id -> {
+            if (incognito) {
+                bar.removeAll();
+                bar.add(
+                        new H2(chat.trigger().shownName()),
+                        chip("", "hat-glasses", "Incognito"),
+                        caption("It is never stored, and is gone when you leave it."));
+            } else remember(UUID.fromString(id.stringValue()));
+        });
+        show(null, bar, widget);
+    }
+
+    private void open(UUID id) {
+        remember(id);
+        show(id, bar, widget("", id.toString()));
+    }
+
+    private void remember(UUID id) {
+        current = id;
+        showBar(id);
+        Kit.rememberInUrl("chats", Map.of("conversation", id.toString()));
+    }
+
+    private ChatWidget widget(String chat, String conversation) {
+        ChatWidget widget = new ChatWidget(chat, conversation).asUser(backend).with("plain");
+        widget.on("message", _ -> changed());
+        return widget;
+    }
+
+    private void show(@Nullable UUID id, Component... parts) {
+        current = id;
+        main.removeAll();
+        main.add(parts);
+        showList();
+    }
+
+    private void changed() {
+        if (current != null) showBar(current);
+        showList();
+    }
+
+    private void showBar(UUID id) {
+        var actions = new ConversationActions(backend, id, this::changed, this::beginAny);
+        bar.removeAll();
+        bar.add(actions.bar());
+    }
+
+    private void showList() {
+        Page<Conversations.Listed> page = backend.conversations().list(backend.caller(), search, null, shown);
+        list.removeAll();
+        for (Conversations.Listed one : page.items()) {
+            list.add(Kit.current(
+                    Kit.pressable(
+                            "entry",
+                            () -> open(one.id()),
+                            div(
+                                    "words",
+                                    span("strong clip", one.title()),
+                                    div(
+                                            "row",
+                                            span(
+                                                    "caption clip grow",
+                                                    requireNonNullElse(one.chat(), "No longer published")),
+                                            new Time(one.updatedAt(), "caption")))),
+                    one.id().equals(current)));
+        }
+        if (page.items().isEmpty())
+            list.add(div(
+                    "entry caption",
+                    new Span(
+                            search.isEmpty()
+                                    ? "Your conversations will show here, to you alone."
+                                    : "No conversation matches.")));
+        if (page.next() != null)
+            list.add(div("entry", Kit.linkButton("Show older", "", () -> {
+                shown += PAGE;
+                showList();
+            })));
+    }
+}

@@ -1,0 +1,109 @@
+package dev.sluice.ui.chats;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.Paragraph;
+import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.router.RouteParameters;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.chat.Door;
+import dev.sluice.ui.designer.DesignerView;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A conversation's title, and what its owner can do with it. */
+record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable deleted) {
+    private Door.Visit visit() {
+        return backend.door().open(id, backend.caller());
+    }
+
+    List<Component> bar() {
+        Door.Visit visit = visit();
+        String title = visit.title().isEmpty() ? "New conversation" : visit.title();
+        var heading = new H2(title);
+        heading.setClassName("clip");
+        List<Component> parts = new ArrayList<>(List.of(
+                heading,
+                span(
+                        "caption grow",
+                        visit.chat()
+                                .map(chat -> "with " + chat.trigger().shownName())
+                                .orElse("Its chat is no longer published"))));
+        visit.chat()
+                .filter(chat -> !backend.drafts()
+                        .flowsWhere(flow -> flow.name().equals(chat.flow()) && flow.isOpenTo(backend.caller()))
+                        .isEmpty())
+                .ifPresent(chat -> parts.add(new RouterLink(
+                        "Open in the designer", DesignerView.class, new RouteParameters("flow", chat.flow()))));
+        parts.addAll(List.of(
+                button(backend.shares().token(visit).isPresent() ? "Shared" : "Share", "link", this::share),
+                iconButton("Rename", "pencil", () -> rename(title)),
+                iconButton(
+                        "Delete",
+                        "trash",
+                        () -> Modal.confirm(
+                                "Delete this conversation?",
+                                "Its messages, its files and any link to it go for good.",
+                                "Delete",
+                                () -> {
+                                    backend.conversations().delete(visit());
+                                    deleted.run();
+                                }))));
+        return parts;
+    }
+
+    private void rename(String title) {
+        TextField field = Kit.textField("Title", title, "");
+        new Modal("Rename the conversation", field)
+                .offering("Rename", () -> {
+                    backend.conversations().rename(visit(), field.getValue());
+                    changed.run();
+                })
+                .open();
+    }
+
+    private void share() {
+        UI.getCurrent().getPage().executeJs("return location.origin").then(String.class, origin -> {
+            Modal modal = new Modal("Share the conversation").wide().closable();
+            fill(modal, origin);
+            modal.open();
+        });
+    }
+
+    private void fill(Modal modal, String origin) {
+        Function<Consumer<Door.Visit>, Runnable> doing = work -> () -> {
+            if (modal.attempt(() -> work.accept(visit()))) fill(modal, origin);
+            changed.run();
+        };
+        modal.body().removeAll();
+        modal.body()
+                .add(
+                        new Paragraph(
+                                "Anyone with the link can read the messages as they were when you made it, without signing in. They get no files and no later messages."));
+        backend.shares()
+                .token(visit())
+                .ifPresentOrElse(
+                        token -> modal.body()
+                                .add(
+                                        Kit.value("Link", "", origin + "/shared/" + token),
+                                        div(
+                                                "row",
+                                                button("Bring it up to date", "", doing.apply(backend.shares()::share)),
+                                                button("Revoke the link", "", doing.apply(backend.shares()::revoke)))),
+                        () -> modal.body()
+                                .add(div("row", primary("Make a link", "link", doing.apply(backend.shares()::share)))));
+    }
+}

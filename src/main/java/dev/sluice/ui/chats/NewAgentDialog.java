@@ -1,0 +1,64 @@
+package dev.sluice.ui.chats;
+
+import static dev.sluice.ui.kit.Kit.caption;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.TextArea;
+import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.data.value.ValueChangeMode;
+import com.vaadin.flow.router.QueryParameters;
+import dev.sluice.catalog.NewAgent;
+import dev.sluice.model.Model;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.settings.ModelDialog;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Names;
+import java.util.Comparator;
+import java.util.List;
+
+/** From a name to a conversation in one step. */
+public final class NewAgentDialog {
+    private NewAgentDialog() {}
+
+    public static void open(Backend backend) {
+        List<Model> models = backend.library().models().values().stream()
+                .sorted(Comparator.comparing(Model::isScripted))
+                .toList();
+        if (models.isEmpty()) {
+            if (!backend.caller().isAdmin())
+                throw Failure.validation("An agent needs a model. Ask an admin to connect one under Settings.");
+            ModelDialog.open(backend, null, () -> open(backend));
+            return;
+        }
+        TextField name = Kit.textField("Name", "", "Letters, digits and _, such as assistant.");
+        Select<Model> model = Kit.select("Model", models, models.getFirst(), _ -> {});
+        model.setLabel("Model");
+        model.setItemLabelGenerator(one -> one.name() + " · " + one.caption());
+        model.setWidthFull();
+        var instructions = new TextArea("Instructions", "Who the agent is, and the rules it works by");
+        instructions.setMinRows(4);
+        instructions.setWidthFull();
+        instructions.setValueChangeMode(ValueChangeMode.EAGER);
+        new Modal(
+                        "New agent",
+                        name,
+                        model,
+                        instructions,
+                        caption(
+                                backend.caller().isAdmin()
+                                        ? "It is a flow. Give it tools, and let others talk to it, in the designer."
+                                        : "It is a flow that every builder may talk to. Change that, and give it tools, in the designer."))
+                .offering("Create", () -> {
+                    String wanted = Names.require(name.getValue().strip());
+                    backend.publisher()
+                            .addAgent(
+                                    backend.caller(),
+                                    new NewAgent(wanted, model.getValue().name(), instructions.getValue()));
+                    UI.getCurrent().navigate(ChatsView.class, QueryParameters.of("chat", wanted));
+                })
+                .open();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.sluice.ui.explorer;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.dom.Element;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.BeforeEnterObserver;
+import com.vaadin.flow.router.PageTitle;
+import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.User;
+import dev.sluice.ui.kit.Assets;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import jakarta.annotation.security.PermitAll;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.web.util.UriUtils;
+
+@Route("explorer")
+@PageTitle("API · Sluice")
+@PermitAll
+public class ApiView extends Div implements BeforeEnterObserver {
+    private final Backend backend;
+
+    public ApiView(Backend backend) {
+        this.backend = backend;
+        setClassName("screen");
+        UI.getCurrent().getPage().addJsModule("context://" + Assets.url("explorer.js"));
+        UI.getCurrent().getPage().addStyleSheet("context://" + Assets.url("explorer.css"));
+    }
+
+    public static RouterLink link(String label, String flow) {
+        var link = new RouterLink(label, ApiView.class);
+        link.setQueryParameters(QueryParameters.of("flow", flow));
+        return link;
+    }
+
+    @Override
+    public void beforeEnter(BeforeEnterEvent event) {
+        show(Kit.inUrl(event, "flow"));
+    }
+
+    /** @param flow empty for Sluice's own API */
+    private void show(String flow) {
+        User caller = backend.caller();
+        Set<UUID> open = backend.drafts().flowsWhere(heading -> heading.isOpenTo(caller));
+        Stream<String> flows = backend.library().flows().values().stream()
+                .filter(live -> open.contains(live.flowId())
+                        || live.flow().actions().stream().anyMatch(action -> action.mayBeCalledBy(caller)))
+                .map(live -> live.flow().name());
+        Select<String> which =
+                Kit.select("Description", Stream.concat(Stream.of(""), flows).toList(), flow, chosen -> {
+                    Kit.rememberInUrl("explorer", Map.of("flow", chosen));
+                    show(chosen);
+                });
+        which.setItemLabelGenerator(name -> name.isEmpty() ? "All of Sluice" : name);
+        String url = flow.isEmpty()
+                ? "api/v1/openapi.json"
+                : "api/v1/flows/%s/openapi.json".formatted(UriUtils.encodePathSegment(flow, UTF_8));
+        Div explorer = div("scroll");
+        explorer.getElement()
+                .appendChild(new Element("sluice-explorer")
+                        .setAttribute("url", url)
+                        .setAttribute("token", backend.passes().issue(caller)));
+        removeAll();
+        add(
+                div(
+                        "bar",
+                        new H1("API"),
+                        which,
+                        span("code clip grow", "/" + url),
+                        caption("To try a route, press Authorize and give an API key.")),
+                explorer);
+    }
+}

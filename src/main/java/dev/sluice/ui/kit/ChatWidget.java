@@ -1,0 +1,48 @@
+package dev.sluice.ui.kit;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.Tag;
+import com.vaadin.flow.component.UI;
+import dev.sluice.access.Passes;
+import dev.sluice.access.User;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
+/** The widget that sites embed, in a screen of ours. */
+@Tag("sluice-chat")
+public final class ChatWidget extends Component {
+    /** @param conversation empty for a new one */
+    public ChatWidget(String chat, String conversation) {
+        getElement()
+                .setAttribute("chat", chat)
+                .setAttribute("conversation", conversation)
+                .setAttribute("theme", "inherit");
+        UI.getCurrent().getPage().addJavaScript("context://" + Assets.versioned("embed/chat.js"));
+    }
+
+    /** It talks as the signed-in user, with a pass that is renewed well before it is over. */
+    public ChatWidget asUser(Backend backend) {
+        User user = backend.caller();
+        setToken(backend.passes().issue(user));
+        addAttachListener(_ -> Background.every(
+                Passes.LIFE.dividedBy(3), this, () -> backend.passes().issue(user), this::setToken));
+        return with("usage");
+    }
+
+    public void setToken(String token) {
+        getElement().setAttribute("token", token);
+    }
+
+    public ChatWidget with(String flag) {
+        getElement().setAttribute(flag, true);
+        return this;
+    }
+
+    public void on(String event, Consumer<JsonNode> listener) {
+        getElement()
+                .addEventListener(
+                        "sluice-" + event,
+                        heard -> listener.accept(heard.getEventData().path("event.detail.id")))
+                .addEventData("event.detail.id");
+    }
+}
