@@ -64,16 +64,15 @@ export type Request = { body?: Blob | object; key?: string; stream?: boolean; si
 
 export class Api {
   readonly server: string;
-  readonly #token: () => Token | undefined;
+  readonly #token: () => Promise<string | undefined>;
 
-  constructor(server: string, token: () => Token | undefined) {
+  constructor(server: string, token: () => Promise<string | undefined>) {
     this.server = server;
     this.#token = token;
   }
 
   async call(method: string, path: string, { body, key, stream, signal }: Request = {}) {
-    const token = this.#token();
-    const bearer = key ?? (typeof token === "function" ? await token() : token);
+    const bearer = key ?? (await this.#token());
     const headers = new Headers(bearer ? { Authorization: `Bearer ${bearer}` } : {});
     if (body)
       headers.set("Content-Type", body instanceof Blob ? body.type || "application/octet-stream" : "application/json");

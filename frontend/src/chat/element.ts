@@ -11,11 +11,9 @@ import { ChatWindow } from "./window";
 const SERVER = new URL("..", (document.currentScript as HTMLScriptElement | null)?.src ?? location.origin).href;
 
 /** Whom a JWT is for. The server checks it; this only notices when the page has signed someone else in. */
-function subject(token: Token | undefined) {
+function subject(token = ""): string | undefined {
   try {
-    return typeof token === "string"
-      ? JSON.parse(atob(token.split(".")[1]?.replaceAll("-", "+").replaceAll("_", "/") ?? "")).sub
-      : undefined;
+    return JSON.parse(atob(token.split(".")[1]?.replaceAll("-", "+").replaceAll("_", "/") ?? "")).sub;
   } catch {
     return undefined;
   }
@@ -32,6 +30,7 @@ export class SluiceChat extends HTMLElement {
   });
   #session: Session | undefined;
   #token: Token | undefined;
+  #subject: string | undefined;
   #frame = 0;
 
   get token() {
@@ -39,9 +38,19 @@ export class SluiceChat extends HTMLElement {
   }
 
   set token(token: Token | undefined) {
-    const isSomeoneElse = !this.#token !== !token || subject(this.#token) !== subject(token);
+    const isNew = !this.#token !== !token;
     this.#token = token;
-    if (isSomeoneElse || this.#session?.error) this.#restart();
+    if (isNew || this.#session?.error) this.#restart();
+    else if (this.#session) this.#bearer().catch((cause) => this.#session?.fail(cause));
+  }
+
+  /** One person must never be shown what another has left. */
+  async #bearer() {
+    const token = typeof this.#token === "function" ? await this.#token() : this.#token;
+    const now = subject(token);
+    if (this.#subject !== undefined && this.#subject !== now) this.#restart();
+    this.#subject = now;
+    return token;
   }
 
   /** The id of the conversation that is shown, once it has begun. */
@@ -111,6 +120,7 @@ export class SluiceChat extends HTMLElement {
 
   /** Once the page has set all that it is going to. */
   #restart() {
+    this.#subject = undefined;
     this.#end();
     queueMicrotask(() => this.#wake());
   }
@@ -128,7 +138,7 @@ export class SluiceChat extends HTMLElement {
     const chat = this.getAttribute("chat") ?? "";
     const incognito = this.hasAttribute("incognito");
     return {
-      api: new Api(server, () => this.#token),
+      api: new Api(server, () => this.#bearer()),
       chat,
       incognito,
       threads: incognito || this.hasAttribute("conversation") ? undefined : new Threads(server, chat),

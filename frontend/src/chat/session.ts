@@ -54,6 +54,7 @@ export class Session {
 
   readonly #setup: Setup;
   readonly #closed = new AbortController();
+  readonly #told = new Set<string>();
   #following = new AbortController();
   #last: Promise<unknown>;
 
@@ -215,19 +216,24 @@ export class Session {
   }
 
   #add(message: Message) {
-    this.draft = "";
+    // One that is not saved stays a draft until the turn ends.
+    this.draft = message.id ? "" : `${this.draft}\n\n`;
+    if (!message.id) return;
     this.steps.clear();
+    if (message.role === "user") this.sending = undefined;
+    if (!this.#told.has(message.id)) this.#setup.tell("message", message);
+    this.#told.add(message.id);
     // A stream that is taken up again begins at the turn's start.
     if (this.stored.messages.some(({ id }) => id === message.id)) return;
     const joined = message.role === "user" ? this.stored.queue.find(({ text }) => text === message.content) : undefined;
-    if (message.role === "user") this.sending = undefined;
     const queue = this.stored.queue.filter((queued) => queued !== joined);
     this.stored = { ...this.stored, messages: [...this.stored.messages, message], queue };
-    this.#setup.tell("message", message);
   }
 
   #finish(result: Result) {
-    const replies = result.messages.filter(({ id }) => !id).map((reply) => ({ ...reply, id: result.run }));
+    const replies = result.messages
+      .filter(({ id }) => !id)
+      .map((reply, at) => ({ ...reply, id: `${result.run}-${at}` }));
     this.unsaved =
       this.stored.messages.length === 0 || this.sending
         ? [...this.unsaved, ...(this.sending ? [this.sending] : []), ...replies]

@@ -112,11 +112,12 @@ public class CrossOrigin extends OncePerRequestFilter {
         if (chat.matches())
             return door.find(chat.group(1)).map(CrossOrigin::origins).orElse(ANY);
         if (conversation.matches())
+            // Spring takes more spellings of an id than this does, and those are for no other site.
             return ValueType.id(conversation.group(1))
-                    .filter(_ -> cluster.isJoined())
-                    .flatMap(door::chatOf)
-                    .map(CrossOrigin::origins)
-                    .orElse(ANY);
+                    .map(id -> cluster.isJoined()
+                            ? door.chatOf(id).map(CrossOrigin::origins).orElse(ANY)
+                            : ANY)
+                    .orElse(List.of());
         return path.startsWith("/v1/") || path.startsWith("/embed/") ? ANY : List.of();
     }
 

@@ -1,8 +1,10 @@
 package dev.sluice.chat;
 
+import dev.sluice.flow.Node;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.trigger.Armed;
 import dev.sluice.value.shape.Kinds;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A published chat trigger. */
@@ -19,6 +21,12 @@ public record Chat(Armed armed, ChatTrigger trigger) {
                 Kinds.kind(trigger.auth().getClass()).name(),
                 trigger.attachments(),
                 trigger.transcriptionModel() != null);
+    }
+
+    /** The id of its action's last node, which nothing can follow with another answer. */
+    String lastNode() {
+        List<Node> nodes = armed.context().action().nodes().nodes();
+        return nodes.isEmpty() ? "" : nodes.getLast().id();
     }
 
     public String flow() {

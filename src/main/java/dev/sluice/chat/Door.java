@@ -123,6 +123,15 @@ public class Door {
         }
     }
 
+    private boolean isKey(Knock knock) {
+        try {
+            user(knock);
+            return true;
+        } catch (Failure _) {
+            return false;
+        }
+    }
+
     private User user(Knock knock) {
         return passes.caller(knock.authorization());
     }
@@ -191,6 +200,7 @@ public class Door {
                     .equals(hash(Keys.bearer(knock.authorization()).orElseThrow()))) throw missing.get();
             speaker = owner(conversation);
         } else if (conversation.guest() == null) speaker = new Speaker(user(knock), null);
+        else if (isKey(knock)) throw missing.get();
         else
             speaker = speaker(
                     Optional.ofNullable(chat)

@@ -65,14 +65,15 @@ final class IncognitoStore implements Store {
                 .build();
     }
 
-    /** None is ever dropped to make room, so what would add to them is refused instead. */
-    void requireRoom() {
+    /** None is ever dropped to make room, so what would add to them is refused instead. Visitors, who may be anyone, can fill only half. */
+    void requireRoom(Conversation conversation) {
+        int share = conversation.keyHash() == null ? 1 : 2;
         if (memos.bytes()
                                 + conversations.asMap().values().stream()
                                         .mapToLong(Held::bytes)
                                         .sum()
-                        > MAX_BYTES
-                || conversations.estimatedSize() > MAX_CONVERSATIONS)
+                        > MAX_BYTES / share
+                || conversations.estimatedSize() > MAX_CONVERSATIONS / share)
             throw Failure.busy("This server has no more room for incognito conversations.", Duration.ofMinutes(10));
     }
 
@@ -95,7 +96,7 @@ final class IncognitoStore implements Store {
 
     @Override
     public void add(Conversation conversation) {
-        requireRoom();
+        requireRoom(conversation);
         conversations.put(conversation.id(), new Held(conversation));
     }
 
@@ -143,7 +144,7 @@ final class IncognitoStore implements Store {
 
     @Override
     public void putFile(DSLContext transaction, Conversation conversation, UUID id, byte[] content) {
-        requireRoom();
+        requireRoom(conversation);
         files(conversation.id()).put(id, content);
     }
 

@@ -31,7 +31,11 @@ final class Minutes implements Secretary {
                     Progress progress = conversation.progress();
                     for (Event event : events) {
                         switch (event) {
-                            case Event.MessageAdded(JsonNode message) -> store.put(transaction, conversation, message);
+                            case Event.MessageAdded(JsonNode message) -> {
+                                store.put(transaction, conversation, message);
+                                if (message.path("role").stringValue("").equalsIgnoreCase("user"))
+                                    progress = progress.opened();
+                            }
                             case Event.MessageChanged(JsonNode message) ->
                                 store.put(transaction, conversation, message);
                             case Event.ContextUse used -> progress = progress.using(used);

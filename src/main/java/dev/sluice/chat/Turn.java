@@ -52,13 +52,18 @@ public final class Turn implements AutoCloseable {
 
     private final Follower follower;
     private final Speaker speaker;
+    private final String lastNode;
     private final Set<String> speaking = new HashSet<>();
     private final Map<String, String> labels = new HashMap<>();
     private final List<JsonNode> replies = new ArrayList<>();
     private JsonNode lastAgent = Json.object();
     private boolean waiting;
 
-    Turn(Follower follower, Speaker speaker) {
+    /** Set once that node is found to be an agent that answers, though it appends nothing. */
+    private boolean lastNodeAnswers;
+
+    Turn(Follower follower, Speaker speaker, String lastNode) {
+        this.lastNode = lastNode;
         this.follower = follower;
         this.speaker = speaker;
     }
@@ -80,7 +85,11 @@ public final class Turn implements AutoCloseable {
         String path = event.path("path").stringValue("");
         String type = event.path("type").stringValue("");
         if (type.startsWith("run.")) waiting = type.equals("run.waiting");
-        if (type.equals("agent.started") && event.path("speaks").booleanValue(false)) speaking.add(path);
+        if (type.equals("agent.started")) {
+            boolean appends = event.path("speaks").booleanValue(false);
+            if (!appends && path.equals(lastNode) && replies.isEmpty()) lastNodeAnswers = true;
+            if (appends || (lastNodeAnswers && path.equals(lastNode))) speaking.add(path);
+        }
         if (type.equals("agent.finished") && (speaking.isEmpty() || speaking.contains(path))) lastAgent = event;
         return Optional.ofNullable(
                 switch (type) {
@@ -88,6 +97,16 @@ public final class Turn implements AutoCloseable {
                         speaks(path, 1) ? new News.Text(event.path("text").stringValue()) : null;
                     case "text.withdrawn" -> speaks(path, 1) ? new News.Withdrawn() : null;
                     case "message.added" -> added(event.path("message"));
+                    case "model.replied" -> lastNodeAnswers && speaks(path, 1) ? unsaved(event.path("text")) : null;
+                    // A question is in no reply's text.
+                    case "agent.finished" ->
+                        lastNodeAnswers
+                                        && path.equals(lastNode)
+                                        && event.path("terminationReason")
+                                                .stringValue("")
+                                                .equals("user_input")
+                                ? unsaved(event.path("lastMessage"))
+                                : null;
                     case "tool.started" -> {
                         // A question is a message of its own.
                         if (!speaks(path, 2)
@@ -116,6 +135,14 @@ public final class Turn implements AutoCloseable {
         return new News.Added(message);
     }
 
+    private @Nullable News unsaved(JsonNode text) {
+        return text.stringValue("").isBlank() ? null : added(reply(text));
+    }
+
+    private static JsonNode reply(JsonNode text) {
+        return MessageClass.shown(Json.object().put("role", "assistant").set("content", text));
+    }
+
     /** Blocks until the run has ended, or waits for long. */
     public Result await() throws InterruptedException {
         while (!hasEnded() && !waiting) next();
@@ -128,8 +155,7 @@ public final class Turn implements AutoCloseable {
         List<JsonNode> messages = replies.isEmpty()
                         && run.status() == Run.Status.SUCCEEDED
                         && lastAgent.path("lastMessage").isString()
-                ? List.of(MessageClass.shown(
-                        Json.object().put("role", "assistant").set("content", lastAgent.get("lastMessage"))))
+                ? List.of(reply(lastAgent.get("lastMessage")))
                 : List.copyOf(replies);
         return new Result(
                 run.id(),

@@ -69,7 +69,7 @@ public class Turns {
     public Outcome send(Door.Visit visit, String text, List<UUID> attachments) {
         Chat chat = door.admit(visit);
         var sent = new Chatting.Sent(Ids.at(Ids.now()), requireText(text), attached(visit.conversation, attachments));
-        if (visit.conversation.incognito()) stores.incognito().requireRoom();
+        if (visit.conversation.incognito()) stores.incognito().requireRoom(visit.conversation);
         UnaryOperator<Conversation> spoken = conversation -> conversation.spokenIn(visit.speaker, text);
         Progress seen = visit.conversation.progress();
         Optional<Turn> turn = seen.run() == null && seen.queue().isEmpty()
@@ -138,9 +138,12 @@ public class Turns {
                                         .with(progress.queueing(progress.queue().stream()
                                                         .filter(queued -> !queued.equals(sent))
                                                         .toList())
-                                                .running(run.id()));
+                                                .running(
+                                                        run.id(),
+                                                        progress.queue().contains(sent) ? sent : null));
                             }))),
-                    speaker));
+                    speaker,
+                    chat.lastNode()));
         } catch (Failure failure) {
             if (!failure.code().equals(Failure.CONFLICT)) throw failure;
             return Optional.empty();
@@ -207,7 +210,7 @@ public class Turns {
                 history,
                 requireText(messages.getLast().content()),
                 new Chatting(null, chat.trigger().messages().name(), List.of(), false));
-        return new Turn(runs.startForChat(start, _ -> {}), speaker);
+        return new Turn(runs.startForChat(start, _ -> {}), speaker, chat.lastNode());
     }
 
     /** From its start, if one is under way. */
@@ -215,7 +218,10 @@ public class Turns {
         if (visit.conversation.progress().awaitsARun()) startNextTurn(visit.id());
         return stores.find(visit.id())
                 .map(conversation -> conversation.progress().run())
-                .map(run -> new Turn(runs.followForChat(run), visit.speaker));
+                .map(run -> new Turn(
+                        runs.followForChat(run),
+                        visit.speaker,
+                        visit.chat().map(Chat::lastNode).orElse("")));
     }
 
     /** What is queued then becomes the next turn. */

@@ -151,7 +151,11 @@ final class Access implements Writes {
         return new FileContent(
                 file.path("name").stringValue(),
                 file.path("mimeType").stringValue(),
-                staged == null ? files.of(id) : files.staged(staged));
+                staged == null
+                        ? files.of(id)
+                        : table.isBuiltIn()
+                                ? files.attached(staged, grants.user().id())
+                                : files.staged(staged));
     }
 
     @Override

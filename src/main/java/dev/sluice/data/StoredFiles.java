@@ -1,5 +1,6 @@
 package dev.sluice.data;
 
+import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.store.jooq.Tables.FILES;
 
 import dev.sluice.data.classes.ClassTable;
@@ -49,6 +50,14 @@ record StoredFiles(DSLContext sql) {
 
     byte[] staged(UUID id) {
         return read(FILES.ID.eq(id));
+    }
+
+    /** A flow can write any id into a message, so it must be of one of the caller's own conversations. */
+    byte[] attached(UUID id, UUID owner) {
+        return read(FILES.ID
+                .eq(id)
+                .and(FILES.CONVERSATION_ID.in(
+                        DSL.select(CONVERSATIONS.ID).from(CONVERSATIONS).where(CONVERSATIONS.OWNER.eq(owner)))));
     }
 
     byte[] of(String objectId) {

@@ -1,7 +1,5 @@
 package dev.sluice.store;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;

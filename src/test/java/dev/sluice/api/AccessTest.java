@@ -12,6 +12,9 @@ import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.Say;
+import dev.sluice.testing.TestChat;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,16 +25,23 @@ import tools.jackson.databind.JsonNode;
 class AccessTest {
     @Test
     void everyRouteUnderApiNeedsAKey() {
+        String conversation = TestChat.of(FakeModel.that(Say.says("Hello.")))
+                .begin(ADMIN)
+                .path()
+                .replace("conversations/", "");
         List<String> tried = new ArrayList<>();
         App.bean(RequestMappingHandlerMapping.class)
                 .getHandlerMethods()
                 .keySet()
                 .forEach(route -> route.getPatternValues().stream()
                         .filter(pattern -> pattern.startsWith("/api/v1"))
+                        // Whom a chat takes is its trigger's to say.
+                        .filter(pattern -> !pattern.matches("/api/v1/(chats/.*|shared/.*|openapi.json)"))
                         .forEach(pattern -> route.getMethodsCondition()
                                 .getMethods()
                                 .forEach(method -> {
-                                    String path = pattern.replaceAll("\\{\\w+}", "x");
+                                    String path = pattern.replace("{conversation}", conversation)
+                                            .replaceAll("\\{\\w+}", "x");
                                     tried.add(path);
                                     assertThat(NOBODY.send(method.name(), path, "{}")
                                                     .header("WWW-Authenticate"))

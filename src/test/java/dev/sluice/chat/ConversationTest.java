@@ -125,6 +125,62 @@ class ConversationTest {
     }
 
     @Test
+    void aQueuedMessageWhoseRunFailsBeforeTheAgentHasItStaysQueued() {
+        var gate = new CountDownLatch(1);
+        FakeModel model = FakeModel.that(Say.after(gate, says("One.")));
+        TestChat.Talk talk = TestChat.of(model, "{}", "{system: '{{ text === `Second` ? text.no.such : text }}'}", "{}")
+                .begin(ADMIN);
+        var answer = sendAndHold(talk, "First", model);
+        talk.send("Second").is(202);
+        talk.send("Third").is(202);
+        gate.countDown();
+        answer.join();
+        Awaitility.await().until(() -> talk.get().at("/last/error").isObject());
+        assertThat(Documents.each(talk.get().path("queue"), "text")).containsExactly("Second", "Third");
+        talk.untilSaid("user: First", "assistant: One.");
+    }
+
+    @Test
+    void aLastAgentThatAppendsNothingStillStreamsItsAnswer() {
+        TestChat.Talk talk = TestChat.of(
+                        FakeModel.that(calls("get_param_text"), says("Hello.")),
+                        "{}",
+                        "{conversation: null, tools: [{type: 'param', param: 'text'}]}",
+                        "{}")
+                .begin(ADMIN);
+        List<JsonNode> events = talk.owner().stream("POST", talk.path() + "/messages", "{text: 'Hi'}")
+                .toList();
+        assertThat(events.stream()
+                        .map(event -> event.path("type").stringValue())
+                        .distinct())
+                .containsExactly("tool.started", "tool.finished", "text.delta", "message", "turn.finished");
+        assertThat(Documents.each(events.getLast().path("messages"), "content")).containsExactly("Hello.");
+    }
+
+    @Test
+    void aFlowCannotShowItsAgentAFileOfSomeoneElsesConversation() {
+        Client ada = App.user("admin");
+        JsonNode hers = ada.send(
+                        "POST",
+                        TestChat.of(FakeModel.that(says("Seen."))).begin(ada).path() + "/attachments?name=a.txt",
+                        "Her diary".getBytes(UTF_8))
+                .is(201);
+        FakeModel model = FakeModel.that(says("Seen."));
+        TestChat.of(
+                        model,
+                        "{}",
+                        "{}",
+                        "{nodes: [{id: 'plant', type: 'createObjects', dataSource: 'history', values: {role: 'user', content: 'Look', attachments: [%s]}}]}"
+                                .formatted(hers))
+                .begin(ADMIN)
+                .send("Hi")
+                .is(200);
+        assertThat(model.requests().getFirst().toString())
+                .contains("can't be shown")
+                .doesNotContain("Her diary");
+    }
+
+    @Test
     void messagesThatRaceAreEachAnsweredOnceWithAllThatWentBefore() {
         FakeModel model = FakeModel.that(says("Noted."));
         TestChat.Talk talk = TestChat.of(model).begin(ADMIN);

@@ -160,6 +160,7 @@ class PrivacyTest {
                                 .size()))
                 .containsExactly(1, 0);
         holder.apply("2").get(talk.path()).is(404);
+        ADMIN.get(talk.path()).is(404);
         assertThat(Documents.each(holder.apply("2").get("/v1/models").ok().path("data"), "id"))
                 .containsExactly(chat.name());
         assertThat(talk.send("And?").is(200).path("error"))

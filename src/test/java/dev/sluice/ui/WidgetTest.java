@@ -186,7 +186,7 @@ class WidgetTest {
             screen.page.unrouteAll();
             screen.sees("Back again.");
 
-            screen.page.evaluate("token => { chat.token = token; }", token.apply("2"));
+            screen.page.evaluate("token => { chat.token = async () => token; }", token.apply("2"));
             assertThat(screen.page.locator(".mine")).hasCount(0);
         }
     }

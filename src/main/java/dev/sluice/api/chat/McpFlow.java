@@ -1,7 +1,5 @@
 package dev.sluice.api.chat;
 
-import org.jooq.JSON;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.trigger.McpTools;

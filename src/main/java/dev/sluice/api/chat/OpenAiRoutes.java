@@ -117,8 +117,7 @@ class OpenAiRoutes {
 
     private static void whole(Turn turn, ObjectNode answer, HttpServletResponse response)
             throws IOException, InterruptedException {
-        while (!turn.hasEnded()) turn.next();
-        Turn.Result result = turn.result();
+        Turn.Result result = turn.await();
         if (result.status() != Run.Status.SUCCEEDED) {
             // The official clients would otherwise ask twice more, and each time is a run that may act.
             response.setHeader("x-should-retry", "false");

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.chat.Ending;
 import dev.sluice.chat.Turn;
 import dev.sluice.chat.Turns;
+import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -107,6 +108,11 @@ final class Prose {
                         result.status().toString(),
                         result.status().hasEnded()
                                 ? "The run was %s.".formatted(result.status())
-                                : "This server is stopping. The run %s goes on at another.".formatted(result.run())));
+                                : "The run %s goes on by itself, so don't ask again. %s."
+                                        .formatted(
+                                                result.run(),
+                                                result.status() == Run.Status.WAITING
+                                                        ? "It is waiting"
+                                                        : "This server is stopping")));
     }
 }
