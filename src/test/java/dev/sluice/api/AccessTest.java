@@ -40,8 +40,7 @@ class AccessTest {
                         .forEach(pattern -> route.getMethodsCondition()
                                 .getMethods()
                                 .forEach(method -> {
-                                    String path = pattern.replace("{conversation}", conversation)
-                                            .replaceAll("\\{\\w+}", "x");
+                                    String path = pattern.replaceAll("\\{\\w+}", conversation);
                                     tried.add(path);
                                     assertThat(NOBODY.send(method.name(), path, "{}")
                                                     .header("WWW-Authenticate"))
@@ -51,7 +50,7 @@ class AccessTest {
                                             .send(method.name(), path, "{}")
                                             .is(401);
                                 })));
-        assertThat(tried).contains("/api/v1/apply", "/api/v1/runs/x/events");
+        assertThat(tried).contains("/api/v1/apply", "/api/v1/runs/" + conversation + "/events");
         NOBODY.get("nothing").is(401);
         ADMIN.get("nothing").is(404);
         NOBODY.get("/actuator/health").is(200);
