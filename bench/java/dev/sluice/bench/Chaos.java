@@ -164,7 +164,7 @@ class Chaos {
         admin().post("users", "{name: 'robot', roles: ['robot'], service: true}")
                 .ok();
         admin().post("apply", json("""
-                {models: [{name: 'slow', provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}],
+                {format: 1, models: [{name: 'slow', provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}],
                  classes: [{name: 'Job', properties: [{name: 'name', type: 'string'}], permissions: [{role: 'robot', operations: ['read']}]},
                            {name: 'Row', properties: [{name: 'mark', type: 'string'}], permissions: [{role: 'robot', operations: ['create']}]}],
                  flows: [{name: 'chaos', actions: [
