@@ -102,6 +102,8 @@ class Chaos {
                         .destroyForcibly();
                 Thread.sleep(5_000);
                 Files.delete(pidFile);
+                // To let go of the folder. It logs that there was nothing left to stop.
+                postgres.close();
                 postgres = postgres(postgres.getPort());
                 servers.forEach(OtherServer::awaitHealth);
             });
