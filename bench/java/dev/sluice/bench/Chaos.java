@@ -219,6 +219,9 @@ class Chaos {
         List<JsonNode> runs = Awaitility.await()
                 .atMost(Duration.ofMinutes(5))
                 .pollInterval(Duration.ofSeconds(1))
+                // A server answers 429 until it has caught up with a database that is back.
+                .ignoreExceptionsMatching(
+                        refusal -> String.valueOf(refusal.getMessage()).contains("Too Many Requests"))
                 .until(
                         () -> admin().items("runs").valueStream().toList(),
                         all -> all.stream().noneMatch(run -> run.path("endedAt").isNull()));
