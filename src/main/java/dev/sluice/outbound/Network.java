@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.commons.io.IOUtils;
@@ -144,7 +145,12 @@ public class Network implements AutoCloseable {
     private <T> T exchange(CloseableHttpClient client, Request request, Scrubber scrubber, Hop<T> reading)
             throws IOException, InterruptedException {
         HttpUriRequestBase message = message(request, scrubber);
-        Future<?> alarm = Alarms.after(request.timeout(), message::cancel);
+        // Set before the socket is closed, as the reader hears of that before the alarm counts as done.
+        var late = new AtomicBoolean();
+        Future<?> alarm = Alarms.after(request.timeout(), () -> {
+            late.set(true);
+            message.cancel();
+        });
         try {
             ClassicHttpResponse response = client.executeOpen(null, message, null);
             try {
@@ -163,9 +169,9 @@ public class Network implements AutoCloseable {
             }
         } catch (IOException | CancellationException e) {
             if (Thread.interrupted()) throw new InterruptedException();
-            boolean late = alarm.isDone() && !alarm.isCancelled();
-            String cause =
-                    late ? "no whole answer came in time (timeout)" : requireNonNullElse(e.getMessage(), e.toString());
+            String cause = late.get()
+                    ? "no whole answer came in time (timeout)"
+                    : requireNonNullElse(e.getMessage(), e.toString());
             throw new IOException(
                     e instanceof UnknownHostException
                             ? "unknown host " + request.url().getHost()

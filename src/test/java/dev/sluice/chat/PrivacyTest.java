@@ -145,11 +145,11 @@ class PrivacyTest {
                 calls("query_orders"), says("One order."), Say.fails(400, "The operator's private trouble"));
         TestChat chat = TestChat.of(
                 clerk,
-                "{auth: {type: 'jwt', secret: '%s', audience: 'shop'}, runAs: '%s'}".formatted(secret, robot),
+                "{auth: {type: 'jwt', secret: '%s', audience: '%s'}, runAs: '%s'}".formatted(secret, robot, robot),
                 "{tools: [{type: 'dataSource', dataSource: 'orders', operations: ['query']}]}",
                 "{dataSources: [{name: 'orders', class: '%s'}]}".formatted(orders));
         Function<String, Client> holder =
-                subject -> new Client("", Jwt.token("HS256", "words", Jwt.claims(subject, "shop", 60)));
+                subject -> new Client("", Jwt.token("HS256", "words", Jwt.claims(subject, robot, 60)));
         TestChat.Talk talk = chat.begin(holder.apply("1"));
         talk.send("My orders?").is(200);
         assertThat(Documents.each(json(clerk.results().getFirst()).path("objects"), "customer"))
