@@ -10,6 +10,11 @@ create table users (
     email         text,
     -- For a service account: the roles and users who may name it as a trigger's runAs.
     shared_with   text[]      not null default '{}',
+    active        boolean     not null default true,
+    -- For someone who signs in by OpenID Connect: the issuer and its subject.
+    identity      text unique,
+    -- Every sign-in carries it, so a new one ends them all.
+    stamp         uuid        not null default gen_random_uuid(),
     created_at    timestamptz not null default now()
 );
 create unique index users_name on users (lower(name));
@@ -21,17 +26,33 @@ create table api_keys (
     user_id    uuid        not null references users on delete cascade,
     hash       text        not null unique,
     ending     text        not null,
+    name       text        not null,
+    expires_at timestamptz,
     created_at timestamptz not null default now()
 );
 
 create table secrets (
-    name       text primary key,
-    sealed     bytea       not null,
-    hosts      text[]      not null,
+    name        text        not null,
+    -- A user, or the nil id for the team.
+    owner       uuid        not null,
+    sealed      bytea       not null,
+    hosts       text[]      not null,
     -- The roles and users who may use it in their flows.
-    shared_with text[]     not null,
-    updated_at timestamptz not null default now()
+    shared_with text[]      not null,
+    updated_at  timestamptz not null default now(),
+    primary key (owner, name)
 );
+
+-- Names, and never what a run or a conversation held, so that erasing those leaves nothing here.
+create table audit (
+    id        uuid primary key,
+    at        timestamptz not null,
+    user_name text        not null,
+    action    text        not null,
+    subject   text        not null,
+    detail    text        not null
+);
+create index audit_by_action on audit (action, id);
 
 create table models (
     name       text primary key,
@@ -44,7 +65,7 @@ create table classes (
     id         text primary key,
     definition json not null,
     columns    json not null,
-    creator    uuid not null references users
+    owners     uuid[] not null
 );
 
 create table conversations (
@@ -52,7 +73,8 @@ create table conversations (
     -- A user, or a guest who has no row.
     owner        uuid        not null,
     realm        text        not null,
-    visitor      boolean     not null,
+    -- Set for an anonymous visitor.
+    key_hash     text unique,
     title        text        not null,
     updated_at   timestamptz not null,
     awaits_a_run boolean     not null,
@@ -60,7 +82,7 @@ create table conversations (
     state        json        not null
 );
 create index conversations_by_owner on conversations (owner, updated_at);
-create index conversations_of_visitors on conversations (updated_at) where visitor;
+create index conversations_of_visitors on conversations (updated_at) where key_hash is not null;
 create index conversations_awaiting on conversations (id) where awaits_a_run;
 
 -- The built-in class $Message, with its columns as those of any class are.
@@ -104,7 +126,7 @@ create index files_by_conversation on files (conversation_id) where conversation
 create table flows (
     id         uuid primary key,
     name       text        not null,
-    creator    uuid        not null references users,
+    owners     uuid[]      not null,
     -- As published or, until then, as drafted.
     editors    text[]      not null,
     viewers    text[]      not null,
@@ -142,14 +164,19 @@ create table runs (
     automation          uuid,
     -- A user's own chat, which its flow's editors don't see.
     private             boolean     not null,
+    conversation        uuid,
     status              text        not null,
     termination_reasons text[]      not null,
     -- The tools that it called, and each model's usage by its name. Both are null where no model replied.
     tools               text[],
     usage               jsonb,
+    -- What rules have tagged its calls with.
+    tags                text[],
     -- While it is running, its server: the key of an advisory lock that the server holds while it lives.
     owner               bigint,
     cancel_requested    boolean     not null default false,
+    -- Its content goes as soon as it has ended.
+    erase_requested     boolean     not null default false,
     ended_at            timestamptz,
     -- What a respond node answered, for a caller who repeats an idempotency key.
     response            bytea,
@@ -160,6 +187,8 @@ create index runs_by_flow on runs (flow_id, id);
 create index runs_by_user on runs (user_id, id);
 create index runs_by_parent on runs (parent, id) where parent is not null;
 create index runs_by_automation on runs (automation, id) where automation is not null;
+create index runs_by_conversation on runs (conversation) where conversation is not null;
+create index runs_to_erase on runs (id) where erase_requested;
 create index runs_unsuccessful on runs (status, id) where status <> 'succeeded';
 create index runs_owned on runs (owner) where owner is not null;
 create index runs_under_way on runs (automation, status) where ended_at is null;
@@ -226,3 +255,52 @@ create table notifications (
 );
 create index notifications_by_user on notifications (user_id, id);
 create index notifications_to_mail on notifications (mail_at) where mail_at is not null;
+
+create table approvals (
+    id           uuid primary key,
+    run_id       uuid        not null references runs on delete cascade deferrable initially deferred,
+    -- A user, or a guest who has no row.
+    caller       uuid        not null,
+    conversation uuid,
+    -- With none, the caller decides.
+    approvers    text[]      not null,
+    expires_at   timestamptz not null,
+    question     json        not null,
+    answer       json,
+    -- Whether its run has seen the answer.
+    taken        boolean     not null default false
+);
+create index approvals_by_run on approvals (run_id);
+create index approvals_open on approvals (expires_at) where answer is null;
+
+-- The rules that hold for every agent, or for those of one flow.
+create table rules (
+    id          uuid primary key,
+    flow_id     uuid references flows on delete cascade,
+    definition  json not null,
+    -- Both are set while it is only an agent's proposal.
+    proposed_in uuid references runs on delete cascade deferrable initially deferred,
+    reason      text
+);
+create index rules_proposed on rules (proposed_in) where proposed_in is not null;
+
+create table allowances (
+    kind       text not null,
+    -- A role, or the id of a user or a flow.
+    subject    text not null,
+    definition json not null,
+    primary key (kind, subject)
+);
+
+-- What models have used. It outlasts the runs.
+create table spending (
+    month         date    not null,
+    user_id       uuid    not null,
+    -- The flow that was started, and those that it called on the way to the agent.
+    flows         uuid[]  not null,
+    model         text    not null,
+    input_tokens  bigint  not null,
+    output_tokens bigint  not null,
+    cost          numeric not null,
+    primary key (month, user_id, flows, model)
+);

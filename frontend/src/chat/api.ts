@@ -35,12 +35,25 @@ export type Conversation = {
   suggestions: string[];
 };
 export type Result = Ending & { run: string; messages: Message[] };
+export type Change = {
+  class: string;
+  op: string;
+  before: Record<string, unknown> | null;
+  after: Record<string, unknown> | null;
+};
+export type Question = { label: string; message: string; input: Record<string, unknown> | null; changes: Change[] };
+export type Answer = { approved: boolean; by: string | null };
+/** There is no question where it is someone else's to decide. */
+export type Approval = { id: string; question: Question | null; answer?: Answer };
+
 export type News =
   | { type: "text.delta"; text: string }
   | { type: "text.withdrawn" }
   | { type: "message"; message: Message }
   | { type: "tool.started"; call: string; label: string }
   | { type: "tool.finished"; call: string; label: string; failed: boolean }
+  | ({ type: "approval.requested" } & Approval)
+  | ({ type: "approval.answered"; id: string } & Answer)
   | ({ type: "turn.finished" } & Result);
 
 /** A function is asked before every request, so that it can give a fresh one. */

@@ -1,5 +1,5 @@
 import { make } from "../dom";
-import { Api, type Message, type Token } from "./api";
+import { Api, type Approval, type Message, type Token } from "./api";
 import { markdown } from "./markdown";
 import { messageRows } from "./messages";
 import { Session, type Setup } from "./session";
@@ -141,12 +141,15 @@ export class SluiceChat extends HTMLElement {
       api: new Api(server, () => this.#bearer()),
       chat,
       incognito,
+      askFirst: this.hasAttribute("ask-first"),
       threads: incognito || this.hasAttribute("conversation") ? undefined : new Threads(server, chat),
       changed: () => {
         this.#frame ||= requestAnimationFrame(() => this.#draw());
       },
       tell: (event, detail) => {
         if (event === "message") this.#heard(detail as Message);
+        if (event === "approval")
+          this.#window.announce((detail as Approval).question ? "Needs your approval" : "Waiting for approval");
         this.#tell(event, detail);
       },
     };

@@ -1,5 +1,6 @@
 import {
   type Api,
+  type Approval,
   type Attachment,
   type Conversation,
   events,
@@ -18,10 +19,12 @@ export type Setup = {
   api: Api;
   chat: string;
   incognito: boolean;
+  /** Has the person approve every action and save of a new conversation. */
+  askFirst: boolean;
   /** Missing where the page, or nobody, keeps track of conversations. */
   threads?: Threads;
   changed: () => void;
-  tell: (event: "conversation" | "message" | "turn" | "error", detail: unknown) => void;
+  tell: (event: "conversation" | "message" | "approval" | "turn" | "error", detail: unknown) => void;
 };
 
 const EMPTY: Conversation = {
@@ -47,6 +50,7 @@ export class Session {
   /** The reply that is being written, and the calls since the last message. */
   draft = "";
   steps = new Map<string, Step & { done: boolean }>();
+  approvals = new Map<string, Approval>();
   /** What has been sent and is not yet in the conversation. */
   sending: Message | undefined;
   /** The turns of an action that appends no messages, which the server therefore doesn't keep. */
@@ -148,14 +152,20 @@ export class Session {
   }
 
   async #begin() {
-    const { api, incognito, threads, tell } = this.#setup;
+    const { api, incognito, askFirst, threads, tell } = this.#setup;
     this.info ??= await api.json<Info>("GET", this.#chatPath);
     this.thread = {
       title: "",
-      ...(await api.json<Omit<Thread, "title">>("POST", `${this.#chatPath}/conversations`, { body: { incognito } })),
+      ...(await api.json<Omit<Thread, "title">>("POST", `${this.#chatPath}/conversations`, {
+        body: { incognito, approvals: askFirst ? { atLeast: "person" } : {} },
+      })),
     };
     threads?.choose(this.thread);
     tell("conversation", { id: this.thread.id });
+  }
+
+  answer(approval: string, approve: boolean, comment: string) {
+    return this.#setup.api.call("POST", `approvals/${approval}`, { key: this.thread?.key, body: { approve, comment } });
   }
 
   setQueue(queue: Queued[]) {
@@ -175,6 +185,7 @@ export class Session {
       try {
         this.draft = "";
         this.steps.clear();
+        this.approvals.clear();
         this.#setup.changed();
         response ??= await this.call("GET", "/events", { stream: true, signal });
         this.offline = false;
@@ -205,6 +216,7 @@ export class Session {
     this.sending = undefined;
     this.draft = "";
     this.steps.clear();
+    this.approvals.clear();
     this.#setup.changed();
   }
 
@@ -212,7 +224,16 @@ export class Session {
     if (news.type === "text.delta") this.draft += news.text;
     else if (news.type === "text.withdrawn") this.draft = "";
     else if (news.type === "message") this.#add(news.message);
+    else if (news.type === "approval.requested") this.#ask(news);
+    else if (news.type === "approval.answered")
+      this.approvals.set(news.id, { question: null, ...this.approvals.get(news.id), id: news.id, answer: news });
     else this.steps.set(news.call, { failed: false, ...news, done: news.type === "tool.finished" });
+  }
+
+  #ask({ id, question }: Approval) {
+    this.approvals.set(id, { id, question });
+    if (!this.#told.has(id)) this.#setup.tell("approval", { id, question });
+    this.#told.add(id);
   }
 
   #add(message: Message) {
@@ -220,6 +241,7 @@ export class Session {
     this.draft = message.id ? "" : `${this.draft}\n\n`;
     if (!message.id) return;
     this.steps.clear();
+    for (const { id, answer } of this.approvals.values()) if (answer) this.approvals.delete(id);
     if (message.role === "user") this.sending = undefined;
     if (!this.#told.has(message.id)) this.#setup.tell("message", message);
     this.#told.add(message.id);

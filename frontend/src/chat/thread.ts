@@ -1,5 +1,6 @@
 import { make } from "../dom";
 import type { Attachment } from "./api";
+import { approvalRows } from "./approval";
 import { markdown } from "./markdown";
 import { activity, messageRows } from "./messages";
 import { button, icon, type Row, Rows } from "./parts";
@@ -48,12 +49,18 @@ export class ThreadView {
     const suggestions = running || sending ? [] : stored.suggestions;
     const suggest = (text: string) => button("chip", () => session.send(text).then(backToComposer, () => {}), text);
     const download = (file: Attachment) => save(session, file).catch((refusal) => session.fail(refusal));
-    const isThinking = (running || sending) && !draft && !session.offline && steps.every(({ done }) => done);
+    const isThinking =
+      (running || sending) &&
+      !draft &&
+      !session.offline &&
+      steps.every(({ done }) => done) &&
+      [...session.approvals.values()].every(({ answer }) => answer);
     if (sending || stored.messages.length === 0) this.#atEnd = true;
     this.#rows.show([
       ...row("greeting", greeting, () => markdown(greeting)),
       ...messageRows([...stored.messages, ...session.unsaved, ...(sending ? [sending] : [])], { usage, download }),
       ...row("steps", steps.length > 0 && steps, () => activity(steps)),
+      ...approvalRows(session),
       ...row("draft", draft, () => make("div", "writing", markdown(draft))),
       ...row("thinking", isThinking && true, () => make("div", "writing", make("div", "prose", make("p", "")))),
       ...row("stopped", !running && stored.last?.status === "cancelled", () =>

@@ -6,7 +6,7 @@ import type { Branch } from "./tree";
 export function drawRow({ row, depth, children }: Branch, open: boolean, scale: Scale) {
   const fold = make("span", "fold", ...(children.length > 0 ? [icon(open ? "chevron-down" : "chevron-right")] : []));
   const name = make("div", "row", fold);
-  const tone = row.failed ? "danger" : { agent: "accent", wait: "warning" }[row.sort as string];
+  const tone = row.failed ? "danger" : { agent: "accent", approval: "warning", wait: "warning" }[row.sort as string];
   if (row.sort !== "round") name.append(icon(row.icon, tone));
   name.append(make("span", `clip ${{ tool: "code", agent: "strong" }[row.sort as string] ?? ""}`, row.title));
   if (row.sort !== "round" || !open)

@@ -2,7 +2,7 @@
 export interface Row {
   key: string;
   parent: string | null;
-  sort: "node" | "agent" | "round" | "model" | "tool" | "note" | "wait";
+  sort: "node" | "agent" | "round" | "model" | "tool" | "approval" | "note" | "wait";
   icon: string;
   title: string;
   remark: string;

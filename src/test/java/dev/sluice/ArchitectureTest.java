@@ -11,6 +11,7 @@ import dev.sluice.data.DataGate;
 import dev.sluice.value.Ids;
 import java.net.URI;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -28,6 +29,7 @@ class ArchitectureTest {
             "data",
             "flow",
             "catalog",
+            "policy",
             "run",
             "trigger",
             "chat",
@@ -78,14 +80,24 @@ class ArchitectureTest {
                 .resideInAPackage("dev.sluice.nodes..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(packages(List.of("store", "catalog", "run", "trigger", "api", "ui")))
+                .resideInAnyPackage(packages(List.of("store", "catalog", "policy", "run", "trigger", "api", "ui")))
                 .check(CODE);
     }
 
     @Test
     void onlyTheGatesTouchTheirResources() {
         only(
-                List.of("store", "access", "notification", "data", "catalog", "run", "trigger", "chat", "cli"),
+                List.of(
+                        "store",
+                        "access",
+                        "notification",
+                        "data",
+                        "catalog",
+                        "policy",
+                        "run",
+                        "trigger",
+                        "chat",
+                        "cli"),
                 "org.jooq..",
                 "java.sql..");
         only(List.of("outbound"), "org.apache.hc.client5..");
@@ -96,7 +108,9 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(packages(List.of("access", "outbound")))
                 .should()
-                .callMethod(Secrets.class, "revealFor", String.class, URI.class)
+                .callMethod(Secrets.class, "revealFor", UUID.class, String.class, URI.class)
+                .orShould()
+                .callMethod(Secrets.class, "knownAt", URI.class)
                 .check(CODE);
         noClasses()
                 .that()

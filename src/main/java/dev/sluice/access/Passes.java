@@ -51,7 +51,7 @@ public class Passes {
                                 sign(pass.group(1)).getBytes(UTF_8),
                                 pass.group(4).getBytes(UTF_8))
                         && Long.parseLong(pass.group(3)) > Instant.now().getEpochSecond())
-                .map(pass -> users.get(UUID.fromString(pass.group(2))));
+                .map(pass -> users.get(UUID.fromString(pass.group(2))).requireActive());
     }
 
     private String sign(String claim) {

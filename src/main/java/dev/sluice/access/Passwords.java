@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import java.security.MessageDigest;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.crypto.password.DelegatingPasswordEncoder;
@@ -32,7 +35,11 @@ public class Passwords {
     private final Users users;
     private final String setupToken = Ids.token();
 
-    Passwords(Database database, Users users) {
+    private final Throttle throttle = new Throttle();
+    private final Cluster cluster;
+
+    Passwords(Database database, Cluster cluster, Users users) {
+        this.cluster = cluster;
         this.database = database;
         this.users = users;
     }
@@ -48,21 +55,37 @@ public class Passwords {
         return requireNonNull(ENCODER.encode(password));
     }
 
-    public Optional<User> signIn(String name, String password) {
-        Optional<User> user = users.find(name.strip());
+    /** Throws {@code busy} after too many wrong ones. */
+    public Optional<User> signIn(String name, String password, String address) {
+        Optional<User> user = throttle.trying(name.strip(), address, () -> holder(name.strip(), password));
+        // What is no one's name may well be a password in the wrong field.
+        Audit.add(
+                database.sql(),
+                user.or(() -> users.find(name.strip())).map(User::name).orElse("(unknown)"),
+                user.isPresent() ? Audit.Action.SIGNIN_SUCCEEDED : Audit.Action.SIGNIN_FAILED,
+                address,
+                "by password");
+        return user;
+    }
+
+    private Optional<User> holder(String name, String password) {
+        if (password.length() > MAX_LENGTH) return Optional.empty();
+        Optional<User> user = users.find(name).filter(User::active);
         Optional<String> stored = user.flatMap(this::storedHash);
         // An unknown name takes as long as a wrong password.
         if (stored.isEmpty()) hash(password);
         return stored.filter(hash -> ENCODER.matches(password, hash)).flatMap(_ -> user);
     }
 
-    /** An admin may set anyone's; everyone else must give their current one. */
+    /** An admin may set anyone's; everyone else must give their current one. It ends all of that user's sign-ins. */
     public void set(User caller, String name, String password, @Nullable String current) {
         User user = users.named(caller, name);
-        if (!caller.isAdmin() && signIn(name, requireNonNullElse(current, "")).isEmpty()) {
+        if (!caller.isAdmin()
+                && throttle.trying(name, "", () -> holder(name, requireNonNullElse(current, "")))
+                        .isEmpty()) {
             throw Failure.permission("The current password is wrong.");
         }
-        store(user, password, DSL.noCondition());
+        store(caller, user, password, DSL.noCondition());
     }
 
     /** The token for the set-up link, until the admin has a password. It lasts only while this server runs. */
@@ -78,23 +101,28 @@ public class Passwords {
 
     public User setUp(String token, String password) {
         User admin = users.admin();
-        if (!opensSetup(token) || !store(admin, password, USERS.PASSWORD_HASH.isNull())) {
+        if (!opensSetup(token) || !store(admin, admin, password, USERS.PASSWORD_HASH.isNull())) {
             throw Failure.permission("This link has been used, or is from an earlier start.");
         }
         return admin;
     }
 
-    private boolean store(User user, String password, org.jooq.Condition only) {
+    private boolean store(User caller, User user, String password, Condition only) {
         check(password, user.service());
-        return database.sql()
-                        .update(USERS)
-                        .set(USERS.PASSWORD_HASH, hash(password))
-                        .where(USERS.ID.eq(user.id()), only)
-                        .execute()
-                == 1;
+        String hash = hash(password);
+        return cluster.change(Cluster.Topic.ACCESS, sql -> {
+            boolean stored = sql.update(USERS)
+                            .set(USERS.PASSWORD_HASH, hash)
+                            .set(USERS.STAMP, UUID.randomUUID())
+                            .where(USERS.ID.eq(user.id()), only)
+                            .execute()
+                    == 1;
+            if (stored) Audit.add(sql, caller.name(), Audit.Action.PASSWORD_SET, user.name(), "");
+            return stored;
+        });
     }
 
-    public Optional<String> storedHash(User user) {
+    private Optional<String> storedHash(User user) {
         return database.sql()
                 .select(USERS.PASSWORD_HASH)
                 .from(USERS)

@@ -4,46 +4,60 @@ import static dev.sluice.store.jooq.Tables.SECRETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.Settings;
+import dev.sluice.store.jooq.tables.records.SecretsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import javax.crypto.AEADBadTagException;
-import javax.crypto.Cipher;
-import javax.crypto.KDF;
-import javax.crypto.SecretKey;
-import javax.crypto.spec.GCMParameterSpec;
-import javax.crypto.spec.HKDFParameterSpec;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.springframework.stereotype.Service;
 
-/** Values that are written once and then only sent out: encrypted with AES-GCM, and never shown again. */
+/** Values that are written once and then only sent out. Each is the team's, which admins look after, or one person's own. */
 @Service
 public class Secrets {
-    private static final int NONCE_BYTES = 12;
+    /** Stands in the place of a user as the owner. */
+    public static final UUID TEAM = new UUID(0, 0);
+
     private static final int MAX_LENGTH = 16_384;
-    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final int MAX_SECRETS = 1_000;
+    private static final int MAX_HOSTS = 100;
 
     /**
      * @param hosts those that it may be sent to: any, if there are none
      * @param sharedWith the roles and users who may use it in their flows, besides admins
      */
     public record Secret(String value, List<String> hosts, List<String> sharedWith) {
+        boolean mayGoTo(URI address) {
+            String host = requireNonNullElse(address.getHost(), "");
+            int port = address.getPort() >= 0
+                    ? address.getPort()
+                    : "https".equalsIgnoreCase(address.getScheme()) ? 443 : 80;
+            return hosts.isEmpty()
+                    || hosts.stream()
+                            .anyMatch(allowed ->
+                                    allowed.equalsIgnoreCase(host) || allowed.equalsIgnoreCase(host + ":" + port));
+        }
+
         @Override
         public String toString() {
             return "Secret";
@@ -53,131 +67,217 @@ public class Secrets {
     public record Listed(String name, List<String> hosts, List<String> sharedWith, Instant updatedAt)
             implements Named {}
 
+    /**
+     * How many secrets each key has sealed.
+     *
+     * @param unreadable those that neither opens, which have to be set again
+     */
+    public record Sealing(int current, int previous, List<String> unreadable) {}
+
     private final Database database;
     private final Cluster cluster;
-    private final SecretKey key;
-    private final Cache<String, Secret> opened =
-            Caffeine.newBuilder().maximumSize(1_000).build();
+    private final MasterKey key;
+
+    /** By owner and name. One that no key opens is empty. */
+    private final LoadingCache<UUID, Map<String, Optional<Secret>>> opened =
+            Caffeine.newBuilder().maximumSize(1_000).build(this::openAll);
 
     Secrets(Database database, Cluster cluster, Settings settings) throws IOException, GeneralSecurityException {
         this.database = database;
         this.cluster = cluster;
-        byte[] material = settings.keyMaterial().getBytes(UTF_8);
-        key = KDF.getInstance("HKDF-SHA256")
-                .deriveKey(
-                        "AES",
-                        HKDFParameterSpec.ofExtract()
-                                .addIKM(material)
-                                .thenExpand("sluice secrets".getBytes(UTF_8), 32));
+        key = new MasterKey(settings);
         cluster.onChange(Cluster.Topic.ACCESS, opened::invalidateAll);
     }
 
-    public Listed put(User caller, String name, Secret secret) {
-        caller.requireAdmin("change secrets");
+    /** Not even an admin reaches someone else's own. */
+    private static UUID owner(User caller, boolean personal) {
+        if (personal) caller.requireMayAct("keep secrets");
+        else caller.requireAdmin("manage the team's secrets");
+        return personal ? caller.id() : TEAM;
+    }
+
+    /** The hosts are set only together with the value, so that nobody can send a value that they don't know to a new one. */
+    public Listed put(User caller, boolean personal, String name, Secret secret) {
+        UUID owner = owner(caller, personal);
         Names.require(name);
+        check(secret, personal);
+        var row = new SecretsRecord(
+                name,
+                owner,
+                key.seal(owner + name, secret.value()),
+                secret.hosts().toArray(String[]::new),
+                secret.sharedWith().toArray(String[]::new),
+                OffsetDateTime.now(ZoneOffset.UTC));
+        cluster.change(Cluster.Topic.ACCESS, sql -> {
+            if (sql.fetchCount(SECRETS, SECRETS.OWNER.eq(owner), SECRETS.NAME.ne(name)) >= MAX_SECRETS)
+                throw Failure.limit("The team, and each person, can have at most %s."
+                        .formatted(Texts.count(MAX_SECRETS, "secret")));
+            sql.insertInto(SECRETS).set(row).onDuplicateKeyUpdate().set(row).execute();
+            return Audit.add(
+                    sql,
+                    caller.name(),
+                    Audit.Action.SECRET_SET,
+                    name,
+                    (secret.hosts().isEmpty() ? "any host" : Audit.listing("hosts", secret.hosts())) + "; "
+                            + (personal ? "personal" : Audit.listing("shared with", secret.sharedWith())));
+        });
+        return listed(row);
+    }
+
+    private static void check(Secret secret, boolean personal) {
         var problems = new Problems();
         if (secret.value().isEmpty() || secret.value().length() > MAX_LENGTH)
             problems.add("/value", "A secret must have 1 to %d characters.".formatted(MAX_LENGTH));
+        if (secret.hosts().size() > MAX_HOSTS)
+            problems.add("/hosts", "A secret can have at most %d hosts.".formatted(MAX_HOSTS));
         for (int i = 0; i < secret.hosts().size(); i++) {
             if (!secret.hosts().get(i).matches("[\\w.:\\[\\]-]{1,260}"))
                 problems.add("/hosts/" + i, "This must be a host such as api.example.com, with or without a port.");
         }
-        Users.checkWords(secret.sharedWith(), "/sharedWith", problems);
+        if (personal && secret.hosts().isEmpty())
+            problems.add("/hosts", "A personal secret needs hosts, or any flow that you run could send it anywhere.");
+        if (personal && !secret.sharedWith().isEmpty())
+            problems.add("/sharedWith", "A personal secret can't be shared.");
+        Users.checkAudience(secret.sharedWith(), "/sharedWith", problems);
         problems.throwAs(Failure.VALIDATION);
-        byte[] nonce = new byte[NONCE_BYTES];
-        RANDOM.nextBytes(nonce);
-        byte[] encrypted =
-                crypt(Cipher.ENCRYPT_MODE, name, nonce, secret.value().getBytes(UTF_8));
-        var row = database.sql().newRecord(SECRETS);
-        row.setName(name);
-        row.setSealed(ByteBuffer.allocate(NONCE_BYTES + encrypted.length)
-                .put(nonce)
-                .put(encrypted)
-                .array());
-        row.setHosts(secret.hosts().toArray(String[]::new));
-        row.setSharedWith(secret.sharedWith().toArray(String[]::new));
-        row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));
-        cluster.change(
-                Cluster.Topic.ACCESS,
-                sql -> sql.insertInto(SECRETS)
-                        .set(row)
-                        .onDuplicateKeyUpdate()
-                        .set(row)
-                        .execute());
-        return new Listed(
-                name, secret.hosts(), secret.sharedWith(), row.getUpdatedAt().toInstant());
     }
 
-    public List<Listed> list(User caller) {
-        caller.requireAdmin("list secrets");
-        return all(database.sql());
+    public Listed share(User caller, String name, List<String> with) {
+        var problems = new Problems();
+        Users.checkAudience(with, "/sharedWith", problems);
+        Condition it = named(owner(caller, false), name);
+        problems.throwAs(Failure.VALIDATION);
+        return cluster.change(Cluster.Topic.ACCESS, sql -> {
+            SecretsRecord row = sql.update(SECRETS)
+                    .set(SECRETS.SHARED_WITH, with.toArray(String[]::new))
+                    .where(it)
+                    .returning()
+                    .fetchOptional()
+                    .orElseThrow(() -> Failure.notFound("secret", name));
+            Audit.add(sql, caller.name(), Audit.Action.SECRET_SHARED, name, Audit.listing("shared with", with));
+            return listed(row);
+        });
+    }
+
+    private static Condition named(UUID owner, String name) {
+        return Names.isName(name) ? SECRETS.OWNER.eq(owner).and(SECRETS.NAME.eq(name)) : DSL.falseCondition();
+    }
+
+    public List<Listed> list(User caller, boolean personal) {
+        return of(database.sql(), personal ? caller.id() : owner(caller, false));
     }
 
     /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
-    static List<Listed> all(DSLContext sql) {
+    static List<Listed> of(DSLContext sql, UUID owner) {
         return sql.selectFrom(SECRETS)
+                .where(SECRETS.OWNER.eq(owner))
                 .orderBy(SECRETS.NAME)
-                .fetch(row -> new Listed(
-                        row.getName(),
-                        List.of(row.getHosts()),
-                        List.of(row.getSharedWith()),
-                        row.getUpdatedAt().toInstant()));
+                .fetch(Secrets::listed);
     }
 
-    public void delete(User caller, String name) {
-        caller.requireAdmin("delete secrets");
-        int deleted = cluster.change(
-                Cluster.Topic.ACCESS,
-                sql -> sql.deleteFrom(SECRETS).where(SECRETS.NAME.eq(name)).execute());
-        if (deleted == 0) throw Failure.notFound("secret", name);
+    private static Listed listed(SecretsRecord row) {
+        return new Listed(
+                row.getName(),
+                List.of(row.getHosts()),
+                List.of(row.getSharedWith()),
+                row.getUpdatedAt().toInstant());
+    }
+
+    public void delete(User caller, boolean personal, String name) {
+        Condition it = named(owner(caller, personal), name);
+        cluster.change(Cluster.Topic.ACCESS, sql -> {
+            if (sql.deleteFrom(SECRETS).where(it).execute() == 0) throw Failure.notFound("secret", name);
+            return Audit.add(sql, caller.name(), Audit.Action.SECRET_DELETED, name, personal ? "personal" : "");
+        });
+    }
+
+    public Sealing sealing(User caller) {
+        caller.requireAdmin("look at the master key");
+        Map<SecretsRecord, Optional<MasterKey.Opened>> all = new HashMap<>();
+        database.sql().selectFrom(SECRETS).forEach(row -> all.put(row, open(row)));
+        List<Boolean> byPrevious = all.values().stream()
+                .flatMap(Optional::stream)
+                .map(MasterKey.Opened::byPreviousKey)
+                .toList();
+        return new Sealing(
+                Collections.frequency(byPrevious, false),
+                Collections.frequency(byPrevious, true),
+                all.entrySet().stream()
+                        .filter(one -> one.getValue().isEmpty())
+                        .map(one -> one.getKey().getName())
+                        .sorted()
+                        .toList());
+    }
+
+    /** Seals with the current key all that the previous one had sealed, personal secrets too. */
+    public Sealing rotate(User caller) {
+        caller.requireAdmin("rotate the master key");
+        cluster.change(Cluster.Topic.ACCESS, sql -> {
+            int sealed = 0;
+            for (SecretsRecord row : sql.selectFrom(SECRETS)
+                    .orderBy(SECRETS.OWNER, SECRETS.NAME)
+                    .forUpdate()
+                    .fetch()) {
+                open(row)
+                        .filter(MasterKey.Opened::byPreviousKey)
+                        .ifPresent(old -> row.setSealed(key.seal(row.getOwner() + row.getName(), old.value())));
+                sealed += row.store();
+            }
+            return Audit.add(
+                    sql, caller.name(), Audit.Action.SECRETS_ROTATED, "the master key", Texts.count(sealed, "secret"));
+        });
+        return sealing(caller);
     }
 
     /** For the network gate alone: the value, if it may go to that address. */
-    public String revealFor(String name, URI address) {
-        Secret secret = opened.get(name, this::open);
-        String host = requireNonNullElse(address.getHost(), "");
-        int port =
-                address.getPort() >= 0 ? address.getPort() : "https".equalsIgnoreCase(address.getScheme()) ? 443 : 80;
-        if (!secret.hosts().isEmpty()
-                && secret.hosts().stream()
-                        .noneMatch(allowed ->
-                                allowed.equalsIgnoreCase(host) || allowed.equalsIgnoreCase(host + ":" + port))) {
-            throw Failure.permission("The secret %s may not be sent to %s.".formatted(name, host));
-        }
+    public String revealFor(UUID owner, String name, URI address) {
+        Secret secret = get(owner, name);
+        if (!secret.mayGoTo(address))
+            throw Failure.permission("The secret %s may not be sent to %s.".formatted(name, address.getHost()));
         return secret.value();
+    }
+
+    /** For the network gate alone: the team's values that this address may have been sent, and could now quote. */
+    public List<String> knownAt(URI address) {
+        return opened.get(TEAM).values().stream()
+                .flatMap(Optional::stream)
+                .filter(secret -> secret.mayGoTo(address))
+                .map(Secret::value)
+                .toList();
     }
 
     /** For checking what someone has signed with it, which sends it nowhere. */
     public byte[] signingKey(String name) {
-        return opened.get(name, this::open).value().getBytes(UTF_8);
+        return get(TEAM, name).value().getBytes(UTF_8);
     }
 
-    private Secret open(String name) {
-        var row = database.sql().fetchOne(SECRETS, SECRETS.NAME.eq(name));
-        if (row == null) throw new Failure(Failure.CONFIGURATION, "The secret %s has not been set.".formatted(name));
-        byte[] sealed = row.getSealed();
-        byte[] value = crypt(
-                Cipher.DECRYPT_MODE,
-                name,
-                Arrays.copyOf(sealed, NONCE_BYTES),
-                Arrays.copyOfRange(sealed, NONCE_BYTES, sealed.length));
-        return new Secret(new String(value, UTF_8), List.of(row.getHosts()), List.of(row.getSharedWith()));
-    }
-
-    private byte[] crypt(int mode, String name, byte[] nonce, byte[] input) {
-        try {
-            Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-            cipher.init(mode, key, new GCMParameterSpec(128, nonce));
-            // Binds the value to its name, so that rows can't be swapped.
-            cipher.updateAAD(name.getBytes(UTF_8));
-            return cipher.doFinal(input);
-        } catch (AEADBadTagException _) {
+    private Secret get(UUID owner, String name) {
+        Optional<Secret> secret = opened.get(owner).get(name);
+        if (secret == null)
             throw new Failure(
                     Failure.CONFIGURATION,
-                    "The secret %s was stored under another SLUICE_SECRET_KEY. Restore that key, or set the secret again."
+                    (owner.equals(TEAM)
+                                    ? "The secret %s has not been set."
+                                    : "This needs a secret of your own called %s. Add it under Settings, Account.")
                             .formatted(name));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+        return secret.orElseThrow(() -> new Failure(
+                Failure.CONFIGURATION,
+                "The secret %s was stored under another SLUICE_SECRET_KEY. Restore that key, or set the secret again."
+                        .formatted(name)));
+    }
+
+    private Map<String, Optional<Secret>> openAll(UUID owner) {
+        return database.sql()
+                .selectFrom(SECRETS)
+                .where(SECRETS.OWNER.eq(owner))
+                .fetchMap(
+                        SECRETS.NAME,
+                        row -> open(row)
+                                .map(found -> new Secret(
+                                        found.value(), List.of(row.getHosts()), List.of(row.getSharedWith()))));
+    }
+
+    private Optional<MasterKey.Opened> open(SecretsRecord row) {
+        return key.open(row.getOwner() + row.getName(), row.getSealed());
     }
 }

@@ -3,19 +3,23 @@ package dev.sluice.access;
 import java.util.List;
 import java.util.UUID;
 
-/** A flow or a class: something that its creator shares with roles. */
+/** A flow or a class: something that its owners share with roles. Its creator is the first of them. */
 public interface Shared {
-    UUID creator();
+    List<UUID> owners();
 
     List<String> editors();
 
     List<String> viewers();
 
+    default boolean isOwnedBy(User user) {
+        return owners().contains(user.id());
+    }
+
     default boolean isEditedBy(User user) {
-        return !user.onlyViews() && (user.id().equals(creator()) || user.hasAny(editors()));
+        return user.mayAct() && (isOwnedBy(user) || user.hasAny(editors()));
     }
 
     default boolean isOpenTo(User user) {
-        return user.id().equals(creator()) || user.hasAny(editors()) || user.hasAny(viewers());
+        return isOwnedBy(user) || user.hasAny(editors()) || user.hasAny(viewers());
     }
 }

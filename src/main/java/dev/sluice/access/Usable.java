@@ -20,7 +20,7 @@ public final class Usable {
     }
 
     public List<Secrets.Listed> secrets() {
-        if (secrets == null) secrets = Secrets.all(sql);
+        if (secrets == null) secrets = Secrets.of(sql, Secrets.TEAM);
         return secrets;
     }
 

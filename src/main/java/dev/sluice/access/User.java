@@ -26,7 +26,8 @@ public record User(
         JsonNode attributes,
         boolean service,
         @Nullable String email,
-        List<String> sharedWith)
+        List<String> sharedWith,
+        boolean active)
         implements Named {
     public static final String ADMIN = "admin";
     public static final String BUILDER = "builder";
@@ -42,6 +43,21 @@ public record User(
         return roles.contains(VIEWER) && !isAdmin();
     }
 
+    /** Whether they may run or change anything at all. */
+    public boolean mayAct() {
+        return active && !onlyViews();
+    }
+
+    public void requireMayAct(String to) {
+        if (!mayAct()) throw Failure.permission("A viewer can't %s.".formatted(to));
+    }
+
+    /** For whoever has just shown a key, a pass or a cookie. */
+    public User requireActive() {
+        if (!active) throw new Failure(Failure.UNAUTHENTICATED, "The user %s has been deactivated.".formatted(name));
+        return this;
+    }
+
     public boolean builds() {
         return isAdmin() || (roles.contains(BUILDER) && !onlyViews());
     }
@@ -54,14 +70,14 @@ public record User(
         if (!isAdmin()) throw Failure.permission("Only an admin may %s.".formatted(to));
     }
 
-    /** Whether one of these roles or names is theirs. */
+    /** Whether one of these is theirs. A name has @ in front, so that nobody's name can pass for a role. */
     public boolean isAmong(List<String> rolesAndNames) {
-        return hasAny(rolesAndNames) || rolesAndNames.contains(name);
+        return hasAny(rolesAndNames) || rolesAndNames.contains("@" + name);
     }
 
     /** For what a rule reads on its own account, such as the objects behind a grant's condition. */
     public User unrestricted() {
-        return new User(id, name, List.of(ADMIN), attributes, service, email, sharedWith);
+        return new User(id, name, List.of(ADMIN), attributes, service, email, sharedWith, active);
     }
 
     /** What {@code $user} is in a binding. */

@@ -14,15 +14,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
 /** The people and service accounts of this installation. */
 @Service
 public class Users {
+    private static final int MAX_WORDS = 500;
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}_.@+-]{0,127}");
 
     private static final Pattern EMAIL = Pattern.compile("[^\\s\\p{Cntrl}@,;<>]+@[^\\s\\p{Cntrl}@,;<>]+");
@@ -42,14 +45,23 @@ public class Users {
             @Nullable List<String> roles,
             @Nullable Map<String, JsonNode> attributes,
             @Nullable String email,
-            @Nullable List<String> sharedWith) {}
+            @Nullable List<String> sharedWith,
+            @Nullable Boolean active) {
+        public static Update ofEmail(@Nullable String email) {
+            return new Update(null, null, email, null, null);
+        }
+    }
 
     private final Database database;
     private final Cluster cluster;
     private final Cache<UUID, User> byId =
             Caffeine.newBuilder().maximumSize(10_000).build();
 
-    Users(Database database, Cluster cluster) {
+    private final ObjectProvider<DepartureListener> listeners;
+
+    /** @param listeners found when they are needed, as they use this themselves */
+    Users(Database database, Cluster cluster, ObjectProvider<DepartureListener> listeners) {
+        this.listeners = listeners;
         this.database = database;
         this.cluster = cluster;
         cluster.onChange(Cluster.Topic.ACCESS, byId::invalidateAll);
@@ -60,30 +72,50 @@ public class Users {
         var problems = new Problems();
         checkWord(user.name(), "/name", problems);
         checkWords(user.roles(), "/roles", problems);
-        checkWords(user.sharedWith(), "/sharedWith", problems);
+        checkAudience(user.sharedWith(), "/sharedWith", problems);
         String email = email(user.email(), problems);
         String password = user.password();
         if (password != null) problems.catching("/password", () -> Passwords.check(password, user.service()));
         problems.throwAs(Failure.VALIDATION);
-        return database.sql()
-                .insertInto(USERS)
-                .set(USERS.ID, UUID.randomUUID())
-                .set(USERS.NAME, user.name())
-                .set(USERS.ROLES, user.roles().stream().distinct().toArray(String[]::new))
-                .set(USERS.ATTRIBUTES, Database.json(user.attributes()))
-                .set(USERS.SERVICE, user.service())
-                .set(USERS.EMAIL, email)
-                .set(USERS.SHARED_WITH, user.sharedWith().toArray(String[]::new))
-                .set(USERS.PASSWORD_HASH, password == null ? null : Passwords.hash(password))
-                .onConflictDoNothing()
-                .returning()
-                .fetchOptional(Users::user)
-                .orElseThrow(() -> Failure.conflict("There is already a user called %s.".formatted(user.name())));
+        String hash = password == null ? null : Passwords.hash(password);
+        return database.transaction(sql -> noted(
+                sql,
+                caller,
+                Audit.Action.USER_ADDED,
+                sql.insertInto(USERS)
+                        .set(USERS.ID, UUID.randomUUID())
+                        .set(USERS.NAME, user.name())
+                        .set(USERS.ROLES, user.roles().stream().distinct().toArray(String[]::new))
+                        .set(USERS.ATTRIBUTES, Database.json(user.attributes()))
+                        .set(USERS.SERVICE, user.service())
+                        .set(USERS.EMAIL, email)
+                        .set(USERS.SHARED_WITH, user.sharedWith().toArray(String[]::new))
+                        .set(USERS.PASSWORD_HASH, hash)
+                        .onConflictDoNothing()
+                        .returning()
+                        .fetchOptional(Users::user)
+                        .orElseThrow(
+                                () -> Failure.conflict("There is already a user called %s.".formatted(user.name())))));
+    }
+
+    /** Holds a user that has just been written to what no single setting shows, and tells the audit log. */
+    private static User noted(DSLContext transaction, User caller, Audit.Action action, User user) {
+        if (user.isAdmin() && !user.sharedWith().isEmpty())
+            throw Failure.validation(
+                    "An account with the role admin can't be shared: whoever runs a flow as it would be an admin.");
+        Audit.add(
+                transaction,
+                caller.name(),
+                action,
+                user.name(),
+                Audit.listing("roles", user.roles())
+                        + (user.service() ? "; " + Audit.listing("shared with", user.sharedWith()) : ""));
+        return user;
     }
 
     public User update(User caller, String name, Update update) {
         // Anyone may say where their own mail goes.
-        if (!update.equals(new Update(null, null, update.email(), null))) caller.requireAdmin("change users");
+        if (!update.equals(Update.ofEmail(update.email()))) caller.requireAdmin("change users");
         User user = named(caller, name);
         var problems = new Problems();
         // Only what is given is written, or a change of email would bring back roles that were just taken away.
@@ -97,16 +129,36 @@ public class Users {
             row.setRoles(roles.stream().distinct().toArray(String[]::new));
         }
         if (update.sharedWith() != null) {
-            checkWords(update.sharedWith(), "/sharedWith", problems);
+            checkAudience(update.sharedWith(), "/sharedWith", problems);
             row.setSharedWith(update.sharedWith().toArray(String[]::new));
         }
         if (update.attributes() != null) row.setAttributes(Database.json(update.attributes()));
         if (update.email() != null) row.setEmail(email(update.email(), problems));
+        Boolean active = update.active();
+        if (active != null) row.setActive(active);
+        boolean departs = user.active() && Boolean.FALSE.equals(active);
+        if (departs) row.setStamp(UUID.randomUUID());
+        if (departs && (user.name().equals(User.ADMIN) || user.id().equals(caller.id())))
+            problems.add("/active", "Neither you nor the user admin can be deactivated.");
         problems.throwAs(Failure.VALIDATION);
-        cluster.change(
-                Cluster.Topic.ACCESS,
-                sql -> sql.update(USERS).set(row).where(USERS.ID.eq(user.id())).execute());
-        return get(user.id());
+        Audit.Action action = departs
+                ? Audit.Action.USER_DEACTIVATED
+                : !user.active() && Boolean.TRUE.equals(active)
+                        ? Audit.Action.USER_REACTIVATED
+                        : Audit.Action.USER_CHANGED;
+        return cluster.change(Cluster.Topic.ACCESS, sql -> {
+            User changed = noted(
+                    sql,
+                    caller,
+                    action,
+                    user(sql.update(USERS)
+                            .set(row)
+                            .where(USERS.ID.eq(user.id()))
+                            .returning()
+                            .fetchSingle()));
+            if (departs) listeners.forEach(listener -> listener.deactivated(sql, changed));
+            return changed;
+        });
     }
 
     public List<User> list(User caller) {
@@ -128,12 +180,29 @@ public class Users {
         return find(name).orElseThrow(() -> Failure.notFound("user", name));
     }
 
+    /** Those of these who can be told of something and act on it: no service account, viewer or deactivated user. */
+    public static List<User> people(DSLContext sql, Condition which) {
+        return sql.selectFrom(USERS).where(which, USERS.SERVICE.isFalse()).fetch(Users::user).stream()
+                .filter(User::mayAct)
+                .toList();
+    }
+
+    public static List<User> withAny(DSLContext sql, List<String> roles) {
+        return people(
+                sql, DSL.arrayOverlap(USERS.ROLES, DSL.val(roles.toArray(String[]::new), USERS.ROLES.getDataType())));
+    }
+
+    public static List<User> admins(DSLContext sql) {
+        return withAny(sql, List.of(User.ADMIN));
+    }
+
     public Optional<User> find(String name) {
-        if (!WORD.matcher(name).matches()) return Optional.empty();
-        return database.sql()
-                .selectFrom(USERS)
-                .where(USERS.NAME.equalIgnoreCase(name))
-                .fetchOptional(Users::user);
+        return find(database.sql(), name);
+    }
+
+    public static Optional<User> find(DSLContext sql, String name) {
+        if (!isWord(name)) return Optional.empty();
+        return sql.selectFrom(USERS).where(USERS.NAME.equalIgnoreCase(name)).fetchOptional(Users::user);
     }
 
     public User get(UUID id) {
@@ -146,21 +215,41 @@ public class Users {
 
     private static @Nullable String email(@Nullable String given, Problems problems) {
         if (given == null || given.isBlank()) return null;
-        if (given.length() > 254 || !EMAIL.matcher(given.strip()).matches())
-            problems.add("/email", "This must be one address, such as name@example.com.");
+        if (!isEmail(given.strip())) problems.add("/email", "This must be one address, such as name@example.com.");
         return given.strip();
     }
 
-    static void checkWords(List<String> words, String place, Problems problems) {
+    static boolean isEmail(String text) {
+        return text.length() <= 254 && EMAIL.matcher(text).matches();
+    }
+
+    public static boolean isWord(String text) {
+        return WORD.matcher(text).matches();
+    }
+
+    public static List<String> requireWords(List<String> words) {
+        var problems = new Problems();
+        checkWords(words, "", problems);
+        problems.throwAs(Failure.VALIDATION);
+        return words;
+    }
+
+    /** Roles, and users' names with @ in front. */
+    static void checkAudience(List<String> words, String place, Problems problems) {
+        checkWords(words.stream().map(word -> word.replaceFirst("^@", "")).toList(), place, problems);
+    }
+
+    public static void checkWords(List<String> words, String place, Problems problems) {
+        if (words.size() > MAX_WORDS) problems.add(place, "This can have at most %d entries.".formatted(MAX_WORDS));
         for (int i = 0; i < words.size(); i++) checkWord(words.get(i), place + "/" + i, problems);
     }
 
     private static void checkWord(String word, String place, Problems problems) {
-        if (!WORD.matcher(word).matches())
+        if (!isWord(word))
             problems.add(place, "This must be one word of letters, digits and _ . @ + -, at most 128 long.");
     }
 
-    private static User user(UsersRecord row) {
+    static User user(UsersRecord row) {
         return new User(
                 row.getId(),
                 row.getName(),
@@ -168,6 +257,7 @@ public class Users {
                 Database.json(row.getAttributes()),
                 row.getService(),
                 row.getEmail(),
-                List.of(row.getSharedWith()));
+                List.of(row.getSharedWith()),
+                row.getActive());
     }
 }

@@ -2,7 +2,6 @@ package dev.sluice.api;
 
 import dev.sluice.access.Keys;
 import dev.sluice.access.Passwords;
-import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
@@ -23,7 +22,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Users, their keys and passwords, and secrets. */
+/** Users, with their keys and passwords. */
 @RestController
 @RequestMapping("/api/v1")
 class AccessRoutes {
@@ -32,13 +31,11 @@ class AccessRoutes {
     private final Users users;
     private final Keys keys;
     private final Passwords passwords;
-    private final Secrets secrets;
 
-    AccessRoutes(Users users, Keys keys, Passwords passwords, Secrets secrets) {
+    AccessRoutes(Users users, Keys keys, Passwords passwords) {
         this.users = users;
         this.keys = keys;
         this.passwords = passwords;
-        this.secrets = secrets;
     }
 
     @Doc("Whose key this is")
@@ -83,11 +80,15 @@ class AccessRoutes {
         return Paging.slice(keys.list(caller, name), request);
     }
 
-    @Doc("Creates an API key, which is shown only this once")
+    @Doc(
+            value = "Creates an API key, which is shown only this once. It never outlasts the key that asks for it",
+            takes = Keys.NewKey.class)
     @PostMapping("/users/{name}/keys")
     @ResponseStatus(HttpStatus.CREATED)
-    Keys.Issued issueKey(@AuthenticationPrincipal User caller, @PathVariable String name) {
-        return keys.issue(caller, name);
+    Keys.Issued issueKey(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws IOException {
+        return keys.issue(
+                caller, name, Bodies.as(Keys.NewKey.class, request), keys.expiry(request.getHeader("Authorization")));
     }
 
     @Doc("Revokes an API key")
@@ -95,26 +96,5 @@ class AccessRoutes {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void revokeKey(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable UUID key) {
         keys.revoke(caller, name, key);
-    }
-
-    @Doc("The secrets, without their values")
-    @GetMapping("/secrets")
-    Page<Secrets.Listed> secrets(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(secrets.list(caller), request);
-    }
-
-    @Doc(value = "Sets a secret, which is never shown again", takes = Secrets.Secret.class)
-    @PutMapping("/secrets/{name}")
-    Secrets.Listed putSecret(
-            @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
-        return secrets.put(caller, name, Bodies.as(Secrets.Secret.class, request));
-    }
-
-    @Doc("Deletes a secret")
-    @DeleteMapping("/secrets/{name}")
-    @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteSecret(@AuthenticationPrincipal User caller, @PathVariable String name) {
-        secrets.delete(caller, name);
     }
 }

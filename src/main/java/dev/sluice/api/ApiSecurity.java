@@ -47,6 +47,7 @@ class ApiSecurity {
                         "/api/v1/chats/**",
                         "/api/v1/conversations/*/**",
                         "/api/v1/shared/*",
+                        "/api/v1/approvals/**",
                         "/v1/**",
                         "/agui/**",
                         "/embed/**",

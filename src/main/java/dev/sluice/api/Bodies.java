@@ -74,6 +74,11 @@ public final class Bodies {
                         .map(found -> found.group(1)));
     }
 
+    /** A word in the query, or nothing. */
+    static String word(String name, HttpServletRequest request) {
+        return requireNonNullElse(request.getParameter(name), "").strip();
+    }
+
     /** A switch in the query. */
     static boolean flag(String name, boolean fallback, HttpServletRequest request) {
         String word = query(request).path(name).asString(String.valueOf(fallback));

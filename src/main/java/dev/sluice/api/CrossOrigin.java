@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.Door;
+import dev.sluice.run.Approvals;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Settings;
 import dev.sluice.trigger.hook.Hooks;
@@ -38,12 +39,16 @@ public class CrossOrigin extends OncePerRequestFilter {
     private static final Pattern CHAT = Pattern.compile("/(?:api/v1/chats|agui)/([^/]+).*");
     private static final Pattern CONVERSATION = Pattern.compile("/api/v1/conversations/([^/]+).*");
 
+    private static final Pattern APPROVAL = Pattern.compile("/api/v1/approvals/([^/]+)");
+
+    private final Approvals approvals;
     private final Door door;
     private final Hooks hooks;
     private final Cluster cluster;
     private final @Nullable String publicUrl;
 
-    CrossOrigin(Door door, Hooks hooks, Cluster cluster, Settings settings) {
+    CrossOrigin(Door door, Approvals approvals, Hooks hooks, Cluster cluster, Settings settings) {
+        this.approvals = approvals;
         this.door = door;
         this.hooks = hooks;
         this.cluster = cluster;
@@ -117,6 +122,14 @@ public class CrossOrigin extends OncePerRequestFilter {
                     .map(id -> cluster.isJoined()
                             ? door.chatOf(id).map(CrossOrigin::origins).orElse(ANY)
                             : ANY)
+                    .orElse(List.of());
+        Matcher approval = APPROVAL.matcher(path);
+        if (approval.matches())
+            return ValueType.id(approval.group(1))
+                    .filter(_ -> cluster.isJoined())
+                    .flatMap(approvals::conversationOf)
+                    .flatMap(door::chatOf)
+                    .map(CrossOrigin::origins)
                     .orElse(List.of());
         return path.startsWith("/v1/") || path.startsWith("/embed/") ? ANY : List.of();
     }

@@ -3,11 +3,13 @@ package dev.sluice.api;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Publisher;
+import dev.sluice.catalog.Sharing;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.value.Failure;
@@ -37,7 +39,12 @@ import tools.jackson.databind.JsonNode;
 @RestController
 @RequestMapping("/api/v1/flows")
 class FlowRoutes {
-    record Listed(String name, @Nullable Integer version, boolean unpublishedChanges, Instant updatedAt) {}
+    record Listed(
+            String name,
+            List<String> owners,
+            @Nullable Integer version,
+            boolean unpublishedChanges,
+            Instant updatedAt) {}
 
     record Draft(JsonNode flow, int revision, List<Problem> problems, List<Problem> warnings) {
         static Draft of(Drafts.Draft draft) {
@@ -58,20 +65,25 @@ class FlowRoutes {
     private final Drafts drafts;
     private final Publisher publisher;
     private final Catalog catalog;
+    private final Users users;
 
-    FlowRoutes(Drafts drafts, Publisher publisher, Catalog catalog) {
+    FlowRoutes(Drafts drafts, Publisher publisher, Catalog catalog, Users users) {
+        this.users = users;
         this.drafts = drafts;
         this.publisher = publisher;
         this.catalog = catalog;
     }
 
-    @Doc("The flows that you may open")
+    @Doc(value = "The flows that you may open", query = SharingRoutes.SCOPE)
     @GetMapping
     Page<Listed> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        Sharing.Scope scope = SharingRoutes.scope(request);
         return Paging.slice(
                 drafts.list(caller).stream()
+                        .filter(flow -> scope.has(flow, caller))
                         .map(flow -> new Listed(
                                 flow.name(),
+                                Sharing.ownersOf(flow, users),
                                 flow.version(),
                                 flow.hasUnpublishedChanges(catalog.library()),
                                 flow.updatedAt()))
@@ -110,7 +122,10 @@ class FlowRoutes {
         return Draft.of(drafts.open(caller, flow));
     }
 
-    @Doc(value = "Saves a draft, whatever its problems. A stale revision is 409", takes = Edit.class)
+    @Doc(
+            value =
+                    "Saves a draft, whatever its problems, unless it names what you may not use. A stale revision is 409",
+            takes = Edit.class)
     @PutMapping("/{flow}/draft")
     Draft save(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {

@@ -7,6 +7,7 @@ import dev.sluice.api.openapi.Doc;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
+import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.run.Follower;
 import dev.sluice.run.IdempotencyKey;
 import dev.sluice.run.Overview;
@@ -42,7 +43,8 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/api/v1")
 class RunRoutes {
-    record NewRun(@Default("{}") JsonNode params) {}
+    record NewRun(
+            @Default("{}") JsonNode params, @Default("{}") ApprovalRange approvals) {}
 
     private final Runner runner;
     private final Runs runs;
@@ -83,7 +85,8 @@ class RunRoutes {
                     .formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
         Context context =
                 version == null ? runnables.published(caller, flow, action) : runnables.draft(caller, flow, action);
-        JsonNode given = Bodies.as(NewRun.class, request).params();
+        NewRun wanted = Bodies.as(NewRun.class, request);
+        JsonNode given = wanted.params();
         if (!given.isObject())
             throw new Failure(
                     Failure.VALIDATION,
@@ -92,7 +95,7 @@ class RunRoutes {
                 caller,
                 context,
                 runnables.arguments(caller, context).read(given, ValueType.Spelling.EXACT, "/params"),
-                Origin.of("API"));
+                runnables.withApprovals(Origin.of("API"), wanted.approvals(), caller, context));
         IdempotencyKey key =
                 IdempotencyKey.of(requireNonNullElse(request.getHeader("Idempotency-Key"), ""), caller.id());
 

@@ -41,7 +41,7 @@ import tools.jackson.databind.JsonNode;
 public class Catalog {
     private record VersionId(UUID flow, int number) {}
 
-    private record StoredClass(String id, JsonNode definition, JsonNode columns, UUID creator) {}
+    private record StoredClass(String id, JsonNode definition, JsonNode columns, List<UUID> owners) {}
 
     /** A revision, as it is stored. */
     private record Contents(List<JsonNode> models, List<StoredClass> classes, List<VersionId> flows) {}
@@ -125,7 +125,7 @@ public class Catalog {
                                 row.getId(),
                                 Database.json(row.getDefinition()),
                                 Database.json(row.getColumns()),
-                                row.getCreator())),
+                                List.of(row.getOwners()))),
                 sql.select(FLOWS.ID, FLOWS.VERSION)
                         .from(FLOWS)
                         .where(FLOWS.VERSION.isNotNull())
@@ -143,10 +143,7 @@ public class Catalog {
                     Map<String, String> columns = new HashMap<>();
                     stored.columns().forEachEntry((property, column) -> columns.put(property, column.stringValue()));
                     return new ClassTable(
-                            stored.id(),
-                            Shapes.read(ObjectClass.class, stored.definition()),
-                            columns,
-                            stored.creator());
+                            stored.id(), Shapes.read(ObjectClass.class, stored.definition()), columns, stored.owners());
                 })
                 .toList();
         NavigableMap<String, Library.Version> flows = new TreeMap<>();

@@ -3,6 +3,7 @@ package dev.sluice.catalog;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
 
+import dev.sluice.access.Audit;
 import dev.sluice.access.Shared;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
@@ -11,6 +12,7 @@ import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
 import dev.sluice.flow.edit.Renaming;
 import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
@@ -33,12 +35,16 @@ import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
-/** Flows as their editors work on them. A draft is saved whatever is wrong with it, and must be right only to run. */
+/**
+ * Flows as their editors work on them. A draft is saved whatever is wrong with it, and must be right only to run. But it
+ * never has what its author may not use, or the next admin to press Run would use that for them.
+ */
 @Service
 public class Drafts {
     public record Draft(StoredFlow stored, CheckedFlow checked) {}
 
-    public record Heading(String name, UUID creator, List<String> editors, List<String> viewers) implements Shared {}
+    public record Heading(String name, List<UUID> owners, List<String> editors, List<String> viewers)
+            implements Shared {}
 
     public record Publication(int version, String publishedBy, Instant publishedAt) {}
 
@@ -64,11 +70,12 @@ public class Drafts {
     /** Every flow, by its id, for deciding who sees its runs. */
     public Map<UUID, Heading> headings() {
         return database.sql()
-                .select(FLOWS.ID, FLOWS.NAME, FLOWS.CREATOR, FLOWS.EDITORS, FLOWS.VIEWERS)
+                .select(FLOWS.ID, FLOWS.NAME, FLOWS.OWNERS, FLOWS.EDITORS, FLOWS.VIEWERS)
                 .from(FLOWS)
                 .fetchMap(
                         FLOWS.ID,
-                        row -> new Heading(row.value2(), row.value3(), List.of(row.value4()), List.of(row.value5())));
+                        row -> new Heading(
+                                row.value2(), List.of(row.value3()), List.of(row.value4()), List.of(row.value5())));
     }
 
     public Set<UUID> flowsWhere(Predicate<Heading> wanted) {
@@ -95,17 +102,15 @@ public class Drafts {
     public Draft create(User author, JsonNode document) {
         if (!author.builds()) throw Failure.permission("Only a builder may add a flow.");
         String name = Names.require(document.path("name").stringValue(""));
+        CheckedFlow checked = CheckedFlow.of(document, catalog.library(), Renames.NONE, Optional.empty());
+        requireAllowed(author, checked);
         database.transaction(sql -> {
             Database.lockCatalog(sql);
             if (sql.fetchValues(DSL.select(FLOWS.NAME).from(FLOWS)).stream()
                     .anyMatch(other -> Texts.fold(other).equals(Texts.fold(name)))) {
                 throw Failure.conflict("There is already a flow called %s.".formatted(name));
             }
-            return insert(
-                    sql,
-                    author,
-                    CheckedFlow.of(document, catalog.library(), Renames.NONE, Optional.empty())
-                            .document());
+            return insert(sql, author, checked.document());
         });
         return open(author, name);
     }
@@ -122,8 +127,9 @@ public class Drafts {
                                     "/name",
                                     "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.")));
         }
-        CheckedFlow checked = check(author, stored, document);
-        return new Draft(update(database.sql(), stored, checked.document()), checked);
+        CheckedFlow checked = read(stored, document);
+        requireAllowed(author, checked);
+        return new Draft(database.transaction(sql -> update(sql, author, stored, checked.document())), checked);
     }
 
     /** @param place that of a name in the draft, such as /actions/0/params/1/name */
@@ -177,11 +183,37 @@ public class Drafts {
         return stored;
     }
 
+    private CheckedFlow read(StoredFlow stored, JsonNode document) {
+        return CheckedFlow.of(document, catalog.library(), Renames.NONE, Optional.of(stored.readDraft()));
+    }
+
     private CheckedFlow check(User caller, StoredFlow stored, JsonNode document) {
-        Library library = catalog.library();
-        CheckedFlow checked = CheckedFlow.of(document, library, Renames.NONE, Optional.of(stored.readDraft()));
-        if (stored.isEditedBy(caller)) checked.allowsAuthor(caller, library.schema(), usable());
+        CheckedFlow checked = read(stored, document);
+        if (stored.isEditedBy(caller)) refusals(caller, checked);
         return checked;
+    }
+
+    private List<Problem> refusals(User author, CheckedFlow checked) {
+        return checked.refusalsFor(
+                author,
+                usable(),
+                flow -> flowsWhere(heading -> heading.isEditedBy(author)).contains(flow));
+    }
+
+    private void requireAllowed(User author, CheckedFlow checked) {
+        List<Problem> refusals = refusals(author, checked);
+        if (!refusals.isEmpty()) throw new Failure(Failure.PERMISSION, refusals);
+    }
+
+    /** Whoever's it is. */
+    public static UUID idOf(DSLContext sql, String name) {
+        return Optional.of(name)
+                .filter(Names::isName)
+                .flatMap(_ -> sql.select(FLOWS.ID)
+                        .from(FLOWS)
+                        .where(FLOWS.NAME.eq(name))
+                        .fetchOptional(FLOWS.ID))
+                .orElseThrow(() -> Failure.notFound("flow", name));
     }
 
     static Failure stale() {
@@ -192,22 +224,41 @@ public class Drafts {
         return sql.insertInto(FLOWS)
                 .set(columns(document, true))
                 .set(FLOWS.ID, UUID.randomUUID())
-                .set(FLOWS.CREATOR, author.id())
+                .set(FLOWS.OWNERS, new UUID[] {author.id()})
                 .set(FLOWS.REVISION, 1)
                 .execute();
     }
 
-    static StoredFlow update(DSLContext sql, StoredFlow stored, JsonNode document) {
-        return sql.update(FLOWS)
+    static StoredFlow update(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
+        StoredFlow saved = sql.update(FLOWS)
                 .set(columns(document, stored.version() == null))
                 .set(FLOWS.REVISION, stored.revision() + 1)
                 .where(FLOWS.ID.eq(stored.id()), FLOWS.REVISION.eq(stored.revision()))
                 .returning()
                 .fetchOptional(StoredFlow::of)
                 .orElseThrow(Drafts::stale);
+        noteSharing(sql, author, Audit.Action.FLOW_SHARED, saved.name(), stored, saved.editors(), saved.viewers());
+        return saved;
     }
 
-    private static dev.sluice.store.jooq.tables.records.FlowsRecord columns(JsonNode document, boolean withSharing) {
+    /** Tells the audit log, if these roles are others than it had. */
+    static void noteSharing(
+            DSLContext sql,
+            User author,
+            Audit.Action action,
+            String name,
+            @Nullable Shared before,
+            List<String> editors,
+            List<String> viewers) {
+        String now = Sharing.describe(editors, viewers);
+        if (!now.equals(
+                before == null
+                        ? Sharing.describe(List.of(), List.of())
+                        : Sharing.describe(before.editors(), before.viewers())))
+            Audit.add(sql, author.name(), action, name, now);
+    }
+
+    private static FlowsRecord columns(JsonNode document, boolean withSharing) {
         var row = FLOWS.newRecord();
         row.setName(document.path("name").stringValue());
         row.setDraft(Database.json(document));

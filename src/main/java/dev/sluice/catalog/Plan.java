@@ -18,6 +18,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,7 +29,9 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -56,6 +59,9 @@ final class Plan {
     final List<FlowChange> listedFlows = new ArrayList<>();
     final Set<StoredFlow> deletedFlows = new HashSet<>();
     final Renames renames = new Renames(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+
+    /** The owners of the flows that get others, by id. */
+    final Map<UUID, List<UUID>> flowOwners = new HashMap<>();
 
     /** Filled in by the review: the definitions to publish and the drafts to save. */
     final List<FlowChange> toPublish = new ArrayList<>();
@@ -121,7 +127,7 @@ final class Plan {
                 .orElse(null);
         ClassTable planned = ClassTable.plan(given, old, author.id());
         var table = new ClassTable(
-                planned.id(), withoutRenames(ObjectClass.class, given), planned.columns(), planned.creator());
+                planned.id(), withoutRenames(ObjectClass.class, given), planned.columns(), planned.owners());
         boolean unchanged =
                 old != null && old.isOpenTo(author) && old.definition().equals(table.definition());
         if (!unchanged) requireEditor(old, "class", given.name());
@@ -225,20 +231,47 @@ final class Plan {
         renames.flows().put(flow.name(), Names.require(name));
     }
 
+    /** The live version and the draft both get the roles, and each stays what it is otherwise. */
+    void shareFlow(DSLContext sql, String name, Sharing sharing) {
+        StoredFlow flow = Named.find(storedFlows, name)
+                .filter(found -> found.isOpenTo(author))
+                .orElseThrow(() -> Failure.notFound("flow", name));
+        requireEditor(flow, "flow", name);
+        List<UUID> owners = sharing.ownersFor(flow, author, sql);
+        if (!owners.equals(flow.owners())) flowOwners.put(flow.id(), owners);
+        JsonNode draft = sharing.into(flow.draft());
+        if (!draft.equals(flow.draft())) toDraft.add(new FlowChange(null, flow, draft));
+        Optional.ofNullable(before.flows().get(name))
+                .map(live -> ShapeWriter.write(live.flow()))
+                .filter(live -> !sharing.into(live).equals(live))
+                .ifPresent(live -> toPublish.add(
+                        new FlowChange(null, flow, ShapeWriter.write(Shapes.read(Flow.class, sharing.into(live))))));
+    }
+
+    void shareClass(DSLContext sql, String name, Sharing sharing) {
+        ClassTable table = editableClass(name);
+        classes.put(
+                name,
+                new ClassTable(
+                        table.id(),
+                        Shapes.read(ObjectClass.class, sharing.into(ShapeWriter.write(table.definition()))),
+                        table.columns(),
+                        sharing.ownersFor(table, author, sql)));
+    }
+
+    private ClassTable editableClass(String name) {
+        ClassTable table = before.schema().openTo(author, name);
+        requireEditor(table, "class", name);
+        return table;
+    }
+
     void deleteFlow(StoredFlow flow) {
         requireEditor(flow, "flow", flow.name());
         storedFlows.stream().filter(stored -> stored.id().equals(flow.id())).forEach(deletedFlows::add);
     }
 
     void deleteClass(String name) {
-        requireEditor(
-                before.schema()
-                        .find(name)
-                        .filter(table -> !table.isBuiltIn() && table.isOpenTo(author))
-                        .orElseThrow(() -> Failure.notFound("class", name)),
-                "class",
-                name);
-        classes.remove(name);
+        classes.remove(editableClass(name).name());
     }
 
     void deleteModel(String name) {

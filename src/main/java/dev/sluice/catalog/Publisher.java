@@ -10,7 +10,9 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -61,6 +63,16 @@ public class Publisher {
         change(author, Options.PUBLISH, change -> change.renameFlow(flow, name));
     }
 
+    public void shareFlow(User author, String flow, Sharing sharing) {
+        sharing.checkRoles();
+        change(author, Options.PUBLISH, (change, sql) -> change.shareFlow(sql, flow, sharing));
+    }
+
+    public void shareClass(User author, String name, Sharing sharing) {
+        sharing.checkRoles();
+        change(author, Options.PUBLISH, (change, sql) -> change.shareClass(sql, name, sharing));
+    }
+
     /** Whether it was refused only for lack of a yes to losing stored values. */
     public static boolean needsDrop(Failure refused) {
         return refused.problems().stream().anyMatch(problem -> problem.message().contains("drop=true"));
@@ -79,6 +91,10 @@ public class Publisher {
     }
 
     private Applied change(User author, Options options, Consumer<Plan> what) {
+        return change(author, options, (plan, _) -> what.accept(plan));
+    }
+
+    private Applied change(User author, Options options, BiConsumer<Plan, DSLContext> what) {
         try {
             return cluster.change(Cluster.Topic.CATALOG, sql -> {
                 Database.lockCatalog(sql);
@@ -89,7 +105,7 @@ public class Publisher {
                         options,
                         catalog.load(sql),
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
-                what.accept(plan);
+                what.accept(plan, sql);
                 List<Problem> warnings = new Review(plan, Usable.in(sql)).run();
                 new Commit(sql, plan, listeners).run();
                 catalog.keepRevision(sql);

@@ -98,7 +98,7 @@ final class Review {
             }
             ObjectClass definition = new ShapeReader().read(ObjectClass.class, json);
             if (definition.equals(table.definition())) return table;
-            var followed = new ClassTable(table.id(), definition, table.columns(), table.creator());
+            var followed = new ClassTable(table.id(), definition, table.columns(), table.owners());
             if (plan.places.containsKey(table)) plan.places.put(followed, plan.places.get(table));
             return followed;
         });
@@ -182,10 +182,15 @@ final class Review {
                 plan.options.publish() && live != null && Json.same(definition, ShapeWriter.write(live.flow()));
         if (!unchanged) {
             plan.requireEditor(stored, "flow", checked.flow().name());
-            if (!checked.allowsAuthor(plan.author, library.schema(), usable)) {
+            List<Problem> refusals = checked.refusalsFor(
+                    plan.author,
+                    usable,
+                    id -> plan.storedFlows.stream()
+                            .noneMatch(other -> other.id().equals(id) && !other.isEditedBy(plan.author)));
+            if (!refusals.isEmpty()) {
                 throw new Failure(
                         Failure.PERMISSION,
-                        checked.problems().stream()
+                        refusals.stream()
                                 .map(problem -> new Problem(place + problem.path(), problem.message()))
                                 .toList());
             }

@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 public record StoredFlow(
         UUID id,
         String name,
-        UUID creator,
+        List<UUID> owners,
         List<String> editors,
         List<String> viewers,
         JsonNode draft,
@@ -36,7 +36,7 @@ public record StoredFlow(
         return new StoredFlow(
                 row.getId(),
                 row.getName(),
-                row.getCreator(),
+                List.of(row.getOwners()),
                 List.of(row.getEditors()),
                 List.of(row.getViewers()),
                 Database.json(row.getDraft()),

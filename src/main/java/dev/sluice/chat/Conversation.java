@@ -2,6 +2,7 @@ package dev.sluice.chat;
 
 import dev.sluice.access.Guest;
 import dev.sluice.flow.Chatting;
+import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Texts;
 import java.time.Instant;
@@ -28,7 +29,8 @@ record Conversation(
         String title,
         Instant updatedAt,
         List<Chatting.Attachment> files,
-        Progress progress) {
+        Progress progress,
+        ApprovalRange approvals) {
     private static final int TITLE_LENGTH = 80;
 
     UUID owner() {
@@ -36,11 +38,12 @@ record Conversation(
     }
 
     Conversation with(Progress now) {
-        return new Conversation(id, realm, account, guest, keyHash, incognito, title, updatedAt, files, now);
+        return new Conversation(id, realm, account, guest, keyHash, incognito, title, updatedAt, files, now, approvals);
     }
 
     Conversation titled(String now) {
-        return new Conversation(id, realm, account, guest, keyHash, incognito, now, updatedAt, files, progress);
+        return new Conversation(
+                id, realm, account, guest, keyHash, incognito, now, updatedAt, files, progress, approvals);
     }
 
     Conversation withFile(Chatting.Attachment file) {
@@ -54,7 +57,8 @@ record Conversation(
                 title,
                 updatedAt,
                 Stream.concat(files.stream(), Stream.of(file)).toList(),
-                progress);
+                progress,
+                approvals);
     }
 
     /** The first message gives it its title. A guest's claims are those of their latest token. */
@@ -69,7 +73,8 @@ record Conversation(
                 title.isEmpty() ? Texts.shorten(oneLine(text), TITLE_LENGTH) : title,
                 Ids.now(),
                 files,
-                progress);
+                progress,
+                approvals);
     }
 
     static String oneLine(String text) {

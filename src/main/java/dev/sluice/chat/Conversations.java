@@ -7,8 +7,11 @@ import dev.sluice.access.User;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.model.Usage;
+import dev.sluice.policy.Allowances;
+import dev.sluice.run.Erasure;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -57,16 +60,23 @@ public class Conversations {
     private final Stores stores;
     private final Turns turns;
     private final Shares shares;
+    private final Erasure erasure;
+    private final Allowances allowances;
 
-    Conversations(Door door, Stores stores, Turns turns, Shares shares) {
+    Conversations(Door door, Stores stores, Turns turns, Shares shares, Erasure erasure, Allowances allowances) {
+        this.erasure = erasure;
+        this.allowances = allowances;
         this.door = door;
         this.stores = stores;
         this.turns = turns;
         this.shares = shares;
     }
 
-    public Begun begin(Chat chat, Knock knock, boolean incognito) {
+    public Begun begin(Chat chat, Knock knock, boolean incognito, ApprovalRange approvals) {
         Speaker speaker = door.admit(chat, knock);
+        if (approvals.lowers() && speaker.guest() != null)
+            throw Failure.permission("Only a user of this server can lower a run's approvals.");
+        allowances.require(speaker.account(), approvals);
         String key = chat.trigger().auth() instanceof Auth.Anyone ? "sv_" + Ids.token() : null;
         var conversation = new Conversation(
                 UUID.randomUUID(),
@@ -78,7 +88,8 @@ public class Conversations {
                 "",
                 Ids.now(),
                 List.of(),
-                Progress.NONE);
+                Progress.NONE,
+                approvals);
         stores.of(conversation).add(conversation);
         return new Begun(conversation.id(), key);
     }
@@ -146,9 +157,11 @@ public class Conversations {
         stores.change(visit.conversation, conversation -> conversation.titled(title));
     }
 
+    /** With what its runs held, as each has the conversation up to its turn. */
     public void delete(Door.Visit visit) {
-        stores.of(visit.conversation).delete(visit.conversation);
+        stores.of(visit.conversation).delete(visit.conversation, visit.speaker);
         turns.stop(visit);
+        erasure.finish();
     }
 
     /** Gives the queue. What is null stays as it is. */

@@ -7,6 +7,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.ChatTrigger;
+import dev.sluice.run.Approvals;
 import dev.sluice.trigger.Armed;
 import dev.sluice.trigger.Roster;
 import dev.sluice.trigger.hook.RateLimits;
@@ -112,6 +113,21 @@ public class Door {
                     .toList();
             if (taking.isEmpty()) throw noKey;
             return taking;
+        }
+    }
+
+    /** A user, the visitor whose key it is, or whoever the token is for at each chat that takes it. */
+    public Approvals.Approver approver(Knock knock) {
+        try {
+            return Approvals.Approver.of(user(knock));
+        } catch (Failure noKey) {
+            List<UUID> guests = Keys.bearer(knock.authorization())
+                    .flatMap(key -> stores.saved().visitorWith(hash(key)))
+                    .map(List::of)
+                    .orElseGet(() -> chatsOf(knock).stream()
+                            .map(chat -> speaker(chat, knock).user().id())
+                            .toList());
+            return new Approvals.Approver(guests, null);
         }
     }
 

@@ -168,7 +168,7 @@ final class IncognitoStore implements Store {
     }
 
     @Override
-    public void delete(Conversation conversation) {
+    public void delete(Conversation conversation, Speaker by) {
         Optional.ofNullable(conversations.asMap().remove(conversation.id())).ifPresent(gone -> memos.forget(gone.runs));
     }
 }

@@ -3,10 +3,13 @@ package dev.sluice.chat;
 import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.store.jooq.Tables.FILES;
 import static dev.sluice.store.jooq.Tables.MESSAGES;
+import static dev.sluice.store.jooq.Tables.RUNS;
 
+import dev.sluice.access.Audit;
 import dev.sluice.data.classes.Columns;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.model.Usage;
+import dev.sluice.run.Erasure;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Chores;
 import dev.sluice.store.Cluster;
@@ -23,6 +26,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -43,11 +47,13 @@ final class SavedStore implements Store {
             chores.every(
                     Duration.ofHours(1),
                     "delete visitors' old conversations",
-                    () -> delete(CONVERSATIONS
-                            .VISITOR
-                            .isTrue()
-                            .and(CONVERSATIONS.UPDATED_AT.lt(
-                                    OffsetDateTime.now(ZoneOffset.UTC).minusDays(settings.keepRunsDays())))));
+                    () -> database.transaction(sql -> delete(
+                            sql,
+                            CONVERSATIONS
+                                    .KEY_HASH
+                                    .isNotNull()
+                                    .and(CONVERSATIONS.UPDATED_AT.lt(
+                                            OffsetDateTime.now(ZoneOffset.UTC).minusDays(settings.keepRunsDays()))))));
     }
 
     private static Conversation read(ConversationsRecord row) {
@@ -59,7 +65,7 @@ final class SavedStore implements Store {
                 conversation.id(),
                 conversation.owner(),
                 conversation.realm(),
-                conversation.keyHash() != null,
+                conversation.keyHash(),
                 conversation.title(),
                 conversation.updatedAt().atOffset(ZoneOffset.UTC),
                 conversation.progress().awaitsARun(),
@@ -71,6 +77,14 @@ final class SavedStore implements Store {
         return database.sql()
                 .fetchOptional(CONVERSATIONS, CONVERSATIONS.ID.eq(id))
                 .map(SavedStore::read);
+    }
+
+    Optional<UUID> visitorWith(String keyHash) {
+        return database.sql()
+                .select(CONVERSATIONS.OWNER)
+                .from(CONVERSATIONS)
+                .where(CONVERSATIONS.KEY_HASH.eq(keyHash))
+                .fetchOptional(CONVERSATIONS.OWNER);
     }
 
     /**
@@ -238,19 +252,31 @@ final class SavedStore implements Store {
     }
 
     @Override
-    public void delete(Conversation conversation) {
-        delete(CONVERSATIONS.ID.eq(conversation.id()));
+    public void delete(Conversation conversation, Speaker by) {
+        database.transaction(sql -> delete(sql, CONVERSATIONS.ID.eq(conversation.id()))
+                + Audit.add(
+                        sql,
+                        by.guest() == null ? by.account().name() : "a guest",
+                        Audit.Action.CONVERSATION_ERASED,
+                        conversation.id(),
+                        ""));
     }
 
-    private void delete(Condition which) {
-        database.transaction(sql -> {
-            // First, as that waits for a run that is just adding a message.
-            String[] ids = sql.deleteFrom(CONVERSATIONS).where(which).returning(CONVERSATIONS.ID).fetch().stream()
-                    .map(row -> row.getId().toString())
-                    .toArray(String[]::new);
-            return sql.deleteFrom(MESSAGES)
-                    .where(MESSAGES.CONVERSATION.eq(DSL.any(ids)))
-                    .execute();
-        });
+    /** Gives how many there were. Their runs are marked to be erased. */
+    static int delete(DSLContext transaction, Condition which) {
+        // First, as that waits for a run that is just adding a message.
+        UUID[] ids = transaction
+                .deleteFrom(CONVERSATIONS)
+                .where(which)
+                .returning(CONVERSATIONS.ID)
+                .fetch()
+                .intoArray(CONVERSATIONS.ID);
+        transaction
+                .deleteFrom(MESSAGES)
+                .where(MESSAGES.CONVERSATION.eq(
+                        DSL.any(Stream.of(ids).map(UUID::toString).toArray(String[]::new))))
+                .execute();
+        Erasure.mark(transaction, RUNS.CONVERSATION.eq(DSL.any(ids)));
+        return ids.length;
     }
 }

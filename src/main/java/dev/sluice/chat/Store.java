@@ -43,5 +43,5 @@ interface Store {
     /** Has some server look for those, once the transaction has committed. */
     void wake(DSLContext transaction);
 
-    void delete(Conversation conversation);
+    void delete(Conversation conversation, Speaker by);
 }

@@ -39,6 +39,15 @@ public final class Turn implements AutoCloseable {
 
         @JsonTypeName("tool.finished")
         record ToolFinished(String call, String label, boolean failed) implements News {}
+
+        /** @param question what they are asked, if it is theirs to decide */
+        @JsonTypeName("approval.requested")
+        record Asked(String id, @Nullable JsonNode question) implements News {}
+
+        /** @param by null if nobody answered. A guest is not told a user's name */
+        @JsonTypeName("approval.answered")
+        record Answered(
+                String id, boolean approved, @Nullable String by) implements News {}
     }
 
     /** @param messages the replies of this turn */
@@ -121,13 +130,32 @@ public final class Turn implements AutoCloseable {
                                         requireNonNull(labels.remove(path)),
                                         event.path("failed").booleanValue(false))
                                 : null;
+                    case "approval.requested" ->
+                        new News.Asked(
+                                event.path("id").stringValue(),
+                                event.path("approvers").isEmpty()
+                                        ? Json.object()
+                                                .setAll(event.asObject())
+                                                .retain("label", "message", "input", "changes")
+                                        : null);
+                    case "approval.answered" ->
+                        event.path("id").isString()
+                                ? new News.Answered(
+                                        event.path("id").stringValue(),
+                                        event.path("approved").booleanValue(),
+                                        event.path("by")
+                                                .stringValueOpt()
+                                                .map(name -> speaker.guest() == null ? name : "someone")
+                                                .orElse(null))
+                                : null;
                     default -> null;
                 });
     }
 
     /** @param below how far under its agent's path it is: a reply by one step, and a call by two */
     private boolean speaks(String path, int below) {
-        return speaking.contains(path.replaceFirst("(/[^/]*){%d}$".formatted(below), ""));
+        return speaking.contains(
+                Json.outwards("/" + path).skip(below).findFirst().orElse("/").substring(1));
     }
 
     private News added(JsonNode message) {

@@ -5,6 +5,7 @@ import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
+import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Held;
 import dev.sluice.run.Runnables;
@@ -122,7 +123,8 @@ public class Turns {
                 speaker,
                 history,
                 sent.text(),
-                new Chatting(seen.id(), chat.trigger().messages().name(), sent.attachments(), seen.incognito()));
+                new Chatting(seen.id(), chat.trigger().messages().name(), sent.attachments(), seen.incognito()),
+                seen.approvals());
         try {
             return Optional.of(new Turn(
                     runs.startForChat(
@@ -150,7 +152,13 @@ public class Turns {
         }
     }
 
-    private Start start(Chat chat, Speaker speaker, List<JsonNode> history, String text, Chatting chatting) {
+    private Start start(
+            Chat chat,
+            Speaker speaker,
+            List<JsonNode> history,
+            String text,
+            Chatting chatting,
+            ApprovalRange approvals) {
         Context context = chat.armed().context();
         Handover params = runnables
                 .arguments(speaker.user(), context)
@@ -158,11 +166,17 @@ public class Turns {
         params.objects()
                 .put(chatting.messages(), history.stream().map(Held::stored).toList());
         Guest guest = speaker.guest();
-        Origin origin = Origin.of("the chat " + chat.trigger().name()
-                        + (guest == null ? "" : " with " + Texts.shorten(guest.name(), 100)))
-                .through(chat.armed().id(), Map.of())
+        Origin origin = chat.armed()
+                .origin(
+                        "the chat " + chat.trigger().name()
+                                + (guest == null ? "" : " with " + Texts.shorten(guest.name(), 100)),
+                        Map.of())
                 .onBehalfOf(guest);
-        return new Start(speaker.account(), context, params, origin.inChat(chatting));
+        return new Start(
+                speaker.account(),
+                context,
+                params,
+                runnables.withApprovals(origin.inChat(chatting), approvals, speaker.account(), context));
     }
 
     private void startNextTurns() {
@@ -209,7 +223,8 @@ public class Turns {
                 speaker,
                 history,
                 requireText(messages.getLast().content()),
-                new Chatting(null, chat.trigger().messages().name(), List.of(), false));
+                new Chatting(null, chat.trigger().messages().name(), List.of(), false),
+                ApprovalRange.AS_BUILT);
         return new Turn(runs.startForChat(start, _ -> {}), speaker, chat.lastNode());
     }
 

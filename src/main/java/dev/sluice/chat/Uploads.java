@@ -4,6 +4,7 @@ import dev.sluice.data.FileContent;
 import dev.sluice.flow.Chatting;
 import dev.sluice.model.Model;
 import dev.sluice.model.Models;
+import dev.sluice.policy.Allowances;
 import dev.sluice.value.Failure;
 import java.io.IOException;
 import java.util.Optional;
@@ -32,8 +33,10 @@ public class Uploads {
     private final Door door;
     private final Stores stores;
     private final Models models;
+    private final Allowances allowances;
 
-    Uploads(Door door, Stores stores, Models models) {
+    Uploads(Door door, Stores stores, Models models, Allowances allowances) {
+        this.allowances = allowances;
         this.door = door;
         this.stores = stores;
         this.models = models;
@@ -86,6 +89,7 @@ public class Uploads {
         Model model = Optional.ofNullable(chat.trigger().transcriptionModel())
                 .flatMap(named -> named.in(chat.armed().context()))
                 .orElseThrow(() -> Failure.permission("This chat has no transcriptionModel, so it takes no speech."));
+        allowances.requireModel(speaker.account(), chat.armed().context().flows(), model);
         try {
             return models.transcribe(model, mediaType, body.read(MAX_AUDIO_MB));
         } catch (Failure failure) {

@@ -39,6 +39,18 @@ final class RunAction extends Remote {
     @Option(names = "--draft", description = "Runs the draft.")
     private boolean draft;
 
+    @Option(
+            names = "--approvals-at-least",
+            paramLabel = "LEVEL",
+            description = "review or person: raises the approval of what its agents call.")
+    private String atLeast = "none";
+
+    @Option(
+            names = "--approvals-at-most",
+            paramLabel = "LEVEL",
+            description = "none or review: lowers it, if an admin has allowed you to.")
+    private String atMost = "person";
+
     @Option(names = "--async", description = "Prints the run's id at once, and doesn't wait.")
     private boolean async;
 
@@ -58,7 +70,7 @@ final class RunAction extends Remote {
         JsonNode run = Json.parse(call(
                 "POST",
                 "flows/%s/actions/%s/runs%s".formatted(encoded(flow), encoded(action), draft ? "?version=draft" : ""),
-                Json.bytes(Map.of("params", given())),
+                Json.bytes(Map.of("params", given(), "approvals", Map.of("atLeast", atLeast, "atMost", atMost))),
                 headers));
         String id = run.path("id").stringValue();
         String status = run.path("status").stringValue();

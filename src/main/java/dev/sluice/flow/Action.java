@@ -1,5 +1,7 @@
 package dev.sluice.flow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.access.User;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -12,6 +14,7 @@ import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
@@ -48,6 +51,10 @@ public record Action(
 
     private static final int MAX_NODES = 5_000;
 
+    public String title() {
+        return requireNonNullElse(label, Texts.label(name));
+    }
+
     public Locals locals() {
         return new Locals(params, variables, dataSources, List.of(), null);
     }
@@ -58,12 +65,14 @@ public record Action(
     }
 
     public boolean mayBeCalledBy(User caller) {
-        return !isPrivate && !caller.onlyViews() && caller.hasAny(runBy);
+        return !isPrivate && caller.mayAct() && caller.hasAny(runBy);
     }
 
     /** For calls from outside its flow. */
     public void requireMayBeCalledBy(User caller) {
         requireNotPrivate();
+        if (!caller.active())
+            throw Failure.permission("%s can't be run: its account has been deactivated.".formatted(name));
         if (!mayBeCalledBy(caller))
             throw Failure.permission("You may not run %s: none of your roles is in its runBy.".formatted(name));
     }

@@ -10,18 +10,27 @@ import dev.sluice.value.Named;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * What can be named at one place in a flow. The checks, the designer and the interpreter all go by it.
  *
  * @param depth how many calls deep this is
+ * @param flows the ids of the flows that the calls have led through, this one included
  */
 public record Context(
-        Library library, Library.Version version, Action action, Locals locals, boolean inLoop, int depth) {
+        Library library,
+        Library.Version version,
+        Action action,
+        Locals locals,
+        boolean inLoop,
+        int depth,
+        List<UUID> flows) {
     private static final int MAX_DEPTH = 32;
 
     public static Context of(Library library, Library.Version version, Action action) {
-        return new Context(library, version, action, action.locals(), false, 0);
+        return new Context(library, version, action, action.locals(), false, 0, List.of(version.flowId()));
     }
 
     public Flow flow() {
@@ -31,7 +40,14 @@ public record Context(
     /** The context of an action that is called from here. */
     public Context calling(Library.Version in, Action called) {
         if (depth == MAX_DEPTH) throw Failure.limit("Calls can nest at most %d deep.".formatted(MAX_DEPTH));
-        return new Context(library, in, called, called.locals(), false, depth + 1);
+        return new Context(
+                library,
+                in,
+                called,
+                called.locals(),
+                false,
+                depth + 1,
+                Stream.concat(flows.stream(), Stream.of(in.flowId())).distinct().toList());
     }
 
     /** Inside one flow, an action may call any other. */
@@ -42,11 +58,17 @@ public record Context(
     /** With more names in scope, such as a loop's item. */
     public Context adding(List<String> given, List<Variable> variables, List<DataSource> dataSources) {
         return new Context(
-                library, version, action, new Locals(List.of(), variables, dataSources, given, locals), inLoop, depth);
+                library,
+                version,
+                action,
+                new Locals(List.of(), variables, dataSources, given, locals),
+                inLoop,
+                depth,
+                flows);
     }
 
     public Context looping() {
-        return new Context(library, version, action, locals, true, depth);
+        return new Context(library, version, action, locals, true, depth, flows);
     }
 
     /** Every name that a binding can use here. */

@@ -1,6 +1,9 @@
 package dev.sluice.flow;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.flow.guard.Decision;
+import dev.sluice.flow.guard.Question;
+import dev.sluice.flow.guard.Ruling;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolDefinition;
@@ -11,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -106,7 +110,20 @@ public sealed interface Event {
     record ModelReplied(String model, int iteration, Reply reply) implements Event {}
 
     /** @param label what a person in a chat is told of it */
-    record ToolStarted(int iteration, String name, String label, long activeMs) implements Event {}
+    record ToolStarted(
+            int iteration,
+            String name,
+            String label,
+            long activeMs,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Ruling ruling)
+            implements Event {}
+
+    record ApprovalRequested(UUID id, Question question, Instant until, long activeMs) implements Event {}
+
+    /** @param id null where no person was asked: a model reviewed it, or there was nobody to ask */
+    record ApprovalAnswered(@Nullable UUID id, Decision decision, long activeMs) implements Event {}
 
     record ToolFinished(
             int iteration,

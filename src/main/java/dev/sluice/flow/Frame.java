@@ -2,6 +2,9 @@ package dev.sluice.flow;
 
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
+import dev.sluice.flow.guard.Decision;
+import dev.sluice.flow.guard.Question;
+import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.model.Usage;
 import java.time.Duration;
@@ -59,6 +62,14 @@ public interface Frame {
     /** Waits until that long after it was first reached. While all branches wait for over a minute, the run holds no thread. */
     void await(String name, Duration time);
 
+    /** Waits like {@link #await} until a person answers, which counts towards no time limit. With nobody to ask, it is a no at once. */
+    Decision ask(String name, Question question, Duration patience);
+
+    boolean canAskCaller();
+
+    /** The run's, as they hold in this frame's flow. */
+    Terms terms();
+
     /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
     void fork(int atOnce, List<Runnable> branches);
 
@@ -74,7 +85,7 @@ public interface Frame {
     /** The run's part in a chat, if it has one and this data source has that chat's history. */
     Optional<Chatting> chat(String dataSource);
 
-    /** Whether the budget of this frame, or of any around it, is spent. */
+    /** Whether the budget of this frame, of any around it, or of the month is spent. */
     boolean budgetIsSpent();
 
     /** Runs the body with the context's innermost names in scope, starting from these values. */

@@ -1,5 +1,6 @@
 package dev.sluice.flow;
 
+import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Setting;
@@ -13,7 +14,7 @@ import tools.jackson.databind.JsonNode;
  * A type of node. Declare one as a record marked {@link Kind}: its components are its settings, and its JSON, checks,
  * settings panel and reference page follow from them.
  */
-public interface NodeType {
+public interface NodeType extends AddsNames {
     /** One line on a node's card. Text may have bindings in it. */
     record Fact(String icon, String text) {}
 
@@ -51,10 +52,5 @@ public interface NodeType {
     /** For each name that it adds and that is an item of a list, that list. The checks and the designer go by this. */
     default Map<String, Binding<JsonNode>> itemsOf() {
         return Map.of();
-    }
-
-    /** The names in scope in one of its settings, if it adds any. */
-    default Context contextOf(String setting, Context outer) {
-        return outer;
     }
 }

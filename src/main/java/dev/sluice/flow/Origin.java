@@ -3,7 +3,9 @@ package dev.sluice.flow;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Guest;
+import dev.sluice.flow.guard.Terms;
 import dev.sluice.value.Failure;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -32,32 +34,36 @@ public record Origin(
         @Nullable Integer retries,
         Failure.@Nullable Info refusal,
         @Nullable Chatting chat,
-        boolean isPrivate) {
+        boolean isPrivate,
+        Terms terms) {
     private static final int MAX_DEPTH = 5;
 
     public static Origin of(String trigger) {
-        return new Origin(trigger, Map.of(), null, 0, null, null, null, null, null, false);
+        return new Origin(trigger, Map.of(), null, 0, null, null, null, null, null, false, Terms.NONE);
     }
 
     public Origin through(UUID id, Map<String, JsonNode> inScope) {
-        return new Origin(trigger, inScope, parent, depth, id, guest, retries, refusal, chat, isPrivate);
+        return new Origin(trigger, inScope, parent, depth, id, guest, retries, refusal, chat, isPrivate, terms);
     }
 
     public Origin onBehalfOf(@Nullable Guest other) {
-        return new Origin(trigger, names, parent, depth, automation, other, retries, refusal, chat, isPrivate);
+        return new Origin(trigger, names, parent, depth, automation, other, retries, refusal, chat, isPrivate, terms);
     }
 
     public Origin unattended(int withRetries) {
-        return new Origin(trigger, names, parent, depth, automation, guest, withRetries, refusal, chat, isPrivate);
+        return new Origin(
+                trigger, names, parent, depth, automation, guest, withRetries, refusal, chat, isPrivate, terms);
     }
 
     public Origin refused(Failure why) {
-        return new Origin(trigger, names, parent, depth, automation, guest, retries, why.info(), chat, isPrivate);
+        return new Origin(
+                trigger, names, parent, depth, automation, guest, retries, why.info(), chat, isPrivate, terms);
     }
 
     /** Past the deepest that runs may go, it is refused. */
     public Origin startedBy(UUID run, int itsDepth) {
-        var child = new Origin(trigger, names, run, itsDepth + 1, automation, guest, retries, refusal, chat, isPrivate);
+        var child = new Origin(
+                trigger, names, run, itsDepth + 1, automation, guest, retries, refusal, chat, isPrivate, terms);
         return itsDepth < MAX_DEPTH
                 ? child
                 : child.refused(Failure.limit("Runs can start runs at most %d deep.".formatted(MAX_DEPTH)));
@@ -65,17 +71,27 @@ public record Origin(
 
     /** A guest's chat is the business of the flow's editors, and a user's is their own. */
     public Origin inChat(Chatting part) {
-        return new Origin(trigger, names, parent, depth, automation, guest, retries, refusal, part, guest == null);
+        return new Origin(
+                trigger, names, parent, depth, automation, guest, retries, refusal, part, guest == null, terms);
+    }
+
+    public Origin under(Terms others) {
+        return new Origin(trigger, names, parent, depth, automation, guest, retries, refusal, chat, isPrivate, others);
     }
 
     /** That of a run which this one starts by itself, as the same caller. */
-    public Origin child(String words, UUID run) {
-        return new Origin(words, Map.of(), null, 0, null, guest, null, null, null, isPrivate).startedBy(run, depth);
+    public Origin child(String words, UUID run, List<UUID> flows) {
+        return new Origin(words, Map.of(), null, 0, null, guest, null, null, null, isPrivate, terms.handedOn(flows))
+                .startedBy(run, depth);
     }
 
     @JsonIgnore
     public boolean isIncognito() {
         return chat != null && chat.incognito();
+    }
+
+    public @Nullable UUID conversation() {
+        return chat == null ? null : chat.conversation();
     }
 
     public boolean hasNoCaller() {

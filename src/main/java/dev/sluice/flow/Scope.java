@@ -1,6 +1,7 @@
 package dev.sluice.flow;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Source;
 import dev.sluice.model.Usage;
@@ -10,6 +11,7 @@ import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,9 @@ import tools.jackson.databind.JsonNode;
 /** What a verb's lambda can see and change. Its changes take effect together when the lambda returns, and not before. */
 public interface Scope extends Values {
     <T> T resolve(Binding<T> binding);
+
+    /** With these names in place of the scope's own. */
+    <T> T resolve(Binding<T> binding, Values values);
 
     default <T> @Nullable T resolveIfSet(@Nullable Binding<T> binding) {
         return binding == null ? null : resolve(binding);
@@ -31,6 +36,15 @@ public interface Scope extends Values {
 
     /** Inside a write only: takes the messages that have been sent to the run's conversation since it began. */
     List<Chatting.Sent> takeQueued();
+
+    /** The rules that admins have set for a call to that function from here. */
+    List<GeneralRule> rulesOn(String function);
+
+    /** Inside a write only: puts a rule for this flow before the admins. */
+    void propose(GeneralRule rule, String reason);
+
+    /** Which monthly budget is used up, in words, if one is. */
+    Optional<String> spentBudget();
 
     /** Throws {@code validation} if the value is of another type. */
     void set(String variable, JsonNode value, ValueType.Spelling spelling);

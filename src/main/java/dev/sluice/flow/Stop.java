@@ -7,11 +7,13 @@ public final class Stop extends RuntimeException {
 
     public static final String STALLED = ":stalled";
 
+    public static final String DEACTIVATED = ":deactivated";
+
     private static final long serialVersionUID = 1L;
 
     private final String by;
 
-    /** @param by the path of the frame whose time is up, {@link #CANCELLED} or {@link #STALLED} */
+    /** @param by the path of the frame whose time is up, or one of the constants */
     public Stop(String by) {
         super(by, null, false, false);
         this.by = by;
@@ -23,5 +25,10 @@ public final class Stop extends RuntimeException {
 
     public boolean isCancel() {
         return by.equals(CANCELLED);
+    }
+
+    /** Whether someone has ended the run, where otherwise time ran out. */
+    public boolean isAbort() {
+        return isCancel() || by.equals(DEACTIVATED);
     }
 }

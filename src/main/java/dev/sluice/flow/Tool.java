@@ -2,16 +2,20 @@ package dev.sluice.flow;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -22,11 +26,17 @@ public interface Tool {
     /** What its card on the canvas says. */
     record Card(String title, String caption, List<String> chips) {}
 
-    /** @param schema the argument's JSON Schema, with its description */
-    record Argument(String name, JsonNode schema, boolean required) {
+    /**
+     * @param schema the argument's JSON Schema, with its description
+     * @param settle gives a value, or null for none, as the tool will take it. Rules and approvers see that, and not the model's spelling
+     */
+    record Argument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle) {
         public static Argument of(String name, ObjectNode schema, String description, boolean required) {
             return new Argument(
-                    name, description.isBlank() ? schema : schema.put("description", description), required);
+                    name,
+                    description.isBlank() ? schema : schema.put("description", description),
+                    required,
+                    UnaryOperator.identity());
         }
 
         public static Argument of(Typed declared, boolean required) {
@@ -34,19 +44,27 @@ public interface Tool {
                     ? ""
                     : " Default: %s.".formatted(Json.quoted(declared.initialValue()));
             return of(
-                    declared.name(),
-                    declared.valueType().jsonSchema(),
-                    (describe(declared) + fallback).strip(),
-                    required);
+                            declared.name(),
+                            declared.valueType().jsonSchema(),
+                            (describe(declared) + fallback).strip(),
+                            required)
+                    .settling(value -> value.isNull()
+                            ? declared.initialValue()
+                            : declared.accept(value, ValueType.Spelling.TEXT_TOO));
         }
 
         /** For a value that stays as it is when left out, so that its default is beside the point. */
         public static Argument change(Typed declared) {
             return of(
-                    declared.name(),
-                    declared.valueType().jsonSchema(),
-                    describe(declared).strip(),
-                    false);
+                            declared.name(),
+                            declared.valueType().jsonSchema(),
+                            describe(declared).strip(),
+                            false)
+                    .settling(value -> declared.accept(value, ValueType.Spelling.TEXT_TOO));
+        }
+
+        private Argument settling(UnaryOperator<JsonNode> how) {
+            return new Argument(name, schema, required, how);
         }
 
         private static String describe(Typed declared) {
@@ -61,6 +79,8 @@ public interface Tool {
      * @param inOrder it changes or reads the action's own data, so it never runs beside its neighbours
      * @param use is given only known arguments, and all the required ones. A failure goes back to the model
      * @param label what a person in a chat is told of a call. Left out, it is made from the name
+     * @param pinned the arguments that the builder has fixed
+     * @param proposing set where a call's input doesn't tell what it would do
      */
     record Offer(
             String name,
@@ -68,7 +88,9 @@ public interface Tool {
             List<Argument> arguments,
             boolean inOrder,
             BiFunction<Frame, JsonNode, JsonNode> use,
-            @Nullable String label) {
+            @Nullable String label,
+            JsonNode pinned,
+            @Nullable Function<Frame, Proposal> proposing) {
         public Offer(
                 String name,
                 String description,
@@ -77,7 +99,55 @@ public interface Tool {
                 BiFunction<Frame, JsonNode, JsonNode> use) {
             this(name, description, arguments, inOrder, use, null);
         }
+
+        public Offer(
+                String name,
+                String description,
+                List<Argument> arguments,
+                boolean inOrder,
+                BiFunction<Frame, JsonNode, JsonNode> use,
+                @Nullable String label) {
+            this(name, description, arguments, inOrder, use, label, Json.object(), null);
+        }
+
+        public Offer pinning(JsonNode fixed) {
+            return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing);
+        }
+
+        public Offer proposing(Function<Frame, Proposal> how) {
+            return new Offer(name, description, arguments, inOrder, use, label, pinned, how);
+        }
+
+        /** Whether it can do more than read, and change what is in memory. */
+        public boolean reachesOut() {
+            return !inOrder || proposing != null;
+        }
+
+        public Proposal propose(Frame frame, JsonNode input) {
+            return proposing != null
+                    ? proposing.apply(frame)
+                    : new Proposal(
+                            requireNonNullElse(label, Texts.label(name)),
+                            List.of(),
+                            List.of(),
+                            false,
+                            later -> use.apply(later, input));
+        }
     }
+
+    /**
+     * What a call would do, for those who have to agree to it.
+     *
+     * @param seenByAgent the changes, with only the properties that the agent can see
+     * @param isEmpty it would do nothing, so nobody is asked
+     * @param carryOut does exactly that
+     */
+    record Proposal(
+            String label,
+            List<Change> changes,
+            List<Change> seenByAgent,
+            boolean isEmpty,
+            Function<Frame, JsonNode> carryOut) {}
 
     /** The run of an agent, as its tools see it. */
     interface Session {
@@ -90,14 +160,17 @@ public interface Tool {
         <T> T shared(Class<T> type, Supplier<T> first);
     }
 
-    /** What an agent needs of a tool, whether it is listed or comes with the agent's mode. */
-    @FunctionalInterface
-    interface Offering {
-        List<Offer> offers(Frame frame, Session session);
-    }
-
     /** Called once when the agent starts, which is also when what the builder has pinned is resolved. */
     List<Offer> offers(Frame frame, Session session);
 
     Card card(Context context);
+
+    /** Whether the tool's approval guards this one of its functions. */
+    default boolean isApprovedAt(Offer offer) {
+        return true;
+    }
+
+    default boolean hasWhatToApprove() {
+        return true;
+    }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.model.protocol.Answers;
 import dev.sluice.model.protocol.Fault;
@@ -75,7 +76,8 @@ public class Models {
     }
 
     private static Optional<Function<String, Outgoing>> storedKey(Model model) {
-        return Optional.ofNullable(model.apiKeySecret()).map(name -> prefix -> new Outgoing.Secret(name, prefix));
+        return Optional.ofNullable(model.apiKeySecret())
+                .map(name -> prefix -> new Outgoing.Secret(Secrets.TEAM, name, prefix));
     }
 
     /** Asks for a word or two, once, so that an admin learns at once whether a connection works. */

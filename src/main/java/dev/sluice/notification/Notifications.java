@@ -52,18 +52,22 @@ public class Notifications {
     }
 
     /** It exists if and only if the transaction commits. */
-    public void add(DSLContext transaction, UUID user, String title, String text, String link) {
+    public void add(DSLContext transaction, List<User> to, String title, String text, String link) {
         Instant now = Ids.now();
         OffsetDateTime at = now.atOffset(ZoneOffset.UTC);
-        transaction.executeInsert(new NotificationsRecord(
-                Ids.at(now),
-                user,
-                at,
-                title,
-                Texts.shorten(text.replace('\0', ' '), 2_000),
-                link,
-                false,
-                mail.isSetUp() ? at : null));
+        transaction
+                .batchInsert(to.stream()
+                        .map(user -> new NotificationsRecord(
+                                Ids.at(now),
+                                user.id(),
+                                at,
+                                title.replace('\0', ' '),
+                                Texts.shorten(text.replace('\0', ' '), 2_000),
+                                link,
+                                false,
+                                mail.isSetUp() && user.email() != null ? at : null))
+                        .toList())
+                .execute();
     }
 
     /** Newest first. */

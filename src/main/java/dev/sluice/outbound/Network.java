@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -81,6 +82,8 @@ public class Network implements AutoCloseable {
         Request request = first;
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
             Request sent = request;
+            // A server can keep what one request sent it, and quote that in its answer to another.
+            scrubber.addLong(secrets.knownAt(sent.url()));
             boolean redirected = redirects > 0;
             var next = new AtomicReference<Request>();
             Optional<T> read = exchange(
@@ -191,8 +194,8 @@ public class Network implements AutoCloseable {
     private HttpUriRequestBase message(Request request, Scrubber scrubber) {
         Function<Outgoing, String> text = value -> switch (value) {
             case Outgoing.Plain plain -> plain.text();
-            case Outgoing.Secret(String name, String prefix) -> {
-                String secret = secrets.revealFor(name, request.url());
+            case Outgoing.Secret(UUID owner, String name, String prefix) -> {
+                String secret = secrets.revealFor(owner, name, request.url());
                 scrubber.add(secret);
                 yield prefix + secret;
             }

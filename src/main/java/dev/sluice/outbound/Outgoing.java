@@ -1,11 +1,13 @@
 package dev.sluice.outbound;
 
+import java.util.UUID;
+
 /** The value of a header or a query parameter. */
 public sealed interface Outgoing {
     record Plain(String text) implements Outgoing {}
 
     /** Only the gate learns the value. */
-    record Secret(String name, String prefix) implements Outgoing {}
+    record Secret(UUID owner, String name, String prefix) implements Outgoing {}
 
     /** A key that is being tried before it is stored. It is scrubbed from the answer like any secret. */
     record Unsaved(String value, String prefix) implements Outgoing {}

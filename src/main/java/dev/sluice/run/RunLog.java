@@ -27,27 +27,21 @@ import tools.jackson.databind.node.ObjectNode;
 /** A run's journal as one caller may read it: its events, without prompts and tool data unless they may open the flow. */
 public final class RunLog {
     /** All that an event shows to someone who may not open its flow. */
-    private static final Map<String, List<String>> PUBLIC = Map.of(
-            "run.finished",
-            List.of("status", "result", "error"),
-            "run.waiting",
-            List.of("until"),
-            "node.finished",
-            List.of("status"),
-            "message.added",
-            List.of("message"),
-            "value.changed",
-            List.of("name", "value"),
-            "model.requested",
-            List.of("iteration"),
-            "model.replied",
-            List.of("iteration", "text", "usage"),
-            "tool.started",
-            List.of("iteration", "name", "label"),
-            "tool.finished",
-            List.of("iteration", "name", "durationMs", "failed"),
-            "agent.finished",
-            List.of("terminationReason", "iterations", "toolCallCount", "lastMessage", "usage"));
+    private static final Map<String, List<String>> PUBLIC = Map.ofEntries(
+            Map.entry("run.finished", List.of("status", "result", "error")),
+            Map.entry("run.waiting", List.of("until")),
+            Map.entry("node.finished", List.of("status")),
+            Map.entry("message.added", List.of("message")),
+            Map.entry("value.changed", List.of("name", "value")),
+            Map.entry("model.requested", List.of("iteration")),
+            Map.entry("model.replied", List.of("iteration", "text", "usage")),
+            Map.entry("tool.started", List.of("iteration", "name", "label")),
+            Map.entry("tool.finished", List.of("iteration", "name", "durationMs", "failed")),
+            Map.entry("approval.requested", List.of("id", "label", "until")),
+            Map.entry("approval.answered", List.of("id", "approved", "by")),
+            Map.entry(
+                    "agent.finished",
+                    List.of("terminationReason", "iterations", "toolCallCount", "lastMessage", "usage")));
 
     private final Shelf shelf;
     private final UUID id;
@@ -147,10 +141,17 @@ public final class RunLog {
                 reply.path("calls").forEach(call -> call.asObject().remove("signed"));
                 yield stored.setAll(reply).without("signed");
             }
-            case "tool.started" -> stored.without("activeMs");
+            case "tool.started" -> unfolded(stored, "ruling");
+            case "approval.requested" -> unfolded(stored, "question");
+            case "approval.answered" -> unfolded(stored, "decision");
             case "tool.finished" -> stored.put("failed", stored.has("error"));
             default -> stored;
         };
+    }
+
+    private static ObjectNode unfolded(ObjectNode stored, String part) {
+        if (stored.remove(part) instanceof ObjectNode inner) stored.setAll(inner);
+        return stored.without("activeMs");
     }
 
     /** The prompts, and the first time also the tools. */

@@ -1,5 +1,6 @@
 package dev.sluice.run;
 
+import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
@@ -8,7 +9,11 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.local.Arguments;
+import dev.sluice.policy.Allowances;
+import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import org.springframework.stereotype.Service;
@@ -20,7 +25,12 @@ public class Runnables {
     private final Drafts drafts;
     private final DataGate data;
 
-    Runnables(Catalog catalog, Drafts drafts, DataGate data) {
+    private final Allowances allowances;
+    private final Database database;
+
+    Runnables(Catalog catalog, Drafts drafts, DataGate data, Allowances allowances, Database database) {
+        this.allowances = allowances;
+        this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
         this.data = data;
@@ -48,6 +58,19 @@ public class Runnables {
         Action action = Named.find(version.flow().actions(), name).orElseThrow(() -> Failure.notFound("action", name));
         action.requireNotPrivate();
         return Context.of(library, version, action);
+    }
+
+    /** The origin of a run whose caller raises or lowers its approvals, if they may. */
+    public Origin withApprovals(Origin origin, ApprovalRange approvals, User caller, Context context) {
+        allowances.require(caller, approvals);
+        if (approvals.lowers())
+            Audit.add(
+                    database.sql(),
+                    caller.name(),
+                    Audit.Action.APPROVALS_LOWERED,
+                    context.flow().name(),
+                    "%s, to at most %s".formatted(context.action().name(), approvals.atMost()));
+        return origin.under(origin.terms().with(approvals));
     }
 
     /** Reads what the caller gives to that action. */

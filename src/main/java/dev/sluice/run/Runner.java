@@ -2,6 +2,7 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
+import dev.sluice.policy.Policy;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Gates;
 import dev.sluice.run.engine.Host;
@@ -49,6 +50,7 @@ public class Runner {
 
     Runner(
             Gates gates,
+            Policy policy,
             Cluster cluster,
             Settings settings,
             List<Observer> observers,
@@ -57,10 +59,13 @@ public class Runner {
             Memos memos) {
         this.cluster = cluster;
         database = gates.database();
-        host = new Host(gates, cluster.serverId(), observers, supervisor, secretary, memos);
+        host = new Host(gates, policy, cluster.serverId(), observers, supervisor, secretary, memos);
         maxRuns = settings.maxRuns();
         room = new Semaphore(maxRuns);
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
+        cluster.onChange(
+                Cluster.Topic.ANSWERS,
+                () -> active.values().forEach(here -> here.run().ring()));
     }
 
     /** Without a key, a run that does nothing outside is first stored when it has ended. */

@@ -66,7 +66,7 @@ public class Runs {
     /** Newest first. */
     public Page<Run> list(User caller, WantedRuns wanted, @Nullable String after, int limit) {
         Map<UUID, Drafts.Heading> flows = drafts.headings();
-        List<Condition> conditions = new ArrayList<>(List.of(wanted.condition(flows)));
+        List<Condition> conditions = new ArrayList<>(List.of(wanted.condition(caller, flows)));
         if (wanted.period() != null)
             conditions.add(
                     RUNS.ID.ge(Ids.firstAt(Instant.now().minus(wanted.period().length()))));
@@ -79,13 +79,16 @@ public class Runs {
 
     /** An incognito run is in no list, and only its own user gets it. */
     public Run get(User caller, UUID id) {
+        return find(caller, id).orElseThrow(() -> Failure.notFound("run", id));
+    }
+
+    public Optional<Run> find(User caller, UUID id) {
         return memos.find(id)
                 .filter(memo ->
                         memo.owners().isPrivate() && memo.owners().user().equals(caller.id()))
                 .map(Memo::summary)
                 .or(() -> find(caller, drafts.headings(), RUNS.ID.eq(id), 1).stream()
-                        .findFirst())
-                .orElseThrow(() -> Failure.notFound("run", id));
+                        .findFirst());
     }
 
     /** Without a period, the last day. */
@@ -93,7 +96,7 @@ public class Runs {
         Map<UUID, Drafts.Heading> flows = drafts.headings();
         return searching(sql -> Overview.of(
                 sql,
-                visibleTo(caller, flows).and(wanted.condition(flows)),
+                visibleTo(caller, flows).and(wanted.condition(caller, flows)),
                 requireNonNullElse(wanted.period(), Overview.Period.DAY).slices(ZonedDateTime.now(zone)),
                 wanted.model(),
                 id -> Optional.ofNullable(flows.get(id))
@@ -168,7 +171,7 @@ public class Runs {
 
     /** Stops it and the runs that it started. Gives it once it has stopped, or as it is if that takes more than a moment. */
     public Run cancel(User caller, UUID id) {
-        if (caller.onlyViews()) throw Failure.permission("A viewer can't cancel a run.");
+        caller.requireMayAct("cancel a run");
         get(caller, id);
         runner.cancel(id);
         Instant patience = Instant.now().plus(CANCEL_TIME);

@@ -4,6 +4,7 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import static dev.sluice.store.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
@@ -19,6 +20,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -26,8 +28,9 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * What narrows a list of runs. What is left out doesn't.
  *
- * @param search part of a run's id, of its user's, flow's or action's name, or of the name of a tool that it called
+ * @param search part of a run's id, of its user's, flow's or action's name, or of the name of a tool that it called, or of a tag
  * @param model one that replied in it
+ * @param tag one that a rule gave a call in it. Only the runs of flows that the caller may open are found by it
  * @param period how far back
  */
 public record WantedRuns(
@@ -37,6 +40,7 @@ public record WantedRuns(
         @Nullable String parent,
         @Nullable String automation,
         @Nullable String model,
+        @Nullable String tag,
         @Nullable String search,
         Overview.@Nullable Period period) {
     private static final int MAX_SEARCH = 200;
@@ -55,7 +59,13 @@ public record WantedRuns(
     }
 
     /** All but the period, whose start a list and an overview work out differently. */
-    Condition condition(Map<UUID, Drafts.Heading> flows) {
+    Condition condition(User caller, Map<UUID, Drafts.Heading> flows) {
+        Condition mayOpen = caller.isAdmin()
+                ? DSL.noCondition()
+                : RUNS.FLOW_ID.in(flows.entrySet().stream()
+                        .filter(one -> one.getValue().isOpenTo(caller))
+                        .map(Map.Entry::getKey)
+                        .toList());
         Function<Predicate<String>, Condition> inFlows = named -> RUNS.FLOW_ID.in(flows.entrySet().stream()
                 .filter(one -> named.test(one.getValue().name()))
                 .map(Map.Entry::getKey)
@@ -71,7 +81,12 @@ public record WantedRuns(
             all.add(RUNS.AUTOMATION.eq(ValueType.id(automation)
                     .orElseThrow(() -> Failure.validation("automation must be the id of one."))));
         if (model != null) all.add(DSL.condition("jsonb_exists({0}, {1})", RUNS.USAGE, DSL.val(model)));
-        if (search != null) all.add(ValueType.id(search).map(RUNS.ID::eq).orElseGet(() -> matching(search, inFlows)));
+        if (tag != null) all.add(DSL.val(tag).eq(DSL.any(RUNS.TAGS)).and(mayOpen));
+        if (search != null)
+            all.add(ValueType.id(search)
+                    .map(RUNS.ID::eq)
+                    .orElseGet(() -> matching(search, inFlows)
+                            .or(joined(RUNS.TAGS).containsIgnoreCase(search).and(mayOpen))));
         return DSL.and(all);
     }
 
@@ -84,6 +99,10 @@ public record WantedRuns(
                 inFlows.apply(name -> Texts.fold(name).contains(Texts.fold(text))),
                 RUNS.ACTION.containsIgnoreCase(text),
                 RUNS.USER_ID.in(DSL.select(USERS.ID).from(USERS).where(USERS.NAME.containsIgnoreCase(text))),
-                DSL.field("array_to_string({0}, ' ')", String.class, RUNS.TOOLS).containsIgnoreCase(text));
+                joined(RUNS.TOOLS).containsIgnoreCase(text));
+    }
+
+    private static Field<String> joined(Field<String[]> words) {
+        return DSL.field("array_to_string({0}, ' ')", String.class, words);
     }
 }

@@ -53,7 +53,9 @@ public final class Cluster implements AutoCloseable {
         AUTOMATIONS,
         QUEUE,
         CANCELS,
-        CHATS
+        ANSWERS,
+        CHATS,
+        POLICY
     }
 
     private final long id = new SecureRandom().nextLong(1, Long.MAX_VALUE);

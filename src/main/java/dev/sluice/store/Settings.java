@@ -36,7 +36,9 @@ public record Settings(
         Path dataDir,
         @Nullable String databaseUrl,
         @Nullable String secretKey,
+        @Nullable String previousSecretKey,
         @Nullable String adminKey,
+        @Nullable Oidc oidc,
         Set<String> egressAllow,
         @Nullable URI smtpUrl,
         @Nullable String mailFrom,
@@ -90,7 +92,9 @@ public record Settings(
                         .toAbsolutePath(),
                 databaseUrl,
                 setting.apply("SECRET_KEY").orElse(null),
+                setting.apply("PREVIOUS_SECRET_KEY").orElse(null),
                 setting.apply("ADMIN_KEY").orElse(null),
+                Oidc.from(setting),
                 allowed,
                 smtpUrl,
                 mailFrom,
@@ -144,7 +148,7 @@ public record Settings(
         }
     }
 
-    private static void require(boolean holds, String message) {
+    static void require(boolean holds, String message) {
         if (!holds) throw new Failure(Failure.CONFIGURATION, message);
     }
 
@@ -153,6 +157,14 @@ public record Settings(
         return secretKey != null
                 ? secretKey
                 : Files.readString(generated(SECRET_KEY_FILE)).strip();
+    }
+
+    /** What they were made from before, while the key is being changed. */
+    public Optional<String> previousKeyMaterial() throws IOException {
+        Path file = dataDir.resolve(SECRET_KEY_FILE + ".previous");
+        return previousSecretKey == null && Files.exists(file)
+                ? Optional.of(Files.readString(file).strip())
+                : Optional.ofNullable(previousSecretKey);
     }
 
     /** A random value that is made on first use and kept in the data folder, where only its owner can read it. */

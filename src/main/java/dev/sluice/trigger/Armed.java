@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.access.User;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
@@ -12,13 +14,16 @@ import dev.sluice.run.engine.Start;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A published trigger, with all that it takes to start a run.
@@ -38,6 +43,13 @@ public record Armed(
     /** What its guests' identities, conversations and idempotency keys belong to. It outlasts versions, and the flow's renaming. */
     public String realm() {
         return context.version().flowId() + " " + trigger.claim().orElseThrow();
+    }
+
+    /** @param names what it puts in scope */
+    public Origin origin(String words, Map<String, JsonNode> names) {
+        return Origin.of(words)
+                .through(id, names)
+                .under(new Terms(ApprovalRange.AS_BUILT, Named.names(trigger.allowHighRisk()), List.of()));
     }
 
     public void requireOn() {

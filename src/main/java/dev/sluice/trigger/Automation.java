@@ -2,6 +2,7 @@ package dev.sluice.trigger;
 
 import dev.sluice.run.journal.Run;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ public record Automation(
         String type,
         String title,
         State state,
-        String owner,
+        List<String> owners,
         @Nullable String runAs,
         boolean editable,
         @Nullable String trouble,

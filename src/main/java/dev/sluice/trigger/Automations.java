@@ -4,10 +4,12 @@ import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Schedule;
@@ -138,7 +140,7 @@ public class Automations {
                 Kinds.kind(trigger.getClass()).name(),
                 trigger.title(),
                 state,
-                users.get(flow.creator()).name(),
+                Sharing.ownersOf(flow, users),
                 Optional.ofNullable(trigger.account()).map(RunAs::name).orElse(null),
                 flow.isEditedBy(caller),
                 Optional.ofNullable(row.getId())
@@ -195,6 +197,12 @@ public class Automations {
             row.setNextAt(Ticks.first(armed.trigger(), wanted));
             if (wanted.isOn()) row.setFailures(0);
             if (wanted.isOn() || wanted == State.ARCHIVED) Supervision.releaseHeld(sql, id);
+            Audit.add(
+                    sql,
+                    caller.name(),
+                    Audit.Action.AUTOMATION_SET,
+                    armed.context().flow().name(),
+                    armed.trigger().title() + ": " + wanted);
             return row.store();
         });
         return get(caller, id);

@@ -163,7 +163,7 @@ final class DataChanges implements ChangeListener {
         }
 
         private Origin origin(String words, Map<String, JsonNode> names) {
-            Origin origin = Origin.of(words).through(armed.id(), names).unattended(trigger.retries());
+            Origin origin = armed.origin(words, names).unattended(trigger.retries());
             return cause == null ? origin : origin.startedBy(cause.run(), cause.depth());
         }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Origin;
 import dev.sluice.flow.local.ActionSchema;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.trigger.McpTrigger;
@@ -78,13 +77,7 @@ public class McpTools {
         try {
             Handover params =
                     runnables.arguments(caller, armed.context()).read(arguments, ValueType.Spelling.TEXT_TOO, "");
-            Run run = runner.start(
-                            new Start(
-                                    caller,
-                                    armed.context(),
-                                    params,
-                                    Origin.of("MCP").through(armed.id(), Map.of())),
-                            null)
+            Run run = runner.start(new Start(caller, armed.context(), params, armed.origin("MCP", Map.of())), null)
                     .outcome();
             if (run.result() != null) return new Outcome(run.result(), Json.text(run.result()));
             return new Outcome(

@@ -3,8 +3,11 @@ package dev.sluice.trigger;
 import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.store.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
 import dev.sluice.notification.Notifications;
 import dev.sluice.run.engine.Supervisor;
 import dev.sluice.run.engine.Tasks;
@@ -14,6 +17,7 @@ import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Json;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -84,14 +88,15 @@ final class Supervision implements Supervisor {
     private void tellOwner(DSLContext transaction, AutomationsRecord disabled, Run run) {
         Cluster.announce(transaction, Cluster.Topic.AUTOMATIONS);
         var flow = transaction
-                .select(FLOWS.NAME, FLOWS.CREATOR)
+                .select(FLOWS.NAME, FLOWS.OWNERS)
                 .from(FLOWS)
                 .where(FLOWS.ID.eq(disabled.getFlowId()))
                 .fetchSingle();
+        List<User> owners = Users.people(transaction, USERS.ID.in(flow.value2()));
         // Not the error's message: it can quote data, and this goes out by mail.
         notifications.add(
                 transaction,
-                flow.value2(),
+                owners.isEmpty() ? Users.admins(transaction) : owners,
                 "An automation of %s / %s was disabled".formatted(flow.value1(), disabled.getAction()),
                 "%d of its runs failed in a row. The last, from %s, ended with the error %s. Once you have mended it, turn it on again under Automations."
                         .formatted(

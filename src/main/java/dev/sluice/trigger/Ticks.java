@@ -4,7 +4,6 @@ import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.access.User;
-import dev.sluice.flow.Origin;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
@@ -127,7 +126,7 @@ public final class Ticks {
     private Start start(Armed armed, String words) {
         Schedule schedule = (Schedule) armed.trigger();
         return armed.unattended(
-                Origin.of(words).through(armed.id(), Map.of()).unattended(schedule.retries()),
+                armed.origin(words, Map.of()).unattended(schedule.retries()),
                 () -> runnables
                         .arguments(armed.requireAccount(), armed.context())
                         .read(

@@ -8,7 +8,6 @@ import static dev.sluice.ui.kit.Kit.span;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
-import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.Location;
 import dev.sluice.access.User;
 import dev.sluice.notification.Notification;
@@ -27,7 +26,7 @@ final class Bell extends NativeButton {
     private static final int SHOWN = 50;
 
     private final Backend backend;
-    private final Span count = span("count", "");
+    private final Count count = new Count();
 
     Bell(Backend backend) {
         this.backend = backend;
@@ -42,8 +41,7 @@ final class Bell extends NativeButton {
     }
 
     private void show(int unread) {
-        count.setText(unread > 99 ? "99+" : String.valueOf(unread));
-        count.setVisible(unread > 0);
+        count.show(unread);
         setAriaLabel(unread == 0 ? "Notifications" : "Notifications, %d unread".formatted(unread));
     }
 
@@ -70,7 +68,7 @@ final class Bell extends NativeButton {
                                 ? Kit.empty(
                                         "bell",
                                         "Nothing needs your attention",
-                                        "You hear here when an automation of yours is disabled.")
+                                        "You hear here when something waits for your approval, or an automation of yours is disabled.")
                                 : list);
         modal.open();
         if (!newest.isEmpty())

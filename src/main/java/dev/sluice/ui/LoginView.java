@@ -2,6 +2,7 @@ package dev.sluice.ui;
 
 import static dev.sluice.ui.kit.Kit.div;
 
+import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.login.LoginForm;
 import com.vaadin.flow.component.login.LoginI18n;
@@ -9,10 +10,18 @@ import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
+import com.vaadin.flow.server.VaadinSession;
 import com.vaadin.flow.server.auth.AnonymousAllowed;
+import dev.sluice.store.Oidc;
+import dev.sluice.store.Settings;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.security.authentication.BadCredentialsException;
+import org.springframework.security.web.WebAttributes;
 
 @Route(value = "login", autoLayout = false)
 @PageTitle("Sign in · Sluice")
@@ -20,8 +29,9 @@ import dev.sluice.ui.kit.Kit;
 public class LoginView extends Div implements BeforeEnterObserver {
     private final LoginForm form = new LoginForm();
 
-    public LoginView(Backend backend) {
-        LoginI18n words = LoginI18n.createDefault();
+    private final LoginI18n words = LoginI18n.createDefault();
+
+    public LoginView(Backend backend, Settings settings) {
         words.getForm().setTitle("Sign in to Sluice");
         words.getForm().setUsername("Name");
         words.getForm().setSubmit("Sign in");
@@ -31,6 +41,13 @@ public class LoginView extends Div implements BeforeEnterObserver {
         form.setAction("login");
         form.setForgotPasswordButtonVisible(false);
         Div card = div("stack", Assets.logo(), form);
+        Oidc provider = settings.oidc();
+        if (provider != null) {
+            var link = new Anchor(SingleSignOn.PATH, "Sign in with " + provider.label());
+            link.setClassName("button");
+            link.setRouterIgnore(true);
+            card.add(link);
+        }
         if (backend.passwords().setupToken().isPresent()) {
             card.add(Kit.notice(
                     "",
@@ -43,6 +60,21 @@ public class LoginView extends Div implements BeforeEnterObserver {
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        form.setError(event.getLocation().getQueryParameters().getParameters().containsKey("error"));
+        boolean failed =
+                event.getLocation().getQueryParameters().getParameters().containsKey("error");
+        if (failed
+                && VaadinSession.getCurrent().getSession().getAttribute(WebAttributes.AUTHENTICATION_EXCEPTION)
+                        instanceof Exception why
+                && !(why instanceof BadCredentialsException)) {
+            words.getErrorMessage().setTitle("You are not signed in.");
+            words.getErrorMessage()
+                    .setMessage(
+                            NestedExceptionUtils.getMostSpecificCause(why) instanceof Failure failure
+                                    ? failure.getMessage()
+                                    : "Signing in at the provider did not work: "
+                                            + Texts.shorten(String.valueOf(why.getMessage()), 300));
+            form.setI18n(words);
+        }
+        form.setError(failed);
     }
 }

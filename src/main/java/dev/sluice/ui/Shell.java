@@ -14,6 +14,8 @@ import com.vaadin.flow.router.Layout;
 import com.vaadin.flow.router.RouterLayout;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.security.AuthenticationContext;
+import dev.sluice.run.Approvals;
+import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.data.DataView;
@@ -21,19 +23,25 @@ import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.explorer.ApiView;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.ui.settings.SettingsView;
 import dev.sluice.value.Texts;
 import jakarta.annotation.security.PermitAll;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
 
 /** The navigation around every screen. */
 @Layout
 @PermitAll
 public class Shell extends Div implements RouterLayout {
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(3);
+
     public Shell(Backend backend, AuthenticationContext authentication) {
         String name = backend.caller().name();
         var avatar = new NativeButton(Texts.head(name, 2).toUpperCase(Locale.ROOT));
@@ -59,6 +67,7 @@ public class Shell extends Div implements RouterLayout {
                 link("Data", "database", DataView.class),
                 link("Automations", "zap", AutomationsView.class),
                 link("Runs", "activity", RunsView.class),
+                inbox(backend),
                 div("grow"),
                 new Bell(backend),
                 link("API", "braces", ApiView.class),
@@ -67,6 +76,29 @@ public class Shell extends Div implements RouterLayout {
         rail.setClassName("rail");
         setClassName("shell");
         add(rail);
+        // An open screen goes on showing what is pushed to it, so it must not outlast its sign-in.
+        UUID user = backend.caller().id();
+        String stamp = backend.signIns().stamp(user);
+        addAttachListener(attach ->
+                Background.every(LOOK_AGAIN, this, () -> backend.signIns().stamp(user), now -> {
+                    if (!now.equals(stamp)) {
+                        removeAll();
+                        attach.getUI().getPage().reload();
+                    }
+                }));
+    }
+
+    /** With how many are waiting. */
+    private static RouterLink inbox(Backend backend) {
+        RouterLink link = link("Approvals", "user-check", ApprovalsView.class);
+        var count = new Count();
+        UUID user = backend.caller().id();
+        Supplier<Integer> waiting = () ->
+                backend.approvals().count(Approvals.Approver.of(backend.users().get(user)));
+        count.show(waiting.get());
+        link.add(count);
+        link.addAttachListener(_ -> Background.every(LOOK_AGAIN, link, waiting, count::show));
+        return link;
     }
 
     private static RouterLink link(String label, String icon, Class<? extends Component> view) {

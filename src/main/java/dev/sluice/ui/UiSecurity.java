@@ -5,53 +5,107 @@ import com.vaadin.flow.component.notification.Notification;
 import com.vaadin.flow.server.VaadinServiceInitListener;
 import com.vaadin.flow.spring.security.VaadinSecurityConfigurer;
 import dev.sluice.access.Passwords;
-import dev.sluice.access.Users;
+import dev.sluice.access.SignIns;
+import dev.sluice.store.Oidc;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
 import dev.sluice.value.ValueType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpSession;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.security.authentication.AuthenticationManager;
+import org.springframework.security.authentication.AuthenticationProvider;
 import org.springframework.security.authentication.BadCredentialsException;
+import org.springframework.security.authentication.LockedException;
 import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.userdetails.UsernameNotFoundException;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.authentication.WebAuthenticationDetails;
+import org.springframework.security.web.authentication.logout.SecurityContextLogoutHandler;
 import org.springframework.security.web.authentication.rememberme.TokenBasedRememberMeServices;
 
 /** Signing in to the screens. A view is closed unless it says otherwise, and any other address needs a sign-in too. */
 @Configuration(proxyBeanMethods = false)
 class UiSecurity {
+    private static final String STAMP = "sluice.stamp";
+
+    /** For a page. Vaadin runs code that it is sent, and styles its components inline. */
+    private static final String CONTENT_POLICY =
+            "default-src 'self'; script-src 'nonce-%s' 'strict-dynamic' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+                    + "img-src 'self' data: blob:; font-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+
     @Bean
-    SecurityFilterChain screens(HttpSecurity http, TokenBasedRememberMeServices remembered) {
+    SecurityFilterChain screens(
+            HttpSecurity http, TokenBasedRememberMeServices remembered, SignIns signIns, Settings settings) {
+        Oidc provider = settings.oidc();
+        if (provider != null) http.oauth2Login(new SingleSignOn(provider, settings.publicUrl(), signIns)::configure);
         return http.authorizeHttpRequests(requests ->
                         requests.requestMatchers("/assets/**", "/error").permitAll())
+                // For whatever is no page, such as a download.
+                .headers(headers -> headers.contentSecurityPolicy(
+                        policy -> policy.policyDirectives("default-src 'none'; frame-ancestors 'none'")))
                 .rememberMe(cookie -> cookie.rememberMeServices(remembered))
+                .addFilterBefore(endingVoidedSessions(signIns), AnonymousAuthenticationFilter.class)
                 .with(
                         VaadinSecurityConfigurer.vaadin(),
                         vaadin -> vaadin.loginView(LoginView.class).anyRequest(other -> other.authenticated()))
                 .build();
     }
 
-    /** A session ends with its server, and this signed cookie begins the next. A new password voids it. */
-    @Bean
-    TokenBasedRememberMeServices remembered(Settings settings, Users users, Passwords passwords) throws IOException {
-        var cookie = new TokenBasedRememberMeServices("sign-in " + settings.keyMaterial(), id -> {
-            try {
-                String hash = ValueType.id(id)
-                        .map(users::get)
-                        .flatMap(passwords::storedHash)
-                        .orElseThrow(() -> Failure.notFound("user", id));
-                return new org.springframework.security.core.userdetails.User(id, hash, List.of());
-            } catch (Failure gone) {
-                throw new UsernameNotFoundException(gone.getMessage());
+    /** A session ends at its next request once its user has a new password, or is deactivated. */
+    private static Filter endingVoidedSessions(SignIns signIns) {
+        return (request, response, chain) -> {
+            Authentication signedIn = SecurityContextHolder.getContext().getAuthentication();
+            if (signedIn != null) {
+                HttpSession session = ((HttpServletRequest) request).getSession();
+                String key = STAMP + signedIn.getName();
+                String stamp = signIns.stamp(UUID.fromString(signedIn.getName()));
+                if (session.getAttribute(key) == null) session.setAttribute(key, stamp);
+                if (stamp.isEmpty() || !stamp.equals(session.getAttribute(key)))
+                    new SecurityContextLogoutHandler()
+                            .logout((HttpServletRequest) request, (HttpServletResponse) response, signedIn);
             }
-        });
+            chain.doFilter(request, response);
+        };
+    }
+
+    /** A session ends with its server, and this signed cookie begins the next. The user's stamp stands in for a password in it. */
+    @Bean
+    TokenBasedRememberMeServices remembered(Settings settings, SignIns signIns) throws IOException {
+        var cookie =
+                new TokenBasedRememberMeServices(
+                        "sign-in " + settings.keyMaterial(),
+                        id -> new org.springframework.security.core.userdetails.User(
+                                id,
+                                ValueType.id(id)
+                                        .map(signIns::stamp)
+                                        .filter(stamp -> !stamp.isEmpty())
+                                        .orElseThrow(
+                                                () -> new UsernameNotFoundException("Nobody can sign in as that.")),
+                                List.of())) {
+                    @Override
+                    protected String retrieveUserName(Authentication signedIn) {
+                        return signedIn.getName();
+                    }
+
+                    @Override
+                    protected @Nullable String retrievePassword(Authentication signedIn) {
+                        return null;
+                    }
+                };
         cookie.setAlwaysRemember(true);
         cookie.setTokenValiditySeconds((int) Duration.ofHours(12).toSeconds());
         cookie.setCookieCustomizer(made -> made.setAttribute("SameSite", "Lax"));
@@ -60,12 +114,38 @@ class UiSecurity {
 
     /** The session holds only the user's id, so a change of roles counts from their next click. */
     @Bean
-    AuthenticationManager byPassword(Passwords passwords) {
-        return (Authentication given) -> passwords
-                .signIn(given.getName(), String.valueOf(given.getCredentials()))
-                .map(user -> UsernamePasswordAuthenticationToken.authenticated(
-                        user.id().toString(), null, List.of()))
-                .orElseThrow(() -> new BadCredentialsException("The name or the password is wrong."));
+    AuthenticationProvider byPassword(Passwords passwords) {
+        return new AuthenticationProvider() {
+            @Override
+            public Authentication authenticate(Authentication given) {
+                String address =
+                        given.getDetails() instanceof WebAuthenticationDetails from ? from.getRemoteAddress() : "";
+                try {
+                    return passwords
+                            .signIn(given.getName(), String.valueOf(given.getCredentials()), address)
+                            .map(user -> UsernamePasswordAuthenticationToken.authenticated(
+                                    user.id().toString(), null, List.of()))
+                            .orElseThrow(() -> new BadCredentialsException("The name or the password is wrong."));
+                } catch (Failure tooMany) {
+                    throw new LockedException(tooMany.getMessage(), tooMany);
+                }
+            }
+
+            @Override
+            public boolean supports(Class<?> type) {
+                return type == UsernamePasswordAuthenticationToken.class;
+            }
+        };
+    }
+
+    /** Only the page's own scripts run, and those that they load. Nothing else from this origin does, such as an endpoint's answer. */
+    @Bean
+    VaadinServiceInitListener contentPolicy() {
+        return started -> started.addIndexHtmlRequestListener(page -> {
+            String nonce = Ids.token();
+            page.getDocument().select("script, link[rel=modulepreload]").attr("nonce", nonce);
+            page.getVaadinResponse().setHeader("Content-Security-Policy", CONTENT_POLICY.formatted(nonce));
+        });
     }
 
     /** A service's refusal is already in the user's words, so any button can simply let it through. */

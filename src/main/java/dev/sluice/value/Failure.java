@@ -18,6 +18,7 @@ public final class Failure extends RuntimeException {
     public static final String HTTP = "http";
     public static final String MODEL = "model";
     public static final String LIMIT = "limit";
+    public static final String DENIED = "denied";
     public static final String OUTCOME_UNKNOWN = "outcome_unknown";
     public static final String STALLED = "stalled";
     public static final String UNAUTHENTICATED = "unauthenticated";

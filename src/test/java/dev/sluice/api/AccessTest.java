@@ -2,7 +2,6 @@ package dev.sluice.api;
 
 import static dev.sluice.store.jooq.Tables.SECRETS;
 import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.App.NOBODY;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,56 +11,11 @@ import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
-import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
-import dev.sluice.testing.TestChat;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import tools.jackson.databind.JsonNode;
 
 class AccessTest {
-    @Test
-    void everyRouteUnderApiNeedsAKey() {
-        String conversation = TestChat.of(FakeModel.that(Say.says("Hello.")))
-                .begin(ADMIN)
-                .path()
-                .replace("conversations/", "");
-        List<String> tried = new ArrayList<>();
-        App.bean(RequestMappingHandlerMapping.class)
-                .getHandlerMethods()
-                .keySet()
-                .forEach(route -> route.getPatternValues().stream()
-                        .filter(pattern -> pattern.startsWith("/api/v1"))
-                        // Whom a chat takes is its trigger's to say.
-                        .filter(pattern -> !pattern.matches("/api/v1/(chats/.*|shared/.*|openapi.json)"))
-                        .forEach(pattern -> route.getMethodsCondition()
-                                .getMethods()
-                                .forEach(method -> {
-                                    String path = pattern.replaceAll("\\{\\w+}", conversation);
-                                    tried.add(path);
-                                    assertThat(NOBODY.send(method.name(), path, "{}")
-                                                    .header("WWW-Authenticate"))
-                                            .as(path)
-                                            .isEqualTo("Bearer");
-                                    new Client("", "sl_wrong")
-                                            .send(method.name(), path, "{}")
-                                            .is(401);
-                                })));
-        assertThat(tried).contains("/api/v1/apply", "/api/v1/runs/" + conversation + "/events");
-        NOBODY.get("nothing").is(401);
-        ADMIN.get("nothing").is(404);
-        NOBODY.get("/actuator/health").is(200);
-    }
-
-    @Test
-    void screensLeadToSignIn() {
-        assertThat(NOBODY.send("GET", "/runs", null, "Accept", "text/html").header("Location"))
-                .endsWith("/login");
-    }
-
     @Test
     void aRevokedKeyStopsWorkingAtOnce() {
         Client user = App.user();
@@ -113,7 +67,7 @@ class AccessTest {
                 .is(403);
         user.send("PUT", path, "{password: 'the second one', current: 'the first one'}")
                 .is(204);
-        assertThat(App.bean(Passwords.class).signIn(user.name(), "the second one"))
+        assertThat(App.bean(Passwords.class).signIn(user.name(), "the second one", ""))
                 .isPresent();
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.outbound;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.access.Secrets;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -49,7 +50,7 @@ class PublicAddressesTest {
     @Test
     void aRedirectToAnotherServerTakesNoHeadersAlong() {
         Map<String, Outgoing> headers =
-                Map.of("X-Key", new Outgoing.Secret("KEY", ""), "Accept", new Outgoing.Plain("*/*"));
+                Map.of("X-Key", new Outgoing.Secret(Secrets.TEAM, "KEY", ""), "Accept", new Outgoing.Plain("*/*"));
         var request = new Request(
                 "GET", URI.create("https://a.example/"), List.of(), headers, Optional.empty(), Duration.ZERO);
         assertThat(request.redirected(302, URI.create("https://A.example:443/next"), Duration.ZERO)

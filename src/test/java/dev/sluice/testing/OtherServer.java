@@ -26,10 +26,7 @@ public record OtherServer(Process process, Client admin) implements AutoCloseabl
     }
 
     public static OtherServer start(Map<String, String> environment, String... arguments) throws IOException {
-        int port;
-        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = freePort();
         List<String> java =
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@src/main/jvm.options");
         Path log = Path.of("target", "server-%d.log".formatted(port));
@@ -43,6 +40,12 @@ public record OtherServer(Process process, Client admin) implements AutoCloseabl
                 command.start(), new Client("http://127.0.0.1:" + port, "admin", environment.get("SLUICE_ADMIN_KEY")));
         server.awaitHealth();
         return server;
+    }
+
+    public static int freePort() throws IOException {
+        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return free.getLocalPort();
+        }
     }
 
     /** Not under target/, as PostgreSQL must be able to reach it whoever owns the project's folder. */

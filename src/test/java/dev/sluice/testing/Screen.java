@@ -1,6 +1,7 @@
 package dev.sluice.testing;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserType;
@@ -30,6 +31,8 @@ import java.util.stream.Stream;
 public final class Screen implements AutoCloseable {
     public static final String PASSWORD = "a long enough password";
     private static final Browser BROWSER = launch();
+    private static final String AXE =
+            org.assertj.core.util.Files.contentOf(new File("frontend/node_modules/axe-core/axe.min.js"), UTF_8);
     private static final String FAULTS = """
             async (onlyColours) => {
               const { violations } = await axe.run({ resultTypes: ['violations'], ...(onlyColours && { runOnly: ['color-contrast', 'link-in-text-block'] }) });
@@ -56,6 +59,9 @@ public final class Screen implements AutoCloseable {
                         .setPermissions(List.of("clipboard-read", "clipboard-write")))
                 .newPage();
         page.onPageError(scriptErrors::add);
+        page.onConsoleMessage(message -> {
+            if (message.text().contains("Content Security Policy")) scriptErrors.add(message.text());
+        });
         page.setDefaultTimeout(20_000);
         page.onDialog(com.microsoft.playwright.Dialog::accept);
     }
@@ -186,7 +192,8 @@ public final class Screen implements AutoCloseable {
 
     /** Keeps the screen in both themes and at 1280 px, and holds it to axe-core's rules and to icons that exist. */
     public void shoot(String name) {
-        page.addScriptTag(new Page.AddScriptTagOptions().setPath(Path.of("frontend/node_modules/axe-core/axe.min.js")));
+        // Not as a script tag, which the page's content security policy would refuse.
+        page.evaluate(AXE + ";0");
         for (ColorScheme scheme : List.of(ColorScheme.DARK, ColorScheme.LIGHT)) {
             page.emulateMedia(
                     new Page.EmulateMediaOptions().setColorScheme(scheme).setReducedMotion(ReducedMotion.REDUCE));

@@ -131,7 +131,7 @@ class ScheduleTest {
         assertThat(builder.apply("flows", flow).refused(403)).contains("No admin has shared a service account");
         builder.send("PATCH", "users/" + robot, json("{sharedWith: ['builder']}"))
                 .is(403);
-        ADMIN.send("PATCH", "users/" + robot, json("{sharedWith: ['%s']}", builder.name()))
+        ADMIN.send("PATCH", "users/" + robot, json("{sharedWith: ['@%s']}", builder.name()))
                 .ok();
         assertThat(builder.apply("flows", flow).ok().at("/warnings/0/message").stringValue())
                 .contains(robot + " may not run main");

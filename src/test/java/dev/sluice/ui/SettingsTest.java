@@ -37,6 +37,9 @@ class SettingsTest {
                     .getByText("Keys")
                     .click();
             screen.confirm("Create a key");
+            screen.field("Name").fill("For the till");
+            screen.choose(screen.page.locator("vaadin-dialog[opened] vaadin-select"), "In 30 days");
+            screen.confirm("Create");
             String key = screen.page.locator("sluice-value").innerText();
             Assertions.assertThat(new Client(name, key.strip())
                             .get("me")

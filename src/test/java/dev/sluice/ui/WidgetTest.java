@@ -10,17 +10,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Jwt;
+import dev.sluice.testing.Refunds;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
+import dev.sluice.testing.Waits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
 /** The widget on a page of another origin, which allows nothing but Sluice's server. */
@@ -189,5 +194,42 @@ class WidgetTest {
             screen.page.evaluate("token => { chat.token = async () => token; }", token.apply("2"));
             assertThat(screen.page.locator(".mine")).hasCount(0);
         }
+    }
+
+    @Test
+    void aVisitorApprovesTheirOwnRefundAndWaitsForAManagers() {
+        String role = unique("manager");
+        FakeServer bank = Refunds.newBank();
+        FakeModel model = FakeModel.that(calls("refund", "{amount: 264, orderNo: '10494'}"), says("It is on its way."));
+        Function<String, TestChat> guarded = guard -> TestChat.of(
+                model,
+                "{auth: {type: 'public'}, origins: ['%s']}".formatted(SITE),
+                "{tools: %s}".formatted(Refunds.tools(guard)),
+                "{}",
+                Refunds.action(bank));
+        try (var screen = new Screen()) {
+            screen.page.navigate(site("<sluice-chat chat='%s' ask-first></sluice-chat>"
+                            .formatted(guarded.apply("{}").name()))
+                    .url());
+            say(screen, "Please refund my grinder.");
+            screen.sees("Order no 10494");
+            screen.page.reload();
+            screen.press("Add a comment");
+            screen.shoot("widget-approval");
+            screen.press("Approve");
+            screen.sees("Refund an order (approved)");
+            screen.page.navigate(site("<sluice-chat chat='%s'></sluice-chat>"
+                            .formatted(guarded.apply("{approval: 'person', approvers: ['%s']}".formatted(role))
+                                    .name()))
+                    .url());
+            say(screen, "Please refund my grinder.");
+            screen.sees("Waiting for approval");
+            Assertions.assertThat(screen.page.getByText("10494").count()).isZero();
+            Client manager = App.user(role);
+            Waits.answer(manager, manager.items("approvals").get(0), "{approve: false}")
+                    .ok();
+            screen.sees("Refund an order (not approved)");
+        }
+        Assertions.assertThat(bank.received()).hasSize(1);
     }
 }

@@ -11,7 +11,9 @@ import dev.sluice.chat.Conversations;
 import dev.sluice.chat.Door;
 import dev.sluice.chat.Shares;
 import dev.sluice.chat.Uploads;
+import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.value.Page;
+import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -30,7 +32,9 @@ import org.springframework.web.bind.annotation.RestController;
 class ChatRoutes {
     record NewConversation(
             @Help("It is held in one server's memory for 24 hours, and never stored.")
-            boolean incognito) {}
+            boolean incognito,
+
+            @Default("{}") ApprovalRange approvals) {}
 
     record Transcript(String text) {}
 
@@ -68,10 +72,8 @@ class ChatRoutes {
     @PostMapping("/chats/{name}/conversations")
     @ResponseStatus(HttpStatus.CREATED)
     Conversations.Begun begin(@PathVariable String name, HttpServletRequest request) throws IOException {
-        return conversations.begin(
-                door.chat(name),
-                Knocks.of(request),
-                Bodies.as(NewConversation.class, request).incognito());
+        NewConversation wanted = Bodies.as(NewConversation.class, request);
+        return conversations.begin(door.chat(name), Knocks.of(request), wanted.incognito(), wanted.approvals());
     }
 
     @Doc(

@@ -84,7 +84,7 @@ class ConversationRoutes {
                 open(conversation, request), Bodies.as(NewTitle.class, request).title());
     }
 
-    @Doc("Deletes a conversation, with its messages, files and snapshot")
+    @Doc("Deletes a conversation, with its messages, files and snapshot, and what its runs held")
     @DeleteMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void delete(@PathVariable UUID conversation, HttpServletRequest request) {

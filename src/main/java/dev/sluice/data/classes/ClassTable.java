@@ -28,14 +28,14 @@ public final class ClassTable implements Named, Shared {
     private final String id;
     private final ObjectClass definition;
     private final Map<String, String> columns;
-    private final UUID creator;
+    private final List<UUID> owners;
     private final List<Property> allProperties;
 
-    public ClassTable(String id, ObjectClass definition, Map<String, String> columns, UUID creator) {
+    public ClassTable(String id, ObjectClass definition, Map<String, String> columns, List<UUID> owners) {
         this.id = id;
         this.definition = definition;
         this.columns = columns;
-        this.creator = creator;
+        this.owners = owners;
         allProperties = definition.allProperties();
     }
 
@@ -58,8 +58,8 @@ public final class ClassTable implements Named, Shared {
             columns.putIfAbsent(property.name(), own == null || columns.containsValue(own) ? newId("p") : own);
         }
         return before == null
-                ? new ClassTable(newId("c"), definition, columns, author)
-                : new ClassTable(before.id, definition, columns, before.creator);
+                ? new ClassTable(newId("c"), definition, columns, List.of(author))
+                : new ClassTable(before.id, definition, columns, before.owners);
     }
 
     /** Random, so that a run with an older schema can never read a new property under a dropped one's name. */
@@ -70,7 +70,7 @@ public final class ClassTable implements Named, Shared {
     ClassTable withNewColumn(Property property) {
         Map<String, String> moved = new HashMap<>(columns);
         moved.put(property.name(), newId("p"));
-        return new ClassTable(id, definition, moved, creator);
+        return new ClassTable(id, definition, moved, owners);
     }
 
     public List<Property> searchable() {
@@ -115,8 +115,8 @@ public final class ClassTable implements Named, Shared {
     }
 
     @Override
-    public UUID creator() {
-        return creator;
+    public List<UUID> owners() {
+        return owners;
     }
 
     @Override

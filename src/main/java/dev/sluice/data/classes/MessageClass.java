@@ -3,7 +3,6 @@ package dev.sluice.data.classes;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -34,7 +33,7 @@ public final class MessageClass {
                 "messages",
                 new ObjectClass(NAME, null, null, null, false, properties, List.of(), List.of(), List.of()),
                 properties.stream().collect(Collectors.toMap(Property::name, Property::name)),
-                new UUID(0, 0));
+                List.of());
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.sluice.data.classes;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.User;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
@@ -43,6 +44,13 @@ public final class Schema {
 
     public ClassTable get(String name) {
         return find(name).orElseThrow(() -> Failure.notFound("class", name));
+    }
+
+    /** One that they may not open is like one that doesn't exist. */
+    public ClassTable openTo(User user, String name) {
+        return Optional.ofNullable(byName.get(name))
+                .filter(table -> table.isOpenTo(user))
+                .orElseThrow(() -> Failure.notFound("class", name));
     }
 
     public ClassTable target(Typed reference) {

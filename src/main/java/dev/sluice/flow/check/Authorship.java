@@ -4,33 +4,45 @@ import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
 import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
 
-/** Checks that a flow's author may build on the classes, secrets and service accounts that it names. */
+/** Checks that a flow's author may build on the classes, secrets, service accounts and flows that it names. */
 final class Authorship {
     private final User author;
     private final Usable usable;
     private final Schema schema;
     private final Findings findings;
-    private boolean allowed = true;
+    private final Library library;
+    private final Predicate<UUID> editsFlow;
+    private final List<Problem> refusals = new ArrayList<>();
 
-    Authorship(User author, Usable usable, Schema schema, Findings findings) {
+    Authorship(User author, Usable usable, Library library, Predicate<UUID> editsFlow, Findings findings) {
+        this.library = library;
+        this.editsFlow = editsFlow;
         this.author = author;
         this.usable = usable;
-        this.schema = schema;
+        schema = library.schema();
         this.findings = findings;
     }
 
-    boolean allows(Flow flow) {
+    List<Problem> refusals(Flow flow) {
         Shapes.all(Sent.class, flow).forEach(sent -> sent.secrets().forEach(name -> checkSecret(sent, name)));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
         flow.actions().forEach(action -> action.triggers().forEach(trigger -> checkAccount(trigger, action)));
@@ -40,7 +52,24 @@ final class Authorship {
                         .isPresent())
                 .forEach(used ->
                         refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
-        return allowed;
+        var own = new Library.Version(new UUID(0, 0), 0, flow);
+        for (Action action : flow.actions())
+            Shapes.all(Reaches.class, action).forEach(call -> checkCalls(call, Context.of(library, own, action)));
+        return refusals;
+    }
+
+    /** A run acts as its caller, so an admin who ran this flow would otherwise make the call for its author. */
+    private void checkCalls(Reaches call, Context from) {
+        call.reached(from)
+                .filter(to -> !to.flow().name().equals(from.flow().name())
+                        && !to.action().isPrivate()
+                        && !to.action().mayBeCalledBy(author)
+                        && !editsFlow.test(to.version().flowId()))
+                .findFirst()
+                .ifPresent(to -> refuse(
+                        call,
+                        "Only someone who may run %s, or who edits the flow %s, may call it from a flow."
+                                .formatted(to.action().name(), to.flow().name())));
     }
 
     private void checkSecret(Object part, String name) {
@@ -84,6 +113,6 @@ final class Authorship {
 
     private void refuse(Object part, String message) {
         findings.problems().add(findings.placeOf(part), message);
-        allowed = false;
+        refusals.add(new Problem(findings.placeOf(part), message));
     }
 }

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.NodeType;
+import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.OnDataSource;
@@ -154,9 +154,9 @@ public final class Check {
         findings.checks().put(findings.placeOf(record), here);
         for (Setting setting : Shapes.settings(record.getClass())) {
             Object value = setting.valueIn(record);
-            Context inner = record instanceof NodeType type ? type.contextOf(setting.key(), context) : context;
+            Context inner = record instanceof AddsNames type ? type.contextOf(setting.key(), context) : context;
             var inside = new Check(findings, inner, about, chain);
-            if (record instanceof NodeType)
+            if (record instanceof AddsNames)
                 findings.checks().put(Json.pointer(findings.placeOf(record), setting.key()), inside);
             if (value != null) inside.walk(value);
             Gives gives = setting.component().getAnnotation(Gives.class);

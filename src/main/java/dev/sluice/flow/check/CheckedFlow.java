@@ -2,7 +2,6 @@ package dev.sluice.flow.check;
 
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
-import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /** A flow's document, read and checked. Places are relative to the flow. It may have problems and still be shown. */
@@ -27,9 +27,11 @@ public final class CheckedFlow {
     private final JsonNode document;
     private final Flow flow;
     private final Findings findings;
+    private final Library library;
 
     private CheckedFlow(JsonNode document, Library library, Renames renames, Optional<Flow> earlier) {
         this.document = document;
+        this.library = library;
         var reader = new ShapeReader();
         flow = reader.read(Flow.class, document);
         findings = new Findings(reader, renames, earlier, new Problems(), new LinkedHashMap<>(), new HashMap<>());
@@ -52,9 +54,13 @@ public final class CheckedFlow {
         return checked;
     }
 
-    /** Adds a problem for each class, secret and service account that this user may not build on. Gives whether there were none. */
-    public boolean allowsAuthor(User author, Schema schema, Usable usable) {
-        return new Authorship(author, usable, schema, findings).allows(flow);
+    /**
+     * Adds a problem for each class, secret, service account and flow that this user may not build on, and gives those.
+     *
+     * @param editsFlow by a flow's id
+     */
+    public List<Problem> refusalsFor(User author, Usable usable, Predicate<UUID> editsFlow) {
+        return new Authorship(author, usable, library, editsFlow, findings).refusals(flow);
     }
 
     /** As it was given, with the revisions made. */

@@ -5,7 +5,7 @@ import dev.sluice.flow.Block;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -61,8 +61,8 @@ final class Outline {
             Shapes.parts(node.type()).stream()
                     .filter(List.class::isInstance)
                     .flatMap(list -> Shapes.parts(list).stream())
-                    .filter(Tool.class::isInstance)
-                    .forEach(tool -> addTool(node, tool));
+                    .filter(ListedTool.class::isInstance)
+                    .forEach(tool -> addTool(node, (ListedTool) tool));
             for (NodeType.Lane inner : node.type().lanes()) {
                 String within = reader.placeOf(inner.block())
                         .substring(reader.placeOf(node).length());
@@ -73,13 +73,13 @@ final class Outline {
     }
 
     /** A tool has no id, and goes by what its first setting names. */
-    private void addTool(Node node, Object tool) {
-        String subject = Shapes.parts(tool).stream()
+    private void addTool(Node node, ListedTool tool) {
+        String subject = Shapes.parts(tool.type()).stream()
                 .findFirst()
                 .filter(Named.class::isInstance)
                 .map(first -> ((Named) first).name())
                 .orElse("");
-        Kind kind = Kinds.kind(tool.getClass());
+        Kind kind = Kinds.kind(tool.type().getClass());
         add(
                 "tool",
                 "%s %s %s".formatted(node.id(), kind.name(), subject),

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -109,7 +110,19 @@ public record Held(
         return new Held(Json.object().setAll(stored.asObject()).setAll(values(changed)), null, changed, content);
     }
 
-    ObjectNode values(Collection<String> names) {
+    /** Once that earlier state of it has been saved: with only what has changed since then pending. */
+    public Held since(Held saved) {
+        return new Held(
+                object,
+                null,
+                changed.stream()
+                        .filter(name -> !Json.same(object.path(name), saved.object.path(name))
+                                || (name.equals("size") && !Objects.equals(content, saved.content)))
+                        .toList(),
+                Objects.equals(content, saved.content) ? null : content);
+    }
+
+    public ObjectNode values(Collection<String> names) {
         ObjectNode values = Json.object();
         names.forEach(name -> values.set(name, object.path(name)));
         return values;

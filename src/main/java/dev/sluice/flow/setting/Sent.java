@@ -1,7 +1,9 @@
 package dev.sluice.flow.setting;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.access.Secrets;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -15,6 +17,7 @@ import dev.sluice.value.shape.Inline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -25,10 +28,23 @@ import tools.jackson.databind.JsonNode;
  */
 @Inline
 public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
-    /** @param text the value or, with a secret, what goes in front of it */
-    public record Field(String name, String text, @Nullable String secret) {
+    /**
+     * @param text the value or, with a secret, what goes in front of it
+     * @param owner set if the secret is that user's own
+     */
+    public record Field(
+            String name,
+            String text,
+            @Nullable String secret,
+            @Nullable UUID owner) {
+        public Field(String name, String text) {
+            this(name, text, null, null);
+        }
+
         public Outgoing outgoing() {
-            return secret == null ? new Outgoing.Plain(text) : new Outgoing.Secret(secret, text);
+            return secret == null
+                    ? new Outgoing.Plain(text)
+                    : new Outgoing.Secret(requireNonNullElse(owner, Secrets.TEAM), secret, text);
         }
     }
 
@@ -39,11 +55,21 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
                 .map(Json::spliced);
     }
 
+    public boolean hasSecrets() {
+        return json.template().valueStream().anyMatch(value -> value.has("secret"));
+    }
+
+    /** The team's. */
     public List<String> secrets() {
         return json.template()
                 .valueStream()
+                .filter(value -> !isPersonal(value))
                 .flatMap(value -> value.path("secret").stringValueOpt().stream())
                 .toList();
+    }
+
+    private static boolean isPersonal(JsonNode secret) {
+        return secret.path("personal").booleanValue(false);
     }
 
     /** @param repeating a list gives a field for each item, where otherwise they are joined by commas */
@@ -55,9 +81,13 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
         resolved.forEachEntry((name, value) -> {
             JsonNode secret = json.template().path(name).path("secret");
             if (secret.isString())
-                fields.add(new Field(name, Json.spliced(value.path("prefix")), secret.stringValue()));
-            else if (repeating) texts(value).forEach(text -> fields.add(new Field(name, text, null)));
-            else if (!value.isNull()) fields.add(new Field(name, texts(value).collect(joining(", ")), null));
+                fields.add(new Field(
+                        name,
+                        Json.spliced(value.path("prefix")),
+                        secret.stringValue(),
+                        isPersonal(json.template().path(name)) ? scope.caller().id() : null));
+            else if (repeating) texts(value).forEach(text -> fields.add(new Field(name, text)));
+            else if (!value.isNull()) fields.add(new Field(name, texts(value).collect(joining(", "))));
         });
         return fields;
     }
@@ -69,12 +99,13 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
             check.problem(this, "This must be an object of names and values.");
         template.forEachEntry((name, value) -> {
             boolean sound = Names.isName(value.path("secret").stringValue(""))
-                    && Set.of("secret", "prefix").containsAll(value.propertyNames());
+                    && Set.of("secret", "prefix", "personal").containsAll(value.propertyNames())
+                    && (!value.has("personal") || value.get("personal").isBoolean());
             if (value.has("secret") && !sound)
                 check.problem(
                         this,
                         name,
-                        "A secret is written { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }, and its name can't be a binding.");
+                        "A secret is written { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }, with \"personal\": true for each caller's own. Its name can't be a binding.");
         });
     }
 }

@@ -37,7 +37,9 @@ public record DataChange(
         RunAs runAs,
 
         @Help(Schedule.RETRIES) @Range(max = 10) @Default("4")
-        int retries)
+        int retries,
+
+        @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
         implements Trigger, Checked {
     public enum On {
         CREATE,
@@ -75,6 +77,7 @@ public record DataChange(
     public void check(Check check) {
         if (objectClass.name().equals(MessageClass.NAME))
             check.problem(objectClass, "Messages are private, so no trigger hears of them.");
+        requireHighRiskAllowed(check);
         if (on.isEmpty()) check.problem(this, "on", "Choose at least one of create, update and delete.");
         requireParams(param == null ? List.of() : List.of(param.name()), "param", check);
         if (param == null) return;

@@ -38,7 +38,9 @@ public record HttpTrigger(
 
         @Help(
                 "The sites whose pages' scripts may call it, such as https://shop.example. Other sites' forms are then refused too.")
-        List<String> origins)
+        List<String> origins,
+
+        @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
         implements Trigger, Checked {
 
     private static final Pattern SEGMENT = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.~-]+|\\{[^{}/]+}");
@@ -92,6 +94,7 @@ public record HttpTrigger(
     public void check(Check check) {
         auth.checkAccount(this, runAs, check);
         checkOrigins(origins, check);
+        if (!(auth instanceof Auth.ApiKey)) requireHighRiskAllowed(check);
         if (idempotencyKey != null && !Binding.isBound(idempotencyKey.template()))
             check.problem(
                     idempotencyKey, "This needs a {{ binding }}, or every call would get the first one's answer.");

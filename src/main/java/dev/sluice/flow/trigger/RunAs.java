@@ -24,6 +24,7 @@ public record RunAs(String name) {
     }
 
     public static Optional<String> refusal(User account, Action action) {
+        if (!account.active()) return Optional.of("%s has been deactivated.".formatted(account.name()));
         return action.mayBeCalledBy(account)
                 ? Optional.empty()
                 : Optional.of("%s may not run %s. Give the account a role, and put that role in the action's runBy."

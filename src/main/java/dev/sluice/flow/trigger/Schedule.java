@@ -11,6 +11,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,8 @@ public record Schedule(
         @Help("Without this, a time that comes while the last run is under way is recorded as a skipped run.")
         boolean allowOverlap,
 
-        @Help(RETRIES) @Range(max = 10) @Default("4") int retries)
+        @Help(RETRIES) @Range(max = 10) @Default("4") int retries,
+        @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
         implements Trigger, CallsAction, Checked {
     static final String RETRIES =
             "How often a step that fails on a passing fault is made again: after 5 s, 30 s, 3 min, 18 min and then each hour.";
@@ -70,6 +72,7 @@ public record Schedule(
                 if (timing().next(Instant.now()).isEmpty())
                     check.warning(this, "This time has passed, so it starts no further run.");
             });
+        requireHighRiskAllowed(check);
         params.checkAgainst(check.context().action(), check);
         if (params.json().template().isObject())
             requireParams(params.json().template().propertyNames(), "params", check);

@@ -3,6 +3,7 @@ package dev.sluice.flow.trigger;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,23 @@ public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatT
     /** Null where runs act as whoever has the key. */
     @Nullable
     RunAs account();
+
+    default List<HighRisk> allowHighRisk() {
+        return List.of();
+    }
+
+    /** For a trigger whose runs have nobody to ask. */
+    default void requireHighRiskAllowed(Check check) {
+        List<String> unasked = HighRisk.reachedFrom(check.context()).stream()
+                .filter(tool -> Named.find(allowHighRisk(), tool).isEmpty())
+                .toList();
+        if (!unasked.isEmpty())
+            check.problem(
+                    this,
+                    "allowHighRisk",
+                    "This trigger has nobody to ask before the high-risk tool %s runs. List it in allowHighRisk, or give it approvers."
+                            .formatted(String.join(", ", unasked)));
+    }
 
     /** What it takes up, and so no other trigger may have. */
     default Optional<String> claim() {

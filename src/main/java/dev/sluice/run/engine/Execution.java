@@ -1,8 +1,10 @@
 package dev.sluice.run.engine;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.Guest;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.ClassTable;
@@ -15,6 +17,7 @@ import dev.sluice.flow.Origin;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.model.Usage;
+import dev.sluice.policy.Policy;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
@@ -30,6 +33,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
@@ -47,7 +52,7 @@ public final class Execution {
 
     private final Run head;
     private final Start start;
-    private final User caller;
+
     private final Host host;
     private final Place root;
     private final Recorder recorder;
@@ -57,6 +62,11 @@ public final class Execution {
     private final Interrupts interrupts = new Interrupts();
     private final Set<String> savedIds = new HashSet<>();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
+    private final AtomicReference<CountDownLatch> bell = new AtomicReference<>(new CountDownLatch(1));
+
+    /** As they were at the last checkpoint. */
+    private volatile User account;
+
     private Duration idle = Duration.ZERO;
     private volatile boolean keepsLog = true;
 
@@ -64,12 +74,17 @@ public final class Execution {
         this.head = head;
         this.start = start;
         this.host = host;
-        caller = start.caller();
+        account = start.account();
         UUID flow = start.context().version().flowId();
         Origin origin = start.origin();
         root = new Place(start.context(), "", null, null, null, requireNonNullElse(origin.retries(), 0));
         var owners = new Journal.Owners(
-                flow, start.account().id(), origin.automation(), origin.isPrivate(), host.serverId());
+                flow,
+                start.account().id(),
+                origin.automation(),
+                origin.conversation(),
+                origin.isPrivate(),
+                host.serverId());
         recorder = new Recorder(
                 new Journal(head, owners, origin.isIncognito() ? host.memos().open(head, owners) : null),
                 host.gates().database(),
@@ -120,10 +135,10 @@ public final class Execution {
         return run;
     }
 
-    Execution child(Context context, Handover params) {
+    Execution child(Context context, Handover params, List<UUID> flows) {
         if (start.origin().isIncognito())
             throw Failure.permission("An incognito chat can't start a run of its own, as that would be stored.");
-        Origin origin = start.origin().child("the flow " + head.flow(), id());
+        Origin origin = start.origin().child("the flow " + head.flow(), id(), flows);
         if (origin.refusal() != null) throw new Failure(origin.refusal());
         return begin(new Start(start.account(), context, params, origin), host);
     }
@@ -263,6 +278,9 @@ public final class Execution {
                 case Stop stop
                 when stop.isCancel() -> new Event.RunFinished(Run.Status.CANCELLED.toString(), null, null);
                 case Stop stop
+                when stop.by().equals(Stop.DEACTIVATED) ->
+                    failed(Failure.permission("The run was stopped, as its user has been deactivated."));
+                case Stop stop
                 when stop.by().equals(Stop.STALLED) ->
                     failed(new Failure(
                             Failure.STALLED,
@@ -310,6 +328,16 @@ public final class Execution {
         interrupts.stopAll(Stop.CANCELLED);
     }
 
+    /** Has the branches that wait for a person look for their answers. */
+    public void ring() {
+        bell.getAndSet(new CountDownLatch(1)).countDown();
+    }
+
+    /** It opens at the next ring. */
+    CountDownLatch bell() {
+        return requireNonNull(bell.get());
+    }
+
     /** Fails it if it has no caller to give up on it, and has done nothing since then. */
     public void failIfIdleSince(Instant time) {
         if (start.origin().hasNoCaller() && recorder.activeAt().isBefore(time)) interrupts.stopAll(Stop.STALLED);
@@ -337,6 +365,8 @@ public final class Execution {
 
     /** Throws a {@link Stop} if no further work may start here. */
     void checkpoint(Place place) {
+        account = policy().users().get(account.id());
+        if (!account.active()) interrupts.stopAll(Stop.DEACTIVATED);
         interrupts.stopped().ifPresent(stop -> {
             throw stop;
         });
@@ -385,8 +415,18 @@ public final class Execution {
         return start;
     }
 
+    User account() {
+        return account;
+    }
+
+    /** Whom it does everything as. */
     User caller() {
-        return caller;
+        Guest guest = start.origin().guest();
+        return guest == null ? account : guest.through(account);
+    }
+
+    Policy policy() {
+        return host.policy();
     }
 
     Gates gates() {

@@ -1,10 +1,12 @@
 package dev.sluice.run.engine;
 
+import dev.sluice.policy.Policy;
 import java.util.List;
 
 /** The server that a run is on. */
 public record Host(
         Gates gates,
+        Policy policy,
         long serverId,
         List<Observer> observers,
         Supervisor supervisor,

@@ -12,6 +12,7 @@ final class Limit {
     private final @Nullable Predicate<Usage> budget;
     private final @Nullable Limit outer;
     private Usage usage = Usage.NONE;
+    private Duration excusedUntil = Duration.ZERO;
 
     /** @param deadline in the run's active time */
     Limit(String path, Duration deadline, @Nullable Predicate<Usage> budget, @Nullable Limit outer) {
@@ -35,14 +36,19 @@ final class Limit {
         if (outer != null) outer.extend(pause);
     }
 
+    /** For a wait for a person. Where several overlap, the time counts once. */
+    synchronized void excuse(Duration from, Duration to) {
+        if (to.compareTo(excusedUntil) > 0) {
+            deadline = deadline.plus(to.minus(from.compareTo(excusedUntil) > 0 ? from : excusedUntil));
+            excusedUntil = to;
+        }
+        if (outer != null) outer.excuse(from, to);
+    }
+
     /** Of this and those around it, the one whose time is up first. */
     Limit tightest() {
         Limit around = outer == null ? this : outer.tightest();
         return around.deadline.compareTo(deadline) <= 0 ? around : this;
-    }
-
-    boolean hasBudget() {
-        return budget != null || (outer != null && outer.hasBudget());
     }
 
     boolean isSpent() {

@@ -28,7 +28,7 @@ record Place(
         return new Place(context, at(inner.id()).path, inner.id(), level, limit, retries);
     }
 
-    Place with(Limit inner) {
+    Place with(@Nullable Limit inner) {
         return new Place(context, path, node, level, inner, retries);
     }
 

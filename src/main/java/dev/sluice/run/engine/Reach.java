@@ -8,11 +8,17 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.Outside;
 import dev.sluice.flow.Stop;
+import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
+import dev.sluice.model.Turn;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 
 /** The gates as they are at one place in a run: for its caller, and until its time is up. */
@@ -41,6 +47,23 @@ record Reach(Execution run, Place place) {
                 : writes;
     }
 
+    /** The flows whose rules and allowances hold here: this one, and all that led to it. */
+    List<UUID> flows() {
+        List<UUID> via = run.start().origin().terms().via();
+        return via.isEmpty()
+                ? place.context().flows()
+                : Stream.concat(via.stream(), place.context().flows().stream())
+                        .distinct()
+                        .toList();
+    }
+
+    private Reply reply(Turn turn, TextListener listener) throws InterruptedException {
+        run.policy().allowances().requireModel(run.account(), flows(), turn.model());
+        Reply reply = run.gates().models().reply(turn, listener);
+        run.policy().spending().add(run.account(), flows(), turn.model(), reply.usage());
+        return reply;
+    }
+
     /** What a flow sees of a statement that the database has ended. */
     RuntimeException outOfTime(RuntimeException cancelled) {
         if (place.limit() != null) return new Stop(place.limit().tightest().path());
@@ -53,7 +76,7 @@ record Reach(Execution run, Place place) {
         Gates gates = run.gates();
         Outside.Snapshot snapshot = names -> run.recorder().locked(() -> new StepScope(run, place, "").snapshot(names));
         var outside = new Outside(
-                gates.models(),
+                this::reply,
                 gates.network(),
                 gates.mail(),
                 gates.scripts(),

@@ -11,6 +11,10 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.Decision;
+import dev.sluice.flow.guard.Question;
+import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.model.Usage;
 import dev.sluice.run.engine.Recorder.Done;
@@ -169,6 +173,22 @@ record RunFrame(Execution run, Place place) implements Frame {
     }
 
     @Override
+    public Decision ask(String name, Question question, Duration patience) {
+        return new Asking(run, place).ask(name, question, patience);
+    }
+
+    @Override
+    public boolean canAskCaller() {
+        return Asking.whyNotTheCaller(run.start()).isEmpty();
+    }
+
+    @Override
+    public Terms terms() {
+        Terms terms = run.start().origin().terms();
+        return run.recorder().otherFlow(place) == null ? terms : terms.with(ApprovalRange.AS_BUILT);
+    }
+
+    @Override
     public void fork(int atOnce, List<Runnable> branches) {
         run.branches().fork(atOnce, branches);
     }
@@ -186,7 +206,11 @@ record RunFrame(Execution run, Place place) implements Frame {
     @Override
     public boolean budgetIsSpent() {
         Limit limit = place.limit();
-        return limit != null && limit.hasBudget() && step("budget", Boolean.class, _ -> limit.isSpent());
+        return step(
+                "budget",
+                Boolean.class,
+                scope -> (limit != null && limit.isSpent())
+                        || scope.spentBudget().isPresent());
     }
 
     @Override
@@ -248,7 +272,7 @@ record RunFrame(Execution run, Place place) implements Frame {
     }
 
     /** Gives what the journal has for this verb, or else does it. {@code perform} records its own success. */
-    private <T> T once(String name, Verb verb, Class<T> type, Supplier<T> perform) {
+    <T> T once(String name, Verb verb, Class<T> type, Supplier<T> perform) {
         Entry recorded = run.past().take(path(), name);
         Limit limit = place.limit();
         T result;
@@ -282,7 +306,7 @@ record RunFrame(Execution run, Place place) implements Frame {
         });
     }
 
-    private void record(Done done) {
+    void record(Done done) {
         run.recorder().locked(() -> {
             run.recorder().append(place, done);
             apply(done.deltas());

@@ -1,16 +1,9 @@
 package dev.sluice.run.engine;
 
-import dev.sluice.access.Guest;
 import dev.sluice.access.User;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.local.Handover;
 
 /** What a run is started with. */
-public record Start(User account, Context context, Handover params, Origin origin) {
-    /** Whom it does everything as. */
-    public User caller() {
-        Guest guest = origin.guest();
-        return guest == null ? account : guest.through(account);
-    }
-}
+public record Start(User account, Context context, Handover params, Origin origin) {}

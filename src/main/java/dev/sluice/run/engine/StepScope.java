@@ -8,6 +8,7 @@ import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Held;
@@ -64,6 +65,10 @@ final class StepScope implements Scope {
         return this;
     }
 
+    DSLContext transaction() {
+        return requireNonNull(transaction, "only a write can");
+    }
+
     /** What has to be in the same commit as the step. */
     List<Event> events() {
         return events;
@@ -73,9 +78,24 @@ final class StepScope implements Scope {
     public List<Chatting.Sent> takeQueued() {
         return run.host()
                 .secretary()
-                .takeQueued(
-                        requireNonNull(transaction, "only a write can"),
-                        requireNonNull(run.start().origin().chat()));
+                .takeQueued(transaction(), requireNonNull(run.start().origin().chat()));
+    }
+
+    @Override
+    public List<GeneralRule> rulesOn(String function) {
+        return run.policy().rules().on(function, new Reach(run, place).flows());
+    }
+
+    @Override
+    public void propose(GeneralRule rule, String reason) {
+        if (run.start().origin().isIncognito())
+            throw Failure.permission("An incognito chat can't propose a rule, as that would be stored.");
+        run.policy().rules().propose(transaction(), run.id(), place.context().version(), rule, reason);
+    }
+
+    @Override
+    public Optional<String> spentBudget() {
+        return run.policy().spending().spent(run.account(), new Reach(run, place).flows());
     }
 
     List<Entry.Staged> staged() {
@@ -103,7 +123,12 @@ final class StepScope implements Scope {
 
     @Override
     public <T> T resolve(Binding<T> binding) {
-        return binding.accept(naming(binding, () -> run.gates().scripts().resolve(binding.template(), this)));
+        return resolve(binding, this);
+    }
+
+    @Override
+    public <T> T resolve(Binding<T> binding, Values values) {
+        return binding.accept(naming(binding, () -> run.gates().scripts().resolve(binding.template(), values)));
     }
 
     @Override
@@ -120,7 +145,7 @@ final class StepScope implements Scope {
 
     @Override
     public UUID startRun(Context context, Handover params) {
-        Execution child = run.child(context, params);
+        Execution child = run.child(context, params, new Reach(run, place).flows());
         children.add(child);
         return child.id();
     }

@@ -4,6 +4,7 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Stop;
+import dev.sluice.policy.Desk;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Cluster;
 import java.time.Instant;
@@ -74,10 +75,11 @@ public final class Tenure {
         abandon();
     }
 
-    /** Leaves the run to the queue. The caller holds the lock. */
+    /** Leaves the run to the queue, after a last look for answers, as none that came till now has added a task. The caller holds the lock. */
     void restUntil(Instant due, Tasks.Lane lane) {
         recorder.note(root, new Event.RunWaiting(due));
-        recorder.commitWith(_ -> {}, sql -> Tasks.add(sql, RUNS.ID.eq(id), due, lane));
+        recorder.commitWith(
+                _ -> {}, sql -> Tasks.add(sql, RUNS.ID.eq(id), Desk.hasNewsFor(sql, id) ? Instant.now() : due, lane));
         rested = recorder.journal().summary();
         abandon();
     }

@@ -1,5 +1,6 @@
 package dev.sluice.run.journal;
 
+import static dev.sluice.store.jooq.Tables.APPROVALS;
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 
 import dev.sluice.flow.Event;
@@ -36,16 +37,22 @@ public final class Journal {
     private static final String APPEND = "insert into journal values (?, ?, ?)";
     private static final String SUMMARISE = """
             with appended as (%s)
-            insert into runs (id, flow_id, action, user_id, parent, automation, private, status, termination_reasons, tools,
+            insert into runs (id, flow_id, action, user_id, parent, automation, conversation, private, status, termination_reasons, tags, tools,
                               usage, owner, ended_at, response, summary)
-            values (?, ?, ?, ?, ?::uuid, ?::uuid, ?, ?, ?, ?::text[], ?::jsonb, ?::bigint, ?::timestamptz, ?::bytea, ?)
+            values (?, ?, ?, ?, ?::uuid, ?::uuid, ?::uuid, ?, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint, ?::timestamptz, ?::bytea, ?)
             on conflict (id) do update
-            set status = excluded.status, termination_reasons = excluded.termination_reasons, tools = excluded.tools,
+            set status = excluded.status, termination_reasons = excluded.termination_reasons, tags = excluded.tags, tools = excluded.tools,
                 usage = excluded.usage, owner = excluded.owner, ended_at = excluded.ended_at,
                 response = excluded.response, summary = excluded.summary""".formatted(APPEND);
 
     /** Whose run it is. */
-    public record Owners(UUID flow, UUID user, @Nullable UUID automation, boolean isPrivate, long server) {}
+    public record Owners(
+            UUID flow,
+            UUID user,
+            @Nullable UUID automation,
+            @Nullable UUID conversation,
+            boolean isPrivate,
+            long server) {}
 
     private final UUID runId;
     private final Owners owners;
@@ -159,9 +166,11 @@ public final class Journal {
                     owners.user(),
                     run.parent(),
                     owners.automation(),
+                    owners.conversation(),
                     owners.isPrivate(),
                     run.status().toString(),
                     reasons,
+                    tally.tags().isEmpty() ? null : tally.tags().toArray(String[]::new),
                     tally.usageByModel().isEmpty() ? null : tally.tools().toArray(String[]::new),
                     tally.usageByModel().isEmpty() ? null : Json.text(tally.usageByModel()),
                     run.status() == Run.Status.RUNNING ? owners.server() : null,
@@ -177,9 +186,14 @@ public final class Journal {
         return batch;
     }
 
-    /** Empties every commit. The rows stay, as they are what keeps an earlier owner from appending. */
     public void erase(DSLContext transaction) {
         if (memo != null) memo.erase();
+        erase(transaction, List.of(runId));
+    }
+
+    /** Empties every commit, and drops what people were asked. The rows stay, as they are what keeps an earlier owner from appending. */
+    public static void erase(DSLContext transaction, List<UUID> runs) {
+        transaction.deleteFrom(APPROVALS).where(APPROVALS.RUN_ID.in(runs)).execute();
         byte[] empty = ByteBuffer.allocate(Batch.OPENING.length + Batch.CLOSING.length)
                 .put(Batch.OPENING)
                 .put(Batch.CLOSING)
@@ -187,7 +201,7 @@ public final class Journal {
         transaction
                 .update(JOURNAL)
                 .set(JOURNAL.ENTRIES, empty)
-                .where(JOURNAL.RUN_ID.eq(runId))
+                .where(JOURNAL.RUN_ID.in(runs))
                 .execute();
     }
 

@@ -74,6 +74,34 @@ public record Run(
             int toolCallCount,
             @Nullable String lastMessage) {}
 
+    /** Without anything that a person or a model said. Its trigger can have a guest's name in it. */
+    public Run erased() {
+        return new Run(
+                id,
+                flow,
+                action,
+                version,
+                user,
+                parent,
+                "an erased request",
+                status,
+                startedAt,
+                endedAt,
+                result == null ? null : Json.object(),
+                error == null
+                        ? null
+                        : new Failure.Info("erased", "This run's content has been erased.", error.node(), null, null),
+                usage,
+                agents.stream()
+                        .map(agent -> new Agent(
+                                agent.node(),
+                                agent.terminationReason(),
+                                agent.iterations(),
+                                agent.toolCallCount(),
+                                null))
+                        .toList());
+    }
+
     public Run inFlow(String name) {
         return new Run(
                 id, name, action, version, user, parent, trigger, status, startedAt, endedAt, result, error, usage,

@@ -30,6 +30,7 @@ final class Tally {
 
     private final Map<String, Usage> usageByModel = new HashMap<>();
     private final Set<String> tools = new HashSet<>();
+    private final Set<String> tags = new HashSet<>();
     private Run.Status status = Run.Status.RUNNING;
     private @Nullable Instant endedAt;
     private @Nullable JsonNode result;
@@ -65,8 +66,11 @@ final class Tally {
                                 agent.toolCallCount() + replied.reply().calls().size(),
                                 null));
             }
-            case Event.ToolStarted call
-            when tools.size() < MAX_TOOLS && TOOL_NAME.matcher(call.name()).matches() -> tools.add(call.name());
+            case Event.ToolStarted call -> {
+                if (tools.size() < MAX_TOOLS && TOOL_NAME.matcher(call.name()).matches()) tools.add(call.name());
+                if (call.ruling() != null && tags.size() < MAX_TOOLS)
+                    tags.addAll(call.ruling().tags());
+            }
             case Event.Responded responded when response == null -> response = responded;
             case Event.RunQueued _ -> status = Run.Status.QUEUED;
             case Event.RunWaiting _ -> status = Run.Status.WAITING;
@@ -90,6 +94,10 @@ final class Tally {
 
     Event.@Nullable Responded response() {
         return response;
+    }
+
+    Set<String> tags() {
+        return tags;
     }
 
     Set<String> tools() {

@@ -113,9 +113,10 @@ public class Hooks {
         Handover params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
         IdempotencyKey key = key(route, request, body, caller, params);
 
-        Origin origin = Origin.of(
-                        route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)))
-                .through(route.armed().id(), route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
+        Origin origin = route.armed()
+                .origin(
+                        route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)),
+                        route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
                 .onBehalfOf(guest);
         if (body.files().isEmpty()) return runner.start(new Start(account, context, params, origin), key);
         List<UUID> staged = new ArrayList<>();

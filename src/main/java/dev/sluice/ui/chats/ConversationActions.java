@@ -56,7 +56,7 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
                         "trash",
                         () -> Modal.confirm(
                                 "Delete this conversation?",
-                                "Its messages, its files and any link to it go for good.",
+                                "Its messages, its files, the logs of its runs and any link to it go for good.",
                                 "Delete",
                                 () -> {
                                     backend.conversations().delete(visit());

@@ -17,6 +17,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -26,7 +27,12 @@ import tools.jackson.databind.node.ObjectNode;
 final class ClassDialog extends Scratch {
     private static final String PLACE = "/classes/0";
 
-    private final Form form = new Form(this, made -> made.sections(ObjectClass.class, PLACE, _ -> true));
+    private final Form form = new Form(
+            this,
+            made -> made.sections(
+                    ObjectClass.class,
+                    PLACE,
+                    setting -> !Set.of("editors", "viewers").contains(setting.key())));
 
     private ClassDialog(Backend backend, JsonNode definition) {
         super(Bundle.of("classes", definition), backend.library().schema(), () -> {});

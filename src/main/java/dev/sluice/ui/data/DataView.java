@@ -12,11 +12,13 @@ import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import dev.sluice.access.User;
+import dev.sluice.catalog.Sharing;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.value.Named;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
@@ -28,6 +30,7 @@ import java.util.Optional;
 @PermitAll
 public class DataView extends Div implements BeforeEnterObserver {
     private final Backend backend;
+    private Sharing.Scope scope = Sharing.Scope.ALL;
 
     public DataView(Backend backend) {
         this.backend = backend;
@@ -36,18 +39,20 @@ public class DataView extends Div implements BeforeEnterObserver {
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
+        scope = ShareDialog.scopeIn(event);
         show(Kit.inUrl(event, "class"));
     }
 
     private void open(String name) {
-        Kit.rememberInUrl("data", Map.of("class", name));
+        Kit.rememberInUrl("data", Map.of("class", name, "scope", scope == Sharing.Scope.ALL ? "" : scope.toString()));
         show(name);
     }
 
     private void show(String wanted) {
         User caller = backend.caller();
         List<ClassTable> classes = backend.library().schema().classes().stream()
-                .filter(table -> DataGate.isKnownTo(caller, table))
+                .filter(table ->
+                        scope == Sharing.Scope.ALL ? DataGate.isKnownTo(caller, table) : scope.has(table, caller))
                 .toList();
         Optional<ClassTable> shown =
                 Named.find(classes, wanted).or(() -> classes.stream().findFirst());
@@ -64,12 +69,19 @@ public class DataView extends Div implements BeforeEnterObserver {
                     shown.equals(Optional.of(table))));
         }
         removeAll();
-        add(div("side", bar, list));
+        add(div(
+                "side",
+                bar,
+                div("scopes", ShareDialog.scopes(scope, chosen -> {
+                    scope = chosen;
+                    open(wanted);
+                })),
+                list));
         add(shown.<Component>map(table -> new ObjectsPage(backend, table, this::open))
                 .orElseGet(() -> caller.builds()
                         ? Kit.empty(
                                 "database",
-                                "No classes yet",
+                                scope == Sharing.Scope.ALL ? "No classes yet" : "No classes in this list",
                                 "A class is a kind of object, such as Ticket, with typed properties and rules for who may see which.",
                                 primary("Add a class", "plus", addClass))
                         : Kit.empty(

@@ -21,6 +21,7 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Export;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.kit.Time;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -57,7 +58,20 @@ final class ObjectsPage extends Div {
         if (!backend.caller().onlyViews() && !table.isFile())
             bar.add(button("Import", "upload", () -> new ImportDialog(objects(), this::refresh).open()));
         if (table.isEditedBy(backend.caller()))
-            bar.add(button("Edit class", "pencil", () -> ClassDialog.open(backend, table, classChanged)));
+            bar.add(
+                    iconButton(
+                            "Share",
+                            "users",
+                            () -> ShareDialog.open(
+                                    backend,
+                                    table.name(),
+                                    table,
+                                    "change the class and use it in flows. Who reaches its objects is up to its permissions.",
+                                    sharing -> {
+                                        backend.publisher().shareClass(backend.caller(), table.name(), sharing);
+                                        classChanged.accept(table.name());
+                                    })),
+                    button("Edit class", "pencil", () -> ClassDialog.open(backend, table, classChanged)));
         if (!backend.caller().onlyViews())
             bar.add(primary(table.isFile() ? "Upload a file" : "New object", "plus", () -> edit(Json.object())));
 

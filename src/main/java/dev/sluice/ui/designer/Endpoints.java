@@ -10,6 +10,7 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
+import dev.sluice.access.Keys;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.local.Param;
@@ -29,6 +30,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -61,7 +63,11 @@ final class Endpoints {
             Div keyStep = div("row", span("caption grow", "A call runs as the user whose API key it has."));
             keyStep.add(button("Create a key for me", "key-round", () -> {
                 showWith.accept(backend.keys()
-                        .issue(backend.caller(), backend.caller().name())
+                        .issue(
+                                backend.caller(),
+                                backend.caller().name(),
+                                new Keys.NewKey("For " + flow, null),
+                                Optional.empty())
                         .key());
                 keyStep.removeAll();
                 keyStep.add(

@@ -14,6 +14,7 @@ import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.runs.RunsView;
 import tools.jackson.databind.JsonNode;
 
@@ -34,6 +35,7 @@ record FlowMenu(Backend backend, Editor editor) {
         menu.addItem("Keys", _ -> Command.showAll());
         if (editor.isEditable()) {
             menu.addSeparator();
+            menu.addItem("Share", _ -> share());
             menu.addItem("Rename the flow", _ -> rename());
             if (backend.caller().builds()) menu.addItem("Duplicate the flow", _ -> duplicate());
             menu.addItem("Delete the flow", _ -> delete());
@@ -56,6 +58,22 @@ record FlowMenu(Backend backend, Editor editor) {
                         div("row", BundleDialog.download("Download", name(), () -> bundle)))
                 .closable()
                 .open();
+    }
+
+    private void share() {
+        editor.requireSaved();
+        ShareDialog.open(
+                backend,
+                name(),
+                backend.drafts().get(backend.caller(), name()),
+                "change it, run its draft and read its runs.",
+                sharing -> {
+                    backend.publisher().shareFlow(backend.caller(), name(), sharing);
+                    if (backend.drafts()
+                            .flowsWhere(flow -> flow.isOpenTo(backend.caller()))
+                            .contains(editor.stored().id())) editor.reload();
+                    else UI.getCurrent().navigate(FlowsView.class);
+                });
     }
 
     private void rename() {

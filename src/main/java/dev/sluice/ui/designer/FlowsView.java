@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
@@ -14,17 +15,20 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
+import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteAlias;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
+import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.model.Model;
 import dev.sluice.ui.chats.NewAgentDialog;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.kit.Time;
 import dev.sluice.ui.settings.ModelDialog;
 import dev.sluice.value.Json;
@@ -53,18 +57,27 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         User caller = backend.caller();
         List<StoredFlow> flows = backend.drafts().list(caller);
         Div list = div("list");
+        Sharing.Scope scope = ShareDialog.scopeIn(event);
         Consumer<String> find = text -> {
             list.removeAll();
-            flows.stream().filter(flow -> mentions(flow, text)).forEach(flow -> list.add(entry(flow)));
+            flows.stream()
+                    .filter(flow -> scope.has(flow, caller) && mentions(flow, text))
+                    .forEach(flow -> list.add(entry(flow)));
             if (list.getComponentCount() == 0 && !flows.isEmpty())
                 list.add(div("entry caption", new Span("No flow matches.")));
         };
         find.accept(Kit.inUrl(event, "search"));
         Div bar = div("bar", new H1("Flows"), div("grow"));
         if (!flows.isEmpty()) {
+            bar.addComponentAtIndex(
+                    1,
+                    ShareDialog.scopes(
+                            scope,
+                            chosen -> UI.getCurrent()
+                                    .navigate(FlowsView.class, QueryParameters.of("scope", chosen.toString()))));
             bar.add(
                     Kit.search("Search flows", "Search flows", Kit.inUrl(event, "search"), text -> {
-                        Kit.rememberInUrl("flows", Map.of("search", text));
+                        Kit.rememberInUrl("flows", Map.of("search", text, "scope", scope.toString()));
                         find.accept(text);
                     }),
                     BundleDialog.download(
@@ -136,6 +149,10 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         link.add(
                 Kit.tile("workflow", false),
                 Kit.words(flow.name(), flow.draft().path("description").stringValue(actions)));
+        if (flow.owners().stream().noneMatch(owner -> backend.users().get(owner).active()))
+            link.add(chip("warning", "user-x", "No active owner"));
+        else if (!flow.isOwnedBy(backend.caller()))
+            link.add(span("caption clip", String.join(", ", Sharing.ownersOf(flow, backend.users()))));
         if (flow.hasUnpublishedChanges(backend.library())) link.add(chip("", "pencil", "Draft"));
         if (flow.version() != null) link.add(chip("success", "circle-check", "v%d is live".formatted(flow.version())));
         link.add(new Time(flow.updatedAt(), "caption"));

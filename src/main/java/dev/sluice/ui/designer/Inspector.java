@@ -36,7 +36,8 @@ final class Inspector extends Div {
     /** The flow itself can't be selected by its place, which is empty. */
     static final String FLOW = "/name";
 
-    private static final Set<String> ELSEWHERE = Set.of("actions", "params", "variables", "dataSources");
+    private static final Set<String> ELSEWHERE =
+            Set.of("editors", "viewers", "actions", "params", "variables", "dataSources");
 
     private record Heading(String icon, String title, String caption) {}
 

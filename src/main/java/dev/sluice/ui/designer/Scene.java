@@ -10,6 +10,7 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
@@ -100,9 +101,9 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     .map(lane -> lane(lane.block(), lane.label()))
                     .toList();
             List<Card> tools = Shapes.settings(node.type().getClass()).stream()
-                    .filter(setting -> setting.shape().equals(new Shape.ListOf(new Shape.OneOf(Tool.class))))
+                    .filter(setting -> setting.shape().equals(new Shape.ListOf(new Shape.Group(ListedTool.class))))
                     .findFirst()
-                    .map(setting -> Shapes.all(Tool.class, requireNonNull(setting.valueIn(node.type())))
+                    .map(setting -> Shapes.all(ListedTool.class, requireNonNull(setting.valueIn(node.type())))
                             .map(tool -> tool(tool, context))
                             .toList())
                     .orElse(null);
@@ -127,14 +128,14 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     Slots.jumps(node, context));
         }
 
-        Card tool(Tool tool, Context context) {
-            Tool.Card card = tool.card(context);
+        Card tool(ListedTool tool, Context context) {
+            Tool.Card card = tool.type().card(context);
             return card(
                     checked.placeOf(tool),
-                    Kinds.kind(tool.getClass()).icon(),
+                    Kinds.kind(tool.type().getClass()).icon(),
                     card.title(),
                     card.caption(),
-                    card.chips(),
+                    Stream.concat(card.chips().stream(), tool.marks().stream()).toList(),
                     List.of());
         }
 

@@ -20,6 +20,8 @@ final class Completions {
             List.of("id", "name", "roles", "attributes"),
             "$run",
             List.of("id"),
+            "$call",
+            List.of("name", "input", "previous"),
             "$change",
             List.of("op", "before"),
             "$error",

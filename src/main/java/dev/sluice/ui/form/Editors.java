@@ -25,6 +25,7 @@ import dev.sluice.flow.setting.Selected;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.trigger.Cron;
+import dev.sluice.flow.trigger.HighRisk;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Zone;
@@ -84,6 +85,12 @@ final class Editors {
         if (setting.shape().equals(new Shape.Group(RunAs.class))
                 && spot.sibling("auth").path("type").equals(Json.of("key")))
             return !spot.given().isMissingNode();
+        if (setting.key().startsWith("review"))
+            return spot.sibling("approval").equals(Json.of("review"))
+                    || !spot.given().isMissingNode();
+        if (setting.key().equals("allowHighRisk"))
+            return !spot.given().isMissingNode()
+                    || !RefEditor.choices(HighRisk.class, spot).isEmpty();
         if (!Typed.class.isAssignableFrom(setting.component().getDeclaringRecord())
                 || !spot.given().isMissingNode()) return true;
         String type = spot.sibling("type").stringValue("");

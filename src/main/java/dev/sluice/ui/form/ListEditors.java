@@ -20,6 +20,7 @@ import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
 import java.util.LinkedHashSet;
@@ -32,7 +33,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Editors for lists: toggles where the items can be chosen, and rows that open where they have settings. */
@@ -50,22 +50,29 @@ final class ListEditors {
             when Ref.class.isAssignableFrom(group.type()) ->
                 toggles(spot, RefEditor.choices(group.type(), spot), _ -> false);
             case Shape.Group group
+            when group.flat().isPresent() ->
+                kinds((Shape.OneOf) group.flat().get().shape(), group.settings(), spot);
+            case Shape.Group group
             when !group.isInline() ->
-                rows(spot, _ -> group.type(), Kit.linkButton("Add", "plus", () -> add(spot, group.type())));
+                rows(spot, _ -> group.settings(), Kit.linkButton("Add", "plus", () -> add(spot, group.type())));
             case Shape.Group group when group.type() == Block.class -> lanes(spot);
-            case Shape.OneOf family -> {
-                NativeButton add = Kit.linkButton(
-                        "Add " + Texts.label(family.family().getSimpleName()).toLowerCase(Locale.ROOT),
-                        "plus",
-                        () -> {});
-                ContextMenu menu = Kit.menu(add);
-                family.kinds()
-                        .values()
-                        .forEach(kind -> menu.addItem(Kinds.label(Kinds.kind(kind)), _ -> add(spot, kind)));
-                yield rows(spot, json -> family.kinds().get(json.path("type").stringValue("")), add);
-            }
+            case Shape.OneOf family -> kinds(family, List.of(), spot);
             default -> TextEditors.plain(spot, Typing.LINES);
         };
+    }
+
+    /** @param common the settings that every kind has, which follow its own */
+    private static Component kinds(Shape.OneOf family, List<Setting> common, Spot spot) {
+        NativeButton add = Kit.linkButton(
+                "Add " + Texts.label(family.family().getSimpleName()).toLowerCase(Locale.ROOT), "plus", () -> {});
+        ContextMenu menu = Kit.menu(add);
+        family.kinds().values().forEach(kind -> menu.addItem(Kinds.label(Kinds.kind(kind)), _ -> add(spot, kind)));
+        return rows(
+                spot,
+                json -> Stream.ofNullable(family.kinds().get(json.path("type").stringValue("")))
+                        .flatMap(kind -> Stream.concat(Shapes.settings(kind).stream(), common.stream()))
+                        .toList(),
+                add);
     }
 
     /** What is in them is edited on the canvas. */
@@ -88,11 +95,11 @@ final class ListEditors {
         spot.append(Blanks.of(type, spot.edited().checkAt(spot.place())));
     }
 
-    private static Component rows(Spot spot, Function<JsonNode, @Nullable Class<?>> typeOf, NativeButton add) {
+    private static Component rows(Spot spot, Function<JsonNode, List<Setting>> settingsOf, NativeButton add) {
         Div rows = div("items");
         for (int i = 0; spot.given().isArray() && i < spot.given().size(); i++) {
             Spot row = spot.under(i, spot.label());
-            Class<?> type = typeOf.apply(row.given());
+
             Supplier<Optional<Tool.Card>> card = () -> spot.edited()
                     .partAt(row.place(), Tool.class)
                     .flatMap(tool -> spot.edited().checkAt(row.place()).map(check -> tool.card(check.context())));
@@ -107,10 +114,12 @@ final class ListEditors {
                                     .orElseGet(() -> title(row.given())),
                             () -> card.get()
                                     .map(Tool.Card::caption)
-                                    .orElse(row.given().path("type").stringValue("")),
+                                    .orElse(row.given()
+                                            .path("type")
+                                            .stringValue(
+                                                    row.given().path("when").stringValue(""))),
                             () -> {
-                                Div fields = spot.form()
-                                        .fields(type == null ? List.of() : Shapes.settings(type), row.place());
+                                Div fields = spot.form().fields(settingsOf.apply(row.given()), row.place());
                                 fields.add(
                                         spot.form().trouble(row.place()),
                                         div("", Kit.linkButton("Remove", "trash", () -> row.restructure(null))));

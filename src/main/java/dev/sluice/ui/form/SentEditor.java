@@ -4,7 +4,9 @@ import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.iconButton;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
 import dev.sluice.value.Json;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One header or query parameter: text with bindings, or a secret with some text in front of it. */
 final class SentEditor {
@@ -20,10 +22,24 @@ final class SentEditor {
                             "key-round",
                             () -> entry.restructure(Json.object().put("secret", ""))));
         }
+        Spot personal = entry.under("personal", "Each caller's own");
+        boolean isPersonal = personal.given().booleanValue(false);
+        Spot secret = entry.under("secret", "Secret");
         return div(
-                "clause",
-                TextEditors.bound(entry.under("prefix", "Prefix"), Typing.TEXT, "Prefix, such as Bearer"),
-                Editors.choice(entry.under("secret", "Secret"), entry.edited().secrets()),
-                iconButton("Use text for " + entry.label(), "text-cursor-input", () -> entry.restructure(Json.of(""))));
+                "field",
+                div(
+                        "clause",
+                        TextEditors.bound(entry.under("prefix", "Prefix"), Typing.TEXT, "Prefix, such as Bearer"),
+                        isPersonal
+                                ? TextEditors.plain(secret, Typing.TEXT)
+                                : Editors.choice(secret, entry.edited().secrets()),
+                        iconButton(
+                                "Use text for " + entry.label(),
+                                "text-cursor-input",
+                                () -> entry.restructure(Json.of("")))),
+                new Checkbox(personal.label(), isPersonal, change -> {
+                    ObjectNode other = entry.given().deepCopy().asObject().put("secret", "");
+                    entry.restructure(change.getValue() ? other.put("personal", true) : other.without("personal"));
+                }));
     }
 }

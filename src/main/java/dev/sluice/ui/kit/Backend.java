@@ -2,10 +2,12 @@ package dev.sluice.ui.kit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.Audit;
 import dev.sluice.access.Keys;
 import dev.sluice.access.Passes;
 import dev.sluice.access.Passwords;
 import dev.sluice.access.Secrets;
+import dev.sluice.access.SignIns;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
@@ -15,10 +17,14 @@ import dev.sluice.catalog.Publisher;
 import dev.sluice.chat.Conversations;
 import dev.sluice.chat.Door;
 import dev.sluice.chat.Shares;
+import dev.sluice.chat.UserErasure;
 import dev.sluice.data.DataGate;
 import dev.sluice.flow.Library;
 import dev.sluice.model.Models;
 import dev.sluice.notification.Notifications;
+import dev.sluice.policy.Policy;
+import dev.sluice.run.Approvals;
+import dev.sluice.run.Erasure;
 import dev.sluice.run.Runnables;
 import dev.sluice.run.Runs;
 import dev.sluice.script.Scripts;
@@ -47,11 +53,18 @@ public record Backend(
         Door door,
         Conversations conversations,
         Shares shares,
-        Scripts scripts) {
+        Scripts scripts,
+        Approvals approvals,
+        Policy policy,
+        Audit audit,
+        Erasure erasure,
+        UserErasure userErasure,
+        SignIns signIns) {
     public User caller() {
         return users.get(UUID.fromString(
-                requireNonNull(SecurityContextHolder.getContext().getAuthentication())
-                        .getName()));
+                        requireNonNull(SecurityContextHolder.getContext().getAuthentication())
+                                .getName()))
+                .requireActive();
     }
 
     public Library library() {

@@ -6,6 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Texts;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -27,6 +30,17 @@ public final class Statuses {
 
     public static Span chipOf(Object status) {
         return chip(status.toString(), icon(status.toString()), Texts.label(status.toString()));
+    }
+
+    public static String number(long count) {
+        return String.format(Locale.ROOT, "%,d", count);
+    }
+
+    public static String money(BigDecimal cost) {
+        BigDecimal rounded = cost.compareTo(BigDecimal.ONE) < 0
+                ? cost.round(new MathContext(3)).stripTrailingZeros()
+                : cost.setScale(2, RoundingMode.HALF_UP);
+        return "$" + rounded.toPlainString();
     }
 
     public static String duration(Duration time) {

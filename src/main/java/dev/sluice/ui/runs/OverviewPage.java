@@ -18,6 +18,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Statuses;
 import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -102,19 +103,19 @@ final class OverviewPage extends Div {
         page.add(
                 div(
                         "figures",
-                        RunHead.figure("Runs", RunHead.number(runs), ""),
+                        RunHead.figure("Runs", Statuses.number(runs), ""),
                         RunHead.figure(
                                 "Failed",
-                                RunHead.number(failed),
+                                Statuses.number(failed),
                                 String.format(Locale.ROOT, "%.1f%%", 100.0 * failed / runs)),
                         RunHead.figure(
                                 "Tokens",
-                                RunHead.number(usage.tokens()),
+                                Statuses.number(usage.tokens()),
                                 "(%s in, %s out)"
                                         .formatted(
-                                                RunHead.number(usage.inputTokens()),
-                                                RunHead.number(usage.outputTokens()))),
-                        RunHead.figure("Cost", RunHead.money(usage.cost()), "")),
+                                                Statuses.number(usage.inputTokens()),
+                                                Statuses.number(usage.outputTokens()))),
+                        RunHead.figure("Cost", Statuses.money(usage.cost()), "")),
                 new Chart("Runs", "", slices, overview.runs().stream().map(counted)),
                 new Chart(
                         "Termination reasons",
@@ -155,10 +156,10 @@ final class OverviewPage extends Div {
                             Usage used = total(usage.getOrDefault(flow.getKey(), List.of()).stream());
                             return List.of(
                                     flow.getKey(),
-                                    RunHead.number(count(flow.getValue().stream())),
-                                    RunHead.number(failed(flow.getValue().stream())),
-                                    RunHead.number(used.tokens()),
-                                    RunHead.money(used.cost()));
+                                    Statuses.number(count(flow.getValue().stream())),
+                                    Statuses.number(failed(flow.getValue().stream())),
+                                    Statuses.number(used.tokens()),
+                                    Statuses.money(used.cost()));
                         })
                         .toList());
     }
@@ -174,9 +175,9 @@ final class OverviewPage extends Div {
                         .stream()
                         .map(model -> List.of(
                                 model.getKey(),
-                                RunHead.number(model.getValue().inputTokens()),
-                                RunHead.number(model.getValue().outputTokens()),
-                                RunHead.money(model.getValue().cost())))
+                                Statuses.number(model.getValue().inputTokens()),
+                                Statuses.number(model.getValue().outputTokens()),
+                                Statuses.money(model.getValue().cost())))
                         .toList());
     }
 

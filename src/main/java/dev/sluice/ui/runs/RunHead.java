@@ -3,9 +3,11 @@ package dev.sluice.ui.runs;
 import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.span;
 import static java.util.Objects.requireNonNullElse;
 
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Span;
@@ -13,18 +15,15 @@ import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.Redrawn;
 import dev.sluice.ui.kit.Statuses;
 import dev.sluice.ui.kit.Time;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -62,6 +61,18 @@ final class RunHead extends Div {
                     about);
             UUID parent = run.parent();
             if (parent != null) bar.add(RunsView.link("Parent run", parent));
+            if (run.status().hasEnded() && backend.caller().isAdmin())
+                bar.add(iconButton(
+                        "Erase its content",
+                        "eraser",
+                        () -> Modal.confirm(
+                                "Erase this run's content?",
+                                "Its log, params, result and messages go for good, and so do those of the runs that it started. Who ran what, how it ended and what it cost stay, and so do the objects that it saved.",
+                                "Erase",
+                                () -> {
+                                    backend.erasure().eraseRun(backend.caller(), run.id());
+                                    UI.getCurrent().getPage().reload();
+                                })));
             if (!run.status().hasEnded() && !backend.caller().onlyViews())
                 bar.add(button("Cancel the run", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
         });
@@ -78,7 +89,10 @@ final class RunHead extends Div {
                 waited.isZero() ? "" : "plus %s waiting".formatted(Statuses.duration(waited))));
         Instant until = steps.until;
         if (run.status() == Run.Status.WAITING && until != null)
-            figures.add(div("", caption("Goes on"), div("row", new Time(until, "strong").withSeconds())));
+            figures.add(div(
+                    "",
+                    caption(steps.awaitsApproval() ? "Waits for approval until" : "Goes on"),
+                    div("row", new Time(until, "strong").withSeconds())));
         agent.ifPresent(last -> showAgent(last, run.usage(), steps));
 
         failure.removeAll();
@@ -95,13 +109,15 @@ final class RunHead extends Div {
                 : "";
         figures.add(figure(
                 "Tokens",
-                number(usage.tokens()),
+                Statuses.number(usage.tokens()),
                 scripted
                         ? "scripted model"
-                        : "(%s in, %s out)".formatted(number(usage.inputTokens()), number(usage.outputTokens()))));
+                        : "(%s in, %s out)"
+                                .formatted(
+                                        Statuses.number(usage.inputTokens()), Statuses.number(usage.outputTokens()))));
         if (usage.cost().signum() > 0)
-            figures.add(
-                    figure("Cost", money(usage.cost()), limit.apply("maxCost").replaceFirst("^.", "of \\$$0")));
+            figures.add(figure(
+                    "Cost", Statuses.money(usage.cost()), limit.apply("maxCost").replaceFirst("^.", "of \\$$0")));
         figures.add(
                 figure(
                         "Iterations",
@@ -109,22 +125,11 @@ final class RunHead extends Div {
                         limit.apply("maxIterations").replaceFirst("^.", "of $0")),
                 figure(
                         "Tool calls",
-                        number(steps.toolCalls),
+                        Statuses.number(steps.toolCalls),
                         steps.failedToolCalls == 0 ? "" : "(%d failed)".formatted(steps.failedToolCalls)));
     }
 
     static Div figure(String name, String value, String remark) {
         return div("", caption(name), div("row", span("strong", value), caption(remark)));
-    }
-
-    static String number(long count) {
-        return String.format(Locale.ROOT, "%,d", count);
-    }
-
-    static String money(BigDecimal cost) {
-        BigDecimal rounded = cost.compareTo(BigDecimal.ONE) < 0
-                ? cost.round(new MathContext(3)).stripTrailingZeros()
-                : cost.setScale(2, RoundingMode.HALF_UP);
-        return "$" + rounded.toPlainString();
     }
 }

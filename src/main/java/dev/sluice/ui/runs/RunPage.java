@@ -71,7 +71,9 @@ final class RunPage extends Div {
         if (log.isErased()) {
             waterfall.removeAll();
             waterfall.add(Kit.empty(
-                    "eye-off", "No log was kept", "An action that this run reached has its logs turned off."));
+                    "eye-off",
+                    "No log was kept",
+                    "It has been erased, or an action that this run reached has its logs turned off."));
         }
         waterfall.add(cut);
         setClassName("screen");

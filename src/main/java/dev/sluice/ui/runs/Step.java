@@ -26,6 +26,7 @@ final class Step {
         ROUND,
         MODEL,
         TOOL,
+        APPROVAL,
         NOTE,
         WAIT
     }
@@ -81,12 +82,14 @@ final class Step {
     }
 
     String icon() {
-        if (hasFailed() || (status.equals("running") && sort != Sort.WAIT)) return Statuses.icon(status);
+        if (hasFailed() || (status.equals("running") && sort != Sort.WAIT && sort != Sort.APPROVAL))
+            return Statuses.icon(status);
         return switch (sort) {
             case WAIT -> "hourglass";
             case MODEL -> "cpu";
             case TOOL -> "wrench";
             case ROUND -> "repeat";
+            case APPROVAL -> "user-check";
             case NOTE -> status.equals("warning") ? "triangle-exclamation-point" : "scroll-text";
             case NODE, AGENT ->
                 Optional.ofNullable(Kinds.of(NodeType.class)

@@ -1,6 +1,7 @@
 package dev.sluice.ui.runs;
 
 import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.span;
 import static java.util.Objects.requireNonNull;
@@ -9,7 +10,9 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.RouterLink;
+import dev.sluice.data.Change;
 import dev.sluice.ui.designer.DesignerView;
+import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Statuses;
 import dev.sluice.ui.kit.Time;
@@ -48,8 +51,8 @@ final class StepDetail extends Div {
                 step.sort == Step.Sort.TOOL
                         ? span("code strong clip", step.title)
                         : span("strong clip", Texts.shorten(step.title, 200)));
-        if (!Set.of(Step.Sort.NOTE, Step.Sort.ROUND, Step.Sort.WAIT).contains(step.sort))
-            head.add(Statuses.chipOf(step.status));
+        if (!Set.of(Step.Sort.NOTE, Step.Sort.ROUND, Step.Sort.APPROVAL, Step.Sort.WAIT)
+                .contains(step.sort)) head.add(Statuses.chipOf(step.status));
         Div facts = div("facts");
         Div body = div("scroll stack padded", facts);
         String within = step.outwards().skip(1).limit(2).map(outer -> outer.title).toList().reversed().stream()
@@ -71,6 +74,7 @@ final class StepDetail extends Div {
         switch (step.sort) {
             case TOOL -> showTool(step, body);
             case MODEL -> showModel(step, facts, body);
+            case APPROVAL -> showApproval(step, facts, body);
             case AGENT -> showAgent(step, facts, body);
             case NOTE -> part(body, "Message", "", step.opening.path("message"));
             case NODE, ROUND -> fact(facts, "Outcome", Json.of(step.remark));
@@ -92,7 +96,43 @@ final class StepDetail extends Div {
                 });
     }
 
+    private static void showApproval(Step step, Div facts, Div body) {
+        JsonNode asked = step.opening;
+        fact(facts, "Outcome", Json.of(step.remark));
+        if (asked.has("approvers"))
+            fact(
+                    facts,
+                    "Asked of",
+                    Json.of(
+                            asked.path("approvers").isEmpty()
+                                    ? "The caller"
+                                    : asked.path("approvers")
+                                            .valueStream()
+                                            .map(Json::spliced)
+                                            .collect(joining(" or "))));
+        fact(facts, "Question", asked.path("message"));
+        fact(facts, "Comment", step.closing.path("comment"));
+        if (!asked.path("input").isEmpty()) part(body, "Input", "", asked.path("input"));
+        if (!asked.path("pinned").isEmpty()) part(body, "Fixed by the flow", "", asked.path("pinned"));
+        body.add(new ChangeTable(asked.path("changes")
+                .valueStream()
+                .map(change -> Json.MAPPER.treeToValue(change, Change.class))
+                .toList()));
+    }
+
     private void showTool(Step step, Div body) {
+        step.opening
+                .path("trouble")
+                .stringValueOpt()
+                .ifPresent(why -> body.add(Kit.notice("warning", "gavel", "A rule could not be evaluated. " + why)));
+        if (!step.opening.path("tags").isEmpty())
+            body.add(div(
+                    "row",
+                    step.opening
+                            .path("tags")
+                            .valueStream()
+                            .map(tag -> chip("", "tag", Json.spliced(tag)))
+                            .toArray(Span[]::new)));
         Step first = step.retryOf;
         if (first != null) {
             body.add(div(

@@ -28,6 +28,7 @@ final class Steps {
     private final List<Step> shown = new ArrayList<>();
     private final Set<Step> changed = new LinkedHashSet<>();
     private final List<Step> waits = new ArrayList<>();
+    private final List<Step> approvals = new ArrayList<>();
     private final List<Step> failures = new ArrayList<>();
     /** By agent and tool: the last call, if it failed. */
     private final Map<String, Step> failedCalls = new HashMap<>();
@@ -69,6 +70,10 @@ final class Steps {
         return waits.stream().map(wait -> wait.took(now)).reduce(Duration.ZERO, Duration::plus);
     }
 
+    boolean awaitsApproval() {
+        return approvals.stream().anyMatch(asked -> asked.end == null);
+    }
+
     boolean isCut() {
         return shown.size() >= MAX_STEPS;
     }
@@ -85,6 +90,11 @@ final class Steps {
         String type = event.path("type").stringValue("");
         if (type.matches("run\\.(continued|resumed|finished)") && !waits.isEmpty() && waits.getLast().end == null)
             finish(waits.getLast(), "succeeded", event);
+        if (type.equals("run.finished"))
+            approvals.stream().filter(asked -> asked.end == null).forEach(asked -> {
+                finish(asked, "stopped", event);
+                asked.remark = "Not answered";
+            });
         switch (type) {
             case "run.started" -> params = event.path("params").missingAs(Json.NULL);
             case "run.waiting", "run.queued" -> {
@@ -127,6 +137,23 @@ final class Steps {
                         event.path("name").stringValue(""),
                         event);
             case "tool.finished" -> find(path).ifPresent(tool -> finishTool(tool, event));
+            case "approval.requested" -> {
+                Step asked =
+                        open(event.path("id").stringValue(""), byKey.get(path), Step.Sort.APPROVAL, "Approval", event);
+                asked.status = "waiting";
+                asked.remark = "Waiting";
+                approvals.add(asked);
+            }
+            case "approval.answered" ->
+                finishApproval(
+                        find(event.path("id").stringValue(""))
+                                .orElseGet(() -> open(
+                                        "#" + event.path("seq"),
+                                        byKey.get(path),
+                                        Step.Sort.APPROVAL,
+                                        "Approval",
+                                        event)),
+                        event);
             case "warning", "log", "run.released", "run.resumed" -> {
                 String text = switch (type) {
                     case "run.released" -> "Its server stopped between two steps";
@@ -176,7 +203,7 @@ final class Steps {
         Step parent = parentOf(path, event);
         String segment = path.substring(path.lastIndexOf('/') + 1);
         String title = !segment.matches("\\d+")
-                ? Texts.label(segment)
+                ? Texts.label(segment.replace("$", ""))
                 : (parent != null && parent.sort == Step.Sort.AGENT ? "Iteration " : "Round ") + segment;
         return open(path, parent, Step.Sort.ROUND, title, event);
     }
@@ -207,6 +234,15 @@ final class Steps {
                 .flatMap(round -> round.children.stream())
                 .filter(step -> step.end == null)
                 .forEach(step -> finish(step, node.hasFailed() ? "failed" : "stopped", event));
+    }
+
+    /** A no is an answer. What fails is the call or the node that asked. */
+    private void finishApproval(Step asked, JsonNode event) {
+        finish(asked, "succeeded", event);
+        asked.remark = event.path("by")
+                .stringValueOpt()
+                .map(by -> (event.path("approved").booleanValue(false) ? "Approved by " : "Denied by ") + by)
+                .orElse("Not answered");
     }
 
     private void finishModel(Step model, JsonNode event) {
@@ -248,5 +284,10 @@ final class Steps {
         else if (output.path("files").isArray())
             tool.remark = Texts.count(output.path("files").size(), "file");
         else if (output.isValueNode()) tool.remark = Json.quoted(output);
+        tool.remark = Stream.concat(
+                        tool.opening.path("tags").valueStream().map(tag -> "#" + Json.spliced(tag)),
+                        Stream.of(tool.remark))
+                .collect(joining(" "))
+                .strip();
     }
 }

@@ -193,7 +193,7 @@ public final class ModelDialog {
         String wanted = Texts.head(name.getValue().strip().toUpperCase(Locale.ROOT), 50) + "_API_KEY";
         return Names.unused(
                 wanted,
-                backend.secrets().list(backend.caller()).stream()
+                backend.secrets().list(backend.caller(), false).stream()
                         .map(Secrets.Listed::name)
                         .toList());
     }
@@ -235,6 +235,7 @@ public final class ModelDialog {
         backend.secrets()
                 .put(
                         backend.caller(),
+                        false,
                         requireNonNull(described.apiKeySecret()),
                         new Secrets.Secret(typedKey(), List.of(described.url("").getHost()), List.of()));
     }

@@ -12,24 +12,22 @@ import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
-import com.vaadin.flow.component.textfield.PasswordField;
+import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
-import dev.sluice.access.Secrets;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Time;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shapes;
 import jakarta.annotation.security.PermitAll;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 @Route("settings")
@@ -49,8 +47,9 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     }
 
     private void show(String wanted) {
-        List<String> names =
-                backend.caller().isAdmin() ? List.of("models", "secrets", "users", "account") : List.of("account");
+        List<String> names = backend.caller().isAdmin()
+                ? List.of("models", "secrets", "users", "rules", "allowances", "usage", "audit", "account")
+                : List.of("account", "usage");
         String tab = names.contains(wanted) ? wanted : names.getFirst();
         Div tabs = div("tabs");
         for (String name : names) {
@@ -72,7 +71,11 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "scroll",
                         switch (tab) {
                             case "models" -> models(again);
-                            case "secrets" -> secrets(again);
+                            case "secrets" -> new SecretPages(backend, false, again).page();
+                            case "rules" -> new RulesPage(backend, again).page();
+                            case "allowances" -> new AllowancesPage(backend, again).page();
+                            case "usage" -> new UsagePage(backend);
+                            case "audit" -> new AuditPage(backend);
                             case "users" -> new UserPages(backend, again).everyone();
                             default -> new UserPages(backend, again).account();
                         }));
@@ -111,61 +114,21 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                 }));
     }
 
-    private Div secrets(Runnable again) {
-        return page(
-                "Secrets",
-                "Stored encrypted, never shown again, and scrubbed from whatever answers.",
-                primary(
-                        "Add a secret",
-                        "plus",
-                        () -> askSecret(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH), again)),
-                backend.secrets().list(backend.caller()).stream()
-                        .map(secret -> div(
-                                "entry",
-                                Kit.tile("key-round", false),
-                                Kit.words(
-                                        secret.name(),
-                                        secret.hosts().isEmpty()
-                                                ? "May be sent to any host"
-                                                : "Only for " + String.join(", ", secret.hosts())),
-                                new Time(secret.updatedAt(), "caption"),
-                                iconButton("Replace " + secret.name(), "pencil", () -> askSecret(secret, again)),
-                                deleteButton(
-                                        secret.name(),
-                                        "Whatever uses it will fail until it is set again.",
-                                        () -> backend.secrets().delete(backend.caller(), secret.name()),
-                                        again))));
+    static <T> Select<T> choice(String label, List<T> items, T chosen, Function<T, String> words) {
+        Select<T> select = Kit.select(label, items, chosen, _ -> {});
+        select.setLabel(label);
+        select.setItemLabelGenerator(words::apply);
+        select.setWidthFull();
+        return select;
     }
 
-    private void askSecret(Secrets.Listed secret, Runnable again) {
-        String known = secret.name();
-        TextField shared = Kit.textField(
-                "Shared with",
-                String.join(", ", secret.sharedWith()),
-                "Roles and users who may use it in their flows, besides admins.");
-        TextField name = Kit.textField("Name", known, "");
-        name.setReadOnly(!known.isEmpty());
-        PasswordField value = Kit.passwordField("Value", "");
-        TextField hosts = Kit.textField(
-                "Hosts", String.join(", ", secret.hosts()), "It is sent only to these. Leave it empty for any host.");
-        new Modal(known.isEmpty() ? "Add a secret" : "Replace " + known, name, value, hosts, shared)
-                .offering("Save", () -> {
-                    String wanted = name.getValue().strip();
-                    if (known.isEmpty()
-                            && Named.find(backend.secrets().list(backend.caller()), wanted)
-                                    .isPresent())
-                        throw Failure.conflict("There is already a secret called %s.".formatted(wanted));
-                    backend.secrets()
-                            .put(
-                                    backend.caller(),
-                                    wanted,
-                                    new Secrets.Secret(
-                                            value.getValue(),
-                                            Texts.words(hosts.getValue()),
-                                            Texts.words(shared.getValue())));
-                    again.run();
-                })
-                .open();
+    /** With the label and the help that the record declares. */
+    static TextField field(Class<?> record, String key, String value) {
+        Setting setting = Shapes.settings(record).stream()
+                .filter(one -> one.key().equals(key))
+                .findFirst()
+                .orElseThrow();
+        return Kit.textField(setting.label(), value, setting.help());
     }
 
     static NativeButton deleteButton(String name, String consequence, Runnable delete, Runnable again) {

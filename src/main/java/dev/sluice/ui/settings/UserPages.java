@@ -9,19 +9,20 @@ import static dev.sluice.ui.kit.Kit.primary;
 import static dev.sluice.ui.kit.Kit.span;
 import static java.util.Objects.requireNonNullElse;
 
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.access.Passwords;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.chat.UserErasure;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Time;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
@@ -44,20 +45,73 @@ record UserPages(Backend backend, Runnable again) {
                             Kit.words(
                                     user.name(),
                                     user.roles().isEmpty() ? "No roles" : String.join(", ", user.roles())));
+                    if (!user.active()) entry.add(chip("warning", "user-x", "Deactivated"));
                     entry.add(
                             user.service()
                                     ? chip("", "", "Service account")
                                     : button("Password", "", () -> askPassword(user)));
                     entry.add(
-                            button("Keys", "", () -> showKeys(user)),
-                            iconButton("Edit " + user.name(), "pencil", () -> askChange(user)));
+                            button("Keys", "", () -> KeysPage.open(backend, user)),
+                            iconButton("Edit " + user.name(), "pencil", () -> askChange(user)),
+                            more(user));
                     return entry;
                 }));
     }
 
+    private NativeButton more(User user) {
+        NativeButton opener = iconButton("More for " + user.name(), "ellipsis", () -> {});
+        // Made when it is wanted, as there can be thousands of users.
+        opener.addClickListener(_ -> new Modal(
+                        user.name(),
+                        div(
+                                "row",
+                                div(
+                                        "words",
+                                        span("strong", user.active() ? "Deactivate" : "Reactivate"),
+                                        caption(
+                                                user.active()
+                                                        ? "Their sign-ins and keys stop working, and their runs stop at the next step. Their flows keep running."
+                                                        : "They can sign in again, and their keys work again.")),
+                                button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
+                                    backend.users()
+                                            .update(
+                                                    backend.caller(),
+                                                    user.name(),
+                                                    new Users.Update(null, null, null, null, !user.active()));
+                                    UI.getCurrent().getPage().reload();
+                                })),
+                        div(
+                                "row",
+                                div(
+                                        "words",
+                                        span("strong", "Erase their content"),
+                                        caption(
+                                                "Their conversations, their own secrets and all that their runs held. The objects that they made stay.")),
+                                button(
+                                        "Erase",
+                                        "eraser",
+                                        () -> Modal.confirm(
+                                                "Erase the content of %s?".formatted(user.name()),
+                                                "It can't be brought back.",
+                                                "Erase",
+                                                () -> {
+                                                    UserErasure.Erased erased = backend.userErasure()
+                                                            .erase(backend.caller(), user.name());
+                                                    Kit.tell("Erased %s and %s"
+                                                            .formatted(
+                                                                    Texts.count(erased.conversations(), "conversation"),
+                                                                    Texts.count(erased.runs(), "run")));
+                                                }))))
+                .closable()
+                .open());
+        return opener;
+    }
+
     Div account() {
         User me = backend.caller();
-        Div page = keys(me, again);
+        Div page = new KeysPage(backend, me, again).page();
+        if (me.mayAct())
+            page.add(new SecretPages(backend, true, again).page().getChildren().toList());
         page.addComponentAsFirst(div(
                 "row",
                 div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),
@@ -86,14 +140,14 @@ record UserPages(Backend backend, Runnable again) {
         return Kit.textField(
                 "Shared with",
                 String.join(", ", sharedWith),
-                "The roles and users whose triggers may run as this account. Admins always may.");
+                "Whose triggers may run as this account, besides admins': roles, and users as @name.");
     }
 
     private void askEmail(User me) {
         TextField email = email(me.email());
         new Modal("Your email", email)
                 .offering("Save", () -> {
-                    backend.users().update(me, me.name(), new Users.Update(null, null, email.getValue(), null));
+                    backend.users().update(me, me.name(), Users.Update.ofEmail(email.getValue()));
                     again.run();
                 })
                 .open();
@@ -154,49 +208,14 @@ record UserPages(Backend backend, Runnable again) {
     private void askPassword(User user) {
         PasswordField current = Kit.passwordField("Current password", "");
         current.setVisible(!backend.caller().isAdmin());
-        PasswordField password =
-                Kit.passwordField("New password", "At least %d characters.".formatted(Passwords.MIN_LENGTH));
+        PasswordField password = Kit.passwordField(
+                "New password",
+                "At least %d characters. It ends every sign-in that the user has now.".formatted(Passwords.MIN_LENGTH));
         new Modal("Password for " + user.name(), current, password)
                 .offering(
                         "Save",
                         () -> backend.passwords()
                                 .set(backend.caller(), user.name(), password.getValue(), current.getValue()))
                 .open();
-    }
-
-    private void showKeys(User user) {
-        Modal modal = new Modal(user.name()).wide().closable();
-        fillWithKeys(modal, user);
-        modal.open();
-    }
-
-    private void fillWithKeys(Modal modal, User user) {
-        modal.body().removeAll();
-        modal.body().add(keys(user, () -> fillWithKeys(modal, user)));
-    }
-
-    private Div keys(User user, Runnable changed) {
-        Runnable issue = () -> {
-            String key = backend.keys().issue(backend.caller(), user.name()).key();
-            changed.run();
-            new Modal("A new key for " + user.name(), Kit.value("Key", "shown only this once", key))
-                    .closable()
-                    .open();
-        };
-        return SettingsView.page(
-                "API keys",
-                "A program sends one as Authorization: Bearer <key>.",
-                primary("Create a key", "plus", issue),
-                backend.keys().list(backend.caller(), user.name()).stream()
-                        .map(key -> div(
-                                "entry",
-                                new Icon("key-round"),
-                                span("code grow", "sl_…" + key.ending()),
-                                new Time(key.createdAt(), "caption"),
-                                SettingsView.deleteButton(
-                                        "the key ending in " + key.ending(),
-                                        "Calls with it are refused from now on.",
-                                        () -> backend.keys().revoke(backend.caller(), user.name(), key.id()),
-                                        changed))));
     }
 }

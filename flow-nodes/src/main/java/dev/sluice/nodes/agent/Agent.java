@@ -10,9 +10,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.model.Model;
@@ -57,7 +57,7 @@ record Agent(
         Prompt task,
 
         @Heading("Tools") @Help("All that the agent can reach.")
-        List<Tool> tools,
+        List<ListedTool> tools,
 
         @Help("Neighbouring calls to actions and flows run side by side.") @Default("true")
         boolean parallelTools,
@@ -80,7 +80,11 @@ record Agent(
      *
      * @param instructionsLength how much of {@code system} is the builder's
      */
-    record Settled(String system, int instructionsLength, String task, Tuning tuning, Limits.Settled limits) {}
+    record Settled(String system, int instructionsLength, String task, Tuning tuning, Limits.Settled limits) {
+        String instructions() {
+            return system.substring(0, instructionsLength);
+        }
+    }
 
     @Override
     public String run(Frame frame) {
@@ -98,8 +102,10 @@ record Agent(
                             chosen.name(), chosen.isScripted(), Json.of(settled.limits()), talk.speaks()));
             timed = frame.limitedTo(settled.limits().timeout(), settled.limits().budget());
             var toolbox = new Toolbox(
-                    mode.withOwnTools(tools, talk),
+                    mode.ownTools(talk),
+                    tools,
                     new Sitting(chosen, talk),
+                    new Review(chosen, settled),
                     timed,
                     parallelTools,
                     settled.limits().maxToolOutput());
@@ -111,13 +117,19 @@ record Agent(
                 FollowUps.suggest(timed.catching(), chosen, settled.task(), requireNonNullElse(talk.lastMessage(), ""));
         } catch (Stop stop) {
             // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
-            throw finishing(stop, timed, talk, stop.isCancel() ? Termination.ABORTED : Termination.TIMEOUT);
+            throw finishing(stop, timed, talk, stop.isAbort() ? Termination.ABORTED : Termination.TIMEOUT);
         } catch (Failure failure) {
             throw finishing(failure, timed, talk, Termination.ERROR);
         }
         finish(timed, talk, reason);
         if (reason.isLimit() && limits.onLimit() == Limits.OnLimit.FAIL)
-            throw Failure.limit(settled.limits().explain(reason));
+            throw Failure.limit(settled.limits()
+                    .explain(
+                            reason,
+                            frame.step(
+                                    "spent",
+                                    String.class,
+                                    scope -> scope.spentBudget().orElse(""))));
         return reason.toString();
     }
 

@@ -1,24 +1,31 @@
 package dev.sluice.nodes.agent;
 
-import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An offer as the model knows it: its arguments under names that every provider accepts. */
 final class Callable {
+    /** A call whose arguments are right, before any rule has seen it. */
+    record Checked(JsonNode given, Guard.@Nullable Attempt attempt) {}
+
     private final Tool.Offer offer;
+    private final @Nullable Guard guard;
     private final Map<String, Tool.Argument> arguments = new LinkedHashMap<>();
 
-    Callable(Tool.Offer offer) {
+    /** @param guard null for the mode's own tools */
+    Callable(Tool.Offer offer, @Nullable Guard guard) {
+        this.guard = guard;
         this.offer = offer;
         offer.arguments()
                 .forEach(argument -> arguments.put(SafeNames.of(argument.name(), arguments.keySet()), argument));
@@ -54,7 +61,7 @@ final class Callable {
         return (name + ". " + description).strip();
     }
 
-    JsonNode use(Frame frame, JsonNode input) {
+    Checked check(JsonNode input) {
         if (!input.isObject())
             throw Failure.validation("Its arguments must be one JSON object, not %s.".formatted(Json.quoted(input)));
         ObjectNode given = Json.object();
@@ -70,7 +77,24 @@ final class Callable {
         if (!missing.isEmpty())
             throw Failure.validation(
                     "%s %s required.".formatted(String.join(", ", missing), missing.size() == 1 ? "is" : "are"));
-        return offer.use().apply(frame, given);
+        return new Checked(given, guard == null ? null : guard.attempt(offer, given, settled(given)));
+    }
+
+    /** With defaults, and with "600" as 600, so that no spelling gets past a rule. */
+    private JsonNode settled(JsonNode given) {
+        ObjectNode settled = Json.object();
+        List<String> wrong = new ArrayList<>();
+        for (Tool.Argument argument : arguments.values()) {
+            try {
+                JsonNode value =
+                        argument.settle().apply(given.path(argument.name()).missingAs(Json.NULL));
+                if (given.has(argument.name()) || !value.isNull()) settled.set(argument.name(), value);
+            } catch (Failure misfit) {
+                wrong.add(misfit.getMessage());
+            }
+        }
+        if (!wrong.isEmpty()) throw Failure.validation(String.join(" ", wrong));
+        return settled;
     }
 
     private Tool.Argument argument(String key) {

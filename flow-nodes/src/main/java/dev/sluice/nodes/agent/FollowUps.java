@@ -3,16 +3,10 @@ package dev.sluice.nodes.agent;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Stop;
-import dev.sluice.model.Message;
 import dev.sluice.model.Model;
-import dev.sluice.model.Reply;
-import dev.sluice.model.TextListener;
-import dev.sluice.model.Tuning;
-import dev.sluice.model.Turn;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** Asks the model what the person might say next. They are a nicety, so the turn stands if this fails. */
@@ -27,36 +21,14 @@ final class FollowUps {
 
     private FollowUps() {}
 
-    /** @param agent the agent's frame. Its own replies are one step under that, so this one goes two */
     static void suggest(Frame agent, Model model, String asked, String answered) {
-        Frame frame = agent.at("followUps").at(1);
+        Frame frame = agent.at("followUps");
         String task =
                 "Person: %s\n\nAssistant: %s".formatted(Texts.head(asked, EXCERPT), Texts.head(answered, EXCERPT));
         try {
-            if (frame.budgetIsSpent()) return;
-            frame.log(
-                    "request",
-                    new Event.ModelRequested(model.name(), 1, new Event.Briefing(SYSTEM, task, List.of(), 0), null));
-            Reply reply = frame.call(
-                            "model",
-                            Event.ModelReplied.class,
-                            Frame.Repeat.SAFE,
-                            outside -> new Event.ModelReplied(
-                                    model.name(),
-                                    1,
-                                    outside.models()
-                                            .reply(
-                                                    new Turn(
-                                                            model,
-                                                            SYSTEM,
-                                                            List.of(new Message.FromUser(task)),
-                                                            List.of(),
-                                                            Tuning.plain(1_024),
-                                                            1),
-                                                    TextListener.NOBODY)))
-                    .reply();
+            String reply = Aside.ask(frame, model, SYSTEM, task).orElse("[]");
             // Models put words or a code fence around it.
-            JsonNode list = Json.parse(reply.text().replaceAll("(?s)^[^\\[]*|[^\\]]*$", ""));
+            JsonNode list = Json.parse(reply.replaceAll("(?s)^[^\\[]*|[^\\]]*$", ""));
             frame.log(
                     "suggested",
                     new Event.Suggested(list.valueStream()

@@ -76,7 +76,8 @@ record Limits(
             return Alarms.seconds(timeoutSeconds);
         }
 
-        String explain(Termination reason) {
+        /** @param monthly the monthly budget that is used up, if one is */
+        String explain(Termination reason, String monthly) {
             return "The agent stopped with %s: %s."
                     .formatted(
                             reason,
@@ -88,18 +89,22 @@ record Limits(
                                     "%s in a row failed (maxConsecutiveFailures)"
                                             .formatted(Texts.count(maxConsecutiveFailures, "tool call"));
                                 case TIER_LIMIT ->
-                                    budget() == null
-                                            ? "the agent that called it had used up its budget"
-                                            : Stream.of(
-                                                            maxTotalTokens == null
-                                                                    ? ""
-                                                                    : maxTotalTokens + " tokens (maxTotalTokens)",
-                                                            maxCost == null
-                                                                    ? ""
-                                                                    : "a cost of %s (maxCost)"
-                                                                            .formatted(maxCost.toPlainString()))
-                                                    .filter(budget -> !budget.isEmpty())
-                                                    .collect(joining(" or ", "it had used up its budget of ", ""));
+                                    !monthly.isEmpty()
+                                            ? monthly + " is used up"
+                                            : budget() == null
+                                                    ? "the agent that called it had used up its budget"
+                                                    : Stream.of(
+                                                                    maxTotalTokens == null
+                                                                            ? ""
+                                                                            : maxTotalTokens
+                                                                                    + " tokens (maxTotalTokens)",
+                                                                    maxCost == null
+                                                                            ? ""
+                                                                            : "a cost of %s (maxCost)"
+                                                                                    .formatted(maxCost.toPlainString()))
+                                                            .filter(budget -> !budget.isEmpty())
+                                                            .collect(joining(
+                                                                    " or ", "it had used up its budget of ", ""));
                                 default ->
                                     "it was not done within %s s (timeoutSeconds)"
                                             .formatted(timeoutSeconds.toPlainString());

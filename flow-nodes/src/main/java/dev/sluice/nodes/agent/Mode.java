@@ -5,7 +5,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /** How an agent treats the person behind its task. */
 enum Mode {
@@ -30,8 +29,7 @@ enum Mode {
         return block + ALWAYS;
     }
 
-    /** The mode's own tools go first, so that they keep their names. */
-    List<Tool.Offering> withOwnTools(List<Tool> listed, Conversation conversation) {
+    List<Tool.Offer> ownTools(Conversation conversation) {
         Tool.Argument question = Tool.Argument.of(
                 "question", Json.object().put("type", "string"), "The whole question, as they will read it.", true);
         var ask = new Tool.Offer(
@@ -45,8 +43,7 @@ enum Mode {
                     conversation.ask(text);
                     return Json.of("The question has been put to them.");
                 });
-        Stream<Tool.Offering> own = this == ASSISTANT ? Stream.of((_, _) -> List.of(ask)) : Stream.empty();
-        return Stream.concat(own, listed.stream().map(tool -> tool::offers)).toList();
+        return this == ASSISTANT ? List.of(ask) : List.of();
     }
 
     @Override

@@ -1,9 +1,14 @@
 package dev.sluice.nodes.agent;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.guard.Ruling;
 import dev.sluice.model.Message;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolCall;
@@ -18,7 +23,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -31,6 +37,18 @@ final class Toolbox {
             String label,
             @Nullable Stop stop) {}
 
+    /** A call that the rules have seen. {@code work} throws why it fails. */
+    private record Started(
+            ToolCall call,
+            Frame frame,
+            Event.ToolStarted event,
+            Supplier<JsonNode> work,
+            Guard.@Nullable Attempt attempt) {
+        String label() {
+            return event.label() + (attempt == null ? "" : attempt.remark());
+        }
+    }
+
     private static final int AT_ONCE = 32;
     private static final int MAX_FUNCTIONS = 128;
 
@@ -39,16 +57,21 @@ final class Toolbox {
     private final boolean parallel;
     private final int maxOutput;
 
-    Toolbox(List<Tool.Offering> tools, Tool.Session session, Frame frame, boolean parallel, int maxOutput) {
+    /** @param own the mode's, which go first so that they keep their names */
+    Toolbox(
+            List<Tool.Offer> own,
+            List<ListedTool> tools,
+            Tool.Session session,
+            Review review,
+            Frame frame,
+            boolean parallel,
+            int maxOutput) {
         this.parallel = parallel;
         this.maxOutput = maxOutput;
+        own.forEach(offer -> add(new Callable(offer, null)));
         for (int i = 0; i < tools.size(); i++) {
-            for (Tool.Offer offer : tools.get(i).offers(frame.at("tool" + i), session)) {
-                String name = SafeNames.of(offer.name(), byName.keySet());
-                var callable = new Callable(offer);
-                byName.put(name, callable);
-                definitions.add(callable.definition(name));
-            }
+            var guard = new Guard(tools.get(i), review);
+            tools.get(i).type().offers(frame.at("tool" + i), session).forEach(offer -> add(new Callable(offer, guard)));
         }
         if (definitions.size() > MAX_FUNCTIONS) {
             throw new Failure(
@@ -56,6 +79,12 @@ final class Toolbox {
                     "These tools come to %d functions, and providers take at most %d."
                             .formatted(definitions.size(), MAX_FUNCTIONS));
         }
+    }
+
+    private void add(Callable callable) {
+        String name = SafeNames.of(callable.offer().name(), byName.keySet());
+        byName.put(name, callable);
+        definitions.add(callable.definition(name));
     }
 
     List<ToolDefinition> definitions() {
@@ -70,12 +99,13 @@ final class Toolbox {
         for (int from = 0, to; from < calls.size(); from = to) {
             for (to = from + 1; to < calls.size() && overlaps(calls.get(from)) && overlaps(calls.get(to)); ) to++;
             String refusal = stop != null ? "The agent was stopped before this call." : whyNoneRuns(reply);
-            turn.fork(
-                    AT_ONCE,
-                    IntStream.range(from, to)
-                            .<Runnable>mapToObj(i ->
-                                    () -> used.set(i, use(calls.get(i), turn.at(i + 1), iteration, refusal)))
-                            .toList());
+            List<Runnable> branches = new ArrayList<>();
+            for (int i = from; i < to; i++) {
+                int position = i;
+                Started started = start(calls.get(i), turn.at(i + 1), iteration, refusal);
+                branches.add(() -> used.set(position, finish(started)));
+            }
+            turn.fork(AT_ONCE, branches);
             for (int i = from; i < to; i++) {
                 results.accept(used.get(i));
                 if (stop == null) stop = used.get(i).stop();
@@ -98,45 +128,81 @@ final class Toolbox {
         return parallel && (tool == null || !tool.offer().inOrder());
     }
 
-    private Used use(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
+    /** One after another, as a rule sees the calls before its own. */
+    private Started start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
         String label = Optional.ofNullable(byName.get(call.name()))
                 .map(tool -> Wording.of(tool.offer(), frame.context()))
                 .orElse("Tried a tool");
-        long startedMs = frame.step(
-                        "tool.started",
-                        Event.ToolStarted.class,
-                        scope -> new Event.ToolStarted(
-                                iteration,
-                                call.name(),
-                                label,
-                                scope.activeTime().toMillis()))
-                .activeMs();
+        Function<Function<Scope, Ruling>, Event.ToolStarted> begin =
+                judge -> frame.step("tool.started", Event.ToolStarted.class, scope -> {
+                    Ruling ruling = judge.apply(scope);
+                    return new Event.ToolStarted(
+                            iteration,
+                            call.name(),
+                            label,
+                            scope.activeTime().toMillis(),
+                            ruling.equals(Ruling.NONE) ? null : ruling);
+                });
+        Callable.Checked checked;
+        try {
+            if (refusal != null) throw Failure.validation(refusal);
+            checked = find(call).check(call.input());
+        } catch (Failure wrong) {
+            return new Started(
+                    call,
+                    frame,
+                    begin.apply(_ -> Ruling.NONE),
+                    () -> {
+                        throw wrong;
+                    },
+                    null);
+        }
+        Guard.Attempt attempt = checked.attempt();
+        if (attempt == null)
+            return new Started(
+                    call,
+                    frame,
+                    begin.apply(_ -> Ruling.NONE),
+                    () -> find(call).offer().use().apply(frame.catching(), checked.given()),
+                    null);
+        Event.ToolStarted event = begin.apply(attempt::judge);
+        Ruling ruling = requireNonNullElse(event.ruling(), Ruling.NONE);
+        attempt.admit(ruling);
+        return new Started(call, frame, event, () -> attempt.use(frame.catching(), ruling), attempt);
+    }
+
+    private Used finish(Started started) {
+        ToolCall call = started.call();
         JsonNode output = Json.NULL;
-        String reason = refusal;
+        String reason = null;
         Stop stopped = null;
         try {
-            if (refusal == null) output = find(call).use(frame.catching(), call.input());
+            output = started.work().get();
         } catch (Failure failure) {
             reason = failure.getMessage();
         } catch (Stop stop) {
-            reason = stop.isCancel() ? "The run was cancelled." : "Time ran out.";
+            reason = stop.isAbort() ? "The run was cancelled." : "Time ran out.";
             stopped = stop;
         }
         String whole = reason == null ? Json.text(output) : "Tool %s failed: %s".formatted(call.name(), reason);
         String text = whole.length() <= maxOutput ? whole : cut(whole);
         String error = reason == null ? null : text;
         JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
-        var logged = frame.step(
-                "tool.finished",
-                Event.ToolFinished.class,
-                scope -> new Event.ToolFinished(
-                        iteration,
-                        call.name(),
-                        call.input(),
-                        seen,
-                        Math.max(0, scope.activeTime().toMillis() - startedMs),
-                        error));
-        return new Used(new Message.Result(call, text, error != null), logged, label, stopped);
+        var logged = started.frame()
+                .step(
+                        "tool.finished",
+                        Event.ToolFinished.class,
+                        scope -> new Event.ToolFinished(
+                                started.event().iteration(),
+                                call.name(),
+                                call.input(),
+                                seen,
+                                Math.max(
+                                        0,
+                                        scope.activeTime().toMillis()
+                                                - started.event().activeMs()),
+                                error));
+        return new Used(new Message.Result(call, text, error != null), logged, started.label(), stopped);
     }
 
     private Callable find(ToolCall call) {

@@ -10,10 +10,12 @@ import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.Reaches;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 @Kind(
         name = "runAction",
@@ -29,7 +31,7 @@ record RunAction(
 
         @Help("For each name that the action returns, the variable or data source that gets it.")
         Map<String, LocalRef> outputs)
-        implements NodeType, CallsAction, Checked {
+        implements NodeType, CallsAction, Reaches, Checked {
     @Override
     public String run(Frame frame) {
         return new Calling(params, outputs)
@@ -49,5 +51,10 @@ record RunAction(
     @Override
     public String summary() {
         return action.name();
+    }
+
+    @Override
+    public Stream<Context> reached(Context from) {
+        return called(from).stream().map(called -> Context.of(from.library(), from.version(), called));
     }
 }

@@ -13,6 +13,7 @@ import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.OnFlow;
 import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.Reaches;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
@@ -20,6 +21,7 @@ import dev.sluice.value.shape.Kind;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 @Kind(
         name = "runFlow",
@@ -39,7 +41,7 @@ record RunFlow(
 
         @Help("Starts it as a run of its own, with this one as its parent, and goes on at once.")
         boolean async)
-        implements NodeType, OnFlow, CallsAction, Checked {
+        implements NodeType, OnFlow, CallsAction, Reaches, Checked {
     @Override
     public String run(Frame frame) {
         Context context = frame.context();
@@ -74,5 +76,11 @@ record RunFlow(
     @Override
     public String summary() {
         return flow.name().isEmpty() ? "" : flow.name() + " / " + action.name();
+    }
+
+    @Override
+    public Stream<Context> reached(Context from) {
+        return called(from).stream()
+                .map(called -> Context.of(from.library(), flow.in(from).orElseThrow(), called));
     }
 }

@@ -52,7 +52,8 @@ record Http(
         @Help("A list repeats its name, and null is left out. A secret is { \"secret\": \"NAME\" }.")
         Sent query,
 
-        @Help("A secret is { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }.")
+        @Help(
+                "A secret is { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }, with \"personal\": true for each caller's own.")
         Sent headers,
 
         @Help(
@@ -218,7 +219,7 @@ record Http(
                 .findFirst()
                 .orElse("");
         Payload payload = body == null ? null : Payload.of(body, type, scope).orElse(null);
-        if (payload != null && type.isEmpty()) sent.add(new Sent.Field("Content-Type", payload.type(), null));
+        if (payload != null && type.isEmpty()) sent.add(new Sent.Field("Content-Type", payload.type()));
         return new Settled(
                 verb,
                 Address.of(url, scope),

@@ -61,7 +61,7 @@ record Respond(
 
     @Override
     public void check(Check check) {
-        if (!headers.secrets().isEmpty()) check.problem(headers, "A secret is never sent to a caller.");
+        if (headers.hasSecrets()) check.problem(headers, "A secret is never sent to a caller.");
     }
 
     @Override

@@ -209,7 +209,7 @@ class HttpTest {
                                         "{nodes: [{id: 'c', type: 'http', url: '%s', query: {k: {secret: '%s'}}}]}",
                                         mirror.url(), name)))
                 .status();
-        assertThat(Stream.of("sharedWith: []", "sharedWith: ['" + builder.name() + "']")
+        assertThat(Stream.of("sharedWith: []", "sharedWith: ['@" + builder.name() + "']")
                         .map(HttpTest::secret)
                         .map(saving))
                 .containsExactly(403, 200);

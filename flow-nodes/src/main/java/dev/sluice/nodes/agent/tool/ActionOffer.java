@@ -38,9 +38,11 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
     /** @param about words on its flow, to go before its own */
     Tool.Offer named(String name, String about) {
         // Here rather than at a call, where the error would show the model a pinned value.
+        ObjectNode fixed = Json.object().setAll(pinned.asObject());
         action.params().stream()
                 .filter(param -> pinned.has(param.name()))
-                .forEach(param -> param.accept(pinned.get(param.name()), ValueType.Spelling.TEXT_TOO));
+                .forEach(param ->
+                        fixed.set(param.name(), param.accept(pinned.get(param.name()), ValueType.Spelling.TEXT_TOO)));
         Stream<Tool.Argument> objects = action.dataSources().stream()
                 .filter(DataSource::input)
                 .map(source -> Tool.Argument.of(
@@ -54,13 +56,8 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
                         action.params().stream().map(param -> Tool.Argument.of(param, param.isNeeded())), objects)
                 .filter(argument -> !pinned.has(argument.name()))
                 .toList();
-        return new Tool.Offer(
-                name,
-                (about + " " + description()).strip(),
-                arguments,
-                false,
-                this::call,
-                requireNonNullElse(action.label(), Texts.label(action.name())));
+        return new Tool.Offer(name, (about + " " + description()).strip(), arguments, false, this::call, action.title())
+                .pinning(fixed);
     }
 
     private String description() {

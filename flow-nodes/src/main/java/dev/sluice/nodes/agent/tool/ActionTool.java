@@ -9,10 +9,12 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.Reaches;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 @Kind(
@@ -27,7 +29,7 @@ record ActionTool(
 
         @Help("Lets properties marked gdpr in the action's result reach the model.")
         boolean includeGdpr)
-        implements Tool, CallsAction, Checked {
+        implements Tool, CallsAction, Reaches, Checked {
     @Override
     public Optional<Action> called(Context context) {
         return action.in(context);
@@ -50,5 +52,10 @@ record ActionTool(
     @Override
     public Card card(Context context) {
         return new Card(action.name(), "Action", List.of());
+    }
+
+    @Override
+    public Stream<Context> reached(Context from) {
+        return called(from).stream().map(called -> Context.of(from.library(), from.version(), called));
     }
 }

@@ -2,24 +2,17 @@ package dev.sluice.nodes.agent.tool;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
-import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.Held;
-import dev.sluice.flow.local.Persist;
 import dev.sluice.flow.local.Source;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
-import dev.sluice.value.filter.Filter;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -89,14 +82,15 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
     Tool.Offer persist() {
         String description =
                 "Saves the new and changed %s objects in %s to the database.".formatted(kind(), window.name());
-        return window.offer(
+        return Persisting.offer(
+                window,
                 "persist",
                 description,
-                List.of(),
-                (frame, _) -> frame.write(
+                (frame, persisting) -> frame.write(
                         "persist",
                         JsonNode.class,
-                        (scope, database) -> Json.of(save(pending(scope, database), scope, database))));
+                        (scope, database) ->
+                                Json.of(persisting.save(persisting.objects(scope, database), scope, database))));
     }
 
     List<Tool.Argument> newValues() {
@@ -120,22 +114,6 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
         return window.show(held);
     }
 
-    List<Held> pending(Scope scope, Reads database) {
-        Source source = window.source(scope);
-        return source.among(source.pending(), window.bounds(), database);
-    }
-
-    Persist.Outcome save(List<Held> pending, Scope scope, Writes database) {
-        requireStillInBounds(
-                pending.stream()
-                        .filter(window.source(scope)::isStored)
-                        .map(Held::id)
-                        .toList(),
-                database);
-        return window.discreetly(() ->
-                new Persist(scope, database).add(window.source(scope), pending).save());
-    }
-
     Held find(JsonNode input, Scope scope, Reads database) {
         Source source = window.source(scope);
         List<Held> found = source.find(input.path("id").stringValue("").strip().toLowerCase(Locale.ROOT)).stream()
@@ -151,19 +129,6 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
                                         ? "Use an id that you were given."
                                         : "Use the %s_%s tool first, and take an id from its result."
                                                 .formatted(finder, window.name()))));
-    }
-
-    /** Someone may have moved a stored object out of the pinned filter since it was read. */
-    private void requireStillInBounds(List<String> stored, Reads database) {
-        if (stored.isEmpty() || window.bounds().tests().findAny().isEmpty()) return;
-        Set<String> gone = new LinkedHashSet<>(stored);
-        database.find(Query.of(
-                        window.table(), window.bounds().and(Filter.Test.in(ObjectClass.ID, stored)), stored.size()))
-                .forEach(object -> gone.remove(object.path("id").stringValue()));
-        if (!gone.isEmpty())
-            throw Failure.conflict(
-                    "Nothing was saved: the %s %s has been changed by someone else, and is now outside what this tool may work on."
-                            .formatted(kind(), gone.iterator().next()));
     }
 
     private void requireInBounds(Held held, Scope scope, Reads database) {

@@ -71,20 +71,20 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
     }
 
     Tool.Offer persist() {
-        return window.offer(
+        return Persisting.offer(
+                window,
                 "persist_files",
                 "Saves the new and changed files in %s.".formatted(window.name()),
-                List.of(),
-                (frame, _) -> {
+                (frame, persisting) -> {
                     Persisted saved = frame.write("persist", Persisted.class, (scope, database) -> {
-                        List<Held> pending = changing.pending(scope, database);
+                        List<Held> pending = persisting.objects(scope, database);
                         long bytes = pending.stream()
                                 .filter(held -> held.content() != null)
                                 .mapToLong(held -> held.object().path("size").longValue())
                                 .sum();
                         budget.filesPersisted.require(pending.size());
                         budget.bytesPersisted.require(bytes);
-                        return new Persisted(changing.save(pending, scope, database), bytes);
+                        return new Persisted(persisting.save(pending, scope, database), bytes);
                     });
                     budget.filesPersisted.use(
                             (long) saved.outcome().created() + saved.outcome().updated());

@@ -10,6 +10,7 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.OnFlow;
+import dev.sluice.flow.setting.Reaches;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -18,6 +19,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Name;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 @Kind(
@@ -38,7 +40,7 @@ record FlowTool(
 
         @Help("Lets properties marked gdpr in a result reach the model.")
         boolean includeGdpr)
-        implements Tool, OnFlow {
+        implements Tool, OnFlow, Reaches {
     private List<Action> offered(Library.Version version) {
         return version.flow().actions().stream()
                 .filter(action -> !action.isPrivate()
@@ -68,5 +70,12 @@ record FlowTool(
                 requireNonNullElse(name, flow.name()),
                 "Flow · " + Texts.count(names.size(), "action"),
                 names.stream().limit(8).map(action -> Texts.shorten(action, 30)).toList());
+    }
+
+    @Override
+    public Stream<Context> reached(Context from) {
+        return flow.in(from).stream()
+                .flatMap(version ->
+                        offered(version).stream().map(action -> Context.of(from.library(), version, action)));
     }
 }

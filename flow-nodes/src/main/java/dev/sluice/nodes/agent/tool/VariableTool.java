@@ -28,8 +28,11 @@ record VariableTool(
         Variable declared = declared(frame.context()).orElseThrow();
         Offer get = ParamTool.reading("get_variable_", declared);
         if (!update) return List.of(get);
-        List<Argument> value =
-                List.of(new Argument("value", Argument.change(declared).schema(), true));
+        List<Argument> value = List.of(new Argument(
+                "value",
+                Argument.change(declared).schema(),
+                true,
+                Argument.change(declared).settle()));
         return List.of(
                 get,
                 new Offer(

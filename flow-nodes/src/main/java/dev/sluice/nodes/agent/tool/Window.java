@@ -1,7 +1,9 @@
 package dev.sluice.nodes.agent.tool;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.Change;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
@@ -16,15 +18,18 @@ import dev.sluice.flow.local.Source;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Vocabulary;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -100,6 +105,22 @@ final class Window implements Vocabulary {
         ObjectNode shown = Json.object();
         visible.forEach(property -> shown.set(property.name(), held.object().path(property.name())));
         return shown;
+    }
+
+    Change show(Change change) {
+        UnaryOperator<JsonNode> narrow = object -> object.isNull()
+                ? object
+                : Json.object().setAll(object.asObject()).retain(Named.names(visible));
+        return new Change(
+                change.objectClass(),
+                change.id(),
+                change.op(),
+                narrow.apply(change.before()),
+                narrow.apply(change.after()));
+    }
+
+    String label() {
+        return requireNonNullElse(declared.label(), Texts.label(name()).toLowerCase(Locale.ROOT));
     }
 
     Tool.Offer offer(

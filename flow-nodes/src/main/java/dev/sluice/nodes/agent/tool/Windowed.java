@@ -34,6 +34,16 @@ interface Windowed extends Tool, OnDataSource, Checked {
 
     PropertyValues values();
 
+    @Override
+    default boolean isApprovedAt(Offer offer) {
+        return offer.proposing() != null;
+    }
+
+    @Override
+    default boolean hasWhatToApprove() {
+        return operations().stream().anyMatch(operation -> operation.name().equals("PERSIST"));
+    }
+
     default List<String> selected() {
         Selected properties = properties();
         return properties == null ? List.of() : Named.names(properties.names());

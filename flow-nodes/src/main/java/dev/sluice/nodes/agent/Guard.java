@@ -1,0 +1,134 @@
+package dev.sluice.nodes.agent;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.Approval;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.Decision;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.guard.Question;
+import dev.sluice.flow.guard.Ruling;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Stands between the model and one listed tool. Rules look at each call, and then those who must agree are asked. */
+final class Guard {
+    /** One call, from its ruling on. */
+    final class Attempt {
+        private final Tool.Offer offer;
+        private final JsonNode given;
+        private final JsonNode input;
+        private final ObjectNode call;
+        private String remark = "";
+
+        private Attempt(Tool.Offer offer, JsonNode given, JsonNode input) {
+            this.offer = offer;
+            this.given = given;
+            this.input = input;
+            call = Json.object()
+                    .put("name", offer.name())
+                    .set(
+                            "input",
+                            Json.object()
+                                    .setAll(input.asObject())
+                                    .setAll(offer.pinned().asObject()));
+        }
+
+        Ruling judge(Scope scope) {
+            return new Judging(scope, call, previous).of(tool, scope.rulesOn(offer.name()));
+        }
+
+        /** It counts from now, or two calls in one reply could each stay under a sum that they pass together. */
+        void admit(Ruling ruling) {
+            if (ruling.blocked() == null) previous.add(call);
+        }
+
+        /** For after the call's label in a chat. */
+        String remark() {
+            return remark;
+        }
+
+        JsonNode use(Frame frame, Ruling ruling) {
+            if (ruling.blocked() != null) throw new Failure(Failure.DENIED, ruling.blocked());
+            Approval approval = approval(frame);
+            SequencedMap<List<String>, String> asks = new LinkedHashMap<>();
+            if (approval == Approval.PERSON || isTooRisky(frame)) asks.put(tool.approvers(), "");
+            ruling.asks()
+                    .forEach(ask -> asks.merge(
+                            ask.approvers(), ask.message(), (first, second) -> (first + " " + second).strip()));
+            if (asks.isEmpty() && approval != Approval.REVIEW)
+                return offer.use().apply(frame, given);
+            Tool.Proposal proposal;
+            try {
+                proposal = offer.propose(frame, given);
+                if (!proposal.isEmpty()) seekAgreement(frame, proposal, approval == Approval.REVIEW, asks);
+            } catch (Failure refused) {
+                previous.remove(call);
+                throw refused;
+            }
+            return proposal.carryOut().apply(frame);
+        }
+
+        private Approval approval(Frame frame) {
+            ApprovalRange range = frame.terms().approvals();
+            Approval own = tool.type().isApprovedAt(offer) ? tool.approval() : Approval.NONE;
+            if (range.atMost().isBelow(own)) return range.atMost();
+            return offer.reachesOut() && own.isBelow(range.atLeast()) ? range.atLeast() : own;
+        }
+
+        private boolean isTooRisky(Frame frame) {
+            if (!tool.highRisk()
+                    || !tool.type().isApprovedAt(offer)
+                    || frame.terms().approvals().lowers()) return false;
+            return !tool.needsAllowing()
+                    || frame.canAskCaller()
+                    || !frame.terms().allowHighRisk().contains(tool.title(frame.context()));
+        }
+
+        /** Each set of approvers has to agree, so that a builder's own can't answer for those of an admin's rule. */
+        private void seekAgreement(
+                Frame frame, Tool.Proposal proposal, boolean isReviewed, SequencedMap<List<String>, String> asks) {
+            if (isReviewed)
+                review.of(frame, tool, offer, input, proposal.seenByAgent()).require("");
+            int asked = 0;
+            for (Map.Entry<List<String>, String> ask : asks.entrySet()) {
+                // The caller may be anyone, and is shown no more than their agent is.
+                boolean ofCaller = ask.getKey().isEmpty();
+                var question = new Question(
+                        proposal.label(),
+                        ask.getValue().isEmpty() ? proposal.label() : ask.getValue(),
+                        offer.name(),
+                        input,
+                        ofCaller ? Json.object() : offer.pinned(),
+                        ofCaller ? proposal.seenByAgent() : proposal.changes(),
+                        ask.getKey());
+                Decision decision = frame.ask("approval" + ++asked, question, Question.PATIENCE);
+                remark = decision.approved() ? " (approved)" : " (not approved)";
+                decision.require(ask.getValue());
+            }
+        }
+    }
+
+    private final ListedTool tool;
+    private final Review review;
+    private final List<JsonNode> previous = Collections.synchronizedList(new ArrayList<>());
+
+    Guard(ListedTool tool, Review review) {
+        this.tool = tool;
+        this.review = review;
+    }
+
+    /** @param input what is given, as the tool will take it */
+    Attempt attempt(Tool.Offer offer, JsonNode given, JsonNode input) {
+        return new Attempt(offer, given, input);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.sluice.nodes.agent;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.guard.Rule;
+import dev.sluice.flow.guard.Ruling;
+import dev.sluice.script.Values;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Binding;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Holds one call against the rules. */
+final class Judging {
+    private static final int MAX_MESSAGE = 2_000;
+    private static final int MAX_TAG = 100;
+
+    private final Scope scope;
+    private final JsonNode call;
+    private final List<JsonNode> previous;
+    private final List<Ruling.Ask> asks = new ArrayList<>();
+    private final List<String> tags = new ArrayList<>();
+    private @Nullable String blocked;
+    private @Nullable String trouble;
+
+    Judging(Scope scope, JsonNode call, List<JsonNode> previous) {
+        this.scope = scope;
+        this.call = call;
+        this.previous = previous;
+    }
+
+    Ruling of(ListedTool tool, List<GeneralRule> general) {
+        if (tool.rules().isEmpty() && general.isEmpty()) return Ruling.NONE;
+        JsonNode whole = Json.object()
+                .setAll(call.asObject())
+                .set("previous", Json.array().addAll(previous));
+        Values all = name -> name.equals(Rule.CALL) ? whole : scope.get(name);
+        general.forEach(rule ->
+                apply(rule.rule(), rule.approvers(), name -> GeneralRule.NAMES.contains(name) ? all.get(name) : null));
+        tool.rules().forEach(rule -> apply(rule, tool.approvers(), all));
+        return new Ruling(
+                blocked,
+                trouble,
+                blocked == null ? asks : List.of(),
+                tags.stream().distinct().toList());
+    }
+
+    private void apply(Rule rule, List<String> approvers, Values values) {
+        try {
+            if (!scope.resolve(rule.when(), values)) return;
+            String message =
+                    rule.message() == null ? "" : Texts.shorten(scope.resolve(rule.message(), values), MAX_MESSAGE);
+            switch (rule.effect()) {
+                case BLOCK -> block(("A rule blocks this call. " + message).strip());
+                case ASK -> asks.add(new Ruling.Ask(message, approvers));
+                case TAG -> tags.add(message.isBlank() ? "tagged" : Texts.shorten(message.replace('\0', ' '), MAX_TAG));
+            }
+        } catch (Failure failure) {
+            trouble = requireNonNullElse(trouble, failure.getMessage());
+            // The message is for when it matches, but is the best hint that there is.
+            block(("A rule could not be evaluated for this call, so it is blocked. "
+                            + (rule.message() == null
+                                            || Binding.isBound(rule.message().template())
+                                    ? ""
+                                    : rule.message()))
+                    .strip());
+        }
+    }
+
+    private void block(String why) {
+        blocked = requireNonNullElse(blocked, why);
+    }
+}

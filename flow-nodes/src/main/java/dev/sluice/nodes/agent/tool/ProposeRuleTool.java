@@ -1,0 +1,66 @@
+package dev.sluice.nodes.agent.tool;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.guard.Rule;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Kind(
+        name = "proposeRule",
+        label = "Propose a rule",
+        icon = "gavel",
+        help =
+                "Lets the agent propose a rule for this flow's tools, such as when it is told never to do something. An admin accepts or rejects it.")
+record ProposeRuleTool() implements Tool {
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        ObjectNode effects = text().set("enum", Json.of(Rule.Effect.values()));
+        return List.of(new Offer(
+                "propose_rule",
+                "Proposes a lasting rule for your tools. It has no effect until a person accepts it.",
+                List.of(
+                        Argument.of("tool", text(), "The name of the tool, where * stands for any text.", true),
+                        Argument.of(
+                                "when",
+                                text(),
+                                "A JavaScript condition on the call's input, such as $call.input.amount > 500. Leave it out for every call.",
+                                false),
+                        Argument.of(
+                                "effect",
+                                effects,
+                                "block refuses the call, ask has a person approve it, and tag marks it in the log.",
+                                true),
+                        Argument.of("message", text(), "What is said when the rule applies.", true),
+                        Argument.of("reason", text(), "Why you propose it.", true)),
+                true,
+                ProposeRuleTool::propose,
+                "Proposed a rule"));
+    }
+
+    private static ObjectNode text() {
+        return Json.object().put("type", "string");
+    }
+
+    private static JsonNode propose(Frame frame, JsonNode input) {
+        ObjectNode rule = Json.object()
+                .setAll(input.asObject())
+                .without("reason")
+                .put("when", GeneralRule.condition(Json.spliced(input.path("when"))));
+        return frame.write("propose", JsonNode.class, (scope, _) -> {
+            scope.propose(Shapes.read(GeneralRule.class, rule).checked(), Json.spliced(input.path("reason")));
+            return Json.of("It has been proposed, and has no effect until a person accepts it.");
+        });
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card("propose_rule", "Proposes rules", List.of());
+    }
+}

@@ -1,0 +1,85 @@
+import { make } from "../dom";
+import type { Approval, Change, Question } from "./api";
+import { button, icon, named, type Row } from "./parts";
+import type { Session } from "./session";
+
+const text = (value: unknown) =>
+  value == null ? "(empty)" : typeof value === "string" ? value : JSON.stringify(value);
+
+/** "orderNo" becomes "Order no". */
+const label = (name: string) =>
+  name
+    .replace(/(?<=\p{Ll})\p{Lu}|_./gu, (next) => ` ${next.slice(-1).toLowerCase()}`)
+    .replace(/^./u, (first) => first.toUpperCase());
+
+const fact = (name: string, ...value: (Node | string)[]) =>
+  make("span", "", make("span", "name", label(name)), " ", ...value);
+
+function change({ class: kind, op, before, after }: Change) {
+  const facts = Object.entries(after ?? {}).flatMap(([name, value]) => {
+    if (before && text(before[name]) !== text(value))
+      return fact(name, make("del", "", text(before[name])), " → ", make("ins", "", text(value)));
+    return name === "id" || value === null ? [] : fact(name, text(value));
+  });
+  return make("div", "facts", make("strong", "", `${op === "create" ? "New" : "Changed"} ${kind}`), ...facts);
+}
+
+function card(session: Session, id: string, { label: title, message, input, changes }: Question) {
+  const comment = named(make("textarea", ""), "Comment");
+  Object.assign(comment, { hidden: true, rows: 2, maxLength: 2_000, placeholder: "With a no, the assistant reads it" });
+  const answer = async (approve: boolean) => {
+    for (const one of buttons) one.disabled = true;
+    await session.answer(id, approve, comment.value).catch((refusal) => {
+      session.fail(refusal);
+      for (const one of buttons) one.disabled = false;
+    });
+  };
+  const addComment = button(
+    "link",
+    () => {
+      addComment.hidden = true;
+      comment.hidden = false;
+      comment.focus();
+    },
+    "Add a comment",
+  );
+  const buttons = [
+    button("approve", () => answer(true), icon("check"), "Approve"),
+    button("deny", () => answer(false), "Deny"),
+  ];
+  const body = make("div", "body", make("strong", "", title));
+  if (message !== title) body.append(make("p", "", message));
+  if (input && Object.keys(input).length > 0)
+    body.append(make("div", "facts", ...Object.entries(input).map(([name, value]) => fact(name, text(value)))));
+  body.append(...changes.map(change), comment, make("div", "answers", ...buttons, addComment));
+  const element = make(
+    "div",
+    "approval",
+    make("div", "head", icon("user-check"), make("strong", "", "Needs your approval")),
+    body,
+  );
+  return Object.assign(element, { role: "group", ariaLabel: `Needs your approval: ${title}` });
+}
+
+function draw(session: Session, { id, question, answer }: Approval) {
+  if (!answer)
+    return question ? card(session, id, question) : make("div", "note", icon("hourglass"), "Waiting for approval");
+  const verb = answer.approved ? "Approved" : "Denied";
+  const who = question ? " by you" : answer.by === "someone" ? "" : ` by ${answer.by}`;
+  const mark = answer.approved ? icon("circle-check", "success") : icon("circle-x", "danger");
+  return make(
+    "div",
+    "note",
+    mark,
+    [question?.label, answer.by === null ? "Nobody answered in time" : verb + who].filter(Boolean).join(" · "),
+  );
+}
+
+/** What this turn has asked: a card while it waits, and one line once it is decided. */
+export function approvalRows(session: Session): Row[] {
+  return [...session.approvals.values()].map((approval) => ({
+    key: `approval ${approval.id}`,
+    state: approval.answer ?? "waiting",
+    draw: () => draw(session, approval),
+  }));
+}

@@ -1,0 +1,136 @@
+package dev.sluice.access;
+
+import static dev.sluice.store.jooq.Tables.AUDIT;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AuditRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** Who did what to access, to what is published and to runs. Nothing changes or deletes an entry. */
+@Service
+public class Audit {
+    public enum Action {
+        SIGNIN_SUCCEEDED,
+        SIGNIN_FAILED,
+        USER_ADDED,
+        USER_CHANGED,
+        USER_DEACTIVATED,
+        USER_REACTIVATED,
+        USER_ERASED,
+        PASSWORD_SET,
+        KEY_CREATED,
+        KEY_REVOKED,
+        SECRET_SET,
+        SECRET_SHARED,
+        SECRET_DELETED,
+        SECRETS_ROTATED,
+        FLOW_PUBLISHED,
+        FLOW_SHARED,
+        FLOW_DELETED,
+        CLASS_CHANGED,
+        CLASS_SHARED,
+        CLASS_DELETED,
+        MODEL_CHANGED,
+        MODEL_DELETED,
+        AUTOMATION_SET,
+        APPROVAL_GIVEN,
+        APPROVAL_DENIED,
+        APPROVALS_LOWERED,
+        RULE_SET,
+        RULE_ACCEPTED,
+        RULE_REJECTED,
+        RULE_DELETED,
+        ALLOWANCE_SET,
+        ALLOWANCE_DELETED,
+        RUN_ERASED,
+        CONVERSATION_ERASED;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '.');
+        }
+    }
+
+    public record Entry(UUID id, Instant at, String user, String action, String subject, String detail) {}
+
+    private final Database database;
+
+    Audit(Database database) {
+        this.database = database;
+    }
+
+    /** In the transaction of what was done, so that neither exists without the other. */
+    public static int add(DSLContext transaction, String user, Action action, Object subject, String detail) {
+        Instant now = Ids.now();
+        return transaction.executeInsert(new AuditRecord(
+                Ids.at(now),
+                now.atOffset(ZoneOffset.UTC),
+                user,
+                action.toString(),
+                subject.toString(),
+                Texts.shorten(detail.replace('\0', ' '), 2_000)));
+    }
+
+    /** For a detail: "roles: a, b". */
+    public static String listing(String name, List<String> words) {
+        return name + ": " + (words.isEmpty() ? "none" : String.join(", ", words));
+    }
+
+    /**
+     * Newest first.
+     *
+     * @param action one, or what several start with, such as secret. Empty for all
+     * @param search part of the user, the subject or the detail
+     */
+    public Page<Entry> list(User caller, String action, String search, @Nullable String after, int limit) {
+        caller.requireAdmin("read the audit log");
+        if (search.length() > 200 || search.contains("\0"))
+            throw Failure.validation("search can be at most 200 characters, and none of them NUL.");
+        List<String> all = Stream.of(Action.values()).map(Action::toString).toList();
+        List<String> actions =
+                all.stream().filter(one -> one.startsWith(action)).toList();
+        if (actions.isEmpty())
+            throw Failure.validation(
+                    "No action starts with %s. %s".formatted(Json.quoted(Json.of(action)), Texts.choices(all)));
+        return Page.of(
+                database.sql()
+                        .selectFrom(AUDIT)
+                        .where(
+                                action.isEmpty() ? DSL.noCondition() : AUDIT.ACTION.in(actions),
+                                DSL.or(Stream.of(AUDIT.USER_NAME, AUDIT.SUBJECT, AUDIT.DETAIL)
+                                        .filter(_ -> !search.isEmpty())
+                                        .map(field -> field.containsIgnoreCase(search))
+                                        .toList()),
+                                after == null
+                                        ? DSL.noCondition()
+                                        : AUDIT.ID.lt(ValueType.id(after).orElseThrow(Page::badCursor)))
+                        .orderBy(AUDIT.ID.desc())
+                        .limit(limit + 1)
+                        .fetch(row -> new Entry(
+                                row.getId(),
+                                row.getAt().toInstant(),
+                                row.getUserName(),
+                                row.getAction(),
+                                row.getSubject(),
+                                row.getDetail())),
+                limit,
+                entry -> entry.id().toString());
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sluice.access;
+
+import static dev.sluice.store.jooq.Tables.USERS;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.Oidc;
+import dev.sluice.store.jooq.tables.records.UsersRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** The people whom an OpenID Connect provider vouches for, and what ends anyone's sign-ins. */
+@Service
+public class SignIns {
+    private final Database database;
+    private final Cluster cluster;
+    private final Cache<UUID, String> stamps =
+            Caffeine.newBuilder().maximumSize(10_000).build();
+
+    SignIns(Database database, Cluster cluster) {
+        this.database = database;
+        this.cluster = cluster;
+        cluster.onChange(Cluster.Topic.ACCESS, stamps::invalidateAll);
+    }
+
+    /** A sign-in lasts only while this is what it was at its start. It is empty for someone who can't sign in. */
+    public String stamp(UUID user) {
+        return stamps.get(
+                user,
+                _ -> database.sql()
+                        .fetchOptional(USERS, USERS.ID.eq(user), USERS.ACTIVE.isTrue())
+                        .map(row -> row.getStamp().toString())
+                        .orElse(""));
+    }
+
+    /**
+     * The user with the roles that the claims give now, added at their first sign-in. They are known by the provider's
+     * subject alone: a name or an address is theirs to choose, and must never lead into someone else's account.
+     */
+    public User vouchedFor(Oidc provider, JsonNode claims, String address) {
+        String identity = provider.issuer() + " " + claims.path("sub").asString();
+        List<String> roles =
+                provider.roles(claims).stream().filter(Users::isWord).toList();
+        String name = Stream.of("preferred_username", "email", "sub")
+                .map(claim -> claims.path(claim).asString(""))
+                .filter(Users::isWord)
+                .findFirst()
+                .orElse("user");
+        User user = cluster.change(Cluster.Topic.ACCESS, sql -> {
+                    UsersRecord row = sql.selectFrom(USERS)
+                            .where(USERS.IDENTITY.eq(identity))
+                            .forUpdate()
+                            .fetchOne();
+                    if (row == null && roles.isEmpty()) return Optional.<User>empty();
+                    if (row == null) row = add(sql, name, identity);
+                    if (!Set.copyOf(roles).equals(Set.copyOf(List.of(row.getRoles()))))
+                        Audit.add(
+                                sql,
+                                row.getName(),
+                                Audit.Action.USER_CHANGED,
+                                row.getName(),
+                                Audit.listing("roles from the provider", roles));
+                    row.setRoles(roles.toArray(String[]::new));
+                    row.store();
+                    return Optional.of(Users.user(row));
+                })
+                .orElse(null);
+        if (user == null || roles.isEmpty() || !user.active()) {
+            String why = roles.isEmpty() ? "the provider gives them no role here" : "the user is deactivated";
+            Audit.add(database.sql(), user == null ? name : user.name(), Audit.Action.SIGNIN_FAILED, address, why);
+            throw Failure.permission("%s can't sign in: %s.".formatted(name, why));
+        }
+        String email = claims.path("email").asString("");
+        if (claims.path("email_verified").asBoolean(true) && Users.isEmail(email) && !email.equals(user.email()))
+            cluster.change(
+                    Cluster.Topic.ACCESS,
+                    sql -> sql.update(USERS)
+                            .set(USERS.EMAIL, email)
+                            .where(USERS.ID.eq(user.id()))
+                            .execute());
+        Audit.add(database.sql(), user.name(), Audit.Action.SIGNIN_SUCCEEDED, address, "by OpenID Connect");
+        return user;
+    }
+
+    private static UsersRecord add(DSLContext sql, String wanted, String identity) {
+        String stem = Texts.head(wanted, 120);
+        String name = Names.unused(
+                stem,
+                sql.select(USERS.NAME)
+                        .from(USERS)
+                        .where(USERS.NAME.startsWithIgnoreCase(stem))
+                        .fetch(USERS.NAME));
+        Audit.add(sql, name, Audit.Action.USER_ADDED, name, "by OpenID Connect");
+        return sql.insertInto(USERS)
+                .set(USERS.ID, UUID.randomUUID())
+                .set(USERS.NAME, name)
+                .set(USERS.IDENTITY, identity)
+                .set(USERS.ROLES, new String[0])
+                .set(USERS.ATTRIBUTES, Database.json(Json.object()))
+                .set(USERS.SERVICE, false)
+                .returning()
+                .fetchSingle();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.sluice.chat;
+
+import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
+import static dev.sluice.store.jooq.Tables.MESSAGES;
+import static dev.sluice.store.jooq.Tables.NOTIFICATIONS;
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.store.jooq.Tables.SECRETS;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.run.Erasure;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.value.Texts;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
+import org.springframework.stereotype.Service;
+
+/** Removes all that a user has said to agents, and all that their runs held. The objects that they made stay. */
+@Service
+public class UserErasure {
+    public record Erased(int conversations, int runs) {}
+
+    private final Database database;
+    private final Cluster cluster;
+    private final Users users;
+    private final Erasure erasure;
+
+    UserErasure(Database database, Cluster cluster, Users users, Erasure erasure) {
+        this.database = database;
+        this.cluster = cluster;
+        this.users = users;
+        this.erasure = erasure;
+    }
+
+    /** For a service account, that takes in the conversations and runs of all its guests. */
+    public Erased erase(User caller, String name) {
+        caller.requireAdmin("erase a user's content");
+        User user = users.named(caller, name);
+        Erased erased = cluster.change(Cluster.Topic.ACCESS, sql -> {
+            Condition theirs = RUNS.USER_ID.eq(user.id());
+            var counts = new Erased(
+                    SavedStore.delete(
+                            sql,
+                            CONVERSATIONS
+                                    .OWNER
+                                    .eq(user.id())
+                                    .or(CONVERSATIONS.ID.in(DSL.select(RUNS.CONVERSATION)
+                                            .from(RUNS)
+                                            .where(theirs)))),
+                    Erasure.mark(sql, theirs));
+            sql.deleteFrom(MESSAGES)
+                    .where(MESSAGES.CREATEDBY.eq(user.id().toString()))
+                    .execute();
+            sql.deleteFrom(NOTIFICATIONS)
+                    .where(NOTIFICATIONS.USER_ID.eq(user.id()))
+                    .execute();
+            sql.deleteFrom(SECRETS).where(SECRETS.OWNER.eq(user.id())).execute();
+            Audit.add(
+                    sql,
+                    caller.name(),
+                    Audit.Action.USER_ERASED,
+                    user.name(),
+                    "%s, %s"
+                            .formatted(
+                                    Texts.count(counts.conversations(), "conversation"),
+                                    Texts.count(counts.runs(), "run")));
+            return counts;
+        });
+        erasure.finish();
+        return erased;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.sluice.flow.guard;
+
+import dev.sluice.access.Users;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.ModelRef;
+import dev.sluice.flow.setting.Prompt;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Flat;
+import dev.sluice.value.shape.Help;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One of an agent's tools: its type with that type's own settings, and what guards any tool. */
+public record ListedTool(
+        @Flat Tool type,
+
+        @Help(
+                "Who must agree before a call runs: a person, or a reviewing model. On a data or file tool it guards persist.")
+        @Default("none")
+        Approval approval,
+
+        @Help("The roles that are asked, and then nobody approves their own call. With none, the caller decides.")
+        List<String> approvers,
+
+        @Help("The model that reviews. Left out, it is the agent's own.") @Nullable
+        ModelRef reviewer,
+
+        @Help("What the reviewing model should go by.") @Nullable
+        Prompt reviewPolicy,
+
+        @Help("Asks a person if there is one. A trigger that has nobody to ask must list the tool in allowHighRisk.")
+        boolean highRisk,
+
+        @Help("Each looks at a call before it runs.") List<Rule> rules)
+        implements Checked {
+    private static final int MAX_RULES = 100;
+
+    /** Whether it would run unasked where there is no person. */
+    public boolean needsAllowing() {
+        return highRisk && approvers.isEmpty() && approval != Approval.PERSON;
+    }
+
+    /** What a trigger's allowHighRisk calls it. */
+    public String title(Context context) {
+        return type.card(context).title();
+    }
+
+    /** For its card on the canvas. */
+    public List<String> marks() {
+        return Stream.of(
+                        approval == Approval.PERSON ? "needs approval" : approval == Approval.REVIEW ? "reviewed" : "",
+                        highRisk ? "high risk" : "",
+                        rules.isEmpty() ? "" : Texts.count(rules.size(), "rule"))
+                .filter(mark -> !mark.isEmpty())
+                .toList();
+    }
+
+    @Override
+    public void check(Check check) {
+        if (rules.size() > MAX_RULES)
+            check.problem(this, "rules", "A tool can have at most %d rules.".formatted(MAX_RULES));
+        check.catching(this, "approvers", () -> Users.requireWords(approvers));
+        boolean asks = highRisk
+                || approval == Approval.PERSON
+                || rules.stream().anyMatch(rule -> rule.effect() == Rule.Effect.ASK);
+        if (!asks && !approvers.isEmpty())
+            check.warning(this, "It has approvers, but nothing asks them. Set approval to person.");
+        if ((highRisk || approval != Approval.NONE) && !type.hasWhatToApprove())
+            check.warning(this, "Approval guards persist, which this tool doesn't have, so nobody is ever asked.");
+    }
+}

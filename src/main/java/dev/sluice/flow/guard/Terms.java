@@ -1,0 +1,23 @@
+package dev.sluice.flow.guard;
+
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * What a run is held to, beyond its own flow.
+ *
+ * @param allowHighRisk the tools that its trigger lets run with nobody to ask
+ * @param via the flows of the runs that started it, whose models and budgets bind it too
+ */
+public record Terms(ApprovalRange approvals, List<String> allowHighRisk, List<UUID> via) {
+    public static final Terms NONE = new Terms(ApprovalRange.AS_BUILT, List.of(), List.of());
+
+    public Terms with(ApprovalRange range) {
+        return new Terms(range, allowHighRisk, via);
+    }
+
+    /** For a run that is started from these flows. It keeps its own approvals. */
+    public Terms handedOn(List<UUID> flows) {
+        return new Terms(ApprovalRange.AS_BUILT, allowHighRisk, flows);
+    }
+}

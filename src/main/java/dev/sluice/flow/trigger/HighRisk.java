@@ -1,0 +1,52 @@
+package dev.sluice.flow.trigger;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.Ref;
+import dev.sluice.value.shape.Inline;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** A high-risk tool that a trigger lets run although there is nobody to ask. */
+@Inline
+public record HighRisk(String name) implements Ref {
+    static final String HELP = "The high-risk tools that may run although there is nobody to ask.";
+
+    /** Through every action and flow that is called, however indirectly. */
+    static List<String> reachedFrom(Context start) {
+        Set<String> tools = new TreeSet<>();
+        Set<List<String>> seen = new HashSet<>();
+        for (Deque<Context> left = new ArrayDeque<>(List.of(start)); !left.isEmpty(); ) {
+            Context context = left.remove();
+            if (!seen.add(List.of(context.flow().name(), context.action().name()))) continue;
+            Shapes.all(ListedTool.class, context.action())
+                    .filter(ListedTool::needsAllowing)
+                    .forEach(tool -> tools.add(tool.title(context)));
+            Shapes.all(Reaches.class, context.action())
+                    .flatMap(call -> call.reached(context))
+                    .forEach(left::add);
+        }
+        return List.copyOf(tools);
+    }
+
+    @Override
+    public String noun() {
+        return "high-risk tool";
+    }
+
+    @Override
+    public List<String> choices(Check check) {
+        return reachedFrom(check.context());
+    }
+
+    /** One that is no longer reached does no harm, and must not keep another flow from dropping it. */
+    @Override
+    public void check(Check check) {}
+}

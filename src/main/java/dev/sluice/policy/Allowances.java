@@ -1,0 +1,194 @@
+package dev.sluice.policy;
+
+import static dev.sluice.store.jooq.Tables.ALLOWANCES;
+import static dev.sluice.store.jooq.Tables.FLOWS;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.PublishListener;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.model.Model;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AllowancesRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Which models roles, users and flows may use, and how much of them. Only admins change these. */
+@Service
+public class Allowances implements PublishListener {
+    public record Listed(Allowance.Of of, String name, Allowance allowance) {}
+
+    /** @param id a role, or the id of a user or a flow, so that a rename is no way out */
+    private record Subject(Allowance.Of of, String id) {}
+
+    private final Database database;
+    private final Cluster cluster;
+    private final Users users;
+    private volatile Map<Subject, Allowance> all;
+
+    Allowances(Database database, Cluster cluster, Users users) {
+        this.database = database;
+        this.cluster = cluster;
+        this.users = users;
+        Stream.of(Cluster.Topic.POLICY, Cluster.Topic.CATALOG).forEach(topic -> cluster.onChange(topic, this::reload));
+        all = load();
+    }
+
+    private synchronized void reload() {
+        all = load();
+    }
+
+    private Map<Subject, Allowance> load() {
+        return database.sql()
+                .selectFrom(ALLOWANCES)
+                .fetchMap(row -> new Subject(Allowance.Of.parse(row.getKind()), row.getSubject()), Allowances::read);
+    }
+
+    private static Allowance read(AllowancesRecord row) {
+        return Shapes.read(Allowance.class, Database.json(row.getDefinition()));
+    }
+
+    public List<Listed> list(User caller) {
+        caller.requireAdmin("list allowances");
+        return all.entrySet().stream()
+                .map(one -> new Listed(one.getKey().of(), nameOf(one.getKey()), one.getValue()))
+                .sorted(Comparator.comparing(Listed::of).thenComparing(Listed::name, String.CASE_INSENSITIVE_ORDER))
+                .toList();
+    }
+
+    private String nameOf(Subject subject) {
+        return switch (subject.of()) {
+            case ROLE -> subject.id();
+            case USER -> users.get(UUID.fromString(subject.id())).name();
+            case FLOW -> nameOfFlow(UUID.fromString(subject.id()));
+        };
+    }
+
+    String nameOfFlow(UUID id) {
+        return database.sql()
+                .select(FLOWS.NAME)
+                .from(FLOWS)
+                .where(FLOWS.ID.eq(id))
+                .fetchOptional(FLOWS.NAME)
+                .orElse("(deleted)");
+    }
+
+    private Subject subject(User caller, Allowance.Of of, String name) {
+        caller.requireAdmin("change allowances");
+        return new Subject(
+                of,
+                switch (of) {
+                    case ROLE -> Users.requireWords(List.of(name)).getFirst();
+                    case USER -> users.named(caller, name).id().toString();
+                    case FLOW -> Drafts.idOf(database.sql(), name).toString();
+                });
+    }
+
+    public Listed put(User caller, Allowance.Of of, String name, Allowance allowance) {
+        Subject subject = subject(caller, of, name);
+        if (of == Allowance.Of.FLOW && allowance.mayLowerApprovals())
+            throw Failure.validation("It is a role or a user that may lower approvals, and not a flow.");
+        var row = new AllowancesRecord(of.toString(), subject.id(), Database.json(ShapeWriter.write(allowance)));
+        cluster.change(Cluster.Topic.POLICY, sql -> {
+            sql.insertInto(ALLOWANCES).set(row).onDuplicateKeyUpdate().set(row).execute();
+            return Audit.add(sql, caller.name(), Audit.Action.ALLOWANCE_SET, of + " " + name, allowance.toString());
+        });
+        return new Listed(of, name, allowance);
+    }
+
+    public void delete(User caller, Allowance.Of of, String name) {
+        Subject subject = subject(caller, of, name);
+        cluster.change(Cluster.Topic.POLICY, sql -> {
+            if (delete(sql, subject) == 0) throw Failure.notFound("allowance of the " + of, name);
+            return Audit.add(sql, caller.name(), Audit.Action.ALLOWANCE_DELETED, of + " " + name, "");
+        });
+    }
+
+    private static int delete(DSLContext sql, Subject subject) {
+        return sql.deleteFrom(ALLOWANCES)
+                .where(ALLOWANCES.KIND.eq(subject.of().toString()), ALLOWANCES.SUBJECT.eq(subject.id()))
+                .execute();
+    }
+
+    @Override
+    public void deleting(DSLContext transaction, UUID flow) {
+        delete(transaction, new Subject(Allowance.Of.FLOW, flow.toString()));
+    }
+
+    @Override
+    public void renamed(DSLContext transaction, Map<String, String> models) {
+        for (AllowancesRecord row :
+                transaction.selectFrom(ALLOWANCES).forUpdate().fetch()) {
+            JsonNode definition = Database.json(row.getDefinition());
+            if (!definition.has("models")) continue;
+            Json.put(
+                    definition,
+                    "/models",
+                    Json.of(definition
+                            .path("models")
+                            .valueStream()
+                            .map(name -> models.getOrDefault(name.stringValue(), name.stringValue()))
+                            .toList()));
+            row.setDefinition(Database.json(definition));
+            row.store();
+        }
+    }
+
+    /** The user's own if it speaks of the matter, and otherwise each of their roles' that does. The most generous of them counts. */
+    List<Allowance> ofUser(User user, Predicate<Allowance> speaks) {
+        Allowance own = all.get(new Subject(Allowance.Of.USER, user.id().toString()));
+        if (own != null && speaks.test(own)) return List.of(own);
+        return user.roles().stream()
+                .flatMap(role -> Stream.ofNullable(all.get(new Subject(Allowance.Of.ROLE, role))))
+                .filter(speaks)
+                .toList();
+    }
+
+    Optional<Allowance> ofFlow(UUID flow) {
+        return Optional.ofNullable(all.get(new Subject(Allowance.Of.FLOW, flow.toString())));
+    }
+
+    boolean isEmpty() {
+        return all.isEmpty();
+    }
+
+    /** @param flows the one that would use it, and all that led there */
+    public void requireModel(User account, List<UUID> flows, Model model) {
+        if (isEmpty()) return;
+        List<Allowance> theirs = ofUser(account, one -> one.models() != null);
+        if (!theirs.isEmpty() && theirs.stream().noneMatch(one -> one.allows(model)))
+            throw Failure.permission(
+                    "The model %s is not among those that %s may use.".formatted(model.name(), account.name()));
+        if (flows.stream().flatMap(flow -> ofFlow(flow).stream()).anyMatch(one -> !one.allows(model)))
+            throw Failure.permission("The model %s is not among those that this flow%s may use."
+                    .formatted(model.name(), flows.size() > 1 ? ", and those that call it," : ""));
+    }
+
+    /** Throws unless the caller may start a run with these. */
+    public void require(User caller, ApprovalRange approvals) {
+        if (approvals.atMost().isBelow(approvals.atLeast()))
+            throw Failure.validation("approvals can't be at least %s and at most %s."
+                    .formatted(approvals.atLeast(), approvals.atMost()));
+        if (approvals.lowers() && !mayLowerApprovals(caller))
+            throw Failure.permission("No admin has allowed you to lower a run's approvals.");
+    }
+
+    public boolean mayLowerApprovals(User caller) {
+        return caller.isAdmin() || !ofUser(caller, Allowance::mayLowerApprovals).isEmpty();
+    }
+}

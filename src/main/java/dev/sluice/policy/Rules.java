@@ -1,0 +1,221 @@
+package dev.sluice.policy;
+
+import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.store.jooq.Tables.RULES;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.guard.Rule;
+import dev.sluice.notification.Notifications;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.RulesRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Flat;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** The rules that admins set for every agent or for one flow's, and those that agents propose. */
+@Service
+public class Rules {
+    private static final int MAX_RULES = 1_000;
+    private static final int MAX_PROPOSED = 20;
+
+    public record NewRule(
+            @Help("Left out, it holds in every flow.") @Nullable
+            String flow,
+
+            @Flat GeneralRule rule) {}
+
+    /** @param proposedIn the run whose agent proposed it. Until it is accepted, it has no effect */
+    public record Listed(
+            UUID id,
+            @Nullable String flow,
+            String tool,
+            String when,
+            Rule.Effect effect,
+            @Nullable String message,
+            List<String> approvers,
+            @Nullable UUID proposedIn,
+            @Nullable String reason) {}
+
+    private record InForce(@Nullable UUID flow, GeneralRule rule) {}
+
+    private final Database database;
+    private final Cluster cluster;
+    private final Notifications notifications;
+    private volatile List<InForce> inForce;
+
+    Rules(Database database, Cluster cluster, Notifications notifications) {
+        this.database = database;
+        this.cluster = cluster;
+        this.notifications = notifications;
+        cluster.onChange(Cluster.Topic.POLICY, this::reload);
+        inForce = load();
+    }
+
+    private synchronized void reload() {
+        inForce = load();
+    }
+
+    private List<InForce> load() {
+        return database.sql()
+                .selectFrom(RULES)
+                .where(RULES.PROPOSED_IN.isNull())
+                .orderBy(RULES.ID)
+                .fetch(row -> new InForce(row.getFlowId(), read(row)));
+    }
+
+    private static GeneralRule read(RulesRecord row) {
+        return Shapes.read(GeneralRule.class, Database.json(row.getDefinition()));
+    }
+
+    /** Those for a call to that function. A flow's also hold in the flows that it calls. */
+    public List<GeneralRule> on(String function, List<UUID> flows) {
+        return inForce.stream()
+                .filter(one -> (one.flow() == null || flows.contains(one.flow()))
+                        && one.rule().covers(function))
+                .map(InForce::rule)
+                .toList();
+    }
+
+    public List<Listed> list(User caller) {
+        caller.requireAdmin("list rules");
+        return find(DSL.noCondition());
+    }
+
+    private List<Listed> find(Condition which) {
+        return database.sql()
+                .select(RULES, FLOWS.NAME)
+                .from(RULES)
+                .leftJoin(FLOWS)
+                .on(FLOWS.ID.eq(RULES.FLOW_ID))
+                .where(which)
+                .orderBy(RULES.ID)
+                .fetch(found -> {
+                    RulesRecord row = found.value1();
+                    GeneralRule rule = read(row);
+                    return new Listed(
+                            row.getId(),
+                            found.value2(),
+                            rule.tool(),
+                            rule.when(),
+                            rule.effect(),
+                            rule.message(),
+                            rule.approvers(),
+                            row.getProposedIn(),
+                            row.getReason());
+                });
+    }
+
+    public Listed add(User caller, NewRule given) {
+        return write(caller, Ids.at(Ids.now()), given, (sql, row) -> {
+            if (sql.fetchCount(RULES, RULES.PROPOSED_IN.isNull()) >= MAX_RULES)
+                throw Failure.limit("There can be at most %s.".formatted(Texts.count(MAX_RULES, "rule")));
+            return sql.executeInsert(row);
+        });
+    }
+
+    /** A proposal that is replaced is in force. */
+    public Listed replace(User caller, UUID id, NewRule given) {
+        return write(caller, id, given, DSLContext::executeUpdate);
+    }
+
+    private Listed write(User caller, UUID id, NewRule given, BiFunction<DSLContext, RulesRecord, Integer> statement) {
+        caller.requireAdmin("change rules");
+        GeneralRule rule = given.rule().checked();
+        String flow = given.flow();
+        cluster.change(Cluster.Topic.POLICY, sql -> {
+            if (statement.apply(
+                            sql,
+                            new RulesRecord(
+                                    id,
+                                    flow == null ? null : Drafts.idOf(sql, flow),
+                                    Database.json(ShapeWriter.write(rule)),
+                                    null,
+                                    null))
+                    == 0) throw Failure.notFound("rule", id);
+            return Audit.add(sql, caller.name(), Audit.Action.RULE_SET, id, rule + (flow == null ? "" : " in " + flow));
+        });
+        return find(RULES.ID.eq(id)).getFirst();
+    }
+
+    public Listed accept(User caller, UUID id) {
+        caller.requireAdmin("change rules");
+        cluster.change(Cluster.Topic.POLICY, sql -> {
+            RulesRecord row = sql.update(RULES)
+                    .setNull(RULES.PROPOSED_IN)
+                    .setNull(RULES.REASON)
+                    .where(RULES.ID.eq(id), RULES.PROPOSED_IN.isNotNull())
+                    .returning()
+                    .fetchOptional()
+                    .orElseThrow(() -> Failure.notFound("proposed rule", id));
+            return Audit.add(
+                    sql,
+                    caller.name(),
+                    Audit.Action.RULE_ACCEPTED,
+                    id,
+                    read(row).toString());
+        });
+        return find(RULES.ID.eq(id)).getFirst();
+    }
+
+    /** Of a proposal, this is its rejection. */
+    public void delete(User caller, UUID id) {
+        caller.requireAdmin("change rules");
+        cluster.change(Cluster.Topic.POLICY, sql -> {
+            RulesRecord row = sql.deleteFrom(RULES)
+                    .where(RULES.ID.eq(id))
+                    .returning()
+                    .fetchOptional()
+                    .orElseThrow(() -> Failure.notFound("rule", id));
+            // A proposal is a model's text, which may quote a conversation.
+            return row.getProposedIn() != null
+                    ? Audit.add(sql, caller.name(), Audit.Action.RULE_REJECTED, id, "")
+                    : Audit.add(
+                            sql,
+                            caller.name(),
+                            Audit.Action.RULE_DELETED,
+                            id,
+                            read(row).toString());
+        });
+    }
+
+    /** For that flow alone. It exists if and only if the transaction commits. */
+    public void propose(DSLContext transaction, UUID run, Library.Version flow, GeneralRule rule, String reason) {
+        List<RulesRecord> known = transaction.fetch(RULES, RULES.FLOW_ID.eq(flow.flowId()));
+        if (known.stream().map(Rules::read).anyMatch(other -> other.toString().equals(rule.toString())))
+            throw Failure.conflict("That rule has been proposed already.");
+        if (known.stream().filter(row -> row.getProposedIn() != null).count() >= MAX_PROPOSED)
+            throw Failure.limit("%d proposals for this flow are waiting already.".formatted(MAX_PROPOSED));
+        if (!transaction.fetchExists(FLOWS, FLOWS.ID.eq(flow.flowId())))
+            throw Failure.conflict("This flow has been deleted.");
+        transaction.executeInsert(new RulesRecord(
+                Ids.at(Ids.now()),
+                flow.flowId(),
+                Database.json(ShapeWriter.write(rule)),
+                run,
+                Texts.shorten(reason.replace('\0', ' '), 1_000)));
+        notifications.add(
+                transaction,
+                Users.admins(transaction),
+                "An agent of %s proposes a rule".formatted(flow.flow().name()),
+                "It has no effect until you accept it.",
+                "settings?tab=rules");
+    }
+}

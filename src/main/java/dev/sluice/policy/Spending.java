@@ -1,0 +1,226 @@
+package dev.sluice.policy;
+
+import static dev.sluice.store.jooq.Tables.SPENDING;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.model.Model;
+import dev.sluice.model.Usage;
+import dev.sluice.store.Chores;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.SpendingRecord;
+import dev.sluice.value.Failure;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/**
+ * What models have used in each month. It is added up in memory and stored once a second, so that runs don't queue for
+ * one row.
+ */
+@Service
+public class Spending implements AutoCloseable {
+    /** @param budget in words, if there is one */
+    public record Line(
+            String name,
+            long inputTokens,
+            long outputTokens,
+            BigDecimal cost,
+            @Nullable String budget,
+            boolean spent) {}
+
+    /** A flow's line has what the flows that it called have used, so those lines can add up to more than the total. */
+    public record Report(String month, Usage total, List<Line> users, List<Line> flows, List<Line> models) {}
+
+    private record Account(LocalDate month, UUID user, List<UUID> flows, String model) {}
+
+    private final Map<Account, Usage> unstored = new ConcurrentHashMap<>();
+    private final ReentrantLock storing = new ReentrantLock();
+    private final Database database;
+    private final Allowances allowances;
+    private final Users users;
+    private final Drafts drafts;
+
+    Spending(Database database, Allowances allowances, Users users, Drafts drafts, Chores chores) {
+        this.database = database;
+        this.allowances = allowances;
+        this.users = users;
+        this.drafts = drafts;
+        chores.every(Duration.ofSeconds(1), "store what models have used", this::store);
+    }
+
+    public static YearMonth thisMonth() {
+        return YearMonth.now(ZoneOffset.UTC);
+    }
+
+    public static YearMonth month(String text) {
+        if (!text.matches("|[2-9]\\d{3}-(0[1-9]|1[0-2])"))
+            throw Failure.validation("month must be one such as 2027-03.");
+        return text.isEmpty() ? thisMonth() : YearMonth.parse(text);
+    }
+
+    /** @param flows the one that used it, and all that led there */
+    public void add(User account, List<UUID> flows, Model model, Usage usage) {
+        if (!usage.equals(Usage.NONE))
+            unstored.merge(new Account(thisMonth().atDay(1), account.id(), flows, model.name()), usage, Usage::plus);
+    }
+
+    private void store() {
+        storing.lock();
+        try {
+            for (Account account : List.copyOf(unstored.keySet()))
+                store(account, requireNonNull(unstored.remove(account)));
+        } finally {
+            storing.unlock();
+        }
+    }
+
+    private void store(Account account, Usage usage) {
+        try {
+            database.sql()
+                    .insertInto(SPENDING)
+                    .set(new SpendingRecord(
+                            account.month(),
+                            account.user(),
+                            account.flows().toArray(UUID[]::new),
+                            account.model(),
+                            usage.inputTokens(),
+                            usage.outputTokens(),
+                            usage.cost()))
+                    .onDuplicateKeyUpdate()
+                    .set(SPENDING.INPUT_TOKENS, SPENDING.INPUT_TOKENS.plus(usage.inputTokens()))
+                    .set(SPENDING.OUTPUT_TOKENS, SPENDING.OUTPUT_TOKENS.plus(usage.outputTokens()))
+                    .set(SPENDING.COST, SPENDING.COST.plus(usage.cost()))
+                    .execute();
+        } catch (RuntimeException e) {
+            unstored.merge(account, usage, Usage::plus);
+            throw e;
+        }
+    }
+
+    /** Which monthly budget of the account or of these flows is used up, in words. It asks the database only where there is one. */
+    public Optional<String> spent(User account, List<UUID> flows) {
+        if (allowances.isEmpty()) return Optional.empty();
+        List<Allowance> theirs = allowances.ofUser(account, Allowance::hasBudget);
+        if (!theirs.isEmpty() && areSpent(theirs, used(thisMonth(), SPENDING.USER_ID.eq(account.id()))))
+            return Optional.of("the monthly budget of the user " + account.name());
+        return flows.stream()
+                .filter(flow -> allowances
+                        .ofFlow(flow)
+                        .filter(one -> one.hasBudget() && one.isSpentBy(used(thisMonth(), through(flow))))
+                        .isPresent())
+                .findFirst()
+                .map(flow -> "the monthly budget of the flow " + allowances.nameOfFlow(flow));
+    }
+
+    private static boolean areSpent(List<Allowance> budgets, Usage used) {
+        return !budgets.isEmpty() && budgets.stream().allMatch(one -> one.isSpentBy(used));
+    }
+
+    private static Condition through(UUID flow) {
+        return DSL.val(flow).eq(DSL.any(SPENDING.FLOWS));
+    }
+
+    private Usage used(YearMonth month, Condition by) {
+        store();
+        return database.sql()
+                .select(DSL.sum(SPENDING.INPUT_TOKENS), DSL.sum(SPENDING.OUTPUT_TOKENS), DSL.sum(SPENDING.COST))
+                .from(SPENDING)
+                .where(SPENDING.MONTH.eq(month.atDay(1)), by)
+                .fetchSingle(sums -> sums.value3() == null
+                        ? Usage.NONE
+                        : new Usage(sums.value1().longValue(), sums.value2().longValue(), sums.value3()));
+    }
+
+    /** Of the caller's own runs and of the flows that they edit, or for an admin of all. */
+    public Report report(User caller, YearMonth month) {
+        store();
+        Map<UUID, Drafts.Heading> flows = drafts.headings();
+        Predicate<UUID> edits = flow -> caller.isAdmin()
+                || Optional.ofNullable(flows.get(flow))
+                        .filter(found -> found.isEditedBy(caller))
+                        .isPresent();
+        Map<UUID, Usage> byUser = new HashMap<>();
+        Map<UUID, Usage> byFlow = new HashMap<>();
+        Map<String, Usage> byModel = new HashMap<>();
+        if (!allowances.ofUser(caller, Allowance::hasBudget).isEmpty()) byUser.put(caller.id(), Usage.NONE);
+        for (SpendingRecord row : database.sql().fetch(SPENDING, SPENDING.MONTH.eq(month.atDay(1)))) {
+            List<UUID> edited = Stream.of(row.getFlows()).filter(edits).toList();
+            if (edited.isEmpty() && !row.getUserId().equals(caller.id())) continue;
+            var usage = new Usage(row.getInputTokens(), row.getOutputTokens(), row.getCost());
+            byUser.merge(row.getUserId(), usage, Usage::plus);
+            byModel.merge(row.getModel(), usage, Usage::plus);
+            edited.forEach(flow -> byFlow.merge(flow, usage, Usage::plus));
+        }
+        return new Report(
+                month.toString(),
+                byModel.values().stream().reduce(Usage.NONE, Usage::plus),
+                // An editor sees only a part of what someone else has used, which says nothing of their budget.
+                lines(
+                        byUser,
+                        id -> users.get(id).name(),
+                        id -> caller.isAdmin() || id.equals(caller.id())
+                                ? allowances.ofUser(users.get(id), Allowance::hasBudget)
+                                : List.of()),
+                lines(
+                        byFlow,
+                        id -> Optional.ofNullable(flows.get(id))
+                                .map(Drafts.Heading::name)
+                                .orElse("(deleted)"),
+                        id -> allowances.ofFlow(id).filter(Allowance::hasBudget).stream()
+                                .toList()),
+                lines(byModel, name -> name, _ -> List.of()));
+    }
+
+    /** The dearest first. */
+    private static <K> List<Line> lines(
+            Map<K, Usage> used, Function<K, String> name, Function<K, List<Allowance>> budgets) {
+        return used.entrySet().stream()
+                .map(one -> {
+                    Usage usage = one.getValue();
+                    List<Allowance> theirs = budgets.apply(one.getKey());
+                    return new Line(
+                            name.apply(one.getKey()),
+                            usage.inputTokens(),
+                            usage.outputTokens(),
+                            usage.cost(),
+                            theirs.isEmpty()
+                                    ? null
+                                    : theirs.stream()
+                                            .map(Allowance::budget)
+                                            .distinct()
+                                            .collect(joining(", or ")),
+                            areSpent(theirs, usage));
+                })
+                .sorted(Comparator.comparing(Line::cost)
+                        .thenComparingLong(Line::inputTokens)
+                        .reversed()
+                        .thenComparing(Line::name))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        Chores.surviving("store what models have used", this::store);
+    }
+}

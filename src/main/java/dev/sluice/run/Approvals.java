@@ -1,0 +1,211 @@
+package dev.sluice.run;
+
+import static dev.sluice.store.jooq.Tables.APPROVALS;
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.data.Change;
+import dev.sluice.flow.guard.Decision;
+import dev.sluice.flow.guard.Question;
+import dev.sluice.policy.Desk;
+import dev.sluice.run.engine.Tasks;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.ApprovalsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Help;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** The questions that are waiting for someone, and their answers. */
+@Service
+public class Approvals {
+    private static final int MAX_COMMENT = 2_000;
+
+    /** @param approvers none, where it is the caller's own to decide */
+    public record Waiting(
+            UUID id,
+            UUID run,
+            String flow,
+            String action,
+            String user,
+            String label,
+            String message,
+            @Nullable String tool,
+            JsonNode input,
+            JsonNode pinned,
+            List<Change> changes,
+            List<String> approvers,
+            Instant askedAt,
+            Instant expiresAt) {}
+
+    public record Answer(
+            boolean approve,
+
+            @Help("With a no, the agent reads it.") @Nullable
+            String comment) {}
+
+    /**
+     * Whoever is asking what waits for them.
+     *
+     * @param ids a user's, or those that a guest has at each chat that takes them
+     * @param user null for a guest, whose roles are only lent
+     */
+    public record Approver(List<UUID> ids, @Nullable User user) {
+        public static Approver of(User user) {
+            return new Approver(List.of(user.id()), user);
+        }
+
+        String name() {
+            return user == null ? "a guest" : user.name();
+        }
+
+        Condition mayAnswer() {
+            if (user != null && (user.service() || !user.mayAct())) return DSL.falseCondition();
+            Condition own = APPROVALS.CALLER.in(ids);
+            Condition callerDecides = DSL.cardinality(APPROVALS.APPROVERS).eq(0);
+            if (user == null) return own.and(callerDecides);
+            Condition hasRole = user.isAdmin()
+                    ? callerDecides.not()
+                    : DSL.arrayOverlap(
+                            APPROVALS.APPROVERS,
+                            DSL.val(user.roles().toArray(String[]::new), APPROVALS.APPROVERS.getDataType()));
+            return own.and(callerDecides).or(own.not().and(hasRole));
+        }
+    }
+
+    private final Database database;
+    private final Cluster cluster;
+
+    Approvals(Database database, Cluster cluster) {
+        this.database = database;
+        this.cluster = cluster;
+    }
+
+    private static Condition isOpen() {
+        return APPROVALS
+                .ANSWER
+                .isNull()
+                .and(APPROVALS.EXPIRES_AT.gt(OffsetDateTime.now(ZoneOffset.UTC)))
+                .andExists(DSL.selectOne()
+                        .from(RUNS)
+                        .where(RUNS.ID.eq(APPROVALS.RUN_ID), Runs.UNDER_WAY, RUNS.CANCEL_REQUESTED.isFalse()));
+    }
+
+    /** Those of the oldest runs first. */
+    public Page<Waiting> list(Approver approver, @Nullable String after, int limit) {
+        return Page.of(
+                find(
+                        approver,
+                        after == null
+                                ? DSL.noCondition()
+                                : APPROVALS.ID.gt(ValueType.id(after).orElseThrow(Page::badCursor)),
+                        limit + 1),
+                limit,
+                one -> one.id().toString());
+    }
+
+    public Optional<Waiting> find(Approver approver, UUID id) {
+        return find(approver, APPROVALS.ID.eq(id), 1).stream().findFirst();
+    }
+
+    private List<Waiting> find(Approver approver, Condition which, int limit) {
+        return database.sql()
+                .selectFrom(APPROVALS)
+                .where(isOpen(), approver.mayAnswer(), which)
+                .orderBy(APPROVALS.ID)
+                .limit(limit)
+                .fetch(Approvals::waiting);
+    }
+
+    public int count(Approver approver) {
+        return database.sql().fetchCount(APPROVALS, isOpen(), approver.mayAnswer());
+    }
+
+    private static Waiting waiting(ApprovalsRecord row) {
+        Desk.Filed filed = Json.MAPPER.readValue(row.getQuestion().data(), Desk.Filed.class);
+        Question question = filed.question();
+        return new Waiting(
+                row.getId(),
+                row.getRunId(),
+                filed.flow(),
+                filed.action(),
+                filed.user(),
+                question.label(),
+                question.message(),
+                question.tool(),
+                question.input(),
+                question.pinned(),
+                question.changes(),
+                question.approvers(),
+                filed.askedAt(),
+                row.getExpiresAt().toInstant());
+    }
+
+    /** Whoever's it is. */
+    public Optional<UUID> conversationOf(UUID id) {
+        return database.sql()
+                .select(APPROVALS.CONVERSATION)
+                .from(APPROVALS)
+                .where(APPROVALS.ID.eq(id))
+                .fetchOptional(APPROVALS.CONVERSATION);
+    }
+
+    public Decision answer(Approver approver, UUID id, Answer answer) {
+        String comment = requireNonNullElse(answer.comment(), "").strip();
+        if (comment.length() > MAX_COMMENT)
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem(
+                            "/comment",
+                            "A comment can be at most %s.".formatted(Texts.count(MAX_COMMENT, "character")))));
+        var decision = new Decision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment);
+        return cluster.change(Cluster.Topic.ANSWERS, sql -> {
+            Waiting asked = sql.fetchOptional(APPROVALS, APPROVALS.ID.eq(id), approver.mayAnswer())
+                    .map(Approvals::waiting)
+                    .orElseThrow(() -> Failure.notFound("approval for you", id));
+            // A server that is letting go of the run either sees this answer, or has let go by the time the task is
+            // added.
+            sql.selectOne()
+                    .from(RUNS)
+                    .where(RUNS.ID.eq(asked.run()))
+                    .forNoKeyUpdate()
+                    .execute();
+            if (sql.update(APPROVALS)
+                            .set(APPROVALS.ANSWER, Database.json(decision))
+                            .where(APPROVALS.ID.eq(id), isOpen())
+                            .execute()
+                    == 0)
+                throw Failure.conflict(
+                        "This is no longer waiting: it has been answered, its time is up, or its run has ended.");
+            Tasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), Tasks.Lane.NORMAL);
+            Audit.add(
+                    sql,
+                    approver.name(),
+                    answer.approve() ? Audit.Action.APPROVAL_GIVEN : Audit.Action.APPROVAL_DENIED,
+                    asked.run(),
+                    "%s in %s / %s"
+                            .formatted(
+                                    requireNonNullElse(asked.tool(), "an approval node"),
+                                    asked.flow(),
+                                    asked.action()));
+            return decision;
+        });
+    }
+}

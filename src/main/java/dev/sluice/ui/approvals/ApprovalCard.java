@@ -1,0 +1,73 @@
+package dev.sluice.ui.approvals;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.run.Approvals;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.ChangeTable;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.runs.RunsView;
+
+/** One question, with all that would be done on a yes. */
+final class ApprovalCard extends Div {
+    private final Backend backend;
+    private final Approvals.Waiting asked;
+    private final TextField comment = new TextField();
+    private final Div foot = div("row");
+    private boolean isSettled;
+
+    ApprovalCard(Backend backend, Approvals.Waiting asked) {
+        this.backend = backend;
+        this.asked = asked;
+        setClassName("approval stack");
+        Div head = div(
+                "row",
+                Kit.tile("user-check", false),
+                Kit.words(asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
+                new Time(asked.askedAt(), "caption"));
+        if (backend.runs().find(backend.caller(), asked.run()).isPresent())
+            head.add(RunsView.link("Open the run", asked.run()));
+        add(head);
+        if (!asked.message().equals(asked.label())) add(span("message", asked.message()));
+        if (!asked.input().isEmpty()) add(Kit.value("Input", "to " + asked.tool(), asked.input()));
+        if (!asked.pinned().isEmpty()) add(Kit.value("Fixed by the flow", "", asked.pinned()));
+        if (!asked.changes().isEmpty()) add(new ChangeTable(asked.changes()));
+        comment.setAriaLabel("Comment");
+        comment.setPlaceholder(
+                asked.tool() == null ? "A comment, for the run log" : "A comment. With a no, the agent reads it");
+        comment.setValueChangeMode(ValueChangeMode.EAGER);
+        comment.addClassName("grow");
+        foot.add(
+                comment,
+                caption("Lapses"),
+                new Time(asked.expiresAt(), "caption"),
+                button("Deny", "x", () -> answer(false)),
+                primary("Approve", "check", () -> answer(true)));
+        add(foot);
+    }
+
+    private void answer(boolean approve) {
+        backend.approvals()
+                .answer(
+                        Approvals.Approver.of(backend.caller()),
+                        asked.id(),
+                        new Approvals.Answer(approve, comment.getValue()));
+        settle(approve ? "You approved this" : "You denied this");
+    }
+
+    void settle(String how) {
+        if (isSettled) return;
+        isSettled = true;
+        addClassName("settled");
+        foot.removeAll();
+        foot.add(Kit.notice("grow", "check", how));
+    }
+}

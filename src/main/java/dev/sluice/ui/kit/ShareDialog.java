@@ -1,0 +1,56 @@
+package dev.sluice.ui.kit;
+
+import static dev.sluice.ui.kit.Kit.caption;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import dev.sluice.access.Shared;
+import dev.sluice.catalog.Sharing;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Who owns, edits and views a flow or a class. */
+public final class ShareDialog {
+    private ShareDialog() {}
+
+    /** @param editing what an editor may do */
+    public static void open(Backend backend, String name, Shared thing, String editing, Consumer<Sharing> save) {
+        TextField owners = Kit.textField(
+                "Owners",
+                String.join(", ", Sharing.ownersOf(thing, backend.users())),
+                "Users. They edit it, choose its owners, and are told when it needs attention.");
+        TextField editors = Kit.textField("Editors", String.join(", ", thing.editors()), "Roles that may " + editing);
+        TextField viewers = Kit.textField(
+                "Viewers", String.join(", ", thing.viewers()), "Roles that may open it, and change nothing.");
+        owners.setReadOnly(
+                !thing.isOwnedBy(backend.caller()) && !backend.caller().isAdmin());
+        new Modal("Share " + name, editors, viewers, owners, caption("This holds at once. Admins may always edit."))
+                .offering(
+                        "Save",
+                        () -> save.accept(new Sharing(
+                                Texts.words(owners.getValue()),
+                                Texts.words(editors.getValue()),
+                                Texts.words(viewers.getValue()))))
+                .open();
+    }
+
+    public static Div scopes(Sharing.Scope chosen, Consumer<Sharing.Scope> choose) {
+        return Kit.segments(
+                "Whose",
+                List.of(Sharing.Scope.values()),
+                chosen,
+                scope -> switch (scope) {
+                    case MINE -> "Mine";
+                    case SHARED -> "Shared with me";
+                    case ALL -> "Everyone's";
+                },
+                choose);
+    }
+
+    public static Sharing.Scope scopeIn(BeforeEnterEvent event) {
+        String word = Kit.inUrl(event, "scope");
+        return word.isEmpty() ? Sharing.Scope.ALL : Sharing.Scope.of(word);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.access.Audit;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Page;
+import dev.sluice.value.Texts;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The audit log, the newest first. */
+final class AuditPage extends Div {
+    private static final int PAGE = 100;
+
+    private final Backend backend;
+    private final Div list = div("list");
+    private final Div foot = div("row");
+    private String action = "";
+    private String search = "";
+
+    AuditPage(Backend backend) {
+        this.backend = backend;
+        setClassName("page wide");
+        Select<String> about = Kit.select(
+                "About",
+                Stream.concat(
+                                Stream.of(""),
+                                Stream.of(Audit.Action.values())
+                                        .map(one -> one.toString().replaceFirst("s?\\..*", "")))
+                        .distinct()
+                        .toList(),
+                "",
+                chosen -> {
+                    action = chosen;
+                    show(null);
+                });
+        about.setItemLabelGenerator(
+                word -> word.isEmpty() ? "Everything" : word.equals("signin") ? "Sign-in" : Texts.label(word));
+        add(
+                div(
+                        "row",
+                        div("words", new H2("Audit log"), caption("Who did what. Nobody can change it here.")),
+                        Kit.search("Search the audit log", "User, name or id", "", text -> {
+                            search = text;
+                            show(null);
+                        }),
+                        about),
+                list,
+                foot);
+        show(null);
+    }
+
+    private void show(@Nullable String after) {
+        Page<Audit.Entry> page = backend.audit().list(backend.caller(), action, search, after, PAGE);
+        if (after == null) list.removeAll();
+        page.items()
+                .forEach(entry -> list.add(div(
+                        "entry audit",
+                        new Time(entry.at(), "caption").withSeconds(),
+                        span("strong clip", entry.user()),
+                        span("code", entry.action()),
+                        div("words", span("wrap", entry.subject()), span("caption wrap", entry.detail())))));
+        foot.removeAll();
+        if (list.getComponentCount() == 0) foot.add(caption("Nothing matches."));
+        if (page.next() != null) foot.add(Kit.linkButton("Show older", "", () -> show(page.next())));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.Keys;
+import dev.sluice.access.User;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Time;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+
+/** One user's API keys. */
+record KeysPage(Backend backend, User user, Runnable again) {
+    private static final List<Integer> DAYS = List.of(0, 7, 30, 90, 365);
+
+    static void open(Backend backend, User user) {
+        Modal modal = new Modal(user.name()).wide().closable();
+        fill(modal, backend, user);
+        modal.open();
+    }
+
+    private static void fill(Modal modal, Backend backend, User user) {
+        modal.body().removeAll();
+        modal.body().add(new KeysPage(backend, user, () -> fill(modal, backend, user)).page());
+    }
+
+    Div page() {
+        return SettingsView.page(
+                "API keys",
+                "A program sends one as Authorization: Bearer <key>.",
+                button("Create a key", "plus", this::ask),
+                backend.keys().list(backend.caller(), user.name()).stream().map(this::entry));
+    }
+
+    private Div entry(Keys.Listed key) {
+        Div entry = div(
+                "entry",
+                new Icon("key-round"),
+                Kit.words(key.name().isEmpty() ? "Unnamed" : key.name(), "sl_…" + key.ending()));
+        Instant end = key.expiresAt();
+        if (end == null) entry.add(caption("Never expires"));
+        else if (end.isBefore(Instant.now())) entry.add(chip("warning", "clock", "Expired"));
+        else entry.add(caption("Expires"), new Time(end, "caption"));
+        entry.add(iconButton(
+                "Revoke the key ending in " + key.ending(),
+                "trash",
+                () -> Modal.confirm("Revoke this key?", "Calls with it are refused from now on.", "Revoke", () -> {
+                    backend.keys().revoke(backend.caller(), user.name(), key.id());
+                    again.run();
+                })));
+        return entry;
+    }
+
+    private void ask() {
+        TextField name = Kit.textField("Name", "", "What it is for.");
+        Select<Integer> life =
+                SettingsView.choice("Expires", DAYS, 0, days -> days == 0 ? "Never" : "In %d days".formatted(days));
+        new Modal("A new key for " + user.name(), name, life)
+                .offering("Create", () -> {
+                    var wanted = new Keys.NewKey(
+                            name.getValue().strip(),
+                            life.getValue() == 0
+                                    ? null
+                                    : Instant.now()
+                                            .plus(Duration.ofDays(life.getValue()))
+                                            .truncatedTo(ChronoUnit.SECONDS)
+                                            .toString());
+                    String key = backend.keys()
+                            .issue(backend.caller(), user.name(), wanted, Optional.empty())
+                            .key();
+                    again.run();
+                    new Modal("The new key", Kit.value("Key", "shown only this once", key))
+                            .closable()
+                            .open();
+                })
+                .open();
+    }
+}

@@ -1,0 +1,131 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.guard.Rule;
+import dev.sluice.policy.Rules;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The installation's rules, after those that agents have proposed. */
+record RulesPage(Backend backend, Runnable again) {
+    private static final String EVERY_FLOW = "";
+
+    Div page() {
+        return SettingsView.page(
+                "Rules",
+                "Each looks at agents' tool calls before they run, whatever the flow says. A rule for one tool can also be set on that tool.",
+                primary("Add a rule", "plus", () -> ask(null)),
+                backend.policy().rules().list(backend.caller()).stream()
+                        .sorted(Comparator.comparing(rule -> rule.proposedIn() == null))
+                        .map(this::entry));
+    }
+
+    private Div entry(Rules.Listed rule) {
+        Div words = div(
+                "words",
+                span(
+                        "strong",
+                        "%s %s %s"
+                                .formatted(
+                                        Texts.label(rule.effect().toString()),
+                                        rule.tool().equals("*") ? "any tool" : rule.tool(),
+                                        rule.flow() == null ? "in every flow" : "in " + rule.flow())),
+                span("code wrap", rule.when()),
+                caption(requireNonNullElse(rule.message(), "")));
+        Div entry = div(
+                "entry",
+                Kit.tile(
+                        switch (rule.effect()) {
+                            case BLOCK -> "ban";
+                            case ASK -> "user-check";
+                            case TAG -> "tag";
+                        },
+                        false),
+                words);
+        UUID run = rule.proposedIn();
+        if (run != null) {
+            words.add(div("row", chip("warning", "bot", "Proposed"), caption(requireNonNullElse(rule.reason(), ""))));
+            entry.add(
+                    RunsView.link("Its run", run),
+                    button("Reject", "", doing(rules -> rules.delete(backend.caller(), rule.id()))),
+                    button("Accept", "check", doing(rules -> rules.accept(backend.caller(), rule.id()))));
+        }
+        entry.add(iconButton("Edit the rule", "pencil", () -> ask(rule)));
+        if (run == null)
+            entry.add(SettingsView.deleteButton(
+                    "the rule",
+                    "It stops holding at once.",
+                    () -> backend.policy().rules().delete(backend.caller(), rule.id()),
+                    again));
+        return entry;
+    }
+
+    private Runnable doing(Consumer<Rules> change) {
+        return () -> {
+            change.accept(backend.policy().rules());
+            again.run();
+        };
+    }
+
+    private void ask(Rules.@Nullable Listed known) {
+        Rules.Listed was = requireNonNullElse(
+                known, new Rules.Listed(new UUID(0, 0), null, "*", "", Rule.Effect.ASK, null, List.of(), null, null));
+        Select<Rule.Effect> effect =
+                SettingsView.choice("Effect", List.of(Rule.Effect.values()), was.effect(), one -> switch (one) {
+                    case BLOCK -> "Block the call";
+                    case ASK -> "Ask a person";
+                    case TAG -> "Tag it in the run log";
+                });
+        Select<String> flow = SettingsView.choice(
+                "In",
+                Stream.concat(
+                                Stream.of(EVERY_FLOW),
+                                Named.names(backend.drafts().list(backend.caller())).stream())
+                        .toList(),
+                requireNonNullElse(was.flow(), EVERY_FLOW),
+                name -> name.isEmpty() ? "Every flow" : name);
+        TextField tool = SettingsView.field(GeneralRule.class, "tool", was.tool());
+        TextField when = SettingsView.field(GeneralRule.class, "when", was.when());
+        when.setPlaceholder("Always");
+        TextField message = SettingsView.field(GeneralRule.class, "message", requireNonNullElse(was.message(), ""));
+        TextField approvers = SettingsView.field(GeneralRule.class, "approvers", String.join(", ", was.approvers()));
+        approvers.setVisible(was.effect() == Rule.Effect.ASK);
+        effect.addValueChangeListener(change -> approvers.setVisible(change.getValue() == Rule.Effect.ASK));
+        new Modal(known == null ? "Add a rule" : "Edit the rule", effect, tool, flow, when, message, approvers)
+                .offering(was.proposedIn() == null ? "Save" : "Save and accept", doing(rules -> {
+                    var given = new Rules.NewRule(
+                            flow.getValue().isEmpty() ? null : flow.getValue(),
+                            new GeneralRule(
+                                    tool.getValue().strip(),
+                                    GeneralRule.condition(when.getValue()),
+                                    effect.getValue(),
+                                    message.isEmpty() ? null : message.getValue(),
+                                    approvers.isVisible() ? Texts.words(approvers.getValue()) : List.of()));
+                    if (known == null) rules.add(backend.caller(), given);
+                    else rules.replace(backend.caller(), known.id(), given);
+                }))
+                .open();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.textfield.PasswordField;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.Secrets;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.time.Instant;
+import java.util.List;
+
+/** The team's secrets, for an admin, or the user's own. */
+record SecretPages(Backend backend, boolean personal, Runnable again) {
+    Div page() {
+        Div page = SettingsView.page(
+                personal ? "Your secrets" : "Secrets",
+                personal
+                        ? "Sent only in your own runs, by flows that ask for a personal secret of that name."
+                        : "Stored encrypted, never shown again, and scrubbed from whatever answers.",
+                button("Add a secret", "plus", () -> ask(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH))),
+                backend.secrets().list(backend.caller(), personal).stream().map(this::entry));
+        if (!personal) showMasterKey(page);
+        return page;
+    }
+
+    private Div entry(Secrets.Listed secret) {
+        String hosts =
+                secret.hosts().isEmpty() ? "May be sent to any host" : "Only for " + String.join(", ", secret.hosts());
+        return div(
+                "entry",
+                Kit.tile("key-round", false),
+                Kit.words(
+                        secret.name(),
+                        hosts
+                                + (secret.sharedWith().isEmpty()
+                                        ? ""
+                                        : " · shared with " + String.join(", ", secret.sharedWith()))),
+                new Time(secret.updatedAt(), "caption"),
+                iconButton("Edit " + secret.name(), "pencil", () -> ask(secret)),
+                SettingsView.deleteButton(
+                        secret.name(),
+                        "Whatever uses it will fail until it is set again.",
+                        () -> backend.secrets().delete(backend.caller(), personal, secret.name()),
+                        again));
+    }
+
+    private void showMasterKey(Div page) {
+        Secrets.Sealing sealing = backend.secrets().sealing(backend.caller());
+        if (sealing.previous() > 0)
+            page.addComponentAtIndex(
+                    1,
+                    div(
+                            "row",
+                            Kit.notice(
+                                    "warning grow",
+                                    "key-round",
+                                    "The previous master key still seals %s. Rotate once every server has the new one."
+                                            .formatted(Texts.count(sealing.previous(), "secret"))),
+                            button("Rotate", "refresh-cw", () -> {
+                                backend.secrets().rotate(backend.caller());
+                                again.run();
+                            })));
+        if (!sealing.unreadable().isEmpty())
+            page.addComponentAtIndex(
+                    1,
+                    Kit.notice(
+                            "danger",
+                            "circle-x",
+                            "No master key of this server opens these, so they must be set again: "
+                                    + String.join(", ", sealing.unreadable())));
+    }
+
+    private void ask(Secrets.Listed secret) {
+        boolean isNew = secret.name().isEmpty();
+        TextField name = Kit.textField("Name", secret.name(), "");
+        name.setReadOnly(!isNew);
+        PasswordField value =
+                Kit.passwordField("Value", isNew ? "" : "Leave it empty to keep it, unless you change the hosts.");
+        TextField hosts = Kit.textField(
+                "Hosts",
+                String.join(", ", secret.hosts()),
+                personal ? "It is sent only to these." : "It is sent only to these. Leave it empty for any host.");
+        TextField shared = Kit.textField(
+                "Shared with",
+                String.join(", ", secret.sharedWith()),
+                "Who may use it in their flows, besides admins: roles, and users as @name.");
+        shared.setVisible(!personal);
+        new Modal(isNew ? "Add a secret" : "Edit " + secret.name(), name, value, hosts, shared)
+                .offering("Save", () -> {
+                    String wanted = name.getValue().strip();
+                    if (isNew
+                            && Named.find(backend.secrets().list(backend.caller(), personal), wanted)
+                                    .isPresent())
+                        throw Failure.conflict("There is already a secret called %s.".formatted(wanted));
+                    var given = new Secrets.Secret(
+                            value.getValue(), Texts.words(hosts.getValue()), Texts.words(shared.getValue()));
+                    if (isNew || !value.isEmpty()) backend.secrets().put(backend.caller(), personal, wanted, given);
+                    else if (!given.hosts().equals(secret.hosts()))
+                        throw Failure.validation("To change its hosts, type the value again.");
+                    else if (!personal) backend.secrets().share(backend.caller(), wanted, given.sharedWith());
+                    again.run();
+                })
+                .open();
+    }
+}

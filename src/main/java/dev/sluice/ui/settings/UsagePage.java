@@ -1,0 +1,92 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.policy.Spending;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.value.Texts;
+import java.time.YearMonth;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** What models have used in a month, beside the budgets. */
+final class UsagePage extends Div {
+    private static final int MONTHS = 24;
+
+    private final Backend backend;
+    private final Div report = div("stack");
+
+    UsagePage(Backend backend) {
+        this.backend = backend;
+        setClassName("page");
+        Select<YearMonth> month = Kit.select(
+                "Month",
+                IntStream.range(0, MONTHS)
+                        .mapToObj(Spending.thisMonth()::minusMonths)
+                        .toList(),
+                Spending.thisMonth(),
+                this::show);
+        month.setItemLabelGenerator(DateTimeFormatter.ofPattern("MMMM yyyy", Locale.ENGLISH)::format);
+        add(
+                div(
+                        "row",
+                        div(
+                                "words",
+                                new H2("Usage"),
+                                caption((backend.caller().isAdmin()
+                                                ? "Of everyone"
+                                                : "Of your runs, and of the flows that you edit")
+                                        + ". A month begins at midnight UTC.")),
+                        month),
+                report);
+        show(Spending.thisMonth());
+    }
+
+    private void show(YearMonth month) {
+        Spending.Report used = backend.policy().spending().report(backend.caller(), month);
+        report.removeAll();
+        if (used.users().isEmpty())
+            report.add(Kit.empty(
+                    "coins",
+                    "No model was used",
+                    "Tokens and cost show here by user, flow and model. They stay when runs are deleted."));
+        else
+            report.add(span(
+                    "strong",
+                    "%s and %s in all"
+                            .formatted(
+                                    Statuses.money(used.total().cost()),
+                                    Texts.count(used.total().tokens(), "token"))));
+        table("Users", "User", used.users());
+        table("Flows, with what they called", "Flow", used.flows());
+        table("Models", "Model", used.models());
+    }
+
+    private void table(String title, String subject, List<Spending.Line> lines) {
+        if (lines.isEmpty()) return;
+        int columns = lines.stream().anyMatch(line -> line.budget() != null) ? 5 : 4;
+        report.add(Kit.table(
+                title,
+                List.of(subject, "Input tokens", "Output tokens", "Cost", "Budget")
+                        .subList(0, columns),
+                lines.stream()
+                        .map(line -> List.of(
+                                        line.name(),
+                                        Statuses.number(line.inputTokens()),
+                                        Statuses.number(line.outputTokens()),
+                                        Statuses.money(line.cost()),
+                                        requireNonNullElse(line.budget(), "") + (line.spent() ? " (used up)" : ""))
+                                .subList(0, columns))
+                        .toList()));
+    }
+}

@@ -1,0 +1,127 @@
+package dev.sluice.policy;
+
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+import static dev.sluice.testing.Say.calls;
+import static dev.sluice.testing.Say.says;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.Refunds;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.Waits;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class RuleTest {
+    private static final String OVER_100 =
+            "{rules: [{when: '{{ $call.previous.reduce((sum, c) => sum + c.input.amount, $call.input.amount) > 100 }}', effect: 'block', message: 'At most 100, not {{ $call.input.amount }} more.'}]}";
+
+    @Test
+    void aRuleSeesEarlierCallsAndValuesAsTheToolTakesThem() {
+        Refunds refunds = Refunds.of(OVER_100, "'60'", 60, "'40'", null, "'much'");
+        refunds.flow().run();
+        assertThat(refunds.paid()).containsExactly(40, 60);
+        assertThat(refunds.model().results().get(1))
+                .isEqualTo("Tool refund failed: A rule blocks this call. At most 100, not 60 more.");
+        assertThat(refunds.model().results().get(3))
+                .as("left out, it is the default")
+                .contains("not 1000 more");
+        assertThat(refunds.model().results().get(4)).contains("amount must be");
+    }
+
+    @Test
+    void aDeniedCallIsNoLongerAmongThePrevious() {
+        Refunds refunds = Refunds.of(
+                OVER_100.replace("{rules", "{approval: 'person', rules"),
+                "{}",
+                "{}",
+                Refunds.asking(80),
+                Refunds.asking(70),
+                says("Done."));
+        JsonNode run = refunds.flow().run();
+        Waits.answer(ADMIN, Waits.forApprovals(ADMIN, run, 1).getFirst(), "{approve: false}")
+                .ok();
+        Waits.approve(ADMIN, run);
+        ADMIN.until("succeeded", run);
+        assertThat(refunds.paid()).containsExactly(70);
+    }
+
+    @Test
+    void blockOutranksAskAndARuleThatFailsBlocks() {
+        Refunds refunds = Refunds.of("""
+                {rules: [{when: '{{ $call.input.amount > 1 }}', effect: 'ask'}, {when: '{{ $call.input.amount == 2 }}', effect: 'block'},
+                         {when: '{{ $call.input.amount == 3 && $call.input.SECRET.x }}', effect: 'tag'}, {when: '{{ $call.input.amount == 1 }}', effect: 'tag', message: 'tiny'}]}""", 1, 2, 3);
+        Client clerk = App.user(Refunds.CLERK);
+        JsonNode run = refunds.flow().run(clerk, "{}");
+        assertThat(refunds.paid()).containsExactly(1);
+        assertThat(refunds.model().results())
+                .containsExactly(
+                        "{}",
+                        "Tool refund failed: A rule blocks this call.",
+                        "Tool refund failed: A rule could not be evaluated for this call, so it is blocked.");
+        assertThat(ADMIN.events(run, "tool.started").toString()).contains("tiny", "SECRET");
+        assertThat(clerk.events(run, ".*").toString()).doesNotContain("tiny", "SECRET");
+        assertThat(Stream.of(ADMIN, clerk)
+                        .map(reader -> reader.items(
+                                        "runs?tag=tiny&flow=" + refunds.flow().name())
+                                .size()))
+                .containsExactly(1, 0);
+    }
+
+    @Test
+    void anAdminsRuleAsksItsOwnApproversWhateverTheFlowOrItsCallerSay() {
+        String role = unique("auditor");
+        Refunds refunds = Refunds.of("{approval: 'person'}", 600);
+        assertThat(ADMIN.post("rules", "{effect: 'block', when: '{{ amount > 1 }}'}")
+                        .refused(422))
+                .contains("amount");
+        String rule = "rules/"
+                + ADMIN.post(
+                                "rules",
+                                json(
+                                        "{flow: '%s', tool: 'ref*', when: '{{ $call.input.amount > 500 }}', effect: 'ask', message: 'Over 500.', approvers: ['%s']}",
+                                        refunds.flow().name(), role))
+                        .is(201)
+                        .path("id")
+                        .stringValue();
+        JsonNode run = ADMIN.post(refunds.flow().runs(), "{approvals: {atMost: 'none'}}")
+                .is(202);
+        Client auditor = App.user(role);
+        JsonNode asked = Waits.forApprovals(auditor, run, 1).getFirst();
+        assertThat(asked.path("message").stringValue()).isEqualTo("Over 500.");
+        ADMIN.send("DELETE", rule, null).is(204);
+        Waits.answer(auditor, asked, "{approve: false}").ok();
+        ADMIN.until("succeeded", run);
+        assertThat(refunds.model().results())
+                .as("a resumed run keeps the ruling")
+                .containsExactly("Tool refund failed: It was denied. (Over 500.)");
+    }
+
+    @Test
+    void aProposedRuleHoldsOnlyOnceItIsAccepted() {
+        String proposal = "{tool: 'get_param_*', effect: 'block', message: 'Not that.', reason: 'I was told.'}";
+        FakeModel model = FakeModel.that(calls("propose_rule", proposal, "get_param_a", "{}"), says("Done."));
+        TestFlow flow = model.flow(
+                "{tools: [{type: 'proposeRule'}, {type: 'param', param: 'a'}]}",
+                "{params: [{name: 'a', type: 'integer', default: 7}]}");
+        JsonNode run = flow.run();
+        assertThat(model.results().getLast()).isEqualTo("7");
+        JsonNode proposed = ADMIN.items("rules")
+                .valueStream()
+                .filter(rule -> rule.path("proposedIn").equals(run.path("id")))
+                .findFirst()
+                .orElseThrow();
+        ADMIN.post("rules/" + proposed.path("id").stringValue() + "/accept", null)
+                .ok();
+        flow.run();
+        assertThat(model.results())
+                .containsExactly(
+                        "Tool propose_rule failed: That rule has been proposed already.",
+                        "Tool get_param_a failed: A rule blocks this call. Not that.");
+    }
+}
