@@ -114,10 +114,11 @@ public class Audit {
                         .selectFrom(AUDIT)
                         .where(
                                 action.isEmpty() ? DSL.noCondition() : AUDIT.ACTION.in(actions),
-                                DSL.or(Stream.of(AUDIT.USER_NAME, AUDIT.SUBJECT, AUDIT.DETAIL)
-                                        .filter(_ -> !search.isEmpty())
-                                        .map(field -> field.containsIgnoreCase(search))
-                                        .toList()),
+                                search.isEmpty()
+                                        ? DSL.noCondition()
+                                        : DSL.or(Stream.of(AUDIT.USER_NAME, AUDIT.SUBJECT, AUDIT.DETAIL)
+                                                .map(field -> field.containsIgnoreCase(search))
+                                                .toList()),
                                 after == null
                                         ? DSL.noCondition()
                                         : AUDIT.ID.lt(ValueType.id(after).orElseThrow(Page::badCursor)))

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpMethod;
 import org.springframework.security.authentication.AuthenticationProvider;
 import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.authentication.LockedException;
@@ -36,6 +37,9 @@ import org.springframework.security.web.authentication.AnonymousAuthenticationFi
 import org.springframework.security.web.authentication.WebAuthenticationDetails;
 import org.springframework.security.web.authentication.logout.SecurityContextLogoutHandler;
 import org.springframework.security.web.authentication.rememberme.TokenBasedRememberMeServices;
+import org.springframework.security.web.csrf.CsrfFilter;
+import org.springframework.security.web.csrf.HttpSessionCsrfTokenRepository;
+import org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher;
 
 /** Signing in to the screens. A view is closed unless it says otherwise, and any other address needs a sign-in too. */
 @Configuration(proxyBeanMethods = false)
@@ -58,11 +62,24 @@ class UiSecurity {
                 .headers(headers -> headers.contentSecurityPolicy(
                         policy -> policy.policyDirectives("default-src 'none'; frame-ancestors 'none'")))
                 .rememberMe(cookie -> cookie.rememberMeServices(remembered))
+                .addFilterAfter(refusingForeignSignIns(), CsrfFilter.class)
                 .addFilterBefore(endingVoidedSessions(signIns), AnonymousAuthenticationFilter.class)
                 .with(
                         VaadinSecurityConfigurer.vaadin(),
                         vaadin -> vaadin.loginView(LoginView.class).anyRequest(other -> other.authenticated()))
                 .build();
+    }
+
+    /** Vaadin exempts the sign-in form from the CSRF check, so another site could sign someone in as a user of its own. */
+    private static Filter refusingForeignSignIns() {
+        var check = new CsrfFilter(new HttpSessionCsrfTokenRepository());
+        // Under its class's name, it would count as done once Spring's own had run.
+        check.setBeanName("signInCsrf");
+        check.setRequireCsrfProtectionMatcher(PathPatternRequestMatcher.pathPattern(HttpMethod.POST, "/login"));
+        // Most often the form has merely outlived its session.
+        check.setAccessDeniedHandler(
+                (request, response, _) -> response.sendRedirect(request.getContextPath() + "/login"));
+        return check;
     }
 
     /** A session ends at its next request once its user has a new password, or is deactivated. */

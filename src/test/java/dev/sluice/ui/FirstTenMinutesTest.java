@@ -175,7 +175,7 @@ class FirstTenMinutesTest {
         screen.page.reload();
         screen.sees("The try before this one failed");
         screen.press("Changes");
-        screen.sees("Ticket created");
+        screen.sees("Create Ticket");
         screen.shoot("changes");
         screen.press("Transcript");
         assertThat(screen.page.locator(".transcript"))

@@ -115,9 +115,9 @@ class GovernanceScreensTest {
         try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/flows/" + refunds.flow().name() + "?at=/actions/0/nodes/0/tools/0");
             screen.choose(screen.setting("approval").locator("vaadin-select"), "person");
+            screen.sees("needs approval");
             screen.setting("rules").getByText("Add").click();
             refunds.flow().untilDraftHas("nodes/0/tools/0/rules/0/effect", "block");
-            screen.sees("needs approval");
             screen.shoot("guard");
             screen.menu("Flow menu", "Share");
             screen.field("Viewers").fill(team);

@@ -34,6 +34,15 @@ class ExamplesTest {
         return new TestFlow(example.at("/bundle/flows/0/name").stringValue());
     }
 
+    private static JsonNode ended(JsonNode example) {
+        return ADMIN.until(
+                "succeeded|failed",
+                flow(example)
+                        .run(
+                                ADMIN,
+                                example.path("params").missingAs(Json.object()).toString()));
+    }
+
     private static void assertEndsAsShown(JsonNode run, JsonNode example) {
         String part = example.has("error") ? "error" : "result";
         assertThat(Json.text(run.path(part))).as(run::toString).isEqualTo(Json.text(example.path(part)));
@@ -45,15 +54,7 @@ class ExamplesTest {
         JsonNode installed = install(example);
         assertThat(installed.path("bundle").findValuesAsString("type"))
                 .contains(example.kind().name());
-        assertEndsAsShown(
-                flow(installed)
-                        .run(
-                                ADMIN,
-                                installed
-                                        .path("params")
-                                        .missingAs(Json.object())
-                                        .toString()),
-                installed);
+        assertEndsAsShown(ended(installed), installed);
     }
 
     @ParameterizedTest
@@ -61,7 +62,7 @@ class ExamplesTest {
     void endsTheSameAfterACrashAtAnyCommit(Example example) {
         JsonNode whole = install(example);
         JsonNode params = whole.path("params").missingAs(Json.object());
-        Crash.Outcome expected = Crash.Outcome.of(flow(whole).run(ADMIN, params.toString()), whole.path("bundle"));
+        Crash.Outcome expected = Crash.Outcome.of(ended(whole), whole.path("bundle"));
         for (int commit = 1; ; commit++) {
             JsonNode installed = install(example);
             JsonNode run = Crash.afterCommit(commit, flow(installed), params).orElse(null);

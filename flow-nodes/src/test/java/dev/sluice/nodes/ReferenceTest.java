@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.value.Json;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.Test;
 /** The reference pages are made from the declarations. {@code ./sluice docs} writes them; otherwise this checks them. */
 class ReferenceTest {
     private static final Path FOLDER = Path.of("docs/reference");
+    private static final String HEADER = "| Setting | Takes | Default | |\n| --- | --- | --- | --- |\n";
 
     @Test
     void thePagesAreUpToDate() throws IOException {
@@ -64,15 +66,21 @@ class ReferenceTest {
                                 pageName(example),
                                 example.kind().help()))
                 .collect(joining("", "| `type` | |\n| --- | --- |\n", ""));
-        return "# Reference\n\n`./sluice docs` makes these pages from the declarations, and the tests run each example.\n\n## Nodes\n\n%s\n## An agent's tools\n\n%s"
-                .formatted(table.apply(false), table.apply(true));
+        return "# Reference\n\n`./sluice docs` makes these pages from the declarations, and the tests run each example.\n\n## Nodes\n\n%s\n## An agent's tools\n\n%s\nEvery tool also has these settings, which [Approvals and rules](../approvals.md) explains.\n\n%s"
+                .formatted(
+                        table.apply(false),
+                        table.apply(true),
+                        HEADER
+                                + rows(
+                                        Shapes.settings(ListedTool.class).stream()
+                                                .filter(setting -> !setting.isFlat())
+                                                .toList(),
+                                        ""));
     }
 
     private static String page(Example example) {
         String rows = rows(Shapes.settings(example.type()), "");
-        String settings = rows.isEmpty()
-                ? "It has no settings."
-                : "| Setting | Takes | Default | |\n| --- | --- | --- | --- |\n" + rows.stripTrailing();
+        String settings = rows.isEmpty() ? "It has no settings." : HEADER + rows.stripTrailing();
         String json = example.text().replaceFirst("\n  \"about\": .*", "");
         return "# %s%s\n\n`\"type\": \"%s\"`. %s\n\n%s\n\n## Example\n\n%s\n\n```json\n%s```\n"
                 .formatted(
@@ -121,6 +129,9 @@ class ReferenceTest {
                 "[%s](README.md)"
                         .formatted(Texts.label(family.family().getSimpleName()).toLowerCase(Locale.ROOT));
             case Shape.Group group when group.type() == Block.class -> "nodes";
+            case Shape.Group group
+            when group.type() == ListedTool.class ->
+                takes(group.flat().orElseThrow().shape());
             case Shape.Group group when group.type() == Conditions.class -> "a [filter](../data.md#filters-and-sorts)";
             case Shape.Group group
             when group.type() == dev.sluice.flow.setting.Order.class -> "a [sort](../data.md#filters-and-sorts)";
