@@ -11,7 +11,6 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.run.Erasure;
 import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
 import dev.sluice.value.Texts;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;
@@ -22,13 +21,11 @@ import org.springframework.stereotype.Service;
 public class UserErasure {
     public record Erased(int conversations, int runs) {}
 
-    private final Database database;
     private final Cluster cluster;
     private final Users users;
     private final Erasure erasure;
 
-    UserErasure(Database database, Cluster cluster, Users users, Erasure erasure) {
-        this.database = database;
+    UserErasure(Cluster cluster, Users users, Erasure erasure) {
         this.cluster = cluster;
         this.users = users;
         this.erasure = erasure;

@@ -46,11 +46,6 @@ import org.springframework.security.web.servlet.util.matcher.PathPatternRequestM
 class UiSecurity {
     private static final String STAMP = "sluice.stamp";
 
-    /** For a page. Vaadin runs code that it is sent, and styles its components inline. */
-    private static final String CONTENT_POLICY =
-            "default-src 'self'; script-src 'nonce-%s' 'strict-dynamic' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
-                    + "img-src 'self' data: blob:; font-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
-
     @Bean
     SecurityFilterChain screens(
             HttpSecurity http, TokenBasedRememberMeServices remembered, SignIns signIns, Settings settings) {
@@ -161,7 +156,13 @@ class UiSecurity {
         return started -> started.addIndexHtmlRequestListener(page -> {
             String nonce = Ids.token();
             page.getDocument().select("script, link[rel=modulepreload]").attr("nonce", nonce);
-            page.getVaadinResponse().setHeader("Content-Security-Policy", CONTENT_POLICY.formatted(nonce));
+            // Vaadin runs code that it is sent, and styles its components inline.
+            page.getVaadinResponse()
+                    .setHeader(
+                            "Content-Security-Policy",
+                            "default-src 'self'; script-src 'nonce-" + nonce
+                                    + "' 'strict-dynamic' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+                                    + "img-src 'self' data: blob:; font-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'");
         });
     }
 

@@ -69,7 +69,9 @@ final class ListEditors {
         family.kinds().values().forEach(kind -> menu.addItem(Kinds.label(Kinds.kind(kind)), _ -> add(spot, kind)));
         return rows(
                 spot,
-                json -> Stream.ofNullable(family.kinds().get(json.path("type").stringValue("")))
+                json -> Optional.<Class<?>>ofNullable(
+                                family.kinds().get(json.path("type").stringValue("")))
+                        .stream()
                         .flatMap(kind -> Stream.concat(Shapes.settings(kind).stream(), common.stream()))
                         .toList(),
                 add);
