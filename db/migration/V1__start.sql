@@ -131,6 +131,7 @@ create table flows (
     editors    text[]      not null,
     viewers    text[]      not null,
     draft      json        not null,
+    drafted_by uuid        not null,
     -- Counts saves of the draft, so that a second editor gets a conflict rather than overwrite the first.
     revision   integer     not null,
     -- The version that serves, if there is one.

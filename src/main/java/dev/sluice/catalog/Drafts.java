@@ -7,6 +7,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.Shared;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
+import dev.sluice.access.Users;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
@@ -51,7 +52,10 @@ public class Drafts {
     private final Database database;
     private final Catalog catalog;
 
-    Drafts(Database database, Catalog catalog) {
+    private final Users users;
+
+    Drafts(Database database, Catalog catalog, Users users) {
+        this.users = users;
         this.database = database;
         this.catalog = catalog;
     }
@@ -149,6 +153,15 @@ public class Drafts {
         StoredFlow stored = editable(caller, name);
         CheckedFlow checked = check(caller, stored, stored.draft());
         if (!checked.problems().isEmpty()) throw new Failure(Failure.VALIDATION, checked.problems());
+        // A name may have come to mean something since it was saved, such as a class that its author may not use.
+        User author = users.get(database.sql().fetchValue(FLOWS.DRAFTED_BY, FLOWS.ID.eq(stored.id())));
+        if (!author.id().equals(caller.id()) && !author.isAdmin()) {
+            refusals(author, read(stored, stored.draft())).stream().findFirst().ifPresent(refusal -> {
+                throw Failure.permission(
+                        "%s saved this draft, and may not use all that it names. To take it over, edit it. %s"
+                                .formatted(author.name(), refusal.message()));
+            });
+        }
         return new Library.Version(stored.id(), 0, checked.flow());
     }
 
@@ -222,7 +235,7 @@ public class Drafts {
 
     static int insert(DSLContext sql, User author, JsonNode document) {
         return sql.insertInto(FLOWS)
-                .set(columns(document, true))
+                .set(columns(author, document, true))
                 .set(FLOWS.ID, UUID.randomUUID())
                 .set(FLOWS.OWNERS, new UUID[] {author.id()})
                 .set(FLOWS.REVISION, 1)
@@ -231,7 +244,7 @@ public class Drafts {
 
     static StoredFlow update(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
         StoredFlow saved = sql.update(FLOWS)
-                .set(columns(document, stored.version() == null))
+                .set(columns(author, document, stored.version() == null))
                 .set(FLOWS.REVISION, stored.revision() + 1)
                 .where(FLOWS.ID.eq(stored.id()), FLOWS.REVISION.eq(stored.revision()))
                 .returning()
@@ -258,8 +271,9 @@ public class Drafts {
             Audit.add(sql, author.name(), action, name, now);
     }
 
-    private static FlowsRecord columns(JsonNode document, boolean withSharing) {
+    private static FlowsRecord columns(User author, JsonNode document, boolean withSharing) {
         var row = FLOWS.newRecord();
+        row.setDraftedBy(author.id());
         row.setName(document.path("name").stringValue());
         row.setDraft(Database.json(document));
         row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));

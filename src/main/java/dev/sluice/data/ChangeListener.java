@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Hears of every change to objects, inside the transaction that makes it. */
 public interface ChangeListener {
-    /** The run that made a change. */
-    record Cause(UUID run, int depth) {}
+    /** The run that made a change, and the flows that it had come through. */
+    record Cause(UUID run, int depth, List<UUID> flows) {}
 
     /** @param schema the classes as whoever made the changes knows them */
     void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause);

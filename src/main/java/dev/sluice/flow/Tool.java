@@ -63,7 +63,7 @@ public interface Tool {
                     .settling(value -> declared.accept(value, ValueType.Spelling.TEXT_TOO));
         }
 
-        private Argument settling(UnaryOperator<JsonNode> how) {
+        public Argument settling(UnaryOperator<JsonNode> how) {
             return new Argument(name, schema, required, how);
         }
 

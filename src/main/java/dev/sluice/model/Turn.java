@@ -1,5 +1,6 @@
 package dev.sluice.model;
 
+import dev.sluice.value.Json;
 import java.util.List;
 
 /**
@@ -16,5 +17,22 @@ public record Turn(
                         && reply.text().isBlank()
                         && reply.calls().isEmpty()))
                 .toList();
+    }
+
+    /** What a provider is likely to bill for a reply that was broken off, at four characters to a token. */
+    public Usage estimate() {
+        long characters = system.length()
+                + Json.bytes(tools).length
+                + messages.stream()
+                        .mapToLong(message -> switch (message) {
+                            case Message.FromUser said -> said.text().length();
+                            case Message.Result result -> result.text().length();
+                            case Reply reply -> reply.text().length();
+                            case Message.Shown _ -> 0;
+                        })
+                        .sum();
+        return model.isScripted()
+                ? Usage.NONE
+                : model.price().usage(characters / 4, 0, 0, Math.min(tuning.maxTokens(), 1_000));
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.policy;
 
 import static dev.sluice.store.jooq.Tables.ALLOWANCES;
 import static dev.sluice.store.jooq.Tables.FLOWS;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
@@ -17,14 +18,17 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
+import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
@@ -150,13 +154,27 @@ public class Allowances implements PublishListener {
     }
 
     /** The user's own if it speaks of the matter, and otherwise each of their roles' that does. The most generous of them counts. */
-    List<Allowance> ofUser(User user, Predicate<Allowance> speaks) {
+    private List<Allowance> ofUser(User user, Predicate<Allowance> speaks) {
         Allowance own = all.get(new Subject(Allowance.Of.USER, user.id().toString()));
         if (own != null && speaks.test(own)) return List.of(own);
         return user.roles().stream()
                 .flatMap(role -> Stream.ofNullable(all.get(new Subject(Allowance.Of.ROLE, role))))
                 .filter(speaks)
                 .toList();
+    }
+
+    /** Cost and tokens are two matters, so that a limit on one doesn't lift the other. */
+    Optional<Allowance> budgetOf(User user) {
+        Function<Function<Allowance, @Nullable BigDecimal>, Optional<BigDecimal>> most =
+                limit -> ofUser(user, one -> limit.apply(one) != null).stream()
+                        .map(one -> requireNonNull(limit.apply(one)))
+                        .max(Comparator.naturalOrder());
+        return Optional.of(new Allowance(
+                        null,
+                        most.apply(Allowance::maxCost).orElse(null),
+                        most.apply(Allowance::maxTokens).orElse(null),
+                        false))
+                .filter(Allowance::hasBudget);
     }
 
     Optional<Allowance> ofFlow(UUID flow) {

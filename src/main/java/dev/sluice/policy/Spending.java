@@ -2,7 +2,6 @@ package dev.sluice.policy;
 
 import static dev.sluice.store.jooq.Tables.SPENDING;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
@@ -121,9 +120,10 @@ public class Spending implements AutoCloseable {
     /** Which monthly budget of the account or of these flows is used up, in words. It asks the database only where there is one. */
     public Optional<String> spent(User account, List<UUID> flows) {
         if (allowances.isEmpty()) return Optional.empty();
-        List<Allowance> theirs = allowances.ofUser(account, Allowance::hasBudget);
-        if (!theirs.isEmpty() && areSpent(theirs, used(thisMonth(), SPENDING.USER_ID.eq(account.id()))))
-            return Optional.of("the monthly budget of the user " + account.name());
+        if (allowances
+                .budgetOf(account)
+                .filter(one -> one.isSpentBy(used(thisMonth(), SPENDING.USER_ID.eq(account.id()))))
+                .isPresent()) return Optional.of("the monthly budget of the user " + account.name());
         return flows.stream()
                 .filter(flow -> allowances
                         .ofFlow(flow)
@@ -131,10 +131,6 @@ public class Spending implements AutoCloseable {
                         .isPresent())
                 .findFirst()
                 .map(flow -> "the monthly budget of the flow " + allowances.nameOfFlow(flow));
-    }
-
-    private static boolean areSpent(List<Allowance> budgets, Usage used) {
-        return !budgets.isEmpty() && budgets.stream().allMatch(one -> one.isSpentBy(used));
     }
 
     private static Condition through(UUID flow) {
@@ -163,7 +159,7 @@ public class Spending implements AutoCloseable {
         Map<UUID, Usage> byUser = new HashMap<>();
         Map<UUID, Usage> byFlow = new HashMap<>();
         Map<String, Usage> byModel = new HashMap<>();
-        if (!allowances.ofUser(caller, Allowance::hasBudget).isEmpty()) byUser.put(caller.id(), Usage.NONE);
+        if (allowances.budgetOf(caller).isPresent()) byUser.put(caller.id(), Usage.NONE);
         for (SpendingRecord row : database.sql().fetch(SPENDING, SPENDING.MONTH.eq(month.atDay(1)))) {
             List<UUID> edited = Stream.of(row.getFlows()).filter(edits).toList();
             if (edited.isEmpty() && !row.getUserId().equals(caller.id())) continue;
@@ -180,37 +176,31 @@ public class Spending implements AutoCloseable {
                         byUser,
                         id -> users.get(id).name(),
                         id -> caller.isAdmin() || id.equals(caller.id())
-                                ? allowances.ofUser(users.get(id), Allowance::hasBudget)
-                                : List.of()),
+                                ? allowances.budgetOf(users.get(id))
+                                : Optional.empty()),
                 lines(
                         byFlow,
                         id -> Optional.ofNullable(flows.get(id))
                                 .map(Drafts.Heading::name)
                                 .orElse("(deleted)"),
-                        id -> allowances.ofFlow(id).filter(Allowance::hasBudget).stream()
-                                .toList()),
-                lines(byModel, name -> name, _ -> List.of()));
+                        id -> allowances.ofFlow(id).filter(Allowance::hasBudget)),
+                lines(byModel, name -> name, _ -> Optional.empty()));
     }
 
     /** The dearest first. */
     private static <K> List<Line> lines(
-            Map<K, Usage> used, Function<K, String> name, Function<K, List<Allowance>> budgets) {
+            Map<K, Usage> used, Function<K, String> name, Function<K, Optional<Allowance>> budgets) {
         return used.entrySet().stream()
                 .map(one -> {
                     Usage usage = one.getValue();
-                    List<Allowance> theirs = budgets.apply(one.getKey());
+                    Optional<Allowance> budget = budgets.apply(one.getKey());
                     return new Line(
                             name.apply(one.getKey()),
                             usage.inputTokens(),
                             usage.outputTokens(),
                             usage.cost(),
-                            theirs.isEmpty()
-                                    ? null
-                                    : theirs.stream()
-                                            .map(Allowance::budget)
-                                            .distinct()
-                                            .collect(joining(", or ")),
-                            areSpent(theirs, usage));
+                            budget.map(Allowance::budget).orElse(null),
+                            budget.filter(limit -> limit.isSpentBy(usage)).isPresent());
                 })
                 .sorted(Comparator.comparing(Line::cost)
                         .thenComparingLong(Line::inputTokens)

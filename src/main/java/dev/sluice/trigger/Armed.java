@@ -14,7 +14,6 @@ import dev.sluice.run.engine.Start;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Named;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -49,7 +48,12 @@ public record Armed(
     public Origin origin(String words, Map<String, JsonNode> names) {
         return Origin.of(words)
                 .through(id, names)
-                .under(new Terms(ApprovalRange.AS_BUILT, Named.names(trigger.allowHighRisk()), List.of()));
+                .under(new Terms(
+                        ApprovalRange.AS_BUILT,
+                        trigger.allowHighRisk().stream()
+                                .map(tool -> tool.in(context.flow()))
+                                .toList(),
+                        List.of()));
     }
 
     public void requireOn() {

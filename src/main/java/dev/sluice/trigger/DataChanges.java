@@ -164,7 +164,9 @@ final class DataChanges implements ChangeListener {
 
         private Origin origin(String words, Map<String, JsonNode> names) {
             Origin origin = armed.origin(words, names).unattended(trigger.retries());
-            return cause == null ? origin : origin.startedBy(cause.run(), cause.depth());
+            return cause == null
+                    ? origin
+                    : origin.under(origin.terms().handedOn(cause.flows())).startedBy(cause.run(), cause.depth());
         }
 
         private Handover params(JsonNode object) {

@@ -1,5 +1,7 @@
 package dev.sluice.ui;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.notification.Notification;
 import com.vaadin.flow.server.VaadinServiceInitListener;
@@ -33,7 +35,6 @@ import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.userdetails.UsernameNotFoundException;
 import org.springframework.security.web.SecurityFilterChain;
-import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.security.web.authentication.WebAuthenticationDetails;
 import org.springframework.security.web.authentication.logout.SecurityContextLogoutHandler;
 import org.springframework.security.web.authentication.rememberme.TokenBasedRememberMeServices;
@@ -58,7 +59,7 @@ class UiSecurity {
                         policy -> policy.policyDirectives("default-src 'none'; frame-ancestors 'none'")))
                 .rememberMe(cookie -> cookie.rememberMeServices(remembered))
                 .addFilterAfter(refusingForeignSignIns(), CsrfFilter.class)
-                .addFilterBefore(endingVoidedSessions(signIns), AnonymousAuthenticationFilter.class)
+                .addFilterBefore(endingVoidedSessions(signIns), CsrfFilter.class)
                 .with(
                         VaadinSecurityConfigurer.vaadin(),
                         vaadin -> vaadin.loginView(LoginView.class).anyRequest(other -> other.authenticated()))
@@ -80,18 +81,29 @@ class UiSecurity {
     /** A session ends at its next request once its user has a new password, or is deactivated. */
     private static Filter endingVoidedSessions(SignIns signIns) {
         return (request, response, chain) -> {
-            Authentication signedIn = SecurityContextHolder.getContext().getAuthentication();
-            if (signedIn != null) {
-                HttpSession session = ((HttpServletRequest) request).getSession();
-                String key = STAMP + signedIn.getName();
-                String stamp = signIns.stamp(UUID.fromString(signedIn.getName()));
-                if (session.getAttribute(key) == null) session.setAttribute(key, stamp);
-                if (stamp.isEmpty() || !stamp.equals(session.getAttribute(key)))
-                    new SecurityContextLogoutHandler()
-                            .logout((HttpServletRequest) request, (HttpServletResponse) response, signedIn);
-            }
+            var asked = (HttpServletRequest) request;
+            Authentication before = SecurityContextHolder.getContext().getAuthentication();
+            if (before != null && !isStillGood(asked.getSession(), before, signIns))
+                new SecurityContextLogoutHandler().logout(asked, (HttpServletResponse) response, before);
             chain.doFilter(request, response);
+            // A session gets its stamp from the request that signs it in, or it could wait for a new password and take
+            // that one's.
+            Authentication after = SecurityContextHolder.getContext().getAuthentication();
+            HttpSession session = asked.getSession(false);
+            if (session != null
+                    && after != null
+                    && !after.equals(before)
+                    && ValueType.id(after.getName()).isPresent()) {
+                session.setAttribute(STAMP + after.getName(), signIns.stamp(UUID.fromString(after.getName())));
+            }
         };
+    }
+
+    private static boolean isStillGood(HttpSession session, Authentication signedIn, SignIns signIns) {
+        String stamp = signIns.stamp(UUID.fromString(signedIn.getName()));
+        // A browser's next request can overtake the end of the one that signed it in.
+        return !stamp.isEmpty()
+                && stamp.equals(requireNonNullElse(session.getAttribute(STAMP + signedIn.getName()), stamp));
     }
 
     /** A session ends with its server, and this signed cookie begins the next. The user's stamp stands in for a password in it. */

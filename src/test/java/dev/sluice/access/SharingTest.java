@@ -125,4 +125,19 @@ class SharingTest {
                         .refused(422))
                 .contains("admin");
     }
+
+    @Test
+    void aBuildersDraftReachesNeitherAnAdminsChatsNorAClassThatCameLater() {
+        String name = unique("flow");
+        String later = unique("Later");
+        String reading =
+                "{name: '%s', actions: [{name: 'main', dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 's'}]}]}";
+        assertThat(owner.post("flows", json(reading, name, "$Message")).refused(403))
+                .contains("Only an admin");
+        owner.post("flows", json(reading, name, later)).is(201);
+        ADMIN.apply("classes", json("{name: '%s'}", later)).ok();
+        assertThat(ADMIN.post(new TestFlow(name).runs() + "?version=draft", "{}")
+                        .refused(403))
+                .contains(owner.name() + " saved this draft");
+    }
 }

@@ -101,4 +101,15 @@ class AllowanceTest {
                 .containsExactly(5, 2);
         assertThat(clerk.get("usage?month=2020-01").ok().path("models")).isEmpty();
     }
+
+    @Test
+    void aLimitOnTokensDoesNotLiftOneOnCost() {
+        TestFlow flow = FakeModel.with("{price: {input: 10000, output: 0}}", says("Done."))
+                .flow("{}", "{runBy: ['%s']}".formatted(role));
+        Client clerk = App.user(role);
+        allow("role/" + role, "{maxCost: 1}");
+        allow("user/" + clerk.name(), "{maxTokens: 1000000}");
+        flow.result(clerk, "{}");
+        assertThat(flow.error(clerk, "{}")).contains("monthly budget");
+    }
 }

@@ -282,7 +282,13 @@ class ApprovalTest {
                 .asString()
                 .startsWith("triggers/0/allowHighRisk")
                 .contains("refund");
-        App.flow(calling, robot, path, robot, "['refund']", refunds.flow().name());
+        App.flow(
+                calling,
+                robot,
+                path,
+                robot,
+                "['%s.refund']".formatted(refunds.flow().name()),
+                refunds.flow().name());
         App.NOBODY.post("/hooks/" + path, "{}").is(200);
         assertThat(refunds.paid()).containsExactly(10, 10);
         refunds.flow()
@@ -342,5 +348,16 @@ class ApprovalTest {
         chat.begin(App.NOBODY, "{incognito: true}").send("Refund me").is(200);
         assertThat(model.results()).singleElement().asString().contains("incognito");
         assertThat(bank.received()).hasSize(1);
+    }
+
+    @Test
+    void raisingApprovalsDoesNotGetACallPastItsReview() {
+        FakeModel reviewer = FakeModel.that(says("{\"approve\": false, \"reason\": \"Too much.\"}"));
+        Refunds reviewed = Refunds.of("{approval: 'review', reviewer: '%s'}".formatted(reviewer.name()), 900);
+        App.user(Refunds.CLERK)
+                .post(reviewed.flow().runs(), "{approvals: {atLeast: 'person'}}")
+                .is(200);
+        assertThat(reviewed.paid()).isEmpty();
+        assertThat(reviewed.model().results()).singleElement().asString().contains("Too much.");
     }
 }

@@ -2,12 +2,14 @@ package dev.sluice.flow.check;
 
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.setting.Sent;
@@ -20,6 +22,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -52,10 +55,24 @@ final class Authorship {
                         .isPresent())
                 .forEach(used ->
                         refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
+        if (!author.isAdmin())
+            Shapes.all(OnDataSource.class, flow)
+                    .filter(part -> part.queries() && isOnMessages(part))
+                    .forEach(
+                            part -> refuse(
+                                    part,
+                                    "Only an admin may have a flow query $Message, as that reaches its caller's chats with every flow."));
         var own = new Library.Version(new UUID(0, 0), 0, flow);
         for (Action action : flow.actions())
             Shapes.all(Reaches.class, action).forEach(call -> checkCalls(call, Context.of(library, own, action)));
         return refusals;
+    }
+
+    private boolean isOnMessages(OnDataSource part) {
+        return Optional.ofNullable(findings.checks().get(findings.placeOf(part)))
+                .flatMap(Check::subject)
+                .filter(ClassTable::isBuiltIn)
+                .isPresent();
     }
 
     /** A run acts as its caller, so an admin who ran this flow would otherwise make the call for its author. */

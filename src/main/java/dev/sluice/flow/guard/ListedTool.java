@@ -50,6 +50,11 @@ public record ListedTool(
         return type.card(context).title();
     }
 
+    /** With its flow's name, as a trigger of another flow calls it. */
+    public String fullTitle(Context context) {
+        return context.flow().name() + "." + title(context);
+    }
+
     /** For its card on the canvas. */
     public List<String> marks() {
         return Stream.of(

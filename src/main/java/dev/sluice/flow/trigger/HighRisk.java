@@ -1,6 +1,7 @@
 package dev.sluice.flow.trigger;
 
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.Reaches;
@@ -19,6 +20,11 @@ import java.util.TreeSet;
 public record HighRisk(String name) implements Ref {
     static final String HELP = "The high-risk tools that may run although there is nobody to ask.";
 
+    /** With the flow's name in front, which a trigger leaves out for its own. */
+    public String in(Flow own) {
+        return name.contains(".") ? name : own.name() + "." + name;
+    }
+
     /** Through every action and flow that is called, however indirectly. */
     static List<String> reachedFrom(Context start) {
         Set<String> tools = new TreeSet<>();
@@ -28,7 +34,10 @@ public record HighRisk(String name) implements Ref {
             if (!seen.add(List.of(context.flow().name(), context.action().name()))) continue;
             Shapes.all(ListedTool.class, context.action())
                     .filter(ListedTool::needsAllowing)
-                    .forEach(tool -> tools.add(tool.title(context)));
+                    .forEach(tool -> tools.add(
+                            context.flow().name().equals(start.flow().name())
+                                    ? tool.title(context)
+                                    : tool.fullTitle(context)));
             Shapes.all(Reaches.class, context.action())
                     .flatMap(call -> call.reached(context))
                     .forEach(left::add);

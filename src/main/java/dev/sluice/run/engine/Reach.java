@@ -41,7 +41,7 @@ record Reach(Execution run, Place place) {
                         run.caller(),
                         place.context().library().schema(),
                         bounded,
-                        new ChangeListener.Cause(run.id(), origin.depth()));
+                        new ChangeListener.Cause(run.id(), origin.depth(), flows()));
         return origin.isIncognito()
                 ? new IncognitoWrites(writes, run.host().secretary().files(requireNonNull(origin.chat())))
                 : writes;
@@ -59,9 +59,15 @@ record Reach(Execution run, Place place) {
 
     private Reply reply(Turn turn, TextListener listener) throws InterruptedException {
         run.policy().allowances().requireModel(run.account(), flows(), turn.model());
-        Reply reply = run.gates().models().reply(turn, listener);
-        run.policy().spending().add(run.account(), flows(), turn.model(), reply.usage());
-        return reply;
+        try {
+            Reply reply = run.gates().models().reply(turn, listener);
+            run.policy().spending().add(run.account(), flows(), turn.model(), reply.usage());
+            return reply;
+        } catch (InterruptedException e) {
+            // Otherwise whoever cancels just before each reply's end would never reach their budget.
+            run.policy().spending().add(run.account(), flows(), turn.model(), turn.estimate());
+            throw e;
+        }
     }
 
     /** What a flow sees of a statement that the database has ended. */

@@ -60,17 +60,19 @@ final class Guard {
         JsonNode use(Frame frame, Ruling ruling) {
             if (ruling.blocked() != null) throw new Failure(Failure.DENIED, ruling.blocked());
             Approval approval = approval(frame);
+            // Raising it to a person adds to the review, or a caller could approve their way around that.
+            boolean isReviewed =
+                    approval == Approval.REVIEW || (approval == Approval.PERSON && own() == Approval.REVIEW);
             SequencedMap<List<String>, String> asks = new LinkedHashMap<>();
             if (approval == Approval.PERSON || isTooRisky(frame)) asks.put(tool.approvers(), "");
             ruling.asks()
                     .forEach(ask -> asks.merge(
                             ask.approvers(), ask.message(), (first, second) -> (first + " " + second).strip()));
-            if (asks.isEmpty() && approval != Approval.REVIEW)
-                return offer.use().apply(frame, given);
+            if (asks.isEmpty() && !isReviewed) return offer.use().apply(frame, given);
             Tool.Proposal proposal;
             try {
                 proposal = offer.propose(frame, given);
-                if (!proposal.isEmpty()) seekAgreement(frame, proposal, approval == Approval.REVIEW, asks);
+                if (!proposal.isEmpty()) seekAgreement(frame, proposal, isReviewed, asks);
             } catch (Failure refused) {
                 previous.remove(call);
                 throw refused;
@@ -78,10 +80,15 @@ final class Guard {
             return proposal.carryOut().apply(frame);
         }
 
+        private Approval own() {
+            return tool.type().isApprovedAt(offer) ? tool.approval() : Approval.NONE;
+        }
+
         private Approval approval(Frame frame) {
             ApprovalRange range = frame.terms().approvals();
-            Approval own = tool.type().isApprovedAt(offer) ? tool.approval() : Approval.NONE;
-            if (range.atMost().isBelow(own)) return range.atMost();
+            Approval own = own();
+            boolean isRisky = tool.highRisk() && tool.type().isApprovedAt(offer);
+            if (range.atMost().isBelow(isRisky ? Approval.PERSON : own)) return range.atMost();
             return offer.reachesOut() && own.isBelow(range.atLeast()) ? range.atLeast() : own;
         }
 
@@ -91,7 +98,7 @@ final class Guard {
                     || frame.terms().approvals().lowers()) return false;
             return !tool.needsAllowing()
                     || frame.canAskCaller()
-                    || !frame.terms().allowHighRisk().contains(tool.title(frame.context()));
+                    || !frame.terms().allowHighRisk().contains(tool.fullTitle(frame.context()));
         }
 
         /** Each set of approvers has to agree, so that a builder's own can't answer for those of an admin's rule. */

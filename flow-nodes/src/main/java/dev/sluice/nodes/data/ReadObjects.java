@@ -74,4 +74,9 @@ record ReadObjects(
     public String summary() {
         return dataSource.name();
     }
+
+    @Override
+    public boolean queries() {
+        return true;
+    }
 }

@@ -116,8 +116,7 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
 
     Held find(JsonNode input, Scope scope, Reads database) {
         Source source = window.source(scope);
-        List<Held> found = source.find(input.path("id").stringValue("").strip().toLowerCase(Locale.ROOT)).stream()
-                .toList();
+        List<Held> found = source.find(plain(input.path("id"))).stream().toList();
         return source.among(found, window.bounds(), database).stream()
                 .findFirst()
                 .orElseThrow(() -> Failure.validation("No %s with the id %s is loaded in %s. %s"
@@ -147,7 +146,12 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
     }
 
     Tool.Argument id() {
-        return Tool.Argument.of("id", Json.object().put("type", "string"), "The id of the %s.".formatted(kind()), true);
+        return Tool.Argument.of("id", Json.object().put("type", "string"), "The id of the %s.".formatted(kind()), true)
+                .settling(id -> Json.of(plain(id)));
+    }
+
+    private static String plain(JsonNode id) {
+        return id.stringValue("").strip().toLowerCase(Locale.ROOT);
     }
 
     String untilSaved() {

@@ -12,6 +12,7 @@ import dev.sluice.flow.setting.Selected;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import jakarta.mail.Session;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -105,5 +106,10 @@ record DataSourceTool(
     @Override
     public Card card(Context context) {
         return card(context, "Data source", enabled());
+    }
+
+    @Override
+    public boolean queries() {
+        return operations.contains(Operation.QUERY) || operations.contains(Operation.AGGREGATE);
     }
 }

@@ -26,10 +26,11 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
         Stream<Tool.Argument> values = changing.newValues().stream()
                 .filter(argument -> !argument.name().equals("content"));
         Tool.Argument name = Tool.Argument.of(
-                "name",
-                Json.object().put("type", "string"),
-                "With its ending, such as report.md, data.csv or notes.txt.",
-                true);
+                        "name",
+                        Json.object().put("type", "string"),
+                        "With its ending, such as report.md, data.csv or notes.txt.",
+                        true)
+                .settling(given -> Json.of(plain(Json.spliced(given))));
         String description = "Creates a text file in %s and returns it.%s%s"
                 .formatted(window.name(), changing.untilSaved(), window.about());
         return window.offer(
@@ -98,9 +99,13 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
         return shown;
     }
 
+    /** Windows drops these from the end of a name, and would then see another ending. */
+    private static String plain(String name) {
+        return name.strip().replaceFirst("[.\\s\\p{Z}\\p{Cf}]+$", "");
+    }
+
     private FileContent textFile(String given, JsonNode input) {
-        // Windows drops these from the end of a name, and would then see another ending.
-        String name = given.strip().replaceFirst("[.\\s\\p{Z}\\p{Cf}]+$", "");
+        String name = plain(given);
         FileContent file = FileContent.ofText(name, Json.spliced(input.path("content")));
         if (RUNS_IN_A_BROWSER.matcher(name).matches()
                 || !TEXT_TYPE.matcher(file.mimeType()).matches()) {
