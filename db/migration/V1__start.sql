@@ -116,11 +116,14 @@ create table files (
     object_id  uuid unique,
     -- Until then, the run that has it.
     run_id     uuid,
+    -- For that run's undo, or a rehearsal's commit.
+    kept       boolean     not null default false,
     conversation_id uuid references conversations on delete cascade,
     content    bytea       not null,
     created_at timestamptz not null default now()
 );
 create index files_unsaved on files (created_at) where object_id is null and conversation_id is null;
+create index files_kept on files (run_id) where kept;
 create index files_by_conversation on files (conversation_id) where conversation_id is not null;
 
 create table flows (
@@ -199,8 +202,37 @@ create table journal (
     run_id  uuid    not null,
     seq     integer not null,
     entries bytea   not null,
+    -- The objects that they changed, for finding the runs that changed one.
+    objects uuid[],
     primary key (run_id, seq)
 );
+create index journal_by_object on journal using gin (objects) where objects is not null;
+
+-- A run that is kept as a test, with its own copy of all that a replay needs.
+create table flow_tests (
+    flow_id   uuid not null references flows on delete cascade,
+    name      text not null,
+    recording json not null,
+    -- The run that it was kept from, unless it came with a bundle.
+    run_id    uuid,
+    primary key (flow_id, name)
+);
+create index flow_tests_by_run on flow_tests (run_id);
+
+create table evaluations (
+    id         uuid primary key,
+    flow_id    uuid        not null references flows on delete cascade,
+    user_id    uuid        not null,
+    definition json        not null,
+    -- As it was when the evaluation began, if a variant runs it.
+    draft      json,
+    -- One for each case in each variant that has been started.
+    attempts   json        not null,
+    status     text        not null,
+    created_at timestamptz not null
+);
+create index evaluations_by_flow on evaluations (flow_id, id);
+create index evaluations_running on evaluations (id) where status = 'running';
 
 create table idempotency_keys (
     -- Of the key, and of whose it is.

@@ -31,6 +31,7 @@ class ArchitectureTest {
             "catalog",
             "policy",
             "run",
+            "rehearsal",
             "trigger",
             "chat",
             "monitor",
@@ -80,7 +81,8 @@ class ArchitectureTest {
                 .resideInAPackage("dev.sluice.nodes..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(packages(List.of("store", "catalog", "policy", "run", "trigger", "api", "ui")))
+                .resideInAnyPackage(
+                        packages(List.of("store", "catalog", "policy", "run", "rehearsal", "trigger", "api", "ui")))
                 .check(CODE);
     }
 
@@ -95,6 +97,7 @@ class ArchitectureTest {
                         "catalog",
                         "policy",
                         "run",
+                        "rehearsal",
                         "trigger",
                         "chat",
                         "cli"),

@@ -58,7 +58,14 @@ public class Audit {
         RULE_DELETED,
         ALLOWANCE_SET,
         ALLOWANCE_DELETED,
+        RUN_COMMITTED,
+        RUN_UNDONE,
+        RUN_FORKED,
         RUN_ERASED,
+        TEST_KEPT,
+        TEST_DELETED,
+        TESTS_APPLIED,
+        TESTS_OVERRIDDEN,
         CONVERSATION_ERASED;
 
         @JsonValue

@@ -3,7 +3,6 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Bundle;
-import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Examples;
 import dev.sluice.catalog.NewAgent;
@@ -32,14 +31,14 @@ import tools.jackson.databind.JsonNode;
 @RestController
 @RequestMapping("/api/v1")
 class BundleRoutes {
-    private final Catalog catalog;
+
     private final Publisher publisher;
     private final Drafts drafts;
     private final Models models;
     private final Examples examples;
 
-    BundleRoutes(Catalog catalog, Publisher publisher, Drafts drafts, Models models, Examples examples) {
-        this.catalog = catalog;
+    BundleRoutes(Publisher publisher, Drafts drafts, Models models, Examples examples) {
+
         this.publisher = publisher;
         this.drafts = drafts;
         this.models = models;
@@ -49,13 +48,16 @@ class BundleRoutes {
     @Doc(
             value = "Publishes a bundle, all or nothing",
             takes = Bundle.class,
-            query = {"publish: false saves its flows as drafts", "drop: true lets stored values go"})
+            query = {"publish: false saves its flows as drafts", "drop: true lets stored values go", FlowRoutes.FORCE})
     @PostMapping("/apply")
     Publisher.Applied apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return publisher.apply(
                 caller,
                 Bodies.json(request),
-                new Publisher.Options(Bodies.flag("publish", true, request), Bodies.flag("drop", false, request)));
+                new Publisher.Options(
+                        Bodies.flag("publish", true, request),
+                        Bodies.flag("drop", false, request),
+                        Bodies.flag("force", false, request)));
     }
 
     @Doc(value = "Publishes a flow with one Agent node and a chat trigger, ready to talk to", takes = NewAgent.class)
@@ -68,7 +70,7 @@ class BundleRoutes {
     @Doc(value = "The published bundle, as far as you may open it", gives = Bundle.class)
     @GetMapping("/export")
     void export(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
-        Bodies.sendReadable(catalog.export(caller, drafts.flowsWhere(flow -> flow.isOpenTo(caller))), response);
+        Bodies.sendReadable(drafts.exportPublished(caller), response);
     }
 
     @Doc("The examples")

@@ -39,6 +39,8 @@ import tools.jackson.databind.JsonNode;
 @RestController
 @RequestMapping("/api/v1/flows")
 class FlowRoutes {
+    static final String FORCE = "force: true publishes a version that fails a test";
+
     record Listed(
             String name,
             List<String> owners,
@@ -166,10 +168,11 @@ class FlowRoutes {
                 Difference.between(drafts.version(caller, flow, since), drafts.version(caller, flow, to)), request);
     }
 
-    @Doc("Publishes the draft")
+    @Doc(value = "Publishes the draft", query = FORCE)
     @PostMapping("/{flow}/publish")
-    Publisher.Applied publish(@AuthenticationPrincipal User caller, @PathVariable String flow) {
-        return publisher.publishDraft(caller, drafts.editable(caller, flow));
+    Publisher.Applied publish(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+        return publisher.publishDraft(caller, drafts.editable(caller, flow), Bodies.flag("force", false, request));
     }
 
     @Doc("Who published which version when")

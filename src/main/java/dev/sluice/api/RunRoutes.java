@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.data.Change;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
+import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.run.Follower;
 import dev.sluice.run.IdempotencyKey;
@@ -14,6 +14,7 @@ import dev.sluice.run.Overview;
 import dev.sluice.run.Runnables;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
+import dev.sluice.run.Ticket;
 import dev.sluice.run.WantedRuns;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Run;
@@ -43,6 +44,8 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/api/v1")
 class RunRoutes {
+    static final String ASYNC = "Prefer: respond-async answers 202 at once";
+
     record NewRun(
             @Default("{}") JsonNode params, @Default("{}") ApprovalRange approvals) {}
 
@@ -62,11 +65,11 @@ class RunRoutes {
             takes = NewRun.class,
             gives = Run.class,
             streams = true,
-            query = "version: draft, for its editors",
-            headers = {
-                "Prefer: respond-async answers 202 at once",
-                "Idempotency-Key: The same key from the same caller gives the same run"
-            })
+            query = {
+                "version: draft, for its editors",
+                "rehearse: true stages its writes and holds back what it would send"
+            },
+            headers = {ASYNC, "Idempotency-Key: The same key from the same caller gives the same run"})
     @PostMapping("/flows/{flow}/actions/{action}/runs")
     void start(
             @AuthenticationPrincipal User caller,
@@ -79,12 +82,15 @@ class RunRoutes {
         JsonNode version = query.remove("version");
         if (version != null && !version.equals(Json.of("draft")))
             throw Failure.validation("version can only be draft. Without it, the published version runs.");
-        // A client that asks for a rehearsal must never get a real run instead.
+        boolean isRehearsal = Bodies.flag("rehearse", false, request);
+        query.remove("rehearse");
+        // A client that misspells rehearse must never get a real run instead.
         if (!query.isEmpty())
             throw Failure.validation("This route takes no %s in its query."
                     .formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
-        Context context =
-                version == null ? runnables.published(caller, flow, action) : runnables.draft(caller, flow, action);
+        Context context = isRehearsal
+                ? runnables.toRehearse(caller, flow, action, version != null)
+                : version == null ? runnables.published(caller, flow, action) : runnables.draft(caller, flow, action);
         NewRun wanted = Bodies.as(NewRun.class, request);
         JsonNode given = wanted.params();
         if (!given.isObject())
@@ -95,18 +101,23 @@ class RunRoutes {
                 caller,
                 context,
                 runnables.arguments(caller, context).read(given, ValueType.Spelling.EXACT, "/params"),
-                runnables.withApprovals(Origin.of("API"), wanted.approvals(), caller, context));
-        IdempotencyKey key =
-                IdempotencyKey.of(requireNonNullElse(request.getHeader("Idempotency-Key"), ""), caller.id());
+                runnables.withApprovals(
+                        Origin.of("API").as(isRehearsal ? Rehearsal.by(caller) : null),
+                        wanted.approvals(),
+                        caller,
+                        context));
+        IdempotencyKey key = IdempotencyKey.of(
+                requireNonNullElse(request.getHeader("Idempotency-Key"), ""), caller.id(), isRehearsal);
 
         if (EventStream.isWanted(request)) {
             Follower follower = runs.startAndFollow(start, key);
             response.setHeader(Bodies.RUN_ID, follower.runId().toString());
             stream(follower, response);
-        } else if (requireNonNullElse(request.getHeader("Prefer"), "").contains("respond-async")) {
-            answer(runner.startStored(start, key, _ -> {}).run(), response);
         } else {
-            answer(runner.start(start, key).outcome(), response);
+            answer(
+                    isAsync(request) ? runner.startStored(start, key, _ -> {}) : runner.start(start, key),
+                    request,
+                    response);
         }
     }
 
@@ -117,7 +128,13 @@ class RunRoutes {
         }
     }
 
-    private static void answer(Run run, HttpServletResponse response) throws IOException {
+    private static boolean isAsync(HttpServletRequest request) {
+        return requireNonNullElse(request.getHeader("Prefer"), "").contains("respond-async");
+    }
+
+    static void answer(Ticket ticket, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        Run run = isAsync(request) ? ticket.run() : ticket.outcome();
         response.setHeader(Bodies.RUN_ID, run.id().toString());
         if (!run.status().hasEnded()) response.setHeader("Location", "/api/v1/runs/" + run.id());
         Bodies.send(run.status().hasEnded() ? 200 : 202, run, response);
@@ -173,12 +190,6 @@ class RunRoutes {
                 .orElse(paging.after()));
         if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), response);
         else Bodies.send(200, runs.log(caller, run).page(after, paging.limit()), response);
-    }
-
-    @Doc("Each change that a run made to an object")
-    @GetMapping("/runs/{run}/changes")
-    Page<Change> changes(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request) {
-        return Paging.slice(runs.log(caller, run).changes(), request);
     }
 
     @Doc("Stops a run and the runs that it started")

@@ -169,7 +169,7 @@ public class Catalog {
     }
 
     /** The part of the published bundle that the caller may open, in an order and a spelling that never vary. */
-    public JsonNode export(User caller, Set<UUID> openFlows) {
+    JsonNode export(User caller, Set<UUID> openFlows) {
         Library now = library;
         return ShapeWriter.write(new Bundle(
                 Bundle.FORMAT,

@@ -44,6 +44,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
         });
         plan.toDraft.forEach(this::saveDraft);
         plan.toPublish.forEach(this::publish);
+        plan.listedFlows.forEach(this::saveTests);
         plan.flowOwners.forEach((flow, owners) -> audit(
                 Audit.Action.FLOW_SHARED,
                 sql.update(FLOWS)
@@ -143,6 +144,16 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
                             table.definition().permissions().stream()
                                     .map(grant -> grant.role() + " " + grant.operations())
                                     .toList()));
+    }
+
+    private void saveTests(Plan.FlowChange change) {
+        List<KeptTest> tests = plan.tests.get(change.place());
+        String flow = change.document().path("name").stringValue();
+        if (tests != null && KeptTests.replace(sql, Drafts.idOf(sql, flow), tests))
+            audit(
+                    Audit.Action.TESTS_APPLIED,
+                    flow,
+                    Audit.listing("tests", tests.stream().map(KeptTest::name).toList()));
     }
 
     private void saveDraft(Plan.FlowChange change) {

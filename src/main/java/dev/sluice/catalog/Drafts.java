@@ -2,6 +2,7 @@ package dev.sluice.catalog;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.Shared;
@@ -145,14 +146,49 @@ public class Drafts {
 
     /** The draft as a bundle that can be applied elsewhere. */
     public JsonNode export(User caller, String name) {
-        return Needs.bundle(caller, get(caller, name), catalog.library(), flowsWhere(flow -> flow.isOpenTo(caller)));
+        return withTests(
+                caller,
+                Needs.bundle(caller, get(caller, name), catalog.library(), flowsWhere(flow -> flow.isOpenTo(caller))));
+    }
+
+    /** All that is published, as far as the caller may open it. */
+    public JsonNode exportPublished(User caller) {
+        return withTests(caller, catalog.export(caller, flowsWhere(flow -> flow.isOpenTo(caller))));
+    }
+
+    private JsonNode withTests(User caller, JsonNode bundle) {
+        return KeptTests.addTo(
+                bundle,
+                headings().entrySet().stream()
+                        .filter(flow -> flow.getValue().isEditedBy(caller))
+                        .collect(Collectors.toMap(flow -> flow.getValue().name(), Map.Entry::getKey)),
+                database.sql());
+    }
+
+    /** A replay reaches nothing, so it doesn't matter what its caller may use. The draft has no number. */
+    public Library.Version toReplay(User caller, String name, @Nullable Integer number) {
+        StoredFlow stored = editable(caller, name);
+        return sound(stored, number, read(stored, version(caller, name, number)));
+    }
+
+    private static Library.Version sound(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
+        if (checked.problems().isEmpty())
+            return new Library.Version(stored.id(), requireNonNullElse(number, 0), checked.flow());
+        if (number == null) throw new Failure(Failure.VALIDATION, checked.problems());
+        throw Failure.conflict("Version %d can't run as things are now. %s"
+                .formatted(number, checked.problems().getFirst().message()));
+    }
+
+    public Library.Version toRun(User caller, String name, @Nullable Integer number) {
+        if (number == null) return toRun(caller, name);
+        StoredFlow stored = editable(caller, name);
+        return sound(stored, number, check(caller, stored, version(caller, name, number)));
     }
 
     /** The draft as a version to run. It is checked for whoever runs it, as it is their grants that it will use. */
     public Library.Version toRun(User caller, String name) {
         StoredFlow stored = editable(caller, name);
-        CheckedFlow checked = check(caller, stored, stored.draft());
-        if (!checked.problems().isEmpty()) throw new Failure(Failure.VALIDATION, checked.problems());
+        Library.Version draft = sound(stored, null, check(caller, stored, stored.draft()));
         // A name may have come to mean something since it was saved, such as a class that its author may not use.
         User author = users.get(database.sql().fetchValue(FLOWS.DRAFTED_BY, FLOWS.ID.eq(stored.id())));
         if (!author.id().equals(caller.id()) && !author.isAdmin()) {
@@ -162,7 +198,7 @@ public class Drafts {
                                 .formatted(author.name(), refusal.message()));
             });
         }
-        return new Library.Version(stored.id(), 0, checked.flow());
+        return draft;
     }
 
     public List<Publication> history(User caller, String name) {

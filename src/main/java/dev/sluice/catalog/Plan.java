@@ -60,6 +60,9 @@ final class Plan {
     final Set<StoredFlow> deletedFlows = new HashSet<>();
     final Renames renames = new Renames(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
 
+    /** By their places, the tests of the listed flows that say which they have. The others keep theirs. */
+    final Map<String, List<KeptTest>> tests = new HashMap<>();
+
     /** The owners of the flows that get others, by id. */
     final Map<UUID, List<UUID>> flowOwners = new HashMap<>();
 
@@ -107,6 +110,7 @@ final class Plan {
                     && !stored.name().equals(flow.name())) {
                 problems.add(place + "/renamedFrom", "A published flow can be renamed only by publishing.");
             }
+            if (tests.containsKey(place)) requireEditor(stored, "flow", flow.name());
             listedFlows.add(new FlowChange(place, stored, document.at(place)));
         }
     }

@@ -1,6 +1,7 @@
 package dev.sluice.chat;
 
 import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
+import static dev.sluice.store.jooq.Tables.EVALUATIONS;
 import static dev.sluice.store.jooq.Tables.MESSAGES;
 import static dev.sluice.store.jooq.Tables.NOTIFICATIONS;
 import static dev.sluice.store.jooq.Tables.RUNS;
@@ -53,6 +54,7 @@ public class UserErasure {
             sql.deleteFrom(NOTIFICATIONS)
                     .where(NOTIFICATIONS.USER_ID.eq(user.id()))
                     .execute();
+            sql.deleteFrom(EVALUATIONS).where(EVALUATIONS.USER_ID.eq(user.id())).execute();
             sql.deleteFrom(SECRETS).where(SECRETS.OWNER.eq(user.id())).execute();
             Audit.add(
                     sql,

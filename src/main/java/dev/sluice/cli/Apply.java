@@ -18,10 +18,16 @@ final class Apply extends Remote {
     @Option(names = "--drop", description = "Lets stored values go that its classes have no place for.")
     private boolean drop;
 
+    @Option(names = "--force", description = "Publishes versions that fail their tests.")
+    private boolean force;
+
     @Override
     public Integer call() throws InterruptedException {
-        JsonNode warnings = Json.parse(
-                        call("POST", "apply?publish=%s&drop=%s".formatted(!draft, drop), sluice.read(file), Map.of()))
+        JsonNode warnings = Json.parse(call(
+                        "POST",
+                        "apply?publish=%s&drop=%s&force=%s".formatted(!draft, drop, force),
+                        sluice.read(file),
+                        Map.of()))
                 .path("warnings");
         if (!warnings.isEmpty()) errors().println(lines(warnings, "warning: "));
         errors().println(draft ? "Applied, with its flows as drafts." : "Applied.");

@@ -21,11 +21,18 @@ import picocli.CommandLine.ScopeType;
         description = "With no command, it serves.",
         scope = ScopeType.INHERIT,
         usageHelpAutoWidth = true,
-        subcommands = {Apply.class, Export.class, RunAction.class, MakeBackup.class, RestoreBackup.class},
+        subcommands = {
+            Apply.class,
+            Export.class,
+            RunAction.class,
+            TestFlows.class,
+            MakeBackup.class,
+            RestoreBackup.class
+        },
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
             "0:Done",
-            "1:It was refused, or the run did not succeed",
+            "1:It was refused, the run did not succeed, or a test failed",
             "2:The command line or a file is wrong",
             "3:The server can't be reached, or doesn't take the key",
             "4:The run has not ended"

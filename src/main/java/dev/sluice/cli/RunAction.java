@@ -51,6 +51,9 @@ final class RunAction extends Remote {
             description = "none or review: lowers it, if an admin has allowed you to.")
     private String atMost = "person";
 
+    @Option(names = "--rehearse", description = "Stages its writes, and holds back what it would send.")
+    private boolean rehearse;
+
     @Option(names = "--async", description = "Prints the run's id at once, and doesn't wait.")
     private boolean async;
 
@@ -69,7 +72,8 @@ final class RunAction extends Remote {
         if (idempotencyKey != null) headers.put("Idempotency-Key", idempotencyKey);
         JsonNode run = Json.parse(call(
                 "POST",
-                "flows/%s/actions/%s/runs%s".formatted(encoded(flow), encoded(action), draft ? "?version=draft" : ""),
+                "flows/%s/actions/%s/runs?rehearse=%s%s"
+                        .formatted(encoded(flow), encoded(action), rehearse, draft ? "&version=draft" : ""),
                 Json.bytes(Map.of("params", given(), "approvals", Map.of("atLeast", atLeast, "atMost", atMost))),
                 headers));
         String id = run.path("id").stringValue();

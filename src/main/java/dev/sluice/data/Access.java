@@ -173,7 +173,7 @@ final class Access implements Writes {
 
     @Override
     public List<Change> save(List<Write> writes, Instant now) {
-        List<Change> changes = Errors.explained(grants.schema(), () -> new Saving(sql, grants, now).save(writes));
+        List<Change> changes = Errors.explained(grants.schema(), () -> new Saving(sql, grants, now, run).save(writes));
         saved.accept(changes);
         return changes;
     }

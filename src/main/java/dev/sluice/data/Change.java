@@ -1,8 +1,103 @@
 package dev.sluice.data;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A change that was made to one object, with all of it before and after. */
 public record Change(
-        @JsonProperty("class") String objectClass, String id, String op, JsonNode before, JsonNode after) {}
+        @JsonProperty("class") String objectClass,
+        String id,
+        String op,
+        JsonNode before,
+        JsonNode after,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Bytes bytes) {
+    private static final Set<String> SET_BY_SLUICE = Set.of("id", "createdAt", "createdBy", "updatedAt", "updatedBy");
+
+    /** The ids of a file's content, where that changed too. */
+    public record Bytes(@Nullable UUID before, @Nullable UUID after) {}
+
+    public Change(String objectClass, String id, String op, JsonNode before, JsonNode after) {
+        this(objectClass, id, op, before, after, null);
+    }
+
+    static Change between(String objectClass, String id, JsonNode before, JsonNode after, @Nullable Bytes bytes) {
+        return new Change(
+                objectClass,
+                id,
+                before.isNull() ? "create" : after.isNull() ? "delete" : "update",
+                before,
+                after,
+                bytes);
+    }
+
+    /** As it last was. */
+    public JsonNode object() {
+        return after.isNull() ? before : after;
+    }
+
+    /** The names of its values, without its id and its stamps. */
+    public List<String> properties() {
+        return object().propertyNames().stream()
+                .filter(name -> !SET_BY_SLUICE.contains(name))
+                .toList();
+    }
+
+    /** Of a create or a delete, all of its properties. */
+    public List<String> changed() {
+        return properties().stream()
+                .filter(name -> !Json.same(before.path(name), after.path(name)))
+                .toList();
+    }
+
+    boolean doesNothing() {
+        return before.isObject()
+                && after.isObject()
+                && changed().isEmpty()
+                && (bytes == null || Objects.equals(bytes.before(), bytes.after()));
+    }
+
+    public Change inverse() {
+        return between(objectClass, id, after, before, bytes == null ? null : new Bytes(bytes.after(), bytes.before()));
+    }
+
+    public Change withoutBytes() {
+        return new Change(objectClass, id, op, before, after);
+    }
+
+    /** With the names that the class has now. A property that has been added since has its default. */
+    public Change following(ClassTable then, ClassTable now) {
+        if (then.name().equals(now.name()) && then.columns().equals(now.columns())) return this;
+        UnaryOperator<JsonNode> follow = object -> {
+            if (object.isNull()) return object;
+            ObjectNode followed = Json.object();
+            now.allProperties()
+                    .forEach(property -> followed.set(
+                            property.name(),
+                            then.counterpart(now, property)
+                                    .map(was -> object.get(was.name()))
+                                    .orElse(property.initialValue())));
+            return followed;
+        };
+        return new Change(now.name(), id, op, follow.apply(before), follow.apply(after), bytes);
+    }
+
+    /** The write that makes it. */
+    Write write(ClassTable table) {
+        UUID content = bytes == null ? null : bytes.after();
+        if (after.isNull()) return new Write.Delete(table, id);
+        return before.isNull()
+                ? new Write.Create(table, after, content)
+                : new Write.Update(
+                        table, id, Json.object().setAll(after.asObject()).retain(changed()), content);
+    }
+}

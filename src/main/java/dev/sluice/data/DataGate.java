@@ -48,12 +48,31 @@ public class DataGate {
         return access(transaction, new Grants(caller, schema, scripts, false), cause);
     }
 
+    /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
+    public Writes insideRehearsal(User caller, Schema schema, DSLContext sql, UUID run, NetChanges staged) {
+        return new StagedAccess(sql, new Grants(caller, schema, scripts, false), run, staged);
+    }
+
+    /**
+     * Makes those of a run's changes that still fit, under the caller's present grants. Nobody hears of them yet.
+     *
+     * @param then the classes as the changes know them
+     */
+    public Applied apply(DSLContext transaction, User caller, Schema then, Schema now, List<Change> changes, UUID run) {
+        return new Applying(transaction, new Grants(caller, now, scripts, false), run).apply(changes, then);
+    }
+
+    public void announce(
+            DSLContext transaction, Schema schema, List<Change> changes, ChangeListener.@Nullable Cause cause) {
+        listeners.get().forEach(listener -> listener.changed(transaction, schema, changes, cause));
+    }
+
     private Access access(DSLContext sql, Grants grants, ChangeListener.@Nullable Cause cause) {
         return new Access(
                 sql,
                 grants,
                 cause == null ? null : cause.run(),
-                changes -> listeners.get().forEach(listener -> listener.changed(sql, grants.schema(), changes, cause)));
+                changes -> announce(sql, grants.schema(), changes, cause));
     }
 
     /** Which of these objects the caller may read inside a flow and pass the filter. They need not be stored any more. */

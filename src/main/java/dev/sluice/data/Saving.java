@@ -1,5 +1,7 @@
 package dev.sluice.data;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Columns;
 import dev.sluice.data.classes.Grant;
@@ -19,12 +21,14 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.JSON;
 import org.jooq.Record2;
 import org.jooq.SQL;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -37,7 +41,12 @@ final class Saving {
     private final Map<String, JsonNode> before = new HashMap<>();
     private final Map<String, JsonNode> after = new HashMap<>();
 
-    Saving(DSLContext sql, Grants grants, Instant now) {
+    private final Map<String, UUID> bytesBefore = new HashMap<>();
+    private final @Nullable UUID run;
+
+    /** @param run keeps the content of the files that it deletes or replaces, so that it can be undone */
+    Saving(DSLContext sql, Grants grants, Instant now, @Nullable UUID run) {
+        this.run = run;
         this.sql = sql;
         this.grants = grants;
         this.now = now;
@@ -59,11 +68,39 @@ final class Saving {
         var references = new References(sql, grants);
         each(Write.class, writes, (table, ofTable) -> references.check(table, ofTable, before, after));
         sql.execute("set constraints all immediate");
-        for (Write write : writes) {
-            UUID content = write.content();
-            if (content != null) new StoredFiles(sql).attach(write.table(), write.id(), content);
-        }
+        attach(writes);
         return writes.stream().map(this::change).toList();
+    }
+
+    /** Puts changes in place that have passed every check once, stamps and all. The transaction must be rolled back. */
+    List<Change> restore(List<Change> changes) {
+        List<Write> writes = changes.stream()
+                .map(change -> {
+                    Write write = change.write(grants.schema().get(change.objectClass()));
+                    if (write instanceof Write.Update update)
+                        Stream.of("updatedAt", "updatedBy")
+                                .forEach(stamp -> update.values()
+                                        .asObject()
+                                        .set(stamp, change.after().get(stamp)));
+                    return write;
+                })
+                .toList();
+        sql.execute("set constraints all deferred");
+        each(Write.Delete.class, writes, this::delete);
+        // They may have been committed meanwhile, by the rehearsal that started this one.
+        each(Write.Create.class, writes, this::delete);
+        each(Write.Update.class, writes, this::update);
+        each(Write.Create.class, writes, this::insert);
+        attach(writes);
+        return changes;
+    }
+
+    private void attach(List<Write> writes) {
+        var files = new StoredFiles(sql);
+        List<Write> withContent =
+                writes.stream().filter(write -> write.content() != null).toList();
+        bytesBefore.putAll(files.release(ids(withContent), run));
+        withContent.forEach(write -> files.attach(write.table(), write.id(), requireNonNull(write.content())));
     }
 
     static void requireMayCreate(ClassTable table, Grants grants) {
@@ -130,14 +167,14 @@ final class Saving {
         }
     }
 
-    private static Field<Boolean> isTrue(org.jooq.Condition condition) {
+    static Field<Boolean> isTrue(org.jooq.Condition condition) {
         return DSL.field("({0}) is true", Boolean.class, condition);
     }
 
-    private void delete(ClassTable table, List<Write.Delete> deletes) {
+    private void delete(ClassTable table, List<? extends Write> deletes) {
         var row = new Row(table, grants);
         sql.deleteFrom(row.from()).where(row.isOneOf(ids(deletes))).execute();
-        if (table.isFile()) new StoredFiles(sql).delete(ids(deletes));
+        if (table.isFile()) bytesBefore.putAll(new StoredFiles(sql).release(ids(deletes), run));
     }
 
     private void update(ClassTable table, List<Write.Update> updates) {
@@ -152,10 +189,10 @@ final class Saving {
                     .toList();
             List<JsonNode> rows = alike.stream()
                     .<JsonNode>map(update -> Json.object()
-                            .setAll(update.values().asObject())
                             .put("id", update.id())
                             .put("updatedAt", now.toString())
-                            .put("updatedBy", grants.user().id().toString()))
+                            .put("updatedBy", grants.user().id().toString())
+                            .setAll(update.values().asObject()))
                     .toList();
             List<SQL> assignments = changed.stream()
                     .skip(1)
@@ -195,17 +232,13 @@ final class Saving {
     }
 
     private Change change(Write write) {
-        String op = switch (write) {
-            case Write.Create _ -> "create";
-            case Write.Update _ -> "update";
-            case Write.Delete _ -> "delete";
-        };
-        return new Change(
+        UUID had = bytesBefore.get(write.id());
+        return Change.between(
                 write.table().name(),
                 write.id(),
-                op,
                 before.getOrDefault(write.id(), Json.NULL),
-                after.getOrDefault(write.id(), Json.NULL));
+                after.getOrDefault(write.id(), Json.NULL),
+                had == null && write.content() == null ? null : new Change.Bytes(had, write.content()));
     }
 
     private static List<String> ids(List<? extends Write> writes) {

@@ -7,6 +7,7 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.value.Failure;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -36,12 +37,9 @@ record StoredFiles(DSLContext sql) {
     }
 
     void attach(ClassTable table, String objectId, UUID staged) {
-        UUID object = UUID.fromString(objectId);
-        sql.deleteFrom(FILES)
-                .where(FILES.OBJECT_ID.eq(object), FILES.ID.ne(staged))
-                .execute();
         if (sql.update(FILES)
-                        .set(FILES.OBJECT_ID, object)
+                        .set(FILES.OBJECT_ID, UUID.fromString(objectId))
+                        .set(FILES.KEPT, false)
                         .set(FILES.CLASS_ID, table.id())
                         .where(FILES.ID.eq(staged))
                         .execute()
@@ -72,17 +70,46 @@ record StoredFiles(DSLContext sql) {
                 .orElseThrow(StoredFiles::gone);
     }
 
-    void delete(List<String> objectIds) {
-        sql.deleteFrom(FILES)
+    /** By the id of each of these objects, that of its bytes. */
+    Map<String, UUID> idsOf(List<String> objectIds) {
+        if (objectIds.isEmpty()) return Map.of();
+        return sql.select(FILES.OBJECT_ID, FILES.ID)
+                .from(FILES)
                 .where(FILES.OBJECT_ID.eq(
                         DSL.any(objectIds.stream().map(UUID::fromString).toArray(UUID[]::new))))
-                .execute();
+                .fetchMap(row -> row.value1().toString(), row -> row.value2());
     }
 
-    /** A run can hand a file to one that it starts, so the file stays while any of that family is under way. */
+    /** Takes these objects' bytes from them, and gives their ids. Without a run to keep them for, they are deleted. */
+    Map<String, UUID> release(List<String> objectIds, @Nullable UUID run) {
+        Map<String, UUID> ids = idsOf(objectIds);
+        if (ids.isEmpty()) return ids;
+        var these = FILES.ID.eq(DSL.any(ids.values().toArray(UUID[]::new)));
+        if (run == null) sql.deleteFrom(FILES).where(these).execute();
+        else
+            sql.update(FILES)
+                    .setNull(FILES.OBJECT_ID)
+                    .set(FILES.KEPT, true)
+                    .set(FILES.RUN_ID, run)
+                    .where(these)
+                    .execute();
+        return ids;
+    }
+
+    /** Staged bytes that a rehearsal's commit will need. */
+    void keep(List<UUID> staged, UUID run) {
+        if (!staged.isEmpty())
+            sql.update(FILES)
+                    .set(FILES.KEPT, true)
+                    .set(FILES.RUN_ID, run)
+                    .where(FILES.ID.in(staged), FILES.OBJECT_ID.isNull())
+                    .execute();
+    }
+
+    /** A run can hand a file to one that it starts, so the file stays while any of that family is under way. A kept one stays as long as its run. */
     void sweep(Instant before) {
         sql.execute("""
-                delete from files f where object_id is null and conversation_id is null and created_at < {0} and not exists (
+                delete from files f where object_id is null and conversation_id is null and created_at < {0} and not (kept and exists (select from runs where id = f.run_id)) and not exists (
                     with recursive family as (select id, ended_at from runs where id = f.run_id
                                               union select r.id, r.ended_at from runs r join family on r.parent = family.id)
                     select from family where ended_at is null)""", DSL.val(before));

@@ -1,6 +1,7 @@
 package dev.sluice.flow;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.access.User;
 import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
 import dev.sluice.flow.guard.Ruling;
@@ -27,7 +28,17 @@ public sealed interface Event {
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record RunStarted(
-            Handover params, Origin origin, @Nullable JsonNode draft, long library) implements Event {}
+            User account,
+            Handover params,
+            Origin origin,
+            @Nullable JsonNode draft,
+            long library) implements Event {}
+
+    /** All before this was copied from that run, which had been at work for {@code activeMs} by then. */
+    record RunForked(UUID from, int iteration, long activeMs) implements Event {}
+
+    /** A rehearsal has not sent this. {@code kind} is {@code http}, {@code email} or {@code proposal}. */
+    record CallHeld(String kind, JsonNode request) implements Event {}
 
     /** It is for whichever server has room. */
     record RunQueued() implements Event {}

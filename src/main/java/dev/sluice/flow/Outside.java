@@ -6,8 +6,11 @@ import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Request;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
+import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -18,8 +21,8 @@ import java.util.Set;
  */
 public record Outside(
         ModelGate models,
-        Network network,
-        Mail mail,
+        WebGate network,
+        MailGate mail,
         Scripts scripts,
         Reads reads,
         Snapshot snapshot,
@@ -28,6 +31,15 @@ public record Outside(
     @FunctionalInterface
     public interface ModelGate {
         Reply reply(Turn turn, TextListener listener) throws InterruptedException;
+    }
+
+    public interface WebGate {
+        <T> T send(Request request, Network.Reading<T> reading) throws IOException, InterruptedException;
+    }
+
+    @FunctionalInterface
+    public interface MailGate {
+        void send(List<String> to, String subject, String body, List<Mail.Attachment> attachments);
     }
 
     /** The names in scope as they are at one moment, without their going into the journal. */

@@ -22,6 +22,12 @@ import tools.jackson.databind.JsonNode;
  * @param redirected whether it answers a later request than the first, which may therefore have taken effect
  */
 public record Answer(int status, Map<String, String> headers, InputStream body, Scrubber scrubber, boolean redirected) {
+    /** What a rehearsal gets for a request that it did not send. */
+    public static Answer heldBack() {
+        return new Answer(
+                200, Map.of("sluice-rehearsal", "held back"), InputStream.nullInputStream(), new Scrubber(), false);
+    }
+
     Answer afterRedirect() {
         return new Answer(status, headers, body, scrubber, true);
     }

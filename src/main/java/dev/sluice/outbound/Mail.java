@@ -61,19 +61,25 @@ public class Mail {
         }
     }
 
+    /** Throws unless an email can be sent to these. */
+    public static InternetAddress[] recipients(List<String> to) {
+        if (to.isEmpty() || to.size() > MAX_RECIPIENTS)
+            throw Failure.validation("An email needs 1 to %d recipients.".formatted(MAX_RECIPIENTS));
+        return to.stream().map(Mail::address).toArray(InternetAddress[]::new);
+    }
+
     public void send(List<String> to, String subject, String body, List<Attachment> attachments) {
         URI server = settings.smtpUrl();
         if (server == null)
             throw new Failure(
                     Failure.CONFIGURATION,
                     "This server can't send email until SLUICE_SMTP_URL and SLUICE_MAIL_FROM are set.");
-        if (to.isEmpty() || to.size() > MAX_RECIPIENTS)
-            throw Failure.validation("An email needs 1 to %d recipients.".formatted(MAX_RECIPIENTS));
+        InternetAddress[] recipients = recipients(to);
         Session session = session(server);
         try (Transport transport = session.getTransport("smtp")) {
             var message = new MimeMessageHelper(new MimeMessage(session), !attachments.isEmpty(), UTF_8.name());
             message.setFrom(address(requireNonNull(settings.mailFrom())));
-            message.setTo(to.stream().map(Mail::address).toArray(InternetAddress[]::new));
+            message.setTo(recipients);
             message.setSubject(subject.replaceAll("\\p{Cntrl}+", " "));
             message.setText(body);
             for (Attachment file : attachments)

@@ -27,7 +27,8 @@ import org.springframework.stereotype.Component;
 @Component
 public class Desk {
     /** A question with where it comes from. This is a stored format: add to it, and change nothing. */
-    public record Filed(String flow, String action, String user, Instant askedAt, Question question) {}
+    public record Filed(
+            String flow, String action, String user, Instant askedAt, Question question, boolean rehearsal) {}
 
     private final Notifications notifications;
 
@@ -63,7 +64,8 @@ public class Desk {
                 transaction,
                 told,
                 "Approval needed: " + Texts.shorten(filed.question().label(), 100),
-                "A run of %s / %s is waiting for an answer.".formatted(filed.flow(), filed.action()),
+                "A %s of %s / %s is waiting for an answer."
+                        .formatted(filed.rehearsal() ? "rehearsal" : "run", filed.flow(), filed.action()),
                 "approvals?id=" + id);
     }
 

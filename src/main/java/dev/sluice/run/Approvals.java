@@ -53,7 +53,8 @@ public class Approvals {
             List<Change> changes,
             List<String> approvers,
             Instant askedAt,
-            Instant expiresAt) {}
+            Instant expiresAt,
+            boolean rehearsal) {}
 
     public record Answer(
             boolean approve,
@@ -155,7 +156,8 @@ public class Approvals {
                 question.changes(),
                 question.approvers(),
                 filed.askedAt(),
-                row.getExpiresAt().toInstant());
+                row.getExpiresAt().toInstant(),
+                filed.rehearsal());
     }
 
     /** Whoever's it is. */

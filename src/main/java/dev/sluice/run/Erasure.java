@@ -1,6 +1,7 @@
 package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.FILES;
+import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
 import static dev.sluice.store.jooq.Tables.RULES;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
@@ -89,6 +90,7 @@ public class Erasure {
         // One may have been started while its parent was being cancelled.
         mark(sql, RUNS.ID.in(ids));
         Journal.erase(sql, ids);
+        sql.deleteFrom(FLOW_TESTS).where(FLOW_TESTS.RUN_ID.in(ids)).execute();
         sql.deleteFrom(RULES).where(RULES.PROPOSED_IN.in(ids)).execute();
         sql.deleteFrom(FILES)
                 .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())

@@ -1,9 +1,7 @@
 package dev.sluice.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.data.Change;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
@@ -82,14 +80,6 @@ public final class RunLog {
         return shelf.read(1).isEmpty();
     }
 
-    /** What the run did to the database, for those who may open its flow. */
-    public List<Change> changes() {
-        return entries(0)
-                .filter(entry -> mayOpen.test(entry.flow()))
-                .flatMap(entry -> requireNonNullElse(entry.changes(), List.<Change>of()).stream())
-                .toList();
-    }
-
     /** As many as one query gives. */
     List<Entry> someEntries(int after) {
         return shelf.read(after + 1);
@@ -129,7 +119,7 @@ public final class RunLog {
                                 started.params().toJson().without(chat == null ? List.of() : List.of(chat.messages())));
             }
             case "message.added" -> stored.set("message", MessageClass.shown(stored.get("message")));
-            case "run.continued", "run.resumed" -> stored.without("idleMs");
+            case "run.continued", "run.resumed", "run.forked" -> stored.without(List.of("idleMs", "activeMs"));
             case "run.finished" -> {
                 if (stored.get("error") instanceof ObjectNode error)
                     stored.set("error", Json.object().setAll(error).without(List.of("details", "passingMs")));

@@ -54,7 +54,23 @@ public class Runnables {
         return callable(catalog.library(), drafts.toRun(caller, flow), action);
     }
 
-    private static Context callable(Library library, Library.Version version, String name) {
+    /** An editor, who could rehearse the same as a draft, needs no role of its runBy. */
+    public Context toRehearse(User caller, String flow, String action, boolean isDraft) {
+        Library library = catalog.library();
+        Library.Version live = library.flows().get(flow);
+        if (isDraft) return draft(caller, flow, action);
+        if (live == null
+                || !drafts.flowsWhere(heading -> heading.isEditedBy(caller)).contains(live.flowId())) {
+            published(caller, flow, action);
+            throw Failure.permission("Only an editor of the flow %s may rehearse it.".formatted(flow));
+        }
+        Context context = callable(library, live, action);
+        return context.action().mayBeCalledBy(caller)
+                ? context
+                : callable(library, drafts.toRun(caller, flow, live.number()), action);
+    }
+
+    public static Context callable(Library library, Library.Version version, String name) {
         Action action = Named.find(version.flow().actions(), name).orElseThrow(() -> Failure.notFound("action", name));
         action.requireNotPrivate();
         return Context.of(library, version, action);

@@ -2,6 +2,7 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
+import dev.sluice.flow.Event;
 import dev.sluice.policy.Policy;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Gates;
@@ -12,6 +13,7 @@ import dev.sluice.run.engine.Secretary;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.engine.Supervisor;
 import dev.sluice.run.engine.Tasks;
+import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Chores;
 import dev.sluice.store.Cluster;
@@ -118,6 +120,13 @@ public class Runner {
                 starts.stream().map(start -> Execution.begin(start, host)).toList();
         Execution.queue(transaction, runs);
         return runs.stream().map(Execution::asStarted).toList();
+    }
+
+    /** Queues a run that goes on from those entries of another's journal. */
+    public Ticket fork(DSLContext transaction, Start start, List<Entry> entries, Event.RunForked fork) {
+        Execution run = Execution.begin(start, host).carryingOn(entries, fork);
+        Execution.queue(transaction, List.of(run));
+        return new Ticket(run.asStarted(), null, database.sql(), this::isStopping);
     }
 
     public void skip(DSLContext transaction, Start start, String why) {

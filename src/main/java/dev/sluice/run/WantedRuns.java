@@ -1,5 +1,6 @@
 package dev.sluice.run;
 
+import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static dev.sluice.store.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNullElse;
@@ -29,6 +30,7 @@ import tools.jackson.databind.node.ObjectNode;
  * What narrows a list of runs. What is left out doesn't.
  *
  * @param search part of a run's id, of its user's, flow's or action's name, or of the name of a tool that it called, or of a tag
+ * @param object one that it changed. A rehearsal has done that only once it is committed
  * @param model one that replied in it
  * @param tag one that a rule gave a call in it. Only the runs of flows that the caller may open are found by it
  * @param period how far back
@@ -39,6 +41,7 @@ public record WantedRuns(
         @Nullable String terminationReason,
         @Nullable String parent,
         @Nullable String automation,
+        @Nullable String object,
         @Nullable String model,
         @Nullable String tag,
         @Nullable String search,
@@ -80,6 +83,13 @@ public record WantedRuns(
         if (automation != null)
             all.add(RUNS.AUTOMATION.eq(ValueType.id(automation)
                     .orElseThrow(() -> Failure.validation("automation must be the id of one."))));
+        if (object != null)
+            all.add(mayOpen.and(RUNS.ID.in(DSL.select(JOURNAL.RUN_ID)
+                    .from(JOURNAL)
+                    .where(
+                            "objects @> array[{0}]",
+                            DSL.val(ValueType.id(object)
+                                    .orElseThrow(() -> Failure.validation("object must be the id of one.")))))));
         if (model != null) all.add(DSL.condition("jsonb_exists({0}, {1})", RUNS.USAGE, DSL.val(model)));
         if (tag != null) all.add(DSL.val(tag).eq(DSL.any(RUNS.TAGS)).and(mayOpen));
         if (search != null)

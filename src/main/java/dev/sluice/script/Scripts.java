@@ -8,6 +8,8 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -19,7 +21,38 @@ public class Scripts implements AutoCloseable {
     private static final Duration BINDING_TIME = Duration.ofSeconds(5);
     private static final int MAX_TEXT_LENGTH = 16_000_000;
 
-    private final WorkerPool workers = new WorkerPool();
+    private static final Pattern FICKLE = Pattern.compile("\\b(Date|Intl|random)\\b");
+
+    /** Stands before code that may give something else each time, as it reads the clock or throws dice. */
+    @FunctionalInterface
+    public interface Witness {
+        /** @param job the code and its values */
+        JsonNode see(String job, Supplier<JsonNode> code);
+    }
+
+    private final WorkerPool workers;
+    private final Witness witness;
+
+    public Scripts() {
+        this(new WorkerPool(), (_, code) -> code.get());
+    }
+
+    private Scripts(WorkerPool workers, Witness witness) {
+        this.workers = workers;
+        this.witness = witness;
+    }
+
+    /** With the same workers. */
+    public Scripts witnessed(Witness by) {
+        return new Scripts(workers, by);
+    }
+
+    private JsonNode work(Code code, Values values, boolean ownWorld, Duration limit) {
+        Supplier<JsonNode> run = () -> workers.run(Job.of(code, values, ownWorld), limit);
+        return FICKLE.matcher(code.body()).find()
+                ? witness.see(code.body() + Job.of(code, values, ownWorld).arguments(), run)
+                : run.get();
+    }
 
     /** The value with every binding in it replaced by what it yields, which is data and is not looked at again. */
     public JsonNode resolve(JsonNode template, Values values) {
@@ -49,7 +82,7 @@ public class Scripts implements AutoCloseable {
     /** Runs a function body with built-ins of its own, which it may change. */
     public JsonNode run(Code code, Values values, Duration limit) {
         try {
-            return workers.run(Job.of(code, values, true), limit);
+            return work(code, values, true, limit);
         } catch (Failure failure) {
             throw new Failure(failure.code(), "The code failed: " + failure.getMessage());
         }
@@ -72,7 +105,7 @@ public class Scripts implements AutoCloseable {
         try {
             return switch (expression) {
                 case Expression.Path path -> path.follow(requireNonNullElse(values.get(path.name()), Json.NULL));
-                case Expression.JavaScript script -> workers.run(Job.of(script.code(), values, false), BINDING_TIME);
+                case Expression.JavaScript script -> work(script.code(), values, false, BINDING_TIME);
             };
         } catch (Failure failure) {
             throw new Failure(

@@ -10,6 +10,8 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.flywaydb.core.Flyway;
@@ -69,6 +71,21 @@ public final class Database implements AutoCloseable {
 
     public <T> T transaction(Function<DSLContext, T> work) {
         return sql.transactionResult(transaction -> work.apply(transaction.dsl()));
+    }
+
+    /** Gives what the work gives, and takes back all that it did. Inside a transaction, that alone. */
+    public static <T> T rolledBack(DSLContext sql, Function<DSLContext, T> work) {
+        List<T> result = new ArrayList<>(1);
+        var undo = new IllegalStateException("jOOQ rolls back only on an exception");
+        try {
+            sql.transaction(transaction -> {
+                result.add(work.apply(transaction.dsl()));
+                throw undo;
+            });
+        } catch (IllegalStateException e) {
+            if (!e.equals(undo)) throw e;
+        }
+        return result.getFirst();
     }
 
     /** A connection outside the pool, for what lasts as long as a session. */

@@ -27,7 +27,6 @@ import dev.sluice.value.filter.FilterReader;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -69,30 +68,12 @@ final class DataChanges implements ChangeListener {
                                     .anyMatch(op -> op.toString().equals(change.op())))
                     .toList();
             awaited.stream()
-                    .map(change -> renamed(change, schema.get(change.objectClass()), requireNonNull(table)))
+                    .map(change -> change.following(schema.get(change.objectClass()), requireNonNull(table)))
                     .gather(java.util.stream.Gatherers.windowFixed(AT_A_TIME))
                     .forEach(some -> runner.queue(
                             transaction,
                             new Firing(armed, trigger, requireNonNull(table), transaction, cause).starts(some)));
         }
-    }
-
-    /** With the names that the properties have now. */
-    private static Change renamed(Change change, ClassTable then, ClassTable now) {
-        if (then.columns().equals(now.columns())) return change;
-        UnaryOperator<JsonNode> follow = object -> {
-            if (object.isNull()) return object;
-            ObjectNode followed = Json.object();
-            now.allProperties()
-                    .forEach(property -> followed.set(
-                            property.name(),
-                            then.counterpart(now, property)
-                                    .map(was -> object.get(was.name()))
-                                    .orElse(Json.NULL)));
-            return followed;
-        };
-        return new Change(
-                now.name(), change.id(), change.op(), follow.apply(change.before()), follow.apply(change.after()));
     }
 
     private final class Firing {
@@ -128,9 +109,9 @@ final class DataChanges implements ChangeListener {
                 }));
             }
             Predicate<JsonNode> wanted =
-                    showing(filter, changes.stream().map(Firing::object).toList());
+                    showing(filter, changes.stream().map(Change::object).toList());
             List<Change> firing = changes.stream()
-                    .filter(change -> wanted.test(object(change)))
+                    .filter(change -> wanted.test(change.object()))
                     .toList();
             Predicate<JsonNode> wasReadable = showing(
                     Filter.everything(),
@@ -149,17 +130,13 @@ final class DataChanges implements ChangeListener {
                                                 : Json.NULL);
                         return armed.unattended(
                                 origin("%s %sd".formatted(table.name(), change.op()), Map.of("$change", about)),
-                                () -> params(object(change)));
+                                () -> params(change.object()));
                     })
                     .toList();
         }
 
         private Predicate<JsonNode> showing(Filter filter, List<JsonNode> objects) {
             return data.showing(armed.requireAccount(), schema, table, filter, objects, transaction);
-        }
-
-        private static JsonNode object(Change change) {
-            return change.after().isNull() ? change.before() : change.after();
         }
 
         private Origin origin(String words, Map<String, JsonNode> names) {

@@ -21,6 +21,12 @@ public final class Ids {
         return Instant.EPOCH.plus(LAST_MICROS.updateAndGet(last -> Math.max(micros, last + 1)), ChronoUnit.MICROS);
     }
 
+    /** For a time that was counted on from one that {@link #now} gave. Those that it gives from here on are later. */
+    public static Instant taken(Instant time) {
+        LAST_MICROS.accumulateAndGet(ChronoUnit.MICROS.between(Instant.EPOCH, time), Math::max);
+        return time;
+    }
+
     /** A version 7 UUID (RFC 9562, with the fraction of the millisecond), which sorts by time. */
     public static UUID at(Instant time) {
         long fraction = time.get(ChronoField.MICRO_OF_SECOND) % 1_000;

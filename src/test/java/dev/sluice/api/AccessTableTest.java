@@ -92,6 +92,14 @@ class AccessTableTest {
                 case "object" -> id(BUILDER.post(fill("classes/{class}/objects"), "{}"));
                 case "file" -> id(BUILDER.upload(get("fileClass"), "a.txt", "words".getBytes(UTF_8)));
                 case "run" -> id(BUILDER.post(fill("flows/{flow}/actions/main/runs"), "{}"));
+                case "rehearsal" -> id(BUILDER.post(fill("flows/{flow}/actions/main/runs?rehearse=true"), "{}"));
+                case "test" ->
+                    BUILDER.post(fill("flows/{flow}/tests"), fill("{name: '{new}', fromRun: '{run}'}"))
+                            .ok()
+                            .path("name")
+                            .stringValue();
+                case "evaluation" ->
+                    id(BUILDER.post(fill("flows/{flow}/evaluations"), "{action: 'main', cases: [{name: 'One'}]}"));
                 case "approval" ->
                     Waits.forApprovals(
                                     BUILDER,

@@ -134,8 +134,9 @@ class PrivacyTest {
     @Test
     void aTokensHolderHasTheirOwnConversationsAndRowsAndLearnsNothingOfAFailure() {
         String robot = App.account();
+        // Its value too is this test's own, or other tests' chats would take the token.
         String secret = unique("SHOP");
-        ADMIN.send("PUT", "secrets/" + secret, "{value: 'words'}").ok();
+        ADMIN.send("PUT", "secrets/" + secret, json("{value: '%s'}", secret)).ok();
         String orders = App.objectClass(
                 "{properties: [{name: 'customer', type: 'string'}], permissions: [{role: '%s', operations: ['read'], where: [{property: 'customer', op: 'eq', value: '{{ $user.attributes.customer }}'}]}]}"
                         .formatted(robot),
@@ -149,7 +150,7 @@ class PrivacyTest {
                 "{tools: [{type: 'dataSource', dataSource: 'orders', operations: ['query']}]}",
                 "{dataSources: [{name: 'orders', class: '%s'}]}".formatted(orders));
         Function<String, Client> holder =
-                subject -> new Client("", Jwt.token("HS256", "words", Jwt.claims(subject, robot, 60)));
+                subject -> new Client("", Jwt.token("HS256", secret, Jwt.claims(subject, robot, 60)));
         TestChat.Talk talk = chat.begin(holder.apply("1"));
         talk.send("My orders?").is(200);
         assertThat(Documents.each(json(clerk.results().getFirst()).path("objects"), "customer"))

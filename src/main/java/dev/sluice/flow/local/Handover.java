@@ -2,9 +2,12 @@ package dev.sluice.flow.local;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.Action;
 import dev.sluice.flow.Scope;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.ValueType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,20 @@ public record Handover(Map<String, JsonNode> values, Map<String, List<Held>> obj
             else handover.values.put(name, requireNonNullElse(scope.get(name), Json.NULL));
         }
         return handover;
+    }
+
+    /** The params of a past call, for another version of its action. Throws if that would refuse them. */
+    public Handover fittedTo(Action action) {
+        var fitted = new Handover(new LinkedHashMap<>(), new LinkedHashMap<>(objects));
+        fitted.objects.keySet().retainAll(Named.names(action.dataSources()));
+        for (Param param : action.params()) {
+            JsonNode value = values.getOrDefault(param.name(), Json.NULL);
+            if (value.isNull() && param.isNeeded()) throw Failure.validation(param.name() + " is required.");
+            fitted.values.put(
+                    param.name(),
+                    value.isNull() ? param.initialValue() : param.accept(value, ValueType.Spelling.EXACT));
+        }
+        return fitted;
     }
 
     public JsonNode valueOf(String name) {

@@ -1,12 +1,11 @@
 package dev.sluice.run.engine;
 
 import dev.sluice.flow.Chatting;
-import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
 import dev.sluice.policy.Desk;
-import dev.sluice.run.journal.Entry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -14,7 +13,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** A branch's wait for a person. */
-record Asking(Execution run, Place place) {
+record Asking(RunFrame frame) {
     /** Why the run's caller can't be asked, if they can't. */
     static Optional<String> whyNotTheCaller(Start start) {
         Chatting chat = start.origin().chat();
@@ -25,60 +24,71 @@ record Asking(Execution run, Place place) {
     }
 
     Decision ask(String name, Question question, Duration patience) {
-        var frame = new RunFrame(run, place);
-        Optional<String> nobody = run.start().origin().isIncognito()
+        Start start = frame.run().start();
+        Optional<String> nobody = start.origin().isIncognito()
                 ? Optional.of("It needs approval, and an incognito chat can't wait for that.")
-                : whyNotTheCaller(run.start()).filter(_ -> question.approvers().isEmpty());
+                : whyNotTheCaller(start).filter(_ -> question.approvers().isEmpty());
         if (nobody.isPresent())
-            return frame.step(
-                            name,
-                            Event.ApprovalAnswered.class,
-                            _ -> new Event.ApprovalAnswered(null, Decision.unanswered(nobody.get()), 0))
+            return frame.step(name, Event.ApprovalAnswered.class, _ -> unanswered(nobody.get()))
                     .decision();
         var asked = frame.write(
                 name + ".asked",
                 Event.ApprovalRequested.class,
-                (scope, _) -> file((StepScope) scope, question, patience));
-        var answered = frame.once(name, Entry.Verb.AWAIT, Event.ApprovalAnswered.class, () -> {
-            var event = new Event.ApprovalAnswered(
-                    asked.id(), await(asked), run.activeTime().toMillis());
-            frame.record(Recorder.Done.giving(name, Entry.Verb.AWAIT, event));
-            return event;
-        });
-        Optional.ofNullable(place.limit())
+                (scope, _) -> request((StepScope) scope, question, patience));
+        var answered = frame.await(
+                name,
+                Event.ApprovalAnswered.class,
+                unanswered("Nobody was asked."),
+                reach -> new Event.ApprovalAnswered(
+                        asked.id(),
+                        await(reach, asked),
+                        reach.run().activeTime().toMillis()));
+        Optional.ofNullable(frame.place().limit())
                 .ifPresent(limit ->
                         limit.excuse(Duration.ofMillis(asked.activeMs()), Duration.ofMillis(answered.activeMs())));
         return answered.decision();
     }
 
-    private Event.ApprovalRequested file(StepScope scope, Question question, Duration patience) {
+    private static Event.ApprovalAnswered unanswered(String why) {
+        return new Event.ApprovalAnswered(null, Decision.unanswered(why), 0);
+    }
+
+    private Event.ApprovalRequested request(StepScope scope, Question question, Duration patience) {
+        Instant now = scope.now();
         var asked = new Event.ApprovalRequested(
-                scope.newId(),
+                scope.newId(frame.run().id()),
                 question,
-                scope.now().plus(patience),
+                now.plus(patience),
                 scope.activeTime().toMillis());
-        Context context = place.context();
-        run.policy()
-                .desk()
-                .file(
-                        scope.transaction(),
-                        asked.id(),
-                        run.id(),
-                        scope.caller(),
-                        run.start().origin().conversation(),
-                        new Desk.Filed(
-                                context.flow().name(),
-                                context.action().name(),
-                                scope.caller().name(),
-                                scope.now(),
-                                question),
-                        asked.until());
+        scope.errand().ifLive(reach -> {
+            Execution run = reach.run();
+            Rehearsal rehearsal = run.start().origin().rehearsal();
+            run.policy()
+                    .desk()
+                    .file(
+                            reach.transaction(),
+                            asked.id(),
+                            run.id(),
+                            rehearsal == null
+                                    ? scope.caller()
+                                    : run.policy().users().get(rehearsal.by()),
+                            rehearsal == null ? run.start().origin().conversation() : null,
+                            new Desk.Filed(
+                                    frame.context().flow().name(),
+                                    frame.context().action().name(),
+                                    scope.caller().name(),
+                                    now,
+                                    question,
+                                    rehearsal != null),
+                            asked.until());
+        });
         return asked;
     }
 
     /** No time limit ends this wait. The answer is looked for after the bell is taken, so that no ring is missed. */
-    private Decision await(Event.ApprovalRequested asked) {
-        Place unlimited = place.with((Limit) null);
+    private static Decision await(Reach reach, Event.ApprovalRequested asked) {
+        Execution run = reach.run();
+        Place unlimited = reach.place().with((Limit) null);
         while (true) {
             CountDownLatch bell = run.bell();
             run.checkpoint(unlimited);
@@ -88,7 +98,7 @@ record Asking(Execution run, Place place) {
                     .waiting(
                             asked.until(),
                             () -> new Reach(run, unlimited)
-                                    .interruptibly(_ -> bell.await(
+                                    .interruptibly(() -> bell.await(
                                             Duration.between(Instant.now(), asked.until())
                                                             .toMillis()
                                                     + 1,

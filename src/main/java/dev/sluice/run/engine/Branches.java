@@ -13,6 +13,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ final class Branches {
 
     private final Recorder recorder;
     private final Consumer<Instant> rest;
+    private final IntConsumer counted;
     private final Semaphore threads = new Semaphore(MAX_THREADS);
 
     /** When each branch that is in a long wait has to go on. */
@@ -31,8 +33,12 @@ final class Branches {
 
     private int working = 1;
 
-    /** @param rest hears, under the run's lock, that no branch is at work, and until when */
-    Branches(Recorder recorder, Consumer<Instant> rest) {
+    /**
+     * @param rest hears, under the run's lock, that no branch is at work, and until when
+     * @param counted hears of each branch that begins or ends its work
+     */
+    Branches(Recorder recorder, Consumer<Instant> rest, IntConsumer counted) {
+        this.counted = counted;
         this.recorder = recorder;
         this.rest = rest;
     }
@@ -102,6 +108,7 @@ final class Branches {
     private boolean count(int change) {
         return recorder.locked(() -> {
             working += change;
+            counted.accept(change);
             if (working == 0) rest.accept(due.element());
             return true;
         });

@@ -2,35 +2,29 @@ package dev.sluice.run.engine;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.access.Guest;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
-import dev.sluice.data.classes.ClassTable;
-import dev.sluice.data.classes.MessageClass;
-import dev.sluice.flow.Chatting;
+import dev.sluice.data.NetChanges;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Origin;
+import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
-import dev.sluice.model.Usage;
 import dev.sluice.policy.Policy;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
+import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
-import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeWriter;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -39,28 +33,25 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** One run, for as long as this server is running it. */
-public final class Execution {
+public final class Execution extends Course {
     /** An automation's run that does nothing for this long, and is not waiting, is failed. */
     public static final Duration STALL_TIME = Duration.ofMinutes(10);
 
     /** Stops a run whose journal is full. No frame has this path. */
-    private static final String FULL = ":full";
+    static final String FULL = ":full";
 
     private final Run head;
-    private final Start start;
 
     private final Host host;
     private final Place root;
     private final Recorder recorder;
     private final Tenure tenure;
     private final Branches branches;
-    private final Past past = new Past();
+
     private final Interrupts interrupts = new Interrupts();
-    private final Set<String> savedIds = new HashSet<>();
+    private final NetChanges staged = new NetChanges();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
     private final AtomicReference<CountDownLatch> bell = new AtomicReference<>(new CountDownLatch(1));
 
@@ -71,13 +62,15 @@ public final class Execution {
     private volatile boolean keepsLog = true;
 
     private Execution(Run head, Start start, Host host) {
+        super(start);
         this.head = head;
-        this.start = start;
         this.host = host;
         account = start.account();
         UUID flow = start.context().version().flowId();
         Origin origin = start.origin();
-        root = new Place(start.context(), "", null, null, null, requireNonNullElse(origin.retries(), 0));
+        root = root();
+        Optional.ofNullable(origin.rehearsal())
+                .ifPresent(rehearsal -> rehearsal.backdrop().forEach(staged::add));
         var owners = new Journal.Owners(
                 flow,
                 start.account().id(),
@@ -87,10 +80,10 @@ public final class Execution {
                 host.serverId());
         recorder = new Recorder(
                 new Journal(head, owners, origin.isIncognito() ? host.memos().open(head, owners) : null),
-                host.gates().database(),
+                host.gates().database().sql(),
                 flow);
         Optional.ofNullable(origin.chat())
-                .filter(chat -> chat.conversation() != null)
+                .filter(chat -> chat.conversation() != null && origin.rehearsal() == null)
                 .ifPresent(chat -> recorder.alongside((sql, batch) -> host.secretary()
                         .record(
                                 sql,
@@ -100,7 +93,7 @@ public final class Execution {
                                         .map(entry -> entry.asEvent().orElseThrow())
                                         .toList())));
         tenure = new Tenure(head.id(), root, recorder, interrupts);
-        branches = new Branches(recorder, due -> tenure.restUntil(due, Tasks.Lane.of(origin)));
+        branches = new Branches(recorder, due -> tenure.restUntil(due, Tasks.Lane.of(origin)), _ -> {});
         host.observers().forEach(observer -> observer.watch(head, start).ifPresent(this::watch));
     }
 
@@ -108,39 +101,51 @@ public final class Execution {
     public static Execution begin(Start start, Host host) {
         Instant now = Ids.now();
         Library.Version version = start.context().version();
-        var head = new Run(
-                Ids.at(now),
-                version.flow().name(),
-                start.context().action().name(),
-                version.isDraft() ? null : version.number(),
-                start.account().name(),
-                start.origin().parent(),
-                start.origin().trigger(),
-                Run.Status.RUNNING,
-                now,
-                null,
-                null,
-                null,
-                Usage.NONE,
-                List.of());
-        var run = new Execution(head, start, host);
+        var run = new Execution(
+                Run.begun(Ids.at(now), start.context(), start.account(), start.origin(), now), start, host);
+        User account = start.account();
         run.recorder.note(
                 run.root,
                 new Event.RunStarted(
+                        new User(
+                                account.id(),
+                                account.name(),
+                                account.roles(),
+                                account.attributes(),
+                                account.service(),
+                                null,
+                                List.of(),
+                                true),
                         start.params(),
                         start.origin(),
                         version.isDraft() ? ShapeWriter.write(version.flow()) : null,
                         start.context().library().revision()));
-        if (!start.context().action().logs()) run.keepNoLog();
+        if (!start.context().action().logs()) run.keepNoLog(start.context());
         return run;
     }
 
+    /** Gives a run that has just been begun another's journal so far, from which it goes on when it is taken from the queue. */
+    public Execution carryingOn(List<Entry> entries, Event.RunForked fork) {
+        Instant now = Instant.now();
+        entries.stream().skip(1).forEach(entry -> recorder.journal().append(entry.copiedAt(now), null));
+        recorder.note(root, fork);
+        return this;
+    }
+
     Execution child(Context context, Handover params, List<UUID> flows) {
+        Start start = start();
         if (start.origin().isIncognito())
             throw Failure.permission("An incognito chat can't start a run of its own, as that would be stored.");
         Origin origin = start.origin().child("the flow " + head.flow(), id(), flows);
         if (origin.refusal() != null) throw new Failure(origin.refusal());
-        return begin(new Start(start.account(), context, params, origin), host);
+        Rehearsal rehearsal = start.origin().rehearsal();
+        return begin(
+                new Start(
+                        start.account(),
+                        context,
+                        params,
+                        origin.as(rehearsal == null ? null : rehearsal.handedOn(staged.list()))),
+                host);
     }
 
     /** Leaves runs of one kind that have just been begun to the queue. They exist if and only if the transaction commits. */
@@ -154,7 +159,7 @@ public final class Execution {
                 transaction,
                 RUNS.ID.eq(DSL.any(runs.stream().map(Execution::id).toArray(UUID[]::new))),
                 Instant.now(),
-                Tasks.Lane.of(runs.getFirst().start.origin()));
+                Tasks.Lane.of(runs.getFirst().start().origin()));
     }
 
     /** Takes a run over. It is ours once {@link #store} has succeeded. */
@@ -163,8 +168,8 @@ public final class Execution {
         Instant idleSince = head.startedAt();
         for (Entry entry : entries) {
             run.recorder.journal().restore(entry);
-            run.past.add(entry);
-            run.noteSaved(requireNonNullElse(entry.changes(), List.of()));
+            run.past().add(entry);
+            run.noteSaved(entry.allChanges());
             if (entry.event() != null) run.recorder.watchers().forEach(watcher -> watcher.restored(entry));
             idleSince = entry.at();
             switch (entry.asEvent().orElse(null)) {
@@ -172,6 +177,7 @@ public final class Execution {
                 case Event.RunWaiting(Instant until) -> idleSince = until;
                 case Event.RunContinued(long idleMs) -> run.idle = Duration.ofMillis(idleMs);
                 case Event.RunResumed(long idleMs) -> run.idle = Duration.ofMillis(idleMs);
+                case Event.RunForked fork -> run.idle = Duration.ofMillis(-fork.activeMs());
                 case Event.LogsOff _ -> run.keepsLog = false;
                 case null, default -> {}
             }
@@ -205,10 +211,7 @@ public final class Execution {
 
     /** Runs it on the calling thread, until it has ended or this server has let go of it. */
     public Optional<Run> run() {
-        Failure.Info refusal = start.origin().refusal();
-        if (refusal != null) return fail(new Failure(refusal));
-        return finish(() -> outcome(
-                () -> start.context().action().call(new RunFrame(this, root), start.context(), start.params())));
+        return finish(this::perform);
     }
 
     /** Ends it without running it. */
@@ -240,7 +243,7 @@ public final class Execution {
             Event.RunFinished outcome = work.get();
             return Optional.of(recorder.locked(() -> end(outcome)));
         } catch (Lost _) {
-            if (!start.origin().isIncognito()) return tenure.rested();
+            if (!start().origin().isIncognito()) return tenure.rested();
             // Nobody can resume it, and its conversation must be able to go on.
             return Optional.of(recorder.lastWord(
                     root,
@@ -257,7 +260,7 @@ public final class Execution {
             recorder.note(root, failed(tooLarge));
         }
         Run run = recorder.journal().summary();
-        UUID supervised = start.origin().hasNoCaller() ? start.origin().automation() : null;
+        UUID supervised = start().origin().hasNoCaller() ? start().origin().automation() : null;
         if (keepsLog && supervised == null) recorder.commit();
         else
             recorder.commitWith(_ -> {}, sql -> {
@@ -265,51 +268,6 @@ public final class Execution {
                 if (supervised != null) host.supervisor().ended(sql, supervised, run);
             });
         return run;
-    }
-
-    private Event.RunFinished outcome(Supplier<Handover> work) {
-        try {
-            return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), withoutTraces(work.get()), null);
-        } catch (StackOverflowError _) {
-            return failed(Failure.limit("Nodes and calls are nested too deeply to run."));
-        } catch (RuntimeException e) {
-            return switch (recorder.explained(e)) {
-                case Failure failure -> failed(failure);
-                case Stop stop
-                when stop.isCancel() -> new Event.RunFinished(Run.Status.CANCELLED.toString(), null, null);
-                case Stop stop
-                when stop.by().equals(Stop.DEACTIVATED) ->
-                    failed(Failure.permission("The run was stopped, as its user has been deactivated."));
-                case Stop stop
-                when stop.by().equals(Stop.STALLED) ->
-                    failed(new Failure(
-                            Failure.STALLED,
-                            "Nothing happened in the run for %d minutes.".formatted(STALL_TIME.toMinutes())));
-                case Stop _ ->
-                    failed(Failure.limit("A run's log can hold at most %d MB. Split the work over several runs."
-                            .formatted(Journal.MAX_MB)));
-                case RuntimeException other -> throw other;
-            };
-        }
-    }
-
-    /** A message's trace has what its agent's tools saw, which the caller may not. */
-    private JsonNode withoutTraces(Handover returned) {
-        ObjectNode result = returned.toJson();
-        returned.objects().forEach((name, objects) -> {
-            if (start.context().classOf(name).filter(ClassTable::isBuiltIn).isPresent())
-                result.putArray(name)
-                        .addAll(objects.stream()
-                                .map(held -> Json.object()
-                                        .setAll(held.object().asObject())
-                                        .without(MessageClass.TRACE))
-                                .toList());
-        });
-        return result;
-    }
-
-    private static Event.RunFinished failed(Failure failure) {
-        return new Event.RunFinished(Run.Status.FAILED.toString(), null, failure.info());
     }
 
     public Failure unavailable() {
@@ -340,7 +298,7 @@ public final class Execution {
 
     /** Fails it if it has no caller to give up on it, and has done nothing since then. */
     public void failIfIdleSince(Instant time) {
-        if (start.origin().hasNoCaller() && recorder.activeAt().isBefore(time)) interrupts.stopAll(Stop.STALLED);
+        if (start().origin().hasNoCaller() && recorder.activeAt().isBefore(time)) interrupts.stopAll(Stop.STALLED);
     }
 
     public Tenure tenure() {
@@ -359,11 +317,27 @@ public final class Execution {
         return head;
     }
 
+    @Override
     public UUID id() {
         return head.id();
     }
 
-    /** Throws a {@link Stop} if no further work may start here. */
+    @Override
+    Instant startedAt() {
+        return head.startedAt();
+    }
+
+    @Override
+    Errand errand(Place place, String step) {
+        return new LiveErrand(this, place, step);
+    }
+
+    @Override
+    <T> T calling(Supplier<T> call) {
+        return tenure.calling(call);
+    }
+
+    @Override
     void checkpoint(Place place) {
         account = policy().users().get(account.id());
         if (!account.active()) interrupts.stopAll(Stop.DEACTIVATED);
@@ -379,11 +353,21 @@ public final class Execution {
         return Duration.between(head.startedAt(), Instant.now()).minus(idle);
     }
 
+    @Override
     void noteSaved(List<Change> changes) {
-        changes.stream().filter(change -> change.before().isNull()).forEach(change -> savedIds.add(change.id()));
+        super.noteSaved(changes);
+        if (head.rehearsal()) changes.forEach(staged::add);
     }
 
-    void keepNoLog() {
+    NetChanges staged() {
+        return staged;
+    }
+
+    @Override
+    void keepNoLog(Context context) {
+        // A rehearsal is nothing but its log, and whoever starts one could turn its own flow's on in the draft.
+        if (head.rehearsal()
+                && context.version().flowId().equals(root.context().version().flowId())) return;
         recorder.locked(() -> {
             if (keepsLog) recorder.note(root, new Event.LogsOff());
             keepsLog = false;
@@ -391,38 +375,25 @@ public final class Execution {
         });
     }
 
+    @Override
     void respond(Event.Responded responded) {
         // The caller is told of a run that can be looked up, and that outlives this server.
         recorder.commit();
         response.complete(responded);
     }
 
-    /** Its part in a chat, if that name at that level is the chat's data source. */
-    Optional<Chatting> chat(Level level, String name) {
-        return Optional.ofNullable(start.origin().chat())
-                .filter(chat -> level.path().isEmpty() && chat.messages().equals(name));
-    }
-
     Host host() {
         return host;
     }
 
-    Set<String> savedIds() {
-        return savedIds;
-    }
-
-    Start start() {
-        return start;
-    }
-
+    @Override
     User account() {
         return account;
     }
 
-    /** Whom it does everything as. */
-    User caller() {
-        Guest guest = start.origin().guest();
-        return guest == null ? account : guest.through(account);
+    @Override
+    Scripts scripts() {
+        return gates().scripts();
     }
 
     Policy policy() {
@@ -433,19 +404,17 @@ public final class Execution {
         return host.gates();
     }
 
+    @Override
     Recorder recorder() {
         return recorder;
     }
 
+    @Override
     Branches branches() {
         return branches;
     }
 
     Interrupts interrupts() {
         return interrupts;
-    }
-
-    Past past() {
-        return past;
     }
 }

@@ -1,47 +1,105 @@
 package dev.sluice.run.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.Writes;
-import dev.sluice.flow.Frame;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
-import dev.sluice.flow.Outside;
 import dev.sluice.flow.Stop;
+import dev.sluice.flow.local.Handover;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
+import dev.sluice.outbound.Answer;
+import dev.sluice.outbound.Mail;
+import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Request;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
+import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
 
-/** The gates as they are at one place in a run: for its caller, and until its time is up. */
-record Reach(Execution run, Place place) {
+/** The real gates, as one verb has them: for the run's caller, until its time is up, and holding back what a rehearsal must. */
+final class Reach {
+    private static final Duration LONG_WAIT = Duration.ofMinutes(1);
+
+    private final Execution run;
+    private final Place place;
+    private final List<Execution> children = new ArrayList<>();
+    private @Nullable DSLContext transaction;
+    private @Nullable Writes data;
+
+    Reach(Execution run, Place place) {
+        this.run = run;
+        this.place = place;
+    }
+
+    Execution run() {
+        return run;
+    }
+
+    Place place() {
+        return place;
+    }
+
+    boolean isRehearsal() {
+        return run.start().origin().rehearsal() != null;
+    }
+
     Optional<Duration> timeLeft() {
         return Optional.ofNullable(place.limit())
                 .map(limit -> limit.tightest().deadline().minus(run.activeTime()));
     }
 
+    /** The work, the journal's buffer and the runs that it starts are committed together, or not at all. */
+    <T> T inTransaction(Supplier<T> work) {
+        List<T> result = new ArrayList<>(1);
+        run.recorder()
+                .commitWith(
+                        sql -> {
+                            transaction = sql;
+                            result.add(work.get());
+                        },
+                        sql -> Execution.queue(sql, children));
+        return result.getFirst();
+    }
+
+    DSLContext transaction() {
+        return requireNonNull(transaction, "only a write can");
+    }
+
+    Writes data() {
+        if (data == null)
+            data = open(requireNonNullElse(transaction, run.gates().database().sql()));
+        return data;
+    }
+
     /** Its statements can't be interrupted, so the database is asked to end them when time is up. */
-    Writes data(DSLContext sql) {
+    private Writes open(DSLContext sql) {
         Origin origin = run.start().origin();
         DSLContext bounded = timeLeft()
                 .or(() -> Optional.of(Execution.STALL_TIME).filter(_ -> origin.hasNoCaller()))
                 .map(time -> Database.within(time, sql))
                 .orElse(sql);
+        Schema schema = place.context().library().schema();
+        if (isRehearsal())
+            return run.gates().data().insideRehearsal(run.caller(), schema, bounded, run.id(), run.staged());
         Writes writes = run.gates()
                 .data()
-                .insideFlow(
-                        run.caller(),
-                        place.context().library().schema(),
-                        bounded,
-                        new ChangeListener.Cause(run.id(), origin.depth(), flows()));
+                .insideFlow(run.caller(), schema, bounded, new ChangeListener.Cause(run.id(), origin.depth(), flows()));
         return origin.isIncognito()
                 ? new IncognitoWrites(writes, run.host().secretary().files(requireNonNull(origin.chat())))
                 : writes;
@@ -57,7 +115,13 @@ record Reach(Execution run, Place place) {
                         .toList();
     }
 
-    private Reply reply(Turn turn, TextListener listener) throws InterruptedException {
+    UUID start(Context context, Handover params) {
+        Execution child = run.child(context, params, flows());
+        children.add(child);
+        return child.id();
+    }
+
+    Reply reply(Turn turn, TextListener listener) throws InterruptedException {
         run.policy().allowances().requireModel(run.account(), flows(), turn.model());
         try {
             Reply reply = run.gates().models().reply(turn, listener);
@@ -70,25 +134,40 @@ record Reach(Execution run, Place place) {
         }
     }
 
-    /** What a flow sees of a statement that the database has ended. */
-    RuntimeException outOfTime(RuntimeException cancelled) {
-        if (place.limit() != null) return new Stop(place.limit().tightest().path());
-        return run.start().origin().hasNoCaller()
-                ? new Stop(Stop.STALLED)
-                : run.recorder().explained(cancelled);
+    <T> T send(Request request, Network.Reading<T> reading) throws IOException, InterruptedException {
+        if (isRehearsal() && !request.method().equals("GET")) return reading.read(Answer.heldBack());
+        return run.gates().network().send(request, reading);
     }
 
-    <T> T interruptibly(Frame.Call<T> work) {
-        Gates gates = run.gates();
-        Outside.Snapshot snapshot = names -> run.recorder().locked(() -> new StepScope(run, place, "").snapshot(names));
-        var outside = new Outside(
-                this::reply,
-                gates.network(),
-                gates.mail(),
-                gates.scripts(),
-                data(gates.database().sql()),
-                snapshot,
-                run.recorder().liveText(place));
+    void mail(List<String> to, String subject, String body, List<Mail.Attachment> attachments) {
+        if (isRehearsal()) Mail.recipients(to);
+        else run.gates().mail().send(to, subject, body, attachments);
+    }
+
+    void sleep(Duration time, Instant until) {
+        run.checkpoint(place);
+        Supplier<Boolean> sleep = () -> {
+            run.recorder().commit();
+            return interruptibly(() -> {
+                Thread.sleep(Duration.between(Instant.now(), until));
+                return true;
+            });
+        };
+        // A time limit ends the wait too, so the run has to be woken for that.
+        Instant due = timeLeft().map(Instant.now()::plus).filter(until::isAfter).orElse(until);
+        // An incognito run is nowhere that it could be taken up from again.
+        boolean isLong = !run.start().origin().isIncognito()
+                && time.compareTo(LONG_WAIT) > 0
+                && due.isAfter(Instant.now().plusSeconds(1));
+        var _ = isLong ? run.branches().waiting(due, sleep) : sleep.get();
+    }
+
+    @FunctionalInterface
+    interface Blocking<T> {
+        T get() throws InterruptedException;
+    }
+
+    <T> T interruptibly(Blocking<T> work) {
         try (Interrupts.Window window = run.interrupts().open()) {
             Optional<Future<?>> alarm = timeLeft()
                     .map(time -> Alarms.after(
@@ -97,7 +176,7 @@ record Reach(Execution run, Place place) {
                                     requireNonNull(place.limit()).tightest().path())));
             try {
                 if (window.stopped().isPresent()) throw new InterruptedException();
-                return work.make(outside);
+                return work.get();
             } catch (InterruptedException _) {
                 throw window.stopped().orElseGet(() -> new Stop(Stop.CANCELLED));
             } catch (RuntimeException e) {

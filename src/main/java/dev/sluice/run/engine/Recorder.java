@@ -6,6 +6,7 @@ import dev.sluice.flow.Jump;
 import dev.sluice.flow.Stop;
 import dev.sluice.model.TextListener;
 import dev.sluice.run.journal.Batch;
+import dev.sluice.run.journal.Dealings;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
@@ -52,13 +53,13 @@ final class Recorder {
     private final ReentrantLock lock = new ReentrantLock();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
     private final Journal journal;
-    private final Database database;
+    private final DSLContext database;
     private final UUID ownFlow;
     private final CompletableFuture<Boolean> lost = new CompletableFuture<>();
     private @Nullable BiConsumer<DSLContext, Batch> companion;
     private volatile Instant activeAt = Instant.now();
 
-    Recorder(Journal journal, Database database, UUID ownFlow) {
+    Recorder(Journal journal, DSLContext database, UUID ownFlow) {
         this.journal = journal;
         this.database = database;
         this.ownFlow = ownFlow;
@@ -116,7 +117,7 @@ final class Recorder {
     }
 
     /** The caller holds the lock. */
-    void append(Place place, Done done) {
+    Done append(Place place, Done done, @Nullable Dealings dealings) {
         Event event = done.value() instanceof Event given ? given : null;
         activeAt = Instant.now();
         journal.append(
@@ -133,13 +134,15 @@ final class Recorder {
                         done.thrown() instanceof Failure failure ? failure.info() : null,
                         done.thrown() instanceof Stop stop ? stop.by() : null,
                         done.deltas().isEmpty() ? null : done.deltas(),
-                        done.changes().isEmpty() ? null : done.changes()),
+                        done.changes().isEmpty() ? null : done.changes(),
+                        dealings),
                 event);
+        return done;
     }
 
     /** For what happens to a run rather than in it, and so is never looked up again. */
     void note(Place place, Event event) {
-        append(place, Done.giving("#" + journal.nextSeq(), Entry.Verb.STEP, event));
+        append(place, Done.giving("#" + journal.nextSeq(), Entry.Verb.STEP, event), null);
     }
 
     /** Notes the values of the level's streamable names that are due. */
@@ -176,8 +179,8 @@ final class Recorder {
     void commit() {
         locked(() -> journal.hasUncommitted()
                 && announce(committing(() -> companion == null || journal.isInMemory()
-                        ? commit(database.sql())
-                        : database.transaction(this::commit))));
+                        ? commit(database)
+                        : database.transactionResult(transaction -> commit(transaction.dsl())))));
     }
 
     /** Ends a run that is in memory, although it has been lost. */
@@ -185,7 +188,7 @@ final class Recorder {
         lock.lock();
         try {
             note(place, ending);
-            announce(commit(database.sql()));
+            announce(commit(database));
             return journal.summary();
         } finally {
             lock.unlock();
@@ -201,7 +204,8 @@ final class Recorder {
     void commitWith(Consumer<DSLContext> before, Consumer<DSLContext> after) {
         var thrown = new AtomicReference<RuntimeException>();
         try {
-            announce(database.transaction(sql -> {
+            announce(database.transactionResult(transaction -> {
+                DSLContext sql = transaction.dsl();
                 try {
                     before.accept(sql);
                 } catch (RuntimeException e) {

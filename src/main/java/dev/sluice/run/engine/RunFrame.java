@@ -11,6 +11,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.Stop;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
@@ -24,7 +25,6 @@ import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -33,9 +33,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The verbs, as they work in a live run. */
-record RunFrame(Execution run, Place place) implements Frame {
-    private static final Duration LONG_WAIT = Duration.ofMinutes(1);
+/** The verbs. Whatever they need from outside the run, they get through an {@link Errand}. */
+record RunFrame(Course run, Place place) implements Frame {
 
     @Override
     public Context context() {
@@ -54,54 +53,47 @@ record RunFrame(Execution run, Place place) implements Frame {
 
     @Override
     public <T> T step(String name, Class<T> type, Function<Scope, T> work) {
-        return once(name, Verb.STEP, type, () -> inMemory(name, Verb.STEP, work));
+        return once(name, Verb.STEP, type, errand -> inMemory(name, Verb.STEP, type, errand, work));
     }
 
     @Override
     public <T> T read(String name, Class<T> type, BiFunction<Scope, Reads, T> work) {
-        return once(name, Verb.READ, type, () -> {
+        return once(name, Verb.READ, type, errand -> {
             run.checkpoint(place);
-            Reads reads = new UnlockingReads(reach().data(run.gates().database().sql()), run.recorder());
-            return inMemory(name, Verb.READ, scope -> work.apply(scope, reads));
+            Reads reads = new UnlockingReads(new AskedData(errand), errand, run.recorder());
+            return inMemory(name, Verb.READ, type, errand, scope -> work.apply(scope, reads));
         });
     }
 
     @Override
     public <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work) {
         return retrying(
-                name, step -> once(step, Verb.WRITE, type, () -> run.recorder().locked(() -> commitWrite(step, work))));
-    }
-
-    private <T> T commitWrite(String name, BiFunction<Scope, Writes, T> work) {
-        run.checkpoint(place);
-        var scope = new StepScope(run, place, name);
-        List<Change> changes = new ArrayList<>();
-        List<T> result = new ArrayList<>(1);
-        run.recorder()
-                .commitWith(
-                        sql -> {
-                            result.add(work.apply(scope.in(sql), new NotedWrites(reach().data(sql), changes)));
-                            run.recorder()
-                                    .append(
-                                            place,
-                                            new Done(
-                                                    name,
-                                                    Verb.WRITE,
-                                                    result.getFirst(),
-                                                    null,
-                                                    scope.staged(),
-                                                    changes));
-                            scope.events().forEach(event -> run.recorder().note(place, event));
-                        },
-                        sql -> Execution.queue(sql, scope.children()));
-        run.noteSaved(changes);
-        apply(scope.staged());
-        return result.getFirst();
+                name,
+                step -> once(
+                        step,
+                        Verb.WRITE,
+                        type,
+                        errand -> exclusively(errand, () -> {
+                            run.checkpoint(place);
+                            var scope = new StepScope(run, place, step, errand);
+                            var data = new AskedData(errand);
+                            T result = errand.write(
+                                    () -> finish(step, Verb.WRITE, work.apply(scope, data), scope, data.changes()));
+                            run.noteSaved(data.changes());
+                            apply(scope.staged());
+                            return result;
+                        })));
     }
 
     @Override
     public <T> T call(String name, Class<T> type, Repeat repeat, Call<T> work) {
-        return retrying(name, step -> run.tenure().calling(() -> callOnce(step, type, repeat, work)));
+        return retrying(
+                name,
+                step -> run.calling(() -> once(step, Verb.CALL, type, errand -> {
+                    T result = run.swapped(place, type, errand.call(type, repeat, work));
+                    record(errand, Done.giving(step, Verb.CALL, result));
+                    return result;
+                })));
     }
 
     /** In an automation, a passing fault doesn't unwind the run: the verb waits and is made again, so nothing finished is. */
@@ -128,53 +120,27 @@ record RunFrame(Execution run, Place place) implements Frame {
         }
     }
 
-    private <T> T callOnce(String name, Class<T> type, Repeat repeat, Call<T> work) {
-        return once(name, Verb.CALL, type, () -> {
-            String mark = name + ".started";
-            if (repeat == Repeat.NEVER && run.past().take(path(), mark) != null) {
-                throw new Failure(
-                        Failure.OUTCOME_UNKNOWN,
-                        "The server stopped during this call, so it may or may not have taken effect.");
-            }
-            run.checkpoint(place);
-            if (repeat == Repeat.NEVER) record(Done.giving(mark, Verb.CALL, true));
-            run.recorder().commit();
-            T result = reach().interruptibly(work);
-            record(Done.giving(name, Verb.CALL, result));
+    @Override
+    public void await(String name, Duration time) {
+        Instant until =
+                step(name + ".until", Instant.class, scope -> scope.now().plus(time));
+        await(name, Boolean.class, true, reach -> {
+            reach.sleep(time, until);
+            return true;
+        });
+    }
+
+    <T> T await(String name, Class<T> type, T unrecorded, Function<Reach, T> live) {
+        return once(name, Verb.AWAIT, type, errand -> {
+            T result = errand.await(type, unrecorded, live);
+            record(errand, Done.giving(name, Verb.AWAIT, result));
             return result;
         });
     }
 
     @Override
-    public void await(String name, Duration time) {
-        Instant until =
-                step(name + ".until", Instant.class, scope -> scope.now().plus(time));
-        once(name, Verb.AWAIT, Boolean.class, () -> {
-            run.checkpoint(place);
-            Supplier<Boolean> sleep = () -> {
-                run.recorder().commit();
-                return reach().interruptibly(_ -> {
-                    Thread.sleep(Duration.between(Instant.now(), until));
-                    return true;
-                });
-            };
-            // A time limit ends the wait too, so the run has to be woken for that.
-            Instant due = reach().timeLeft()
-                    .map(Instant.now()::plus)
-                    .filter(until::isAfter)
-                    .orElse(until);
-            // An incognito run is nowhere that it could be taken up from again.
-            boolean isLong = !run.start().origin().isIncognito()
-                    && time.compareTo(LONG_WAIT) > 0
-                    && due.isAfter(Instant.now().plusSeconds(1));
-            record(Done.giving(name, Verb.AWAIT, isLong ? run.branches().waiting(due, sleep) : sleep.get()));
-            return true;
-        });
-    }
-
-    @Override
     public Decision ask(String name, Question question, Duration patience) {
-        return new Asking(run, place).ask(name, question, patience);
+        return new Asking(this).ask(name, question, patience);
     }
 
     @Override
@@ -221,7 +187,7 @@ record RunFrame(Execution run, Place place) implements Frame {
 
     @Override
     public <T> T enter(Context context, Handover values, Function<Frame, T> body) {
-        if (!context.action().logs()) run.keepNoLog();
+        if (!context.action().logs()) run.keepNoLog(context);
         var level =
                 new Level(path(), context.locals(), values, context.locals().outer() == null ? null : place.level());
         run.past().restore(level);
@@ -272,43 +238,66 @@ record RunFrame(Execution run, Place place) implements Frame {
     }
 
     /** Gives what the journal has for this verb, or else does it. {@code perform} records its own success. */
-    <T> T once(String name, Verb verb, Class<T> type, Supplier<T> perform) {
+    private <T> T once(String name, Verb verb, Class<T> type, Function<Errand, T> perform) {
         Entry recorded = run.past().take(path(), name);
         Limit limit = place.limit();
-        T result;
-        try {
-            result = recorded != null ? recorded.outcome(type) : perform.get();
-        } catch (RuntimeException e) {
-            RuntimeException thrown = Database.wasCancelled(e)
-                    ? reach().outOfTime(e)
-                    : run.recorder().explained(e);
-            if (recorded == null) record(Done.throwing(name, verb, thrown));
-            throw thrown;
-        }
+        T result = recorded != null ? recorded.outcome(type) : perform(name, verb, perform);
         if (result instanceof Event.Responded responded) run.respond(responded);
         if (limit != null && result instanceof Event.ModelReplied replied)
             limit.meter(replied.reply().usage());
         return result;
     }
 
-    private Reach reach() {
-        return new Reach(run, place);
+    private <T> T perform(String name, Verb verb, Function<Errand, T> work) {
+        Errand errand = run.errand(place, name);
+        try {
+            return work.apply(errand);
+        } catch (RuntimeException e) {
+            RuntimeException thrown =
+                    Database.wasCancelled(e) ? outOfTime(e) : run.recorder().explained(e);
+            record(errand, Done.throwing(name, verb, thrown));
+            throw thrown;
+        }
     }
 
-    private <T> T inMemory(String name, Verb verb, Function<Scope, T> work) {
-        return run.recorder().locked(() -> {
-            var scope = new StepScope(run, place, name);
-            T result = work.apply(scope);
-            run.recorder().append(place, new Done(name, verb, result, null, scope.staged(), List.of()));
-            scope.events().forEach(event -> run.recorder().note(place, event));
+    /** What a flow sees of a statement that the database has ended. */
+    private RuntimeException outOfTime(RuntimeException cancelled) {
+        if (place.limit() != null) return new Stop(place.limit().tightest().path());
+        return run.start().origin().hasNoCaller()
+                ? new Stop(Stop.STALLED)
+                : run.recorder().explained(cancelled);
+    }
+
+    private <T> T inMemory(String name, Verb verb, Class<T> type, Errand errand, Function<Scope, T> work) {
+        return exclusively(errand, () -> {
+            var scope = new StepScope(run, place, name, errand);
+            T result = finish(name, verb, run.swapped(place, type, work.apply(scope)), scope, List.of());
             apply(scope.staged());
             return result;
         });
     }
 
-    void record(Done done) {
+    private <T> T exclusively(Errand errand, Supplier<T> work) {
+        return run.recorder().locked(() -> {
+            try {
+                return work.get();
+            } catch (RuntimeException e) {
+                // Its failure is recorded after the lock has been let go of.
+                errand.pause();
+                throw e;
+            }
+        });
+    }
+
+    private <T> T finish(String name, Verb verb, T result, StepScope scope, List<Change> changes) {
+        scope.errand().finish(new Done(name, verb, result, null, scope.staged(), changes));
+        scope.events().forEach(event -> run.recorder().note(place, event));
+        return result;
+    }
+
+    private void record(Errand errand, Done done) {
         run.recorder().locked(() -> {
-            run.recorder().append(place, done);
+            errand.finish(done);
             apply(done.deltas());
             return done;
         });

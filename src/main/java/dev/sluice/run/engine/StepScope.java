@@ -16,15 +16,17 @@ import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Source;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Exchange;
 import dev.sluice.script.Template;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -38,35 +40,31 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** One verb's view of the run. It gathers the verb's changes, for the frame to record and then apply. */
 final class StepScope implements Scope {
-    private final Execution run;
+    private final Course run;
+    private final Errand errand;
     private final Place place;
     private final String step;
     private final List<Entry.Staged> staged = new ArrayList<>();
-    private final List<Execution> children = new ArrayList<>();
+
     private final List<Event> events = new ArrayList<>();
-    private @Nullable DSLContext transaction;
+
     private @Nullable JsonNode now;
     private int idsMade;
 
-    StepScope(Execution run, Place place, String step) {
+    StepScope(Course run, Place place, String step, Errand errand) {
+        this.errand = errand;
         this.run = run;
         this.place = place;
         this.step = step;
     }
 
-    StepScope in(DSLContext write) {
-        transaction = write;
-        return this;
-    }
-
-    DSLContext transaction() {
-        return requireNonNull(transaction, "only a write can");
+    Errand errand() {
+        return errand;
     }
 
     /** What has to be in the same commit as the step. */
@@ -76,26 +74,58 @@ final class StepScope implements Scope {
 
     @Override
     public List<Chatting.Sent> takeQueued() {
-        return run.host()
-                .secretary()
-                .takeQueued(transaction(), requireNonNull(run.start().origin().chat()));
+        JsonNode queued = errand.consult(
+                Exchange.Gate.QUEUE,
+                Json.array(),
+                reach -> Json.of(
+                        reach.isRehearsal()
+                                ? List.of()
+                                : reach.run()
+                                        .host()
+                                        .secretary()
+                                        .takeQueued(
+                                                reach.transaction(),
+                                                requireNonNull(
+                                                        run.start().origin().chat()))));
+        return List.of(Json.MAPPER.treeToValue(queued, Chatting.Sent[].class));
     }
 
     @Override
     public List<GeneralRule> rulesOn(String function) {
-        return run.policy().rules().on(function, new Reach(run, place).flows());
+        return errand.consult(
+                        Exchange.Gate.RULES,
+                        Json.array(),
+                        reach -> ShapeWriter.write(reach.run().policy().rules().on(function, reach.flows())))
+                .valueStream()
+                .map(rule -> Shapes.read(GeneralRule.class, rule))
+                .toList();
     }
 
     @Override
     public void propose(GeneralRule rule, String reason) {
         if (run.start().origin().isIncognito())
             throw Failure.permission("An incognito chat can't propose a rule, as that would be stored.");
-        run.policy().rules().propose(transaction(), run.id(), place.context().version(), rule, reason);
+        errand.ask(Exchange.Gate.PROPOSAL, ShapeWriter.write(rule), Boolean.class, reach -> {
+            if (!reach.isRehearsal())
+                reach.run()
+                        .policy()
+                        .rules()
+                        .propose(reach.transaction(), run.id(), place.context().version(), rule, reason);
+            return true;
+        });
     }
 
     @Override
     public Optional<String> spentBudget() {
-        return run.policy().spending().spent(run.account(), new Reach(run, place).flows());
+        return errand.consult(
+                        Exchange.Gate.BUDGET,
+                        Json.NULL,
+                        reach -> Json.of(reach.run()
+                                .policy()
+                                .spending()
+                                .spent(run.account(), reach.flows())
+                                .orElse(null)))
+                .stringValueOpt();
     }
 
     List<Entry.Staged> staged() {
@@ -106,7 +136,7 @@ final class StepScope implements Scope {
     public @Nullable JsonNode get(String name) {
         return switch (name) {
             case "$user" -> caller().asValue();
-            case "$run" -> Json.object().put("id", run.id().toString());
+            case "$run" -> Json.object().put("id", run.seed().toString());
             case "$request", "$change" -> run.start().origin().names().getOrDefault(name, Json.NULL);
             case "$now" -> {
                 if (now == null)
@@ -128,15 +158,14 @@ final class StepScope implements Scope {
 
     @Override
     public <T> T resolve(Binding<T> binding, Values values) {
-        return binding.accept(naming(binding, () -> run.gates().scripts().resolve(binding.template(), values)));
+        return binding.accept(naming(binding, () -> run.scripts(errand).resolve(binding.template(), values)));
     }
 
     @Override
     public String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape) {
         return naming(
                 binding,
-                () -> run.gates()
-                        .scripts()
+                () -> run.scripts(errand)
                         .splice(
                                 Template.of(binding.toString()),
                                 this,
@@ -145,13 +174,8 @@ final class StepScope implements Scope {
 
     @Override
     public UUID startRun(Context context, Handover params) {
-        Execution child = run.child(context, params, new Reach(run, place).flows());
-        children.add(child);
-        return child.id();
-    }
-
-    List<Execution> children() {
-        return children;
+        return errand.ask(
+                Exchange.Gate.RUN, Requests.run(context, params), UUID.class, reach -> reach.start(context, params));
     }
 
     /** A copy of these names' values that later changes don't reach. */
@@ -195,8 +219,8 @@ final class StepScope implements Scope {
                 place.context().library().schema(),
                 level.contents(name),
                 run.chat(level, name)
-                        .<Consumer<Delta>>map(chat -> new ChatSource(
-                                chat, run.asStarted().startedAt(), level.contents(name), changes, events::add))
+                        .<Consumer<Delta>>map(chat ->
+                                new ChatSource(chat, run.startedAt(), level.contents(name), changes, events::add))
                         .orElse(changes),
                 run.savedIds(),
                 this::unsaved);
@@ -217,22 +241,25 @@ final class StepScope implements Scope {
 
     @Override
     public Instant now() {
-        return Ids.now();
+        return errand.now();
+    }
+
+    @Override
+    public UUID newId() {
+        return newId(run.seed());
     }
 
     /** The run's start in front keeps an index compact. The rest follows from the place, so a replay gets the same ids. */
-    @Override
-    public UUID newId() {
-        UUID hash =
-                UUID.nameUUIDFromBytes((run.id() + Entry.key(place.path(), step) + ":" + idsMade++).getBytes(UTF_8));
+    UUID newId(UUID seed) {
+        UUID hash = UUID.nameUUIDFromBytes((seed + Entry.key(place.path(), step) + ":" + idsMade++).getBytes(UTF_8));
         return new UUID(
-                (run.id().getMostSignificantBits() & ~0xFFFL) | (hash.getMostSignificantBits() & 0xFFF),
+                (seed.getMostSignificantBits() & ~0xFFFL) | (hash.getMostSignificantBits() & 0xFFF),
                 hash.getLeastSignificantBits());
     }
 
     @Override
     public Duration activeTime() {
-        return run.activeTime();
+        return errand.activeTime();
     }
 
     @Override

@@ -7,28 +7,34 @@ import dev.sluice.data.Reads;
 import dev.sluice.data.classes.ClassTable;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Lets go of the run's lock for as long as each query takes. */
-record UnlockingReads(Reads reads, Recorder recorder) implements Reads {
+record UnlockingReads(Reads reads, Errand errand, Recorder recorder) implements Reads {
     @Override
     public List<JsonNode> find(Query query) {
-        return recorder.unlocked(() -> reads.find(query));
+        return unlocked(() -> reads.find(query));
     }
 
     @Override
     public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
-        return recorder.unlocked(() -> reads.content(table, file, staged));
+        return unlocked(() -> reads.content(table, file, staged));
     }
 
     @Override
     public long count(Query query) {
-        return recorder.unlocked(() -> reads.count(query));
+        return unlocked(() -> reads.count(query));
     }
 
     @Override
     public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
-        return recorder.unlocked(() -> reads.aggregate(query, aggregate));
+        return unlocked(() -> reads.aggregate(query, aggregate));
+    }
+
+    private <T> T unlocked(Supplier<T> query) {
+        errand.pause();
+        return recorder.unlocked(query);
     }
 }

@@ -23,6 +23,10 @@ public final class Batch {
         this.bytes = bytes;
     }
 
+    static byte[] bytesOf(Entry... entries) {
+        return Json.bytes(new Stored(1, List.of(entries)));
+    }
+
     public int firstSeq() {
         return firstSeq;
     }

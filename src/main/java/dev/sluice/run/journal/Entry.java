@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,12 @@ public record Entry(
         Failure.@Nullable Info error,
         @Nullable String stop,
         @Nullable List<Staged> deltas,
-        @Nullable List<Change> changes) {
+        @Nullable List<Change> changes,
+        @Nullable Dealings dealings) {
+    /** Ends the name of the entry that says that a call which can't be repeated is about to be made. */
+    public static final String MARK = ".sending";
+
+    private static final Pattern ABOUT_ITS_SERVERS = Pattern.compile("run\\.(?!forked).*");
     private static final Map<String, Class<?>> EVENTS =
             Stream.of(Event.class.getPermittedSubclasses()).collect(Collectors.toMap(Event.TYPES::get, type -> type));
 
@@ -81,5 +87,25 @@ public record Entry(
 
     public Optional<Event> asEvent() {
         return Optional.ofNullable(EVENTS.get(event)).map(type -> (Event) outcome(type));
+    }
+
+    public List<Change> allChanges() {
+        return requireNonNullElse(changes, List.of());
+    }
+
+    public List<Exchange> exchanges() {
+        return dealings == null ? List.of() : dealings.all();
+    }
+
+    /** For a fork's journal. What says nothing of the fork is left blank, so that every entry keeps its {@code seq}. */
+    public Entry copiedAt(Instant now) {
+        if (step.endsWith(MARK)
+                || (event != null && ABOUT_ITS_SERVERS.matcher(event).matches())) return note(seq, now, null, null);
+        return new Entry(seq, now, path, step, verb, node, flow, event, result, error, stop, deltas, changes, dealings);
+    }
+
+    /** One that is no verb and no event. */
+    public static Entry note(int seq, Instant at, @Nullable JsonNode result, @Nullable List<Change> changes) {
+        return new Entry(seq, at, "", "#" + seq, Verb.STEP, null, null, null, result, null, null, null, changes, null);
     }
 }

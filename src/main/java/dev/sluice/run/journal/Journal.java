@@ -1,20 +1,23 @@
 package dev.sluice.run.journal;
 
 import static dev.sluice.store.jooq.Tables.APPROVALS;
+import static dev.sluice.store.jooq.Tables.FILES;
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 
+import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.io.output.ThresholdingOutputStream;
 import org.jooq.DSLContext;
@@ -34,7 +37,7 @@ public final class Journal {
     private static final int BUFFER_BYTES = 4 << 20;
     private static final Duration SUMMARY_LAG = Duration.ofMillis(500);
 
-    private static final String APPEND = "insert into journal values (?, ?, ?)";
+    private static final String APPEND = "insert into journal values (?, ?, ?, ?::uuid[])";
     private static final String SUMMARISE = """
             with appended as (%s)
             insert into runs (id, flow_id, action, user_id, parent, automation, conversation, private, status, termination_reasons, tags, tools,
@@ -59,6 +62,9 @@ public final class Journal {
     private final Tally tally;
     private ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     private List<Entry> events = new ArrayList<>();
+    /** The objects that the buffer's entries have changed. */
+    private final Set<String> changed = new HashSet<>();
+
     private int committed;
     private int appended;
     private long size;
@@ -113,6 +119,7 @@ public final class Journal {
         buffer.writeBytes(bytes.toByteArray());
         size += bytes.size();
         appended++;
+        if (!tally.isRehearsal()) entry.allChanges().forEach(change -> changed.add(change.id()));
         if (event == null) return;
         tally.add(entry, event);
         events.add(entry);
@@ -144,10 +151,12 @@ public final class Journal {
     public Batch commit(DSLContext sql) {
         buffer.writeBytes(Batch.CLOSING);
         var batch = new Batch(committed + 1, buffer.toByteArray(), events);
+        String[] objects = changed.isEmpty() ? null : changed.toArray(String[]::new);
+        changed.clear();
         // Rewriting the row is the dearer half of a commit, and only lists look at it in between.
         if (memo != null) memo.add(batch, summary());
         else if (tally.status() == storedStatus && System.nanoTime() - summarisedAt < SUMMARY_LAG.toNanos()) {
-            sql.execute(APPEND, runId, batch.firstSeq(), batch.bytes());
+            sql.execute(APPEND, runId, batch.firstSeq(), batch.bytes(), objects);
         } else {
             Run run = summary();
             String[] reasons = run.agents().stream()
@@ -160,6 +169,7 @@ public final class Journal {
                     runId,
                     batch.firstSeq(),
                     batch.bytes(),
+                    objects,
                     runId,
                     owners.flow(),
                     run.action(),
@@ -191,16 +201,27 @@ public final class Journal {
         erase(transaction, List.of(runId));
     }
 
-    /** Empties every commit, and drops what people were asked. The rows stay, as they are what keeps an earlier owner from appending. */
+    /** For what is done with a run after it has ended. The primary key refuses a second entry of the same {@code seq}. */
+    public static void add(DSLContext transaction, UUID run, Entry entry) {
+        transaction.execute(
+                APPEND,
+                run,
+                entry.seq(),
+                Batch.bytesOf(entry),
+                entry.allChanges().stream().map(Change::id).toArray(String[]::new));
+    }
+
+    /** Empties every commit, and drops what people were asked and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */
     public static void erase(DSLContext transaction, List<UUID> runs) {
         transaction.deleteFrom(APPROVALS).where(APPROVALS.RUN_ID.in(runs)).execute();
-        byte[] empty = ByteBuffer.allocate(Batch.OPENING.length + Batch.CLOSING.length)
-                .put(Batch.OPENING)
-                .put(Batch.CLOSING)
-                .array();
+        transaction
+                .deleteFrom(FILES)
+                .where(FILES.RUN_ID.in(runs), FILES.KEPT.isTrue())
+                .execute();
         transaction
                 .update(JOURNAL)
-                .set(JOURNAL.ENTRIES, empty)
+                .set(JOURNAL.ENTRIES, Batch.bytesOf())
+                .setNull(JOURNAL.OBJECTS)
                 .where(JOURNAL.RUN_ID.in(runs))
                 .execute();
     }

@@ -1,6 +1,11 @@
 package dev.sluice.run.journal;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.sluice.access.User;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Origin;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -33,7 +38,43 @@ public record Run(
         @Nullable JsonNode result,
         Failure.@Nullable Info error,
         Usage usage,
-        List<Agent> agents) {
+        List<Agent> agents,
+        boolean rehearsal,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Fate changes) {
+    /** What has been done with its changes since it ended. */
+    public enum Fate {
+        COMMITTED,
+        DISCARDED,
+        UNDONE;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Run begun(UUID id, Context context, User account, Origin origin, Instant now) {
+        Library.Version version = context.version();
+        return new Run(
+                id,
+                version.flow().name(),
+                context.action().name(),
+                version.isDraft() ? null : version.number(),
+                account.name(),
+                origin.parent(),
+                origin.trigger(),
+                Status.RUNNING,
+                now,
+                null,
+                null,
+                null,
+                Usage.NONE,
+                List.of(),
+                origin.rehearsal() != null,
+                null);
+    }
+
     public enum Status {
         QUEUED,
         RUNNING,
@@ -99,12 +140,20 @@ public record Run(
                                 agent.iterations(),
                                 agent.toolCallCount(),
                                 null))
-                        .toList());
+                        .toList(),
+                rehearsal,
+                changes);
     }
 
     public Run inFlow(String name) {
         return new Run(
                 id, name, action, version, user, parent, trigger, status, startedAt, endedAt, result, error, usage,
-                agents);
+                agents, rehearsal, changes);
+    }
+
+    public Run with(Fate fate) {
+        return new Run(
+                id, flow, action, version, user, parent, trigger, status, startedAt, endedAt, result, error, usage,
+                agents, rehearsal, fate);
     }
 }

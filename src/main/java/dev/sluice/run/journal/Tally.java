@@ -72,6 +72,8 @@ final class Tally {
                     tags.addAll(call.ruling().tags());
             }
             case Event.Responded responded when response == null -> response = responded;
+            // What came before was paid for by the run that it is a fork of.
+            case Event.RunForked _ -> usageByModel.clear();
             case Event.RunQueued _ -> status = Run.Status.QUEUED;
             case Event.RunWaiting _ -> status = Run.Status.WAITING;
             case Event.RunContinued _, Event.RunResumed _ -> status = Run.Status.RUNNING;
@@ -86,6 +88,10 @@ final class Tally {
             }
             default -> {}
         }
+    }
+
+    boolean isRehearsal() {
+        return start.rehearsal();
     }
 
     Run.Status status() {
@@ -123,6 +129,8 @@ final class Tally {
                 result,
                 error,
                 usageByModel.values().stream().reduce(Usage.NONE, Usage::plus),
-                List.copyOf(agents.values()));
+                List.copyOf(agents.values()),
+                start.rehearsal(),
+                null);
     }
 }

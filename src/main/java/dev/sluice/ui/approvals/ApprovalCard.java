@@ -2,6 +2,7 @@ package dev.sluice.ui.approvals;
 
 import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.primary;
 import static dev.sluice.ui.kit.Kit.span;
@@ -33,6 +34,7 @@ final class ApprovalCard extends Div {
                 Kit.tile("user-check", false),
                 Kit.words(asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
                 new Time(asked.askedAt(), "caption"));
+        if (asked.rehearsal()) head.addComponentAtIndex(2, chip("", "flask-conical", "Rehearsal"));
         if (backend.runs().find(backend.caller(), asked.run()).isPresent())
             head.add(RunsView.link("Open the run", asked.run()));
         add(head);

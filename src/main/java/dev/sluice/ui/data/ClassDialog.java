@@ -81,7 +81,7 @@ final class ClassDialog extends Scratch {
                                         .apply(
                                                 backend.caller(),
                                                 dialog.document(),
-                                                new Publisher.Options(true, drop.getValue()))
+                                                new Publisher.Options(true, drop.getValue(), false))
                                         .warnings());
                     } catch (Failure refused) {
                         drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));

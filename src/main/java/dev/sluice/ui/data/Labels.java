@@ -1,5 +1,6 @@
 package dev.sluice.ui.data;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -34,14 +35,19 @@ public final class Labels {
     }
 
     /** One query for each reference property, however many objects there are. */
-    void load(ClassTable table, List<JsonNode> objects) {
+    public void load(ClassTable table, List<JsonNode> objects) {
         for (Property reference : table.definition().properties()) {
             List<String> ids = objects.stream()
                     .flatMap(object -> Sent.texts(object.path(reference.name())))
                     .distinct()
                     .toList();
-            if (reference.type() == Type.REFERENCE && !ids.isEmpty())
-                find(reference, _ -> condition("id", "in", Json.of(ids)), ids.size());
+            // A past run's classes may have been renamed or deleted since.
+            if (reference.type() == Type.REFERENCE
+                    && !ids.isEmpty()
+                    && backend.library()
+                            .schema()
+                            .find(requireNonNull(reference.objectClass()))
+                            .isPresent()) find(reference, _ -> condition("id", "in", Json.of(ids)), ids.size());
         }
     }
 
@@ -62,19 +68,25 @@ public final class Labels {
     private List<String> find(Typed reference, Function<String, JsonNode> filter, int limit) {
         ClassTable target = backend.library().schema().target(reference);
         if (!DataGate.isKnownTo(backend.caller(), target)) return List.of();
-        String label = Stream.concat(
-                        target.definition().fileFacts().stream(), target.definition().properties().stream())
-                .filter(property -> property.type() == Type.STRING && !property.list())
-                .findFirst()
-                .orElse(ObjectClass.ID)
-                .name();
+        String label = propertyOf(target).name();
         List<JsonNode> found = backend.data()
                 .directly(backend.caller(), backend.library().schema(), target.name())
                 .range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
-        found.forEach(object -> byId.put(
-                object.path("id").stringValue(),
-                object.path(label).stringValue(object.path("id").stringValue())));
+        found.forEach(object -> know(target, object));
         return found.stream().map(object -> object.path("id").stringValue()).toList();
+    }
+
+    public static Property propertyOf(ClassTable table) {
+        return Stream.concat(table.definition().fileFacts().stream(), table.definition().properties().stream())
+                .filter(property -> property.type() == Type.STRING && !property.list())
+                .findFirst()
+                .orElse(ObjectClass.ID);
+    }
+
+    /** Also for one that is not stored. */
+    public void know(ClassTable table, JsonNode object) {
+        String id = object.path("id").stringValue();
+        byId.put(id, object.path(propertyOf(table).name()).stringValue(id));
     }
 
     private static JsonNode condition(String property, String op, JsonNode value) {
@@ -86,7 +98,7 @@ public final class Labels {
         return requireNonNullElse(byId.getIfPresent(id), id);
     }
 
-    String shown(Property property, JsonNode value) {
+    public String shown(Property property, JsonNode value) {
         if (property.type() == Type.JSON) return Json.spliced(value);
         return Sent.texts(value)
                 .map(text -> property.type() == Type.REFERENCE ? of(text) : text)

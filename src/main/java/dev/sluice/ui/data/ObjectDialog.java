@@ -3,6 +3,7 @@ package dev.sluice.ui.data;
 import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.div;
 
+import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.ClassTable;
@@ -12,8 +13,10 @@ import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -38,7 +41,8 @@ final class ObjectDialog {
         var picker = new FilePicker(FileContent.MAX_MB);
         if (id.isEmpty() && table.isFile()) modal.body().addComponentAsFirst(picker);
         if (!id.isEmpty()) {
-            modal.body().add(Kit.value("Id", "", id));
+            RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
+            modal.body().add(Kit.value("Id", "", id), runs);
             modal.getFooter()
                     .add(button(
                             "Delete",

@@ -41,13 +41,16 @@ final class BundleDialog {
         var publish = new Checkbox("Publish its flows at once", false);
         var drop = new Checkbox("Drop the stored values that don't fit");
         drop.setVisible(false);
+        var force = new Checkbox("Publish anyway");
+        force.setVisible(false);
         var modal = new Modal(
                 "Import a bundle",
                 caption("A JSON file of flows, classes and models, such as one that Export gave."),
                 picker,
                 contents,
                 publish,
-                drop);
+                drop,
+                force);
         Supplier<JsonNode> bundle = () -> picker.read((_, content) -> Json.parse(content.readAllBytes()));
         picker.onPicked(() -> {
             contents.removeAll();
@@ -67,13 +70,14 @@ final class BundleDialog {
                                 .apply(
                                         backend.caller(),
                                         bundle.get(),
-                                        new Publisher.Options(publish.getValue(), drop.getValue()))
+                                        new Publisher.Options(publish.getValue(), drop.getValue(), force.getValue()))
                                 .warnings();
                         imported.run();
                         Kit.tell("Imported");
                         Modal.warn("Imported, with warnings", warnings);
                     } catch (Failure refused) {
                         drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
+                        force.setVisible(force.getValue() || Publisher.needsForce(refused));
                         // There is no form to point at, so each problem says its place.
                         throw new Failure(refused.code(), refused.getMessage());
                     }

@@ -86,9 +86,13 @@ final class Designer extends Div {
         if (editor.isEditable()) {
             bar.add(
                     button(
+                            "Rehearse",
+                            "flask-conical",
+                            () -> state.ifSound(() -> editor.action().ifPresent(action -> trial.ask(action, true)))),
+                    button(
                             "Run",
                             "play",
-                            () -> state.ifSound(() -> editor.action().ifPresent(trial::ask))),
+                            () -> state.ifSound(() -> editor.action().ifPresent(action -> trial.ask(action, false)))),
                     primary("Publish", "upload", () -> state.ifSound(() -> Publishing.ask(backend, editor))));
         }
         return bar;

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.ui.automations.AutomationsView;
+import dev.sluice.ui.evaluations.EvaluationsView;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
@@ -35,6 +36,11 @@ record FlowMenu(Backend backend, Editor editor) {
         menu.addItem("Keys", _ -> Command.showAll());
         if (editor.isEditable()) {
             menu.addSeparator();
+            menu.addItem("Tests", _ -> {
+                editor.requireSaved();
+                TestsDialog.open(backend, name());
+            });
+            menu.addItem("Evaluations", _ -> EvaluationsView.open(name(), ""));
             menu.addItem("Share", _ -> share());
             menu.addItem("Rename the flow", _ -> rename());
             if (backend.caller().builds()) menu.addItem("Duplicate the flow", _ -> duplicate());
@@ -53,7 +59,7 @@ record FlowMenu(Backend backend, Editor editor) {
         new Modal(
                         "Export " + name(),
                         new Paragraph(
-                                "The draft, with the models, classes and flows that it uses. It has no objects and no secrets."),
+                                "The draft, with the models, classes and flows that it uses. It has no secrets, and no objects but what its tests have recorded."),
                         BundleDialog.contents(bundle, (_, _) -> new Span()),
                         div("row", BundleDialog.download("Download", name(), () -> bundle)))
                 .closable()

@@ -81,10 +81,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                         find.accept(text);
                     }),
                     BundleDialog.download(
-                            "Export",
-                            "sluice",
-                            () -> backend.catalog()
-                                    .export(caller, backend.drafts().flowsWhere(flow -> flow.isOpenTo(caller)))));
+                            "Export", "sluice", () -> backend.drafts().exportPublished(caller)));
         }
         if (caller.builds())
             bar.add(

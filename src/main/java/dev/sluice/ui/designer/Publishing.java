@@ -5,11 +5,15 @@ import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
 import static java.util.Objects.requireNonNullElse;
 
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
 import java.util.List;
 
 /** Shows what would change, publishes it, and then shows how to call it. */
@@ -43,9 +47,22 @@ final class Publishing {
         modal.body().add(Changes.of(differences, null));
         modal.getFooter()
                 .add(button("Show on the canvas", "git-compare", () -> Versions.show(backend, editor)), div("grow"));
+        var force = new Checkbox("Publish anyway");
+        Div failing = div(
+                "row",
+                force,
+                div("grow"),
+                Kit.linkButton("Open the tests", "bookmark-check", () -> TestsDialog.open(backend, flow)));
+        failing.setVisible(false);
+        modal.body().add(failing);
         modal.wide()
                 .offering("Publish", () -> {
-                    backend.publisher().publishDraft(backend.caller(), listed);
+                    try {
+                        backend.publisher().publishDraft(backend.caller(), listed, force.getValue());
+                    } catch (Failure refused) {
+                        failing.setVisible(force.getValue() || Publisher.needsForce(refused));
+                        throw refused;
+                    }
                     editor.reload();
                     Endpoints.show(backend, flow);
                 })

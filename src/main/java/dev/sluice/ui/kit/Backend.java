@@ -23,9 +23,15 @@ import dev.sluice.flow.Library;
 import dev.sluice.model.Models;
 import dev.sluice.notification.Notifications;
 import dev.sluice.policy.Policy;
+import dev.sluice.rehearsal.Evaluations;
+import dev.sluice.rehearsal.FlowTests;
+import dev.sluice.rehearsal.Rehearsals;
+import dev.sluice.rehearsal.Replays;
+import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.Approvals;
 import dev.sluice.run.Erasure;
 import dev.sluice.run.Runnables;
+import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
 import dev.sluice.script.Scripts;
 import dev.sluice.trigger.Automations;
@@ -59,7 +65,13 @@ public record Backend(
         Audit audit,
         Erasure erasure,
         UserErasure userErasure,
-        SignIns signIns) {
+        SignIns signIns,
+        Runner runner,
+        RunChanges changes,
+        Replays replays,
+        Rehearsals rehearsals,
+        FlowTests tests,
+        Evaluations evaluations) {
     public User caller() {
         return users.get(UUID.fromString(
                         requireNonNull(SecurityContextHolder.getContext().getAuthentication())

@@ -3,13 +3,17 @@ package dev.sluice.ui.kit;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.UIDetachedException;
+import com.vaadin.flow.component.html.Div;
 import dev.sluice.run.Follower;
 import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Slow work for a component, off the session's lock. It is never interrupted, as it may be using the database. */
@@ -44,6 +48,31 @@ public final class Background {
             }
         });
         return background;
+    }
+
+    @FunctionalInterface
+    public interface Finding<T> {
+        T find() throws InterruptedException;
+    }
+
+    /** Says in that place that it is at work, and then puts there what it found, or why it was refused. */
+    public static <T> Background into(Div place, String doing, Finding<T> work, Function<T, Component> draw) {
+        place.removeAll();
+        place.add(Kit.notice("", "loader-circle", doing + "…"));
+        return start(place, background -> {
+            Supplier<Stream<Component>> drawing;
+            try {
+                T found = work.find();
+                drawing = () -> Stream.of(draw.apply(found));
+            } catch (Failure refused) {
+                drawing = () -> refused.reasons().stream().map(reason -> Kit.notice("danger", "circle-x", reason));
+            }
+            Supplier<Stream<Component>> outcome = drawing;
+            background.show(() -> {
+                place.removeAll();
+                outcome.get().forEach(place::add);
+            });
+        });
     }
 
     /** Looks again and again, and shows what it sees. While the database is away, what was shown last stays. */

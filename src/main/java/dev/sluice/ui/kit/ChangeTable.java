@@ -1,11 +1,9 @@
 package dev.sluice.ui.kit;
 
-import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.span;
 
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.dom.Element;
 import dev.sluice.data.Change;
 import dev.sluice.value.Json;
@@ -28,10 +26,7 @@ public final class ChangeTable extends Div {
     private void showFrom(int first) {
         int end = Math.min(changes.size(), first + AT_A_TIME);
         changes.subList(first, end).forEach(change -> add(table(change)));
-        if (end == changes.size()) return;
-        NativeButton more = button("Show more (%,d left)".formatted(changes.size() - end), "", () -> showFrom(end));
-        more.addClickListener(_ -> remove(more));
-        add(more);
+        if (end < changes.size()) add(Kit.more(changes.size() - end, () -> showFrom(end)));
     }
 
     private static Div table(Change change) {

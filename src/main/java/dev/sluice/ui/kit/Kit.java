@@ -115,6 +115,13 @@ public final class Kit {
         return link;
     }
 
+    /** Under the first part of a long list. It goes once it is pressed. */
+    public static NativeButton more(int left, Runnable show) {
+        NativeButton more = button("Show more (%,d left)".formatted(left), "", show);
+        more.addClickListener(_ -> more.removeFromParent());
+        return more;
+    }
+
     public static ContextMenu menu(Component opener) {
         var menu = new ContextMenu(opener);
         menu.setOpenOnClick(true);

@@ -47,6 +47,12 @@ public final class Modal extends Dialog {
         return this;
     }
 
+    /** For tables, and for things side by side. */
+    public Modal broad() {
+        setWidth("920px");
+        return this;
+    }
+
     public static void warn(String title, List<Problem> warnings) {
         if (warnings.isEmpty()) return;
         Stream<Div> notices = warnings.stream()

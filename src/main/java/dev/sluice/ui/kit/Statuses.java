@@ -12,6 +12,7 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Optional;
 
 /** A status is always an icon and a word, never a colour alone. */
 public final class Statuses {
@@ -30,6 +31,18 @@ public final class Statuses {
 
     public static Span chipOf(Object status) {
         return chip(status.toString(), icon(status.toString()), Texts.label(status.toString()));
+    }
+
+    public static Span verdict(boolean passed) {
+        return passed ? chip("success", "circle-check", "Passed") : chip("danger", "circle-x", "Failed");
+    }
+
+    /** With what has become of its changes. Empty for a run like any other. */
+    public static Optional<Span> fate(Run run) {
+        return Optional.ofNullable(run.changes())
+                .map(fate -> Texts.label(fate.toString()))
+                .or(() -> Optional.of("Rehearsal").filter(_ -> run.rehearsal()))
+                .map(word -> chip("", run.rehearsal() ? "flask-conical" : "undo-2", word));
     }
 
     public static String number(long count) {

@@ -85,7 +85,7 @@ final class RunFilters {
     /** The filters that only a link sets, each with a way out. */
     Component fromLinks() {
         Div chips = div("row");
-        Map.of("parent", "Children of one run", "automation", "Of one automation")
+        Map.of("parent", "Children of one run", "automation", "Of one automation", "object", "That changed one object")
                 .forEach((name, words) -> {
                     if (!get(name).isEmpty())
                         chips.add(Kit.pressable(

@@ -24,6 +24,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -32,35 +33,51 @@ import tools.jackson.databind.JsonNode;
 /** What a run was, how it went, and its figures. The reason, iterations and limits are its last top-level agent's. */
 final class RunHead extends Div {
     private final Backend backend;
+    private final boolean mayWorkWith;
+    private final Runnable undone;
     private final Redrawn bar = new Redrawn("bar");
     private final Div figures = div("figures");
     private final Div failure = div("");
 
-    RunHead(Backend backend) {
+    /** @param undone redraws the run */
+    RunHead(Backend backend, boolean mayWorkWith, Runnable undone) {
+        this.mayWorkWith = mayWorkWith;
+        this.undone = undone;
         this.backend = backend;
         setClassName("run-head");
         add(bar, figures, failure);
     }
 
+    static Span about(Run run) {
+        String id = run.id().toString();
+        String text = "%s · %s · from %s as %s"
+                .formatted(
+                        id.substring(id.length() - 8),
+                        run.version() == null ? "draft" : "v" + run.version(),
+                        run.trigger(),
+                        run.user());
+        Span about = span("caption clip grow", text);
+        about.setTitle(id + text.substring(8));
+        return about;
+    }
+
+    private void offerMore(Run run, Steps steps) {
+        bar.add(
+                button("Replay", "history", () -> ReplayDialog.open(backend, run)),
+                button("Keep as test", "bookmark-check", () -> KeepDialog.open(backend, run)));
+        if (run.rehearsal()) bar.add(RehearsalView.link("Review", run.id()));
+        else if (run.changes() == null)
+            bar.add(button("Undo", "undo-2", () -> UndoDialog.open(backend, run.id(), steps, undone)));
+    }
+
     void show(Run run, Steps steps) {
-        bar.show(run.status(), () -> {
-            String id = run.id().toString();
-            Span about = span(
-                    "caption clip grow",
-                    "%s · %s · from %s as %s"
-                            .formatted(
-                                    id.substring(id.length() - 8),
-                                    run.version() == null ? "draft" : "v" + run.version(),
-                                    run.trigger(),
-                                    run.user()));
-            about.setTitle(id);
-            bar.add(
-                    new H2(span("quiet", run.flow() + " / "), new Span(run.action())),
-                    Statuses.chipOf(run.status()),
-                    new Time(run.startedAt(), "caption").withSeconds(),
-                    about);
+        bar.show(Arrays.asList(run.status(), run.changes()), () -> {
+            bar.add(new H2(span("quiet", run.flow() + " / "), new Span(run.action())), Statuses.chipOf(run.status()));
+            Statuses.fate(run).ifPresent(bar::add);
+            bar.add(new Time(run.startedAt(), "caption").withSeconds(), about(run));
             UUID parent = run.parent();
             if (parent != null) bar.add(RunsView.link("Parent run", parent));
+            if (run.status().hasEnded() && mayWorkWith) offerMore(run, steps);
             if (run.status().hasEnded() && backend.caller().isAdmin())
                 bar.add(iconButton(
                         "Erase its content",

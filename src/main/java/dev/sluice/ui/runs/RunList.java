@@ -69,14 +69,14 @@ final class RunList extends Div {
                 .map(word -> " · " + word)
                 .orElse("");
         button.removeAll();
+        Div title = div("row", span("strong clip", run.flow() + " / " + run.action()));
+        Statuses.fate(run).ifPresent(title::add);
+        title.add(new Time(run.startedAt(), "caption"));
         button.add(
                 new Icon(Statuses.icon(status), status),
                 div(
                         "words",
-                        div(
-                                "row",
-                                span("strong clip", run.flow() + " / " + run.action()),
-                                new Time(run.startedAt(), "caption")),
+                        title,
                         div(
                                 "row",
                                 span("caption clip", Texts.label(status) + why),

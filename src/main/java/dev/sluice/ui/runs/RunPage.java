@@ -8,6 +8,7 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
+import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.RunLog;
 import dev.sluice.run.WantedRuns;
 import dev.sluice.run.journal.Run;
@@ -37,6 +38,7 @@ final class RunPage extends Div {
     private final Consumer<String> stepChosen;
     private final Steps steps = new Steps();
     private final Timeline timeline = new Timeline(key -> steps.find(key).ifPresent(this::chose));
+    private final boolean mayWorkWith;
     private final RunHead head;
     private final StepDetail detail;
     private final Div tabs = div("tabs");
@@ -63,11 +65,21 @@ final class RunPage extends Div {
         chosen = step;
         log = backend.runs().log(backend.caller(), id);
         run = log.summary();
-        head = new RunHead(backend);
+        mayWorkWith = !log.isErased() && backend.changes().mayWorkWith(backend.caller(), id);
+        head = new RunHead(backend, mayWorkWith, () -> {
+            run = log.summary();
+            draw();
+            showTab(tab);
+        });
         boolean inDesigner = !backend.drafts()
                 .flowsWhere(flow -> flow.name().equals(run.flow()) && flow.isOpenTo(backend.caller()))
                 .isEmpty();
-        detail = new StepDetail(this::choose, inDesigner ? run.flow() : null);
+        detail = new StepDetail(
+                this::choose,
+                inDesigner ? run.flow() : null,
+                at -> ForkDialog.iterationOf(at)
+                        .filter(_ -> mayWorkWith && steps.hasEnded)
+                        .map(iteration -> () -> ForkDialog.open(backend, id, iteration)));
         if (log.isErased()) {
             waterfall.removeAll();
             waterfall.add(Kit.empty(
@@ -155,7 +167,7 @@ final class RunPage extends Div {
         other.removeAll();
         switch (name) {
             case "Transcript" -> other.add(transcript());
-            case "Changes" -> other.add(RunChanges.of(log.changes()));
+            case "Changes" -> other.add(changes());
             case "Params and result" ->
                 other.add(div(
                         "scroll stack padded",
@@ -164,6 +176,26 @@ final class RunPage extends Div {
             case "Children" -> other.add(children());
             default -> Optional.ofNullable(selected).ifPresent(timeline::select);
         }
+    }
+
+    private Component changes() {
+        if (!mayWorkWith)
+            return Kit.empty(
+                    "eye-off",
+                    "Its changes are not shown",
+                    "They are for admins, and for a flow's editors on their own runs, as long as the run has its log.");
+        if (!run.status().hasEnded())
+            return Kit.empty("hourglass", "It has not ended yet", "Its changes are listed here once it has.");
+        RunChanges.Report report = backend.changes().report(backend.caller(), run.id());
+        var sheet = new ChangeSheet(backend, report, steps);
+        if (sheet.getComponentCount() == 0)
+            return Kit.empty(
+                    "database",
+                    "No changes to show",
+                    "The objects that a run creates, updates or deletes in the database are listed here.");
+        Div list = div("scroll padded", sheet);
+        list.getElement().setAttribute("tabindex", "0");
+        return list;
     }
 
     private Component children() {

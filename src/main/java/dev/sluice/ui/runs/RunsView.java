@@ -26,7 +26,7 @@ public class RunsView extends Div implements BeforeEnterObserver {
         return link(label, "run", run);
     }
 
-    /** @param by what the id is of: a run, or the parent or automation whose runs are listed */
+    /** @param by what the id is of: a run, or the parent, automation or object whose runs are listed */
     public static RouterLink link(String label, String by, UUID id) {
         var link = new RouterLink(label, RunsView.class);
         link.setQueryParameters(QueryParameters.of(by, id.toString()));

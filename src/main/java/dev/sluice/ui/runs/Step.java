@@ -49,6 +49,9 @@ final class Step {
     /** Whether the timeline has it. In a very long run, not every step gets there. */
     boolean isShown;
 
+    /** A rehearsal has not sent its request. */
+    boolean isHeld;
+
     /** The failed call to the same tool that this one follows. */
     @Nullable
     Step retryOf;

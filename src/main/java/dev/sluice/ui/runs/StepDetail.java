@@ -1,5 +1,6 @@
 package dev.sluice.ui.runs;
 
+import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.chip;
 import static dev.sluice.ui.kit.Kit.div;
@@ -20,8 +21,10 @@ import dev.sluice.ui.kit.Value;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -30,10 +33,15 @@ import tools.jackson.databind.node.ArrayNode;
 final class StepDetail extends Div {
     private final Consumer<Step> selection;
     private final @Nullable String flow;
+    private final Function<Step, Optional<Runnable>> forking;
     private List<Object> shown = List.of();
 
-    /** @param flow null unless the reader may open it in the designer */
-    StepDetail(Consumer<Step> selection, @Nullable String flow) {
+    /**
+     * @param flow null unless the reader may open it in the designer
+     * @param forking gives what forks the run at a step, if that can be done
+     */
+    StepDetail(Consumer<Step> selection, @Nullable String flow, Function<Step, Optional<Runnable>> forking) {
+        this.forking = forking;
         this.selection = selection;
         this.flow = flow;
         setClassName("inspector step-detail");
@@ -41,7 +49,8 @@ final class StepDetail extends Div {
     }
 
     void show(Step step) {
-        List<Object> state = List.of(step, step.sort, step.status);
+        Optional<Runnable> fork = forking.apply(step);
+        List<Object> state = List.of(step, step.sort, step.status, fork.isPresent());
         if (state.equals(shown)) return;
         shown = state;
         removeAll();
@@ -81,9 +90,10 @@ final class StepDetail extends Div {
             case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));
         }
         add(head, body);
-        if (flow == null) return;
+        Div foot = div("row padded step-foot");
+        fork.ifPresent(open -> foot.add(button("Fork from here", "git-branch", open)));
         step.outwards()
-                .filter(outer -> outer.opening.has("nodeType"))
+                .filter(outer -> flow != null && outer.opening.has("nodeType"))
                 .findFirst()
                 .ifPresent(node -> {
                     RouterLink link = DesignerView.link(
@@ -92,8 +102,9 @@ final class StepDetail extends Div {
                             node.opening.path("action").stringValue(""),
                             node.opening.path("node").stringValue(""));
                     link.setClassName("button");
-                    add(div("stack padded", link));
+                    foot.addComponentAsFirst(link);
                 });
+        if (foot.getComponentCount() > 0) add(foot);
     }
 
     private static void showApproval(Step step, Div facts, Div body) {

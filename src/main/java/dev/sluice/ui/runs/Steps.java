@@ -38,11 +38,22 @@ final class Steps {
     @Nullable
     Instant until;
 
+    boolean hasEnded;
     int toolCalls;
     int failedToolCalls;
 
     Optional<Step> find(String key) {
         return Optional.ofNullable(byKey.get(key));
+    }
+
+    /** By a node's id. */
+    String titleOf(String node) {
+        return shown.stream()
+                .filter(step -> step.opening.has("nodeType")
+                        && step.opening.path("node").stringValue("").equals(node))
+                .findFirst()
+                .map(step -> step.title)
+                .orElse(node);
     }
 
     Stream<Step> all() {
@@ -97,6 +108,7 @@ final class Steps {
             });
         switch (type) {
             case "run.started" -> params = event.path("params").missingAs(Json.NULL);
+            case "run.finished" -> hasEnded = true;
             case "run.waiting", "run.queued" -> {
                 waits.add(open(
                         "#" + event.path("seq"),
@@ -154,10 +166,12 @@ final class Steps {
                                         "Approval",
                                         event)),
                         event);
-            case "warning", "log", "run.released", "run.resumed" -> {
+            case "call.held" -> find(path).ifPresent(step -> step.isHeld = true);
+            case "warning", "log", "run.released", "run.resumed", "run.forked" -> {
                 String text = switch (type) {
                     case "run.released" -> "Its server stopped between two steps";
                     case "run.resumed" -> "Resumed after an interruption";
+                    case "run.forked" -> "Forked here, at iteration " + event.path("iteration");
                     default -> event.path("message").stringValue(Texts.label(type));
                 };
                 finish(
@@ -228,7 +242,8 @@ final class Steps {
                 .path("terminationReason")
                 .stringValue(event.path("error")
                         .path("code")
-                        .stringValue(event.path("remark").stringValue("")));
+                        .stringValue(
+                                node.isHeld ? "held back" : event.path("remark").stringValue("")));
         // A model call that failed or was stopped has no event of its own.
         node.children.stream()
                 .flatMap(round -> round.children.stream())

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Outside;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
-import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
 import dev.sluice.value.Alarms;
@@ -174,7 +174,7 @@ record Http(
                 });
     }
 
-    private static Outcome send(Network network, Request request) throws InterruptedException {
+    private static Outcome send(Outside.WebGate network, Request request) throws InterruptedException {
         try {
             return network.send(
                     request,

@@ -1,0 +1,114 @@
+package dev.sluice.api;
+
+import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.data.Change;
+import dev.sluice.rehearsal.Fork;
+import dev.sluice.rehearsal.Rehearsals;
+import dev.sluice.rehearsal.Replays;
+import dev.sluice.rehearsal.RunChanges;
+import dev.sluice.rehearsal.WantedVersion;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Page;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.UUID;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+/** What can be done with a run that has ended. */
+@RestController
+@RequestMapping("/api/v1/runs/{run}")
+class RehearsalRoutes {
+    record WantedReplay(
+            @Help("\"draft\", or the number of one.") @Default(WantedVersion.DRAFT)
+            JsonNode version) {}
+
+    private final RunChanges changes;
+    private final Replays replays;
+    private final Rehearsals rehearsals;
+
+    RehearsalRoutes(RunChanges changes, Replays replays, Rehearsals rehearsals) {
+        this.changes = changes;
+        this.replays = replays;
+        this.rehearsals = rehearsals;
+    }
+
+    @Doc("Each object that a run changed, or that a rehearsal would")
+    @GetMapping("/changes")
+    Page<Change> changes(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request) {
+        return Paging.slice(changes.list(caller, run), request);
+    }
+
+    @Doc(
+            "The conflicts that a commit or an undo would meet now, and the calls that were held back or can't be taken back")
+    @GetMapping("/preview")
+    RunChanges.Preview preview(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return changes.report(caller, run).preview();
+    }
+
+    @Doc("Saves a rehearsal's changes, once, all or nothing. A conflict is 409")
+    @PostMapping("/commit")
+    RunChanges.Committed commit(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return changes.commit(caller, run);
+    }
+
+    @Doc("Marks a rehearsal as one that is not to be committed")
+    @PostMapping("/discard")
+    Run discard(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return changes.discard(caller, run);
+    }
+
+    @Doc("Reverts a run's changes, once, except to the objects that someone has changed in the same properties since")
+    @PostMapping("/undo")
+    RunChanges.Undone undo(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return changes.undo(caller, run);
+    }
+
+    @Doc(
+            value = "Runs a version against what the run recorded, touching nothing, and gives the first difference",
+            takes = WantedReplay.class)
+    @PostMapping("/replay")
+    Replays.Replayed replay(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request)
+            throws IOException {
+        return replays.replay(
+                caller,
+                run,
+                WantedVersion.of(Bodies.as(WantedReplay.class, request).version()));
+    }
+
+    @Doc(
+            value =
+                    "Goes on from one of its agent's iterations with another prompt, model or tool result, as a rehearsal",
+            takes = Fork.class,
+            gives = Run.class,
+            headers = RunRoutes.ASYNC)
+    @PostMapping("/fork")
+    void fork(
+            @AuthenticationPrincipal User caller,
+            @PathVariable UUID run,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException, InterruptedException {
+        RunRoutes.answer(rehearsals.fork(caller, run, Bodies.as(Fork.class, request)), request, response);
+    }
+
+    @Doc(value = "Rehearses the same call on the draft", gives = Run.class, headers = RunRoutes.ASYNC)
+    @PostMapping("/rehearse")
+    void again(
+            @AuthenticationPrincipal User caller,
+            @PathVariable UUID run,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException, InterruptedException {
+        RunRoutes.answer(rehearsals.again(caller, run), request, response);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.sluice.api;
+
+import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.rehearsal.Evaluation;
+import dev.sluice.rehearsal.Evaluations;
+import dev.sluice.rehearsal.Examination;
+import dev.sluice.rehearsal.FlowTests;
+import dev.sluice.rehearsal.Scores;
+import dev.sluice.value.Page;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.UUID;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+/** A flow's tests and evaluations. */
+@RestController
+@RequestMapping("/api/v1/flows/{flow}")
+class TestRoutes {
+    private final FlowTests tests;
+    private final Evaluations evaluations;
+
+    TestRoutes(FlowTests tests, Evaluations evaluations) {
+        this.tests = tests;
+        this.evaluations = evaluations;
+    }
+
+    @Doc("A flow's tests")
+    @GetMapping("/tests")
+    Page<FlowTests.Listed> list(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+        return Paging.slice(tests.list(caller, flow), request);
+    }
+
+    @Doc(value = "Keeps a run as a test, with a warning if it holds personal data", takes = FlowTests.NewTest.class)
+    @PostMapping("/tests")
+    @ResponseStatus(HttpStatus.CREATED)
+    FlowTests.Listed keep(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+            throws IOException {
+        return tests.keep(caller, flow, Bodies.as(FlowTests.NewTest.class, request));
+    }
+
+    @Doc("Replays every test on the draft")
+    @PostMapping("/tests/run")
+    Page<Examination.Result> run(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+        return new Page<>(tests.run(caller, flow), null);
+    }
+
+    @Doc("Rehearses a test's call on the draft, with the real model, and keeps that in its place")
+    @PostMapping("/tests/{test}/record")
+    FlowTests.Listed recordAgain(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable String test)
+            throws InterruptedException {
+        return tests.recordAgain(caller, flow, test);
+    }
+
+    @Doc("Deletes a test")
+    @DeleteMapping("/tests/{test}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void delete(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable String test) {
+        tests.delete(caller, flow, test);
+    }
+
+    @Doc(value = "Starts rehearsing a table of cases across versions and models", takes = Evaluation.class)
+    @PostMapping("/evaluations")
+    @ResponseStatus(HttpStatus.CREATED)
+    Scores evaluate(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+            throws IOException {
+        return evaluations.start(caller, flow, Bodies.as(Evaluation.class, request));
+    }
+
+    @Doc("A flow's evaluations, the newest first")
+    @GetMapping("/evaluations")
+    Page<Scores> evaluations(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+        return Paging.slice(evaluations.list(caller, flow), request);
+    }
+
+    @Doc("An evaluation's progress, and each variant's pass rate, cost and time")
+    @GetMapping("/evaluations/{evaluation}")
+    Scores evaluation(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable UUID evaluation) {
+        return evaluations.get(caller, flow, evaluation);
+    }
+
+    @Doc("Stops an evaluation")
+    @PostMapping("/evaluations/{evaluation}/cancel")
+    Scores cancel(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable UUID evaluation) {
+        return evaluations.cancel(caller, flow, evaluation);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.sluice.flow;
+
+import dev.sluice.access.User;
+import dev.sluice.data.Change;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a run one whose writes are staged, and whose mail and requests other than GET are held back.
+ *
+ * @param by who started it, and is asked where its caller would be
+ * @param seed for a fork, the run whose ids it goes on with
+ * @param backdrop staged from the start and not its own: what its parent had staged, or what takes back the run that it redoes
+ */
+public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, List<Swap> swaps) {
+    public static Rehearsal by(User user) {
+        return new Rehearsal(user.id(), null, List.of(), List.of());
+    }
+
+    public Rehearsal against(List<Change> changes) {
+        return new Rehearsal(by, seed, changes, swaps);
+    }
+
+    /** For a run that this one starts. */
+    public Rehearsal handedOn(List<Change> staged) {
+        return new Rehearsal(
+                by,
+                null,
+                staged,
+                swaps.stream().filter(swap -> swap.agent() == null).toList());
+    }
+}

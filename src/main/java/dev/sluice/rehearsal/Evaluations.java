@@ -1,0 +1,169 @@
+package dev.sluice.rehearsal;
+
+import static dev.sluice.store.jooq.Tables.EVALUATIONS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.run.Runnables;
+import dev.sluice.run.Runner;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.EvaluationsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.ShapeWriter;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jooq.impl.DSL;
+import org.springframework.stereotype.Service;
+
+/** Starts, lists and stops a flow's evaluations. {@link Evaluating} does the work. */
+@Service
+public class Evaluations {
+    static final String RUNNING = "running";
+    private static final int KEPT = 50;
+
+    private final Database database;
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Users users;
+    private final Runnables runnables;
+    private final Runner runner;
+    private final Evaluating evaluating;
+
+    Evaluations(
+            Database database,
+            Catalog catalog,
+            Drafts drafts,
+            Users users,
+            Runnables runnables,
+            Runner runner,
+            Evaluating evaluating) {
+        this.database = database;
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.users = users;
+        this.runnables = runnables;
+        this.runner = runner;
+        this.evaluating = evaluating;
+    }
+
+    /** Every case's params are tried against every variant first, so that a slip costs no model calls. */
+    public Scores start(User caller, String flow, Evaluation evaluation) {
+        UUID flowId = drafts.editable(caller, flow).id();
+        evaluation.check();
+        Library library = catalog.library();
+        var problems = new Problems();
+        Map<Integer, Library.Version> versions = new TreeMap<>();
+        for (int i = 0; i < evaluation.variants().size(); i++) {
+            Evaluation.Variant variant = evaluation.variants().get(i);
+            if (variant.model() != null && !library.models().containsKey(variant.model()))
+                problems.add(
+                        "/variants/%d/model".formatted(i),
+                        "There is no model %s. %s"
+                                .formatted(
+                                        Json.quoted(Json.of(variant.model())),
+                                        Texts.choices(library.models().keySet())));
+            Library.Version version = drafts.toRun(caller, flow, WantedVersion.of(variant.version()));
+            versions.put(version.number(), version);
+        }
+        for (int i = 0; i < evaluation.cases().size(); i++)
+            evaluation.cases().get(i).expect().check("/cases/%d/expect".formatted(i), library.schema(), problems);
+        problems.throwAs(Failure.VALIDATION);
+        for (Library.Version version : versions.values()) {
+            Arguments arguments =
+                    runnables.arguments(caller, Runnables.callable(library, version, evaluation.action()));
+            for (int i = 0; i < evaluation.cases().size(); i++)
+                arguments.read(
+                        evaluation.cases().get(i).params(),
+                        ValueType.Spelling.TEXT_TOO,
+                        "/cases/%d/params".formatted(i));
+        }
+        Instant now = Ids.now();
+        UUID id = Ids.at(now);
+        database.transaction(sql -> {
+            sql.executeInsert(new EvaluationsRecord(
+                    id,
+                    flowId,
+                    caller.id(),
+                    Database.json(ShapeWriter.write(evaluation)),
+                    Optional.ofNullable(versions.get(0))
+                            .map(draft -> Database.json(ShapeWriter.write(draft.flow())))
+                            .orElse(null),
+                    Database.json(List.of()),
+                    RUNNING,
+                    now.atOffset(ZoneOffset.UTC)));
+            return sql.deleteFrom(EVALUATIONS)
+                    .where(
+                            EVALUATIONS.STATUS.ne(RUNNING),
+                            EVALUATIONS.ID.in(DSL.select(EVALUATIONS.ID)
+                                    .from(EVALUATIONS)
+                                    .where(EVALUATIONS.FLOW_ID.eq(flowId))
+                                    .orderBy(EVALUATIONS.ID.desc())
+                                    .offset(KEPT)))
+                    .execute();
+        });
+        return get(caller, flow, id);
+    }
+
+    /** The newest first. */
+    public List<Scores> list(User caller, String flow) {
+        return database.sql()
+                .selectFrom(EVALUATIONS)
+                .where(EVALUATIONS.FLOW_ID.eq(drafts.editable(caller, flow).id()))
+                .orderBy(EVALUATIONS.ID.desc())
+                .fetch(this::scores);
+    }
+
+    public Scores get(User caller, String flow, UUID id) {
+        if (row(caller, flow, id).getStatus().equals(RUNNING)) evaluating.advance(id);
+        return scores(row(caller, flow, id));
+    }
+
+    /** What has been judged stays. */
+    public Scores cancel(User caller, String flow, UUID id) {
+        row(caller, flow, id);
+        database.sql()
+                .update(EVALUATIONS)
+                .set(EVALUATIONS.STATUS, "cancelled")
+                .where(EVALUATIONS.ID.eq(id), EVALUATIONS.STATUS.eq(RUNNING))
+                .execute();
+        Scores scores = get(caller, flow, id);
+        scores.attempts().stream()
+                .filter(attempt -> attempt.verdict() == null)
+                .forEach(attempt -> runner.cancel(requireNonNull(attempt.run())));
+        return scores;
+    }
+
+    private EvaluationsRecord row(User caller, String flow, UUID id) {
+        return database.sql()
+                .fetchOptional(
+                        EVALUATIONS,
+                        EVALUATIONS.ID.eq(id),
+                        EVALUATIONS.FLOW_ID.eq(drafts.editable(caller, flow).id()))
+                .orElseThrow(() -> Failure.notFound("evaluation", id));
+    }
+
+    private Scores scores(EvaluationsRecord row) {
+        return Scores.of(
+                row.getId(),
+                users.get(row.getUserId()).name(),
+                row.getCreatedAt().toInstant(),
+                row.getStatus(),
+                Evaluating.definition(row),
+                Evaluating.attempts(row));
+    }
+}

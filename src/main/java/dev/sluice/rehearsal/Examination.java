@@ -1,0 +1,46 @@
+package dev.sluice.rehearsal;
+
+import dev.sluice.catalog.Examiner;
+import dev.sluice.catalog.KeptTest;
+import dev.sluice.flow.Library;
+import dev.sluice.run.engine.Divergence;
+import dev.sluice.run.engine.Recording;
+import dev.sluice.run.engine.Replay;
+import dev.sluice.script.Scripts;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
+/** Runs tests. It needs no database, so it also serves where there is no server. */
+@Component
+public record Examination(Scripts scripts) implements Examiner {
+    /** @param summary the difference in a few words */
+    public record Result(
+            String name,
+            boolean passed,
+            @Nullable Divergence difference,
+            @Nullable String summary) {}
+
+    public Result run(KeptTest test, Library library, Library.Version version, Predicate<UUID> mayOpen) {
+        Optional<Divergence> difference =
+                Replay.of(Recording.read(test.recording()), library, version, scripts, mayOpen);
+        return new Result(
+                test.name(),
+                difference.isEmpty(),
+                difference.orElse(null),
+                difference.map(Divergence::summary).orElse(null));
+    }
+
+    @Override
+    public void check(JsonNode recording) {
+        Recording.read(recording);
+    }
+
+    @Override
+    public Optional<String> failure(KeptTest test, Library library, Library.Version version) {
+        return Optional.ofNullable(run(test, library, version, _ -> false).summary());
+    }
+}

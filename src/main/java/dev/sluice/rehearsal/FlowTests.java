@@ -1,0 +1,224 @@
+package dev.sluice.rehearsal;
+
+import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.KeptTest;
+import dev.sluice.catalog.KeptTests;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.run.Runnables;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Ticket;
+import dev.sluice.run.engine.Recording;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.FlowTestsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Help;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A flow's tests, for its editors: runs that were kept, and that its versions must replay the same. */
+@Service
+public class FlowTests {
+    public record NewTest(
+            String name,
+            String fromRun,
+
+            @Help("Lets it take the place of a test of that name.")
+            boolean replace) {}
+
+    /**
+     * @param run the one that it was kept from, unless it came with a bundle
+     * @param personal the properties marked gdpr that it has values of
+     */
+    public record Listed(
+            String name,
+            String action,
+            Instant recordedAt,
+            @Nullable UUID run,
+            List<String> personal,
+            List<Problem> warnings) {}
+
+    private final Database database;
+    private final PastRuns pastRuns;
+    private final Rehearsals rehearsals;
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Runnables runnables;
+    private final Runner runner;
+    private final Examination examination;
+
+    FlowTests(
+            Database database,
+            PastRuns pastRuns,
+            Rehearsals rehearsals,
+            Catalog catalog,
+            Drafts drafts,
+            Runnables runnables,
+            Runner runner,
+            Examination examination) {
+        this.database = database;
+        this.pastRuns = pastRuns;
+        this.rehearsals = rehearsals;
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.runnables = runnables;
+        this.runner = runner;
+        this.examination = examination;
+    }
+
+    public List<Listed> list(User caller, String flow) {
+        StoredFlow stored = drafts.editable(caller, flow);
+        return database.sql()
+                .selectFrom(FLOW_TESTS)
+                .where(FLOW_TESTS.FLOW_ID.eq(stored.id()))
+                .orderBy(FLOW_TESTS.NAME)
+                .fetch(row -> listed(
+                        stored, row.getName(), Recording.read(Database.json(row.getRecording())), row.getRunId()));
+    }
+
+    /** What a test that was kept from this run would be. */
+    public Listed preview(User caller, UUID run) {
+        PastRun past = pastRuns.open(caller, run, "keep a run as a test");
+        return listed(drafts.editable(caller, past.run().flow()), "", past.recording(), run);
+    }
+
+    private Listed listed(StoredFlow flow, String name, Recording recording, @Nullable UUID run) {
+        var draft = new Library.Version(flow.id(), 0, flow.readDraft());
+        List<String> personal = Named.find(draft.flow().actions(), recording.action())
+                .map(action -> PersonalData.in(recording, Context.of(catalog.library(), draft, action)))
+                .orElse(List.of());
+        List<Problem> warnings = new ArrayList<>();
+        if (!personal.isEmpty())
+            warnings.add(new Problem(
+                    "",
+                    "It holds personal data: %s. The flow's editors can read that, and it goes into exports."
+                            .formatted(String.join(", ", personal))));
+        if (recording.origin().chat() != null) warnings.add(new Problem("", "It holds what a person wrote in a chat."));
+        return new Listed(name, recording.action(), recording.startedAt(), run, personal, warnings);
+    }
+
+    public Listed keep(User caller, String flow, NewTest test) {
+        StoredFlow stored = drafts.editable(caller, flow);
+        UUID run =
+                ValueType.id(test.fromRun()).orElseThrow(() -> Failure.validation("fromRun must be the id of a run."));
+        PastRun past = pastRuns.open(caller, run, "keep a run as a test");
+        if (!past.flowId().equals(stored.id()))
+            throw Failure.validation(
+                    "That is a run of %s, and not of %s.".formatted(past.run().flow(), flow));
+        Recording recording = past.recording();
+        var kept = new KeptTest(test.name().strip(), Json.of(recording)).checked();
+        database.transaction(sql -> {
+            if (!past.isStillSo(sql)) throw Failure.conflict("The run has just been changed or erased.");
+            KeptTests.put(sql, stored.id(), kept, run, test.replace());
+            return Audit.add(
+                    sql,
+                    caller.name(),
+                    Audit.Action.TEST_KEPT,
+                    flow,
+                    "%s, from the run %s".formatted(kept.name(), run));
+        });
+        return listed(stored, kept.name(), recording, run);
+    }
+
+    public void delete(User caller, String flow, String name) {
+        UUID id = drafts.editable(caller, flow).id();
+        database.transaction(sql -> {
+            row(id, name);
+            sql.deleteFrom(FLOW_TESTS)
+                    .where(FLOW_TESTS.FLOW_ID.eq(id), FLOW_TESTS.NAME.eq(name))
+                    .execute();
+            return Audit.add(sql, caller.name(), Audit.Action.TEST_DELETED, flow, name);
+        });
+    }
+
+    private FlowTestsRecord row(UUID flow, String name) {
+        return Optional.of(name)
+                .filter(KeptTest::isName)
+                .flatMap(_ ->
+                        database.sql().fetchOptional(FLOW_TESTS, FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.NAME.eq(name)))
+                .orElseThrow(() -> Failure.notFound("test", name));
+    }
+
+    /** On the draft. */
+    public List<Examination.Result> run(User caller, String flow) {
+        Library.Version draft = drafts.toReplay(caller, flow, null);
+        Predicate<UUID> mayOpen = pastRuns.opening(caller);
+        return KeptTests.of(database.sql(), draft.flowId()).stream()
+                .map(test -> examination.run(test, catalog.library(), draft, mayOpen))
+                .toList();
+    }
+
+    /** Rehearses the test's call on the draft, with the real model, and keeps that in its place. */
+    public Listed recordAgain(User caller, String flow, String name) throws InterruptedException {
+        FlowTestsRecord row = row(drafts.editable(caller, flow).id(), name);
+        Recording old = Recording.read(Database.json(row.getRecording()));
+        UUID source = row.getRunId();
+        Run run = (source != null && pastRuns.mayWorkWith(caller, source)
+                        ? rehearsals.again(caller, source)
+                        : asOneself(caller, flow, old))
+                .outcome();
+        String instead =
+                "The test is as it was. To take the rehearsal %s in its place, keep that as a test of the same name"
+                        .formatted(run.id());
+        if (!run.status().hasEnded())
+            throw Failure.conflict("The rehearsal is waiting. %s once it has ended.".formatted(instead));
+        // A missing key or a provider's bad day must not become what the flow is held to.
+        if (run.status() != Run.Status.SUCCEEDED
+                && !run.status().toString().equals(old.ending().path("status").stringValue("")))
+            throw Failure.conflict("The rehearsal did not succeed. %s %s."
+                    .formatted(
+                            Optional.ofNullable(run.error())
+                                    .map(Failure.Info::message)
+                                    .orElse("It was cancelled."),
+                            instead));
+        return keep(caller, flow, new NewTest(name, run.id().toString(), true));
+    }
+
+    /** A recording may have been edited, so nothing is taken from it that the caller could not have asked for. */
+    private Ticket asOneself(User caller, String flow, Recording old) {
+        Context context = runnables.draft(caller, flow, old.action());
+        ObjectNode given = Json.object().setAll(old.params().values());
+        old.params()
+                .objects()
+                .forEach((source, objects) -> given.putArray(source)
+                        .addAll(objects.stream()
+                                .map(held ->
+                                        held.unsaved() ? held.values(requireNonNull(held.given())) : Json.of(held.id()))
+                                .toList()));
+        Handover params = runnables
+                .arguments(caller, context)
+                .read(given.retain(Arguments.names(context.action())), ValueType.Spelling.EXACT, "/params");
+        return runner.startStored(
+                new Start(
+                        caller,
+                        context,
+                        params,
+                        Origin.of("a test").naming(old.origin().names()).as(Rehearsal.by(caller))),
+                null,
+                _ -> {});
+    }
+}

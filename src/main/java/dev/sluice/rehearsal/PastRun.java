@@ -1,0 +1,103 @@
+package dev.sluice.rehearsal;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.data.Change;
+import dev.sluice.data.NetChanges;
+import dev.sluice.flow.Event;
+import dev.sluice.run.engine.Recording;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.Shelf;
+import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Failure;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** A run, for someone who may work with what it did: an admin, or an editor of its flow whose own run it is. */
+final class PastRun {
+    private final Run run;
+    private final RunsRecord row;
+    private final Shelf shelf;
+    private final Predicate<@Nullable UUID> mayOpen;
+
+    PastRun(Run run, RunsRecord row, Shelf shelf, Predicate<@Nullable UUID> mayOpen) {
+        this.run = run;
+        this.row = row;
+        this.shelf = shelf;
+        this.mayOpen = mayOpen;
+    }
+
+    Run run() {
+        return run;
+    }
+
+    UUID flowId() {
+        return row.getFlowId();
+    }
+
+    UUID account() {
+        return row.getUserId();
+    }
+
+    /** Whether nothing has been done with it since it was read. It then stays so until the transaction ends. */
+    boolean isStillSo(DSLContext transaction) {
+        return transaction
+                .select(RUNS.SUMMARY)
+                .from(RUNS)
+                .where(RUNS.ID.eq(run.id()))
+                .forNoKeyUpdate()
+                .fetchOptional(RUNS.SUMMARY)
+                .filter(summary -> Arrays.equals(summary, row.getSummary()))
+                .isPresent();
+    }
+
+    Stream<Entry> entries() {
+        return shelf.stream(1);
+    }
+
+    boolean isShown(Entry entry) {
+        return mayOpen.test(entry.flow());
+    }
+
+    /** Throws unless it has ended, and has its log. */
+    Event.RunStarted started() {
+        if (!run.status().hasEnded()) throw Failure.conflict("The run has not ended yet.");
+        return entries()
+                .findFirst()
+                .orElseThrow(
+                        () -> Failure.conflict(
+                                "No log was kept of this run: it has been erased, or an action that it reached has its logs turned off."))
+                .outcome(Event.RunStarted.class);
+    }
+
+    /** All of its journal, to be run again. */
+    List<Entry> whole() {
+        started();
+        List<Entry> entries = entries().toList();
+        if (!entries.stream().allMatch(this::isShown))
+            throw Failure.permission("This run went through a flow that you may not open.");
+        if (run.status() == Run.Status.SKIPPED || entries.stream().allMatch(Entry::isNote))
+            throw Failure.conflict("This run ended before it did anything.");
+        return entries;
+    }
+
+    Recording recording() {
+        return Recording.of(run, whole());
+    }
+
+    /** Whether its changes are in the database. */
+    boolean isApplied() {
+        return run.rehearsal() ? run.changes() == Run.Fate.COMMITTED : run.changes() == null;
+    }
+
+    /** What its own verbs changed or staged. */
+    List<Change> changes() {
+        return NetChanges.of(entries().filter(entry -> !entry.isNote()).flatMap(entry -> entry.allChanges().stream()));
+    }
+}

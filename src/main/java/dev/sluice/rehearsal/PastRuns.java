@@ -1,0 +1,64 @@
+package dev.sluice.rehearsal;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.access.User;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.run.Runs;
+import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.Shelf;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Failure;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.springframework.stereotype.Component;
+
+/** Decides who may work with which run. */
+@Component
+class PastRuns {
+    private final Database database;
+    private final Runs runs;
+    private final Drafts drafts;
+
+    PastRuns(Database database, Runs runs, Drafts drafts) {
+        this.database = database;
+        this.runs = runs;
+        this.drafts = drafts;
+    }
+
+    /** @param to completes "may" */
+    PastRun open(User caller, UUID id, String to) {
+        Run seen = runs.get(caller, id);
+        RunsRecord row = database.sql()
+                .fetchOptional(RUNS, RUNS.ID.eq(id))
+                .orElseThrow(() -> Failure.conflict("An incognito run leaves no log."));
+        if (!isAllowed(caller, row))
+            throw Failure.permission(
+                    "Only an admin may %s, or an editor of its flow whose own run it is.".formatted(to));
+        Predicate<UUID> mayOpen = opening(caller);
+        return new PastRun(
+                Runs.summary(row).inFlow(seen.flow()),
+                row,
+                new Shelf.Stored(database.sql(), id),
+                flow -> flow == null || mayOpen.test(flow));
+    }
+
+    boolean mayWorkWith(User caller, UUID id) {
+        return database.sql()
+                .fetchOptional(RUNS, RUNS.ID.eq(id))
+                .filter(row -> isAllowed(caller, row))
+                .isPresent();
+    }
+
+    private boolean isAllowed(User caller, RunsRecord row) {
+        return caller.isAdmin()
+                || (row.getUserId().equals(caller.id())
+                        && drafts.flowsWhere(flow -> flow.isEditedBy(caller)).contains(row.getFlowId()));
+    }
+
+    /** By a flow's id. */
+    Predicate<UUID> opening(User caller) {
+        return caller.isAdmin() ? _ -> true : drafts.flowsWhere(flow -> flow.isOpenTo(caller))::contains;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.sluice.rehearsal;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.run.engine.Recording;
+import dev.sluice.run.journal.Exchange;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Finds the properties marked gdpr that a recording has values of. */
+final class PersonalData {
+    private PersonalData() {}
+
+    /** Each as Class.property. */
+    static List<String> in(Recording recording, Context context) {
+        Set<String> found = new TreeSet<>();
+        BiConsumer<String, JsonNode> look = (objectClass, object) -> context.library()
+                .schema()
+                .find(objectClass)
+                .ifPresent(table -> table.definition().properties().stream()
+                        .filter(property -> property.gdpr() != null && object.hasNonNull(property.name()))
+                        .forEach(property -> found.add(table.name() + "." + property.name())));
+        recording
+                .params()
+                .objects()
+                .forEach((source, objects) -> context.classOf(source)
+                        .ifPresent(table -> objects.forEach(held -> look.accept(table.name(), held.object()))));
+        recording
+                .exchanges()
+                .forEach(exchange -> Json.of(exchange.answer()).forEach(item -> {
+                    if (exchange.gate() == Exchange.Gate.QUERY)
+                        look.accept(exchange.request().path("class").stringValue(""), item);
+                    if (exchange.gate() == Exchange.Gate.CHANGES)
+                        Stream.of("before", "after")
+                                .forEach(side -> look.accept(item.path("class").stringValue(""), item.path(side)));
+                }));
+        // A data change's trigger hands over a whole object.
+        Shapes.all(DataChange.class, context.action())
+                .forEach(trigger -> recording
+                        .params()
+                        .values()
+                        .values()
+                        .forEach(value -> look.accept(trigger.objectClass().name(), value)));
+        return List.copyOf(found);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.sluice.rehearsal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.Swap;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Ticket;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.journal.Dealings;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Starts rehearsals from past runs. Each acts as that run's caller, and sees the data as if that run had been undone, or the run's
+ * own changes would make nonsense of doing it again.
+ */
+@Service
+public class Rehearsals {
+    private final Database database;
+    private final PastRuns pastRuns;
+    private final RunChanges changes;
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Users users;
+    private final Runner runner;
+
+    Rehearsals(
+            Database database,
+            PastRuns pastRuns,
+            RunChanges changes,
+            Catalog catalog,
+            Drafts drafts,
+            Users users,
+            Runner runner) {
+        this.database = database;
+        this.pastRuns = pastRuns;
+        this.changes = changes;
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.users = users;
+        this.runner = runner;
+    }
+
+    public Ticket fork(User caller, UUID id, Fork fork) {
+        PastRun past = pastRuns.open(caller, id, "fork a run");
+        List<Entry> entries = past.whole();
+        Event.RunStarted started = past.started();
+        int point = fork.pointIn(entries).seq();
+        Swap swap = fork.swap(entries.subList(0, point), catalog.library());
+        List<Entry> before = entries.subList(0, point - 1);
+        Library library = catalog.library(started.library());
+        Rehearsal earlier = requireNonNullElse(started.origin().rehearsal(), Rehearsal.by(caller));
+        var rehearsal = new Rehearsal(
+                caller.id(),
+                requireNonNullElse(earlier.seed(), id),
+                changes.backdrop(caller, past, library.schema()),
+                Stream.concat(earlier.swaps().stream(), Stream.of(swap)).toList());
+        JsonNode draft = started.draft();
+        Library.Version version = draft == null
+                ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
+                : new Library.Version(past.flowId(), 0, Shapes.read(Flow.class, draft));
+        var start = new Start(
+                users.get(past.account()),
+                Context.of(
+                        library,
+                        version,
+                        Named.find(version.flow().actions(), past.run().action())
+                                .orElseThrow()),
+                started.params(),
+                started.origin().again("a fork by " + caller.name(), id, rehearsal));
+        long activeMs = before.reversed().stream()
+                .flatMap(entry -> Optional.ofNullable(entry.dealings()).map(Dealings::activeMs).stream())
+                .findFirst()
+                .orElse(0L);
+        return database.transaction(sql -> {
+            Audit.add(
+                    sql,
+                    caller.name(),
+                    Audit.Action.RUN_FORKED,
+                    id,
+                    "%s / %s, as %s"
+                            .formatted(
+                                    past.run().flow(),
+                                    past.run().action(),
+                                    past.run().user()));
+            return runner.fork(sql, start, before, new Event.RunForked(id, fork.iteration(), activeMs));
+        });
+    }
+
+    /** The same call, from its start, on the draft. */
+    public Ticket again(User caller, UUID id) {
+        PastRun past = pastRuns.open(caller, id, "rehearse a run again");
+        Event.RunStarted started = past.started();
+        Library library = catalog.library();
+        Library.Version draft = drafts.toRun(caller, past.run().flow());
+        Action action = Named.find(draft.flow().actions(), past.run().action())
+                .orElseThrow(() -> Failure.conflict("The draft no longer has the action %s."
+                        .formatted(past.run().action())));
+        Rehearsal rehearsal = Rehearsal.by(caller).against(changes.backdrop(caller, past, library.schema()));
+        if (!past.account().equals(caller.id()))
+            Audit.add(
+                    database.sql(),
+                    caller.name(),
+                    Audit.Action.RUN_FORKED,
+                    id,
+                    "%s / %s, as %s"
+                            .formatted(
+                                    past.run().flow(), action.name(), past.run().user()));
+        return runner.startStored(
+                new Start(
+                        users.get(past.account()),
+                        Context.of(library, draft, action),
+                        started.params().fittedTo(action),
+                        started.origin().again("a rehearsal by " + caller.name(), id, rehearsal)),
+                null,
+                _ -> {});
+    }
+}

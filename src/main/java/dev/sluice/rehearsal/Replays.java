@@ -1,0 +1,50 @@
+package dev.sluice.rehearsal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.run.engine.Divergence;
+import dev.sluice.run.engine.Recording;
+import dev.sluice.run.engine.Replay;
+import dev.sluice.script.Scripts;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** Runs a version against what a past run recorded. */
+@Service
+public class Replays {
+    public record Replayed(boolean same, @Nullable Divergence difference) {}
+
+    private final PastRuns pastRuns;
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Scripts scripts;
+
+    Replays(PastRuns pastRuns, Catalog catalog, Drafts drafts, Scripts scripts) {
+        this.pastRuns = pastRuns;
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.scripts = scripts;
+    }
+
+    /** @param version null for the draft */
+    public Replayed replay(User caller, UUID id, @Nullable Integer version) {
+        PastRun past = pastRuns.open(caller, id, "replay a run");
+        Recording recording = past.recording();
+        // Its own version goes with the classes and flows of its day. Any other is tried as it would run now.
+        boolean isOwn = version != null && version.equals(past.run().version());
+        Optional<Divergence> difference = Replay.of(
+                recording,
+                isOwn ? catalog.library(past.started().library()) : catalog.library(),
+                isOwn
+                        ? catalog.version(past.flowId(), requireNonNull(version))
+                        : drafts.toReplay(caller, past.run().flow(), version),
+                scripts,
+                pastRuns.opening(caller));
+        return new Replayed(difference.isEmpty(), difference.orElse(null));
+    }
+}

@@ -1,0 +1,289 @@
+package dev.sluice.rehearsal;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.data.Applied;
+import dev.sluice.data.Change;
+import dev.sluice.data.ChangeListener;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.NetChanges;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Exchange;
+import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** What runs did or would do to the data: commits a rehearsal's changes, and undoes a run's. */
+@Service
+public class RunChanges {
+    /** What goes beyond the data. A rehearsal has held it back, unless it is a run, and no undo takes it back. */
+    public record Call(String kind, @Nullable String node, JsonNode request) {}
+
+    /**
+     * @param conflicts those that a commit or an undo would meet now, or that the undo did meet
+     * @param refusal why the caller can't do that at all, if they can't
+     * @param unseen how many more changes and calls there are, in flows that the caller may not open
+     */
+    public record Preview(
+            List<Applied.Conflict> conflicts, @Nullable String refusal, List<Call> calls, int unseen) {}
+
+    /** @param nodes by class, the ids of the nodes that saved it */
+    public record Report(
+            Run run, Schema schema, List<Change> changes, Map<String, Set<String>> nodes, Preview preview) {}
+
+    public record Committed(int committed) {}
+
+    /** @param stays what can't be taken back */
+    public record Undone(int undone, List<Applied.Conflict> conflicts, List<Call> stays) {}
+
+    /** The result of the entry that a commit or an undo adds to the journal. This is a stored format. */
+    private record Settled(long library, List<Applied.Conflict> conflicts) {}
+
+    /** Changes to make, in the names of that revision. */
+    private record Wanted(List<Change> changes, long library) {}
+
+    private final Database database;
+    private final PastRuns pastRuns;
+    private final Catalog catalog;
+    private final DataGate data;
+
+    RunChanges(Database database, PastRuns pastRuns, Catalog catalog, DataGate data) {
+        this.database = database;
+        this.pastRuns = pastRuns;
+        this.catalog = catalog;
+        this.data = data;
+    }
+
+    public boolean mayWorkWith(User caller, UUID run) {
+        return pastRuns.mayWorkWith(caller, run);
+    }
+
+    /** One for each object. */
+    public List<Change> list(User caller, UUID id) {
+        return shown(pastRuns.open(caller, id, "list a run's changes"));
+    }
+
+    private static List<Change> shown(PastRun past) {
+        return NetChanges.of(past.entries()
+                        .filter(entry -> !entry.isNote() && past.isShown(entry))
+                        .flatMap(entry -> entry.allChanges().stream()))
+                .stream()
+                .map(Change::withoutBytes)
+                .toList();
+    }
+
+    public Report report(User caller, UUID id) {
+        PastRun past = pastRuns.open(caller, id, "see a run's changes");
+        long library = past.started().library();
+        List<Change> changes = shown(past);
+        Map<String, Set<String>> nodes = new HashMap<>();
+        past.entries()
+                .filter(entry -> entry.node() != null && past.isShown(entry))
+                .forEach(entry -> entry.allChanges()
+                        .forEach(change -> nodes.computeIfAbsent(change.objectClass(), _ -> new LinkedHashSet<>())
+                                .add(entry.node())));
+        List<Applied.Conflict> conflicts = List.of();
+        String refusal = null;
+        try {
+            if (past.run().changes() == Run.Fate.UNDONE)
+                conflicts = lastNote(past).outcome(Settled.class).conflicts();
+            else if (past.run().changes() != Run.Fate.DISCARDED)
+                conflicts = trying(
+                                caller,
+                                past,
+                                past.isApplied() ? undoing(past) : committing(past),
+                                catalog.library().schema())
+                        .conflicts();
+        } catch (Failure failure) {
+            refusal = failure.getMessage();
+        }
+        List<Call> calls = calls(past, past::isShown);
+        return new Report(
+                past.run(),
+                schema(library),
+                changes,
+                nodes,
+                new Preview(
+                        discreet(conflicts, changes),
+                        refusal,
+                        calls,
+                        past.changes().size()
+                                - changes.size()
+                                + calls(past, _ -> true).size()
+                                - calls.size()));
+    }
+
+    private static List<Call> calls(PastRun past, Predicate<Entry> wanted) {
+        return past.entries()
+                .filter(wanted)
+                .flatMap(entry -> entry.exchanges().stream()
+                        .filter(Exchange::reachesOut)
+                        .map(exchange -> new Call(exchange.gate().toString(), entry.node(), exchange.request())))
+                .toList();
+    }
+
+    private static List<Applied.Conflict> discreet(List<Applied.Conflict> conflicts, List<Change> shown) {
+        Set<String> ids = shown.stream().map(Change::id).collect(Collectors.toSet());
+        return conflicts.stream()
+                .map(one -> ids.contains(one.id())
+                        ? one
+                        : new Applied.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
+                .toList();
+    }
+
+    public Committed commit(User caller, UUID id) {
+        PastRun past = pastRuns.open(caller, id, "commit a rehearsal");
+        return new Committed(settle(caller, past, committing(past), Run.Fate.COMMITTED)
+                .made()
+                .size());
+    }
+
+    public Run discard(User caller, UUID id) {
+        PastRun past = pastRuns.open(caller, id, "discard a rehearsal");
+        committing(past);
+        return database.transaction(sql -> mark(sql, past, Run.Fate.DISCARDED));
+    }
+
+    public Undone undo(User caller, UUID id) {
+        PastRun past = pastRuns.open(caller, id, "undo a run");
+        Applied applied = settle(caller, past, undoing(past), Run.Fate.UNDONE);
+        return new Undone(
+                applied.made().size(),
+                discreet(applied.conflicts(), shown(past)),
+                past.run().rehearsal() ? List.of() : calls(past, past::isShown));
+    }
+
+    /** What puts the data back as it was before that run, as far as that run is concerned, in the names of these classes. */
+    List<Change> backdrop(User caller, PastRun past, Schema schema) {
+        if (past.isApplied())
+            return trying(caller.unrestricted(), past, undoing(past), schema).made();
+        Rehearsal own = past.started().origin().rehearsal();
+        return own == null || own.backdrop().isEmpty()
+                ? List.of()
+                : trying(
+                                caller.unrestricted(),
+                                past,
+                                new Wanted(own.backdrop(), past.started().library()),
+                                schema)
+                        .made();
+    }
+
+    private static Wanted committing(PastRun past) {
+        if (!past.run().rehearsal())
+            throw Failure.conflict("This run is no rehearsal, so it has saved its changes itself.");
+        if (past.run().changes() != null)
+            throw Failure.conflict(
+                    "This rehearsal has been %s already.".formatted(past.run().changes()));
+        long library = past.started().library();
+        return new Wanted(past.changes(), library);
+    }
+
+    private static Wanted undoing(PastRun past) {
+        long library = past.started().library();
+        if (past.run().changes() == Run.Fate.UNDONE) throw Failure.conflict("This run has been undone already.");
+        if (!past.isApplied())
+            throw Failure.conflict("This rehearsal has not been committed, so there is nothing to undo.");
+        if (!past.run().rehearsal()) return new Wanted(inverse(past.changes()), library);
+        Entry commit = lastNote(past);
+        return new Wanted(
+                inverse(commit.allChanges()), commit.outcome(Settled.class).library());
+    }
+
+    private static List<Change> inverse(List<Change> changes) {
+        return changes.reversed().stream().map(Change::inverse).toList();
+    }
+
+    private static Entry lastNote(PastRun past) {
+        return past.entries().reduce((_, later) -> later).orElseThrow();
+    }
+
+    private Schema schema(long library) {
+        return (library == 0 ? catalog.library() : catalog.library(library)).schema();
+    }
+
+    private Applied trying(User caller, PastRun past, Wanted wanted, Schema now) {
+        Schema then = schema(wanted.library());
+        return Database.rolledBack(
+                database.sql(),
+                sql -> data.apply(
+                        sql, caller, then, now, wanted.changes(), past.run().id()));
+    }
+
+    private Applied settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
+        Library library = catalog.library();
+        Schema then = schema(wanted.library());
+        UUID id = past.run().id();
+        int seq = lastNote(past).seq() + 1;
+        return database.transaction(sql -> {
+            mark(sql, past, fate);
+            Applied applied = data.apply(sql, caller, then, library.schema(), wanted.changes(), id);
+            if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())
+                throw new Failure(
+                        Failure.CONFLICT,
+                        applied.conflicts().stream()
+                                .limit(100)
+                                .map(one -> new Problem(
+                                        "",
+                                        "Nothing was saved, because of the %s %s. %s"
+                                                .formatted(one.objectClass(), one.id(), one.reason())))
+                                .toList());
+            data.announce(
+                    sql, library.schema(), applied.made(), new ChangeListener.Cause(id, 0, List.of(past.flowId())));
+            Journal.add(
+                    sql,
+                    id,
+                    Entry.note(
+                            seq,
+                            Instant.now(),
+                            Json.of(new Settled(library.revision(), applied.conflicts())),
+                            applied.made()));
+            Audit.add(
+                    sql,
+                    caller.name(),
+                    fate == Run.Fate.COMMITTED ? Audit.Action.RUN_COMMITTED : Audit.Action.RUN_UNDONE,
+                    id,
+                    "%s / %s: %s, %s"
+                            .formatted(
+                                    past.run().flow(),
+                                    past.run().action(),
+                                    Texts.count(applied.made().size(), "object"),
+                                    Texts.count(applied.conflicts().size(), "conflict")));
+            return applied;
+        });
+    }
+
+    private static Run mark(DSLContext transaction, PastRun past, Run.Fate fate) {
+        if (!past.isStillSo(transaction))
+            throw Failure.conflict("Someone has just committed, discarded, undone or erased this run.");
+        Run marked = past.run().with(fate);
+        transaction
+                .update(RUNS)
+                .set(RUNS.SUMMARY, Json.bytes(marked))
+                .where(RUNS.ID.eq(marked.id()))
+                .execute();
+        return marked;
+    }
+}

@@ -1,0 +1,188 @@
+package dev.sluice.run.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.Guest;
+import dev.sluice.access.User;
+import dev.sluice.data.Change;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Chatting;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.Swap;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.model.Turn;
+import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Run;
+import dev.sluice.script.Scripts;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a run's frames share, whether it is live or a replay. */
+abstract class Course {
+    private final Start start;
+    private final Past past = new Past();
+    private final Set<String> savedIds = new HashSet<>();
+
+    Course(Start start) {
+        this.start = start;
+    }
+
+    abstract UUID id();
+
+    abstract Instant startedAt();
+
+    abstract Recorder recorder();
+
+    abstract Branches branches();
+
+    abstract User account();
+
+    abstract Scripts scripts();
+
+    /** For a verb that has not been done. */
+    abstract Errand errand(Place place, String step);
+
+    /** Throws a {@link Stop} if no further work may start here. */
+    abstract void checkpoint(Place place);
+
+    /** Around a call and its recording. */
+    abstract <T> T calling(Supplier<T> call);
+
+    /** That action has its logs off. */
+    abstract void keepNoLog(Context context);
+
+    abstract void respond(Event.Responded responded);
+
+    final Start start() {
+        return start;
+    }
+
+    final Past past() {
+        return past;
+    }
+
+    final Place root() {
+        return new Place(
+                start.context(),
+                "",
+                null,
+                null,
+                null,
+                requireNonNullElse(start.origin().retries(), 0));
+    }
+
+    /** What its new ids and {@code $run} follow from. A fork is the same run, gone another way. */
+    final UUID seed() {
+        return Optional.ofNullable(start.origin().rehearsal())
+                .map(Rehearsal::seed)
+                .orElse(id());
+    }
+
+    /** Whom it does everything as. */
+    final User caller() {
+        Guest guest = start.origin().guest();
+        return guest == null ? account() : guest.through(account());
+    }
+
+    final Scripts scripts(Errand errand) {
+        return scripts().witnessed((job, code) -> errand.roll(Requests.code(job), code));
+    }
+
+    final Set<String> savedIds() {
+        return savedIds;
+    }
+
+    void noteSaved(List<Change> changes) {
+        changes.stream().filter(change -> change.before().isNull()).forEach(change -> savedIds.add(change.id()));
+    }
+
+    /** Its part in a chat, if that name at that level is the chat's data source. */
+    final Optional<Chatting> chat(Level level, String name) {
+        return Optional.ofNullable(start.origin().chat())
+                .filter(chat -> level.path().isEmpty() && chat.messages().equals(name));
+    }
+
+    final Turn swapped(Place place, Turn asked) {
+        Turn turn = asked;
+        for (Swap swap : swapsAt(place)) turn = swap.of(turn);
+        return turn;
+    }
+
+    final <T> T swapped(Place place, Class<T> type, T result) {
+        if (!(result instanceof Event event)) return result;
+        for (Swap swap : swapsAt(place)) event = swap.of(event);
+        return type.cast(event);
+    }
+
+    private List<Swap> swapsAt(Place place) {
+        Rehearsal rehearsal = start.origin().rehearsal();
+        return rehearsal == null
+                ? List.of()
+                : rehearsal.swaps().stream()
+                        .filter(swap -> swap.holdsAt(place.path()))
+                        .toList();
+    }
+
+    /** Runs its action, and says how that ended. */
+    final Event.RunFinished perform() {
+        try {
+            Failure.Info refusal = start.origin().refusal();
+            if (refusal != null) throw new Failure(refusal);
+            Handover returned =
+                    start.context().action().call(new RunFrame(this, root()), start.context(), start.params());
+            return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), withoutTraces(returned), null);
+        } catch (StackOverflowError _) {
+            return failed(Failure.limit("Nodes and calls are nested too deeply to run."));
+        } catch (RuntimeException e) {
+            return switch (recorder().explained(e)) {
+                case Failure failure -> failed(failure);
+                case Stop stop
+                when stop.isCancel() -> new Event.RunFinished(Run.Status.CANCELLED.toString(), null, null);
+                case Stop stop
+                when stop.by().equals(Stop.DEACTIVATED) ->
+                    failed(Failure.permission("The run was stopped, as its user has been deactivated."));
+                case Stop stop
+                when stop.by().equals(Stop.STALLED) ->
+                    failed(new Failure(
+                            Failure.STALLED,
+                            "Nothing happened in the run for %d minutes.".formatted(Execution.STALL_TIME.toMinutes())));
+                case Stop _ ->
+                    failed(Failure.limit("A run's log can hold at most %d MB. Split the work over several runs."
+                            .formatted(Journal.MAX_MB)));
+                case RuntimeException other -> throw other;
+            };
+        }
+    }
+
+    /** A message's trace has what its agent's tools saw, which the caller may not. */
+    private JsonNode withoutTraces(Handover returned) {
+        ObjectNode result = returned.toJson();
+        returned.objects().forEach((name, objects) -> {
+            if (start.context().classOf(name).filter(ClassTable::isBuiltIn).isPresent())
+                result.putArray(name)
+                        .addAll(objects.stream()
+                                .map(held -> Json.object()
+                                        .setAll(held.object().asObject())
+                                        .without(MessageClass.TRACE))
+                                .toList());
+        });
+        return result;
+    }
+
+    static Event.RunFinished failed(Failure failure) {
+        return new Event.RunFinished(Run.Status.FAILED.toString(), null, failure.info());
+    }
+}

@@ -1,0 +1,255 @@
+package dev.sluice.run.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Exchange;
+import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Memo;
+import dev.sluice.run.journal.Run;
+import dev.sluice.script.Scripts;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jooq.SQLDialect;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A version run against a recording, in memory. Its steps are worked out again in the recorded order, and whatever they ask of
+ * the outside is answered from the recording, so it needs no database, model or network.
+ */
+public final class Replay extends Course {
+    private static final int SPARE_STEPS = 100_000;
+
+    private final Recording recording;
+    private final Scripts scripts;
+    private final Predicate<UUID> mayOpen;
+    private final Recorder recorder;
+    private final Turnstile turnstile = new Turnstile();
+    private final Branches branches;
+    private final Map<String, Integer> seqs = new HashMap<>();
+    /** By {@code seq}, the effects that the recording has and the replay has not had yet. */
+    private final NavigableMap<Integer, List<Exchange>> due = new TreeMap<>();
+
+    private final AtomicInteger steps = new AtomicInteger();
+    private volatile Instant clock;
+    private volatile @Nullable Divergence divergence;
+
+    private Replay(Recording recording, Start start, Scripts scripts, Predicate<UUID> mayOpen) {
+        super(start);
+        this.recording = recording;
+        this.scripts = scripts;
+        this.mayOpen = mayOpen;
+        clock = recording.startedAt();
+        Run head = Run.begun(recording.run(), start.context(), start.account(), start.origin(), clock);
+        var owners = new Journal.Owners(
+                start.context().version().flowId(), start.account().id(), null, null, true, 0);
+        recorder = new Recorder(
+                new Journal(head, owners, new Memo(head, owners)), DSL.using(SQLDialect.POSTGRES), owners.flow());
+        branches = new Branches(recorder, _ -> {}, turnstile::count);
+        for (int seq = 1; seq <= recording.order().size(); seq++) {
+            seqs.put(recording.order().get(seq - 1), seq);
+            List<Exchange> effects = verb(seq).dealings().all().stream()
+                    .filter(exchange -> exchange.gate().isEffect())
+                    .toList();
+            if (!effects.isEmpty()) due.put(seq, new ArrayList<>(effects));
+        }
+    }
+
+    /** @param mayOpen by a flow's id. Of what happens in any other, the difference tells no more than where it is */
+    public static Optional<Divergence> of(
+            Recording recording, Library library, Library.Version version, Scripts scripts, Predicate<UUID> mayOpen) {
+        Action action = Named.find(version.flow().actions(), recording.action()).orElse(null);
+        if (action == null)
+            return Optional.of(Divergence.of(null, null, "action", Json.of(recording.action()), Json.NULL));
+        Handover params;
+        try {
+            params = recording.params().fittedTo(action);
+        } catch (Failure misfit) {
+            return Optional.of(Divergence.of(
+                    null, null, "params", Json.of(recording.params().values()), Json.of(misfit.getMessage())));
+        }
+        return new Replay(
+                        recording,
+                        new Start(
+                                recording.account(), Context.of(library, version, action), params, recording.origin()),
+                        scripts,
+                        mayOpen)
+                .run();
+    }
+
+    private Optional<Divergence> run() {
+        try {
+            Event.RunFinished finished = perform();
+            JsonNode ending = Requests.ending(finished);
+            if (divergence != null) return Optional.of(divergence);
+            Optional<Divergence> otherEnding = Optional.of(Divergence.of(
+                            finished.error() == null ? null : finished.error().node(),
+                            null,
+                            "result",
+                            recording.ending(),
+                            ending))
+                    .filter(_ -> !Json.same(recording.ending(), ending));
+            // A new failure says more than whatever it kept from happening.
+            return finished.error() != null && otherEnding.isPresent()
+                    ? otherEnding
+                    : skippedBefore(Integer.MAX_VALUE).or(() -> otherEnding);
+        } catch (Lost _) {
+            return Optional.of(requireNonNull(divergence));
+        }
+    }
+
+    @Override
+    Errand errand(Place place, String step) {
+        if (steps.incrementAndGet() > 2 * seqs.size() + SPARE_STEPS)
+            throw diverge(Divergence.of(
+                    place.node(),
+                    place.path(),
+                    "length",
+                    Json.of(seqs.size()),
+                    Json.of("more than " + (steps.get() - 1))));
+        String key = Entry.key(place.path(), step);
+        int seq = seqs.getOrDefault(key, 0);
+        return new ReplayedErrand(this, place, key, seq, seq == 0 ? Recording.Verb.UNEVENTFUL : verb(seq));
+    }
+
+    private Recording.Verb verb(int seq) {
+        return recording.verbs().getOrDefault(recording.order().get(seq - 1), Recording.Verb.UNEVENTFUL);
+    }
+
+    Turnstile turnstile() {
+        return turnstile;
+    }
+
+    /** A verb that had no need of the time gets the latest that any other was told. */
+    Instant clock(@Nullable Instant recorded) {
+        if (recorded != null) clock = recorded;
+        return clock;
+    }
+
+    /** An effect has been had as recorded. It must not have overtaken another. */
+    synchronized void had(int seq, Exchange effect) {
+        skippedBefore(seq).ifPresent(skipped -> {
+            throw diverge(skipped);
+        });
+        due.computeIfPresent(seq, (_, effects) -> effects.remove(effect) && effects.isEmpty() ? null : effects);
+    }
+
+    /** For a verb that is taken as it was, whatever it would ask. */
+    synchronized void hadAll(int seq) {
+        due.remove(seq);
+    }
+
+    /** @param expected null if the recording has no such request at that verb */
+    synchronized Lost differs(Place place, int seq, Exchange.Gate gate, @Nullable JsonNode expected, JsonNode actual) {
+        // One that has only moved, or whose node has another id now, reads best beside what was to come next.
+        JsonNode next = due.values().stream()
+                .limit(1)
+                .map(List::getFirst)
+                .filter(effect -> effect.gate() == gate)
+                .findFirst()
+                .map(ReplayedErrand::request)
+                .filter(request -> !Json.same(request, actual))
+                .orElse(Json.NULL);
+        boolean isShown = recorder.otherFlow(place) == null
+                || mayOpen.test(place.context().version().flowId());
+        return diverge(skippedBefore(seq)
+                .orElseGet(() -> Divergence.of(
+                        place.node(),
+                        place.path(),
+                        gate,
+                        requireNonNullElse(expected, next),
+                        isShown ? actual : Json.of("(in a flow that you may not open)"))));
+    }
+
+    private synchronized Optional<Divergence> skippedBefore(int seq) {
+        return Optional.ofNullable(due.firstEntry())
+                .filter(first -> first.getKey() < seq)
+                .map(first -> {
+                    String key = recording.order().get(first.getKey() - 1);
+                    Exchange effect = first.getValue().getFirst();
+                    return Divergence.of(
+                            verb(first.getKey()).node(),
+                            key.substring(0, Math.max(0, key.indexOf(':'))),
+                            effect.gate(),
+                            ReplayedErrand.request(effect),
+                            Json.NULL);
+                });
+    }
+
+    private synchronized Lost diverge(Divergence found) {
+        if (divergence == null) divergence = found;
+        recorder.lose();
+        turnstile.shut();
+        return new Lost();
+    }
+
+    @Override
+    UUID id() {
+        return recording.run();
+    }
+
+    @Override
+    Instant startedAt() {
+        return recording.startedAt();
+    }
+
+    @Override
+    Recorder recorder() {
+        return recorder;
+    }
+
+    @Override
+    Branches branches() {
+        return branches;
+    }
+
+    @Override
+    User account() {
+        return recording.account();
+    }
+
+    @Override
+    Scripts scripts() {
+        return scripts;
+    }
+
+    /** Time doesn't pass here. A verb that was stopped is stopped again by its errand. */
+    @Override
+    void checkpoint(Place place) {
+        if (recorder.journal().isFull()) throw new Stop(Execution.FULL);
+    }
+
+    @Override
+    <T> T calling(Supplier<T> call) {
+        return call.get();
+    }
+
+    @Override
+    void keepNoLog(Context context) {}
+
+    @Override
+    void respond(Event.Responded responded) {}
+}

@@ -1,0 +1,143 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.User;
+import dev.sluice.rehearsal.Examination;
+import dev.sluice.rehearsal.FlowTests;
+import dev.sluice.run.engine.Divergence;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.DivergenceView;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Failure;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A flow's tests, each with how the draft does on it. */
+final class TestsDialog {
+    private final Backend backend;
+    private final String flow;
+    private final Div list = div("stack");
+
+    private TestsDialog(Backend backend, String flow) {
+        this.backend = backend;
+        this.flow = flow;
+    }
+
+    static void open(Backend backend, String flow) {
+        var dialog = new TestsDialog(backend, flow);
+        new Modal("Tests of " + flow, dialog.list).broad().closable().open();
+        dialog.run("Replaying the tests on the draft", _ -> {});
+    }
+
+    @FunctionalInterface
+    private interface Before {
+        void run(User caller) throws InterruptedException;
+    }
+
+    private record Outcome(
+            List<FlowTests.Listed> tests, Map<String, Examination.Result> results, List<String> refusals) {}
+
+    private void run(String doing, Before before) {
+        User caller = backend.caller();
+        Background.into(
+                list,
+                doing,
+                () -> {
+                    Map<String, Examination.Result> results = new HashMap<>();
+                    List<String> refusals = new ArrayList<>();
+                    // The list is of use even so, as a test can be deleted.
+                    for (Before step : List.<Before>of(
+                            before,
+                            _ -> backend.tests()
+                                    .run(caller, flow)
+                                    .forEach(result -> results.put(result.name(), result)))) {
+                        try {
+                            step.run(caller);
+                        } catch (Failure refused) {
+                            refusals.addAll(refused.reasons());
+                        }
+                    }
+                    return new Outcome(backend.tests().list(caller, flow), results, refusals);
+                },
+                this::show);
+    }
+
+    private Component show(Outcome outcome) {
+        if (outcome.tests().isEmpty()) {
+            var runs = new RouterLink("Open its runs", RunsView.class);
+            runs.setQueryParameters(QueryParameters.of("flow", flow));
+            return Kit.empty(
+                    "bookmark-check",
+                    "No tests yet",
+                    "Open a run that went as it should, and press Keep as test. Every later version must then do the same, or it is not published.",
+                    runs);
+        }
+        long passed = outcome.results().values().stream()
+                .filter(Examination.Result::passed)
+                .count();
+        Div all = div(
+                "stack",
+                caption("The draft passes %d of %d. Replaying calls no model and changes nothing."
+                        .formatted(passed, outcome.tests().size())));
+        outcome.refusals().forEach(reason -> all.add(Kit.notice("danger", "circle-x", reason)));
+        outcome.tests().forEach(test -> all.add(card(test, outcome.results().get(test.name()))));
+        return all;
+    }
+
+    private Div card(FlowTests.Listed test, Examination.@Nullable Result result) {
+        Div head = div(
+                "row boxed-head",
+                result == null ? chip("", "ban", "Not run") : Statuses.verdict(result.passed()),
+                span("strong clip", test.name()),
+                caption(test.action()),
+                new Time(test.recordedAt(), "caption"),
+                div("grow"));
+        test.warnings().forEach(warning -> {
+            Span chip = chip("warning", "shield-alert", "Personal data");
+            chip.setTitle(warning.message());
+            head.add(chip);
+        });
+        UUID source = test.run();
+        if (source != null && backend.runs().find(backend.caller(), source).isPresent())
+            head.add(RunsView.link("Its run", source));
+        Divergence difference = result == null ? null : result.difference();
+        if (difference != null)
+            head.add(button(
+                    "Record again",
+                    "refresh-cw",
+                    () -> run(
+                            "Rehearsing it with the real model",
+                            caller -> backend.tests().recordAgain(caller, flow, test.name()))));
+        head.add(iconButton(
+                "Delete " + test.name(),
+                "trash",
+                () -> Modal.confirm(
+                        "Delete the test %s?".formatted(test.name()),
+                        "It no longer guards publishing.",
+                        "Delete",
+                        () -> run("Deleting it", caller -> backend.tests().delete(caller, flow, test.name())))));
+        return difference == null
+                ? div("boxed", head)
+                : div("boxed", head, div("padded", new DivergenceView(difference, "The draft")));
+    }
+}

@@ -1,0 +1,125 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.caption;
+
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.access.User;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.guard.Approval;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Param;
+import dev.sluice.run.engine.Start;
+import dev.sluice.ui.data.Labels;
+import dev.sluice.ui.form.ValueFields;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Shapes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Asks for what a run of the draft needs. */
+public record TrialDialog(Backend backend, String flow, String action, boolean isRehearsal) {
+    /** @param begin is also given the params as they were typed */
+    public void open(JsonNode last, BiConsumer<Start, JsonNode> begin) {
+        Context context = draft();
+        boolean hasAgents =
+                Shapes.all(ListedTool.class, context.flow()).findAny().isPresent();
+        if (Arguments.names(context.action()).isEmpty() && !hasAgents) {
+            begin.accept(start(Json.object(), ApprovalRange.AS_BUILT), Json.object());
+            return;
+        }
+        ValueFields fields = fields(backend, context.action(), last);
+        Select<ApprovalRange> approvals = approvals();
+        approvals.setVisible(hasAgents);
+        String verb = isRehearsal ? "Rehearse" : "Run";
+        new Modal(
+                        verb + " " + action,
+                        fields,
+                        approvals,
+                        caption(
+                                isRehearsal
+                                        ? "This runs the draft as you, with the real model and data. Nothing is saved or sent."
+                                        : "This runs the draft as you, on real data."))
+                .offering(verb, () -> begin.accept(start(fields.values(), approvals.getValue()), fields.values()))
+                .open();
+    }
+
+    public static ValueFields fields(Backend backend, Action action, JsonNode given) {
+        // An input data source is given as the ids of its objects.
+        List<Param> asked = Stream.concat(
+                        action.params().stream(),
+                        action.dataSources().stream()
+                                .filter(DataSource::input)
+                                .map(source -> new Param(
+                                        source.name(),
+                                        null,
+                                        source.description(),
+                                        Type.REFERENCE,
+                                        true,
+                                        List.of(),
+                                        source.objectClass().name(),
+                                        null,
+                                        null,
+                                        false,
+                                        null)))
+                .toList();
+        ObjectNode shown = Json.object();
+        given.forEachEntry((name, value) -> shown.set(
+                name,
+                Named.find(action.dataSources(), name).isEmpty()
+                        ? value
+                        : Json.of(value.valueStream()
+                                .map(object -> object.isObject() ? object.path("id") : object)
+                                .toList())));
+        return new ValueFields(asked, shown, Param::isNeeded, new Labels(backend).references());
+    }
+
+    private Select<ApprovalRange> approvals() {
+        Map<ApprovalRange, String> choices = new LinkedHashMap<>();
+        choices.put(ApprovalRange.AS_BUILT, "As the tools say");
+        choices.put(new ApprovalRange(Approval.PERSON, Approval.PERSON), "Ask before every action and save");
+        if (backend.policy().allowances().mayLowerApprovals(backend.caller()))
+            choices.put(new ApprovalRange(Approval.NONE, Approval.NONE), "Skip the tools' approvals");
+        Select<ApprovalRange> select = Kit.select("Approvals", choices.keySet(), ApprovalRange.AS_BUILT, _ -> {});
+        select.setLabel("Approvals");
+        select.setItemLabelGenerator(choices::get);
+        return select;
+    }
+
+    private Context draft() {
+        return backend.runnables().draft(backend.caller(), flow, action);
+    }
+
+    private Start start(JsonNode given, ApprovalRange approvals) {
+        User caller = backend.caller();
+        Context context = draft();
+        Handover params = backend.runnables().arguments(caller, context).read(given, ValueType.Spelling.TEXT_TOO, "");
+        return new Start(
+                caller,
+                context,
+                params,
+                backend.runnables()
+                        .withApprovals(
+                                Origin.of("the designer").as(isRehearsal ? Rehearsal.by(caller) : null),
+                                approvals,
+                                caller,
+                                context));
+    }
+}

@@ -1,0 +1,102 @@
+package dev.sluice.ui.evaluations;
+
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.BeforeEnterObserver;
+import com.vaadin.flow.router.PageTitle;
+import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouteParameters;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.rehearsal.Scores;
+import dev.sluice.ui.designer.DesignerView;
+import dev.sluice.ui.designer.FlowsView;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Texts;
+import jakarta.annotation.security.PermitAll;
+import java.util.List;
+import org.springframework.web.util.UriUtils;
+
+@Route("flows/:flow/evaluations")
+@PageTitle("Evaluations · Sluice")
+@PermitAll
+public class EvaluationsView extends Div implements BeforeEnterObserver {
+    private final Backend backend;
+
+    public EvaluationsView(Backend backend) {
+        this.backend = backend;
+        setClassName("screen");
+    }
+
+    public static void open(String flow, String evaluation) {
+        UI.getCurrent()
+                .navigate(
+                        EvaluationsView.class,
+                        new RouteParameters("flow", flow),
+                        evaluation.isEmpty() ? QueryParameters.empty() : QueryParameters.of("evaluation", evaluation));
+    }
+
+    @Override
+    public void beforeEnter(BeforeEnterEvent event) {
+        String flow = UriUtils.decode(event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
+        List<Scores> all = backend.evaluations().list(backend.caller(), flow);
+        Scores chosen = all.stream()
+                .filter(one -> one.id().toString().equals(Kit.inUrl(event, "evaluation")))
+                .findFirst()
+                .or(() -> all.stream().findFirst())
+                .orElse(null);
+        // The cases are worth keeping, so a new one starts from the one that is open.
+        NativeButton add = primary(
+                "New evaluation",
+                "plus",
+                () -> EvaluationDialog.open(backend, flow, chosen == null ? null : chosen.evaluation()));
+        Div bar = div(
+                "bar",
+                div(
+                        "row crumbs",
+                        new RouterLink("Flows", FlowsView.class),
+                        new Span("/"),
+                        DesignerView.link(flow, flow, "", ""),
+                        new Span("/"),
+                        new H1("Evaluations")),
+                div("grow"));
+        removeAll();
+        if (chosen == null) {
+            add(
+                    bar,
+                    Kit.empty(
+                            "scale",
+                            "No evaluations yet",
+                            "An evaluation rehearses a table of cases with the real model, across versions or models, and shows each one's pass rate, cost and time.",
+                            add));
+            return;
+        }
+        bar.add(add);
+        Div list = div("side scroll");
+        all.forEach(one -> list.add(Kit.current(
+                Kit.pressable(
+                        "entry",
+                        () -> open(flow, one.id().toString()),
+                        Kit.words(
+                                "%s, %s"
+                                        .formatted(
+                                                one.evaluation().action(),
+                                                Texts.count(
+                                                        one.evaluation().cases().size(), "case")),
+                                one.variants().stream().map(Scores.Score::title).collect(joining(", "))),
+                        new Time(one.createdAt(), "caption")),
+                one.id().equals(chosen.id()))));
+        add(bar, div("screen split", list, new ScoresPage(backend, flow, chosen)));
+    }
+}

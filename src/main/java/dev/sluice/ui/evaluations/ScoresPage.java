@@ -1,0 +1,142 @@
+package dev.sluice.ui.evaluations;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.progressbar.ProgressBar;
+import dev.sluice.access.User;
+import dev.sluice.rehearsal.Scores;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.Rows;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Texts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One evaluation: its variants side by side, and each case in each of them. It fills in as they run. */
+final class ScoresPage extends Div {
+    private final Backend backend;
+    private final String flow;
+    private final Redrawn progress = new Redrawn("row");
+    private final Redrawn tables = new Redrawn("stack");
+
+    ScoresPage(Backend backend, String flow, Scores first) {
+        this.backend = backend;
+        this.flow = flow;
+        setClassName("scroll stack rehearsal");
+        add(progress, tables);
+        show(first);
+        User caller = backend.caller();
+        Background.start(this, background -> {
+            for (boolean isRunning = first.isRunning(); isRunning && background.isWanted(); ) {
+                Thread.sleep(500);
+                Scores now = backend.evaluations().get(caller, flow, first.id());
+                background.show(() -> show(now));
+                isRunning = now.isRunning();
+            }
+        });
+    }
+
+    private void show(Scores scores) {
+        progress.show(scores.status(), () -> {
+            progress.add(div(
+                    "words",
+                    new H2(scores.isRunning() ? "Rehearsing" : Texts.label(scores.status())),
+                    span(
+                            "quiet",
+                            "By %s, with the real model and real data. Nothing is saved or sent."
+                                    .formatted(scores.user()))));
+            if (scores.isRunning())
+                progress.add(button(
+                        "Stop",
+                        "square",
+                        () -> show(backend.evaluations().cancel(backend.caller(), flow, scores.id()))));
+        });
+        tables.show(List.of(scores.status(), scores.attempts()), () -> {
+            var bar = new ProgressBar(0, scores.total(), scores.done());
+            bar.getElement().setAttribute("aria-label", "Progress");
+            tables.add(
+                    div(
+                            "row",
+                            div("grow", bar),
+                            caption("%d of %s".formatted(scores.done(), Texts.count(scores.total(), "rehearsal")))),
+                    totals(scores),
+                    cases(scores));
+        });
+    }
+
+    private static Rows table(String name, String first, Scores scores) {
+        var rows = new Rows(
+                name,
+                Stream.concat(Stream.of(first), scores.variants().stream().map(Scores.Score::title))
+                        .toList());
+        rows.addClassNames("boxed", "scores");
+        return rows;
+    }
+
+    private static Rows totals(Scores scores) {
+        Rows rows = table("Scores", "Variant", scores);
+        BiConsumer<String, Function<Scores.Score, String>> row = (name, figure) -> rows.add(
+                "",
+                Stream.concat(
+                        Stream.of(span("quiet", name)),
+                        scores.variants().stream()
+                                .map(score -> span("strong", score.done() == 0 ? "…" : figure.apply(score)))));
+        row.accept(
+                "Pass rate",
+                score ->
+                        "%d%% (%d of %d)".formatted(100 * score.passed() / score.done(), score.passed(), score.done()));
+        row.accept("Cost", score -> Statuses.money(score.usage().cost()));
+        row.accept("Tokens", score -> Statuses.number(score.usage().tokens()));
+        row.accept("Median time", score -> Statuses.duration(Duration.ofMillis(score.medianMs())));
+        return rows;
+    }
+
+    private static Rows cases(Scores scores) {
+        Rows rows = table("Cases", "Case", scores);
+        Map<List<Integer>, Scores.Attempt> attempts = scores.attempts().stream()
+                .collect(Collectors.toMap(one -> List.of(one.caseNumber(), one.variant()), one -> one));
+        IntStream.range(0, scores.evaluation().cases().size())
+                .forEach(number -> rows.add(
+                        "",
+                        Stream.<Component>concat(
+                                Stream.of(span(
+                                        "strong",
+                                        scores.evaluation().cases().get(number).name())),
+                                IntStream.range(0, scores.variants().size())
+                                        .mapToObj(variant ->
+                                                cell(attempts.get(List.of(number, variant)), scores.isRunning())))));
+        return rows;
+    }
+
+    private static Div cell(Scores.@Nullable Attempt attempt, boolean isRunning) {
+        if (attempt == null) return div("", caption(isRunning ? "To come" : "Not run"));
+        Scores.Verdict verdict = attempt.verdict();
+        Div head = div(
+                "row",
+                verdict != null
+                        ? Statuses.verdict(verdict.passed())
+                        : Statuses.chipOf(isRunning ? "running" : "cancelled"));
+        UUID run = attempt.run();
+        if (run != null) head.add(RunsView.link("Run log", run));
+        Div cell = div("labelled", head);
+        if (verdict != null) verdict.failures().forEach(failure -> cell.add(caption(failure)));
+        return cell;
+    }
+}

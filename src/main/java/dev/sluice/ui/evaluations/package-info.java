@@ -1,0 +1,5 @@
+/** A flow's evaluations. */
+@NullMarked
+package dev.sluice.ui.evaluations;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,152 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H3;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.data.Applied;
+import dev.sluice.data.Change;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.ui.data.Labels;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Rows;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** The changes to one class: a row for each object, with what each changed value was and is. */
+final class ClassChanges extends Div {
+    private static final int AT_A_TIME = 50;
+
+    /** Unchanged properties fill up to this many columns. */
+    private static final int ROOM = 6;
+
+    private final ClassTable table;
+    private final List<Change> changes;
+    private final Map<String, Applied.Conflict> conflicts;
+    private final Labels labels;
+    private final List<Property> columns;
+    private final Rows rows;
+
+    /** @param conflicts by their objects' ids */
+    ClassChanges(
+            ClassTable table,
+            List<Change> changes,
+            Map<String, Applied.Conflict> conflicts,
+            Labels labels,
+            Component by) {
+        this.table = table;
+        this.changes = changes;
+        this.conflicts = conflicts;
+        this.labels = labels;
+        columns = columns();
+        rows = new Rows(
+                "Changes to " + table.name(),
+                Stream.concat(Stream.of("Change"), columns.stream().map(Property::name))
+                        .toList());
+        String counts = changes.stream()
+                .collect(Collectors.groupingBy(Change::op, TreeMap::new, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .map(op -> "%s %sd".formatted(Statuses.number(op.getValue()), op.getKey()))
+                .collect(joining(", "));
+        setClassName("boxed class-changes");
+        add(div("row boxed-head", new Icon("table-2"), new H3(table.name()), span("caption grow", counts), by), rows);
+        showFrom(0);
+    }
+
+    private List<Property> columns() {
+        Property label = Labels.propertyOf(table);
+        Set<String> changed = changes.stream()
+                .flatMap(change -> change.changed().stream()
+                        .filter(name -> change.op().equals("update")
+                                || (change.op().equals("create")
+                                        && change.after().hasNonNull(name))))
+                .collect(Collectors.toSet());
+        List<Property> others = Stream.concat(
+                        table.definition().fileFacts().stream(), table.definition().properties().stream())
+                .filter(property -> !property.equals(label))
+                .toList();
+        Set<Property> shown = others.stream()
+                .sorted(Comparator.comparing(property -> !changed.contains(property.name())))
+                .limit(Math.max(changed.size(), ROOM - 1))
+                .collect(Collectors.toSet());
+        return Stream.concat(Stream.of(label), others.stream().filter(shown::contains))
+                .toList();
+    }
+
+    private void showFrom(int first) {
+        List<Change> some = changes.subList(first, Math.min(changes.size(), first + AT_A_TIME));
+        labels.load(
+                table,
+                some.stream()
+                        .flatMap(change -> Stream.of(change.before(), change.after()))
+                        .toList());
+        some.forEach(change -> rows.add(
+                change.op(),
+                Stream.concat(Stream.of(tag(change)), columns.stream().map(column -> cell(change, column)))));
+        int end = first + some.size();
+        if (end < changes.size()) add(Kit.more(changes.size() - end, () -> showFrom(end)));
+    }
+
+    private Div tag(Change change) {
+        Div tag = div(
+                "tag",
+                switch (change.op()) {
+                    case "create" -> chip("success", "plus", "Create");
+                    case "delete" -> chip("danger", "trash", "Delete");
+                    default -> chip("", "pencil", "Update");
+                });
+        tag.setTitle(change.id());
+        Applied.Conflict conflict = conflicts.get(change.id());
+        if (conflict != null)
+            tag.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict.reason()));
+        return tag;
+    }
+
+    private Div cell(Change change, Property column) {
+        String name = column.name();
+        boolean isUpdate = change.op().equals("update");
+        Div cell = isUpdate && change.changed().contains(name)
+                ? div(
+                        "",
+                        line("danger", "old", column, change.before()),
+                        line("success strong", "new", column, change.after()))
+                : div(
+                        column.equals(columns.getFirst()) ? "strong" : isUpdate ? "quiet" : "",
+                        text(column, change.object()));
+        Optional.ofNullable(conflicts.get(change.id()))
+                .map(Applied.Conflict::current)
+                .filter(current -> current.has(name))
+                .ifPresent(current -> cell.add(line("warning strong", "now", column, current)));
+        return cell;
+    }
+
+    private Div line(String tone, String when, Property column, JsonNode object) {
+        return div("version-of " + tone, span("when", when), text(column, object));
+    }
+
+    private Span text(Property column, JsonNode object) {
+        JsonNode value = object.path(column.name());
+        return Json.isAbsent(value)
+                ? span("unset", "unset")
+                : new Span(Texts.shorten(labels.shown(column, value), 500));
+    }
+}

@@ -1,0 +1,106 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static java.util.Objects.requireNonNull;
+
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.TextArea;
+import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.rehearsal.Fork;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Asks what is to be different from one of an agent's iterations on. */
+final class ForkDialog {
+    private ForkDialog() {}
+
+    /** The iteration that a step is, or is in, if its agent can be forked there. */
+    static Optional<Step> iterationOf(Step step) {
+        return step.outwards()
+                .filter(outer -> outer.sort == Step.Sort.ROUND
+                        && outer.parent != null
+                        && outer.parent.sort == Step.Sort.AGENT
+                        && outer.children.stream().anyMatch(child -> child.sort == Step.Sort.MODEL))
+                .findFirst();
+    }
+
+    static void open(Backend backend, UUID run, Step iteration) {
+        Step agent = requireNonNull(iteration.parent);
+        List<Step> soFar = agent.children.subList(0, agent.children.indexOf(iteration) + 1);
+        List<JsonNode> requests = soFar.stream()
+                .flatMap(round -> round.children.stream())
+                .filter(step -> step.sort == Step.Sort.MODEL)
+                .map(step -> step.opening)
+                .toList();
+        JsonNode told = requests.reversed().stream()
+                .filter(request -> request.has("system"))
+                .findFirst()
+                .orElseThrow();
+        String own = requests.getLast().path("model").stringValue();
+        Select<String> model = Kit.select(
+                "Model",
+                new TreeSet<>(Stream.concat(Stream.of(own), backend.library().models().keySet().stream())
+                        .toList()),
+                own,
+                _ -> {});
+        model.setLabel("Model");
+        var modal = new Modal(
+                "Fork at %s".formatted(iteration.title.toLowerCase(Locale.ROOT)),
+                caption("What came before stays as it was. From here it goes on with the real model, as a rehearsal."),
+                model);
+        Supplier<Optional<String>> system = text(modal, "System", told.path("system"));
+        Supplier<Optional<String>> task = text(modal, "Task", told.path("task"));
+        Map<Integer, Supplier<Optional<String>>> results = new TreeMap<>();
+        // The model has answered those of earlier iterations, so fork right after one to change it.
+        if (soFar.size() > 1)
+            soFar.get(soFar.size() - 2).children.stream()
+                    .filter(step -> step.sort == Step.Sort.TOOL && step.end != null)
+                    .forEach(call -> results.put(
+                            call.closing.path("seq").intValue(),
+                            text(
+                                    modal,
+                                    "Result of " + call.title,
+                                    call.closing.path(call.hasFailed() ? "error" : "output"))));
+        modal.wide()
+                .offering("Fork", () -> {
+                    var fork = new Fork(
+                            agent.key,
+                            requests.getLast().path("iteration").intValue(),
+                            model.getValue().equals(own) ? null : model.getValue(),
+                            system.get().orElse(null),
+                            task.get().orElse(null),
+                            results.entrySet().stream()
+                                    .flatMap(result -> result
+                                            .getValue()
+                                            .get()
+                                            .map(typed -> new Fork.ToolResult(result.getKey(), Json.of(typed)))
+                                            .stream())
+                                    .toList());
+                    RehearsalView.open(backend.rehearsals()
+                            .fork(backend.caller(), run, fork)
+                            .id());
+                })
+                .open();
+    }
+
+    /** Gives what has been typed, if that is anything else than it was. */
+    private static Supplier<Optional<String>> text(Modal modal, String label, JsonNode was) {
+        var area = new TextArea(label, Json.spliced(was), "");
+        area.setValueChangeMode(ValueChangeMode.EAGER);
+        area.setMaxRows(8);
+        modal.body().add(area);
+        return () -> Optional.of(area.getValue()).filter(typed -> !typed.equals(Json.spliced(was)));
+    }
+}

@@ -1,0 +1,48 @@
+package dev.sluice.ui.runs;
+
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.rehearsal.FlowTests;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Keeps a run as a test of its flow. */
+final class KeepDialog {
+    private KeepDialog() {}
+
+    static void open(Backend backend, Run run) {
+        List<String> taken = backend.tests().list(backend.caller(), run.flow()).stream()
+                .map(FlowTests.Listed::name)
+                .toList();
+        String free = IntStream.iterate(1, n -> n + 1)
+                .mapToObj(n -> run.action() + " " + n)
+                .filter(one -> !taken.contains(one))
+                .findFirst()
+                .orElseThrow();
+        TextField name =
+                Kit.textField("Name", free, "A version that does anything else than this run did is not published.");
+        var replace = new Checkbox("Replace the test of that name");
+        replace.setVisible(false);
+        name.addValueChangeListener(
+                change -> replace.setVisible(taken.contains(change.getValue().strip())));
+        var modal = new Modal("Keep as a test", name, replace);
+        backend.tests()
+                .preview(backend.caller(), run.id())
+                .warnings()
+                .forEach(warning -> modal.body().add(Kit.notice("warning", "shield-alert", warning.message())));
+        modal.offering("Keep", () -> {
+                    backend.tests()
+                            .keep(
+                                    backend.caller(),
+                                    run.flow(),
+                                    new FlowTests.NewTest(
+                                            name.getValue(), run.id().toString(), replace.getValue()));
+                    Kit.tell("Kept. It is under Tests in the flow's menu.");
+                })
+                .open();
+    }
+}

@@ -1,0 +1,187 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.rehearsal.RunChanges;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.approvals.ApprovalsView;
+import dev.sluice.ui.designer.DesignerView;
+import dev.sluice.ui.designer.FlowsView;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.UUID;
+
+/** What a rehearsal would do, and the choice to commit it. */
+final class RehearsalPage extends Div {
+    private final Backend backend;
+    private final UUID id;
+    private final Steps steps = new Steps();
+    private final Div bar = div("bar");
+    private final Div main = div("scroll stack rehearsal");
+    private final Div foot = div("row verdict");
+    private final RehearsalFacts facts;
+    private String form = "Table";
+
+    RehearsalPage(Backend backend, Run first) {
+        this.backend = backend;
+        id = first.id();
+        facts = new RehearsalFacts(backend);
+        main.getElement().setAttribute("tabindex", "0");
+        setClassName("screen");
+        add(bar, div("workspace", div("middle", main, foot), facts));
+        showHead(first);
+        showProgress();
+        Background.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
+            events.forEach(steps::add);
+            Run run = backend.runs().get(backend.caller(), id);
+            showHead(run);
+            if (steps.hasEnded) showOutcome();
+            else showProgress();
+        });
+        // There is no last event to wait for.
+        if (backend.runs().log(backend.caller(), id).isErased()) showOutcome();
+    }
+
+    private void showHead(Run run) {
+        bar.removeAll();
+        bar.add(
+                div(
+                        "row crumbs",
+                        new RouterLink("Flows", FlowsView.class),
+                        new Span("/"),
+                        span("clip", run.flow() + " / " + run.action()),
+                        new Span("/"),
+                        new H1("Rehearsal")),
+                Statuses.chipOf(run.status()),
+                new Time(run.startedAt(), "caption").withSeconds(),
+                RunHead.about(run));
+        RouterLink back = DesignerView.link("Back to designer", run.flow(), run.action(), "");
+        back.setClassName("button");
+        bar.add(
+                back,
+                run.status().hasEnded()
+                        ? button("Rehearse again", "flask-conical", this::again)
+                        : button("Stop", "square", () -> backend.runs().cancel(backend.caller(), id)));
+        facts.show(run, steps);
+    }
+
+    private void showProgress() {
+        foot.setVisible(false);
+        main.removeAll();
+        main.add(
+                steps.awaitsApproval()
+                        ? Kit.empty(
+                                "user-check",
+                                "It is waiting for approval",
+                                "Approvals ask in a rehearsal too. A yes saves and sends nothing.",
+                                new RouterLink("Open Approvals", ApprovalsView.class))
+                        : Kit.empty(
+                                "loader-circle",
+                                "Rehearsing",
+                                "It uses the real model and real data. Nothing is saved or sent."));
+    }
+
+    private void showOutcome() {
+        RunChanges.Report report = backend.changes().report(backend.caller(), id);
+        Run run = report.run();
+        main.removeAll();
+        String state = switch (run.changes()) {
+            case null -> "Nothing has been saved or sent.";
+            case COMMITTED -> "Its changes have been saved. Nothing was sent.";
+            case DISCARDED -> "It has been discarded.";
+            case UNDONE -> "Its changes were saved, and then undone.";
+        };
+        main.add(div(
+                "row",
+                div(
+                        "words",
+                        new H2("This run would " + ChangeSheet.inWords(report)),
+                        span("quiet", "It used the real model and real data. " + state)),
+                Kit.segments("Form", List.of("Table", "JSON"), form, name -> name, name -> {
+                    form = name;
+                    showOutcome();
+                })));
+        Failure.Info error = run.error();
+        if (error != null)
+            main.add(Kit.notice(
+                    "danger",
+                    "circle-x",
+                    "It failed, so this is only what it did up to then. " + Texts.shorten(error.message(), 600)));
+        if (form.equals("Table")) main.add(new ChangeSheet(backend, report, steps));
+        else
+            main.add(
+                    Kit.value("Changes", "", Json.of(report.changes())),
+                    Kit.value("Calls", "held back", Json.of(report.preview().calls())));
+        showVerdict(report);
+    }
+
+    private void showVerdict(RunChanges.Report report) {
+        int count = report.changes().size();
+        foot.removeAll();
+        foot.setVisible(report.run().changes() == Run.Fate.COMMITTED
+                || (report.run().changes() == null && count + report.preview().unseen() > 0));
+        if (report.run().changes() == Run.Fate.COMMITTED) {
+            foot.add(
+                    new Icon("circle-check", "success"),
+                    Kit.words("Committed", "Undo spares the values that someone has changed since."),
+                    button("Undo", "undo-2", () -> UndoDialog.open(backend, id, steps, this::showOutcome)));
+            return;
+        }
+        int conflicts = report.preview().conflicts().size();
+        String refusal = report.preview().refusal();
+        boolean isClear = conflicts == 0 && refusal == null;
+        NativeButton commit = primary(
+                count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"),
+                "check",
+                () -> settle(() -> backend.changes().commit(backend.caller(), id)));
+        if (isClear)
+            foot.add(
+                    new Icon("shield-check", "success"),
+                    Kit.words(
+                            "No one has changed these values since the rehearsal",
+                            "Commit saves all of them or none, and can be undone. It sends nothing."));
+        else
+            foot.add(
+                    new Icon("triangle-exclamation-point", "warning"),
+                    refusal != null
+                            ? Kit.words("You can't commit this", refusal)
+                            : Kit.words(
+                                    Texts.count(conflicts, "conflict"),
+                                    "The data has moved on since the rehearsal. Rehearse again on what it is now."));
+        foot.add(button("Discard", "", () -> settle(() -> backend.changes().discard(backend.caller(), id))), commit);
+        if (isClear) return;
+        commit.setEnabled(false);
+        commit.removeClassName("primary");
+        foot.add(primary("Rehearse again", "flask-conical", this::again));
+    }
+
+    /** A refusal may be for a conflict that is not on the screen yet. */
+    private void settle(Runnable how) {
+        try {
+            how.run();
+        } finally {
+            showOutcome();
+        }
+    }
+
+    private void again() {
+        RehearsalView.open(backend.rehearsals().again(backend.caller(), id).id());
+    }
+}

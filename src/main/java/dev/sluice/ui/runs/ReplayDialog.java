@@ -1,0 +1,78 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.access.User;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.DivergenceView;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks for a version, and shows where it would first go another way than a run did. */
+final class ReplayDialog {
+    private static final int DRAFT = 0;
+
+    private final Backend backend;
+    private final Run run;
+    private final Div outcome = div("stack");
+    private @Nullable Background replaying;
+
+    private ReplayDialog(Backend backend, Run run) {
+        this.backend = backend;
+        this.run = run;
+    }
+
+    static void open(Backend backend, Run run) {
+        var dialog = new ReplayDialog(backend, run);
+        List<Integer> versions = Stream.concat(
+                        Stream.of(DRAFT),
+                        backend.drafts().history(backend.caller(), run.flow()).stream()
+                                .map(Drafts.Publication::version))
+                .toList();
+        Select<Integer> version = Kit.select("Version", versions, DRAFT, dialog::replay);
+        version.setItemLabelGenerator(ReplayDialog::title);
+        new Modal(
+                        "Replay this run",
+                        div(
+                                "row",
+                                version,
+                                caption(
+                                        "It runs against the recorded replies and reads. No model is called, and nothing changes.")),
+                        dialog.outcome)
+                .broad()
+                .closable()
+                .open();
+        dialog.replay(DRAFT);
+    }
+
+    private static String title(int version) {
+        return version == DRAFT ? "The draft" : "Version " + version;
+    }
+
+    private void replay(int version) {
+        if (replaying != null) replaying.stop();
+        User caller = backend.caller();
+        replaying = Background.into(
+                outcome,
+                "Replaying",
+                () -> backend.replays().replay(caller, run.id(), version == DRAFT ? null : version),
+                replayed -> Optional.ofNullable(replayed.difference())
+                        .<Component>map(difference -> new DivergenceView(difference, title(version)))
+                        .orElseGet(() -> Kit.notice(
+                                "success",
+                                "circle-check",
+                                "%s does the same: the same requests to the model, the same changes and the same result."
+                                        .formatted(title(version)))));
+    }
+}

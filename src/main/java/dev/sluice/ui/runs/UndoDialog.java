@@ -1,0 +1,58 @@
+package dev.sluice.ui.runs;
+
+import com.vaadin.flow.component.html.Paragraph;
+import dev.sluice.rehearsal.RunChanges;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import java.util.UUID;
+
+/** Lists what an undo will revert, and afterwards what it spared. */
+final class UndoDialog {
+    private UndoDialog() {}
+
+    static void open(Backend backend, UUID run, Steps steps, Runnable undone) {
+        RunChanges.Report report = backend.changes().report(backend.caller(), run);
+        RunChanges.Preview preview = report.preview();
+        int spared = preview.conflicts().size();
+        var modal = new Modal(
+                "Undo this run",
+                new Paragraph(
+                        report.changes().isEmpty()
+                                ? "It changed no objects that you may see."
+                                : "This puts %s back as before the run."
+                                        .formatted(Texts.count(
+                                                Math.max(0, report.changes().size() - spared), "object"))));
+        if (spared > 0)
+            modal.body()
+                    .add(Kit.notice(
+                            "warning",
+                            "triangle-exclamation-point",
+                            "It spares %s that someone has changed since, or that can't be put back."
+                                    .formatted(Texts.count(spared, "object"))));
+        if (!preview.calls().isEmpty() && !report.run().rehearsal())
+            modal.body()
+                    .add(Kit.notice(
+                            "",
+                            "info",
+                            "Email stays sent, and requests stay made. Runs that it started are undone one by one."));
+        if (preview.refusal() != null) modal.body().add(Kit.notice("danger", "circle-x", preview.refusal()));
+        modal.body().add(new ChangeSheet(backend, report, steps));
+        modal.broad()
+                .offering("Undo", () -> {
+                    RunChanges.Undone outcome = backend.changes().undo(backend.caller(), run);
+                    undone.run();
+                    String title = "Reverted " + Texts.count(outcome.undone(), "object");
+                    if (outcome.conflicts().isEmpty()) Kit.tell(title);
+                    Modal.warn(
+                            title + ", and spared these",
+                            outcome.conflicts().stream()
+                                    .map(one -> new Problem(
+                                            "", "%s %s: %s".formatted(one.objectClass(), one.id(), one.reason())))
+                                    .toList());
+                })
+                .open();
+    }
+}
