@@ -75,7 +75,8 @@ class RunLogTest {
         screen.page.getByRole(AriaRole.TREE).focus();
         screen.keys("ArrowLeft", "ArrowLeft");
         assertThat(selected).hasAttribute("aria-expanded", "false");
-        screen.keys("ArrowRight", "ArrowDown");
+        assertThat(screen.page.locator(".step-detail .bar")).not().containsText("Seven");
+screen.keys("ArrowRight", "ArrowDown");
         assertThat(screen.page.locator(".step-detail .bar")).containsText("Seven");
         screen.page.getByText("Show in designer").click();
         assertThat(screen.node("seven")).hasAttribute("aria-pressed", "true");

@@ -1,5 +1,7 @@
 package dev.sluice.nodes;
 
+import dev.sluice.testing.Past;
+
 import static dev.sluice.testing.App.ADMIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -54,8 +56,14 @@ class ExamplesTest {
         JsonNode installed = install(example);
         assertThat(installed.path("bundle").findValuesAsString("type"))
                 .contains(example.kind().name());
-        assertEndsAsShown(ended(installed), installed);
-    }
+        JsonNode run = ended(installed);
+assertEndsAsShown(run, installed);
+assertReplaysTheSame(run);
+}
+
+private static void assertReplaysTheSame(JsonNode run) {
+assertThat(Past.of(run).replay("1")).isEqualTo(Documents.json("{same: true, difference: null}"));
+}
 
     @ParameterizedTest
     @MethodSource("dev.sluice.nodes.Example#all")
@@ -67,6 +75,7 @@ class ExamplesTest {
             JsonNode installed = install(example);
             JsonNode run = Crash.afterCommit(commit, flow(installed), params).orElse(null);
             if (run == null) return;
+assertReplaysTheSame(run);
             // Mail may have gone out, so it is the one call that a resumed run doesn't make again.
             if (example.kind().name().equals("sendEmail") && commit == 3) {
                 assertThat(run.at("/error/code").stringValue()).isEqualTo("outcome_unknown");

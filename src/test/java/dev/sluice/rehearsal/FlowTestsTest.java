@@ -1,0 +1,89 @@
+package dev.sluice.rehearsal;
+
+import static dev.sluice.testing.Documents.each;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Closing;
+import dev.sluice.testing.Past;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+import tools.jackson.databind.JsonNode;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class FlowTestsTest {
+    private final Closing closing = Closing.ofThree();
+    private final Past run = Past.of(closing.flow().run());
+    private final String flow = "flows/" + closing.flow().name();
+
+    private List<String> passed() {
+        return each(ADMIN.post(flow + "/tests/run", null).ok().path("items"), "passed");
+    }
+
+    @Test
+    void aTestGuardsPublishingUntilItIsRecordedAgain() {
+        assertThat(run.keepAs("closes all").at("/warnings/0/message").stringValue()).contains(closing.tickets() + ".email");
+        assertThat(passed()).containsExactly("true");
+        closing.flow().edit("nodes/0/task", Json.of("Close them politely."));
+        assertThat(passed()).containsExactly("false");
+        assertThat(ADMIN.post(flow + "/publish", null).refused(409)).contains("fails its test \"closes all\"");
+        assertThat(closing.model().requests()).hasSize(3);
+
+        ADMIN.post(flow + "/tests/closes%20all/record", null).ok();
+        assertThat(closing.model().requests()).hasSize(6);
+        assertThat(closing.sent()).containsExactly(1, 1);
+        assertThat(closing.statuses()).hasSize(4);
+        ADMIN.post(flow + "/publish", null).ok();
+    }
+
+    @Test
+    void forcePublishesAndIsAudited() {
+        run.keepAs("closes");
+        closing.flow().edit("nodes/0/task", Json.of("Other."));
+        assertThat(ADMIN.post(flow + "/publish?force=true", null).ok().path("warnings").toString()).contains("fails its test");
+        assertThat(each(ADMIN.items("audit?search=" + closing.flow().name()), "action")).contains("tests.overridden");
+    }
+
+    @Test
+    void testsTravelWithAnExportAndStayWhereABundleIsSilent() {
+        run.keepAs("closes");
+        JsonNode exported = ADMIN.get(flow + "/export").ok();
+        ADMIN.send("DELETE", flow, null).ok();
+        ADMIN.post("apply", exported).ok();
+        assertThat(passed()).containsExactly("true");
+
+        JsonNode recording = exported.at("/flows/0/tests/0/recording");
+        recording.asObject().remove("order");
+        assertThat(ADMIN.post("apply", exported).refused(422)).contains("lacks order");
+        exported.at("/flows/0").asObject().remove("tests");
+        ADMIN.post("apply", exported).ok();
+        assertThat(passed()).containsExactly("true");
+        exported.at("/flows/0").asObject().putArray("tests");
+        ADMIN.post("apply", exported).ok();
+        assertThat(passed()).isEmpty();
+    }
+
+    @Test
+    void aViewerGetsNoneOfTheirDataAndErasingTheRunDeletesItsTest() {
+        run.keepAs("closes");
+        String role = unique("viewers");
+        ADMIN.send("PATCH", flow + "/sharing", json("{viewers: ['%s']}", role)).ok();
+        assertThat(App.user("builder", role).get(flow + "/export").ok().toString()).doesNotContain("ada@example.com");
+        assertThat(ADMIN.get(flow + "/export").text()).contains("ada@example.com");
+        run.post("erase").ok();
+        assertThat(ADMIN.items(flow + "/tests")).isEmpty();
+    }
+
+    @Test
+    void aTestNeedsAFreeNameAndARunOfItsFlow() {
+        run.keepAs("closes");
+        BiFunction<String, String, Client.Answer> keep = (name, from) -> ADMIN.post(flow + "/tests", json("{name: '%s', fromRun: '%s'}", name, from));
+        assertThat(keep.apply("closes", run.id()).refused(409)).contains("already has a test");
+        assertThat(keep.apply("a/b", run.id()).refused(422)).contains("1 to 100 characters");
+        assertThat(keep.apply("other", Past.of(App.flow("{}").run()).id()).refused(422)).contains("That is a run of");
+    }
+}

@@ -1,0 +1,74 @@
+package dev.sluice.rehearsal;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.Past;
+import dev.sluice.testing.Refunds;
+import dev.sluice.testing.TestFlow;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import tools.jackson.databind.JsonNode;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.LongStream;
+
+/** What holds of any flow. A failure names its seed. */
+class RandomFlowsTest {
+    private static final FakeServer ELSEWHERE = Refunds.newBank();
+
+    private static LongStream seeds() {
+        return LongStream.range(0, Long.getLong("sluice.seeds", 10));
+    }
+
+    private static TestFlow flow(long seed, boolean races, String objectClass) {
+        return App.flow(new RandomFlow(seed, races, ELSEWHERE.url()).action(objectClass));
+    }
+
+    /** Without ids and stamps, which differ between two classes. */
+    private static List<String> state(String objectClass) {
+        JsonNode objects = ADMIN.objects(objectClass);
+        Map<JsonNode, JsonNode> keys = objects.valueStream().collect(Collectors.toMap(object -> object.path("id"), object -> object.path("key")));
+        return objects.valueStream().map(object -> "%s n=%s parent=%s".formatted(object.path("key"), object.path("n"), keys.get(object.path("parent")))).sorted().toList();
+    }
+
+    private static void assertReplaysTheSame(JsonNode run) {
+        assertThat(Past.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void rehearsingAndCommittingEqualsARealRun(long seed) {
+        String real = RandomFlow.objectClass();
+        String rehearsed = RandomFlow.objectClass();
+        List<String> start = state(real);
+        JsonNode run = flow(seed, false, real).run();
+        Past rehearsal = Past.rehearsalOf(flow(seed, false, rehearsed));
+        assertThat(List.of(run.path("status").stringValue(), rehearsal.run().path("status").stringValue())).as(run::toString).containsOnly("succeeded");
+        assertThat(state(rehearsed)).isEqualTo(start);
+        rehearsal.post("commit").ok();
+        assertThat(state(rehearsed)).isEqualTo(state(real));
+        assertReplaysTheSame(run);
+        assertReplaysTheSame(rehearsal.run());
+        rehearsal.post("undo").ok();
+        assertThat(state(rehearsed)).isEqualTo(start);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aRunWhoseBranchesRaceReplaysTheSameAndIsUndoneToTheStart(long seed) {
+        String objectClass = RandomFlow.objectClass();
+        Supplier<Set<JsonNode>> objects = () -> ADMIN.objects(objectClass).valueStream().<JsonNode>map(object -> object.asObject().without(List.of("updatedAt", "updatedBy"))).collect(Collectors.toSet());
+        Set<JsonNode> start = objects.get();
+        JsonNode run = flow(seed, true, objectClass).run();
+        assertThat(Past.of(run).post("undo").ok().path("conflicts")).isEmpty();
+        assertThat(objects.get()).isEqualTo(start);
+        IntStream.range(0, 3).forEach(_ -> assertReplaysTheSame(run));
+    }
+}
