@@ -12,6 +12,7 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.model.Model;
@@ -59,9 +60,24 @@ final class Review {
                 .map(Plan.FlowChange::stored)
                 .filter(Objects::nonNull)
                 .toList();
+        boolean touchesAny = plan.changesModelOrClass() || !plan.renames.equals(Renames.NONE);
+        boolean touchesCallers = !listed.isEmpty() || !plan.deletedFlows.isEmpty();
         for (StoredFlow stored : plan.storedFlows) {
             if (plan.deletedFlows.contains(stored)) continue;
-            if (!listed.contains(stored) || !plan.options.publish()) checkPublished(stored, library, claims);
+            Library.Version live = plan.before.flows().get(stored.name());
+            if (live != null && (!listed.contains(stored) || !plan.options.publish())) {
+                live.flow().actions().stream()
+                        .flatMap(action -> action.triggers().stream())
+                        .flatMap(trigger -> trigger.claim().stream())
+                        .forEach(claim -> claims.put(claim, stored.name()));
+                // What is only added breaks nothing, and checking every flow would make each change slower than the
+                // last.
+                if (touchesAny
+                        || (touchesCallers
+                                && Shapes.all(FlowRef.class, live.flow())
+                                        .findAny()
+                                        .isPresent())) checkPublished(stored, live, library);
+            }
             if (!listed.contains(stored)) followRenamesInDraft(stored, library);
         }
         plan.listedFlows.forEach(change -> checkListed(change, library, claims));
@@ -133,9 +149,7 @@ final class Review {
         return flows;
     }
 
-    private void checkPublished(StoredFlow stored, Library library, Map<String, String> claims) {
-        Library.Version live = plan.before.flows().get(stored.name());
-        if (live == null) return;
+    private void checkPublished(StoredFlow stored, Library.Version live, Library library) {
         JsonNode document = ShapeWriter.write(live.flow());
         CheckedFlow checked = following(document, library);
         checked.problems().forEach(problem -> misfit("published flow", stored, stored, problem));
@@ -146,8 +160,7 @@ final class Review {
                     .filter(warning -> !known.contains(warning))
                     .forEach(warning -> warnings.add("/flows/" + stored.name() + warning.path(), warning.message()));
         }
-        Shapes.all(Trigger.class, live.flow())
-                .forEach(trigger -> trigger.claim().ifPresent(claim -> claims.put(claim, stored.name())));
+
         if (!checked.document().equals(document))
             plan.toPublish.add(new Plan.FlowChange(null, stored, checked.canonical()));
     }

@@ -37,7 +37,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -162,7 +161,7 @@ class Evaluating {
                                 row.getFlowId(), 0, Shapes.read(Flow.class, Database.json(row.getDraft())))
                         : catalog.version(row.getFlowId(), number),
                 action);
-        List<Swap> swaps = Stream.ofNullable(variant.model())
+        List<Swap> swaps = Optional.ofNullable(variant.model()).stream()
                 .map(name ->
                         Swap.ofEveryModel(Optional.ofNullable(library.models().get(name))
                                 .orElseThrow(() -> Failure.notFound("model", name))))

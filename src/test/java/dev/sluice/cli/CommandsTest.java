@@ -1,11 +1,5 @@
 package dev.sluice.cli;
 
-import dev.sluice.testing.Closing;
-import dev.sluice.testing.Past;
-import tools.jackson.databind.JsonNode;
-import javax.xml.xpath.XPathFactory;
-import org.xml.sax.InputSource;
-
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -14,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Bundle;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Closing;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.Past;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.ByteArrayInputStream;
@@ -25,7 +21,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.xml.xpath.XPathFactory;
 import org.junit.jupiter.api.Test;
+import org.xml.sax.InputSource;
+import tools.jackson.databind.JsonNode;
 
 class CommandsTest {
     private record Ended(int code, String out, String errors) {}
@@ -84,26 +83,41 @@ class CommandsTest {
     }
 
     @Test
-void testsAnExportWithNoServer(@org.junit.jupiter.api.io.TempDir Path folder) throws Exception {
-var closing = Closing.ofThree();
-assertThat(sluice("", "run", closing.flow().name(), "main", "--rehearse").code()).isZero();
-assertThat(closing.statuses()).containsOnly("open");
-assertThat(sluice(Map.of(), sluice("", "export", "--flow", closing.flow().name()).out(), "test-flows", "-")).matches(ended -> ended.code() == 2 && ended.errors().contains("has no tests"));
-Past.of(closing.flow().allRuns().getFirst()).keepAs("closes <all>");
-String export = sluice("", "export", "--flow", closing.flow().name()).out();
-assertThat(sluice(Map.of(), export, "test-flows", "-")).isEqualTo(new Ended(0, "pass  %s: closes <all>\n".formatted(closing.flow().name()), "1 test, 0 failed.\n"));
+    void testsAnExportWithNoServer(@org.junit.jupiter.api.io.TempDir Path folder) throws Exception {
+        var closing = Closing.ofThree();
+        assertThat(sluice("", "run", closing.flow().name(), "main", "--rehearse")
+                        .code())
+                .isZero();
+        assertThat(closing.statuses()).containsOnly("open");
+        assertThat(sluice(
+                        Map.of(),
+                        sluice("", "export", "--flow", closing.flow().name()).out(),
+                        "test-flows",
+                        "-"))
+                .matches(ended -> ended.code() == 2 && ended.errors().contains("has no tests"));
+        Past.of(closing.flow().allRuns().getFirst()).keepAs("closes <all>");
+        String export = sluice("", "export", "--flow", closing.flow().name()).out();
+        assertThat(sluice(Map.of(), export, "test-flows", "-"))
+                .isEqualTo(new Ended(
+                        0, "pass  %s: closes <all>\n".formatted(closing.flow().name()), "1 test, 0 failed.\n"));
 
-JsonNode changed = Json.parse(export);
-Json.put(changed, "/flows/0/actions/0/nodes/0/task", Json.of("Delete them."));
-Path report = folder.resolve("reports/flows.xml");
-assertThat(sluice(Map.of(), changed.toString(), "test-flows", "-", "--junit", report.toString())).matches(ended -> ended.code() == 1 && ended.out().contains("Delete them."));
-assertThat(XPathFactory.newInstance().newXPath().evaluate("/testsuites[@failures=1]/testsuite/testcase[@name='closes <all>']/failure/@message", new InputSource(report.toString()))).isEqualTo("The prompt at the node agent differs.");
-assertThat(closing.model().requests()).hasSize(3);
-assertThat(sluice(changed.toString(), "apply", "-").code()).isEqualTo(1);
-assertThat(sluice(changed.toString(), "apply", "-", "--force").code()).isZero();
-}
+        JsonNode changed = Json.parse(export);
+        Json.put(changed, "/flows/0/actions/0/nodes/0/task", Json.of("Delete them."));
+        Path report = folder.resolve("reports/flows.xml");
+        assertThat(sluice(Map.of(), changed.toString(), "test-flows", "-", "--junit", report.toString()))
+                .matches(ended -> ended.code() == 1 && ended.out().contains("Delete them."));
+        assertThat(XPathFactory.newInstance()
+                        .newXPath()
+                        .evaluate(
+                                "/testsuites[@failures=1]/testsuite/testcase[@name='closes <all>']/failure/@message",
+                                new InputSource(report.toString())))
+                .isEqualTo("The prompt at the node agent differs.");
+        assertThat(closing.model().requests()).hasSize(3);
+        assertThat(sluice(changed.toString(), "apply", "-").code()).isEqualTo(1);
+        assertThat(sluice(changed.toString(), "apply", "-", "--force").code()).isZero();
+    }
 
-@Test
+    @Test
     void eachKindOfTroubleHasItsExitCode() throws IOException {
         assertThat(sluice("{\"format\": 1, \"flows\": [{\"name\": \"1\"}]}", "apply", "-"))
                 .matches(ended -> ended.code() == 1 && ended.errors().startsWith("/flows/0/name: "));

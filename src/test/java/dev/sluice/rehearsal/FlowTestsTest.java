@@ -1,6 +1,11 @@
 package dev.sluice.rehearsal;
 
+import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Closing;
@@ -9,11 +14,7 @@ import dev.sluice.value.Json;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
-import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Documents.unique;
 import tools.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class FlowTestsTest {
     private final Closing closing = Closing.ofThree();
@@ -26,7 +27,8 @@ class FlowTestsTest {
 
     @Test
     void aTestGuardsPublishingUntilItIsRecordedAgain() {
-        assertThat(run.keepAs("closes all").at("/warnings/0/message").stringValue()).contains(closing.tickets() + ".email");
+        assertThat(run.keepAs("closes all").at("/warnings/0/message").stringValue())
+                .contains(closing.tickets() + ".email");
         assertThat(passed()).containsExactly("true");
         closing.flow().edit("nodes/0/task", Json.of("Close them politely."));
         assertThat(passed()).containsExactly("false");
@@ -44,8 +46,13 @@ class FlowTestsTest {
     void forcePublishesAndIsAudited() {
         run.keepAs("closes");
         closing.flow().edit("nodes/0/task", Json.of("Other."));
-        assertThat(ADMIN.post(flow + "/publish?force=true", null).ok().path("warnings").toString()).contains("fails its test");
-        assertThat(each(ADMIN.items("audit?search=" + closing.flow().name()), "action")).contains("tests.overridden");
+        assertThat(ADMIN.post(flow + "/publish?force=true", null)
+                        .ok()
+                        .path("warnings")
+                        .toString())
+                .contains("fails its test");
+        assertThat(each(ADMIN.items("audit?search=" + closing.flow().name()), "action"))
+                .contains("tests.overridden");
     }
 
     @Test
@@ -72,7 +79,8 @@ class FlowTestsTest {
         run.keepAs("closes");
         String role = unique("viewers");
         ADMIN.send("PATCH", flow + "/sharing", json("{viewers: ['%s']}", role)).ok();
-        assertThat(App.user("builder", role).get(flow + "/export").ok().toString()).doesNotContain("ada@example.com");
+        assertThat(App.user("builder", role).get(flow + "/export").ok().toString())
+                .doesNotContain("ada@example.com");
         assertThat(ADMIN.get(flow + "/export").text()).contains("ada@example.com");
         run.post("erase").ok();
         assertThat(ADMIN.items(flow + "/tests")).isEmpty();
@@ -81,9 +89,11 @@ class FlowTestsTest {
     @Test
     void aTestNeedsAFreeNameAndARunOfItsFlow() {
         run.keepAs("closes");
-        BiFunction<String, String, Client.Answer> keep = (name, from) -> ADMIN.post(flow + "/tests", json("{name: '%s', fromRun: '%s'}", name, from));
+        BiFunction<String, String, Client.Answer> keep =
+                (name, from) -> ADMIN.post(flow + "/tests", json("{name: '%s', fromRun: '%s'}", name, from));
         assertThat(keep.apply("closes", run.id()).refused(409)).contains("already has a test");
         assertThat(keep.apply("a/b", run.id()).refused(422)).contains("1 to 100 characters");
-        assertThat(keep.apply("other", Past.of(App.flow("{}").run()).id()).refused(422)).contains("That is a run of");
+        assertThat(keep.apply("other", Past.of(App.flow("{}").run()).id()).refused(422))
+                .contains("That is a run of");
     }
 }

@@ -1,5 +1,9 @@
 package dev.sluice.rehearsal;
 
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Past;
@@ -11,13 +15,10 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Documents.json;
 import tools.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.LongStream;
 
 /** What holds of any flow. A failure names its seed. */
 class RandomFlowsTest {
@@ -34,8 +35,13 @@ class RandomFlowsTest {
     /** Without ids and stamps, which differ between two classes. */
     private static List<String> state(String objectClass) {
         JsonNode objects = ADMIN.objects(objectClass);
-        Map<JsonNode, JsonNode> keys = objects.valueStream().collect(Collectors.toMap(object -> object.path("id"), object -> object.path("key")));
-        return objects.valueStream().map(object -> "%s n=%s parent=%s".formatted(object.path("key"), object.path("n"), keys.get(object.path("parent")))).sorted().toList();
+        Map<JsonNode, JsonNode> keys = objects.valueStream()
+                .collect(Collectors.toMap(object -> object.path("id"), object -> object.path("key")));
+        return objects.valueStream()
+                .map(object -> "%s n=%s parent=%s"
+                        .formatted(object.path("key"), object.path("n"), keys.get(object.path("parent"))))
+                .sorted()
+                .toList();
     }
 
     private static void assertReplaysTheSame(JsonNode run) {
@@ -50,7 +56,11 @@ class RandomFlowsTest {
         List<String> start = state(real);
         JsonNode run = flow(seed, false, real).run();
         Past rehearsal = Past.rehearsalOf(flow(seed, false, rehearsed));
-        assertThat(List.of(run.path("status").stringValue(), rehearsal.run().path("status").stringValue())).as(run::toString).containsOnly("succeeded");
+        assertThat(List.of(
+                        run.path("status").stringValue(),
+                        rehearsal.run().path("status").stringValue()))
+                .as(run::toString)
+                .containsOnly("succeeded");
         assertThat(state(rehearsed)).isEqualTo(start);
         rehearsal.post("commit").ok();
         assertThat(state(rehearsed)).isEqualTo(state(real));
@@ -64,7 +74,10 @@ class RandomFlowsTest {
     @MethodSource("seeds")
     void aRunWhoseBranchesRaceReplaysTheSameAndIsUndoneToTheStart(long seed) {
         String objectClass = RandomFlow.objectClass();
-        Supplier<Set<JsonNode>> objects = () -> ADMIN.objects(objectClass).valueStream().<JsonNode>map(object -> object.asObject().without(List.of("updatedAt", "updatedBy"))).collect(Collectors.toSet());
+        Supplier<Set<JsonNode>> objects = () -> ADMIN.objects(objectClass)
+                .valueStream()
+                .<JsonNode>map(object -> object.asObject().without(List.of("updatedAt", "updatedBy")))
+                .collect(Collectors.toSet());
         Set<JsonNode> start = objects.get();
         JsonNode run = flow(seed, true, objectClass).run();
         assertThat(Past.of(run).post("undo").ok().path("conflicts")).isEmpty();

@@ -1,6 +1,11 @@
 package dev.sluice.rehearsal;
 
+import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Closing;
@@ -13,11 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Documents.unique;
 import tools.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RehearsalTest {
     private static final List<String> AS_IT_WAS = List.of("open", "open", "open");
@@ -31,7 +32,8 @@ class RehearsalTest {
         assertThat(closing.statuses()).isEqualTo(AS_IT_WAS);
         assertThat(each(rehearsal.changes(), "op")).containsExactlyInAnyOrder("update", "update", "update", "create");
         assertThat(each(rehearsal.preview().path("calls"), "kind")).containsExactly("http", "email");
-        assertThat(rehearsal.preview().at("/calls/1/request/body").stringValue()).isEqualTo("Closed three.");
+        assertThat(rehearsal.preview().at("/calls/1/request/body").stringValue())
+                .isEqualTo("Closed three.");
         assertThat(rehearsal.post("undo").refused(409)).contains("not been committed");
 
         closing.edit(0, "{title: 'Renamed'}");
@@ -43,7 +45,8 @@ class RehearsalTest {
 
         assertThat(rehearsal.post("undo").ok().path("undone").intValue()).isEqualTo(4);
         assertThat(closing.statuses()).isEqualTo(AS_IT_WAS);
-        assertThat(each(ADMIN.items("audit?search=" + rehearsal.id()), "action")).containsExactly("run.undone", "run.committed");
+        assertThat(each(ADMIN.items("audit?search=" + rehearsal.id()), "action"))
+                .containsExactly("run.undone", "run.committed");
     }
 
     @Test
@@ -51,7 +54,9 @@ class RehearsalTest {
         var closing = Closing.ofThree();
         Past rehearsal = Past.rehearsalOf(closing.flow());
         closing.edit(1, "{status: 'urgent'}");
-        assertThat(rehearsal.preview().path("conflicts")).singleElement().matches(conflict -> conflict.path("current").equals(json("{status: 'urgent'}")));
+        assertThat(rehearsal.preview().path("conflicts"))
+                .singleElement()
+                .matches(conflict -> conflict.path("current").equals(json("{status: 'urgent'}")));
         assertThat(rehearsal.post("commit").refused(409)).contains(closing.ids().get(1));
         assertThat(closing.statuses()).containsExactly("open", "urgent", "open");
         Past again = Past.of(rehearsal.post("rehearse").ok());
@@ -65,8 +70,14 @@ class RehearsalTest {
     void ofManyCommitsAtOnceOneSaves() {
         var closing = Closing.ofThree();
         Past rehearsal = Past.rehearsalOf(closing.flow());
-        assertThat(IntStream.range(0, 6).mapToObj(_ -> CompletableFuture.supplyAsync(() -> rehearsal.post("commit").status(), Thread::startVirtualThread)).toList().stream().map(CompletableFuture::join))
-                .containsOnly(200, 409).containsOnlyOnce(200);
+        assertThat(IntStream.range(0, 6)
+                        .mapToObj(_ -> CompletableFuture.supplyAsync(
+                                () -> rehearsal.post("commit").status(), Thread::startVirtualThread))
+                        .toList()
+                        .stream()
+                        .map(CompletableFuture::join))
+                .containsOnly(200, 409)
+                .containsOnlyOnce(200);
         assertThat(closing.statuses()).isEqualTo(CLOSED);
     }
 
@@ -76,14 +87,19 @@ class RehearsalTest {
         String editors = unique("editors");
         Client editor = App.user("builder", editors, Closing.TEAM);
         Client runner = App.user(Closing.TEAM);
-        ADMIN.send("PATCH", "flows/" + closing.flow().name() + "/sharing", json("{editors: ['%s']}", editors)).ok();
+        ADMIN.send("PATCH", "flows/" + closing.flow().name() + "/sharing", json("{editors: ['%s']}", editors))
+                .ok();
         runner.post(closing.flow().runs() + "?rehearse=true", "{}").is(403);
         Past runners = Past.of(closing.flow().run(runner, "{}"));
-        Stream.of(runner, editor).forEach(caller -> caller.post("runs/" + runners.id() + "/undo", "{}").is(403));
+        Stream.of(runner, editor)
+                .forEach(caller ->
+                        caller.post("runs/" + runners.id() + "/undo", "{}").is(403));
         runners.post("undo").ok();
 
-        Past own = Past.of(editor.post(closing.flow().runs() + "?rehearse=true", "{}").ok());
-        ADMIN.send("PATCH", "users/" + editor.name(), json("{roles: ['builder', '%s']}", editors)).ok();
+        Past own = Past.of(
+                editor.post(closing.flow().runs() + "?rehearse=true", "{}").ok());
+        ADMIN.send("PATCH", "users/" + editor.name(), json("{roles: ['builder', '%s']}", editors))
+                .ok();
         editor.post("runs/" + own.id() + "/commit", "{}").is(403);
         assertThat(closing.statuses()).isEqualTo(AS_IT_WAS);
     }
@@ -91,19 +107,28 @@ class RehearsalTest {
     @Test
     void aMisspelledFlagNeverGivesARealRun() {
         var closing = Closing.ofThree();
-        Stream.of("?rehearsal=true", "?rehearse=yes").forEach(query -> assertThat(ADMIN.post(closing.flow().runs() + query, "{}").status()).isBetween(400, 422));
+        Stream.of("?rehearsal=true", "?rehearse=yes")
+                .forEach(query -> assertThat(
+                                ADMIN.post(closing.flow().runs() + query, "{}").status())
+                        .isBetween(400, 422));
         assertThat(closing.flow().allRuns()).isEmpty();
     }
 
     @Test
     void runsThatItStartsAreRehearsalsAndReadWhatItStaged() {
         String things = App.objectClass("{properties: [{name: 'n', type: 'integer'}]}");
-        String make = "{id: 'make', type: 'createObjects', dataSource: 'things', values: {n: '{{ things.length }}'}}, {id: 'save', type: 'persistObjects', dataSources: ['things']}";
-        TestFlow child = App.flow("{dataSources: [{name: 'things', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'things'}, %s]}", things, make);
-        Past parent = Past.rehearsalOf(App.flow("{dataSources: [{name: 'things', class: '%s'}], nodes: [%s, {id: 'start', type: 'runFlow', flow: '%s', action: 'main', async: true}]}", things, make, child.name()));
+        String make =
+                "{id: 'make', type: 'createObjects', dataSource: 'things', values: {n: '{{ things.length }}'}}, {id: 'save', type: 'persistObjects', dataSources: ['things']}";
+        TestFlow child = App.flow(
+                "{dataSources: [{name: 'things', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'things'}, %s]}",
+                things, make);
+        Past parent = Past.rehearsalOf(App.flow(
+                "{dataSources: [{name: 'things', class: '%s'}], nodes: [%s, {id: 'start', type: 'runFlow', flow: '%s', action: 'main', async: true}]}",
+                things, make, child.name()));
         Past started = Past.of(child.untilRuns("succeeded").getFirst());
         assertThat(started.run().path("rehearsal").booleanValue()).isTrue();
-        assertThat(Stream.of(parent, started).map(past -> each(past.changes(), "after/n"))).containsExactly(List.of("0"), List.of("1"));
+        assertThat(Stream.of(parent, started).map(past -> each(past.changes(), "after/n")))
+                .containsExactly(List.of("0"), List.of("1"));
         assertThat(ADMIN.objects(things)).isEmpty();
     }
 
@@ -111,8 +136,12 @@ class RehearsalTest {
     void onlyACommitAndAnUndoSetOffDataChange() {
         var closing = Closing.ofThree();
         String robot = App.account();
-        ADMIN.send("PATCH", "users/" + robot, json("{roles: ['%s', '%s']}", robot, Closing.TEAM)).ok();
-        TestFlow watcher = App.triggered(robot, "{type: 'dataChange', class: '%s', on: ['create', 'delete']}".formatted(closing.tickets()), "{}");
+        ADMIN.send("PATCH", "users/" + robot, json("{roles: ['%s', '%s']}", robot, Closing.TEAM))
+                .ok();
+        TestFlow watcher = App.triggered(
+                robot,
+                "{type: 'dataChange', class: '%s', on: ['create', 'delete']}".formatted(closing.tickets()),
+                "{}");
         Past rehearsal = Past.rehearsalOf(closing.flow());
         assertThat(watcher.allRuns()).isEmpty();
         rehearsal.post("commit").ok();
@@ -124,9 +153,11 @@ class RehearsalTest {
     @Test
     void approvalsStillAskAndAYesSendsNothing() {
         Refunds refunds = Refunds.of("{approval: 'person'}", 40);
-        JsonNode run = ADMIN.post(refunds.flow().runs() + "?rehearse=true", "{}").is(202);
+        JsonNode run =
+                ADMIN.post(refunds.flow().runs() + "?rehearse=true", "{}").is(202);
         assertThat(Waits.approve(ADMIN, run).path("rehearsal").booleanValue()).isTrue();
-        assertThat(each(Past.of(ADMIN.until("succeeded", run)).preview().path("calls"), "request/body")).containsExactly("{\"amount\":40}");
+        assertThat(each(Past.of(ADMIN.until("succeeded", run)).preview().path("calls"), "request/body"))
+                .containsExactly("{\"amount\":40}");
         assertThat(refunds.paid()).isEmpty();
     }
 
@@ -139,7 +170,8 @@ class RehearsalTest {
                   {id: 'ask', type: 'approval', message: 'Go on?'}, {id: 'read', type: 'readObjects', dataSource: 'things'}]}""", things);
         JsonNode run = ADMIN.post(flow.runs() + "?rehearse=true", "{}").is(202);
         Waits.approve(ADMIN, run);
-        assertThat(each(ADMIN.until("succeeded", run).at("/result/things"), "n")).containsExactly("1");
+        assertThat(each(ADMIN.until("succeeded", run).at("/result/things"), "n"))
+                .containsExactly("1");
         assertThat(ADMIN.objects(things)).isEmpty();
     }
 }

@@ -1,6 +1,11 @@
 package dev.sluice.rehearsal;
 
+import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Say.says;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.testing.Closing;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Past;
@@ -10,11 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.says;
 import tools.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ReplayTest {
     private final Closing closing = Closing.ofThree();
@@ -24,12 +25,16 @@ class ReplayTest {
     void itTouchesNothingAndDoesNotMindWhatTheDataIsNow() {
         closing.edit(0, "{status: 'urgent'}");
         closing.flow().edit("nodes/0/label", Json.of("Another label"));
-        Stream.of("1", "draft").forEach(version -> assertThat(run.replay(version).path("same").booleanValue()).isTrue());
+        Stream.of("1", "draft")
+                .forEach(version -> assertThat(run.replay(version).path("same").booleanValue())
+                        .isTrue());
         assertThat(closing.model().requests()).hasSize(3);
         assertThat(closing.sent()).containsExactly(1, 1);
         assertThat(closing.statuses()).containsExactly("urgent", "closed", "closed", "open");
         ADMIN.post("runs/" + run.id() + "/replay", "{version: 9}").is(404);
-        assertThat(ADMIN.post("runs/" + run.id() + "/replay", "{version: 'latest'}").refused(422)).contains("\"draft\" or the number");
+        assertThat(ADMIN.post("runs/" + run.id() + "/replay", "{version: 'latest'}")
+                        .refused(422))
+                .contains("\"draft\" or the number");
     }
 
     @ParameterizedTest
@@ -44,18 +49,27 @@ class ReplayTest {
     void itNamesTheFirstDifference(String place, String value, String node, String what, String telling) {
         closing.flow().edit(place, json(value));
         JsonNode difference = run.replay("draft").path("difference");
-        assertThat(List.of(Json.spliced(difference.path("node")), difference.path("what").stringValue(""))).containsExactly(node, what);
+        assertThat(List.of(
+                        Json.spliced(difference.path("node")),
+                        difference.path("what").stringValue("")))
+                .containsExactly(node, what);
         assertThat(difference.toString()).contains(telling);
     }
 
     @Test
     void aForkKeepsWhatCameBeforeAndGoesOnAsARehearsal() {
-        int query = ADMIN.events(run.run(), "tool.finished").getFirst().path("seq").intValue();
-        Past fork = Past.of(run.fork("{iteration: 2, task: 'Be brief.', system: 'You are terse.', toolResults: [{seq: %d, output: 'Nothing there.'}]}".formatted(query)).ok());
+        int query =
+                ADMIN.events(run.run(), "tool.finished").getFirst().path("seq").intValue();
+        Past fork = Past.of(run.fork(
+                        "{iteration: 2, task: 'Be brief.', system: 'You are terse.', toolResults: [{seq: %d, output: 'Nothing there.'}]}"
+                                .formatted(query))
+                .ok());
         assertThat(fork.run().path("status").stringValue()).isEqualTo("succeeded");
         assertThat(closing.model().requests()).hasSize(5);
         for (JsonNode request : closing.model().requests().subList(3, 5)) {
-            assertThat(Stream.of("system", "user", "tool").map(role -> FakeModel.said(request, role).getFirst())).containsExactly("You are terse.", "Be brief.", "Nothing there.");
+            assertThat(Stream.of("system", "user", "tool")
+                            .map(role -> FakeModel.said(request, role).getFirst()))
+                    .containsExactly("You are terse.", "Be brief.", "Nothing there.");
         }
         // It sees the tickets as its run found them.
         assertThat(each(fork.changes(), "before/status")).containsExactlyInAnyOrder("open", "open", "open", "");
@@ -70,7 +84,8 @@ class ReplayTest {
     @Test
     void aForkCanAskAnotherModel() {
         FakeModel other = FakeModel.that(says("I would rather not."));
-        Past fork = Past.of(run.fork("{iteration: 2, model: '%s'}".formatted(other.name())).ok());
+        Past fork = Past.of(
+                run.fork("{iteration: 2, model: '%s'}".formatted(other.name())).ok());
         assertThat(fork.run().at("/result/lastMessage").stringValue()).isEqualTo("I would rather not.");
         assertThat(other.results()).singleElement().asString().contains("Printer");
         assertThat(fork.changes()).isEmpty();

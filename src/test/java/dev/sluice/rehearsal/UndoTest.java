@@ -1,6 +1,11 @@
 package dev.sluice.rehearsal;
 
+import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
+import static dev.sluice.testing.Documents.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.testing.App;
 import dev.sluice.testing.Closing;
 import dev.sluice.testing.Past;
@@ -9,11 +14,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Documents.json;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import tools.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class UndoTest {
     @Test
@@ -22,10 +23,12 @@ class UndoTest {
         Past run = Past.of(closing.flow().run());
         closing.edit(0, "{title: 'Renamed'}");
         closing.edit(1, "{status: 'urgent'}");
-        assertThat(each(run.preview().path("conflicts"), "id")).containsExactly(closing.ids().get(1));
+        assertThat(each(run.preview().path("conflicts"), "id"))
+                .containsExactly(closing.ids().get(1));
         JsonNode outcome = run.post("undo").ok();
         assertThat(outcome.path("undone").intValue()).isEqualTo(3);
-        assertThat(each(outcome.path("conflicts"), "id")).containsExactly(closing.ids().get(1));
+        assertThat(each(outcome.path("conflicts"), "id"))
+                .containsExactly(closing.ids().get(1));
         assertThat(each(outcome.path("stays"), "kind")).containsExactly("http", "email");
         assertThat(closing.statuses()).containsExactly("open", "urgent", "open");
         assertThat(each(ADMIN.objects(closing.tickets()), "title")).startsWith("Renamed");
@@ -36,7 +39,8 @@ class UndoTest {
     void anObjectListsTheRunsThatChangedIt() {
         var closing = Closing.ofThree();
         Past rehearsal = Past.rehearsalOf(closing.flow());
-        Supplier<List<String>> runs = () -> each(ADMIN.items("runs?object=" + closing.ids().getFirst()), "id");
+        Supplier<List<String>> runs =
+                () -> each(ADMIN.items("runs?object=" + closing.ids().getFirst()), "id");
         assertThat(runs.get()).isEmpty();
         rehearsal.post("commit").ok();
         closing.edit(0, "{status: 'open'}");
@@ -47,12 +51,18 @@ class UndoTest {
     @Test
     void deletedFilesComeBackWithTheirBytesAndCreatedOnesGo() {
         String files = App.objectClass("{file: true}");
-        String id = ADMIN.upload(files, "old.txt", "old words".getBytes(UTF_8)).ok().path("id").stringValue();
+        String id = ADMIN.upload(files, "old.txt", "old words".getBytes(UTF_8))
+                .ok()
+                .path("id")
+                .stringValue();
         TestFlow flow = App.flow("""
                 {dataSources: [{name: 'files', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'files'},
                   {id: 'drop', type: 'deleteObjects', dataSource: 'files'}, {id: 'make', type: 'createFile', dataSource: 'files', name: 'new.txt', content: 'new words'},
                   {id: 'save', type: 'persistObjects', dataSources: ['files']}]}""", files);
-        Supplier<List<String>> contents = () -> each(ADMIN.objects(files), "id").stream().map(one -> ADMIN.get("classes/%s/objects/%s/content".formatted(files, one)).text()).toList();
+        Supplier<List<String>> contents = () -> each(ADMIN.objects(files), "id").stream()
+                .map(one -> ADMIN.get("classes/%s/objects/%s/content".formatted(files, one))
+                        .text())
+                .toList();
         for (boolean isRehearsed : List.of(false, true)) {
             Past run = isRehearsed ? Past.rehearsalOf(flow) : Past.of(flow.run());
             if (isRehearsed) {
@@ -69,14 +79,22 @@ class UndoTest {
     @Test
     void whatSomeoneHasSinceReferredToStays() {
         String customers = App.objectClass("{properties: [{name: 'name', type: 'string'}]}");
-        String orders = App.objectClass("{properties: [{name: 'customer', type: 'reference', class: '%s'}]}".formatted(customers));
+        String orders = App.objectClass(
+                "{properties: [{name: 'customer', type: 'reference', class: '%s'}]}".formatted(customers));
         Past run = Past.of(App.flow("""
                 {dataSources: [{name: 'customers', class: '%s'}, {name: 'orders', class: '%s'}], nodes: [
                   {id: 'two', type: 'createObjects', dataSource: 'customers', values: [{name: 'Ada'}, {name: 'Bo'}]},
                   {id: 'order', type: 'createObjects', dataSource: 'orders', values: {customer: '{{ customers[0].id }}'}},
                   {id: 'save', type: 'persistObjects', dataSources: ['customers', 'orders']}]}""", customers, orders).run());
-        String bo = ADMIN.objects(customers).valueStream().filter(one -> one.path("name").stringValue().equals("Bo")).findFirst().orElseThrow().path("id").stringValue();
-        ADMIN.post("classes/" + orders + "/objects", json("{customer: '%s'}", bo)).ok();
+        String bo = ADMIN.objects(customers)
+                .valueStream()
+                .filter(one -> one.path("name").stringValue().equals("Bo"))
+                .findFirst()
+                .orElseThrow()
+                .path("id")
+                .stringValue();
+        ADMIN.post("classes/" + orders + "/objects", json("{customer: '%s'}", bo))
+                .ok();
         assertThat(each(run.post("undo").ok().path("conflicts"), "id")).containsExactly(bo);
         assertThat(each(ADMIN.objects(customers), "name")).containsExactly("Bo");
         assertThat(each(ADMIN.objects(orders), "customer")).containsExactly(bo);
@@ -88,7 +106,10 @@ class UndoTest {
         Past run = Past.of(App.flow("""
                 {dataSources: [{name: 'things', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'things'},
                   {id: 'set', type: 'updateObjects', dataSource: 'things', values: {n: 2}}, {id: 'save', type: 'persistObjects', dataSources: ['things']}]}""", things).run());
-        ADMIN.apply("classes", json("{name: '%s', properties: [{name: 'count', renamedFrom: 'n', type: 'integer'}]}", things)).ok();
+        ADMIN.apply(
+                        "classes",
+                        json("{name: '%s', properties: [{name: 'count', renamedFrom: 'n', type: 'integer'}]}", things))
+                .ok();
         run.post("undo").ok();
         assertThat(each(ADMIN.objects(things), "count")).containsExactly("1");
     }
@@ -96,6 +117,7 @@ class UndoTest {
     @Test
     void withoutALogNothingCanBeUndoneOrReplayed() {
         Past run = Past.of(App.flow("{logs: false}").run());
-        Stream.of("undo", "replay").forEach(verb -> assertThat(run.post(verb).refused(409)).contains("No log was kept"));
+        Stream.of("undo", "replay")
+                .forEach(verb -> assertThat(run.post(verb).refused(409)).contains("No log was kept"));
     }
 }

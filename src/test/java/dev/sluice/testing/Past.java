@@ -2,6 +2,7 @@ package dev.sluice.testing;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
+
 import tools.jackson.databind.JsonNode;
 
 /** A run that has ended, and what an admin can do with it. */
@@ -31,7 +32,8 @@ public record Past(JsonNode run) {
     }
 
     public JsonNode replay(String version) {
-        return ADMIN.post("runs/" + id() + "/replay", json("{version: '%s'}", version)).ok();
+        return ADMIN.post("runs/" + id() + "/replay", json("{version: '%s'}", version))
+                .ok();
     }
 
     public Client.Answer fork(String how) {
@@ -39,6 +41,9 @@ public record Past(JsonNode run) {
     }
 
     public JsonNode keepAs(String name) {
-        return ADMIN.post("flows/" + run.path("flow").stringValue() + "/tests", json("{name: '%s', fromRun: '%s'}", name, id())).is(201);
+        return ADMIN.post(
+                        "flows/" + run.path("flow").stringValue() + "/tests",
+                        json("{name: '%s', fromRun: '%s'}", name, id()))
+                .is(201);
     }
 }

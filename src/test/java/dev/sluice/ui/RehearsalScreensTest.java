@@ -1,5 +1,10 @@
 package dev.sluice.ui;
 
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Say.says;
+
+import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.Closing;
 import dev.sluice.testing.FakeModel;
@@ -7,13 +12,9 @@ import dev.sluice.testing.Past;
 import dev.sluice.testing.Screen;
 import dev.sluice.value.Json;
 import java.util.regex.Pattern;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Say.says;
-import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
-import org.assertj.core.api.Assertions;
-import com.microsoft.playwright.Page;
 
 class RehearsalScreensTest {
     private final Closing closing = Closing.ofThree();
@@ -38,7 +39,8 @@ class RehearsalScreensTest {
 
         closing.edit(1, "{status: 'urgent'}");
         screen.press("Commit 4 changes");
-        assertThat(screen.page.locator("tr.update").first()).containsText(Pattern.compile("Conflict.*Screen.*nowurgent"));
+        assertThat(screen.page.locator("tr.update").first())
+                .containsText(Pattern.compile("Conflict.*Screen.*nowurgent"));
         assertThat(screen.button("Commit 4 changes")).isDisabled();
         screen.shoot("rehearsal-conflict");
         screen.press("Rehearse again");
@@ -59,7 +61,10 @@ class RehearsalScreensTest {
         closing.flow().edit("nodes/0/task", Json.of("Close them politely."));
         closing.edit(1, "{status: 'urgent'}");
         screen.page.navigate("/data?class=" + closing.tickets());
-        screen.page.getByRole(AriaRole.BUTTON, new Page.GetByRoleOptions().setName("Open")).first().click();
+        screen.page
+                .getByRole(AriaRole.BUTTON, new Page.GetByRoleOptions().setName("Open"))
+                .first()
+                .click();
         screen.page.getByText("Runs that changed it").click();
         screen.press("Replay");
         assertThat(screen.page.locator(".sides .value")).hasText(new String[] {"Do the work.", "Close them politely."});
@@ -107,8 +112,9 @@ class RehearsalScreensTest {
         screen.confirm("Close");
         assertThat(screen.page.locator("vaadin-dialog[opened]")).hasCount(1);
         screen.confirm("Publish");
-        screen.sees("Endpoints");
-        Assertions.assertThat(ADMIN.items("flows/" + closing.flow().name() + "/versions")).hasSize(2);
+        screen.sees("is live");
+        Assertions.assertThat(ADMIN.items("flows/" + closing.flow().name() + "/versions"))
+                .hasSize(2);
     }
 
     @Test
@@ -119,7 +125,11 @@ class RehearsalScreensTest {
         screen.press("New evaluation");
         screen.press("Add a variant");
         screen.page.getByLabel("Model of variant 2").first().click();
-        screen.page.getByRole(AriaRole.OPTION, new Page.GetByRoleOptions().setName(lazy.name()).setExact(true)).click();
+        screen.page
+                .getByRole(
+                        AriaRole.OPTION,
+                        new Page.GetByRoleOptions().setName(lazy.name()).setExact(true))
+                .click();
         screen.press("Add a case");
         screen.field("Name").fill("Leaves them alone");
         screen.page.getByText("It must change nothing").click();
@@ -128,7 +138,8 @@ class RehearsalScreensTest {
         screen.sees("Checks: changes");
         screen.shoot("new-evaluation");
         screen.confirm("Start");
-        assertThat(screen.page.locator(".scores").first().locator("tbody tr").first()).hasText("Pass rate0% (0 of 1)100% (1 of 1)");
+        assertThat(screen.page.locator(".scores").first().locator("tbody tr").first())
+                .hasText("Pass rate0% (0 of 1)100% (1 of 1)");
         screen.sees("It would also update");
         screen.shoot("evaluation");
     }

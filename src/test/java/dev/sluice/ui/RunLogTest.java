@@ -76,7 +76,7 @@ class RunLogTest {
         screen.keys("ArrowLeft", "ArrowLeft");
         assertThat(selected).hasAttribute("aria-expanded", "false");
         assertThat(screen.page.locator(".step-detail .bar")).not().containsText("Seven");
-screen.keys("ArrowRight", "ArrowDown");
+        screen.keys("ArrowRight", "ArrowDown");
         assertThat(screen.page.locator(".step-detail .bar")).containsText("Seven");
         screen.page.getByText("Show in designer").click();
         assertThat(screen.node("seven")).hasAttribute("aria-pressed", "true");

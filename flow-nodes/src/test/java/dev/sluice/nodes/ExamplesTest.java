@@ -1,13 +1,12 @@
 package dev.sluice.nodes;
 
-import dev.sluice.testing.Past;
-
 import static dev.sluice.testing.App.ADMIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.Past;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,13 +56,13 @@ class ExamplesTest {
         assertThat(installed.path("bundle").findValuesAsString("type"))
                 .contains(example.kind().name());
         JsonNode run = ended(installed);
-assertEndsAsShown(run, installed);
-assertReplaysTheSame(run);
-}
+        assertEndsAsShown(run, installed);
+        assertReplaysTheSame(run);
+    }
 
-private static void assertReplaysTheSame(JsonNode run) {
-assertThat(Past.of(run).replay("1")).isEqualTo(Documents.json("{same: true, difference: null}"));
-}
+    private static void assertReplaysTheSame(JsonNode run) {
+        assertThat(Past.of(run).replay("1")).isEqualTo(Documents.json("{same: true, difference: null}"));
+    }
 
     @ParameterizedTest
     @MethodSource("dev.sluice.nodes.Example#all")
@@ -75,7 +74,7 @@ assertThat(Past.of(run).replay("1")).isEqualTo(Documents.json("{same: true, diff
             JsonNode installed = install(example);
             JsonNode run = Crash.afterCommit(commit, flow(installed), params).orElse(null);
             if (run == null) return;
-assertReplaysTheSame(run);
+            assertReplaysTheSame(run);
             // Mail may have gone out, so it is the one call that a resumed run doesn't make again.
             if (example.kind().name().equals("sendEmail") && commit == 3) {
                 assertThat(run.at("/error/code").stringValue()).isEqualTo("outcome_unknown");

@@ -149,9 +149,9 @@ public final class Replay extends Course {
         return clock;
     }
 
-    /** An effect has been had as recorded. It must not have overtaken another. */
-    synchronized void had(int seq, Exchange effect) {
-        skippedBefore(seq).ifPresent(skipped -> {
+    /** An effect has been had as recorded. It must not have overtaken one of the entries before {@code upcoming}. */
+    synchronized void had(int seq, Exchange effect, int upcoming) {
+        skippedBefore(upcoming).ifPresent(skipped -> {
             throw diverge(skipped);
         });
         due.computeIfPresent(seq, (_, effects) -> effects.remove(effect) && effects.isEmpty() ? null : effects);
@@ -163,7 +163,8 @@ public final class Replay extends Course {
     }
 
     /** @param expected null if the recording has no such request at that verb */
-    synchronized Lost differs(Place place, int seq, Exchange.Gate gate, @Nullable JsonNode expected, JsonNode actual) {
+    synchronized Lost differs(
+            Place place, int upcoming, Exchange.Gate gate, @Nullable JsonNode expected, JsonNode actual) {
         // One that has only moved, or whose node has another id now, reads best beside what was to come next.
         JsonNode next = due.values().stream()
                 .limit(1)
@@ -175,7 +176,7 @@ public final class Replay extends Course {
                 .orElse(Json.NULL);
         boolean isShown = recorder.otherFlow(place) == null
                 || mayOpen.test(place.context().version().flowId());
-        return diverge(skippedBefore(seq)
+        return diverge(skippedBefore(upcoming)
                 .orElseGet(() -> Divergence.of(
                         place.node(),
                         place.path(),

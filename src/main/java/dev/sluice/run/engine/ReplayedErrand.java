@@ -45,6 +45,7 @@ final class ReplayedErrand implements Errand {
     private final Recording.Verb recorded;
     private final Deque<Integer> turns = new ArrayDeque<>();
     private final List<Exchange> unasked;
+    private int turn;
     private int readings;
     private boolean lacksContent;
 
@@ -61,10 +62,20 @@ final class ReplayedErrand implements Errand {
         turns.add(2 * seq);
         boolean wasCutShort = recorded.stop() != null
                 || (recorded.error() != null && recorded.error().code().equals(Failure.OUTCOME_UNKNOWN));
-        replay.turnstile().pass(wasCutShort ? 2 * seq : turns.remove(), key);
+        awaitTurn(wasCutShort ? 2 * seq : turns.remove());
         if (!wasCutShort) return;
         replay.hadAll(seq);
         throw recorded.stop() != null ? new Stop(recorded.stop()) : new Failure(requireNonNull(recorded.error()));
+    }
+
+    private void awaitTurn(int next) {
+        turn = next;
+        replay.turnstile().pass(turn, key);
+    }
+
+    /** The first entry that the run had not yet made at this point. A refused save comes before its own entry, maybe by several. */
+    private int upcoming() {
+        return (turn + 1) / 2;
     }
 
     static JsonNode request(Exchange exchange) {
@@ -136,7 +147,7 @@ final class ReplayedErrand implements Errand {
     public void pause() {
         if (turns.isEmpty()) return;
         replay.recorder().unlocked(() -> {
-            replay.turnstile().pass(turns.remove(), key);
+            awaitTurn(turns.remove());
             return true;
         });
     }
@@ -178,11 +189,11 @@ final class ReplayedErrand implements Errand {
         Exchange same = take(gate, request)
                 .orElseThrow(() -> replay.differs(
                         place,
-                        seq,
+                        upcoming(),
                         gate,
                         first(gate).map(ReplayedErrand::request).orElse(null),
                         request));
-        if (gate.isEffect()) replay.had(seq, same);
+        if (gate.isEffect()) replay.had(seq, same, upcoming());
         return same;
     }
 

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -29,7 +28,7 @@ final class Shorthand {
     private Shorthand() {}
 
     static List<Exchange> of(List<Exchange> exchanges, Recorder.Done done) {
-        Map<JsonNode, Integer> positions = new IdentityHashMap<>();
+        var positions = new IdentityHashMap<JsonNode, Integer>();
         List<JsonNode> held = held(done.deltas());
         for (int i = 0; i < held.size(); i++) positions.put(held.get(i), i);
         return exchanges.stream()

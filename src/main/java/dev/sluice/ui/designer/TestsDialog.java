@@ -113,7 +113,7 @@ final class TestsDialog {
                 new Time(test.recordedAt(), "caption"),
                 div("grow"));
         test.warnings().forEach(warning -> {
-            Span chip = chip("warning", "shield-alert", "Personal data");
+            Span chip = chip("warning", "shield-exclamation-point", "Personal data");
             chip.setTitle(warning.message());
             head.add(chip);
         });

@@ -30,6 +30,10 @@ public final class Modal extends Dialog {
         setWidth("480px");
         setCloseOnOutsideClick(false);
         body.add(content);
+        // It would otherwise lie over the screen that the link leads to.
+        body.getElement()
+                .addEventListener("click", _ -> close())
+                .setFilter("event.target.closest('a[router-link]') && !event.ctrlKey && !event.metaKey");
         add(div("stack", body, refusal));
         refusal.setVisible(false);
     }

@@ -27,10 +27,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** All that a run did or would do: a table for each class, and a card for each call that goes beyond the data. */
 final class ChangeSheet extends Div {
@@ -123,7 +123,7 @@ final class ChangeSheet extends Div {
                         new H3(call.kind().equals("http") ? "HTTP request" : Texts.label(call.kind())),
                         fate,
                         div("grow"),
-                        by(Stream.ofNullable(call.node()).toList())),
+                        by(Optional.ofNullable(call.node()).stream().toList())),
                 body);
     }
 

@@ -33,7 +33,8 @@ final class KeepDialog {
         backend.tests()
                 .preview(backend.caller(), run.id())
                 .warnings()
-                .forEach(warning -> modal.body().add(Kit.notice("warning", "shield-alert", warning.message())));
+                .forEach(warning ->
+                        modal.body().add(Kit.notice("warning", "shield-exclamation-point", warning.message())));
         modal.offering("Keep", () -> {
                     backend.tests()
                             .keep(

@@ -63,7 +63,7 @@ final class RunHead extends Div {
 
     private void offerMore(Run run, Steps steps) {
         bar.add(
-                button("Replay", "history", () -> ReplayDialog.open(backend, run)),
+                button("Replay", "rotate-ccw-clock", () -> ReplayDialog.open(backend, run)),
                 button("Keep as test", "bookmark-check", () -> KeepDialog.open(backend, run)));
         if (run.rehearsal()) bar.add(RehearsalView.link("Review", run.id()));
         else if (run.changes() == null)
