@@ -215,9 +215,10 @@ create table flow_tests (
     recording json not null,
     -- The run that it was kept from, unless it came with a bundle.
     run_id    uuid,
+    -- The runs, users and conversations whose content it holds. It outlives their logs, and is erased with any of them.
+    sources   uuid[] not null,
     primary key (flow_id, name)
 );
-create index flow_tests_by_run on flow_tests (run_id);
 
 create table evaluations (
     id         uuid primary key,

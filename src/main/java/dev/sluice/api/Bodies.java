@@ -50,7 +50,11 @@ public final class Bodies {
     }
 
     public static JsonNode json(HttpServletRequest request) throws IOException {
-        byte[] body = bytes(request);
+        return json(request, MAX_MB);
+    }
+
+    static JsonNode json(HttpServletRequest request, int mostMb) throws IOException {
+        byte[] body = bytes(request, mostMb);
         return encoding(request)
                 .map(Texts::charset)
                 .filter(charset -> !charset.equals(UTF_8))

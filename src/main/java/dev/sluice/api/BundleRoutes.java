@@ -53,7 +53,7 @@ class BundleRoutes {
     Publisher.Applied apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return publisher.apply(
                 caller,
-                Bodies.json(request),
+                Bodies.json(request, Bundle.MAX_MB),
                 new Publisher.Options(
                         Bodies.flag("publish", true, request),
                         Bodies.flag("drop", false, request),

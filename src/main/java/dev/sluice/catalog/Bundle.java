@@ -13,6 +13,8 @@ public record Bundle(
         @Range(min = 1, max = FORMAT) int format, List<Model> models, List<ObjectClass> classes, List<Flow> flows) {
     public static final int FORMAT = 1;
 
+    public static final int MAX_MB = 64;
+
     /** A bundle of one model, class or flow. */
     public static JsonNode of(String list, JsonNode only) {
         return Json.object().put("format", FORMAT).set(list, Json.array().add(only));

@@ -9,6 +9,7 @@ import dev.sluice.access.Shared;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
@@ -247,6 +248,12 @@ public class Drafts {
                 author,
                 usable(),
                 flow -> flowsWhere(heading -> heading.isEditedBy(author)).contains(flow));
+    }
+
+    /** For a definition from the past: its author may have lost a class or a secret since. */
+    public void requireAllowed(User author, Flow flow) {
+        requireAllowed(
+                author, CheckedFlow.of(ShapeWriter.write(flow), catalog.library(), Renames.NONE, Optional.empty()));
     }
 
     private void requireAllowed(User author, CheckedFlow checked) {

@@ -15,12 +15,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Flows' tests, in their table and in bundles. They belong to a flow, and to none of its versions. */
 public final class KeptTests {
     private static final int MAX_PER_FLOW = 100;
+
+    /** So that a flow's export, with its indents, can be applied again. */
+    private static final int MAX_MB_PER_FLOW = 16;
+
     private static final String KEY = "tests";
 
     private record Listing(List<KeptTest> tests) {}
@@ -37,13 +42,34 @@ public final class KeptTests {
                 .fetch(row -> new KeptTest(row.getName(), Database.json(row.getRecording())));
     }
 
-    public static void put(DSLContext transaction, UUID flow, KeptTest test, @Nullable UUID run, boolean mayReplace) {
-        var row = new FlowTestsRecord(flow, test.name(), Database.json(test.recording()), run);
+    public static void put(
+            DSLContext transaction,
+            UUID flow,
+            KeptTest test,
+            @Nullable UUID run,
+            Set<UUID> sources,
+            boolean mayReplace) {
+        var row = new FlowTestsRecord(
+                flow, test.name(), Database.json(test.recording()), run, sources.toArray(UUID[]::new));
         var insert = transaction.insertInto(FLOW_TESTS).set(row);
         if ((mayReplace ? insert.onDuplicateKeyUpdate().set(row) : insert.onConflictDoNothing()).execute() == 0)
             throw Failure.conflict("The flow already has a test called %s.".formatted(test.name()));
-        if (transaction.fetchCount(FLOW_TESTS, FLOW_TESTS.FLOW_ID.eq(flow)) > MAX_PER_FLOW)
-            throw Failure.limit("A flow can have at most %d tests.".formatted(MAX_PER_FLOW));
+        var totals = transaction
+                .select(DSL.count(), DSL.sum(DSL.octetLength(FLOW_TESTS.RECORDING.cast(String.class))))
+                .from(FLOW_TESTS)
+                .where(FLOW_TESTS.FLOW_ID.eq(flow))
+                .fetchSingle();
+        if (totals.value1() > MAX_PER_FLOW || totals.value2().longValue() > MAX_MB_PER_FLOW << 20)
+            throw Failure.limit(
+                    "A flow can have at most %d tests, of %d MB in all.".formatted(MAX_PER_FLOW, MAX_MB_PER_FLOW));
+    }
+
+    /** @param sources ids of runs, users or conversations */
+    public static void erase(DSLContext transaction, UUID... sources) {
+        transaction
+                .deleteFrom(FLOW_TESTS)
+                .where(DSL.arrayOverlap(FLOW_TESTS.SOURCES, sources))
+                .execute();
     }
 
     /** One that is as it was keeps its link to its run. Gives whether anything changed. */
@@ -60,7 +86,7 @@ public final class KeptTests {
                         .noneMatch(
                                 old -> old.name().equals(test.name()) && Json.same(old.recording(), test.recording())))
                 .toList();
-        others.forEach(test -> put(transaction, flow, test, null, true));
+        others.forEach(test -> put(transaction, flow, test, null, Set.of(), true));
         return deleted > 0 || !others.isEmpty();
     }
 

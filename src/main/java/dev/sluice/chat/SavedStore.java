@@ -6,6 +6,7 @@ import static dev.sluice.store.jooq.Tables.MESSAGES;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.access.Audit;
+import dev.sluice.catalog.KeptTests;
 import dev.sluice.data.classes.Columns;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.model.Usage;
@@ -277,6 +278,7 @@ final class SavedStore implements Store {
                         DSL.any(Stream.of(ids).map(UUID::toString).toArray(String[]::new))))
                 .execute();
         Erasure.mark(transaction, RUNS.CONVERSATION.eq(DSL.any(ids)));
+        KeptTests.erase(transaction, ids);
         return ids.length;
     }
 }

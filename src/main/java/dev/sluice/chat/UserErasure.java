@@ -10,6 +10,7 @@ import static dev.sluice.store.jooq.Tables.SECRETS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.catalog.KeptTests;
 import dev.sluice.run.Erasure;
 import dev.sluice.store.Cluster;
 import dev.sluice.value.Texts;
@@ -54,6 +55,7 @@ public class UserErasure {
             sql.deleteFrom(NOTIFICATIONS)
                     .where(NOTIFICATIONS.USER_ID.eq(user.id()))
                     .execute();
+            KeptTests.erase(sql, user.id());
             sql.deleteFrom(EVALUATIONS).where(EVALUATIONS.USER_ID.eq(user.id())).execute();
             sql.deleteFrom(SECRETS).where(SECRETS.OWNER.eq(user.id())).execute();
             Audit.add(

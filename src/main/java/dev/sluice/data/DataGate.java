@@ -49,8 +49,8 @@ public class DataGate {
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
-    public Writes insideRehearsal(User caller, Schema schema, DSLContext sql, UUID run, NetChanges staged) {
-        return new StagedAccess(sql, new Grants(caller, schema, scripts, false), run, staged);
+    public Writes insideRehearsal(User caller, Schema schema, DSLContext sql, UUID run, Stage stage) {
+        return new StagedAccess(sql, new Grants(caller, schema, scripts, false), run, stage);
     }
 
     /**

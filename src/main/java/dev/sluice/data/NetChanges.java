@@ -4,6 +4,7 @@ import dev.sluice.value.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,10 @@ public final class NetChanges {
         return byId.values().stream().filter(change -> !change.doesNothing()).toList();
     }
 
+    synchronized Optional<Change> get(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
     synchronized int size() {
         return byId.size();
     }
@@ -47,13 +52,25 @@ public final class NetChanges {
             });
             before = theirs;
         }
+        JsonNode after = next.after();
+        // A new object has no before for that, and it must not pass for the run's own, or an undo would delete it.
+        if (before.isNull()) {
+            List<String> own = next.changed();
+            after = Json.object()
+                    .setAll(after.asObject())
+                    .setAll(Json.object()
+                            .setAll(first.after().asObject())
+                            .retain(first.properties())
+                            .without(own)
+                            .asObject());
+        }
         Change.Bytes earlier = first.bytes();
         Change.Bytes later = next.bytes();
         return Change.between(
                 first.objectClass(),
                 first.id(),
                 before,
-                next.after(),
+                after,
                 earlier == null ? later : later == null ? earlier : new Change.Bytes(earlier.before(), later.after()));
     }
 }

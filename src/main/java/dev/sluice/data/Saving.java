@@ -85,6 +85,21 @@ final class Saving {
                     return write;
                 })
                 .toList();
+        // In the order of every save, or a real run could lose a deadlock to a rehearsal.
+        each(
+                Write.class,
+                writes.stream()
+                        .filter(write -> !(write instanceof Write.Create))
+                        .toList(),
+                (table, stored) -> {
+                    var row = new Row(table, grants);
+                    sql.selectOne()
+                            .from(row.from())
+                            .where(row.isOneOf(ids(stored)))
+                            .orderBy(row.column(ObjectClass.ID))
+                            .forNoKeyUpdate()
+                            .execute();
+                });
         sql.execute("set constraints all deferred");
         each(Write.Delete.class, writes, this::delete);
         // They may have been committed meanwhile, by the rehearsal that started this one.

@@ -1,23 +1,29 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Property;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
@@ -25,64 +31,65 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The data as a rehearsal sees it. Each read and write puts the staged changes in place, runs the real statements and rolls
- * all of it back, so grants, constraints and searches hold exactly as in a real run.
+ * The data as a rehearsal sees it. Each read and write puts the staged changes in place, runs the real statements and rolls all of it
+ * back, so grants, constraints and searches hold exactly as in a real run. It leaves out the changes that the statements can't meet, or a
+ * loop that saves in each round would take the square of its length.
  */
 final class StagedAccess implements Writes {
-    static final int MAX_OBJECTS = 10_000;
-
     private final DSLContext sql;
     private final Grants grants;
     private final UUID run;
+    private final Stage stage;
     private final NetChanges staged;
+
     /** This write's own, which count as staged only once it has been recorded. */
     private final List<Change> saved = new ArrayList<>();
 
-    private final Set<String> referredTo;
-
-    StagedAccess(DSLContext sql, Grants grants, UUID run, NetChanges staged) {
+    StagedAccess(DSLContext sql, Grants grants, UUID run, Stage stage) {
         this.sql = sql;
         this.grants = grants;
         this.run = run;
-        this.staged = staged;
-        referredTo = grants.schema().classes().stream()
-                .flatMap(table -> table.definition().properties().stream())
-                .map(Property::objectClass)
-                .filter(Objects::nonNull)
-                .collect(Collectors.toSet());
+        this.stage = stage;
+        staged = stage.changes();
     }
 
     @Override
     public List<JsonNode> find(Query query) {
-        return trying(seenBy(query), access -> access.find(query));
+        return trying(seenBy(query, Stream.empty()), access -> access.find(query));
     }
 
     @Override
     public long count(Query query) {
-        return trying(seenBy(query), access -> access.count(query));
+        return trying(seenBy(query, Stream.empty()), access -> access.count(query));
     }
 
     @Override
     public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
-        return trying(seenBy(query), access -> access.aggregate(query, aggregate));
+        return trying(
+                seenBy(
+                        query,
+                        Stream.concat(
+                                Optional.ofNullable(aggregate.property()).stream(),
+                                Optional.ofNullable(aggregate.groupBy()).stream())),
+                access -> access.aggregate(query, aggregate));
     }
 
     @Override
     public FileContent content(ClassTable table, JsonNode file, @Nullable UUID unsaved) {
         return trying(
-                change -> change.id().equals(file.path("id").stringValue()),
+                seenBy(Query.byIds(table, List.of(file.path("id").stringValue())), Stream.empty()),
                 access -> access.content(table, file, unsaved));
     }
 
     @Override
     public List<Change> save(List<Write> writes, Instant now) {
         List<Change> changes = trying(metBy(writes), access -> access.save(writes, now));
-        if (staged.size() + changes.size() > MAX_OBJECTS
+        if (staged.size() + changes.size() > Stage.MAX_OBJECTS
                 && NetChanges.of(Stream.concat(staged.list().stream(), changes.stream()))
                                 .size()
-                        > MAX_OBJECTS)
+                        > Stage.MAX_OBJECTS)
             throw Failure.limit("A rehearsal can change at most %s. Try it on fewer."
-                    .formatted(Texts.count(MAX_OBJECTS, "object")));
+                    .formatted(Texts.count(Stage.MAX_OBJECTS, "object")));
         new StoredFiles(sql)
                 .keep(
                         writes.stream()
@@ -103,37 +110,74 @@ final class StagedAccess implements Writes {
     @Override
     public void lockValuesOf(ClassTable table, Property property) {}
 
-    private static Predicate<Change> seenBy(Query query) {
-        return change -> change.objectClass().equals(query.from().name());
+    private List<Change> seenBy(Query query, Stream<PropertyPath> others) {
+        Stream<PropertyPath> paths = Stream.of(
+                        query.filter().tests().map(Filter.Test::property),
+                        query.sort().keys().stream().map(Sort.By::property),
+                        others)
+                .flatMap(some -> some);
+        return hop(paths) || grantsHop(query.from())
+                ? staged.list()
+                : staged.where(
+                        change -> change.objectClass().equals(query.from().name()));
     }
 
-    /** Leaves out what these writes can't run into, or a loop that saves in each round would take the square of its length. */
-    private Predicate<Change> metBy(List<Write> writes) {
-        if (writes.stream().anyMatch(Write.Delete.class::isInstance)) return _ -> true;
-        Set<String> ids = writes.stream().map(Write::id).collect(Collectors.toSet());
-        Map<String, List<Property>> unique = new HashMap<>();
+    private static boolean hop(Stream<PropertyPath> paths) {
+        return paths.anyMatch(path -> path.steps().size() > 1);
+    }
+
+    private boolean grantsHop(ClassTable table) {
+        return hop(Stream.of(Grant.Operation.values())
+                .flatMap(operation -> grants.allowing(table, operation).tests())
+                .map(Filter.Test::property));
+    }
+
+    /** A save checks the constraints of all that has been put in place, so that must be whole by itself. */
+    private List<Change> metBy(List<Write> writes) {
+        Set<ClassTable> tables = writes.stream().map(Write::table).collect(Collectors.toSet());
+        Stream<ClassTable> targets = tables.stream()
+                .flatMap(table -> table.definition().properties().stream())
+                .filter(property -> property.type() == Type.REFERENCE)
+                .map(grants.schema()::target);
+        if (writes.stream().anyMatch(Write.Delete.class::isInstance)
+                || Stream.concat(tables.stream(), targets).anyMatch(this::grantsHop)) return staged.list();
         Set<JsonNode> claimed = new HashSet<>();
+        Deque<JsonNode> named = new ArrayDeque<>();
         for (Write write : writes) {
             JsonNode values = write instanceof Write.Update update ? update.values() : ((Write.Create) write).object();
-            unique.computeIfAbsent(
-                            write.table().name(),
-                            _ -> write.table().definition().properties().stream()
-                                    .filter(Property::unique)
-                                    .toList())
-                    .forEach(property -> claimed.add(Filter.Test.plain(values.path(property.name()))));
+            unique(write.table().name()).forEach(name -> claimed.add(Filter.Test.plain(values.path(name))));
+            named.addAll(List.of(Json.of(write.id()), values));
         }
         claimed.remove(Json.NULL);
-        return change -> ids.contains(change.id())
-                || unique.getOrDefault(change.objectClass(), List.of()).stream()
-                        .anyMatch(property -> !change.before().isNull()
-                                || claimed.contains(
-                                        Filter.Test.plain(change.after().path(property.name()))));
+        staged.where(change -> unique(change.objectClass())
+                        .anyMatch(name -> change.before().isNull()
+                                ? claimed.contains(
+                                        Filter.Test.plain(change.after().path(name)))
+                                : !Json.same(
+                                        change.before().path(name),
+                                        change.after().path(name))))
+                .forEach(change -> named.add(Json.of(change.id())));
+        saved.forEach(change -> named.add(change.object()));
+        Map<String, Change> met = new HashMap<>();
+        for (JsonNode value; (value = named.poll()) != null; ) {
+            named.addAll(value.values());
+            Change change = value.stringValueOpt().flatMap(staged::get).orElse(null);
+            // Whatever referred to a deleted object has to be changed with it.
+            if (change != null && change.after().isNull()) return staged.list();
+            if (change != null && met.put(change.id(), change) == null) named.add(change.after());
+        }
+        return List.copyOf(met.values());
     }
 
-    /** @param needed those that the work can meet other than through a reference, which a grant or a filter may follow anywhere */
-    private <T> T trying(Predicate<Change> needed, Function<Writes, T> work) {
-        List<Change> earlier = staged.where(needed.or(change -> referredTo.contains(change.objectClass())));
-        List<Change> changes = NetChanges.of(Stream.concat(earlier.stream(), saved.stream()));
+    private Stream<String> unique(String objectClass) {
+        return grants.schema().get(objectClass).definition().properties().stream()
+                .filter(Property::unique)
+                .map(Property::name);
+    }
+
+    private <T> T trying(List<Change> needed, Function<Writes, T> work) {
+        List<Change> changes = NetChanges.of(Stream.concat(needed.stream(), saved.stream()));
+        stage.noteRestored(changes.size());
         return Database.rolledBack(sql, transaction -> {
             if (!changes.isEmpty())
                 Errors.explained(

@@ -35,8 +35,11 @@ import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +57,7 @@ class Evaluating {
     private final DataGate data;
     private final Runner runner;
     private final Scripts scripts;
+    private final PastRuns pastRuns;
 
     Evaluating(
             Database database,
@@ -62,7 +66,9 @@ class Evaluating {
             DataGate data,
             Runner runner,
             Scripts scripts,
+            PastRuns pastRuns,
             Chores chores) {
+        this.pastRuns = pastRuns;
         this.database = database;
         this.catalog = catalog;
         this.users = users;
@@ -109,6 +115,7 @@ class Evaluating {
                         attempt.run(),
                         verdict(
                                 sql,
+                                users.get(row.getUserId()),
                                 requireNonNull(attempt.run()),
                                 evaluation.cases().get(attempt.caseNumber()).expect())));
         for (long room = evaluation.atOnce()
@@ -173,7 +180,7 @@ class Evaluating {
                 user, context, params, Origin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), swaps)));
     }
 
-    private Scores.@Nullable Verdict verdict(DSLContext sql, UUID id, Expectation expected) {
+    private Scores.@Nullable Verdict verdict(DSLContext sql, User user, UUID id, Expectation expected) {
         Run run = sql.fetchOptional(RUNS, RUNS.ID.eq(id)).map(Runs::summary).orElse(null);
         if (run != null && !run.status().hasEnded()) return null;
         List<Entry> entries = new Shelf.Stored(sql, id).stream(1).toList();
@@ -184,8 +191,15 @@ class Evaluating {
                 .map(entry -> entry.outcome(Event.RunContinued.class).idleMs())
                 .orElse(0L);
         try {
-            List<String> failures =
-                    expected.failures(run, entries, catalog.library().schema(), scripts);
+            Predicate<UUID> mayOpen = pastRuns.opening(user);
+            Map<Boolean, List<Entry>> shown = entries.stream()
+                    .collect(Collectors.partitioningBy(entry -> entry.flow() == null || mayOpen.test(entry.flow())));
+            List<String> failures = new ArrayList<>(expected.failures(
+                    run, requireNonNull(shown.get(true)), catalog.library().schema(), scripts));
+            if (expected.changes() != null
+                    && requireNonNull(shown.get(false)).stream()
+                            .anyMatch(entry -> !entry.allChanges().isEmpty()))
+                failures.add("It would also change something in a flow that you may not open.");
             return new Scores.Verdict(
                     failures.isEmpty(),
                     failures,

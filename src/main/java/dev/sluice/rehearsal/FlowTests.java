@@ -32,8 +32,10 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Help;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -117,11 +119,21 @@ public class FlowTests {
                     "",
                     "It holds personal data: %s. The flow's editors can read that, and it goes into exports."
                             .formatted(String.join(", ", personal))));
+        if (recording.origin().names().containsKey("$request"))
+            warnings.add(new Problem("", "It holds the request that started it, with its headers."));
+        if (recording.verbs().values().stream().anyMatch(Recording.Verb::inOtherFlow))
+            warnings.add(new Problem(
+                    "", "It holds what another flow read and sent, which this flow's editors may not otherwise see."));
         if (recording.origin().chat() != null) warnings.add(new Problem("", "It holds what a person wrote in a chat."));
         return new Listed(name, recording.action(), recording.startedAt(), run, personal, warnings);
     }
 
     public Listed keep(User caller, String flow, NewTest test) {
+        return keep(caller, flow, test, List.of());
+    }
+
+    /** @param inherited the sources of the test that its run was made from */
+    private Listed keep(User caller, String flow, NewTest test, List<UUID> inherited) {
         StoredFlow stored = drafts.editable(caller, flow);
         UUID run =
                 ValueType.id(test.fromRun()).orElseThrow(() -> Failure.validation("fromRun must be the id of a run."));
@@ -131,9 +143,12 @@ public class FlowTests {
                     "That is a run of %s, and not of %s.".formatted(past.run().flow(), flow));
         Recording recording = past.recording();
         var kept = new KeptTest(test.name().strip(), Json.of(recording)).checked();
+        Set<UUID> sources = new HashSet<>(inherited);
+        sources.addAll(List.of(run, past.account()));
+        Optional.ofNullable(recording.origin().conversation()).ifPresent(sources::add);
         database.transaction(sql -> {
             if (!past.isStillSo(sql)) throw Failure.conflict("The run has just been changed or erased.");
-            KeptTests.put(sql, stored.id(), kept, run, test.replace());
+            KeptTests.put(sql, stored.id(), kept, run, sources, test.replace());
             return Audit.add(
                     sql,
                     caller.name(),
@@ -195,7 +210,7 @@ public class FlowTests {
                                     .map(Failure.Info::message)
                                     .orElse("It was cancelled."),
                             instead));
-        return keep(caller, flow, new NewTest(name, run.id().toString(), true));
+        return keep(caller, flow, new NewTest(name, run.id().toString(), true), List.of(row.getSources()));
     }
 
     /** A recording may have been edited, so nothing is taken from it that the caller could not have asked for. */

@@ -26,7 +26,11 @@ final class PastRun {
     private final Shelf shelf;
     private final Predicate<@Nullable UUID> mayOpen;
 
-    PastRun(Run run, RunsRecord row, Shelf shelf, Predicate<@Nullable UUID> mayOpen) {
+    private final Predicate<UUID> edits;
+
+    /** Both tests take a flow's id. */
+    PastRun(Run run, RunsRecord row, Shelf shelf, Predicate<@Nullable UUID> mayOpen, Predicate<UUID> edits) {
+        this.edits = edits;
         this.run = run;
         this.row = row;
         this.shelf = shelf;
@@ -63,6 +67,24 @@ final class PastRun {
 
     boolean isShown(Entry entry) {
         return mayOpen.test(entry.flow());
+    }
+
+    /** Whoever only calls a flow has to take all that it does or nothing, and can't have its writes without its payment, say. */
+    void requireEditorOf(Stream<Entry> parts, String to) {
+        if (parts.anyMatch(entry -> entry.flow() != null && !edits.test(entry.flow())))
+            throw Failure.permission(
+                    "This run called a flow that you don't edit. Only an admin, or an editor of both, may %s."
+                            .formatted(to));
+    }
+
+    /** Its entries since it was forked, or all of them. */
+    Stream<Entry> ownEntries() {
+        int forked = entries()
+                .filter(entry -> "run.forked".equals(entry.event()))
+                .mapToInt(Entry::seq)
+                .max()
+                .orElse(0);
+        return shelf.stream(1).filter(entry -> entry.seq() > forked);
     }
 
     /** Throws unless it has ended, and has its log. */

@@ -41,7 +41,8 @@ class PastRuns {
                 Runs.summary(row).inFlow(seen.flow()),
                 row,
                 new Shelf.Stored(database.sql(), id),
-                flow -> flow == null || mayOpen.test(flow));
+                flow -> flow == null || mayOpen.test(flow),
+                caller.isAdmin() ? _ -> true : drafts.flowsWhere(flow -> flow.isEditedBy(caller))::contains);
     }
 
     boolean mayWorkWith(User caller, UUID id) {

@@ -67,6 +67,7 @@ public class Rehearsals {
         List<Entry> entries = past.whole();
         Event.RunStarted started = past.started();
         int point = fork.pointIn(entries).seq();
+        past.requireEditorOf(Stream.of(entries.get(point - 1)), "fork at that one's agent");
         Swap swap = fork.swap(entries.subList(0, point), catalog.library());
         List<Entry> before = entries.subList(0, point - 1);
         Library library = catalog.library(started.library());
@@ -80,6 +81,7 @@ public class Rehearsals {
         Library.Version version = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
                 : new Library.Version(past.flowId(), 0, Shapes.read(Flow.class, draft));
+        drafts.requireAllowed(caller, version.flow());
         var start = new Start(
                 users.get(past.account()),
                 Context.of(

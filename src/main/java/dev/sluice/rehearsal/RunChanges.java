@@ -109,14 +109,16 @@ public class RunChanges {
         String refusal = null;
         try {
             if (past.run().changes() == Run.Fate.UNDONE)
-                conflicts = lastNote(past).outcome(Settled.class).conflicts();
-            else if (past.run().changes() != Run.Fate.DISCARDED)
+                conflicts = among(changes, lastNote(past).outcome(Settled.class).conflicts());
+            else if (past.run().changes() != Run.Fate.DISCARDED) {
+                requireEditorOfChanges(past);
                 conflicts = trying(
                                 caller,
                                 past,
                                 past.isApplied() ? undoing(past) : committing(past),
                                 catalog.library().schema())
                         .conflicts();
+            }
         } catch (Failure failure) {
             refusal = failure.getMessage();
         }
@@ -127,7 +129,7 @@ public class RunChanges {
                 changes,
                 nodes,
                 new Preview(
-                        discreet(conflicts, changes),
+                        conflicts,
                         refusal,
                         calls,
                         past.changes().size()
@@ -137,7 +139,7 @@ public class RunChanges {
     }
 
     private static List<Call> calls(PastRun past, Predicate<Entry> wanted) {
-        return past.entries()
+        return past.ownEntries()
                 .filter(wanted)
                 .flatMap(entry -> entry.exchanges().stream()
                         .filter(Exchange::reachesOut)
@@ -145,13 +147,14 @@ public class RunChanges {
                 .toList();
     }
 
-    private static List<Applied.Conflict> discreet(List<Applied.Conflict> conflicts, List<Change> shown) {
+    private static List<Applied.Conflict> among(List<Change> shown, List<Applied.Conflict> conflicts) {
         Set<String> ids = shown.stream().map(Change::id).collect(Collectors.toSet());
-        return conflicts.stream()
-                .map(one -> ids.contains(one.id())
-                        ? one
-                        : new Applied.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
-                .toList();
+        return conflicts.stream().filter(one -> ids.contains(one.id())).toList();
+    }
+
+    private static void requireEditorOfChanges(PastRun past) {
+        past.requireEditorOf(
+                past.entries().filter(entry -> !entry.allChanges().isEmpty()), "commit or undo what that one changed");
     }
 
     public Committed commit(User caller, UUID id) {
@@ -172,7 +175,7 @@ public class RunChanges {
         Applied applied = settle(caller, past, undoing(past), Run.Fate.UNDONE);
         return new Undone(
                 applied.made().size(),
-                discreet(applied.conflicts(), shown(past)),
+                applied.conflicts(),
                 past.run().rehearsal() ? List.of() : calls(past, past::isShown));
     }
 
@@ -233,6 +236,7 @@ public class RunChanges {
     }
 
     private Applied settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
+        requireEditorOfChanges(past);
         Library library = catalog.library();
         Schema then = schema(wanted.library());
         UUID id = past.run().id();
@@ -252,14 +256,14 @@ public class RunChanges {
                                 .toList());
             data.announce(
                     sql, library.schema(), applied.made(), new ChangeListener.Cause(id, 0, List.of(past.flowId())));
+            // Without their values, which are what this caller could read, and the next may not.
+            List<Applied.Conflict> spared = applied.conflicts().stream()
+                    .map(one -> new Applied.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
+                    .toList();
             Journal.add(
                     sql,
                     id,
-                    Entry.note(
-                            seq,
-                            Instant.now(),
-                            Json.of(new Settled(library.revision(), applied.conflicts())),
-                            applied.made()));
+                    Entry.note(seq, Instant.now(), Json.of(new Settled(library.revision(), spared)), applied.made()));
             Audit.add(
                     sql,
                     caller.name(),

@@ -1,12 +1,12 @@
 package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.FILES;
-import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
 import static dev.sluice.store.jooq.Tables.RULES;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
+import dev.sluice.catalog.KeptTests;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.store.Chores;
 import dev.sluice.store.Database;
@@ -90,7 +90,7 @@ public class Erasure {
         // One may have been started while its parent was being cancelled.
         mark(sql, RUNS.ID.in(ids));
         Journal.erase(sql, ids);
-        sql.deleteFrom(FLOW_TESTS).where(FLOW_TESTS.RUN_ID.in(ids)).execute();
+        KeptTests.erase(sql, ids.toArray(UUID[]::new));
         sql.deleteFrom(RULES).where(RULES.PROPOSED_IN.in(ids)).execute();
         sql.deleteFrom(FILES)
                 .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())

@@ -142,7 +142,7 @@ class AccessTableTest {
                             "flows",
                             json("""
                     {name: 'NAME', viewers: ['TEAM'], actions: [
-                      {name: 'main', runBy: ['TEAM', 'ROBOT'], params: [{name: 'text', type: 'string'}], dataSources: [{name: 'history', class: '$Message'}],
+                      {name: 'main', nodes: [{id: 'say', type: 'log', message: 'Hello'}], runBy: ['TEAM', 'ROBOT'], params: [{name: 'text', type: 'string'}], dataSources: [{name: 'history', class: '$Message'}],
                        triggers: [{type: 'chat', name: 'NAME', param: 'text', messages: 'history', auth: {type: 'key'}}, {type: 'mcp'},
                          {type: 'http', path: 'NAME', auth: {type: 'key'}}, {type: 'schedule', at: '2099-01-01 00:00', runAs: 'ROBOT', allowOverlap: true}]},
                       {name: 'ask', runBy: ['TEAM'], nodes: [{id: 'ask', type: 'approval', message: 'May I?'}]}]}""".replace("NAME", name).replace("TEAM", TEAM).replace("ROBOT", ROBOT)))

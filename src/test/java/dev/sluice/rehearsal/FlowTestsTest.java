@@ -96,4 +96,21 @@ class FlowTestsTest {
         assertThat(keep.apply("other", Past.of(App.flow("{}").run()).id()).refused(422))
                 .contains("That is a run of");
     }
+
+    @Test
+    void erasingARunDeletesTheTestThatWasRecordedAgainFromIt() {
+        run.keepAs("closes");
+        String editors = unique("editors");
+        ADMIN.send("PATCH", flow + "/sharing", json("{editors: ['%s']}", editors))
+                .ok();
+        ADMIN.send("PATCH", "classes/" + closing.tickets() + "/sharing", json("{editors: ['%s']}", editors))
+                .ok();
+        App.user("builder", editors, Closing.TEAM)
+                .post(flow + "/tests/closes/record", null)
+                .ok();
+
+        run.post("erase").ok();
+
+        assertThat(ADMIN.items(flow + "/tests")).isEmpty();
+    }
 }

@@ -13,6 +13,7 @@ import dev.sluice.testing.Past;
 import dev.sluice.testing.Refunds;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
+import dev.sluice.value.Json;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -173,5 +174,51 @@ class RehearsalTest {
         assertThat(each(ADMIN.until("succeeded", run).at("/result/things"), "n"))
                 .containsExactly("1");
         assertThat(ADMIN.objects(things)).isEmpty();
+    }
+
+    @Test
+    void aSaveAfterStagedDeletesOfAnObjectAndItsReferrerGoesThrough() {
+        String customers =
+                App.objectClass("{properties: [{name: 'name', type: 'string', unique: true}]}", "{name: 'Ada'}");
+        String orders = App.objectClass(
+                "{properties: [{name: 'customer', type: 'reference', class: '%s'}]}".formatted(customers),
+                "{customer: %s}".formatted(ADMIN.objects(customers).at("/0/id")));
+        Past rehearsal = Past.rehearsalOf(App.flow("""
+        {dataSources: [{name: 'customers', class: '%s'}, {name: 'orders', class: '%s'}], nodes: [
+          {id: 'r1', type: 'readObjects', dataSource: 'orders'}, {id: 'd1', type: 'deleteObjects', dataSource: 'orders'},
+          {id: 'r2', type: 'readObjects', dataSource: 'customers'}, {id: 'd2', type: 'deleteObjects', dataSource: 'customers'},
+          {id: 'again', type: 'createObjects', dataSource: 'customers', values: {name: 'Ada'}},
+          {id: 'save', type: 'persistObjects', dataSources: ['customers']},
+          {id: 'order', type: 'createObjects', dataSource: 'orders', values: {customer: '{{ customers[0].id }}'}},
+          {id: 'saveOrder', type: 'persistObjects', dataSources: ['orders']}]}""", customers, orders));
+
+        assertThat(rehearsal.run().path("error")).isEqualTo(Json.NULL);
+        assertThat(rehearsal.post("commit").ok()).isEqualTo(json("{committed: 4}"));
+    }
+
+    @Test
+    void whatACalledFlowDidIsCommittedUndoneAndForkedOnlyByItsEditors() {
+        var closing = Closing.ofThree();
+        String viewers = unique("viewers");
+        Client editor = App.user("builder", viewers, Closing.TEAM);
+        ADMIN.send("PATCH", "flows/" + closing.flow().name() + "/sharing", json("{viewers: ['%s']}", viewers))
+                .ok();
+        String caller = unique("caller");
+        editor.apply(
+                        "flows",
+                        json(
+                                "{name: '%s', actions: [{name: 'main', runBy: ['%s'], nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}]}",
+                                caller, viewers, closing.flow().name()))
+                .ok();
+        String runs = "flows/" + caller + "/actions/main/runs";
+        String rehearsal = "runs/"
+                + Past.of(editor.post(runs + "?rehearse=true", "{}").ok()).id();
+        Past real = Past.of(editor.post(runs, "{}").ok());
+
+        assertThat(List.of(rehearsal + "/commit", "runs/" + real.id() + "/undo", rehearsal + "/fork"))
+                .allSatisfy(route ->
+                        assertThat(editor.post(route, "{}").refused(403)).contains("a flow that you don't edit"));
+        assertThat(real.keepAs("calls").path("warnings").toString()).contains("another flow");
+        real.post("undo").ok();
     }
 }

@@ -74,6 +74,7 @@ class ReplayTest {
         // It sees the tickets as its run found them.
         assertThat(each(fork.changes(), "before/status")).containsExactlyInAnyOrder("open", "open", "open", "");
         assertThat(fork.run().at("/usage/inputTokens").intValue()).isEqualTo(200);
+        assertThat(each(fork.preview().path("calls"), "kind")).containsExactly("http", "email");
         assertThat(closing.sent()).containsExactly(1, 1);
         assertThat(fork.replay("1").path("same").booleanValue()).isTrue();
         run.post("undo").ok();

@@ -10,6 +10,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Closing;
 import dev.sluice.testing.Past;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.Waits;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -119,5 +120,23 @@ class UndoTest {
         Past run = Past.of(App.flow("{logs: false}").run());
         Stream.of("undo", "replay")
                 .forEach(verb -> assertThat(run.post(verb).refused(409)).contains("No log was kept"));
+    }
+
+    @Test
+    void aNewObjectThatSomeoneEditedInTheMiddleOfTheRunStays() {
+        String things = App.objectClass("{properties: [{name: 'n', type: 'integer'}, {name: 'note', type: 'string'}]}");
+        JsonNode run = ADMIN.post(App.flow("""
+        {dataSources: [{name: 'things', class: '%s'}], nodes: [
+          {id: 'make', type: 'createObjects', dataSource: 'things', values: {n: 1}}, {id: 'save', type: 'persistObjects', dataSources: ['things']},
+          {id: 'ask', type: 'approval', message: 'Go on?'},
+          {id: 'set', type: 'updateObjects', dataSource: 'things', values: {n: 2}}, {id: 'again', type: 'persistObjects', dataSources: ['things']}]}""", things).runs(), "{}").is(202);
+        String id = ADMIN.objects(things).at("/0/id").stringValue();
+        ADMIN.send("PATCH", "classes/" + things + "/objects/" + id, "{note: 'Mine'}")
+                .ok();
+        Waits.approve(ADMIN, run);
+
+        assertThat(each(Past.of(ADMIN.until("succeeded", run)).post("undo").ok().path("conflicts"), "id"))
+                .containsExactly(id);
+        assertThat(each(ADMIN.objects(things), "note")).containsExactly("Mine");
     }
 }

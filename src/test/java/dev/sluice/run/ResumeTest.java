@@ -21,6 +21,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.awaitility.Awaitility;
 import org.jooq.DSLContext;
@@ -97,7 +98,7 @@ class ResumeTest {
             int next = new Shelf.Stored(sql, run.join().id())
                             .stream(1).mapToInt(Entry::seq).max().orElseThrow()
                     + 1;
-            sql.insertInto(JOURNAL)
+            sql.insertInto(JOURNAL, List.of(JOURNAL.fields()).subList(0, 3))
                     .values(run.join().id(), next, Json.bytes(json("{format: 1, entries: []}")))
                     .execute();
             sql.update(RUNS)

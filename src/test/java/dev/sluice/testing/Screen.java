@@ -56,6 +56,7 @@ public final class Screen implements AutoCloseable {
                         .setViewportSize(1440, 900)
                         .setBaseURL(App.ADDRESS)
                         .setLocale("en-GB")
+                        .setReducedMotion(ReducedMotion.REDUCE)
                         .setPermissions(List.of("clipboard-read", "clipboard-write")))
                 .newPage();
         page.onPageError(scriptErrors::add);
@@ -67,9 +68,10 @@ public final class Screen implements AutoCloseable {
     }
 
     private static Browser launch() {
-        Path chromium = Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                .flatMap(folder -> Stream.of("chromium", "chromium-browser", "google-chrome")
-                        .map(name -> Path.of(folder, name)))
+        // The headless shell is the same engine without a browser's own windows, and much quicker.
+        Path chromium = Stream.of("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+                .flatMap(name -> Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                        .map(folder -> Path.of(folder, name)))
                 .filter(Files::isExecutable)
                 .findFirst()
                 .or(() -> Optional.ofNullable(System.getenv("SLUICE_TEST_BROWSER"))
@@ -81,7 +83,11 @@ public final class Screen implements AutoCloseable {
                 .chromium()
                 .launch(new BrowserType.LaunchOptions()
                         .setExecutablePath(chromium)
-                        .setArgs(List.of("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")));
+                        .setArgs(List.of( // Without a graphics card, emulating one takes more time than all the rest.
+                                "--disable-gpu",
+                                "--disable-software-rasterizer",
+                                "--use-fake-device-for-media-stream",
+                                "--use-fake-ui-for-media-stream")));
     }
 
     public static Screen signedIn(Client user) {
@@ -243,6 +249,9 @@ public final class Screen implements AutoCloseable {
     @Override
     public void close() {
         keep("last");
+        // The server hears that the screen is gone only from a page that is left, and would keep it up to date for
+        // minutes.
+        page.navigate("about:blank");
         page.context().close();
         org.assertj.core.api.Assertions.assertThat(scriptErrors).isEmpty();
     }

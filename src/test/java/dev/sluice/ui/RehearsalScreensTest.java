@@ -112,7 +112,7 @@ class RehearsalScreensTest {
         screen.confirm("Close");
         assertThat(screen.page.locator("vaadin-dialog[opened]")).hasCount(1);
         screen.confirm("Publish");
-        screen.sees("is live");
+        screen.sees("Version 2 of %s is live".formatted(closing.flow().name()));
         Assertions.assertThat(ADMIN.items("flows/" + closing.flow().name() + "/versions"))
                 .hasSize(2);
     }

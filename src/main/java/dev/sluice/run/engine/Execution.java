@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
-import dev.sluice.data.NetChanges;
+import dev.sluice.data.Stage;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
@@ -51,7 +51,7 @@ public final class Execution extends Course {
     private final Branches branches;
 
     private final Interrupts interrupts = new Interrupts();
-    private final NetChanges staged = new NetChanges();
+    private final Stage staged = new Stage();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
     private final AtomicReference<CountDownLatch> bell = new AtomicReference<>(new CountDownLatch(1));
 
@@ -144,7 +144,7 @@ public final class Execution extends Course {
                         start.account(),
                         context,
                         params,
-                        origin.as(rehearsal == null ? null : rehearsal.handedOn(staged.list()))),
+                        origin.as(rehearsal == null ? null : rehearsal.handedOn(staged.handOn()))),
                 host);
     }
 
@@ -359,14 +359,15 @@ public final class Execution extends Course {
         if (head.rehearsal()) changes.forEach(staged::add);
     }
 
-    NetChanges staged() {
+    Stage staged() {
         return staged;
     }
 
     @Override
     void keepNoLog(Context context) {
-        // A rehearsal is nothing but its log, and whoever starts one could turn its own flow's on in the draft.
+        // A rehearsal is nothing but its log, and a person who starts one could turn its own flow's on in the draft.
         if (head.rehearsal()
+                && start().origin().depth() == 0
                 && context.version().flowId().equals(root.context().version().flowId())) return;
         recorder.locked(() -> {
             if (keepsLog) recorder.note(root, new Event.LogsOff());

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -45,16 +46,31 @@ public record Recording(
         Map<String, Verb> verbs,
         JsonNode ending) {
     private static final int FORMAT = 1;
+    private static final List<String> NEEDED = List.of(
+            "/format",
+            "/action",
+            "/run",
+            "/startedAt",
+            "/account/id",
+            "/account/roles",
+            "/params/values",
+            "/params/objects",
+            "/origin/names",
+            "/origin/terms",
+            "/order",
+            "/verbs",
+            "/ending");
 
     /** Its outcome is here only where a replay can't work that out. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Verb(
             @Nullable String node,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean inOtherFlow,
             Dealings dealings,
             @Nullable JsonNode result,
             Failure.@Nullable Info error,
             @Nullable String stop) {
-        static final Verb UNEVENTFUL = new Verb(null, Dealings.NONE, null, null, null);
+        static final Verb UNEVENTFUL = new Verb(null, false, Dealings.NONE, null, null, null);
 
         <T> T outcome(Class<T> type) {
             if (error != null) throw new Failure(error);
@@ -100,6 +116,7 @@ public record Recording(
         Dealings dealings = requireNonNullElse(entry.dealings(), Dealings.NONE);
         return Optional.of(new Verb(
                 entry.node(),
+                entry.flow() != null,
                 new Dealings(
                         dealings.now(), dealings.activeMs(), dealings.turns(), exchanges.isEmpty() ? null : exchanges),
                 keepsOutcome ? entry.result() : null,
@@ -111,9 +128,17 @@ public record Recording(
     public static Recording read(JsonNode json) {
         if (json.path("format").intValue(FORMAT) > FORMAT)
             throw Failure.validation("This recording was made by a later release of Sluice.");
-        List<String> missing = Stream.of(Recording.class.getRecordComponents())
-                .map(java.lang.reflect.RecordComponent::getName)
-                .filter(name -> !json.hasNonNull(name))
+        Stream<String> inVerbs = json.path("verbs").propertyStream().flatMap(verb -> {
+            String dealings = Json.pointer("/verbs", verb.getKey()) + "/dealings";
+            return Stream.concat(
+                    Stream.of(dealings),
+                    IntStream.range(0, json.at(dealings + "/exchanges").size())
+                            .mapToObj(i -> "%s/exchanges/%d/gate".formatted(dealings, i)));
+        });
+        List<String> missing = Stream.concat(NEEDED.stream(), inVerbs)
+                .filter(place -> Json.isAbsent(json.at(place)))
+                .map(place -> place.substring(1))
+                .limit(5)
                 .toList();
         if (!missing.isEmpty())
             throw Failure.validation(

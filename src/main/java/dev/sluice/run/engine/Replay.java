@@ -19,6 +19,7 @@ import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,6 +44,9 @@ import tools.jackson.databind.JsonNode;
 public final class Replay extends Course {
     private static final int SPARE_STEPS = 100_000;
 
+    private static final Duration SPARE_TIME = Duration.ofSeconds(30);
+
+    private final Instant began = Instant.now();
     private final Recording recording;
     private final Scripts scripts;
     private final Predicate<UUID> mayOpen;
@@ -123,15 +127,18 @@ public final class Replay extends Course {
 
     @Override
     Errand errand(Place place, String step) {
-        if (steps.incrementAndGet() > 2 * seqs.size() + SPARE_STEPS)
+        String key = Entry.key(place.path(), step);
+        int seq = seqs.getOrDefault(key, 0);
+        // Each step that the run had is allowed a millisecond too, so that a long run's new steps aren't taken for a
+        // loop without end.
+        if (steps.incrementAndGet() > 2 * seqs.size() + SPARE_STEPS
+                || (seq == 0 && Instant.now().isAfter(began.plus(SPARE_TIME).plusMillis(seqs.size()))))
             throw diverge(Divergence.of(
                     place.node(),
                     place.path(),
                     "length",
                     Json.of(seqs.size()),
                     Json.of("more than " + (steps.get() - 1))));
-        String key = Entry.key(place.path(), step);
-        int seq = seqs.getOrDefault(key, 0);
         return new ReplayedErrand(this, place, key, seq, seq == 0 ? Recording.Verb.UNEVENTFUL : verb(seq));
     }
 

@@ -128,7 +128,7 @@ final class ReplayedErrand implements Errand {
     @Override
     public FileContent content(JsonNode file, Function<Reach, FileContent> live) {
         // A resumed run loads again what a model has seen, so the recording may have it at another verb.
-        if (seq == 0) throw replay.differs(place, seq, Exchange.Gate.CONTENT, null, Requests.file(file));
+        if (seq == 0 || first(Exchange.Gate.CONTENT).isPresent()) match(Exchange.Gate.CONTENT, Requests.file(file));
         lacksContent = true;
         return new FileContent(
                 file.path("name").stringValue(), file.path("mimeType").stringValue(), new byte[0]);

@@ -1,6 +1,5 @@
 package dev.sluice.run.journal;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.access.User;
 import dev.sluice.flow.Context;
@@ -40,7 +39,7 @@ public record Run(
         Usage usage,
         List<Agent> agents,
         boolean rehearsal,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Fate changes) {
+        @Nullable Fate changes) {
     /** What has been done with its changes since it ended. */
     public enum Fate {
         COMMITTED,

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
+import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.FilePicker;
@@ -30,13 +31,13 @@ import tools.jackson.databind.JsonNode;
 
 /** Imports a bundle: it says what the file would add and replace, and then applies all of it or none. */
 final class BundleDialog {
-    private static final int MAX_MB = 16;
+
     private static final Map<String, String> ICONS = Map.of("flows", "workflow", "classes", "table-2", "models", "cpu");
 
     private BundleDialog() {}
 
     static void open(Backend backend, Runnable imported) {
-        var picker = new FilePicker(MAX_MB);
+        var picker = new FilePicker(Bundle.MAX_MB);
         Div contents = div("stack");
         var publish = new Checkbox("Publish its flows at once", false);
         var drop = new Checkbox("Drop the stored values that don't fit");
