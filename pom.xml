@@ -29,7 +29,7 @@
     <fastexcel.version>0.20.2</fastexcel.version>
     <node.platform>linux</node.platform>
     <!-- Tests are short, so they do best without the optimising compiler. Benchmarks set this to nothing. -->
-    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC</test.jit>
   </properties>
 
   <dependencyManagement>
@@ -189,12 +189,6 @@
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>3.0.9</version>
-      <exclusions>
-        <exclusion>
-          <groupId>tools.jackson.dataformat</groupId>
-          <artifactId>jackson-dataformat-yaml</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
@@ -203,6 +197,20 @@
     <dependency>
       <groupId>org.eclipse.angus</groupId>
       <artifactId>angus-mail</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jsoup</groupId>
+      <artifactId>jsoup</artifactId>
+      <version>1.22.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.pdfbox</groupId>

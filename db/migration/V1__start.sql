@@ -31,6 +31,14 @@ create table api_keys (
     created_at timestamptz not null default now()
 );
 
+-- MCP servers, and the search provider.
+create table connections (
+    kind       text not null,
+    name       text not null,
+    definition json not null,
+    primary key (kind, name)
+);
+
 create table secrets (
     name        text        not null,
     -- A user, or the nil id for the team.

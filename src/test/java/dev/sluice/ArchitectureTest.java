@@ -24,6 +24,7 @@ class ArchitectureTest {
             "access",
             "script",
             "outbound",
+            "connect",
             "notification",
             "model",
             "data",
@@ -92,6 +93,7 @@ class ArchitectureTest {
                 List.of(
                         "store",
                         "access",
+                        "connect",
                         "notification",
                         "data",
                         "catalog",
@@ -109,7 +111,7 @@ class ArchitectureTest {
         only(List.of("ui"), "com.vaadin..");
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages(List.of("access", "outbound")))
+                .resideOutsideOfPackages(packages(List.of("access", "outbound", "connect")))
                 .should()
                 .callMethod(Secrets.class, "revealFor", UUID.class, String.class, URI.class)
                 .orShould()

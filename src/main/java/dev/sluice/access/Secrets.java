@@ -38,6 +38,9 @@ public class Secrets {
     /** Stands in the place of a user as the owner. */
     public static final UUID TEAM = new UUID(0, 0);
 
+    /** Starts the name of a value that Sluice keeps for an owner, such as their OAuth tokens. No list shows one, and no flow can name one. */
+    public static final String HIDDEN = ":";
+
     private static final int MAX_LENGTH = 16_384;
     private static final int MAX_SECRETS = 1_000;
     private static final int MAX_HOSTS = 100;
@@ -170,7 +173,7 @@ public class Secrets {
     /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
     static List<Listed> of(DSLContext sql, UUID owner) {
         return sql.selectFrom(SECRETS)
-                .where(SECRETS.OWNER.eq(owner))
+                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HIDDEN)))
                 .orderBy(SECRETS.NAME)
                 .fetch(Secrets::listed);
     }
@@ -246,6 +249,24 @@ public class Secrets {
                 .toList();
     }
 
+    public void hide(DSLContext sql, UUID owner, String name, String value) {
+        var row = new SecretsRecord(
+                name,
+                owner,
+                key.seal(owner + name, value),
+                new String[0],
+                new String[0],
+                OffsetDateTime.now(ZoneOffset.UTC));
+        sql.insertInto(SECRETS).set(row).onDuplicateKeyUpdate().set(row).execute();
+    }
+
+    public Optional<String> hidden(DSLContext sql, UUID owner, String name) {
+        return sql.fetchOptional(
+                        SECRETS, SECRETS.OWNER.eq(owner), SECRETS.NAME.eq(name), SECRETS.NAME.startsWith(HIDDEN))
+                .flatMap(this::open)
+                .map(MasterKey.Opened::value);
+    }
+
     /** For checking what someone has signed with it, which sends it nowhere. */
     public byte[] signingKey(String name) {
         return get(TEAM, name).value().getBytes(UTF_8);
@@ -269,7 +290,7 @@ public class Secrets {
     private Map<String, Optional<Secret>> openAll(UUID owner) {
         return database.sql()
                 .selectFrom(SECRETS)
-                .where(SECRETS.OWNER.eq(owner))
+                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HIDDEN)))
                 .fetchMap(
                         SECRETS.NAME,
                         row -> open(row)

@@ -1,13 +1,22 @@
 package dev.sluice.access;
 
+import static dev.sluice.store.jooq.Tables.CONNECTIONS;
+
+import dev.sluice.store.Database;
 import dev.sluice.value.Named;
 import java.util.List;
+import java.util.Map;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
-/** The secrets and service accounts that flows can name. Each list is read when it is first asked for. */
+/** The secrets, service accounts and MCP servers that flows can name. Each list is read when it is first asked for. */
 public final class Usable {
+    /** The kind of connection that an MCP server is. */
+    public static final String MCP = "mcp";
+
     private final DSLContext sql;
+    private @Nullable Map<String, List<String>> mcpServers;
     private @Nullable List<Secrets.Listed> secrets;
     private @Nullable List<User> accounts;
 
@@ -39,5 +48,28 @@ public final class Usable {
         return Named.names(accounts().stream()
                 .filter(account -> author.isAmong(account.sharedWith()))
                 .toList());
+    }
+
+    public List<String> mcpServersFor(User author) {
+        if (mcpServers == null)
+            mcpServers = sql.selectFrom(CONNECTIONS)
+                    .where(CONNECTIONS.KIND.eq(MCP))
+                    .orderBy(CONNECTIONS.NAME)
+                    .fetchMap(
+                            CONNECTIONS.NAME,
+                            row -> Database.json(row.getDefinition())
+                                    .path("sharedWith")
+                                    .valueStream()
+                                    .map(JsonNode::stringValue)
+                                    .toList());
+        return mcpServers.entrySet().stream()
+                .filter(server -> author.isAmong(server.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Whether they may have a flow use that account at an MCP server. A person's own, which has @ in front, is theirs to lend. */
+    public static boolean mayPin(User author, String account) {
+        return !account.startsWith("@") || author.isAmong(List.of(account));
     }
 }

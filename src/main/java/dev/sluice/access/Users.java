@@ -235,7 +235,7 @@ public class Users {
     }
 
     /** Roles, and users' names with @ in front. */
-    static void checkAudience(List<String> words, String place, Problems problems) {
+    public static void checkAudience(List<String> words, String place, Problems problems) {
         checkWords(words.stream().map(word -> word.replaceFirst("^@", "")).toList(), place, problems);
     }
 

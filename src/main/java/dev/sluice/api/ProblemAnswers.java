@@ -102,7 +102,7 @@ public class ProblemAnswers {
             case Failure.TOO_LARGE -> 413;
             case Failure.BUSY -> 429;
             case Failure.INTERNAL -> 500;
-            case Failure.MODEL -> 502;
+            case Failure.MODEL, Failure.HTTP -> 502;
             case Failure.UNAVAILABLE -> 503;
             default -> 422;
         };

@@ -17,6 +17,7 @@ import dev.sluice.flow.edit.Renaming;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
@@ -184,6 +185,20 @@ public class Drafts {
         if (number == null) return toRun(caller, name);
         StoredFlow stored = editable(caller, name);
         return sound(stored, number, check(caller, stored, version(caller, name, number)));
+    }
+
+    /** One action that is not in the draft, as a version of that flow by itself. */
+    public Library.Version toTry(User caller, String name, JsonNode action) {
+        StoredFlow stored = editable(caller, name);
+        return sound(
+                stored,
+                null,
+                check(
+                        caller,
+                        stored,
+                        Json.object()
+                                .put("name", name)
+                                .set("actions", Json.array().add(action))));
     }
 
     /** The draft as a version to run. It is checked for whoever runs it, as it is their grants that it will use. */

@@ -1,45 +1,87 @@
 package dev.sluice.flow;
 
+import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.connect.WebSearch;
+import dev.sluice.data.FileContent;
 import dev.sluice.data.Reads;
+import dev.sluice.model.Images;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Request;
+import dev.sluice.script.Program;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import java.io.IOException;
+import java.net.URI;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The gates that a call may use.
  *
  * @param reads for files' content, which is too large to pass through a step
+ * @param stage keeps a new file's bytes, for a later step to put into a data source
  * @param liveText reaches those who are watching the run
  */
 public record Outside(
         ModelGate models,
         WebGate network,
         MailGate mail,
+        McpGate mcp,
+        SandboxGate sandbox,
         Scripts scripts,
         Reads reads,
+        Function<FileContent, UUID> stage,
         Snapshot snapshot,
         TextListener liveText) {
+
     /** Refuses a model that may not be used here, and charges each reply to the month's budgets. */
-    @FunctionalInterface
     public interface ModelGate {
         Reply reply(Turn turn, TextListener listener) throws InterruptedException;
+
+        Images.Drawn draw(Images.Wish wish) throws InterruptedException;
     }
 
     public interface WebGate {
-        <T> T send(Request request, Network.Reading<T> reading) throws IOException, InterruptedException;
+        /** @param admit is told each address before it is called, redirects too, and may throw */
+        <T> T send(Request request, Consumer<URI> admit, Network.Reading<T> reading)
+                throws IOException, InterruptedException;
+
+        default <T> T send(Request request, Network.Reading<T> reading) throws IOException, InterruptedException {
+            return send(request, _ -> {}, reading);
+        }
+
+        List<WebSearch.Hit> search(String query) throws InterruptedException;
     }
 
     @FunctionalInterface
     public interface MailGate {
         void send(List<String> to, String subject, String body, List<Mail.Attachment> attachments);
+    }
+
+    public interface McpGate {
+        Mcp.Listing list(McpTarget server) throws InterruptedException;
+
+        JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException;
+    }
+
+    @FunctionalInterface
+    public interface SandboxGate {
+        /**
+         * @param folder names the working folder, which is as the last program left it
+         * @param lasts by their paths, the files to keep in it
+         */
+        Program.Outcome run(Program program, int seconds, String folder, Predicate<String> lasts)
+                throws InterruptedException;
     }
 
     /** The names in scope as they are at one moment, without their going into the journal. */

@@ -46,6 +46,9 @@ public interface Scope extends Values {
     /** Which monthly budget is used up, in words, if one is. */
     Optional<String> spentBudget();
 
+    /** Why this server doesn't have that, in words, if it doesn't. */
+    Optional<String> lacks(Ability ability);
+
     /** Throws {@code validation} if the value is of another type. */
     void set(String variable, JsonNode value, ValueType.Spelling spelling);
 

@@ -90,7 +90,7 @@ public interface Tool {
             BiFunction<Frame, JsonNode, JsonNode> use,
             @Nullable String label,
             JsonNode pinned,
-            @Nullable Function<Frame, Proposal> proposing) {
+            @Nullable BiFunction<Frame, JsonNode, Proposal> proposing) {
         public Offer(
                 String name,
                 String description,
@@ -114,8 +114,13 @@ public interface Tool {
             return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing);
         }
 
-        public Offer proposing(Function<Frame, Proposal> how) {
+        public Offer proposing(BiFunction<Frame, JsonNode, Proposal> how) {
             return new Offer(name, description, arguments, inOrder, use, label, pinned, how);
+        }
+
+        /** For one that runs in order, and yet sends something out of Sluice. */
+        public Offer leaving() {
+            return proposing((_, input) -> proposal(input));
         }
 
         /** Whether it can do more than read, and change what is in memory. */
@@ -124,14 +129,16 @@ public interface Tool {
         }
 
         public Proposal propose(Frame frame, JsonNode input) {
-            return proposing != null
-                    ? proposing.apply(frame)
-                    : new Proposal(
-                            requireNonNullElse(label, Texts.label(name)),
-                            List.of(),
-                            List.of(),
-                            false,
-                            later -> use.apply(later, input));
+            return proposing != null ? proposing.apply(frame, input) : proposal(input);
+        }
+
+        private Proposal proposal(JsonNode input) {
+            return new Proposal(
+                    requireNonNullElse(label, Texts.label(name)),
+                    List.of(),
+                    List.of(),
+                    false,
+                    later -> use.apply(later, input));
         }
     }
 
@@ -155,6 +162,9 @@ public interface Tool {
 
         /** Shows the model a file after this iteration's results. It is loaded when the model is next called. */
         void show(Function<Reads, Message> file);
+
+        /** From a call that runs in order: gives the model a further function of that tool. Returns the name that it gets. */
+        String load(Tool tool, Offer offer);
 
         /** The one object of that type that all tools of this run share. */
         <T> T shared(Class<T> type, Supplier<T> first);

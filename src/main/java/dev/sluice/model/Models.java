@@ -75,7 +75,7 @@ public class Models {
         }
     }
 
-    private static Optional<Function<String, Outgoing>> storedKey(Model model) {
+    static Optional<Function<String, Outgoing>> storedKey(Model model) {
         return Optional.ofNullable(model.apiKeySecret())
                 .map(name -> prefix -> new Outgoing.Secret(Secrets.TEAM, name, prefix));
     }

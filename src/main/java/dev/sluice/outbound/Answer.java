@@ -4,14 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.hc.core5.http.ContentType;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -49,6 +54,35 @@ public record Answer(int status, Map<String, String> headers, InputStream body, 
             // the flow can still see what came
         }
         return Json.of(scrubber.scrub(text));
+    }
+
+    /** Plain text, if it says nothing that can be understood. */
+    public MediaType type() {
+        try {
+            return MediaType.parseMediaType(header("content-type"));
+        } catch (InvalidMediaTypeException _) {
+            return MediaType.TEXT_PLAIN;
+        }
+    }
+
+    public boolean isEventStream() {
+        return header("content-type").toLowerCase(Locale.ROOT).startsWith("text/event-stream");
+    }
+
+    /** Hands over the data of each server-sent event that has any, unscrubbed, for as long as the reader gives true. */
+    public void readEvents(Predicate<String> goesOn) throws IOException {
+        // A small buffer, as thousands of these may be waiting at once.
+        var lines = new BufferedReader(new InputStreamReader(body, UTF_8), 1_024);
+        var data = new StringBuilder();
+        while (true) {
+            String line = lines.readLine();
+            if (line != null && line.startsWith("data:"))
+                data.append(line, 5, line.length()).append('\n');
+            if (line != null && !line.isEmpty()) continue;
+            String event = data.toString().strip();
+            data.setLength(0);
+            if ((!event.isEmpty() && !goesOn.test(event)) || line == null) return;
+        }
     }
 
     /** How long the server asks to be left alone, as seconds or as a date. */

@@ -1,6 +1,7 @@
 package dev.sluice.outbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -8,12 +9,20 @@ import java.util.Map;
 import org.apache.hc.client5.http.entity.mime.MultipartEntityBuilder;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.net.PercentCodec;
 
 /** Bodies of requests that are forms. */
 public final class Forms {
     public record Multipart(String contentType, byte[] body) {}
 
     private Forms() {}
+
+    public static String encoded(Map<String, String> fields) {
+        return fields.entrySet().stream()
+                .map(field ->
+                        PercentCodec.encode(field.getKey(), UTF_8) + "=" + PercentCodec.encode(field.getValue(), UTF_8))
+                .collect(joining("&"));
+    }
 
     public static Multipart multipart(
             Map<String, String> fields, String fileField, String fileName, String mediaType, byte[] content)

@@ -25,6 +25,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
@@ -77,11 +78,17 @@ public class Network implements AutoCloseable {
 
     /** For an address that a flow gives. It and every redirect must be public, or allowed by the operator. */
     public <T> T send(Request first, Reading<T> reading) throws IOException, InterruptedException {
+        return send(first, _ -> {}, reading);
+    }
+
+    /** @param admit is told each address before it is called, and may throw */
+    public <T> T send(Request first, Consumer<URI> admit, Reading<T> reading) throws IOException, InterruptedException {
         var scrubber = new Scrubber();
         Instant deadline = Instant.now().plus(first.timeout());
         Request request = first;
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
             Request sent = request;
+            admit.accept(sent.url());
             // A server can keep what one request sent it, and quote that in its answer to another.
             scrubber.addLong(secrets.knownAt(sent.url()));
             boolean redirected = redirects > 0;

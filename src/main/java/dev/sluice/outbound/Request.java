@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.hc.core5.net.PercentCodec;
 
 /** An HTTP request, and how long all of it may take. */
 public record Request(
@@ -25,6 +26,7 @@ public record Request(
         Optional<byte[]> body,
         Duration timeout) {
 
+    private static final Pattern NOT_IN_A_URL = Pattern.compile("[^\\x21-\\x7e]+|[\"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
 
     /** A header's value as it goes out: one byte to a character, so this sends it as UTF-8. */
@@ -38,7 +40,7 @@ public record Request(
     }
 
     /** As {@code host:port}, in lower case. */
-    static String authority(URI url) {
+    public static String authority(URI url) {
         return url.getHost().toLowerCase(Locale.ROOT) + ":"
                 + (url.getPort() >= 0 ? url.getPort() : url.getScheme().equalsIgnoreCase("https") ? 443 : 80);
     }
@@ -70,5 +72,11 @@ public record Request(
         }
         throw Failure.validation("%s is not an address like https://example.com/path, with no user or password in it."
                 .formatted(Json.quoted(Json.of(text))));
+    }
+
+    /** With spaces and letters encoded, as a browser does with what people type into an address. */
+    public static URI typedUrl(String text) {
+        return url(
+                NOT_IN_A_URL.matcher(text.strip()).replaceAll(illegal -> PercentCodec.encode(illegal.group(), UTF_8)));
     }
 }

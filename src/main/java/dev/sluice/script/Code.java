@@ -65,6 +65,11 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         return text.toString();
     }
 
+    /** Whether JavaScript can use that as the name of a value. */
+    public static boolean takes(String name) {
+        return keeps("return " + name + ";", name);
+    }
+
     /** A word such as class or null is no name in JavaScript. */
     private static boolean keeps(String body, String name) {
         try {

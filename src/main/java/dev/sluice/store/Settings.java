@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param egressAllow {@code host:port} pairs that flows may call although they are private
  * @param publicUrl where people reach the screens, for links in mail
  * @param proxies the CIDR blocks whose X-Forwarded headers are believed
+ * @param mcpPrograms the file that names the local programs which may serve MCP
+ * @param python the interpreter whose environment agents' code runs in
  * @param telemetry the standard {@code OTEL_*} variables
  */
 public record Settings(
@@ -44,6 +46,8 @@ public record Settings(
         @Nullable String mailFrom,
         @Nullable String publicUrl,
         List<String> proxies,
+        @Nullable Path mcpPrograms,
+        String python,
         int maxRuns,
         int queueWorkers,
         int keepRunsDays,
@@ -102,6 +106,8 @@ public record Settings(
                 Texts.words(setting.apply("PROXIES").orElse("")).stream()
                         .map(Settings::block)
                         .toList(),
+                setting.apply("MCP_PROGRAMS").map(Path::of).orElse(null),
+                setting.apply("PYTHON").orElse("python3"),
                 number.apply(
                         "MAX_RUNS",
                         new Bounds(

@@ -17,7 +17,8 @@ public final class Texts {
     /** The start of a text, never ending in half a character. */
     public static String head(String text, int length) {
         if (text.length() <= length) return text;
-        return text.substring(0, Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length);
+        return text.substring(
+                0, length > 0 && Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length);
     }
 
     public static String shorten(String text, int length) {

@@ -10,7 +10,9 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.vaadin.flow.router.Route;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -86,6 +89,8 @@ class AccessTableTest {
                             .ok()
                             .path("name")
                             .stringValue();
+                case "mcp" ->
+                    FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{sharedWith: ['%s']}".formatted(TEAM));
                 case "rule" -> id(ADMIN.post("rules", fill("{flow: '{flow}', effect: 'tag'}")));
                 case "flow" -> flow();
                 case "class", "fileClass" -> objectClass(name.equals("fileClass"));
@@ -238,18 +243,25 @@ class AccessTableTest {
         var things = new Things();
         List<Row> rows = rows(true);
         Map<String, String> seen = new LinkedHashMap<>();
+        BinaryOperator<String> joined = (earlier, now) -> earlier + " " + now;
         for (Client caller : CALLERS) {
-            try (Screen screen = caller.name().isEmpty() ? new Screen() : Screen.signedIn(caller)) {
-                if (caller.name().isEmpty() && caller.key() != null)
-                    screen.page.setExtraHTTPHeaders(Map.of("Authorization", "Bearer " + caller.key()));
+            if (caller.name().isEmpty()) {
+                // The server turns these away before any page is drawn, so no browser is needed.
                 for (Row row : rows)
                     seen.merge(
                             row.path(),
-                            outcome(screen, things.fill(row.path())),
-                            (earlier, now) -> earlier + " " + now);
-                if (!caller.name().isEmpty())
-                    assertThat(screen.page.getByText("Audit log").count())
-                            .isEqualTo(caller.equals(CALLERS.getLast()) ? 1 : 0);
+                            caller.send("GET", "/" + things.fill(row.path()), null, "Accept", "text/html")
+                                                    .status()
+                                            == 302
+                                    ? "L"
+                                    : "+",
+                            joined);
+                continue;
+            }
+            try (Screen screen = Screen.signedIn(caller)) {
+                for (Row row : rows) seen.merge(row.path(), outcome(screen, things.fill(row.path())), joined);
+                assertThat(screen.page.getByText("Audit log").count())
+                        .isEqualTo(caller.equals(CALLERS.getLast()) ? 1 : 0);
             }
         }
         assertThat(seen).isEqualTo(rows.stream().collect(Collectors.toMap(Row::path, Row::expected)));

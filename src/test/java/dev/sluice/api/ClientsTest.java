@@ -20,7 +20,6 @@ import io.modelcontextprotocol.modern.client.transport.HttpClientMcpTransport;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -51,9 +50,8 @@ class ClientsTest {
                         says("Hello there."),
                         Say.streams(null, List.of(json("{content: 'Hello '}"))),
                         says("Hello there.")));
-        var command = new ProcessBuilder(
-                        Path.of(".tools/node/node").toAbsolutePath().toString(), "src/test/clients/talk.ts")
-                .redirectError(ProcessBuilder.Redirect.INHERIT);
+        var command =
+                new ProcessBuilder(App.NODE, "src/test/clients/talk.ts").redirectError(ProcessBuilder.Redirect.INHERIT);
         TestChat chat = published(model);
         command.environment().putAll(Map.of("SERVER", App.ADDRESS, "KEY", ADMIN.key(), "FLOW", chat.name()));
         Process node = command.start();

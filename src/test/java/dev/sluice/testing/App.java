@@ -1,11 +1,15 @@
 package dev.sluice.testing;
 
+import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 
 import dev.sluice.Sluice;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +24,10 @@ import tools.jackson.databind.node.ObjectNode;
 public final class App {
     private static final String ADMIN_KEY = Ids.token();
     public static final Path DATA = OtherServer.newFolder();
+    public static final String NODE =
+            Path.of(".tools/node/node").toAbsolutePath().toString();
+    public static final Path PYTHON = Path.of(".tools/python/bin/python").toAbsolutePath();
+    private static final Path PROGRAMS = programs();
     private static final ConfigurableApplicationContext CONTEXT = start();
 
     public static final String ADDRESS = "http://127.0.0.1:"
@@ -34,6 +42,18 @@ public final class App {
         SpringApplication.getShutdownHandlers()
                 .add(() -> org.springframework.util.FileSystemUtils.deleteRecursively(DATA.toFile()));
         return context;
+    }
+
+    private static Path programs() {
+        try {
+            return Files.writeString(
+                    Files.createDirectories(DATA).resolve("programs.json"),
+                    json("""
+        {mcpServers: {everything: {command: %s, env: {GREETING: 'Hello'},
+          args: ['src/test/clients/node_modules/@modelcontextprotocol/server-everything/dist/index.js']}}}""", Json.text(NODE)).toString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The application's own, but for these. */
@@ -51,6 +71,10 @@ public final class App {
                 "Sluice <sluice@sender.example>",
                 "SLUICE_PUBLIC_URL",
                 "https://sluice.example",
+                "SLUICE_MCP_PROGRAMS",
+                PROGRAMS.toString(),
+                "SLUICE_PYTHON",
+                Files.exists(PYTHON) ? PYTHON.toString() : "python3",
                 "SLUICE_EGRESS_ALLOW",
                 FakeServer.HOST));
         all.putAll(changed);

@@ -175,7 +175,7 @@ class FirstTenMinutesTest {
         screen.page.reload();
         screen.sees("The try before this one failed");
         screen.press("Changes");
-        assertThat(screen.page.locator("tr.create")).hasCount(1);
+        screen.sees("1 created");
         screen.shoot("changes");
         screen.press("Transcript");
         assertThat(screen.page.locator(".transcript"))

@@ -7,13 +7,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.BrowserContext;
+import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.OtherServer;
 import dev.sluice.testing.Screen;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -83,8 +83,7 @@ class SingleSignOnTest {
     }
 
     private static Process start(String issuer, String redirect) throws IOException {
-        var command = new ProcessBuilder(
-                        Path.of(".tools/node/node").toAbsolutePath().toString(), "src/test/clients/provider.ts")
+        var command = new ProcessBuilder(App.NODE, "src/test/clients/provider.ts")
                 .redirectError(new File("target/provider.log"));
         command.environment().putAll(Map.of("ISSUER", issuer, "REDIRECT", redirect));
         Process provider = command.start();

@@ -5,23 +5,40 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Past;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
 class ExamplesTest {
-    private static final FakeServer SHOP = new FakeServer(
-            (_, exchange) -> FakeServer.send(exchange, 200, "application/json", "{\"state\":\"shipped\"}"));
+    private static final FakeMcp MCP = new FakeMcp();
+    private static final FakeServer SHOP = new FakeServer((request, exchange) -> {
+        switch (request.target()) {
+            case "/mcp" -> MCP.answer(request, exchange);
+            case "/hours.html" ->
+                FakeServer.send(exchange, 200, "text/html", "<h1>Opening hours</h1>Every day from 9.");
+            case "/v1/images/generations" ->
+                FakeServer.send(exchange, 200, "application/json", "{\"data\":[{\"b64_json\":\"iVBORw0KGgo=\"}]}");
+            default -> FakeServer.send(exchange, 200, "application/json", "{\"state\":\"shipped\"}");
+        }
+    });
+
+    @BeforeAll
+    static void connectTheShop() {
+        ADMIN.send("PUT", "secrets/SHOP_KEY", "{value: 'shop-key'}").ok();
+        ADMIN.post("mcp-servers", Json.object().put("name", "shop").put("url", SHOP.url() + "/mcp"))
+                .ok();
+    }
 
     /** Applies it under names of its own, with its objects. */
     private static JsonNode install(Example example) {
         String text = example.text().replace("https://shop.example", SHOP.url());
         JsonNode installed = Documents.withOwnNames(text, Json.parse(text).path("bundle"));
-        ADMIN.send("PUT", "secrets/SHOP_KEY", "{value: 'shop-key'}").ok();
         assertThat(ADMIN.post("apply", installed.path("bundle")).ok().path("warnings"))
                 .isEmpty();
         installed
@@ -80,6 +97,9 @@ class ExamplesTest {
                 assertThat(run.at("/error/code").stringValue()).isEqualTo("outcome_unknown");
                 continue;
             }
+            // So may an agent's MCP call, and its model is told that.
+            if (example.kind().name().matches("mcp|discover")
+                    && run.path("result").toString().contains("may or may not have taken effect")) continue;
             assertEndsAsShown(run, installed);
             assertThat(Crash.Outcome.of(run, installed.path("bundle")))
                     .as("after commit %d", commit)

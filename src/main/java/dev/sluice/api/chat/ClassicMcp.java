@@ -1,6 +1,7 @@
 package dev.sluice.api.chat;
 
 import dev.sluice.api.Bodies;
+import dev.sluice.connect.McpJson;
 import dev.sluice.trigger.McpTools;
 import io.modelcontextprotocol.server.McpServer;
 import io.modelcontextprotocol.server.transport.HttpServletStatelessServerTransport;
@@ -13,7 +14,7 @@ final class ClassicMcp {
 
     static Servlet servlet(McpFlow flow) {
         var transport = HttpServletStatelessServerTransport.builder()
-                .jsonMapper(McpFlow.JSON)
+                .jsonMapper(McpJson.MAPPER)
                 .messageEndpoint(flow.endpoint())
                 .maxRequestSize(Bodies.MAX_MB << 20)
                 .build();
@@ -21,17 +22,17 @@ final class ClassicMcp {
                 .serverInfo(flow.name(), String.valueOf(flow.version()))
                 .capabilities(
                         McpSchema.ServerCapabilities.builder().tools(false).build())
-                .jsonMapper(McpFlow.JSON)
+                .jsonMapper(McpJson.MAPPER)
                 .jsonSchemaValidator(McpFlow.TRUSTING)
                 .validateToolInputs(false)
                 .strictToolNameValidation(false)
                 .immediateExecution(true);
         for (McpTools.Offered tool : flow.tools()) {
             server.toolCall(
-                    McpSchema.Tool.builder(tool.name(), McpFlow.plain(tool.input()))
+                    McpSchema.Tool.builder(tool.name(), McpJson.plain(tool.input()))
                             .title(tool.title())
                             .description(tool.description())
-                            .outputSchema(McpFlow.plain(tool.output()))
+                            .outputSchema(McpJson.plain(tool.output()))
                             .build(),
                     (_, call) -> {
                         McpTools.Outcome outcome = tool.call().apply(McpFlow.arguments(call.arguments()));
@@ -40,7 +41,7 @@ final class ClassicMcp {
                                 .isError(outcome.result() == null);
                         return (outcome.result() == null
                                         ? result
-                                        : result.structuredContent(McpFlow.plain(outcome.result())))
+                                        : result.structuredContent(McpJson.plain(outcome.result())))
                                 .build();
                     });
         }

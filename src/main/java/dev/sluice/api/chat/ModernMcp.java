@@ -1,6 +1,7 @@
 package dev.sluice.api.chat;
 
 import dev.sluice.api.Bodies;
+import dev.sluice.connect.McpJson;
 import dev.sluice.trigger.McpTools;
 import io.modelcontextprotocol.modern.McpSchema;
 import io.modelcontextprotocol.modern.server.McpRequestContext;
@@ -21,12 +22,12 @@ record ModernMcp(McpFlow flow) implements McpSyncToolRepository {
         McpServer server = McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(flow.name(), String.valueOf(flow.version()))
                         .build())
-                .jsonMapper(McpFlow.JSON)
+                .jsonMapper(McpJson.MAPPER)
                 .feature(ToolsFeature.ofSync(
-                        new ModernMcp(flow), McpFlow.JSON, McpFlow.TRUSTING, 0, McpSchema.CacheScope.PRIVATE))
+                        new ModernMcp(flow), McpJson.MAPPER, McpFlow.TRUSTING, 0, McpSchema.CacheScope.PRIVATE))
                 .build();
         return HttpServletMcpTransport.builder(server)
-                .jsonMapper(McpFlow.JSON)
+                .jsonMapper(McpJson.MAPPER)
                 .endpoint(flow.endpoint())
                 .maxRequestSize(Bodies.MAX_MB << 20)
                 .build();
@@ -50,17 +51,17 @@ record ModernMcp(McpFlow flow) implements McpSyncToolRepository {
                             .isError(outcome.result() == null);
                     return McpSyncResponse.<McpSchema.CallToolOutcome>result((outcome.result() == null
                                     ? result
-                                    : result.structuredContent(McpFlow.plain(outcome.result())))
+                                    : result.structuredContent(McpJson.plain(outcome.result())))
                             .build());
                 }))
                 .orElse(null);
     }
 
     private static McpSchema.Tool definition(McpTools.Offered tool) {
-        return McpSchema.Tool.builder(tool.name(), McpFlow.plain(tool.input()))
+        return McpSchema.Tool.builder(tool.name(), McpJson.plain(tool.input()))
                 .title(tool.title())
                 .description(tool.description())
-                .outputSchema(McpFlow.plain(tool.output()))
+                .outputSchema(McpJson.plain(tool.output()))
                 .build();
     }
 }

@@ -10,6 +10,7 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.OnMcp;
 import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.setting.Sent;
@@ -26,7 +27,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** Checks that a flow's author may build on the classes, secrets, service accounts and flows that it names. */
+/** Checks that a flow's author may build on the classes, secrets, service accounts, MCP servers and flows that it names. */
 final class Authorship {
     private final User author;
     private final Usable usable;
@@ -48,6 +49,7 @@ final class Authorship {
     List<Problem> refusals(Flow flow) {
         Shapes.all(Sent.class, flow).forEach(sent -> sent.secrets().forEach(name -> checkSecret(sent, name)));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
+        Shapes.all(OnMcp.class, flow).forEach(this::checkMcp);
         flow.actions().forEach(action -> action.triggers().forEach(trigger -> checkAccount(trigger, action)));
         Shapes.all(ClassRef.class, flow)
                 .filter(used -> schema.find(used.name())
@@ -87,6 +89,19 @@ final class Authorship {
                         call,
                         "Only someone who may run %s, or who edits the flow %s, may call it from a flow."
                                 .formatted(to.action().name(), to.flow().name())));
+    }
+
+    private void checkMcp(OnMcp part) {
+        for (String name : part.connected()) {
+            if (name.isEmpty() || usable.mcpServersFor(author).contains(name)) continue;
+            if (author.isAdmin()) warn(part, "No MCP server called %s has been connected yet.".formatted(name));
+            else refuse(part, "No admin has shared an MCP server called %s with you.".formatted(name));
+        }
+        if (!Usable.mayPin(author, part.account().name()))
+            refuse(
+                    part.account(),
+                    "Only its owner or an admin may pin the account of %s."
+                            .formatted(part.account().name()));
     }
 
     private void checkSecret(Object part, String name) {

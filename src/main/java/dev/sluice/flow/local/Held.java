@@ -57,14 +57,18 @@ public record Held(
     }
 
     static Held createdFile(JsonNode object, JsonNode values, FileContent file, Writes database) {
+        return stagedFile(object, values, file.facts(), database.stage(file));
+    }
+
+    public static Held stagedFile(JsonNode object, JsonNode values, JsonNode facts, UUID content) {
         return new Held(
                 object,
-                Stream.of(values, file.facts())
+                Stream.of(values, facts)
                         .flatMap(given -> given.propertyNames().stream())
                         .distinct()
                         .toList(),
                 List.of(),
-                database.stage(file));
+                content);
     }
 
     /** The same file with other bytes. Its size counts as changed even if it is the same, so that saving writes it. */

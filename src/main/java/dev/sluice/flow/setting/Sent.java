@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Secrets;
+import dev.sluice.access.User;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -21,6 +22,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Headers or query parameters. A secret counts only where the builder wrote it: what a binding yields is data, even if it
@@ -74,7 +76,19 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
 
     /** @param repeating a list gives a field for each item, where otherwise they are joined by commas */
     public List<Field> resolve(Scope scope, boolean repeating) {
-        JsonNode resolved = scope.resolve(json);
+        return fields(scope.resolve(json), scope.caller(), repeating);
+    }
+
+    /** As headers outside any run, so without those that have a binding. */
+    public List<Field> fixed(User caller) {
+        ObjectNode plain = Json.object();
+        json.template().forEachEntry((name, value) -> {
+            if (!Binding.isIn(value)) plain.set(name, value);
+        });
+        return fields(plain, caller, false);
+    }
+
+    private List<Field> fields(JsonNode resolved, User caller, boolean repeating) {
         if (!resolved.isObject() && !resolved.isNull())
             throw Failure.validation("%s must be an object, not %s.".formatted(json.setting(), Json.quoted(resolved)));
         List<Field> fields = new ArrayList<>();
@@ -85,7 +99,7 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
                         name,
                         Json.spliced(value.path("prefix")),
                         secret.stringValue(),
-                        isPersonal(json.template().path(name)) ? scope.caller().id() : null));
+                        isPersonal(json.template().path(name)) ? caller.id() : null));
             else if (repeating) texts(value).forEach(text -> fields.add(new Field(name, text)));
             else if (!value.isNull()) fields.add(new Field(name, texts(value).collect(joining(", "))));
         });

@@ -5,10 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.model.Reply;
 import dev.sluice.outbound.Answer;
 import dev.sluice.value.Json;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.util.Locale;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
@@ -19,7 +16,7 @@ public final class Answers {
     public static Reply read(Answer answer, Protocol.ReplyReader reader) throws IOException {
         if (answer.status() >= 300)
             throw Fault.of(answer, json(new String(answer.body().readNBytes(100_000), UTF_8), answer));
-        if (answer.header("content-type").toLowerCase(Locale.ROOT).startsWith("text/event-stream")) {
+        if (answer.isEventStream()) {
             try {
                 readEvents(answer, reader);
             } catch (IOException broken) {
@@ -33,20 +30,11 @@ public final class Answers {
 
     /** Server-sent events. Every provider repeats an event's name inside its data, so only the data is read. */
     private static void readEvents(Answer answer, Protocol.ReplyReader reader) throws IOException {
-        // A small buffer, as thousands of these may be waiting at once.
-        var lines = new BufferedReader(new InputStreamReader(answer.body(), UTF_8), 1_024);
-        var data = new StringBuilder();
-        while (true) {
-            String line = lines.readLine();
-            if (line != null && line.startsWith("data:"))
-                data.append(line, 5, line.length()).append('\n');
-            if (line != null && !line.isEmpty()) continue;
-            String event = data.toString().strip();
-            data.setLength(0);
+        answer.readEvents(event -> {
             if (event.equals("[DONE]")) reader.done();
-            else if (!event.isEmpty()) reader.event(document(event, answer));
-            if (line == null || event.equals("[DONE]") || reader.isOver()) return;
-        }
+            else reader.event(document(event, answer));
+            return !event.equals("[DONE]") && !reader.isOver();
+        });
     }
 
     private static JsonNode document(String text, Answer answer) {

@@ -66,13 +66,13 @@ public final class Fault extends RuntimeException {
         this.error = error;
     }
 
-    static Fault foreign(JsonNode answer) {
+    public static Fault foreign(JsonNode answer) {
         return new Fault(
                 Kind.BAD_REQUEST,
                 "its answer is not of this protocol; are the provider and the base URL right? " + Json.quoted(answer));
     }
 
-    static Fault of(Answer answer, JsonNode body) {
+    public static Fault of(Answer answer, JsonNode body) {
         Fault fault = of(answer.status(), body);
         String advice = answer.header("x-should-retry");
         Duration pause = answer.retryAfter().orElse(fault.pause);

@@ -56,6 +56,9 @@ public record Divergence(
             case "tool" -> "tool result";
             case "changes" -> "save";
             case "http" -> "HTTP request";
+            case "mcp" -> "MCP call";
+            case "listing" -> "MCP server";
+            case "program" -> "run of code";
             case "run" -> "start of a run";
             case "content" -> "file that is opened";
             case "proposal" -> "proposed rule";

@@ -211,7 +211,11 @@ public final class Execution extends Course {
 
     /** Runs it on the calling thread, until it has ended or this server has let go of it. */
     public Optional<Run> run() {
-        return finish(this::perform);
+        try {
+            return finish(this::perform);
+        } finally {
+            gates().mcp().end(id());
+        }
     }
 
     /** Ends it without running it. */

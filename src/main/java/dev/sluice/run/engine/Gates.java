@@ -1,13 +1,28 @@
 package dev.sluice.run.engine;
 
+import dev.sluice.connect.Mcp;
+import dev.sluice.connect.WebSearch;
 import dev.sluice.data.DataGate;
+import dev.sluice.model.Images;
 import dev.sluice.model.Models;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
+import dev.sluice.script.Sandbox;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
 import org.springframework.stereotype.Component;
 
 /** Every way out of a run. */
 @Component
-public record Gates(Database database, DataGate data, Models models, Network network, Mail mail, Scripts scripts) {}
+public record Gates(
+        Database database,
+        DataGate data,
+        Models models,
+        Network network,
+        Mail mail,
+        Scripts scripts,
+        Images images,
+        Mcp mcp,
+        WebSearch search,
+        Sandbox sandbox,
+        WorkingFolders folders) {}

@@ -1,41 +1,108 @@
 package dev.sluice.run.engine;
 
+import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.connect.WebSearch;
 import dev.sluice.flow.Outside;
+import dev.sluice.model.Images;
+import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
+import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Request;
 import dev.sluice.run.journal.Exchange;
+import dev.sluice.script.Program;
 import dev.sluice.script.Values;
+import dev.sluice.value.Json;
 import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
 
 /** The gates that a call is handed, each of which goes through its errand. */
-final class Outsides {
-    private Outsides() {}
-
+record Outsides(Course run, Place place, Errand errand)
+        implements Outside.ModelGate, Outside.WebGate, Outside.MailGate, Outside.McpGate, Outside.SandboxGate {
     static Outside of(Course run, Place place, Errand errand) {
+        var gates = new Outsides(run, place, errand);
+        var data = new AskedData(errand);
         return new Outside(
-                (asked, listener) -> {
-                    Turn turn = run.swapped(place, asked);
-                    return errand.send(Exchange.Gate.MODEL, Requests.of(turn)).reply(turn, listener);
-                },
-                new Outside.WebGate() {
-                    @Override
-                    public <T> T send(Request request, Network.Reading<T> reading)
-                            throws IOException, InterruptedException {
-                        return errand.send(Exchange.Gate.HTTP, Requests.of(request))
-                                .send(request, reading);
-                    }
-                },
-                (to, subject, body, attachments) -> errand.send(
-                                Exchange.Gate.EMAIL, Requests.mail(to, subject, body, attachments))
-                        .mail(to, subject, body, attachments),
+                gates,
+                gates,
+                gates,
+                gates,
+                gates,
                 run.scripts(errand),
-                new AskedData(errand),
-                names -> run.recorder().locked(() -> {
-                    Values copy = new StepScope(run, place, "", errand).snapshot(names);
-                    errand.pause();
-                    return copy;
-                }),
+                data,
+                data::stage,
+                gates::snapshot,
                 run.recorder().liveText(place));
+    }
+
+    @Override
+    public Reply reply(Turn asked, TextListener listener) throws InterruptedException {
+        Turn turn = run.swapped(place, asked);
+        return errand.send(Exchange.Gate.MODEL, Requests.of(turn)).reply(turn, listener);
+    }
+
+    @Override
+    public Images.Drawn draw(Images.Wish wish) throws InterruptedException {
+        return errand.send(
+                        Exchange.Gate.MODEL,
+                        Json.object().put("model", wish.model().name()).put("size", wish.size()))
+                .draw(wish);
+    }
+
+    @Override
+    public <T> T send(Request request, Consumer<URI> admit, Network.Reading<T> reading)
+            throws IOException, InterruptedException {
+        admit.accept(request.url());
+        return errand.send(Exchange.Gate.HTTP, Requests.of(request)).send(request, admit, reading);
+    }
+
+    @Override
+    public List<WebSearch.Hit> search(String query) throws InterruptedException {
+        return errand.send(Exchange.Gate.SEARCH, Json.of(query))
+                .run()
+                .gates()
+                .search()
+                .search(query);
+    }
+
+    @Override
+    public void send(List<String> to, String subject, String body, List<Mail.Attachment> attachments) {
+        errand.send(Exchange.Gate.EMAIL, Requests.mail(to, subject, body, attachments))
+                .mail(to, subject, body, attachments);
+    }
+
+    @Override
+    public Mcp.Listing list(McpTarget server) throws InterruptedException {
+        return errand.send(Exchange.Gate.LISTING, Requests.of(server))
+                .run()
+                .gates()
+                .mcp()
+                .list(run.id(), run.caller(), server);
+    }
+
+    @Override
+    public JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException {
+        return errand.send(Exchange.Gate.MCP, Requests.of(server, tool, input)).call(server, tool, input);
+    }
+
+    @Override
+    public Program.Outcome run(Program program, int seconds, String folder, Predicate<String> lasts)
+            throws InterruptedException {
+        return errand.send(Exchange.Gate.PROGRAM, Requests.of(program)).run(program, seconds, folder, lasts);
+    }
+
+    private Values snapshot(Set<String> names) {
+        return run.recorder().locked(() -> {
+            Values copy = new StepScope(run, place, "", errand).snapshot(names);
+            errand.pause();
+            return copy;
+        });
     }
 }

@@ -3,13 +3,16 @@ package dev.sluice.run.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.connect.McpTarget;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Ability;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.model.Images;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
@@ -17,20 +20,29 @@ import dev.sluice.outbound.Answer;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Request;
+import dev.sluice.script.Program;
+import dev.sluice.script.Sandbox;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
+import dev.sluice.value.Json;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** The real gates, as one verb has them: for the run's caller, until its time is up, and holding back what a rehearsal must. */
 final class Reach {
@@ -134,9 +146,47 @@ final class Reach {
         }
     }
 
-    <T> T send(Request request, Network.Reading<T> reading) throws IOException, InterruptedException {
+    Images.Drawn draw(Images.Wish wish) throws InterruptedException {
+        run.policy().allowances().requireModel(run.account(), flows(), wish.model());
+        Images.Drawn drawn = run.gates().images().draw(wish);
+        run.policy().spending().add(run.account(), flows(), wish.model(), drawn.usage());
+        return drawn;
+    }
+
+    JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException {
+        return isRehearsal()
+                ? Json.of("This is a rehearsal, so the call was noted and not sent. Go on as if it had worked.")
+                : run.gates().mcp().call(run.id(), run.caller(), server, tool, input);
+    }
+
+    Program.Outcome run(Program program, int seconds, String name, Predicate<String> lasts)
+            throws InterruptedException {
+        WorkingFolders.Folder folder =
+                run.gates().folders().of(run.id(), run.start().origin(), name);
+        Program.Outcome outcome = run.gates().sandbox().run(program.with(folder.read()), seconds);
+        Map<String, byte[]> kept = new TreeMap<>(outcome.files());
+        kept.keySet().removeIf(lasts.negate());
+        if (kept.values().stream().mapToLong(bytes -> bytes.length).sum() > Sandbox.FOLDER_MB << 20)
+            throw Sandbox.tooLarge();
+        folder.write(kept);
+        return outcome;
+    }
+
+    Optional<String> lacks(Ability ability) {
+        return switch (ability) {
+            case SEARCH ->
+                run.gates().search().provider().isPresent()
+                        ? Optional.empty()
+                        : Optional.of("No search provider has been set.");
+            case PYTHON -> run.gates().sandbox().trouble(Program.Language.PYTHON);
+            case SHELL -> run.gates().sandbox().trouble(Program.Language.SHELL);
+        };
+    }
+
+    <T> T send(Request request, Consumer<URI> admit, Network.Reading<T> reading)
+            throws IOException, InterruptedException {
         if (isRehearsal() && !request.method().equals("GET")) return reading.read(Answer.heldBack());
-        return run.gates().network().send(request, reading);
+        return run.gates().network().send(request, admit, reading);
     }
 
     void mail(List<String> to, String subject, String body, List<Mail.Attachment> attachments) {

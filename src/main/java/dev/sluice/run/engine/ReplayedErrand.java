@@ -102,6 +102,8 @@ final class ReplayedErrand implements Errand {
 
     @Override
     public <T> T ask(Exchange.Gate gate, JsonNode request, Class<T> type, Function<Reach, T> live) {
+        // What is made from a file's content can't be made again without that.
+        if (lacksContent && gate == Exchange.Gate.FILE) throw new Sent();
         return answer(match(gate, request), type);
     }
 

@@ -1,8 +1,10 @@
 package dev.sluice.run.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.connect.McpTarget;
 import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
@@ -15,6 +17,7 @@ import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
 import dev.sluice.run.journal.Exchange;
+import dev.sluice.script.Program;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -133,6 +136,30 @@ final class Requests {
         request.headers()
                 .forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
         request.body().ifPresent(body -> all.put("body", brief(new String(body, UTF_8))));
+        return all;
+    }
+
+    static ObjectNode of(McpTarget server) {
+        ObjectNode all = Json.object().put("server", server.name());
+        return switch (server) {
+            case McpTarget.At at -> all.put("url", at.url().toString());
+            case McpTarget.Connected connected -> all.put("account", connected.account());
+        };
+    }
+
+    static JsonNode of(McpTarget server, String tool, JsonNode input) {
+        return of(server).put("tool", tool).put("body", brief(Json.text(input)));
+    }
+
+    /** A recording has no files' content, so of those only the names count. */
+    static JsonNode of(Program program) {
+        ObjectNode all = Json.object()
+                .put("language", program.language().toString())
+                .put("code", brief(program.code()))
+                .set("files", Json.of(program.files().keySet()));
+        program.names()
+                .forEach(name -> all.withObjectProperty("objects")
+                        .put(name, digest(requireNonNull(program.files().get(name + ".json")))));
         return all;
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.Ability;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
@@ -125,6 +126,15 @@ final class StepScope implements Scope {
                                 .spending()
                                 .spent(run.account(), reach.flows())
                                 .orElse(null)))
+                .stringValueOpt();
+    }
+
+    @Override
+    public Optional<String> lacks(Ability ability) {
+        return errand.consult(
+                        Exchange.Gate.ABILITY,
+                        Json.NULL,
+                        reach -> Json.of(reach.lacks(ability).orElse(null)))
                 .stringValueOpt();
     }
 

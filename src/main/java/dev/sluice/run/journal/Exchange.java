@@ -19,6 +19,8 @@ public record Exchange(
         RULES,
         BUDGET,
         QUEUE,
+        ABILITY,
+        LISTING,
         CODE,
         QUERY,
         CONTENT,
@@ -29,6 +31,9 @@ public record Exchange(
         FILE,
         CHANGES,
         HTTP,
+        SEARCH,
+        MCP,
+        PROGRAM,
         EMAIL,
         RUN,
         PROPOSAL,
@@ -49,6 +54,7 @@ public record Exchange(
     /** Whether it changes something outside Sluice, or sets off more than this run. A rehearsal holds back all of these but a run. */
     public boolean reachesOut() {
         return gate == Gate.EMAIL
+                || gate == Gate.MCP
                 || gate == Gate.PROPOSAL
                 || gate == Gate.RUN
                 || (gate == Gate.HTTP && !request.path("method").stringValue("").equals("GET"));

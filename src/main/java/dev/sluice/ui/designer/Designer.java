@@ -105,7 +105,12 @@ final class Designer extends Div {
             switch (gesture.kind()) {
                 case "drop" -> edits.drop(gesture.item(), place);
                 case "pick" -> edits.pick(place);
-                case "addTool" -> Picker.tool(editor.checkAt(place).orElseThrow(), tool -> edits.addTool(place, tool));
+                case "addTool" ->
+                    Picker.tool(
+                            editor.checkAt(place).orElseThrow(),
+                            editor.mcpServers(),
+                            tool -> edits.addTool(place, tool),
+                            () -> HttpToolDialog.open(editor.backend(), editor, place));
                 case "select" -> editor.select(place);
                 case "inspect" -> inspector.focusOn(editor.selected());
                 case "keys" -> Command.showAll();

@@ -1,7 +1,10 @@
 package dev.sluice.ui.designer;
 
+import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.StoredFlow;
+import dev.sluice.connect.McpFunction;
+import dev.sluice.connect.McpTarget;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
@@ -11,11 +14,13 @@ import dev.sluice.flow.edit.Renaming;
 import dev.sluice.flow.edit.Selections;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.store.Database;
 import dev.sluice.ui.form.Edited;
 import dev.sluice.ui.form.Sample;
 import dev.sluice.ui.form.Typing;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
@@ -64,6 +69,10 @@ final class Editor implements Edited {
     /** Hears the place and the text of what was typed, once that needs keeping no longer. */
     void onTyped(BiConsumer<String, String> listener) {
         settled = listener;
+    }
+
+    Backend backend() {
+        return backend;
     }
 
     LastRun lastRun() {
@@ -269,6 +278,28 @@ final class Editor implements Edited {
     @Override
     public List<String> accounts() {
         return backend.drafts().usable().accountsFor(backend.caller());
+    }
+
+    @Override
+    public List<String> mcpServers() {
+        return backend.drafts().usable().mcpServersFor(backend.caller());
+    }
+
+    @Override
+    public String author() {
+        return backend.caller().name();
+    }
+
+    @Override
+    public Background.Finding<List<McpFunction>> mcpToolsAt(String place) {
+        User caller = backend.caller();
+        // The request carries the flow's secrets, so its sender must be one who could save it.
+        backend.drafts().requireAllowed(caller, checked.flow());
+        OnMcpServer part = checkAt(place)
+                .flatMap(check -> check.enclosing(OnMcpServer.class))
+                .orElseThrow();
+        McpTarget target = part.target(part.headers().fixed(caller));
+        return () -> backend.mcp().show(caller, target);
     }
 
     @Override

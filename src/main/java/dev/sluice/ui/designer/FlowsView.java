@@ -90,6 +90,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             "upload",
                             () -> BundleDialog.open(
                                     backend, () -> UI.getCurrent().refreshCurrentRoute(false))),
+                    button("Import an API", "plug", () -> new OpenApiDialog(backend).open()),
                     button("New agent", "bot", () -> NewAgentDialog.open(backend)),
                     flows.isEmpty()
                             ? button("New flow", "plus", this::askName)

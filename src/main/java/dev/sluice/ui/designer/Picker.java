@@ -10,6 +10,7 @@ import dev.sluice.flow.setting.Ref;
 import dev.sluice.ui.form.Blanks;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
@@ -45,7 +46,7 @@ final class Picker {
     }
 
     /** A tool whose first setting names something is offered once for each thing that it could name. */
-    static void tool(Check check, Consumer<JsonNode> take) {
+    static void tool(Check check, List<String> mcpServers, Consumer<JsonNode> take, Runnable makeHttpTool) {
         List<Choice> choices = new ArrayList<>();
         for (Class<?> type : Kinds.of(Tool.class).values()) {
             Kind kind = Kinds.kind(type);
@@ -63,6 +64,16 @@ final class Picker {
                     Kinds.label(kind),
                     () -> take.accept(blank.get().put(first.orElseThrow().key(), name)))));
         }
+        mcpServers.forEach(name -> choices.add(new Choice(
+                "plug",
+                name,
+                "MCP server",
+                () -> take.accept(Json.object().put("type", "mcp").put("name", name)))));
+        choices.add(new Choice(
+                "globe",
+                "HTTP request",
+                "Makes an action that calls a web API, and gives it to the agent.",
+                makeHttpTool));
         open("Add a tool", choices);
     }
 

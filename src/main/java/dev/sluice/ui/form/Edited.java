@@ -1,10 +1,12 @@
 package dev.sluice.ui.form;
 
+import dev.sluice.connect.McpFunction;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Gives;
+import dev.sluice.ui.kit.Background;
 import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Optional;
@@ -55,6 +57,20 @@ public interface Edited {
     /** The names of the service accounts that its author may use. */
     default List<String> accounts() {
         return List.of();
+    }
+
+    /** The names of the MCP servers that its author may use. */
+    default List<String> mcpServers() {
+        return List.of();
+    }
+
+    default String author() {
+        return "";
+    }
+
+    /** Work that asks the MCP server of the node or tool at that place for its tools. */
+    default Background.Finding<List<McpFunction>> mcpToolsAt(String place) {
+        return List::of;
     }
 
     /** Work, which may be slow, that gives what the names at a place held in the last run. */

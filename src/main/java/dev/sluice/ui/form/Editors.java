@@ -8,12 +8,17 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
+import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.McpAccount;
+import dev.sluice.flow.setting.McpName;
+import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.ModelRef;
+import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.flow.setting.Order;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.Prompt;
@@ -69,6 +74,9 @@ final class Editors {
                             entry -> TextEditors.bound(entry, paramTyping(spot, entry.label()), ""))),
             Map.entry(SecretRef.class, spot -> choice(spot, spot.edited().secrets())),
             Map.entry(RunAs.class, Editors::account),
+            Map.entry(McpName.class, McpEditors::name),
+            Map.entry(McpAccount.class, McpEditors::account),
+            Map.entry(McpToolName.class, McpEditors::tool),
             Map.entry(Cron.class, ScheduleEditors::cron),
             Map.entry(Zone.class, ScheduleEditors::zone));
 
@@ -85,6 +93,12 @@ final class Editors {
         if (setting.shape().equals(new Shape.Group(RunAs.class))
                 && spot.sibling("auth").path("type").equals(Json.of("key")))
             return !spot.given().isMissingNode();
+        if (OnMcpServer.class.isAssignableFrom(setting.component().getDeclaringRecord())
+                && spot.given().isMissingNode()
+                && setting.key().equals("account")) return !spot.sibling("url").isString();
+        if (setting.component().getDeclaringRecord() == HttpTool.Input.class
+                && setting.key().matches("values|schema"))
+            return spot.sibling("type").stringValue("").equals(setting.key().equals("values") ? "enum" : "json");
         if (setting.key().startsWith("review"))
             return spot.sibling("approval").equals(Json.of("review"))
                     || !spot.given().isMissingNode();

@@ -12,6 +12,8 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.setting.McpName;
+import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.trigger.Trigger;
@@ -49,6 +51,9 @@ final class ListEditors {
             case Shape.Group group
             when Ref.class.isAssignableFrom(group.type()) ->
                 toggles(spot, RefEditor.choices(group.type(), spot), _ -> false);
+            case Shape.Group group
+            when group.type() == McpName.class -> toggles(spot, spot.edited().mcpServers(), _ -> false);
+            case Shape.Group group when group.type() == McpToolName.class -> McpEditors.tools(spot);
             case Shape.Group group
             when group.flat().isPresent() ->
                 kinds((Shape.OneOf) group.flat().get().shape(), group.settings(), spot);

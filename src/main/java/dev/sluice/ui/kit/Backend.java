@@ -18,6 +18,10 @@ import dev.sluice.chat.Conversations;
 import dev.sluice.chat.Door;
 import dev.sluice.chat.Shares;
 import dev.sluice.chat.UserErasure;
+import dev.sluice.connect.Accounts;
+import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpServers;
+import dev.sluice.connect.WebSearch;
 import dev.sluice.data.DataGate;
 import dev.sluice.flow.Library;
 import dev.sluice.model.Models;
@@ -30,6 +34,7 @@ import dev.sluice.rehearsal.Replays;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.Approvals;
 import dev.sluice.run.Erasure;
+import dev.sluice.run.HttpTrials;
 import dev.sluice.run.Runnables;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
@@ -71,7 +76,12 @@ public record Backend(
         Replays replays,
         Rehearsals rehearsals,
         FlowTests tests,
-        Evaluations evaluations) {
+        Evaluations evaluations,
+        McpServers mcpServers,
+        Mcp mcp,
+        Accounts accounts,
+        WebSearch search,
+        HttpTrials httpTrials) {
     public User caller() {
         return users.get(UUID.fromString(
                         requireNonNull(SecurityContextHolder.getContext().getAuthentication())

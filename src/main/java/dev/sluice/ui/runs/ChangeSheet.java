@@ -77,6 +77,7 @@ final class ChangeSheet extends Div {
                         switch (kind) {
                             case "email" -> "send " + Texts.count(count, "email");
                             case "http" -> "make " + Texts.count(count, "HTTP request");
+                            case "mcp" -> "make " + Texts.count(count, "MCP call");
                             case "run" -> "start " + Texts.count(count, "run");
                             default -> "make " + Texts.count(count, kind);
                         }));
@@ -98,6 +99,7 @@ final class ChangeSheet extends Div {
         String icon = switch (call.kind()) {
             case "email" -> "mail";
             case "run" -> "git-fork";
+            case "mcp" -> "plug";
             case "proposal" -> "gavel";
             default -> "globe";
         };
@@ -120,7 +122,8 @@ final class ChangeSheet extends Div {
                 div(
                         "row boxed-head",
                         new Icon(icon),
-                        new H3(call.kind().equals("http") ? "HTTP request" : Texts.label(call.kind())),
+                        new H3(Map.of("http", "HTTP request", "mcp", "MCP call")
+                                .getOrDefault(call.kind(), Texts.label(call.kind()))),
                         fate,
                         div("grow"),
                         by(Optional.ofNullable(call.node()).stream().toList())),

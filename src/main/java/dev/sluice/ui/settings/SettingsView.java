@@ -48,7 +48,8 @@ public class SettingsView extends Div implements BeforeEnterObserver {
 
     private void show(String wanted) {
         List<String> names = backend.caller().isAdmin()
-                ? List.of("models", "secrets", "users", "rules", "allowances", "usage", "audit", "account")
+                ? List.of(
+                        "models", "connections", "secrets", "users", "rules", "allowances", "usage", "audit", "account")
                 : List.of("account", "usage");
         String tab = names.contains(wanted) ? wanted : names.getFirst();
         Div tabs = div("tabs");
@@ -72,6 +73,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         switch (tab) {
                             case "models" -> models(again);
                             case "secrets" -> new SecretPages(backend, false, again).page();
+                            case "connections" -> new ConnectionsPage(backend, again).page();
                             case "rules" -> new RulesPage(backend, again).page();
                             case "allowances" -> new AllowancesPage(backend, again).page();
                             case "usage" -> new UsagePage(backend);

@@ -110,8 +110,10 @@ record UserPages(Backend backend, Runnable again) {
     Div account() {
         User me = backend.caller();
         Div page = new KeysPage(backend, me, again).page();
-        if (me.mayAct())
+        if (me.mayAct()) {
             page.add(new SecretPages(backend, true, again).page().getChildren().toList());
+            page.add(new ConnectionsPage(backend, again).accounts());
+        }
         page.addComponentAsFirst(div(
                 "row",
                 div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),

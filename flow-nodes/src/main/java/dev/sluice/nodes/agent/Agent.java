@@ -104,7 +104,7 @@ record Agent(
             var toolbox = new Toolbox(
                     mode.ownTools(talk),
                     tools,
-                    new Sitting(chosen, talk),
+                    loader -> new Sitting(chosen, talk, loader),
                     new Review(chosen, settled),
                     timed,
                     parallelTools,

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 
 /** Names of tools and arguments that every provider accepts. */
 final class SafeNames {
-    private static final Pattern SAFE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,63}");
+    private static final Pattern SAFE = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
 
     private SafeNames() {}
 

@@ -6,6 +6,7 @@ import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -15,7 +16,10 @@ final class Sitting implements Tool.Session {
     private final Conversation conversation;
     private final Map<Class<?>, Object> shared = new HashMap<>();
 
-    Sitting(Model model, Conversation conversation) {
+    private final BiFunction<Tool, Tool.Offer, String> loader;
+
+    Sitting(Model model, Conversation conversation, BiFunction<Tool, Tool.Offer, String> loader) {
+        this.loader = loader;
         this.model = model;
         this.conversation = conversation;
     }
@@ -33,5 +37,10 @@ final class Sitting implements Tool.Session {
     @Override
     public <T> T shared(Class<T> type, Supplier<T> first) {
         return type.cast(shared.computeIfAbsent(type, _ -> first.get()));
+    }
+
+    @Override
+    public String load(Tool tool, Tool.Offer offer) {
+        return loader.apply(tool, offer);
     }
 }

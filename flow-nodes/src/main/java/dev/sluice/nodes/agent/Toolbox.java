@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
@@ -17,11 +18,14 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -53,7 +57,12 @@ final class Toolbox {
     private static final int MAX_FUNCTIONS = 128;
 
     private final Map<String, Callable> byName = new LinkedHashMap<>();
-    private final List<ToolDefinition> definitions = new ArrayList<>();
+    private final Map<String, ToolDefinition> definitions = new LinkedHashMap<>();
+    private final IdentityHashMap<Tool, Guard> guards = new IdentityHashMap<>();
+
+    /** By their offers' names, those that were added on the way, the oldest first. */
+    private final SequencedMap<String, String> loaded = new LinkedHashMap<>();
+
     private final boolean parallel;
     private final int maxOutput;
 
@@ -61,16 +70,18 @@ final class Toolbox {
     Toolbox(
             List<Tool.Offer> own,
             List<ListedTool> tools,
-            Tool.Session session,
+            Function<BiFunction<Tool, Tool.Offer, String>, Tool.Session> sitting,
             Review review,
             Frame frame,
             boolean parallel,
             int maxOutput) {
         this.parallel = parallel;
         this.maxOutput = maxOutput;
+        Tool.Session session = sitting.apply(this::load);
         own.forEach(offer -> add(new Callable(offer, null)));
         for (int i = 0; i < tools.size(); i++) {
             var guard = new Guard(tools.get(i), review);
+            guards.put(tools.get(i).type(), guard);
             tools.get(i).type().offers(frame.at("tool" + i), session).forEach(offer -> add(new Callable(offer, guard)));
         }
         if (definitions.size() > MAX_FUNCTIONS) {
@@ -81,14 +92,30 @@ final class Toolbox {
         }
     }
 
-    private void add(Callable callable) {
+    /** Where providers would take no more, the one that was loaded first makes room. */
+    private String load(Tool tool, Tool.Offer offer) {
+        if (loaded.containsKey(offer.name())) return loaded.get(offer.name());
+        if (definitions.size() == MAX_FUNCTIONS) {
+            if (loaded.isEmpty())
+                throw Failure.limit("There is no room for more than %d tools.".formatted(MAX_FUNCTIONS));
+            String oldest = requireNonNull(loaded.pollFirstEntry()).getValue();
+            byName.remove(oldest);
+            definitions.remove(oldest);
+        }
+        String name = add(new Callable(offer, guards.get(tool)));
+        loaded.put(offer.name(), name);
+        return name;
+    }
+
+    private String add(Callable callable) {
         String name = SafeNames.of(callable.offer().name(), byName.keySet());
         byName.put(name, callable);
-        definitions.add(callable.definition(name));
+        definitions.put(name, callable.definition(name));
+        return name;
     }
 
     List<ToolDefinition> definitions() {
-        return definitions;
+        return List.copyOf(definitions.values());
     }
 
     /** Hands over the results in call order. If time ran out meanwhile, it then throws that {@link Stop}. */

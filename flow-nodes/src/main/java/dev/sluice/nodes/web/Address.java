@@ -7,12 +7,10 @@ import dev.sluice.outbound.Request;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Binding;
-import java.util.regex.Pattern;
 import org.apache.hc.core5.net.PercentCodec;
 
 /** Puts a URL together so that what a binding yields stays one value in it. */
 final class Address {
-    private static final Pattern NOT_IN_A_URL = Pattern.compile("[^\\x21-\\x7e]+|[\"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})");
 
     private Address() {}
 
@@ -25,9 +23,7 @@ final class Address {
                 throw Failure.validation("A part of a path can't be . or ..");
             return encoded(piece);
         });
-        // A browser does the same with the spaces and letters that people type into an address.
-        return Request.url(NOT_IN_A_URL.matcher(text.strip()).replaceAll(illegal -> encoded(illegal.group())))
-                .toString();
+        return Request.typedUrl(text).toString();
     }
 
     static String encoded(String text) {

@@ -12,7 +12,6 @@ import dev.sluice.flow.setting.Selected;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
-import jakarta.mail.Session;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;

@@ -9,6 +9,7 @@ import java.util.Set;
  * what the verb returns, so a resumed run arrives at the same counts.
  */
 final class FileBudget {
+    static final int MAX_CREATED = 25;
     private static final long MB = 1 << 20;
 
     /** One limit, and how much of it is used. */
@@ -31,7 +32,7 @@ final class FileBudget {
         }
     }
 
-    final Allowance filesCreated = new Allowance(25, "25 files created");
+    final Allowance filesCreated = new Allowance(MAX_CREATED, MAX_CREATED + " files created");
     final Allowance bytesWritten = new Allowance(8 * MB, "8 MB written");
     final Allowance filesPersisted = new Allowance(60, "60 files persisted");
     final Allowance bytesPersisted = new Allowance(32 * MB, "32 MB persisted");

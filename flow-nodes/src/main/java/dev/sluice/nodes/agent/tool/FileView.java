@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +39,7 @@ public record FileView(@Nullable String type, @Nullable String text) {
 
     /** Throws if it is no text, PDF or image. */
     public static FileView of(FileContent file, Model model) {
-        String start = HexFormat.of().formatHex(file.bytes(), 0, Math.min(12, file.bytes().length));
-        String type = SIGNATURES.entrySet().stream()
-                .filter(known -> start.matches(known.getKey()))
-                .map(Map.Entry::getValue)
-                .findFirst()
-                .orElse(file.mimeType().equals(PDF) ? PDF : "");
+        String type = trueType(file.bytes()).orElse(file.mimeType().equals(PDF) ? PDF : "");
         if (type.isEmpty()) return new FileView(null, text(file));
         boolean taken = model.takes(type, file.bytes().length);
         if (type.equals(PDF)) {
@@ -52,6 +48,15 @@ public record FileView(@Nullable String type, @Nullable String text) {
                 return new FileView(null, text.isBlank() ? "(This PDF has no text in it. It may be a scan.)" : text);
         }
         return new FileView(taken ? type : null, null);
+    }
+
+    /** That of an image or a PDF. */
+    static Optional<String> trueType(byte[] bytes) {
+        String start = HexFormat.of().formatHex(bytes, 0, Math.min(12, bytes.length));
+        return SIGNATURES.entrySet().stream()
+                .filter(known -> start.matches(known.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst();
     }
 
     private static String text(FileContent file) {

@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** {@code create_file}, {@code replace_file} and {@code persist_files}. */
 record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
-    private static final Pattern RUNS_IN_A_BROWSER =
+    static final Pattern RUNS_IN_A_BROWSER =
             Pattern.compile("(?i).*\\.([sxmp]?html?|xht|mht|hta|svgz?|xml|xslt?|[cm]?js|wasm|swf)");
     private static final Pattern TEXT_TYPE =
             Pattern.compile("text/(?!html|xml|javascript).*|application/(json|.+\\+json|yaml|x-sql|x-tex|x-subrip)");
@@ -100,7 +100,7 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
     }
 
     /** Windows drops these from the end of a name, and would then see another ending. */
-    private static String plain(String name) {
+    static String plain(String name) {
         return name.strip().replaceFirst("[.\\s\\p{Z}\\p{Cf}]+$", "");
     }
 

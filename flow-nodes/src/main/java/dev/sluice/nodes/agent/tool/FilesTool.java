@@ -10,7 +10,6 @@ import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
-import jakarta.mail.Session;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

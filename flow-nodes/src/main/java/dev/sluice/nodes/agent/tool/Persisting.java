@@ -41,7 +41,7 @@ record Persisting(Window window, @Nullable List<Held> approved) {
             Window window, String verb, String description, BiFunction<Frame, Persisting, JsonNode> save) {
         var whatever = new Persisting(window, null);
         return window.offer(verb, description, List.of(), (frame, _) -> save.apply(frame, whatever))
-                .proposing(frame -> {
+                .proposing((frame, _) -> {
                     Shown shown = frame.read("pending", Shown.class, whatever::show);
                     return new Tool.Proposal(
                             "Save changes to " + window.label(),

@@ -1,0 +1,90 @@
+package dev.sluice.nodes.agent.tool;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.value.Failure;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.charset.Charset;
+import org.jsoup.Jsoup;
+import org.jsoup.nodes.Document;
+import org.jsoup.nodes.TextNode;
+import org.jsoup.select.NodeVisitor;
+import org.jspecify.annotations.Nullable;
+
+/** What a person would read of a web page, with its headings, lists, tables and links marked as in Markdown. */
+final class PageText implements NodeVisitor {
+    private static final int MAX_MB = 8;
+    private static final String UNREAD =
+            "script, style, noscript, template, svg, iframe, nav, [hidden], [aria-hidden=true]";
+
+    private final StringBuilder text = new StringBuilder();
+    private int inPre;
+    private int inCell;
+
+    private PageText() {}
+
+    /** @param charset null leaves it to the page to say */
+    static String of(byte[] html, @Nullable Charset charset, URI url) throws IOException {
+        if (html.length > MAX_MB << 20) throw Failure.limit("A web page can be at most %d MB.".formatted(MAX_MB));
+        Document page =
+                Jsoup.parse(new ByteArrayInputStream(html), charset == null ? null : charset.name(), url.toString());
+        page.select(UNREAD).remove();
+        var reader = new PageText();
+        reader.text.append(page.title()).append('\n');
+        requireNonNullElse(page.selectFirst("main, [role=main]"), page.body()).traverse(reader);
+        return reader.text.toString().strip();
+    }
+
+    @Override
+    public void head(org.jsoup.nodes.Node node, int depth) {
+        if (node instanceof TextNode words)
+            text.append(
+                    inPre > 0
+                            ? words.getWholeText()
+                            : isAfterSpace() ? words.text().stripLeading() : words.text());
+        if (!(node instanceof org.jsoup.nodes.Element element)) return;
+        String tag = element.normalName();
+        if (tag.matches("t[dh]")) inCell++;
+        if (element.isBlock() || tag.equals("br")) endLine();
+        switch (tag) {
+            case "h1", "h2", "h3", "h4", "h5", "h6" ->
+                text.repeat('#', tag.charAt(1) - '0').append(' ');
+            case "li" -> text.append("- ");
+            case "td", "th" -> text.append("| ");
+            case "pre" -> inPre++;
+            case "img" -> text.append(element.attr("alt"));
+            case "a" -> text.append(link(element).isEmpty() ? "" : "[");
+            default -> {}
+        }
+    }
+
+    @Override
+    public void tail(org.jsoup.nodes.Node node, int depth) {
+        if (!(node instanceof org.jsoup.nodes.Element element)) return;
+        if (element.isBlock()) endLine();
+        switch (element.normalName()) {
+            case "td", "th" -> inCell--;
+            case "pre" -> inPre--;
+            case "a" -> text.append(link(element).isEmpty() ? "" : "](%s)".formatted(link(element)));
+            default -> {}
+        }
+    }
+
+    private static String link(org.jsoup.nodes.Element anchor) {
+        String url = anchor.attr("href").startsWith("#") ? "" : anchor.absUrl("href");
+        return url.startsWith("http") && url.length() <= 500 ? url : "";
+    }
+
+    private boolean isAfterSpace() {
+        return Character.isWhitespace(text.charAt(text.length() - 1));
+    }
+
+    /** A table's row stays on one line, and a list's mark with its text. */
+    private void endLine() {
+        if (inCell > 0) text.append(isAfterSpace() ? "" : " ");
+        else if (text.charAt(text.length() - 1) != '\n'
+                && !text.substring(Math.max(0, text.length() - 3)).equals("\n- ")) text.append('\n');
+    }
+}

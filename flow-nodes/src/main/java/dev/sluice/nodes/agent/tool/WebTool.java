@@ -1,0 +1,172 @@
+package dev.sluice.nodes.agent.tool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Ability;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Outside;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.outbound.Answer;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.Request;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
+import org.springframework.http.MediaType;
+import tools.jackson.databind.JsonNode;
+
+@Kind(
+        name = "web",
+        icon = "globe",
+        help = "Lets the agent read pages and PDFs on the web, and search it where an admin has set a provider.")
+record WebTool(
+        @Help(
+                "The only hosts that it may read, each with its subdomains, such as example.com. With none, any public one.")
+        List<String> hosts)
+        implements Tool, Checked {
+
+    private static final int PAGE_LENGTH = 20_000;
+    private static final Pattern HOST = Pattern.compile("(\\*\\.)?[\\w-]+(\\.[\\w-]+)*(:\\d{1,5})?");
+
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        String bounds = hosts.isEmpty() ? "" : " Only on %s.".formatted(String.join(", ", hosts));
+        var fetch = new Offer(
+                "fetch_page",
+                "Gives the readable text of a web page or PDF. A long one comes in pages." + bounds,
+                List.of(
+                        Argument.of(
+                                "url",
+                                Json.object().put("type", "string"),
+                                "Such as https://example.com/prices.",
+                                true),
+                        Argument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
+                false,
+                (call, input) -> call.call(
+                        "fetch", JsonNode.class, Frame.Repeat.SAFE, outside -> fetch(outside.network(), input)),
+                "Read a web page");
+        if (!frame.step(
+                "search", Boolean.class, scope -> scope.lacks(Ability.SEARCH).isEmpty())) return List.of(fetch);
+        return List.of(
+                fetch,
+                new Offer(
+                        "search_web",
+                        "Searches the web, and gives each result's title, url and a snippet." + bounds,
+                        List.of(Argument.of("query", Json.object().put("type", "string"), "", true)),
+                        false,
+                        (call, input) -> call.call(
+                                "search",
+                                JsonNode.class,
+                                Frame.Repeat.SAFE,
+                                outside -> Json.of(outside.network().search(Json.spliced(input.path("query"))).stream()
+                                        .filter(hit -> hosts.isEmpty() || admits(hit.url()))
+                                        .toList())),
+                        "Searched the web"));
+    }
+
+    private boolean admits(String address) {
+        try {
+            admit(Request.url(address));
+            return true;
+        } catch (Failure _) {
+            return false;
+        }
+    }
+
+    private void admit(URI url) {
+        if (!hosts.isEmpty()
+                && hosts.stream()
+                        .map(host -> "." + host.toLowerCase(Locale.ROOT).replace("*.", ""))
+                        .noneMatch(host -> ("."
+                                        + (host.contains(":")
+                                                ? Request.authority(url)
+                                                : url.getHost().toLowerCase(Locale.ROOT)))
+                                .endsWith(host)))
+            throw Failure.permission("%s is not among the hosts that you may read: %s."
+                    .formatted(url.getHost(), String.join(", ", hosts)));
+    }
+
+    private JsonNode fetch(Outside.WebGate network, JsonNode input) throws InterruptedException {
+        String wanted = Json.isAbsent(input.path("page")) ? "1" : Json.spliced(input.path("page"));
+        if (!wanted.matches("[1-9]\\d{0,5}")) throw Failure.validation("page must be a whole number from 1.");
+        int page = Integer.parseInt(wanted);
+        var at = new AtomicReference<>(Request.typedUrl(Json.spliced(input.path("url"))));
+        var request = new Request(
+                "GET",
+                requireNonNull(at.get()),
+                List.of(),
+                Map.of("Accept", new Outgoing.Plain("text/html, application/pdf, text/*;q=0.9, */*;q=0.5")),
+                Optional.empty(),
+                Duration.ofSeconds(30));
+        String text;
+        try {
+            text = network.send(
+                    request,
+                    url -> {
+                        admit(url);
+                        at.set(url);
+                    },
+                    answer -> answer.scrubber().scrub(read(answer, requireNonNull(at.get()))));
+        } catch (IOException e) {
+            throw new Failure(Failure.HTTP, "The page could not be fetched: %s.".formatted(e.getMessage()));
+        }
+        int pages = Math.max(1, Math.ceilDiv(text.length(), PAGE_LENGTH));
+        if (page > pages) throw Failure.validation("It has only %s.".formatted(Texts.count(pages, "page")));
+        return Json.object()
+                .put("url", String.valueOf(at.get()))
+                .put("page", page)
+                .put("pages", pages)
+                .put(
+                        "text",
+                        text.isBlank()
+                                ? "(It has no text. It may be a scan, or be drawn by scripts.)"
+                                : Texts.head(text, page * PAGE_LENGTH)
+                                        .substring(Texts.head(text, (page - 1) * PAGE_LENGTH)
+                                                .length()));
+    }
+
+    private static String read(Answer answer, URI url) throws IOException {
+        if (answer.status() >= 300) throw new IOException("it answered " + answer.status());
+        MediaType type = answer.type();
+        byte[] bytes = answer.body().readAllBytes();
+        if (new String(bytes, 0, Math.min(5, bytes.length), UTF_8).equals("%PDF-")) return Pdf.check(bytes, true);
+        if (type.getSubtype().contains("html")) return PageText.of(bytes, type.getCharset(), url);
+        if (type.getType().equals("text") || type.getSubtype().matches(".*(json|xml|yaml)"))
+            return new String(bytes, requireNonNullElse(type.getCharset(), UTF_8));
+        throw Failure.validation("That is %s/%s, and only pages, text and PDFs can be read."
+                .formatted(type.getType(), type.getSubtype()));
+    }
+
+    @Override
+    public void check(Check check) {
+        hosts.stream()
+                .filter(host -> host.length() > 260 || !HOST.matcher(host).matches())
+                .findFirst()
+                .ifPresent(host -> check.problem(
+                        this, "hosts", "%s is not a host such as example.com.".formatted(Json.quoted(Json.of(host)))));
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card(
+                "web",
+                hosts.isEmpty() ? "Reads any public page" : "Reads " + Texts.count(hosts.size(), "host"),
+                hosts.stream().limit(3).toList());
+    }
+}

@@ -1,0 +1,81 @@
+package dev.sluice.nodes.mcp;
+
+import dev.sluice.connect.McpTarget;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.McpAccount;
+import dev.sluice.flow.setting.McpName;
+import dev.sluice.flow.setting.McpToolName;
+import dev.sluice.flow.setting.OnMcpServer;
+import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.Sent;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.value.Alarms;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Range;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+@Kind(
+        name = "callMcp",
+        label = "Call MCP tool",
+        icon = "plug",
+        group = "Call and wait",
+        order = 7,
+        help = "Calls one tool of an MCP server, with no agent. An error of the tool throws http.")
+record CallMcp(
+        @Help(NAME_HELP) McpName name,
+        @Help(URL_HELP) @Nullable String url,
+        @Help(HEADERS_HELP) Sent headers,
+        @Help(ACCOUNT_HELP) McpAccount account,
+        McpToolName tool,
+        Params params,
+
+        @Help("Gets the tool's structured content or, without any, its text.") @Gives(Type.JSON) @Nullable
+        VariableRef into,
+
+        @Range(aboveMin = true, max = 3_600) @Default("60") Binding<BigDecimal> timeoutSeconds,
+
+        @Help("Calling it twice does no harm, so it is called again after a crash.")
+        boolean repeatable)
+        implements NodeType, OnMcpServer {
+
+    private record Settled(JsonNode input, BigDecimal seconds) {}
+
+    @Override
+    public String run(Frame frame) {
+        McpTarget server = target(frame);
+        Settled settled = frame.step(
+                "input", Settled.class, scope -> new Settled(params.resolve(scope), scope.resolve(timeoutSeconds)));
+        JsonNode result;
+        try {
+            result = frame.limitedTo(Alarms.seconds(settled.seconds()), null)
+                    .call(
+                            "mcp",
+                            JsonNode.class,
+                            repeatable ? Frame.Repeat.SAFE : Frame.Repeat.NEVER,
+                            outside -> outside.mcp().call(server, tool.name(), settled.input()));
+        } catch (Stop stop) {
+            throw stop.by().equals(frame.path())
+                    ? new Failure(
+                            Failure.HTTP, "The MCP server %s gave no answer in time (timeout).".formatted(name.name()))
+                    : stop;
+        }
+        if (into != null) frame.step("into", scope -> scope.set(into.name(), result, ValueType.Spelling.EXACT));
+        return "";
+    }
+
+    @Override
+    public String summary() {
+        return name.name() + " · " + tool.name();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.sluice.nodes.mcp;
+
+import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpFunction;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Outside;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.McpAccount;
+import dev.sluice.flow.setting.McpName;
+import dev.sluice.flow.setting.OnMcp;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Kind(
+        name = "discover",
+        label = "Find MCP tools",
+        icon = "search-code",
+        help =
+                "Lets the agent search connected MCP servers, and load the tools that it needs. Those that it doesn't load cost no context.")
+record DiscoverTool(
+        @Help("Connected servers. All of their tools can be found.")
+        List<McpName> servers,
+
+        @Help(ACCOUNT_HELP) McpAccount account)
+        implements Tool, OnMcp, Checked {
+
+    private static final int MAX_SERVERS = 50;
+    private static final int MATCHES = 5;
+
+    private record Match(String server, McpFunction tool) {
+        String words() {
+            return Texts.fold(String.join(" ", server, tool.name(), tool.title()));
+        }
+    }
+
+    /** @param notes why servers were left out */
+    private record Found(List<Match> matches, List<String> notes) {}
+
+    @Override
+    public List<String> connected() {
+        return servers.stream().map(McpName::name).distinct().toList();
+    }
+
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        return List.of(new Offer(
+                "find_tools",
+                "Searches the tools of %s. The best matches become yours to call from your next reply on."
+                        .formatted(String.join(", ", connected())),
+                List.of(Argument.of(
+                        "query",
+                        Json.object().put("type", "string"),
+                        "Keywords for what you want to do, such as: create invoice.",
+                        true)),
+                true,
+                (call, input) -> {
+                    Found found = call.call(
+                            "find",
+                            Found.class,
+                            Frame.Repeat.SAFE,
+                            outside -> find(outside.mcp(), Json.spliced(input.path("query"))));
+                    ObjectNode result = Json.object();
+                    ArrayNode loaded = result.putArray("tools");
+                    for (Match match : found.matches())
+                        loaded.addObject()
+                                .put("name", session.load(this, McpOffers.of(target(match.server()), match.tool())))
+                                .put("description", Texts.shorten(match.tool().description(), 200));
+                    return found.notes().isEmpty() ? result : result.set("notes", Json.of(found.notes()));
+                },
+                "Looked for a tool"));
+    }
+
+    private McpTarget target(String server) {
+        return new McpTarget.Connected(server, account.name());
+    }
+
+    private Found find(Outside.McpGate mcp, String query) throws InterruptedException {
+        List<Match> all = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        for (String server : connected()) {
+            try {
+                Mcp.Listing listing = mcp.list(target(server));
+                listing.tools().forEach(tool -> all.add(new Match(server, tool)));
+                Optional.ofNullable(listing.connect()).ifPresent(notes::add);
+            } catch (Failure down) {
+                notes.add(down.getMessage());
+            }
+        }
+        return new Found(best(all, query), notes);
+    }
+
+    /** A rare word counts for more than a common one, and one in a name for more than one in a description. */
+    private static List<Match> best(List<Match> all, String query) {
+        List<String> names = all.stream().map(Match::words).toList();
+        List<String> descriptions = all.stream()
+                .map(match -> Texts.fold(match.tool().description()))
+                .toList();
+        double[] scores = new double[all.size()];
+        Stream.of(Texts.fold(query).split("[^\\p{L}\\p{N}]+"))
+                .map(word -> word.replaceFirst("(?<=...)s$", ""))
+                .filter(word -> word.length() > 1)
+                .distinct()
+                .limit(20)
+                .forEach(word -> {
+                    int[] having = IntStream.range(0, all.size())
+                            .filter(i -> names.get(i).contains(word)
+                                    || descriptions.get(i).contains(word))
+                            .toArray();
+                    for (int i : having)
+                        scores[i] += Math.log1p((double) all.size() / having.length)
+                                * (names.get(i).contains(word) ? 3 : 1);
+                });
+        return IntStream.range(0, all.size())
+                .filter(i -> scores[i] > 0)
+                .boxed()
+                .sorted(Comparator.comparingDouble(i -> -scores[i]))
+                .limit(MATCHES)
+                .map(all::get)
+                .toList();
+    }
+
+    @Override
+    public boolean isApprovedAt(Offer offer) {
+        return offer.reachesOut();
+    }
+
+    @Override
+    public void check(Check check) {
+        if (servers.isEmpty() || servers.size() > MAX_SERVERS)
+            check.problem(this, "servers", "Choose 1 to %d servers.".formatted(MAX_SERVERS));
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card("find_tools", "Finds MCP tools", connected());
+    }
+}

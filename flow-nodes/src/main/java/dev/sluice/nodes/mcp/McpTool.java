@@ -1,0 +1,104 @@
+package dev.sluice.nodes.mcp;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.guard.Approval;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.setting.McpAccount;
+import dev.sluice.flow.setting.McpName;
+import dev.sluice.flow.setting.McpToolName;
+import dev.sluice.flow.setting.OnMcpServer;
+import dev.sluice.flow.setting.Sent;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@Kind(name = "mcp", label = "MCP server", icon = "plug", help = "Gives the agent an MCP server's tools.")
+record McpTool(
+        @Help(NAME_HELP) McpName name,
+        @Help(URL_HELP) @Nullable String url,
+        @Help(HEADERS_HELP) Sent headers,
+        @Help(ACCOUNT_HELP) McpAccount account,
+
+        @Help("The tools that the agent may use. Left out, it has all, also those that the server adds later.")
+        @Nullable
+        List<McpToolName> only,
+
+        @Help("The tools that approval and highRisk guard. With none, they guard all.")
+        List<McpToolName> approvalFor)
+        implements Tool, OnMcpServer {
+
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        McpTarget server = target(frame);
+        Mcp.Listing listing = frame.call("list", Mcp.Listing.class, Frame.Repeat.SAFE, outside -> {
+            Mcp.Listing all = outside.mcp().list(server);
+            return new Mcp.Listing(
+                    all.tools().stream()
+                            .filter(tool -> only == null
+                                    || Named.find(only, tool.name()).isPresent())
+                            .toList(),
+                    all.connect());
+        });
+        String connect = listing.connect();
+        if (connect != null) {
+            frame.log("unconnected", new Event.Warning(connect));
+            return List.of(new Offer(
+                    McpOffers.nameOf(name.name(), "connect"),
+                    "The tools of %s can't be used until the person connects their account. This gives the link to pass on to them."
+                            .formatted(name.name()),
+                    List.of(),
+                    true,
+                    (_, _) -> Json.of(connect),
+                    "Got a link to connect " + name.name()));
+        }
+        List<String> missing = Named.names(requireNonNullElse(only, List.<McpToolName>of())).stream()
+                .filter(tool -> Named.find(listing.tools(), tool).isEmpty())
+                .toList();
+        if (!missing.isEmpty())
+            frame.log(
+                    "missing",
+                    new Event.Warning(
+                            "The MCP server %s has no tool %s.".formatted(name.name(), String.join(", ", missing))));
+        return listing.tools().stream().map(tool -> McpOffers.of(server, tool)).toList();
+    }
+
+    /** All of a server's tools. The one that only gives a link is not among them. */
+    @Override
+    public boolean isApprovedAt(Offer offer) {
+        return offer.reachesOut()
+                && (approvalFor.isEmpty()
+                        || approvalFor.stream()
+                                .anyMatch(tool -> McpOffers.nameOf(name.name(), tool.name())
+                                        .equals(offer.name())));
+    }
+
+    @Override
+    public void check(Check check) {
+        OnMcpServer.super.check(check);
+        if (!approvalFor.isEmpty()
+                && check.enclosing(ListedTool.class)
+                        .filter(listed -> listed.approval() == Approval.NONE && !listed.highRisk())
+                        .isPresent())
+            check.problem(this, "approvalFor", "Nobody would be asked. Set approval to person or review.");
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card(
+                name.name(),
+                "MCP server · " + (only == null ? "all tools" : Texts.count(only.size(), "tool")),
+                List.of());
+    }
+}

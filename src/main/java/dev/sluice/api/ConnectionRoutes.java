@@ -1,0 +1,106 @@
+package dev.sluice.api;
+
+import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.connect.Accounts;
+import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpFunction;
+import dev.sluice.connect.McpServer;
+import dev.sluice.connect.McpServers;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.connect.WebSearch;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
+import dev.sluice.value.shape.ShapeWriter;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+/** MCP servers, accounts at them, and the search provider. */
+@RestController
+@RequestMapping("/api/v1")
+class ConnectionRoutes {
+    private final McpServers servers;
+    private final Mcp mcp;
+    private final Accounts accounts;
+    private final WebSearch search;
+
+    ConnectionRoutes(McpServers servers, Mcp mcp, Accounts accounts, WebSearch search) {
+        this.servers = servers;
+        this.mcp = mcp;
+        this.accounts = accounts;
+        this.search = search;
+    }
+
+    @Doc("The MCP servers that you may build on or have an account at")
+    @GetMapping("/mcp-servers")
+    Page<McpServers.Listed> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        return Paging.slice(servers.list(caller), request);
+    }
+
+    @Doc(
+            value =
+                    "Connects an MCP server, or changes the one of that name. Another url or other credentials disconnect its accounts",
+            takes = McpServer.class)
+    @PostMapping("/mcp-servers")
+    McpServers.Listed put(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return servers.put(caller, Bodies.as(McpServer.class, request));
+    }
+
+    @Doc("Deletes an MCP server, and all accounts at it")
+    @DeleteMapping("/mcp-servers/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void delete(@AuthenticationPrincipal User caller, @PathVariable String name) {
+        servers.delete(caller, name);
+    }
+
+    @Doc(value = "Asks an MCP server for its tools", query = "team: true asks with the team's account")
+    @GetMapping("/mcp-servers/{name}/tools")
+    Page<McpFunction> tools(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws InterruptedException {
+        return Paging.slice(
+                mcp.show(
+                        caller,
+                        new McpTarget.Connected(
+                                name, Bodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)),
+                request);
+    }
+
+    @Doc(value = "Forgets your account at an MCP server", query = "team: true forgets the team's")
+    @DeleteMapping("/mcp-servers/{name}/account")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void disconnect(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
+        accounts.disconnect(caller, servers.get(name), Bodies.flag("team", false, request));
+    }
+
+    @Doc("The provider that agents search the web through")
+    @GetMapping("/search-provider")
+    JsonNode provider(@AuthenticationPrincipal User caller) {
+        caller.requireAdmin("see the search provider");
+        return search.provider().map(ShapeWriter::write).orElse(Json.object());
+    }
+
+    @Doc(value = "Sets the search provider", takes = WebSearch.Provider.class)
+    @PutMapping("/search-provider")
+    JsonNode setProvider(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        search.set(caller, Bodies.as(WebSearch.Provider.class, request));
+        return provider(caller);
+    }
+
+    @Doc("Takes search_web away from agents")
+    @DeleteMapping("/search-provider")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteProvider(@AuthenticationPrincipal User caller) {
+        search.set(caller, null);
+    }
+}

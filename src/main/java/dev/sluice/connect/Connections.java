@@ -1,0 +1,59 @@
+package dev.sluice.connect;
+
+import static dev.sluice.store.jooq.Tables.CONNECTIONS;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.ConnectionsRecord;
+import dev.sluice.value.Json;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
+/** The table of what has been connected, as every server has it in memory. */
+@Component
+class Connections {
+    private final Cluster cluster;
+    private final LoadingCache<String, SortedMap<String, JsonNode>> byKind;
+
+    Connections(Database database, Cluster cluster) {
+        this.cluster = cluster;
+        byKind = Caffeine.newBuilder()
+                .build(kind -> new TreeMap<>(database.sql()
+                        .selectFrom(CONNECTIONS)
+                        .where(CONNECTIONS.KIND.eq(kind))
+                        .fetchMap(CONNECTIONS.NAME, row -> Database.json(row.getDefinition()))));
+        cluster.onChange(Cluster.Topic.ACCESS, byKind::invalidateAll);
+    }
+
+    SortedMap<String, JsonNode> of(String kind) {
+        return byKind.get(kind);
+    }
+
+    /**
+     * @param definition null to delete it
+     * @param also is done in the same transaction
+     */
+    void set(User admin, String kind, String name, @Nullable JsonNode definition, Consumer<DSLContext> also) {
+        cluster.change(Cluster.Topic.ACCESS, sql -> {
+            also.accept(sql);
+            if (definition == null) {
+                sql.deleteFrom(CONNECTIONS)
+                        .where(CONNECTIONS.KIND.eq(kind), CONNECTIONS.NAME.eq(name))
+                        .execute();
+                return Audit.add(sql, admin.name(), Audit.Action.CONNECTION_DELETED, name, "");
+            }
+            var row = new ConnectionsRecord(kind, name, Database.json(definition));
+            sql.insertInto(CONNECTIONS).set(row).onDuplicateKeyUpdate().set(row).execute();
+            return Audit.add(sql, admin.name(), Audit.Action.CONNECTION_SET, name, Json.text(definition));
+        });
+    }
+}

@@ -1,0 +1,245 @@
+package dev.sluice.connect;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.sluice.access.Secrets;
+import dev.sluice.access.Usable;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.Request;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** The gate to MCP servers. A run keeps its session with each, as a server may remember things between calls. */
+@Service
+public class Mcp {
+
+    /** @param connect instead of its tools, what to tell a caller who has to connect an account first */
+    public record Listing(List<McpFunction> tools, @Nullable String connect) {}
+
+    private record Key(UUID run, UUID caller, McpTarget target) {}
+
+    /** The owner of the account has none, or its provider has withdrawn it. */
+    private static final class NoAccount extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private final Network network;
+    private final McpServers servers;
+    private final Accounts accounts;
+    private final Programs programs;
+    private final Users users;
+    private final Cache<UUID, Map<Key, McpSession>> byRun = Caffeine.newBuilder()
+            .expireAfterAccess(McpSession.LONGEST)
+            .executor(Thread::startVirtualThread)
+            .removalListener((@Nullable UUID _, @Nullable Map<Key, McpSession> sessions, RemovalCause _) ->
+                    requireNonNull(sessions)
+                            .values()
+                            .forEach(session -> session.closing().run()))
+            .build();
+
+    Mcp(Network network, McpServers servers, Accounts accounts, Programs programs, Users users) {
+        this.network = network;
+        this.servers = servers;
+        this.accounts = accounts;
+        this.programs = programs;
+        this.users = users;
+    }
+
+    /** For someone who builds on it, or an admin who tries it. */
+    public List<McpFunction> show(User caller, McpTarget target) throws InterruptedException {
+        if (!caller.builds()) throw Failure.permission("Only a builder may list an MCP server's tools.");
+        if (target instanceof McpTarget.Connected connected
+                && (!caller.isAmong(servers.get(target.name()).sharedWith())
+                        || !Usable.mayPin(caller, connected.account())))
+            throw Failure.notFound("MCP server", target.name());
+        UUID visit = UUID.randomUUID();
+        try {
+            Listing listing = list(visit, caller, target);
+            if (listing.connect() != null) throw Failure.conflict(listing.connect());
+            return listing.tools();
+        } finally {
+            end(visit);
+        }
+    }
+
+    public Listing list(UUID run, User caller, McpTarget target) throws InterruptedException {
+
+        try {
+            return new Listing(using(new Key(run, caller.id(), target), true, McpSession::tools), null);
+        } catch (NoAccount _) {
+            return new Listing(List.of(), howToConnect(caller, target));
+        }
+    }
+
+    public JsonNode call(UUID run, User caller, McpTarget target, String tool, JsonNode input)
+            throws InterruptedException {
+        try {
+            return using(new Key(run, caller.id(), target), false, session -> session.call(tool, input));
+        } catch (NoAccount _) {
+            throw Failure.permission(howToConnect(caller, target));
+        }
+    }
+
+    /** That run is over, or has left this server. */
+    public void end(UUID run) {
+        byRun.invalidate(run);
+    }
+
+    private Map<Key, McpSession> sessions(Key key) {
+        return byRun.get(key.run(), _ -> new ConcurrentHashMap<>());
+    }
+
+    /** Throws unless it is the caller who can mend this. */
+    private String howToConnect(User caller, McpTarget target) {
+        String account = ((McpTarget.Connected) target).account();
+        if (!account.equals(McpTarget.CALLER))
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "%s account at %s is not connected."
+                            .formatted(account.equals(McpTarget.TEAM) ? "The team's" : "The pinned", target.name()));
+        if (caller.service()
+                || users.find(caller.name())
+                        .filter(user -> user.id().equals(caller.id()))
+                        .isEmpty())
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "%s needs the caller's own account, and this caller can't sign in to connect one. Use the team's, or pin one."
+                            .formatted(target.name()));
+        return "%s has not connected an account at %s. To connect one, open %s"
+                .formatted(caller.name(), target.name(), accounts.link(servers.get(target.name())));
+    }
+
+    private <T> T using(Key key, boolean isHarmless, Function<McpSession, T> work) throws InterruptedException {
+        for (boolean isKept = sessions(key).containsKey(key); ; isKept = false) {
+            try {
+                return work.apply(session(key));
+            } catch (RuntimeException e) {
+                Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+                // A server that has forgotten a session has done nothing with the request.
+                if (isKept && cause instanceof McpWire.Refused refused && refused.status == 404) {
+                    sessions(key).remove(key);
+                    continue;
+                }
+                if (Thread.interrupted() || cause instanceof InterruptedException) throw new InterruptedException();
+                throw switch (cause) {
+                    case Failure failure -> failure;
+                    case NoAccount none -> none;
+                    case McpWire.Refused refused ->
+                        trouble(key.target(), refused.getMessage())
+                                .passing(Set.of(429, 503).contains(refused.status));
+                    case IOException broken ->
+                        trouble(key.target(), "could not be reached: %s.".formatted(broken.getMessage()))
+                                .passing(isHarmless);
+                    default ->
+                        trouble(
+                                key.target(),
+                                "failed: "
+                                        + Texts.shorten(
+                                                requireNonNullElse(cause.getMessage(), cause.toString()), 2_000));
+                };
+            }
+        }
+    }
+
+    private static Failure trouble(McpTarget target, @Nullable String what) {
+        return new Failure(Failure.HTTP, "The MCP server %s %s".formatted(target.name(), what));
+    }
+
+    private McpSession session(Key key) {
+        String program = key.target() instanceof McpTarget.Connected
+                ? servers.get(key.target().name()).program()
+                : null;
+        if (program != null) return programs.session(program);
+        McpSession kept = sessions(key).get(key);
+        if (kept != null) return kept;
+        // Outside the map's lock, as an interrupt must be able to end the wait.
+        McpSession fresh = McpSession.over(new McpWire(sender(key)));
+        McpSession other = sessions(key).putIfAbsent(key, fresh);
+        if (other != null) fresh.closing().run();
+        return requireNonNullElse(other, fresh);
+    }
+
+    private McpWire.Sender sender(Key key) {
+        return new McpWire.Sender() {
+            @Override
+            public <T> T send(
+                    String method,
+                    Map<String, String> headers,
+                    Optional<byte[]> body,
+                    Duration timeout,
+                    Network.Reading<T> reading)
+                    throws IOException, InterruptedException {
+                BiFunction<URI, Map<String, Outgoing>, Request> request = (url, credentials) -> {
+                    Map<String, Outgoing> all = new HashMap<>(credentials);
+                    headers.forEach((name, value) -> all.put(name, new Outgoing.Plain(value)));
+                    return new Request(method, url, List.of(), all, body, timeout);
+                };
+                if (key.target() instanceof McpTarget.At at)
+                    return network.send(request.apply(at.url(), at.headers()), reading);
+                McpServer server = servers.get(key.target().name());
+                return switch (server.credentials()) {
+                    case McpServer.Credentials.None _ ->
+                        network.sendTrusted(request.apply(server.address(), Map.of()), reading);
+                    case McpServer.Credentials.Key(String secret, String header, String prefix) ->
+                        network.sendTrusted(
+                                request.apply(
+                                        server.address(),
+                                        Map.of(header, new Outgoing.Secret(Secrets.TEAM, secret, prefix))),
+                                reading);
+                    case McpServer.Credentials.OAuth _ ->
+                        asAccount(key, server, credentials -> request.apply(server.address(), credentials), reading);
+                };
+            }
+        };
+    }
+
+    /** A token may be withdrawn before it expires, so one that is turned down is renewed once. */
+    private <T> T asAccount(
+            Key key, McpServer server, Function<Map<String, Outgoing>, Request> request, Network.Reading<T> reading)
+            throws IOException, InterruptedException {
+        String account = ((McpTarget.Connected) key.target()).account();
+        UUID owner = switch (account) {
+            case McpTarget.CALLER -> key.caller();
+            case McpTarget.TEAM -> Secrets.TEAM;
+            default ->
+                users.find(account.substring(1))
+                        .filter(User::active)
+                        .orElseThrow(NoAccount::new)
+                        .id();
+        };
+        for (String refused = ""; ; ) {
+            String token = accounts.token(server, owner, refused).orElseThrow(NoAccount::new);
+            try {
+                return network.sendTrusted(
+                        request.apply(Map.of("Authorization", new Outgoing.Unsaved(token, "Bearer "))), reading);
+            } catch (McpWire.Refused e) {
+                if (e.status != 401) throw e;
+                if (!refused.isEmpty()) throw new NoAccount();
+                refused = token;
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.sluice.connect;
+
+import dev.sluice.access.Secrets;
+import dev.sluice.access.Usable;
+import dev.sluice.access.User;
+import dev.sluice.value.Failure;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** The MCP servers that admins have connected. */
+@Service
+public class McpServers {
+    private static final int MAX_SERVERS = 200;
+
+    /** @param own whether the caller has connected an account */
+    public record Listed(
+            String name,
+            @Nullable JsonNode definition,
+            boolean oauth,
+            boolean own,
+            boolean team,
+            @Nullable String connectUrl) {}
+
+    private final Connections connections;
+    private final Accounts accounts;
+    private final Programs programs;
+
+    McpServers(Connections connections, Accounts accounts, Programs programs) {
+        this.connections = connections;
+        this.accounts = accounts;
+        this.programs = programs;
+    }
+
+    public Set<String> programs() {
+        return programs.names();
+    }
+
+    public McpServer get(String name) {
+        return find(name).orElseThrow(() -> Failure.notFound("MCP server", name));
+    }
+
+    private Optional<McpServer> find(String name) {
+        return Optional.ofNullable(connections.of(Usable.MCP).get(name))
+                .map(json -> Shapes.read(McpServer.class, json));
+    }
+
+    /** Those that the caller may build on or has an account at. Only admins see how each is reached. */
+    public List<Listed> list(User caller) {
+        return connections.of(Usable.MCP).keySet().stream()
+                .map(this::get)
+                .filter(server -> caller.isAmong(server.sharedWith()) || accounts.exists(server, caller.id()))
+                .map(server -> listed(caller, server))
+                .toList();
+    }
+
+    private Listed listed(User caller, McpServer server) {
+        return new Listed(
+                server.name(),
+                caller.isAdmin() ? ShapeWriter.write(server) : null,
+                server.usesOAuth(),
+                accounts.exists(server, caller.id()),
+                accounts.exists(server, Secrets.TEAM),
+                server.usesOAuth() ? accounts.link(server) : null);
+    }
+
+    public Listed put(User caller, McpServer server) {
+        caller.requireAdmin("connect an MCP server");
+        server.check(programs.names());
+        Set<String> taken = connections.of(Usable.MCP).keySet();
+        if (!taken.contains(server.name()) && taken.size() >= MAX_SERVERS)
+            throw Failure.limit("At most %d MCP servers can be connected.".formatted(MAX_SERVERS));
+        boolean keepsAccounts = find(server.name())
+                .filter(old -> Objects.equals(old.url(), server.url())
+                        && old.credentials().equals(server.credentials()))
+                .isPresent();
+        // People gave their tokens to one address, and an admin must not be able to point them at another.
+        connections.set(caller, Usable.MCP, server.name(), ShapeWriter.write(server), sql -> {
+            if (!keepsAccounts) Accounts.dropAll(sql, server);
+        });
+        return listed(caller, server);
+    }
+
+    public void delete(User caller, String name) {
+        caller.requireAdmin("delete an MCP server");
+        McpServer server = get(name);
+        connections.set(caller, Usable.MCP, name, null, sql -> Accounts.dropAll(sql, server));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.sluice.connect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import io.modelcontextprotocol.client.McpClient;
+import io.modelcontextprotocol.client.McpSyncClient;
+import io.modelcontextprotocol.spec.McpClientTransport;
+import io.modelcontextprotocol.spec.McpError;
+import io.modelcontextprotocol.spec.McpSchema;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.springframework.core.NestedExceptionUtils;
+import tools.jackson.databind.JsonNode;
+
+/** A talk with one MCP server, in whichever revision it has. Each answer is the protocol's own JSON. */
+record McpSession(
+        Supplier<List<?>> listing, BiFunction<String, Map<String, Object>, Object> calling, Runnable closing) {
+    /** The longest that an agent may run. Its own time-out usually comes first. */
+    static final Duration LONGEST = Duration.ofHours(1);
+
+    static final int MAX_TOOLS = 2_000;
+
+    /** For anything but a tool's own work. */
+    static final Duration TO_ANSWER = Duration.ofMinutes(1);
+
+    /** A server without a handshake refuses one, and is then spoken to without. */
+    static McpSession over(McpWire wire) {
+        try {
+            return classic(wire.classic());
+        } catch (RuntimeException e) {
+            Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+            if (!(cause instanceof McpError)
+                    && !(cause instanceof McpWire.Refused refused
+                            && Set.of(400, 404).contains(refused.status))) throw e;
+        }
+        var client = io.modelcontextprotocol.modern.client.McpClient.sync(wire.modern())
+                .jsonMapper(McpJson.MAPPER)
+                .clientInfo(io.modelcontextprotocol.modern.McpSchema.Implementation.builder("Sluice", "1")
+                        .build())
+                .build();
+        return new McpSession(
+                () -> client.listTools().list().tools(),
+                (tool, input) ->
+                        client.tool(tool).arguments(input).roundTimeout(LONGEST).call(),
+                () -> {});
+    }
+
+    static McpSession classic(McpClientTransport transport) {
+        McpSyncClient client = McpClient.sync(transport)
+                .clientInfo(McpSchema.Implementation.builder("Sluice", "1").build())
+                .requestTimeout(LONGEST)
+                .initializationTimeout(TO_ANSWER)
+                .build();
+        try {
+            client.initialize();
+        } catch (RuntimeException e) {
+            client.close();
+            throw e;
+        }
+        return new McpSession(
+                () -> list(client),
+                (tool, input) -> client.callTool(
+                        McpSchema.CallToolRequest.builder(tool).arguments(input).build()),
+                client::close);
+    }
+
+    /** Page by page, as the SDK would follow a cursor without end. */
+    private static List<?> list(McpSyncClient client) {
+        List<McpSchema.Tool> tools = new ArrayList<>();
+        String cursor = McpSchema.FIRST_PAGE;
+        for (int pages = 1; client.getServerCapabilities().tools() != null; pages++) {
+            McpSchema.ListToolsResult page = client.listTools(cursor);
+            tools.addAll(page.tools());
+            cursor = page.nextCursor();
+            if (cursor == null || cursor.isEmpty() || Math.max(pages, tools.size()) > MAX_TOOLS) break;
+        }
+        return tools;
+    }
+
+    List<McpFunction> tools() {
+        List<?> tools = listing.get();
+        if (tools.size() > MAX_TOOLS)
+            throw Failure.limit("An MCP server can have at most %s.".formatted(Texts.count(MAX_TOOLS, "tool")));
+        return tools.stream().map(McpJson::tree).map(McpFunction::of).toList();
+    }
+
+    /** Its structured content or, without any, its text. Throws what the tool says of an error. */
+    JsonNode call(String tool, JsonNode input) {
+        JsonNode result = McpJson.tree(calling.apply(tool, McpJson.plain(input)));
+        String text = result.path("content").valueStream().map(McpSession::text).collect(joining("\n"));
+        if (result.path("isError").booleanValue(false))
+            throw new Failure(
+                    Failure.HTTP,
+                    text.isBlank() ? "The tool reported an error, and no reason." : Texts.shorten(text, 20_000));
+        return result.hasNonNull("structuredContent") ? result.get("structuredContent") : Json.of(text);
+    }
+
+    private static String text(JsonNode part) {
+        return switch (part.path("type").stringValue("")) {
+            case "text" -> part.path("text").stringValue("");
+            case "resource_link" ->
+                "[%s](%s)"
+                        .formatted(
+                                part.path("name").stringValue(""),
+                                part.path("uri").stringValue(""));
+            default ->
+                part.at("/resource/text")
+                        .stringValue("[Content of the type %s was left out.]"
+                                .formatted(part.findPath("mimeType").stringValue("unknown")));
+        };
+    }
+}

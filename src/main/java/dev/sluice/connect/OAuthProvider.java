@@ -1,0 +1,223 @@
+package dev.sluice.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.access.Secrets;
+import dev.sluice.outbound.Forms;
+import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.Request;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The authorization server of one MCP server, found and spoken to as MCP's authorization rules say. */
+record OAuthProvider(Network network, Secrets secrets, McpServer server) {
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+
+    /** @param metadata the authorization server's, by RFC 8414 */
+    record Found(JsonNode metadata, List<String> scopes) {
+        URI endpoint(String name) {
+            return Request.url(metadata.path(name + "_endpoint").stringValue(""));
+        }
+
+        List<String> list(String key) {
+            return metadata.path(key).valueStream().map(Json::spliced).toList();
+        }
+    }
+
+    private record Answered(int status, String challenge, JsonNode body) {
+        String said() {
+            return Texts.shorten(
+                    body.path("error_description")
+                            .stringValue(body.path("error").stringValue("HTTP " + status)),
+                    300);
+        }
+    }
+
+    private McpServer.Credentials.OAuth settings() {
+        return (McpServer.Credentials.OAuth) server.credentials();
+    }
+
+    Found find() throws InterruptedException {
+        URI resource = server.address();
+        String challenge = send(
+                        "POST",
+                        resource,
+                        Map.of(
+                                "Content-Type",
+                                new Outgoing.Plain("application/json"),
+                                "Accept",
+                                new Outgoing.Plain(McpWire.ACCEPTED)),
+                        "{\"jsonrpc\":\"2.0\",\"id\":0,\"method\":\"ping\"}")
+                .challenge();
+        Optional<JsonNode> described = first(
+                "authorization_servers",
+                Stream.concat(
+                        parameter(challenge, "resource_metadata").map(Request::url).stream(),
+                        Stream.of(
+                                wellKnown(resource, "oauth-protected-resource"),
+                                resource.resolve("/.well-known/oauth-protected-resource"))));
+        // Before the revision 2025-06-18, a server was its own provider.
+        String issuer = described
+                .map(json -> json.at("/authorization_servers/0").stringValue(""))
+                .orElse(resource.resolve("/").toString());
+        URI at = Request.url(issuer);
+        JsonNode metadata = first(
+                        "token_endpoint",
+                        Stream.of(
+                                wellKnown(at, "oauth-authorization-server"),
+                                wellKnown(at, "openid-configuration"),
+                                Request.url(withoutSlash(issuer) + "/.well-known/openid-configuration")))
+                .orElseThrow(() -> trouble("names no OAuth provider that describes itself"));
+        if (!withoutSlash(metadata.path("issuer").stringValue("")).equals(withoutSlash(issuer)))
+            throw trouble("names a provider that calls itself something else");
+        List<String> asked = parameter(challenge, "scope")
+                .map(scope -> List.of(scope.split(" +")))
+                .orElse(described.stream()
+                        .flatMap(json -> json.path("scopes_supported").valueStream())
+                        .map(Json::spliced)
+                        .toList());
+        var found = new Found(
+                metadata, settings().scopes().isEmpty() ? asked : settings().scopes());
+        if (!found.list("code_challenge_methods_supported").contains("S256"))
+            throw trouble("has a provider without PKCE");
+        return found;
+    }
+
+    private static String withoutSlash(String url) {
+        return url.replaceFirst("/$", "");
+    }
+
+    private static URI wellKnown(URI of, String name) {
+        return of.resolve("/.well-known/" + name + withoutSlash(of.getRawPath()));
+    }
+
+    private static Optional<String> parameter(String challenge, String name) {
+        return Pattern.compile("\\b" + name + "=\"([^\"]+)\"")
+                .matcher(challenge)
+                .results()
+                .findFirst()
+                .map(found -> found.group(1));
+    }
+
+    private Optional<JsonNode> first(String needed, Stream<URI> places) throws InterruptedException {
+        for (URI place : places.distinct().toList()) {
+            Answered answer = send("GET", place, Map.of(), null);
+            if (answer.status() == 200 && answer.body().has(needed)) return Optional.of(answer.body());
+        }
+        return Optional.empty();
+    }
+
+    /** The client that the admin gave, or else a new one by RFC 7591. */
+    OAuthClient client(Found found, String callback) throws InterruptedException {
+        List<String> methods = found.list("token_endpoint_auth_methods_supported");
+        boolean posts = !methods.isEmpty() && !methods.contains("client_secret_basic");
+        if (settings().clientId() != null)
+            return new OAuthClient(found.endpoint("token"), settings().clientId(), "", posts);
+        if (!found.metadata().has("registration_endpoint"))
+            throw trouble("has a provider that takes no new clients, so an admin has to give it a clientId");
+        JsonNode wanted = Json.object()
+                .put("client_name", "Sluice")
+                .put(
+                        "token_endpoint_auth_method",
+                        methods.contains("none") ? "none" : posts ? "client_secret_post" : "client_secret_basic")
+                .set("redirect_uris", Json.of(List.of(callback)))
+                .set("grant_types", Json.of(List.of("authorization_code", "refresh_token")))
+                .set("response_types", Json.of(List.of("code")));
+        Answered made = send(
+                "POST",
+                found.endpoint("registration"),
+                Map.of("Content-Type", new Outgoing.Plain("application/json")),
+                Json.text(wanted));
+        String id = made.body()
+                .path("client_id")
+                .stringValueOpt()
+                .orElseThrow(() -> trouble("has a provider that refused to register Sluice: " + made.said()));
+        return new OAuthClient(
+                found.endpoint("token"), id, made.body().path("client_secret").stringValue(""), posts);
+    }
+
+    /** Nothing if the provider says that the grant or the client is no longer good. */
+    Optional<Tokens> tokens(OAuthClient client, Map<String, String> grant) throws InterruptedException {
+        Map<String, String> form = new HashMap<>(grant);
+        form.putAll(
+                Map.of("client_id", client.id(), "resource", server.address().toString()));
+        Map<String, Outgoing> headers =
+                new HashMap<>(Map.of("Content-Type", new Outgoing.Plain("application/x-www-form-urlencoded")));
+        String secret = settings().clientSecret() == null
+                ? client.secret()
+                : secrets.revealFor(Secrets.TEAM, settings().clientSecret(), client.tokenEndpoint());
+        if (!secret.isEmpty() && client.postsSecret()) form.put("client_secret", secret);
+        else if (!secret.isEmpty())
+            headers.put(
+                    "Authorization",
+                    new Outgoing.Unsaved(
+                            Base64.getEncoder()
+                                    .encodeToString((URLEncoder.encode(client.id(), UTF_8) + ":"
+                                                    + URLEncoder.encode(secret, UTF_8))
+                                            .getBytes(UTF_8)),
+                            "Basic "));
+        Answered answer = send("POST", client.tokenEndpoint(), headers, Forms.encoded(form));
+        JsonNode body = answer.body();
+        if (body.path("error").stringValue("").equals("invalid_grant")) return Optional.empty();
+        // Only its code, as its own words could quote the token that it was sent.
+        if (!body.path("access_token").isString())
+            throw trouble("has a provider that gave no token (%s)"
+                    .formatted(Texts.shorten(body.path("error").stringValue("HTTP " + answer.status()), 40)));
+        long seconds = body.path("expires_in").asLong(0);
+        return Optional.of(new Tokens(
+                client,
+                body.path("access_token").stringValue(),
+                body.path("refresh_token").stringValue(grant.getOrDefault("refresh_token", "")),
+                seconds > 0 ? Instant.now().plusSeconds(Math.min(seconds, Integer.MAX_VALUE)) : null));
+    }
+
+    /** The admin vouched for the server's own address. Any other comes from the server, and is guarded like a flow's. */
+    private Answered send(String method, URI url, Map<String, Outgoing> headers, @Nullable String body)
+            throws InterruptedException {
+        Map<String, Outgoing> all = new HashMap<>(headers);
+        all.putIfAbsent("Accept", new Outgoing.Plain("application/json"));
+        var request = new Request(
+                method, url, List.of(), all, Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)), TIMEOUT);
+        // Not scrubbed, or a token that is given again would come back blanked.
+        Network.Reading<Answered> reading = answer -> new Answered(
+                answer.status(),
+                answer.header("www-authenticate"),
+                answer.header("content-type").contains("json")
+                        ? Json.parse(answer.body().readNBytes(1 << 20))
+                        : Json.NULL);
+        try {
+            return url.getRawAuthority().equals(server.address().getRawAuthority())
+                    ? network.sendTrusted(request, reading)
+                    : network.send(
+                            request,
+                            next -> {
+                                if (body != null && !next.equals(url))
+                                    throw trouble("has a provider that redirects a POST");
+                            },
+                            reading);
+        } catch (IOException e) {
+            throw trouble("needs %s, which could not be reached: %s".formatted(url.getAuthority(), e.getMessage()))
+                    .passing(true);
+        }
+    }
+
+    private Failure trouble(String what) {
+        return new Failure(Failure.HTTP, "The MCP server %s %s.".formatted(server.name(), what));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.connect.McpTarget;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.outbound.Request;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A node or tool on one MCP server, which it has either the address or the name of. */
+public interface OnMcpServer extends OnMcp, Checked {
+    String NAME_HELP = "A server that an admin has connected. With a url, any name.";
+    String URL_HELP = "For a server that is not connected: its streamable HTTP endpoint.";
+    String HEADERS_HELP = "Sent to the url. A secret is { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }.";
+
+    McpName name();
+
+    @Nullable
+    String url();
+
+    Sent headers();
+
+    @Override
+    default List<String> connected() {
+        return url() == null ? List.of(name().name()) : List.of();
+    }
+
+    default McpTarget target(Frame frame) {
+        return target(
+                url() == null
+                        ? List.of()
+                        : List.of(frame.step(
+                                "headers",
+                                Sent.Field[].class,
+                                scope -> headers().resolve(scope, false).toArray(Sent.Field[]::new))));
+    }
+
+    default McpTarget target(List<Sent.Field> fields) {
+        String url = url();
+        if (url == null) return new McpTarget.Connected(name().name(), account().name());
+        return new McpTarget.At(
+                name().name(),
+                Request.url(url),
+                fields.stream().collect(Collectors.toMap(Sent.Field::name, Sent.Field::outgoing)));
+    }
+
+    @Override
+    default void check(Check check) {
+        String url = url();
+        if (url != null) check.catching(this, "url", () -> Request.url(url));
+        else if (!headers().json().template().equals(Json.object()))
+            check.problem(headers(), "Headers go only to a url. A connected server has its own credentials.");
+    }
+}

@@ -1,0 +1,105 @@
+package dev.sluice.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.model.protocol.Fault;
+import dev.sluice.model.protocol.Protocol;
+import dev.sluice.outbound.Forms;
+import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.Request;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.commons.codec.binary.Base64;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Has a model draw or change a picture, by OpenAI's {@code /images} routes, which other servers have too. */
+@Service
+public class Images {
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
+
+    /** @param size such as 1024x1024, or null for the provider's default */
+    public record Wish(Model model, String prompt, @Nullable String size, Message.@Nullable Shown original) {}
+
+    public record Drawn(byte[] bytes, Usage usage) {}
+
+    private final Network network;
+
+    Images(Network network) {
+        this.network = network;
+    }
+
+    /** It is paid for by the picture, so it is tried once. */
+    public Drawn draw(Wish wish) throws InterruptedException {
+        Model model = wish.model();
+        try {
+            JsonNode made = network.sendTrusted(request(wish), answer -> {
+                JsonNode body = answer.value();
+                if (answer.status() >= 300) throw Fault.of(answer, body);
+                return body;
+            });
+            return new Drawn(
+                    picture(made, model),
+                    model.price()
+                            .usage(
+                                    made.at("/usage/input_tokens").longValue(0),
+                                    0,
+                                    0,
+                                    made.at("/usage/output_tokens").longValue(0)));
+        } catch (IOException e) {
+            throw new Fault(Fault.Kind.NETWORK, requireNonNull(e.getMessage())).asFailure(model, 1);
+        } catch (Fault fault) {
+            throw fault.asFailure(model, 1);
+        }
+    }
+
+    /** Without response_format, which OpenAI's newer models refuse. */
+    private static Request request(Wish wish) throws IOException {
+        Model model = wish.model();
+        Map<String, String> fields =
+                new TreeMap<>(Map.of("model", requireNonNullElse(model.model(), ""), "prompt", wish.prompt()));
+        if (wish.size() != null) fields.put("size", wish.size());
+        Message.Shown original = wish.original();
+        Forms.Multipart body = original == null
+                ? new Forms.Multipart("application/json", Json.bytes(fields))
+                : Forms.multipart(
+                        fields,
+                        "image",
+                        "image." + original.mimeType().replace("image/", ""),
+                        original.mimeType(),
+                        original.content());
+        Map<String, Outgoing> headers =
+                new HashMap<>(Protocol.of(model.provider()).orElseThrow().headers(Models.storedKey(model)));
+        headers.put("Content-Type", new Outgoing.Plain(body.contentType()));
+        return new Request(
+                "POST",
+                model.url(original == null ? "/images/generations" : "/images/edits"),
+                List.of(),
+                headers,
+                Optional.of(body.body()),
+                TIMEOUT);
+    }
+
+    private byte[] picture(JsonNode made, Model model) throws IOException, InterruptedException {
+        JsonNode first = made.at("/data/0");
+        if (first.path("b64_json").isString())
+            return Base64.decodeBase64(first.get("b64_json").stringValue());
+        if (!first.path("url").isString()) throw Fault.foreign(made);
+        var download = new Request(
+                "GET", Request.url(first.get("url").stringValue()), List.of(), Map.of(), Optional.empty(), TIMEOUT);
+        Network.Reading<byte[]> bytes = answer -> answer.body().readAllBytes();
+        // Only the model's own address was vouched for by an admin.
+        return download.url().getRawAuthority().equals(model.url("").getRawAuthority())
+                ? network.sendTrusted(download, bytes)
+                : network.send(download, bytes);
+    }
+}

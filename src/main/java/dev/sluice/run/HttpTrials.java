@@ -1,0 +1,41 @@
+package dev.sluice.run;
+
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.web.HttpTool;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.ValueType;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Tries an HTTP tool before it is added to a flow. That is a real run, with a log. */
+@Service
+public class HttpTrials {
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Runnables runnables;
+    private final Runner runner;
+
+    HttpTrials(Catalog catalog, Drafts drafts, Runnables runnables, Runner runner) {
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.runnables = runnables;
+        this.runner = runner;
+    }
+
+    public Run run(User caller, String flow, HttpTool tool, JsonNode params) throws InterruptedException {
+        drafts.editable(caller, flow);
+        Library.Version alone = drafts.toTry(caller, flow, tool.action());
+        Context context =
+                Context.of(catalog.library(), alone, alone.flow().actions().getFirst());
+        Handover given = runnables.arguments(caller, context).read(params, ValueType.Spelling.TEXT_TOO, "/params");
+        return runner.start(new Start(caller, context, given, Origin.of("a test of an HTTP tool")), null)
+                .outcome();
+    }
+}

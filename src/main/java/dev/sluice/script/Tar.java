@@ -1,0 +1,58 @@
+package dev.sluice.script;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+
+/** A folder as one stream. It is only ever unpacked into memory or inside a sandbox, so no name in it can reach this machine's files. */
+public final class Tar {
+    private static final int MAX_FILES = 2_000;
+
+    private Tar() {}
+
+    public static byte[] pack(Map<String, byte[]> files) {
+        var bytes = new ByteArrayOutputStream();
+        try (var tar = new TarArchiveOutputStream(bytes, UTF_8.name())) {
+            tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+            for (Map.Entry<String, byte[]> file : files.entrySet()) {
+                var entry = new TarArchiveEntry(file.getKey());
+                entry.setSize(file.getValue().length);
+                entry.setMode(0755);
+                tar.putArchiveEntry(entry);
+                tar.write(file.getValue());
+                tar.closeArchiveEntry();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Its plain files. Links and empty folders are left out. */
+    public static Map<String, byte[]> unpack(byte[] archive) {
+        Map<String, byte[]> files = new TreeMap<>();
+        try (var tar = new TarArchiveInputStream(new ByteArrayInputStream(archive), UTF_8.name())) {
+            for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
+                if (entry.getLinkFlag() == TarConstants.LF_NORMAL && !entry.isSparse())
+                    files.put(entry.getName(), tar.readAllBytes());
+                if (files.size() > MAX_FILES)
+                    throw Failure.limit(
+                            "The working folder can hold at most %s.".formatted(Texts.count(MAX_FILES, "file")));
+            }
+        } catch (IOException _) {
+            throw Failure.validation("The code broke its sandbox, so nothing of it was kept.");
+        }
+        return files;
+    }
+}

@@ -1,0 +1,110 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.catalog.web.OpenApi;
+import dev.sluice.ui.form.RecordForm;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.FilePicker;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Names;
+import dev.sluice.value.Texts;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes a flow from the chosen operations of an OpenAPI document. */
+final class OpenApiDialog {
+    private static final int SHOWN = 50;
+
+    private final Backend backend;
+    private final FilePicker picker = new FilePicker(OpenApi.MAX_MB);
+    private final Div choices = div("stack");
+    private final Set<String> chosen = new LinkedHashSet<>();
+    private Runnable create = this::read;
+
+    OpenApiDialog(Backend backend) {
+        this.backend = backend;
+    }
+
+    void open() {
+        Modal modal = new Modal(
+                        "Import an API",
+                        caption(
+                                "An OpenAPI 3 document, as JSON or YAML. Each operation that you tick becomes an action, which an agent can have through a flow tool."),
+                        picker,
+                        choices)
+                .wide();
+        picker.onPicked(() -> modal.attempt(this::read));
+        modal.offering("Import", () -> create.run()).open();
+    }
+
+    private void read() {
+        choices.removeAll();
+        chosen.clear();
+        create = this::read;
+        OpenApi document = picker.read((_, content) -> new OpenApi(content.readAllBytes()));
+        ObjectNode first = Json.object()
+                .put(
+                        "name",
+                        Names.unused(
+                                document.suggestedName(),
+                                Named.names(backend.drafts().list(backend.caller()))));
+        var form = new RecordForm<>(backend, OpenApi.Choice.class, first, key -> !key.equals("operations"), () -> {});
+        Div list = div("list scroll");
+        list.setMaxHeight("280px");
+        Span count = caption("");
+        Consumer<String> show = typed -> {
+            List<OpenApi.Operation> found = document.operations().stream()
+                    .filter(one -> Texts.fold(String.join(" ", one.name(), one.path(), one.summary()))
+                            .contains(Texts.fold(typed)))
+                    .toList();
+            list.removeAll();
+            found.stream().limit(SHOWN).forEach(one -> list.add(entry(one, count)));
+            if (found.size() > SHOWN)
+                list.add(div(
+                        "entry caption", new Span("%,d more. Search to find them.".formatted(found.size() - SHOWN))));
+        };
+        show.accept("");
+        choices.add(
+                div(
+                        "row",
+                        Kit.search(
+                                "Search operations",
+                                "Search " + Texts.count(document.operations().size(), "operation"),
+                                "",
+                                show),
+                        count),
+                list,
+                form);
+        if (!document.baseUrl().isEmpty()) choices.add(caption("Its first server is " + document.baseUrl()));
+        create = () -> {
+            form.document().asObject().set("operations", Json.of(chosen));
+            DesignerView.open(form.read(choice -> backend.drafts().create(backend.caller(), document.flow(choice)))
+                    .stored()
+                    .name());
+        };
+    }
+
+    private Div entry(OpenApi.Operation operation, Span count) {
+        var tick =
+                new Checkbox(operation.method() + " " + operation.path(), chosen.contains(operation.name()), change -> {
+                    if (change.getValue()) chosen.add(operation.name());
+                    else chosen.remove(operation.name());
+                    count.setText("%d chosen".formatted(chosen.size()));
+                });
+        tick.setHelperText(requireNonNullElse(operation.unsupported(), operation.summary()));
+        tick.setEnabled(operation.unsupported() == null);
+        return div("entry", tick);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.sluice.ui.form;
+
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.value.Failure;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+
+/** A form for one record, which is read from it when a button is pressed. */
+public final class RecordForm<T> extends Div {
+    private final Class<T> type;
+    private final Scratch scratch;
+    private final Form form;
+
+    /** @param shown by their keys, the settings that get a field */
+    public RecordForm(Backend backend, Class<T> type, JsonNode first, Predicate<String> shown, Runnable changed) {
+        this.type = type;
+        scratch = new Scratch(first, backend.library().schema(), changed) {
+            @Override
+            public List<String> secrets() {
+                return backend.drafts().usable().secretsFor(backend.caller());
+            }
+        };
+        form = new Form(scratch, made -> made.sections(type, "", setting -> shown.test(setting.key())));
+        form.rebuild();
+        setClassName("record-form");
+        add(form);
+    }
+
+    public JsonNode document() {
+        return scratch.document();
+    }
+
+    /** Gives the record to the work. What is wrong, with it or for the work, shows at its field. */
+    public <R> R read(Function<T, R> work) {
+        try {
+            return work.apply(Shapes.read(type, scratch.document()));
+        } catch (Failure failure) {
+            scratch.show(failure.problems());
+            form.refresh();
+            throw failure;
+        }
+    }
+}

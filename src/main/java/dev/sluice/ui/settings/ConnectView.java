@@ -1,0 +1,86 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.primary;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.BeforeEnterObserver;
+import com.vaadin.flow.router.PageTitle;
+import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouteParameters;
+import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.server.VaadinSession;
+import dev.sluice.access.User;
+import dev.sluice.connect.Accounts;
+import dev.sluice.connect.McpServer;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Kit;
+import jakarta.annotation.security.PermitAll;
+import java.net.URL;
+import org.springframework.web.util.UriUtils;
+
+/** Where someone starts to connect an account. It takes a press, so that no other site can do it with a mere link. */
+@Route("connect/:server")
+@PageTitle("Connect an account · Sluice")
+@PermitAll
+public class ConnectView extends Div implements BeforeEnterObserver {
+    private final Backend backend;
+
+    public ConnectView(Backend backend) {
+        this.backend = backend;
+        setClassName("screen");
+    }
+
+    static RouterLink link(String label, String server, boolean forTeam) {
+        var link = new RouterLink(label, ConnectView.class, new RouteParameters("server", server));
+        if (forTeam) link.setQueryParameters(QueryParameters.of("for", "team"));
+        link.setClassName("button");
+        return link;
+    }
+
+    @Override
+    public void beforeEnter(BeforeEnterEvent event) {
+        McpServer server = backend.mcpServers()
+                .get(UriUtils.decode(event.getRouteParameters().get("server").orElseThrow(), UTF_8));
+        boolean forTeam = Kit.inUrl(event, "for").equals("team");
+        Div progress = div("stack");
+        removeAll();
+        add(
+                div("bar", new H1("Connect an account")),
+                Kit.empty(
+                        "plug",
+                        "Connect %s account at %s".formatted(forTeam ? "the team's" : "your", server.name()),
+                        "You sign in at its provider. %s can then act as that account there. No model is ever shown your password or a token."
+                                .formatted(forTeam ? "Flows that ask for the team's" : "Agents that you run"),
+                        div(
+                                "stack",
+                                primary(
+                                        "Sign in at " + server.name(),
+                                        "log-in",
+                                        () -> UI.getCurrent()
+                                                .getPage()
+                                                .fetchCurrentURL(url -> begin(server, forTeam, url, progress))),
+                                progress)));
+    }
+
+    private void begin(McpServer server, boolean forTeam, URL here, Div progress) {
+        User caller = backend.caller();
+        Background.into(
+                progress,
+                "Finding its provider",
+                () -> backend.accounts()
+                        .begin(caller, server, forTeam, here.getProtocol() + "://" + here.getAuthority()),
+                pending -> {
+                    VaadinSession.getCurrent().setAttribute(Accounts.Pending.class, pending);
+                    UI.getCurrent().getPage().setLocation(pending.url());
+                    return caption("Taking you there…");
+                });
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.div;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.router.BeforeEnterObserver;
+import com.vaadin.flow.router.PageTitle;
+import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.server.VaadinSession;
+import dev.sluice.access.User;
+import dev.sluice.connect.Accounts;
+import dev.sluice.ui.chats.ChatsView;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.value.Failure;
+import jakarta.annotation.security.PermitAll;
+
+/** Where a provider sends the browser back to. */
+@Route(Accounts.CALLBACK)
+@PageTitle("Connect an account · Sluice")
+@PermitAll
+public class ConnectedView extends Div implements BeforeEnterObserver {
+    private final Backend backend;
+
+    public ConnectedView(Backend backend) {
+        this.backend = backend;
+        setClassName("screen");
+    }
+
+    @Override
+    public void beforeEnter(BeforeEnterEvent event) {
+        VaadinSession session = VaadinSession.getCurrent();
+        Accounts.Pending pending = session.getAttribute(Accounts.Pending.class);
+        if (pending == null)
+            throw Failure.conflict(
+                    "No sign-in is under way in this browser. Start again from the link that you were given, or under Settings, Account.");
+        session.setAttribute(Accounts.Pending.class, null);
+        Div outcome = div("stack");
+        removeAll();
+        add(
+                div("bar", new H1("Connect an account")),
+                div(
+                        "page",
+                        outcome,
+                        div("row", ConnectView.link("Start again", pending.server(), pending.isForTeam()))));
+        User caller = backend.caller();
+        QueryParameters answer = event.getLocation().getQueryParameters();
+        Background.into(
+                outcome,
+                "Connecting",
+                () -> {
+                    backend.accounts()
+                            .finish(
+                                    caller,
+                                    pending,
+                                    name -> answer.getSingleParameter(name).orElse(""));
+                    return pending.server();
+                },
+                server -> {
+                    outcome.getParent().orElseThrow().getChildren().skip(1).forEach(again -> again.setVisible(false));
+                    return Kit.empty(
+                            "circle-check",
+                            server + " is connected",
+                            "Go back to your chat or your flow, and ask again.",
+                            new RouterLink("Go to the chats", ChatsView.class));
+                });
+    }
+}

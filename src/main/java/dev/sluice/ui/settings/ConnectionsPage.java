@@ -1,0 +1,190 @@
+package dev.sluice.ui.settings;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Kit.span;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.access.User;
+import dev.sluice.connect.McpServer;
+import dev.sluice.connect.McpServers;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.connect.WebSearch;
+import dev.sluice.ui.form.RecordForm;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** MCP servers and the search provider for an admin, and everyone's own accounts at those servers. */
+record ConnectionsPage(Backend backend, Runnable again) {
+    Div page() {
+        Div page = SettingsView.page(
+                "MCP servers",
+                "Connect a server once. Flows then name it, and tick the tools that an agent may use.",
+                primary("Connect a server", "plus", () -> ask(Json.object())),
+                backend.mcpServers().list(backend.caller()).stream().map(this::entry));
+        page.add(search().getChildren().toList());
+        return page;
+    }
+
+    /** Nothing, where no server has accounts. */
+    List<Component> accounts() {
+        List<Div> entries = backend.mcpServers().list(backend.caller()).stream()
+                .filter(McpServers.Listed::oauth)
+                .map(server -> div(
+                        "entry",
+                        Kit.tile("plug", false),
+                        Kit.words(server.name(), server.own() ? "Connected" : "Not connected"),
+                        account(server, false)))
+                .toList();
+        return entries.isEmpty()
+                ? List.of()
+                : SettingsView.page(
+                                "Your accounts",
+                                "Agents that you run act as you at these MCP servers.",
+                                new Span(),
+                                entries.stream())
+                        .getChildren()
+                        .toList();
+    }
+
+    private Component account(McpServers.Listed server, boolean forTeam) {
+        String whose = forTeam ? " the team's account" : "";
+        if (!(forTeam ? server.team() : server.own()))
+            return ConnectView.link("Connect" + whose, server.name(), forTeam);
+        return button("Disconnect" + whose, "unplug", () -> {
+            backend.accounts().disconnect(backend.caller(), backend.mcpServers().get(server.name()), forTeam);
+            again.run();
+        });
+    }
+
+    private Div entry(McpServers.Listed listed) {
+        McpServer server = backend.mcpServers().get(listed.name());
+        Div entry = div(
+                "entry",
+                Kit.tile("plug", false),
+                Kit.words(
+                        server.name(),
+                        requireNonNullElse(server.url(), "The program " + server.program())
+                                + (server.sharedWith().isEmpty()
+                                        ? ""
+                                        : " · shared with " + String.join(", ", server.sharedWith()))));
+        if (listed.oauth()) entry.add(account(listed, true));
+        entry.add(
+                button("Tools", "list", () -> showTools(listed)),
+                iconButton("Edit " + server.name(), "pencil", () -> ask(ShapeWriter.write(server))),
+                SettingsView.deleteButton(
+                        server.name(),
+                        "Everyone's accounts at it are forgotten, and flows that use it will fail.",
+                        () -> backend.mcpServers().delete(backend.caller(), server.name()),
+                        again));
+        return entry;
+    }
+
+    private void showTools(McpServers.Listed server) {
+        Div place = div("stack");
+        new Modal("Tools of " + server.name(), place).wide().closable().open();
+        User caller = backend.caller();
+        Background.into(
+                place,
+                "Asking the server",
+                () -> backend.mcp()
+                        .show(
+                                caller,
+                                new McpTarget.Connected(
+                                        server.name(),
+                                        server.team() && !server.own() ? McpTarget.TEAM : McpTarget.CALLER)),
+                tools -> tools.isEmpty()
+                        ? caption("It has none.")
+                        : div(
+                                "list",
+                                tools.stream()
+                                        .map(tool -> div(
+                                                "entry",
+                                                div(
+                                                        "words",
+                                                        span("code", tool.name()),
+                                                        caption(Texts.shorten(tool.description(), 240)))))
+                                        .toArray(Component[]::new)));
+    }
+
+    private void ask(JsonNode known) {
+        boolean isNew = known.isEmpty();
+        var form = new RecordForm<>(
+                backend,
+                McpServer.class,
+                isNew ? Json.object().set("credentials", Json.object().put("type", "none")) : known,
+                key -> (isNew || !key.equals("name"))
+                        && (!key.equals("program")
+                                || known.has(key)
+                                || !backend.mcpServers().programs().isEmpty()),
+                () -> {});
+        var modal = new Modal(
+                isNew ? "Connect an MCP server" : "Edit " + known.path("name").stringValue(), form);
+        if (known.at("/credentials/type").stringValue("").equals("oauth"))
+            modal.body().add(caption("Another url or other credentials disconnect everyone's accounts."));
+        modal.offering("Save", () -> {
+                    form.read(server -> {
+                        if (isNew
+                                && backend.mcpServers().list(backend.caller()).stream()
+                                        .anyMatch(other -> other.name().equals(server.name())))
+                            throw Failure.conflict("There is already a server called %s.".formatted(server.name()));
+                        return backend.mcpServers().put(backend.caller(), server);
+                    });
+                    again.run();
+                })
+                .open();
+    }
+
+    private Div search() {
+        Optional<WebSearch.Provider> provider = backend.search().provider();
+        return SettingsView.page(
+                "Web search",
+                "With a provider, every agent that has the web tool can search too.",
+                button(
+                        provider.isEmpty() ? "Set a provider" : "Change the provider",
+                        "search",
+                        () -> askProvider(provider)),
+                provider.stream()
+                        .map(set -> div(
+                                "entry",
+                                Kit.tile("search", false),
+                                Kit.words(
+                                        set.engine() == WebSearch.Engine.BRAVE ? "Brave Search" : "SearXNG",
+                                        requireNonNullElse(set.url(), "")),
+                                SettingsView.deleteButton(
+                                        "the search provider",
+                                        "Agents can then only fetch pages.",
+                                        () -> backend.search().set(backend.caller(), null),
+                                        again))));
+    }
+
+    private void askProvider(Optional<WebSearch.Provider> known) {
+        var form = new RecordForm<>(
+                backend,
+                WebSearch.Provider.class,
+                known.map(ShapeWriter::write).orElse(Json.object().put("engine", "searxng")),
+                _ -> true,
+                () -> {});
+        new Modal("Web search", form)
+                .offering("Save", () -> {
+                    backend.search().set(backend.caller(), form.read(provider -> provider));
+                    again.run();
+                })
+                .open();
+    }
+}
