@@ -109,9 +109,7 @@ class HttpToolRoutes {
         ObjectNode choice = Bodies.query(request);
         Stream.of("operations", "runBy")
                 .forEach(list -> choice.set(
-                        list,
-                        Json.of(Texts.words(Sent.texts(choice.path(list).missingAs(Json.NULL))
-                                .collect(joining(","))))));
+                        list, Json.of(Texts.words(Sent.texts(choice.path(list)).collect(joining(","))))));
         return new Added(drafts.create(caller, document.flow(Shapes.read(OpenApi.Choice.class, choice))));
     }
 

@@ -8,6 +8,7 @@ import static dev.sluice.store.jooq.Tables.MODELS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jooq.DSLContext;
+import org.jooq.JSON;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -55,6 +57,14 @@ public class Catalog {
             .maximumSize(20)
             .expireAfterWrite(Duration.ofMinutes(1))
             .build();
+    // Every change loads all models and classes, of which it has changed few.
+    private final LoadingCache<JSON, JsonNode> parsed =
+            Caffeine.newBuilder().maximumSize(20_000).build(stored -> Database.json(stored));
+    private final LoadingCache<JsonNode, Model> readModels =
+            Caffeine.newBuilder().weakKeys().build(json -> Shapes.read(Model.class, json));
+    private final LoadingCache<JsonNode, ObjectClass> readClasses =
+            Caffeine.newBuilder().weakKeys().build(json -> Shapes.read(ObjectClass.class, json));
+
     private volatile Library library;
 
     Catalog(Database database, Cluster cluster) {
@@ -97,12 +107,14 @@ public class Catalog {
 
     /** Notes what is now published as the next revision, unless that is what the last one says. */
     void keepRevision(DSLContext transaction) {
-        Contents contents = contents(transaction);
-        if (stored(transaction, latestRevision(transaction)).equals(Optional.of(contents))) return;
-        transaction
-                .insertInto(LIBRARIES)
-                .set(LIBRARIES.CONTENTS, Database.json(contents))
-                .execute();
+        JSON contents = Database.json(contents(transaction));
+        if (contents.equals(transaction
+                .select(LIBRARIES.CONTENTS)
+                .from(LIBRARIES)
+                .orderBy(LIBRARIES.REVISION.desc())
+                .limit(1)
+                .fetchOne(LIBRARIES.CONTENTS))) return;
+        transaction.insertInto(LIBRARIES).set(LIBRARIES.CONTENTS, contents).execute();
     }
 
     private static long latestRevision(DSLContext sql) {
@@ -116,15 +128,15 @@ public class Catalog {
                 .map(row -> Json.MAPPER.readValue(row.getContents().data(), Contents.class));
     }
 
-    private static Contents contents(DSLContext sql) {
+    private Contents contents(DSLContext sql) {
         return new Contents(
-                sql.selectFrom(MODELS).orderBy(MODELS.NAME).fetch(row -> Database.json(row.getDefinition())),
+                sql.selectFrom(MODELS).orderBy(MODELS.NAME).fetch(row -> parsed.get(row.getDefinition())),
                 sql.selectFrom(CLASSES)
                         .orderBy(CLASSES.ID)
                         .fetch(row -> new StoredClass(
                                 row.getId(),
-                                Database.json(row.getDefinition()),
-                                Database.json(row.getColumns()),
+                                parsed.get(row.getDefinition()),
+                                parsed.get(row.getColumns()),
                                 List.of(row.getOwners()))),
                 sql.select(FLOWS.ID, FLOWS.VERSION)
                         .from(FLOWS)
@@ -135,15 +147,12 @@ public class Catalog {
 
     private Library open(DSLContext sql, long revision, Contents contents) {
         NavigableMap<String, Model> models = new TreeMap<>();
-        contents.models().stream()
-                .map(json -> Shapes.read(Model.class, json))
-                .forEach(model -> models.put(model.name(), model));
+        contents.models().stream().map(readModels::get).forEach(model -> models.put(model.name(), model));
         List<ClassTable> classes = contents.classes().stream()
                 .map(stored -> {
                     Map<String, String> columns = new HashMap<>();
                     stored.columns().forEachEntry((property, column) -> columns.put(property, column.stringValue()));
-                    return new ClassTable(
-                            stored.id(), Shapes.read(ObjectClass.class, stored.definition()), columns, stored.owners());
+                    return new ClassTable(stored.id(), readClasses.get(stored.definition()), columns, stored.owners());
                 })
                 .toList();
         NavigableMap<String, Library.Version> flows = new TreeMap<>();

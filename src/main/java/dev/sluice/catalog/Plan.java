@@ -84,12 +84,6 @@ final class Plan {
         return new Schema(classes.values());
     }
 
-    /** One that was there before. */
-    boolean changesModelOrClass() {
-        return !models.entrySet().containsAll(before.models().entrySet())
-                || before.schema().classes().stream().anyMatch(table -> !table.equals(classes.get(table.name())));
-    }
-
     void take(JsonNode document) {
         var reader = new ShapeReader();
         Bundle bundle = reader.read(Bundle.class, document);

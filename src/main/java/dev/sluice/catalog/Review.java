@@ -12,7 +12,6 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
-import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.model.Model;
@@ -31,8 +30,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
@@ -50,9 +51,15 @@ final class Review {
     /** Gives the warnings. */
     List<Problem> run() {
         plan.models.values().forEach(this::checkModel);
-        followRenamesInClasses();
+        var ripple = new Ripple(plan);
+        Predicate<ClassTable> isAffected =
+                table -> plan.places.containsKey(table) || ripple.reaches(table.definition());
+        followRenamesInClasses(isAffected);
         Schema schema = plan.schema();
-        plan.classes.values().forEach(table -> checkClass(table, schema));
+        Set<ClassTable> unchanged = Set.copyOf(plan.before.schema().classes());
+        plan.classes.values().stream()
+                .filter(isAffected.or(table -> !unchanged.contains(table)))
+                .forEach(table -> checkClass(table, schema));
 
         var library = new Library(0, plan.models, schema, flowsAfterwards());
         Map<String, String> claims = new HashMap<>();
@@ -60,8 +67,7 @@ final class Review {
                 .map(Plan.FlowChange::stored)
                 .filter(Objects::nonNull)
                 .toList();
-        boolean touchesAny = plan.changesModelOrClass() || !plan.renames.equals(Renames.NONE);
-        boolean touchesCallers = !listed.isEmpty() || !plan.deletedFlows.isEmpty();
+
         for (StoredFlow stored : plan.storedFlows) {
             if (plan.deletedFlows.contains(stored)) continue;
             Library.Version live = plan.before.flows().get(stored.name());
@@ -70,13 +76,7 @@ final class Review {
                         .flatMap(action -> action.triggers().stream())
                         .flatMap(trigger -> trigger.claim().stream())
                         .forEach(claim -> claims.put(claim, stored.name()));
-                // What is only added breaks nothing, and checking every flow would make each change slower than the
-                // last.
-                if (touchesAny
-                        || (touchesCallers
-                                && Shapes.all(FlowRef.class, live.flow())
-                                        .findAny()
-                                        .isPresent())) checkPublished(stored, live, library);
+                if (ripple.reaches(live.flow())) checkPublished(stored, live, library);
             }
             if (!listed.contains(stored)) followRenamesInDraft(stored, library);
         }
@@ -99,9 +99,10 @@ final class Review {
             warnings.add(place + "/apiKeySecret", "The secret %s has not been set yet.".formatted(secret));
     }
 
-    private void followRenamesInClasses() {
+    private void followRenamesInClasses(Predicate<ClassTable> isAffected) {
         Schema schema = plan.schema();
         plan.classes.replaceAll((_, table) -> {
+            if (!isAffected.test(table)) return table;
             JsonNode json = ShapeWriter.write(table.definition());
             for (JsonNode property : json.path("properties")) {
                 String renamed =

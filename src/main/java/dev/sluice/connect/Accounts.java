@@ -30,8 +30,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jooq.Condition;
@@ -89,7 +91,7 @@ public class Accounts {
                     "code_challenge_method",
                     "S256",
                     "resource",
-                    server.address().toString()));
+                    client.resource()));
             Set<String> scopes = new LinkedHashSet<>(provider.scopes());
             // An OpenID provider gives a refresh token only for this scope, and that only with consent.
             if (provider.list("scopes_supported").contains("offline_access") && scopes.add("offline_access"))
@@ -106,10 +108,13 @@ public class Accounts {
     private final Connections connections;
     private final @Nullable String publicUrl;
 
+    private final Map<List<Object>, CompletableFuture<Optional<Tokens>>> renewals = new ConcurrentHashMap<>();
+    private final Semaphore renewing = new Semaphore(4);
+
     /** So that a provider doesn't gain a client with each person who connects. */
     private final Cache<List<Object>, OAuthClient> registered = Caffeine.newBuilder()
             .maximumSize(1_000)
-            .expireAfterWrite(Duration.ofHours(1))
+            .expireAfterWrite(Duration.ofMinutes(10))
             .build();
 
     Accounts(Database database, Secrets secrets, Network network, Connections connections, Settings settings) {
@@ -226,8 +231,21 @@ public class Accounts {
             return stored.map(Tokens::access);
         // On a thread of its own: a refresh token works once, so its successor must be stored even if this run is
         // stopped.
-        var renewal = new FutureTask<>(() -> database.transaction(sql -> renew(sql, server, owner, stored.get())));
-        Thread.startVirtualThread(renewal);
+        // It holds a connection while the provider answers, so runs share one renewal, and only a few go on at a time.
+        List<Object> account = List.of(server.name(), owner);
+        CompletableFuture<Optional<Tokens>> renewal = renewals.computeIfAbsent(
+                account,
+                _ -> CompletableFuture.supplyAsync(
+                        () -> {
+                            renewing.acquireUninterruptibly();
+                            try {
+                                return database.transaction(sql -> renew(sql, server, owner, stored.get()));
+                            } finally {
+                                renewing.release();
+                                renewals.remove(account);
+                            }
+                        },
+                        Thread::startVirtualThread));
         try {
             return renewal.get().map(Tokens::access);
         } catch (ExecutionException e) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
@@ -151,7 +152,14 @@ public class Mcp {
                         trouble(key.target(), refused.getMessage())
                                 .passing(Set.of(429, 503).contains(refused.status));
                     case IOException broken ->
-                        trouble(key.target(), "could not be reached: %s.".formatted(broken.getMessage()))
+                        trouble(
+                                        key.target(),
+                                        "could not be reached: %s.%s"
+                                                .formatted(
+                                                        broken.getMessage(),
+                                                        isHarmless
+                                                                ? ""
+                                                                : " The call may or may not have taken effect."))
                                 .passing(isHarmless);
                     default ->
                         trouble(
@@ -203,11 +211,11 @@ public class Mcp {
                 return switch (server.credentials()) {
                     case McpServer.Credentials.None _ ->
                         network.sendTrusted(request.apply(server.address(), Map.of()), reading);
-                    case McpServer.Credentials.Key(String secret, String header, String prefix) ->
+                    case McpServer.Credentials.Key(SecretRef secret, String header, String prefix) ->
                         network.sendTrusted(
                                 request.apply(
                                         server.address(),
-                                        Map.of(header, new Outgoing.Secret(Secrets.TEAM, secret, prefix))),
+                                        Map.of(header, new Outgoing.Secret(Secrets.TEAM, secret.name(), prefix))),
                                 reading);
                     case McpServer.Credentials.OAuth _ ->
                         asAccount(key, server, credentials -> request.apply(server.address(), credentials), reading);

@@ -4,22 +4,38 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.PlainSchema;
 import dev.sluice.value.Texts;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One of an MCP server's tools. This is a stored format. */
 public record McpFunction(String name, String title, String description, JsonNode input) implements Named {
     private static final int MAX_DESCRIPTION = 4_000;
+    private static final int MAX_ARGUMENTS = 200;
+
+    /** A model is offered one flat set of arguments, so alternatives are merged. The server checks the rest. */
+    private static Stream<JsonNode> parts(JsonNode given, JsonNode root, int depth) {
+        JsonNode schema = PlainSchema.followed(given, root);
+        Stream<JsonNode> inner = Stream.of("allOf", "anyOf", "oneOf")
+                .filter(_ -> depth > 0)
+                .flatMap(key -> schema.path(key).valueStream().limit(20))
+                .flatMap(part -> parts(part, root, depth - 1));
+        return Stream.concat(Stream.of(schema), inner);
+    }
 
     static McpFunction of(JsonNode listed) {
         String name = listed.path("name").stringValue("");
         JsonNode schema = listed.path("inputSchema");
         // Each argument by itself, so that a huge one costs the others no detail.
         ObjectNode input = Json.object().put("type", "object");
-        schema.path("properties")
-                .forEachEntry((key, property) ->
-                        input.withObjectProperty("properties").set(key, PlainSchema.of(property, schema)));
-        if (schema.path("required").isArray()) input.set("required", schema.get("required"));
+        parts(schema, schema, 3)
+                .limit(MAX_ARGUMENTS)
+                .flatMap(part -> part.path("properties").propertyStream())
+                .limit(MAX_ARGUMENTS)
+                .forEach(one -> input.withObjectProperty("properties")
+                        .set(one.getKey(), PlainSchema.of(one.getValue(), schema)));
+        JsonNode required = PlainSchema.followed(schema, schema).path("required");
+        if (required.isArray()) input.set("required", required);
         return new McpFunction(
                 name,
                 Texts.shorten(

@@ -2,6 +2,7 @@ package dev.sluice.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.SecretRef;
 import dev.sluice.access.Users;
 import dev.sluice.outbound.Request;
 import dev.sluice.value.Failure;
@@ -40,8 +41,8 @@ public record McpServer(
 
         @Kind(name = "secret", label = "A secret", icon = "key-round", help = "One key for everyone, sent in a header.")
         record Key(
-                @Help("The name of the secret that holds it.") @Name
-                String secret,
+                @Help("One of the team's, under Settings, Secrets.")
+                SecretRef secret,
 
                 @Default("Authorization") String header,
                 @Default("Bearer ") String prefix)
@@ -56,8 +57,8 @@ public record McpServer(
                 @Help("Left out, Sluice registers itself with the provider.") @Nullable
                 String clientId,
 
-                @Help("The name of the secret that holds the client's secret, if it has one.") @Name @Nullable
-                String clientSecret,
+                @Help("If that client has one. Add it under Settings, Secrets first.") @Nullable
+                SecretRef clientSecret,
 
                 @Help("Left out, those that the server asks for.")
                 List<String> scopes)

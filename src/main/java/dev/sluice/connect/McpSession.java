@@ -2,6 +2,7 @@ package dev.sluice.connect;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.outbound.Scrubber;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -22,11 +23,15 @@ import tools.jackson.databind.JsonNode;
 
 /** A talk with one MCP server, in whichever revision it has. Each answer is the protocol's own JSON. */
 record McpSession(
-        Supplier<List<?>> listing, BiFunction<String, Map<String, Object>, Object> calling, Runnable closing) {
+        Supplier<List<?>> listing,
+        BiFunction<String, Map<String, Object>, Object> calling,
+        Runnable closing,
+        Scrubber scrubber) {
     /** The longest that an agent may run. Its own time-out usually comes first. */
     static final Duration LONGEST = Duration.ofHours(1);
 
-    static final int MAX_TOOLS = 2_000;
+    private static final int MAX_TOOLS = 2_000;
+    private static final int MAX_LISTING_MB = 8;
 
     /** For anything but a tool's own work. */
     static final Duration TO_ANSWER = Duration.ofMinutes(1);
@@ -34,7 +39,7 @@ record McpSession(
     /** A server without a handshake refuses one, and is then spoken to without. */
     static McpSession over(McpWire wire) {
         try {
-            return classic(wire.classic());
+            return classic(wire.classic(), new Scrubber());
         } catch (RuntimeException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
             if (!(cause instanceof McpError)
@@ -50,10 +55,12 @@ record McpSession(
                 () -> client.listTools().list().tools(),
                 (tool, input) ->
                         client.tool(tool).arguments(input).roundTimeout(LONGEST).call(),
-                () -> {});
+                () -> {},
+                new Scrubber());
     }
 
-    static McpSession classic(McpClientTransport transport) {
+    /** @param scrubber for a transport that doesn't go through the network gate, which has its own */
+    static McpSession classic(McpClientTransport transport, Scrubber scrubber) {
         McpSyncClient client = McpClient.sync(transport)
                 .clientInfo(McpSchema.Implementation.builder("Sluice", "1").build())
                 .requestTimeout(LONGEST)
@@ -69,7 +76,8 @@ record McpSession(
                 () -> list(client),
                 (tool, input) -> client.callTool(
                         McpSchema.CallToolRequest.builder(tool).arguments(input).build()),
-                client::close);
+                client::close,
+                scrubber);
     }
 
     /** Page by page, as the SDK would follow a cursor without end. */
@@ -89,12 +97,27 @@ record McpSession(
         List<?> tools = listing.get();
         if (tools.size() > MAX_TOOLS)
             throw Failure.limit("An MCP server can have at most %s.".formatted(Texts.count(MAX_TOOLS, "tool")));
-        return tools.stream().map(McpJson::tree).map(McpFunction::of).toList();
+        List<McpFunction> functions = new ArrayList<>();
+        long size = 0;
+        for (Object tool : tools) {
+            functions.add(McpFunction.of(scrubber.scrub(McpJson.tree(tool))));
+            size += Json.bytes(functions.getLast()).length;
+            if (size > MAX_LISTING_MB << 20)
+                throw Failure.limit(
+                        "An MCP server's tools can take at most %d MB to describe.".formatted(MAX_LISTING_MB));
+        }
+        return functions;
     }
 
     /** Its structured content or, without any, its text. Throws what the tool says of an error. */
     JsonNode call(String tool, JsonNode input) {
-        JsonNode result = McpJson.tree(calling.apply(tool, McpJson.plain(input)));
+        JsonNode result;
+        try {
+            result = scrubber.scrub(McpJson.tree(calling.apply(tool, McpJson.plain(input))));
+        } catch (McpError refused) {
+            throw new Failure(
+                    Failure.HTTP, scrubber.scrub(Texts.shorten(String.valueOf(refused.getMessage()), 20_000)));
+        }
         String text = result.path("content").valueStream().map(McpSession::text).collect(joining("\n"));
         if (result.path("isError").booleanValue(false))
             throw new Failure(

@@ -133,16 +133,21 @@ final class McpWire {
             /** On the caller's thread, so that interrupting that closes the socket. */
             @Override
             public Mono<Void> sendMessage(McpSchema.JSONRPCMessage message) {
-                return Mono.fromCallable(() -> post(message, Map.of(), this::hear))
-                        .doOnNext(response -> response.ifPresent(this::hear))
+                return Mono.fromCallable(() -> post(message, Map.of(), this::hearAside))
+                        .flatMap(Mono::justOrEmpty)
+                        .flatMap(this::read)
+                        .doOnNext(response -> handler.apply(Mono.just(response))
+                                .onErrorComplete()
+                                .subscribe())
                         .then();
             }
 
-            private void hear(JsonNode message) {
-                Mono.fromCallable(() -> McpSchema.deserializeJsonRpcMessage(McpJson.MAPPER, Json.text(message)))
-                        .transform(handler)
-                        .onErrorComplete()
-                        .subscribe();
+            private Mono<McpSchema.JSONRPCMessage> read(JsonNode message) {
+                return Mono.fromCallable(() -> McpSchema.deserializeJsonRpcMessage(McpJson.MAPPER, Json.text(message)));
+            }
+
+            private void hearAside(JsonNode message) {
+                read(message).transform(handler).onErrorComplete().subscribe();
             }
 
             @Override

@@ -30,7 +30,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     /** @param metadata the authorization server's, by RFC 8414 */
-    record Found(JsonNode metadata, List<String> scopes) {
+    record Found(JsonNode metadata, String resource, List<String> scopes) {
         URI endpoint(String name) {
             return Request.url(metadata.path(name + "_endpoint").stringValue(""));
         }
@@ -92,8 +92,22 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                         .flatMap(json -> json.path("scopes_supported").valueStream())
                         .map(Json::spliced)
                         .toList());
+        String named = described
+                .flatMap(json -> json.path("resource").stringValueOpt())
+                .orElse(resource.toString());
+        // Otherwise a server could have people sign in for another one, and be sent the tokens for that.
+        if (!(withoutSlash(resource.toString().replaceFirst("\\?.*", "")) + "/")
+                .startsWith(withoutSlash(named.replaceFirst("\\?.*", "")) + "/"))
+            throw trouble("describes another address than its own");
+        if (resource.getScheme().equalsIgnoreCase("https")
+                && Stream.of("authorization", "token", "registration")
+                        .anyMatch(name -> metadata.path(name + "_endpoint")
+                                .stringValue("")
+                                .matches("(?i)http:.*"))) throw trouble("has a provider without TLS");
         var found = new Found(
-                metadata, settings().scopes().isEmpty() ? asked : settings().scopes());
+                metadata,
+                named,
+                settings().scopes().isEmpty() ? asked : settings().scopes());
         if (!found.list("code_challenge_methods_supported").contains("S256"))
             throw trouble("has a provider without PKCE");
         return found;
@@ -128,7 +142,8 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         List<String> methods = found.list("token_endpoint_auth_methods_supported");
         boolean posts = !methods.isEmpty() && !methods.contains("client_secret_basic");
         if (settings().clientId() != null)
-            return new OAuthClient(found.endpoint("token"), settings().clientId(), "", posts);
+            return new OAuthClient(
+                    found.endpoint("token"), found.resource(), settings().clientId(), "", posts);
         if (!found.metadata().has("registration_endpoint"))
             throw trouble("has a provider that takes no new clients, so an admin has to give it a clientId");
         JsonNode wanted = Json.object()
@@ -149,19 +164,22 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                 .stringValueOpt()
                 .orElseThrow(() -> trouble("has a provider that refused to register Sluice: " + made.said()));
         return new OAuthClient(
-                found.endpoint("token"), id, made.body().path("client_secret").stringValue(""), posts);
+                found.endpoint("token"),
+                found.resource(),
+                id,
+                made.body().path("client_secret").stringValue(""),
+                posts);
     }
 
     /** Nothing if the provider says that the grant or the client is no longer good. */
     Optional<Tokens> tokens(OAuthClient client, Map<String, String> grant) throws InterruptedException {
         Map<String, String> form = new HashMap<>(grant);
-        form.putAll(
-                Map.of("client_id", client.id(), "resource", server.address().toString()));
+        form.putAll(Map.of("client_id", client.id(), "resource", client.resource()));
         Map<String, Outgoing> headers =
                 new HashMap<>(Map.of("Content-Type", new Outgoing.Plain("application/x-www-form-urlencoded")));
         String secret = settings().clientSecret() == null
                 ? client.secret()
-                : secrets.revealFor(Secrets.TEAM, settings().clientSecret(), client.tokenEndpoint());
+                : secrets.revealFor(Secrets.TEAM, settings().clientSecret().name(), client.tokenEndpoint());
         if (!secret.isEmpty() && client.postsSecret()) form.put("client_secret", secret);
         else if (!secret.isEmpty())
             headers.put(
@@ -174,7 +192,11 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                             "Basic "));
         Answered answer = send("POST", client.tokenEndpoint(), headers, Forms.encoded(form));
         JsonNode body = answer.body();
-        if (body.path("error").stringValue("").equals("invalid_grant")) return Optional.empty();
+        // An admin can mend a client that they gave, but not one that Sluice registered.
+        if (body.path("error")
+                .stringValue("")
+                .matches(settings().clientId() == null ? "invalid_(grant|client)" : "invalid_grant"))
+            return Optional.empty();
         // Only its code, as its own words could quote the token that it was sent.
         if (!body.path("access_token").isString())
             throw trouble("has a provider that gave no token (%s)"

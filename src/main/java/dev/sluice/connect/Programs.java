@@ -1,5 +1,6 @@
 package dev.sluice.connect;
 
+import dev.sluice.outbound.Scrubber;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -70,8 +71,10 @@ class Programs implements AutoCloseable {
                         return builder;
                     }
                 };
-        transport.setStdErrorHandler(line -> LOG.info("{}: {}", name, line));
-        McpSession session = McpSession.classic(transport);
+        var scrubber = new Scrubber();
+        scrubber.addLong(List.copyOf(program.env().values()));
+        transport.setStdErrorHandler(line -> LOG.info("{}: {}", name, scrubber.scrub(line)));
+        McpSession session = McpSession.classic(transport, scrubber);
         Thread.startVirtualThread(() -> {
             transport.awaitForExit();
             running.remove(name);

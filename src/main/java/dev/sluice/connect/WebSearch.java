@@ -3,6 +3,7 @@ package dev.sluice.connect;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.outbound.Network;
@@ -11,7 +12,6 @@ import dev.sluice.outbound.Request;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
-import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.io.IOException;
@@ -40,8 +40,8 @@ public class WebSearch {
             @Help("A SearXNG server's address. For Brave, leave it out.") @Nullable
             String url,
 
-            @Help("The name of the secret that holds Brave's key.") @Name @Nullable
-            String secret) {}
+            @Help("Brave's key. Add it under Settings, Secrets first.") @Nullable
+            SecretRef secret) {}
 
     public enum Engine {
         SEARXNG,
@@ -83,7 +83,9 @@ public class WebSearch {
         Map<String, Outgoing> headers = new HashMap<>(Map.of("Accept", new Outgoing.Plain("application/json")));
         if (isBrave)
             headers.put(
-                    "X-Subscription-Token", new Outgoing.Secret(Secrets.TEAM, requireNonNull(provider.secret()), ""));
+                    "X-Subscription-Token",
+                    new Outgoing.Secret(
+                            Secrets.TEAM, requireNonNull(provider.secret()).name(), ""));
         return new Request(
                 "GET",
                 Request.url(base + "/search"),

@@ -23,6 +23,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -69,7 +70,8 @@ public record Outside(
     }
 
     public interface McpGate {
-        Mcp.Listing list(McpTarget server) throws InterruptedException;
+        /** @param only null for all of its tools */
+        Mcp.Listing list(McpTarget server, @Nullable List<String> only) throws InterruptedException;
 
         JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException;
     }

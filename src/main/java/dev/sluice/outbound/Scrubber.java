@@ -21,7 +21,7 @@ public final class Scrubber {
     private final Set<String> spellings =
             new TreeSet<>(Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
 
-    void addLong(List<String> secrets) {
+    public void addLong(List<String> secrets) {
         secrets.stream().filter(secret -> secret.length() >= LONG).forEach(this::add);
     }
 

@@ -28,6 +28,11 @@ public record Program(Language language, String code, List<String> names, Map<St
      */
     public record Outcome(int exitCode, boolean timedOut, String output, Map<String, byte[]> files) {}
 
+    /** Each file takes up whole pages. */
+    public boolean fits() {
+        return files.values().stream().mapToLong(bytes -> bytes.length + 4_096L).sum() <= Sandbox.FOLDER_MB << 20;
+    }
+
     public Program with(Map<String, byte[]> earlier) {
         Map<String, byte[]> all = new TreeMap<>(earlier);
         all.putAll(files);

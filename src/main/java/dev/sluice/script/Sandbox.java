@@ -9,6 +9,7 @@ import dev.sluice.value.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -137,10 +138,7 @@ public class Sandbox {
         trouble(program.language()).ifPresent(why -> {
             throw new Failure(Failure.CONFIGURATION, why);
         });
-        if (program.files().values().stream()
-                        .mapToLong(bytes -> bytes.length + 4_096L)
-                        .sum()
-                > FOLDER_MB << 20) throw tooLarge();
+        if (!program.fits()) throw tooLarge();
         room.acquire();
         try {
             return confine(program, seconds);
@@ -149,7 +147,7 @@ public class Sandbox {
         }
     }
 
-    public static Failure tooLarge() {
+    private static Failure tooLarge() {
         return Failure.limit(
                 "The working folder can hold at most %d MB, with the data sources' files.".formatted(FOLDER_MB));
     }
@@ -279,14 +277,14 @@ public class Sandbox {
     }
 
     private static long residentKb(ProcessHandle process) {
-        try {
-            return Files.readAllLines(
-                            Path.of("/proc", String.valueOf(process.pid()), "status"), StandardCharsets.ISO_8859_1)
-                    .stream()
-                    .filter(line -> line.startsWith("VmRSS:"))
-                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-                    .sum();
-        } catch (IOException _) {
+        // A first thread that has ended shows none, and the others each show all of it.
+        try (Stream<Path> threads = Files.list(Path.of("/proc", String.valueOf(process.pid()), "task"))) {
+            for (Path thread : threads.limit(2).toList()) {
+                for (String line : Files.readAllLines(thread.resolve("status"), StandardCharsets.ISO_8859_1))
+                    if (line.startsWith("VmRSS:")) return Long.parseLong(line.replaceAll("\\D", ""));
+            }
+            return 0;
+        } catch (IOException | UncheckedIOException _) {
             return 0; // it has just ended
         }
     }

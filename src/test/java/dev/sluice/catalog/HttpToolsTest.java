@@ -9,9 +9,11 @@ import static dev.sluice.testing.Say.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.TestFlow;
+import java.net.URLDecoder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,8 +33,9 @@ class HttpToolsTest {
                   summary: Finds a pet
                   parameters:
                     - {name: default, in: query, schema: {type: array, items: {type: string, enum: [a, b]}}}
-                    - {name: X-Trace, in: header, schema: {type: string}}
+                    - &trace {name: X-Trace, in: header, schema: {type: string}}
                 put:
+                  parameters: [*trace]
                   requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Pet'}}}}
                 post:
                   operationId: upload
@@ -103,7 +106,7 @@ class HttpToolsTest {
         ADMIN.post("flows/" + name + "/publish", null).ok();
         FakeModel model = FakeModel.that(
                 calls("pets_pets_get", "{pet_id: 7, default_: ['a', 'b']}"),
-                calls("pets_put_pets_pet_id", "{pet_id: 7, body: {name: 'Rex', tag: null}}"),
+                calls("pets_put_pets_pet_id", "{pet_id: 7, X_Trace: 'on', body: {name: 'Rex', tag: null}}"),
                 calls("pets_put_pets_pet_id", "{pet_id: 7, body: {tag: 'x'}}"),
                 says("Done."));
         model.flow("{tools: [{type: 'flow', flow: '%s', name: 'pets'}]}".formatted(name), "{}")
@@ -134,5 +137,16 @@ class HttpToolsTest {
     void anotherKindOfFileIsRefusedWithItsCause(String document, String cause) {
         assertThat(ADMIN.post("openapi/operations", document.getBytes(UTF_8)).text())
                 .contains(cause);
+    }
+
+    @Test
+    void whatIsNestedInAFormIsNamedInBrackets() {
+        App.flow(
+                        "{nodes: [{id: 'send', type: 'http', method: 'POST', url: '%s', headers: {'Content-Type': 'application/x-www-form-urlencoded'}, body: {tags: ['a', 'b'], items: [{price: 1}]}}]}",
+                        shop.url())
+                .result();
+
+        assertThat(URLDecoder.decode(shop.received().getFirst().body(), UTF_8))
+                .isEqualTo("tags=a&tags=b&items[0][price]=1");
     }
 }

@@ -49,7 +49,7 @@ public final class App {
             return Files.writeString(
                     Files.createDirectories(DATA).resolve("programs.json"),
                     json("""
-        {mcpServers: {everything: {command: %s, env: {GREETING: 'Hello'},
+        {mcpServers: {everything: {command: %s, env: {SHOP_TOKEN: 'token-of-the-program'},
           args: ['src/test/clients/node_modules/@modelcontextprotocol/server-everything/dist/index.js']}}}""", Json.text(NODE)).toString());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -31,7 +31,7 @@ class ReachScreensTest {
         screen.page.navigate("/settings?tab=connections");
         screen.press("Connect a server");
         screen.field("Name").fill(name);
-        screen.field("Url").fill(provider.url());
+        screen.field("URL").fill(provider.url());
         screen.choose(screen.page.locator("vaadin-dialog vaadin-select"), "OAuth");
         screen.sees("Client id");
         screen.shoot("mcp-server");
@@ -57,7 +57,7 @@ class ReachScreensTest {
         screen.page
                 .getByText("refund", new com.microsoft.playwright.Page.GetByTextOptions().setExact(true))
                 .click();
-        flow.untilDraftHas("/actions/0/nodes/0/tools/0/only/1", "who-am-i");
+        flow.untilDraftHas("nodes/0/tools/0/only/1", "who-am-i");
         screen.shoot("mcp-tools");
     }
 
@@ -69,16 +69,17 @@ class ReachScreensTest {
         screen.page.navigate("/flows/" + flow.name());
         screen.page.getByText("Add tool").first().click();
         screen.page.locator("vaadin-dialog").getByText("HTTP request").click();
+        screen.sees("Add an HTTP tool");
         screen.field("Name").fill("find_order");
         screen.field("Description").fill("Finds an order.");
-        screen.field("Url").fill(shop.url() + "/orders/{number}");
+        screen.field("URL").fill(shop.url() + "/orders/{number}");
         screen.confirm("Test");
         screen.field("number (required)").fill("7");
         screen.confirm("Send the request");
         screen.sees("shipped");
         screen.shoot("http-tool");
         screen.confirm("Add");
-        flow.untilDraftHas("/actions/0/nodes/0/tools/0/action", "find_order");
+        flow.untilDraftHas("nodes/0/tools/0/action", "find_order");
 
         String name = unique("pets");
         screen.page.navigate("/flows");
@@ -89,6 +90,7 @@ class ReachScreensTest {
                         .toString()
                         .getBytes(UTF_8));
         screen.page.getByText("GET /pets").click();
+        screen.sees("1 chosen");
         screen.field("Name").fill(name);
         screen.shoot("openapi");
         screen.confirm("Import");

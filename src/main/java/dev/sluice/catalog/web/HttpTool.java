@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.flow.setting.SecretRef;
+import dev.sluice.access.SecretRef;
 import dev.sluice.script.Code;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

@@ -3,7 +3,7 @@ package dev.sluice.catalog.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.flow.setting.SecretRef;
+import dev.sluice.access.SecretRef;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -30,6 +30,7 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLAnchorReplayingFactory;
 import tools.jackson.dataformat.yaml.YAMLFactory;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -37,9 +38,9 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 public final class OpenApi {
     public static final int MAX_MB = 64;
     private static final int MAX_CHOSEN = 128;
-    private static final YAMLMapper YAML = new YAMLMapper(YAMLFactory.builder()
+    private static final YAMLMapper YAML = new YAMLMapper(new YAMLAnchorReplayingFactory(YAMLFactory.builder()
             .loadSettings(LoadSettings.builder().setCodePointLimit(MAX_MB << 20).build())
-            .build());
+            .build()));
 
     /**
      * @param name that of its action
@@ -153,7 +154,7 @@ public final class OpenApi {
     private Optional<String> bodyType(JsonNode operation) {
         Collection<String> types =
                 followed(operation.path("requestBody")).path("content").propertyNames();
-        return Stream.of("application/(.+\\+)?json.*", "application/x-www-form-urlencoded.*", "text/.+")
+        return Stream.of("application/(.+\\+)?json.*", "\\*/\\*", "application/x-www-form-urlencoded.*", "text/.+")
                 .flatMap(wanted -> types.stream().filter(type -> type.matches(wanted)))
                 .findFirst();
     }
@@ -238,7 +239,7 @@ public final class OpenApi {
                 operation.method(),
                 base.replaceFirst("/+$", "") + operation.path().replaceFirst("#.*", ""),
                 inputs,
-                type.orElse(null),
+                type.filter(media -> !media.contains("*")).orElse(null),
                 key);
     }
 
@@ -284,7 +285,7 @@ public final class OpenApi {
     }
 
     private static boolean isA(String type, JsonNode schema) {
-        return Sent.texts(schema.path("type").missingAs(Json.NULL)).anyMatch(type::equals);
+        return Sent.texts(schema.path("type")).anyMatch(type::equals);
     }
 
     private Optional<HttpTool.Input> body(JsonNode body, String media) {

@@ -1,5 +1,6 @@
 package dev.sluice.flow.check;
 
+import dev.sluice.access.SecretRef;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.ClassTable;
@@ -12,7 +13,6 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.OnMcp;
 import dev.sluice.flow.setting.Reaches;
-import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;

@@ -53,7 +53,7 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
     /** The items of a list, or the one value, without nulls. */
     public static Stream<String> texts(JsonNode value) {
         return (value.isArray() ? value.valueStream() : Stream.of(value))
-                .filter(item -> !item.isNull())
+                .filter(item -> !Json.isAbsent(item))
                 .map(Json::spliced);
     }
 

@@ -1,8 +1,8 @@
 package dev.sluice.flow.trigger;
 
+import dev.sluice.access.SecretRef;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.outbound.Request;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;

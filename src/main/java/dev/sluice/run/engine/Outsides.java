@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The gates that a call is handed, each of which goes through its errand. */
@@ -79,12 +80,17 @@ record Outsides(Course run, Place place, Errand errand)
     }
 
     @Override
-    public Mcp.Listing list(McpTarget server) throws InterruptedException {
-        return errand.send(Exchange.Gate.LISTING, Requests.of(server))
+    public Mcp.Listing list(McpTarget server, @Nullable List<String> only) throws InterruptedException {
+        Mcp.Listing all = errand.send(Exchange.Gate.LISTING, Requests.of(server).set("only", Json.of(only)))
                 .run()
                 .gates()
                 .mcp()
                 .list(run.id(), run.caller(), server);
+        return new Mcp.Listing(
+                all.tools().stream()
+                        .filter(tool -> only == null || only.contains(tool.name()))
+                        .toList(),
+                all.connect());
     }
 
     @Override

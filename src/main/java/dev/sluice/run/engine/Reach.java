@@ -163,13 +163,20 @@ final class Reach {
             throws InterruptedException {
         WorkingFolders.Folder folder =
                 run.gates().folders().of(run.id(), run.start().origin(), name);
-        Program.Outcome outcome = run.gates().sandbox().run(program.with(folder.read()), seconds);
+        Program whole = program.with(folder.read());
+        Program.Outcome outcome = run.gates().sandbox().run(whole.fits() ? whole : program, seconds);
         Map<String, byte[]> kept = new TreeMap<>(outcome.files());
         kept.keySet().removeIf(lasts.negate());
-        if (kept.values().stream().mapToLong(bytes -> bytes.length).sum() > Sandbox.FOLDER_MB << 20)
-            throw Sandbox.tooLarge();
-        folder.write(kept);
-        return outcome;
+        boolean fits = program.with(kept).fits();
+        folder.write(fits ? kept : Map.of());
+        return whole.fits() && fits
+                ? outcome
+                : new Program.Outcome(
+                        outcome.exitCode(),
+                        outcome.timedOut(),
+                        "%s\n[The working folder passed %d MB, and has been emptied.]"
+                                .formatted(outcome.output(), Sandbox.FOLDER_MB),
+                        outcome.files());
     }
 
     Optional<String> lacks(Ability ability) {

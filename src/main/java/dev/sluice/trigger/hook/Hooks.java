@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Guest;
 import dev.sluice.access.Keys;
+import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.data.DataGate;
@@ -13,7 +14,6 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.Handover;
-import dev.sluice.flow.setting.SecretRef;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.run.IdempotencyKey;
 import dev.sluice.run.Runner;

@@ -98,7 +98,7 @@ final class McpEditors {
                     isAll
                             ? Named.names(tools)
                             : spot.given().valueStream().map(Json::spliced).toList());
-            Div ticks = div("properties");
+            Div ticks = div("field");
             Consumer<String> show = typed -> {
                 ticks.removeAll();
                 tools.stream()

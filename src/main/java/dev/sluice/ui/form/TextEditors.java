@@ -25,7 +25,11 @@ final class TextEditors {
         if (typing == Typing.LINES) field.setPlaceholder("One to a line");
         if (field instanceof TextArea area) area.setMinRows(typing == Typing.LINES ? 1 : 2);
         // A name counts once it is whole, since other things follow it.
-        field.setValueChangeMode(typing == Typing.NAME ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
+        // Outside a draft a key costs no save, and a button may be pressed before any pause.
+        field.setValueChangeMode(
+                spot.edited() instanceof Scratch
+                        ? ValueChangeMode.EAGER
+                        : typing == Typing.NAME ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
         field.setValueChangeTimeout(PAUSE_MS);
         bind(field, spot, typing, () -> {});
         return field;

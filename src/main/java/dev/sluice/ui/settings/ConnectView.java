@@ -57,7 +57,7 @@ public class ConnectView extends Div implements BeforeEnterObserver {
                 Kit.empty(
                         "plug",
                         "Connect %s account at %s".formatted(forTeam ? "the team's" : "your", server.name()),
-                        "You sign in at its provider. %s can then act as that account there. No model is ever shown your password or a token."
+                        "You sign in at its provider. %s can then act as that account there. Admins can have a flow use it too. No model is ever shown your password or a token."
                                 .formatted(forTeam ? "Flows that ask for the team's" : "Agents that you run"),
                         div(
                                 "stack",

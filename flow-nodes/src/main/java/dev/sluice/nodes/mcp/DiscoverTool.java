@@ -5,6 +5,7 @@ import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Node;
 import dev.sluice.flow.Outside;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
@@ -17,6 +18,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -94,7 +96,7 @@ record DiscoverTool(
         List<String> notes = new ArrayList<>();
         for (String server : connected()) {
             try {
-                Mcp.Listing listing = mcp.list(target(server));
+                Mcp.Listing listing = mcp.list(target(server), null);
                 listing.tools().forEach(tool -> all.add(new Match(server, tool)));
                 Optional.ofNullable(listing.connect()).ifPresent(notes::add);
             } catch (Failure down) {
@@ -143,6 +145,17 @@ record DiscoverTool(
     public void check(Check check) {
         if (servers.isEmpty() || servers.size() > MAX_SERVERS)
             check.problem(this, "servers", "Choose 1 to %d servers.".formatted(MAX_SERVERS));
+        check.enclosing(Node.class).stream()
+                .flatMap(agent -> Shapes.all(OnMcp.class, agent))
+                .filter(other -> !other.equals(this))
+                .flatMap(other -> other.connected().stream())
+                .filter(connected()::contains)
+                .findFirst()
+                .ifPresent(server -> check.problem(
+                        this,
+                        "servers",
+                        "The agent also has %s as another tool. What it found here would get around that one's ticks, approval and rules."
+                                .formatted(server)));
     }
 
     @Override

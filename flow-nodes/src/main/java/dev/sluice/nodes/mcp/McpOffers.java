@@ -56,7 +56,7 @@ final class McpOffers {
 
     /** A model may send a number or a boolean as text, and a rule must see what the server will. */
     private static JsonNode typed(String name, JsonNode value, JsonNode schema) {
-        List<String> types = Sent.texts(schema.path("type").missingAs(Json.NULL))
+        List<String> types = Sent.texts(schema.path("type"))
                 .filter(type -> !type.equals("null"))
                 .toList();
         if (!value.isString() || types.size() != 1 || !types.getFirst().matches("number|integer|boolean")) return value;

@@ -16,6 +16,7 @@ import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.flow.setting.Sent;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -42,15 +43,11 @@ record McpTool(
     @Override
     public List<Offer> offers(Frame frame, Session session) {
         McpTarget server = target(frame);
-        Mcp.Listing listing = frame.call("list", Mcp.Listing.class, Frame.Repeat.SAFE, outside -> {
-            Mcp.Listing all = outside.mcp().list(server);
-            return new Mcp.Listing(
-                    all.tools().stream()
-                            .filter(tool -> only == null
-                                    || Named.find(only, tool.name()).isPresent())
-                            .toList(),
-                    all.connect());
-        });
+        Mcp.Listing listing = frame.call(
+                "list",
+                Mcp.Listing.class,
+                Frame.Repeat.SAFE,
+                outside -> outside.mcp().list(server, only == null ? null : Named.names(only)));
         String connect = listing.connect();
         if (connect != null) {
             frame.log("unconnected", new Event.Warning(connect));
@@ -63,9 +60,15 @@ record McpTool(
                     (_, _) -> Json.of(connect),
                     "Got a link to connect " + name.name()));
         }
-        List<String> missing = Named.names(requireNonNullElse(only, List.<McpToolName>of())).stream()
+        List<String> missing = Named.names(requireNonNullElse(only, approvalFor)).stream()
                 .filter(tool -> Named.find(listing.tools(), tool).isEmpty())
                 .toList();
+        // Under another name, the tool that needs approval would be there unguarded.
+        if (!missing.isEmpty() && only == null)
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "approvalFor names %s, which the MCP server %s doesn't have."
+                            .formatted(String.join(", ", missing), name.name()));
         if (!missing.isEmpty())
             frame.log(
                     "missing",
@@ -87,6 +90,9 @@ record McpTool(
     @Override
     public void check(Check check) {
         OnMcpServer.super.check(check);
+        approvalFor.stream()
+                .filter(tool -> only != null && !only.contains(tool))
+                .forEach(tool -> check.problem(tool, "%s is not among the tools in only.".formatted(tool.name())));
         if (!approvalFor.isEmpty()
                 && check.enclosing(ListedTool.class)
                         .filter(listed -> listed.approval() == Approval.NONE && !listed.highRisk())

@@ -11,6 +11,8 @@ import dev.sluice.value.shape.Binding;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.web.util.HtmlUtils;
 import tools.jackson.databind.JsonNode;
 
@@ -41,9 +43,20 @@ record Payload(String type, String text) {
         return Optional.of(new Payload(
                 given,
                 value.propertyStream()
-                        .flatMap(field -> Sent.texts(field.getValue())
-                                .map(text -> Address.encoded(field.getKey()) + "=" + Address.encoded(text)))
+                        .flatMap(field -> inForm(field.getKey(), field.getValue(), true))
                         .collect(joining("&"))));
+    }
+
+    /** A plain list at the top repeats its name. What is nested is named in brackets, as in address[city]. */
+    private static Stream<String> inForm(String name, JsonNode value, boolean isTop) {
+        if (value.isObject())
+            return value.propertyStream()
+                    .flatMap(field -> inForm("%s[%s]".formatted(name, field.getKey()), field.getValue(), false));
+        if (value.isArray() && !(isTop && value.valueStream().allMatch(JsonNode::isValueNode)))
+            return IntStream.range(0, value.size())
+                    .boxed()
+                    .flatMap(i -> inForm("%s[%d]".formatted(name, i), value.get(i), false));
+        return Sent.texts(value).map(text -> Address.encoded(name) + "=" + Address.encoded(text));
     }
 
     /** Between quotes a value is escaped text, and elsewhere it is a JSON value. */

@@ -237,7 +237,7 @@ class McpTest {
             assertThat(calling("{name: '%s', tool: 'get-env'}", program)
                             .result()
                             .toString())
-                    .contains("GREETING")
+                    .contains("SHOP_TOKEN", "[secret]")
                     .doesNotContain("PLAYWRIGHT");
             assertThat(ADMIN.post("mcp-servers", "{name: 'other', program: 'sh'}")
                             .refused(422))
@@ -290,5 +290,32 @@ class McpTest {
 
         assertThat(flow.error()).contains("The team's account");
         assertThat(server.received()).isEmpty();
+    }
+
+    @Test
+    void approvalIsNeverLostToAMisspellingOrToDiscovery() {
+        FakeModel model = FakeModel.that(says("Done."));
+        assertThat(agent(model, "{approval: 'person', approvalFor: ['refnud']}").error())
+                .contains("approvalFor names refnud");
+        assertThat(App.refusal(model.action(
+                                "{tools: [{type: 'mcp', name: 'shop', approval: 'person'}, {type: 'discover', servers: ['shop']}]}",
+                                "{}")
+                        .toString()))
+                .singleElement()
+                .asString()
+                .contains("would get around");
+    }
+
+    @Test
+    void anAnswerThatIsNotOfTheProtocolFailsAtOnce() {
+        var odd = new FakeServer((request, exchange) -> {
+            if (request.body().contains("tools/call"))
+                FakeServer.send(exchange, 200, "application/json", "{\"error\":\"bad key\"}");
+            else shop.answer(request, exchange);
+        });
+        assertThat(calling("{name: 'shop', url: '%s', tool: 'refund'}", odd.url())
+                        .error())
+                .contains("The MCP server shop")
+                .doesNotContain("timeout");
     }
 }

@@ -44,6 +44,8 @@ final class PageText implements NodeVisitor {
                     inPre > 0
                             ? words.getWholeText()
                             : isAfterSpace() ? words.text().stripLeading() : words.text());
+        if (text.length() > MAX_MB << 20)
+            throw Failure.limit("A web page's text can be at most %d MB.".formatted(MAX_MB));
         if (!(node instanceof org.jsoup.nodes.Element element)) return;
         String tag = element.normalName();
         if (tag.matches("t[dh]")) inCell++;

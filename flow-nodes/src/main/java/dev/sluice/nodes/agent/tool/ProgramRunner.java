@@ -9,6 +9,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -48,7 +49,9 @@ record ProgramRunner(CodeData data, int seconds, Program.Language language, Stri
                             new Program(language, code, data.names(), given),
                             seconds,
                             folder,
-                            isInDataSource.or(given::containsKey).negate());
+                            path -> data.names().stream()
+                                    .noneMatch(
+                                            name -> Set.of(name, name + ".json").contains(path.split("/", 2)[0])));
             if (outcome.exitCode() != 0)
                 throw new Failure(
                         Failure.EXPRESSION,

@@ -1,4 +1,4 @@
-package dev.sluice.flow.setting;
+package dev.sluice.access;
 
 import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Name;
