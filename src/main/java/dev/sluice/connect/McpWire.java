@@ -21,7 +21,6 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import tools.jackson.databind.JsonNode;
@@ -98,15 +97,17 @@ final class McpWire {
                         agreed.put(SESSION, answer.header("mcp-session-id"));
                     if (!sent.has("method") || !sent.has("id")) return Optional.empty();
                     List<JsonNode> responses = new ArrayList<>();
-                    Predicate<JsonNode> goesOn = heard -> {
+                    Consumer<JsonNode> hear = heard -> {
                         if (heard.has("method")) aside.accept(heard);
                         else if (heard.has("result") || heard.hasNonNull("error"))
                             responses.add(heard.asObject().set("id", sent.get("id")));
-                        return responses.isEmpty();
                     };
                     if (answer.isEventStream())
-                        answer.readEvents(data -> goesOn.test(answer.scrubber().scrub(Json.parse(data))));
-                    else goesOn.test(answer.value());
+                        answer.readEvents(data -> {
+                            hear.accept(answer.scrubber().scrub(Json.parse(data)));
+                            return responses.isEmpty();
+                        });
+                    else hear.accept(answer.value());
                     if (responses.isEmpty()) throw new IOException("its answer has no MCP response in it");
                     if (sent.path("method").stringValue().equals("initialize"))
                         responses
@@ -130,7 +131,7 @@ final class McpWire {
                 return Mono.empty();
             }
 
-            /** On the caller's thread, so that interrupting that closes the socket. */
+            // On the caller's thread, so that interrupting that closes the socket.
             @Override
             public Mono<Void> sendMessage(McpSchema.JSONRPCMessage message) {
                 return Mono.fromCallable(() -> post(message, Map.of(), this::hearAside))

@@ -63,7 +63,7 @@ class Programs implements AutoCloseable {
                                 .env(program.env())
                                 .build(),
                         McpJson.MAPPER) {
-                    /** It would otherwise inherit the server's keys. The SDK adds PATH, HOME and the like again. */
+                    // It would otherwise inherit the server's keys. The SDK adds PATH, HOME and the like again.
                     @Override
                     protected ProcessBuilder getProcessBuilder() {
                         var builder = new ProcessBuilder();

@@ -162,7 +162,7 @@ public class Sandbox {
         try {
             Thread.startVirtualThread(() -> feed(process, given));
             // Past this, it would be made of files with holes, and the sandbox is ended.
-            int most = 3 * FOLDER_MB << 20;
+            int most = (3 * FOLDER_MB) << 20;
             CompletableFuture<byte[]> archive = reading(process.getInputStream(), most);
             CompletableFuture<byte[]> complaint = reading(process.getErrorStream(), 1_000);
             while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
@@ -249,7 +249,7 @@ public class Sandbox {
         // requireModest.
         command.addAll(List.of(
                 "prlimit",
-                "--as=" + (4L * MEMORY_MB << 20),
+                "--as=" + ((4L * MEMORY_MB) << 20),
                 "--nproc=" + 4 * MAX_PROCESSES,
                 "--nofile=256",
                 "--core=0",

@@ -42,7 +42,8 @@ public final class FakeMcp implements FakeServer.Answering {
         ObjectNode response =
                 Json.object().put("jsonrpc", "2.0").set("id", asked.path("id").missingAs(Json.NULL));
         if (method.equals("initialize")) {
-            exchange.getResponseHeaders().set("Mcp-Session-Id", session = unique("session"));
+            session = unique("session");
+            exchange.getResponseHeaders().set("Mcp-Session-Id", session);
             sessions.add(session);
             response.set(
                     "result",

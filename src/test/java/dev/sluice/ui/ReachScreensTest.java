@@ -78,7 +78,7 @@ class ReachScreensTest {
         screen.confirm("Send the request");
         screen.sees("shipped");
         screen.shoot("http-tool");
-        screen.confirm("Add");
+        screen.confirm("Add the tool");
         flow.untilDraftHas("nodes/0/tools/0/action", "find_order");
 
         String name = unique("pets");

@@ -84,7 +84,8 @@ public final class OpenApi {
                 String name = HttpTool.nameFor(
                         described.path("operationId").stringValue(method.name().toLowerCase(Locale.ROOT) + path),
                         List.of());
-                if (!names.add(Texts.fold(name))) names.add(Texts.fold(name = Names.unused(name, names)));
+                if (names.contains(Texts.fold(name))) name = Names.unused(name, names);
+                names.add(Texts.fold(name));
                 operations.add(new Operation(
                         name,
                         method,

@@ -38,7 +38,7 @@ final class HttpToolDialog {
                                         tool -> test(backend, editor.stored().name(), tool, trial, modal)))),
                         div("grow"));
         modal.offering(
-                        "Add",
+                        "Add the tool",
                         () -> form.read(tool -> {
                             backend.drafts()
                                     .toTry(backend.caller(), editor.stored().name(), tool.action());

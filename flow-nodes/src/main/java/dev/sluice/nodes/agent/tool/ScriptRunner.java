@@ -17,7 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** An agent's JavaScript, in the pool of workers. */
 record ScriptRunner(CodeData data, int seconds) implements CodeTool.Runner {
     /** The code starts on the first line, so that an error has the line that the model knows. */
-    private static final String AROUND = """
+    private static String around(String code) {
+        return """
             const $printed = [], $written = {}; \
             const $print = (...parts) => { $printed.push(parts.map(part => typeof part === 'string' ? part : JSON.stringify(part)).join(' ')); }; \
             const console = { log: $print, info: $print, warn: $print, error: $print }; \
@@ -25,7 +26,8 @@ record ScriptRunner(CodeData data, int seconds) implements CodeTool.Runner {
             const readFile = path => { if (!Object.hasOwn($files, path)) throw new Error('There is no file ' + path); return $files[path]; }; \
             const $result = (function () { %s
             })();
-            return { result: $result ?? null, output: $printed.join('\\n'), written: $written };""";
+            return { result: $result ?? null, output: $printed.join('\\n'), written: $written };""".formatted(code);
+    }
 
     @Override
     public String description() {
@@ -49,8 +51,7 @@ record ScriptRunner(CodeData data, int seconds) implements CodeTool.Runner {
             ObjectNode files = Json.object();
             given.forEach((path, file) -> files.put(path, new String(data.content(path, file, outside), UTF_8)));
             values.put("$files", files);
-            JsonNode ran = outside.scripts()
-                    .run(Code.of(AROUND.formatted(code)), Values.of(values), Duration.ofSeconds(seconds));
+            JsonNode ran = outside.scripts().run(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
             Map<String, byte[]> written = new TreeMap<>();
             ran.path("written")
                     .forEachEntry(
