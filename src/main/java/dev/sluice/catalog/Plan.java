@@ -43,7 +43,12 @@ final class Plan {
      *
      * @param place where it is in the bundle; null if it is not listed
      */
-    record FlowChange(@Nullable String place, @Nullable StoredFlow stored, JsonNode document) {}
+    record FlowChange(@Nullable String place, @Nullable StoredFlow stored, JsonNode document) {
+        /** Unnumbered, to check and test it before it is saved. */
+        Library.Version asVersion(Flow flow) {
+            return new Library.Version(stored == null ? UUID.randomUUID() : stored.id(), 0, flow);
+        }
+    }
 
     final User author;
     final Publisher.Options options;

@@ -32,7 +32,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
@@ -138,14 +137,7 @@ final class Review {
                 .forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
         for (Plan.FlowChange change : plan.listedFlows) {
             Flow flow = new ShapeReader().read(Flow.class, change.document());
-            flows.put(
-                    flow.name(),
-                    new Library.Version(
-                            change.stored() == null
-                                    ? UUID.randomUUID()
-                                    : change.stored().id(),
-                            0,
-                            flow));
+            flows.put(flow.name(), change.asVersion(flow));
         }
         return flows;
     }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.jooq.DSLContext;
 
 /** Stops a change whose new versions have tests, so that those can run while nothing is locked. */
@@ -46,14 +45,7 @@ final class Untested extends RuntimeException {
         NavigableMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
         for (Plan.FlowChange change : plan.toPublish) {
             Flow flow = Shapes.read(Flow.class, change.document());
-            flows.put(
-                    flow.name(),
-                    new Library.Version(
-                            change.stored() == null
-                                    ? UUID.randomUUID()
-                                    : change.stored().id(),
-                            0,
-                            flow));
+            flows.put(flow.name(), change.asVersion(flow));
         }
         return Optional.of(new Untested(new Library(0, plan.models, plan.schema(), flows), trials));
     }

@@ -28,7 +28,7 @@ final class ApprovalCard extends Div {
     ApprovalCard(Backend backend, Approvals.Waiting asked) {
         this.backend = backend;
         this.asked = asked;
-        setClassName("approval stack");
+        setClassName("approval-card stack");
         Div head = div(
                 "row",
                 Kit.tile("user-check", false),

@@ -76,17 +76,13 @@ final class OpenApiDialog {
                         "entry caption", new Span("%,d more. Search to find them.".formatted(found.size() - SHOWN))));
         };
         show.accept("");
-        choices.add(
-                div(
-                        "row",
-                        Kit.search(
-                                "Search operations",
-                                "Search " + Texts.count(document.operations().size(), "operation"),
-                                "",
-                                show),
-                        count),
-                list,
-                form);
+        var search = Kit.search(
+                "Search operations",
+                "Search " + Texts.count(document.operations().size(), "operation"),
+                "",
+                show);
+        search.addClassName("grow");
+        choices.add(div("row", search, count), list, form);
         if (!document.baseUrl().isEmpty()) choices.add(caption("Its first server is " + document.baseUrl()));
         create = () -> {
             form.document().asObject().set("operations", Json.of(chosen));

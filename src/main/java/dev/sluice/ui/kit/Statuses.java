@@ -53,7 +53,7 @@ public final class Statuses {
         BigDecimal rounded = cost.compareTo(BigDecimal.ONE) < 0
                 ? cost.round(new MathContext(3)).stripTrailingZeros()
                 : cost.setScale(2, RoundingMode.HALF_UP);
-        return "$" + rounded.toPlainString();
+        return "$" + (rounded.scale() == 1 ? rounded.setScale(2, RoundingMode.UNNECESSARY) : rounded).toPlainString();
     }
 
     public static String duration(Duration time) {

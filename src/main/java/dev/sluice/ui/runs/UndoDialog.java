@@ -39,7 +39,7 @@ final class UndoDialog {
                             "info",
                             "Email stays sent, and requests stay made. Runs that it started are undone one by one."));
         if (preview.refusal() != null) modal.body().add(Kit.notice("danger", "circle-x", preview.refusal()));
-        modal.body().add(new ChangeSheet(backend, report, steps));
+        modal.body().add(Kit.caption("What the run did:"), new ChangeSheet(backend, report, steps));
         modal.broad()
                 .offering("Undo", () -> {
                     RunChanges.Undone outcome = backend.changes().undo(backend.caller(), run);
