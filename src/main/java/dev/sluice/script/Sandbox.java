@@ -26,12 +26,15 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Runs programs in bubblewrap, with no network and none of this machine's files but its installed software. There is no other way to run one. */
 @Service
 public class Sandbox {
+    private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
     public static final int SECONDS = 120;
     public static final int FOLDER_MB = 64;
     private static final int MEMORY_MB = 1_024;
@@ -48,17 +51,20 @@ public class Sandbox {
             "/etc/fonts",
             "/etc/matplotlibrc");
 
+    /** Software keeps its paths in the sandbox, so this is one where nobody installs any. */
+    private static final String FOLDER = "run/sandbox/";
+
     /** The folder comes in and goes out as an archive, so its size is that of a tmpfs and nothing is written to a disk. */
     private static final String DRIVER = """
             set -e
             tar -xmf - --no-same-owner -C /
-            cd /work
+            cd /%1$s
             set +e
             timeout -s KILL "$@" </dev/null >/tmp/output 2>&1
             status=$?
             kill -KILL -1 2>/dev/null
-            tar -cf - --hard-dereference --ignore-failed-read -C / tmp/output work 2>/dev/null
-            exit $status""";
+            tar -cf - --hard-dereference --ignore-failed-read -C / tmp/output %1$s 2>/dev/null
+            exit $status""".formatted(FOLDER);
 
     private static final String PYTHON = """
             import json, sys
@@ -82,7 +88,11 @@ public class Sandbox {
         dataDir = settings.dataDir();
         python = SingletonSupplier.of(() -> ask(settings.python()));
         for (Program.Language language : Program.Language.values())
-            troubles.put(language, SingletonSupplier.of(() -> probe(language)));
+            troubles.put(language, SingletonSupplier.of(() -> {
+                Optional<String> trouble = probe(language);
+                trouble.ifPresent(why -> LOG.warn("Agents can't run {} code. {}", language, why));
+                return trouble;
+            }));
     }
 
     private static Optional<Python> ask(String interpreter) {
@@ -155,7 +165,7 @@ public class Sandbox {
     private Program.Outcome confine(Program program, int seconds) throws InterruptedException {
         Map<String, byte[]> files =
                 new TreeMap<>(Map.of("tmp/code", program.code().getBytes(UTF_8)));
-        program.files().forEach((path, bytes) -> files.put("work/" + path, bytes));
+        program.files().forEach((path, bytes) -> files.put(FOLDER + path, bytes));
         byte[] given = Tar.pack(files);
         long began = System.nanoTime();
         Process process = start(command(program, seconds));
@@ -174,7 +184,7 @@ public class Sandbox {
             Map<String, byte[]> left = Tar.unpack(archive.join());
             Map<String, byte[]> folder = new TreeMap<>();
             left.forEach((path, bytes) -> {
-                if (path.startsWith("work/")) folder.put(path.substring("work/".length()), bytes);
+                if (path.startsWith(FOLDER)) folder.put(path.substring(FOLDER.length()), bytes);
             });
             if (left.isEmpty())
                 throw Failure.validation(
@@ -218,7 +228,7 @@ public class Sandbox {
         List<String> command = new ArrayList<>(List.of(
                 "bwrap --unshare-all --unshare-user --disable-userns --uid 1000 --gid 1000 --cap-drop ALL --die-with-parent --new-session --hostname sandbox --proc /proc --dev /dev"
                         .split(" ")));
-        for (String scratch : List.of("/work", "/tmp", "/dev/shm"))
+        for (String scratch : List.of("/" + FOLDER, "/tmp", "/dev/shm"))
             command.addAll(List.of("--size", String.valueOf(FOLDER_MB << 20), "--tmpfs", scratch));
         folders.forEach(folder -> command.addAll(List.of("--ro-bind-try", folder, folder)));
         if (folders.stream().anyMatch(dataDir::startsWith))

@@ -26,7 +26,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Assumptions;
@@ -67,9 +66,28 @@ class CodeToolTest {
         return model.results();
     }
 
+    /** Asks the machine and not {@link Sandbox}, or a fault of that would skip its own tests. */
     private static void needs(Program.Language language) {
-        Optional<String> trouble = App.bean(Sandbox.class).trouble(language);
-        Assumptions.assumeTrue(trouble.isEmpty(), trouble.orElse(""));
+        Assumptions.assumeTrue(
+                succeeds("bwrap --unshare-all --unshare-user --disable-userns --ro-bind / / --proc /proc true"),
+                "It needs bubblewrap 0.8 or later, and user namespaces.");
+        Assumptions.assumeTrue(
+                language == Program.Language.SHELL || Files.exists(App.PYTHON),
+                "It needs Python with pandas and matplotlib in " + App.PYTHON);
+        assertThat(App.bean(Sandbox.class).trouble(language)).isEmpty();
+    }
+
+    private static boolean succeeds(String command) {
+        try {
+            return new ProcessBuilder(command.split(" "))
+                            .start()
+                            .onExit()
+                            .join()
+                            .exitValue()
+                    == 0;
+        } catch (IOException _) {
+            return false;
+        }
     }
 
     private Client.Answer newest() {
@@ -103,7 +121,6 @@ class CodeToolTest {
     @Test
     void pythonTurnsACsvIntoAChart() throws IOException {
         needs(Program.Language.PYTHON);
-        Assumptions.assumeTrue(Files.exists(App.PYTHON), "It needs pandas and matplotlib in " + App.PYTHON);
 
         List<String> results = results("language: 'python'", """
                 import pandas
