@@ -52,15 +52,17 @@ final class McpWire {
                     "answered %d. %s"
                             .formatted(
                                     status,
-                                    Texts.shorten(
-                                            body.at("/error/message")
-                                                    .stringValue(body.isNull() ? "" : Json.spliced(body)),
-                                            300))
+                                    Texts.shorten(body.at("/error/message").stringValue(said(body)), 300))
                             .strip(),
                     null,
                     false,
                     false);
             this.status = status;
+        }
+
+        private static String said(JsonNode body) {
+            String text = body.isNull() ? "" : Json.spliced(body);
+            return text.stripLeading().startsWith("<") ? "It sent a web page. Is that the MCP endpoint's url?" : text;
         }
     }
 

@@ -237,7 +237,7 @@ public final class Screen implements AutoCloseable {
 
     public void upload(String name, byte[] content) {
         page.locator("vaadin-upload input[type=file]").setInputFiles(new FilePayload(name, "text/csv", content));
-        assertThat(page.locator("vaadin-upload-file[complete]")).hasCount(1);
+        assertThat(page.locator(".picked")).containsText(name);
     }
 
     public String download(String link) throws IOException {

@@ -63,8 +63,11 @@ class ReachScreensTest {
 
     @Test
     void anHttpToolIsTriedAndAddedAndAnApiIsImported() {
-        var shop = new FakeServer(
-                (_, exchange) -> FakeServer.send(exchange, 200, "application/json", "{\"state\":\"shipped\"}"));
+        var shop = new FakeServer((_, exchange) -> {
+            if (exchange.getRequestURI().getPath().endsWith("/orders/7"))
+                FakeServer.send(exchange, 200, "application/json", "{\"state\":\"shipped\"}");
+            else FakeServer.send(exchange, 404, "text/plain", "No such path");
+        });
         TestFlow flow = FakeModel.that(says("Done.")).flow("{}", "{}");
         screen.page.navigate("/flows/" + flow.name());
         screen.page.getByText("Add tool").first().click();
@@ -72,10 +75,14 @@ class ReachScreensTest {
         screen.sees("Add an HTTP tool");
         screen.field("Name").fill("find_order");
         screen.field("Description").fill("Finds an order.");
-        screen.field("URL").fill(shop.url() + "/orders/{number}");
+        screen.field("URL").fill(shop.url() + "/order/{number}");
         screen.confirm("Test");
         screen.field("number (required)").fill("7");
-        screen.confirm("Send the request");
+        screen.confirm("Test");
+        screen.sees("No such path");
+        screen.field("URL").fill(shop.url() + "/orders/{number}");
+        screen.field("Description").click();
+        screen.confirm("Test");
         screen.sees("shipped");
         screen.shoot("http-tool");
         screen.confirm("Add the tool");
@@ -84,6 +91,7 @@ class ReachScreensTest {
         String name = unique("pets");
         screen.page.navigate("/flows");
         screen.press("Import an API");
+        screen.upload("notes.txt", "Not an API".getBytes(UTF_8));
         screen.upload(
                 "pets.yaml",
                 json("{openapi: '3.1.0', servers: [{url: 'https://pets.example'}], paths: {'/pets': {get: {summary: 'Lists the pets'}, post: {summary: 'Adds a pet'}}}}")

@@ -110,7 +110,7 @@ final class Designer extends Div {
                             editor.checkAt(place).orElseThrow(),
                             editor.mcpServers(),
                             tool -> edits.addTool(place, tool),
-                            () -> HttpToolDialog.open(editor.backend(), editor, place));
+                            () -> new HttpToolDialog(editor.backend(), editor).open(place));
                 case "select" -> editor.select(place);
                 case "inspect" -> inspector.focusOn(editor.selected());
                 case "keys" -> Command.showAll();

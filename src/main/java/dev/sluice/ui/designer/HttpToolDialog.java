@@ -16,71 +16,81 @@ import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /** One form that makes an action with an http node, tries it, and gives it to an agent. */
 final class HttpToolDialog {
-    private HttpToolDialog() {}
+    private final Backend backend;
+    private final Editor editor;
+    private final Div trial = div("stack");
+    private final Div outcome = div("stack");
+    private List<Param> asked = List.of();
+    private Supplier<JsonNode> values = Json::object;
 
-    static void open(Backend backend, Editor editor, String agent) {
-        Div trial = div("stack");
-        var form = new RecordForm<>(backend, HttpTool.class, Json.object(), _ -> true, trial::removeAll);
-        Modal modal = new Modal("Add an HTTP tool", form, trial).wide();
+    HttpToolDialog(Backend backend, Editor editor) {
+        this.backend = backend;
+        this.editor = editor;
+    }
+
+    void open(String agent) {
+        var form = new RecordForm<>(backend, HttpTool.class, Json.object(), _ -> true, outcome::removeAll);
+        Modal modal = new Modal("Add an HTTP tool", form, trial, outcome).wide();
         modal.getFooter()
-                .add(
-                        button(
-                                "Test",
-                                "plug-zap",
-                                () -> modal.attempt(() -> form.read(
-                                        tool -> test(backend, editor.stored().name(), tool, trial, modal)))),
-                        div("grow"));
+                .add(button("Test", "plug-zap", () -> modal.attempt(() -> form.read(this::test))), div("grow"));
         modal.offering(
                         "Add the tool",
                         () -> form.read(tool -> {
-                            backend.drafts()
-                                    .toTry(backend.caller(), editor.stored().name(), tool.action());
+                            paramsOf(tool);
                             editor.edit(document -> tool.addTo(document, agent));
                             return tool;
                         }))
                 .open();
     }
 
-    private static Div test(Backend backend, String flow, HttpTool tool, Div trial, Modal modal) {
-        User caller = backend.caller();
-        List<Param> params = backend.drafts()
-                .toTry(caller, flow, tool.action())
+    /** Throws what is wrong with the tool. */
+    private List<Param> paramsOf(HttpTool tool) {
+        return backend.drafts()
+                .toTry(backend.caller(), editor.stored().name(), tool.action())
                 .flow()
                 .actions()
                 .getFirst()
                 .params();
+    }
+
+    /** Sends the request, unless it has params that no value has been asked for yet. */
+    private HttpTool test(HttpTool tool) {
+        List<Param> params = paramsOf(tool);
+        boolean isAsked = params.equals(asked);
+        if (!isAsked) ask(params);
+        if (isAsked || params.isEmpty()) send(tool);
+        outcome.scrollIntoView();
+        return tool;
+    }
+
+    private void ask(List<Param> params) {
         var fields = new ValueFields(params, Json.object(), Param::isNeeded, new Labels(backend).references());
-        Div outcome = div("stack");
-        Runnable send = () -> {
-            JsonNode given = fields.values();
-            Background.into(
-                    outcome,
-                    "Sending",
-                    () -> backend.httpTrials().run(caller, flow, tool, given),
-                    run -> run.error() != null
-                            ? Kit.notice(
-                                    "danger",
-                                    "circle-x",
-                                    Texts.shorten(run.error().message(), 1_000))
-                            : Kit.value("The model would get", "", Json.of(run.result())));
-        };
+        asked = params;
+        values = fields::values;
         trial.removeAll();
-        trial.add(
-                new H3("Test"),
-                fields,
-                div(
-                        "row",
-                        button("Send the request", "send", () -> modal.attempt(send)),
-                        caption("It is really sent.")),
-                outcome);
-        trial.scrollIntoView();
-        return trial;
+        if (!params.isEmpty())
+            trial.add(new H3("Test"), caption("Give values and press Test again. The request is really sent."), fields);
+    }
+
+    private void send(HttpTool tool) {
+        User caller = backend.caller();
+        String flow = editor.stored().name();
+        JsonNode given = values.get();
+        Background.into(outcome, "Sending", () -> backend.httpTrials().run(caller, flow, tool, given), run -> {
+            Failure.Info error = run.error();
+            if (error == null) return Kit.value("The model would get", "", Json.of(run.result()));
+            Div failure = div("stack", Kit.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));
+            if (error.details() != null) failure.add(Kit.value("The answer", "", error.details()));
+            return failure;
+        });
     }
 }

@@ -41,7 +41,7 @@ final class OpenApiDialog {
         Modal modal = new Modal(
                         "Import an API",
                         caption(
-                                "An OpenAPI 3 document, as JSON or YAML. Each operation that you tick becomes an action, which an agent can have through a flow tool."),
+                                "An OpenAPI 3 document, as JSON or YAML. Each operation that you tick becomes an action, which an agent can have through a flow tool once you publish the flow."),
                         picker,
                         choices)
                 .wide();

@@ -96,7 +96,7 @@ final class Trial extends Div {
                 .map(Run.Agent::terminationReason)
                 .filter(Objects::nonNull)
                 .distinct()
-                .map(reason -> " · " + reason)
+                .map(reason -> " · agent: " + reason)
                 .collect(joining());
         Div head =
                 div("row", Statuses.chipOf(run.status()), span("caption grow clip", Statuses.duration(run) + agents));

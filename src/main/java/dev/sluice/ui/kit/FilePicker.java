@@ -16,7 +16,7 @@ import java.io.UncheckedIOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one file, which is kept on disk for as long as the picker is on the screen. */
+/** Takes one file, which is kept on disk until another replaces it or the picker leaves the screen. */
 public final class FilePicker extends Div {
     @FunctionalInterface
     public interface Reading<T> {
@@ -25,7 +25,10 @@ public final class FilePicker extends Div {
 
     private record Picked(UploadMetadata about, File file) {}
 
+    private final Div chosen = Kit.div("row picked");
     private volatile @Nullable Picked picked;
+    private @Nullable Picked shown;
+    private Runnable onPicked = () -> {};
 
     private final Upload upload = new Upload(UploadHandler.toTempFile((about, file) -> keep(new Picked(about, file))));
 
@@ -35,16 +38,29 @@ public final class FilePicker extends Div {
         upload.setMaxFileSize(maxMb << 20);
         upload.setWidthFull();
         upload.addFileRejectedListener(_ -> refusal.setText("Choose one file, of at most %d MB.".formatted(maxMb)));
-        upload.addFileRemovedListener(_ -> keep(null));
-        upload.addAllFinishedListener(_ -> refusal.setText(""));
+        upload.addAllFinishedListener(_ -> {
+            Picked file = picked;
+            if (file == null || file.equals(shown)) return;
+            shown = file;
+            refusal.setText("");
+            // While its own list has a file, it refuses the next.
+            upload.clearFileList();
+            chosen.removeAll();
+            chosen.add(
+                    new Icon("check"),
+                    span("grow clip", file.about().fileName()),
+                    Kit.iconButton("Remove the file", "x", () -> {
+                        keep(null);
+                        chosen.removeAll();
+                    }));
+            onPicked.run();
+        });
         addDetachListener(_ -> keep(null));
-        add(upload, refusal);
+        add(upload, chosen, refusal);
     }
 
     public void onPicked(Runnable listener) {
-        upload.addAllFinishedListener(_ -> {
-            if (hasFile()) listener.run();
-        });
+        onPicked = listener;
     }
 
     public boolean hasFile() {

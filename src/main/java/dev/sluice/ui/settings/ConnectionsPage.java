@@ -138,7 +138,7 @@ record ConnectionsPage(Backend backend, Runnable again) {
         if (known.at("/credentials/type").stringValue("").equals("oauth"))
             modal.body().add(caption("Another url or other credentials disconnect everyone's accounts."));
         modal.offering("Save", () -> {
-                    form.read(server -> {
+                    McpServers.Listed saved = form.read(server -> {
                         if (isNew
                                 && backend.mcpServers().list(backend.caller()).stream()
                                         .anyMatch(other -> other.name().equals(server.name())))
@@ -146,6 +146,8 @@ record ConnectionsPage(Backend backend, Runnable again) {
                         return backend.mcpServers().put(backend.caller(), server);
                     });
                     again.run();
+                    // A mistyped url or key then shows now, and not in somebody's run.
+                    if (!saved.oauth()) showTools(saved);
                 })
                 .open();
     }

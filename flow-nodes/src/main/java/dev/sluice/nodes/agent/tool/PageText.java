@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** What a person would read of a web page, with its headings, lists, tables and links marked as in Markdown. */
 final class PageText implements NodeVisitor {
     private static final int MAX_MB = 8;
+    private static final int MAX_INDENT = 8;
     private static final String UNREAD =
             "script, style, noscript, template, svg, iframe, nav, [hidden], [aria-hidden=true]";
 
     private final StringBuilder text = new StringBuilder();
+    private int inList;
+    private int afterMark;
     private int inPre;
     private int inCell;
 
@@ -53,7 +56,11 @@ final class PageText implements NodeVisitor {
         switch (tag) {
             case "h1", "h2", "h3", "h4", "h5", "h6" ->
                 text.repeat('#', tag.charAt(1) - '0').append(' ');
-            case "li" -> text.append("- ");
+            case "ul", "ol" -> inList++;
+            case "li" ->
+                afterMark = text.repeat("  ", Math.clamp(inList - 1L, 0, MAX_INDENT))
+                        .append("- ")
+                        .length();
             case "td", "th" -> text.append("| ");
             case "pre" -> inPre++;
             case "img" -> text.append(element.attr("alt"));
@@ -67,6 +74,7 @@ final class PageText implements NodeVisitor {
         if (!(node instanceof org.jsoup.nodes.Element element)) return;
         if (element.isBlock()) endLine();
         switch (element.normalName()) {
+            case "ul", "ol" -> inList--;
             case "td", "th" -> inCell--;
             case "pre" -> inPre--;
             case "a" -> text.append(link(element).isEmpty() ? "" : "](%s)".formatted(link(element)));
@@ -86,7 +94,6 @@ final class PageText implements NodeVisitor {
     /** A table's row stays on one line, and a list's mark with its text. */
     private void endLine() {
         if (inCell > 0) text.append(isAfterSpace() ? "" : " ");
-        else if (text.charAt(text.length() - 1) != '\n'
-                && !text.substring(Math.max(0, text.length() - 3)).equals("\n- ")) text.append('\n');
+        else if (text.charAt(text.length() - 1) != '\n' && text.length() != afterMark) text.append('\n');
     }
 }

@@ -55,7 +55,7 @@ class WebToolTest {
     void aPageIsItsReadableTextInTheEncodingThatItNames() {
         FakeServer page = serving("text/html", """
                 <meta charset="iso-8859-1"><title>Shop</title><nav>Menu</nav><script>run()</script>
-                <h1>Prices</h1><ul><li><p>Blåbær, <a href="/more">more</a></li></ul>
+                <h1>Prices</h1><ul><li><p>Blåbær, <a href="/more">more</a><ol><li>Dried</ol></li></ul>
                 <table><tr><th>Size<th>Price<tr><td><p>Small<td>40</table><pre>a
                   b</pre>""".getBytes(StandardCharsets.ISO_8859_1));
 
@@ -63,6 +63,7 @@ class WebToolTest {
                 Shop
                 # Prices
                 - Blåbær, [more](http://%s/more)
+                  - Dried
                 | Size | Price\s
                 | Small | 40\s
                 a
