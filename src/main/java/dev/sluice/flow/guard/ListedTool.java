@@ -40,6 +40,10 @@ public record ListedTool(
         implements Checked {
     private static final int MAX_RULES = 100;
 
+    public boolean needsAgreement() {
+        return highRisk || approval != Approval.NONE;
+    }
+
     /** Whether it would run unasked where there is no person. */
     public boolean needsAllowing() {
         return highRisk && approvers.isEmpty() && approval != Approval.PERSON;
@@ -75,7 +79,7 @@ public record ListedTool(
                 || rules.stream().anyMatch(rule -> rule.effect() == Rule.Effect.ASK);
         if (!asks && !approvers.isEmpty())
             check.warning(this, "It has approvers, but nothing asks them. Set approval to person.");
-        if ((highRisk || approval != Approval.NONE) && !type.hasWhatToApprove())
+        if (needsAgreement() && !type.hasWhatToApprove())
             check.warning(this, "Approval guards persist, which this tool doesn't have, so nobody is ever asked.");
     }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
         group = "Data",
         order = 5,
         help = "Saves the new and changed objects of data sources, all or none.")
-record PersistObjects(
+public record PersistObjects(
         List<DataSourceRef> dataSources,
 
         @Help("A unique property. A new object whose value is taken updates the object that has it.") @Nullable

@@ -7,14 +7,17 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
+import dev.sluice.nodes.data.PersistObjects;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -68,7 +71,21 @@ interface Windowed extends Tool, OnDataSource, Checked {
                 pinned.values());
     }
 
+    private void warnOfLaterSave(Check check, ListedTool listed) {
+        if (Shapes.all(Object.class, check.context().action())
+                .dropWhile(part -> !part.equals(listed))
+                .anyMatch(part -> part instanceof PersistObjects save
+                        && save.dataSources().contains(dataSource())))
+            check.warning(
+                    this,
+                    "A later Persist node saves %s without asking, even changes that were denied here. Remove it, unless that is intended."
+                            .formatted(dataSource().name()));
+    }
+
     default void checkWindow(Check check, boolean creates) {
+        check.enclosing(ListedTool.class)
+                .filter(listed -> listed.needsAgreement() && hasWhatToApprove())
+                .ifPresent(listed -> warnOfLaterSave(check, listed));
         values().requireOne(check);
         Selected properties = properties();
         check.subject().ifPresent(table -> {
