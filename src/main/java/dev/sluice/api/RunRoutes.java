@@ -86,7 +86,7 @@ class RunRoutes {
         query.remove("rehearse");
         // A client that misspells rehearse must never get a real run instead.
         if (!query.isEmpty())
-            throw Failure.validation("This route takes no %s in its query."
+            throw Failure.validation("This route's query can have version and rehearse, and not %s."
                     .formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
         Context context = isRehearsal
                 ? runnables.toRehearse(caller, flow, action, version != null)

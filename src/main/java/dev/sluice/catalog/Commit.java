@@ -16,8 +16,10 @@ import dev.sluice.flow.Library;
 import dev.sluice.flow.trigger.HighRisk;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.ClassesRecord;
+import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -144,6 +146,24 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
                             table.definition().permissions().stream()
                                     .map(grant -> grant.role() + " " + grant.operations())
                                     .toList()));
+    }
+
+    /** One for each flow whose list lacks tests that it has now. */
+    List<Problem> testsLost() {
+        List<Problem> warnings = new ArrayList<>();
+        for (Plan.FlowChange change : plan.listedFlows) {
+            List<KeptTest> tests = plan.tests.get(change.place());
+            StoredFlow stored = change.stored();
+            if (tests == null || stored == null) continue;
+            List<String> lost = new ArrayList<>(
+                    KeptTests.of(sql, stored.id()).stream().map(KeptTest::name).toList());
+            lost.removeAll(tests.stream().map(KeptTest::name).toList());
+            if (!lost.isEmpty())
+                warnings.add(new Problem(
+                        change.place() + "/tests",
+                        "This deleted the tests that it doesn't list: %s.".formatted(String.join(", ", lost))));
+        }
+        return warnings;
     }
 
     private void saveTests(Plan.FlowChange change) {

@@ -11,6 +11,7 @@ import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -144,14 +145,13 @@ public class Publisher {
                         catalog.load(sql),
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 what.accept(plan, sql);
-                List<Problem> warnings = new Review(plan, Usable.in(sql)).run();
+                List<Problem> warnings = new ArrayList<>(new Review(plan, Usable.in(sql)).run());
                 if (failures == null) {
                     Untested.in(plan, sql).ifPresent(untested -> {
                         throw untested;
                     });
                 } else if (!failures.isEmpty()) {
-                    warnings =
-                            Stream.concat(warnings.stream(), failures.stream()).toList();
+                    warnings.addAll(failures);
                     Audit.add(
                             sql,
                             author.name(),
@@ -159,7 +159,9 @@ public class Publisher {
                             Texts.count(failures.size(), "test"),
                             failures.stream().map(Problem::message).collect(joining(" ")));
                 }
-                new Commit(sql, plan, listeners).run();
+                var commit = new Commit(sql, plan, listeners);
+                warnings.addAll(commit.testsLost());
+                commit.run();
                 catalog.keepRevision(sql);
 
                 return new Applied(warnings);

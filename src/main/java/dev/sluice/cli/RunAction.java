@@ -81,6 +81,9 @@ final class RunAction extends Remote {
         boolean succeeded = status.equals("succeeded");
         if (full || async || succeeded)
             out().println(full ? Json.pretty(run) : async ? id : Json.pretty(run.path("result")));
+        if (rehearse)
+            errors().println("Nothing is saved or sent. Review and commit it at /runs/%s/rehearsal on the server."
+                    .formatted(id));
         if (async || succeeded) return 0;
         JsonNode error = run.path("error");
         errors().println(

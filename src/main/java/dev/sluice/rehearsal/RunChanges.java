@@ -50,9 +50,17 @@ public class RunChanges {
     public record Preview(
             List<Applied.Conflict> conflicts, @Nullable String refusal, List<Call> calls, int unseen) {}
 
-    /** @param nodes by class, the ids of the nodes that saved it */
+    /**
+     * @param nodes by class, the ids of the nodes that saved it
+     * @param hasBackdrop whether it saw the data as if an earlier run had been undone
+     */
     public record Report(
-            Run run, Schema schema, List<Change> changes, Map<String, Set<String>> nodes, Preview preview) {}
+            Run run,
+            Schema schema,
+            List<Change> changes,
+            Map<String, Set<String>> nodes,
+            boolean hasBackdrop,
+            Preview preview) {}
 
     public record Committed(int committed) {}
 
@@ -123,11 +131,13 @@ public class RunChanges {
             refusal = failure.getMessage();
         }
         List<Call> calls = calls(past, past::isShown);
+        Rehearsal rehearsal = past.started().origin().rehearsal();
         return new Report(
                 past.run(),
                 schema(library),
                 changes,
                 nodes,
+                rehearsal != null && !rehearsal.backdrop().isEmpty(),
                 new Preview(
                         conflicts,
                         refusal,
@@ -167,7 +177,10 @@ public class RunChanges {
     public Run discard(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "discard a rehearsal");
         committing(past);
-        return database.transaction(sql -> mark(sql, past, Run.Fate.DISCARDED));
+        return database.transaction(sql -> {
+            requireStillSo(sql, past);
+            return mark(sql, past, Run.Fate.DISCARDED);
+        });
     }
 
     public Undone undo(User caller, UUID id) {
@@ -242,7 +255,7 @@ public class RunChanges {
         UUID id = past.run().id();
         int seq = lastNote(past).seq() + 1;
         return database.transaction(sql -> {
-            mark(sql, past, fate);
+            requireStillSo(sql, past);
             Applied applied = data.apply(sql, caller, then, library.schema(), wanted.changes(), id);
             if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())
                 throw new Failure(
@@ -254,6 +267,9 @@ public class RunChanges {
                                         "Nothing was saved, because of the %s %s. %s"
                                                 .formatted(one.objectClass(), one.id(), one.reason())))
                                 .toList());
+            // An undo that had to spare everything is not used up.
+            if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
+            mark(sql, past, fate);
             data.announce(
                     sql, library.schema(), applied.made(), new ChangeListener.Cause(id, 0, List.of(past.flowId())));
             // Without their values, which are what this caller could read, and the next may not.
@@ -279,9 +295,12 @@ public class RunChanges {
         });
     }
 
-    private static Run mark(DSLContext transaction, PastRun past, Run.Fate fate) {
+    private static void requireStillSo(DSLContext transaction, PastRun past) {
         if (!past.isStillSo(transaction))
             throw Failure.conflict("Someone has just committed, discarded, undone or erased this run.");
+    }
+
+    private static Run mark(DSLContext transaction, PastRun past, Run.Fate fate) {
         Run marked = past.run().with(fate);
         transaction
                 .update(RUNS)

@@ -70,7 +70,8 @@ class FlowTestsTest {
         ADMIN.post("apply", exported).ok();
         assertThat(passed()).containsExactly("true");
         exported.at("/flows/0").asObject().putArray("tests");
-        ADMIN.post("apply", exported).ok();
+        assertThat(ADMIN.post("apply", exported).ok().at("/warnings/0/message").stringValue())
+                .contains("deleted", "closes");
         assertThat(passed()).isEmpty();
     }
 

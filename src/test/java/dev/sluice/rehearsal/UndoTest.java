@@ -135,7 +135,10 @@ class UndoTest {
                 .ok();
         Waits.approve(ADMIN, run);
 
-        assertThat(each(Past.of(ADMIN.until("succeeded", run)).post("undo").ok().path("conflicts"), "id"))
+        Past past = Past.of(ADMIN.until("succeeded", run));
+        assertThat(each(past.post("undo").ok().path("conflicts"), "id")).containsExactly(id);
+        assertThat(each(past.post("undo").ok().path("conflicts"), "id"))
+                .as("an undo that reverts nothing can be tried again")
                 .containsExactly(id);
         assertThat(each(ADMIN.objects(things), "note")).containsExactly("Mine");
     }

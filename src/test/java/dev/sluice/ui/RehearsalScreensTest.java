@@ -48,6 +48,10 @@ class RehearsalScreensTest {
         screen.press("Commit 4 changes");
         screen.sees("Its changes have been saved");
         Assertions.assertThat(closing.statuses()).containsExactly("closed", "closed", "closed", "open");
+        screen.press("Rehearse the draft");
+        screen.sees("Undo that run before you commit this one");
+        screen.page.goBack();
+        screen.sees("Its changes have been saved");
         screen.press("Undo");
         screen.confirm("Undo");
         screen.sees("and then undone");

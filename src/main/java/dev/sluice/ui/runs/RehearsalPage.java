@@ -77,7 +77,7 @@ final class RehearsalPage extends Div {
         bar.add(
                 back,
                 run.status().hasEnded()
-                        ? button("Rehearse again", "flask-conical", this::again)
+                        ? button("Rehearse the draft", "flask-conical", this::again)
                         : button("Stop", "square", () -> backend.runs().cancel(backend.caller(), id)));
         facts.show(run, steps);
     }
@@ -124,6 +124,12 @@ final class RehearsalPage extends Div {
                     "danger",
                     "circle-x",
                     "It failed, so this is only what it did up to then. " + Texts.shorten(error.message(), 600)));
+        if (report.hasBackdrop() && run.changes() == null)
+            main.add(
+                    Kit.notice(
+                            "warning",
+                            "triangle-exclamation-point",
+                            "It saw the data as if an earlier run had been undone. Undo that run before you commit this one, or they will conflict or the work will be done twice."));
         if (form.equals("Table")) main.add(new ChangeSheet(backend, report, steps));
         else
             main.add(
@@ -164,12 +170,14 @@ final class RehearsalPage extends Div {
                             ? Kit.words("You can't commit this", refusal)
                             : Kit.words(
                                     Texts.count(conflicts, "conflict"),
-                                    "The data has moved on since the rehearsal. Rehearse again on what it is now."));
+                                    report.hasBackdrop()
+                                            ? "Undo the earlier run first. If a conflict remains, rehearse again."
+                                            : "The data has moved on since the rehearsal. Rehearse again on what it is now."));
         foot.add(button("Discard", "", () -> settle(() -> backend.changes().discard(backend.caller(), id))), commit);
         if (isClear) return;
         commit.setEnabled(false);
         commit.removeClassName("primary");
-        foot.add(primary("Rehearse again", "flask-conical", this::again));
+        if (!report.hasBackdrop()) foot.add(primary("Rehearse again", "flask-conical", this::again));
     }
 
     /** A refusal may be for a conflict that is not on the screen yet. */

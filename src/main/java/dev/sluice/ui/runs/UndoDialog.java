@@ -30,7 +30,7 @@ final class UndoDialog {
                     .add(Kit.notice(
                             "warning",
                             "triangle-exclamation-point",
-                            "It spares %s that someone has changed since, or that can't be put back."
+                            "It spares %s that someone has changed since, or that can't be put back. Once an undo has reverted anything, there is no second."
                                     .formatted(Texts.count(spared, "object"))));
         if (!preview.calls().isEmpty() && !report.run().rehearsal())
             modal.body()
