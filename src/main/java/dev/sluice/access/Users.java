@@ -246,7 +246,9 @@ public class Users {
 
     private static void checkWord(String word, String place, Problems problems) {
         if (!isWord(word))
-            problems.add(place, "This must be one word of letters, digits and _ . @ + -, at most 128 long.");
+            problems.add(
+                    place,
+                    "This must be one word of letters, digits and _ . @ + -, at most 128 long, that begins with a letter or a digit.");
     }
 
     static User user(UsersRecord row) {

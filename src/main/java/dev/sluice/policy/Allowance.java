@@ -11,6 +11,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -66,7 +67,11 @@ public record Allowance(
 
     public String budget() {
         return Stream.of(
-                        maxCost == null ? "" : "$" + maxCost.toPlainString(),
+                        maxCost == null
+                                ? ""
+                                : "$"
+                                        + maxCost.setScale(Math.max(2, maxCost.scale()), RoundingMode.UNNECESSARY)
+                                                .toPlainString(),
                         maxTokens == null ? "" : Texts.count(maxTokens.longValue(), "token"))
                 .filter(part -> !part.isEmpty())
                 .collect(joining(" or "));

@@ -107,6 +107,9 @@ public class Allowances implements PublishListener {
         Subject subject = subject(caller, of, name);
         if (of == Allowance.Of.FLOW && allowance.mayLowerApprovals())
             throw Failure.validation("It is a role or a user that may lower approvals, and not a flow.");
+        BigDecimal tokens = allowance.maxTokens();
+        if (tokens != null && tokens.stripTrailingZeros().scale() > 0)
+            throw Failure.validation("maxTokens must be a whole number.");
         var row = new AllowancesRecord(of.toString(), subject.id(), Database.json(ShapeWriter.write(allowance)));
         cluster.change(Cluster.Topic.POLICY, sql -> {
             sql.insertInto(ALLOWANCES).set(row).onDuplicateKeyUpdate().set(row).execute();

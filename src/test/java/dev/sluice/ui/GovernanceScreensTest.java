@@ -82,6 +82,7 @@ class GovernanceScreensTest {
                     .getByRole(AriaRole.OPTION)
                     .getByText(flow, new Locator.GetByTextOptions().setExact(true))
                     .click();
+            screen.field("Tool").fill("*");
             screen.field("When").fill("$call.input.amount > 500");
             screen.field("Message").fill("Over 500.");
             screen.shoot("rule");

@@ -73,10 +73,16 @@ final class DraftState extends Div {
     }
 
     private void showNotSaved(Failure failure) {
-        Span why = chip("danger", "circle-exclamation-point", "Not saved");
-        why.setTitle(failure.getMessage());
         trouble.add(
-                why,
+                Kit.pressable(
+                        "chip danger",
+                        () -> Modal.warn(
+                                "Why it is not saved",
+                                failure.reasons().stream()
+                                        .map(reason -> new Problem("", reason))
+                                        .toList()),
+                        new Icon("circle-exclamation-point"),
+                        new Span("Not saved. See why")),
                 failure.code().equals(Failure.CONFLICT)
                         ? button("Changed elsewhere: load it", "", editor::reload)
                         : button("Retry", "", editor::retry));

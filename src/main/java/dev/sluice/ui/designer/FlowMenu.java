@@ -72,7 +72,7 @@ record FlowMenu(Backend backend, Editor editor) {
                 backend,
                 name(),
                 backend.drafts().get(backend.caller(), name()),
-                "change it, run its draft and read its runs.",
+                "change it, run its draft and read its runs. To change it, they must also edit the classes that it uses.",
                 sharing -> {
                     backend.publisher().shareFlow(backend.caller(), name(), sharing);
                     if (backend.drafts()

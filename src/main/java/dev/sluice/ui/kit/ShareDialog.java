@@ -21,7 +21,8 @@ public final class ShareDialog {
                 "Owners",
                 String.join(", ", Sharing.ownersOf(thing, backend.users())),
                 "Users. They edit it, choose its owners, and are told when it needs attention.");
-        TextField editors = Kit.textField("Editors", String.join(", ", thing.editors()), "Roles that may " + editing);
+        TextField editors = Kit.textField(
+                "Editors", String.join(", ", thing.editors()), "Roles, not users' names. They may " + editing);
         TextField viewers = Kit.textField(
                 "Viewers", String.join(", ", thing.viewers()), "Roles that may open it, and change nothing.");
         owners.setReadOnly(

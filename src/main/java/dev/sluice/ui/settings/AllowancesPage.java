@@ -93,6 +93,7 @@ record AllowancesPage(Backend backend, Runnable again) {
         budgets.values().forEach(modal.body()::add);
         modal.body().add(lowers);
         modal.offering("Save", () -> {
+                    if (known == null) requireNew(of.getValue(), name.getValue().strip());
                     ObjectNode given = Json.object().put("mayLowerApprovals", lowers.isVisible() && lowers.getValue());
                     // An empty list, which allows none, stays so unless models are chosen.
                     if (!models.isEmpty() || was.path("models").equals(Json.array()))
@@ -112,11 +113,21 @@ record AllowancesPage(Backend backend, Runnable again) {
                 .open();
     }
 
+    private void requireNew(Allowance.Of of, String name) {
+        // Only a role's name is told apart by its letter case.
+        if (backend.policy().allowances().list(backend.caller()).stream()
+                .anyMatch(one -> one.of() == of
+                        && (of == Allowance.Of.ROLE
+                                ? one.name().equals(name)
+                                : one.name().equalsIgnoreCase(name))))
+            throw Failure.conflict("The %s %s has an allowance already. Edit that one.".formatted(of, name));
+    }
+
     private static JsonNode number(TextField field) {
         String typed = field.getValue().strip().replaceFirst("^\\$", "");
         if (!typed.matches("\\d{1,16}(\\.\\d{1,10})?"))
             throw Failure.validation(
-                    "%s must be a number such as 2500 or 0.50, without separators.".formatted(field.getLabel()));
+                    "%s must be a number from 0 up, such as 2500, without separators.".formatted(field.getLabel()));
         return Json.of(new BigDecimal(typed));
     }
 }

@@ -91,7 +91,7 @@ record RulesPage(Backend backend, Runnable again) {
 
     private void ask(Rules.@Nullable Listed known) {
         Rules.Listed was = requireNonNullElse(
-                known, new Rules.Listed(new UUID(0, 0), null, "*", "", Rule.Effect.ASK, null, List.of(), null, null));
+                known, new Rules.Listed(new UUID(0, 0), null, "", "", Rule.Effect.ASK, null, List.of(), null, null));
         Select<Rule.Effect> effect =
                 SettingsView.choice("Effect", List.of(Rule.Effect.values()), was.effect(), one -> switch (one) {
                     case BLOCK -> "Block the call";
