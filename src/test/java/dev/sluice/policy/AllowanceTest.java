@@ -89,7 +89,7 @@ class AllowanceTest {
         assertThat(outer.error(colleague, "{}")).contains("monthly budget of the flow " + outer.name());
         assertThat(clerk.get("usage").ok().asObject().retain("users", "flows"))
                 .isEqualTo(json(
-                        "{users: [{name: '%s', inputTokens: 300, outputTokens: 30, cost: 3, budget: '$3', spent: true}], flows: []}",
+                        "{users: [{name: '%s', inputTokens: 300, outputTokens: 30, cost: 3, budget: '$3.00', spent: true}], flows: []}",
                         clerk.name()));
         assertThat(ADMIN.get("usage")
                         .ok()
