@@ -36,7 +36,8 @@ import tools.jackson.databind.JsonNode;
 /** Writes a plan that has passed its review. */
 record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
 
-    void run() {
+    /** Gives its warnings. */
+    List<Problem> run() {
         saveModels();
         saveClasses();
         plan.deletedFlows.forEach(flow -> {
@@ -46,7 +47,8 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
         });
         plan.toDraft.forEach(this::saveDraft);
         plan.toPublish.forEach(this::publish);
-        plan.listedFlows.forEach(this::saveTests);
+        List<Problem> warnings = new ArrayList<>();
+        plan.listedFlows.forEach(change -> saveTests(change).ifPresent(warnings::add));
         plan.flowOwners.forEach((flow, owners) -> audit(
                 Audit.Action.FLOW_SHARED,
                 sql.update(FLOWS)
@@ -56,6 +58,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
                         .fetchSingle()
                         .getName(),
                 describe(owners)));
+        return warnings;
     }
 
     private void audit(Audit.Action action, String name, String detail) {
@@ -148,32 +151,23 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
                                     .toList()));
     }
 
-    /** One for each flow whose list lacks tests that it has now. */
-    List<Problem> testsLost() {
-        List<Problem> warnings = new ArrayList<>();
-        for (Plan.FlowChange change : plan.listedFlows) {
-            List<KeptTest> tests = plan.tests.get(change.place());
-            StoredFlow stored = change.stored();
-            if (tests == null || stored == null) continue;
-            List<String> lost = new ArrayList<>(
-                    KeptTests.of(sql, stored.id()).stream().map(KeptTest::name).toList());
-            lost.removeAll(tests.stream().map(KeptTest::name).toList());
-            if (!lost.isEmpty())
-                warnings.add(new Problem(
-                        change.place() + "/tests",
-                        "This deleted the tests that it doesn't list: %s.".formatted(String.join(", ", lost))));
-        }
-        return warnings;
-    }
-
-    private void saveTests(Plan.FlowChange change) {
+    /** Gives a warning if that deletes any. */
+    private Optional<Problem> saveTests(Plan.FlowChange change) {
         List<KeptTest> tests = plan.tests.get(change.place());
+        if (tests == null) return Optional.empty();
         String flow = change.document().path("name").stringValue();
-        if (tests != null && KeptTests.replace(sql, Drafts.idOf(sql, flow), tests))
+        KeptTests.Replaced replaced = KeptTests.replace(sql, Drafts.idOf(sql, flow), tests);
+        if (replaced.hasChanged())
             audit(
                     Audit.Action.TESTS_APPLIED,
                     flow,
                     Audit.listing("tests", tests.stream().map(KeptTest::name).toList()));
+        return replaced.deleted().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        change.place() + "/tests",
+                        "This deleted the tests that it doesn't list: %s."
+                                .formatted(String.join(", ", replaced.deleted()))));
     }
 
     private void saveDraft(Plan.FlowChange change) {

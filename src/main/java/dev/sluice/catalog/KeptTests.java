@@ -33,6 +33,9 @@ public final class KeptTests {
     /** @param byPlace the tests of each flow that lists any, or lists that it has none */
     public record Split(JsonNode bundle, Map<String, List<KeptTest>> byPlace) {}
 
+    /** @param deleted the names of those that the new list lacks */
+    record Replaced(List<String> deleted, boolean hasChanged) {}
+
     private KeptTests() {}
 
     public static List<KeptTest> of(DSLContext sql, UUID flow) {
@@ -72,14 +75,17 @@ public final class KeptTests {
                 .execute();
     }
 
-    /** One that is as it was keeps its link to its run. Gives whether anything changed. */
-    static boolean replace(DSLContext transaction, UUID flow, List<KeptTest> tests) {
+    /** One that is as it was keeps its link to its run. */
+    static Replaced replace(DSLContext transaction, UUID flow, List<KeptTest> tests) {
         List<KeptTest> had = of(transaction, flow);
-        int deleted = transaction
+        List<String> names = tests.stream().map(KeptTest::name).toList();
+        List<String> deleted = had.stream()
+                .map(KeptTest::name)
+                .filter(name -> !names.contains(name))
+                .toList();
+        transaction
                 .deleteFrom(FLOW_TESTS)
-                .where(
-                        FLOW_TESTS.FLOW_ID.eq(flow),
-                        FLOW_TESTS.NAME.notIn(tests.stream().map(KeptTest::name).toList()))
+                .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.NAME.notIn(names))
                 .execute();
         List<KeptTest> others = tests.stream()
                 .filter(test -> had.stream()
@@ -87,7 +93,7 @@ public final class KeptTests {
                                 old -> old.name().equals(test.name()) && Json.same(old.recording(), test.recording())))
                 .toList();
         others.forEach(test -> put(transaction, flow, test, null, Set.of(), true));
-        return deleted > 0 || !others.isEmpty();
+        return new Replaced(deleted, !deleted.isEmpty() || !others.isEmpty());
     }
 
     /** Takes the tests out of a bundle's flows. */

@@ -159,9 +159,7 @@ public class Publisher {
                             Texts.count(failures.size(), "test"),
                             failures.stream().map(Problem::message).collect(joining(" ")));
                 }
-                var commit = new Commit(sql, plan, listeners);
-                warnings.addAll(commit.testsLost());
-                commit.run();
+                warnings.addAll(new Commit(sql, plan, listeners).run());
                 catalog.keepRevision(sql);
 
                 return new Applied(warnings);
