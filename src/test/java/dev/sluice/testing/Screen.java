@@ -168,6 +168,9 @@ public final class Screen implements AutoCloseable {
         page.getByRole(AriaRole.OPTION, new Page.GetByRoleOptions().setName(option))
                 .first()
                 .click();
+        // A choice may have its form drawn again, and the focus put back a task later.
+        page.waitForFunction("Object.values(Vaadin.Flow.clients).every(client => !client.isActive?.())");
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))");
     }
 
     /** The inspector's field whose place ends so. */

@@ -32,7 +32,7 @@ final class SentEditor {
                         TextEditors.bound(entry.under("prefix", "Prefix"), Typing.TEXT, "Prefix, such as Bearer"),
                         isPersonal
                                 ? TextEditors.plain(secret, Typing.TEXT)
-                                : Editors.choice(secret, entry.edited().secrets()),
+                                : Editors.choice(secret, entry.edited().secrets(), name -> secret.set(Json.of(name))),
                         iconButton(
                                 "Use text for " + entry.label(),
                                 "text-cursor-input",

@@ -243,7 +243,12 @@ public final class Kit {
     public static void rememberInUrl(String path, Map<String, String> query) {
         Map<String, String> set = new TreeMap<>(query);
         set.values().removeIf(String::isEmpty);
-        UI.getCurrent().getPage().getHistory().replaceState(null, new Location(path, QueryParameters.simple(set)));
+        // Not through Vaadin's History, which queues a navigation that then overrides a link clicked meanwhile.
+        UI.getCurrent()
+                .getPage()
+                .executeJs(
+                        "history.replaceState(history.state, '', $0)",
+                        new Location(path, QueryParameters.simple(set)).getPathWithQueryParameters());
     }
 
     public static String inUrl(BeforeEnterEvent event, String name) {
