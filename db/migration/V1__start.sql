@@ -128,11 +128,87 @@ create table files (
     kept       boolean     not null default false,
     conversation_id uuid references conversations on delete cascade,
     content    bytea       not null,
+    -- Whether it has been cut into passages, or has been found to have none and why.
+    indexed    boolean     not null default false,
+    trouble    text,
     created_at timestamptz not null default now()
 );
+create index files_to_index on files (class_id) where object_id is not null and not indexed;
 create index files_unsaved on files (created_at) where object_id is null and conversation_id is null;
 create index files_kept on files (run_id) where kept;
 create index files_by_conversation on files (conversation_id) where conversation_id is not null;
+
+-- A file's bytes never change, so its passages stay right through a replacement and its undo.
+create table passages (
+    id          bigint generated always as identity primary key,
+    file_id     uuid        not null references files on delete cascade,
+    class_id    text        not null,
+    page        integer     not null,
+    heading     text        not null,
+    text        text        not null,
+    words       tsvector    not null,
+    -- The model that made the vector, or nothing.
+    embedded_by text        not null default '',
+    embedding   bytea,
+    signs       varbit,
+    -- Putting it off keeps other servers from embedding it too, and brings it back if this one fails.
+    embed_at    timestamptz not null default now()
+);
+create index passages_by_file on passages (file_id, page);
+create index passages_by_model on passages (class_id, embedded_by);
+create index passages_by_word on passages using gin (words);
+
+-- The built-in classes $Memory, $Skill and $SkillText.
+create table memories (
+    id          uuid primary key,
+    "createdAt" timestamptz not null,
+    "updatedAt" timestamptz not null,
+    "createdBy" text        not null,
+    "updatedBy" text        not null,
+    namespace   text        not null,
+    owner       text        not null,
+    key         text        not null,
+    value       text        not null,
+    expires     timestamptz
+);
+create index memories_by_namespace on memories (owner, namespace, "updatedAt");
+create index memories_expiring on memories (expires) where expires is not null;
+
+create table memory_versions (
+    id         uuid primary key,
+    memory_id  uuid        not null references memories on delete cascade,
+    -- Null once it has been redacted.
+    value      text,
+    written_by text        not null,
+    written_at timestamptz not null,
+    run_id     uuid
+);
+create index memory_versions_by_memory on memory_versions (memory_id, id);
+
+create table skills (
+    id          uuid primary key,
+    "createdAt" timestamptz not null,
+    "updatedAt" timestamptz not null,
+    "createdBy" text        not null,
+    "updatedBy" text        not null,
+    name        text        not null,
+    description text        not null,
+    open        boolean     not null,
+    files       text[]      not null,
+    frontmatter text
+);
+
+create table skill_texts (
+    id          uuid primary key,
+    "createdAt" timestamptz not null,
+    "updatedAt" timestamptz not null,
+    "createdBy" text        not null,
+    "updatedBy" text        not null,
+    skill       text        not null,
+    path        text        not null,
+    text        text        not null
+);
+create index skill_texts_by_skill on skill_texts (skill);
 
 create table flows (
     id         uuid primary key,
@@ -215,6 +291,22 @@ create table journal (
     primary key (run_id, seq)
 );
 create index journal_by_object on journal using gin (objects) where objects is not null;
+
+-- The runs that agents have delegated tasks to.
+create table workers (
+    run_id       uuid primary key references runs on delete cascade deferrable initially deferred,
+    team         uuid    not null,
+    position     integer not null,
+    -- The chat that lists it. Only then is the start of its task here.
+    conversation uuid,
+    agent        text    not null,
+    task         text    not null,
+    notes        text[]  not null,
+    -- Null until it has ended.
+    finding      bytea
+);
+create index workers_by_team on workers (team);
+create index workers_by_conversation on workers (conversation, run_id) where conversation is not null;
 
 -- A run that is kept as a test, with its own copy of all that a replay needs.
 create table flow_tests (

@@ -17,6 +17,8 @@ export type Message = {
   content: string | null;
   attachments: Attachment[];
   question: boolean;
+  /** Sluice has written it, such as to go on with a goal. */
+  notice?: boolean;
   steps: Step[];
   usage?: Usage | null;
 };
@@ -33,7 +35,20 @@ export type Conversation = {
   last: Ending | null;
   context: ContextUse | null;
   suggestions: string[];
+  goal: Goal | null;
+  awaitsARun: boolean;
+  hasSubAgents: boolean;
 };
+export type Goal = {
+  text: string;
+  status: "active" | "paused" | "met" | "capped";
+  turns: number;
+  maxTurns: number | null;
+  reason: string | null;
+};
+export type Effort = { usage: Usage; toolCalls: number; durationMs: number };
+export type SubAgent = Effort & { run: string; status: string; kind: string; position: number; task: string | null };
+export type SubAgents = { items: SubAgent[]; totals: Effort & { count: number; active: number } };
 export type Result = Ending & { run: string; messages: Message[] };
 export type Change = {
   class: string;
@@ -52,6 +67,8 @@ export type News =
   | { type: "message"; message: Message }
   | { type: "tool.started"; call: string; label: string }
   | { type: "tool.finished"; call: string; label: string; failed: boolean }
+  | { type: "goal.checked" }
+  | { type: "subagents.started" }
   | ({ type: "approval.requested" } & Approval)
   | ({ type: "approval.answered"; id: string } & Answer)
   | ({ type: "turn.finished" } & Result);

@@ -5,7 +5,10 @@ import { button, icon, type Row } from "./parts";
 
 export type Showing = { usage: boolean; download?: (file: Attachment) => void };
 
-const count = (number: number, noun: string) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const money = (cost?: number) => (cost ? `$${cost.toLocaleString("en", { maximumSignificantDigits: 3 })}` : "");
+
+export const count = (number: number, noun: string) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** One folded line. A step that is not `done` is under way. */
 export function activity(steps: (Step & { done?: boolean })[]) {
@@ -40,8 +43,7 @@ export function files(attachments: Attachment[], download?: Showing["download"])
 }
 
 function cost({ inputTokens, outputTokens, cost }: Usage) {
-  const money = cost ? ` · $${cost.toLocaleString("en", { maximumSignificantDigits: 3 })}` : "";
-  const line = make("div", "note", count(inputTokens + outputTokens, "token") + money);
+  const line = make("div", "note", count(inputTokens + outputTokens, "token") + (cost ? ` · ${money(cost)}` : ""));
   line.title = `${inputTokens.toLocaleString("en")} in, ${outputTokens.toLocaleString("en")} out`;
   return line;
 }
@@ -52,7 +54,8 @@ function draw(message: Message, answered: boolean, showing: Showing) {
   const text = message.content ?? "";
   const row = make("div", "message");
   if (message.steps.length > 0) row.append(activity(message.steps));
-  if (message.role?.toLowerCase() === "user") {
+  if (message.notice) row.append(make("div", "note", icon("info"), text));
+  else if (message.role?.toLowerCase() === "user") {
     row.append(make("div", "mine", who("You: "), text));
     if (message.attachments.length > 0) row.append(files(message.attachments, showing.download));
   } else if (message.question) {
@@ -68,7 +71,7 @@ function draw(message: Message, answered: boolean, showing: Showing) {
 export function messageRows(all: Message[], showing: Showing): Row[] {
   const spoken = all.filter(({ role }) => /^(user|assistant)$/i.test(role ?? ""));
   return spoken.map((message, index) => {
-    const answered = message.question && spoken.slice(index).some(({ role }) => role === "user");
+    const answered = message.question && spoken.slice(index).some(({ role, notice }) => role === "user" && !notice);
     return { key: message.id, state: [answered, message.usage ?? null], draw: () => draw(message, answered, showing) };
   });
 }

@@ -13,6 +13,7 @@ import {
   type Result,
   type Step,
 } from "./api";
+import { Crew } from "./crew";
 import type { Thread, Threads } from "./threads";
 
 export type Setup = {
@@ -36,6 +37,9 @@ const EMPTY: Conversation = {
   last: null,
   context: null,
   suggestions: [],
+  goal: null,
+  awaitsARun: false,
+  hasSubAgents: false,
 };
 
 /** One conversation: what is known of it, and keeping that up with the server. */
@@ -55,6 +59,7 @@ export class Session {
   sending: Message | undefined;
   /** The turns of an action that appends no messages, which the server therefore doesn't keep. */
   unsaved: Message[] = [];
+  readonly crew: Crew;
 
   readonly #setup: Setup;
   readonly #closed = new AbortController();
@@ -65,6 +70,13 @@ export class Session {
   constructor(setup: Setup, thread: Thread | undefined) {
     this.#setup = setup;
     this.thread = thread;
+    this.crew = new Crew(
+      async (signal) => (await this.call("GET", "/subagents", { signal })).json(),
+      this.#closed.signal,
+      setup.changed,
+      // Their findings may have become a turn.
+      () => this.running || void this.#follow(),
+    );
     this.#last = this.#load();
   }
 
@@ -89,6 +101,7 @@ export class Session {
       if (this.thread) await this.#refresh().catch((refusal) => this.#forgetIfGone(refusal));
       this.info ??= this.thread ? null : await this.#setup.api.json<Info>("GET", this.#chatPath);
       if (this.#isBusy) void this.#follow();
+      if (this.stored.hasSubAgents) this.crew.watch();
     } catch (refusal) {
       this.fail(refusal);
     }
@@ -109,7 +122,7 @@ export class Session {
   }
 
   get #isBusy() {
-    return this.stored.run !== null || (this.stored.queue.length > 0 && this.stored.last?.status !== "skipped");
+    return this.stored.run !== null || this.stored.awaitsARun;
   }
 
   fail(cause: unknown) {
@@ -144,6 +157,7 @@ export class Session {
     const next = new AbortController();
     const body = { text, attachments: attachments.map(({ id }) => id) };
     const response = await this.call("POST", "/messages", { body, stream: true, signal: next.signal });
+    if (/^\s*\/goal\s/i.test(text)) void this.#refreshGoal();
     if (response.status !== 202) return void this.#follow(response, next);
     const { queued }: { queued: Queued } = await response.json();
     this.sending = undefined;
@@ -166,6 +180,35 @@ export class Session {
 
   answer(approval: string, approve: boolean, comment: string) {
     return this.#setup.api.call("POST", `approvals/${approval}`, { key: this.thread?.key, body: { approve, comment } });
+  }
+
+  /** Pauses, resumes, changes or stops the goal. Gives whether that went through. */
+  async steer(method: string, path: string, body?: object) {
+    this.error = "";
+    try {
+      await this.call(method, `/goal${path}`, { body });
+    } catch (refusal) {
+      this.fail(refusal);
+      return false;
+    }
+    await this.#refreshGoal();
+    if (!this.running) void this.#follow();
+    return true;
+  }
+
+  /** Only that, as the messages of a turn that is under way come by its stream. */
+  async #refreshGoal() {
+    try {
+      const { goal }: Conversation = await (await this.call("GET", "")).json();
+      this.stored = { ...this.stored, goal };
+      this.#setup.changed();
+    } catch (refusal) {
+      this.fail(refusal);
+    }
+  }
+
+  redraw() {
+    this.#setup.changed();
   }
 
   setQueue(queue: Queued[]) {
@@ -224,6 +267,8 @@ export class Session {
     if (news.type === "text.delta") this.draft += news.text;
     else if (news.type === "text.withdrawn") this.draft = "";
     else if (news.type === "message") this.#add(news.message);
+    else if (news.type === "goal.checked") void this.#refreshGoal();
+    else if (news.type === "subagents.started") this.crew.watch();
     else if (news.type === "approval.requested") this.#ask(news);
     else if (news.type === "approval.answered")
       this.approvals.set(news.id, { question: null, ...this.approvals.get(news.id), id: news.id, answer: news });

@@ -1,7 +1,9 @@
 import styles from "../../../themes/chat.css";
 import { make } from "../dom";
 import { Composer } from "./composer";
-import { button, icon, iconButton, named } from "./parts";
+import { Drawer } from "./drawer";
+import { GoalBanner } from "./goal";
+import { button, icon, iconButton, named, Rows } from "./parts";
 import type { Session } from "./session";
 import { ThreadView } from "./thread";
 import type { Thread } from "./threads";
@@ -24,6 +26,9 @@ export class ChatWindow {
   readonly #history = iconButton("Earlier conversations", "list", () =>
     this.#showEarlier(this.#earlier.hidden !== false),
   );
+  readonly #banner = new GoalBanner();
+  readonly #goal = new Rows();
+  readonly #drawer = new Drawer();
   readonly #restart: HTMLButtonElement;
   readonly #panel: HTMLElement;
   /** Screen readers hear whole messages from here, and not each token. */
@@ -45,7 +50,16 @@ export class ChatWindow {
       this.#restart,
       close,
     );
-    this.#panel = make("section", "window", header, this.#earlier, this.thread.element, this.composer.element);
+    this.#panel = make(
+      "section",
+      "window",
+      header,
+      this.#earlier,
+      this.#goal.element,
+      this.#drawer.element,
+      this.thread.element,
+      this.composer.element,
+    );
     this.launcher = button(
       "launcher",
       () => wishes.toggle(!root.host.hasAttribute("open")),
@@ -77,6 +91,12 @@ export class ChatWindow {
     this.#panel.ariaLabel = title || "Chat";
     this.#history.hidden = !earlier;
     this.#restart.hidden = this.composer.element.hidden = !writable;
+  }
+
+  /** What goes on beside the messages. */
+  showWork(session: Session) {
+    this.#goal.show(this.#banner.rows(session, () => this.composer.focus()));
+    this.#drawer.show(session.crew.all);
   }
 
   showOpen(open: boolean) {

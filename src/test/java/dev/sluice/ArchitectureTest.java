@@ -31,6 +31,7 @@ class ArchitectureTest {
             "flow",
             "catalog",
             "policy",
+            "recall",
             "run",
             "rehearsal",
             "trigger",
@@ -82,8 +83,8 @@ class ArchitectureTest {
                 .resideInAPackage("dev.sluice.nodes..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(
-                        packages(List.of("store", "catalog", "policy", "run", "rehearsal", "trigger", "api", "ui")))
+                .resideInAnyPackage(packages(
+                        List.of("store", "catalog", "policy", "recall", "run", "rehearsal", "trigger", "api", "ui")))
                 .check(CODE);
     }
 
@@ -98,6 +99,7 @@ class ArchitectureTest {
                         "data",
                         "catalog",
                         "policy",
+                        "recall",
                         "run",
                         "rehearsal",
                         "trigger",

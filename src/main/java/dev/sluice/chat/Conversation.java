@@ -2,11 +2,13 @@ package dev.sluice.chat;
 
 import dev.sluice.access.Guest;
 import dev.sluice.flow.Chatting;
+import dev.sluice.flow.Goal;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,8 @@ record Conversation(
         Instant updatedAt,
         List<Chatting.Attachment> files,
         Progress progress,
-        ApprovalRange approvals) {
+        ApprovalRange approvals,
+        @Nullable Goal goal) {
     private static final int TITLE_LENGTH = 80;
 
     UUID owner() {
@@ -38,12 +41,28 @@ record Conversation(
     }
 
     Conversation with(Progress now) {
-        return new Conversation(id, realm, account, guest, keyHash, incognito, title, updatedAt, files, now, approvals);
+        return new Conversation(
+                id, realm, account, guest, keyHash, incognito, title, updatedAt, files, now, approvals, goal);
+    }
+
+    Conversation aiming(@Nullable Goal now) {
+        return new Conversation(
+                id, realm, account, guest, keyHash, incognito, title, updatedAt, files, progress, approvals, now);
+    }
+
+    Optional<Goal> activeGoal() {
+        return Optional.ofNullable(goal).filter(set -> set.status() == Goal.Status.ACTIVE);
+    }
+
+    Conversation pausingItsGoal() {
+        return activeGoal()
+                .map(active -> aiming(active.now(Goal.Status.PAUSED)))
+                .orElse(this);
     }
 
     Conversation titled(String now) {
         return new Conversation(
-                id, realm, account, guest, keyHash, incognito, now, updatedAt, files, progress, approvals);
+                id, realm, account, guest, keyHash, incognito, now, updatedAt, files, progress, approvals, goal);
     }
 
     Conversation withFile(Chatting.Attachment file) {
@@ -58,7 +77,8 @@ record Conversation(
                 updatedAt,
                 Stream.concat(files.stream(), Stream.of(file)).toList(),
                 progress,
-                approvals);
+                approvals,
+                goal);
     }
 
     /** The first message gives it its title. A guest's claims are those of their latest token. */
@@ -74,7 +94,8 @@ record Conversation(
                 Ids.now(),
                 files,
                 progress,
-                approvals);
+                approvals,
+                goal);
     }
 
     static String oneLine(String text) {

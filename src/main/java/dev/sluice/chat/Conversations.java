@@ -7,11 +7,13 @@ import dev.sluice.access.User;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Goal;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.model.Usage;
 import dev.sluice.policy.Allowances;
 import dev.sluice.run.Erasure;
+import dev.sluice.run.engine.Workers;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -42,6 +44,7 @@ public class Conversations {
      * @param run the one that is under way
      * @param last how the latest run ended
      * @param share the token of its snapshot, if it has one
+     * @param awaitsARun whether its next turn is about to begin
      */
     public record Shown(
             UUID id,
@@ -54,7 +57,10 @@ public class Conversations {
             @Nullable Ending last,
             Event.@Nullable ContextUse context,
             List<String> suggestions,
-            @Nullable String share) {}
+            @Nullable String share,
+            @Nullable Goal goal,
+            boolean awaitsARun,
+            boolean hasSubAgents) {}
 
     private final Door door;
     private final Stores stores;
@@ -89,7 +95,8 @@ public class Conversations {
                 Ids.now(),
                 List.of(),
                 Progress.NONE,
-                approvals);
+                approvals,
+                null);
         stores.of(conversation).add(conversation);
         return new Begun(conversation.id(), key);
     }
@@ -136,11 +143,14 @@ public class Conversations {
                 conversation.incognito(),
                 messages,
                 progress.run(),
-                progress.queue(),
+                progress.shownQueue(),
                 progress.last(),
                 progress.context(),
                 progress.suggestions(),
-                shares.token(conversation).orElse(null));
+                shares.token(conversation).orElse(null),
+                conversation.goal(),
+                progress.awaitsARun(),
+                new Workers(stores.database().sql()).anyOf(conversation.id()));
     }
 
     /** What a chat costs is no business of its guests. */
@@ -171,7 +181,9 @@ public class Conversations {
             Chatting.Sent was = queue.remove(at.intValue());
             queue.add(
                     Math.min(requireNonNullElse(position, at), queue.size()),
-                    text == null ? was : new Chatting.Sent(id, Turns.requireText(text), was.attachments()));
+                    text == null
+                            ? was
+                            : new Chatting.Sent(id, Turns.requireText(text), was.attachments(), was.aside()));
         });
     }
 
@@ -185,13 +197,13 @@ public class Conversations {
                     List<Chatting.Sent> queue =
                             new ArrayList<>(conversation.progress().queue());
                     int at = queue.stream().map(Chatting.Sent::id).toList().indexOf(id);
-                    if (at < 0)
+                    if (at < 0 || queue.get(at).isNotice())
                         throw Failure.conflict(
                                 "This message is no longer queued: it has joined the conversation, or was removed.");
                     change.accept(queue, at);
                     return conversation.with(conversation.progress().queueing(queue));
                 })
                 .progress()
-                .queue();
+                .shownQueue();
     }
 }

@@ -59,6 +59,18 @@ record Progress(
         return new Progress(run, runs, opening, List.copyOf(now), last, context, suggestions);
     }
 
+    Progress adding(Chatting.Sent sent) {
+        return queueing(Stream.concat(queue.stream(), Stream.of(sent)).toList()).released();
+    }
+
+    /** Its queue without Sluice's own messages, and without what only the model is told. */
+    List<Chatting.Sent> shownQueue() {
+        return queue.stream()
+                .filter(sent -> !sent.isNotice())
+                .map(Chatting.Sent::shown)
+                .toList();
+    }
+
     Progress using(Event.ContextUse now) {
         return new Progress(run, runs, opening, queue, last, now, suggestions);
     }

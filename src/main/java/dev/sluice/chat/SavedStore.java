@@ -10,6 +10,7 @@ import dev.sluice.catalog.KeptTests;
 import dev.sluice.data.classes.Columns;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.model.Usage;
+import dev.sluice.recall.Memories;
 import dev.sluice.run.Erasure;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Chores;
@@ -266,12 +267,19 @@ final class SavedStore implements Store {
     /** Gives how many there were. Their runs are marked to be erased. */
     static int delete(DSLContext transaction, Condition which) {
         // First, as that waits for a run that is just adding a message.
-        UUID[] ids = transaction
+        var gone = transaction
                 .deleteFrom(CONVERSATIONS)
                 .where(which)
-                .returning(CONVERSATIONS.ID)
-                .fetch()
-                .intoArray(CONVERSATIONS.ID);
+                .returningResult(CONVERSATIONS.ID, CONVERSATIONS.OWNER, CONVERSATIONS.KEY_HASH)
+                .fetch();
+        UUID[] ids = gone.intoArray(CONVERSATIONS.ID);
+        // A visitor exists only in their conversation.
+        Memories.erase(
+                transaction,
+                gone.stream()
+                        .filter(row -> row.value3() != null)
+                        .map(row -> row.value2())
+                        .toList());
         transaction
                 .deleteFrom(MESSAGES)
                 .where(MESSAGES.CONVERSATION.eq(

@@ -40,6 +40,13 @@ public final class Turn implements AutoCloseable {
         @JsonTypeName("tool.finished")
         record ToolFinished(String call, String label, boolean failed) implements News {}
 
+        /** A verifier has judged a turn of the conversation's goal. */
+        @JsonTypeName("goal.checked")
+        record Checked() implements News {}
+
+        @JsonTypeName("subagents.started")
+        record Delegated() implements News {}
+
         /** @param question what they are asked, if it is theirs to decide */
         @JsonTypeName("approval.requested")
         record Asked(String id, @Nullable JsonNode question) implements News {}
@@ -130,6 +137,8 @@ public final class Turn implements AutoCloseable {
                                         requireNonNull(labels.remove(path)),
                                         event.path("failed").booleanValue(false))
                                 : null;
+                    case "goal.checked" -> event.path("ofChat").booleanValue(false) ? new News.Checked() : null;
+                    case "runs.started" -> new News.Delegated();
                     case "approval.requested" ->
                         new News.Asked(
                                 event.path("id").stringValue(),

@@ -4,6 +4,7 @@ import dev.sluice.access.Guest;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Goal;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.local.Handover;
@@ -69,9 +70,24 @@ public class Turns {
 
     public Outcome send(Door.Visit visit, String text, List<UUID> attachments) {
         Chat chat = door.admit(visit);
-        var sent = new Chatting.Sent(Ids.at(Ids.now()), requireText(text), attached(visit.conversation, attachments));
+        Optional<Goal> goal = Goals.setBy(requireText(text), chat, visit.speaker);
+        var sent = new Chatting.Sent(
+                Ids.at(Ids.now()),
+                text,
+                attached(visit.conversation, attachments),
+                goal.map(set -> new Chatting.Aside(set.briefing(), false)).orElse(null));
+        return send(
+                visit,
+                chat,
+                sent,
+                conversation -> goal.map(conversation::aiming).orElse(conversation));
+    }
+
+    /** @param change is made together with it */
+    Outcome send(Door.Visit visit, Chat chat, Chatting.Sent sent, UnaryOperator<Conversation> change) {
         if (visit.conversation.incognito()) stores.incognito().requireRoom(visit.conversation);
-        UnaryOperator<Conversation> spoken = conversation -> conversation.spokenIn(visit.speaker, text);
+        UnaryOperator<Conversation> spoken =
+                conversation -> change.apply(conversation).spokenIn(visit.speaker, sent.text());
         Progress seen = visit.conversation.progress();
         Optional<Turn> turn = seen.run() == null && seen.queue().isEmpty()
                 ? start(chat, visit.speaker, visit.conversation, sent, spoken)
@@ -79,16 +95,13 @@ public class Turns {
         if (turn.isPresent()) return new Outcome.Started(turn.get());
         Conversation after = stores.change(visit.conversation, conversation -> {
             Progress progress = conversation.progress();
-            if (progress.queue().size() == MAX_QUEUED)
+            if (progress.queue().size() >= MAX_QUEUED)
                 throw Failure.conflict("At most %d messages can wait for their turn.".formatted(MAX_QUEUED));
-            return spoken.apply(conversation)
-                    .with(progress.queueing(Stream.concat(progress.queue().stream(), Stream.of(sent))
-                                    .toList())
-                            .released());
+            return spoken.apply(conversation).with(progress.adding(sent));
         });
         // The run that it was meant to join may have ended meanwhile.
         if (after.progress().awaitsARun()) startNextTurn(after.id());
-        return new Outcome.Queued(after.progress().run(), sent);
+        return new Outcome.Queued(after.progress().run(), sent.shown());
     }
 
     static String requireText(String text) {
@@ -123,7 +136,12 @@ public class Turns {
                 speaker,
                 history,
                 sent.text(),
-                new Chatting(seen.id(), chat.trigger().messages().name(), sent.attachments(), seen.incognito()),
+                new Chatting(
+                        seen.id(),
+                        chat.trigger().messages().name(),
+                        sent.attachments(),
+                        sent.aside(),
+                        seen.incognito()),
                 seen.approvals());
         try {
             return Optional.of(new Turn(
@@ -223,7 +241,7 @@ public class Turns {
                 speaker,
                 history,
                 requireText(messages.getLast().content()),
-                new Chatting(null, chat.trigger().messages().name(), List.of(), false),
+                new Chatting(null, chat.trigger().messages().name(), List.of(), null, false),
                 ApprovalRange.AS_BUILT);
         return new Turn(runs.startForChat(start, _ -> {}), speaker, chat.lastNode());
     }

@@ -11,6 +11,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.KeptTests;
+import dev.sluice.recall.Memories;
 import dev.sluice.run.Erasure;
 import dev.sluice.store.Cluster;
 import dev.sluice.value.Texts;
@@ -18,7 +19,7 @@ import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.springframework.stereotype.Service;
 
-/** Removes all that a user has said to agents, and all that their runs held. The objects that they made stay. */
+/** Removes all that a user has said to agents, their personal memory, and all that their runs held. The objects that they made stay. */
 @Service
 public class UserErasure {
     public record Erased(int conversations, int runs) {}
@@ -39,16 +40,18 @@ public class UserErasure {
         User user = users.named(caller, name);
         Erased erased = cluster.change(Cluster.Topic.ACCESS, sql -> {
             Condition theirs = RUNS.USER_ID.eq(user.id());
-            var counts = new Erased(
-                    SavedStore.delete(
-                            sql,
-                            CONVERSATIONS
-                                    .OWNER
-                                    .eq(user.id())
-                                    .or(CONVERSATIONS.ID.in(DSL.select(RUNS.CONVERSATION)
-                                            .from(RUNS)
-                                            .where(theirs)))),
-                    Erasure.mark(sql, theirs));
+            Condition spokenIn = CONVERSATIONS
+                    .OWNER
+                    .eq(user.id())
+                    .or(CONVERSATIONS.ID.in(
+                            DSL.select(RUNS.CONVERSATION).from(RUNS).where(theirs)));
+            Memories.erase(
+                    sql,
+                    sql.fetchValues(DSL.select(DSL.val(user.id()))
+                            .union(DSL.select(CONVERSATIONS.OWNER)
+                                    .from(CONVERSATIONS)
+                                    .where(spokenIn))));
+            var counts = new Erased(SavedStore.delete(sql, spokenIn), Erasure.mark(sql, theirs));
             sql.deleteFrom(MESSAGES)
                     .where(MESSAGES.CREATEDBY.eq(user.id().toString()))
                     .execute();

@@ -93,6 +93,18 @@ public class DataGate {
         return object -> granted.matches(object, behindGrant) && filter.matches(object, behindFilter);
     }
 
+    /** Inside a flow. They are those of the stored files, in a rehearsal too. */
+    public Passages passages(User caller, Schema schema, DSLContext sql, ClassTable files, Filter filter) {
+        return new Passages(sql, new Grants(caller, schema, scripts, false), files, filter);
+    }
+
+    /** From outside any flow. */
+    public Passages passagesDirectly(User caller, Schema schema, String className) {
+        ClassTable table = directly(caller, schema, className).table();
+        if (!table.isFile()) throw Failure.validation("%s is no file class.".formatted(className));
+        return new Passages(database.sql(), new Grants(caller, schema, scripts, true), table, Filter.everything());
+    }
+
     /** Staged files last for as long as that run does, or one that it has started. */
     public void giveFiles(List<UUID> staged, UUID run) {
         new StoredFiles(database.sql()).give(staged, run);

@@ -1,9 +1,9 @@
 package dev.sluice.data;
 
 import dev.sluice.access.User;
+import dev.sluice.data.classes.BuiltIn;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Grant;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
@@ -13,7 +13,6 @@ import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
@@ -44,9 +43,7 @@ final class Grants {
     }
 
     Filter allowing(ClassTable table, Grant.Operation operation) {
-        // Not even an admin reaches someone else's conversation.
-        if (table.isBuiltIn())
-            return Filter.Test.in(ObjectClass.CREATED_BY, List.of(user.id().toString()));
+        if (table.isBuiltIn()) return BuiltIn.reach(table, user);
         if (user.isAdmin()) return Filter.everything();
         if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
         return known.computeIfAbsent(

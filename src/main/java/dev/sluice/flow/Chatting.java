@@ -1,5 +1,6 @@
 package dev.sluice.flow;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.UUID;
@@ -11,12 +12,39 @@ import org.jspecify.annotations.Nullable;
  * @param conversation null where the caller keeps the history, and nothing of it is saved
  * @param messages the name of the action's data source that has the history
  * @param attachments those of the message that the run answers
+ * @param aside that message's
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record Chatting(@Nullable UUID conversation, String messages, List<Attachment> attachments, boolean incognito) {
+public record Chatting(
+        @Nullable UUID conversation,
+        String messages,
+        List<Attachment> attachments,
+        @Nullable Aside aside,
+        boolean incognito) {
     /** @param id that of its staged bytes */
     public record Attachment(UUID id, String name, String mimeType, long size) {}
 
-    /** A message that was sent while a run was under way. */
-    public record Sent(UUID id, String text, List<Attachment> attachments) {}
+    /**
+     * Words of Sluice's own that the model gets with a message, and the person doesn't see.
+     *
+     * @param isNotice the message itself is Sluice's too
+     */
+    public record Aside(String text, boolean isNotice) {}
+
+    /** A message that has yet to join its conversation. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Sent(
+            UUID id,
+            String text,
+            List<Attachment> attachments,
+            @Nullable Aside aside) {
+        @JsonIgnore
+        public boolean isNotice() {
+            return aside != null && aside.isNotice();
+        }
+
+        public Sent shown() {
+            return new Sent(id, text, attachments, null);
+        }
+    }
 }

@@ -5,12 +5,16 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -65,6 +69,39 @@ public record Context(
                 inLoop,
                 depth,
                 flows);
+    }
+
+    public Node node(String id) {
+        return Shapes.all(Node.class, action.nodes())
+                .filter(node -> node.id().equals(id))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** From an action's start: the context of its node with that id. */
+    public Context at(String id) {
+        return around(action.nodes(), id).findFirst().orElseThrow();
+    }
+
+    private Stream<Context> around(Object part, String id) {
+        if (part instanceof Node node && node.id().equals(id)) return Stream.of(this);
+        if (!(part instanceof AddsNames adding))
+            return Shapes.parts(part).stream().flatMap(inner -> around(inner, id));
+        return Shapes.settings(part.getClass()).stream()
+                .flatMap(setting -> Stream.ofNullable(setting.valueIn(part))
+                        .flatMap(inner -> adding.contextOf(setting.key(), this).around(inner, id)));
+    }
+
+    /** With only these of its names, all on one level. */
+    public Context keeping(Collection<String> names) {
+        Predicate<Named> kept = named -> names.contains(named.name());
+        var flat = new Locals(
+                locals.all(Locals::params).stream().filter(kept).toList(),
+                locals.all(Locals::variables).stream().filter(kept).toList(),
+                locals.all(Locals::dataSources).stream().filter(kept).toList(),
+                locals.all(Locals::given).stream().filter(names::contains).toList(),
+                null);
+        return new Context(library, version, action, flat, false, depth, flows);
     }
 
     public Context looping() {

@@ -6,6 +6,7 @@ import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
 import dev.sluice.flow.guard.Ruling;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.team.Finding;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.model.Usage;
@@ -146,6 +147,21 @@ public sealed interface Event {
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             String error)
             implements Event {}
+
+    /** An agent has started runs of their own. */
+    record RunsStarted(String agent, List<UUID> runs) implements Event {}
+
+    record WorkersFinished(List<Finding> findings) implements Event {
+        public Usage usage() {
+            return findings.stream().map(Finding::usage).reduce(Usage.NONE, Usage::plus);
+        }
+    }
+
+    /** A verifier has judged a turn. {@code ofChat} tells a conversation's goal from the node's. */
+    record GoalChecked(Goal goal, boolean ofChat) implements Event {}
+
+    /** An agent's context has been shortened. The tokens are estimates. */
+    record ContextCompacted(long tokensBefore, long tokensAfter) implements Event {}
 
     record AgentFinished(
             String terminationReason,

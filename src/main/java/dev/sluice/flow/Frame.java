@@ -6,15 +6,15 @@ import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
 import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.local.Handover;
-import dev.sluice.model.Usage;
+import dev.sluice.flow.team.Finding;
+import dev.sluice.model.Budget;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that a node may do, at one place in a run.
@@ -73,11 +73,23 @@ public interface Frame {
     /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
     void fork(int atOnce, List<Runnable> branches);
 
-    /** This frame with a time limit, after which its verbs throw a {@link Stop} with its path. It also meters usage.
-     *
-     * @param budget whether that much usage has spent it; null for none
+    /** This frame with a time limit, after which its verbs throw a {@link Stop} with its path. It also meters usage. */
+    Frame limitedTo(Duration time, Budget budget);
+
+    /** Gives the nearest {@link #limitedTo} this much time from now. */
+    void renew(Duration time);
+
+    /**
+     * Waits until these workers have ended, and cancels them if it is stopped first. What they have used and changed then
+     * counts as this run's.
      */
-    Frame limitedTo(Duration time, @Nullable Predicate<Usage> budget);
+    List<Finding> join(List<UUID> workers);
+
+    /** What led to the run. */
+    Origin origin();
+
+    /** The id of the node that this is in. */
+    String node();
 
     /** This frame, for a node that handles what fails under it. An automation retries no step there. */
     Frame catching();

@@ -4,10 +4,11 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Guest;
 import dev.sluice.flow.guard.Terms;
+import dev.sluice.flow.team.Assignment;
 import dev.sluice.value.Failure;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -22,6 +23,7 @@ import tools.jackson.databind.JsonNode;
  * @param refusal why it can't run, where there is no caller to tell. The run then fails with this
  * @param chat set if it answers a message
  * @param isPrivate whether it is, or comes of, a user's own chat
+ * @param assignment set if an agent started it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Origin(
@@ -36,70 +38,105 @@ public record Origin(
         @Nullable Chatting chat,
         boolean isPrivate,
         Terms terms,
-        @Nullable Rehearsal rehearsal) {
-    private static final int MAX_DEPTH = 5;
+        @Nullable Rehearsal rehearsal,
+        @Nullable Assignment assignment) {
+    public static final int MAX_DEPTH = 5;
+
+    private static final class Changed {
+        String trigger = "";
+        Map<String, JsonNode> names = Map.of();
+
+        @Nullable
+        UUID parent;
+
+        int depth;
+
+        @Nullable
+        UUID automation;
+
+        @Nullable
+        Guest guest;
+
+        @Nullable
+        Integer retries;
+
+        Failure.@Nullable Info refusal;
+
+        @Nullable
+        Chatting chat;
+
+        boolean isPrivate;
+        Terms terms = Terms.NONE;
+
+        @Nullable
+        Rehearsal rehearsal;
+
+        @Nullable
+        Assignment assignment;
+
+        Origin origin() {
+            return new Origin(
+                    trigger,
+                    names,
+                    parent,
+                    depth,
+                    automation,
+                    guest,
+                    retries,
+                    refusal,
+                    chat,
+                    isPrivate,
+                    terms,
+                    rehearsal,
+                    assignment);
+        }
+    }
+
+    private Origin with(Consumer<Changed> change) {
+        var it = new Changed();
+        it.trigger = trigger;
+        it.names = names;
+        it.parent = parent;
+        it.depth = depth;
+        it.automation = automation;
+        it.guest = guest;
+        it.retries = retries;
+        it.refusal = refusal;
+        it.chat = chat;
+        it.isPrivate = isPrivate;
+        it.terms = terms;
+        it.rehearsal = rehearsal;
+        it.assignment = assignment;
+        change.accept(it);
+        return it.origin();
+    }
 
     public static Origin of(String trigger) {
-        return new Origin(trigger, Map.of(), null, 0, null, null, null, null, null, false, Terms.NONE, null);
+        return new Changed().origin().with(it -> it.trigger = trigger);
     }
 
     public Origin through(UUID id, Map<String, JsonNode> inScope) {
-        return new Origin(
-                trigger, inScope, parent, depth, id, guest, retries, refusal, chat, isPrivate, terms, rehearsal);
+        return naming(inScope).with(it -> it.automation = id);
     }
 
     public Origin onBehalfOf(@Nullable Guest other) {
-        return new Origin(
-                trigger, names, parent, depth, automation, other, retries, refusal, chat, isPrivate, terms, rehearsal);
+        return with(it -> it.guest = other);
     }
 
     public Origin unattended(int withRetries) {
-        return new Origin(
-                trigger,
-                names,
-                parent,
-                depth,
-                automation,
-                guest,
-                withRetries,
-                refusal,
-                chat,
-                isPrivate,
-                terms,
-                rehearsal);
+        return with(it -> it.retries = withRetries);
     }
 
     public Origin refused(Failure why) {
-        return new Origin(
-                trigger,
-                names,
-                parent,
-                depth,
-                automation,
-                guest,
-                retries,
-                why.info(),
-                chat,
-                isPrivate,
-                terms,
-                rehearsal);
+        return with(it -> it.refusal = why.info());
     }
 
     /** Past the deepest that runs may go, it is refused. */
     public Origin startedBy(UUID run, int itsDepth) {
-        var child = new Origin(
-                trigger,
-                names,
-                run,
-                itsDepth + 1,
-                automation,
-                guest,
-                retries,
-                refusal,
-                chat,
-                isPrivate,
-                terms,
-                rehearsal);
+        Origin child = with(it -> {
+            it.parent = run;
+            it.depth = itsDepth + 1;
+        });
         return itsDepth < MAX_DEPTH
                 ? child
                 : child.refused(Failure.limit("Runs can start runs at most %d deep.".formatted(MAX_DEPTH)));
@@ -107,68 +144,40 @@ public record Origin(
 
     /** A guest's chat is the business of the flow's editors, and a user's is their own. */
     public Origin inChat(Chatting part) {
-        return new Origin(
-                trigger,
-                names,
-                parent,
-                depth,
-                automation,
-                guest,
-                retries,
-                refusal,
-                part,
-                guest == null,
-                terms,
-                rehearsal);
+        return with(it -> {
+            it.chat = part;
+            it.isPrivate = guest == null;
+        });
     }
 
     public Origin under(Terms others) {
-        return new Origin(
-                trigger, names, parent, depth, automation, guest, retries, refusal, chat, isPrivate, others, rehearsal);
+        return with(it -> it.terms = others);
     }
 
     public Origin as(@Nullable Rehearsal other) {
-        return new Origin(
-                trigger, names, parent, depth, automation, guest, retries, refusal, chat, isPrivate, terms, other);
+        return with(it -> it.rehearsal = other);
     }
 
     public Origin naming(Map<String, JsonNode> inScope) {
-        return new Origin(
-                trigger,
-                inScope,
-                parent,
-                depth,
-                automation,
-                guest,
-                retries,
-                refusal,
-                chat,
-                isPrivate,
-                terms,
-                rehearsal);
+        return with(it -> it.names = inScope);
     }
 
     /** That of a rehearsal of the same call. It has some of that run's content, and as its child is erased with it. */
     public Origin again(String words, UUID run, Rehearsal other) {
-        return new Origin(words, names, run, 0, null, guest, null, null, chat, isPrivate, terms, other);
+        return new Origin(words, names, run, 0, null, guest, null, null, chat, isPrivate, terms, other, assignment);
     }
 
     /** That of a run which this one starts by itself, as the same caller. */
-    public Origin child(String words, UUID run, List<UUID> flows) {
-        return new Origin(
-                        words,
-                        Map.of(),
-                        null,
-                        0,
-                        null,
-                        guest,
-                        null,
-                        null,
-                        null,
-                        isPrivate,
-                        terms.handedOn(flows),
-                        rehearsal)
+    public Origin child(String words, UUID run, Terms handedOn, @Nullable Assignment its) {
+        // A copy of an agent has that agent's settings, which may name what the trigger gave.
+        Map<String, JsonNode> inScope = its != null && its.node() != null ? names : Map.of();
+        return new Origin(words, inScope, null, 0, null, guest, null, null, null, isPrivate, handedOn, rehearsal, its)
                 .startedBy(run, depth);
+    }
+
+    /** Set if it is a worker's run. */
+    public Assignment.@Nullable Work work() {
+        return assignment == null ? null : assignment.work();
     }
 
     @JsonIgnore

@@ -4,8 +4,11 @@ import dev.sluice.connect.Mcp;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.data.FileContent;
+import dev.sluice.data.Passage;
 import dev.sluice.data.Reads;
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.model.Images;
+import dev.sluice.model.Patience;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
@@ -15,6 +18,7 @@ import dev.sluice.outbound.Request;
 import dev.sluice.script.Program;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
+import dev.sluice.value.filter.Filter;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -39,6 +43,7 @@ public record Outside(
         MailGate mail,
         McpGate mcp,
         SandboxGate sandbox,
+        KnowledgeGate knowledge,
         Scripts scripts,
         Reads reads,
         Function<FileContent, UUID> stage,
@@ -47,7 +52,7 @@ public record Outside(
 
     /** Refuses a model that may not be used here, and charges each reply to the month's budgets. */
     public interface ModelGate {
-        Reply reply(Turn turn, TextListener listener) throws InterruptedException;
+        Reply reply(Turn turn, Patience patience, TextListener listener) throws InterruptedException;
 
         Images.Drawn draw(Images.Wish wish) throws InterruptedException;
     }
@@ -84,6 +89,13 @@ public record Outside(
          */
         Program.Outcome run(Program program, int seconds, String folder, Predicate<String> lasts)
                 throws InterruptedException;
+    }
+
+    /** The text of the files that the caller may read, and that pass a filter. */
+    public interface KnowledgeGate {
+        Passage.Found search(ClassTable files, Filter filter, String question) throws InterruptedException;
+
+        Passage.Whole read(ClassTable files, Filter filter, UUID id, int page) throws InterruptedException;
     }
 
     /** The names in scope as they are at one moment, without their going into the journal. */

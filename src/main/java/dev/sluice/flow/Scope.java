@@ -2,8 +2,10 @@ package dev.sluice.flow;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.guard.GeneralRule;
-import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Source;
+import dev.sluice.flow.team.Team;
+import dev.sluice.model.Budget;
+import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
 import dev.sluice.script.Values;
 import dev.sluice.value.ValueType;
@@ -31,17 +33,24 @@ public interface Scope extends Values {
     /** A setting that is text, with each binding spelled by {@code escape}, which is also given the text before it. */
     String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape);
 
-    /** Inside a write only: starts a run of its own, which exists if and only if the write commits. */
-    UUID startRun(Context context, Handover params);
+    Team team();
 
-    /** Inside a write only: takes the messages that have been sent to the run's conversation since it began. */
-    List<Chatting.Sent> takeQueued();
+    Chats chats();
 
     /** The rules that admins have set for a call to that function from here. */
     List<GeneralRule> rulesOn(String function);
 
     /** Inside a write only: puts a rule for this flow before the admins. */
     void propose(GeneralRule rule, String reason);
+
+    /** Inside a write only: has the draft of this flow take other instructions for this agent, in place of those. */
+    void proposeInstructions(String present, String proposed);
+
+    /** Whether the caller's and the flows' allowances let it be used here. */
+    boolean mayUse(Model model);
+
+    /** Under every {@link Frame#limitedTo} around this. */
+    Budget budgetLeft();
 
     /** Which monthly budget is used up, in words, if one is. */
     Optional<String> spentBudget();

@@ -64,17 +64,10 @@ public record Swap(
                         .<Message>map(result -> new Message.Result(given.call(), result.text(), false))
                         .orElse(given)
                 : message);
-        // What one model has signed, another refuses. Those of the replies since the swap are the new one's own.
+        // The signatures of the replies since the swap are the new model's own.
         int own = turn.iteration() - iteration;
         for (int i = messages.size() - 1; i >= 0 && model != null; i--) {
-            if (messages.get(i) instanceof Reply reply && own-- <= 0)
-                messages.set(
-                        i,
-                        Reply.of(
-                                reply.text(),
-                                reply.calls().stream()
-                                        .map(call -> new ToolCall(call.id(), call.name(), call.input(), null))
-                                        .toList()));
+            if (messages.get(i) instanceof Reply reply && own-- <= 0) messages.set(i, reply.unsigned());
         }
         return new Turn(
                 asked,

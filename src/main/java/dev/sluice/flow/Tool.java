@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
+import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Kind;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -37,6 +41,41 @@ public interface Tool {
                     description.isBlank() ? schema : schema.put("description", description),
                     required,
                     UnaryOperator.identity());
+        }
+
+        /** Text of up to that many characters, which is not blank. A number may stand for it. */
+        public static Argument text(String name, int longest, String description, boolean required) {
+            return of(name, Json.object().put("type", "string"), description, required)
+                    .settling(value -> {
+                        String text = Json.spliced(value);
+                        if (text.isBlank() && !required) return Json.NULL;
+                        if (text.isBlank() || text.length() > longest)
+                            throw Failure.validation(
+                                    "%s must have 1 to %s.".formatted(name, Texts.count(longest, "character")));
+                        return Json.of(text);
+                    });
+        }
+
+        /** A whole number, which may be sent as text. */
+        public static Argument whole(String name, int least, int most, String description, boolean required) {
+            ObjectNode schema =
+                    Json.object().put("type", "integer").put("minimum", least).put("maximum", most);
+            return of(name, schema, description, required).settling(value -> {
+                String text = Json.spliced(value).strip();
+                if (text.isEmpty() && !required) return Json.NULL;
+                if (!text.matches("\\d{1,10}") || Long.parseLong(text) < least || Long.parseLong(text) > most)
+                    throw Failure.validation("%s must be a whole number from %d to %d.".formatted(name, least, most));
+                return Json.of(Integer.valueOf(text));
+            });
+        }
+
+        public static Argument oneOf(String name, List<String> choices, String description, boolean required) {
+            return of(name, Json.object().put("type", "string").set("enum", Json.of(choices)), description, required)
+                    .settling(value -> {
+                        if (value.isNull() || choices.contains(value.stringValue(""))) return value;
+                        throw Failure.validation(
+                                "There is no %s %s. %s".formatted(name, Json.quoted(value), Texts.choices(choices)));
+                    });
         }
 
         public static Argument of(Typed declared, boolean required) {
@@ -110,6 +149,30 @@ public interface Tool {
             this(name, description, arguments, inOrder, use, label, Json.object(), null);
         }
 
+        /** One whose {@code use} is given each argument as it has been settled. */
+        public static Offer settled(
+                String name,
+                String description,
+                List<Argument> arguments,
+                boolean inOrder,
+                BiFunction<Frame, JsonNode, JsonNode> use,
+                String label) {
+            return new Offer(
+                    name,
+                    description,
+                    arguments,
+                    inOrder,
+                    (frame, given) -> {
+                        ObjectNode input = Json.object();
+                        arguments.forEach(argument -> input.set(
+                                argument.name(),
+                                argument.settle()
+                                        .apply(given.path(argument.name()).missingAs(Json.NULL))));
+                        return use.apply(frame, input);
+                    },
+                    label);
+        }
+
         public Offer pinning(JsonNode fixed) {
             return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing);
         }
@@ -161,10 +224,34 @@ public interface Tool {
         Model model();
 
         /** Shows the model a file after this iteration's results. It is loaded when the model is next called. */
-        void show(Function<Reads, Message> file);
+        void show(String name, BiFunction<Reads, Model, Message> file);
+
+        /** Those that came with its task, or with the person's messages. */
+        List<HandedFile> attachments();
 
         /** From a call that runs in order: gives the model a further function of that tool. Returns the name that it gets. */
         String load(Tool tool, Offer offer);
+
+        /** While the tools are set up: adds to the system prompt. */
+        void brief(String text);
+
+        /** Like {@link #brief}, for what the context meter counts as skills. */
+        void briefOnSkills(String text);
+
+        /** The agent as a copy of it would run. */
+        NodeType copy();
+
+        /** The builder's system prompt, with its bindings as they were typed. */
+        String instructions();
+
+        /** The agent's own limit. */
+        Duration timeout();
+
+        /** The agent's limit on the characters in a result. */
+        int maxOutput();
+
+        /** Whether the agent talks to a person, in a conversation that is kept. */
+        boolean hasLaterTurns();
 
         /** The one object of that type that all tools of this run share. */
         <T> T shared(Class<T> type, Supplier<T> first);
@@ -174,6 +261,11 @@ public interface Tool {
     List<Offer> offers(Frame frame, Session session);
 
     Card card(Context context);
+
+    /** The part of it that only reads, for an explorer. */
+    default Optional<Tool> readOnly() {
+        return Optional.empty();
+    }
 
     /** Whether the tool's approval guards this one of its functions. */
     default boolean isApprovedAt(Offer offer) {

@@ -1,6 +1,5 @@
 package dev.sluice.model;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.model.protocol.Fault;
@@ -56,7 +55,7 @@ public class Images {
                                     0,
                                     made.at("/usage/output_tokens").longValue(0)));
         } catch (IOException e) {
-            throw new Fault(Fault.Kind.NETWORK, requireNonNull(e.getMessage())).asFailure(model, 1);
+            throw Fault.of(e).asFailure(model, 1);
         } catch (Fault fault) {
             throw fault.asFailure(model, 1);
         }

@@ -5,6 +5,20 @@ import java.util.Base64;
 
 /** One message of a conversation, in no provider's form. */
 public sealed interface Message permits Message.FromUser, Message.Result, Message.Shown, Reply {
+    /** Of its text and its calls. A file has none. */
+    default long characters() {
+        return switch (this) {
+            case FromUser said -> said.text().length();
+            case Result result -> result.text().length();
+            case Reply reply ->
+                reply.text().length()
+                        + reply.calls().stream()
+                                .mapToLong(call -> call.name().length() + Json.bytes(call.input()).length)
+                                .sum();
+            case Shown _ -> 0;
+        };
+    }
+
     record FromUser(String text) implements Message {}
 
     /** What a tool call gave, as the model reads it. */

@@ -1,7 +1,5 @@
 package dev.sluice.model;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.access.Secrets;
@@ -29,19 +27,17 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
 /** Asks a model for its next reply, and deals with the faults that pass. */
 @Service
 public class Models {
-    private static final int RETRIES = 3;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
-    /** The longest that an agent may run. Its own time-out usually comes first. */
-    private static final Duration LONGEST = Duration.ofHours(1);
 
     /** How hard to try, and with which key. */
-    private record Effort(int retries, Duration timeout, Optional<Function<String, Outgoing>> key) {}
+    private record Effort(ToIntFunction<Fault> retries, Duration timeout, Optional<Function<String, Outgoing>> key) {}
 
     private final Network network;
     private final Scripts scripts;
@@ -54,8 +50,8 @@ public class Models {
     }
 
     /** Throws a {@code model} failure that names the cause. */
-    public Reply reply(Turn turn, TextListener listener) throws InterruptedException {
-        return reply(turn, listener, new Effort(RETRIES, LONGEST, storedKey(turn.model())));
+    public Reply reply(Turn turn, Patience patience, TextListener listener) throws InterruptedException {
+        return reply(turn, listener, new Effort(patience::retriesAfter, patience.timeout(), storedKey(turn.model())));
     }
 
     /** Someone is waiting for the words, so it is tried once. */
@@ -69,7 +65,7 @@ public class Models {
                             Protocol.of(model.provider()).orElseThrow().headers(storedKey(model))),
                     Transcription::read);
         } catch (IOException e) {
-            throw new Fault(Fault.Kind.NETWORK, requireNonNull(e.getMessage())).asFailure(model, 1);
+            throw Fault.of(e).asFailure(model, 1);
         } catch (Fault fault) {
             throw fault.asFailure(model, 1);
         }
@@ -92,7 +88,7 @@ public class Models {
         return reply(
                 new Turn(model, "", greeting, List.of(), Tuning.plain(256), 1),
                 TextListener.NOBODY,
-                new Effort(0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
+                new Effort(_ -> 0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
     }
 
     private Reply reply(Turn turn, TextListener listener, Effort effort) throws InterruptedException {
@@ -123,8 +119,7 @@ public class Models {
                         .toList();
                 tried.addAll(learnt);
                 if (!learnt.isEmpty()) continue;
-                if (!fault.isPassing() || failures == effort.retries())
-                    throw fault.asFailure(turn.model(), failures + 1);
+                if (failures >= effort.retries().applyAsInt(fault)) throw fault.asFailure(turn.model(), failures + 1);
                 // The random part keeps agents that failed together from coming back together.
                 long backoff = Math.round(FIRST_PAUSE.toMillis()
                         * (1L << failures++)
@@ -145,7 +140,7 @@ public class Models {
                     new Request("POST", model.url(protocol.path(model)), List.of(), headers, body, effort.timeout()),
                     answer -> Answers.read(answer, protocol.reader(turn, listener)));
         } catch (IOException e) {
-            throw new Fault(Fault.Kind.NETWORK, requireNonNull(e.getMessage()));
+            throw Fault.of(e);
         } catch (Failure cannotSend) {
             throw new Failure(
                     Failure.MODEL, "The model %s can't be used: %s".formatted(model.name(), cannotSend.getMessage()));

@@ -35,6 +35,15 @@ public record Reply(
         return new Reply(text, calls, Stop.END, Usage.NONE, null, null);
     }
 
+    /** Without what its model has signed, which any other refuses. */
+    public Reply unsigned() {
+        return of(
+                text,
+                calls.stream()
+                        .map(call -> new ToolCall(call.id(), call.name(), call.input(), null))
+                        .toList());
+    }
+
     /** A call that the provider refused to pass on, so that the model can be told as for any call that failed. */
     public static Reply refusedCall(JsonNode attempt, String complaint, Usage usage) {
         return new Reply(

@@ -28,6 +28,11 @@ public record ToolCall(
         return new ToolCall(usableId, name, input(arguments), signed);
     }
 
+    /** With an id that every provider takes, and that no call at another position has. */
+    public ToolCall atPosition(int position) {
+        return new ToolCall("h%08d".formatted(position), name, input, null);
+    }
+
     private static JsonNode input(JsonNode arguments) {
         if (Json.isAbsent(arguments) || arguments.stringValue("{").isBlank()) return Json.object();
         if (!arguments.isString()) return arguments;

@@ -23,14 +23,7 @@ public record Turn(
     public Usage estimate() {
         long characters = system.length()
                 + Json.bytes(tools).length
-                + messages.stream()
-                        .mapToLong(message -> switch (message) {
-                            case Message.FromUser said -> said.text().length();
-                            case Message.Result result -> result.text().length();
-                            case Reply reply -> reply.text().length();
-                            case Message.Shown _ -> 0;
-                        })
-                        .sum();
+                + messages.stream().mapToLong(Message::characters).sum();
         return model.isScripted()
                 ? Usage.NONE
                 : model.price().usage(characters / 4, 0, 0, Math.min(tuning.maxTokens(), 1_000));

@@ -11,6 +11,7 @@ import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -179,9 +180,8 @@ public class Network implements AutoCloseable {
             }
         } catch (IOException | CancellationException e) {
             if (Thread.interrupted()) throw new InterruptedException();
-            String cause = late.get()
-                    ? "no whole answer came in time (timeout)"
-                    : requireNonNullElse(e.getMessage(), e.toString());
+            if (late.get()) throw new SocketTimeoutException("no whole answer came in time (timeout)");
+            String cause = requireNonNullElse(e.getMessage(), e.toString());
             throw new IOException(
                     e instanceof UnknownHostException
                             ? "unknown host " + request.url().getHost()

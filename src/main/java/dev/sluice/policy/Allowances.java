@@ -190,14 +190,21 @@ public class Allowances implements PublishListener {
 
     /** @param flows the one that would use it, and all that led there */
     public void requireModel(User account, List<UUID> flows, Model model) {
-        if (isEmpty()) return;
+        refusal(account, flows, model).ifPresent(why -> {
+            throw Failure.permission(why);
+        });
+    }
+
+    public Optional<String> refusal(User account, List<UUID> flows, Model model) {
+        if (isEmpty()) return Optional.empty();
         List<Allowance> theirs = ofUser(account, one -> one.models() != null);
         if (!theirs.isEmpty() && theirs.stream().noneMatch(one -> one.allows(model)))
-            throw Failure.permission(
+            return Optional.of(
                     "The model %s is not among those that %s may use.".formatted(model.name(), account.name()));
         if (flows.stream().flatMap(flow -> ofFlow(flow).stream()).anyMatch(one -> !one.allows(model)))
-            throw Failure.permission("The model %s is not among those that this flow%s may use."
+            return Optional.of("The model %s is not among those that this flow%s may use."
                     .formatted(model.name(), flows.size() > 1 ? ", and those that call it," : ""));
+        return Optional.empty();
     }
 
     /** Throws unless the caller may start a run with these. */

@@ -53,6 +53,8 @@ public record Fork(
                 .collect(Collectors.toSet());
         List<Entry> found = entries.stream()
                 .filter(entry -> "model.requested".equals(entry.event())
+                        // Not the later ones of an iteration, as to a fallback model.
+                        && entry.step().equals("request")
                         && entry.path().endsWith("/" + iteration)
                         && agents.contains(Json.parent(entry.path())))
                 .filter(entry -> agent == null

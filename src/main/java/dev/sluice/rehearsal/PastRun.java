@@ -5,6 +5,8 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.data.Change;
 import dev.sluice.data.NetChanges;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Origin;
+import dev.sluice.flow.team.Assignment;
 import dev.sluice.run.engine.Recording;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
@@ -96,6 +98,15 @@ final class PastRun {
                         () -> Failure.conflict(
                                 "No log was kept of this run: it has been erased, or an action that it reached has its logs turned off."))
                 .outcome(Event.RunStarted.class);
+    }
+
+    void requireOwnChanges() {
+        Origin origin = started().origin();
+        Assignment.Work work = origin.work();
+        // At depth 0 it is a worker that someone has run again by itself.
+        if (work != null && work.isAwaited() && origin.depth() > 0)
+            throw Failure.conflict(
+                    "A worker's changes are part of its parent's. Commit or undo the run %s.".formatted(run.parent()));
     }
 
     /** All of its journal, to be run again. */

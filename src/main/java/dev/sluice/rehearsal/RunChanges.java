@@ -119,6 +119,7 @@ public class RunChanges {
             if (past.run().changes() == Run.Fate.UNDONE)
                 conflicts = among(changes, lastNote(past).outcome(Settled.class).conflicts());
             else if (past.run().changes() != Run.Fate.DISCARDED) {
+                past.requireOwnChanges();
                 requireEditorOfChanges(past);
                 conflicts = trying(
                                 caller,
@@ -185,6 +186,7 @@ public class RunChanges {
 
     public Undone undo(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "undo a run");
+        past.requireOwnChanges();
         Applied applied = settle(caller, past, undoing(past), Run.Fate.UNDONE);
         return new Undone(
                 applied.made().size(),
@@ -208,6 +210,7 @@ public class RunChanges {
     }
 
     private static Wanted committing(PastRun past) {
+        past.requireOwnChanges();
         if (!past.run().rehearsal())
             throw Failure.conflict("This run is no rehearsal, so it has saved its changes itself.");
         if (past.run().changes() != null)

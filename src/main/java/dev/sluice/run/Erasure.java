@@ -7,7 +7,9 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.KeptTests;
+import dev.sluice.run.engine.Workers;
 import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Run;
 import dev.sluice.store.Chores;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
@@ -96,7 +98,9 @@ public class Erasure {
                 .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())
                 .execute();
         for (RunsRecord row : ended) {
-            row.setSummary(Json.bytes(Runs.summary(row).erased()));
+            Run erased = Runs.summary(row).erased();
+            new Workers(sql).erase(erased);
+            row.setSummary(Json.bytes(erased));
             row.setResponse(null);
             row.setTags(null);
             row.setTools(null);

@@ -5,10 +5,12 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.flow.Event;
 import dev.sluice.policy.Policy;
 import dev.sluice.run.engine.Execution;
+import dev.sluice.run.engine.Foreman;
 import dev.sluice.run.engine.Gates;
 import dev.sluice.run.engine.Host;
 import dev.sluice.run.engine.Memos;
 import dev.sluice.run.engine.Observer;
+import dev.sluice.run.engine.Offspring;
 import dev.sluice.run.engine.Secretary;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.engine.Supervisor;
@@ -35,6 +37,7 @@ import java.util.function.Function;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
 
 /** Starts runs, and knows those that this server is running. */
@@ -58,10 +61,11 @@ public class Runner {
             List<Observer> observers,
             Supervisor supervisor,
             Secretary secretary,
-            Memos memos) {
+            Memos memos,
+            ObjectProvider<Foreman> foreman) {
         this.cluster = cluster;
         database = gates.database();
-        host = new Host(gates, policy, cluster.serverId(), observers, supervisor, secretary, memos);
+        host = new Host(gates, policy, cluster.serverId(), observers, supervisor, secretary, memos, foreman::getObject);
         maxRuns = settings.maxRuns();
         room = new Semaphore(maxRuns);
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
@@ -118,14 +122,14 @@ public class Runner {
     public List<Run> queue(DSLContext transaction, List<Start> starts) {
         List<Execution> runs =
                 starts.stream().map(start -> Execution.begin(start, host)).toList();
-        Execution.queue(transaction, runs);
+        Offspring.queue(transaction, runs);
         return runs.stream().map(Execution::asStarted).toList();
     }
 
     /** Queues a run that goes on from those entries of another's journal. */
     public Ticket fork(DSLContext transaction, Start start, List<Entry> entries, Event.RunForked fork) {
         Execution run = Execution.begin(start, host).carryingOn(entries, fork);
-        Execution.queue(transaction, List.of(run));
+        Offspring.queue(transaction, List.of(run));
         return new Ticket(run.asStarted(), null, database.sql(), this::isStopping);
     }
 

@@ -10,6 +10,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.run.engine.Execution;
+import dev.sluice.run.engine.Foreman;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.engine.Supervisor;
 import dev.sluice.run.journal.Entry;
@@ -25,6 +26,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Future;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Component;
@@ -33,7 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Makes a stored run this server's, and carries on with it. */
 @Component
-final class Takeover {
+final class Takeover implements Foreman {
     private static final int MAX_FRUITLESS_CLAIMS = 5;
 
     private final Database database;
@@ -46,6 +48,25 @@ final class Takeover {
         this.catalog = catalog;
         this.users = users;
         this.runner = runner;
+    }
+
+    /** Not through the queue, whose workers might all be held by the runs that wait for this one. */
+    @Override
+    public Optional<Future<?>> putToWork(UUID run) {
+        try {
+            return runner.here(run)
+                    .or(() -> runner.isStopping()
+                            ? Optional.empty()
+                            : take(run, RUNS.STATUS.eq(Run.Status.QUEUED.toString())))
+                    .map(Ticket.Here::left);
+        } catch (Failure _) {
+            return Optional.empty(); // the queue was quicker
+        }
+    }
+
+    @Override
+    public void cancel(UUID run) {
+        runner.cancel(run);
     }
 
     /** @param free what must hold of the run's row. Nothing is done unless it does */

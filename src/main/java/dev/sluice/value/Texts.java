@@ -21,6 +21,11 @@ public final class Texts {
                 0, length > 0 && Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length);
     }
 
+    /** A model or a file can say what PostgreSQL can't hold. */
+    public static String storable(String text) {
+        return text.replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
+    }
+
     public static String shorten(String text, int length) {
         return text.length() <= length ? text : head(text, length - 1) + "…";
     }

@@ -123,6 +123,23 @@ class AccessTableTest {
                             .path("id")
                             .stringValue();
                 case "conversation" -> id(BUILDER.post(fill("chats/{flow}/conversations"), "{}"));
+                case "aimed" -> {
+                    String id = make("conversation");
+                    BUILDER.post("conversations/" + id + "/messages", "{text: '/goal Done'}")
+                            .ok();
+                    yield id;
+                }
+                case "memory" ->
+                    id(BUILDER.post("memories", fill("{namespace: '{new}', personal: true, key: 'a', value: 'b'}")));
+                case "memoryVersion" ->
+                    BUILDER.items(fill("memories/{memory}/versions"))
+                            .at("/0/id")
+                            .stringValue();
+                case "skill" ->
+                    BUILDER.send("PUT", fill("skills/{new}"), "{description: 'One.', instructions: 'Do it.'}")
+                            .ok()
+                            .path("name")
+                            .stringValue();
                 case "attachment" ->
                     id(BUILDER.post(
                             fill("conversations/{conversation}/attachments?name=a.txt"), "words".getBytes(UTF_8)));

@@ -23,6 +23,7 @@ class OpenAiChatTest {
         return App.bean(Models.class)
                 .reply(
                         new Turn(model, "", List.of(new Message.FromUser("Hi")), List.of(), Tuning.plain(100), 1),
+                        Patience.USUAL,
                         TextListener.NOBODY);
     }
 

@@ -54,17 +54,20 @@ final class Provided {
                 .toList();
         try {
             return App.bean(Models.class)
-                    .reply(new Turn(model, "Be brief.", messages, TOOLS, tuning, 1), new TextListener() {
-                        @Override
-                        public void text(String piece) {
-                            shown.append(piece);
-                        }
+                    .reply(
+                            new Turn(model, "Be brief.", messages, TOOLS, tuning, 1),
+                            Patience.USUAL,
+                            new TextListener() {
+                                @Override
+                                public void text(String piece) {
+                                    shown.append(piece);
+                                }
 
-                        @Override
-                        public void withdraw() {
-                            shown.setLength(0);
-                        }
-                    });
+                                @Override
+                                public void withdraw() {
+                                    shown.setLength(0);
+                                }
+                            });
         } catch (InterruptedException e) {
             throw new AssertionError(e);
         }

@@ -1,6 +1,7 @@
 package dev.sluice.testing;
 
 import static dev.sluice.testing.App.ADMIN;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
@@ -85,14 +86,29 @@ public final class Crash {
         return begun.getFirst();
     }
 
-    /** The run once it has ended, resumed if this server had let go of it. */
-    public static JsonNode resumed(Execution run) {
+    /** Lets go of these runs as a server that dies would, and has them resumed. */
+    public static void now(JsonNode... runs) {
+        List<String> ids = Documents.each(Json.of(runs), "id");
+        List<Execution> here = App.bean(Runner.class).active().stream()
+                .filter(run -> ids.contains(run.id().toString()))
+                .toList();
+        assertThat(here).hasSameSizeAs(ids);
+        here.forEach(run -> run.tenure().abandon());
+        here.forEach(Crash::recover);
+    }
+
+    private static void recover(Execution run) {
         Awaitility.await()
                 .atMost(Duration.ofSeconds(30))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(5))
                 .until(() -> !App.bean(Runner.class).active().contains(run));
         App.bean(Recovery.class).sweep();
+    }
+
+    /** The run once it has ended, resumed if this server had let go of it. */
+    public static JsonNode resumed(Execution run) {
+        recover(run);
         return ADMIN.until("succeeded|failed|cancelled", Json.of(run.asStarted()));
     }
 }

@@ -4,6 +4,7 @@ import static dev.sluice.testing.Documents.json;
 
 import dev.sluice.value.Json;
 import java.util.List;
+import java.util.function.BiFunction;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -25,6 +26,23 @@ public record FakeModel(String name, FakeServer server) {
                                 .setAll(json(settings).asObject()))
                 .ok();
         return model;
+    }
+
+    /** One for an agent and its copies. It is told the task, and the results of the calls so far. */
+    public static FakeModel byTask(BiFunction<String, List<String>, Say> decide) {
+        return that(Say.reading(request -> decide.apply(said(request, "user").getLast(), results(request))));
+    }
+
+    /** The first whose last message from the user is that. */
+    public JsonNode requestFor(String task) {
+        return requests().stream()
+                .filter(request -> said(request, "user").getLast().equals(task))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public static List<String> toolNames(JsonNode request) {
+        return Documents.each(request.path("tools"), "function/name");
     }
 
     public static FakeServer serving(Say... turns) {
@@ -54,7 +72,7 @@ public record FakeModel(String name, FakeServer server) {
     }
 
     public List<String> toolNames() {
-        return Documents.each(requests().getFirst().path("tools"), "function/name");
+        return toolNames(requests().getFirst());
     }
 
     /** An action with one Agent node on this model, which returns every output under the output's name. */

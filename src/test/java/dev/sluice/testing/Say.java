@@ -74,6 +74,11 @@ public interface Say extends FakeServer.Answering {
                 decide.apply(FakeModel.results(request.json())).answer(request, exchange);
     }
 
+    /** Decides from the whole request. */
+    static Say reading(Function<JsonNode, Say> decide) {
+        return (request, exchange) -> decide.apply(request.json()).answer(request, exchange);
+    }
+
     static Say after(CountDownLatch gate, Say then) {
         return (request, exchange) -> {
             gate.await();

@@ -141,7 +141,8 @@ class ReferenceTest {
             case Shape.Group group
             when group.isInline() -> takes(group.settings().getFirst().shape());
             case Shape.Group group ->
-                group.settings().stream().map(Setting::key).collect(joining(", ", "`{ ", " }`"));
+                group.briefs().stream().map(brief -> "`" + brief + "`, ").collect(joining())
+                        + group.settings().stream().map(Setting::key).collect(joining(", ", "`{ ", " }`"));
         };
     }
 

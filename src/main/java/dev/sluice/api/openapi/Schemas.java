@@ -66,6 +66,9 @@ final class Schemas {
                                         Json.of(family.kinds().values().stream()
                                                 .map(this::taken)
                                                 .toList())));
+            case Shape.Group group
+            when !group.briefs().isEmpty() ->
+                anyOf(typed("string").set("enum", Json.of(group.briefs())), settings(group));
             case Shape.Group group ->
                 group.isInline()
                         ? of(group.settings().getFirst().shape())

@@ -84,7 +84,7 @@ public final class ClassTable implements Named, Shared {
         return filter.and(Filter.Words.of(searchable(), words));
     }
 
-    /** Any builder may use such a class, and nobody can change it. */
+    /** Such a class has no editors and no permissions, and nobody can change it. */
     public boolean isBuiltIn() {
         return name().startsWith("$");
     }

@@ -1,9 +1,6 @@
 package dev.sluice.data.classes;
 
 import dev.sluice.value.Json;
-import dev.sluice.value.shape.Shapes;
-import java.util.List;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -14,36 +11,25 @@ public final class MessageClass {
     public static final String TRACE = "trace";
     public static final String ATTACHMENTS = "attachments";
 
-    public static final ClassTable TABLE = table();
-
-    private MessageClass() {}
-
-    private static ClassTable table() {
-        // The trace is marked so that no agent's tool has it unless someone selects it.
-        List<Property> properties = Json.parse("""
+    /** The trace is marked so that no agent's tool has it unless someone selects it. */
+    public static final ClassTable TABLE = BuiltIn.table(NAME, "messages", """
                 [{ "name": "role", "type": "string" },
                  { "name": "content", "type": "string" },
                  { "name": "trace", "type": "json", "gdpr": "sensitive" },
                  { "name": "attachments", "type": "json" },
-                 { "name": "conversation", "type": "string" }]""")
-                .valueStream()
-                .map(property -> Shapes.read(Property.class, property))
-                .toList();
-        return new ClassTable(
-                "messages",
-                new ObjectClass(NAME, null, null, null, false, properties, List.of(), List.of(), List.of()),
-                properties.stream().collect(Collectors.toMap(Property::name, Property::name)),
-                List.of());
-    }
+                 { "name": "conversation", "type": "string" }]""");
+
+    private MessageClass() {}
 
     /**
-     * A message as a person sees it. Of its trace that is only whether it is a question, and a few words on each tool call
+     * A message as a person sees it. Of its trace that is only whether it is a question or a notice of Sluice's, and a few words on each tool call
      * before it.
      */
     public static ObjectNode shown(JsonNode message) {
         ObjectNode shown = Json.object().setAll(message.asObject()).retain("id", "role", "content", "createdAt");
         shown.set(ATTACHMENTS, message.path(ATTACHMENTS).isArray() ? message.get(ATTACHMENTS) : Json.array());
         shown.put("question", message.path(TRACE).path("question").booleanValue(false));
+        if (message.path(TRACE).path("notice").booleanValue(false)) shown.put("notice", true);
         ArrayNode steps = shown.putArray("steps");
         message.path(TRACE)
                 .path("before")

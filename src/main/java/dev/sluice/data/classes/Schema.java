@@ -26,20 +26,20 @@ public final class Schema {
         classes.forEach(table -> byName.put(table.name(), table));
     }
 
-    /** What a data source can hold: the classes, and the built-in one. */
+    /** What a data source can hold: the classes, and messages. */
     public List<String> names() {
         return Stream.concat(byName.keySet().stream(), Stream.of(MessageClass.NAME))
                 .toList();
     }
 
-    /** Without the built-in one. */
+    /** Without the built-in ones. */
     public Collection<ClassTable> classes() {
         return Collections.unmodifiableCollection(byName.values());
     }
 
     public Optional<ClassTable> find(@Nullable String name) {
-        if (MessageClass.NAME.equals(name)) return Optional.of(MessageClass.TABLE);
-        return name == null ? Optional.empty() : Optional.ofNullable(byName.get(name));
+        if (name == null) return Optional.empty();
+        return name.startsWith("$") ? BuiltIn.find(name) : Optional.ofNullable(byName.get(name));
     }
 
     public ClassTable get(String name) {

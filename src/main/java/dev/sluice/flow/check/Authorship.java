@@ -13,6 +13,7 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.OnMcp;
 import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.Recalls;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
@@ -64,6 +65,11 @@ final class Authorship {
                             part -> refuse(
                                     part,
                                     "Only an admin may have a flow query $Message, as that reaches its caller's chats with every flow."));
+        Shapes.all(Recalls.class, flow)
+                .filter(tool -> !author.isAdmin() && !tool.thisChatOnly())
+                .forEach(tool -> refuse(
+                        tool,
+                        "Only an admin may have an agent read its caller's chats with every flow. Set thisChatOnly."));
         var own = new Library.Version(new UUID(0, 0), 0, flow);
         for (Action action : flow.actions())
             Shapes.all(Reaches.class, action).forEach(call -> checkCalls(call, Context.of(library, own, action)));

@@ -9,9 +9,9 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.OnClass;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.VariableRef;
-import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.script.Code;
 import dev.sluice.script.Expression;
@@ -143,7 +143,7 @@ public final class Check {
     private void walkRecord(Object record) {
         ClassTable about = switch (record) {
             case OnDataSource on -> context.classOf(on.dataSource().name()).orElse(null);
-            case DataChange on ->
+            case OnClass on ->
                 context.library().schema().find(on.objectClass().name()).orElse(null);
             default -> subject;
         };

@@ -12,6 +12,7 @@ import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public record ListedTool(
         @Flat Tool type,
 
         @Help(
-                "Who must agree before a call runs: a person, or a reviewing model. On a data or file tool it guards persist.")
+                "Who must agree before a call runs: a person, or a reviewing model. On a data, file, memory or skills tool it guards only what saves.")
         @Default("none")
         Approval approval,
 
@@ -39,6 +40,11 @@ public record ListedTool(
         @Help("Each looks at a call before it runs.") List<Rule> rules)
         implements Checked {
     private static final int MAX_RULES = 100;
+
+    public Optional<ListedTool> readOnly() {
+        return type.readOnly()
+                .map(reading -> new ListedTool(reading, approval, approvers, reviewer, reviewPolicy, highRisk, rules));
+    }
 
     public boolean needsAgreement() {
         return highRisk || approval != Approval.NONE;
@@ -80,6 +86,8 @@ public record ListedTool(
         if (!asks && !approvers.isEmpty())
             check.warning(this, "It has approvers, but nothing asks them. Set approval to person.");
         if (needsAgreement() && !type.hasWhatToApprove())
-            check.warning(this, "Approval guards persist, which this tool doesn't have, so nobody is ever asked.");
+            check.warning(
+                    this,
+                    "Approval guards persist and other saves, which this tool doesn't have, so nobody is ever asked.");
     }
 }

@@ -16,8 +16,12 @@ public record Terms(ApprovalRange approvals, List<String> allowHighRisk, List<UU
         return new Terms(range, allowHighRisk, via);
     }
 
-    /** For a run that is started from these flows. It keeps its own approvals. */
+    /** For a run that is started from these flows. */
     public Terms handedOn(List<UUID> flows) {
-        return new Terms(ApprovalRange.AS_BUILT, allowHighRisk, flows);
+        return new Terms(approvals, allowHighRisk, flows);
+    }
+
+    public Terms allowingNoHighRisk() {
+        return new Terms(approvals, List.of(), via);
     }
 }

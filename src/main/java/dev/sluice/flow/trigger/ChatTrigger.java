@@ -42,6 +42,10 @@ public record ChatTrigger(
                 "The sites whose pages may use it, such as https://shop.example or https://*.example.com. With none, any site may.")
         List<String> origins,
 
+        @Help(
+                "Lets visitors and an app's users set a goal with /goal, which can take many turns. Users with a key always can.")
+        boolean guestGoals,
+
         @Heading("In the widget") @Help("Left out, it is made from the name.") @Nullable
         String label,
 

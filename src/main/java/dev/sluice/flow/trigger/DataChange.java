@@ -8,6 +8,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ArgumentRef;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.OnClass;
 import dev.sluice.value.Named;
 import dev.sluice.value.Type;
 import dev.sluice.value.shape.Default;
@@ -40,7 +41,7 @@ public record DataChange(
         int retries,
 
         @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
-        implements Trigger, Checked {
+        implements Trigger, OnClass, Checked {
     public enum On {
         CREATE,
         UPDATE,

@@ -7,6 +7,8 @@ import dev.sluice.outbound.Answer;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -32,6 +34,7 @@ public final class Fault extends RuntimeException {
         RATE_LIMIT("is rate limited"),
         SERVER("has trouble at its server"),
         NETWORK("could not be reached"),
+        TIMEOUT("was too slow"),
         CONTEXT_OVERFLOW("was sent more than fits its context window"),
         /** Some providers check a call's arguments themselves, and fail the whole turn. */
         TOOL_USE_FAILED("made a tool call that its provider refused"),
@@ -53,7 +56,7 @@ public final class Fault extends RuntimeException {
         this(
                 kind,
                 message,
-                kind == Kind.RATE_LIMIT || kind == Kind.SERVER || kind == Kind.NETWORK,
+                kind == Kind.RATE_LIMIT || kind == Kind.SERVER || kind == Kind.NETWORK || kind == Kind.TIMEOUT,
                 Duration.ZERO,
                 Json.NULL);
     }
@@ -64,6 +67,17 @@ public final class Fault extends RuntimeException {
         this.passing = passing;
         this.pause = pause;
         this.error = error;
+    }
+
+    public static Fault of(IOException broken) {
+        return new Fault(
+                broken instanceof SocketTimeoutException ? Kind.TIMEOUT : Kind.NETWORK,
+                requireNonNull(broken.getMessage()));
+    }
+
+    /** Whether the failure was made from a fault of this kind. */
+    public static boolean caused(Kind kind, Failure failure) {
+        return Json.of(failure.info().details()).path("kind").stringValue("").equalsIgnoreCase(kind.name());
     }
 
     public static Fault foreign(JsonNode answer) {

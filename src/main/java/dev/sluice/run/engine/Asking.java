@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 record Asking(RunFrame frame) {
     /** Why the run's caller can't be asked, if they can't. */
     static Optional<String> whyNotTheCaller(Start start) {
+        if (start.origin().work() != null) return Optional.of("It needs approval, and a worker asks nobody.");
         Chatting chat = start.origin().chat();
         boolean isThere = start.origin().guest() == null
                 ? !start.account().service()
@@ -27,7 +28,9 @@ record Asking(RunFrame frame) {
         Start start = frame.run().start();
         Optional<String> nobody = start.origin().isIncognito()
                 ? Optional.of("It needs approval, and an incognito chat can't wait for that.")
-                : whyNotTheCaller(start).filter(_ -> question.approvers().isEmpty());
+                : whyNotTheCaller(start)
+                        .filter(_ ->
+                                question.approvers().isEmpty() || start.origin().work() != null);
         if (nobody.isPresent())
             return frame.step(name, Event.ApprovalAnswered.class, _ -> unanswered(nobody.get()))
                     .decision();

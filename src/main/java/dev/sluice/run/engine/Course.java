@@ -10,10 +10,12 @@ import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Swap;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.team.Assignment;
 import dev.sluice.model.Turn;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
@@ -141,8 +143,11 @@ abstract class Course {
         try {
             Failure.Info refusal = start.origin().refusal();
             if (refusal != null) throw new Failure(refusal);
-            Handover returned =
-                    start.context().action().call(new RunFrame(this, root()), start.context(), start.params());
+            Frame frame = new RunFrame(this, root());
+            Assignment assignment = start.origin().assignment();
+            Handover returned = assignment == null
+                    ? start.context().action().call(frame, start.context(), start.params())
+                    : assignment.carryOut(frame, start.context(), start.params());
             return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), withoutTraces(returned), null);
         } catch (StackOverflowError _) {
             return failed(Failure.limit("Nodes and calls are nested too deeply to run."));

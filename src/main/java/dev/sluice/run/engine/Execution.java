@@ -1,6 +1,5 @@
 package dev.sluice.run.engine;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
@@ -10,9 +9,8 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Origin;
-import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.team.Assignment;
 import dev.sluice.policy.Policy;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
@@ -32,7 +30,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
-import org.jooq.impl.DSL;
 
 /** One run, for as long as this server is running it. */
 public final class Execution extends Course {
@@ -130,36 +127,6 @@ public final class Execution extends Course {
         entries.stream().skip(1).forEach(entry -> recorder.journal().append(entry.copiedAt(now), null));
         recorder.note(root, fork);
         return this;
-    }
-
-    Execution child(Context context, Handover params, List<UUID> flows) {
-        Start start = start();
-        if (start.origin().isIncognito())
-            throw Failure.permission("An incognito chat can't start a run of its own, as that would be stored.");
-        Origin origin = start.origin().child("the flow " + head.flow(), id(), flows);
-        if (origin.refusal() != null) throw new Failure(origin.refusal());
-        Rehearsal rehearsal = start.origin().rehearsal();
-        return begin(
-                new Start(
-                        start.account(),
-                        context,
-                        params,
-                        origin.as(rehearsal == null ? null : rehearsal.handedOn(staged.handOn()))),
-                host);
-    }
-
-    /** Leaves runs of one kind that have just been begun to the queue. They exist if and only if the transaction commits. */
-    public static void queue(DSLContext transaction, List<Execution> runs) {
-        if (runs.isEmpty()) return;
-        transaction.batched(batch -> runs.forEach(run -> {
-            run.recorder.note(run.root, new Event.RunQueued());
-            run.recorder.commitIn(batch.dsl());
-        }));
-        Tasks.add(
-                transaction,
-                RUNS.ID.eq(DSL.any(runs.stream().map(Execution::id).toArray(UUID[]::new))),
-                Instant.now(),
-                Tasks.Lane.of(runs.getFirst().start().origin()));
     }
 
     /** Takes a run over. It is ours once {@link #store} has succeeded. */
@@ -265,13 +232,23 @@ public final class Execution extends Course {
         }
         Run run = recorder.journal().summary();
         UUID supervised = start().origin().hasNoCaller() ? start().origin().automation() : null;
-        if (keepsLog && supervised == null) recorder.commit();
+        Assignment.Work work = start().origin().work();
+        if (keepsLog && supervised == null && work == null) recorder.commit();
         else
             recorder.commitWith(_ -> {}, sql -> {
                 if (!keepsLog) recorder.journal().erase(sql);
                 if (supervised != null) host.supervisor().ended(sql, supervised, run);
+                if (work != null) report(sql, work, run);
             });
         return run;
+    }
+
+    private void report(DSLContext transaction, Assignment.Work work, Run run) {
+        var workers = new Workers(transaction);
+        workers.end(run, recorder.journal().lastAgent());
+        if (work.reportsThere() && !head.rehearsal())
+            host.secretary()
+                    .report(transaction, requireNonNull(work.conversation()), () -> workers.findingsAround(id()));
     }
 
     public Failure unavailable() {

@@ -7,6 +7,7 @@ import dev.sluice.model.Images;
 import dev.sluice.model.Models;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
+import dev.sluice.recall.Knowledge;
 import dev.sluice.script.Sandbox;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
@@ -25,4 +26,5 @@ public record Gates(
         Mcp mcp,
         WebSearch search,
         Sandbox sandbox,
+        Knowledge knowledge,
         WorkingFolders folders) {}

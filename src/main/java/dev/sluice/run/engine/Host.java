@@ -2,6 +2,7 @@ package dev.sluice.run.engine;
 
 import dev.sluice.policy.Policy;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The server that a run is on. */
 public record Host(
@@ -11,4 +12,5 @@ public record Host(
         List<Observer> observers,
         Supervisor supervisor,
         Secretary secretary,
-        Memos memos) {}
+        Memos memos,
+        Supplier<Foreman> foreman) {}

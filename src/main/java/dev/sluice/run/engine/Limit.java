@@ -1,21 +1,21 @@
 package dev.sluice.run.engine;
 
+import dev.sluice.model.Budget;
 import dev.sluice.model.Usage;
 import java.time.Duration;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A time limit on a frame and all that is under it, and the meter of what models use there. */
 final class Limit {
     private final String path;
     private volatile Duration deadline;
-    private final @Nullable Predicate<Usage> budget;
+    private final Budget budget;
     private final @Nullable Limit outer;
     private Usage usage = Usage.NONE;
     private Duration excusedUntil = Duration.ZERO;
 
     /** @param deadline in the run's active time */
-    Limit(String path, Duration deadline, @Nullable Predicate<Usage> budget, @Nullable Limit outer) {
+    Limit(String path, Duration deadline, Budget budget, @Nullable Limit outer) {
         this.budget = budget;
         this.path = path;
         this.deadline = deadline;
@@ -51,8 +51,12 @@ final class Limit {
         return around.deadline.compareTo(deadline) <= 0 ? around : this;
     }
 
-    boolean isSpent() {
-        return (budget != null && budget.test(usage())) || (outer != null && outer.isSpent());
+    Budget left() {
+        return budget.after(usage()).within(outer == null ? Budget.NONE : outer.left());
+    }
+
+    synchronized void renew(Duration until) {
+        deadline = until;
     }
 
     synchronized Usage usage() {

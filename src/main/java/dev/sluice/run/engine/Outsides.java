@@ -3,8 +3,11 @@ package dev.sluice.run.engine;
 import dev.sluice.connect.Mcp;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.connect.WebSearch;
+import dev.sluice.data.Passage;
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Outside;
 import dev.sluice.model.Images;
+import dev.sluice.model.Patience;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
@@ -15,10 +18,12 @@ import dev.sluice.run.journal.Exchange;
 import dev.sluice.script.Program;
 import dev.sluice.script.Values;
 import dev.sluice.value.Json;
+import dev.sluice.value.filter.Filter;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +31,17 @@ import tools.jackson.databind.JsonNode;
 
 /** The gates that a call is handed, each of which goes through its errand. */
 record Outsides(Course run, Place place, Errand errand)
-        implements Outside.ModelGate, Outside.WebGate, Outside.MailGate, Outside.McpGate, Outside.SandboxGate {
+        implements Outside.ModelGate,
+                Outside.WebGate,
+                Outside.MailGate,
+                Outside.McpGate,
+                Outside.SandboxGate,
+                Outside.KnowledgeGate {
     static Outside of(Course run, Place place, Errand errand) {
         var gates = new Outsides(run, place, errand);
         var data = new AskedData(errand);
         return new Outside(
+                gates,
                 gates,
                 gates,
                 gates,
@@ -44,9 +55,9 @@ record Outsides(Course run, Place place, Errand errand)
     }
 
     @Override
-    public Reply reply(Turn asked, TextListener listener) throws InterruptedException {
+    public Reply reply(Turn asked, Patience patience, TextListener listener) throws InterruptedException {
         Turn turn = run.swapped(place, asked);
-        return errand.send(Exchange.Gate.MODEL, Requests.of(turn)).reply(turn, listener);
+        return errand.send(Exchange.Gate.MODEL, Requests.of(turn)).reply(turn, patience, listener);
     }
 
     @Override
@@ -102,6 +113,20 @@ record Outsides(Course run, Place place, Errand errand)
     public Program.Outcome run(Program program, int seconds, String folder, Predicate<String> lasts)
             throws InterruptedException {
         return errand.send(Exchange.Gate.PROGRAM, Requests.of(program)).run(program, seconds, folder, lasts);
+    }
+
+    @Override
+    public Passage.Found search(ClassTable files, Filter filter, String question) throws InterruptedException {
+        return errand.send(Exchange.Gate.KNOWLEDGE, Requests.of(files, filter).put("query", question))
+                .search(files, filter, question);
+    }
+
+    @Override
+    public Passage.Whole read(ClassTable files, Filter filter, UUID id, int page) throws InterruptedException {
+        return errand.send(
+                        Exchange.Gate.KNOWLEDGE,
+                        Requests.of(files, filter).put("id", id.toString()).put("page", page))
+                .read(files, filter, id, page);
     }
 
     private Values snapshot(Set<String> names) {

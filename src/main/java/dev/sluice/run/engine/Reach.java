@@ -5,14 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.connect.McpTarget;
 import dev.sluice.data.ChangeListener;
+import dev.sluice.data.Passage;
+import dev.sluice.data.Passages;
 import dev.sluice.data.Writes;
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Ability;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.team.Assignment;
 import dev.sluice.model.Images;
+import dev.sluice.model.Model;
+import dev.sluice.model.Patience;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
@@ -25,6 +31,7 @@ import dev.sluice.script.Sandbox;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Json;
+import dev.sluice.value.filter.Filter;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -85,7 +92,7 @@ final class Reach {
                             transaction = sql;
                             result.add(work.get());
                         },
-                        sql -> Execution.queue(sql, children));
+                        sql -> Offspring.queue(sql, children));
         return result.getFirst();
     }
 
@@ -94,9 +101,13 @@ final class Reach {
     }
 
     Writes data() {
-        if (data == null)
-            data = open(requireNonNullElse(transaction, run.gates().database().sql()));
+        if (data == null) data = open(sql());
         return data;
+    }
+
+    /** In a write, its transaction. */
+    DSLContext sql() {
+        return requireNonNullElse(transaction, run.gates().database().sql());
     }
 
     /** Its statements can't be interrupted, so the database is asked to end them when time is up. */
@@ -127,16 +138,20 @@ final class Reach {
                         .toList();
     }
 
-    UUID start(Context context, Handover params) {
-        Execution child = run.child(context, params, flows());
+    UUID start(Context context, Handover params, @Nullable Assignment assignment) {
+        Execution child = Offspring.begin(this, context, params, assignment);
         children.add(child);
         return child.id();
     }
 
-    Reply reply(Turn turn, TextListener listener) throws InterruptedException {
+    boolean mayUse(Model model) {
+        return run.policy().allowances().refusal(run.account(), flows(), model).isEmpty();
+    }
+
+    Reply reply(Turn turn, Patience patience, TextListener listener) throws InterruptedException {
         run.policy().allowances().requireModel(run.account(), flows(), turn.model());
         try {
-            Reply reply = run.gates().models().reply(turn, listener);
+            Reply reply = run.gates().models().reply(turn, patience, listener);
             run.policy().spending().add(run.account(), flows(), turn.model(), reply.usage());
             return reply;
         } catch (InterruptedException e) {
@@ -151,6 +166,33 @@ final class Reach {
         Images.Drawn drawn = run.gates().images().draw(wish);
         run.policy().spending().add(run.account(), flows(), wish.model(), drawn.usage());
         return drawn;
+    }
+
+    Passage.Found search(ClassTable files, Filter filter, String question) throws InterruptedException {
+        return run.gates()
+                .knowledge()
+                .search(
+                        passages(files, filter),
+                        question,
+                        run.account(),
+                        flows(),
+                        place.context().library());
+    }
+
+    Passage.Whole read(ClassTable files, Filter filter, UUID id, int page) throws InterruptedException {
+        return run.gates().knowledge().read(passages(files, filter), id, page);
+    }
+
+    private Passages passages(ClassTable files, Filter filter) {
+        DSLContext sql = run.gates().database().sql();
+        return run.gates()
+                .data()
+                .passages(
+                        run.caller(),
+                        place.context().library().schema(),
+                        timeLeft().map(time -> Database.within(time, sql)).orElse(sql),
+                        files,
+                        filter);
     }
 
     JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException {

@@ -78,6 +78,11 @@ final class Recorder {
         return activeAt;
     }
 
+    /** Its workers are at work for it. */
+    void touch() {
+        activeAt = Instant.now();
+    }
+
     TextListener liveText(Place place) {
         Consumer<@Nullable String> tell = piece -> {
             activeAt = Instant.now();
@@ -138,6 +143,28 @@ final class Recorder {
                         dealings),
                 event);
         return done;
+    }
+
+    /** For changes that a worker made in that flow. The caller holds the lock. */
+    void adopt(Place place, UUID flow, List<Change> changes) {
+        int seq = journal.nextSeq();
+        journal.append(
+                new Entry(
+                        seq,
+                        Instant.now(),
+                        place.path(),
+                        "changes" + seq,
+                        Entry.Verb.WRITE,
+                        place.node(),
+                        flow.equals(ownFlow) ? null : flow,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        changes,
+                        null),
+                null);
     }
 
     /** For what happens to a run rather than in it, and so is never looked up again. */

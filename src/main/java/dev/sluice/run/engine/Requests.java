@@ -9,9 +9,11 @@ import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
+import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.team.Assignment;
 import dev.sluice.model.Turn;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Outgoing;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -181,12 +184,20 @@ final class Requests {
                         Json.of(attachments.stream().map(Mail.Attachment::name).toList()));
     }
 
-    static JsonNode run(Context context, Handover params) {
-
-        return Json.object()
+    static JsonNode run(Context context, Handover params, @Nullable Assignment assignment) {
+        ObjectNode run = Json.object()
                 .put("flow", context.flow().name())
                 .put("action", context.action().name())
                 .put("params", brief(Json.text(params.toJson())));
+        return assignment == null
+                ? run
+                : run.put("agent", assignment.agent())
+                        .put("task", brief(assignment.task()))
+                        .put("model", assignment.model());
+    }
+
+    static ObjectNode of(ClassTable files, Filter filter) {
+        return Json.object().put("class", files.name()).set("filter", conditions(filter));
     }
 
     static JsonNode code(String job) {

@@ -1,5 +1,7 @@
 package dev.sluice.run.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
@@ -10,6 +12,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Node;
+import dev.sluice.flow.Origin;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.guard.ApprovalRange;
@@ -17,7 +20,8 @@ import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
 import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.local.Handover;
-import dev.sluice.model.Usage;
+import dev.sluice.flow.team.Finding;
+import dev.sluice.model.Budget;
 import dev.sluice.run.engine.Recorder.Done;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
@@ -27,11 +31,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The verbs. Whatever they need from outside the run, they get through an {@link Errand}. */
 record RunFrame(Course run, Place place) implements Frame {
@@ -171,18 +174,49 @@ record RunFrame(Course run, Place place) implements Frame {
 
     @Override
     public boolean budgetIsSpent() {
-        Limit limit = place.limit();
         return step(
                 "budget",
                 Boolean.class,
-                scope -> (limit != null && limit.isSpent())
-                        || scope.spentBudget().isPresent());
+                scope -> scope.budgetLeft().isSpent() || scope.spentBudget().isPresent());
     }
 
     @Override
-    public Frame limitedTo(Duration time, @Nullable Predicate<Usage> budget) {
+    public Frame limitedTo(Duration time, Budget budget) {
         long from = step("clock", Long.class, scope -> scope.activeTime().toMillis());
         return new RunFrame(run, place.with(new Limit(path(), time.plusMillis(from), budget, place.limit())));
+    }
+
+    @Override
+    public void renew(Duration time) {
+        long from = step("clock", Long.class, scope -> scope.activeTime().toMillis());
+        requireNonNull(place.limit()).renew(time.plusMillis(from));
+    }
+
+    @Override
+    public List<Finding> join(List<UUID> workers) {
+        var finished = once("workers", Verb.AWAIT, Event.WorkersFinished.class, errand -> {
+            var joining = new Joining(workers);
+            var result =
+                    errand.await(Event.WorkersFinished.class, new Event.WorkersFinished(List.of()), joining::await);
+            return run.recorder().locked(() -> {
+                errand.ifLive(joining::adoptChanges);
+                errand.finish(Done.giving("workers", Verb.AWAIT, result));
+                return result;
+            });
+        });
+        // A stop doesn't break off the wait itself, so that what the workers did until then is on record.
+        step("joined", _ -> run.checkpoint(place));
+        return finished.findings();
+    }
+
+    @Override
+    public Origin origin() {
+        return run.start().origin();
+    }
+
+    @Override
+    public String node() {
+        return requireNonNull(place.node());
     }
 
     @Override
@@ -245,6 +279,7 @@ record RunFrame(Course run, Place place) implements Frame {
         if (result instanceof Event.Responded responded) run.respond(responded);
         if (limit != null && result instanceof Event.ModelReplied replied)
             limit.meter(replied.reply().usage());
+        if (limit != null && result instanceof Event.WorkersFinished workers) limit.meter(workers.usage());
         return result;
     }
 

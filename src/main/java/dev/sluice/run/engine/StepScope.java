@@ -5,17 +5,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.Ability;
-import dev.sluice.flow.Chatting;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.Chats;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.local.Delta;
-import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Source;
+import dev.sluice.flow.team.Team;
+import dev.sluice.model.Budget;
+import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
+import dev.sluice.policy.Policy;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.script.Template;
@@ -38,9 +40,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -74,21 +78,13 @@ final class StepScope implements Scope {
     }
 
     @Override
-    public List<Chatting.Sent> takeQueued() {
-        JsonNode queued = errand.consult(
-                Exchange.Gate.QUEUE,
-                Json.array(),
-                reach -> Json.of(
-                        reach.isRehearsal()
-                                ? List.of()
-                                : reach.run()
-                                        .host()
-                                        .secretary()
-                                        .takeQueued(
-                                                reach.transaction(),
-                                                requireNonNull(
-                                                        run.start().origin().chat()))));
-        return List.of(Json.MAPPER.treeToValue(queued, Chatting.Sent[].class));
+    public Chats chats() {
+        return new AskedChats(run, errand);
+    }
+
+    @Override
+    public Team team() {
+        return new AskedTeam(run, errand);
     }
 
     @Override
@@ -104,16 +100,39 @@ final class StepScope implements Scope {
 
     @Override
     public void propose(GeneralRule rule, String reason) {
+        propose(
+                "a rule",
+                ShapeWriter.write(rule),
+                (policy, sql) ->
+                        policy.rules().propose(sql, run.id(), place.context().version(), rule, reason));
+    }
+
+    @Override
+    public void proposeInstructions(String present, String proposed) {
+        propose(
+                "instructions",
+                Json.object().put("instructions", proposed),
+                (policy, sql) -> policy.instructions()
+                        .propose(sql, place.context(), requireNonNull(place.node()), present, proposed));
+    }
+
+    private void propose(String what, JsonNode proposal, BiConsumer<Policy, DSLContext> file) {
         if (run.start().origin().isIncognito())
-            throw Failure.permission("An incognito chat can't propose a rule, as that would be stored.");
-        errand.ask(Exchange.Gate.PROPOSAL, ShapeWriter.write(rule), Boolean.class, reach -> {
-            if (!reach.isRehearsal())
-                reach.run()
-                        .policy()
-                        .rules()
-                        .propose(reach.transaction(), run.id(), place.context().version(), rule, reason);
+            throw Failure.permission("An incognito chat can't propose %s, as that would be stored.".formatted(what));
+        errand.ask(Exchange.Gate.PROPOSAL, proposal, Boolean.class, reach -> {
+            if (!reach.isRehearsal()) file.accept(reach.run().policy(), reach.transaction());
             return true;
         });
+    }
+
+    @Override
+    public boolean mayUse(Model model) {
+        return errand.ask(Exchange.Gate.ALLOWANCE, Json.of(model.name()), Boolean.class, reach -> reach.mayUse(model));
+    }
+
+    @Override
+    public Budget budgetLeft() {
+        return Optional.ofNullable(place.limit()).map(Limit::left).orElse(Budget.NONE);
     }
 
     @Override
@@ -180,12 +199,6 @@ final class StepScope implements Scope {
                                 Template.of(binding.toString()),
                                 this,
                                 (before, value) -> escape.apply(before.toString(), value)));
-    }
-
-    @Override
-    public UUID startRun(Context context, Handover params) {
-        return errand.ask(
-                Exchange.Gate.RUN, Requests.run(context, params), UUID.class, reach -> reach.start(context, params));
     }
 
     /** A copy of these names' values that later changes don't reach. */

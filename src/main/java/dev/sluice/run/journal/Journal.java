@@ -229,4 +229,9 @@ public final class Journal {
     public Run summary() {
         return tally.summary();
     }
+
+    /** The one that finished last, and so no agent that another called. */
+    public Event.@Nullable AgentFinished lastAgent() {
+        return tally.lastAgent();
+    }
 }

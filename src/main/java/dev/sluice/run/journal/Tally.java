@@ -31,6 +31,10 @@ final class Tally {
     private final Map<String, Usage> usageByModel = new HashMap<>();
     private final Set<String> tools = new HashSet<>();
     private final Set<String> tags = new HashSet<>();
+    /** Not by model, as each worker's own run has that. */
+    private Usage delegated = Usage.NONE;
+
+    private Event.@Nullable AgentFinished lastAgent;
     private Run.Status status = Run.Status.RUNNING;
     private @Nullable Instant endedAt;
     private @Nullable JsonNode result;
@@ -45,7 +49,8 @@ final class Tally {
         String node = requireNonNullElse(entry.node(), "");
         switch (event) {
             case Event.AgentStarted _ -> agents.put(entry.path(), new Run.Agent(node, null, 0, 0, null));
-            case Event.AgentFinished done ->
+            case Event.AgentFinished done -> {
+                lastAgent = done;
                 agents.put(
                         entry.path(),
                         new Run.Agent(
@@ -54,6 +59,8 @@ final class Tally {
                                 done.iterations(),
                                 done.toolCallCount(),
                                 done.lastMessage()));
+            }
+            case Event.WorkersFinished workers -> delegated = delegated.plus(workers.usage());
             case Event.ModelReplied replied -> {
                 usageByModel.merge(replied.model(), replied.reply().usage(), Usage::plus);
                 // An iteration's frame is directly under its agent's.
@@ -73,7 +80,10 @@ final class Tally {
             }
             case Event.Responded responded when response == null -> response = responded;
             // What came before was paid for by the run that it is a fork of.
-            case Event.RunForked _ -> usageByModel.clear();
+            case Event.RunForked _ -> {
+                usageByModel.clear();
+                delegated = Usage.NONE;
+            }
             case Event.RunQueued _ -> status = Run.Status.QUEUED;
             case Event.RunWaiting _ -> status = Run.Status.WAITING;
             case Event.RunContinued _, Event.RunResumed _ -> status = Run.Status.RUNNING;
@@ -88,6 +98,10 @@ final class Tally {
             }
             default -> {}
         }
+    }
+
+    Event.@Nullable AgentFinished lastAgent() {
+        return lastAgent;
     }
 
     boolean isRehearsal() {
@@ -128,7 +142,7 @@ final class Tally {
                 endedAt,
                 result,
                 error,
-                usageByModel.values().stream().reduce(Usage.NONE, Usage::plus),
+                usageByModel.values().stream().reduce(delegated, Usage::plus),
                 List.copyOf(agents.values()),
                 start.rehearsal(),
                 null);

@@ -19,16 +19,30 @@ import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.ShareDialog;
+import dev.sluice.ui.recall.MemoryPage;
+import dev.sluice.ui.recall.SkillsPage;
 import dev.sluice.value.Named;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 @Route("data")
 @PageTitle("Data · Sluice")
 @PermitAll
 public class DataView extends Div implements BeforeEnterObserver {
+    /** What agents keep, beside the classes. No class's name has a $. */
+    private record Shelf(String key, String icon, String title, String about, Function<Backend, Component> page) {
+        static final Shelf MEMORY = new Shelf("$Memory", "brain", "Memory", "What agents remember", MemoryPage::new);
+        static final Shelf SKILLS =
+                new Shelf("$Skill", "graduation-cap", "Skills", "What agents know how to do", SkillsPage::new);
+
+        static List<Shelf> allFor(User caller) {
+            return caller.builds() ? List.of(MEMORY, SKILLS) : List.of(MEMORY);
+        }
+    }
+
     private final Backend backend;
     private Sharing.Scope scope = Sharing.Scope.ALL;
 
@@ -54,8 +68,12 @@ public class DataView extends Div implements BeforeEnterObserver {
                 .filter(table ->
                         scope == Sharing.Scope.ALL ? DataGate.isKnownTo(caller, table) : scope.has(table, caller))
                 .toList();
-        Optional<ClassTable> shown =
-                Named.find(classes, wanted).or(() -> classes.stream().findFirst());
+        Optional<Shelf> shelf = Shelf.allFor(caller).stream()
+                .filter(one -> one.key().equals(wanted))
+                .findFirst();
+        Optional<ClassTable> shown = Named.find(classes, wanted)
+                .or(() -> classes.stream().findFirst())
+                .filter(_ -> shelf.isEmpty());
         Runnable addClass = () -> ClassDialog.open(backend, null, this::open);
         Div bar = div("bar", new H1("Data"), div("grow"));
         if (caller.builds()) bar.add(button("New class", "plus", addClass));
@@ -76,8 +94,20 @@ public class DataView extends Div implements BeforeEnterObserver {
                     scope = chosen;
                     open(wanted);
                 })),
-                list));
-        add(shown.<Component>map(table -> new ObjectsPage(backend, table, this::open))
+                list,
+                div(
+                        "shelves",
+                        Shelf.allFor(caller).stream()
+                                .map(one -> Kit.current(
+                                        Kit.pressable(
+                                                "entry",
+                                                () -> open(one.key()),
+                                                new Icon(one.icon()),
+                                                Kit.words(one.title(), one.about())),
+                                        shelf.equals(Optional.of(one))))
+                                .toArray(Component[]::new))));
+        add(shelf.map(one -> one.page().apply(backend))
+                .or(() -> shown.map(table -> new ObjectsPage(backend, table, this::open)))
                 .orElseGet(() -> caller.builds()
                         ? Kit.empty(
                                 "database",

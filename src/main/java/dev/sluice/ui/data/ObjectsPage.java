@@ -23,6 +23,7 @@ import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.recall.KnowledgeDialog;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -53,6 +54,8 @@ final class ObjectsPage extends Div {
         editing = new CellEditing(grid, this::objects, labels);
         filter = new FilterPanel(table, backend.library().schema(), this::refresh);
         Div bar = div("bar", new H2(table.name()), count, div("grow"));
+        if (table.isFile() && table.isEditedBy(backend.caller()))
+            bar.add(button("Knowledge", "book-open", () -> KnowledgeDialog.open(backend, table.name())));
         if (!table.searchable().isEmpty()) bar.add(search());
         bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
         if (!backend.caller().onlyViews() && !table.isFile())

@@ -64,6 +64,7 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
         if (editor.isEditable()) backend.scripts().warmUp();
         removeAll();
         add(new Designer(backend, editor));
+        if (Kit.inUrl(event, "show").equals("versions")) Versions.show(backend, editor);
     }
 
     @Override

@@ -57,6 +57,7 @@ final class ListEditors {
             case Shape.Group group
             when group.flat().isPresent() ->
                 kinds((Shape.OneOf) group.flat().get().shape(), group.settings(), spot);
+            case Shape.Group group when !group.briefs().isEmpty() -> briefOrWhole(group, spot);
             case Shape.Group group
             when !group.isInline() ->
                 rows(spot, _ -> group.settings(), Kit.linkButton("Add", "plus", () -> add(spot, group.type())));
@@ -80,6 +81,30 @@ final class ListEditors {
                         .flatMap(kind -> Stream.concat(Shapes.settings(kind).stream(), common.stream()))
                         .toList(),
                 add);
+    }
+
+    private static Component briefOrWhole(Shape.Group group, Spot spot) {
+        Div toggles = div("toggles");
+        for (String brief : group.briefs()) {
+            int at = spot.given().valueStream().toList().indexOf(Json.of(brief));
+            NativeButton toggle = Kit.pressable(
+                    "toggle",
+                    () -> {
+                        if (at < 0) spot.append(Json.of(brief));
+                        else spot.under(at, brief).restructure(null);
+                    },
+                    new Icon("check"),
+                    new Span(brief));
+            toggle.getElement().setAttribute("aria-pressed", String.valueOf(at >= 0));
+            toggles.add(toggle);
+        }
+        return div(
+                "field",
+                toggles,
+                rows(
+                        spot,
+                        _ -> group.settings(),
+                        Kit.linkButton("Add another", "plus", () -> add(spot, group.type()))));
     }
 
     /** What is in them is edited on the canvas. */
@@ -106,7 +131,7 @@ final class ListEditors {
         Div rows = div("items");
         for (int i = 0; spot.given().isArray() && i < spot.given().size(); i++) {
             Spot row = spot.under(i, spot.label());
-
+            if (row.given().isString()) continue;
             Supplier<Optional<Tool.Card>> card = () -> spot.edited()
                     .partAt(row.place(), Tool.class)
                     .flatMap(tool -> spot.edited().checkAt(row.place()).map(check -> tool.card(check.context())));

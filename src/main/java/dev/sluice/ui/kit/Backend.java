@@ -27,6 +27,9 @@ import dev.sluice.flow.Library;
 import dev.sluice.model.Models;
 import dev.sluice.notification.Notifications;
 import dev.sluice.policy.Policy;
+import dev.sluice.recall.Knowledge;
+import dev.sluice.recall.Memories;
+import dev.sluice.recall.Skills;
 import dev.sluice.rehearsal.Evaluations;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.rehearsal.Rehearsals;
@@ -81,7 +84,10 @@ public record Backend(
         Mcp mcp,
         Accounts accounts,
         WebSearch search,
-        HttpTrials httpTrials) {
+        HttpTrials httpTrials,
+        Memories memories,
+        Skills skills,
+        Knowledge knowledge) {
     public User caller() {
         return users.get(UUID.fromString(
                         requireNonNull(SecurityContextHolder.getContext().getAuthentication())

@@ -14,6 +14,7 @@ import com.vaadin.flow.component.notification.Notification;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.Autocomplete;
 import com.vaadin.flow.component.textfield.PasswordField;
+import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import com.vaadin.flow.dom.Element;
@@ -228,6 +229,16 @@ public final class Kit {
         field.setValueChangeMode(ValueChangeMode.EAGER);
         field.setWidthFull();
         return field;
+    }
+
+    public static TextArea textArea(String label, String value, String help, int rows) {
+        var area = new TextArea(label, value, "");
+        area.setHelperText(help.isEmpty() ? null : help);
+        area.setValueChangeMode(ValueChangeMode.EAGER);
+        area.setMinRows(rows);
+        area.setMaxRows(20);
+        area.setWidthFull();
+        return area;
     }
 
     public static PasswordField passwordField(String label, String help) {

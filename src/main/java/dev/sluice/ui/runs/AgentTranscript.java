@@ -38,14 +38,14 @@ final class AgentTranscript extends Div {
 
     private void show(Step step, Step iteration) {
         if (step.sort == Step.Sort.MODEL) {
-            boolean isFirst = iteration.equals(iterations.getFirst());
+            boolean isFirst = step.opening.has("tools");
             if (isFirst) say("sent", "System", "", step.opening.path("system"));
             step.opening
                     .path("added")
                     .forEach(said -> say(
                             "sent",
                             Texts.label(said.path("role").stringValue("")),
-                            isFirst ? "earlier in the conversation" : "a correction from Sluice",
+                            isFirst ? "earlier in the conversation" : "added since the last reply",
                             said.path("text")));
             if (isFirst) say("sent", "Task", "", step.opening.path("task"));
             say("said", step.title, iteration.title, step.closing.path("text"));

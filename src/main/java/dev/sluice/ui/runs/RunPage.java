@@ -205,7 +205,7 @@ final class RunPage extends Div {
             return Kit.empty(
                     "git-fork",
                     "It started no runs",
-                    "Flows that it starts without waiting show here, and runs that its changes to data set off.");
+                    "Its agents' workers show here, flows that it starts without waiting, and runs that its changes to data set off.");
         var list = new RunList(
                 child -> UI.getCurrent().navigate(RunsView.class, QueryParameters.of("run", child.toString())));
         list.show(children.items());

@@ -49,6 +49,9 @@ final class Step {
     /** Whether the timeline has it. In a very long run, not every step gets there. */
     boolean isShown;
 
+    /** For a call: the ids of the runs that it started. */
+    JsonNode runs = Json.array();
+
     /** A rehearsal has not sent its request. */
     boolean isHeld;
 

@@ -23,6 +23,7 @@ import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,7 @@ final class StepDetail extends Div {
 
     void show(Step step) {
         Optional<Runnable> fork = forking.apply(step);
-        List<Object> state = List.of(step, step.sort, step.status, fork.isPresent());
+        List<Object> state = List.of(step, step.sort, step.status, step.runs, fork.isPresent());
         if (state.equals(shown)) return;
         shown = state;
         removeAll();
@@ -85,7 +86,7 @@ final class StepDetail extends Div {
             case MODEL -> showModel(step, facts, body);
             case APPROVAL -> showApproval(step, facts, body);
             case AGENT -> showAgent(step, facts, body);
-            case NOTE -> part(body, "Message", "", step.opening.path("message"));
+            case NOTE -> part(body, "Message", "", Json.of(step.title));
             case NODE, ROUND -> fact(facts, "Outcome", Json.of(step.remark));
             case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));
         }
@@ -144,6 +145,12 @@ final class StepDetail extends Div {
                             .valueStream()
                             .map(tag -> chip("", "tag", Json.spliced(tag)))
                             .toArray(Span[]::new)));
+        Div runs = div("row wrap");
+        for (JsonNode run : step.runs)
+            runs.add(RunsView.link(
+                    step.runs.size() == 1 ? "The run that it started" : "Worker " + (runs.getComponentCount() + 1),
+                    UUID.fromString(run.stringValue())));
+        if (runs.getComponentCount() > 0) body.add(runs);
         Step first = step.retryOf;
         if (first != null) {
             body.add(div(

@@ -133,14 +133,9 @@ final class Steps {
                     node.agent.setAll(event.asObject());
                     changed.add(node);
                 });
-            case "model.requested" ->
-                open(
-                        path + ":model",
-                        round(path, event),
-                        Step.Sort.MODEL,
-                        event.path("model").stringValue("Model"),
-                        event);
-            case "model.replied" -> find(path + ":model").ifPresent(model -> finishModel(model, event));
+            case "model.requested" -> openModel(path, event);
+            case "runs.started" -> find(path).ifPresent(tool -> tool.runs = event.path("runs"));
+            case "model.replied" -> find(path + ":asked").ifPresent(model -> finishModel(model, event));
             case "tool.started" ->
                 open(
                         path,
@@ -167,20 +162,37 @@ final class Steps {
                                         event)),
                         event);
             case "call.held" -> find(path).ifPresent(step -> step.isHeld = true);
-            case "warning", "log", "run.released", "run.resumed", "run.forked" -> {
-                String text = switch (type) {
-                    case "run.released" -> "Its server stopped between two steps";
-                    case "run.resumed" -> "Resumed after an interruption";
-                    case "run.forked" -> "Forked here, at iteration " + event.path("iteration");
-                    default -> event.path("message").stringValue(Texts.label(type));
-                };
+            case "warning", "log", "run.released", "run.resumed", "run.forked", "context.compacted", "goal.checked" -> {
                 finish(
-                        open("#" + event.path("seq"), byKey.get(path), Step.Sort.NOTE, text, event),
-                        type.equals("log") ? "succeeded" : "warning",
+                        open(
+                                "#" + event.path("seq"),
+                                byKey.get(path),
+                                Step.Sort.NOTE,
+                                Remarks.note(type, event),
+                                event),
+                        type.matches("warning|run\\..*") ? "warning" : "succeeded",
                         event);
             }
             default -> {}
         }
+    }
+
+    /** One that is asked again, or of a fallback model, gets a row of its own. */
+    private void openModel(String path, JsonNode event) {
+        Optional<Step> earlier = find(path + ":asked");
+        earlier.ifPresent(given -> {
+            finish(given, "stopped", event);
+            given.remark = "No reply";
+        });
+        String key = earlier.isEmpty() ? path + ":model" : "#" + event.path("seq");
+        byKey.put(
+                path + ":asked",
+                open(
+                        key,
+                        round(path, event),
+                        Step.Sort.MODEL,
+                        event.path("model").stringValue("Model"),
+                        event));
     }
 
     private Step open(String key, @Nullable Step parent, Step.Sort sort, String title, JsonNode event) {
@@ -216,8 +228,13 @@ final class Steps {
         if (known != null) return known;
         Step parent = parentOf(path, event);
         String segment = path.substring(path.lastIndexOf('/') + 1);
+        // A question that is put to a model on the side has only the one round.
+        if (parent != null
+                && parent.sort == Step.Sort.ROUND
+                && parent.key.matches(".*/\\$[^/]*")
+                && segment.equals("1")) return parent;
         String title = !segment.matches("\\d+")
-                ? Texts.label(segment.replace("$", ""))
+                ? Texts.label(segment.replace("$", "").replaceFirst("(?<=\\D)(?=\\d+$)", " "))
                 : (parent != null && parent.sort == Step.Sort.AGENT ? "Iteration " : "Round ") + segment;
         return open(path, parent, Step.Sort.ROUND, title, event);
     }
@@ -262,6 +279,7 @@ final class Steps {
 
     private void finishModel(Step model, JsonNode event) {
         finish(model, "succeeded", event);
+        byKey.remove(event.path("path").stringValue("") + ":asked");
         boolean scripted = model.outwards()
                 .filter(step -> step.sort == Step.Sort.AGENT)
                 .findFirst()
@@ -291,18 +309,6 @@ final class Steps {
         Step earlier = failed ? failedCalls.put(sameTool, tool) : failedCalls.remove(sameTool);
         // A call beside the failed one was made before the model could know.
         if (earlier != null && !Objects.equals(earlier.parent, tool.parent)) tool.retryOf = earlier;
-        JsonNode output = event.path("output");
-        if (failed) tool.remark = "Failed" + event.path("error").stringValue("").replaceFirst("^Tool \\S* failed", "");
-        else if (tool.retryOf != null) tool.remark = "Retry succeeded";
-        else if (output.path("objects").isArray())
-            tool.remark = Texts.count(output.path("objects").size(), "object");
-        else if (output.path("files").isArray())
-            tool.remark = Texts.count(output.path("files").size(), "file");
-        else if (output.isValueNode()) tool.remark = Json.quoted(output);
-        tool.remark = Stream.concat(
-                        tool.opening.path("tags").valueStream().map(tag -> "#" + Json.spliced(tag)),
-                        Stream.of(tool.remark))
-                .collect(joining(" "))
-                .strip();
+        tool.remark = Remarks.ofTool(tool);
     }
 }

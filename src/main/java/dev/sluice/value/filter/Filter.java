@@ -24,6 +24,13 @@ public sealed interface Filter {
         return new Any(List.of());
     }
 
+    /** In any case. Text is ordered by code point, so these are a range. */
+    static Filter startingWith(Typed property, String start) {
+        PropertyPath path = PropertyPath.of(property);
+        return new Test(path, Op.GTE, Set.of(Json.of(start)))
+                .and(new Test(path, Op.LT, Set.of(Json.of(start + Character.toString(Character.MAX_CODE_POINT)))));
+    }
+
     boolean matches(JsonNode object, PropertyPath.Referenced referenced);
 
     /** Its conditions, from every level. */

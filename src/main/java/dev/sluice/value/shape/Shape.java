@@ -34,6 +34,12 @@ public sealed interface Shape {
             return settings().stream().filter(Setting::isFlat).findFirst();
         }
 
+        /** The texts that it can be written as. */
+        public List<String> briefs() {
+            Brief brief = type.getAnnotation(Brief.class);
+            return brief == null ? List.of() : List.of(brief.value());
+        }
+
         public boolean isInline() {
             return type.isAnnotationPresent(Inline.class);
         }

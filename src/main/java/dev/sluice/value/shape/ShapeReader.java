@@ -72,6 +72,16 @@ public final class ShapeReader {
             case Shape.ListOf(Shape item) -> list(item, json, place);
             case Shape.MapOf(Shape value) -> map(value, json, place);
             case Shape.Bound bound -> binding(bound, json, place, bound.setting());
+            case Shape.Group group
+            when json.isString() && !group.briefs().isEmpty() -> {
+                boolean known = expect(
+                        group.briefs().contains(json.stringValue()),
+                        String.join(", ", group.briefs()) + " or an object",
+                        json,
+                        place);
+                String brief = known ? json.stringValue() : group.briefs().getFirst();
+                yield group(group, Json.object().put(group.settings().getFirst().key(), brief), place, false);
+            }
             case Shape.Group group -> group(group, json, place, false);
             case Shape.OneOf family -> {
                 Class<?> kind = kind(family, json, place);

@@ -41,6 +41,7 @@ public final class ShapeWriter {
             else if (setting.fallback() == null || !Json.same(json, setting.fallback()))
                 object.set(setting.key(), json);
         }
-        return object;
+        JsonNode only = object.size() == 1 ? object.iterator().next() : object;
+        return new Shape.Group(record.getClass()).briefs().contains(only.stringValue("")) ? only : object;
     }
 }

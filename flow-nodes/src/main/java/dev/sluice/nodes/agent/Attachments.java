@@ -2,8 +2,9 @@ package dev.sluice.nodes.agent;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Reads;
-import dev.sluice.data.classes.MessageClass;
+import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Chatting;
+import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.tool.FileView;
@@ -14,10 +15,9 @@ import dev.sluice.value.ValueType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
-/** Shows a model the files that a person has attached to their messages. */
+/** Shows a model the files that come with a message. */
 final class Attachments {
     /** Every turn sends them again, and providers refuse a request that is much larger. */
     private static final long MAX_BYTES = 15 << 20;
@@ -27,13 +27,13 @@ final class Attachments {
     private Attachments() {}
 
     /** The newest that fit. Of the rest the model is told only the names. */
-    static Set<UUID> shownOf(List<Chatting.Attachment> all) {
-        Set<UUID> shown = new HashSet<>();
+    static Set<HandedFile> shownOf(List<HandedFile> all) {
+        Set<HandedFile> shown = new HashSet<>();
         long room = MAX_BYTES;
-        for (Chatting.Attachment file : all.reversed()) {
+        for (HandedFile file : all.reversed()) {
             if (file.size() > room) continue;
             room -= file.size();
-            shown.add(file.id());
+            shown.add(file);
         }
         return shown;
     }
@@ -50,11 +50,11 @@ final class Attachments {
                 .toList();
     }
 
-    static Message load(Chatting.Attachment attached, boolean fits, Model model, Reads database) {
+    static Message load(HandedFile attached, boolean fits, Schema schema, Model model, Reads database) {
         String about = "The attached file " + Json.text(attached.name());
         if (!fits) return new Message.FromUser(about + " is left out, to make room for later ones.");
         try {
-            FileContent file = database.content(MessageClass.TABLE, Json.of(attached), attached.id());
+            FileContent file = attached.file().content(schema.get(attached.objectClass()), database);
             FileView view = FileView.of(file, model);
             if (view.type() != null) return new Message.Shown(file.name(), view.type(), file.bytes(), true);
             String text = view.text();

@@ -1,7 +1,6 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Event;
-import dev.sluice.model.Model;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Json;
@@ -16,22 +15,23 @@ final class ContextMeter {
      * The sum is the provider's count for the last request and its reply. Providers don't count the parts, so those are taken
      * at four characters a token, and the conversation is the rest.
      */
-    static Event.ContextUse of(Model model, Agent.Settled settings, List<ToolDefinition> tools, Usage last) {
+    static Event.ContextUse of(Sitting sitting, Agent.Settled settings, List<ToolDefinition> tools, Usage last) {
         long total = last.tokens();
         long instructions = settings.instructionsLength();
-        long system = settings.system().length() - instructions;
+        long skills = sitting.onSkills();
+        long system = sitting.system().length() - instructions - skills;
         long definitions = tools.isEmpty() ? 0 : Json.text(tools).length();
         double perCharacter =
-                Math.min(0.25, last.inputTokens() / (double) Math.max(1, system + instructions + definitions));
-        long[] parts = LongStream.of(system, instructions, definitions)
+                Math.min(0.25, last.inputTokens() / (double) Math.max(1, system + instructions + definitions + skills));
+        long[] parts = LongStream.of(system, instructions, definitions, skills)
                 .map(characters -> (long) (characters * perCharacter))
                 .toArray();
         return new Event.ContextUse(
-                model.contextWindow(),
+                sitting.model().contextWindow(),
                 parts[0],
                 parts[1],
                 parts[2],
-                0,
+                parts[3],
                 total - LongStream.of(parts).sum());
     }
 }

@@ -4,6 +4,8 @@ import dev.sluice.data.Reads;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Goal;
+import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.model.Reply;
@@ -11,10 +13,9 @@ import dev.sluice.model.Usage;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -27,15 +28,13 @@ final class Conversation {
 
     private final Transcript transcript;
     private final List<Event.Said> unlogged = new ArrayList<>();
-    private final List<Message> messages = new ArrayList<>();
-    /** Files' bytes are not in the journal, so each is loaded when a model is first about to see it. By position. */
-    private final Map<Integer, Function<Reads, Message>> unloaded = new HashMap<>();
+    private final Messages messages = new Messages();
 
     private final List<String> response = new ArrayList<>();
     private final List<Event.ToolFinished> log = new ArrayList<>();
     // What this iteration's calls have brought so far.
     private final List<Toolbox.Used> results = new ArrayList<>();
-    private final List<Function<Reads, Message>> opened = new ArrayList<>();
+    private final List<Runnable> opened = new ArrayList<>();
     private final List<String> questions = new ArrayList<>();
 
     private int earlierMessages;
@@ -45,46 +44,88 @@ final class Conversation {
     private int iterations;
     private int failuresInARow;
 
-    private final List<Chatting.Attachment> attachments = new ArrayList<>();
-    private final Model model;
+    private final List<HandedFile> attachments = new ArrayList<>();
     private Usage lastUsage = Usage.NONE;
+    private Message task = new Message.FromUser("");
 
-    Conversation(Transcript transcript, Model model) {
-        this.model = model;
+    Conversation(Transcript transcript) {
         this.transcript = transcript;
     }
 
-    void begin(String task) {
+    /** @param handed the files that come with the task */
+    void begin(String text, List<HandedFile> handed) {
         transcript.readInto(messages, this::attach);
-        earlierMessages = messages.size();
-        for (Message earlier : messages.subList(Math.max(0, earlierMessages - LOGGED_HISTORY), earlierMessages)) {
-            if (earlier instanceof Message.FromUser user && !user.text().isEmpty())
-                unlogged.add(new Event.Said("user", user.text()));
+        earlierMessages = messages.list().size();
+        for (Message earlier :
+                messages.list().subList(Math.max(0, earlierMessages - LOGGED_HISTORY), earlierMessages)) {
+            if (earlier instanceof Message.FromUser user) unlogged.add(new Event.Said("user", user.text()));
             if (earlier instanceof Reply reply && !reply.text().isBlank())
                 unlogged.add(new Event.Said("assistant", reply.text()));
         }
-        transcript.attachments().forEach(this::attach);
-        messages.add(new Message.FromUser(task));
-        transcript.appendTask(task);
+        handed.forEach(this::attach);
+        transcript.opening().ifPresent(chat -> prepare(chat.attachments(), chat.aside()));
+        task = new Message.FromUser(text);
+        messages.add(task);
+        transcript.appendTask(text).ifPresent(messages::markStored);
     }
 
     /** Lets in what the person has sent since the last reply was asked for. */
     void steer(Frame turn) {
         for (Chatting.Sent sent : transcript.appendQueued(turn)) {
-            sent.attachments().forEach(this::attach);
+            prepare(sent.attachments(), sent.aside());
             tell(sent.text());
         }
     }
 
-    private void attach(Chatting.Attachment file) {
-        attachments.add(file);
-        later(database ->
-                Attachments.load(file, Attachments.shownOf(attachments).contains(file.id()), model, database));
+    private void prepare(List<Chatting.Attachment> files, Chatting.@Nullable Aside aside) {
+        files.stream().map(HandedFile::of).forEach(this::attach);
+        if (aside != null) tell(aside.text());
     }
 
-    private void later(Function<Reads, Message> file) {
-        unloaded.put(messages.size(), file);
-        messages.add(new Message.FromUser(""));
+    private void attach(HandedFile file) {
+        attachments.add(file);
+        messages.addFile(
+                file.name(),
+                (database, model) -> Attachments.load(
+                        file, Attachments.shownOf(attachments).contains(file), transcript.schema(), model, database));
+    }
+
+    /** Those of the task and of the person's messages. */
+    List<HandedFile> attachments() {
+        return attachments;
+    }
+
+    /** Where the latest reply is, or the task if that came after it. */
+    int latestStart() {
+        List<Message> all = messages.list();
+        int at = all.size() - 1;
+        while (at > 0 && !(all.get(at) instanceof Reply) && !isTask(all.get(at))) at--;
+        return at;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // an earlier message may say the same
+    private boolean isTask(Message message) {
+        return message == task;
+    }
+
+    private boolean hasTaskBefore(int position) {
+        return messages.list().subList(0, position).stream().anyMatch(this::isTask);
+    }
+
+    /** The characters that a summary up to there would take the place of. */
+    long gainBefore(int position) {
+        return messages.characters(0, position) - (hasTaskBefore(position) ? task.characters() : 0);
+    }
+
+    /** The task stays word for word. */
+    void summarise(int upTo, String summary) {
+        messages.storedIdAt(upTo).ifPresent(id -> transcript.keepSummary(summary, id));
+        Message told = Recollection.summary(summary);
+        messages.replaceStart(upTo, hasTaskBefore(upTo) ? List.of(told, task) : List.of(told));
+    }
+
+    Optional<Goal> goal(Frame frame) {
+        return transcript.goal(frame);
     }
 
     void add(Reply reply) {
@@ -104,8 +145,8 @@ final class Conversation {
         failuresInARow = used.result().failed() ? failuresInARow + 1 : 0;
     }
 
-    void show(Function<Reads, Message> file) {
-        opened.add(file);
+    void show(String name, BiFunction<Reads, Model, Message> file) {
+        opened.add(() -> messages.addFile(name, file));
     }
 
     void ask(String question) {
@@ -116,7 +157,7 @@ final class Conversation {
     void endIteration() {
         transcript.trace(results);
         results.clear();
-        opened.forEach(this::later);
+        opened.forEach(Runnable::run);
         opened.clear();
         questions.forEach(question -> say(question, true));
     }
@@ -149,14 +190,16 @@ final class Conversation {
         transcript.end();
     }
 
-    List<Message> messages(Reads database) {
-        unloaded.forEach((position, file) -> messages.set(position, file.apply(database)));
-        unloaded.clear();
+    Messages messages() {
         return messages;
     }
 
     boolean speaks() {
         return transcript.speaks();
+    }
+
+    boolean hasLaterTurns() {
+        return transcript.hasLaterTurns();
     }
 
     Usage lastUsage() {

@@ -5,6 +5,7 @@ import dev.sluice.model.Reply;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.JsonSchemas;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +16,11 @@ final class FinalAnswer {
     private static final Pattern FENCED = Pattern.compile("(?is)```(?:json)?\\s(.*)```");
 
     private final @Nullable JsonNode schema;
-    private final Model model;
+    private final Supplier<Model> model;
     private final Agent.Settled settings;
     private boolean corrected;
 
-    FinalAnswer(@Nullable JsonNode schema, Model model, Agent.Settled settings) {
+    FinalAnswer(@Nullable JsonNode schema, Supplier<Model> model, Agent.Settled settings) {
         this.schema = schema;
         this.model = model;
         this.settings = settings;
@@ -38,8 +39,13 @@ final class FinalAnswer {
                         + Json.text(schema);
     }
 
+    /** Whether the agent can't be done without one. */
+    boolean isNeeded() {
+        return schema != null;
+    }
+
     /** Gives whether the agent is done. If it is not, the model has been told what to mend. */
-    boolean accepts(Reply reply, Conversation conversation) {
+    boolean accepts(Reply reply, Conversation conversation, boolean isLast) {
         if (reply.stop() == Reply.Stop.MAX_TOKENS)
             throw failure("was cut off at %d tokens. Raise maxTokens."
                     .formatted(settings.tuning().maxTokens()));
@@ -48,12 +54,12 @@ final class FinalAnswer {
             Matcher fenced = FENCED.matcher(reply.text().strip());
             conversation.setOutput(
                     JsonSchemas.require(schema, Json.parse(fenced.matches() ? fenced.group(1) : reply.text())));
+            corrected = false;
             return true;
         } catch (Failure mismatch) {
             String why =
                     mismatch.code().equals(Failure.MALFORMED) ? mismatch.getMessage() : "It " + mismatch.getMessage();
-            if (corrected || conversation.iterations() == settings.limits().maxIterations())
-                throw failure("doesn't match outputSchema. " + why);
+            if (corrected || isLast) throw failure("doesn't match outputSchema. " + why);
             corrected = true;
             conversation.tell("That reply can't be used. %s\nReply again, with only the JSON object.".formatted(why));
             return false;
@@ -61,6 +67,8 @@ final class FinalAnswer {
     }
 
     private Failure failure(String what) {
-        return new Failure(Failure.MODEL, "The answer of the model %s %s".formatted(model.name(), what));
+        return new Failure(
+                Failure.MODEL,
+                "The answer of the model %s %s".formatted(model.get().name(), what));
     }
 }

@@ -43,8 +43,9 @@ final class Guard {
                                     .setAll(offer.pinned().asObject()));
         }
 
-        Ruling judge(Scope scope) {
-            return new Judging(scope, call, previous).of(tool, scope.rulesOn(offer.name()));
+        /** @param isCopy of an agent, whose own calls and whose other copies' this one knows nothing of */
+        Ruling judge(Scope scope, boolean isCopy) {
+            return new Judging(scope, call, isCopy ? null : previous).of(tool, scope.rulesOn(offer.name()));
         }
 
         /** It counts from now, or two calls in one reply could each stay under a sum that they pass together. */

@@ -24,13 +24,14 @@ final class Judging {
 
     private final Scope scope;
     private final JsonNode call;
-    private final List<JsonNode> previous;
+    private final @Nullable List<JsonNode> previous;
     private final List<Ruling.Ask> asks = new ArrayList<>();
     private final List<String> tags = new ArrayList<>();
     private @Nullable String blocked;
     private @Nullable String trouble;
 
-    Judging(Scope scope, JsonNode call, List<JsonNode> previous) {
+    /** @param previous null where they are not all known */
+    Judging(Scope scope, JsonNode call, @Nullable List<JsonNode> previous) {
         this.scope = scope;
         this.call = call;
         this.previous = previous;
@@ -40,7 +41,7 @@ final class Judging {
         if (tool.rules().isEmpty() && general.isEmpty()) return Ruling.NONE;
         JsonNode whole = Json.object()
                 .setAll(call.asObject())
-                .set("previous", Json.array().addAll(previous));
+                .set("previous", Json.array().addAll(requireNonNullElse(previous, List.of())));
         Values all = name -> name.equals(Rule.CALL) ? whole : scope.get(name);
         general.forEach(rule ->
                 apply(rule.rule(), rule.approvers(), name -> GeneralRule.NAMES.contains(name) ? all.get(name) : null));
@@ -53,6 +54,11 @@ final class Judging {
     }
 
     private void apply(Rule rule, List<String> approvers, Values values) {
+        // Or a sum that the agent may not pass could be passed by eight copies that each stay under it.
+        if (previous == null && Json.text(rule.when().template()).contains("previous")) {
+            block("A rule counts this tool's earlier calls, so only the agent that started you can make this one.");
+            return;
+        }
         try {
             if (!scope.resolve(rule.when(), values)) return;
             String message =

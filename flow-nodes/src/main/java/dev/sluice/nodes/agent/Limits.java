@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.setting.Summarised;
-import dev.sluice.model.Usage;
+import dev.sluice.flow.team.Assignment;
+import dev.sluice.model.Budget;
+import dev.sluice.model.Patience;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
@@ -15,7 +17,6 @@ import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,11 @@ record Limits(
         @Range(aboveMin = true, max = 3_600)
         @Default("120")
         Binding<BigDecimal> timeoutSeconds,
+
+        @Help("For one request to the model. One that takes longer is tried again, or goes to a fallback model.")
+        @Range(aboveMin = true, max = 3_600)
+        @Nullable
+        Binding<BigDecimal> modelTimeoutSeconds,
 
         @Help("Input and output tokens, with those of the agents that it calls. Checked before each model call.")
         @Range
@@ -62,14 +68,16 @@ record Limits(
             int maxIterations,
             int maxConsecutiveFailures,
             BigDecimal timeoutSeconds,
+            @Nullable BigDecimal modelTimeoutSeconds,
             @Nullable Integer maxTotalTokens,
             @Nullable BigDecimal maxCost,
             int maxToolOutput) {
-        @Nullable
-        Predicate<Usage> budget() {
-            if (maxTotalTokens == null && maxCost == null) return null;
-            return usage -> (maxTotalTokens != null && usage.tokens() >= maxTotalTokens)
-                    || (maxCost != null && usage.cost().compareTo(maxCost) >= 0);
+        Budget budget() {
+            return new Budget(maxTotalTokens == null ? null : (Long) maxTotalTokens.longValue(), maxCost);
+        }
+
+        Duration modelTimeout() {
+            return modelTimeoutSeconds == null ? Patience.USUAL.timeout() : Alarms.seconds(modelTimeoutSeconds);
         }
 
         Duration timeout() {
@@ -91,7 +99,7 @@ record Limits(
                                 case TIER_LIMIT ->
                                     !monthly.isEmpty()
                                             ? monthly + " is used up"
-                                            : budget() == null
+                                            : budget().equals(Budget.NONE)
                                                     ? "the agent that called it had used up its budget"
                                                     : Stream.of(
                                                                     maxTotalTokens == null
@@ -112,11 +120,14 @@ record Limits(
         }
     }
 
-    Settled settle(Scope scope) {
+    /** @param work set in a worker, whose time is then no more than it has been given */
+    Settled settle(Scope scope, Assignment.@Nullable Work work) {
+        BigDecimal seconds = scope.resolve(timeoutSeconds);
         return new Settled(
                 scope.resolve(maxIterations),
                 scope.resolve(maxConsecutiveFailures),
-                scope.resolve(timeoutSeconds),
+                work == null ? seconds : seconds.min(work.seconds()),
+                scope.resolveIfSet(modelTimeoutSeconds),
                 scope.resolveIfSet(maxTotalTokens),
                 scope.resolveIfSet(maxCost),
                 scope.resolve(maxToolOutput));

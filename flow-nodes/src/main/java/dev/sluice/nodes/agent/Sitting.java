@@ -1,37 +1,75 @@
 package dev.sluice.nodes.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.Reads;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What an agent's tools know of the run that they serve. */
 final class Sitting implements Tool.Session {
-    private final Model model;
+    private final Agent agent;
+    private final Agent.Settled settings;
+    private final Consulting models;
     private final Conversation conversation;
     private final Map<Class<?>, Object> shared = new HashMap<>();
+    private final StringBuilder briefing = new StringBuilder();
+    private int onSkills;
+    private @Nullable Toolbox toolbox;
 
-    private final BiFunction<Tool, Tool.Offer, String> loader;
-
-    Sitting(Model model, Conversation conversation, BiFunction<Tool, Tool.Offer, String> loader) {
-        this.loader = loader;
-        this.model = model;
+    Sitting(Agent agent, Agent.Settled settings, Consulting models, Conversation conversation) {
+        this.agent = agent;
+        this.settings = settings;
+        this.models = models;
         this.conversation = conversation;
+    }
+
+    Toolbox open(List<Tool.Offer> own, Frame frame) {
+        toolbox = new Toolbox(
+                own,
+                agent.tools(),
+                this,
+                new Review(models::model, settings),
+                frame,
+                agent.parallelTools(),
+                maxOutput());
+        return toolbox;
+    }
+
+    /** The node's system prompt, and what its tools have added. */
+    String system() {
+        return settings.system() + briefing;
+    }
+
+    /** How many of its characters are about skills. */
+    int onSkills() {
+        return onSkills;
     }
 
     @Override
     public Model model() {
-        return model;
+        return models.model();
     }
 
     @Override
-    public void show(Function<Reads, Message> file) {
-        conversation.show(file);
+    public void show(String name, BiFunction<Reads, Model, Message> file) {
+        conversation.show(name, file);
+    }
+
+    @Override
+    public List<HandedFile> attachments() {
+        return conversation.attachments();
     }
 
     @Override
@@ -41,6 +79,42 @@ final class Sitting implements Tool.Session {
 
     @Override
     public String load(Tool tool, Tool.Offer offer) {
-        return loader.apply(tool, offer);
+        return requireNonNull(toolbox).load(tool, offer);
+    }
+
+    @Override
+    public void brief(String text) {
+        briefing.append("\n\n").append(text);
+    }
+
+    @Override
+    public void briefOnSkills(String text) {
+        brief(text);
+        onSkills += text.length();
+    }
+
+    @Override
+    public NodeType copy() {
+        return agent.copy(false);
+    }
+
+    @Override
+    public String instructions() {
+        return agent.system() == null ? "" : agent.system().toString();
+    }
+
+    @Override
+    public Duration timeout() {
+        return settings.limits().timeout();
+    }
+
+    @Override
+    public int maxOutput() {
+        return settings.limits().maxToolOutput();
+    }
+
+    @Override
+    public boolean hasLaterTurns() {
+        return conversation.hasLaterTurns();
     }
 }

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -70,14 +69,13 @@ final class Toolbox {
     Toolbox(
             List<Tool.Offer> own,
             List<ListedTool> tools,
-            Function<BiFunction<Tool, Tool.Offer, String>, Tool.Session> sitting,
+            Tool.Session session,
             Review review,
             Frame frame,
             boolean parallel,
             int maxOutput) {
         this.parallel = parallel;
         this.maxOutput = maxOutput;
-        Tool.Session session = sitting.apply(this::load);
         own.forEach(offer -> add(new Callable(offer, null)));
         for (int i = 0; i < tools.size(); i++) {
             var guard = new Guard(tools.get(i), review);
@@ -93,7 +91,7 @@ final class Toolbox {
     }
 
     /** Where providers would take no more, the one that was loaded first makes room. */
-    private String load(Tool tool, Tool.Offer offer) {
+    String load(Tool tool, Tool.Offer offer) {
         if (loaded.containsKey(offer.name())) return loaded.get(offer.name());
         if (definitions.size() == MAX_FUNCTIONS) {
             if (loaded.isEmpty())
@@ -192,7 +190,7 @@ final class Toolbox {
                     begin.apply(_ -> Ruling.NONE),
                     () -> find(call).offer().use().apply(frame.catching(), checked.given()),
                     null);
-        Event.ToolStarted event = begin.apply(attempt::judge);
+        Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, Agent.isCopy(frame)));
         Ruling ruling = requireNonNullElse(event.ruling(), Ruling.NONE);
         attempt.admit(ruling);
         return new Started(call, frame, event, () -> attempt.use(frame.catching(), ruling), attempt);

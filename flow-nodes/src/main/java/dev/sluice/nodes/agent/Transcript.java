@@ -1,37 +1,31 @@
 package dev.sluice.nodes.agent;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Chatting;
-import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Goal;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Source;
+import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Message;
-import dev.sluice.model.Reply;
-import dev.sluice.model.ToolCall;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads a conversation's earlier messages from their data source, and adds this turn's to it. */
+/** Adds an agent's messages to its conversation's data source, each with the trace of what led to it. */
 final class Transcript {
-    private record Stored(String role, String content, JsonNode trace, List<Chatting.Attachment> attachments) {}
-
     private final @Nullable History history;
     private final Frame frame;
     private final @Nullable String traceProperty;
@@ -41,6 +35,7 @@ final class Transcript {
     /** The calls since the last message that was added. */
     private ArrayNode rounds = Json.array();
 
+    private @Nullable JsonNode summary;
     private int added;
     private String lastId = "";
 
@@ -58,96 +53,35 @@ final class Transcript {
         return chat != null;
     }
 
-    /** Those of the message that this turn answers. */
-    List<Chatting.Attachment> attachments() {
-        return chat == null ? List.of() : chat.attachments();
+    boolean hasLaterTurns() {
+        return chat != null && chat.conversation() != null;
     }
 
-    /** Adds the earlier messages to the list, and tells of each attachment when its place there has come. */
-    void readInto(List<Message> messages, Consumer<Chatting.Attachment> attach) {
-        if (history == null) return;
-        Stored[] stored = frame.read("history", Stored[].class, (scope, database) -> {
-            Source source = scope.source(history.messages().name());
-            return source.sorted(source.all(), history.sort().resolve(scope, source), database).stream()
-                    .map(Held::object)
-                    .map(message -> new Stored(
-                            message.path(history.roleProperty().name())
-                                    .stringValue("")
-                                    .strip()
-                                    .toLowerCase(Locale.ROOT),
-                            message.path(history.contentProperty().name()).stringValue(""),
-                            traceProperty == null ? Json.NULL : message.path(traceProperty),
-                            history.isOfMessages(frame.context())
-                                    ? Attachments.in(message.path(MessageClass.ATTACHMENTS))
-                                    : List.of()))
-                    .toArray(Stored[]::new);
-        });
-        if (history.sort().json().template().equals(Json.array()))
-            frame.log(
-                    "unsorted",
-                    new Event.Warning(
-                            "The conversation has no sort, so its messages are taken in the order they were created."));
-        Map<Boolean, List<Stored>> byKnown = Stream.of(stored)
-                .collect(Collectors.partitioningBy(message -> message.role().matches("user|assistant")));
-        List<Stored> dropped = requireNonNull(byKnown.get(false));
-        if (!dropped.isEmpty()) {
-            String roles = dropped.stream()
-                    .map(message -> Json.quoted(Json.of(message.role())))
-                    .distinct()
-                    .limit(5)
-                    .collect(joining(", "));
-            frame.log(
-                    "dropped",
-                    new Event.Warning("Left out of the conversation: %s whose role is not user or assistant but %s."
-                            .formatted(Texts.count(dropped.size(), "message"), roles)));
-        }
-        List<Stored> known = requireNonNull(byKnown.get(true));
-        for (Stored message : known) {
-            // A history that was read with a limit may begin with calls, and Gemini wants a user's message before
-            // those.
-            if (messages.isEmpty()
-                    && !message.role().equals("user")
-                    && !(message.trace().path("before").isEmpty()
-                            && message.trace().path("after").isEmpty()))
-                messages.add(new Message.FromUser("(The start of this conversation is left out.)"));
-            replay(message.trace().path("before"), messages);
-            message.attachments().forEach(attach);
-            if (!message.content().isBlank())
-                messages.add(
-                        message.role().equals("user")
-                                ? new Message.FromUser(message.content())
-                                : Reply.of(message.content(), List.of()));
-            replay(message.trace().path("after"), messages);
-        }
+    /** It has what came with the message that this turn answers. */
+    Optional<Chatting> opening() {
+        return Optional.ofNullable(chat);
     }
 
-    /** A trace is stored data that anyone may have changed, so whatever is in it becomes calls that each have a result. */
-    private static void replay(JsonNode rounds, List<Message> messages) {
-        for (JsonNode round : rounds) {
-            List<Message.Result> results = new ArrayList<>();
-            for (JsonNode used : round) {
-                if (!used.path("name").isString()
-                        || used.path("result").stringValue("").isBlank()) continue;
-                // New ids, as the provider may be another now, and each has its own rules for them.
-                var call = ToolCall.of(
-                        "h%08d".formatted(messages.size() + results.size()),
-                        used.path("name").stringValue(),
-                        used.path("input"),
-                        null);
-                results.add(new Message.Result(
-                        call,
-                        used.path("result").stringValue(),
-                        used.path("failed").booleanValue(false)));
-            }
-            if (results.isEmpty()) continue;
-            // Text straight before calls was said in the same reply.
-            String text = !messages.isEmpty() && messages.getLast() instanceof Reply
-                    ? ((Reply) messages.removeLast()).text()
-                    : "";
-            messages.add(
-                    Reply.of(text, results.stream().map(Message.Result::call).toList()));
-            messages.addAll(results);
-        }
+    void readInto(Messages messages, Consumer<HandedFile> attach) {
+        if (history != null) new Recollection(history, traceProperty, frame).readInto(messages, attach);
+    }
+
+    Schema schema() {
+        return frame.context().library().schema();
+    }
+
+    Optional<Goal> goal(Frame check) {
+        if (!hasLaterTurns()) return Optional.empty();
+        return Stream.of(check.step(
+                        "goal",
+                        Goal[].class,
+                        scope -> scope.chats().goal().stream().toArray(Goal[]::new)))
+                .findFirst();
+    }
+
+    /** It goes with the next message, so that later turns needn't write it again. */
+    void keepSummary(String text, String before) {
+        summary = Json.object().put("text", text).put("before", before);
     }
 
     /** A question becomes a message of its own, so its call is left out. */
@@ -167,30 +101,37 @@ final class Transcript {
         if (!round.isEmpty()) rounds.add(round);
     }
 
-    void appendTask(String text) {
-        append(values("user", text, attachments(), false));
+    /** Gives its id, if it is kept. */
+    Optional<String> appendTask(String text) {
+        append(chat == null ? values("user", text) : values(text, chat.attachments(), chat.aside()));
+        return Optional.of(lastId).filter(id -> !id.isEmpty());
     }
 
     void appendReply(String text, boolean isQuestion) {
-        append(values("assistant", text, List.of(), isQuestion));
+        ObjectNode values = values("assistant", text);
+        if (traceProperty != null && isQuestion && speaks())
+            values.withObjectProperty(traceProperty).put("question", true);
+        append(values);
     }
 
     private void append(JsonNode values) {
         if (history == null || !history.append()) return;
         rounds = Json.array();
+        summary = null;
         lastId = frame.step("message" + ++added, String.class, scope -> add(scope, values));
     }
 
     /** Takes what has been sent to the chat meanwhile, and appends it in the same commit, so that none is lost between the two. */
     List<Chatting.Sent> appendQueued(Frame turn) {
-        if (chat == null || chat.conversation() == null) return List.of();
+        if (!hasLaterTurns()) return List.of();
         Joined joined = turn.write("steer", Joined.class, (scope, _) -> {
-            List<Chatting.Sent> queued = scope.takeQueued();
+            List<Chatting.Sent> queued = scope.chats().takeQueued();
             String last = lastId;
             for (int i = 0; i < queued.size(); i++) {
-                ObjectNode values =
-                        values("user", queued.get(i).text(), queued.get(i).attachments(), false);
-                last = add(scope, i == 0 ? values : values.without(requireNonNull(traceProperty)));
+                Chatting.Sent sent = queued.get(i);
+                ObjectNode values = values(sent.text(), sent.attachments(), sent.aside());
+                if (i > 0 && values.get(traceProperty) instanceof ObjectNode trace) trace.remove("before");
+                last = add(scope, values);
             }
             return new Joined(queued, last);
         });
@@ -201,17 +142,23 @@ final class Transcript {
 
     private record Joined(List<Chatting.Sent> messages, String lastId) {}
 
-    private ObjectNode values(String role, String text, List<Chatting.Attachment> attachments, boolean isQuestion) {
+    private ObjectNode values(String text, List<Chatting.Attachment> attachments, Chatting.@Nullable Aside aside) {
+        ObjectNode values = values("user", text);
+        if (!attachments.isEmpty()) values.set(MessageClass.ATTACHMENTS, Json.of(attachments));
+        if (traceProperty != null && aside != null)
+            values.withObjectProperty(traceProperty).put("aside", aside.text()).put("notice", aside.isNotice());
+        return values;
+    }
+
+    private ObjectNode values(String role, String text) {
         if (history == null) return Json.object();
-        // A model can say what PostgreSQL can't hold.
         ObjectNode values = Json.object()
                 .put(history.roleProperty().name(), role)
-                .put(history.contentProperty().name(), text.replaceAll("[\\x00\\p{Cs}]", "\uFFFD"));
-        if (!attachments.isEmpty()) values.set(MessageClass.ATTACHMENTS, Json.of(attachments));
+                .put(history.contentProperty().name(), Texts.storable(text));
         if (traceProperty != null && !rounds.isEmpty())
             values.withObjectProperty(traceProperty).set("before", rounds);
-        if (traceProperty != null && isQuestion && speaks())
-            values.withObjectProperty(traceProperty).put("question", true);
+        if (traceProperty != null && summary != null)
+            values.withObjectProperty(traceProperty).set(Recollection.SUMMARY, summary);
         return values;
     }
 
@@ -225,16 +172,15 @@ final class Transcript {
 
     /** Calls that no message followed, as when a limit stopped the agent, are kept with the last message. */
     void end() {
-        if (history == null || traceProperty == null || rounds.isEmpty()) return;
+        if (history == null || traceProperty == null || (rounds.isEmpty() && summary == null)) return;
         String property = traceProperty;
         frame.step("trace", scope -> {
             Source source = scope.source(history.messages().name());
             source.find(lastId).ifPresent(last -> {
-                ObjectNode trace = Json.object()
-                        .set("before", last.object().path(property).get("before"))
-                        .set("question", last.object().path(property).get("question"))
-                        .set("after", rounds)
-                        .removeNulls();
+                ObjectNode trace = Json.object();
+                last.object().path(property).forEachEntry(trace::set);
+                if (!rounds.isEmpty()) trace.set("after", rounds);
+                if (summary != null) trace.set(Recollection.SUMMARY, summary);
                 source.update(List.of(last), Json.object().set(property, trace));
             });
         });

@@ -55,9 +55,11 @@ record RunFlow(
         return "started the run "
                 + frame.write("start", UUID.class, (scope, database) -> {
                     context.requireMayCall(version, called, scope.caller());
-                    return scope.startRun(
-                            Context.of(context.library(), version, called),
-                            calling.arguments(frame, called, scope, database));
+                    return scope.team()
+                            .start(
+                                    Context.of(context.library(), version, called),
+                                    calling.arguments(frame, called, scope, database),
+                                    null);
                 });
     }
 

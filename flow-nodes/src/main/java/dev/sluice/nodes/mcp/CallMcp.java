@@ -12,6 +12,7 @@ import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.model.Budget;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Type;
@@ -58,7 +59,7 @@ record CallMcp(
                 "input", Settled.class, scope -> new Settled(params.resolve(scope), scope.resolve(timeoutSeconds)));
         JsonNode result;
         try {
-            result = frame.limitedTo(Alarms.seconds(settled.seconds()), null)
+            result = frame.limitedTo(Alarms.seconds(settled.seconds()), Budget.NONE)
                     .call(
                             "mcp",
                             JsonNode.class,

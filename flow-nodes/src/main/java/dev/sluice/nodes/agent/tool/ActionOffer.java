@@ -3,10 +3,10 @@ package dev.sluice.nodes.agent.tool;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.ModelView;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
@@ -20,21 +20,12 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An action as a function for the model: its params but the pinned ones, and its result without what is marked gdpr. */
 record ActionOffer(Library library, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr) {
-    private static final Set<String> QUOTING =
-            Set.of(Failure.VALIDATION, Failure.CONFIGURATION, Failure.EXPRESSION, Failure.CONFLICT, Failure.NOT_FOUND);
-
-    /** As Json.quoted spells a value, which may be cut short. */
-    private static final Pattern QUOTED =
-            Pattern.compile("not [\\[{].*|not -?\\d+(\\.\\d+)?|\"(?:[^\"\\\\…]|\\\\.)*+[\"…]");
-
     /** @param about words on its flow, to go before its own */
     Tool.Offer named(String name, String about) {
         // Here rather than at a call, where the error would show the model a pinned value.
@@ -76,19 +67,12 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
             case Typed value ->
                 value.valueType().toString().replace("enum", String.join(" | ", value.values()))
                         + (value.description() == null ? "" : " (%s)".formatted(value.description()));
-            default -> "list of { %s }".formatted(String.join(", ", shown(name)));
+            default -> "list of { %s }".formatted(String.join(", ", view().properties(name)));
         };
     }
 
-    private List<String> shown(String dataSource) {
-        ClassTable table = library.schema()
-                .get(Named.find(action.dataSources(), dataSource)
-                        .orElseThrow()
-                        .objectClass()
-                        .name());
-        return Named.names(table.allProperties().stream()
-                .filter(property -> includeGdpr || property.gdpr() == null)
-                .toList());
+    private ModelView view() {
+        return new ModelView(library, action, includeGdpr);
     }
 
     private JsonNode call(Frame frame, JsonNode input) {
@@ -104,37 +88,10 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
             return Arguments.from(frame.context(), action, scope, database)
                     .read(given, ValueType.Spelling.TEXT_TOO, "");
         });
-        Handover returned;
         try {
-            returned = action.call(frame, frame.context().calling(version, action), arguments);
+            return view().result(action.call(frame, frame.context().calling(version, action), arguments));
         } catch (Failure failure) {
-            throw withoutValues(failure, input);
+            throw ModelView.withoutValues(failure, input);
         }
-        ObjectNode result = Json.object().setAll(returned.values());
-        returned.objects().forEach((name, objects) -> {
-            Set<String> shown = Set.copyOf(shown(name));
-            result.putArray(name)
-                    .addAll(objects.stream()
-                            .map(held -> Json.object()
-                                    .setAll(held.object().asObject())
-                                    .retain(shown))
-                            .toList());
-        });
-        return result;
-    }
-
-    /**
-     * Sluice's own errors quote the value that was wrong, which may be a hidden or a pinned one. The model may see its
-     * own values again, and whatever a throw node says. The log has the whole error on the node that failed.
-     */
-    private static Failure withoutValues(Failure failure, JsonNode input) {
-        if (!QUOTING.contains(failure.code())) return failure;
-        String own = Json.text(input);
-        return new Failure(
-                failure.code(),
-                QUOTED.matcher(failure.getMessage())
-                        .replaceAll(quoted -> own.contains(quoted.group().replaceFirst("^not ", ""))
-                                ? "$0"
-                                : quoted.group().startsWith("not ") ? "not …" : "…"));
     }
 }

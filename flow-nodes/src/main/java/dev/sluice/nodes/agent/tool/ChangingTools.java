@@ -13,6 +13,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -114,11 +115,14 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
         return window.show(held);
     }
 
-    Held find(JsonNode input, Scope scope, Reads database) {
+    Optional<Held> lookUp(String id, Scope scope, Reads database) {
         Source source = window.source(scope);
-        List<Held> found = source.find(plain(input.path("id"))).stream().toList();
-        return source.among(found, window.bounds(), database).stream()
-                .findFirst()
+        return source.among(source.find(id).stream().toList(), window.bounds(), database).stream()
+                .findFirst();
+    }
+
+    Held find(JsonNode input, Scope scope, Reads database) {
+        return lookUp(plain(input.path("id")), scope, database)
                 .orElseThrow(() -> Failure.validation("No %s with the id %s is loaded in %s. %s"
                         .formatted(
                                 kind(),

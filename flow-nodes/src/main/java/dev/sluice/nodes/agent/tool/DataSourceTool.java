@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
@@ -14,6 +15,8 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -100,6 +103,14 @@ record DataSourceTool(
                         .ifPresent(_ -> check.problem(name, name.name() + " is not searchable."));
             }
         });
+    }
+
+    @Override
+    public Optional<Tool> readOnly() {
+        List<Operation> reading = operations.stream()
+                .filter(Set.of(Operation.QUERY, Operation.AGGREGATE)::contains)
+                .toList();
+        return Optional.of(new DataSourceTool(dataSource, reading, properties, filter, values, fullText));
     }
 
     @Override

@@ -1,18 +1,12 @@
 package dev.sluice.nodes.agent.tool;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.sluice.data.FileContent;
+import dev.sluice.data.text.Pdf;
+import dev.sluice.data.text.PlainText;
 import dev.sluice.model.Model;
-import dev.sluice.value.Failure;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +34,7 @@ public record FileView(@Nullable String type, @Nullable String text) {
     /** Throws if it is no text, PDF or image. */
     public static FileView of(FileContent file, Model model) {
         String type = trueType(file.bytes()).orElse(file.mimeType().equals(PDF) ? PDF : "");
-        if (type.isEmpty()) return new FileView(null, text(file));
+        if (type.isEmpty()) return new FileView(null, PlainText.of(file));
         boolean taken = model.takes(type, file.bytes().length);
         if (type.equals(PDF)) {
             String text = Pdf.check(file.bytes(), !taken);
@@ -57,25 +51,5 @@ public record FileView(@Nullable String type, @Nullable String text) {
                 .filter(known -> start.matches(known.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst();
-    }
-
-    private static String text(FileContent file) {
-        try (var bytes = BOMInputStream.builder()
-                .setByteArray(file.bytes())
-                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-                .get()) {
-            String encoding = requireNonNullElse(bytes.getBOMCharsetName(), "UTF-8");
-            String text = new String(bytes.readAllBytes(), Charset.forName(encoding));
-            if (text.indexOf(0) < 0 && text.indexOf('\uFFFD') < 0) return text;
-            if (file.mimeType().startsWith("text/"))
-                return text
-                        + "\n[This file is not %s. Each \uFFFD stands for a character that could not be read.]"
-                                .formatted(encoding);
-            throw Failure.validation(
-                    "%s is %s, which can't be opened. Only UTF-8 text, PDF, JPEG, PNG, GIF and WebP can."
-                            .formatted(file.name(), file.mimeType()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.nodes.agent.tool;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
@@ -12,6 +13,8 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 @Kind(
@@ -80,6 +83,14 @@ record FilesTool(
         dataSource.requireFiles(check);
         if (operations.isEmpty()) check.problem(this, "operations", "Choose at least one operation.");
         checkWindow(check, operations.contains(Operation.CREATE));
+    }
+
+    @Override
+    public Optional<Tool> readOnly() {
+        List<Operation> reading = operations.stream()
+                .filter(Set.of(Operation.LIST, Operation.READ)::contains)
+                .toList();
+        return Optional.of(new FilesTool(dataSource, reading, properties, filter, values));
     }
 
     @Override

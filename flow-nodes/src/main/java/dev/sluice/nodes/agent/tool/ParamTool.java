@@ -10,6 +10,7 @@ import dev.sluice.flow.setting.ParamRef;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 @Kind(name = "param", icon = "log-in", help = "Lets the agent read a param.")
@@ -29,6 +30,11 @@ record ParamTool(ParamRef param) implements Tool {
                 List.of(),
                 true,
                 (frame, _) -> frame.step("get", JsonNode.class, scope -> requireNonNull(scope.get(declared.name()))));
+    }
+
+    @Override
+    public Optional<Tool> readOnly() {
+        return Optional.of(this);
     }
 
     @Override

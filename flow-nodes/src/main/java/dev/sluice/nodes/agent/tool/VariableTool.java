@@ -54,6 +54,11 @@ record VariableTool(
     }
 
     @Override
+    public Optional<Tool> readOnly() {
+        return Optional.of(new VariableTool(variable, false));
+    }
+
+    @Override
     public Card card(Context context) {
         return new Card(
                 variable.name(),

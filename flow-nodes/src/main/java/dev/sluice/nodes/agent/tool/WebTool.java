@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.text.PageText;
+import dev.sluice.data.text.Pdf;
 import dev.sluice.flow.Ability;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
@@ -160,6 +162,11 @@ record WebTool(
                 .findFirst()
                 .ifPresent(host -> check.problem(
                         this, "hosts", "%s is not a host such as example.com.".formatted(Json.quoted(Json.of(host)))));
+    }
+
+    @Override
+    public Optional<Tool> readOnly() {
+        return Optional.of(this);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.sluice.nodes.agent.tool;
+package dev.sluice.data.text;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,7 +14,7 @@ import org.jsoup.select.NodeVisitor;
 import org.jspecify.annotations.Nullable;
 
 /** What a person would read of a web page, with its headings, lists, tables and links marked as in Markdown. */
-final class PageText implements NodeVisitor {
+public final class PageText implements NodeVisitor {
     private static final int MAX_MB = 8;
     private static final int MAX_INDENT = 8;
     private static final String UNREAD =
@@ -29,7 +29,7 @@ final class PageText implements NodeVisitor {
     private PageText() {}
 
     /** @param charset null leaves it to the page to say */
-    static String of(byte[] html, @Nullable Charset charset, URI url) throws IOException {
+    public static String of(byte[] html, @Nullable Charset charset, URI url) throws IOException {
         if (html.length > MAX_MB << 20) throw Failure.limit("A web page can be at most %d MB.".formatted(MAX_MB));
         Document page =
                 Jsoup.parse(new ByteArrayInputStream(html), charset == null ? null : charset.name(), url.toString());

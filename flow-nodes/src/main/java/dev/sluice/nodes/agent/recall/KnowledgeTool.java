@@ -1,0 +1,149 @@
+package dev.sluice.nodes.agent.recall;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.data.Passage;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.SearchesFiles;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Key;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Kind(
+        name = "knowledge",
+        icon = "book-open",
+        help =
+                "Lets the agent find the passages that answer a question, in the PDF, Word, Markdown, HTML and text files that its caller may read.")
+record KnowledgeTool(
+        @Key("class") @Help("A file class.") ClassRef objectClass,
+
+        @Help("Only the files whose text property folder is this, or starts with this and a slash.") @Nullable
+        Binding<String> folder,
+
+        @Help("Only the files that match.") Conditions filter)
+        implements Tool, SearchesFiles, Checked {
+    private static final String FOLDER = "folder";
+    private static final int MAX_QUESTION = 2_000;
+
+    private record Pinned(JsonNode filter, @Nullable String folder) {}
+
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        Schema schema = frame.context().library().schema();
+        ClassTable files = schema.get(objectClass.name());
+        Pinned pinned = frame.step(
+                "pinned", Pinned.class, scope -> new Pinned(filter.resolveJson(scope), scope.resolveIfSet(folder)));
+        Filter bounds = FilterReader.of(schema.vocabulary(files.definition()))
+                .filter(pinned.filter(), "/filter")
+                .and(pinned.folder() == null ? Filter.everything() : within(files, pinned.folder()));
+        return List.of(
+                Offer.settled(
+                        "search_knowledge",
+                        "Returns the passages that best answer a question, from the files of %s. Cite what you use by its file and page. If none fits, try other words. %s"
+                                .formatted(
+                                        files.name(),
+                                        requireNonNullElse(files.definition().description(), ""))
+                                .strip(),
+                        List.of(Argument.text(
+                                "query", MAX_QUESTION, "A question in plain words, in the files' language.", true)),
+                        true,
+                        (call, input) ->
+                                search(call, files, bounds, input.path("query").stringValue()),
+                        "Searched the documents"),
+                Offer.settled(
+                        "read_knowledge",
+                        "Returns one whole page of a file that search_knowledge has named.",
+                        List.of(
+                                Argument.text("id", 100, "The file's id.", true),
+                                Argument.whole("page", 1, 1_000_000, "Default: 1.", false)),
+                        true,
+                        (call, input) -> {
+                            String given = input.path("id").stringValue();
+                            UUID id =
+                                    ValueType.id(given).orElseThrow(() -> Failure.notFound("file with the id", given));
+                            return Json.of(call.call(
+                                    "read",
+                                    Passage.Whole.class,
+                                    Frame.Repeat.SAFE,
+                                    outside -> outside.knowledge()
+                                            .read(
+                                                    files,
+                                                    bounds,
+                                                    id,
+                                                    input.path("page").intValue(1))));
+                        },
+                        "Read a document"));
+    }
+
+    private static Filter within(ClassTable files, String given) {
+        String path = given.strip().replaceAll("/+$", "");
+        // To take it for every folder would turn a caller who has none into one who sees all.
+        if (path.isEmpty()) throw new Failure(Failure.CONFIGURATION, "folder resolved to no text.");
+        Property property = files.writable(FOLDER);
+        return new Filter.Any(
+                List.of(Filter.Test.in(property, List.of(path)), Filter.startingWith(property, path + "/")));
+    }
+
+    private static JsonNode search(Frame call, ClassTable files, Filter bounds, String question) {
+        Passage.Found found = call.call(
+                "search",
+                Passage.Found.class,
+                Frame.Repeat.SAFE,
+                outside -> outside.knowledge().search(files, bounds, question));
+        if (found.warning() != null) call.log("warning", new Event.Warning(found.warning()));
+        ObjectNode result = Json.object().set("passages", Json.of(found.passages()));
+        return found.notIndexed() == 0
+                ? result
+                : result.put(
+                        "note",
+                        "%s could not be searched yet, as indexing is under way."
+                                .formatted(Texts.count(found.notIndexed(), "file")));
+    }
+
+    @Override
+    public Optional<Tool> readOnly() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public void check(Check check) {
+        check.subject().ifPresent(table -> {
+            if (!table.isFile()) check.problem(objectClass, "%s is no file class.".formatted(table.name()));
+            if (folder != null
+                    && Named.find(table.definition().properties(), FOLDER)
+                            .filter(property -> property.type() == Type.STRING && !property.list())
+                            .isEmpty())
+                check.problem(folder, "%s needs a string property called folder for this.".formatted(table.name()));
+        });
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card(objectClass.name(), "Knowledge", List.of("search", "read"));
+    }
+}

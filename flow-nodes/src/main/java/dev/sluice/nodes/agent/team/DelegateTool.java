@@ -1,0 +1,50 @@
+package dev.sluice.nodes.agent.team;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.check.Check;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import jakarta.mail.Session;
+import java.util.List;
+
+@Kind(
+        name = "delegate",
+        icon = "network",
+        help =
+                "Lets the agent hand tasks to workers, which run side by side as the same caller, each with a context of its own.")
+record DelegateTool(
+        @Help(
+                "self is a copy of this agent, explore is a copy that can only read, and any other is an action of a flow.")
+        List<Peer> agents,
+
+        @Help("With these, the agent may pick its workers' model by tag, among the models that the caller may use.")
+        List<String> modelTags,
+
+        @Help("Lets properties marked gdpr in a named agent's result reach the model.")
+        boolean includeGdpr)
+        implements Starts {
+    @Override
+    public List<Offer> offers(Frame frame, Session session) {
+        if (frame.origin().work() != null) return List.of();
+        var delegation = new Delegation(this, session, new Launcher(frame, session, true));
+        return List.of(delegation.delegateTo(frame.context()), delegation.bestOfN());
+    }
+
+    @Override
+    public void check(Check check) {
+        checkAgents(check, 1);
+        for (String tag : modelTags) {
+            if (check.context().library().models().values().stream()
+                    .noneMatch(model -> model.tags().contains(tag)))
+                check.warning(this, "No model has the tag %s.".formatted(Json.quoted(Json.of(tag))));
+        }
+    }
+
+    @Override
+    public Card card(Context context) {
+        return new Card("delegate_to", "Delegates", Named.names(agents));
+    }
+}

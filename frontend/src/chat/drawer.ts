@@ -1,0 +1,57 @@
+import { make } from "../dom";
+import type { Effort, SubAgent, SubAgents } from "./api";
+import { count, money } from "./messages";
+import { icon, Rows } from "./parts";
+
+const MARKS: Record<string, [shape: string, tone: string]> = {
+  succeeded: ["circle-check", "success"],
+  failed: ["circle-x", "danger"],
+  cancelled: ["square", ""],
+};
+
+function figures({ usage, toolCalls, durationMs }: Effort) {
+  const seconds = `${(durationMs / 1000).toLocaleString("en", { maximumFractionDigits: durationMs < 10_000 ? 1 : 0 })} s`;
+  const parts = [
+    count(usage.inputTokens + usage.outputTokens, "token"),
+    money(usage.cost),
+    count(toolCalls, "tool call"),
+    seconds,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function draw(one: SubAgent) {
+  const [shape, tone] = MARKS[one.status] ?? ["loader-circle", "spin"];
+  const kind = { self: "Copy", explore: "Explorer" }[one.kind] ?? one.kind;
+  const task = make("span", "clip", one.task ?? `Task ${one.position}`);
+  task.title = one.task ?? "";
+  const words = make("div", "words grow", task, make("span", "note", `${kind} · ${one.status} · ${figures(one)}`));
+  return make("div", "worker", icon(shape, tone), words);
+}
+
+/** One line of totals, which opens to a row for each sub-agent. */
+export class Drawer {
+  readonly #rows = new Rows();
+  readonly #sum = make("strong", "");
+  readonly #figures = make("span", "note grow");
+  readonly element = make(
+    "details",
+    "drawer",
+    make("summary", "", icon("network"), this.#sum, this.#figures, icon("chevron-right", "fold")),
+    this.#rows.element,
+  );
+
+  constructor() {
+    Object.assign(this.#rows.element, { tabIndex: 0, role: "region", ariaLabel: "Sub-agents" });
+    this.element.hidden = true;
+  }
+
+  show(all: SubAgents | undefined) {
+    this.element.hidden = !all?.items.length;
+    if (!all) return;
+    const { items, totals } = all;
+    this.#sum.textContent = `${count(totals.count, "sub-agent")}${totals.active ? `, ${totals.active} at work` : ""}`;
+    this.#figures.textContent = figures(totals);
+    this.#rows.show(items.map((one) => ({ key: one.run, state: one, draw: () => draw(one) })));
+  }
+}

@@ -1,0 +1,66 @@
+import { make } from "../dom";
+import type { Goal } from "./api";
+import { icon, iconButton, isEnter, named, type Row } from "./parts";
+import type { Session } from "./session";
+
+function standing({ status, turns, maxTurns }: Goal, running: boolean) {
+  if (status === "met") return "Goal met";
+  if (status === "capped") return `Goal not met in ${turns} ${turns === 1 ? "turn" : "turns"}`;
+  if (status === "paused") return "Goal paused";
+  return running ? `Goal, turn ${turns + 1}${maxTurns ? ` of ${maxTurns}` : ""}` : "Goal, waiting for you";
+}
+
+/** The banner of a conversation's goal, with the ways to steer it. It is not drawn again while its text is being edited. */
+export class GoalBanner {
+  #editing: Row | undefined;
+
+  rows(session: Session, backToComposer: () => void): Row[] {
+    const { goal } = session.stored;
+    if (!goal) this.#editing = undefined;
+    if (!goal || this.#editing) return this.#editing ? [this.#editing] : [];
+    const row: Row = {
+      key: "goal",
+      state: [goal, session.running],
+      draw: () => this.#draw(row, goal, session, backToComposer),
+    };
+    return [row];
+  }
+
+  #draw(row: Row, goal: Goal, session: Session, backToComposer: () => void) {
+    const steer = (method: string, path: string) => session.steer(method, path).then(backToComposer);
+    const text = make("span", "text", goal.text);
+    const edit = () => {
+      const field = named(make("textarea", ""), "Goal. Enter saves, and Escape cancels");
+      field.value = goal.text;
+      field.addEventListener("keydown", async (event) => {
+        if (!isEnter(event) && event.key !== "Escape") return;
+        event.preventDefault();
+        event.stopPropagation();
+        if (isEnter(event) && !(await session.steer("PATCH", "", { text: field.value }))) return;
+        this.#editing = undefined;
+        field.replaceWith(text);
+        session.redraw();
+        backToComposer();
+      });
+      this.#editing = row;
+      text.replaceWith(field);
+      field.focus();
+    };
+    const words = make("div", "words grow", make("strong", "", standing(goal, session.running)), text);
+    if (goal.reason) words.append(make("span", "note", goal.reason));
+    const banner = make(
+      "div",
+      "goal",
+      goal.status === "met" ? icon("circle-check", "success") : icon("target"),
+      words,
+      goal.status === "met"
+        ? ""
+        : goal.status === "active"
+          ? iconButton("Pause the goal", "pause", () => steer("POST", "/pause"))
+          : iconButton("Resume the goal", "play", () => steer("POST", "/resume")),
+      iconButton("Edit the goal", "pencil", edit),
+      iconButton(goal.status === "met" ? "Dismiss the goal" : "Stop the goal", "x", () => steer("DELETE", "")),
+    );
+    return Object.assign(banner, { role: "region", ariaLabel: "Goal" });
+  }
+}

@@ -1,0 +1,149 @@
+package dev.sluice.api;
+
+import dev.sluice.access.User;
+import dev.sluice.api.openapi.Doc;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.Passage;
+import dev.sluice.data.recall.Skill;
+import dev.sluice.recall.Knowledge;
+import dev.sluice.recall.Memories;
+import dev.sluice.recall.SkillFiles;
+import dev.sluice.recall.Skills;
+import dev.sluice.value.Page;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.UUID;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+/** What agents remember, their skills, and the index of their knowledge. */
+@RestController
+@RequestMapping("/api/v1")
+class RecallRoutes {
+    private final Memories memories;
+    private final Skills skills;
+    private final Knowledge knowledge;
+
+    RecallRoutes(Memories memories, Skills skills, Knowledge knowledge) {
+        this.memories = memories;
+        this.skills = skills;
+        this.knowledge = knowledge;
+    }
+
+    @Doc(
+            value = "The caller's personal memories and, for a builder, the shared ones. The latest first",
+            query = {"namespace: Only those in this one", "search: Part of the key or the value"})
+    @GetMapping("/memories")
+    Page<Memories.Memory> memories(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        Paging paging = Paging.of(request);
+        return memories.list(
+                caller,
+                Bodies.word("namespace", request),
+                Bodies.word("search", request),
+                paging.after(),
+                paging.limit());
+    }
+
+    @Doc(value = "Writes a memory, in place of any under its key", takes = Memories.NewMemory.class)
+    @PostMapping("/memories")
+    @ResponseStatus(HttpStatus.CREATED)
+    Memories.Memory remember(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return memories.put(caller, Bodies.as(Memories.NewMemory.class, request));
+    }
+
+    @Doc("Deletes a memory, with its versions")
+    @DeleteMapping("/memories/{memory}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void forget(@AuthenticationPrincipal User caller, @PathVariable UUID memory) {
+        memories.delete(caller, memory);
+    }
+
+    @Doc("The values that a memory has had, the latest first")
+    @GetMapping("/memories/{memory}/versions")
+    Page<Memories.Version> versions(
+            @AuthenticationPrincipal User caller, @PathVariable UUID memory, HttpServletRequest request) {
+        return Paging.slice(memories.versions(caller, memory), request);
+    }
+
+    @Doc("Gives a memory an earlier value again")
+    @PostMapping("/memories/{memory}/versions/{version}/restore")
+    Memories.Memory restore(
+            @AuthenticationPrincipal User caller, @PathVariable UUID memory, @PathVariable UUID version) {
+        return memories.restore(caller, memory, version);
+    }
+
+    @Doc("Removes a value for good, from every version of the memory that has it")
+    @PostMapping("/memories/{memory}/versions/{version}/redact")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void redact(@AuthenticationPrincipal User caller, @PathVariable UUID memory, @PathVariable UUID version) {
+        memories.redact(caller, memory, version);
+    }
+
+    @Doc("The skills, by name")
+    @GetMapping("/skills")
+    Page<Skills.Listed> skills(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+        Paging paging = Paging.of(request);
+        return skills.list(caller, paging.after(), paging.limit());
+    }
+
+    @Doc(
+            value = "Imports a SKILL.md, or a zip file of skills' folders, all or none",
+            body = {"text/markdown", "application/zip"})
+    @PostMapping("/skills")
+    Skills.Imported importSkills(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return skills.importFrom(caller, Bodies.bytes(request, SkillFiles.MAX_MB));
+    }
+
+    @Doc("A skill, with its instructions and files")
+    @GetMapping("/skills/{skill}")
+    Skill skill(@AuthenticationPrincipal User caller, @PathVariable String skill) {
+        return skills.get(caller, skill);
+    }
+
+    @Doc(value = "Adds a skill, or changes its description and instructions", takes = Skills.NewSkill.class)
+    @PutMapping("/skills/{skill}")
+    Skills.Listed putSkill(@AuthenticationPrincipal User caller, @PathVariable String skill, HttpServletRequest request)
+            throws IOException {
+        return skills.put(caller, skill, Bodies.as(Skills.NewSkill.class, request));
+    }
+
+    @Doc("Deletes a skill")
+    @DeleteMapping("/skills/{skill}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteSkill(@AuthenticationPrincipal User caller, @PathVariable String skill) {
+        skills.delete(caller, skill);
+    }
+
+    @Doc(
+            value = "A skill's SKILL.md or, if it has further files, a zip file of its folder",
+            answer = "application/octet-stream")
+    @GetMapping("/skills/{skill}/export")
+    void exportSkill(@AuthenticationPrincipal User caller, @PathVariable String skill, HttpServletResponse response)
+            throws IOException {
+        FileContent file = SkillFiles.export(skills.get(caller, skill));
+        Bodies.asDownload(file.name(), response);
+        Bodies.send(200, file.mimeType(), file.bytes(), response);
+    }
+
+    @Doc("How far the files of a class have been indexed")
+    @GetMapping("/classes/{name}/knowledge")
+    Knowledge.Status indexing(@AuthenticationPrincipal User caller, @PathVariable String name) {
+        return knowledge.status(caller, name);
+    }
+
+    @Doc(value = "The passages that an agent would get for a question", query = "query: The question")
+    @GetMapping("/classes/{name}/passages")
+    Passage.Found passages(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+            throws InterruptedException {
+        return knowledge.tryOut(caller, name, Bodies.word("query", request));
+    }
+}

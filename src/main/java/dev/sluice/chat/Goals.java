@@ -1,0 +1,97 @@
+package dev.sluice.chat;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Chatting;
+import dev.sluice.flow.Goal;
+import dev.sluice.run.Runner;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.stereotype.Service;
+
+/** A conversation's goal, as its owner sets, pauses, changes and ends it. Its agent does the rest. */
+@Service
+public class Goals {
+    private static final int MAX_TEXT = 4_000;
+    private static final Pattern COMMAND = Pattern.compile("(?is)\\s*+/goal(?:\\s(.*))?");
+
+    private final Door door;
+    private final Stores stores;
+    private final Turns turns;
+    private final Runner runner;
+
+    Goals(Door door, Stores stores, Turns turns, Runner runner) {
+        this.door = door;
+        this.stores = stores;
+        this.turns = turns;
+        this.runner = runner;
+    }
+
+    /** For a guest who may set none, it is a message like any other. */
+    static Optional<Goal> setBy(String message, Chat chat, Speaker speaker) {
+        Matcher command = COMMAND.matcher(message);
+        if (!command.matches() || (speaker.guest() != null && !chat.trigger().guestGoals())) return Optional.empty();
+        return Optional.of(of(requireNonNullElse(command.group(1), "")));
+    }
+
+    private static Goal of(String text) {
+        if (text.isBlank() || text.length() > MAX_TEXT)
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem(
+                            "/text",
+                            "A goal says what must be true in the end, in 1 to %s: /goal every open ticket has a reply"
+                                    .formatted(Texts.count(MAX_TEXT, "character")))));
+        return Goal.of(text.strip());
+    }
+
+    private static Goal goalOf(Conversation conversation) {
+        if (conversation.goal() == null) throw new Failure(Failure.NOT_FOUND, "This conversation has no goal.");
+        return conversation.goal();
+    }
+
+    /** Its turns are counted anew. If it is being worked on, the agent learns of it at once. */
+    public void change(Door.Visit visit, String text) {
+        Goal goal = of(text);
+        if (goalOf(visit.conversation).status() == Goal.Status.ACTIVE)
+            announce(visit, goal, "The goal has been changed.");
+        else stores.change(visit.conversation, conversation -> conversation.aiming(goal.now(Goal.Status.PAUSED)));
+    }
+
+    /** One that was met, or has had all its turns, begins again. */
+    public void resume(Door.Visit visit) {
+        Goal goal = goalOf(visit.conversation);
+        if (goal.status() == Goal.Status.ACTIVE && visit.conversation.progress().run() != null) return;
+        boolean isOver = goal.status() == Goal.Status.MET || goal.status() == Goal.Status.CAPPED;
+        announce(visit, isOver ? Goal.of(goal.text()) : goal.now(Goal.Status.ACTIVE), "Going on with the goal.");
+    }
+
+    private void announce(Door.Visit visit, Goal goal, String notice) {
+        var sent = new Chatting.Sent(Ids.at(Ids.now()), notice, List.of(), new Chatting.Aside(goal.briefing(), true));
+        if (turns.send(visit, door.admit(visit), sent, conversation -> conversation.aiming(goal))
+                instanceof Turns.Outcome.Started(Turn turn)) turn.close();
+    }
+
+    public void pause(Door.Visit visit) {
+        leave(visit, Conversation::pausingItsGoal);
+    }
+
+    public void stop(Door.Visit visit) {
+        leave(visit, conversation -> conversation.aiming(null));
+    }
+
+    /** The run is cancelled only if it is at work on the goal. */
+    private void leave(Door.Visit visit, UnaryOperator<Conversation> change) {
+        boolean wasActive = goalOf(visit.conversation).status() == Goal.Status.ACTIVE;
+        UUID run = stores.change(visit.conversation, change).progress().run();
+        if (wasActive && run != null) runner.cancel(run);
+    }
+}

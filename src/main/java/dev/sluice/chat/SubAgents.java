@@ -1,0 +1,85 @@
+package dev.sluice.chat;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.catalog.Drafts;
+import dev.sluice.model.Usage;
+import dev.sluice.run.engine.Workers;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Database;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** The workers that a conversation's agents have started, as its owner sees them. */
+@Service
+public class SubAgents {
+    /**
+     * @param kind self, explore, or the name of an agent
+     * @param task its start, for those who may open the flow. To others it is a tool's input like any other
+     * @param durationMs so far, if it has not ended
+     */
+    public record SubAgent(
+            UUID run,
+            Run.Status status,
+            String kind,
+            int position,
+            @Nullable String task,
+            JsonNode usage,
+            int toolCalls,
+            long durationMs) {}
+
+    public record Totals(int count, int active, JsonNode usage, int toolCalls, long durationMs) {}
+
+    public record All(List<SubAgent> items, Totals totals) {}
+
+    private final Database database;
+    private final Drafts drafts;
+
+    SubAgents(Database database, Drafts drafts) {
+        this.database = database;
+        this.drafts = drafts;
+    }
+
+    public All of(Door.Visit visit) {
+        Speaker reader = visit.speaker;
+        List<Workers.Listed> workers = new Workers(database.sql()).of(visit.id());
+        String flow = visit.chat().map(Chat::flow).orElse("");
+        boolean seesTasks = !workers.isEmpty()
+                && reader.guest() == null
+                && !drafts.flowsWhere(one -> one.name().equals(flow) && one.isOpenTo(reader.account()))
+                        .isEmpty();
+        List<SubAgent> items = workers.stream()
+                .map(worker -> {
+                    Run run = worker.run();
+                    return new SubAgent(
+                            run.id(),
+                            run.status(),
+                            worker.agent(),
+                            worker.position(),
+                            seesTasks ? worker.task() : null,
+                            Conversations.shown(run.usage(), reader),
+                            run.agents().stream()
+                                    .mapToInt(Run.Agent::toolCallCount)
+                                    .sum(),
+                            Duration.between(run.startedAt(), requireNonNullElse(run.endedAt(), Instant.now()))
+                                    .toMillis());
+                })
+                .toList();
+        return new All(
+                items,
+                new Totals(
+                        items.size(),
+                        (int) items.stream()
+                                .filter(one -> !one.status().hasEnded())
+                                .count(),
+                        Conversations.shown(
+                                workers.stream().map(one -> one.run().usage()).reduce(Usage.NONE, Usage::plus), reader),
+                        items.stream().mapToInt(SubAgent::toolCalls).sum(),
+                        items.stream().mapToLong(SubAgent::durationMs).sum()));
+    }
+}

@@ -1,0 +1,152 @@
+package dev.sluice.data.recall;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.data.Query;
+import dev.sluice.data.Reads;
+import dev.sluice.data.Write;
+import dev.sluice.data.Writes;
+import dev.sluice.data.classes.BuiltIn;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Instructions for one kind of work, which an agent loads when it needs them.
+ *
+ * @param frontmatter the rest of what stands at the top of its SKILL.md, such as its licence
+ * @param files further texts that its instructions refer to, by their paths
+ */
+public record Skill(
+        String name, String description, String instructions, JsonNode frontmatter, Map<String, String> files) {
+    public static final String MAIN = "SKILL.md";
+    public static final int MAX_DESCRIPTION = 1_024;
+    public static final int MAX_TEXT = 200_000;
+    public static final int MAX_FILES = 100;
+    public static final Sort BY_NAME =
+            new Sort(List.of(new Sort.By(PropertyPath.of(BuiltIn.SKILL.writable("name")), false)));
+    private static final int MAX_FRONTMATTER = 10_000;
+    private static final Keyed HEADS = new Keyed(BuiltIn.SKILL);
+    private static final Keyed TEXTS = new Keyed(BuiltIn.SKILL_TEXT);
+
+    public Skill {
+        requireName(name);
+        if (description.isBlank() || description.length() > MAX_DESCRIPTION)
+            throw Failure.validation("A skill's description has 1 to %,d characters.".formatted(MAX_DESCRIPTION));
+        if (instructions.isBlank()) throw Failure.validation("A skill needs instructions.");
+        if (instructions.length() > MAX_TEXT || files.values().stream().anyMatch(text -> text.length() > MAX_TEXT))
+            throw Failure.limit("Each of a skill's texts can have at most %,d characters.".formatted(MAX_TEXT));
+        if (files.size() > MAX_FILES) throw Failure.limit("A skill can have at most %d files.".formatted(MAX_FILES));
+        if (Json.bytes(frontmatter).length > MAX_FRONTMATTER)
+            throw Failure.limit("A skill's frontmatter can have at most %,d characters.".formatted(MAX_FRONTMATTER));
+    }
+
+    public static String requireName(String name) {
+        if (name.length() > 64 || !name.matches("[a-z0-9]+(-[a-z0-9]+)*"))
+            throw Failure.validation(
+                    "%s is no skill's name, which is up to 64 small letters and digits, with single hyphens between."
+                            .formatted(Json.quoted(Json.of(name))));
+        return name;
+    }
+
+    /** Its object, which has no texts. */
+    public static Optional<JsonNode> head(String name, Reads database) {
+        return HEADS.find(BuiltIn.idOf(BuiltIn.SKILL, name), database);
+    }
+
+    public static Optional<String> text(String name, String path, Reads database) {
+        return TEXTS.find(BuiltIn.idOf(BuiltIn.SKILL_TEXT, name, path), database)
+                .map(text -> text.path("text").stringValue(""));
+    }
+
+    public static Skill of(JsonNode head, Reads database) {
+        String name = head.path("name").stringValue();
+        Map<String, String> texts = texts(name, database);
+        return new Skill(
+                name,
+                head.path("description").stringValue(),
+                requireNonNullElse(texts.remove(MAIN), ""),
+                head.path("frontmatter"),
+                texts);
+    }
+
+    /** With the files and the frontmatter that it had, if it is not new. */
+    public static Skill rewritten(
+            String name, String description, String instructions, Optional<JsonNode> head, Reads database) {
+        Optional<Skill> was = head.map(found -> of(found, database));
+        return new Skill(
+                name,
+                description.strip(),
+                instructions.strip(),
+                was.map(Skill::frontmatter).orElse(Json.object()),
+                was.map(Skill::files).orElse(Map.of()));
+    }
+
+    private static Map<String, String> texts(String name, Reads database) {
+        Filter its = Filter.Test.in(BuiltIn.SKILL_TEXT.writable("skill"), List.of(name));
+        Map<String, String> texts = new TreeMap<>();
+        database.find(Query.of(BuiltIn.SKILL_TEXT, its, MAX_FILES + 1))
+                .forEach(text -> texts.put(
+                        text.path("path").stringValue(), text.path("text").stringValue("")));
+        return texts;
+    }
+
+    /** Until the transaction ends, nobody else changes a skill. */
+    public static void lock(Writes database) {
+        HEADS.lock(database);
+    }
+
+    /** @param isOpen whether agents may change it */
+    public void save(boolean isOpen, Instant now, User by, Writes database) {
+        ObjectNode head = Json.object()
+                .put("name", name)
+                .put("description", description)
+                .put("open", isOpen)
+                .set("files", Json.of(new TreeSet<>(files.keySet())))
+                .set("frontmatter", frontmatter);
+        List<Write> writes = new ArrayList<>();
+        writes.add(HEADS.put(
+                BuiltIn.idOf(BuiltIn.SKILL, name), head(name, database).isPresent(), head, now, by));
+        Map<String, String> had = texts(name, database);
+        Map<String, String> all = new TreeMap<>(files);
+        all.put(MAIN, instructions);
+        all.forEach((path, text) -> {
+            String was = had.remove(path);
+            ObjectNode values =
+                    Json.object().put("skill", name).put("path", path).put("text", text);
+            if (!text.equals(was))
+                writes.add(TEXTS.put(BuiltIn.idOf(BuiltIn.SKILL_TEXT, name, path), was != null, values, now, by));
+        });
+        writes.addAll(deleting(name, had.keySet()));
+        database.save(writes, now);
+    }
+
+    public static void delete(String name, Instant now, Writes database) {
+        List<Write> writes =
+                new ArrayList<>(deleting(name, texts(name, database).keySet()));
+        writes.add(new Write.Delete(
+                BuiltIn.SKILL, BuiltIn.idOf(BuiltIn.SKILL, name).toString()));
+        database.save(writes, now);
+    }
+
+    private static List<Write> deleting(String name, Set<String> paths) {
+        return paths.stream()
+                .<Write>map(path -> new Write.Delete(
+                        BuiltIn.SKILL_TEXT,
+                        BuiltIn.idOf(BuiltIn.SKILL_TEXT, name, path).toString()))
+                .toList();
+    }
+}

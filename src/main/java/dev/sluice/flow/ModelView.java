@@ -1,0 +1,62 @@
+package dev.sluice.flow;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a model may see of an action that it has called. */
+public record ModelView(Library library, Action action, boolean includeGdpr) {
+    private static final Set<String> QUOTING =
+            Set.of(Failure.VALIDATION, Failure.CONFIGURATION, Failure.EXPRESSION, Failure.CONFLICT, Failure.NOT_FOUND);
+
+    /** As Json.quoted spells a value, which may be cut short. */
+    private static final Pattern QUOTED =
+            Pattern.compile("not [\\[{].*|not -?\\d+(\\.\\d+)?|\"(?:[^\"\\\\…]|\\\\.)*+[\"…]");
+
+    public List<String> properties(String dataSource) {
+        ClassTable table = library.schema()
+                .get(Named.find(action.dataSources(), dataSource)
+                        .orElseThrow()
+                        .objectClass()
+                        .name());
+        return Named.names(table.allProperties().stream()
+                .filter(property -> includeGdpr || property.gdpr() == null)
+                .toList());
+    }
+
+    public ObjectNode result(Handover returned) {
+        ObjectNode result = Json.object().setAll(returned.values());
+        returned.objects().forEach((name, objects) -> {
+            Set<String> shown = Set.copyOf(properties(name));
+            result.putArray(name)
+                    .addAll(objects.stream()
+                            .map(held -> Json.object()
+                                    .setAll(held.object().asObject())
+                                    .retain(shown))
+                            .toList());
+        });
+        return result;
+    }
+
+    /**
+     * Sluice's own errors quote the value that was wrong, which may be a hidden or a pinned one. The model may see its
+     * own values again, and whatever a throw node says. The log has the whole error on the node that failed.
+     */
+    public static Failure withoutValues(Failure failure, JsonNode input) {
+        if (!QUOTING.contains(failure.code())) return failure;
+        String own = Json.text(input);
+        return new Failure(
+                failure.code(),
+                QUOTED.matcher(failure.getMessage())
+                        .replaceAll(quoted -> own.contains(quoted.group().replaceFirst("^not ", ""))
+                                ? "$0"
+                                : quoted.group().startsWith("not ") ? "not …" : "…"));
+    }
+}

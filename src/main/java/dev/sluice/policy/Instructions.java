@@ -1,0 +1,81 @@
+package dev.sluice.policy;
+
+import static dev.sluice.store.jooq.Tables.FLOWS;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Node;
+import dev.sluice.notification.Notifications;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.FlowsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.shape.Shapes;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Puts the instructions that an agent proposes for itself into its flow's draft, where they wait for an editor to publish them. */
+@Service
+public class Instructions {
+    private final Users users;
+    private final Notifications notifications;
+
+    Instructions(Users users, Notifications notifications) {
+        this.users = users;
+        this.notifications = notifications;
+    }
+
+    /** Only while the draft has the present ones, so that it overwrites nobody's work and proposals can't pile up. */
+    public void propose(DSLContext transaction, Context of, String node, String present, String proposed) {
+        FlowsRecord row = transaction
+                .selectFrom(FLOWS)
+                .where(FLOWS.ID.eq(of.version().flowId()))
+                .forNoKeyUpdate()
+                .fetchOptional()
+                .orElseThrow(() -> Failure.conflict("Your flow has been deleted."));
+        JsonNode draft = Database.json(row.getDraft());
+        var reader = new ShapeReader();
+        String place = Named.find(
+                        reader.read(Flow.class, draft).actions(), of.action().name())
+                .stream()
+                .flatMap(action -> Shapes.all(Node.class, action.nodes()))
+                .filter(found -> found.id().equals(node)
+                        && found.kind().equals(of.node(node).kind()))
+                .map(found -> reader.placeOf(found) + "/system")
+                .filter(at -> draft.at(at).stringValue("").equals(present))
+                .findFirst()
+                .orElseThrow(() -> Failure.conflict(
+                        "Another change to your instructions is waiting for a person. Trying again won't help."));
+        Json.put(draft, place, Json.of(proposed));
+        row.setDraft(Database.json(draft));
+        row.setRevision(row.getRevision() + 1);
+        row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));
+        row.store();
+        List<User> owners =
+                Stream.of(row.getOwners()).map(users::get).filter(User::active).toList();
+        Audit.add(
+                transaction,
+                "an agent",
+                Audit.Action.INSTRUCTIONS_PROPOSED,
+                row.getName(),
+                of.action().name() + " / " + node);
+        // Not its reason: that can quote a chat, and this goes out by mail.
+        notifications.add(
+                transaction,
+                owners.isEmpty() ? Users.admins(transaction) : owners,
+                "An agent proposes new instructions: " + row.getName(),
+                "The draft has a change to the system prompt of %s, which its agent made. Read it before you publish."
+                        .formatted(of.node(node).title()),
+                "flows/%s?show=versions".formatted(row.getName()));
+    }
+}

@@ -1,0 +1,243 @@
+package dev.sluice.recall;
+
+import static dev.sluice.store.jooq.Tables.FILES;
+import static dev.sluice.store.jooq.Tables.PASSAGES;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.text.SearchTerms;
+import dev.sluice.data.text.Splitter;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.setting.SearchesFiles;
+import dev.sluice.model.Embedding;
+import dev.sluice.model.Embeddings;
+import dev.sluice.model.Model;
+import dev.sluice.store.Chores;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.shape.Shapes;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Cuts the files of the classes that agents search into passages, and has those embedded if a model is connected for that. */
+@Component
+final class Indexer implements AutoCloseable {
+    private static final int FILES_AT_A_TIME = 20;
+    private static final int PASSAGES_AT_A_TIME = 32;
+    private static final Duration EMBEDDING_TIME = Duration.ofMinutes(1);
+
+    /** One thread of the system's, as reading a PDF would hold up the runs on a shared one. */
+    private final ExecutorService reader = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().daemon().name("indexer").factory());
+
+    private final Set<String> busy = ConcurrentHashMap.newKeySet();
+
+    /** Those that only a draft or a person has searched, by their ids. */
+    private final Cache<String, ClassTable> asked =
+            Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
+
+    private final Database database;
+    private final Catalog catalog;
+    private final Embeddings embeddings;
+    private volatile Map.Entry<Long, List<ClassTable>> published = Map.entry(-1L, List.of());
+    private volatile @Nullable String trouble;
+
+    Indexer(Database database, Catalog catalog, Embeddings embeddings, Chores chores) {
+        this.database = database;
+        this.catalog = catalog;
+        this.embeddings = embeddings;
+        chores.every(Duration.ofSeconds(5), "index files", () -> wanted().forEach(this::start));
+        chores.every(Duration.ofSeconds(1), "embed passages", this::embed);
+    }
+
+    static Optional<Model> embeddingsModel(Library library) {
+        return library.models().values().stream()
+                .filter(model -> model.tags().contains(Embeddings.TAG)
+                        && model.provider().isOpenAi())
+                .findFirst();
+    }
+
+    /** Whether a published agent searches it. */
+    boolean isInUse(ClassTable table) {
+        return inUse().stream().anyMatch(one -> one.id().equals(table.id()));
+    }
+
+    /** Why the embeddings model last failed here, if it has not worked since. */
+    Optional<String> trouble() {
+        return Optional.ofNullable(trouble);
+    }
+
+    private List<ClassTable> inUse() {
+        Library library = catalog.library();
+        if (published.getKey() != library.revision())
+            published = Map.entry(
+                    library.revision(),
+                    library.flows().values().stream()
+                            .flatMap(version -> Shapes.all(SearchesFiles.class, version.flow()))
+                            .flatMap(tool ->
+                                    library.schema().find(tool.objectClass().name()).stream())
+                            .distinct()
+                            .toList());
+        return published.getValue();
+    }
+
+    private Collection<ClassTable> wanted() {
+        Map<String, ClassTable> all = new HashMap<>(asked.asMap());
+        inUse().forEach(table -> all.put(table.id(), table));
+        return all.values();
+    }
+
+    /** Keeps up with its files for a while. */
+    void askFor(ClassTable table, boolean atOnce) {
+        asked.put(table.id(), table);
+        if (atOnce) start(table);
+    }
+
+    /** A few files at a time, so that one large class doesn't keep the others waiting. */
+    private void start(ClassTable table) {
+        if (reader.isShutdown() || !busy.add(table.id())) return;
+        reader.execute(() -> Chores.surviving("index the files of " + table.name(), () -> {
+            List<UUID> some;
+            try {
+                some = database.sql()
+                        .select(FILES.ID)
+                        .from(FILES)
+                        .where(
+                                FILES.CLASS_ID.eq(table.id()),
+                                FILES.OBJECT_ID.isNotNull(),
+                                DSL.not(DSL.condition(FILES.INDEXED)))
+                        .limit(FILES_AT_A_TIME)
+                        .fetch(FILES.ID);
+                some.forEach(file -> index(table, file));
+            } finally {
+                busy.remove(table.id());
+            }
+            if (some.size() == FILES_AT_A_TIME) start(table);
+        }));
+    }
+
+    private void index(ClassTable table, UUID file) {
+        database.sql()
+                .fetchOptional(
+                        "select t.name, t.\"mimeType\", f.content from files f join {0} t on t.id = f.object_id where f.id = {1} and not f.indexed",
+                        table.table(), DSL.val(file))
+                .map(row ->
+                        new FileContent(row.get(0, String.class), row.get(1, String.class), row.get(2, byte[].class)))
+                .ifPresent(content -> {
+                    List<Splitter.Piece> pieces;
+                    try {
+                        pieces = Splitter.of(content);
+                    } catch (RuntimeException | OutOfMemoryError unreadable) {
+                        // Whatever a parser makes of a file, it must not be tried again and again.
+                        store(
+                                table,
+                                file,
+                                "",
+                                List.of(),
+                                unreadable instanceof Failure
+                                        ? unreadable.getMessage()
+                                        : "It is damaged or too large, so it can't be opened.");
+                        return;
+                    }
+                    store(table, file, content.name().replaceFirst("\\.\\w+$", ""), pieces, null);
+                });
+    }
+
+    private void store(ClassTable table, UUID file, String title, List<Splitter.Piece> pieces, @Nullable String why) {
+        database.transaction(sql -> {
+            boolean isFirst = sql.update(FILES)
+                            .set(FILES.INDEXED, true)
+                            .set(FILES.TROUBLE, why)
+                            .where(FILES.ID.eq(file), DSL.not(DSL.condition(FILES.INDEXED)))
+                            .execute()
+                    > 0;
+            if (isFirst)
+                sql.batched(batch -> pieces.forEach(piece -> batch.dsl()
+                        .execute(
+                                "insert into passages (file_id, class_id, page, heading, text, words) values ({0}, {1}, {2}, {3}, {4}, {5})",
+                                DSL.val(file),
+                                DSL.val(table.id()),
+                                DSL.val(piece.page()),
+                                DSL.val(piece.heading()),
+                                DSL.val(piece.text()),
+                                SearchTerms.of("%s %s %s".formatted(title, piece.heading(), piece.text())))));
+            return isFirst;
+        });
+    }
+
+    private void embed() {
+        Model model = embeddingsModel(catalog.library()).orElse(null);
+        if (model == null) return;
+        try {
+            for (boolean more = true; more; ) {
+                more = false;
+                for (ClassTable table : wanted()) more |= embedSome(table, model);
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean embedSome(ClassTable table, Model model) throws InterruptedException {
+        String space = Embeddings.spaceOf(model);
+        OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);
+        var claimed = database.sql()
+                .update(PASSAGES)
+                .set(PASSAGES.EMBED_AT, now.plus(EMBEDDING_TIME))
+                .where(PASSAGES.ID.in(DSL.select(PASSAGES.ID)
+                        .from(PASSAGES)
+                        // As two ranges, which the index can serve.
+                        .where(
+                                PASSAGES.CLASS_ID.eq(table.id()),
+                                PASSAGES.EMBEDDED_BY.lt(space).or(PASSAGES.EMBEDDED_BY.gt(space)),
+                                PASSAGES.EMBED_AT.le(now))
+                        .limit(PASSAGES_AT_A_TIME)
+                        .forUpdate()
+                        .skipLocked()))
+                .returningResult(PASSAGES.ID, PASSAGES.HEADING, PASSAGES.TEXT)
+                .fetch();
+        if (claimed.isEmpty()) return false;
+        try {
+            List<Embedding> vectors = embeddings
+                    .of(model, claimed.map(row -> (row.value2() + "\n" + row.value3()).strip()), EMBEDDING_TIME)
+                    .vectors();
+            database.sql()
+                    .batched(batch -> IntStream.range(0, claimed.size())
+                            .forEach(i -> batch.dsl()
+                                    .execute(
+                                            "update passages set embedded_by = ?, embedding = ?, signs = ?::varbit, embed_at = now() where id = ?",
+                                            space,
+                                            vectors.get(i).bytes(),
+                                            vectors.get(i).signs(),
+                                            claimed.get(i).value1())));
+            trouble = null;
+            return true;
+        } catch (Failure failure) {
+            trouble = failure.getMessage();
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        reader.shutdown();
+    }
+}

@@ -1,0 +1,156 @@
+package dev.sluice.recall;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.Query;
+import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
+import dev.sluice.data.classes.BuiltIn;
+import dev.sluice.data.recall.Skill;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Page;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.shape.Help;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Skills as builders see to them. Any builder may use any, and change their own and those that are open to agents. */
+@Service
+public class Skills {
+    /** @param agentsMayEdit which any builder then may too, as their agents could */
+    public record Listed(
+            String name,
+            String description,
+            boolean agentsMayEdit,
+            List<String> files,
+            boolean mayEdit,
+            Instant updatedAt) {}
+
+    public record NewSkill(
+            @Help("What it is for and when to use it. An agent sees only this until it loads the skill.")
+            String description,
+
+            String instructions,
+
+            @Help("Lets an agent whose skills tool has edit change it, and any builder.")
+            boolean agentsMayEdit) {}
+
+    /** @param leftOut the files that are no text */
+    public record Imported(List<String> imported, List<String> leftOut) {}
+
+    private final Database database;
+    private final DataGate data;
+    private final Catalog catalog;
+
+    Skills(Database database, DataGate data, Catalog catalog) {
+        this.database = database;
+        this.data = data;
+        this.catalog = catalog;
+    }
+
+    private Writes open(User caller, DSLContext sql) {
+        if (!caller.builds()) throw Failure.permission("Skills are for builders.");
+        return data.insideFlow(caller, catalog.library().schema(), sql, null);
+    }
+
+    public Page<Listed> list(User caller, @Nullable String after, int limit) {
+        int offset = Page.position(after);
+        return Page.of(
+                open(caller, database.sql())
+                        .find(new Query(BuiltIn.SKILL, Filter.everything(), Skill.BY_NAME, offset, limit + 1, null))
+                        .stream()
+                        .map(head -> listed(head, caller))
+                        .toList(),
+                limit,
+                _ -> String.valueOf(offset + limit));
+    }
+
+    private static Listed listed(JsonNode head, User caller) {
+        boolean isOpen = head.path("open").booleanValue(false);
+        return new Listed(
+                head.path("name").stringValue(),
+                head.path("description").stringValue(),
+                isOpen,
+                head.path("files").valueStream().map(JsonNode::stringValue).toList(),
+                isOpen || isOwner(head, caller),
+                Instant.parse(head.path("updatedAt").stringValue()));
+    }
+
+    private static boolean isOwner(JsonNode head, User caller) {
+        return caller.isAdmin()
+                || head.path("createdBy").stringValue().equals(caller.id().toString());
+    }
+
+    public Skill get(User caller, String name) {
+        Reads reads = open(caller, database.sql());
+        return Skill.of(Skill.head(name, reads).orElseThrow(() -> Failure.notFound("skill", name)), reads);
+    }
+
+    public boolean exists(User caller, String name) {
+        return Skill.head(name, open(caller, database.sql())).isPresent();
+    }
+
+    /** Its files and the rest of its frontmatter stay. */
+    public Listed put(User caller, String name, NewSkill given) {
+        return changing(caller, (sql, writes) -> {
+            Optional<JsonNode> head = editable(caller, name, writes);
+            if (head.filter(was -> !given.agentsMayEdit() && !isOwner(was, caller))
+                    .isPresent())
+                throw Failure.permission(
+                        "Only its owner or an admin may close the skill %s to agents.".formatted(name));
+            Skill.rewritten(name, given.description(), given.instructions(), head, writes)
+                    .save(given.agentsMayEdit(), Ids.now(), caller, writes);
+            Audit.add(sql, caller.name(), Audit.Action.SKILL_SET, name, "");
+            return listed(Skill.head(name, writes).orElseThrow(), caller);
+        });
+    }
+
+    /** All or none. One that has the same name is replaced. */
+    public Imported importFrom(User caller, byte[] content) {
+        open(caller, database.sql());
+        SkillFiles.Read read = SkillFiles.read(content);
+        return changing(caller, (sql, writes) -> {
+            for (Skill skill : read.skills()) {
+                boolean isOpen = editable(caller, skill.name(), writes)
+                        .filter(was -> was.path("open").booleanValue(false))
+                        .isPresent();
+                skill.save(isOpen, Ids.now(), caller, writes);
+                Audit.add(sql, caller.name(), Audit.Action.SKILL_SET, skill.name(), "imported");
+            }
+            return new Imported(read.skills().stream().map(Skill::name).toList(), read.leftOut());
+        });
+    }
+
+    public void delete(User caller, String name) {
+        changing(caller, (sql, writes) -> {
+            if (editable(caller, name, writes).isEmpty()) throw Failure.notFound("skill", name);
+            Skill.delete(name, Ids.now(), writes);
+            return Audit.add(sql, caller.name(), Audit.Action.SKILL_DELETED, name, "");
+        });
+    }
+
+    private <T> T changing(User caller, BiFunction<DSLContext, Writes, T> change) {
+        return database.transaction(sql -> {
+            Writes writes = open(caller, sql);
+            Skill.lock(writes);
+            return change.apply(sql, writes);
+        });
+    }
+
+    private static Optional<JsonNode> editable(User caller, String name, Reads reads) {
+        Optional<JsonNode> head = Skill.head(name, reads);
+        if (head.filter(found -> !listed(found, caller).mayEdit()).isPresent())
+            throw Failure.permission("The skill %s is someone else's.".formatted(name));
+        return head;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.sluice.ui.recall;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.span;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H3;
+import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.component.textfield.TextArea;
+import dev.sluice.recall.Memories;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Texts;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** One entry of memory, with the values that it has had. */
+final class MemoryDialog {
+    private final Backend backend;
+    private final UUID id;
+    private final Runnable changed;
+    private final TextArea value = Kit.textArea("Value", "", "", 3);
+    private final Div versions = div("list");
+    private final Modal modal;
+
+    private MemoryDialog(Backend backend, Memories.Memory memory, Runnable changed) {
+        this.backend = backend;
+        this.changed = changed;
+        id = memory.id();
+        Div facts = div(
+                "facts",
+                caption("Namespace"),
+                new Span(memory.namespace() + (memory.personal() ? ", personal" : ", shared")));
+        if (memory.expires() != null) facts.add(caption("Expires"), new Time(memory.expires(), ""));
+        modal = new Modal(memory.key(), facts, value, new H3("Versions"), versions).wide();
+    }
+
+    static void open(Backend backend, UUID id, Runnable changed) {
+        var dialog = new MemoryDialog(backend, backend.memories().get(backend.caller(), id), changed);
+        dialog.draw();
+        dialog.modal.getFooter().add(button("Delete", "trash", dialog::delete), div("grow"));
+        dialog.modal
+                .offering("Save", () -> {
+                    backend.memories().change(backend.caller(), id, dialog.value.getValue());
+                    changed.run();
+                })
+                .open();
+    }
+
+    private void draw() {
+        String now = backend.memories().get(backend.caller(), id).value();
+        value.setValue(now);
+        versions.removeAll();
+        backend.memories().versions(backend.caller(), id).forEach(version -> versions.add(entry(version, now)));
+    }
+
+    private Div entry(Memories.Version version, String now) {
+        String text = version.value();
+        Div by = div("row caption", new Time(version.at(), ""), new Span("by " + version.by()));
+        UUID run = version.run();
+        if (run != null && backend.runs().find(backend.caller(), run).isPresent())
+            by.add(RunsView.link("Its run", run));
+        Div entry = div(
+                "entry",
+                div("words", text == null ? caption("Redacted") : span("wrap", Texts.shorten(text, 1_000)), by));
+        if (text == null) return entry;
+        entry.add(
+                text.equals(now)
+                        ? chip("success", "circle-check", "Current")
+                        : button(
+                                "Restore",
+                                "undo-2",
+                                () -> modal.attempt(
+                                        () -> change(all -> all.restore(backend.caller(), id, version.id())))),
+                button(
+                        "Redact",
+                        "eye-off",
+                        () -> Modal.confirm(
+                                "Redact this value?",
+                                "It is removed from this memory for good. The logs of runs that wrote or read it keep it until they are erased.",
+                                "Redact",
+                                () -> change(all -> all.redact(backend.caller(), id, version.id())))));
+        return entry;
+    }
+
+    private void change(Consumer<Memories> how) {
+        how.accept(backend.memories());
+        draw();
+        changed.run();
+    }
+
+    private void delete() {
+        Modal.confirm("Delete this memory?", "Its versions go with it.", "Delete", () -> {
+            backend.memories().delete(backend.caller(), id);
+            modal.close();
+            changed.run();
+        });
+    }
+}

@@ -1,0 +1,120 @@
+package dev.sluice.ui.recall;
+
+import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Kit.chip;
+import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Kit.primary;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.component.textfield.TextArea;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.recall.Memories;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.Time;
+import dev.sluice.value.Page;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The entries of memory that the caller may see. */
+public final class MemoryPage extends Div {
+    private static final int PAGE = 100;
+
+    private final Backend backend;
+    private final Div list = div("scroll");
+    private String namespace = "";
+    private String search = "";
+
+    public MemoryPage(Backend backend) {
+        this.backend = backend;
+        setClassName("screen");
+        draw();
+    }
+
+    private void draw() {
+        List<String> namespaces = Stream.concat(Stream.of(""), backend.memories().namespaces(backend.caller()).stream())
+                .toList();
+        if (!namespaces.contains(namespace)) namespace = "";
+        Select<String> which = Kit.select("Namespace", namespaces, namespace, chosen -> {
+            namespace = chosen;
+            show(PAGE);
+        });
+        which.setItemLabelGenerator(name -> name.isEmpty() ? "All namespaces" : name);
+        Div bar =
+                div("bar", new H2("Memory"), div("grow"), which, Kit.search("Search memory", "Search", search, text -> {
+                    search = text;
+                    show(PAGE);
+                }));
+        if (backend.caller().mayAct()) bar.add(primary("Add a memory", "plus", this::add));
+        removeAll();
+        add(bar, list);
+        show(PAGE);
+    }
+
+    private void show(int count) {
+        Page<Memories.Memory> found = backend.memories().list(backend.caller(), namespace, search, null, count);
+        list.removeAll();
+        if (found.items().isEmpty()) {
+            list.add(
+                    Kit.empty(
+                            "brain",
+                            search.isEmpty() ? "Nothing is remembered yet" : "No memory matches",
+                            "What agents write with a memory tool shows here: your personal entries and, for a builder, the shared ones."));
+            return;
+        }
+        Div entries = div("list", found.items().stream().map(this::entry).toArray(Component[]::new));
+        Div page = div("page", entries);
+        if (found.next() != null)
+            page.add(
+                    count < Page.MAX_SIZE
+                            ? div("", button("Show more", "", () -> show(count + PAGE)))
+                            : caption("These are the latest. Search to find others."));
+        list.add(page);
+    }
+
+    private Component entry(Memories.Memory memory) {
+        Div entry = Kit.div("entry", Kit.words(memory.key(), Texts.shorten(memory.value(), 300)));
+        entry.add(chip(
+                "",
+                memory.personal() ? "user" : "users",
+                memory.namespace() + (memory.personal() ? ", personal" : "")));
+        if (memory.expires() != null) entry.add(chip("warning", "hourglass", "Expires"));
+        entry.add(
+                new Time(memory.updatedAt(), "caption"),
+                iconButton(
+                        "Open " + memory.key(), "pencil", () -> MemoryDialog.open(backend, memory.id(), this::draw)));
+        return entry;
+    }
+
+    private void add() {
+        TextField space = Kit.textField("Namespace", namespace, "As in the agent's memory tool.");
+        TextField key = Kit.textField("Key", "", "");
+        TextArea value = Kit.textArea("Value", "", "", 3);
+        var personal = new Checkbox(
+                "Personal: only agents that work for me see it",
+                !backend.caller().builds());
+        personal.setEnabled(backend.caller().builds());
+        new Modal("Add a memory", space, key, value, personal)
+                .offering("Save", () -> {
+                    backend.memories()
+                            .put(
+                                    backend.caller(),
+                                    new Memories.NewMemory(
+                                            space.getValue().strip(),
+                                            personal.getValue(),
+                                            key.getValue(),
+                                            value.getValue(),
+                                            null));
+                    draw();
+                })
+                .open();
+    }
+}
