@@ -167,6 +167,7 @@ create table memories (
     "updatedBy" text        not null,
     namespace   text        not null,
     owner       text        not null,
+    account     text        not null,
     key         text        not null,
     value       text        not null,
     expires     timestamptz

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.User;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
@@ -68,8 +69,17 @@ public class Conversations {
     private final Shares shares;
     private final Erasure erasure;
     private final Allowances allowances;
+    private final Drafts drafts;
 
-    Conversations(Door door, Stores stores, Turns turns, Shares shares, Erasure erasure, Allowances allowances) {
+    Conversations(
+            Door door,
+            Stores stores,
+            Turns turns,
+            Shares shares,
+            Erasure erasure,
+            Allowances allowances,
+            Drafts drafts) {
+        this.drafts = drafts;
         this.erasure = erasure;
         this.allowances = allowances;
         this.door = door;
@@ -132,6 +142,7 @@ public class Conversations {
     public Shown show(Door.Visit visit) {
         Conversation conversation = visit.conversation;
         Progress progress = conversation.progress();
+        Goal goal = conversation.goal();
         List<JsonNode> messages = stores.of(conversation).messages(conversation).stream()
                 .<JsonNode>map(kept -> MessageClass.shown(kept.message())
                         .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), visit.speaker)))
@@ -148,7 +159,7 @@ public class Conversations {
                 progress.context(),
                 progress.suggestions(),
                 shares.token(conversation).orElse(null),
-                conversation.goal(),
+                goal == null || visit.mayOpenItsFlow(drafts) ? goal : goal.withoutReason(),
                 progress.awaitsARun(),
                 new Workers(stores.database().sql()).anyOf(conversation.id()));
     }

@@ -5,6 +5,7 @@ import dev.sluice.access.Keys;
 import dev.sluice.access.Passes;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.run.Approvals;
@@ -47,6 +48,14 @@ public class Door {
 
         public String title() {
             return conversation.title();
+        }
+
+        /** Whether they may see what its tools were given and gave. */
+        boolean mayOpenItsFlow(Drafts drafts) {
+            return chat != null
+                    && speaker.guest() == null
+                    && drafts.flowsWhere(flow -> flow.isOpenTo(speaker.account()))
+                            .contains(chat.armed().context().version().flowId());
         }
 
         public Optional<Chat> chat() {

@@ -75,7 +75,8 @@ public class Goals {
     }
 
     private void announce(Door.Visit visit, Goal goal, String notice) {
-        var sent = new Chatting.Sent(Ids.at(Ids.now()), notice, List.of(), new Chatting.Aside(goal.briefing(), true));
+        var sent =
+                new Chatting.Sent(Ids.at(Ids.now()), notice, List.of(), new Chatting.Aside(goal.briefing(), true, 0));
         if (turns.send(visit, door.admit(visit), sent, conversation -> conversation.aiming(goal))
                 instanceof Turns.Outcome.Started(Turn turn)) turn.close();
     }
@@ -91,7 +92,15 @@ public class Goals {
     /** The run is cancelled only if it is at work on the goal. */
     private void leave(Door.Visit visit, UnaryOperator<Conversation> change) {
         boolean wasActive = goalOf(visit.conversation).status() == Goal.Status.ACTIVE;
-        UUID run = stores.change(visit.conversation, change).progress().run();
+        UUID run = stores.change(visit.conversation, conversation -> {
+                    Progress progress = conversation.progress();
+                    return change.apply(conversation)
+                            .with(progress.queueing(progress.queue().stream()
+                                    .filter(sent -> !sent.isAboutAGoal())
+                                    .toList()));
+                })
+                .progress()
+                .run();
         if (wasActive && run != null) runner.cancel(run);
     }
 }

@@ -58,10 +58,7 @@ final class Minutes implements Secretary {
                                                 .isPresent()) aimed = aimed.aiming(judged);
                             }
                             case Event.RunFinished _ -> {
-                                // What is queued may be the very message that resumes it.
-                                if (run.status() != Run.Status.SUCCEEDED
-                                        && progress.queue().stream().allMatch(sent -> sent.aside() == null))
-                                    aimed = aimed.pausingItsGoal();
+                                if (!goesOn(run, progress)) aimed = aimed.pausingItsGoal();
                                 store.noteUsage(transaction, conversation, run);
                                 progress = progress.ended(Ending.of(run, conversation.guest() != null));
                             }
@@ -72,6 +69,14 @@ final class Minutes implements Secretary {
                 })
                 .filter(after -> after.progress().awaitsARun())
                 .ifPresent(_ -> store.wake(transaction));
+    }
+
+    /** Whether a goal that this run has not met will have another without the person's resuming it. */
+    private static boolean goesOn(Run run, Progress progress) {
+        boolean hasAsked = run.agents().stream().anyMatch(agent -> "user_input".equals(agent.terminationReason()));
+        return progress.queue().stream().anyMatch(Chatting.Sent::isAboutAGoal)
+                || (run.status() == Run.Status.SUCCEEDED
+                        && (hasAsked || !progress.queue().isEmpty()));
     }
 
     private static boolean matters(Event event) {
@@ -116,7 +121,7 @@ final class Minutes implements Secretary {
     }
 
     @Override
-    public void report(DSLContext transaction, UUID id, Supplier<List<Finding>> findings) {
+    public void report(DSLContext transaction, UUID id, int depth, Supplier<List<Finding>> findings) {
         stores.saved()
                 .change(transaction, id, conversation -> {
                     List<Finding> all = findings.get();
@@ -131,7 +136,7 @@ final class Minutes implements Secretary {
                                     Ids.at(Ids.now()),
                                     "The work in the background has ended.",
                                     List.of(),
-                                    new Chatting.Aside(told, true))));
+                                    new Chatting.Aside(told, true, depth))));
                 })
                 .filter(after -> after.progress().awaitsARun())
                 .ifPresent(_ -> stores.saved().wake(transaction));

@@ -48,11 +48,7 @@ public class SubAgents {
     public All of(Door.Visit visit) {
         Speaker reader = visit.speaker;
         List<Workers.Listed> workers = new Workers(database.sql()).of(visit.id());
-        String flow = visit.chat().map(Chat::flow).orElse("");
-        boolean seesTasks = !workers.isEmpty()
-                && reader.guest() == null
-                && !drafts.flowsWhere(one -> one.name().equals(flow) && one.isOpenTo(reader.account()))
-                        .isEmpty();
+        boolean seesTasks = !workers.isEmpty() && visit.mayOpenItsFlow(drafts);
         List<SubAgent> items = workers.stream()
                 .map(worker -> {
                     Run run = worker.run();

@@ -75,7 +75,7 @@ public class Turns {
                 Ids.at(Ids.now()),
                 text,
                 attached(visit.conversation, attachments),
-                goal.map(set -> new Chatting.Aside(set.briefing(), false)).orElse(null));
+                goal.map(set -> new Chatting.Aside(set.briefing(), false, 0)).orElse(null));
         return send(
                 visit,
                 chat,
@@ -219,7 +219,10 @@ public class Turns {
             if (refused.code().equals(Failure.BUSY) || runner.isStopping()) return;
             stores.change(
                     conversation,
-                    now -> now.progress().awaitsARun() ? now.with(now.progress().ended(Ending.refused(refused))) : now);
+                    now -> now.progress().awaitsARun()
+                            ? now.with(now.progress().ended(Ending.refused(refused)))
+                                    .pausingItsGoal()
+                            : now);
         }
     }
 

@@ -45,12 +45,7 @@ public class UserErasure {
                     .eq(user.id())
                     .or(CONVERSATIONS.ID.in(
                             DSL.select(RUNS.CONVERSATION).from(RUNS).where(theirs)));
-            Memories.erase(
-                    sql,
-                    sql.fetchValues(DSL.select(DSL.val(user.id()))
-                            .union(DSL.select(CONVERSATIONS.OWNER)
-                                    .from(CONVERSATIONS)
-                                    .where(spokenIn))));
+            Memories.erase(sql, user);
             var counts = new Erased(SavedStore.delete(sql, spokenIn), Erasure.mark(sql, theirs));
             sql.deleteFrom(MESSAGES)
                     .where(MESSAGES.CREATEDBY.eq(user.id().toString()))

@@ -28,8 +28,9 @@ public record Chatting(
      * Words of Sluice's own that the model gets with a message, and the person doesn't see.
      *
      * @param isNotice the message itself is Sluice's too
+     * @param depth for findings, that of their workers. The turn that they open goes on with that chain of runs, which therefore ends
      */
-    public record Aside(String text, boolean isNotice) {}
+    public record Aside(String text, boolean isNotice, int depth) {}
 
     /** A message that has yet to join its conversation. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -41,6 +42,11 @@ public record Chatting(
         @JsonIgnore
         public boolean isNotice() {
             return aside != null && aside.isNotice();
+        }
+
+        @JsonIgnore
+        public boolean isAboutAGoal() {
+            return aside != null && aside.depth() == 0;
         }
 
         public Sent shown() {

@@ -148,8 +148,12 @@ public sealed interface Event {
             String error)
             implements Event {}
 
-    /** An agent has started runs of their own. */
-    record RunsStarted(String agent, List<UUID> runs) implements Event {}
+    /**
+     * An agent has started runs of their own.
+     *
+     * @param reserved what it has given of its budget to workers that it won't wait for
+     */
+    record RunsStarted(String agent, List<UUID> runs, Usage reserved) implements Event {}
 
     record WorkersFinished(List<Finding> findings) implements Event {
         public Usage usage() {

@@ -38,6 +38,11 @@ public record Goal(
         return new Goal(text, other, turns, maxTurns, reason);
     }
 
+    /** A verifier may quote what the tools returned. */
+    public Goal withoutReason() {
+        return new Goal(text, status, turns, maxTurns, null);
+    }
+
     public Goal judged(boolean met, String why, int most) {
         return new Goal(
                 text, met ? Status.MET : turns + 1 >= most ? Status.CAPPED : Status.ACTIVE, turns + 1, most, why);

@@ -146,6 +146,7 @@ public record Origin(
     public Origin inChat(Chatting part) {
         return with(it -> {
             it.chat = part;
+            it.depth = part.aside() == null ? 0 : part.aside().depth();
             it.isPrivate = guest == null;
         });
     }

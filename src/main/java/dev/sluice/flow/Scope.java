@@ -65,6 +65,9 @@ public interface Scope extends Values {
 
     User caller();
 
+    /** The caller or, for a guest, the service account that they come through. */
+    User account();
+
     Instant now();
 
     UUID newId();

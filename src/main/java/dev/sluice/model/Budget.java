@@ -1,5 +1,7 @@
 package dev.sluice.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.math.BigDecimal;
@@ -27,6 +29,11 @@ public record Budget(@Nullable Long tokens, @Nullable BigDecimal cost) {
 
     private static <T extends Comparable<T>> @Nullable T least(@Nullable T one, @Nullable T other) {
         return one == null || (other != null && other.compareTo(one) < 0) ? other : one;
+    }
+
+    /** What would use it up. */
+    public Usage inFull() {
+        return new Usage(requireNonNullElse(tokens, 0L), 0, requireNonNullElse(cost, BigDecimal.ZERO));
     }
 
     public Budget dividedBy(int shares) {

@@ -201,7 +201,7 @@ public class Memories implements ChangeListener {
             User caller, String name, boolean personal, String key, String value, @Nullable Instant expires) {
         caller.requireMayAct("change a memory");
         if (!personal && !caller.builds()) throw Failure.permission("Only a builder may change shared memory.");
-        var namespace = new Namespace(name, personal ? caller.id().toString() : "");
+        Namespace namespace = personal ? Namespace.personal(name, caller, caller) : Namespace.shared(name);
         return database.transaction(sql -> {
             UUID id = namespace.write(
                     key,
@@ -270,7 +270,15 @@ public class Memories implements ChangeListener {
         database.sql().deleteFrom(MEMORIES).where(MEMORIES.ID.eq(id)).execute();
     }
 
-    /** The personal memory of these users and guests. */
+    /** A user's personal memory, and that of all the guests of a service account. */
+    public static void erase(DSLContext transaction, User account) {
+        transaction
+                .deleteFrom(MEMORIES)
+                .where(MEMORIES.ACCOUNT.eq(account.id().toString()))
+                .execute();
+    }
+
+    /** The personal memory of these guests. */
     public static void erase(DSLContext transaction, Collection<UUID> owners) {
         transaction
                 .deleteFrom(MEMORIES)

@@ -47,7 +47,7 @@ public final class Pool implements ConnectionProvider, AutoCloseable {
         var config = new HikariConfig();
         config.setJdbcUrl(url);
         config.setMaximumPoolSize(size);
-        config.setMinimumIdle(2);
+        config.setMinimumIdle(Math.min(2, size));
         config.setConnectionTimeout(LATE.toMillis());
         config.addDataSourceProperty("tcpKeepAlive", "true");
         // A server that freezes in a transaction must not hold its locks for long.
@@ -58,6 +58,13 @@ public final class Pool implements ConnectionProvider, AutoCloseable {
     /** A small pool of its own, for bookkeeping that may be lost in a crash and must not wait behind the runs. */
     public HikariDataSource forBookkeeping() {
         return new HikariDataSource(config(source.getJdbcUrl(), 2, "set synchronous_commit = off"));
+    }
+
+    /** One connection for statements that serve many runs at once. They give up on a lock or a lost database early, so that no run holds up the rest. */
+    public HikariDataSource forGroups() {
+        HikariConfig config = config(source.getJdbcUrl(), 1, "set lock_timeout = '100ms'");
+        config.setConnectionTimeout(250);
+        return new HikariDataSource(config);
     }
 
     HikariDataSource source() {

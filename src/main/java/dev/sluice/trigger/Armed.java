@@ -53,7 +53,8 @@ public record Armed(
                         trigger.allowHighRisk().stream()
                                 .map(tool -> tool.in(context.flow()))
                                 .toList(),
-                        List.of()));
+                        List.of(),
+                        false));
     }
 
     public void requireOn() {

@@ -18,6 +18,7 @@ public final class BuiltIn {
     public static final ClassTable MEMORY = table("$Memory", "memories", """
             [{ "name": "namespace", "type": "string" },
              { "name": "owner", "type": "string" },
+             { "name": "account", "type": "string" },
              { "name": "key", "type": "string" },
              { "name": "value", "type": "string" },
              { "name": "expires", "type": "datetime" }]""");

@@ -26,13 +26,22 @@ import tools.jackson.databind.node.ObjectNode;
  * One namespace of memory.
  *
  * @param owner the id of the user or guest whose own it is, or empty where it is shared
+ * @param account that of the user, or of the service account that the guest comes through
  */
-public record Namespace(String name, String owner) {
+public record Namespace(String name, String owner, String account) {
     public static final int MAX_KEY = 200;
     public static final int MAX_VALUE = 10_000;
     private static final int MAX_ENTRIES = 10_000;
     private static final Keyed ENTRIES = new Keyed(BuiltIn.MEMORY);
     private static final Sort NEWEST = new Sort(List.of(new Sort.By(PropertyPath.of(ObjectClass.UPDATED_AT), true)));
+
+    public static Namespace shared(String name) {
+        return new Namespace(name, "", "");
+    }
+
+    public static Namespace personal(String name, User owner, User account) {
+        return new Namespace(name, owner.id().toString(), account.id().toString());
+    }
 
     public static String requireName(String name) {
         if (!name.matches("[\\p{L}\\p{N}_.:-]{1,64}"))
@@ -88,6 +97,7 @@ public record Namespace(String name, String owner) {
         ObjectNode values = Json.object()
                 .put("namespace", name)
                 .put("owner", owner)
+                .put("account", account)
                 .put("key", key.strip())
                 .put("value", value)
                 .put("expires", expires == null ? null : expires.toString());

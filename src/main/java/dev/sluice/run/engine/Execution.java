@@ -77,7 +77,7 @@ public final class Execution extends Course {
                 host.serverId());
         recorder = new Recorder(
                 new Journal(head, owners, origin.isIncognito() ? host.memos().open(head, owners) : null),
-                host.gates().database().sql(),
+                host.gates(),
                 flow);
         Optional.ofNullable(origin.chat())
                 .filter(chat -> chat.conversation() != null && origin.rehearsal() == null)
@@ -248,7 +248,11 @@ public final class Execution extends Course {
         workers.end(run, recorder.journal().lastAgent());
         if (work.reportsThere() && !head.rehearsal())
             host.secretary()
-                    .report(transaction, requireNonNull(work.conversation()), () -> workers.findingsAround(id()));
+                    .report(
+                            transaction,
+                            requireNonNull(work.conversation()),
+                            start().origin().depth(),
+                            () -> workers.findingsAround(id()));
     }
 
     public Failure unavailable() {

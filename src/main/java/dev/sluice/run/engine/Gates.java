@@ -8,6 +8,7 @@ import dev.sluice.model.Models;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
 import dev.sluice.recall.Knowledge;
+import dev.sluice.run.journal.GroupCommit;
 import dev.sluice.script.Sandbox;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
@@ -17,6 +18,7 @@ import org.springframework.stereotype.Component;
 @Component
 public record Gates(
         Database database,
+        GroupCommit journal,
         DataGate data,
         Models models,
         Network network,

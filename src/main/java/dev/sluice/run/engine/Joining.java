@@ -53,12 +53,12 @@ final class Joining {
                 run.recorder().touch();
                 reach.interruptibly(() -> pause(here));
             }
-        } catch (Stop stop) {
+        } catch (Stop _) {
             // The workers go on, for whichever server resumes this run.
             if (run.recorder().lost().isDone()) throw new Lost();
             workers.forEach(foreman::cancel);
             for (Instant end = Instant.now().plus(TIME_TO_STOP); (findings = look.get()).isEmpty(); ) {
-                if (Instant.now().isAfter(end)) throw stop;
+                if (Instant.now().isAfter(end)) break;
                 LockSupport.parkNanos(LOOK_AGAIN.toNanos() / 10);
             }
         }

@@ -12,6 +12,7 @@ final class Limit {
     private final Budget budget;
     private final @Nullable Limit outer;
     private Usage usage = Usage.NONE;
+    private Usage reserved = Usage.NONE;
     private Duration excusedUntil = Duration.ZERO;
 
     /** @param deadline in the run's active time */
@@ -52,7 +53,19 @@ final class Limit {
     }
 
     Budget left() {
-        return budget.after(usage()).within(outer == null ? Budget.NONE : outer.left());
+        return budget.after(committed()).within(outer == null ? Budget.NONE : outer.left());
+    }
+
+    private synchronized Usage committed() {
+        return usage.plus(reserved);
+    }
+
+    /** It is gone from the budget, and is no usage of this run's. */
+    void reserve(Usage more) {
+        synchronized (this) {
+            reserved = reserved.plus(more);
+        }
+        if (outer != null) outer.reserve(more);
     }
 
     synchronized void renew(Duration until) {

@@ -1,5 +1,7 @@
 package dev.sluice.run.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Jump;
@@ -53,15 +55,17 @@ final class Recorder {
     private final ReentrantLock lock = new ReentrantLock();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
     private final Journal journal;
-    private final DSLContext database;
+    /** Null in a replay, whose journal is in memory. */
+    private final @Nullable Gates gates;
+
     private final UUID ownFlow;
     private final CompletableFuture<Boolean> lost = new CompletableFuture<>();
     private @Nullable BiConsumer<DSLContext, Batch> companion;
     private volatile Instant activeAt = Instant.now();
 
-    Recorder(Journal journal, DSLContext database, UUID ownFlow) {
+    Recorder(Journal journal, @Nullable Gates gates, UUID ownFlow) {
         this.journal = journal;
-        this.database = database;
+        this.gates = gates;
         this.ownFlow = ownFlow;
     }
 
@@ -198,16 +202,24 @@ final class Recorder {
     }
 
     private Batch commit(DSLContext sql) {
-        Batch batch = journal.commit(sql);
+        return accompanied(sql, journal.commit(sql));
+    }
+
+    private Batch accompanied(DSLContext sql, Batch batch) {
         if (companion != null) companion.accept(sql, batch);
         return batch;
     }
 
     void commit() {
-        locked(() -> journal.hasUncommitted()
-                && announce(committing(() -> companion == null || journal.isInMemory()
-                        ? commit(database)
-                        : database.transactionResult(transaction -> commit(transaction.dsl())))));
+        locked(() -> journal.hasUncommitted() && announce(committing(this::commitAlone)));
+    }
+
+    private Batch commitAlone() {
+        if (gates == null) return journal.commit();
+        if (journal.isInMemory()) return accompanied(gates.database().sql(), journal.commit());
+        return companion == null
+                ? journal.commit(gates.journal())
+                : gates.database().transaction(this::commit);
     }
 
     /** Ends a run that is in memory, although it has been lost. */
@@ -215,7 +227,7 @@ final class Recorder {
         lock.lock();
         try {
             note(place, ending);
-            announce(commit(database));
+            announce(commitAlone());
             return journal.summary();
         } finally {
             lock.unlock();
@@ -231,8 +243,7 @@ final class Recorder {
     void commitWith(Consumer<DSLContext> before, Consumer<DSLContext> after) {
         var thrown = new AtomicReference<RuntimeException>();
         try {
-            announce(database.transactionResult(transaction -> {
-                DSLContext sql = transaction.dsl();
+            announce(requireNonNull(gates).database().transaction(sql -> {
                 try {
                     before.accept(sql);
                 } catch (RuntimeException e) {

@@ -32,8 +32,6 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jooq.SQLDialect;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -70,8 +68,7 @@ public final class Replay extends Course {
         Run head = Run.begun(recording.run(), start.context(), start.account(), start.origin(), clock);
         var owners = new Journal.Owners(
                 start.context().version().flowId(), start.account().id(), null, null, true, 0);
-        recorder = new Recorder(
-                new Journal(head, owners, new Memo(head, owners)), DSL.using(SQLDialect.POSTGRES), owners.flow());
+        recorder = new Recorder(new Journal(head, owners, new Memo(head, owners)), null, owners.flow());
         branches = new Branches(recorder, _ -> {}, turnstile::count);
         for (int seq = 1; seq <= recording.order().size(); seq++) {
             seqs.put(recording.order().get(seq - 1), seq);

@@ -280,6 +280,7 @@ record RunFrame(Course run, Place place) implements Frame {
         if (limit != null && result instanceof Event.ModelReplied replied)
             limit.meter(replied.reply().usage());
         if (limit != null && result instanceof Event.WorkersFinished workers) limit.meter(workers.usage());
+        if (limit != null && result instanceof Event.RunsStarted started) limit.reserve(started.reserved());
         return result;
     }
 

@@ -36,5 +36,5 @@ public interface Secretary {
     List<Chats.Excerpt> read(Among among, UUID conversation, int from);
 
     /** Queues a turn with what workers have found. The conversation is locked before that is asked for, and there may be nothing yet. */
-    void report(DSLContext transaction, UUID conversation, Supplier<List<Finding>> findings);
+    void report(DSLContext transaction, UUID conversation, int depth, Supplier<List<Finding>> findings);
 }

@@ -263,6 +263,11 @@ final class StepScope implements Scope {
     }
 
     @Override
+    public User account() {
+        return run.account();
+    }
+
+    @Override
     public Instant now() {
         return errand.now();
     }

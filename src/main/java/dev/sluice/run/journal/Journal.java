@@ -11,14 +11,13 @@ import dev.sluice.value.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.commons.io.output.ThresholdingOutputStream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +35,6 @@ public final class Journal {
     private static final int BUFFER_ENTRIES = 1_000;
     private static final int BUFFER_BYTES = 4 << 20;
     private static final Duration SUMMARY_LAG = Duration.ofMillis(500);
-
-    private static final String APPEND = "insert into journal values (?, ?, ?, ?::uuid[])";
-    private static final String SUMMARISE = """
-            with appended as (%s)
-            insert into runs (id, flow_id, action, user_id, parent, automation, conversation, private, status, termination_reasons, tags, tools,
-                              usage, owner, ended_at, response, summary)
-            values (?, ?, ?, ?, ?::uuid, ?::uuid, ?::uuid, ?, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint, ?::timestamptz, ?::bytea, ?)
-            on conflict (id) do update
-            set status = excluded.status, termination_reasons = excluded.termination_reasons, tags = excluded.tags, tools = excluded.tools,
-                usage = excluded.usage, owner = excluded.owner, ended_at = excluded.ended_at,
-                response = excluded.response, summary = excluded.summary""".formatted(APPEND);
 
     /** Whose run it is. */
     public record Owners(
@@ -148,48 +136,36 @@ public final class Journal {
         return size > (long) MAX_MB << 20;
     }
 
-    public Batch commit(DSLContext sql) {
+    public Batch commit(DSLContext transaction) {
+        return commit(commit -> commit.store(transaction));
+    }
+
+    public Batch commit(GroupCommit group) {
+        return commit(group::store);
+    }
+
+    /** For a run that is in memory. */
+    public Batch commit() {
+        return commit(_ -> {
+            throw new IllegalStateException("This run is not in memory");
+        });
+    }
+
+    private Batch commit(Consumer<Commit> store) {
         buffer.writeBytes(Batch.CLOSING);
         var batch = new Batch(committed + 1, buffer.toByteArray(), events);
-        String[] objects = changed.isEmpty() ? null : changed.toArray(String[]::new);
-        changed.clear();
         // Rewriting the row is the dearer half of a commit, and only lists look at it in between.
+        boolean isSummarised =
+                tally.status() != storedStatus || System.nanoTime() - summarisedAt >= SUMMARY_LAG.toNanos();
         if (memo != null) memo.add(batch, summary());
-        else if (tally.status() == storedStatus && System.nanoTime() - summarisedAt < SUMMARY_LAG.toNanos()) {
-            sql.execute(APPEND, runId, batch.firstSeq(), batch.bytes(), objects);
-        } else {
-            Run run = summary();
-            String[] reasons = run.agents().stream()
-                    .map(Run.Agent::terminationReason)
-                    .filter(Objects::nonNull)
-                    .distinct()
-                    .toArray(String[]::new);
-            sql.execute(
-                    SUMMARISE,
-                    runId,
-                    batch.firstSeq(),
-                    batch.bytes(),
-                    objects,
-                    runId,
-                    owners.flow(),
-                    run.action(),
-                    owners.user(),
-                    run.parent(),
-                    owners.automation(),
-                    owners.conversation(),
-                    owners.isPrivate(),
-                    run.status().toString(),
-                    reasons,
-                    tally.tags().isEmpty() ? null : tally.tags().toArray(String[]::new),
-                    tally.usageByModel().isEmpty() ? null : tally.tools().toArray(String[]::new),
-                    tally.usageByModel().isEmpty() ? null : Json.text(tally.usageByModel()),
-                    run.status() == Run.Status.RUNNING ? owners.server() : null,
-                    Optional.ofNullable(run.endedAt()).map(Instant::toString).orElse(null),
-                    Optional.ofNullable(tally.response()).map(Json::bytes).orElse(null),
-                    Json.bytes(run));
-            storedStatus = run.status();
+        else
+            store.accept(new Commit(
+                    runId, batch.firstSeq(), batch.bytes(), changed, isSummarised ? tally.row(owners) : null));
+        if (isSummarised) {
+            storedStatus = tally.status();
             summarisedAt = System.nanoTime();
         }
+        changed.clear();
         buffer = new ByteArrayOutputStream();
         events = new ArrayList<>();
         committed = appended;
@@ -203,12 +179,13 @@ public final class Journal {
 
     /** For what is done with a run after it has ended. The primary key refuses a second entry of the same {@code seq}. */
     public static void add(DSLContext transaction, UUID run, Entry entry) {
-        transaction.execute(
-                APPEND,
-                run,
-                entry.seq(),
-                Batch.bytesOf(entry),
-                entry.allChanges().stream().map(Change::id).toArray(String[]::new));
+        new Commit(
+                        run,
+                        entry.seq(),
+                        Batch.bytesOf(entry),
+                        entry.allChanges().stream().map(Change::id).collect(Collectors.toSet()),
+                        null)
+                .store(transaction);
     }
 
     /** Empties every commit, and drops what people were asked and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */

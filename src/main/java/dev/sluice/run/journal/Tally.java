@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.flow.Event;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -112,20 +115,34 @@ final class Tally {
         return status;
     }
 
-    Event.@Nullable Responded response() {
-        return response;
-    }
-
-    Set<String> tags() {
-        return tags;
-    }
-
-    Set<String> tools() {
-        return tools;
-    }
-
-    Map<String, Usage> usageByModel() {
-        return usageByModel;
+    Commit.Summary row(Journal.Owners owners) {
+        Run run = summary();
+        boolean hasReplies = !usageByModel.isEmpty();
+        return new Commit.Summary(
+                new Commit.Columns(
+                        run.id(),
+                        owners.flow(),
+                        run.action(),
+                        owners.user(),
+                        run.parent(),
+                        owners.automation(),
+                        owners.conversation(),
+                        owners.isPrivate(),
+                        status,
+                        run.agents().stream()
+                                .map(Run.Agent::terminationReason)
+                                .filter(Objects::nonNull)
+                                .distinct()
+                                .toList(),
+                        tags.isEmpty()
+                                ? null
+                                : tags.stream().map(Texts::storable).toList(),
+                        hasReplies ? List.copyOf(tools) : null,
+                        hasReplies ? usageByModel : null,
+                        status == Run.Status.RUNNING ? (Long) owners.server() : null,
+                        endedAt),
+                response == null ? null : Json.bytes(response),
+                Json.bytes(run));
     }
 
     Run summary() {

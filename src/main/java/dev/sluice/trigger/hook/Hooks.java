@@ -118,6 +118,7 @@ public class Hooks {
                         route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)),
                         route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
                 .onBehalfOf(guest);
+        if (!route.knowsItsCallers()) origin = origin.under(origin.terms().forAnyone());
         if (body.files().isEmpty()) return runner.start(new Start(account, context, params, origin), key);
         List<UUID> staged = new ArrayList<>();
         try {

@@ -14,6 +14,7 @@ import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
+import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.trigger.Trigger;
@@ -175,6 +176,8 @@ final class ListEditors {
                 spot.value().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         List<String> all =
                 Stream.concat(choices.stream(), chosen.stream()).distinct().toList();
+        // Models are tried in the order that they were chosen.
+        boolean isRanked = spot.setting().shape().equals(new Shape.ListOf(new Shape.Group(ModelRef.class)));
         Div toggles = div("toggles");
         for (String name : all) {
             NativeButton toggle =
@@ -183,7 +186,10 @@ final class ListEditors {
                     .setAttribute("aria-pressed", String.valueOf(chosen.contains(name) || alwaysOn.test(name)));
             toggle.addClickListener(_ -> {
                 if (!chosen.remove(name)) chosen.add(name);
-                spot.set(Json.of(all.stream().filter(chosen::contains).toList()));
+                spot.set(Json.of(
+                        isRanked
+                                ? chosen
+                                : all.stream().filter(chosen::contains).toList()));
                 show.run();
             });
             toggle.setEnabled(!alwaysOn.test(name));

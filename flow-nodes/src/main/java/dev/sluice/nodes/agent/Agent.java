@@ -44,7 +44,8 @@ import tools.jackson.databind.JsonNode;
 record Agent(
         @Heading("Model") ModelRef model,
 
-        @Help("Up to two. When a model keeps failing, the next takes over with the history so far.")
+        @Help(
+                "Up to two, in the order that you choose them. When a model keeps failing, the next takes over with the history so far.")
         List<ModelRef> fallbackModels,
 
         @Help(

@@ -33,7 +33,7 @@ final class Pursuit {
     private @Nullable Goal own;
     private @Nullable Goal latest;
 
-    /** @param own the node's, which a chat's goal goes before */
+    /** @param own the node's, which has to be met besides any of the chat's */
     Pursuit(Loop loop, Supplier<Model> verifier, int maxTurns, @Nullable Goal own) {
         this.loop = loop;
         this.verifier = verifier;
@@ -58,21 +58,29 @@ final class Pursuit {
             Frame check = frame.at("$check" + turn);
             // Asked for anew each time, as the person may have set, changed or ended it meanwhile.
             Optional<Goal> ofChat = loop.conversation().goal(check);
-            Goal goal = ofChat.orElse(own);
-            if (goal == null) return reason;
+            if (ofChat.isEmpty() && own == null) return reason;
             check.renew(loop.limits().timeout());
-            Optional<Goal> judged = verify(check, goal);
-            if (judged.isEmpty()) return Termination.TIER_LIMIT;
-            latest = judged.get();
-            if (ofChat.isEmpty()) own = latest;
-            check.log("checked", new Event.GoalChecked(latest, ofChat.isPresent()));
-            if (latest.status() == Goal.Status.MET)
-                return reason == Termination.COMPLETED || !loop.answer().isNeeded() ? Termination.COMPLETED : reason;
+            if (ofChat.isPresent()) latest = judge(check, ofChat.get(), true);
+            if (own != null && (ofChat.isEmpty() || isMet()))
+                latest = own = judge(ofChat.isEmpty() ? check : check.at("$own"), own, false);
+            if (latest == null) return Termination.TIER_LIMIT;
+            if (isMet()) return loop.answer().isNeeded() ? reason : Termination.COMPLETED;
             if (latest.status() == Goal.Status.CAPPED) return Termination.MAX_ITERATIONS;
             loop.conversation()
                     .tell("A verifier finds that your goal is not met yet: %s\n\n%s"
                             .formatted(latest.reason(), latest.briefing()));
         }
+    }
+
+    private boolean isMet() {
+        return latest != null && latest.status() == Goal.Status.MET;
+    }
+
+    /** Null if the budget is spent. */
+    private @Nullable Goal judge(Frame frame, Goal goal, boolean ofChat) {
+        Optional<Goal> judged = verify(frame, goal);
+        judged.ifPresent(verdict -> frame.log("checked", new Event.GoalChecked(verdict, ofChat)));
+        return judged.orElse(null);
     }
 
     private Optional<Goal> verify(Frame frame, Goal goal) {

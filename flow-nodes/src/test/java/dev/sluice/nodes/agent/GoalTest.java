@@ -123,10 +123,44 @@ class GoalTest {
         until(talk, "active");
         talk.send("That one").ok();
         until(talk, "met");
+        assertThat(talk.get().toString()).doesNotContain("All are closed.");
 
         TestChat.Talk plain =
                 TestChat.of(model, "{auth: {type: 'public'}}", "{}", "{}").begin(App.NOBODY);
         plain.send("/goal Fix it").ok();
         until(plain, "none");
+    }
+
+    @Test
+    void stoppingDropsAnEditThatIsStillQueuedAndALimitPausesIt() {
+        FakeModel model = FakeModel.that(Say.inTurn(hangs(), calls("nope")));
+        TestChat.Talk talk = TestChat.of(model, "{}", "{limits: {onLimit: 'complete'}}", "{}")
+                .begin(ADMIN);
+        Thread.startVirtualThread(() -> talk.send("/goal One"));
+        Awaitility.await().until(() -> model.requests().size() == 1);
+        ADMIN.send("PATCH", talk.path() + "/goal", "{text: 'Two'}").ok();
+        ADMIN.send("DELETE", talk.path() + "/goal", null).ok();
+        until(talk, "none");
+        assertThat(talk.send("/goal Three").ok().path("terminationReason").stringValue())
+                .isEqualTo("max_failures");
+        until(talk, "paused");
+        assertThat(model.requests().toString()).doesNotContain("Two");
+    }
+
+    @Test
+    void aChatsGoalDoesNotLiftTheNodes() {
+        FakeModel model = FakeModel.that(says("Done."));
+        FakeModel verifier = FakeModel.that(Say.inTurn(MET, NOT_YET, MET));
+        TestChat.of(model, "{}", judgedBy(verifier, "goal: 'Built in'"), "{}")
+                .begin(ADMIN)
+                .send("/goal Easy")
+                .ok();
+        assertThat(verifier.requests().stream()
+                        .map(request -> said(request, "user")
+                                .getFirst()
+                                .lines()
+                                .findFirst()
+                                .orElseThrow()))
+                .containsExactly("The goal: \"Easy\"", "The goal: \"Built in\"", "The goal: \"Built in\"");
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.nodes.agent.recall;
 import dev.sluice.data.Reads;
 import dev.sluice.data.recall.Namespace;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
@@ -43,6 +44,13 @@ record MemoryTool(
 
     @Override
     public List<Offer> offers(Frame frame, Session session) {
+        if (personal && frame.terms().anyone()) {
+            frame.log(
+                    "anyone",
+                    new Event.Warning(
+                            "The agent has no personal memory here, as this endpoint can't tell its callers apart."));
+            return List.of();
+        }
         String digest = frame.read("digest", String.class, this::digest);
         if (!digest.isEmpty()) session.brief(digest);
         Argument namespace = Argument.oneOf(
@@ -86,7 +94,7 @@ record MemoryTool(
     }
 
     private Namespace space(String name, Scope scope) {
-        return new Namespace(name, personal ? scope.caller().id().toString() : "");
+        return personal ? Namespace.personal(name, scope.caller(), scope.account()) : Namespace.shared(name);
     }
 
     /** As JSON, so that no value can pass for the end of it. */

@@ -27,7 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
         help =
                 "Tells the agent of skills by name and description, and lets it load one's instructions when it needs them.")
 record SkillsTool(
-        @Help("Their names. One that ends in * stands for all that start so, such as support-*.")
+        @Help(
+                "Their names. One that ends in * stands for all that start so, such as support-*, whichever builder adds them.")
         List<String> skills,
 
         @Help("Also lets it add skills under these names, and change those that are open to agents.")

@@ -3,6 +3,7 @@ package dev.sluice.nodes.agent.team;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.check.Check;
+import dev.sluice.model.Budget;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
@@ -29,7 +30,9 @@ record DelegateTool(
     @Override
     public List<Offer> offers(Frame frame, Session session) {
         if (frame.origin().work() != null) return List.of();
-        var delegation = new Delegation(this, session, new Launcher(frame, session, true));
+        boolean hasBudget =
+                frame.step("budget", Boolean.class, scope -> !scope.budgetLeft().equals(Budget.NONE));
+        var delegation = new Delegation(this, session, new Launcher(frame, session, true), hasBudget);
         return List.of(delegation.delegateTo(frame.context()), delegation.bestOfN());
     }
 

@@ -28,8 +28,12 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code delegate_to} and {@code best_of_n}, for one run of an agent. */
-record Delegation(DelegateTool tool, Tool.Session session, Launcher launcher) {
+/**
+ * {@code delegate_to} and {@code best_of_n}, for one run of an agent.
+ *
+ * @param hasBudget its calls then take turns, as each shares out what the one before has left
+ */
+record Delegation(DelegateTool tool, Tool.Session session, Launcher launcher, boolean hasBudget) {
     private static final int AT_ONCE = 8;
     private static final int MAX_WORKERS = 100;
     private static final int MAX_FILES = 10;
@@ -65,13 +69,14 @@ record Delegation(DelegateTool tool, Tool.Session session, Launcher launcher) {
             arguments.add(
                     Tool.Argument.oneOf("model", tool.modelTags(), "The kind of model that the workers get.", false));
         return Tool.Offer.settled(
-                "delegate_to",
-                "Has up to %d tasks done side by side, and returns what came of each, in order. Workers can't ask anyone, or get approvals."
-                        .formatted(AT_ONCE),
-                arguments,
-                false,
-                this::delegate,
-                "Delegated work");
+                        "delegate_to",
+                        "Has up to %d tasks done side by side, and returns what came of each, in order. Workers can't ask anyone, or get approvals."
+                                .formatted(AT_ONCE),
+                        arguments,
+                        hasBudget,
+                        this::delegate,
+                        "Delegated work")
+                .leaving();
     }
 
     private static Tool.Argument texts(String name, int most, String description, boolean required) {
@@ -135,7 +140,9 @@ record Delegation(DelegateTool tool, Tool.Session session, Launcher launcher) {
                                     tasks.size(),
                                     manner,
                                     Math.max(1, session.timeout().toMillis() / 2),
-                                    scope.budgetLeft().dividedBy(tasks.size()),
+                                    // The agent goes on beside those in the background, and keeps half.
+                                    scope.budgetLeft()
+                                            .dividedBy(tasks.size() * (manner == Assignment.Manner.BACKGROUND ? 2 : 1)),
                                     tool.includeGdpr(),
                                     call.origin().rehearsal() == null
                                             ? call.origin().conversation()
@@ -158,18 +165,19 @@ record Delegation(DelegateTool tool, Tool.Session session, Launcher launcher) {
 
     Tool.Offer bestOfN() {
         return Tool.Offer.settled(
-                "best_of_n",
-                "Has several copies of you that can only read try the same task, and returns the answer that a judge finds best.",
-                List.of(
-                        Tool.Argument.text(
-                                "task",
-                                Starts.MAX_TASK,
-                                "They see nothing of your conversation, so say all that they need.",
-                                true),
-                        Tool.Argument.whole("n", 2, AT_ONCE, "How many attempts. Default: 3.", false)),
-                false,
-                this::attempt,
-                "Compared several attempts");
+                        "best_of_n",
+                        "Has several copies of you that can only read try the same task, and returns the answer that a judge finds best.",
+                        List.of(
+                                Tool.Argument.text(
+                                        "task",
+                                        Starts.MAX_TASK,
+                                        "They see nothing of your conversation, so say all that they need.",
+                                        true),
+                                Tool.Argument.whole("n", 2, AT_ONCE, "How many attempts. Default: 3.", false)),
+                        hasBudget,
+                        this::attempt,
+                        "Compared several attempts")
+                .leaving();
     }
 
     private JsonNode attempt(Frame call, JsonNode input) {

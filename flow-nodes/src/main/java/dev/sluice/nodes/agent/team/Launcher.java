@@ -14,6 +14,7 @@ import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.team.Assignment;
+import dev.sluice.model.Usage;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
@@ -92,7 +93,12 @@ final class Launcher {
                                                             ? names(scope)
                                                             : params(to.action(), one, scope, database),
                                                     one))
-                                    .toList());
+                                    .toList(),
+                            all.stream()
+                                    .flatMap(one -> Stream.ofNullable(one.work()))
+                                    .filter(work -> !work.isAwaited())
+                                    .map(work -> work.budget().inFull())
+                                    .reduce(Usage.NONE, Usage::plus));
                 })
                 .runs();
         count(runs.size());

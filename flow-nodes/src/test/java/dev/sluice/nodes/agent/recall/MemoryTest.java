@@ -144,4 +144,18 @@ class MemoryTest {
                 .contains("There is no class");
         ADMIN.get("classes/$Memory/objects").refused(404);
     }
+
+    @Test
+    void aPublicEndpointHasNoPersonalMemory() {
+        FakeModel model = FakeModel.that(says("Done."));
+        App.triggered(
+                App.account(),
+                "{type: 'http', path: '%s', auth: {type: 'public'}}".formatted(space),
+                "%s",
+                model.action(
+                        "{tools: [{type: 'memory', namespaces: ['%s'], personal: true, write: true}]}".formatted(space),
+                        "{}"));
+        App.NOBODY.post("/hooks/" + space, "{}").ok();
+        assertThat(model.toolNames()).isEmpty();
+    }
 }

@@ -20,6 +20,7 @@ import dev.sluice.testing.Say;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -387,5 +388,40 @@ class DelegationTest {
         TestFlow flow = model.flow("{tools: [%s]}".formatted(SELF), "{}");
         assertThat(ADMIN.get("flows/" + flow.name() + "/versions/1").ok().findValue("agents"))
                 .isEqualTo(json("['self', 'explore']"));
+    }
+
+    @Test
+    void findingsCannotKeepAChatGoingWithoutEnd() {
+        FakeModel model = FakeModel.that(
+                Say.reading(request -> said(request, "user").getLast().equals("A")
+                                || request.path("messages")
+                                        .valueStream()
+                                        .toList()
+                                        .getLast()
+                                        .has("tool_call_id")
+                        ? says("Done.")
+                        : calls("delegate_to", "{agent: 'self', tasks: ['A'], background: true}")));
+        TestChat.Talk talk =
+                TestChat.of(model, "{}", "{tools: [%s]}".formatted(SELF), "{}").begin(ADMIN);
+        talk.send("Go").ok();
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> model.results().toString().contains("at most 5 deep"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void severalCallsShareOneBudget(boolean background) {
+        String input = "{agent: 'self', tasks: ['Spend'], background: %s}".formatted(background);
+        FakeModel model = FakeModel.byTask((task, results) -> !task.equals(TOP)
+                ? calls("get_param_p")
+                : results.isEmpty()
+                        ? calls("delegate_to", input, "delegate_to", input, "delegate_to", input)
+                        : says("Done."));
+        TestFlow flow = model.flow(
+                "{tools: [%s, {type: 'param', param: 'p'}], limits: {maxTotalTokens: 990}}".formatted(SELF),
+                "{params: [{name: 'p', type: 'string'}]}");
+        children(flow.run()).forEach(worker -> ADMIN.until("failed", worker));
+        assertThat(model.requests()).as("at 110 tokens each").hasSize(9);
     }
 }
