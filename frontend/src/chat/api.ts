@@ -47,7 +47,7 @@ export type Goal = {
   reason: string | null;
 };
 export type Effort = { usage: Usage; toolCalls: number; durationMs: number };
-export type SubAgent = Effort & { run: string; status: string; kind: string; position: number; task: string | null };
+export type SubAgent = Effort & { run: string; status: string; kind: string; task: string | null };
 export type SubAgents = { items: SubAgent[]; totals: Effort & { count: number; active: number } };
 export type Result = Ending & { run: string; messages: Message[] };
 export type Change = {

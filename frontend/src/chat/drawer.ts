@@ -20,10 +20,10 @@ function figures({ usage, toolCalls, durationMs }: Effort) {
   return parts.filter(Boolean).join(" · ");
 }
 
-function draw(one: SubAgent) {
+function draw(one: SubAgent, at: number) {
   const [shape, tone] = MARKS[one.status] ?? ["loader-circle", "spin"];
   const kind = { self: "Copy", explore: "Explorer" }[one.kind] ?? one.kind;
-  const task = make("span", "clip", one.task ?? `Task ${one.position}`);
+  const task = make("span", "clip", one.task ?? `Task ${at + 1}`);
   task.title = one.task ?? "";
   const words = make("div", "words grow", task, make("span", "note", `${kind} · ${one.status} · ${figures(one)}`));
   return make("div", "worker", icon(shape, tone), words);
@@ -33,7 +33,7 @@ function draw(one: SubAgent) {
 export class Drawer {
   readonly #rows = new Rows();
   readonly #sum = make("strong", "");
-  readonly #figures = make("span", "note grow");
+  readonly #figures = make("span", "note grow clip");
   readonly element = make(
     "details",
     "drawer",
@@ -52,6 +52,6 @@ export class Drawer {
     const { items, totals } = all;
     this.#sum.textContent = `${count(totals.count, "sub-agent")}${totals.active ? `, ${totals.active} at work` : ""}`;
     this.#figures.textContent = figures(totals);
-    this.#rows.show(items.map((one) => ({ key: one.run, state: one, draw: () => draw(one) })));
+    this.#rows.show(items.map((one, at) => ({ key: one.run, state: one, draw: () => draw(one, at) })));
   }
 }

@@ -21,11 +21,15 @@ export class ThreadView {
   readonly #rows = new Rows();
   readonly element = make("div", "thread", this.#rows.element);
   #atEnd = true;
+  #top = 0;
 
   constructor() {
     Object.assign(this.element, { tabIndex: 0, role: "region", ariaLabel: "Conversation" });
     this.element.addEventListener("scroll", () => {
-      this.#atEnd = this.element.scrollHeight - this.element.scrollTop - this.element.clientHeight < NEAR;
+      const { scrollHeight, scrollTop, clientHeight } = this.element;
+      // Only the reader leaves the end. It also moves away when something above the conversation grows.
+      this.#atEnd = scrollHeight - scrollTop - clientHeight < NEAR || (this.#atEnd && scrollTop >= this.#top);
+      this.#top = scrollTop;
     });
     new ResizeObserver(() => this.#keepAtEnd()).observe(this.element);
   }

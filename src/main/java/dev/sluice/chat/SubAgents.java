@@ -27,7 +27,6 @@ public class SubAgents {
             UUID run,
             Run.Status status,
             String kind,
-            int position,
             @Nullable String task,
             JsonNode usage,
             int toolCalls,
@@ -56,7 +55,6 @@ public class SubAgents {
                             run.id(),
                             run.status(),
                             worker.agent(),
-                            worker.position(),
                             seesTasks ? worker.task() : null,
                             Conversations.shown(run.usage(), reader),
                             run.agents().stream()

@@ -15,7 +15,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
-/** What the jar does when it is given words. None of it starts a server. */
+/** What the jar does when it is given words. */
 @Command(
         name = "sluice",
         description = "With no command, it serves.",
@@ -27,7 +27,8 @@ import picocli.CommandLine.ScopeType;
             RunAction.class,
             TestFlows.class,
             MakeBackup.class,
-            RestoreBackup.class
+            RestoreBackup.class,
+            Train.class
         },
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {

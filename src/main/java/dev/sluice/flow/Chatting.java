@@ -30,7 +30,12 @@ public record Chatting(
      * @param isNotice the message itself is Sluice's too
      * @param depth for findings, that of their workers. The turn that they open goes on with that chain of runs, which therefore ends
      */
-    public record Aside(String text, boolean isNotice, int depth) {}
+    public record Aside(String text, boolean isNotice, int depth) {
+        @JsonIgnore
+        public boolean isAboutAGoal() {
+            return depth == 0;
+        }
+    }
 
     /** A message that has yet to join its conversation. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -46,7 +51,7 @@ public record Chatting(
 
         @JsonIgnore
         public boolean isAboutAGoal() {
-            return aside != null && aside.depth() == 0;
+            return aside != null && aside.isAboutAGoal();
         }
 
         public Sent shown() {

@@ -56,7 +56,13 @@ public record Context(
 
     /** Inside one flow, an action may call any other. */
     public void requireMayCall(Library.Version in, Action called, User caller) {
-        if (!in.flowId().equals(version.flowId())) called.requireMayBeCalledBy(caller);
+        if (in.flowId().equals(version.flowId())) return;
+        try {
+            called.requireMayBeCalledBy(caller);
+        } catch (Failure refused) {
+            throw Failure.permission("%s It is in the flow %s."
+                    .formatted(refused.getMessage(), in.flow().name()));
+        }
     }
 
     /** With more names in scope, such as a loop's item. */

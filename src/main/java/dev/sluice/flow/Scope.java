@@ -44,7 +44,7 @@ public interface Scope extends Values {
     void propose(GeneralRule rule, String reason);
 
     /** Inside a write only: has the draft of this flow take other instructions for this agent, in place of those. */
-    void proposeInstructions(String present, String proposed);
+    void proposeInstructions(String present, String proposed, String reason);
 
     /** Whether the caller's and the flows' allowances let it be used here. */
     boolean mayUse(Model model);

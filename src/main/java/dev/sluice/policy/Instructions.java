@@ -14,11 +14,13 @@ import dev.sluice.store.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.Shapes;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
@@ -27,6 +29,8 @@ import tools.jackson.databind.JsonNode;
 /** Puts the instructions that an agent proposes for itself into its flow's draft, where they wait for an editor to publish them. */
 @Service
 public class Instructions {
+    private static final String PROPOSED = "The agent itself proposed this system prompt, in the run ";
+
     private final Users users;
     private final Notifications notifications;
 
@@ -36,7 +40,8 @@ public class Instructions {
     }
 
     /** Only while the draft has the present ones, so that it overwrites nobody's work and proposals can't pile up. */
-    public void propose(DSLContext transaction, Context of, String node, String present, String proposed) {
+    public void propose(
+            DSLContext transaction, Context of, String node, UUID run, String present, String proposed, String reason) {
         FlowsRecord row = transaction
                 .selectFrom(FLOWS)
                 .where(FLOWS.ID.eq(of.version().flowId()))
@@ -51,12 +56,20 @@ public class Instructions {
                 .flatMap(action -> Shapes.all(Node.class, action.nodes()))
                 .filter(found -> found.id().equals(node)
                         && found.kind().equals(of.node(node).kind()))
-                .map(found -> reader.placeOf(found) + "/system")
-                .filter(at -> draft.at(at).stringValue("").equals(present))
+                .map(found -> reader.placeOf(found))
+                .filter(at -> draft.at(at + "/system").stringValue("").equals(present))
                 .findFirst()
                 .orElseThrow(() -> Failure.conflict(
                         "Another change to your instructions is waiting for a person. Trying again won't help."));
-        Json.put(draft, place, Json.of(proposed));
+        Json.put(draft, place + "/system", Json.of(proposed));
+        // In the node's note, so that it stands beside the change wherever that is listed.
+        String note = draft.at(place + "/note").stringValue("").replaceFirst("(?s)\\s*" + PROPOSED + ".*", "");
+        Json.put(
+                draft,
+                place + "/note",
+                Json.of("%s\n\n%s%s: %s"
+                        .formatted(note, PROPOSED, run, Texts.storable(reason))
+                        .strip()));
         row.setDraft(Database.json(draft));
         row.setRevision(row.getRevision() + 1);
         row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));
@@ -74,7 +87,7 @@ public class Instructions {
                 transaction,
                 owners.isEmpty() ? Users.admins(transaction) : owners,
                 "An agent proposes new instructions: " + row.getName(),
-                "The draft has a change to the system prompt of %s, which its agent made. Read it before you publish."
+                "The draft has a change to the system prompt of %s, which its agent made. Publish it, or restore the live version as the draft."
                         .formatted(of.node(node).title()),
                 "flows/%s?show=versions".formatted(row.getName()));
     }

@@ -21,8 +21,13 @@ public record OtherServer(Process process, Client admin) implements AutoCloseabl
         Map<String, String> all = App.environment(settings);
         if (!settings.containsKey("SLUICE_DATA_DIR"))
             all.put("SLUICE_DATABASE_URL", App.bean(Database.class).url());
+        return alone(all);
+    }
+
+    /** With only these settings. */
+    public static OtherServer alone(Map<String, String> settings) throws IOException {
         return start(
-                all, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Sluice.class.getName());
+                settings, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Sluice.class.getName());
     }
 
     public static OtherServer start(Map<String, String> environment, String... arguments) throws IOException {

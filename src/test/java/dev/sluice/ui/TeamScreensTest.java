@@ -10,6 +10,7 @@ import static dev.sluice.testing.Say.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
@@ -97,11 +98,18 @@ class TeamScreensTest {
             ADMIN.post("memories", json("{namespace: '%s', key: '%s door', value: '%s'}", space, space, value))
                     .is(201);
         String docs = App.objectClass("{file: true}");
-        ADMIN.upload(docs, "returns.md", "# Returns\n\nBicycles can be returned within 45 days.".getBytes(UTF_8))
-                .ok();
-        ADMIN.upload(docs, "logo.png", new byte[] {-119, 0}).ok();
         try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/data?class=" + docs);
+            screen.press("Upload several");
+            screen.page.locator("vaadin-upload input[type=file]").setInputFiles(new FilePayload[] {
+                new FilePayload(
+                        "returns.md",
+                        "text/markdown",
+                        "# Returns\n\nBicycles can be returned within 45 days.".getBytes(UTF_8)),
+                new FilePayload("logo.png", "image/png", new byte[] {-119, 0})
+            });
+            screen.sees("2 files");
+            screen.confirm("Close");
             screen.press("Knowledge");
             screen.field("Try a question").fill("How long can I return a bicycle?");
             screen.keys("Enter");

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Checks that a flow's author may build on the classes, secrets, service accounts, MCP servers and flows that it names. */
 final class Authorship {
@@ -51,7 +52,10 @@ final class Authorship {
         Shapes.all(Sent.class, flow).forEach(sent -> sent.secrets().forEach(name -> checkSecret(sent, name)));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
         Shapes.all(OnMcp.class, flow).forEach(this::checkMcp);
-        flow.actions().forEach(action -> action.triggers().forEach(trigger -> checkAccount(trigger, action)));
+        var own = new Library.Version(new UUID(0, 0), 0, flow);
+        flow.actions()
+                .forEach(action ->
+                        action.triggers().forEach(trigger -> checkAccount(trigger, Context.of(library, own, action))));
         Shapes.all(ClassRef.class, flow)
                 .filter(used -> schema.find(used.name())
                         .filter(table -> !table.isBuiltIn() && !table.isEditedBy(author))
@@ -70,7 +74,6 @@ final class Authorship {
                 .forEach(tool -> refuse(
                         tool,
                         "Only an admin may have an agent read its caller's chats with every flow. Set thisChatOnly."));
-        var own = new Library.Version(new UUID(0, 0), 0, flow);
         for (Action action : flow.actions())
             Shapes.all(Reaches.class, action).forEach(call -> checkCalls(call, Context.of(library, own, action)));
         return refusals;
@@ -117,7 +120,7 @@ final class Authorship {
         else refuse(part, "No admin has shared a secret called %s with you.".formatted(name));
     }
 
-    private void checkAccount(Trigger trigger, Action action) {
+    private void checkAccount(Trigger trigger, Context context) {
         RunAs runAs = trigger.account();
         // One that is left out has its problem already, and a blank in its place.
         if (runAs == null
@@ -142,7 +145,9 @@ final class Authorship {
                                                 Texts.choices(usable.accountsFor(author))));
             return;
         }
-        RunAs.trouble(account, trigger, action, schema).ifPresent(why -> warn(runAs, trigger.title() + ": " + why));
+        Stream.concat(RunAs.trouble(account, trigger, context.action(), schema).stream(), RunAs.gaps(account, context))
+                .reduce((first, next) -> first + " " + next)
+                .ifPresent(why -> warn(runAs, trigger.title() + ": " + why));
     }
 
     private void warn(Object part, String message) {

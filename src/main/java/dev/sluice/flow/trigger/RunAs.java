@@ -5,8 +5,13 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.value.shape.Inline;
+import dev.sluice.value.shape.Shapes;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The name of the service account that a trigger's runs act as. */
 @Inline
@@ -21,6 +26,24 @@ public record RunAs(String name) {
                         .filter(table -> !mayRead(account, table))
                         .map(table -> "It never fires, as no grant on the class %s lets %s read."
                                 .formatted(table.name(), account.name())));
+    }
+
+    /** What the action would reach for that account, and find closed to it. */
+    public static Stream<String> gaps(User account, Context context) {
+        Stream<String> unread = Shapes.all(SearchesFiles.class, context.action())
+                .flatMap(tool ->
+                        context.library().schema().find(tool.objectClass().name()).stream())
+                .filter(table -> !mayRead(account, table))
+                .map(table -> "Its knowledge tool will find nothing, as no grant on the class %s lets %s read."
+                        .formatted(table.name(), account.name()));
+        Stream<String> refused = Shapes.all(Reaches.class, context.action())
+                .flatMap(call -> call.reached(context))
+                .filter(to -> !to.flow().name().equals(context.flow().name())
+                        && !to.action().mayBeCalledBy(account))
+                .map(to ->
+                        "It calls %s / %s, which %s may not run. Put one of the account's roles in that action's runBy."
+                                .formatted(to.flow().name(), to.action().name(), account.name()));
+        return Stream.concat(unread, refused).distinct();
     }
 
     public static Optional<String> refusal(User account, Action action) {

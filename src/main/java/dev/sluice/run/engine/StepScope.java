@@ -108,12 +108,19 @@ final class StepScope implements Scope {
     }
 
     @Override
-    public void proposeInstructions(String present, String proposed) {
+    public void proposeInstructions(String present, String proposed, String reason) {
         propose(
                 "instructions",
                 Json.object().put("instructions", proposed),
                 (policy, sql) -> policy.instructions()
-                        .propose(sql, place.context(), requireNonNull(place.node()), present, proposed));
+                        .propose(
+                                sql,
+                                place.context(),
+                                requireNonNull(place.node()),
+                                run.id(),
+                                present,
+                                proposed,
+                                reason));
     }
 
     private void propose(String what, JsonNode proposal, BiConsumer<Policy, DSLContext> file) {

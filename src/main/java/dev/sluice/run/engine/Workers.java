@@ -25,7 +25,7 @@ public record Workers(DSLContext sql) {
     private static final int MAX_LISTED = 200;
     private static final int LISTED_TASK = 500;
 
-    public record Listed(String agent, int position, String task, Run run) {}
+    public record Listed(String agent, String task, Run run) {}
 
     void add(UUID run, Assignment assignment) {
         Assignment.Work work = requireNonNull(assignment.work());
@@ -94,15 +94,14 @@ public record Workers(DSLContext sql) {
 
     /** The newest, in the order they were started. */
     public List<Listed> of(UUID conversation) {
-        return sql.select(WORKERS.AGENT, WORKERS.POSITION, WORKERS.TASK, RUNS.SUMMARY)
+        return sql.select(WORKERS.AGENT, WORKERS.TASK, RUNS.SUMMARY)
                 .from(WORKERS)
                 .join(RUNS)
                 .on(RUNS.ID.eq(WORKERS.RUN_ID))
                 .where(WORKERS.CONVERSATION.eq(conversation))
                 .orderBy(WORKERS.RUN_ID.desc())
                 .limit(MAX_LISTED)
-                .fetch(row -> new Listed(
-                        row.value1(), row.value2(), row.value3(), Json.MAPPER.readValue(row.value4(), Run.class)))
+                .fetch(row -> new Listed(row.value1(), row.value2(), Json.MAPPER.readValue(row.value3(), Run.class)))
                 .reversed();
     }
 

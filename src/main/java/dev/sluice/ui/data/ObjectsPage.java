@@ -58,8 +58,11 @@ final class ObjectsPage extends Div {
             bar.add(button("Knowledge", "book-open", () -> KnowledgeDialog.open(backend, table.name())));
         if (!table.searchable().isEmpty()) bar.add(search());
         bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
-        if (!backend.caller().onlyViews() && !table.isFile())
-            bar.add(button("Import", "upload", () -> new ImportDialog(objects(), this::refresh).open()));
+        if (!backend.caller().onlyViews())
+            bar.add(
+                    table.isFile()
+                            ? button("Upload several", "upload", () -> FilesDialog.open(objects(), this::refresh))
+                            : button("Import", "upload", () -> new ImportDialog(objects(), this::refresh).open()));
         if (table.isEditedBy(backend.caller()))
             bar.add(
                     iconButton(
@@ -80,7 +83,10 @@ final class ObjectsPage extends Div {
 
         grid.setClassName("objects");
         grid.setSelectionMode(Grid.SelectionMode.NONE);
-        grid.setEmptyStateText("No objects to show. Add one, or import a spreadsheet.");
+        grid.setEmptyStateText(
+                table.isFile()
+                        ? "No files to show. Upload some."
+                        : "No objects to show. Add one, or import a spreadsheet.");
         Stream.of(table.definition().fileFacts(), table.definition().properties())
                 .flatMap(List::stream)
                 .forEach(this::addColumn);

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Changes {
     private static final int MOST = 200;
     private static final int CONTEXT = 30;
-    private static final int SHOWN = 300;
+
+    /** Whoever publishes must be able to read all that is new in a prompt, which an agent may have written. */
+    private static final int SHOWN = 20_000;
 
     private Changes() {}
 

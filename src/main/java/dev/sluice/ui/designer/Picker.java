@@ -4,8 +4,11 @@ import static dev.sluice.ui.kit.Kit.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.ui.form.Blanks;
 import dev.sluice.ui.kit.Kit;
@@ -53,7 +56,9 @@ final class Picker {
             Optional<Setting> first = Shapes.settings(type).stream().findFirst();
             List<String> names = first.map(Setting::shape).orElse(null) instanceof Shape.Group group
                             && Ref.class.isAssignableFrom(group.type())
-                    ? Ref.blank(group.type()).choices(check)
+                    ? Ref.blank(group.type()).choices(check).stream()
+                            .filter(name -> !OnFiles.class.isAssignableFrom(type) || isOfFiles(name, check.context()))
+                            .toList()
                     : List.of();
             Supplier<ObjectNode> blank = () -> Blanks.of(type, Optional.of(check));
             if (names.isEmpty())
@@ -75,6 +80,13 @@ final class Picker {
                 "Makes an action that calls a web API, and gives it to the agent.",
                 makeHttpTool));
         open("Add a tool", choices);
+    }
+
+    private static boolean isOfFiles(String name, Context context) {
+        return context.classOf(name)
+                .or(() -> context.library().schema().find(name))
+                .filter(ClassTable::isFile)
+                .isPresent();
     }
 
     private static void open(String title, List<Choice> choices) {

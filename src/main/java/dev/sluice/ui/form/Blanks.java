@@ -30,6 +30,9 @@ public final class Blanks {
                 json.put(setting.key(), Cron.PRESETS.firstEntry().getKey());
             if (setting.shape().equals(new Shape.Group(Zone.class)))
                 ScheduleEditors.readersZone().ifPresent(zone -> json.put(setting.key(), zone));
+            if (setting.shape() instanceof Shape.ListOf(Shape.Group item)
+                    && !item.briefs().isEmpty())
+                json.putArray(setting.key()).add(item.briefs().getFirst());
             if (setting.required()) obvious(setting.shape(), check).ifPresent(value -> json.set(setting.key(), value));
         }
         return json;

@@ -70,6 +70,7 @@ final class RunList extends Div {
                 .orElse("");
         button.removeAll();
         Div title = div("row", span("strong clip", run.flow() + " / " + run.action()));
+        if (run.parent() != null && !run.rehearsal()) title.add(Kit.chip("", "", "Child"));
         Statuses.fate(run).ifPresent(title::add);
         title.add(new Time(run.startedAt(), "caption"));
         button.add(

@@ -181,7 +181,7 @@ final class Steps {
     private void openModel(String path, JsonNode event) {
         Optional<Step> earlier = find(path + ":asked");
         earlier.ifPresent(given -> {
-            finish(given, "stopped", event);
+            finish(given, "failed", event);
             given.remark = "No reply";
         });
         String key = earlier.isEmpty() ? path + ":model" : "#" + event.path("seq");

@@ -324,8 +324,11 @@ record Agent(
                 new Fact(
                         "cpu",
                         model.in(context)
-                                .map(chosen -> chosen.name() + " · " + chosen.caption())
-                                .orElse("No model yet")),
+                                        .map(chosen -> chosen.name() + " · " + chosen.caption())
+                                        .orElse("No model yet")
+                                + fallbackModels.stream()
+                                        .map(next -> ", then " + next.name())
+                                        .collect(joining())),
                 new Fact("message-square-text", task.toString().isBlank() ? "No task yet" : task.toString()),
                 new Fact("gauge", "Up to " + limits.summary()));
     }

@@ -146,7 +146,10 @@ final class Transcript {
         ObjectNode values = values("user", text);
         if (!attachments.isEmpty()) values.set(MessageClass.ATTACHMENTS, Json.of(attachments));
         if (traceProperty != null && aside != null)
-            values.withObjectProperty(traceProperty).put("aside", aside.text()).put("notice", aside.isNotice());
+            values.withObjectProperty(traceProperty)
+                    // A goal may have been changed or stopped by the next turn.
+                    .put("aside", aside.isAboutAGoal() ? null : aside.text())
+                    .put("notice", aside.isNotice());
         return values;
     }
 

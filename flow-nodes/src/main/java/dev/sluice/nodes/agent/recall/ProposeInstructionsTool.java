@@ -42,7 +42,10 @@ record ProposeInstructionsTool() implements Tool {
                                     input.path("old").stringValue(""),
                                     input.path("new").stringValue());
                             return call.write("propose", JsonNode.class, (scope, _) -> {
-                                scope.proposeInstructions(session.instructions(), proposed);
+                                scope.proposeInstructions(
+                                        session.instructions(),
+                                        proposed,
+                                        input.path("reason").stringValue());
                                 return Json.of("It has been proposed, and has no effect until a person publishes it.");
                             });
                         },

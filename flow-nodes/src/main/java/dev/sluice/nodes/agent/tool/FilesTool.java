@@ -7,6 +7,7 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
 import dev.sluice.value.shape.Help;
@@ -36,7 +37,7 @@ record FilesTool(
 
         @Help("Forced onto every file that the agent creates.")
         PropertyValues values)
-        implements Windowed {
+        implements Windowed, OnFiles {
     enum Operation {
         LIST,
         READ,

@@ -12,6 +12,7 @@ import dev.sluice.flow.local.Held;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.model.Images;
 import dev.sluice.model.Message;
@@ -39,7 +40,7 @@ record ImageTool(
         ModelRef model,
 
         @Help("Forced onto every image.") PropertyValues values)
-        implements Tool, OnDataSource, Checked {
+        implements Tool, OnFiles, OnDataSource, Checked {
 
     private static final int MAX_PROMPT = 32_000;
 

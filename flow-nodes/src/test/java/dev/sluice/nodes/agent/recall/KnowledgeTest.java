@@ -216,4 +216,20 @@ class KnowledgeTest {
             ADMIN.send("DELETE", "models/" + model, null).ok();
         }
     }
+
+    @Test
+    void anAccountThatCannotReadTheFilesOrRunANamedAgentIsWarnedOf() {
+        String account = App.account();
+        TestFlow other = App.flow("{nodes: []}");
+        JsonNode action = FakeModel.that(says("Done."))
+                .action(
+                        "{tools: [{type: 'knowledge', class: '%s'}, {type: 'delegate', agents: [{name: 'x', flow: '%s', action: 'main'}]}]}"
+                                .formatted(docs, other.name()),
+                        "{runBy: ['%1$s'], triggers: [{type: 'http', path: '%1$s', auth: {type: 'public'}, runAs: '%1$s'}]}"
+                                .formatted(account));
+        assertThat(ADMIN.apply("flows", new TestFlow(unique("flow")).document(action))
+                        .ok()
+                        .toString())
+                .contains("will find nothing", "It calls %s / main".formatted(other.name()));
+    }
 }

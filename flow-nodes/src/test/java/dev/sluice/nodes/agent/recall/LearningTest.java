@@ -204,6 +204,9 @@ class LearningTest {
                         "has been proposed",
                         "Another change");
         flow.untilDraftHas("nodes/0/system", "Help {{ $user.name }}. Be thorough.");
+        assertThat(flow.draft().at("/flow/actions/0/nodes/0/note").stringValue())
+                .startsWith("The agent itself")
+                .endsWith("Asked to.");
         assertThat(ADMIN.items("notifications").toString()).contains("flows/%s?show=versions".formatted(flow.name()));
         assertThat(ADMIN.post("flows/" + flow.name() + "/publish", "{}").refused(409))
                 .contains("Rehearsed");
