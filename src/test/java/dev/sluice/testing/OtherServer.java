@@ -27,7 +27,11 @@ public record OtherServer(Process process, Client admin) implements AutoCloseabl
     /** With only these settings. */
     public static OtherServer alone(Map<String, String> settings) throws IOException {
         return start(
-                settings, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Sluice.class.getName());
+                settings,
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Sluice.class.getName());
     }
 
     public static OtherServer start(Map<String, String> environment, String... arguments) throws IOException {
