@@ -15,13 +15,13 @@ set "JAVA_HOME=%JDK%"
 
 if "%~1"=="" goto serve
 if "%~1"=="serve" goto serve
-for %%c in (apply export run backup restore) do if "%~1"=="%%c" goto command
+for %%c in (apply export run test-flows backup restore) do if "%~1"=="%%c" goto command
 if "%~1"=="build" goto build
 if "%~1"=="test" goto test
 if "%~1"=="format" goto format
 if "%~1"=="docs" goto docs
 if "%~1"=="bench" goto bench
-echo The commands are serve ^(the default^), apply, export, run, backup, restore, build, test, bench, docs and format. 1>&2
+echo The commands are serve ^(the default^), apply, export, run, test-flows, backup, restore, build, test, bench, docs and format. 1>&2
 exit /b 1
 
 :serve
@@ -44,6 +44,7 @@ call :maven --quiet -Dtest=ReferenceTest -Dsluice.docs=true test
 exit /b
 
 :bench
+call :build || exit /b 1
 call :maven --quiet -Dtest.jit= -Dtest=*Benchmark test
 exit /b
 

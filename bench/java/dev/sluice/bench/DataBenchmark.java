@@ -1,5 +1,8 @@
 package dev.sluice.bench;
 
+import static dev.sluice.bench.Figures.median;
+import static dev.sluice.bench.Figures.millis;
+import static dev.sluice.bench.Figures.report;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -59,24 +62,6 @@ class DataBenchmark {
                             LocalDate.ofEpochDay(random.nextInt(20_000))));
         }
         return text.toString().getBytes(UTF_8);
-    }
-
-    private static double millis(Runnable work) {
-        long start = System.nanoTime();
-        work.run();
-        return (System.nanoTime() - start) / 1e6;
-    }
-
-    private static double median(int times, IntConsumer work) {
-        IntStream.range(0, times).forEach(work);
-        return IntStream.range(times, 2 * times)
-                .mapToDouble(i -> millis(() -> work.accept(i)))
-                .sorted()
-                .toArray()[times / 2];
-    }
-
-    private static void report(String what, double figure, String unit) {
-        System.out.printf(Locale.ROOT, "| %s | %,.2f %s |%n", what, figure, unit);
     }
 
     private static void importInto(String objectClass, byte[] csv, int rows) {

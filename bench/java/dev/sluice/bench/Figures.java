@@ -1,0 +1,25 @@
+package dev.sluice.bench;
+
+/** Timing, and printing a figure as a row of docs/performance.md. */
+final class Figures {
+    private Figures() {}
+
+    static double millis(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (System.nanoTime() - start) / 1e6;
+    }
+
+    /** After as many rounds of warm-up. */
+    static double median(int times, IntConsumer work) {
+        IntStream.range(0, times).forEach(work);
+        return IntStream.range(times, 2 * times)
+                .mapToDouble(i -> millis(() -> work.accept(i)))
+                .sorted()
+                .toArray()[times / 2];
+    }
+
+    static void report(String what, double figure, String unit) {
+        System.out.printf(Locale.ROOT, "| %s | %,.2f %s |%n", what, figure, unit);
+    }
+}
