@@ -29,7 +29,7 @@
     <fastexcel.version>0.20.2</fastexcel.version>
     <node.platform>linux</node.platform>
     <!-- Tests are short, so they do best without the optimising compiler. Benchmarks set this to nothing. -->
-    <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC</test.jit>
+    <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms768m</test.jit>
   </properties>
 
   <dependencyManagement>

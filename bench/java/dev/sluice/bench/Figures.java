@@ -1,5 +1,9 @@
 package dev.sluice.bench;
 
+import java.util.Locale;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+
 /** Timing, and printing a figure as a row of docs/performance.md. */
 final class Figures {
     private Figures() {}

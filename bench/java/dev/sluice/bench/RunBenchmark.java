@@ -3,12 +3,41 @@ package dev.sluice.bench;
 import static dev.sluice.bench.Figures.median;
 import static dev.sluice.bench.Figures.millis;
 import static dev.sluice.bench.Figures.report;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.testing.Documents.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import dev.sluice.store.Database;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.OtherServer;
+import dev.sluice.testing.Say;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** What runs cost the jar, in a process of its own. Every answer is checked, and the model takes no time. */
 class RunBenchmark {
@@ -24,14 +53,12 @@ class RunBenchmark {
     private final DSLContext sql = App.bean(Database.class).sql();
     private final Queue<Turn> turns = new ConcurrentLinkedQueue<>();
     private final FakeModel model = FakeModel.that(this::answer);
-    private final TestFlow flow = App.flow(
-            json("""
+    private final TestFlow flow =
+            App.flow(json("""
             {name: 'echo', triggers: [{type: 'http', path: '%s-echo', auth: {type: 'key'}}], params: [{name: 'n', type: 'integer'}],
-             variables: [{name: 'echo', type: 'string'}], nodes: [{id: 'set', type: 'setVariable', variable: 'echo', value: 'got {{ n }}'}]}""", model.name()),
-            json("""
+             variables: [{name: 'echo', type: 'string'}], nodes: [{id: 'set', type: 'setVariable', variable: 'echo', value: 'got {{ n }}'}]}""", model.name()), json("""
             {name: 'count', triggers: [{type: 'http', path: '%s-count', auth: {type: 'key'}}], params: [{name: 'to', type: 'integer'}], variables: [{name: 'reached', type: 'string'}],
-             nodes: [{id: 'agent', type: 'agent', model: '%s', task: 'Count to {{ to }}', limits: {maxIterations: %s}, tools: [{type: 'action', action: 'next'}], outputs: {lastMessage: 'reached'}}]}""", model.name(), model.name(), LONG_LOOP),
-            json("""
+             nodes: [{id: 'agent', type: 'agent', model: '%s', task: 'Count to {{ to }}', limits: {maxIterations: %s}, tools: [{type: 'action', action: 'next'}], outputs: {lastMessage: 'reached'}}]}""", model.name(), model.name(), LONG_LOOP), json("""
             {name: 'next', private: true, params: [{name: 'n', type: 'integer'}], variables: [{name: 'next', type: 'integer'}],
              nodes: [{id: 'add', type: 'setVariable', variable: 'next', value: '{{ Number(n) + 1 }}'}]}"""));
     private volatile long lastReply;
@@ -46,7 +73,8 @@ class RunBenchmark {
         int reached = results.isEmpty() ? 0 : digits(results.getLast());
         int goal = digits(FakeModel.said(body, "user").getFirst());
         if (goal == LONG_LOOP - 1) turns.add(new Turn(reached + 1, waited, request.bytes().length));
-        Say reply = reached == goal ? Say.says(String.valueOf(reached)) : Say.calls("next", "{n: %d}".formatted(reached));
+        Say reply =
+                reached == goal ? Say.says(String.valueOf(reached)) : Say.calls("next", "{n: %d}".formatted(reached));
         lastReply = System.nanoTime();
         reply.answer(request, exchange);
     }
@@ -58,7 +86,10 @@ class RunBenchmark {
     @BeforeEach
     void start() throws IOException {
         server = OtherServer.start(
-                App.environment(Map.of("SLUICE_DATABASE_URL", App.bean(Database.class).url())), "-jar", "target/sluice.jar");
+                App.environment(
+                        Map.of("SLUICE_DATABASE_URL", App.bean(Database.class).url())),
+                "-jar",
+                "target/sluice.jar");
     }
 
     @AfterEach
@@ -67,7 +98,9 @@ class RunBenchmark {
     }
 
     private JsonNode hook(String name, String param, int value) {
-        return server.admin().post("/hooks/" + model.name() + "-" + name, Json.object().put(param, value)).ok();
+        return server.admin()
+                .post("/hooks/" + model.name() + "-" + name, Json.object().put(param, value))
+                .ok();
     }
 
     private void echo(int n) {
@@ -85,8 +118,12 @@ class RunBenchmark {
             for (int n; (n = taken.getAndIncrement()) < runs; ) run.accept(n);
         };
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            return runs * 1_000 / millis(() -> Stream.generate(() -> CompletableFuture.runAsync(caller, threads))
-                    .limit(CALLERS).toList().forEach(CompletableFuture::join));
+            return runs
+                    * 1_000
+                    / millis(() -> Stream.generate(() -> CompletableFuture.runAsync(caller, threads))
+                            .limit(CALLERS)
+                            .toList()
+                            .forEach(CompletableFuture::join));
         }
     }
 
@@ -99,7 +136,10 @@ class RunBenchmark {
                     if (n % 50 == 0) count(3);
                     else echo(n);
                 });
-            report("Memory after %d minutes and %d runs".formatted(minute, sql.fetchCount(RUNS)), residentMegabytes(), "MB");
+            report(
+                    "Memory after %d minutes and %d runs".formatted(minute, sql.fetchCount(RUNS)),
+                    residentMegabytes(),
+                    "MB");
         }
         measure();
         // The small store comes second, so that the server is as warm for it as for the large one.
@@ -112,7 +152,13 @@ class RunBenchmark {
     }
 
     private double residentMegabytes() throws IOException {
-        Process ps = new ProcessBuilder("ps", "-o", "rss=", "-p", String.valueOf(server.process().pid())).start();
+        Process ps = new ProcessBuilder(
+                        "ps",
+                        "-o",
+                        "rss=",
+                        "-p",
+                        String.valueOf(server.process().pid()))
+                .start();
         return digits(new String(ps.getInputStream().readAllBytes(), UTF_8)) / 1_024.0;
     }
 
@@ -120,10 +166,18 @@ class RunBenchmark {
         sql.execute("checkpoint");
         String stored = String.format(Locale.ROOT, ", from %,d stored runs", sql.fetchCount(RUNS));
         for (String filter : List.of("", "&flow=" + flow.name(), "&status=failed"))
-            report("The run list, limit=50" + filter + stored,
-                    median(300, _ -> assertThat(server.admin().items("runs?limit=50" + filter)).hasSize(filter.contains("failed") ? 0 : 50)), "ms");
+            report(
+                    "The run list, limit=50" + filter + stored,
+                    median(
+                            300,
+                            _ -> assertThat(server.admin().items("runs?limit=50" + filter))
+                                    .hasSize(filter.contains("failed") ? 0 : 50)),
+                    "ms");
         Client outsider = App.user("builder").at(server.admin().address());
-        report("The run list of someone who may see none" + stored, median(5, _ -> assertThat(outsider.items("runs?limit=50")).isEmpty()), "ms");
+        report(
+                "The run list of someone who may see none" + stored,
+                median(5, _ -> assertThat(outsider.items("runs?limit=50")).isEmpty()),
+                "ms");
         report("An agent with three tool calls" + stored, perSecond(2_000, _ -> count(3)), "runs/s");
         report("A hook that sets a field" + stored, perSecond(10_000, this::echo), "runs/s");
     }
@@ -136,9 +190,15 @@ class RunBenchmark {
             for (int run = 0; run < 50; run++) count(LONG_LOOP - 1);
         }
         for (int number : List.of(2, 25, 50, LONG_LOOP)) {
-            List<Turn> such = turns.stream().filter(turn -> turn.number() == number).sorted(Comparator.comparingDouble(Turn::millis)).toList();
+            List<Turn> such = turns.stream()
+                    .filter(turn -> turn.number() == number)
+                    .sorted(Comparator.comparingDouble(Turn::millis))
+                    .toList();
             Turn median = such.get(such.size() / 2);
-            report(String.format(Locale.ROOT, "Iteration %d, whose request has %,d bytes", number, median.bytes()), median.millis(), "ms");
+            report(
+                    String.format(Locale.ROOT, "Iteration %d, whose request has %,d bytes", number, median.bytes()),
+                    median.millis(),
+                    "ms");
         }
     }
 }

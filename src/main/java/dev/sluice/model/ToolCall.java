@@ -5,6 +5,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -19,6 +20,7 @@ public record ToolCall(
         String name,
         JsonNode input,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode signed) {
+    private static final Pattern NOT_IN_A_NAME = Pattern.compile("[^A-Za-z0-9_-]");
 
     /** From what a provider sent, which may have no id, and arguments that are empty, an object, or JSON text. */
     public static ToolCall of(String id, String name, JsonNode arguments, @Nullable JsonNode signed) {
@@ -51,6 +53,8 @@ public record ToolCall(
 
     /** Nor do they take every name that a model can make up. */
     public String nameToSendBack() {
-        return name.isEmpty() ? "unnamed" : Texts.head(name.replaceAll("[^A-Za-z0-9_-]", "_"), 64);
+        return name.isEmpty()
+                ? "unnamed"
+                : Texts.head(NOT_IN_A_NAME.matcher(name).replaceAll("_"), 64);
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.value.Failure;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,6 +14,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -24,6 +26,8 @@ import tools.jackson.databind.JsonNode;
 final class WorkerPool implements AutoCloseable {
     private static final int MAX_WORKERS = 8;
     private static final Duration PATIENCE = Duration.ofMillis(200);
+    private static final Duration WATCH = Duration.ofMillis(200);
+    private static final Duration BUSY = WATCH.dividedBy(5);
     private static final int BRISK_JOBS = 20;
     private static final Duration MAX_IDLE = Duration.ofMinutes(5);
 
@@ -51,7 +55,7 @@ final class WorkerPool implements AutoCloseable {
     }
 
     void warmUp() {
-        if (all.isEmpty() && starting.compareAndSet(false, true)) Thread.startVirtualThread(this::add);
+        if (all.isEmpty()) considerAnother();
     }
 
     private static Failure stopped() {
@@ -73,10 +77,8 @@ final class WorkerPool implements AutoCloseable {
     private WorkerProcess take() {
         Instant asked = Instant.now();
         try {
-            for (boolean heldUp = all.isEmpty(); ; ) {
-                if (heldUp && all.size() < MAX_WORKERS && starting.compareAndSet(false, true))
-                    Thread.startVirtualThread(this::add);
-                long before = jobsDone.get();
+            for (boolean heldUp = all.isEmpty(); ; heldUp = true) {
+                if (heldUp) considerAnother();
                 WorkerProcess worker = idle.pollFirst(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
                 if (worker != null && worker.isUsable()) return worker;
                 if (worker != null) retire(worker);
@@ -85,15 +87,37 @@ final class WorkerPool implements AutoCloseable {
                     throw new Failure(
                             Failure.INTERNAL, "The JavaScript engine did not start. The server's log says why.");
                 }
-                heldUp = jobsDone.get() - before < BRISK_JOBS;
             }
         } catch (InterruptedException _) {
             throw stopped();
         }
     }
 
-    private void add() {
+    private void considerAnother() {
+        if (all.size() < MAX_WORKERS && starting.compareAndSet(false, true))
+            Thread.startVirtualThread(this::addIfItHelps);
+    }
+
+    /** Few jobs also get done when it is the server that is behind, and then a further process would only make that worse. */
+    private boolean areBusyWithSlowJobs() {
+        long jobs = jobsDone.get();
+        Optional<Duration> before = processorTime();
+        LockSupport.parkNanos(WATCH.toNanos());
+        return idle.isEmpty()
+                && jobsDone.get() - jobs < BRISK_JOBS
+                && before.flatMap(then ->
+                                processorTime().map(now -> now.minus(then).compareTo(BUSY) >= 0))
+                        .orElse(true);
+    }
+
+    /** Nothing where the system doesn't tell. */
+    private Optional<Duration> processorTime() {
+        return all.stream().flatMap(worker -> worker.processorTime().stream()).reduce(Duration::plus);
+    }
+
+    private void addIfItHelps() {
         try {
+            if (!all.isEmpty() && !areBusyWithSlowJobs()) return;
             WorkerProcess worker = WorkerProcess.start();
             all.add(worker);
             idle.addFirst(worker);

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import tools.jackson.databind.JsonNode;
@@ -148,6 +149,10 @@ final class WorkerProcess {
 
     boolean isUsable() {
         return !overdue && process.isAlive();
+    }
+
+    Optional<Duration> processorTime() {
+        return process.info().totalCpuDuration();
     }
 
     boolean isIdleFor(Duration time) {

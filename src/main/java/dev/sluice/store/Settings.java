@@ -56,7 +56,7 @@ public record Settings(
     public static final String SECRET_KEY_FILE = "secret.key";
 
     /** About what an agent run holds while it waits for its model. */
-    private static final int BYTES_PER_RUN = 256 << 10;
+    private static final int BYTES_PER_RUN = 384 << 10;
 
     public static Settings from(Map<String, String> environment) {
         Function<String, Optional<String>> setting = name -> Optional.ofNullable(environment.get("SLUICE_" + name))

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 
 /** Words for people. */
 public final class Texts {
+    private static final Pattern BETWEEN_WORDS = Pattern.compile("(?<=\\p{Ll})(?=\\p{Lu})|_");
     private static final Pattern ACRONYMS = Pattern.compile("\\b(url|api|pdf|gdpr)\\b");
 
     private Texts() {}
@@ -32,7 +33,7 @@ public final class Texts {
 
     /** "maxIterations" becomes "Max iterations". */
     public static String label(String name) {
-        String words = name.replaceAll("(?<=\\p{Ll})(?=\\p{Lu})|_", " ").toLowerCase(Locale.ROOT);
+        String words = BETWEEN_WORDS.matcher(name).replaceAll(" ").toLowerCase(Locale.ROOT);
         String spelled =
                 ACRONYMS.matcher(words).replaceAll(acronym -> acronym.group().toUpperCase(Locale.ROOT));
         return spelled.isEmpty() ? spelled : Character.toUpperCase(spelled.charAt(0)) + spelled.substring(1);

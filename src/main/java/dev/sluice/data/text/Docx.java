@@ -1,5 +1,7 @@
 package dev.sluice.data.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.value.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -27,7 +29,7 @@ final class Docx {
             StringBuilder page = pages.getLast();
             switch (part.tagName()) {
                 case "w:t" -> page.append(part.wholeText());
-                case "w:p" -> page.append(part.parent() instanceof Element cell && cell.nameIs("w:tc") ? " " : "\n\n");
+                case "w:p" -> page.append(requireNonNull(part.parent()).nameIs("w:tc") ? " " : "\n\n");
                 case "w:pStyle" -> page.append(part.attr("w:val").matches("Title|Heading\\d") ? "# " : "");
                 case "w:tr" -> page.append('\n');
                 case "w:tc" -> page.append(" |");

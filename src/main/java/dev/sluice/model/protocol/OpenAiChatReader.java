@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -23,6 +24,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
     private static final Set<String> CAPPED = Set.of("length", "max_tokens", "max_output_tokens", "model_length");
 
     private static final Set<String> BROKEN = Set.of("error", "abort", "insufficient_system_resource", "network_error");
+    private static final Pattern REFUSED = Pattern.compile("(?i)content_filter|sensitive|safety|refusal");
 
     private static final class Call {
         /** It began as a bare repeat of the name before it, and is a call only if arguments follow. */
@@ -169,7 +171,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
         if (BROKEN.contains(reason)) throw new Fault(Fault.Kind.SERVER, "the reply ended with " + reason);
         ended |= !reason.isEmpty();
         // Gemini's compatible endpoint puts its own reason after a colon.
-        if (reason.matches("(?i)(content_filter|sensitive|safety|refusal).*")) stop = Reply.Stop.REFUSAL;
+        if (REFUSED.matcher(reason).lookingAt()) stop = Reply.Stop.REFUSAL;
         if (reason.contains("MALFORMED_FUNCTION_CALL")) malformed = reason;
         // OpenRouter says tool_calls even when the cap cut the calls off.
         String own = choice.path("native_finish_reason").stringValue("").toLowerCase(Locale.ROOT);
