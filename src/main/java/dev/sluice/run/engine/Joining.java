@@ -46,9 +46,8 @@ final class Joining {
         Supplier<List<Finding>> look = () -> new Workers(sql).findingsAround(workers.getFirst());
         Queue<Future<?>> here = new ArrayDeque<>();
         workers.forEach(worker -> foreman.putToWork(worker).ifPresent(here::add));
-        List<Finding> findings;
         try {
-            while (!here.isEmpty() || (findings = look.get()).isEmpty()) {
+            while (!here.isEmpty() || look.get().isEmpty()) {
                 run.checkpoint(reach.place());
                 run.recorder().touch();
                 reach.interruptibly(() -> pause(here));
@@ -57,11 +56,11 @@ final class Joining {
             // The workers go on, for whichever server resumes this run.
             if (run.recorder().lost().isDone()) throw new Lost();
             workers.forEach(foreman::cancel);
-            for (Instant end = Instant.now().plus(TIME_TO_STOP); (findings = look.get()).isEmpty(); ) {
-                if (Instant.now().isAfter(end)) break;
+            Instant end = Instant.now().plus(TIME_TO_STOP);
+            while (look.get().isEmpty() && Instant.now().isBefore(end))
                 LockSupport.parkNanos(LOOK_AGAIN.toNanos() / 10);
-            }
         }
+        List<Finding> findings = look.get();
         // The tasks of one call all go to the same agent.
         UUID flow = flowOf(sql, workers.getFirst());
         changing = workers.stream()
