@@ -468,6 +468,7 @@
         <configuration>
           <!-- Many tests wait, for a browser, a clock or a second server. Two JVMs, each with one application, keep two cores busy. -->
           <forkCount>2</forkCount>
+          <runOrder>alphabetical</runOrder>
           <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow ${test.jit}</argLine>
           <environmentVariables>
             <PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>1</PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>

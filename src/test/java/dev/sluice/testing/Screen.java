@@ -144,6 +144,7 @@ public final class Screen implements AutoCloseable {
 
     public void press(String name) {
         button(name).last().click();
+        settle();
     }
 
     /** In the dialog that is open. */
@@ -168,9 +169,32 @@ public final class Screen implements AutoCloseable {
         page.getByRole(AriaRole.OPTION, new Page.GetByRoleOptions().setName(option))
                 .first()
                 .click();
-        // A choice may have its form drawn again, and the focus put back a task later.
-        page.waitForFunction("Object.values(Vaadin.Flow.clients).every(client => !client.isActive?.())");
-        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))");
+        settle();
+    }
+
+    /** The server's answer may draw a form again, which drops a click on the old one, and puts the focus back a task later. */
+    private void settle() {
+        page.waitForFunction("""
+                async () => {
+                  const frame = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+                  do await frame(); while (Object.values(window.Vaadin?.Flow?.clients ?? {}).some(client => client.isActive?.()));
+                  await frame();
+                  return true;
+                }""");
+    }
+
+    /** As a link inside the app does, which is much quicker than loading the page. */
+    public void follow(String path) {
+        page.waitForResponse(
+                response -> String.valueOf(response.request().postData()).contains("ui-navigate"),
+                () -> page.evaluate("""
+                        href => {
+                          const link = Object.assign(document.createElement('a'), { href });
+                          link.setAttribute('router-link', '');
+                          document.body.appendChild(link).click();
+                          link.remove();
+                        }""", path));
+        settle();
     }
 
     /** The inspector's field whose place ends so. */
