@@ -10,7 +10,6 @@ import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
-import dev.sluice.value.ValueType;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -122,8 +121,7 @@ public class Audit {
         List<String> actions =
                 all.stream().filter(one -> one.startsWith(action)).toList();
         if (actions.isEmpty())
-            throw Failure.validation(
-                    "No action starts with %s. %s".formatted(Json.quoted(Json.of(action)), Texts.choices(all)));
+            throw Failure.validation("No action starts with %s. %s".formatted(Json.quoted(action), Texts.choices(all)));
         return Page.of(
                 database.sql()
                         .selectFrom(AUDIT)
@@ -134,9 +132,7 @@ public class Audit {
                                         : DSL.or(Stream.of(AUDIT.USER_NAME, AUDIT.SUBJECT, AUDIT.DETAIL)
                                                 .map(field -> field.containsIgnoreCase(search))
                                                 .toList()),
-                                after == null
-                                        ? DSL.noCondition()
-                                        : AUDIT.ID.lt(ValueType.id(after).orElseThrow(Page::badCursor)))
+                                after == null ? DSL.noCondition() : AUDIT.ID.lt(Page.id(after)))
                         .orderBy(AUDIT.ID.desc())
                         .limit(limit + 1)
                         .fetch(row -> new Entry(

@@ -3,12 +3,14 @@ package dev.sluice.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.store.Settings;
+import dev.sluice.store.jooq.tables.records.SecretsRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
@@ -17,8 +19,10 @@ import javax.crypto.SecretKey;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.HKDFParameterSpec;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** Seals values with AES-GCM. While the key is being changed, it also opens what the previous one sealed. */
+@Component
 final class MasterKey {
     private static final int NONCE_BYTES = 12;
     private static final SecureRandom RANDOM = new SecureRandom();
@@ -43,11 +47,11 @@ final class MasterKey {
                                 .thenExpand("sluice secrets".getBytes(UTF_8), 32));
     }
 
-    /** @param label whose it is and what it is called. It opens only under the same, so rows can't be swapped */
-    byte[] seal(String label, String value) {
+    /** It opens only under the same owner and name, so rows can't be swapped. */
+    byte[] seal(UUID owner, String name, String value) {
         byte[] nonce = new byte[NONCE_BYTES];
         RANDOM.nextBytes(nonce);
-        byte[] encrypted = crypt(Cipher.ENCRYPT_MODE, current, label, nonce, value.getBytes(UTF_8))
+        byte[] encrypted = crypt(Cipher.ENCRYPT_MODE, current, owner + name, nonce, value.getBytes(UTF_8))
                 .orElseThrow();
         return ByteBuffer.allocate(NONCE_BYTES + encrypted.length)
                 .put(nonce)
@@ -56,11 +60,12 @@ final class MasterKey {
     }
 
     /** Nothing, if neither key sealed it. */
-    Optional<Opened> open(String label, byte[] sealed) {
+    Optional<Opened> open(SecretsRecord row) {
+        byte[] sealed = row.getSealed();
         Function<SecretKey, Optional<String>> with = key -> crypt(
                         Cipher.DECRYPT_MODE,
                         key,
-                        label,
+                        row.getOwner() + row.getName(),
                         Arrays.copyOf(sealed, NONCE_BYTES),
                         Arrays.copyOfRange(sealed, NONCE_BYTES, sealed.length))
                 .map(bytes -> new String(bytes, UTF_8));

@@ -8,21 +8,16 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
-import dev.sluice.store.Settings;
 import dev.sluice.store.jooq.tables.records.SecretsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
-import java.io.IOException;
 import java.net.URI;
-import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,9 +32,6 @@ import org.springframework.stereotype.Service;
 public class Secrets {
     /** Stands in the place of a user as the owner. */
     public static final UUID TEAM = new UUID(0, 0);
-
-    /** Starts the name of a value that Sluice keeps for an owner, such as their OAuth tokens. No list shows one, and no flow can name one. */
-    public static final String HIDDEN = ":";
 
     private static final int MAX_LENGTH = 16_384;
     private static final int MAX_SECRETS = 1_000;
@@ -70,13 +62,6 @@ public class Secrets {
     public record Listed(String name, List<String> hosts, List<String> sharedWith, Instant updatedAt)
             implements Named {}
 
-    /**
-     * How many secrets each key has sealed.
-     *
-     * @param unreadable those that neither opens, which have to be set again
-     */
-    public record Sealing(int current, int previous, List<String> unreadable) {}
-
     private final Database database;
     private final Cluster cluster;
     private final MasterKey key;
@@ -85,10 +70,10 @@ public class Secrets {
     private final LoadingCache<UUID, Map<String, Optional<Secret>>> opened =
             Caffeine.newBuilder().maximumSize(1_000).build(this::openAll);
 
-    Secrets(Database database, Cluster cluster, Settings settings) throws IOException, GeneralSecurityException {
+    Secrets(Database database, Cluster cluster, MasterKey key) {
         this.database = database;
         this.cluster = cluster;
-        key = new MasterKey(settings);
+        this.key = key;
         cluster.onChange(Cluster.Topic.ACCESS, opened::invalidateAll);
     }
 
@@ -107,7 +92,7 @@ public class Secrets {
         var row = new SecretsRecord(
                 name,
                 owner,
-                key.seal(owner + name, secret.value()),
+                key.seal(owner, name, secret.value()),
                 secret.hosts().toArray(String[]::new),
                 secret.sharedWith().toArray(String[]::new),
                 OffsetDateTime.now(ZoneOffset.UTC));
@@ -173,7 +158,7 @@ public class Secrets {
     /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
     static List<Listed> of(DSLContext sql, UUID owner) {
         return sql.selectFrom(SECRETS)
-                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HIDDEN)))
+                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HiddenSecrets.MARK)))
                 .orderBy(SECRETS.NAME)
                 .fetch(Secrets::listed);
     }
@@ -194,45 +179,7 @@ public class Secrets {
         });
     }
 
-    public Sealing sealing(User caller) {
-        caller.requireAdmin("look at the master key");
-        Map<SecretsRecord, Optional<MasterKey.Opened>> all = new HashMap<>();
-        database.sql().selectFrom(SECRETS).forEach(row -> all.put(row, open(row)));
-        List<Boolean> byPrevious = all.values().stream()
-                .flatMap(Optional::stream)
-                .map(MasterKey.Opened::byPreviousKey)
-                .toList();
-        return new Sealing(
-                Collections.frequency(byPrevious, false),
-                Collections.frequency(byPrevious, true),
-                all.entrySet().stream()
-                        .filter(one -> one.getValue().isEmpty())
-                        .map(one -> one.getKey().getName())
-                        .sorted()
-                        .toList());
-    }
-
-    /** Seals with the current key all that the previous one had sealed, personal secrets too. */
-    public Sealing rotate(User caller) {
-        caller.requireAdmin("rotate the master key");
-        cluster.change(Cluster.Topic.ACCESS, sql -> {
-            int sealed = 0;
-            for (SecretsRecord row : sql.selectFrom(SECRETS)
-                    .orderBy(SECRETS.OWNER, SECRETS.NAME)
-                    .forUpdate()
-                    .fetch()) {
-                open(row)
-                        .filter(MasterKey.Opened::byPreviousKey)
-                        .ifPresent(old -> row.setSealed(key.seal(row.getOwner() + row.getName(), old.value())));
-                sealed += row.store();
-            }
-            return Audit.add(
-                    sql, caller.name(), Audit.Action.SECRETS_ROTATED, "the master key", Texts.count(sealed, "secret"));
-        });
-        return sealing(caller);
-    }
-
-    /** For the network gate alone: the value, if it may go to that address. */
+    /** For the network gate and for signing in at an OAuth provider: the value, if it may go to that address. */
     public String revealFor(UUID owner, String name, URI address) {
         Secret secret = get(owner, name);
         if (!secret.mayGoTo(address))
@@ -247,24 +194,6 @@ public class Secrets {
                 .filter(secret -> secret.mayGoTo(address))
                 .map(Secret::value)
                 .toList();
-    }
-
-    public void hide(DSLContext sql, UUID owner, String name, String value) {
-        var row = new SecretsRecord(
-                name,
-                owner,
-                key.seal(owner + name, value),
-                new String[0],
-                new String[0],
-                OffsetDateTime.now(ZoneOffset.UTC));
-        sql.insertInto(SECRETS).set(row).onDuplicateKeyUpdate().set(row).execute();
-    }
-
-    public Optional<String> hidden(DSLContext sql, UUID owner, String name) {
-        return sql.fetchOptional(
-                        SECRETS, SECRETS.OWNER.eq(owner), SECRETS.NAME.eq(name), SECRETS.NAME.startsWith(HIDDEN))
-                .flatMap(this::open)
-                .map(MasterKey.Opened::value);
     }
 
     /** For checking what someone has signed with it, which sends it nowhere. */
@@ -290,15 +219,11 @@ public class Secrets {
     private Map<String, Optional<Secret>> openAll(UUID owner) {
         return database.sql()
                 .selectFrom(SECRETS)
-                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HIDDEN)))
+                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HiddenSecrets.MARK)))
                 .fetchMap(
                         SECRETS.NAME,
-                        row -> open(row)
+                        row -> key.open(row)
                                 .map(found -> new Secret(
                                         found.value(), List.of(row.getHosts()), List.of(row.getSharedWith()))));
-    }
-
-    private Optional<MasterKey.Opened> open(SecretsRecord row) {
-        return key.open(row.getOwner() + row.getName(), row.getSealed());
     }
 }

@@ -196,6 +196,12 @@ public class Users {
         return withAny(sql, List.of(User.ADMIN));
     }
 
+    /** Who is told about a flow. */
+    public static List<User> ownersOrAdmins(DSLContext sql, UUID[] owners) {
+        List<User> active = people(sql, USERS.ID.in(owners));
+        return active.isEmpty() ? admins(sql) : active;
+    }
+
     public Optional<User> find(String name) {
         return find(database.sql(), name);
     }

@@ -22,7 +22,10 @@ import org.springframework.security.web.firewall.HttpFirewall;
 import org.springframework.security.web.firewall.StrictHttpFirewall;
 import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter;
 
-/** Everything under /api needs a key, whether or not a route is there. No cookie counts, so there is no CSRF to guard against. */
+/**
+ * Everything under /api needs a key, whether or not a route is there, but for the open routes, which decide for themselves.
+ * No cookie counts, so there is no CSRF to guard against.
+ */
 @Configuration(proxyBeanMethods = false)
 class ApiSecurity {
     @Bean

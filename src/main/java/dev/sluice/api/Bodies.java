@@ -3,6 +3,7 @@ package dev.sluice.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.FileContent;
 import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -85,8 +86,11 @@ public final class Bodies {
 
     /** A switch in the query. */
     static boolean flag(String name, boolean fallback, HttpServletRequest request) {
-        String word = query(request).path(name).asString(String.valueOf(fallback));
-        if (!word.matches("true|false")) throw Failure.validation("%s must be true or false.".formatted(name));
+        JsonNode given = query(request).get(name);
+        if (given == null) return fallback;
+        String word = Json.spliced(given);
+        if (!word.matches("true|false"))
+            throw Failure.validation("%s must be given once, as true or false.".formatted(name));
         return Boolean.parseBoolean(word);
     }
 
@@ -105,7 +109,12 @@ public final class Bodies {
         send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(document) + "\n").getBytes(UTF_8), response);
     }
 
-    public static void asDownload(String name, HttpServletResponse response) {
+    public static void sendFile(FileContent file, HttpServletResponse response) throws IOException {
+        asDownload(file.name(), response);
+        send(200, file.mimeType(), file.bytes(), response);
+    }
+
+    static void asDownload(String name, HttpServletResponse response) {
         response.setHeader(
                 "Content-Disposition",
                 ContentDisposition.attachment().filename(name, UTF_8).build().toString());

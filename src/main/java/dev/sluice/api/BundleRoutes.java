@@ -3,8 +3,8 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Bundle;
-import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.NewAgent;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.model.Model;
@@ -33,14 +33,14 @@ import tools.jackson.databind.JsonNode;
 class BundleRoutes {
 
     private final Publisher publisher;
-    private final Drafts drafts;
+    private final Exports exports;
     private final Models models;
     private final Examples examples;
 
-    BundleRoutes(Publisher publisher, Drafts drafts, Models models, Examples examples) {
+    BundleRoutes(Publisher publisher, Exports exports, Models models, Examples examples) {
 
         this.publisher = publisher;
-        this.drafts = drafts;
+        this.exports = exports;
         this.models = models;
         this.examples = examples;
     }
@@ -70,7 +70,7 @@ class BundleRoutes {
     @Doc(value = "The published bundle, as far as you may open it", gives = Bundle.class)
     @GetMapping("/export")
     void export(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
-        Bodies.sendReadable(drafts.exportPublished(caller), response);
+        Bodies.sendReadable(exports.published(caller), response);
     }
 
     @Doc("The examples")

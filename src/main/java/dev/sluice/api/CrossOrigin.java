@@ -106,12 +106,12 @@ public class CrossOrigin extends OncePerRequestFilter {
 
     /** None for a route that is not for other sites. Where there is no such chat, any site may hear that. */
     private List<String> origins(HttpServletRequest request) {
-        if (request.getRequestURI().startsWith("/hooks/"))
+        // As the routes will read it, so that no other spelling gets past.
+        String path = UriUtils.decode(request.getRequestURI(), UTF_8);
+        if (path.startsWith("/hooks/"))
             return hooks.origins(
                     requireNonNullElse(request.getHeader("Access-Control-Request-Method"), request.getMethod()),
                     HookRoutes.path(request));
-        // As the routes will read it, so that no other spelling gets past.
-        String path = UriUtils.decode(request.getRequestURI(), UTF_8);
         Matcher chat = CHAT.matcher(path);
         Matcher conversation = CONVERSATION.matcher(path);
         if (chat.matches())

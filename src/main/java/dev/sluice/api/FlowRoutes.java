@@ -8,6 +8,8 @@ import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Exports;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.flow.Flow;
@@ -65,13 +67,18 @@ class FlowRoutes {
     record NewName(String name) {}
 
     private final Drafts drafts;
+    private final FlowVersions versions;
+    private final Exports exports;
     private final Publisher publisher;
     private final Catalog catalog;
     private final Users users;
 
-    FlowRoutes(Drafts drafts, Publisher publisher, Catalog catalog, Users users) {
+    FlowRoutes(
+            Drafts drafts, FlowVersions versions, Exports exports, Publisher publisher, Catalog catalog, Users users) {
         this.users = users;
         this.drafts = drafts;
+        this.versions = versions;
+        this.exports = exports;
         this.publisher = publisher;
         this.catalog = catalog;
     }
@@ -147,7 +154,7 @@ class FlowRoutes {
     @GetMapping("/{flow}/export")
     void export(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletResponse response)
             throws IOException {
-        Bodies.sendReadable(drafts.export(caller, flow), response);
+        Bodies.sendReadable(exports.draft(caller, flow), response);
     }
 
     /** Without {@code from}, since the live version; without {@code to}, up to the draft. */
@@ -165,7 +172,7 @@ class FlowRoutes {
                 ? from
                 : requireNonNullElse(drafts.get(caller, flow).version(), 0);
         return Paging.slice(
-                Difference.between(drafts.version(caller, flow, since), drafts.version(caller, flow, to)), request);
+                Difference.between(versions.version(caller, flow, since), versions.version(caller, flow, to)), request);
     }
 
     @Doc(value = "Publishes the draft", query = FORCE)
@@ -177,15 +184,15 @@ class FlowRoutes {
 
     @Doc("Who published which version when")
     @GetMapping("/{flow}/versions")
-    Page<Drafts.Publication> versions(
+    Page<FlowVersions.Publication> versions(
             @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
-        return Paging.slice(drafts.history(caller, flow), request);
+        return Paging.slice(versions.history(caller, flow), request);
     }
 
     @Doc("One version's definition")
     @GetMapping("/{flow}/versions/{version}")
     JsonNode version(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable int version) {
         if (version == 0) throw Failure.notFound("version", version);
-        return drafts.version(caller, flow, version);
+        return versions.version(caller, flow, version);
     }
 }

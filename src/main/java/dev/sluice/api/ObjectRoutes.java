@@ -122,9 +122,7 @@ class ObjectRoutes {
             @PathVariable String id,
             HttpServletResponse response)
             throws IOException {
-        FileContent file = objects(caller, name).content(id);
-        Bodies.asDownload(file.name(), response);
-        Bodies.send(200, file.mimeType(), file.bytes(), response);
+        Bodies.sendFile(objects(caller, name).content(id), response);
     }
 
     @Doc(value = "Changes the properties that are given", takes = JsonNode.class)

@@ -9,7 +9,7 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.stream.Stream;
+import java.util.List;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
@@ -19,6 +19,8 @@ import org.springframework.web.filter.OncePerRequestFilter;
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
 class Overload extends OncePerRequestFilter {
+    private static final List<String> API = List.of("/api/", "/hooks/", "/v1/", "/agui/", "/mcp/");
+
     private final Database database;
     private final Cluster cluster;
     private final Metrics metrics;
@@ -30,20 +32,17 @@ class Overload extends OncePerRequestFilter {
     }
 
     @Override
-    protected boolean shouldNotFilter(HttpServletRequest request) {
-        return Stream.of("/api/", "/hooks/", "/v1/", "/agui/", "/mcp/").noneMatch(request.getRequestURI()::startsWith);
-    }
-
-    @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
+        // The servlet path is decoded, as the routes will read it.
+        boolean isApi = API.stream().anyMatch(request.getServletPath()::startsWith);
         try {
-            if (!cluster.isJoined()) ProblemAnswers.send(Database.outOfReach(), response);
-            else if (database.pool().isBehind()) ProblemAnswers.send(Pool.behind(), response);
+            if (isApi && !cluster.isJoined()) ProblemAnswers.send(Database.outOfReach(), response);
+            else if (isApi && database.pool().isBehind()) ProblemAnswers.send(Pool.behind(), response);
             else chain.doFilter(request, response);
         } finally {
             BodyRoom.release(request);
         }
-        metrics.answered(response.getStatus());
+        if (isApi) metrics.answered(response.getStatus());
     }
 }

@@ -67,7 +67,7 @@ public class ProblemAnswers {
                 String value = String.valueOf(wrong.getValue());
                 yield wrong.getParameter().hasParameterAnnotation(PathVariable.class)
                         ? Failure.notFound(wrong.getName(), value)
-                        : Failure.validation("%s can't be %s.".formatted(wrong.getName(), Json.quoted(Json.of(value))));
+                        : Failure.validation("%s can't be %s.".formatted(wrong.getName(), Json.quoted(value)));
             }
             case org.springframework.web.multipart.MaxUploadSizeExceededException _ -> FileContent.tooLarge();
             case ErrorResponse refused ->

@@ -2,7 +2,6 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.data.FileContent;
 import dev.sluice.data.Passage;
 import dev.sluice.data.recall.Skill;
 import dev.sluice.recall.Knowledge;
@@ -129,9 +128,7 @@ class RecallRoutes {
     @GetMapping("/skills/{skill}/export")
     void exportSkill(@AuthenticationPrincipal User caller, @PathVariable String skill, HttpServletResponse response)
             throws IOException {
-        FileContent file = SkillFiles.export(skills.get(caller, skill));
-        Bodies.asDownload(file.name(), response);
-        Bodies.send(200, file.mimeType(), file.bytes(), response);
+        Bodies.sendFile(SkillFiles.export(skills.get(caller, skill)), response);
     }
 
     @Doc("How far the files of a class have been indexed")

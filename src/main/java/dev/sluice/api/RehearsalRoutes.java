@@ -3,6 +3,7 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.data.Change;
+import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.Fork;
 import dev.sluice.rehearsal.Rehearsals;
 import dev.sluice.rehearsal.Replays;
@@ -33,11 +34,13 @@ class RehearsalRoutes {
             JsonNode version) {}
 
     private final RunChanges changes;
+    private final ChangeReports reports;
     private final Replays replays;
     private final Rehearsals rehearsals;
 
-    RehearsalRoutes(RunChanges changes, Replays replays, Rehearsals rehearsals) {
+    RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replays, Rehearsals rehearsals) {
         this.changes = changes;
+        this.reports = reports;
         this.replays = replays;
         this.rehearsals = rehearsals;
     }
@@ -45,14 +48,14 @@ class RehearsalRoutes {
     @Doc("Each object that a run changed, or that a rehearsal would")
     @GetMapping("/changes")
     Page<Change> changes(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request) {
-        return Paging.slice(changes.list(caller, run), request);
+        return Paging.slice(reports.list(caller, run), request);
     }
 
     @Doc(
             "The conflicts that a commit or an undo would meet now, and the calls that were held back or can't be taken back")
     @GetMapping("/preview")
-    RunChanges.Preview preview(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
-        return changes.report(caller, run).preview();
+    ChangeReports.Preview preview(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+        return reports.report(caller, run).preview();
     }
 
     @Doc("Saves a rehearsal's changes, once, all or nothing. A conflict is 409")

@@ -1,5 +1,6 @@
 package dev.sluice.api;
 
+import dev.sluice.access.Rotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
@@ -29,9 +30,11 @@ class SecretRoutes {
             List<String> sharedWith) {}
 
     private final Secrets secrets;
+    private final Rotation rotation;
 
-    SecretRoutes(Secrets secrets) {
+    SecretRoutes(Secrets secrets, Rotation rotation) {
         this.secrets = secrets;
+        this.rotation = rotation;
     }
 
     @Doc("The team's secrets, without their values")
@@ -85,13 +88,13 @@ class SecretRoutes {
 
     @Doc("How many secrets the current and the previous master key have sealed")
     @GetMapping("/master-key")
-    Secrets.Sealing sealing(@AuthenticationPrincipal User caller) {
-        return secrets.sealing(caller);
+    Rotation.Sealing sealing(@AuthenticationPrincipal User caller) {
+        return rotation.sealing(caller);
     }
 
     @Doc("Seals every secret with the current master key")
     @PostMapping("/master-key/rotate")
-    Secrets.Sealing rotate(@AuthenticationPrincipal User caller) {
-        return secrets.rotate(caller);
+    Rotation.Sealing rotate(@AuthenticationPrincipal User caller) {
+        return rotation.rotate(caller);
     }
 }

@@ -91,7 +91,8 @@ public class Catalog {
     /** What was published at some time. A flow that has been deleted since is missing from it. */
     public Library library(long revision) {
         Library now = library;
-        return revision == now.revision()
+        // Revision 0 is from before anything was published, and is not stored.
+        return revision == now.revision() || revision == 0
                 ? now
                 : earlier.get(
                         revision,

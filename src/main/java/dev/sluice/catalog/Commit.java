@@ -134,8 +134,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
     }
 
     private void noteChange(@Nullable ClassTable was, ClassTable table) {
-        Drafts.noteSharing(
-                sql, plan.author, Audit.Action.CLASS_SHARED, table.name(), was, table.editors(), table.viewers());
+        Sharing.audit(sql, plan.author, Audit.Action.CLASS_SHARED, table.name(), was, table.editors(), table.viewers());
         if (was != null && !was.owners().equals(table.owners()))
             audit(Audit.Action.CLASS_SHARED, table.name(), describe(table.owners()));
         Function<ClassTable, JsonNode> unshared =
@@ -156,7 +155,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
         List<KeptTest> tests = plan.tests.get(change.place());
         if (tests == null) return Optional.empty();
         String flow = change.document().path("name").stringValue();
-        KeptTests.Replaced replaced = KeptTests.replace(sql, Drafts.idOf(sql, flow), tests);
+        KeptTests.Replaced replaced = KeptTests.replace(sql, FlowRows.idOf(sql, flow), tests);
         if (replaced.hasChanged())
             audit(
                     Audit.Action.TESTS_APPLIED,
@@ -172,8 +171,8 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
 
     private void saveDraft(Plan.FlowChange change) {
         StoredFlow stored = change.stored();
-        if (stored == null) Drafts.insert(sql, plan.author, change.document());
-        else Drafts.update(sql, plan.author, stored, change.document());
+        if (stored == null) FlowRows.insert(sql, plan.author, change.document());
+        else FlowRows.update(sql, plan.author, stored, change.document());
     }
 
     private void publish(Plan.FlowChange change) {
@@ -202,7 +201,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
                                 .distinct()
                                 .collect(joining()));
         if (change.stored() == null || change.stored().version() != null)
-            Drafts.noteSharing(
+            Sharing.audit(
                     sql,
                     plan.author,
                     Audit.Action.FLOW_SHARED,

@@ -14,7 +14,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problems;
-import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
@@ -182,11 +181,8 @@ final class Plan {
      * either is for those who edit the classes that it leads to.
      */
     void requireEditorOfTargets(ClassTable table, Schema schema) {
-        ObjectClass was = before.schema().classes().stream()
-                .filter(old -> old.id().equals(table.id()))
-                .findFirst()
-                .map(ClassTable::definition)
-                .orElse(null);
+        ObjectClass was =
+                before.schema().same(table).map(ClassTable::definition).orElse(null);
         Stream<Typed> references = table.definition().properties().stream()
                 .filter(property -> was == null || !was.properties().contains(property))
                 .map(Typed.class::cast);
@@ -220,23 +216,23 @@ final class Plan {
 
     void addFlow(JsonNode flow) {
         String name = flow.path("name").stringValue();
-        if (storedFlows.stream().anyMatch(other -> Texts.fold(other.name()).equals(Texts.fold(name))))
-            throw Failure.conflict("There is already a flow called %s.".formatted(name));
+        FlowRows.requireFree(name, storedFlows.stream().map(StoredFlow::name));
         take(Bundle.of("flows", flow));
     }
 
     void requireRevision(StoredFlow seen) {
         if (storedFlows.stream().noneMatch(flow -> flow.id().equals(seen.id()) && flow.revision() == seen.revision()))
-            throw Drafts.stale();
+            throw FlowRows.stale();
     }
 
     void renameFlow(StoredFlow flow, String name) {
         requireEditor(flow, "flow", flow.name());
         requireRevision(flow);
-        if (storedFlows.stream()
-                .anyMatch(other -> !other.id().equals(flow.id())
-                        && Texts.fold(other.name()).equals(Texts.fold(name))))
-            throw Failure.conflict("There is already a flow called %s.".formatted(name));
+        FlowRows.requireFree(
+                name,
+                storedFlows.stream()
+                        .filter(other -> !other.id().equals(flow.id()))
+                        .map(StoredFlow::name));
         renames.flows().put(flow.name(), Names.require(name));
     }
 

@@ -75,6 +75,20 @@ public record Sharing(
         return Audit.listing("editors", editors) + "; " + Audit.listing("viewers", viewers);
     }
 
+    /** Tells the audit log, if these roles are others than it had. */
+    static void audit(
+            DSLContext sql,
+            User author,
+            Audit.Action action,
+            String name,
+            @Nullable Shared before,
+            List<String> editors,
+            List<String> viewers) {
+        String now = describe(editors, viewers);
+        if (!now.equals(before == null ? describe(List.of(), List.of()) : describe(before.editors(), before.viewers())))
+            Audit.add(sql, author.name(), action, name, now);
+    }
+
     void checkRoles() {
         var problems = new Problems();
         Users.checkWords(requireNonNullElse(editors, List.of()), "/editors", problems);
@@ -99,7 +113,7 @@ public record Sharing(
                         .filter(user -> thing.isOwnedBy(user) || (user.mayAct() && !user.service()))
                         .orElseThrow(() -> Failure.validation(
                                 "%s can't be an owner, who is an active user and no viewer or service account."
-                                        .formatted(Json.quoted(Json.of(name)))))
+                                        .formatted(Json.quoted(name))))
                         .id())
                 .distinct()
                 .toList();

@@ -64,8 +64,7 @@ final class Untested extends RuntimeException {
                                         "%s fails its test %s. %s"
                                                 .formatted(
                                                         trial.flow(),
-                                                        Json.quoted(Json.of(
-                                                                trial.test().name())),
+                                                        Json.quoted(trial.test().name()),
                                                         why))))
                 .toList();
     }

@@ -4,7 +4,6 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.trigger.Armed;
 import dev.sluice.value.shape.Kinds;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A published chat trigger. */
@@ -25,8 +24,11 @@ public record Chat(Armed armed, ChatTrigger trigger) {
 
     /** The id of its action's last node, which nothing can follow with another answer. */
     String lastNode() {
-        List<Node> nodes = armed.context().action().nodes().nodes();
-        return nodes.isEmpty() ? "" : nodes.getLast().id();
+        return armed.context().action().nodes().nodes().reversed().stream()
+                .filter(node -> !node.disabled())
+                .findFirst()
+                .map(Node::id)
+                .orElse("");
     }
 
     public String flow() {

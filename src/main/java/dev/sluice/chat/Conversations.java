@@ -1,7 +1,5 @@
 package dev.sluice.chat;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
@@ -25,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -191,15 +190,34 @@ public class Conversations {
         return changeQueue(visit, id, (queue, at) -> {
             Chatting.Sent was = queue.remove(at.intValue());
             queue.add(
-                    Math.min(requireNonNullElse(position, at), queue.size()),
+                    position == null ? at : indexOfShown(queue, position),
                     text == null
                             ? was
-                            : new Chatting.Sent(id, Turns.requireText(text), was.attachments(), was.aside()));
+                            : new Chatting.Sent(
+                                    id,
+                                    Turns.requireText(text),
+                                    requireNoGoal(was).attachments(),
+                                    was.aside()));
         });
     }
 
+    /** A client counts only the messages that it is shown. */
+    private static int indexOfShown(List<Chatting.Sent> queue, int position) {
+        return IntStream.range(0, queue.size())
+                .filter(i -> !queue.get(i).isNotice())
+                .skip(position)
+                .findFirst()
+                .orElse(queue.size());
+    }
+
+    private static Chatting.Sent requireNoGoal(Chatting.Sent sent) {
+        if (sent.isAboutAGoal())
+            throw Failure.conflict("This message has set the goal already. Edit or stop the goal instead.");
+        return sent;
+    }
+
     public List<Chatting.Sent> removeQueued(Door.Visit visit, UUID id) {
-        return changeQueue(visit, id, (queue, at) -> queue.remove(at.intValue()));
+        return changeQueue(visit, id, (queue, at) -> requireNoGoal(queue.remove(at.intValue())));
     }
 
     private List<Chatting.Sent> changeQueue(

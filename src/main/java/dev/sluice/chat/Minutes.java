@@ -6,6 +6,7 @@ import dev.sluice.flow.Chats;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
+import dev.sluice.flow.Termination;
 import dev.sluice.flow.team.Finding;
 import dev.sluice.run.engine.Secretary;
 import dev.sluice.run.journal.Run;
@@ -73,7 +74,8 @@ final class Minutes implements Secretary {
 
     /** Whether a goal that this run has not met will have another without the person's resuming it. */
     private static boolean goesOn(Run run, Progress progress) {
-        boolean hasAsked = run.agents().stream().anyMatch(agent -> "user_input".equals(agent.terminationReason()));
+        boolean hasAsked = run.agents().stream()
+                .anyMatch(agent -> Termination.USER_INPUT.toString().equals(agent.terminationReason()));
         return progress.queue().stream().anyMatch(Chatting.Sent::isAboutAGoal)
                 || (run.status() == Run.Status.SUCCEEDED
                         && (hasAsked || !progress.queue().isEmpty()));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Termination;
 import dev.sluice.run.Follower;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Json;
@@ -120,7 +121,7 @@ public final class Turn implements AutoCloseable {
                                         && path.equals(lastNode)
                                         && event.path("terminationReason")
                                                 .stringValue("")
-                                                .equals("user_input")
+                                                .equals(Termination.USER_INPUT.toString())
                                 ? unsaved(event.path("lastMessage"))
                                 : null;
                     case "tool.started" -> {

@@ -36,7 +36,7 @@ import tools.jackson.databind.JsonNode;
 /** Turns messages into runs, one at a time for each conversation. */
 @Service
 public class Turns {
-    public static final int MAX_TEXT = 100_000;
+    private static final int MAX_TEXT = 100_000;
 
     private static final int MAX_QUEUED = 20;
     private static final int MAX_ATTACHED = 5;

@@ -76,9 +76,7 @@ abstract class Remote extends Subcommand {
                 status == 400
                         ? Commands.WRONG
                         : status == 401 || status == 429 || status >= 500 ? Commands.UNREACHABLE : Commands.REFUSED,
-                message.replace("drop=true", "--drop")
-                        .replace("force=true", "--force")
-                        .replace("?--", "--"));
+                message.replace("drop=true", "--drop").replace("force=true", "--force"));
     }
 
     static String lines(JsonNode problems, String prefix) {

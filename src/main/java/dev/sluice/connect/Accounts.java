@@ -1,6 +1,5 @@
 package dev.sluice.connect;
 
-import static dev.sluice.store.jooq.Tables.SECRETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -8,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.access.Audit;
+import dev.sluice.access.HiddenSecrets;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
@@ -36,7 +36,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -104,6 +103,7 @@ public class Accounts {
 
     private final Database database;
     private final Secrets secrets;
+    private final HiddenSecrets hidden;
     private final Network network;
     private final Connections connections;
     private final @Nullable String publicUrl;
@@ -117,16 +117,19 @@ public class Accounts {
             .expireAfterWrite(Duration.ofMinutes(10))
             .build();
 
-    Accounts(Database database, Secrets secrets, Network network, Connections connections, Settings settings) {
+    Accounts(
+            Database database,
+            Secrets secrets,
+            HiddenSecrets hidden,
+            Network network,
+            Connections connections,
+            Settings settings) {
         this.database = database;
         this.secrets = secrets;
+        this.hidden = hidden;
         this.network = network;
         this.connections = connections;
         publicUrl = settings.publicUrl();
-    }
-
-    private static String slot(McpServer server) {
-        return Secrets.HIDDEN + server.name();
     }
 
     String link(McpServer server) {
@@ -135,7 +138,7 @@ public class Accounts {
 
     boolean exists(McpServer server, UUID owner) {
         return server.usesOAuth()
-                && secrets.hidden(database.sql(), owner, slot(server)).isPresent();
+                && hidden.get(database.sql(), owner, server.name()).isPresent();
     }
 
     private static UUID owner(User caller, boolean forTeam) {
@@ -193,7 +196,7 @@ public class Accounts {
                                 pending.verifier))
                 .orElseThrow(() -> Failure.validation("The provider no longer takes this sign-in. Try again."));
         database.transaction(sql -> {
-            secrets.hide(sql, owner, slot(server), Json.text(tokens));
+            hidden.put(sql, owner, server.name(), Json.text(tokens));
             return Audit.add(
                     sql,
                     caller.name(),
@@ -206,17 +209,14 @@ public class Accounts {
     public void disconnect(User caller, McpServer server, boolean forTeam) {
         UUID owner = owner(caller, forTeam);
         database.transaction(sql -> {
-            if (sql.deleteFrom(SECRETS)
-                            .where(SECRETS.OWNER.eq(owner), SECRETS.NAME.eq(slot(server)))
-                            .execute()
-                    == 0) throw Failure.notFound("account at", server.name());
+            if (!HiddenSecrets.forget(sql, owner, server.name())) throw Failure.notFound("account at", server.name());
             return Audit.add(
                     sql, caller.name(), Audit.Action.ACCOUNT_DISCONNECTED, server.name(), forTeam ? "the team's" : "");
         });
     }
 
     static void dropAll(DSLContext transaction, McpServer server) {
-        transaction.deleteFrom(SECRETS).where(SECRETS.NAME.eq(slot(server))).execute();
+        HiddenSecrets.forgetEveryones(transaction, server.name());
     }
 
     /**
@@ -230,8 +230,8 @@ public class Accounts {
                 || !(stored.get().isStale() || stored.get().access().equals(refused)))
             return stored.map(Tokens::access);
         // On a thread of its own: a refresh token works once, so its successor must be stored even if this run is
-        // stopped.
-        // It holds a connection while the provider answers, so runs share one renewal, and only a few go on at a time.
+        // stopped. It holds a connection while the provider answers, so runs share one renewal, and only a few go on
+        // at a time.
         List<Object> account = List.of(server.name(), owner);
         CompletableFuture<Optional<Tokens>> renewal = renewals.computeIfAbsent(
                 account,
@@ -254,8 +254,7 @@ public class Accounts {
     }
 
     private Optional<Tokens> renew(DSLContext sql, McpServer server, UUID owner, Tokens old) {
-        Condition row = SECRETS.OWNER.eq(owner).and(SECRETS.NAME.eq(slot(server)));
-        sql.selectOne().from(SECRETS).where(row).forUpdate().execute();
+        HiddenSecrets.lock(sql, owner, server.name());
         Optional<Tokens> now = read(sql, server, owner);
         if (!now.equals(Optional.of(old))) return now;
         try {
@@ -266,8 +265,8 @@ public class Accounts {
                                     old.client(),
                                     Map.of("grant_type", "refresh_token", "refresh_token", old.refresh()));
             fresh.ifPresentOrElse(
-                    tokens -> secrets.hide(sql, owner, slot(server), Json.text(tokens)),
-                    () -> sql.deleteFrom(SECRETS).where(row).execute());
+                    tokens -> hidden.put(sql, owner, server.name(), Json.text(tokens)),
+                    () -> HiddenSecrets.forget(sql, owner, server.name()));
             return fresh;
         } catch (InterruptedException _) {
             throw new Failure(Failure.UNAVAILABLE, "The server is stopping.");
@@ -275,6 +274,6 @@ public class Accounts {
     }
 
     private Optional<Tokens> read(DSLContext sql, McpServer server, UUID owner) {
-        return secrets.hidden(sql, owner, slot(server)).map(json -> Json.MAPPER.readValue(json, Tokens.class));
+        return hidden.get(sql, owner, server.name()).map(json -> Json.MAPPER.readValue(json, Tokens.class));
     }
 }

@@ -81,7 +81,7 @@ public record McpServer(
             problems.add(
                     "/program",
                     "SLUICE_MCP_PROGRAMS has no program %s. %s"
-                            .formatted(Json.quoted(Json.of(program)), Texts.choices(programs)));
+                            .formatted(Json.quoted(program), Texts.choices(programs)));
         if (program != null && !(credentials instanceof Credentials.None))
             problems.add("/credentials", "A program gets its credentials from the operator's configuration.");
         if (credentials instanceof Credentials.Key key)

@@ -217,12 +217,12 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         var request = new Request(
                 method, url, List.of(), all, Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)), TIMEOUT);
         // Not scrubbed, or a token that is given again would come back blanked.
-        Network.Reading<Answered> reading = answer -> new Answered(
-                answer.status(),
-                answer.header("www-authenticate"),
-                answer.header("content-type").contains("json")
-                        ? Json.parse(answer.body().readNBytes(1 << 20))
-                        : Json.NULL);
+        Network.Reading<Answered> reading = answer -> {
+            byte[] said = answer.body().readNBytes(1 << 20);
+            boolean isJson = said.length > 0 && answer.header("content-type").contains("json");
+            return new Answered(
+                    answer.status(), answer.header("www-authenticate"), isJson ? Json.parse(said) : Json.NULL);
+        };
         try {
             return url.getRawAuthority().equals(server.address().getRawAuthority())
                     ? network.sendTrusted(request, reading)

@@ -64,12 +64,7 @@ final class Applying {
     }
 
     private Optional<Change> inPresentTerms(Change change, ClassTable then) {
-        ClassTable now = then.isBuiltIn()
-                ? then
-                : grants.schema().classes().stream()
-                        .filter(table -> table.id().equals(then.id()))
-                        .findFirst()
-                        .orElse(null);
+        ClassTable now = then.isBuiltIn() ? then : grants.schema().same(then).orElse(null);
         if (now == null) {
             conflict(change, "Its class has been deleted.", Json.object());
             return Optional.empty();

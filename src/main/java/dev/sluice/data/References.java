@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -44,7 +43,7 @@ record References(DSLContext sql, Grants grants) {
 
     private static Set<String> targets(@Nullable JsonNode object, Property reference) {
         JsonNode value = object == null ? Json.NULL : object.path(reference.name());
-        return (value.isArray() ? value.valueStream() : Stream.of(value))
+        return Json.items(value).stream()
                 .flatMap(id -> id.stringValueOpt().stream())
                 .collect(Collectors.toSet());
     }

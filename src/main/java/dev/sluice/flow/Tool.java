@@ -43,17 +43,20 @@ public interface Tool {
                     UnaryOperator.identity());
         }
 
+        public static Argument text(String name, String description, boolean required) {
+            return of(name, Json.object().put("type", "string"), description, required);
+        }
+
         /** Text of up to that many characters, which is not blank. A number may stand for it. */
         public static Argument text(String name, int longest, String description, boolean required) {
-            return of(name, Json.object().put("type", "string"), description, required)
-                    .settling(value -> {
-                        String text = Json.spliced(value);
-                        if (text.isBlank() && !required) return Json.NULL;
-                        if (text.isBlank() || text.length() > longest)
-                            throw Failure.validation(
-                                    "%s must have 1 to %s.".formatted(name, Texts.count(longest, "character")));
-                        return Json.of(text);
-                    });
+            return text(name, description, required).settling(value -> {
+                String text = Json.spliced(value);
+                if (text.isBlank() && !required) return Json.NULL;
+                if (text.isBlank() || text.length() > longest)
+                    throw Failure.validation(
+                            "%s must have 1 to %s.".formatted(name, Texts.count(longest, "character")));
+                return Json.of(text);
+            });
         }
 
         /** A whole number, which may be sent as text. */

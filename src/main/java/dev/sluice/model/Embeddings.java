@@ -1,18 +1,11 @@
 package dev.sluice.model;
 
 import dev.sluice.model.protocol.Fault;
-import dev.sluice.model.protocol.Protocol;
 import dev.sluice.outbound.Network;
-import dev.sluice.outbound.Outgoing;
-import dev.sluice.outbound.Request;
 import dev.sluice.value.Json;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
@@ -37,23 +30,9 @@ public class Embeddings {
     }
 
     public Made of(Model model, List<String> texts, Duration timeout) throws InterruptedException {
-        Map<String, Outgoing> headers =
-                new HashMap<>(Protocol.of(model.provider()).orElseThrow().headers(Models.storedKey(model)));
-        headers.put("Content-Type", new Outgoing.Plain("application/json"));
-        byte[] body = Json.bytes(Json.object().put("model", model.model()).set("input", Json.of(texts)));
-        try {
-            return network.sendTrusted(
-                    new Request("POST", model.url("/embeddings"), List.of(), headers, Optional.of(body), timeout),
-                    answer -> {
-                        JsonNode made = answer.value();
-                        if (answer.status() >= 300) throw Fault.of(answer, made);
-                        return read(made, model, texts.size());
-                    });
-        } catch (IOException e) {
-            throw Fault.of(e).asFailure(model, 1);
-        } catch (Fault fault) {
-            throw fault.asFailure(model, 1);
-        }
+        JsonNode body = Json.object().put("model", model.model()).set("input", Json.of(texts));
+        return new PlainCall(model, "/embeddings", PlainCall.json(body), timeout)
+                .send(network, made -> read(made, model, texts.size()));
     }
 
     private static Made read(JsonNode made, Model model, int count) {

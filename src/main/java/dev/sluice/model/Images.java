@@ -3,15 +3,11 @@ package dev.sluice.model;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.model.protocol.Fault;
-import dev.sluice.model.protocol.Protocol;
 import dev.sluice.outbound.Forms;
 import dev.sluice.outbound.Network;
-import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
-import dev.sluice.value.Json;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,52 +36,35 @@ public class Images {
     /** It is paid for by the picture, so it is tried once. */
     public Drawn draw(Wish wish) throws InterruptedException {
         Model model = wish.model();
-        try {
-            JsonNode made = network.sendTrusted(request(wish), answer -> {
-                JsonNode body = answer.value();
-                if (answer.status() >= 300) throw Fault.of(answer, body);
-                return body;
-            });
-            return new Drawn(
-                    picture(made, model),
-                    model.price()
-                            .usage(
-                                    made.at("/usage/input_tokens").longValue(0),
-                                    0,
-                                    0,
-                                    made.at("/usage/output_tokens").longValue(0)));
-        } catch (IOException e) {
-            throw Fault.of(e).asFailure(model, 1);
-        } catch (Fault fault) {
-            throw fault.asFailure(model, 1);
-        }
+        return call(wish)
+                .send(
+                        network,
+                        made -> new Drawn(
+                                picture(made, model),
+                                model.price()
+                                        .usage(
+                                                made.at("/usage/input_tokens").longValue(0),
+                                                0,
+                                                0,
+                                                made.at("/usage/output_tokens").longValue(0))));
     }
 
     /** Without response_format, which OpenAI's newer models refuse. */
-    private static Request request(Wish wish) throws IOException {
+    private static PlainCall call(Wish wish) {
         Model model = wish.model();
         Map<String, String> fields =
                 new TreeMap<>(Map.of("model", requireNonNullElse(model.model(), ""), "prompt", wish.prompt()));
         if (wish.size() != null) fields.put("size", wish.size());
         Message.Shown original = wish.original();
-        Forms.Multipart body = original == null
-                ? new Forms.Multipart("application/json", Json.bytes(fields))
+        Forms.Body body = original == null
+                ? PlainCall.json(fields)
                 : Forms.multipart(
                         fields,
                         "image",
                         "image." + original.mimeType().replace("image/", ""),
                         original.mimeType(),
                         original.content());
-        Map<String, Outgoing> headers =
-                new HashMap<>(Protocol.of(model.provider()).orElseThrow().headers(Models.storedKey(model)));
-        headers.put("Content-Type", new Outgoing.Plain(body.contentType()));
-        return new Request(
-                "POST",
-                model.url(original == null ? "/images/generations" : "/images/edits"),
-                List.of(),
-                headers,
-                Optional.of(body.body()),
-                TIMEOUT);
+        return new PlainCall(model, original == null ? "/images/generations" : "/images/edits", body, TIMEOUT);
     }
 
     private byte[] picture(JsonNode made, Model model) throws IOException, InterruptedException {

@@ -8,7 +8,6 @@ import dev.sluice.model.protocol.Answers;
 import dev.sluice.model.protocol.Fault;
 import dev.sluice.model.protocol.Protocol;
 import dev.sluice.model.protocol.Quirk;
-import dev.sluice.model.protocol.Transcription;
 import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
@@ -56,19 +55,7 @@ public class Models {
 
     /** Someone is waiting for the words, so it is tried once. */
     public String transcribe(Model model, String mediaType, byte[] audio) throws InterruptedException {
-        try {
-            return network.sendTrusted(
-                    Transcription.request(
-                            model,
-                            mediaType,
-                            audio,
-                            Protocol.of(model.provider()).orElseThrow().headers(storedKey(model))),
-                    Transcription::read);
-        } catch (IOException e) {
-            throw Fault.of(e).asFailure(model, 1);
-        } catch (Fault fault) {
-            throw fault.asFailure(model, 1);
-        }
+        return Transcription.of(audio, mediaType, model, network);
     }
 
     static Optional<Function<String, Outgoing>> storedKey(Model model) {

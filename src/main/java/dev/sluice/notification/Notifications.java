@@ -12,7 +12,6 @@ import dev.sluice.store.jooq.tables.records.NotificationsRecord;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
-import dev.sluice.value.ValueType;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -77,10 +76,7 @@ public class Notifications {
                         .selectFrom(NOTIFICATIONS)
                         .where(
                                 NOTIFICATIONS.USER_ID.eq(caller.id()),
-                                after == null
-                                        ? DSL.noCondition()
-                                        : NOTIFICATIONS.ID.lt(
-                                                ValueType.id(after).orElseThrow(Page::badCursor)))
+                                after == null ? DSL.noCondition() : NOTIFICATIONS.ID.lt(Page.id(after)))
                         .orderBy(NOTIFICATIONS.ID.desc())
                         .limit(limit + 1)
                         .fetch(row -> new Notification(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import org.apache.hc.client5.http.entity.mime.MultipartEntityBuilder;
 import org.apache.hc.core5.http.ContentType;
@@ -13,7 +14,7 @@ import org.apache.hc.core5.net.PercentCodec;
 
 /** Bodies of requests that are forms. */
 public final class Forms {
-    public record Multipart(String contentType, byte[] body) {}
+    public record Body(String contentType, byte[] bytes) {}
 
     private Forms() {}
 
@@ -24,16 +25,17 @@ public final class Forms {
                 .collect(joining("&"));
     }
 
-    public static Multipart multipart(
-            Map<String, String> fields, String fileField, String fileName, String mediaType, byte[] content)
-            throws IOException {
+    public static Body multipart(
+            Map<String, String> fields, String fileField, String fileName, String mediaType, byte[] content) {
         MultipartEntityBuilder form = MultipartEntityBuilder.create().setLaxMode();
         fields.forEach((name, value) -> form.addTextBody(name, value, ContentType.TEXT_PLAIN.withCharset(UTF_8)));
         try (HttpEntity entity = form.addBinaryBody(fileField, content, ContentType.create(mediaType), fileName)
                 .build()) {
             var bytes = new ByteArrayOutputStream();
             entity.writeTo(bytes);
-            return new Multipart(entity.getContentType(), bytes.toByteArray());
+            return new Body(entity.getContentType(), bytes.toByteArray());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

@@ -153,6 +153,6 @@ public class Mail {
     }
 
     private static Failure notAnAddress(String text) {
-        return Failure.validation("%s is not one email address.".formatted(Json.quoted(Json.of(text))));
+        return Failure.validation("%s is not one email address.".formatted(Json.quoted(text)));
     }
 }

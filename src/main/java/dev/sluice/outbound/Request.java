@@ -34,7 +34,7 @@ public record Request(
         if (!HEADER_NAME.matcher(name).matches() || value.chars().anyMatch(c -> (c < ' ' && c != '\t') || c == 0x7f)) {
             throw Failure.validation(
                     "The header %s can't be sent: it has a line break or another character that HTTP forbids there."
-                            .formatted(Json.quoted(Json.of(name))));
+                            .formatted(Json.quoted(name)));
         }
         return new String(value.getBytes(UTF_8), StandardCharsets.ISO_8859_1);
     }
@@ -71,7 +71,7 @@ public record Request(
             // the same advice holds
         }
         throw Failure.validation("%s is not an address like https://example.com/path, with no user or password in it."
-                .formatted(Json.quoted(Json.of(text))));
+                .formatted(Json.quoted(text)));
     }
 
     /** With spaces and letters encoded, as a browser does with what people type into an address. */

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowRows;
 import dev.sluice.catalog.PublishListener;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.model.Model;
@@ -99,7 +99,7 @@ public class Allowances implements PublishListener {
                 switch (of) {
                     case ROLE -> Users.requireWords(List.of(name)).getFirst();
                     case USER -> users.named(caller, name).id().toString();
-                    case FLOW -> Drafts.idOf(database.sql(), name).toString();
+                    case FLOW -> FlowRows.idOf(database.sql(), name).toString();
                 });
     }
 

@@ -3,7 +3,6 @@ package dev.sluice.policy;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
 import dev.sluice.access.Audit;
-import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
@@ -19,9 +18,7 @@ import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.Shapes;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -31,11 +28,9 @@ import tools.jackson.databind.JsonNode;
 public class Instructions {
     private static final String PROPOSED = "The agent itself proposed this system prompt, in the run ";
 
-    private final Users users;
     private final Notifications notifications;
 
-    Instructions(Users users, Notifications notifications) {
-        this.users = users;
+    Instructions(Notifications notifications) {
         this.notifications = notifications;
     }
 
@@ -74,8 +69,6 @@ public class Instructions {
         row.setRevision(row.getRevision() + 1);
         row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));
         row.store();
-        List<User> owners =
-                Stream.of(row.getOwners()).map(users::get).filter(User::active).toList();
         Audit.add(
                 transaction,
                 "an agent",
@@ -85,7 +78,7 @@ public class Instructions {
         // Not its reason: that can quote a chat, and this goes out by mail.
         notifications.add(
                 transaction,
-                owners.isEmpty() ? Users.admins(transaction) : owners,
+                Users.ownersOrAdmins(transaction, row.getOwners()),
                 "An agent proposes new instructions: " + row.getName(),
                 "The draft has a change to the system prompt of %s, which its agent made. Publish it, or restore the live version as the draft."
                         .formatted(of.node(node).title()),

@@ -6,7 +6,7 @@ import static dev.sluice.store.jooq.Tables.RULES;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowRows;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
@@ -145,7 +145,7 @@ public class Rules {
                             sql,
                             new RulesRecord(
                                     id,
-                                    flow == null ? null : Drafts.idOf(sql, flow),
+                                    flow == null ? null : FlowRows.idOf(sql, flow),
                                     Database.json(ShapeWriter.write(rule)),
                                     null,
                                     null))

@@ -24,7 +24,6 @@ import org.springframework.stereotype.Service;
 /** Finds the passages that answer a question. */
 @Service
 public class Knowledge {
-    public static final int MAX_QUESTION = 2_000;
     private static final int PASSAGES = 6;
 
     /** A file that has just been added is found by the next search, unless many are before it. */
@@ -77,8 +76,8 @@ public class Knowledge {
         if (!passages.table().isEditedBy(caller))
             throw Failure.permission(
                     "Only an editor of the class %s may search its passages here.".formatted(className));
-        if (question.isBlank() || question.length() > MAX_QUESTION)
-            throw Failure.validation("query has 1 to %s.".formatted(Texts.count(MAX_QUESTION, "character")));
+        if (question.isBlank() || question.length() > Passage.MAX_QUESTION)
+            throw Failure.validation("query has 1 to %s.".formatted(Texts.count(Passage.MAX_QUESTION, "character")));
         return search(passages, question, caller, List.of(), catalog.library());
     }
 

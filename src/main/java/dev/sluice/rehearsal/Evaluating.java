@@ -10,7 +10,6 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.Rehearsal;
@@ -164,8 +163,7 @@ class Evaluating {
         Context context = Runnables.callable(
                 library,
                 number == null
-                        ? new Library.Version(
-                                row.getFlowId(), 0, Shapes.read(Flow.class, Database.json(row.getDraft())))
+                        ? Library.Version.draft(row.getFlowId(), Database.json(row.getDraft()))
                         : catalog.version(row.getFlowId(), number),
                 action);
         List<Swap> swaps = Optional.ofNullable(variant.model()).stream()

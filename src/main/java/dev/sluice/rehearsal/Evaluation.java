@@ -21,8 +21,8 @@ public record Evaluation(
 
         @Help("How many rehearsals run at a time.") @Range(min = 1, max = 32) @Default("4")
         int atOnce) {
-    static final int MAX_RUNS = 1_000;
-    static final int MAX_VARIANTS = 10;
+    private static final int MAX_RUNS = 1_000;
+    private static final int MAX_VARIANTS = 10;
 
     public record Case(
             String name,

@@ -7,6 +7,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.run.Runnables;
@@ -39,6 +40,7 @@ public class Evaluations {
     private final Database database;
     private final Catalog catalog;
     private final Drafts drafts;
+    private final FlowVersions versions;
     private final Users users;
     private final Runnables runnables;
     private final Runner runner;
@@ -48,6 +50,7 @@ public class Evaluations {
             Database database,
             Catalog catalog,
             Drafts drafts,
+            FlowVersions versions,
             Users users,
             Runnables runnables,
             Runner runner,
@@ -55,6 +58,7 @@ public class Evaluations {
         this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
+        this.versions = versions;
         this.users = users;
         this.runnables = runnables;
         this.runner = runner;
@@ -67,7 +71,7 @@ public class Evaluations {
         evaluation.check();
         Library library = catalog.library();
         var problems = new Problems();
-        Map<Integer, Library.Version> versions = new TreeMap<>();
+        Map<Integer, Library.Version> byNumber = new TreeMap<>();
         for (int i = 0; i < evaluation.variants().size(); i++) {
             Evaluation.Variant variant = evaluation.variants().get(i);
             if (variant.model() != null && !library.models().containsKey(variant.model()))
@@ -75,15 +79,15 @@ public class Evaluations {
                         "/variants/%d/model".formatted(i),
                         "There is no model %s. %s"
                                 .formatted(
-                                        Json.quoted(Json.of(variant.model())),
+                                        Json.quoted(variant.model()),
                                         Texts.choices(library.models().keySet())));
-            Library.Version version = drafts.toRun(caller, flow, WantedVersion.of(variant.version()));
-            versions.put(version.number(), version);
+            Library.Version version = versions.toRun(caller, flow, WantedVersion.of(variant.version()));
+            byNumber.put(version.number(), version);
         }
         for (int i = 0; i < evaluation.cases().size(); i++)
             evaluation.cases().get(i).expect().check("/cases/%d/expect".formatted(i), library.schema(), problems);
         problems.throwAs(Failure.VALIDATION);
-        for (Library.Version version : versions.values()) {
+        for (Library.Version version : byNumber.values()) {
             Arguments arguments =
                     runnables.arguments(caller, Runnables.callable(library, version, evaluation.action()));
             for (int i = 0; i < evaluation.cases().size(); i++)
@@ -100,7 +104,7 @@ public class Evaluations {
                     flowId,
                     caller.id(),
                     Database.json(ShapeWriter.write(evaluation)),
-                    Optional.ofNullable(versions.get(0))
+                    Optional.ofNullable(byNumber.get(0))
                             .map(draft -> Database.json(ShapeWriter.write(draft.flow())))
                             .orElse(null),
                     Database.json(List.of()),

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
-import dev.sluice.data.NetChanges;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Termination;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
@@ -34,7 +34,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What must hold of a rehearsal for its case to pass. Unless a termination reason is given, the run must also succeed. */
 public record Expectation(
-        @Help("That of the agent that ends last.") @Nullable Reason terminationReason,
+        @Help("That of the agent that ends last.") @Nullable Termination terminationReason,
 
         @Help("By the names that the model knows, each at least once and without failing.")
         List<String> toolsCalled,
@@ -50,21 +50,6 @@ public record Expectation(
         @Help("A condition on result, answer and changes, such as {{ result.total > 0 }}.") @Nullable
         String check) {
     private static final List<String> NAMES = List.of("result", "answer", "changes");
-
-    public enum Reason {
-        COMPLETED,
-        USER_INPUT,
-        MAX_ITERATIONS,
-        MAX_FAILURES,
-        TIMEOUT,
-        TIER_LIMIT,
-        ERROR;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
 
     public record Changed(
             @Key("class") String objectClass,
@@ -97,8 +82,7 @@ public record Expectation(
         /** With its values as the class stores them, so that 5 is found in a decimal, and a date in any spelling. */
         Changed in(Schema schema) {
             ClassTable table = schema.find(objectClass)
-                    .orElseThrow(() ->
-                            Failure.validation("There is no class %s.".formatted(Json.quoted(Json.of(objectClass)))));
+                    .orElseThrow(() -> Failure.validation("There is no class %s.".formatted(Json.quoted(objectClass))));
             return new Changed(objectClass, op, table.accept(values, ValueType.Spelling.TEXT_TOO), count);
         }
     }
@@ -126,8 +110,8 @@ public record Expectation(
         if (terminationReason != null && !terminationReason.toString().equals(reason))
             failures.add("It ended with %s, and not with %s.".formatted(reason, terminationReason));
         boolean mayFail = terminationReason != null
-                && terminationReason != Reason.COMPLETED
-                && terminationReason != Reason.USER_INPUT;
+                && terminationReason != Termination.COMPLETED
+                && terminationReason != Termination.USER_INPUT;
         if (run.status() != Run.Status.SUCCEEDED && !mayFail)
             failures.add(
                     run.error() == null
@@ -142,9 +126,7 @@ public record Expectation(
                 .filter(tool -> calls.stream().anyMatch(call -> call.name().equals(tool)))
                 .forEach(tool -> failures.add("It called %s.".formatted(tool)));
 
-        List<Change> made = NetChanges.of(
-                        entries.stream().filter(entry -> !entry.isNote()).flatMap(entry -> entry.allChanges().stream()))
-                .stream()
+        List<Change> made = PastRun.changesIn(entries.stream()).stream()
                 .map(Change::withoutBytes)
                 .toList();
         if (changes != null)
@@ -155,7 +137,7 @@ public record Expectation(
                 agent.map(Event.AgentFinished::lastMessage).orElseGet(() -> Json.spliced(Json.of(run.result())));
         answerContains.stream()
                 .filter(text -> !Texts.fold(answer).contains(Texts.fold(text)))
-                .forEach(text -> failures.add("The answer lacks %s.".formatted(Json.quoted(Json.of(text)))));
+                .forEach(text -> failures.add("The answer lacks %s.".formatted(Json.quoted(text))));
         try {
             if (check != null
                     && !scripts.resolve(

@@ -7,6 +7,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.KeptTest;
 import dev.sluice.catalog.KeptTests;
 import dev.sluice.catalog.StoredFlow;
@@ -69,6 +70,7 @@ public class FlowTests {
     private final Rehearsals rehearsals;
     private final Catalog catalog;
     private final Drafts drafts;
+    private final FlowVersions versions;
     private final Runnables runnables;
     private final Runner runner;
     private final Examination examination;
@@ -79,6 +81,7 @@ public class FlowTests {
             Rehearsals rehearsals,
             Catalog catalog,
             Drafts drafts,
+            FlowVersions versions,
             Runnables runnables,
             Runner runner,
             Examination examination) {
@@ -87,6 +90,7 @@ public class FlowTests {
         this.rehearsals = rehearsals;
         this.catalog = catalog;
         this.drafts = drafts;
+        this.versions = versions;
         this.runnables = runnables;
         this.runner = runner;
         this.examination = examination;
@@ -180,7 +184,7 @@ public class FlowTests {
 
     /** On the draft. */
     public List<Examination.Result> run(User caller, String flow) {
-        Library.Version draft = drafts.toReplay(caller, flow, null);
+        Library.Version draft = versions.toReplay(caller, flow, null);
         Predicate<UUID> mayOpen = pastRuns.opening(caller);
         return KeptTests.of(database.sql(), draft.flowId()).stream()
                 .map(test -> examination.run(test, catalog.library(), draft, mayOpen))

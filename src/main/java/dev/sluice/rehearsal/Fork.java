@@ -65,7 +65,7 @@ public record Fork(
         if (found.size() == 1) return found.getFirst();
         if (found.isEmpty())
             throw Failure.validation("No %s got to iteration %d in this run."
-                    .formatted(agent == null ? "agent" : "agent " + Json.quoted(Json.of(agent)), iteration));
+                    .formatted(agent == null ? "agent" : "agent " + Json.quoted(agent), iteration));
         throw Failure.validation("Several agents got to iteration %d, so agent must say which. %s"
                 .formatted(
                         iteration,
@@ -81,8 +81,7 @@ public record Fork(
         if (model != null && other == null)
             throw Failure.validation("There is no model %s. %s"
                     .formatted(
-                            Json.quoted(Json.of(model)),
-                            Texts.choices(library.models().keySet())));
+                            Json.quoted(model), Texts.choices(library.models().keySet())));
         if (task != null && task.isBlank()) throw Failure.validation("task can't be empty.");
         Event.Briefing told = entries.reversed().stream()
                 .filter(entry -> "model.requested".equals(entry.event())

@@ -9,6 +9,7 @@ import dev.sluice.flow.Origin;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.run.engine.Recording;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.Shelf;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
@@ -131,6 +132,36 @@ final class PastRun {
 
     /** What its own verbs changed or staged. */
     List<Change> changes() {
-        return NetChanges.of(entries().filter(entry -> !entry.isNote()).flatMap(entry -> entry.allChanges().stream()));
+        return changesIn(entries());
+    }
+
+    static List<Change> changesIn(Stream<Entry> entries) {
+        return NetChanges.of(entries.filter(entry -> !entry.isNote()).flatMap(entry -> entry.allChanges().stream()));
+    }
+
+    /** Those that whoever opened it may see. */
+    List<Change> shownChanges() {
+        return changesIn(entries().filter(this::isShown)).stream()
+                .map(Change::withoutBytes)
+                .toList();
+    }
+
+    List<RunChanges.Call> calls(Predicate<Entry> wanted) {
+        return ownEntries()
+                .filter(wanted)
+                .flatMap(entry -> entry.exchanges().stream()
+                        .filter(Exchange::reachesOut)
+                        .map(exchange ->
+                                new RunChanges.Call(exchange.gate().toString(), entry.node(), exchange.request())))
+                .toList();
+    }
+
+    void requireEditorOfChanges() {
+        requireEditorOf(
+                entries().filter(entry -> !entry.allChanges().isEmpty()), "commit or undo what that one changed");
+    }
+
+    Entry lastEntry() {
+        return entries().reduce((_, later) -> later).orElseThrow();
     }
 }

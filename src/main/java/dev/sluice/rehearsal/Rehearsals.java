@@ -8,10 +8,10 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.Swap;
@@ -20,14 +20,15 @@ import dev.sluice.run.Ticket;
 import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Dealings;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Run;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
-import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
@@ -42,6 +43,7 @@ public class Rehearsals {
     private final RunChanges changes;
     private final Catalog catalog;
     private final Drafts drafts;
+    private final FlowVersions versions;
     private final Users users;
     private final Runner runner;
 
@@ -51,6 +53,7 @@ public class Rehearsals {
             RunChanges changes,
             Catalog catalog,
             Drafts drafts,
+            FlowVersions versions,
             Users users,
             Runner runner) {
         this.database = database;
@@ -58,6 +61,7 @@ public class Rehearsals {
         this.changes = changes;
         this.catalog = catalog;
         this.drafts = drafts;
+        this.versions = versions;
         this.users = users;
         this.runner = runner;
     }
@@ -80,7 +84,7 @@ public class Rehearsals {
         JsonNode draft = started.draft();
         Library.Version version = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
-                : new Library.Version(past.flowId(), 0, Shapes.read(Flow.class, draft));
+                : Library.Version.draft(past.flowId(), draft);
         drafts.requireAllowed(caller, version.flow());
         var start = new Start(
                 users.get(past.account()),
@@ -96,16 +100,7 @@ public class Rehearsals {
                 .findFirst()
                 .orElse(0L);
         return database.transaction(sql -> {
-            Audit.add(
-                    sql,
-                    caller.name(),
-                    Audit.Action.RUN_FORKED,
-                    id,
-                    "%s / %s, as %s"
-                            .formatted(
-                                    past.run().flow(),
-                                    past.run().action(),
-                                    past.run().user()));
+            audit(sql, caller, past.run());
             return runner.fork(sql, start, before, new Event.RunForked(id, fork.iteration(), activeMs));
         });
     }
@@ -115,20 +110,12 @@ public class Rehearsals {
         PastRun past = pastRuns.open(caller, id, "rehearse a run again");
         Event.RunStarted started = past.started();
         Library library = catalog.library();
-        Library.Version draft = drafts.toRun(caller, past.run().flow());
+        Library.Version draft = versions.toRun(caller, past.run().flow());
         Action action = Named.find(draft.flow().actions(), past.run().action())
                 .orElseThrow(() -> Failure.conflict("The draft no longer has the action %s."
                         .formatted(past.run().action())));
         Rehearsal rehearsal = Rehearsal.by(caller).against(changes.backdrop(caller, past, library.schema()));
-        if (!past.account().equals(caller.id()))
-            Audit.add(
-                    database.sql(),
-                    caller.name(),
-                    Audit.Action.RUN_FORKED,
-                    id,
-                    "%s / %s, as %s"
-                            .formatted(
-                                    past.run().flow(), action.name(), past.run().user()));
+        if (!past.account().equals(caller.id())) audit(database.sql(), caller, past.run());
         return runner.startStored(
                 new Start(
                         users.get(past.account()),
@@ -137,5 +124,14 @@ public class Rehearsals {
                         started.origin().again("a rehearsal by " + caller.name(), id, rehearsal)),
                 null,
                 _ -> {});
+    }
+
+    private static void audit(DSLContext sql, User caller, Run past) {
+        Audit.add(
+                sql,
+                caller.name(),
+                Audit.Action.RUN_FORKED,
+                past.id(),
+                "%s / %s, as %s".formatted(past.flow(), past.action(), past.user()));
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.run.engine.Divergence;
 import dev.sluice.run.engine.Recording;
 import dev.sluice.run.engine.Replay;
@@ -21,13 +21,13 @@ public class Replays {
 
     private final PastRuns pastRuns;
     private final Catalog catalog;
-    private final Drafts drafts;
+    private final FlowVersions versions;
     private final Scripts scripts;
 
-    Replays(PastRuns pastRuns, Catalog catalog, Drafts drafts, Scripts scripts) {
+    Replays(PastRuns pastRuns, Catalog catalog, FlowVersions versions, Scripts scripts) {
         this.pastRuns = pastRuns;
         this.catalog = catalog;
-        this.drafts = drafts;
+        this.versions = versions;
         this.scripts = scripts;
     }
 
@@ -42,7 +42,7 @@ public class Replays {
                 isOwn ? catalog.library(past.started().library()) : catalog.library(),
                 isOwn
                         ? catalog.version(past.flowId(), requireNonNull(version))
-                        : drafts.toReplay(caller, past.run().flow(), version),
+                        : versions.toReplay(caller, past.run().flow(), version),
                 scripts,
                 pastRuns.opening(caller));
         return new Replayed(difference.isEmpty(), difference.orElse(null));

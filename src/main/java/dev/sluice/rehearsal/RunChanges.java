@@ -9,12 +9,10 @@ import dev.sluice.data.Applied;
 import dev.sluice.data.Change;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.NetChanges;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Database;
@@ -23,44 +21,18 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
-/** What runs did or would do to the data: commits a rehearsal's changes, and undoes a run's. */
+/** Commits a rehearsal's changes, and undoes a run's. */
 @Service
 public class RunChanges {
     /** What goes beyond the data. A rehearsal has held it back, unless it is a run, and no undo takes it back. */
     public record Call(String kind, @Nullable String node, JsonNode request) {}
-
-    /**
-     * @param conflicts those that a commit or an undo would meet now, or that the undo did meet
-     * @param refusal why the caller can't do that at all, if they can't
-     * @param unseen how many more changes and calls there are, in flows that the caller may not open
-     */
-    public record Preview(
-            List<Applied.Conflict> conflicts, @Nullable String refusal, List<Call> calls, int unseen) {}
-
-    /**
-     * @param nodes by class, the ids of the nodes that saved it
-     * @param hasBackdrop whether it saw the data as if an earlier run had been undone
-     */
-    public record Report(
-            Run run,
-            Schema schema,
-            List<Change> changes,
-            Map<String, Set<String>> nodes,
-            boolean hasBackdrop,
-            Preview preview) {}
 
     public record Committed(int committed) {}
 
@@ -89,85 +61,6 @@ public class RunChanges {
         return pastRuns.mayWorkWith(caller, run);
     }
 
-    /** One for each object. */
-    public List<Change> list(User caller, UUID id) {
-        return shown(pastRuns.open(caller, id, "list a run's changes"));
-    }
-
-    private static List<Change> shown(PastRun past) {
-        return NetChanges.of(past.entries()
-                        .filter(entry -> !entry.isNote() && past.isShown(entry))
-                        .flatMap(entry -> entry.allChanges().stream()))
-                .stream()
-                .map(Change::withoutBytes)
-                .toList();
-    }
-
-    public Report report(User caller, UUID id) {
-        PastRun past = pastRuns.open(caller, id, "see a run's changes");
-        long library = past.started().library();
-        List<Change> changes = shown(past);
-        Map<String, Set<String>> nodes = new HashMap<>();
-        past.entries()
-                .filter(entry -> entry.node() != null && past.isShown(entry))
-                .forEach(entry -> entry.allChanges()
-                        .forEach(change -> nodes.computeIfAbsent(change.objectClass(), _ -> new LinkedHashSet<>())
-                                .add(entry.node())));
-        List<Applied.Conflict> conflicts = List.of();
-        String refusal = null;
-        try {
-            if (past.run().changes() == Run.Fate.UNDONE)
-                conflicts = among(changes, lastNote(past).outcome(Settled.class).conflicts());
-            else if (past.run().changes() != Run.Fate.DISCARDED) {
-                past.requireOwnChanges();
-                requireEditorOfChanges(past);
-                conflicts = trying(
-                                caller,
-                                past,
-                                past.isApplied() ? undoing(past) : committing(past),
-                                catalog.library().schema())
-                        .conflicts();
-            }
-        } catch (Failure failure) {
-            refusal = failure.getMessage();
-        }
-        List<Call> calls = calls(past, past::isShown);
-        Rehearsal rehearsal = past.started().origin().rehearsal();
-        return new Report(
-                past.run(),
-                schema(library),
-                changes,
-                nodes,
-                rehearsal != null && !rehearsal.backdrop().isEmpty(),
-                new Preview(
-                        conflicts,
-                        refusal,
-                        calls,
-                        past.changes().size()
-                                - changes.size()
-                                + calls(past, _ -> true).size()
-                                - calls.size()));
-    }
-
-    private static List<Call> calls(PastRun past, Predicate<Entry> wanted) {
-        return past.ownEntries()
-                .filter(wanted)
-                .flatMap(entry -> entry.exchanges().stream()
-                        .filter(Exchange::reachesOut)
-                        .map(exchange -> new Call(exchange.gate().toString(), entry.node(), exchange.request())))
-                .toList();
-    }
-
-    private static List<Applied.Conflict> among(List<Change> shown, List<Applied.Conflict> conflicts) {
-        Set<String> ids = shown.stream().map(Change::id).collect(Collectors.toSet());
-        return conflicts.stream().filter(one -> ids.contains(one.id())).toList();
-    }
-
-    private static void requireEditorOfChanges(PastRun past) {
-        past.requireEditorOf(
-                past.entries().filter(entry -> !entry.allChanges().isEmpty()), "commit or undo what that one changed");
-    }
-
     public Committed commit(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "commit a rehearsal");
         return new Committed(settle(caller, past, committing(past), Run.Fate.COMMITTED)
@@ -191,7 +84,23 @@ public class RunChanges {
         return new Undone(
                 applied.made().size(),
                 applied.conflicts(),
-                past.run().rehearsal() ? List.of() : calls(past, past::isShown));
+                past.run().rehearsal() ? List.of() : past.calls(past::isShown));
+    }
+
+    /** Those that a commit, or else an undo, would meet. Throws if the caller could do neither. */
+    List<Applied.Conflict> conflictsNow(User caller, PastRun past) {
+        past.requireOwnChanges();
+        past.requireEditorOfChanges();
+        return trying(
+                        caller,
+                        past,
+                        past.isApplied() ? undoing(past) : committing(past),
+                        catalog.library().schema())
+                .conflicts();
+    }
+
+    static List<Applied.Conflict> conflictsOfUndo(PastRun undone) {
+        return undone.lastEntry().outcome(Settled.class).conflicts();
     }
 
     /** What puts the data back as it was before that run, as far as that run is concerned, in the names of these classes. */
@@ -226,7 +135,7 @@ public class RunChanges {
         if (!past.isApplied())
             throw Failure.conflict("This rehearsal has not been committed, so there is nothing to undo.");
         if (!past.run().rehearsal()) return new Wanted(inverse(past.changes()), library);
-        Entry commit = lastNote(past);
+        Entry commit = past.lastEntry();
         return new Wanted(
                 inverse(commit.allChanges()), commit.outcome(Settled.class).library());
     }
@@ -235,12 +144,8 @@ public class RunChanges {
         return changes.reversed().stream().map(Change::inverse).toList();
     }
 
-    private static Entry lastNote(PastRun past) {
-        return past.entries().reduce((_, later) -> later).orElseThrow();
-    }
-
     private Schema schema(long library) {
-        return (library == 0 ? catalog.library() : catalog.library(library)).schema();
+        return catalog.library(library).schema();
     }
 
     private Applied trying(User caller, PastRun past, Wanted wanted, Schema now) {
@@ -252,11 +157,11 @@ public class RunChanges {
     }
 
     private Applied settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
-        requireEditorOfChanges(past);
+        past.requireEditorOfChanges();
         Library library = catalog.library();
         Schema then = schema(wanted.library());
         UUID id = past.run().id();
-        int seq = lastNote(past).seq() + 1;
+        int seq = past.lastEntry().seq() + 1;
         return database.transaction(sql -> {
             requireStillSo(sql, past);
             Applied applied = data.apply(sql, caller, then, library.schema(), wanted.changes(), id);

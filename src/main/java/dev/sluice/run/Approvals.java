@@ -19,7 +19,6 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
-import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Help;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -112,12 +111,7 @@ public class Approvals {
     /** Those of the oldest runs first. */
     public Page<Waiting> list(Approver approver, @Nullable String after, int limit) {
         return Page.of(
-                find(
-                        approver,
-                        after == null
-                                ? DSL.noCondition()
-                                : APPROVALS.ID.gt(ValueType.id(after).orElseThrow(Page::badCursor)),
-                        limit + 1),
+                find(approver, after == null ? DSL.noCondition() : APPROVALS.ID.gt(Page.id(after)), limit + 1),
                 limit,
                 one -> one.id().toString());
     }

@@ -13,12 +13,11 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.store.Chores;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Alarms;
 import dev.sluice.value.Json;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -63,9 +62,7 @@ public class Erasure {
 
     /** Erases what is marked. A run that is under way is cancelled first, and is erased later if it takes long to stop. */
     public void finish() {
-        for (Instant end = Instant.now().plus(PATIENCE);
-                sweep() && Instant.now().isBefore(end); )
-            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        Alarms.await(PATIENCE, () -> !sweep());
     }
 
     /** Gives whether any is left. */

@@ -3,6 +3,7 @@ package dev.sluice.run;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Library;
@@ -19,19 +20,21 @@ import tools.jackson.databind.JsonNode;
 public class HttpTrials {
     private final Catalog catalog;
     private final Drafts drafts;
+    private final FlowVersions versions;
     private final Runnables runnables;
     private final Runner runner;
 
-    HttpTrials(Catalog catalog, Drafts drafts, Runnables runnables, Runner runner) {
+    HttpTrials(Catalog catalog, Drafts drafts, FlowVersions versions, Runnables runnables, Runner runner) {
         this.catalog = catalog;
         this.drafts = drafts;
+        this.versions = versions;
         this.runnables = runnables;
         this.runner = runner;
     }
 
     public Run run(User caller, String flow, HttpTool tool, JsonNode params) throws InterruptedException {
         drafts.editable(caller, flow);
-        Library.Version alone = drafts.toTry(caller, flow, tool.action());
+        Library.Version alone = versions.toTry(caller, flow, tool.action());
         Context context =
                 Context.of(catalog.library(), alone, alone.flow().actions().getFirst());
         Handover given = runnables.arguments(caller, context).read(params, ValueType.Spelling.TEXT_TOO, "/params");

@@ -4,6 +4,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
@@ -23,16 +24,24 @@ import org.springframework.stereotype.Service;
 public class Runnables {
     private final Catalog catalog;
     private final Drafts drafts;
+    private final FlowVersions versions;
     private final DataGate data;
 
     private final Allowances allowances;
     private final Database database;
 
-    Runnables(Catalog catalog, Drafts drafts, DataGate data, Allowances allowances, Database database) {
+    Runnables(
+            Catalog catalog,
+            Drafts drafts,
+            FlowVersions versions,
+            DataGate data,
+            Allowances allowances,
+            Database database) {
         this.allowances = allowances;
         this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
+        this.versions = versions;
         this.data = data;
     }
 
@@ -51,7 +60,7 @@ public class Runnables {
     }
 
     public Context draft(User caller, String flow, String action) {
-        return callable(catalog.library(), drafts.toRun(caller, flow), action);
+        return callable(catalog.library(), versions.toRun(caller, flow), action);
     }
 
     /** An editor, who could rehearse the same as a draft, needs no role of its runBy. */
@@ -67,7 +76,7 @@ public class Runnables {
         Context context = callable(library, live, action);
         return context.action().mayBeCalledBy(caller)
                 ? context
-                : callable(library, drafts.toRun(caller, flow, live.number()), action);
+                : callable(library, versions.toRun(caller, flow, live.number()), action);
     }
 
     public static Context callable(Library library, Library.Version version, String name) {

@@ -71,7 +71,7 @@ public class Runner {
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
         cluster.onChange(
                 Cluster.Topic.ANSWERS,
-                () -> active.values().forEach(here -> here.run().ring()));
+                () -> active.values().forEach(here -> here.run().bell().ring()));
     }
 
     /** Without a key, a run that does nothing outside is first stored when it has ended. */

@@ -13,11 +13,11 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.Shelf;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
-import dev.sluice.value.ValueType;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -70,7 +69,7 @@ public class Runs {
         if (wanted.period() != null)
             conditions.add(
                     RUNS.ID.ge(Ids.firstAt(Instant.now().minus(wanted.period().length()))));
-        if (after != null) conditions.add(RUNS.ID.lt(ValueType.id(after).orElseThrow(Page::badCursor)));
+        if (after != null) conditions.add(RUNS.ID.lt(Page.id(after)));
         return Page.of(
                 find(caller, flows, DSL.and(conditions), limit + 1),
                 limit,
@@ -127,8 +126,7 @@ public class Runs {
     /** These hold whatever the run's user could read inside a flow, which only an editor can also get at from a draft. */
     public Map<String, JsonNode> values(User caller, UUID id) {
         Run run = get(caller, id);
-        boolean edits = !drafts.flowsWhere(flow -> flow.name().equals(run.flow()) && flow.isEditedBy(caller))
-                .isEmpty();
+        boolean edits = drafts.flowsWhere(flow -> flow.isEditedBy(caller)).contains(flowOf(id));
         if (!caller.isAdmin() && !(edits && run.user().equals(caller.name())))
             throw Failure.permission("A run's values are for the user who started it, if they edit its flow.");
         return LastValues.of(log(caller, id).entries(0));
@@ -174,23 +172,22 @@ public class Runs {
         caller.requireMayAct("cancel a run");
         get(caller, id);
         runner.cancel(id);
-        Instant patience = Instant.now().plus(CANCEL_TIME);
-        Run run = get(caller, id);
-        for (; !run.status().hasEnded() && Instant.now().isBefore(patience); run = get(caller, id))
-            LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
-        return run;
+        Alarms.await(CANCEL_TIME, () -> get(caller, id).status().hasEnded());
+        return get(caller, id);
     }
 
     public RunLog log(User caller, UUID id) {
         get(caller, id);
-        return log(
-                caller,
-                id,
-                memos.find(id)
-                        .map(memo -> memo.owners().flow())
-                        .orElseGet(() -> database.sql()
-                                .fetchSingle(DSL.select(RUNS.FLOW_ID).from(RUNS).where(RUNS.ID.eq(id)))
-                                .value1()));
+        return log(caller, id, flowOf(id));
+    }
+
+    /** By its id, as a run outlives its flow, and another may then take the name. */
+    private UUID flowOf(UUID run) {
+        return memos.find(run)
+                .map(memo -> memo.owners().flow())
+                .orElseGet(() -> database.sql()
+                        .fetchSingle(DSL.select(RUNS.FLOW_ID).from(RUNS).where(RUNS.ID.eq(run)))
+                        .value1());
     }
 
     /** @param after the {@code seq} of the last event that the caller has */

@@ -1,8 +1,7 @@
 package dev.sluice.run;
 
+import dev.sluice.value.Alarms;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.concurrent.locks.LockSupport;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
@@ -42,9 +41,7 @@ final class Shift implements SmartLifecycle {
     }
 
     private void awaitNone(Duration patience) {
-        Instant end = Instant.now().plus(patience);
-        while (!runner.active().isEmpty() && Instant.now().isBefore(end))
-            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        Alarms.await(patience, () -> runner.active().isEmpty());
     }
 
     @Override

@@ -7,7 +7,6 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Foreman;
@@ -21,7 +20,6 @@ import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.shape.Shapes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -86,7 +84,7 @@ final class Takeover implements Foreman {
                         : runner.host().supervisor().verdict(automation);
         if (verdict == Supervisor.Verdict.HOLD) return Optional.empty();
 
-        Library library = started.library() == 0 ? catalog.library() : catalog.library(started.library());
+        Library library = catalog.library(started.library());
         Optional<Library.Version> version = version(row.getFlowId(), head, started);
         Library.Version usable = version.orElseGet(() -> standIn(row.getFlowId(), head));
         Context context = Context.of(
@@ -137,7 +135,7 @@ final class Takeover implements Foreman {
 
     private Optional<Library.Version> version(UUID flow, Run head, Event.RunStarted started) {
         JsonNode draft = started.draft();
-        if (draft != null) return Optional.of(new Library.Version(flow, 0, Shapes.read(Flow.class, draft)));
+        if (draft != null) return Optional.of(Library.Version.draft(flow, draft));
         try {
             return Optional.of(catalog.version(flow, requireNonNull(head.version())));
         } catch (Failure _) {
@@ -149,6 +147,6 @@ final class Takeover implements Foreman {
     private static Library.Version standIn(UUID flow, Run head) {
         ObjectNode json = Json.object().put("name", head.flow());
         json.putArray("actions").addObject().put("name", head.action());
-        return new Library.Version(flow, 0, Shapes.read(Flow.class, json));
+        return Library.Version.draft(flow, json);
     }
 }

@@ -1,31 +1,16 @@
 package dev.sluice.script;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Texts;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
@@ -37,56 +22,14 @@ public class Sandbox {
     private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
     public static final int SECONDS = 120;
     public static final int FOLDER_MB = 64;
-    private static final int MEMORY_MB = 1_024;
-    private static final int MAX_PROCESSES = 64;
-    private static final int MAX_OUTPUT = 20_000;
-    private static final List<String> SOFTWARE = List.of(
-            "/usr",
-            "/bin",
-            "/sbin",
-            "/lib",
-            "/lib64",
-            "/etc/alternatives",
-            "/etc/ld.so.cache",
-            "/etc/fonts",
-            "/etc/matplotlibrc");
-
-    /** Software keeps its paths in the sandbox, so this is one where nobody installs any. */
-    private static final String FOLDER = "run/sandbox/";
-
-    /** The folder comes in and goes out as an archive, so its size is that of a tmpfs and nothing is written to a disk. */
-    private static final String DRIVER = """
-            set -e
-            tar -xmf - --no-same-owner -C /
-            cd /%1$s
-            set +e
-            timeout -s KILL "$@" </dev/null >/tmp/output 2>&1
-            status=$?
-            kill -KILL -1 2>/dev/null
-            tar -cf - --hard-dereference --ignore-failed-read -C / tmp/output %1$s 2>/dev/null
-            exit $status""".formatted(FOLDER);
-
-    private static final String PYTHON = """
-            import json, sys
-            names = {name: json.load(open(name + '.json', encoding='utf-8')) for name in sys.argv[1:]}
-            exec(compile(open('/tmp/code', encoding='utf-8').read(), '/tmp/code', 'exec'), {'__name__': '__main__', **names})""";
-
-    /** The operator's interpreter, and the folders that it needs. */
-    private record Python(String executable, List<String> folders) {}
-
-    /** A sandbox dies with the thread that started it, so that must be one that stays. */
-    private static final ExecutorService STARTER = Executors.newSingleThreadExecutor(
-            Thread.ofPlatform().daemon().name("sandboxes").factory());
 
     private final Semaphore room =
             new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
-    private final Supplier<Optional<Python>> python;
     private final Map<Program.Language, Supplier<Optional<String>>> troubles = new EnumMap<>(Program.Language.class);
-    private final Path dataDir;
+    private final Bubblewrap bubblewrap;
 
     public Sandbox(Settings settings) {
-        dataDir = settings.dataDir();
-        python = SingletonSupplier.of(() -> ask(settings.python()));
+        bubblewrap = new Bubblewrap(settings);
         for (Program.Language language : Program.Language.values())
             troubles.put(language, SingletonSupplier.of(() -> {
                 Optional<String> trouble = probe(language);
@@ -95,36 +38,13 @@ public class Sandbox {
             }));
     }
 
-    private static Optional<Python> ask(String interpreter) {
-        try {
-            Process asked = new ProcessBuilder(
-                            interpreter,
-                            "-I",
-                            "-c",
-                            "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')")
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            List<String> lines = asked.inputReader().lines().toList();
-            return lines.size() == 3
-                    ? Optional.of(new Python(
-                            lines.getFirst(),
-                            lines.stream()
-                                    .skip(1)
-                                    .filter(folder -> !folder.equals("/"))
-                                    .toList()))
-                    : Optional.empty();
-        } catch (IOException _) {
-            return Optional.empty();
-        }
-    }
-
     /** Why this server can't run that language, if it can't. */
     public Optional<String> trouble(Program.Language language) {
         return requireNonNull(troubles.get(language)).get();
     }
 
     private Optional<String> probe(Program.Language language) {
-        if (language == Program.Language.PYTHON && python.get().isEmpty())
+        if (language == Program.Language.PYTHON && !bubblewrap.hasPython())
             return Optional.of("This server has no Python. Its operator can name one in SLUICE_PYTHON.");
         // On a thread of its own, so that the interrupt of the run that happens to ask first isn't kept as the answer.
         return CompletableFuture.supplyAsync(
@@ -148,7 +68,7 @@ public class Sandbox {
         trouble(program.language()).ifPresent(why -> {
             throw new Failure(Failure.CONFIGURATION, why);
         });
-        if (!program.fits()) throw tooLarge();
+        if (!program.fits()) throw Confinement.tooLarge();
         room.acquire();
         try {
             return confine(program, seconds);
@@ -157,177 +77,7 @@ public class Sandbox {
         }
     }
 
-    private static Failure tooLarge() {
-        return Failure.limit(
-                "The working folder can hold at most %d MB, with the data sources' files.".formatted(FOLDER_MB));
-    }
-
     private Program.Outcome confine(Program program, int seconds) throws InterruptedException {
-        Map<String, byte[]> files =
-                new TreeMap<>(Map.of("tmp/code", program.code().getBytes(UTF_8)));
-        program.files().forEach((path, bytes) -> files.put(FOLDER + path, bytes));
-        byte[] given = Tar.pack(files);
-        long began = System.nanoTime();
-        Process process = start(command(program, seconds));
-        try {
-            Thread.startVirtualThread(() -> feed(process, given));
-            // Past this, it would be made of files with holes, and the sandbox is ended.
-            int most = (3 * FOLDER_MB) << 20;
-            CompletableFuture<byte[]> archive = reading(process.getInputStream(), most);
-            CompletableFuture<byte[]> complaint = reading(process.getErrorStream(), 1_000);
-            while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
-                if (archive.isDone() && archive.join().length == most) throw tooLarge();
-                if (System.nanoTime() - began > TimeUnit.SECONDS.toNanos(seconds + 10L))
-                    throw Failure.limit("The code ran for more than %d s.".formatted(seconds));
-                requireModest(process.descendants().toList());
-            }
-            Map<String, byte[]> left = Tar.unpack(archive.join());
-            Map<String, byte[]> folder = new TreeMap<>();
-            left.forEach((path, bytes) -> {
-                if (path.startsWith(FOLDER)) folder.put(path.substring(FOLDER.length()), bytes);
-            });
-            if (left.isEmpty())
-                throw Failure.validation(
-                        "The sandbox ended without a result. " + new String(complaint.join(), UTF_8).strip());
-            return new Program.Outcome(
-                    process.exitValue(),
-                    process.exitValue() == 137 && System.nanoTime() - began >= TimeUnit.SECONDS.toNanos(seconds),
-                    ends(left.getOrDefault("tmp/output", new byte[0])),
-                    folder);
-        } finally {
-            process.destroyForcibly();
-        }
-    }
-
-    private static Process start(List<String> command) {
-        var builder = new ProcessBuilder(command);
-        // Its own first process keeps this environment, and the code could read that.
-        builder.environment().clear();
-        return CompletableFuture.<Supplier<Process>>supplyAsync(
-                        () -> {
-                            try {
-                                Process started = builder.start();
-                                return () -> started;
-                            } catch (IOException e) {
-                                return () -> {
-                                    throw new Failure(Failure.CONFIGURATION, String.valueOf(e.getMessage()));
-                                };
-                            }
-                        },
-                        STARTER)
-                .join()
-                .get();
-    }
-
-    private List<String> command(Program program, int seconds) {
-        Optional<Python> interpreter = python.get();
-        List<String> folders = Stream.concat(
-                        SOFTWARE.stream(), interpreter.stream().flatMap(found -> found.folders().stream()))
-                .distinct()
-                .toList();
-        List<String> command = new ArrayList<>(List.of(
-                "bwrap --unshare-all --unshare-user --disable-userns --uid 1000 --gid 1000 --cap-drop ALL --die-with-parent --new-session --hostname sandbox --proc /proc --dev /dev"
-                        .split(" ")));
-        for (String scratch : List.of("/" + FOLDER, "/tmp", "/dev/shm"))
-            command.addAll(List.of("--size", String.valueOf(FOLDER_MB << 20), "--tmpfs", scratch));
-        folders.forEach(folder -> command.addAll(List.of("--ro-bind-try", folder, folder)));
-        if (folders.stream().anyMatch(dataDir::startsWith))
-            command.addAll(List.of("--tmpfs", dataDir.toString(), "--remount-ro", dataDir.toString()));
-        command.addAll(List.of("--remount-ro", "/dev", "--remount-ro", "/"));
-        Map.of(
-                        "PATH",
-                        interpreter
-                                        .map(found ->
-                                                Path.of(found.executable()).getParent() + ":")
-                                        .orElse("") + "/usr/local/bin:/usr/bin:/bin",
-                        "HOME",
-                        "/tmp",
-                        "LANG",
-                        "C.UTF-8",
-                        "PYTHONUNBUFFERED",
-                        "1",
-                        "PYTHONDONTWRITEBYTECODE",
-                        "1",
-                        "MPLBACKEND",
-                        "Agg",
-                        "OMP_NUM_THREADS",
-                        "1",
-                        "OPENBLAS_NUM_THREADS",
-                        "1")
-                .forEach((name, value) -> command.addAll(List.of("--setenv", name, value)));
-        // Libraries reserve far more addresses than they use, so the real limit on memory is the watch in
-        // requireModest.
-        command.addAll(List.of(
-                "prlimit",
-                "--as=" + ((4L * MEMORY_MB) << 20),
-                "--nproc=" + 4 * MAX_PROCESSES,
-                "--nofile=256",
-                "--core=0",
-                "--fsize=" + (FOLDER_MB << 20),
-                "nice",
-                "sh",
-                "-c",
-                DRIVER,
-                "sh",
-                String.valueOf(seconds)));
-        command.addAll(
-                program.language() == Program.Language.SHELL
-                        ? List.of("bash", "/tmp/code")
-                        : List.of(interpreter.orElseThrow().executable(), "-c", PYTHON));
-        command.addAll(program.names());
-        return command;
-    }
-
-    /** The kernel's own limits hold for each process alone, and the one on their number doesn't hold for root. */
-    private static void requireModest(List<ProcessHandle> processes) {
-        if (processes.size() > MAX_PROCESSES)
-            throw Failure.limit("The code started more than %d processes, and was stopped.".formatted(MAX_PROCESSES));
-        if (processes.stream().mapToLong(Sandbox::residentKb).sum() > MEMORY_MB << 10)
-            throw Failure.limit("The code used more than %d MB of memory, and was stopped.".formatted(MEMORY_MB));
-    }
-
-    private static long residentKb(ProcessHandle process) {
-        // A first thread that has ended shows none, and the others each show all of it.
-        try (Stream<Path> threads = Files.list(Path.of("/proc", String.valueOf(process.pid()), "task"))) {
-            for (Path thread : threads.limit(2).toList()) {
-                for (String line : Files.readAllLines(thread.resolve("status"), StandardCharsets.ISO_8859_1))
-                    if (line.startsWith("VmRSS:")) return Long.parseLong(line.replaceAll("\\D", ""));
-            }
-            return 0;
-        } catch (IOException | UncheckedIOException _) {
-            return 0; // it has just ended
-        }
-    }
-
-    private static void feed(Process process, byte[] archive) {
-        try (OutputStream input = process.getOutputStream()) {
-            input.write(archive);
-        } catch (IOException _) {
-            // it has ended, and says why itself
-        }
-    }
-
-    private static CompletableFuture<byte[]> reading(InputStream stream, int most) {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try (stream) {
-                        return stream.readNBytes(most);
-                    } catch (IOException _) {
-                        return new byte[0];
-                    }
-                },
-                Thread::startVirtualThread);
-    }
-
-    /** An error is at the end, and what was meant to be seen often at the start. */
-    private static String ends(byte[] output) {
-        int half = MAX_OUTPUT / 2;
-        return output.length <= MAX_OUTPUT
-                ? new String(output, UTF_8)
-                : "%s\n[%s left out]\n%s"
-                        .formatted(
-                                new String(output, 0, half, UTF_8),
-                                Texts.count(output.length - MAX_OUTPUT, "byte"),
-                                new String(output, output.length - half, half, UTF_8));
+        return Confinement.run(bubblewrap.command(program, seconds), program, seconds);
     }
 }

@@ -1,4 +1,4 @@
-/** The gate to JavaScript: bindings, and the child JVMs that evaluate them. */
+/** The gate to code: bindings, the child JVMs that run JavaScript, and the sandbox for Python and shell. */
 @NullMarked
 package dev.sluice.script;
 

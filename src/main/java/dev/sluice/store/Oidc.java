@@ -1,5 +1,6 @@
 package dev.sluice.store;
 
+import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ public record Oidc(
         JsonNode claim = rolesClaim.startsWith("/") ? claims.at(rolesClaim) : claims.path(rolesClaim);
         // Anyone can type any address into their profile.
         if (rolesClaim.equals("email") && !claims.path("email_verified").asBoolean(false)) return List.of();
-        List<String> values = (claim.isArray() ? claim.valueStream() : Stream.of(claim))
+        List<String> values = Json.items(claim).stream()
                 .flatMap(value -> value.stringValueOpt().stream())
                 .toList();
         return (roleOf.isEmpty()

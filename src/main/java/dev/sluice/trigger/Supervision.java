@@ -3,10 +3,8 @@ package dev.sluice.trigger;
 import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.RUNS;
-import static dev.sluice.store.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.notification.Notifications;
 import dev.sluice.run.engine.Supervisor;
@@ -17,7 +15,6 @@ import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Json;
 import java.time.Instant;
-import java.util.List;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -27,7 +24,7 @@ import org.springframework.stereotype.Component;
 /** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
 @Component
 final class Supervision implements Supervisor {
-    static final int MAX_FAILURES = 5;
+    private static final int MAX_FAILURES = 5;
 
     private final Database database;
     private final Notifications notifications;
@@ -92,17 +89,16 @@ final class Supervision implements Supervisor {
                 .from(FLOWS)
                 .where(FLOWS.ID.eq(disabled.getFlowId()))
                 .fetchSingle();
-        List<User> owners = Users.people(transaction, USERS.ID.in(flow.value2()));
         // Not the error's message: it can quote data, and this goes out by mail.
         notifications.add(
                 transaction,
-                owners.isEmpty() ? Users.admins(transaction) : owners,
+                Users.ownersOrAdmins(transaction, flow.value2()),
                 "An automation of %s / %s was disabled".formatted(flow.value1(), disabled.getAction()),
                 "%d of its runs failed in a row. The last, from %s, ended with the error %s. Once you have mended it, turn it on again under Automations."
                         .formatted(
                                 MAX_FAILURES,
                                 run.trigger(),
-                                Json.quoted(Json.of(requireNonNull(run.error()).code()))),
+                                Json.quoted(requireNonNull(run.error()).code())),
                 "runs?run=" + run.id());
     }
 }

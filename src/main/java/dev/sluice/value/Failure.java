@@ -120,7 +120,7 @@ public final class Failure extends RuntimeException {
     }
 
     public static Failure notFound(String kind, Object name) {
-        return new Failure(NOT_FOUND, "There is no %s %s.".formatted(kind, Json.quoted(Json.of(name.toString()))));
+        return new Failure(NOT_FOUND, "There is no %s %s.".formatted(kind, Json.quoted(name.toString())));
     }
 
     /** The same failure, blamed on a node unless an inner one already has the blame. */

@@ -2,7 +2,9 @@ package dev.sluice.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -146,6 +148,15 @@ public final class Json {
     /** A value as an error message quotes it. */
     public static String quoted(JsonNode value) {
         return isAbsent(value) ? "null" : Texts.shorten(text(value), 60);
+    }
+
+    public static String quoted(String text) {
+        return quoted(of(text));
+    }
+
+    /** A list's items, or a single value as the only one. */
+    public static Collection<JsonNode> items(JsonNode value) {
+        return value.isArray() ? value.values() : List.of(value);
     }
 
     /** The JSON Pointer to a key or index under another. */

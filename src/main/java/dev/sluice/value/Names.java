@@ -21,7 +21,7 @@ public final class Names {
 
     public static String require(String text) {
         if (!isName(text))
-            throw Failure.validation("%s is not a name. A name is %s.".formatted(Json.quoted(Json.of(text)), RULE));
+            throw Failure.validation("%s is not a name. A name is %s.".formatted(Json.quoted(text), RULE));
         return text;
     }
 

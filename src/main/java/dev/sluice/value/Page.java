@@ -1,6 +1,7 @@
 package dev.sluice.value;
 
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,11 @@ public record Page<T>(List<T> items, @Nullable String next) {
         if (after == null) return 0;
         if (!after.matches("\\d{1,9}")) throw badCursor();
         return Integer.parseInt(after);
+    }
+
+    /** Reads a cursor that is the last item's id. */
+    public static UUID id(String after) {
+        return ValueType.id(after).orElseThrow(Page::badCursor);
     }
 
     public static Failure badCursor() {

@@ -54,8 +54,8 @@ public final class Texts {
         try {
             return Charset.forName(name);
         } catch (IllegalArgumentException _) {
-            throw Failure.validation("encoding must be one such as UTF-8 or windows-1252, not %s."
-                    .formatted(Json.quoted(Json.of(name))));
+            throw Failure.validation(
+                    "encoding must be one such as UTF-8 or windows-1252, not %s.".formatted(Json.quoted(name)));
         }
     }
 
@@ -64,7 +64,7 @@ public final class Texts {
             return ZoneId.of(name);
         } catch (DateTimeException _) {
             throw Failure.validation(
-                    "timeZone must be one such as Europe/Oslo or UTC, not %s.".formatted(Json.quoted(Json.of(name))));
+                    "timeZone must be one such as Europe/Oslo or UTC, not %s.".formatted(Json.quoted(name)));
         }
     }
 

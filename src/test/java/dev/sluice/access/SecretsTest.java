@@ -20,7 +20,6 @@ import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class SecretsTest {
@@ -90,18 +89,19 @@ class SecretsTest {
         User owner = App.bean(Users.class).find(ada.name()).orElseThrow();
         Database database = App.bean(Database.class);
         String ours = App.bean(Settings.class).keyMaterial();
-        Function<Map<String, String>, Settings> with = changed -> Settings.from(App.environment(changed));
-        var before =
-                new Secrets(database, App.bean(Cluster.class), with.apply(Map.of("SLUICE_SECRET_KEY", "the old key")));
+        Cluster cluster = App.bean(Cluster.class);
+        var before = new Secrets(
+                database,
+                cluster,
+                new MasterKey(Settings.from(App.environment(Map.of("SLUICE_SECRET_KEY", "the old key")))));
         before.put(owner, true, name, new Secrets.Secret("kept", List.of("a.example"), List.of()));
         assertThat(Json.spliced(ADMIN.get("master-key").ok().path("unreadable")))
                 .contains(name);
-        var during = new Secrets(
-                database,
-                App.bean(Cluster.class),
-                with.apply(Map.of("SLUICE_SECRET_KEY", ours, "SLUICE_PREVIOUS_SECRET_KEY", "the old key")));
         User admin = App.bean(Users.class).admin();
-        assertThat(during.revealFor(owner.id(), name, URI.create("https://a.example")))
+        var both = new MasterKey(Settings.from(
+                App.environment(Map.of("SLUICE_SECRET_KEY", ours, "SLUICE_PREVIOUS_SECRET_KEY", "the old key"))));
+        var during = new Rotation(database, cluster, both);
+        assertThat(new Secrets(database, cluster, both).revealFor(owner.id(), name, URI.create("https://a.example")))
                 .isEqualTo("kept");
         assertThat(List.of(
                         during.sealing(admin).previous(), during.rotate(admin).previous()))

@@ -35,6 +35,14 @@ class BundleTest {
     }
 
     @Test
+    void aReferenceNamesAClassThatExists() {
+        assertThat(App.refusal("{params: [{name: 'ticket', type: 'reference', class: 'Nope'}]}"))
+                .singleElement()
+                .asString()
+                .startsWith("params/0/class: There is no class");
+    }
+
+    @Test
     void everyProblemIsNamedByItsPlace() {
         assertThat(App.refusal("""
                 {colour: 'red', params: [{name: '1st', type: 'text'}], variables: [{name: 'n', type: 'integer', default: 'x'}],

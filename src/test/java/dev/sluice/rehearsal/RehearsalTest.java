@@ -108,7 +108,7 @@ class RehearsalTest {
     @Test
     void aMisspelledFlagNeverGivesARealRun() {
         var closing = Closing.ofThree();
-        Stream.of("?rehearsal=true", "?rehearse=yes")
+        Stream.of("?rehearsal=true", "?rehearse=yes", "?rehearse=true&rehearse=true")
                 .forEach(query -> assertThat(
                                 ADMIN.post(closing.flow().runs() + query, "{}").status())
                         .isBetween(400, 422));

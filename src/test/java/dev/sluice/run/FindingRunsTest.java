@@ -82,4 +82,14 @@ class FindingRunsTest {
                 .isEqualTo(json("{%s: 'given', lastMessage: 'Done.'}", param));
         assertThat(App.user("finder").get(values).status()).isEqualTo(403);
     }
+
+    @Test
+    void aNewFlowOfTheSameNameOpensNoOldValues() {
+        Client caller = App.user("finder", "builder");
+        String run =
+                flow.run(caller, "{%s: 'given'}".formatted(param)).path("id").stringValue();
+        ADMIN.send("DELETE", "flows/" + flow.name(), null).is(204);
+        caller.apply("flows", flow.document(json("{}"))).ok();
+        caller.get("runs/%s/values".formatted(run)).is(403);
+    }
 }

@@ -284,6 +284,8 @@ class HookCallersTest {
                         .header("Access-Control-Allow-Origin"))
                 .isEqualTo("https://shop.example");
         from.apply("https://other.example").is(403);
+        NOBODY.send("POST", path.replace("/hooks/", "/%68ooks/"), "{}", "Origin", "https://other.example")
+                .is(403);
     }
 
     @Test

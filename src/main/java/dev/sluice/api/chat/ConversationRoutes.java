@@ -11,7 +11,6 @@ import dev.sluice.chat.Shares;
 import dev.sluice.chat.Turn;
 import dev.sluice.chat.Turns;
 import dev.sluice.chat.Uploads;
-import dev.sluice.data.FileContent;
 import dev.sluice.flow.Chatting;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
@@ -104,8 +103,8 @@ class ConversationRoutes {
         NewMessage message = Bodies.as(NewMessage.class, request);
         List<UUID> attached = message.attachments().stream()
                 .map(id -> ValueType.id(id)
-                        .orElseThrow(() -> Failure.validation(
-                                "%s is not the id of an attachment.".formatted(Json.quoted(Json.of(id))))))
+                        .orElseThrow(() ->
+                                Failure.validation("%s is not the id of an attachment.".formatted(Json.quoted(id)))))
                 .toList();
         switch (turns.send(visit, message.text(), attached)) {
             case Turns.Outcome.Queued queued ->
@@ -194,9 +193,7 @@ class ConversationRoutes {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        FileContent file = uploads.attachment(open(conversation, request), attachment);
-        Bodies.asDownload(file.name(), response);
-        Bodies.send(200, file.mimeType(), file.bytes(), response);
+        Bodies.sendFile(uploads.attachment(open(conversation, request), attachment), response);
     }
 
     @Doc("Makes a read-only snapshot for whoever has its link, or brings it up to date")

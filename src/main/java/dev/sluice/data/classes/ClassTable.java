@@ -176,7 +176,7 @@ public final class ClassTable implements Named, Shared {
         if (property.isPresent() && !isWritable(name) && !(isFile() && name.equals(ObjectClass.FILE_NAME.name())))
             throw Failure.validation("%s is set by Sluice and can't be changed.".formatted(name));
         return property.orElseThrow(() -> Failure.validation("%s has no property %s. %s"
-                .formatted(name(), Json.quoted(Json.of(name)), Texts.choices(Named.names(definition.properties())))));
+                .formatted(name(), Json.quoted(name), Texts.choices(Named.names(definition.properties())))));
     }
 
     /** A whole new object: the values, defaults for the rest, and its stamps. */

@@ -62,7 +62,7 @@ record Conversion(DSLContext sql, Schema schema, ClassTable table, Property was,
 
     /** Throws unless the objects that a reference's default names exist. */
     void requireTargets(JsonNode value) {
-        for (JsonNode id : value.isArray() ? value.values() : List.of(value)) {
+        for (JsonNode id : Json.items(value)) {
             if (!sql.fetchExists(
                     DSL.table(schema.target(now).table()), DSL.field("id").eq(UUID.fromString(id.stringValue())))) {
                 throw Failure.conflict(

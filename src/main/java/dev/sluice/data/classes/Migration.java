@@ -37,20 +37,14 @@ public final class Migration {
     public List<ClassTable> run(Map<String, ClassTable> changedByPlace) {
         // All tables first, as classes may refer to each other.
         changedByPlace.values().stream()
-                .filter(table -> sameTable(before, table).isEmpty())
+                .filter(table -> before.same(table).isEmpty())
                 .forEach(this::create);
         List<ClassTable> altered = changedByPlace.entrySet().stream()
                 .map(changed -> alter(changed.getKey(), changed.getValue()))
                 .toList();
-        for (ClassTable table : before.classes()) if (sameTable(after, table).isEmpty()) drop(table);
+        for (ClassTable table : before.classes()) if (after.same(table).isEmpty()) drop(table);
         problems.throwAs(Failure.CONFLICT);
         return altered;
-    }
-
-    private static Optional<ClassTable> sameTable(Schema schema, ClassTable table) {
-        return schema.classes().stream()
-                .filter(other -> other.id().equals(table.id()))
-                .findFirst();
     }
 
     private void create(ClassTable table) {
@@ -73,7 +67,7 @@ public final class Migration {
     }
 
     private ClassTable alter(String place, ClassTable table) {
-        Optional<ClassTable> earlier = sameTable(before, table);
+        Optional<ClassTable> earlier = before.same(table);
         if (table.isFile() != earlier.filter(ClassTable::isFile).isPresent())
             problems.catching(place + "/file", () -> setFile(table));
         earlier.ifPresent(old -> old.definition().properties().stream()

@@ -65,8 +65,8 @@ public record ObjectClass(
 
     public static void requireFileName(String name) {
         if (name.isBlank() || name.length() > 255 || name.matches("(?s).*[/\\\\\\p{Cntrl}\\p{Cs}].*")) {
-            throw Failure.validation("%s is not a file name, which has 1 to 255 characters and no slash."
-                    .formatted(Json.quoted(Json.of(name))));
+            throw Failure.validation(
+                    "%s is not a file name, which has 1 to 255 characters and no slash.".formatted(Json.quoted(name)));
         }
     }
 

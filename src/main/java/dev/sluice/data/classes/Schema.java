@@ -42,6 +42,13 @@ public final class Schema {
         return name.startsWith("$") ? BuiltIn.find(name) : Optional.ofNullable(byName.get(name));
     }
 
+    /** Whatever it has been renamed to. */
+    public Optional<ClassTable> same(ClassTable table) {
+        return byName.values().stream()
+                .filter(other -> other.id().equals(table.id()))
+                .findFirst();
+    }
+
     public ClassTable get(String name) {
         return find(name).orElseThrow(() -> Failure.notFound("class", name));
     }
@@ -77,7 +84,7 @@ public final class Schema {
         if (target != null && !byName.containsKey(target)) {
             problems.add(
                     place + "/class",
-                    "There is no class %s. %s".formatted(Json.quoted(Json.of(target)), Texts.choices(byName.keySet())));
+                    "There is no class %s. %s".formatted(Json.quoted(target), Texts.choices(byName.keySet())));
         }
     }
 }

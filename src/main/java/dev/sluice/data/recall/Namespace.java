@@ -45,8 +45,8 @@ public record Namespace(String name, String owner, String account) {
 
     public static String requireName(String name) {
         if (!name.matches("[\\p{L}\\p{N}_.:-]{1,64}"))
-            throw Failure.validation("%s is no namespace, which is 1 to 64 letters, digits and _ . : -"
-                    .formatted(Json.quoted(Json.of(name))));
+            throw Failure.validation(
+                    "%s is no namespace, which is 1 to 64 letters, digits and _ . : -".formatted(Json.quoted(name)));
         return name;
     }
 

@@ -58,7 +58,7 @@ public record Skill(
         if (name.length() > 64 || !name.matches("[a-z0-9]+(-[a-z0-9]+)*"))
             throw Failure.validation(
                     "%s is no skill's name, which is up to 64 small letters and digits, with single hyphens between."
-                            .formatted(Json.quoted(Json.of(name))));
+                            .formatted(Json.quoted(name)));
         return name;
     }
 

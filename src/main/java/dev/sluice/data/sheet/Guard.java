@@ -6,8 +6,8 @@ import java.util.regex.Pattern;
 
 /**
  * An apostrophe in front keeps a spreadsheet from running text as a formula, and an import from taking it for a blank row,
- * a total or a second header. It also spells the two things that an empty
- * cell can't: one alone is "unset, not the default", and two are the empty text.
+ * a total or a second header. It also spells the two things that an empty cell can't: one alone is "unset, not the default",
+ * and two are the empty text.
  */
 final class Guard {
     static final String UNSET = "'";

@@ -178,7 +178,7 @@ record Header(Sheet sheet, Line line, List<Optional<Property>> columns, List<Lin
         for (int i = 0; i < columns.size(); i++) {
             String name = line.at(i).text();
             if (isIgnored(i, hints) || name.isBlank()) continue;
-            String where = "Row %d, column %s: ".formatted(line.number(), Json.quoted(Json.of(name)));
+            String where = "Row %d, column %s: ".formatted(line.number(), Json.quoted(name));
             Property property = columns.get(i)
                     .orElseThrow(() -> Failure.validation(where
                             + "%s has no such property. Match it to one with columns, or leave it out with ignore. %s"

@@ -10,10 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a caller says where a file can be read in more than one way. Each is null or empty until it is needed.
- *
- */
+/** What a caller says where a file can be read in more than one way. Each is null or empty until it is needed. */
 public record Hints(
         @Help("Whether 03/04/2001 has the day or the month first.") @Nullable
         Dates dates,

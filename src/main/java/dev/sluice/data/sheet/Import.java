@@ -211,7 +211,7 @@ public final class Import {
                 else if (!cell.text().isBlank())
                     throw Failure.validation(
                             "%s has no header above it. If it is part of the cell before, put that in quotes."
-                                    .formatted(Json.quoted(Json.of(cell.text()))));
+                                    .formatted(Json.quoted(cell.text())));
             } catch (Failure wrong) {
                 problems.add(problem(
                         line.number(), property == null ? String.valueOf(i + 1) : property.name(), wrong.getMessage()));

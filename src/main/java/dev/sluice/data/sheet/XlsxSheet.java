@@ -45,8 +45,8 @@ record XlsxSheet(Path file, String name) implements Sheet {
                     .<Sheet>map(name -> new XlsxSheet(file, name))
                     .toList();
             if (sheets.isEmpty())
-                throw Failure.validation("The workbook has no sheet %s. %s"
-                        .formatted(Json.quoted(Json.of(hints.sheet())), Texts.choices(names)));
+                throw Failure.validation(
+                        "The workbook has no sheet %s. %s".formatted(Json.quoted(hints.sheet()), Texts.choices(names)));
             return sheets;
         }
     }

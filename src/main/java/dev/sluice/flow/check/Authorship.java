@@ -134,15 +134,14 @@ final class Authorship {
                 refuse(
                         runAs,
                         "No admin has shared a service account called %s with you."
-                                .formatted(Json.quoted(Json.of(runAs.name()))));
+                                .formatted(Json.quoted(runAs.name())));
             else
                 findings.problems()
                         .add(
                                 findings.placeOf(runAs),
                                 "There is no service account %s. %s"
                                         .formatted(
-                                                Json.quoted(Json.of(runAs.name())),
-                                                Texts.choices(usable.accountsFor(author))));
+                                                Json.quoted(runAs.name()), Texts.choices(usable.accountsFor(author))));
             return;
         }
         Stream.concat(RunAs.trouble(account, trigger, context.action(), schema).stream(), RunAs.gaps(account, context))

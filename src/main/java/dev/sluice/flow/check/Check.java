@@ -206,6 +206,7 @@ public final class Check {
                 declared.objectClass() == null ? null : renames().classes().get(declared.objectClass());
         if (renamed != null) fillIn(declared, "class", Json.of(renamed));
         declared.checkDeclaration(place, findings.problems());
+        context.library().schema().checkReference(declared, place, findings.problems());
         if (!declared.hasBoundDefault()) return;
         JsonNode fallback = requireNonNull(declared.defaultValue());
         // Defaults are worked out in order, so one that comes later has no value yet.
@@ -216,6 +217,5 @@ public final class Check {
                 .forEach(later -> names.remove(later.name()));
         Template.check(fallback, place + "/default", names, findings.problems());
         warnOfRenames(declared, fallback.toString());
-        context.library().schema().checkReference(declared, place, findings.problems());
     }
 }

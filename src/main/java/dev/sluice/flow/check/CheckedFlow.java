@@ -55,7 +55,7 @@ public final class CheckedFlow {
     }
 
     /**
-     * Adds a problem for each class, secret, service account and flow that this user may not build on, and gives those.
+     * Adds a problem for each class, secret, service account, MCP server and flow that this user may not build on, and gives those.
      *
      * @param editsFlow by a flow's id
      */

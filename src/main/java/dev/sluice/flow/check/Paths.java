@@ -32,9 +32,7 @@ record Paths(Check check, Findings findings) {
         String renamed = check.renames().of(table).get(property);
         if (renamed != null) return path.withStep(at, renamed);
         check.warning(
-                part,
-                "%s has no property %s, so this is always null."
-                        .formatted(table.name(), Json.quoted(Json.of(property))));
+                part, "%s has no property %s, so this is always null.".formatted(table.name(), Json.quoted(property)));
         return path.source();
     }
 

@@ -48,7 +48,7 @@ public final class Renaming {
         from = nameAt(flow, place)
                 .orElseThrow(() -> Failure.validation(
                         "%s is not the name of an action, a param, a variable, a data source or a loop's item."
-                                .formatted(Json.quoted(Json.of(place)))));
+                                .formatted(Json.quoted(place))));
         Json.put(document, place, Json.of(to));
     }
 

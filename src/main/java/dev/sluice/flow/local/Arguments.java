@@ -124,7 +124,7 @@ public record Arguments(
     /** An id is loaded under the caller's grants, and an object is new. */
     private List<Held> objects(DataSource source, JsonNode value, ValueType.Spelling spelling) {
         ClassTable table = schema.get(source.objectClass().name());
-        Collection<JsonNode> items = value.isArray() ? value.values() : List.of(value);
+        Collection<JsonNode> items = Json.items(value);
         if (items.size() > Source.MAX_OBJECTS)
             throw Failure.validation(
                     "A data source can hold at most %s.".formatted(Texts.count(Source.MAX_OBJECTS, "object")));

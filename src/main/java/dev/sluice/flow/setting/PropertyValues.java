@@ -10,7 +10,6 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Inline;
-import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,7 +28,7 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
                 checkOne(template.get(i), table, "/" + i, problems);
             check.catching(this, () -> problems.throwAs(Failure.VALIDATION));
             if (!problems.list().isEmpty()) return;
-            for (JsonNode one : template.isArray() ? template.values() : List.of(template)) {
+            for (JsonNode one : Json.items(template)) {
                 ObjectNode literal = Json.object();
                 one.forEachEntry((name, value) -> literal.set(name, value));
                 literal.removeIf(Binding::isIn);

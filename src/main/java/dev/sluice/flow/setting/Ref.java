@@ -33,8 +33,6 @@ public interface Ref extends Named, Checked {
         String renamed = renamed(check).get(name());
         if (renamed != null) check.revise(this, Json.of(renamed));
         else
-            check.problem(
-                    this,
-                    "There is no %s %s. %s".formatted(noun(), Json.quoted(Json.of(name())), Texts.choices(choices)));
+            check.problem(this, "There is no %s %s. %s".formatted(noun(), Json.quoted(name()), Texts.choices(choices)));
     }
 }

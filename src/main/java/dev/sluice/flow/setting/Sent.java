@@ -52,9 +52,7 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
 
     /** The items of a list, or the one value, without nulls. */
     public static Stream<String> texts(JsonNode value) {
-        return (value.isArray() ? value.valueStream() : Stream.of(value))
-                .filter(item -> !Json.isAbsent(item))
-                .map(Json::spliced);
+        return Json.items(value).stream().filter(item -> !Json.isAbsent(item)).map(Json::spliced);
     }
 
     public boolean hasSecrets() {

@@ -55,7 +55,7 @@ public record Timing(
         } catch (DateTimeException _) {
             // the same advice holds
         }
-        throw Failure.validation("%s must be a date and a time such as 2027-03-28 09:00, not %s."
-                .formatted(setting, Json.quoted(Json.of(text))));
+        throw Failure.validation(
+                "%s must be a date and a time such as 2027-03-28 09:00, not %s.".formatted(setting, Json.quoted(text)));
     }
 }

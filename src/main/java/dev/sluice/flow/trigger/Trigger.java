@@ -57,7 +57,7 @@ public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatT
                         this,
                         "origins",
                         "%s is no origin. One is like https://shop.example: in lower case, with no path and no slash at its end."
-                                .formatted(Json.quoted(Json.of(wrong)))));
+                                .formatted(Json.quoted(wrong))));
     }
 
     /** Where no caller can be told of a missing param, publishing is refused. */

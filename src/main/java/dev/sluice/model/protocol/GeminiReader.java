@@ -58,7 +58,7 @@ final class GeminiReader implements Protocol.ReplyReader {
     public void whole(JsonNode answer) {
         if (!answer.isArray() && !answer.has("candidates") && !answer.has("promptFeedback"))
             throw Fault.foreign(answer);
-        for (JsonNode chunk : answer.isArray() ? answer.values() : List.of(answer)) {
+        for (JsonNode chunk : Json.items(answer)) {
             if (chunk.hasNonNull("error")) throw Fault.inStream(chunk);
             event(chunk);
         }

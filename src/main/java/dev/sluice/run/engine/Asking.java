@@ -93,7 +93,7 @@ record Asking(RunFrame frame) {
         Execution run = reach.run();
         Place unlimited = reach.place().with((Limit) null);
         while (true) {
-            CountDownLatch bell = run.bell();
+            CountDownLatch bell = run.bell().next();
             run.checkpoint(unlimited);
             Optional<Decision> decision = Desk.take(run.gates().database().sql(), asked.id());
             if (decision.isPresent()) return decision.get();

@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Where a replay first parts from its recording. Each side is null where it has nothing, and otherwise has only what differs.
  *
  * @param node null for the params and the result
- * @param what one of the gates of an {@link Exchange}, or {@code params}, {@code result} or {@code length}
+ * @param what one of the gates of an {@link Exchange}, or {@code action}, {@code params}, {@code result} or {@code length}
  */
 public record Divergence(
         @Nullable String node, @Nullable String path, String what, JsonNode expected, JsonNode actual) {
@@ -51,7 +51,6 @@ public record Divergence(
     /** In a few words, without the values. */
     public String summary() {
         String thing = switch (what) {
-            case "prompt" -> "prompt";
             case "model" -> "request to the model";
             case "tool" -> "tool result";
             case "changes" -> "save";

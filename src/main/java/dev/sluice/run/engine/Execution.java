@@ -1,7 +1,5 @@
 package dev.sluice.run.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.Stage;
@@ -10,7 +8,6 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.team.Assignment;
 import dev.sluice.policy.Policy;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
@@ -25,8 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
@@ -50,7 +45,7 @@ public final class Execution extends Course {
     private final Interrupts interrupts = new Interrupts();
     private final Stage staged = new Stage();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
-    private final AtomicReference<CountDownLatch> bell = new AtomicReference<>(new CountDownLatch(1));
+    private final Bell bell = new Bell();
 
     /** As they were at the last checkpoint. */
     private volatile User account;
@@ -179,7 +174,7 @@ public final class Execution extends Course {
     /** Runs it on the calling thread, until it has ended or this server has let go of it. */
     public Optional<Run> run() {
         try {
-            return finish(this::perform);
+            return closing().finish(this::perform);
         } finally {
             gates().mcp().end(id());
         }
@@ -187,72 +182,25 @@ public final class Execution extends Course {
 
     /** Ends it without running it. */
     public Optional<Run> fail(Failure failure) {
-        return finish(() -> failed(failure));
+        return closing().finish(() -> failed(failure));
     }
 
     public Optional<Run> skip(String why) {
-        return finish(() -> skipped(why));
+        return closing().finish(() -> closing().skipped(why));
     }
 
     /** Records a run that has just been begun as one that never ran. */
     public void skip(DSLContext transaction, String why) {
-        recorder.note(root, skipped(why));
+        recorder.note(root, closing().skipped(why));
         recorder.commitIn(transaction);
     }
 
-    private Event.RunFinished skipped(String why) {
-        recorder.locked(() -> {
-            recorder.note(root, new Event.Warning(why));
-            return true;
-        });
-        return new Event.RunFinished(Run.Status.SKIPPED.toString(), null, null);
+    private Closing closing() {
+        return new Closing(this, root, recorder);
     }
 
-    /** Gives the run if it is stored as ended or as waiting. */
-    private Optional<Run> finish(Supplier<Event.RunFinished> work) {
-        try {
-            Event.RunFinished outcome = work.get();
-            return Optional.of(recorder.locked(() -> end(outcome)));
-        } catch (Lost _) {
-            if (!start().origin().isIncognito()) return tenure.rested();
-            // Nobody can resume it, and its conversation must be able to go on.
-            return Optional.of(recorder.lastWord(
-                    root,
-                    failed(new Failure(
-                            Failure.UNAVAILABLE,
-                            "The server could not go on, and an incognito run can't be resumed."))));
-        }
-    }
-
-    private Run end(Event.RunFinished outcome) {
-        try {
-            recorder.note(root, outcome);
-        } catch (Failure tooLarge) {
-            recorder.note(root, failed(tooLarge));
-        }
-        Run run = recorder.journal().summary();
-        UUID supervised = start().origin().hasNoCaller() ? start().origin().automation() : null;
-        Assignment.Work work = start().origin().work();
-        if (keepsLog && supervised == null && work == null) recorder.commit();
-        else
-            recorder.commitWith(_ -> {}, sql -> {
-                if (!keepsLog) recorder.journal().erase(sql);
-                if (supervised != null) host.supervisor().ended(sql, supervised, run);
-                if (work != null) report(sql, work, run);
-            });
-        return run;
-    }
-
-    private void report(DSLContext transaction, Assignment.Work work, Run run) {
-        var workers = new Workers(transaction);
-        workers.end(run, recorder.journal().lastAgent());
-        if (work.reportsThere() && !head.rehearsal())
-            host.secretary()
-                    .report(
-                            transaction,
-                            requireNonNull(work.conversation()),
-                            start().origin().depth(),
-                            () -> workers.findingsAround(id()));
+    boolean keepsLog() {
+        return keepsLog;
     }
 
     public Failure unavailable() {
@@ -271,19 +219,13 @@ public final class Execution extends Course {
         interrupts.stopAll(Stop.CANCELLED);
     }
 
-    /** Has the branches that wait for a person look for their answers. */
-    public void ring() {
-        bell.getAndSet(new CountDownLatch(1)).countDown();
-    }
-
-    /** It opens at the next ring. */
-    CountDownLatch bell() {
-        return requireNonNull(bell.get());
-    }
-
     /** Fails it if it has no caller to give up on it, and has done nothing since then. */
     public void failIfIdleSince(Instant time) {
         if (start().origin().hasNoCaller() && recorder.activeAt().isBefore(time)) interrupts.stopAll(Stop.STALLED);
+    }
+
+    public Bell bell() {
+        return bell;
     }
 
     public Tenure tenure() {

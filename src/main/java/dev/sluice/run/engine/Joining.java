@@ -9,8 +9,8 @@ import dev.sluice.flow.Stop;
 import dev.sluice.flow.team.Finding;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Shelf;
+import dev.sluice.value.Alarms;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +20,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -56,9 +55,7 @@ final class Joining {
             // The workers go on, for whichever server resumes this run.
             if (run.recorder().lost().isDone()) throw new Lost();
             workers.forEach(foreman::cancel);
-            Instant end = Instant.now().plus(TIME_TO_STOP);
-            while (look.get().isEmpty() && Instant.now().isBefore(end))
-                LockSupport.parkNanos(LOOK_AGAIN.toNanos() / 10);
+            Alarms.await(TIME_TO_STOP, () -> !look.get().isEmpty());
         }
         List<Finding> findings = look.get();
         // The tasks of one call all go to the same agent.

@@ -10,7 +10,6 @@ import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Jump;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.Scope;
@@ -26,7 +25,6 @@ import dev.sluice.run.engine.Recorder.Done;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
 import dev.sluice.store.Database;
-import dev.sluice.value.Failure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -70,7 +68,8 @@ record RunFrame(Course run, Place place) implements Frame {
 
     @Override
     public <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work) {
-        return retrying(
+        return Backoff.retrying(
+                this,
                 name,
                 step -> once(
                         step,
@@ -90,37 +89,14 @@ record RunFrame(Course run, Place place) implements Frame {
 
     @Override
     public <T> T call(String name, Class<T> type, Repeat repeat, Call<T> work) {
-        return retrying(
+        return Backoff.retrying(
+                this,
                 name,
                 step -> run.calling(() -> once(step, Verb.CALL, type, errand -> {
                     T result = run.swapped(place, type, errand.call(type, repeat, work));
                     record(errand, Done.giving(step, Verb.CALL, result));
                     return result;
                 })));
-    }
-
-    /** In an automation, a passing fault doesn't unwind the run: the verb waits and is made again, so nothing finished is. */
-    private <T> T retrying(String name, Function<String, T> verb) {
-        for (int retry = 0; ; retry++) {
-            String step = retry == 0 ? name : name + ".retry" + retry;
-            try {
-                return verb.apply(step);
-            } catch (Failure failure) {
-                Long passingMs = failure.info().passingMs();
-                if (passingMs == null || retry >= place.retries()) throw failure;
-                Duration pause = Backoff.before(retry, passingMs, run.id());
-                log(
-                        step + ".warning",
-                        new Event.Warning("Retry %d of %d follows in %s. %s"
-                                .formatted(
-                                        retry + 1,
-                                        place.retries(),
-                                        pause.toMinutes() < 2 ? pause.toSeconds() + " s" : pause.toMinutes() + " min",
-                                        failure.getMessage())));
-                Optional.ofNullable(place.limit()).ifPresent(limit -> limit.extend(pause));
-                await(step + ".pause", pause);
-            }
-        }
     }
 
     @Override
@@ -238,37 +214,7 @@ record RunFrame(Course run, Place place) implements Frame {
 
     @Override
     public void run(Block block) {
-        for (Node node : block.nodes()) if (!node.disabled()) new RunFrame(run, place.in(node)).run(node);
-    }
-
-    private void run(Node node) {
-        String action = context().action().name();
-        step("node.started", Event.NodeStarted.class, _ -> {
-            run.checkpoint(place);
-            return new Event.NodeStarted(
-                    node.kind().name(),
-                    node.title(),
-                    action,
-                    run.recorder().otherFlow(place) == null
-                            ? null
-                            : context().flow().name());
-        });
-        String remark;
-        try {
-            remark = node.type().run(this);
-        } catch (RuntimeException e) {
-            RuntimeException thrown = run.recorder().explained(e);
-            if (thrown instanceof Failure failure) thrown = failure.in(node.id());
-            log(
-                    "node.finished",
-                    switch (thrown) {
-                        case Failure failure -> new Event.NodeFinished(action, "failed", "", failure.info());
-                        case Jump _ -> new Event.NodeFinished(action, "succeeded", "", null);
-                        default -> new Event.NodeFinished(action, "stopped", "", null);
-                    });
-            throw thrown;
-        }
-        log("node.finished", new Event.NodeFinished(action, "succeeded", remark, null));
+        for (Node node : block.nodes()) if (!node.disabled()) NodeRun.run(node, new RunFrame(run, place.in(node)));
     }
 
     /** Gives what the journal has for this verb, or else does it. {@code perform} records its own success. */

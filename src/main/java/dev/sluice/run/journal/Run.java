@@ -89,7 +89,7 @@ public record Run(
                     .findFirst()
                     .orElseThrow(() -> Failure.validation("%s is not a status. %s"
                             .formatted(
-                                    Json.quoted(Json.of(word)),
+                                    Json.quoted(word),
                                     Texts.choices(Stream.of(values())
                                             .map(Status::toString)
                                             .toList()))));

@@ -97,7 +97,7 @@ record Body(JsonNode value, boolean isForm, Supplier<@Nullable String> text, Map
         // To go on would tell the caller that their file was taken.
         if (files.isEmpty() && !takers.isEmpty() && !passedOver.isEmpty())
             throw Failure.validation("This endpoint takes files in the field %s, not in %s."
-                    .formatted(String.join(" or ", takers), Json.quoted(Json.of(String.join(", ", passedOver)))));
+                    .formatted(String.join(" or ", takers), Json.quoted(String.join(", ", passedOver))));
         return new Body(HookRequest.fields(fields), true, () -> null, files);
     }
 

@@ -1,7 +1,6 @@
 package dev.sluice.ui.designer;
 
 import dev.sluice.access.User;
-import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
@@ -9,13 +8,11 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.flow.check.Renames;
 import dev.sluice.flow.edit.Renaming;
 import dev.sluice.flow.edit.Selections;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.OnMcpServer;
-import dev.sluice.store.Database;
 import dev.sluice.ui.form.Edited;
 import dev.sluice.ui.form.Sample;
 import dev.sluice.ui.form.Typing;
@@ -52,18 +49,14 @@ final class Editor implements Edited {
     private Consumer<Changed> listener = _ -> {};
     private BiConsumer<String, String> settled = (_, _) -> {};
     private final LastRun lastRun;
-    private StoredFlow stored;
-    private CheckedFlow checked;
+    private OpenDraft draft;
     private String selected = "";
     private int action;
-    private @Nullable Failure notSaved;
 
     Editor(Backend backend, String flow) {
         this.backend = backend;
-        Drafts.Draft draft = backend.drafts().open(backend.caller(), flow);
-        stored = draft.stored();
-        checked = draft.checked();
-        lastRun = new LastRun(backend, stored.id());
+        draft = OpenDraft.load(backend, flow);
+        lastRun = new LastRun(backend, stored().id());
     }
 
     /** Hears the place and the text of what was typed, once that needs keeping no longer. */
@@ -84,19 +77,19 @@ final class Editor implements Edited {
     }
 
     StoredFlow stored() {
-        return stored;
+        return draft.stored();
     }
 
     CheckedFlow checked() {
-        return checked;
+        return draft.checked();
     }
 
     boolean isEditable() {
-        return stored.isEditedBy(backend.caller());
+        return stored().isEditedBy(backend.caller());
     }
 
     Optional<Failure> notSaved() {
-        return Optional.ofNullable(notSaved);
+        return Optional.ofNullable(draft.notSaved());
     }
 
     /** The action on the canvas. A flow may have none. */
@@ -106,7 +99,7 @@ final class Editor implements Edited {
 
     String actionPlace() {
         return "/actions/"
-                + Math.clamp(action, 0, Math.max(0, checked.flow().actions().size() - 1));
+                + Math.clamp(action, 0, Math.max(0, checked().flow().actions().size() - 1));
     }
 
     /** The place of what the inspector shows, or of something inside that. Empty for nothing. */
@@ -138,14 +131,14 @@ final class Editor implements Edited {
     public void type(String place, Typing typing, String text) {
         try {
             if (typing == Typing.NAME
-                    && Renaming.nameAt(checked, place).filter(Names::isName).isPresent()) {
-                commit(Renaming.of(checked, place, text.strip()), "");
+                    && Renaming.nameAt(checked(), place).filter(Names::isName).isPresent()) {
+                commit(Renaming.of(checked(), place, text.strip()), "");
                 listener.accept(Changed.VALUE);
             } else {
                 put(place, typing.read(text));
             }
         } finally {
-            if (notSaved == null) settled.accept(place, text);
+            if (draft.notSaved() == null) settled.accept(place, text);
         }
     }
 
@@ -172,7 +165,7 @@ final class Editor implements Edited {
         JsonNode document = document().deepCopy();
         String name = Names.unused(
                 place.substring(place.lastIndexOf('/') + 1),
-                checked.at(place).orElseThrow().context().names());
+                checked().at(place).orElseThrow().context().names());
         ObjectNode variable =
                 Json.object().put("name", name).put("type", gives.value().toString());
         Json.append(document, actionPlace() + "/variables", gives.list() ? variable.put("list", true) : variable);
@@ -188,47 +181,29 @@ final class Editor implements Edited {
     private void commit(JsonNode document, String field) {
         if (!isEditable()) throw Failure.permission("You may look at this flow, but not change it.");
         undo.note(now(), field);
-        save(document);
-    }
-
-    /** If saving fails, the edit stays on the screen, so that nothing typed is lost. */
-    private void save(JsonNode document) {
-        try {
-            Drafts.Draft draft = backend.drafts().save(backend.caller(), stored.name(), document, stored.revision());
-            stored = draft.stored();
-            checked = draft.checked();
-            notSaved = null;
-        } catch (RuntimeException e) {
-            if (!(e instanceof Failure) && !Database.isOutOfReach(e)) throw e;
-            notSaved = e instanceof Failure failure
-                    ? failure
-                    : new Failure(Failure.UNAVAILABLE, "The database can't be reached.");
-            checked = CheckedFlow.of(document, backend.library(), Renames.NONE, Optional.empty());
-        }
+        draft = draft.saving(document, backend);
     }
 
     void retry() {
-        save(document());
+        draft = draft.saving(document(), backend);
         listener.accept(Changed.VALUE);
     }
 
-    /** Takes the draft as it is stored. What was on the screen can be had back with undo. */
+    /** Takes the draft as it is stored(). What was on the screen can be had back with undo. */
     void reload() {
-        Drafts.Draft draft = backend.drafts().open(backend.caller(), stored.name());
+        OpenDraft loaded = OpenDraft.load(backend, stored().name());
         // A step back from someone else's draft would take their work with it. Only the one that was refused is kept.
-        if (!draft.checked().document().equals(document()) && draft.stored().revision() != stored.revision())
+        if (!loaded.checked().document().equals(document()) && loaded.stored().revision() != stored().revision())
             undo.clear();
-        if (notSaved != null) undo.note(now(), "");
-        stored = draft.stored();
-        checked = draft.checked();
-        notSaved = null;
+        if (draft.notSaved() != null) undo.note(now(), "");
+        draft = loaded;
         listener.accept(Changed.STRUCTURE);
     }
 
-    /** Throws unless what is on the screen is what is stored, and so what would be run or published. */
+    /** Throws unless what is on the screen is what is stored(), and so what would be run or published. */
     void requireSaved() {
-        if (notSaved != null) throw notSaved;
-        if (backend.drafts().get(backend.caller(), stored.name()).revision() == stored.revision()) return;
+        if (draft.notSaved() != null) throw draft.notSaved();
+        if (!draft.isBehind(backend)) return;
         reload();
         throw Failure.conflict("The draft was changed elsewhere. This is how it stands now.");
     }
@@ -250,24 +225,24 @@ final class Editor implements Edited {
     }
 
     private void goTo(UndoStack.Moment moment) {
-        save(moment.document());
+        draft = draft.saving(moment.document(), backend);
         selectQuietly(moment.selected());
         listener.accept(Changed.STRUCTURE);
     }
 
     @Override
     public JsonNode document() {
-        return checked.document();
+        return checked().document();
     }
 
     @Override
     public List<Problem> problems() {
-        return checked.problems();
+        return checked().problems();
     }
 
     @Override
     public List<Problem> warnings() {
-        return checked.warnings();
+        return checked().warnings();
     }
 
     @Override
@@ -294,7 +269,7 @@ final class Editor implements Edited {
     public Background.Finding<List<McpFunction>> mcpToolsAt(String place) {
         User caller = backend.caller();
         // The request carries the flow's secrets, so its sender must be one who could save it.
-        backend.drafts().requireAllowed(caller, checked.flow());
+        backend.drafts().requireAllowed(caller, checked().flow());
         OnMcpServer part = checkAt(place)
                 .flatMap(check -> check.enclosing(OnMcpServer.class))
                 .orElseThrow();
@@ -304,7 +279,7 @@ final class Editor implements Edited {
 
     @Override
     public Supplier<Optional<Sample>> sampleAt(String place) {
-        return isEditable() ? lastRun.at(checked, place) : Optional::empty;
+        return isEditable() ? lastRun.at(checked(), place) : Optional::empty;
     }
 
     @Override
@@ -314,11 +289,11 @@ final class Editor implements Edited {
 
     @Override
     public Optional<Check> checkAt(String place) {
-        return checked.at(place);
+        return checked().at(place);
     }
 
     @Override
     public <T> Optional<T> partAt(String place, Class<T> type) {
-        return checked.partAt(place, type);
+        return checked().partAt(place, type);
     }
 }

@@ -55,7 +55,7 @@ record FlowMenu(Backend backend, Editor editor) {
 
     private void export() {
         editor.requireSaved();
-        JsonNode bundle = backend.drafts().export(backend.caller(), name());
+        JsonNode bundle = backend.exports().draft(backend.caller(), name());
         new Modal(
                         "Export " + name(),
                         new Paragraph(

@@ -81,7 +81,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                         find.accept(text);
                     }),
                     BundleDialog.download(
-                            "Export", "sluice", () -> backend.drafts().exportPublished(caller)));
+                            "Export", "sluice", () -> backend.exports().published(caller)));
         }
         if (caller.builds())
             bar.add(

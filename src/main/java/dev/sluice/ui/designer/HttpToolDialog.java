@@ -54,7 +54,7 @@ final class HttpToolDialog {
 
     /** Throws what is wrong with the tool. */
     private List<Param> paramsOf(HttpTool tool) {
-        return backend.drafts()
+        return backend.versions()
                 .toTry(backend.caller(), editor.stored().name(), tool.action())
                 .flow()
                 .actions()

@@ -30,7 +30,7 @@ final class Publishing {
             return;
         }
         List<Difference> differences =
-                Difference.between(backend.drafts().version(backend.caller(), flow, live), editor.document()).stream()
+                Difference.between(backend.versions().version(backend.caller(), flow, live), editor.document()).stream()
                         .filter(one -> live > 0 || !one.sort().equals("flow"))
                         .toList();
         var modal = new Modal(

@@ -9,7 +9,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.select.Select;
-import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
@@ -22,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 final class Versions {
     private final Backend backend;
     private final Editor editor;
-    private final List<Drafts.Publication> history;
+    private final List<FlowVersions.Publication> history;
     private final Modal modal;
     private final Div list = div("side scroll versions");
     private final Div main = div("screen");
@@ -33,7 +33,7 @@ final class Versions {
     private Versions(Backend backend, Editor editor) {
         this.backend = backend;
         this.editor = editor;
-        history = backend.drafts().history(backend.caller(), editor.stored().name());
+        history = backend.versions().history(backend.caller(), editor.stored().name());
         draft = history.isEmpty() ? 1 : history.getFirst().version() + 1;
         modal = new Modal("Versions of " + editor.stored().name(), div("screen split", list, main))
                 .filling()
@@ -56,7 +56,7 @@ final class Versions {
                         Kit.words("Draft", "Not published"),
                         new Time(editor.stored().updatedAt(), "caption")),
                 version == draft));
-        for (Drafts.Publication one : history) {
+        for (FlowVersions.Publication one : history) {
             NativeButton entry = Kit.pressable(
                     "entry", () -> choose(one.version()), Kit.words(label(one.version()), "by " + one.publishedBy()));
             if (one.version() == draft - 1) entry.add(chip("success", "circle-check", "Live"));
@@ -89,7 +89,7 @@ final class Versions {
                 label(version),
                 version == draft
                         ? editor.document()
-                        : backend.drafts()
+                        : backend.versions()
                                 .version(backend.caller(), editor.stored().name(), version));
     }
 

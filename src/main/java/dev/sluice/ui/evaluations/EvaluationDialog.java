@@ -47,7 +47,7 @@ final class EvaluationDialog {
         if (actions.isEmpty()) throw Failure.conflict("This flow has no action that can be called.");
         versions = Stream.concat(
                         Stream.of("draft"),
-                        backend.drafts().history(backend.caller(), flow).stream()
+                        backend.versions().history(backend.caller(), flow).stream()
                                 .map(one -> String.valueOf(one.version())))
                 .toList();
         document = earlier == null ? Json.object() : ShapeWriter.write(earlier).asObject();

@@ -6,6 +6,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.Keys;
 import dev.sluice.access.Passes;
 import dev.sluice.access.Passwords;
+import dev.sluice.access.Rotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.SignIns;
 import dev.sluice.access.User;
@@ -13,6 +14,8 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.Exports;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.chat.Conversations;
 import dev.sluice.chat.Door;
@@ -30,6 +33,7 @@ import dev.sluice.policy.Policy;
 import dev.sluice.recall.Knowledge;
 import dev.sluice.recall.Memories;
 import dev.sluice.recall.Skills;
+import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.Evaluations;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.rehearsal.Rehearsals;
@@ -53,11 +57,14 @@ public record Backend(
         Passwords passwords,
         Keys keys,
         Secrets secrets,
+        Rotation rotation,
         Models models,
         DataGate data,
         Catalog catalog,
         Publisher publisher,
         Drafts drafts,
+        FlowVersions versions,
+        Exports exports,
         Examples examples,
         Runnables runnables,
         Automations automations,
@@ -76,6 +83,7 @@ public record Backend(
         SignIns signIns,
         Runner runner,
         RunChanges changes,
+        ChangeReports reports,
         Replays replays,
         Rehearsals rehearsals,
         FlowTests tests,

@@ -12,6 +12,7 @@ import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.Applied;
 import dev.sluice.data.Change;
 import dev.sluice.flow.setting.Sent;
+import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.ui.data.Labels;
 import dev.sluice.ui.kit.Backend;
@@ -36,10 +37,10 @@ import java.util.stream.Collectors;
 final class ChangeSheet extends Div {
     private static final int CALLS_AT_A_TIME = 20;
 
-    private final RunChanges.Report report;
+    private final ChangeReports.Report report;
     private final Steps steps;
 
-    ChangeSheet(Backend backend, RunChanges.Report report, Steps steps) {
+    ChangeSheet(Backend backend, ChangeReports.Report report, Steps steps) {
         this.report = report;
         this.steps = steps;
         setClassName("stack");
@@ -67,7 +68,7 @@ final class ChangeSheet extends Div {
     }
 
     /** Completes "would", as in "change 5 objects and send 1 email". */
-    static String inWords(RunChanges.Report report) {
+    static String inWords(ChangeReports.Report report) {
         List<String> parts = new ArrayList<>();
         if (!report.changes().isEmpty())
             parts.add("change " + Texts.count(report.changes().size(), "object"));

@@ -11,7 +11,7 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.rehearsal.RunChanges;
+import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.designer.DesignerView;
@@ -99,7 +99,7 @@ final class RehearsalPage extends Div {
     }
 
     private void showOutcome() {
-        RunChanges.Report report = backend.changes().report(backend.caller(), id);
+        ChangeReports.Report report = backend.reports().report(backend.caller(), id);
         Run run = report.run();
         main.removeAll();
         String state = switch (run.changes()) {
@@ -138,7 +138,7 @@ final class RehearsalPage extends Div {
         showVerdict(report);
     }
 
-    private void showVerdict(RunChanges.Report report) {
+    private void showVerdict(ChangeReports.Report report) {
         int count = report.changes().size();
         foot.removeAll();
         foot.setVisible(report.run().changes() == Run.Fate.COMMITTED

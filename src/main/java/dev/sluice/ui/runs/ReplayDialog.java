@@ -7,7 +7,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.access.User;
-import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
@@ -37,8 +37,8 @@ final class ReplayDialog {
         var dialog = new ReplayDialog(backend, run);
         List<Integer> versions = Stream.concat(
                         Stream.of(DRAFT),
-                        backend.drafts().history(backend.caller(), run.flow()).stream()
-                                .map(Drafts.Publication::version))
+                        backend.versions().history(backend.caller(), run.flow()).stream()
+                                .map(FlowVersions.Publication::version))
                 .toList();
         Select<Integer> version = Kit.select("Version", versions, DRAFT, dialog::replay);
         version.setItemLabelGenerator(ReplayDialog::title);

@@ -8,7 +8,7 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
-import dev.sluice.rehearsal.RunChanges;
+import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.run.RunLog;
 import dev.sluice.run.WantedRuns;
 import dev.sluice.run.journal.Run;
@@ -37,7 +37,7 @@ final class RunPage extends Div {
     private final RunLog log;
     private final Consumer<String> stepChosen;
     private final Steps steps = new Steps();
-    private final Timeline timeline = new Timeline(key -> steps.find(key).ifPresent(this::chose));
+    private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::chose));
     private final boolean mayWorkWith;
     private final RunHead head;
     private final StepDetail detail;
@@ -51,7 +51,7 @@ final class RunPage extends Div {
             "",
             "info",
             "Past the first %s, only failures and top-level steps are shown. The API has every event."
-                    .formatted(Texts.count(Steps.MAX_STEPS, "step")));
+                    .formatted(Texts.count(StepTree.MAX_STEPS, "step")));
     private Run run;
     private String tab = TABS.getFirst();
     private @Nullable Step selected;
@@ -120,14 +120,14 @@ final class RunPage extends Div {
 
     private void draw() {
         head.show(run, steps);
-        cut.setVisible(steps.isCut());
-        if (timeline.getParent().isPresent()) timeline.add(steps.takeChanged(), run);
-        steps.find(chosen).or(this::mostTelling).ifPresent(step -> {
+        cut.setVisible(steps.tree.isCut());
+        if (timeline.getParent().isPresent()) timeline.add(steps.tree.takeChanged(), run);
+        steps.tree.find(chosen).or(this::mostTelling).ifPresent(step -> {
             if (!step.equals(selected)) timeline.select(step);
             selected = step;
             detail.show(step);
         });
-        int count = steps.failures().size();
+        int count = steps.tree.failures().size();
         failures.show(count, () -> {
             if (count > 0)
                 failures.add(Kit.pressable(
@@ -141,7 +141,7 @@ final class RunPage extends Div {
     /** The newest step of a live run; else the last failure, the last agent, or the first step. */
     private Optional<Step> mostTelling() {
         if (!run.status().hasEnded()) return steps.newest();
-        return steps.failures().reversed().stream()
+        return steps.tree.failures().reversed().stream()
                 .findFirst()
                 .or(steps::lastAgent)
                 .or(() -> steps.all().findFirst());
@@ -149,7 +149,7 @@ final class RunPage extends Div {
 
     /** From the last to the first, and round again. */
     private void previousFailure() {
-        List<Step> all = steps.failures();
+        List<Step> all = steps.tree.failures();
         int at = all.indexOf(selected);
         if (!tab.equals(TABS.getFirst())) showTab(TABS.getFirst());
         choose(all.get((at > 0 ? at : all.size()) - 1));
@@ -186,7 +186,7 @@ final class RunPage extends Div {
                     "They are for admins, and for a flow's editors on their own runs, as long as the run has its log.");
         if (!run.status().hasEnded())
             return Kit.empty("hourglass", "It has not ended yet", "Its changes are listed here once it has.");
-        RunChanges.Report report = backend.changes().report(backend.caller(), run.id());
+        ChangeReports.Report report = backend.reports().report(backend.caller(), run.id());
         var sheet = new ChangeSheet(backend, report, steps);
         if (sheet.getComponentCount() == 0)
             return Kit.empty(

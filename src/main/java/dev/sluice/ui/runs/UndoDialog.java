@@ -1,6 +1,7 @@
 package dev.sluice.ui.runs;
 
 import com.vaadin.flow.component.html.Paragraph;
+import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
@@ -14,8 +15,8 @@ final class UndoDialog {
     private UndoDialog() {}
 
     static void open(Backend backend, UUID run, Steps steps, Runnable undone) {
-        RunChanges.Report report = backend.changes().report(backend.caller(), run);
-        RunChanges.Preview preview = report.preview();
+        ChangeReports.Report report = backend.reports().report(backend.caller(), run);
+        ChangeReports.Preview preview = report.preview();
         int spared = preview.conflicts().size();
         var modal = new Modal(
                 "Undo this run",

@@ -7,6 +7,7 @@ import static dev.sluice.ui.kit.Kit.iconButton;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.Rotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
@@ -54,7 +55,7 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
     }
 
     private void showMasterKey(Div page) {
-        Secrets.Sealing sealing = backend.secrets().sealing(backend.caller());
+        Rotation.Sealing sealing = backend.rotation().sealing(backend.caller());
         if (sealing.previous() > 0)
             page.addComponentAtIndex(
                     1,
@@ -66,7 +67,7 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
                                     "The previous master key still seals %s. Rotate once every server has the new one."
                                             .formatted(Texts.count(sealing.previous(), "secret"))),
                             button("Rotate", "refresh-cw", () -> {
-                                backend.secrets().rotate(backend.caller());
+                                backend.rotation().rotate(backend.caller());
                                 again.run();
                             })));
         if (!sealing.unreadable().isEmpty())

@@ -46,7 +46,7 @@ public record PropertyPath(List<Typed> steps) {
             List<? extends Typed> known = here.properties();
             steps.add(Named.<Typed>find(known, name)
                     .orElseThrow(() -> Failure.validation("There is no property %s. %s"
-                            .formatted(Json.quoted(Json.of(name)), Texts.choices(Named.names(known))))));
+                            .formatted(Json.quoted(name), Texts.choices(Named.names(known))))));
         }
         return new PropertyPath(List.copyOf(steps));
     }

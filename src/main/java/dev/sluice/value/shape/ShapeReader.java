@@ -211,7 +211,7 @@ public final class ShapeReader {
             if (known.contains(key) || (typed && key.equals("type"))) continue;
             problems.add(
                     Json.pointer(place, key),
-                    "There is no setting %s here. %s".formatted(Json.quoted(Json.of(key)), Texts.choices(known)));
+                    "There is no setting %s here. %s".formatted(Json.quoted(key), Texts.choices(known)));
         }
     }
 

@@ -1,27 +1,15 @@
 package dev.sluice.nodes.agent;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Context;
-import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Goal;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.Scope;
-import dev.sluice.flow.Stop;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
-import dev.sluice.flow.team.Assignment;
-import dev.sluice.model.Model;
-import dev.sluice.model.Tuning;
-import dev.sluice.model.Usage;
-import dev.sluice.nodes.agent.team.Notes;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
@@ -32,8 +20,6 @@ import dev.sluice.value.shape.Range;
 import dev.sluice.value.shape.Shapes;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -102,36 +88,6 @@ record Agent(
     private static final int MAX_TOOLS = 100;
     private static final int MAX_FALLBACKS = 2;
 
-    /** Tries at one task that came out alike would leave nothing to choose from. */
-    private static final BigDecimal VARIED = new BigDecimal("0.7");
-
-    /**
-     * The node's settings as they resolved when it started.
-     *
-     * @param instructionsLength how much of {@code system} is the builder's
-     */
-    record Settled(
-            String system,
-            int instructionsLength,
-            String task,
-            @Nullable String goal,
-            Tuning tuning,
-            Limits.Settled limits) {
-        String instructions() {
-            return system.substring(0, instructionsLength);
-        }
-    }
-
-    static boolean isCopy(Frame frame) {
-        return assignmentOf(frame).map(Assignment::node).isPresent();
-    }
-
-    /** It is for the agents of the run's own action, and not for those that they call. */
-    private static Optional<Assignment> assignmentOf(Frame frame) {
-        return Optional.ofNullable(frame.origin().assignment())
-                .filter(_ -> frame.context().depth() == 0);
-    }
-
     /** For a task of its own: without this one's task, history, goal and outputs. */
     Agent copy(boolean readOnly) {
         return new Agent(
@@ -161,131 +117,7 @@ record Agent(
 
     @Override
     public String run(Frame frame) {
-        Optional<Assignment> assignment = assignmentOf(frame);
-        return (isCopy(frame) ? copy(assignment.orElseThrow().agent().equals(Assignment.EXPLORE)) : this)
-                .work(frame, assignment);
-    }
-
-    private String work(Frame frame, Optional<Assignment> assignment) {
-        frame.step("clear", outputs::clear);
-        List<Model> lineup = Stream.concat(
-                        Stream.of(assignment
-                                .map(Assignment::model)
-                                .map(ModelRef::new)
-                                .orElse(model)),
-                        fallbackModels.stream())
-                .map(named -> named.in(frame.context()).orElseThrow())
-                .toList();
-        var talk = new Conversation(new Transcript(conversation, frame));
-        Frame timed = frame;
-        Settled settled;
-        Pursuit pursuit;
-        Termination reason;
-        try {
-            settled = frame.step("settings", Settled.class, scope -> settle(scope, frame, assignment));
-            Model first = lineup.getFirst();
-            frame.log(
-                    "started",
-                    new Event.AgentStarted(first.name(), first.isScripted(), Json.of(settled.limits()), talk.speaks()));
-            timed = frame.limitedTo(settled.limits().timeout(), settled.limits().budget());
-            var models = new Consulting(lineup, settled, compaction, talk);
-            var sitting = new Sitting(this, settled, models, talk);
-            Toolbox toolbox = sitting.open(
-                    Stream.concat(modeIn(frame).ownTools(talk).stream(), Notes.offers(frame).stream())
-                            .toList(),
-                    timed);
-            var answer = new FinalAnswer(outputSchema, models::model, settled);
-            pursuit = new Pursuit(
-                    new Loop(models, sitting.system(), settled.limits(), toolbox, talk, answer),
-                    () -> verifier == null
-                            ? models.model()
-                            : verifier.in(frame.context()).orElseThrow(),
-                    maxTurns,
-                    settled.goal() == null ? null : Goal.of(settled.goal()));
-            reason = pursuit.run(
-                    timed, settled.task(), assignment.map(Assignment::files).orElse(List.of()));
-            if (talk.speaks())
-                frame.log("context", ContextMeter.of(sitting, settled, toolbox.definitions(), talk.lastUsage()));
-            if (talk.speaks() && requireNonNull(conversation).suggestFollowUps() && reason == Termination.COMPLETED)
-                FollowUps.suggest(
-                        timed.catching(), models.model(), settled.task(), requireNonNullElse(talk.lastMessage(), ""));
-        } catch (Stop stop) {
-            // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
-            throw finishing(stop, timed, talk, stop.isAbort() ? Termination.ABORTED : Termination.TIMEOUT);
-        } catch (Failure failure) {
-            throw finishing(failure, timed, talk, Termination.ERROR);
-        }
-        finish(timed, talk, reason);
-        if (reason.isLimit() && limits.onLimit() == Limits.OnLimit.FAIL) {
-            String monthly = frame.step(
-                    "spent", String.class, scope -> scope.spentBudget().orElse(""));
-            throw Failure.limit(pursuit.shortfall().orElse(settled.limits().explain(reason, monthly)));
-        }
-        return reason.toString();
-    }
-
-    /** A worker asks nobody. */
-    private Mode modeIn(Frame frame) {
-        return frame.origin().work() == null ? mode : Mode.AUTONOMOUS;
-    }
-
-    private Settled settle(Scope scope, Frame frame, Optional<Assignment> assignment) {
-        String own = system == null ? "" : scope.resolve(system.text());
-        Optional<String> aim = Optional.ofNullable(goal)
-                .map(given -> scope.resolve(given.text()))
-                .filter(text -> !text.isBlank());
-        String instructions = Stream.of(
-                        own,
-                        modeIn(frame).block(),
-                        aim.map(text -> Goal.of(text).briefing()).orElse(""),
-                        FinalAnswer.instructions(outputSchema))
-                .filter(part -> !part.isBlank())
-                .collect(joining("\n\n"));
-        // An action that takes the task in a param has its own use for it.
-        String wanted = assignment
-                .filter(given -> isCopy(frame)
-                        || Assignment.taskParam(frame.context().action()).isEmpty())
-                .map(Assignment::task)
-                .orElseGet(() -> scope.resolve(task.text()));
-        if (wanted.isBlank())
-            throw new Failure(Failure.CONFIGURATION, "task resolved to no text, so the agent has nothing to do.");
-        Assignment.Work work = frame.origin().work();
-        BigDecimal warmth = scope.resolve(temperature);
-        return new Settled(
-                instructions,
-                own.isBlank() ? 0 : own.length(),
-                wanted,
-                aim.orElse(null),
-                providerOptions.tuning(
-                        scope,
-                        work != null && work.manner() == Assignment.Manner.ATTEMPT ? warmth.max(VARIED) : warmth,
-                        scope.resolve(maxTokens)),
-                limits.settle(scope, work));
-    }
-
-    /** An output that doesn't fit its variable must not hide why the agent stopped. */
-    private RuntimeException finishing(RuntimeException cause, Frame frame, Conversation talk, Termination reason) {
-        try {
-            finish(frame, talk, reason);
-        } catch (Failure misfit) {
-            frame.log("misfit", new Event.Warning("The outputs were not filled: " + misfit.getMessage()));
-        }
-        return cause;
-    }
-
-    private void finish(Frame frame, Conversation talk, Termination reason) {
-        talk.end();
-        Usage usage = frame.step(
-                        "finished",
-                        Event.AgentFinished.class,
-                        scope -> new Event.AgentFinished(
-                                reason.toString(),
-                                talk.iterations(),
-                                talk.log().size(),
-                                talk.lastMessage(),
-                                talk.iterations() == 0 ? Usage.NONE : scope.usage()))
-                .usage();
-        frame.step("outputs", scope -> outputs.fill(scope, talk, reason, usage));
+        return AgentRun.of(this, frame).work();
     }
 
     @Override

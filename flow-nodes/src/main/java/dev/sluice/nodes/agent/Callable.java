@@ -23,7 +23,7 @@ final class Callable {
     private final @Nullable Guard guard;
     private final Map<String, Tool.Argument> arguments = new LinkedHashMap<>();
 
-    /** @param guard null for the mode's own tools */
+    /** @param guard null for a tool that no builder listed */
     Callable(Tool.Offer offer, @Nullable Guard guard) {
         this.guard = guard;
         this.offer = offer;
@@ -102,8 +102,8 @@ final class Callable {
                 .or(() -> arguments.values().stream()
                         .filter(argument -> argument.name().equals(key))
                         .findFirst())
-                .orElseThrow(() -> Failure.validation("There is no argument %s. %s"
-                        .formatted(Json.quoted(Json.of(key)), Texts.choices(arguments.keySet()))));
+                .orElseThrow(() -> Failure.validation(
+                        "There is no argument %s. %s".formatted(Json.quoted(key), Texts.choices(arguments.keySet()))));
     }
 
     /** Small models often send a list or an object as its JSON text. */

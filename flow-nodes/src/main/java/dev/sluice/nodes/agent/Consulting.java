@@ -19,12 +19,12 @@ import java.util.function.LongSupplier;
 final class Consulting {
     private final Deque<Model> models;
     private final Patience patience;
-    private final Agent.Settled settings;
+    private final Settled settings;
     private final Conversation conversation;
     private final Compactor compactor;
 
     /** @param models its own, and then its fallbacks */
-    Consulting(List<Model> models, Agent.Settled settings, Compaction compaction, Conversation conversation) {
+    Consulting(List<Model> models, Settled settings, Compaction compaction, Conversation conversation) {
         this.models = new ArrayDeque<>(models);
         this.settings = settings;
         this.conversation = conversation;

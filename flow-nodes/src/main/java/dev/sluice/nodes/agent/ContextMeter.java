@@ -15,7 +15,7 @@ final class ContextMeter {
      * The sum is the provider's count for the last request and its reply. Providers don't count the parts, so those are taken
      * at four characters a token, and the conversation is the rest.
      */
-    static Event.ContextUse of(Sitting sitting, Agent.Settled settings, List<ToolDefinition> tools, Usage last) {
+    static Event.ContextUse of(Sitting sitting, Settled settings, List<ToolDefinition> tools, Usage last) {
         long total = last.tokens();
         long instructions = settings.instructionsLength();
         long skills = sitting.onSkills();

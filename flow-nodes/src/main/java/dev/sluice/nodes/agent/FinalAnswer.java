@@ -17,10 +17,10 @@ final class FinalAnswer {
 
     private final @Nullable JsonNode schema;
     private final Supplier<Model> model;
-    private final Agent.Settled settings;
+    private final Settled settings;
     private boolean corrected;
 
-    FinalAnswer(@Nullable JsonNode schema, Supplier<Model> model, Agent.Settled settings) {
+    FinalAnswer(@Nullable JsonNode schema, Supplier<Model> model, Settled settings) {
         this.schema = schema;
         this.model = model;
         this.settings = settings;

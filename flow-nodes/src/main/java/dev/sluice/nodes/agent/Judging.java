@@ -14,11 +14,13 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Holds one call against the rules. */
 final class Judging {
+    private static final Pattern PREVIOUS = Pattern.compile("\\bprevious\\b");
     private static final int MAX_MESSAGE = 2_000;
     private static final int MAX_TAG = 100;
 
@@ -55,7 +57,7 @@ final class Judging {
 
     private void apply(Rule rule, List<String> approvers, Values values) {
         // Or a sum that the agent may not pass could be passed by eight copies that each stay under it.
-        if (previous == null && Json.text(rule.when().template()).contains("previous")) {
+        if (previous == null && PREVIOUS.matcher(rule.when().toString()).find()) {
             block("A rule counts this tool's earlier calls, so only the agent that started you can make this one.");
             return;
         }

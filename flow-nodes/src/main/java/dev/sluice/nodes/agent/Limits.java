@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.Termination;
 import dev.sluice.flow.setting.Summarised;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.model.Budget;

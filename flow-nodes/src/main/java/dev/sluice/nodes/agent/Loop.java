@@ -1,6 +1,7 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Termination;
 import dev.sluice.model.Reply;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;

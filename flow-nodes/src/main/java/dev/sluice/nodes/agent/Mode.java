@@ -30,8 +30,7 @@ enum Mode {
     }
 
     List<Tool.Offer> ownTools(Conversation conversation) {
-        Tool.Argument question = Tool.Argument.of(
-                "question", Json.object().put("type", "string"), "The whole question, as they will read it.", true);
+        Tool.Argument question = Tool.Argument.text("question", "The whole question, as they will read it.", true);
         var ask = new Tool.Offer(
                 "ask_user",
                 "Asks the person a question and ends your turn. Their answer is their next message.",

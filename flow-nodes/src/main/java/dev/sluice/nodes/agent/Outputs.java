@@ -1,6 +1,7 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.Termination;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.Summarised;
 import dev.sluice.flow.setting.VariableRef;

@@ -6,6 +6,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.Stop;
+import dev.sluice.flow.Termination;
 import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Model;
 import dev.sluice.value.Failure;

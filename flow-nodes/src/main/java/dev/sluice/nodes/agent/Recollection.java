@@ -69,7 +69,7 @@ record Recollection(History history, @Nullable String traceProperty, Frame frame
         List<Stored> dropped = requireNonNull(byKnown.get(false));
         if (!dropped.isEmpty()) {
             String roles = dropped.stream()
-                    .map(message -> Json.quoted(Json.of(message.role())))
+                    .map(message -> Json.quoted(message.role()))
                     .distinct()
                     .limit(5)
                     .collect(joining(", "));

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** What an agent's tools know of the run that they serve. */
 final class Sitting implements Tool.Session {
     private final Agent agent;
-    private final Agent.Settled settings;
+    private final Settled settings;
     private final Consulting models;
     private final Conversation conversation;
     private final Map<Class<?>, Object> shared = new HashMap<>();
@@ -28,7 +28,7 @@ final class Sitting implements Tool.Session {
     private int onSkills;
     private @Nullable Toolbox toolbox;
 
-    Sitting(Agent agent, Agent.Settled settings, Consulting models, Conversation conversation) {
+    Sitting(Agent agent, Settled settings, Consulting models, Conversation conversation) {
         this.agent = agent;
         this.settings = settings;
         this.models = models;

@@ -65,7 +65,7 @@ final class Toolbox {
     private final boolean parallel;
     private final int maxOutput;
 
-    /** @param own the mode's, which go first so that they keep their names */
+    /** @param own those that no builder listed, which go first so that they keep their names */
     Toolbox(
             List<Tool.Offer> own,
             List<ListedTool> tools,
@@ -190,7 +190,7 @@ final class Toolbox {
                     begin.apply(_ -> Ruling.NONE),
                     () -> find(call).offer().use().apply(frame.catching(), checked.given()),
                     null);
-        Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, Agent.isCopy(frame)));
+        Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, AgentRun.isCopy(frame)));
         Ruling ruling = requireNonNullElse(event.ruling(), Ruling.NONE);
         attempt.admit(ruling);
         return new Started(call, frame, event, () -> attempt.use(frame.catching(), ruling), attempt);

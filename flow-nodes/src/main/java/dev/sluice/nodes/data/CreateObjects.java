@@ -11,6 +11,7 @@ import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Help;
@@ -38,7 +39,7 @@ record CreateObjects(
                     Source source = scope.source(dataSource.name());
                     JsonNode given = scope.resolve(values.json());
                     List<Held> made = new ArrayList<>();
-                    for (JsonNode one : given.isArray() ? given.values() : List.of(given)) {
+                    for (JsonNode one : Json.items(given)) {
                         try {
                             made.add(Held.created(
                                     source.table(),

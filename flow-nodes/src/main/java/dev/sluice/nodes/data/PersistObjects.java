@@ -71,7 +71,7 @@ public record PersistObjects(
                                 this,
                                 "upsertBy",
                                 "%s is not a unique property of these data sources' classes."
-                                        .formatted(Json.quoted(Json.of(upsertBy)))));
+                                        .formatted(Json.quoted(upsertBy))));
     }
 
     @Override

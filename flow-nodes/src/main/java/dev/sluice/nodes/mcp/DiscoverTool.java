@@ -64,11 +64,7 @@ record DiscoverTool(
                 "find_tools",
                 "Searches the tools of %s. The best matches become yours to call from your next reply on."
                         .formatted(String.join(", ", connected())),
-                List.of(Argument.of(
-                        "query",
-                        Json.object().put("type", "string"),
-                        "Keywords for what you want to do, such as: create invoice.",
-                        true)),
+                List.of(Argument.text("query", "Keywords for what you want to do, such as: create invoice.", true)),
                 true,
                 (call, input) -> {
                     Found found = call.call(

@@ -138,6 +138,9 @@ class GoalTest {
                 .begin(ADMIN);
         Thread.startVirtualThread(() -> talk.send("/goal One"));
         Awaitility.await().until(() -> model.requests().size() == 1);
+        String queued = talk.send("/goal Two").is(202).at("/queued/id").stringValue();
+        assertThat(ADMIN.send("DELETE", talk.path() + "/queue/" + queued, null).refused(409))
+                .contains("stop the goal");
         ADMIN.send("PATCH", talk.path() + "/goal", "{text: 'Two'}").ok();
         ADMIN.send("DELETE", talk.path() + "/goal", null).ok();
         until(talk, "none");

@@ -48,7 +48,6 @@ record KnowledgeTool(
         @Help("Only the files that match.") Conditions filter)
         implements Tool, SearchesFiles, Checked {
     private static final String FOLDER = "folder";
-    private static final int MAX_QUESTION = 2_000;
 
     private record Pinned(JsonNode filter, @Nullable String folder) {}
 
@@ -70,7 +69,10 @@ record KnowledgeTool(
                                         requireNonNullElse(files.definition().description(), ""))
                                 .strip(),
                         List.of(Argument.text(
-                                "query", MAX_QUESTION, "A question in plain words, in the files' language.", true)),
+                                "query",
+                                Passage.MAX_QUESTION,
+                                "A question in plain words, in the files' language.",
+                                true)),
                         true,
                         (call, input) ->
                                 search(call, files, bounds, input.path("query").stringValue()),

@@ -108,7 +108,7 @@ record SkillsTool(
         if (skills.stream()
                 .noneMatch(one -> one.endsWith("*") ? name.startsWith(one.replace("*", "")) : name.equals(one)))
             throw Failure.validation(
-                    "%s is none of your skills. %s".formatted(Json.quoted(Json.of(name)), Texts.choices(skills)));
+                    "%s is none of your skills. %s".formatted(Json.quoted(name), Texts.choices(skills)));
         return name;
     }
 

@@ -8,7 +8,6 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
-import jakarta.mail.Session;
 import java.util.List;
 
 @Kind(
@@ -42,7 +41,7 @@ record DelegateTool(
         for (String tag : modelTags) {
             if (check.context().library().models().values().stream()
                     .noneMatch(model -> model.tags().contains(tag)))
-                check.warning(this, "No model has the tag %s.".formatted(Json.quoted(Json.of(tag))));
+                check.warning(this, "No model has the tag %s.".formatted(Json.quoted(tag)));
         }
     }
 

@@ -13,7 +13,6 @@ import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
-import jakarta.mail.Session;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -56,7 +55,7 @@ record TriggerTool(
                     "trigger_agent",
                     "Starts an agent in a run of its own, and returns the id of that run. Its answer doesn't come back to you.",
                     List.of(agent(frame.context()), context),
-                    false,
+                    true,
                     (call, input) -> start(launcher, call, peer(input), input, Duration.ZERO),
                     "Started another agent"));
         if (schedule)
@@ -68,7 +67,7 @@ record TriggerTool(
                             Argument.text(
                                     "at", 40, "A time with its offset, such as 2030-01-31T09:00:00+01:00.", false),
                             Argument.whole("inSeconds", 1, (int) FURTHEST.toSeconds(), "How long from now.", false)),
-                    false,
+                    true,
                     (call, input) -> start(
                             launcher,
                             call,
@@ -76,7 +75,8 @@ record TriggerTool(
                             input,
                             call.step("delay", Duration.class, scope -> delay(input, scope.now()))),
                     "Scheduled a later run"));
-        return offers;
+        // In order, so that two calls of one reply can't both take the last run that is allowed.
+        return offers.stream().map(Offer::leaving).toList();
     }
 
     private static Duration delay(JsonNode input, Instant now) {

@@ -150,7 +150,7 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
     }
 
     Tool.Argument id() {
-        return Tool.Argument.of("id", Json.object().put("type", "string"), "The id of the %s.".formatted(kind()), true)
+        return Tool.Argument.text("id", "The id of the %s.".formatted(kind()), true)
                 .settling(id -> Json.of(plain(id)));
     }
 

@@ -100,7 +100,7 @@ record CodeData(Context context, List<String> names) {
         String[] parts = path.split("/", -1);
         if (parts.length != 2 || !ofFiles().contains(parts[0]))
             throw Failure.validation("%s is not a data source of files, a slash and a name. %s"
-                    .formatted(Json.quoted(Json.of(path)), Texts.choices(ofFiles())));
+                    .formatted(Json.quoted(path), Texts.choices(ofFiles())));
         String name = FileWriting.plain(parts[1]);
         if (FileWriting.RUNS_IN_A_BROWSER.matcher(name).matches())
             throw Failure.validation(

@@ -76,7 +76,7 @@ record CodeTool(
         return List.of(new Offer(
                 "run_code",
                 trouble.isEmpty() ? runner.description() : "Unavailable, so don't call it. " + trouble,
-                List.of(Argument.of("code", Json.object().put("type", "string"), "", true)),
+                List.of(Argument.text("code", "", true)),
                 true,
                 (call, input) -> {
                     if (!trouble.isEmpty()) throw new Failure(Failure.CONFIGURATION, trouble);

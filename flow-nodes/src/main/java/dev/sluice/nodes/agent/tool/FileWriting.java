@@ -25,11 +25,8 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
     Tool.Offer create() {
         Stream<Tool.Argument> values = changing.newValues().stream()
                 .filter(argument -> !argument.name().equals("content"));
-        Tool.Argument name = Tool.Argument.of(
-                        "name",
-                        Json.object().put("type", "string"),
-                        "With its ending, such as report.md, data.csv or notes.txt.",
-                        true)
+        Tool.Argument name = Tool.Argument.text(
+                        "name", "With its ending, such as report.md, data.csv or notes.txt.", true)
                 .settling(given -> Json.of(plain(Json.spliced(given))));
         String description = "Creates a text file in %s and returns it.%s%s"
                 .formatted(window.name(), changing.untilSaved(), window.about());
@@ -117,6 +114,6 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
     }
 
     private static Tool.Argument content() {
-        return Tool.Argument.of("content", Json.object().put("type", "string"), "The whole text, at most 1 MB.", true);
+        return Tool.Argument.text("content", "The whole text, at most 1 MB.", true);
     }
 }

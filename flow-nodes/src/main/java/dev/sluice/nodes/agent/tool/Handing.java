@@ -32,6 +32,6 @@ public final class Handing {
                         .findFirst())
                 .orElseThrow(() -> Failure.validation(
                         "You have no file %s. Give the id of one that you can read, or the name of an attached one."
-                                .formatted(Json.quoted(Json.of(wanted)))));
+                                .formatted(Json.quoted(wanted))));
     }
 }

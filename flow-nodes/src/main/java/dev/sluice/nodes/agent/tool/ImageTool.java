@@ -24,9 +24,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 @Kind(
         name = "image",
@@ -48,17 +46,15 @@ record ImageTool(
     public List<Offer> offers(Frame frame, Session session) {
         JsonNode forced = frame.step("pinned", JsonNode.class, scope -> scope.resolve(values.json()));
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
-        Supplier<ObjectNode> text = () -> Json.object().put("type", "string");
         return List.of(new Offer(
                         "generate_image",
                         "Draws an image, or changes one, and adds it to %s as a new file.".formatted(dataSource.name()),
                         List.of(
-                                Argument.of("prompt", text.get(), "What it should show, or what to change.", true),
-                                Argument.of("name", text.get(), "For the file, without an ending.", false),
-                                Argument.of("size", text.get(), "Such as 1024x1024.", false),
-                                Argument.of(
+                                Argument.text("prompt", "What it should show, or what to change.", true),
+                                Argument.text("name", "For the file, without an ending.", false),
+                                Argument.text("size", "Such as 1024x1024.", false),
+                                Argument.text(
                                         "original",
-                                        text.get(),
                                         "The id of an image in %s to start from.".formatted(dataSource.name()),
                                         false)),
                         true,

@@ -19,10 +19,6 @@ record NewFile(String dataSource, ObjectNode facts, UUID content) {
         return new NewFile(dataSource, file.facts(), outside.stage().apply(file));
     }
 
-    String name() {
-        return facts.path("name").stringValue();
-    }
-
     /** Gives what a model is told of it. It takes the place of an unsaved file of its name that this agent has made, and of no other. */
     private JsonNode addIn(Scope scope, JsonNode values, FileBudget budget) {
         Source source = scope.source(dataSource);

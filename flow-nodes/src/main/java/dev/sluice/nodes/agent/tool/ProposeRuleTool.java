@@ -21,31 +21,27 @@ import tools.jackson.databind.node.ObjectNode;
 record ProposeRuleTool() implements Tool {
     @Override
     public List<Offer> offers(Frame frame, Session session) {
-        ObjectNode effects = text().set("enum", Json.of(Rule.Effect.values()));
+        ObjectNode effects = Json.object().put("type", "string").set("enum", Json.of(Rule.Effect.values()));
         return List.of(new Offer(
-                "propose_rule",
-                "Proposes a lasting rule for your tools. It has no effect until a person accepts it.",
-                List.of(
-                        Argument.of("tool", text(), "The name of the tool, where * stands for any text.", true),
-                        Argument.of(
-                                "when",
-                                text(),
-                                "A JavaScript condition on the call's input, such as $call.input.amount > 500. Leave it out for every call.",
-                                false),
-                        Argument.of(
-                                "effect",
-                                effects,
-                                "block refuses the call, ask has a person approve it, and tag marks it in the log.",
-                                true),
-                        Argument.of("message", text(), "What is said when the rule applies.", true),
-                        Argument.of("reason", text(), "Why you propose it.", true)),
-                true,
-                ProposeRuleTool::propose,
-                "Proposed a rule"));
-    }
-
-    private static ObjectNode text() {
-        return Json.object().put("type", "string");
+                        "propose_rule",
+                        "Proposes a lasting rule for your tools. It has no effect until a person accepts it.",
+                        List.of(
+                                Argument.text("tool", "The name of the tool, where * stands for any text.", true),
+                                Argument.text(
+                                        "when",
+                                        "A JavaScript condition on the call's input, such as $call.input.amount > 500. Leave it out for every call.",
+                                        false),
+                                Argument.of(
+                                        "effect",
+                                        effects,
+                                        "block refuses the call, ask has a person approve it, and tag marks it in the log.",
+                                        true),
+                                Argument.text("message", "What is said when the rule applies.", true),
+                                Argument.text("reason", "Why you propose it.", true)),
+                        true,
+                        ProposeRuleTool::propose,
+                        "Proposed a rule")
+                .leaving());
     }
 
     private static JsonNode propose(Frame frame, JsonNode input) {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code search}, {@code query} and {@code aggregate}. */
+/** {@code search}, {@code query}, {@code aggregate} and {@code list_files}. */
 record ReadingTools(Window window, List<String> fullText) {
     private static final int PAGE = 50;
     private static final int MAX_PAGE = 200;

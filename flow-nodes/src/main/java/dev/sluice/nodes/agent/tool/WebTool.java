@@ -53,11 +53,7 @@ record WebTool(
                 "fetch_page",
                 "Gives the readable text of a web page or PDF. A long one comes in pages." + bounds,
                 List.of(
-                        Argument.of(
-                                "url",
-                                Json.object().put("type", "string"),
-                                "Such as https://example.com/prices.",
-                                true),
+                        Argument.text("url", "Such as https://example.com/prices.", true),
                         Argument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
                 false,
                 (call, input) -> call.call(
@@ -70,7 +66,7 @@ record WebTool(
                 new Offer(
                         "search_web",
                         "Searches the web, and gives each result's title, url and a snippet." + bounds,
-                        List.of(Argument.of("query", Json.object().put("type", "string"), "", true)),
+                        List.of(Argument.text("query", "", true)),
                         false,
                         (call, input) -> call.call(
                                 "search",
@@ -161,7 +157,7 @@ record WebTool(
                 .filter(host -> host.length() > 260 || !HOST.matcher(host).matches())
                 .findFirst()
                 .ifPresent(host -> check.problem(
-                        this, "hosts", "%s is not a host such as example.com.".formatted(Json.quoted(Json.of(host)))));
+                        this, "hosts", "%s is not a host such as example.com.".formatted(Json.quoted(host))));
     }
 
     @Override

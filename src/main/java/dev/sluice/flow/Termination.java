@@ -1,9 +1,9 @@
-package dev.sluice.nodes.agent;
+package dev.sluice.flow;
 
 import java.util.Locale;
 
 /** Why an agent stopped. */
-enum Termination {
+public enum Termination {
     COMPLETED,
     USER_INPUT,
     MAX_ITERATIONS,
@@ -13,7 +13,7 @@ enum Termination {
     ABORTED,
     ERROR;
 
-    boolean isLimit() {
+    public boolean isLimit() {
         return this == MAX_ITERATIONS || this == MAX_FAILURES || this == TIMEOUT || this == TIER_LIMIT;
     }
 

@@ -1,0 +1,174 @@
+package dev.sluice.nodes.agent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Goal;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.Termination;
+import dev.sluice.flow.setting.ModelRef;
+import dev.sluice.flow.team.Assignment;
+import dev.sluice.model.Model;
+import dev.sluice.model.Usage;
+import dev.sluice.nodes.agent.team.Notes;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One run of an Agent node, from settling its settings to filling its outputs. */
+record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
+    /** Tries at one task that came out alike would leave nothing to choose from. */
+    private static final BigDecimal VARIED = new BigDecimal("0.7");
+
+    static AgentRun of(Agent node, Frame frame) {
+        Optional<Assignment> assignment = assignmentOf(frame);
+        return new AgentRun(
+                isCopy(frame) ? node.copy(assignment.orElseThrow().agent().equals(Assignment.EXPLORE)) : node,
+                frame,
+                assignment);
+    }
+
+    static boolean isCopy(Frame frame) {
+        return assignmentOf(frame).map(Assignment::node).isPresent();
+    }
+
+    /** It is for the agents of the run's own action, and not for those that they call. */
+    private static Optional<Assignment> assignmentOf(Frame frame) {
+        return Optional.ofNullable(frame.origin().assignment())
+                .filter(_ -> frame.context().depth() == 0);
+    }
+
+    String work() {
+        frame.step("clear", agent.outputs()::clear);
+        List<Model> lineup = Stream.concat(
+                        Stream.of(assignment
+                                .map(Assignment::model)
+                                .map(ModelRef::new)
+                                .orElse(agent.model())),
+                        agent.fallbackModels().stream())
+                .map(named -> named.in(frame.context()).orElseThrow())
+                .toList();
+        var talk = new Conversation(new Transcript(agent.conversation(), frame));
+        Frame timed = frame;
+        Settled settled;
+        Pursuit pursuit;
+        Termination reason;
+        try {
+            settled = frame.step("settings", Settled.class, this::settle);
+            Model first = lineup.getFirst();
+            frame.log(
+                    "started",
+                    new Event.AgentStarted(first.name(), first.isScripted(), Json.of(settled.limits()), talk.speaks()));
+            timed = frame.limitedTo(settled.limits().timeout(), settled.limits().budget());
+            var models = new Consulting(lineup, settled, agent.compaction(), talk);
+            var sitting = new Sitting(agent, settled, models, talk);
+            Toolbox toolbox = sitting.open(
+                    Stream.concat(mode().ownTools(talk).stream(), Notes.offers(frame).stream())
+                            .toList(),
+                    timed);
+            var answer = new FinalAnswer(agent.outputSchema(), models::model, settled);
+            pursuit = new Pursuit(
+                    new Loop(models, sitting.system(), settled.limits(), toolbox, talk, answer),
+                    () -> agent.verifier() == null
+                            ? models.model()
+                            : agent.verifier().in(frame.context()).orElseThrow(),
+                    agent.maxTurns(),
+                    settled.goal() == null ? null : Goal.of(settled.goal()));
+            reason = pursuit.run(
+                    timed, settled.task(), assignment.map(Assignment::files).orElse(List.of()));
+            if (talk.speaks())
+                frame.log("context", ContextMeter.of(sitting, settled, toolbox.definitions(), talk.lastUsage()));
+            if (talk.speaks()
+                    && requireNonNull(agent.conversation()).suggestFollowUps()
+                    && reason == Termination.COMPLETED)
+                FollowUps.suggest(
+                        timed.catching(), models.model(), settled.task(), requireNonNullElse(talk.lastMessage(), ""));
+        } catch (Stop stop) {
+            // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
+            throw finishing(stop, timed, talk, stop.isAbort() ? Termination.ABORTED : Termination.TIMEOUT);
+        } catch (Failure failure) {
+            throw finishing(failure, timed, talk, Termination.ERROR);
+        }
+        finish(timed, talk, reason);
+        if (reason.isLimit() && agent.limits().onLimit() == Limits.OnLimit.FAIL) {
+            String monthly = frame.step(
+                    "spent", String.class, scope -> scope.spentBudget().orElse(""));
+            throw Failure.limit(pursuit.shortfall().orElse(settled.limits().explain(reason, monthly)));
+        }
+        return reason.toString();
+    }
+
+    /** A worker asks nobody. */
+    private Mode mode() {
+        return frame.origin().work() == null ? agent.mode() : Mode.AUTONOMOUS;
+    }
+
+    private Settled settle(Scope scope) {
+        String own = agent.system() == null ? "" : scope.resolve(agent.system().text());
+        Optional<String> aim = Optional.ofNullable(agent.goal())
+                .map(given -> scope.resolve(given.text()))
+                .filter(text -> !text.isBlank());
+        String instructions = Stream.of(
+                        own,
+                        mode().block(),
+                        aim.map(text -> Goal.of(text).briefing()).orElse(""),
+                        FinalAnswer.instructions(agent.outputSchema()))
+                .filter(part -> !part.isBlank())
+                .collect(joining("\n\n"));
+        // An action that takes the task in a param has its own use for it.
+        String wanted = assignment
+                .filter(given -> isCopy(frame)
+                        || Assignment.taskParam(frame.context().action()).isEmpty())
+                .map(Assignment::task)
+                .orElseGet(() -> scope.resolve(agent.task().text()));
+        if (wanted.isBlank())
+            throw new Failure(Failure.CONFIGURATION, "task resolved to no text, so the agent has nothing to do.");
+        Assignment.Work work = frame.origin().work();
+        BigDecimal warmth = scope.resolve(agent.temperature());
+        return new Settled(
+                instructions,
+                own.isBlank() ? 0 : own.length(),
+                wanted,
+                aim.orElse(null),
+                agent.providerOptions()
+                        .tuning(
+                                scope,
+                                work != null && work.manner() == Assignment.Manner.ATTEMPT
+                                        ? warmth.max(VARIED)
+                                        : warmth,
+                                scope.resolve(agent.maxTokens())),
+                agent.limits().settle(scope, work));
+    }
+
+    /** An output that doesn't fit its variable must not hide why the agent stopped. */
+    private RuntimeException finishing(RuntimeException cause, Frame timed, Conversation talk, Termination reason) {
+        try {
+            finish(timed, talk, reason);
+        } catch (Failure misfit) {
+            timed.log("misfit", new Event.Warning("The outputs were not filled: " + misfit.getMessage()));
+        }
+        return cause;
+    }
+
+    private void finish(Frame timed, Conversation talk, Termination reason) {
+        talk.end();
+        Usage usage = timed.step(
+                        "finished",
+                        Event.AgentFinished.class,
+                        scope -> new Event.AgentFinished(
+                                reason.toString(),
+                                talk.iterations(),
+                                talk.log().size(),
+                                talk.lastMessage(),
+                                talk.iterations() == 0 ? Usage.NONE : scope.usage()))
+                .usage();
+        timed.step("outputs", scope -> agent.outputs().fill(scope, talk, reason, usage));
+    }
+}

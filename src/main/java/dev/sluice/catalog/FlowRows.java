@@ -1,0 +1,82 @@
+package dev.sluice.catalog;
+
+import static dev.sluice.store.jooq.Tables.FLOWS;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.FlowsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Names;
+import dev.sluice.value.Texts;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import tools.jackson.databind.JsonNode;
+
+/** The table of flows, with no regard to who asks. */
+public final class FlowRows {
+    private FlowRows() {}
+
+    public static UUID idOf(DSLContext sql, String name) {
+        return Optional.of(name)
+                .filter(Names::isName)
+                .flatMap(_ -> sql.select(FLOWS.ID)
+                        .from(FLOWS)
+                        .where(FLOWS.NAME.eq(name))
+                        .fetchOptional(FLOWS.ID))
+                .orElseThrow(() -> Failure.notFound("flow", name));
+    }
+
+    static void requireFree(String name, Stream<String> others) {
+        if (others.map(Texts::fold).anyMatch(Texts.fold(name)::equals))
+            throw Failure.conflict("There is already a flow called %s.".formatted(name));
+    }
+
+    static Failure stale() {
+        return Failure.conflict("The draft has been changed elsewhere. Load it again to see those changes.");
+    }
+
+    static int insert(DSLContext sql, User author, JsonNode document) {
+        return sql.insertInto(FLOWS)
+                .set(columns(author, document, true))
+                .set(FLOWS.ID, UUID.randomUUID())
+                .set(FLOWS.OWNERS, new UUID[] {author.id()})
+                .set(FLOWS.REVISION, 1)
+                .execute();
+    }
+
+    static StoredFlow update(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
+        StoredFlow saved = sql.update(FLOWS)
+                .set(columns(author, document, stored.version() == null))
+                .set(FLOWS.REVISION, stored.revision() + 1)
+                .where(FLOWS.ID.eq(stored.id()), FLOWS.REVISION.eq(stored.revision()))
+                .returning()
+                .fetchOptional(StoredFlow::of)
+                .orElseThrow(FlowRows::stale);
+        Sharing.audit(sql, author, Audit.Action.FLOW_SHARED, saved.name(), stored, saved.editors(), saved.viewers());
+        return saved;
+    }
+
+    private static FlowsRecord columns(User author, JsonNode document, boolean withSharing) {
+        var row = FLOWS.newRecord();
+        row.setDraftedBy(author.id());
+        row.setName(document.path("name").stringValue());
+        row.setDraft(Database.json(document));
+        row.setUpdatedAt(OffsetDateTime.now(ZoneOffset.UTC));
+        if (withSharing) {
+            row.setEditors(roles(document.path("editors")));
+            row.setViewers(roles(document.path("viewers")));
+        }
+        return row;
+    }
+
+    private static String[] roles(JsonNode list) {
+        return list.valueStream()
+                .flatMap(role -> role.stringValueOpt().stream())
+                .toArray(String[]::new);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.sluice.catalog;
+
+import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.ShapeWriter;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+/** A flow's draft and its past versions, to look at or to run. */
+@Service
+public class FlowVersions {
+    public record Publication(int version, String publishedBy, Instant publishedAt) {}
+
+    private final Database database;
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Users users;
+
+    FlowVersions(Database database, Catalog catalog, Drafts drafts, Users users) {
+        this.database = database;
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.users = users;
+    }
+
+    /** A replay reaches nothing, so it doesn't matter what its caller may use. The draft has no number. */
+    public Library.Version toReplay(User caller, String name, @Nullable Integer number) {
+        StoredFlow stored = drafts.editable(caller, name);
+        return sound(stored, number, drafts.read(stored, version(caller, name, number)));
+    }
+
+    private static Library.Version sound(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
+        if (checked.problems().isEmpty())
+            return new Library.Version(stored.id(), requireNonNullElse(number, 0), checked.flow());
+        if (number == null) throw new Failure(Failure.VALIDATION, checked.problems());
+        throw Failure.conflict("Version %d can't run as things are now. %s"
+                .formatted(number, checked.problems().getFirst().message()));
+    }
+
+    public Library.Version toRun(User caller, String name, @Nullable Integer number) {
+        if (number == null) return toRun(caller, name);
+        StoredFlow stored = drafts.editable(caller, name);
+        return sound(stored, number, drafts.check(caller, stored, version(caller, name, number)));
+    }
+
+    /** One action that is not in the draft, as a version of that flow by itself. */
+    public Library.Version toTry(User caller, String name, JsonNode action) {
+        StoredFlow stored = drafts.editable(caller, name);
+        return sound(
+                stored,
+                null,
+                drafts.check(
+                        caller,
+                        stored,
+                        Json.object()
+                                .put("name", name)
+                                .set("actions", Json.array().add(action))));
+    }
+
+    /** The draft as a version to run. It is checked for whoever runs it, as it is their grants that it will use. */
+    public Library.Version toRun(User caller, String name) {
+        StoredFlow stored = drafts.editable(caller, name);
+        Library.Version draft = sound(stored, null, drafts.check(caller, stored, stored.draft()));
+        // A name may have come to mean something since it was saved, such as a class that its author may not use.
+        User author = users.get(database.sql().fetchValue(FLOWS.DRAFTED_BY, FLOWS.ID.eq(stored.id())));
+        if (!author.id().equals(caller.id()) && !author.isAdmin()) {
+            drafts.refusals(author, drafts.read(stored, stored.draft())).stream()
+                    .findFirst()
+                    .ifPresent(refusal -> {
+                        throw Failure.permission(
+                                "%s saved this draft, and may not use all that it names. To take it over, edit it. %s"
+                                        .formatted(author.name(), refusal.message()));
+                    });
+        }
+        return draft;
+    }
+
+    public List<Publication> history(User caller, String name) {
+        return database.sql()
+                .select(FLOW_VERSIONS.VERSION, FLOW_VERSIONS.PUBLISHED_BY, FLOW_VERSIONS.PUBLISHED_AT)
+                .from(FLOW_VERSIONS)
+                .where(FLOW_VERSIONS.FLOW_ID.eq(drafts.get(caller, name).id()))
+                .orderBy(FLOW_VERSIONS.VERSION.desc())
+                .fetch(row ->
+                        new Publication(row.value1(), row.value2(), row.value3().toInstant()));
+    }
+
+    /**
+     * A version, under the flow's present name, so that it can become the draft again.
+     *
+     * @param number null for the draft, and 0 for what there was before the first version, which is missing
+     */
+    public JsonNode version(User caller, String name, @Nullable Integer number) {
+        StoredFlow stored = drafts.get(caller, name);
+        if (number == null) return stored.draft();
+        if (number == 0) return MissingNode.getInstance();
+        return ShapeWriter.write(catalog.version(stored.id(), number).flow())
+                .asObject()
+                .put("name", name);
+    }
+}

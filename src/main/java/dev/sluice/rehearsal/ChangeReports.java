@@ -1,0 +1,99 @@
+package dev.sluice.rehearsal;
+
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.data.Applied;
+import dev.sluice.data.Change;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Failure;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** What runs did or would do to the data, for people to look at. */
+@Service
+public class ChangeReports {
+    /**
+     * @param conflicts those that a commit or an undo would meet now, or that the undo did meet
+     * @param refusal why the caller can't do that at all, if they can't
+     * @param unseen how many more changes and calls there are, in flows that the caller may not open
+     */
+    public record Preview(
+            List<Applied.Conflict> conflicts, @Nullable String refusal, List<RunChanges.Call> calls, int unseen) {}
+
+    /**
+     * @param nodes by class, the ids of the nodes that saved it
+     * @param hasBackdrop whether it saw the data as if an earlier run had been undone
+     */
+    public record Report(
+            Run run,
+            Schema schema,
+            List<Change> changes,
+            Map<String, Set<String>> nodes,
+            boolean hasBackdrop,
+            Preview preview) {}
+
+    private final PastRuns pastRuns;
+    private final Catalog catalog;
+    private final RunChanges runChanges;
+
+    ChangeReports(PastRuns pastRuns, Catalog catalog, RunChanges runChanges) {
+        this.pastRuns = pastRuns;
+        this.catalog = catalog;
+        this.runChanges = runChanges;
+    }
+
+    /** One for each object. */
+    public List<Change> list(User caller, UUID id) {
+        return pastRuns.open(caller, id, "list a run's changes").shownChanges();
+    }
+
+    public Report report(User caller, UUID id) {
+        PastRun past = pastRuns.open(caller, id, "see a run's changes");
+        long library = past.started().library();
+        List<Change> changes = past.shownChanges();
+        Map<String, Set<String>> nodes = new HashMap<>();
+        past.entries()
+                .filter(entry -> entry.node() != null && past.isShown(entry))
+                .forEach(entry -> entry.allChanges()
+                        .forEach(change -> nodes.computeIfAbsent(change.objectClass(), _ -> new LinkedHashSet<>())
+                                .add(entry.node())));
+        List<Applied.Conflict> conflicts = List.of();
+        String refusal = null;
+        try {
+            if (past.run().changes() == Run.Fate.UNDONE) conflicts = among(changes, RunChanges.conflictsOfUndo(past));
+            else if (past.run().changes() != Run.Fate.DISCARDED) conflicts = runChanges.conflictsNow(caller, past);
+        } catch (Failure failure) {
+            refusal = failure.getMessage();
+        }
+        List<RunChanges.Call> calls = past.calls(past::isShown);
+        Rehearsal rehearsal = past.started().origin().rehearsal();
+        return new Report(
+                past.run(),
+                catalog.library(library).schema(),
+                changes,
+                nodes,
+                rehearsal != null && !rehearsal.backdrop().isEmpty(),
+                new Preview(
+                        conflicts,
+                        refusal,
+                        calls,
+                        past.changes().size()
+                                - changes.size()
+                                + past.calls(_ -> true).size()
+                                - calls.size()));
+    }
+
+    private static List<Applied.Conflict> among(List<Change> shown, List<Applied.Conflict> conflicts) {
+        Set<String> ids = shown.stream().map(Change::id).collect(Collectors.toSet());
+        return conflicts.stream().filter(one -> ids.contains(one.id())).toList();
+    }
+}
