@@ -92,11 +92,6 @@ class ApiSecurity {
         };
     }
 
-    @Bean
-    org.springframework.boot.tomcat.TomcatConnectorCustomizer keepEncodedSlashes() {
-        return connector -> connector.setEncodedSolidusHandling("passthrough");
-    }
-
     private static HttpSecurity stateless(HttpSecurity http) {
         return http.csrf(AbstractHttpConfigurer::disable)
                 // Files and flows' answers share an origin with the screens, and must never run as a page there.

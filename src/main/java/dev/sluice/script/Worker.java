@@ -63,6 +63,8 @@ public final class Worker {
     private void serve() throws IOException {
         try (Context shared = newContext()) {
             Value frozen = start(shared, true);
+            // The first job loads much of the engine, and would look to the pool like a slow one.
+            frozen.execute("text", "return text.split('').map(letter => Number(letter) + 1)", "[[\"12\"],[]]");
             wire.send(Wire.Word.READY);
             while (true) {
                 Wire.Message job = wire.receive();

@@ -103,8 +103,10 @@ final class WorkerPool implements AutoCloseable {
         long jobs = jobsDone.get();
         Optional<Duration> before = processorTime();
         LockSupport.parkNanos(WATCH.toNanos());
+        // Without a core for it, another helps only where a job blocks the queue.
+        boolean hasCore = all.size() < Runtime.getRuntime().availableProcessors() / 2;
         return idle.isEmpty()
-                && jobsDone.get() - jobs < BRISK_JOBS
+                && jobsDone.get() - jobs < (hasCore ? BRISK_JOBS : 1)
                 && before.flatMap(then ->
                                 processorTime().map(now -> now.minus(then).compareTo(BUSY) >= 0))
                         .orElse(true);
