@@ -61,11 +61,11 @@ export class Composer {
     this.#text.focus({ preventScroll: true });
   }
 
-  show({ info, running, stored: { context } }: Session) {
+  show({ info, running, stored: { context } }: Session, usage: boolean) {
     this.#attach.hidden = !info?.attachments;
     this.microphone.element.hidden = !info?.voice || !canRecord();
     this.#stop.hidden = !running;
-    this.#meter.show(context?.conversation ? [{ key: "meter", state: context, draw: () => meter(context) }] : []);
+    this.#meter.show(usage && context?.conversation ? [{ key: "meter", state: context, draw: () => meter(context) }] : []);
   }
 
   add(given: FileList | null | undefined) {

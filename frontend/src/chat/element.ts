@@ -200,7 +200,7 @@ export class SluiceChat extends HTMLElement {
     const earlier = !incognito && !this.hasAttribute("conversation");
     this.#window.showHead(session.info?.title ?? session.stored.title, caption, { earlier, writable: !isOver });
     this.#window.showWork(session);
-    this.#window.composer.show(session);
+    this.#window.composer.show(session, this.hasAttribute("usage"));
     this.#window.thread.show(session, this.hasAttribute("usage"), () => this.#window.composer.focus());
   }
 

@@ -110,7 +110,7 @@ class RunRoutes {
                 requireNonNullElse(request.getHeader("Idempotency-Key"), ""), caller.id(), isRehearsal);
 
         if (EventStream.isWanted(request)) {
-            Follower follower = runs.startAndFollow(start, key);
+            Follower follower = runs.startAndFollow(start, key, _ -> {});
             response.setHeader(Bodies.RUN_ID, follower.runId().toString());
             stream(follower, response);
         } else {

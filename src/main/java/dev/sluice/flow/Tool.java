@@ -265,6 +265,11 @@ public interface Tool {
 
     Card card(Context context);
 
+    /** What a rule can find in {@code $call.input} of any of its functions. Nothing if only a run can tell. */
+    default Optional<List<String>> inputs(Context context) {
+        return Optional.empty();
+    }
+
     /** The part of it that only reads, for an explorer. */
     default Optional<Tool> readOnly() {
         return Optional.empty();

@@ -104,6 +104,14 @@ public class Notifications {
                 .execute();
     }
 
+    /** What they asked for has been done. They are found by their time, which their ids begin with. */
+    public static void settle(DSLContext sql, String link, Instant since) {
+        sql.update(NOTIFICATIONS)
+                .set(NOTIFICATIONS.READ, true)
+                .where(NOTIFICATIONS.ID.ge(Ids.firstAt(since)), NOTIFICATIONS.LINK.eq(link))
+                .execute();
+    }
+
     /** Putting its time off is what keeps other servers from sending it too, and brings it back if this one fails. */
     private void mailDue() {
         OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);

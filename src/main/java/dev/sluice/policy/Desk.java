@@ -66,7 +66,11 @@ public class Desk {
                 "Approval needed: " + Texts.shorten(filed.question().label(), 100),
                 "A %s of %s / %s is waiting for an answer."
                         .formatted(filed.rehearsal() ? "rehearsal" : "run", filed.flow(), filed.action()),
-                "approvals?id=" + id);
+                linkTo(id));
+    }
+
+    public static String linkTo(UUID approval) {
+        return "approvals?id=" + approval;
     }
 
     /** Where nobody else has one of the roles, the admins hear of it. */

@@ -9,6 +9,7 @@ import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
+import dev.sluice.notification.Notifications;
 import dev.sluice.policy.Desk;
 import dev.sluice.run.engine.Tasks;
 import dev.sluice.store.Cluster;
@@ -190,6 +191,7 @@ public class Approvals {
                     == 0)
                 throw Failure.conflict(
                         "This is no longer waiting: it has been answered, its time is up, or its run has ended.");
+            Notifications.settle(sql, Desk.linkTo(id), asked.askedAt());
             Tasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), Tasks.Lane.NORMAL);
             Audit.add(
                     sql,

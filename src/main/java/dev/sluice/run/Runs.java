@@ -196,11 +196,11 @@ public class Runs {
     }
 
     /** Starts a run whose every event the follower will hear. A key that is repeated follows the first run. */
-    public Follower startAndFollow(Start start, @Nullable IdempotencyKey key) {
+    public Follower startAndFollow(Start start, @Nullable IdempotencyKey key, Consumer<Execution> first) {
         return startAndFollow(
                 start,
                 key,
-                _ -> {},
+                first,
                 id -> log(start.account(), id, start.context().version().flowId()));
     }
 

@@ -3,7 +3,9 @@ package dev.sluice.testing;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.gson.JsonObject;
 import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Mouse;
@@ -21,7 +23,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -47,24 +51,30 @@ public final class Screen implements AutoCloseable {
               ];
             }""";
 
+    /** Without cookies or storage, but with the scripts in their caches. */
+    private static final Deque<BrowserContext> SPARE = new ArrayDeque<>();
+
     public final Page page;
     private String user = "";
     private final List<String> scriptErrors = new ArrayList<>();
 
     public Screen() {
-        page = BROWSER.newContext(new Browser.NewContextOptions()
-                        .setViewportSize(1440, 900)
-                        .setBaseURL(App.ADDRESS)
-                        .setLocale("en-GB")
-                        .setReducedMotion(ReducedMotion.REDUCE)
-                        .setPermissions(List.of("clipboard-read", "clipboard-write")))
-                .newPage();
+        page = (SPARE.isEmpty() ? newContext() : SPARE.pop()).newPage();
         page.onPageError(scriptErrors::add);
         page.onConsoleMessage(message -> {
             if (message.text().contains("Content Security Policy")) scriptErrors.add(message.text());
         });
         page.setDefaultTimeout(20_000);
         page.onDialog(com.microsoft.playwright.Dialog::accept);
+    }
+
+    private static BrowserContext newContext() {
+        return BROWSER.newContext(new Browser.NewContextOptions()
+                .setViewportSize(1440, 900)
+                .setBaseURL(App.ADDRESS)
+                .setLocale("en-GB")
+                .setReducedMotion(ReducedMotion.REDUCE)
+                .setPermissions(List.of("clipboard-read", "clipboard-write")));
     }
 
     private static Browser launch() {
@@ -279,7 +289,14 @@ public final class Screen implements AutoCloseable {
         // The server hears that the screen is gone only from a page that is left, and would keep it up to date for
         // minutes.
         page.navigate("about:blank");
-        page.context().close();
+        BrowserContext context = page.context();
+        var storage = new JsonObject();
+        storage.addProperty("origin", App.ADDRESS);
+        storage.addProperty("storageTypes", "local_storage");
+        context.newCDPSession(page).send("Storage.clearDataForOrigin", storage);
+        context.pages().forEach(Page::close);
+        context.clearCookies();
+        SPARE.push(context);
         org.assertj.core.api.Assertions.assertThat(scriptErrors).isEmpty();
     }
 }

@@ -289,6 +289,14 @@ class HookCallersTest {
     }
 
     @Test
+    void anEndpointThatIsAskedToRehearseRunsNothing() {
+        TestFlow flow =
+                App.flow("{triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}]}", path.replace("/hooks/", ""));
+        assertThat(App.ADMIN.post(path + "?rehearse=true", "{}").refused(422)).contains("can't be rehearsed");
+        assertThat(flow.allRuns()).isEmpty();
+    }
+
+    @Test
     void aBuilderNeedsTheSecretThatSigns() {
         Client builder = App.user("builder");
         ADMIN.send("PUT", "secrets/" + secret, "{value: 'x'}").ok();

@@ -73,7 +73,7 @@ class WidgetTest {
                 "{tools: [{type: 'param', param: 'text'}]}",
                 "{}");
         try (var screen = new Screen()) {
-            screen.page.navigate(site("<sluice-chat chat='%s' bubble></sluice-chat>".formatted(chat.name()))
+            screen.page.navigate(site("<sluice-chat chat='%s' bubble usage></sluice-chat>".formatted(chat.name()))
                     .url());
             screen.press("Open the chat");
             assertThat(screen.field("Message")).isFocused();

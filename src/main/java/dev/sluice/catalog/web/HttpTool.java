@@ -97,7 +97,7 @@ public record HttpTool(
             boolean inQuery) {}
 
     /** A name that JavaScript takes too, so not class or default, and that is not among those taken. */
-    static String nameFor(String spelled, Collection<String> taken) {
+    public static String nameFor(String spelled, Collection<String> taken) {
         String name = Texts.head(
                 Normalizer.normalize(spelled, Normalizer.Form.NFC)
                         .replaceAll("[^\\p{L}\\p{Nd}]+", "_")

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Node;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Gives;
@@ -70,6 +71,11 @@ public final class Check {
     /** The nearest node, tool or group of settings of that type that this is part of. */
     public <T> Optional<T> enclosing(Class<T> type) {
         return within.stream().filter(type::isInstance).map(type::cast).findFirst();
+    }
+
+    /** What the calls of the enclosing tool can be given, if that is known. */
+    public Optional<List<String>> callInputs() {
+        return enclosing(ListedTool.class).flatMap(tool -> tool.type().inputs(context));
     }
 
     public Renames renames() {

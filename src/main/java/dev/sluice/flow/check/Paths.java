@@ -2,16 +2,19 @@ package dev.sluice.flow.check;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.guard.Rule;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Checks the plain paths that lead into an object whose class is known: a data source's, or a loop's item from one. */
+/** Checks the plain paths that lead into an object whose parts are known: a data source's, a loop's item, or a call's input. */
 record Paths(Check check, Findings findings) {
 
     /** Follows a renamed property, and warns of one that the class doesn't have. */
@@ -20,6 +23,7 @@ record Paths(Check check, Findings findings) {
     }
 
     String follow(Object part, Expression.Path path) {
+        if (path.name().equals(Rule.CALL)) checkInput(part, path.steps());
         Optional<ClassTable> listed = check.context().classOf(path.name());
         int at = listed.isPresent() ? 1 : 0;
         ClassTable table =
@@ -34,6 +38,17 @@ record Paths(Check check, Findings findings) {
         check.warning(
                 part, "%s has no property %s, so this is always null.".formatted(table.name(), Json.quoted(property)));
         return path.source();
+    }
+
+    /** A rule on a misspelt argument never applies, and the call that it should have stopped goes through. */
+    private void checkInput(Object part, List<String> steps) {
+        if (steps.size() < 2 || !steps.getFirst().equals("input")) return;
+        check.callInputs()
+                .filter(inputs -> !inputs.contains(steps.get(1)))
+                .ifPresent(inputs -> check.warning(
+                        part,
+                        "No call to this tool has %s, so this is always null. %s"
+                                .formatted(Json.quoted(steps.get(1)), Texts.choices(inputs))));
     }
 
     private Optional<ClassTable> itemClass(String place, String name) {

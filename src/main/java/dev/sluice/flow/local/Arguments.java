@@ -50,6 +50,17 @@ public record Arguments(
         return new Arguments(action, schema, caller, reads, () -> Ids.at(Ids.now()), Ids::now, List.of());
     }
 
+    /** The names of its input data sources of files. */
+    public static List<String> fileTakers(Action action, Schema schema) {
+        return action.dataSources().stream()
+                .filter(source -> source.input()
+                        && schema.find(source.objectClass().name())
+                                .filter(ClassTable::isFile)
+                                .isPresent())
+                .map(DataSource::name)
+                .toList();
+    }
+
     public static Arguments from(Context calling, Action action, Scope scope, Reads reads) {
         List<Source> nearby = calling.locals().all(Locals::dataSources).stream()
                 .map(source -> scope.source(source.name()))

@@ -6,6 +6,7 @@ import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.value.shape.Inline;
@@ -30,11 +31,12 @@ public record RunAs(String name) {
 
     /** What the action would reach for that account, and find closed to it. */
     public static Stream<String> gaps(User account, Context context) {
-        Stream<String> unread = Shapes.all(SearchesFiles.class, context.action())
-                .flatMap(tool ->
-                        context.library().schema().find(tool.objectClass().name()).stream())
-                .filter(table -> !mayRead(account, table))
-                .map(table -> "Its knowledge tool will find nothing, as no grant on the class %s lets %s read."
+        Stream<String> unread = Stream.concat(
+                        Stream.of(context),
+                        Shapes.all(Reaches.class, context.action()).flatMap(call -> call.reached(context)))
+                .flatMap(RunAs::readIn)
+                .filter(table -> !table.isBuiltIn() && !mayRead(account, table))
+                .map(table -> "It will find no %s, as none of that class's permissions lets %s read."
                         .formatted(table.name(), account.name()));
         Stream<String> refused = Shapes.all(Reaches.class, context.action())
                 .flatMap(call -> call.reached(context))
@@ -46,12 +48,23 @@ public record RunAs(String name) {
         return Stream.concat(unread, refused).distinct();
     }
 
+    private static Stream<ClassTable> readIn(Context context) {
+        return Shapes.all(Object.class, context.action()).flatMap(part -> switch (part) {
+            case SearchesFiles tool ->
+                context.library().schema().find(tool.objectClass().name()).stream();
+            case OnDataSource on
+            when on.queries() -> context.classOf(on.dataSource().name()).stream();
+            default -> Stream.empty();
+        });
+    }
+
     public static Optional<String> refusal(User account, Action action) {
         if (!account.active()) return Optional.of("%s has been deactivated.".formatted(account.name()));
         return action.mayBeCalledBy(account)
                 ? Optional.empty()
-                : Optional.of("%s may not run %s. Give the account a role, and put that role in the action's runBy."
-                        .formatted(account.name(), action.name()));
+                : Optional.of(
+                        "%s may not run %s. Put one of the account's roles in the action's runBy, which its tab opens."
+                                .formatted(account.name(), action.name()));
     }
 
     private static boolean mayRead(User account, ClassTable table) {

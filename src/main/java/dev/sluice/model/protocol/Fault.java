@@ -121,8 +121,11 @@ public final class Fault extends RuntimeException {
                 .orElse("");
         var fault = new Fault(
                 kind(status, error.toString()),
-                "%s (HTTP %d)"
-                        .formatted(Texts.shorten(said.strip(), 500), status)
+                "%s (HTTP %d)%s"
+                        .formatted(
+                                Texts.shorten(said.strip(), 500),
+                                status,
+                                status == 404 ? ". Are the provider, the base URL and the model right?" : "")
                         .strip());
         // Gemini says how long to wait in the body.
         String delay = error.findPath("retryDelay").stringValue("");

@@ -44,6 +44,8 @@ import tools.jackson.databind.JsonNode;
 /** Serves the published HTTP triggers. */
 @Service
 public class Hooks {
+    private static final String REHEARSE = "rehearse";
+
     /** Reads a request's body, and refuses one that is too large. */
     @FunctionalInterface
     public interface BodyReader {
@@ -91,6 +93,12 @@ public class Hooks {
                 : null;
         armed.requireOn();
         armed.context().action().requireMayBeCalledBy(account);
+        // Other unknown names are ignored, but whoever sends this one believes that nothing will be saved.
+        if (auth instanceof Auth.ApiKey
+                && HookRequest.fields(request.query()).has(REHEARSE)
+                && !Arguments.names(armed.context().action()).contains(REHEARSE))
+            throw Failure.validation(
+                    "An endpoint can't be rehearsed. Use the designer, or the action's route under /api/v1.");
         return start(
                 route,
                 request,

@@ -2,7 +2,6 @@ package dev.sluice.trigger.hook;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.trigger.Auth;
@@ -51,11 +50,7 @@ record Route(Armed armed, HttpTrigger trigger, List<String> segments, boolean us
                                             .without("triggers")
                                             .toString()
                                             .contains("$request"))),
-                    Arguments.names(context.action()).stream()
-                            .filter(name -> context.classOf(name)
-                                    .filter(ClassTable::isFile)
-                                    .isPresent())
-                            .toList()));
+                    Arguments.fileTakers(context.action(), context.library().schema())));
         }
         return routes.stream().sorted(FIXED_FIRST).toList();
     }

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.run.Approvals;
+import dev.sluice.ui.data.Labels;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Kit;
@@ -40,6 +41,10 @@ final class ApprovalCard extends Div {
         add(head);
         if (!asked.message().equals(asked.label())) add(span("message", asked.message()));
         if (!asked.input().isEmpty()) add(Kit.value("Input", "to " + asked.tool(), asked.input()));
+        asked.input()
+                .forEachEntry((name, value) -> value.stringValueOpt()
+                        .flatMap(id -> new Labels(backend).inFlow(asked.flow(), id))
+                        .ifPresent(label -> add(caption("%s is %s.".formatted(name, label)))));
         if (!asked.pinned().isEmpty()) add(Kit.value("Fixed by the flow", "", asked.pinned()));
         if (!asked.changes().isEmpty()) add(new ChangeTable(asked.changes()));
         comment.setAriaLabel("Comment");

@@ -16,6 +16,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -40,12 +41,18 @@ final class ClassDialog extends Scratch {
 
     /** @param table null for a new class */
     static void open(Backend backend, @Nullable ClassTable table, Consumer<String> changed) {
+        open(backend, table, List.of(), changed);
+    }
+
+    /** @param proposed further properties, which are saved only with the rest */
+    static void open(Backend backend, @Nullable ClassTable table, List<JsonNode> proposed, Consumer<String> changed) {
         ObjectNode definition = table == null
                 ? Json.object()
                 : ShapeWriter.write(table.definition()).asObject();
         // Each says what it was called, so that typing another name is a rename and keeps the values.
         if (table != null) definition.put("renamedFrom", table.name());
         definition.path("properties").forEach(property -> property.asObject().set("renamedFrom", property.get("name")));
+        proposed.forEach(property -> Json.append(definition, "/properties", property));
         var dialog = new ClassDialog(backend, definition);
         dialog.form.rebuild();
         Modal modal = new Modal(table == null ? "New class" : "Edit " + table.name(), dialog.form).wide();

@@ -5,11 +5,13 @@ import static dev.sluice.ui.kit.Kit.caption;
 import static dev.sluice.ui.kit.Kit.div;
 import static dev.sluice.ui.kit.Kit.primary;
 
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.progressbar.ProgressBar;
 import com.vaadin.flow.component.select.Select;
+import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sheet.Hints;
@@ -18,6 +20,7 @@ import dev.sluice.data.sheet.Preview;
 import dev.sluice.data.sheet.Upload;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.Scratch;
+import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Background;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Icon;
@@ -28,14 +31,19 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -43,7 +51,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class ImportDialog {
     private static final String LEFT_OUT = "Leave it out";
 
-    private final DirectObjects objects;
+    private final Backend backend;
+    private DirectObjects objects;
     private final FilePicker picker = new FilePicker(Upload.MAX_MB);
     private final Scratch hints = new Scratch(Json.object(), new Schema(List.of()), this::preview);
     private final Div preview = div("stack");
@@ -52,7 +61,9 @@ final class ImportDialog {
     private final Modal modal;
     private @Nullable Background previewing;
 
-    ImportDialog(DirectObjects objects, Runnable imported) {
+    /** @param classChanged is given the class's name as this closes, if properties have been added */
+    ImportDialog(Backend backend, DirectObjects objects, Runnable imported, Consumer<String> classChanged) {
+        this.backend = backend;
         this.objects = objects;
         List<Setting> asked =
                 Shapes.settings(Hints.class).stream().filter(Setting::optional).toList();
@@ -70,6 +81,10 @@ final class ImportDialog {
                 .wide();
         start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
         modal.getFooter().add(button("Cancel", "", modal::close), start);
+        modal.addOpenedChangeListener(change -> {
+            if (!change.isOpened() && !this.objects.equals(objects))
+                classChanged.accept(this.objects.table().name());
+        });
     }
 
     void open() {
@@ -112,8 +127,13 @@ final class ImportDialog {
                         new Icon("arrow-right"),
                         matching(column))));
         preview.add(columns);
-        if (found.columns().stream().anyMatch(column -> column.property() == null && !column.ignored())) {
+        List<Preview.Column> unmatched = found.columns().stream()
+                .filter(column -> column.property() == null && !column.ignored())
+                .toList();
+        if (!unmatched.isEmpty()) {
             preview.add(Kit.notice("", "info", "Choose a property for each column, or leave it out."));
+            if (objects.table().isEditedBy(backend.caller()))
+                preview.add(div("", button("Add these to the class", "plus", () -> addToClass(unmatched))));
             return;
         }
         found.problems().stream()
@@ -133,6 +153,37 @@ final class ImportDialog {
                                 .map(name -> Texts.shorten(Json.spliced(row.path(name)), 40))
                                 .toList())
                         .toList()));
+    }
+
+    private void addToClass(List<Preview.Column> columns) {
+        List<String> taken = new ArrayList<>(Named.names(objects.table().allProperties()));
+        List<JsonNode> proposed = new ArrayList<>();
+        for (Preview.Column column : columns) {
+            taken.add(HttpTool.nameFor(camelCase(column.name()), taken));
+            proposed.add(Json.object()
+                    .put("name", taken.getLast())
+                    .put("label", column.name())
+                    .put("type", likelyType(column.sample()).toString()));
+        }
+        ClassDialog.open(backend, objects.table(), proposed, name -> {
+            if (name.isEmpty()) UI.getCurrent().getPage().reload();
+            else
+                objects = backend.data()
+                        .directly(backend.caller(), backend.library().schema(), name);
+            preview();
+        });
+    }
+
+    private static String camelCase(String words) {
+        return StringUtils.uncapitalize(
+                Stream.of(words.split("\\s+")).map(StringUtils::capitalize).collect(Collectors.joining()));
+    }
+
+    /** From one cell, so it is only a proposal. Digits after a leading zero are a code, and not a number. */
+    private static Type likelyType(String cell) {
+        if (cell.matches("-?(0|[1-9]\\d{0,8})([.,]\\d+)?")) return Type.DECIMAL;
+        if (cell.matches("\\d{4}-\\d\\d-\\d\\d")) return Type.DATE;
+        return cell.matches("(?i)true|false") ? Type.BOOLEAN : Type.STRING;
     }
 
     private Select<String> matching(Preview.Column column) {

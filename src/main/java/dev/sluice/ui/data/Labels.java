@@ -11,13 +11,19 @@ import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.ui.form.ValueField;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -51,6 +57,27 @@ public final class Labels {
         }
     }
 
+    /** For text that may be the id of an object of any class that the flow works with, such as "the Order A2". */
+    public Optional<String> inFlow(String flow, String text) {
+        Library.Version live = backend.library().flows().get(flow);
+        if (live == null || ValueType.id(text).isEmpty()) return Optional.empty();
+        Schema schema = backend.library().schema();
+        Stream<Typed> properties = Shapes.all(ClassRef.class, live.flow())
+                .flatMap(used -> schema.find(used.name()).stream())
+                .flatMap(table -> table.definition().properties().stream());
+        return Stream.concat(
+                        Shapes.all(ClassRef.class, live.flow()).map(ClassRef::name),
+                        Stream.concat(Shapes.all(Typed.class, live.flow()), properties)
+                                .map(Typed::objectClass))
+                .distinct()
+                .flatMap(name -> schema.find(name).stream())
+                .filter(table -> !table.isBuiltIn()
+                        && !find(table, _ -> condition("id", "eq", Json.of(text)), 1)
+                                .isEmpty())
+                .findFirst()
+                .map(table -> "the %s %s".formatted(table.name(), of(text)));
+    }
+
     public ValueField.References references() {
         return new ValueField.References(this::search, this::of);
     }
@@ -66,7 +93,10 @@ public final class Labels {
     }
 
     private List<String> find(Typed reference, Function<String, JsonNode> filter, int limit) {
-        ClassTable target = backend.library().schema().target(reference);
+        return find(backend.library().schema().target(reference), filter, limit);
+    }
+
+    private List<String> find(ClassTable target, Function<String, JsonNode> filter, int limit) {
         if (!DataGate.isKnownTo(backend.caller(), target)) return List.of();
         String label = propertyOf(target).name();
         List<JsonNode> found = backend.data()

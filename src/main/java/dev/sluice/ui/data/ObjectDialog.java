@@ -72,12 +72,7 @@ final class ObjectDialog {
                         if (Json.same(value, values.path(name))) values.remove(name);
                     });
                     if (!id.isEmpty()) objects.get().update(id, values);
-                    else if (table.isFile())
-                        picker.read((file, content) -> objects.get()
-                                .upload(
-                                        FileContent.uploaded(
-                                                file.fileName(), file.contentType(), content.readAllBytes()),
-                                        values));
+                    else if (table.isFile()) objects.get().upload(picker.content(), values);
                     else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
                     changed.run();
                 })

@@ -62,7 +62,10 @@ final class ObjectsPage extends Div {
             bar.add(
                     table.isFile()
                             ? button("Upload several", "upload", () -> FilesDialog.open(objects(), this::refresh))
-                            : button("Import", "upload", () -> new ImportDialog(objects(), this::refresh).open()));
+                            : button(
+                                    "Import",
+                                    "upload",
+                                    () -> new ImportDialog(backend, objects(), this::refresh, classChanged).open()));
         if (table.isEditedBy(backend.caller()))
             bar.add(
                     iconButton(

@@ -108,8 +108,10 @@ final class Designer extends Div {
                 case "addTool" ->
                     Picker.tool(
                             editor.checkAt(place).orElseThrow(),
+                            editor.backend().caller(),
                             editor.mcpServers(),
                             tool -> edits.addTool(place, tool),
+                            table -> edits.addToolOn(place, table),
                             () -> new HttpToolDialog(editor.backend(), editor).open(place));
                 case "select" -> editor.select(place);
                 case "inspect" -> inspector.focusOn(editor.selected());

@@ -174,6 +174,13 @@ final class Editor implements Edited {
         listener.accept(Changed.VALUE);
     }
 
+    @Override
+    public Optional<Runnable> accountMaker(String place) {
+        return backend.caller().isAdmin() && document().at(place).isMissingNode()
+                ? Optional.of(() -> new Edits(this).runAsNewAccount(place))
+                : Optional.empty();
+    }
+
     private UndoStack.Moment now() {
         return new UndoStack.Moment(document(), selected);
     }

@@ -2,6 +2,7 @@ package dev.sluice.ui.designer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.Users;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
@@ -11,17 +12,21 @@ import dev.sluice.flow.edit.Clip;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.ui.form.Blanks;
+import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -109,6 +114,43 @@ record Edits(Editor editor) {
 
     void addTool(String node, JsonNode tool) {
         editor.edit(document -> Json.append(document, node + "/tools", tool));
+    }
+
+    /** Gives the agent a class that no data source has yet. */
+    void addToolOn(String node, ClassTable table) {
+        String name = Names.unused(
+                StringUtils.uncapitalize(table.name()) + (table.name().endsWith("s") ? "" : "s"),
+                editor.checkAt(node).orElseThrow().context().names());
+        editor.edit(document -> {
+            Json.append(
+                    document,
+                    editor.actionPlace() + "/dataSources",
+                    Json.object().put("name", name).put("class", table.name()));
+            return Json.append(
+                    document,
+                    node + "/tools",
+                    Json.object()
+                            .put("type", "dataSource")
+                            .put("dataSource", name)
+                            .set("operations", Json.of(List.of("query"))));
+        });
+    }
+
+    /** The account gets one role, of its own name, which may run the action and nothing else yet. */
+    void runAsNewAccount(String place) {
+        Backend backend = editor.backend();
+        String name = Texts.head(editor.stored().name(), 40) + "_robot";
+        if (backend.users().find(name).isEmpty())
+            backend.users()
+                    .create(
+                            backend.caller(),
+                            new Users.NewUser(name, List.of(name), Map.of(), true, null, null, List.of()));
+        editor.edit(document -> {
+            Json.put(document, place, Json.of(name));
+            if (!editor.action().orElseThrow().runBy().contains(name))
+                Json.append(document, editor.actionPlace() + "/runBy", Json.of(name));
+            return editor.selected();
+        });
     }
 
     /** @param list a key of the action, such as params */

@@ -13,6 +13,7 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.access.Keys;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.ChatTrigger;
@@ -34,6 +35,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jooq.JSON;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -120,6 +122,7 @@ final class Endpoints {
     private static List<Component> lines(Backend backend, String origin, String flow, Action action, String key) {
         ObjectNode params = Json.object();
         action.params().forEach(param -> params.set(param.name(), sample(param)));
+        List<String> files = Arguments.fileTakers(action, backend.library().schema());
         List<Component> lines = new ArrayList<>();
         Shapes.all(HttpTrigger.class, action.triggers()).forEach(trigger -> {
             ObjectNode rest = params.deepCopy();
@@ -140,7 +143,7 @@ final class Endpoints {
                             trigger.method().name(),
                             inQuery && !rest.isEmpty() ? path + query : path,
                             bearer,
-                            inQuery ? null : rest));
+                            inQuery ? List.of() : files.isEmpty() ? json(rest) : form(rest, files)));
             lines.add(
                     switch (trigger.auth()) {
                         case Auth.ApiKey _ -> called.apply(key);
@@ -171,7 +174,7 @@ final class Endpoints {
             lines.add(Kit.value(
                     "curl",
                     action.name() + ", through the API",
-                    curl("POST", url, key, Json.object().set("params", params))));
+                    curl("POST", url, key, json(Json.object().set("params", params)))));
         }
         return lines;
     }
@@ -191,12 +194,28 @@ final class Endpoints {
         return param.list() ? Json.array().add(one) : one;
     }
 
-    private static String curl(String method, String url, @Nullable String bearer, @Nullable JsonNode body) {
-        String line = "curl -X %s %s".formatted(method, quoted(url))
-                + (bearer == null ? "" : " \\\n  -H \"Authorization: Bearer %s\"".formatted(bearer));
-        return body == null
-                ? line
-                : line + " \\\n  -H 'Content-Type: application/json' \\\n  -d " + quoted(Json.text(body));
+    private static String curl(String method, String url, @Nullable String bearer, List<String> body) {
+        return Stream.of(
+                        Stream.of("curl -X %s %s".formatted(method, quoted(url))),
+                        Stream.ofNullable(bearer).map("-H \"Authorization: Bearer %s\""::formatted),
+                        body.stream())
+                .flatMap(Function.identity())
+                .collect(joining(" \\\n  "));
+    }
+
+    private static List<String> json(JsonNode body) {
+        return List.of("-H 'Content-Type: application/json'", "-d " + quoted(Json.text(body)));
+    }
+
+    /** With -F, a value that starts with @ would send a file. */
+    private static List<String> form(JsonNode params, List<String> files) {
+        return Stream.concat(
+                        params.propertyStream()
+                                .flatMap(param -> Json.items(param.getValue()).stream()
+                                        .map(value ->
+                                                "--form-string " + quoted(param.getKey() + "=" + Json.spliced(value)))),
+                        files.stream().map(source -> "-F " + quoted(source + "=@file.pdf")))
+                .toList();
     }
 
     /** A default is a builder's text, and must stay text in someone's shell. */

@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Kit.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.User;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Tool;
@@ -49,7 +50,13 @@ final class Picker {
     }
 
     /** A tool whose first setting names something is offered once for each thing that it could name. */
-    static void tool(Check check, List<String> mcpServers, Consumer<JsonNode> take, Runnable makeHttpTool) {
+    static void tool(
+            Check check,
+            User author,
+            List<String> mcpServers,
+            Consumer<JsonNode> take,
+            Consumer<ClassTable> takeClass,
+            Runnable makeHttpTool) {
         List<Choice> choices = new ArrayList<>();
         for (Class<?> type : Kinds.of(Tool.class).values()) {
             Kind kind = Kinds.kind(type);
@@ -66,9 +73,18 @@ final class Picker {
             names.forEach(name -> choices.add(new Choice(
                     kind.icon(),
                     name,
-                    Kinds.label(kind),
+                    Kinds.label(kind) + " · " + kind.help(),
                     () -> take.accept(blank.get().put(first.orElseThrow().key(), name)))));
         }
+        check.context().library().schema().classes().stream()
+                .filter(table -> !table.isFile() && table.isEditedBy(author))
+                .filter(table -> check.context().action().dataSources().stream()
+                        .noneMatch(source -> source.objectClass().name().equals(table.name())))
+                .forEach(table -> choices.add(new Choice(
+                        "database",
+                        table.name(),
+                        "Class · Adds a data source of it, which the agent can query.",
+                        () -> takeClass.accept(table))));
         mcpServers.forEach(name -> choices.add(new Choice(
                 "plug",
                 name,
@@ -118,6 +134,7 @@ final class Picker {
                             () -> take.accept(choice),
                             Kit.tile(choice.icon(), false),
                             Kit.words(choice.title(), choice.help()))));
+            if (list.getComponentCount() == 0) list.add(div("entry", Kit.caption("Nothing matches.")));
         };
         search.addValueChangeListener(_ -> show.run());
         search.addKeyDownListener(

@@ -10,8 +10,8 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.setting.Sent;
 import dev.sluice.run.Follower;
-import dev.sluice.run.engine.Start;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.kit.Backend;
@@ -25,6 +25,8 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -42,7 +44,9 @@ final class Trial extends Div {
     private final Map<String, String> statuses = new HashMap<>();
     private final Set<String> elsewhere = new HashSet<>();
     private @Nullable Background following;
-    private int unanswered;
+
+    /** By each open question's id, the roles that it asks. */
+    private final Map<String, List<String>> unanswered = new LinkedHashMap<>();
 
     Trial(Backend backend, Editor editor, Canvas canvas) {
         this.backend = backend;
@@ -58,23 +62,21 @@ final class Trial extends Div {
             editor.lastRun().values(backend.caller(), name).ifPresent(given::setAll);
             return given.retain(Named.names(action.params()));
         });
-        new TrialDialog(backend, editor.stored().name(), action.name(), isRehearsal).open(last, (start, given) -> {
-            lastParams.put(action.name(), given);
-            start(action, start);
+        new TrialDialog(backend, editor.stored().name(), action.name(), isRehearsal).open(last, wanted -> {
+            lastParams.put(action.name(), wanted.typed());
+            start(action, wanted);
         });
     }
 
-    private void start(Action action, Start start) {
+    private void start(Action action, TrialDialog.Wanted wanted) {
         User caller = backend.caller();
         dismiss();
-        Follower follower = backend.runs().startAndFollow(start, null);
+        Follower follower = backend.runs().startAndFollow(wanted.start(), null, wanted.first());
         UUID id = follower.runId();
         show(backend.runs().get(caller, id));
         following = Background.follow(this, follower, events -> {
             events.forEach(event -> mark(event, action));
-            events.forEach(event -> unanswered += event.path("id").isString()
-                    ? event.path("type").stringValue("").equals("approval.requested") ? 1 : -1
-                    : 0);
+            events.forEach(this::noteQuestion);
             canvas.mark(statuses);
             show(backend.runs().get(caller, id));
         });
@@ -109,24 +111,38 @@ final class Trial extends Div {
                             : Statuses.fate(run).orElseThrow());
         head.add(RunsView.link("Open the run log", run.id()), iconButton("Dismiss", "x", this::dismiss));
         add(head);
-        if (unanswered > 0 && !run.status().hasEnded())
-            add(div(
-                    "row",
-                    Kit.notice(
-                            "warning grow",
-                            "user-check",
-                            "It is waiting for approval. Where a tool has approvers, that must be someone other than you."),
-                    new RouterLink("Open Approvals", ApprovalsView.class)));
+        if (!run.status().hasEnded())
+            unanswered.values().stream().distinct().map(Trial::waitingFor).forEach(this::add);
         Failure.Info error = run.error();
         JsonNode result = run.result();
         if (error != null) add(Kit.notice("danger", "circle-x", error.message()));
         if (result != null) add(Kit.value("Result", "", result));
     }
 
+    private void noteQuestion(JsonNode event) {
+        String id = event.path("id").stringValue("");
+        if (event.path("type").stringValue("").equals("approval.requested"))
+            unanswered.put(id, Sent.texts(event.path("approvers")).toList());
+        else unanswered.remove(id);
+    }
+
+    private static Div waitingFor(List<String> roles) {
+        return roles.isEmpty()
+                ? div(
+                        "row",
+                        Kit.notice("warning grow", "user-check", "It is waiting for your approval."),
+                        new RouterLink("Open Approvals", ApprovalsView.class))
+                : Kit.notice(
+                        "warning",
+                        "user-check",
+                        "It is waiting for approval by someone other than you, with the role %s."
+                                .formatted(String.join(" or ", roles)));
+    }
+
     void dismiss() {
         if (following != null) following.stop();
         statuses.clear();
-        unanswered = 0;
+        unanswered.clear();
         elsewhere.clear();
         canvas.mark(statuses);
         setVisible(false);

@@ -4,6 +4,8 @@ import static dev.sluice.ui.kit.Kit.caption;
 
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.access.User;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.Writes;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Origin;
@@ -15,10 +17,12 @@ import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Param;
+import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Start;
 import dev.sluice.ui.data.Labels;
 import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Json;
@@ -26,26 +30,41 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Asks for what a run of the draft needs. */
 public record TrialDialog(Backend backend, String flow, String action, boolean isRehearsal) {
-    /** @param begin is also given the params as they were typed */
-    public void open(JsonNode last, BiConsumer<Start, JsonNode> begin) {
+    /**
+     * @param first is for the run before it is stored
+     * @param typed the params as they were typed
+     */
+    public record Wanted(Start start, Consumer<Execution> first, JsonNode typed) {}
+
+    public void open(JsonNode last, Consumer<Wanted> begin) {
         Context context = draft();
         boolean hasAgents =
                 Shapes.all(ListedTool.class, context.flow()).findAny().isPresent();
         if (Arguments.names(context.action()).isEmpty() && !hasAgents) {
-            begin.accept(start(Json.object(), ApprovalRange.AS_BUILT), Json.object());
+            begin.accept(wanted(Json.object(), Map.of(), ApprovalRange.AS_BUILT));
             return;
         }
         ValueFields fields = fields(backend, context.action(), last);
+        Map<String, FilePicker> pickers = new LinkedHashMap<>();
+        for (String source :
+                Arguments.fileTakers(context.action(), context.library().schema())) {
+            pickers.put(source, new FilePicker(FileContent.MAX_MB));
+            fields.add(
+                    caption("A new file for %s, which is saved only if the flow persists it:".formatted(source)),
+                    pickers.get(source));
+        }
         Select<ApprovalRange> approvals = approvals();
         approvals.setVisible(hasAgents);
         String verb = isRehearsal ? "Rehearse" : "Run";
@@ -57,7 +76,7 @@ public record TrialDialog(Backend backend, String flow, String action, boolean i
                                 isRehearsal
                                         ? "This runs the draft as you, with the real model and data. Nothing is saved or sent."
                                         : "This runs the draft as you, on real data."))
-                .offering(verb, () -> begin.accept(start(fields.values(), approvals.getValue()), fields.values()))
+                .offering(verb, () -> begin.accept(wanted(fields.values(), pickers, approvals.getValue())))
                 .open();
     }
 
@@ -107,11 +126,18 @@ public record TrialDialog(Backend backend, String flow, String action, boolean i
         return backend.runnables().draft(backend.caller(), flow, action);
     }
 
-    private Start start(JsonNode given, ApprovalRange approvals) {
+    private Wanted wanted(JsonNode given, Map<String, FilePicker> pickers, ApprovalRange approvals) {
         User caller = backend.caller();
         Context context = draft();
-        Handover params = backend.runnables().arguments(caller, context).read(given, ValueType.Spelling.TEXT_TOO, "");
-        return new Start(
+        Arguments arguments = backend.runnables().arguments(caller, context);
+        Handover params = arguments.read(given, ValueType.Spelling.TEXT_TOO, "");
+        Writes database = backend.data().insideFlow(caller, context.library().schema());
+        List<UUID> staged = new ArrayList<>();
+        pickers.forEach((source, picker) -> {
+            if (picker.hasFile())
+                staged.addAll(arguments.addFiles(params, source, List.of(picker.content()), database));
+        });
+        var start = new Start(
                 caller,
                 context,
                 params,
@@ -121,5 +147,6 @@ public record TrialDialog(Backend backend, String flow, String action, boolean i
                                 approvals,
                                 caller,
                                 context));
+        return new Wanted(start, run -> backend.data().giveFiles(staged, run.id()), given);
     }
 }

@@ -72,7 +72,7 @@ final class BindingField extends AbstractSinglePropertyField<BindingField, Strin
                 this,
                 background -> load.get().ifPresent(sample -> {
                     List<Completions.Completion> completions = Completions.of(names, sample.values());
-                    String preview = previewed ? sample.preview(template) : "";
+                    String preview = previewed && sample.covers(template, names) ? sample.preview(template) : "";
                     background.show(
                             () -> getElement().setProperty("preview", preview).setPropertyList("names", completions));
                 }));

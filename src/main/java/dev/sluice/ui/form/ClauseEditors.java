@@ -141,7 +141,11 @@ final class ClauseEditors {
                 .subjectAt(spot.place())
                 .map(ObjectClass::properties)
                 .orElse(List.of());
-        if (own.isEmpty() && spot.given().isMissingNode()) return caption("Choose a data source first.");
+        if (own.isEmpty() && spot.given().isMissingNode())
+            return caption(
+                    spot.edited().subjectAt(spot.place()).isEmpty()
+                            ? "Choose a data source first."
+                            : "Its class has no properties to set.");
         return entries(spot, Named.names(own), entry -> {
             Property property = Named.find(own, entry.label()).orElse(null);
             return TextEditors.bound(

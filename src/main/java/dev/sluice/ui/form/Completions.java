@@ -2,6 +2,7 @@ package dev.sluice.ui.form;
 
 import dev.sluice.flow.Context;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.guard.Rule;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
@@ -44,6 +45,8 @@ final class Completions {
             });
             PARTS.getOrDefault(name, List.of()).forEach(part -> all.add(name + "." + part));
         }
+        if (check.names().contains(Rule.CALL))
+            check.callInputs().orElse(List.of()).forEach(input -> all.add(Rule.CALL + ".input." + input));
         return all;
     }
 

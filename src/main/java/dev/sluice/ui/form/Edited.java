@@ -83,6 +83,11 @@ public interface Edited {
         return Optional.empty();
     }
 
+    /** What makes a service account and names it at that place, if the author may. */
+    default Optional<Runnable> accountMaker(String place) {
+        return Optional.empty();
+    }
+
     /** Declares a variable for a node to put something in, and names it at that place. */
     default void putNewVariable(String place, Gives gives) {
         throw new UnsupportedOperationException("Only a flow has variables");

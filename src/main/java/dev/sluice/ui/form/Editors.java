@@ -214,12 +214,17 @@ final class Editors {
 
     private static Component account(Spot spot) {
         List<String> accounts = spot.edited().accounts();
-        return accounts.isEmpty()
-                ? div(
-                        "field",
-                        choice(spot, accounts),
-                        caption("An admin adds service accounts under Settings, Users, and shares them."))
-                : choice(spot, accounts);
+        Div field = div("field", choice(spot, accounts));
+        spot.edited()
+                .accountMaker(spot.place())
+                .ifPresentOrElse(
+                        make -> field.add(div("", Kit.linkButton("Make an account for this flow", "plus", make))),
+                        () -> {
+                            if (accounts.isEmpty())
+                                field.add(caption(
+                                        "An admin adds service accounts under Settings, Users, and shares them."));
+                        });
+        return field;
     }
 
     private static Checkbox flag(Spot spot) {

@@ -40,6 +40,9 @@ import tools.jackson.databind.JsonNode;
 
 /** Editors for lists: toggles where the items can be chosen, and rows that open where they have settings. */
 final class ListEditors {
+    /** The settings that say what sort of thing a row is. */
+    private static final List<String> KINDS = List.of("type", "effect");
+
     private ListEditors() {}
 
     static Component of(Shape item, Spot spot) {
@@ -145,12 +148,7 @@ final class ListEditors {
                                             .partAt(row.place(), Trigger.class)
                                             .map(Trigger::title))
                                     .orElseGet(() -> title(row.given())),
-                            () -> card.get()
-                                    .map(Tool.Card::caption)
-                                    .orElse(row.given()
-                                            .path("type")
-                                            .stringValue(
-                                                    row.given().path("when").stringValue(""))),
+                            () -> card.get().map(Tool.Card::caption).orElseGet(() -> kindOf(row.given())),
                             () -> {
                                 Div fields = spot.form().fields(settingsOf.apply(row.given()), row.place());
                                 fields.add(
@@ -163,12 +161,21 @@ final class ListEditors {
     }
 
     private static String title(JsonNode item) {
-        return item.valueStream()
-                .filter(JsonNode::isValueNode)
-                .filter(value -> !value.equals(item.path("type")) || item.size() == 1)
+        return item.propertyStream()
+                .filter(entry -> entry.getValue().isValueNode())
+                .filter(entry -> !KINDS.contains(entry.getKey()) || item.size() == 1)
                 .findFirst()
-                .map(Json::spliced)
+                .map(entry -> Json.spliced(entry.getValue()))
                 .orElse("New");
+    }
+
+    private static String kindOf(JsonNode item) {
+        return Stream.concat(
+                        Stream.concat(KINDS.stream(), Stream.of("class"))
+                                .flatMap(key -> item.path(key).stringValueOpt().stream()),
+                        Stream.of("list", "required", "unique")
+                                .filter(key -> item.path(key).booleanValue(false)))
+                .collect(Collectors.joining(" · "));
     }
 
     private static Component toggles(Spot spot, List<String> choices, Predicate<String> alwaysOn) {

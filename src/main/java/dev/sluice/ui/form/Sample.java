@@ -5,6 +5,7 @@ import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
@@ -15,6 +16,13 @@ public record Sample(Map<String, JsonNode> values, Scripts scripts) {
 
     public JsonNode resolve(JsonNode template) {
         return scripts.resolve(template, Values.of(values));
+    }
+
+    /** A name such as $call or $error holds something only for a moment, and a run's end doesn't tell what. */
+    boolean covers(JsonNode template, List<String> names) {
+        return names.stream()
+                .filter(name -> name.matches("\\$\\w+") && !values.containsKey(name))
+                .noneMatch(template.toString()::contains);
     }
 
     /** What a field would have come to, in a few lines at most. */

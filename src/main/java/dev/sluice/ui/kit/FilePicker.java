@@ -7,6 +7,7 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.upload.Upload;
 import com.vaadin.flow.server.streams.UploadHandler;
 import com.vaadin.flow.server.streams.UploadMetadata;
+import dev.sluice.data.FileContent;
 import dev.sluice.value.Failure;
 import java.io.File;
 import java.io.FileInputStream;
@@ -70,6 +71,11 @@ public final class FilePicker extends Div {
     private synchronized void keep(@Nullable Picked next) {
         Optional.ofNullable(picked).ifPresent(old -> org.apache.commons.io.FileUtils.deleteQuietly(old.file()));
         picked = next;
+    }
+
+    public FileContent content() {
+        return read(
+                (about, bytes) -> FileContent.uploaded(about.fileName(), about.contentType(), bytes.readAllBytes()));
     }
 
     public <T> T read(Reading<T> reading) {

@@ -70,8 +70,8 @@ final class RehearsalFacts extends Div {
         new TrialDialog(backend, run.flow(), run.action(), true)
                 .open(
                         params,
-                        (start, _) -> RehearsalView.open(backend.runner()
-                                .startStored(start, null, _ -> {})
+                        wanted -> RehearsalView.open(backend.runner()
+                                .startStored(wanted.start(), null, wanted.first())
                                 .id()));
     }
 }

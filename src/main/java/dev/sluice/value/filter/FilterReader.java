@@ -100,7 +100,7 @@ public final class FilterReader {
         if (property.type() == Type.JSON)
             throw Failure.validation(
                     "%s is json, so it can only be tested with isEmpty or isNotEmpty.".formatted(path));
-        if (given.isMissingNode()) throw Failure.validation("%s needs a value.".formatted(op));
+        if (given.isMissingNode()) throw Failure.validation("The condition on %s needs a value.".formatted(path));
         if (op == Op.IN && !given.isArray() && !given.isNull())
             throw Failure.validation("in needs a list, not %s.".formatted(Json.quoted(given)));
         boolean isText = property.type() == Type.STRING || property.type() == Type.ENUM;

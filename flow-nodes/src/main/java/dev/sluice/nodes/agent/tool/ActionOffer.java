@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Action;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.ModelView;
@@ -26,6 +27,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** An action as a function for the model: its params but the pinned ones, and its result without what is marked gdpr. */
 record ActionOffer(Library library, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr) {
+    static List<String> inputsOf(Stream<Context> called) {
+        return called.flatMap(one -> Arguments.names(one.action()).stream())
+                .distinct()
+                .toList();
+    }
+
     /** @param about words on its flow, to go before its own */
     Tool.Offer named(String name, String about) {
         // Here rather than at a call, where the error would show the model a pinned value.

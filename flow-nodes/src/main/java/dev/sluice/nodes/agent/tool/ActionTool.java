@@ -55,6 +55,11 @@ record ActionTool(
     }
 
     @Override
+    public Optional<List<String>> inputs(Context context) {
+        return Optional.of(ActionOffer.inputsOf(reached(context)));
+    }
+
+    @Override
     public Stream<Context> reached(Context from) {
         return called(from).stream().map(called -> Context.of(from.library(), from.version(), called));
     }

@@ -19,6 +19,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Name;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,11 @@ record FlowTool(
                 requireNonNullElse(name, flow.name()),
                 "Flow · " + Texts.count(names.size(), "action"),
                 names.stream().limit(8).map(action -> Texts.shorten(action, 30)).toList());
+    }
+
+    @Override
+    public Optional<List<String>> inputs(Context context) {
+        return Optional.of(ActionOffer.inputsOf(reached(context)));
     }
 
     @Override

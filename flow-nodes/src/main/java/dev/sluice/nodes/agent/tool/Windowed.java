@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
@@ -17,9 +18,12 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -44,7 +48,31 @@ interface Windowed extends Tool, OnDataSource, Checked {
 
     @Override
     default boolean hasWhatToApprove() {
-        return operations().stream().anyMatch(operation -> operation.name().equals("PERSIST"));
+        return has("PERSIST");
+    }
+
+    @Override
+    default Optional<List<String>> inputs(Context context) {
+        return Optional.of(Stream.concat(
+                                selected().stream(),
+                                Stream.of(
+                                        "id",
+                                        "filter",
+                                        "sort",
+                                        "limit",
+                                        "offset",
+                                        "function",
+                                        "property",
+                                        "groupBy",
+                                        "name",
+                                        "content"))
+                        .distinct()
+                        .toList())
+                .filter(_ -> properties() != null);
+    }
+
+    private boolean has(String operation) {
+        return operations().stream().anyMatch(one -> one.name().equals(operation));
     }
 
     default List<String> selected() {
@@ -82,7 +110,49 @@ interface Windowed extends Tool, OnDataSource, Checked {
                             .formatted(dataSource().name()));
     }
 
+    /** Both mistakes give a run that succeeds, and an agent that says so. */
+    private void warnOfIdleSource(Check check) {
+        Action action = check.context().action();
+        String name = dataSource().name();
+        boolean changes = has("CREATE") || has("UPDATE") || has("REPLACE");
+        if ((changes ? has("PERSIST") : queries())
+                || Named.find(action.dataSources(), name)
+                        .filter(source -> !source.input())
+                        .isEmpty()) return;
+        if (changes
+                && Named.find(action.returns(), name).isEmpty()
+                && Shapes.all(Object.class, action).noneMatch(this::saves))
+            check.warning(
+                    this,
+                    "Nothing saves what the agent changes in %s. Tick persist, or add a Persist objects node."
+                            .formatted(name));
+        // Its declaration is one mention, and this tool the other.
+        if (!changes
+                && Pattern.compile(Pattern.quote(Json.text(name)))
+                                .matcher(Json.text(ShapeWriter.write(action)))
+                                .results()
+                                .count()
+                        <= 2)
+            check.warning(
+                    this,
+                    "Nothing fills %s, so the agent finds it empty. %s"
+                            .formatted(
+                                    name,
+                                    this instanceof DataSourceTool
+                                            ? "Tick query, or add a Read objects node."
+                                            : "Add a Read objects node, or make it an input."));
+    }
+
+    private boolean saves(Object part) {
+        return switch (part) {
+            case PersistObjects node -> node.dataSources().contains(dataSource());
+            case Windowed tool -> tool.dataSource().equals(dataSource()) && tool.has("PERSIST");
+            default -> false;
+        };
+    }
+
     default void checkWindow(Check check, boolean creates) {
+        warnOfIdleSource(check);
         check.enclosing(ListedTool.class)
                 .filter(listed -> listed.needsAgreement() && hasWhatToApprove())
                 .ifPresent(listed -> warnOfLaterSave(check, listed));
