@@ -110,13 +110,11 @@ public final class Screen implements AutoCloseable {
         return screen;
     }
 
-    /** Hashing a password is slow on purpose, so one admin signs in once, and its cookie begins each further session. */
+    /** Hashing a password is slow on purpose, so one admin signs in once, and its cookie begins each further session. It has no page yet. */
     public static Screen ofAnAdmin() {
         var screen = new Screen();
         screen.user = SharedAdmin.USER.name();
         screen.page.context().addCookies(SharedAdmin.COOKIES);
-        screen.page.navigate("/flows");
-        assertThat(screen.page.locator("h1")).hasText("Flows");
         return screen;
     }
 
@@ -236,7 +234,7 @@ public final class Screen implements AutoCloseable {
     /** Keeps the screen in both themes and at 1280 px, and holds it to axe-core's rules and to icons that exist. */
     public void shoot(String name) {
         // Not as a script tag, which the page's content security policy would refuse.
-        page.evaluate(AXE + ";0");
+        if (page.evaluate("typeof axe").equals("undefined")) page.evaluate(AXE + ";0");
         for (ColorScheme scheme : List.of(ColorScheme.DARK, ColorScheme.LIGHT)) {
             page.emulateMedia(
                     new Page.EmulateMediaOptions().setColorScheme(scheme).setReducedMotion(ReducedMotion.REDUCE));

@@ -17,6 +17,7 @@ class ChatsScreenTest {
         String name = unique("barista");
         try (Screen screen = Screen.ofAnAdmin();
                 var stranger = new Screen()) {
+            screen.page.navigate("/flows");
             screen.press("New agent");
             screen.field("Name").fill(name);
             screen.choose(screen.page.locator("vaadin-dialog vaadin-select"), model.name() + " ·");

@@ -19,6 +19,7 @@ class EightClicksTest {
         FakeModel model = FakeModel.that(calls("get_param_message"), says("Hello to you."));
         String name = Documents.unique("greeter");
         try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/flows");
             screen.page.evaluate(
                     "() => { window.presses = 0; addEventListener('pointerdown', () => presses++, true) }");
             screen.press("New flow");

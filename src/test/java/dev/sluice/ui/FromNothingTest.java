@@ -26,7 +26,7 @@ class FromNothingTest {
                 {triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}], dataSources: [{name: 'scans', class: '%s', input: true}],
                  nodes: [{id: 'save', type: 'persistObjects', dataSources: ['scans']}]}""".formatted(model.name(), scans));
         try (Screen screen = Screen.ofAnAdmin()) {
-            screen.follow("data?class=" + products);
+            screen.page.navigate("/data?class=" + products);
             screen.press("Import");
             screen.upload("products.csv", "Name,Cost price,Code\nKettle,19.90,0150\n".getBytes(UTF_8));
             screen.press("Add these to the class");

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -139,16 +140,19 @@ record Edits(Editor editor) {
     /** The account gets one role, of its own name, which may run the action and nothing else yet. */
     void runAsNewAccount(String place) {
         Backend backend = editor.backend();
-        String name = Texts.head(editor.stored().name(), 40) + "_robot";
-        if (backend.users().find(name).isEmpty())
-            backend.users()
-                    .create(
-                            backend.caller(),
-                            new Users.NewUser(name, List.of(name), Map.of(), true, null, null, List.of()));
+        // Never one that is there already, as that may have more rights than this flow should get.
+        String name = Names.unused(
+                Texts.head(editor.stored().name(), 40) + "_robot",
+                backend.users().list(backend.caller()).stream()
+                        .flatMap(user -> Stream.concat(Stream.of(user.name()), user.roles().stream()))
+                        .toList());
+        backend.users()
+                .create(
+                        backend.caller(),
+                        new Users.NewUser(name, List.of(name), Map.of(), true, null, null, List.of()));
         editor.edit(document -> {
             Json.put(document, place, Json.of(name));
-            if (!editor.action().orElseThrow().runBy().contains(name))
-                Json.append(document, editor.actionPlace() + "/runBy", Json.of(name));
+            Json.append(document, editor.actionPlace() + "/runBy", Json.of(name));
             return editor.selected();
         });
     }
