@@ -65,7 +65,9 @@ export class Composer {
     this.#attach.hidden = !info?.attachments;
     this.microphone.element.hidden = !info?.voice || !canRecord();
     this.#stop.hidden = !running;
-    this.#meter.show(usage && context?.conversation ? [{ key: "meter", state: context, draw: () => meter(context) }] : []);
+    this.#meter.show(
+      usage && context?.conversation ? [{ key: "meter", state: context, draw: () => meter(context) }] : [],
+    );
   }
 
   add(given: FileList | null | undefined) {

@@ -6,7 +6,9 @@ import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Shapes;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node of an action's tree: what every node has, and its type with that type's own settings. */
@@ -22,6 +24,13 @@ public record Node(
         implements Checked {
 
     private static final Pattern ID = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]{1,64}");
+
+    /** All that is in a value, in the order it is written, but for disabled nodes and what is in them. */
+    public static Stream<Object> enabledParts(Object value) {
+        return value instanceof Node node && node.disabled()
+                ? Stream.empty()
+                : Stream.concat(Stream.of(value), Shapes.parts(value).stream().flatMap(Node::enabledParts));
+    }
 
     public Kind kind() {
         return Kinds.kind(type.getClass());

@@ -88,6 +88,8 @@ public record Expectation(
     }
 
     void check(String place, Schema schema, Problems problems) {
+        if (terminationReason == Termination.ABORTED)
+            problems.add(place + "/terminationReason", "A case is never aborted.");
         for (int i = 0; changes != null && i < changes.size(); i++) {
             Changed changed = changes.get(i);
             problems.catching(place + "/changes/" + i, () -> changed.in(schema));

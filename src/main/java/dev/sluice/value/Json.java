@@ -150,7 +150,7 @@ public final class Json {
         return isAbsent(value) ? "null" : Texts.shorten(text(value), 60);
     }
 
-    public static String quoted(String text) {
+    public static String quoted(@Nullable String text) {
         return quoted(of(text));
     }
 

@@ -11,10 +11,13 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Refunds;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Mistakes that would give a run that succeeds, and does the wrong thing. */
@@ -59,6 +62,9 @@ class WarningsTest {
                 .asString()
                 .startsWith("Nothing saves");
         assertThat(withOperations("['create', 'persist']", "{}")).isEmpty();
+        JsonNode scratch = action("{type: 'dataSource', dataSource: 'orders', operations: ['create']}", "{}");
+        Json.append(scratch, "/nodes", json("{id: 'say', type: 'log', message: '{{ orders.length }}'}"));
+        assertThat(warnings(scratch)).isEmpty();
         assertThat(withOperations(
                         "['create']", "{nodes: [{id: 'save', type: 'persistObjects', dataSources: ['orders']}]}"))
                 .isEmpty();
@@ -77,13 +83,16 @@ class WarningsTest {
                 .allMatch(warning -> warning.startsWith("No call to this tool has \"Amount\""));
     }
 
-    @Test
-    void noRuleOnAnArgumentThatIsOfferedIsWarnedOf() {
-        String scans = App.objectClass("{file: true, properties: [{name: 'note', type: 'string'}]}");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "type: 'dataSource', dataSource: 'orders', operations: ['query', 'aggregate', 'create', 'update', 'remove', 'persist']",
+                "type: 'files', dataSource: 'scans', operations: ['list', 'read', 'create', 'replace', 'update', 'remove', 'persist']"
+            })
+    void noRuleOnAnArgumentThatIsOfferedIsWarnedOf(String tool) {
+        String scans = App.objectClass("{file: true, properties: [{name: 'amount', type: 'integer'}]}");
         Function<String, JsonNode> guarded = when -> model.action(
-                """
-                {tools: [{type: 'dataSource', dataSource: 'orders', properties: ['amount'], operations: ['query', 'aggregate', 'create', 'update', 'remove', 'persist'], rules: [{when: '%1$s', effect: 'block'}]},
-                         {type: 'files', dataSource: 'scans', properties: ['note'], operations: ['list', 'read', 'create', 'replace', 'update', 'remove', 'persist'], rules: [{when: '%1$s', effect: 'block'}]}]}""".formatted(when),
+                "{tools: [{%s, properties: ['amount'], rules: [{when: '%s', effect: 'block'}]}]}".formatted(tool, when),
                 "{dataSources: [{name: 'orders', class: '%s'}, {name: 'scans', class: '%s'}]}"
                         .formatted(orders, scans));
         App.flow(guarded.apply("{{ false }}")).run();
@@ -91,14 +100,11 @@ class WarningsTest {
                 .getFirst()
                 .path("tools")
                 .valueStream()
-                .flatMap(tool -> tool.at("/function/parameters/properties").propertyNames().stream())
-                .distinct()
+                .flatMap(one -> one.at("/function/parameters/properties").propertyNames().stream())
                 .map(name -> "$call.input." + name)
                 .collect(Collectors.joining(" || ", "{{ ", " }}"));
-        // Each tool lacks only the other's property.
-        assertThat(warnings(guarded.apply(all)))
-                .map(warning -> warning.split("\"", -1)[1])
-                .containsExactlyInAnyOrder("note", "amount");
+        assertThat(all).contains("amount", "filter");
+        assertThat(warnings(guarded.apply(all))).isEmpty();
     }
 
     @Test

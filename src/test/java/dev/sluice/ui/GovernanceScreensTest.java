@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Refunds;
@@ -23,6 +24,7 @@ class GovernanceScreensTest {
     @Test
     void anApproverSeesTheCallAndTheRowDiffAndTheLogShowsWhoDecided() {
         String role = unique("manager");
+        Client manager = App.user(role);
         String orders = App.objectClass(
                 "{properties: [{name: 'customer', type: 'string'}, {name: 'status', type: 'string'}]}",
                 "{customer: 'Fernhill Coffee', status: 'paid'}");
@@ -45,7 +47,7 @@ class GovernanceScreensTest {
                         .formatted(role),
                 264);
         JsonNode paying = refunds.flow().run();
-        try (Screen screen = Screen.signedIn(App.user(role))) {
+        try (Screen screen = Screen.signedIn(manager)) {
             screen.page.locator(".rail a:has(.count:text('2'))").click();
             screen.sees("A refund over 100.");
             assertThat(screen.page.locator("del, ins").allInnerTexts()).containsExactly("paid", "refunded");
@@ -56,6 +58,10 @@ class GovernanceScreensTest {
             screen.press("Approve");
             screen.sees("You approved this");
         }
+        assertThat(manager.items("notifications")
+                        .valueStream()
+                        .map(one -> one.path("read").booleanValue()))
+                .containsExactly(true, true);
         Stream.of(saving, paying).forEach(run -> ADMIN.until("succeeded", run));
         assertThat(Documents.each(ADMIN.objects(orders), "status")).containsExactly("refunded");
         try (Screen screen = Screen.ofAnAdmin()) {
@@ -106,6 +112,30 @@ class GovernanceScreensTest {
             screen.press("Audit");
             screen.sees("allowance.set");
             screen.shoot("audit");
+        }
+    }
+
+    @Test
+    void anIdInACallIsNamedForAnApproverWhoMayReadItsObject() {
+        String role = unique("manager");
+        String orders = App.objectClass(
+                "{properties: [{name: 'number', type: 'string'}], permissions: [{role: '%s', operations: ['read'], direct: true}]}"
+                        .formatted(role),
+                "{number: 'A2'}");
+        Refunds.of(
+                        "{approval: 'person', approvers: ['%s']}".formatted(role),
+                        "{}",
+                        "{dataSources: [{name: 'orders', class: '%s'}]}".formatted(orders),
+                        calls(
+                                "refund",
+                                "{orderNo: %s}".formatted(ADMIN.objects(orders).at("/0/id"))),
+                        says("Done."))
+                .flow()
+                .run();
+        try (Screen screen = Screen.signedIn(App.user(role))) {
+            screen.follow("approvals");
+            screen.sees("orderNo is the %s \"A2\".".formatted(orders));
+            screen.press("Deny");
         }
     }
 

@@ -6,6 +6,7 @@ import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.SearchesFiles;
@@ -34,6 +35,8 @@ public record RunAs(String name) {
         Stream<String> unread = Stream.concat(
                         Stream.of(context),
                         Shapes.all(Reaches.class, context.action()).flatMap(call -> call.reached(context)))
+                // What another flow reads is not for this one's author to know.
+                .filter(reached -> reached.flow().name().equals(context.flow().name()))
                 .flatMap(RunAs::readIn)
                 .filter(table -> !table.isBuiltIn() && !mayRead(account, table))
                 .map(table -> "It will find no %s, as none of that class's permissions lets %s read."
@@ -49,7 +52,7 @@ public record RunAs(String name) {
     }
 
     private static Stream<ClassTable> readIn(Context context) {
-        return Shapes.all(Object.class, context.action()).flatMap(part -> switch (part) {
+        return Node.enabledParts(context.action()).flatMap(part -> switch (part) {
             case SearchesFiles tool ->
                 context.library().schema().find(tool.objectClass().name()).stream();
             case OnDataSource on

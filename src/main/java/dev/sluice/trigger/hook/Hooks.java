@@ -95,7 +95,9 @@ public class Hooks {
         armed.context().action().requireMayBeCalledBy(account);
         // Other unknown names are ignored, but whoever sends this one believes that nothing will be saved.
         if (auth instanceof Auth.ApiKey
-                && HookRequest.fields(request.query()).has(REHEARSE)
+                && !route.usesRequest()
+                && Json.spliced(HookRequest.fields(request.query()).path(REHEARSE))
+                        .equals("true")
                 && !Arguments.names(armed.context().action()).contains(REHEARSE))
             throw Failure.validation(
                     "An endpoint can't be rehearsed. Use the designer, or the action's route under /api/v1.");

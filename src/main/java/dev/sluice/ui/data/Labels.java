@@ -57,7 +57,7 @@ public final class Labels {
         }
     }
 
-    /** For text that may be the id of an object of any class that the flow works with, such as "the Order A2". */
+    /** For text that may be the id of an object of any class that the flow works with, such as: the Order "A2". */
     public Optional<String> inFlow(String flow, String text) {
         Library.Version live = backend.library().flows().get(flow);
         if (live == null || ValueType.id(text).isEmpty()) return Optional.empty();
@@ -75,7 +75,7 @@ public final class Labels {
                         && !find(table, _ -> condition("id", "eq", Json.of(text)), 1)
                                 .isEmpty())
                 .findFirst()
-                .map(table -> "the %s %s".formatted(table.name(), of(text)));
+                .map(table -> "the %s %s".formatted(table.name(), Json.quoted(of(text))));
     }
 
     public ValueField.References references() {

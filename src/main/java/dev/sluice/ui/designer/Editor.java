@@ -196,7 +196,7 @@ final class Editor implements Edited {
         listener.accept(Changed.VALUE);
     }
 
-    /** Takes the draft as it is stored(). What was on the screen can be had back with undo. */
+    /** Takes the draft as it is stored. What was on the screen can be had back with undo. */
     void reload() {
         OpenDraft loaded = OpenDraft.load(backend, stored().name());
         // A step back from someone else's draft would take their work with it. Only the one that was refused is kept.
@@ -207,7 +207,7 @@ final class Editor implements Edited {
         listener.accept(Changed.STRUCTURE);
     }
 
-    /** Throws unless what is on the screen is what is stored(), and so what would be run or published. */
+    /** Throws unless what is on the screen is what is stored, and so what would be run or published. */
     void requireSaved() {
         if (draft.notSaved() != null) throw draft.notSaved();
         if (!draft.isBehind(backend)) return;

@@ -3,6 +3,7 @@ package dev.sluice.ui.designer;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
+import dev.sluice.catalog.Sharing;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
@@ -137,7 +138,7 @@ record Edits(Editor editor) {
         });
     }
 
-    /** The account gets one role, of its own name, which may run the action and nothing else yet. */
+    /** The account gets one role, of its own name, which may run the action and nothing else yet. The flow's editors may use it. */
     void runAsNewAccount(String place) {
         Backend backend = editor.backend();
         // Never one that is there already, as that may have more rights than this flow should get.
@@ -149,7 +150,18 @@ record Edits(Editor editor) {
         backend.users()
                 .create(
                         backend.caller(),
-                        new Users.NewUser(name, List.of(name), Map.of(), true, null, null, List.of()));
+                        new Users.NewUser(
+                                name,
+                                List.of(name),
+                                Map.of(),
+                                true,
+                                null,
+                                null,
+                                Stream.concat(
+                                                Sharing.ownersOf(editor.stored(), backend.users()).stream()
+                                                        .map(owner -> "@" + owner),
+                                                editor.stored().editors().stream())
+                                        .toList()));
         editor.edit(document -> {
             Json.put(document, place, Json.of(name));
             Json.append(document, editor.actionPlace() + "/runBy", Json.of(name));

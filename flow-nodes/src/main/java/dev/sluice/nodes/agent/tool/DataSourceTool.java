@@ -64,7 +64,8 @@ record DataSourceTool(
         }
     }
 
-    private List<Operation> enabled() {
+    @Override
+    public List<Operation> enabled() {
         return Stream.of(Operation.values())
                 .filter(operation -> operation.isAlwaysOn() || operations.contains(operation))
                 .toList();
@@ -115,7 +116,7 @@ record DataSourceTool(
 
     @Override
     public Card card(Context context) {
-        return card(context, "Data source", enabled());
+        return card(context, "Data source");
     }
 
     @Override

@@ -53,7 +53,8 @@ record FilesTool(
         }
     }
 
-    private List<Operation> enabled() {
+    @Override
+    public List<Operation> enabled() {
         return operations.stream().distinct().sorted().toList();
     }
 
@@ -96,6 +97,6 @@ record FilesTool(
 
     @Override
     public Card card(Context context) {
-        return card(context, "Files", enabled());
+        return card(context, "Files");
     }
 }

@@ -2,28 +2,22 @@ package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
-import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
-import dev.sluice.nodes.data.PersistObjects;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
-import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -33,6 +27,9 @@ interface Windowed extends Tool, OnDataSource, Checked {
     record Pinned(JsonNode filter, JsonNode values) {}
 
     List<? extends Enum<?>> operations();
+
+    /** With those that are always on. */
+    List<? extends Enum<?>> enabled();
 
     @Nullable
     Selected properties();
@@ -53,25 +50,25 @@ interface Windowed extends Tool, OnDataSource, Checked {
 
     @Override
     default Optional<List<String>> inputs(Context context) {
-        return Optional.of(Stream.concat(
-                                selected().stream(),
-                                Stream.of(
-                                        "id",
-                                        "filter",
-                                        "sort",
-                                        "limit",
-                                        "offset",
-                                        "function",
-                                        "property",
-                                        "groupBy",
-                                        "name",
-                                        "content"))
-                        .distinct()
-                        .toList())
-                .filter(_ -> properties() != null);
+        Stream<String> own = enabled().stream().flatMap(operation -> argumentsOf(operation.name()).stream());
+        Stream<String> written = has("CREATE") || has("UPDATE") ? selected().stream() : Stream.empty();
+        return Optional.of(Stream.concat(written, own).distinct().toList()).filter(_ -> properties() != null);
     }
 
-    private boolean has(String operation) {
+    /** Besides the properties. */
+    private List<String> argumentsOf(String operation) {
+        return switch (operation) {
+            case "SEARCH", "QUERY" -> List.of("filter", "sort", "limit", "offset");
+            case "LIST" -> List.of("filter", "offset");
+            case "AGGREGATE" -> List.of("function", "property", "groupBy", "filter");
+            case "CREATE" -> this instanceof FilesTool ? List.of("name", "content") : List.of();
+            case "REPLACE" -> List.of("id", "content");
+            case "PERSIST" -> List.of();
+            default -> List.of("id");
+        };
+    }
+
+    default boolean has(String operation) {
         return operations().stream().anyMatch(one -> one.name().equals(operation));
     }
 
@@ -99,63 +96,8 @@ interface Windowed extends Tool, OnDataSource, Checked {
                 pinned.values());
     }
 
-    private void warnOfLaterSave(Check check, ListedTool listed) {
-        if (Shapes.all(Object.class, check.context().action())
-                .dropWhile(part -> !part.equals(listed))
-                .anyMatch(part -> part instanceof PersistObjects save
-                        && save.dataSources().contains(dataSource())))
-            check.warning(
-                    this,
-                    "A later Persist node saves %s without asking, even changes that were denied here. Remove it, unless that is intended."
-                            .formatted(dataSource().name()));
-    }
-
-    /** Both mistakes give a run that succeeds, and an agent that says so. */
-    private void warnOfIdleSource(Check check) {
-        Action action = check.context().action();
-        String name = dataSource().name();
-        boolean changes = has("CREATE") || has("UPDATE") || has("REPLACE");
-        if ((changes ? has("PERSIST") : queries())
-                || Named.find(action.dataSources(), name)
-                        .filter(source -> !source.input())
-                        .isEmpty()) return;
-        if (changes
-                && Named.find(action.returns(), name).isEmpty()
-                && Shapes.all(Object.class, action).noneMatch(this::saves))
-            check.warning(
-                    this,
-                    "Nothing saves what the agent changes in %s. Tick persist, or add a Persist objects node."
-                            .formatted(name));
-        // Its declaration is one mention, and this tool the other.
-        if (!changes
-                && Pattern.compile(Pattern.quote(Json.text(name)))
-                                .matcher(Json.text(ShapeWriter.write(action)))
-                                .results()
-                                .count()
-                        <= 2)
-            check.warning(
-                    this,
-                    "Nothing fills %s, so the agent finds it empty. %s"
-                            .formatted(
-                                    name,
-                                    this instanceof DataSourceTool
-                                            ? "Tick query, or add a Read objects node."
-                                            : "Add a Read objects node, or make it an input."));
-    }
-
-    private boolean saves(Object part) {
-        return switch (part) {
-            case PersistObjects node -> node.dataSources().contains(dataSource());
-            case Windowed tool -> tool.dataSource().equals(dataSource()) && tool.has("PERSIST");
-            default -> false;
-        };
-    }
-
     default void checkWindow(Check check, boolean creates) {
-        warnOfIdleSource(check);
-        check.enclosing(ListedTool.class)
-                .filter(listed -> listed.needsAgreement() && hasWhatToApprove())
-                .ifPresent(listed -> warnOfLaterSave(check, listed));
+        new SourceWarnings(this, check).give();
         values().requireOne(check);
         Selected properties = properties();
         check.subject().ifPresent(table -> {
@@ -208,7 +150,7 @@ interface Windowed extends Tool, OnDataSource, Checked {
                 .toList();
     }
 
-    default Card card(Context context, String kind, List<? extends Enum<?>> enabled) {
+    default Card card(Context context, String kind) {
         String seen = context.classOf(dataSource().name())
                 .filter(table -> !table.definition().properties().isEmpty())
                 .map(table -> " · %d of %d properties"
@@ -219,6 +161,6 @@ interface Windowed extends Tool, OnDataSource, Checked {
         return new Card(
                 dataSource().name(),
                 kind + seen,
-                enabled.stream().map(Object::toString).toList());
+                enabled().stream().map(Object::toString).toList());
     }
 }
