@@ -88,6 +88,8 @@ class RunBenchmark {
         server = OtherServer.start(
                 App.environment(
                         Map.of("SLUICE_DATABASE_URL", App.bean(Database.class).url())),
+                // As ./sluice starts it.
+                "-XX:MaxNewSize=%dm".formatted(32 * Runtime.getRuntime().availableProcessors()),
                 "-jar",
                 "target/sluice.jar");
     }
