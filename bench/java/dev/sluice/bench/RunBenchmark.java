@@ -164,6 +164,11 @@ class RunBenchmark {
         return digits(new String(ps.getInputStream().readAllBytes(), UTF_8)) / 1_024.0;
     }
 
+    /** Gives how many runs it has. */
+    private static int firstPage(Client reader, String filter) {
+        return reader.get("runs?limit=50" + filter).ok().path("items").size();
+    }
+
     private void measure() {
         sql.execute("checkpoint");
         String stored = String.format(Locale.ROOT, ", from %,d stored runs", sql.fetchCount(RUNS));
@@ -172,13 +177,13 @@ class RunBenchmark {
                     "The run list, limit=50" + filter + stored,
                     median(
                             300,
-                            _ -> assertThat(server.admin().items("runs?limit=50" + filter))
-                                    .hasSize(filter.contains("failed") ? 0 : 50)),
+                            _ -> assertThat(firstPage(server.admin(), filter))
+                                    .isEqualTo(filter.contains("failed") ? 0 : 50)),
                     "ms");
         Client outsider = App.user("builder").at(server.admin().address());
         report(
                 "The run list of someone who may see none" + stored,
-                median(5, _ -> assertThat(outsider.items("runs?limit=50")).isEmpty()),
+                median(5, _ -> assertThat(firstPage(outsider, "")).isZero()),
                 "ms");
         report("An agent with three tool calls" + stored, perSecond(2_000, _ -> count(3)), "runs/s");
         report("A hook that sets a field" + stored, perSecond(10_000, this::echo), "runs/s");
