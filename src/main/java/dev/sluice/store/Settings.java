@@ -55,7 +55,7 @@ public record Settings(
 
     public static final String SECRET_KEY_FILE = "secret.key";
 
-    /** About what an agent run holds while it waits for its model. */
+    /** What an agent run holds while it waits for its model, with room for the collector. */
     private static final int BYTES_PER_RUN = 384 << 10;
 
     public static Settings from(Map<String, String> environment) {

@@ -230,6 +230,6 @@ class KnowledgeTest {
         assertThat(ADMIN.apply("flows", new TestFlow(unique("flow")).document(action))
                         .ok()
                         .toString())
-                .contains("will find nothing", "It calls %s / main".formatted(other.name()));
+                .contains("It will find no", "It calls %s / main".formatted(other.name()));
     }
 }
