@@ -36,6 +36,7 @@ import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
 
 /** Memory as people see to it: builders the shared entries, which any of their flows could reach, and everyone their own. */
 @Service
@@ -252,6 +253,19 @@ public class Memories implements ChangeListener {
                     .execute();
             return Audit.add(sql, caller.name(), Audit.Action.MEMORY_REDACTED, id, "");
         });
+    }
+
+    /** For an undo, which has the earlier values from a run's journal and would bring a redacted one back. */
+    public static Change withoutRedacted(DSLContext sql, Change change) {
+        if (!change.objectClass().equals(BuiltIn.MEMORY.name())
+                || change.after().isNull()) return change;
+        List<@Nullable String> kept = sql.select(MEMORY_VERSIONS.VALUE)
+                .from(MEMORY_VERSIONS)
+                .where(MEMORY_VERSIONS.MEMORY_ID.eq(UUID.fromString(change.id())))
+                .fetch(MEMORY_VERSIONS.VALUE);
+        if (!kept.contains(null) || kept.contains(change.after().path("value").stringValue())) return change;
+        JsonNode after = change.after().asObject().deepCopy().put("value", REDACTED);
+        return new Change(change.objectClass(), change.id(), change.op(), change.before(), after);
     }
 
     private String valueOf(User caller, UUID id, UUID version) {

@@ -12,6 +12,7 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Rehearsal;
+import dev.sluice.recall.Memories;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
@@ -129,7 +130,7 @@ public class RunChanges {
         return new Wanted(past.changes(), library);
     }
 
-    private static Wanted undoing(PastRun past) {
+    private Wanted undoing(PastRun past) {
         long library = past.started().library();
         if (past.run().changes() == Run.Fate.UNDONE) throw Failure.conflict("This run has been undone already.");
         if (!past.isApplied())
@@ -140,8 +141,10 @@ public class RunChanges {
                 inverse(commit.allChanges()), commit.outcome(Settled.class).library());
     }
 
-    private static List<Change> inverse(List<Change> changes) {
-        return changes.reversed().stream().map(Change::inverse).toList();
+    private List<Change> inverse(List<Change> changes) {
+        return changes.reversed().stream()
+                .map(change -> Memories.withoutRedacted(database.sql(), change.inverse()))
+                .toList();
     }
 
     private Schema schema(long library) {

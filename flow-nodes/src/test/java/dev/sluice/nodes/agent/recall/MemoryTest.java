@@ -101,6 +101,21 @@ class MemoryTest {
     }
 
     @Test
+    void anUndoDoesNotBringBackWhatWasRedacted() {
+        String entry = ADMIN.post("memories", json("{namespace: '%s', key: 'door', value: 'First'}", space))
+                .is(201)
+                .path("id")
+                .stringValue();
+        Past run = Past.of(agent(writing("value: 'Second'"), "write: true").run());
+        String versions = "memories/" + entry + "/versions";
+        ADMIN.post(versions + "/" + ADMIN.items(versions).at("/1/id").stringValue() + "/redact", null)
+                .ok();
+        assertThat(run.post("undo").ok().path("undone").intValue()).isOne();
+        assertThat(each(entries(ADMIN), "value")).containsExactly("[redacted]");
+        assertThat(ADMIN.items(versions).toString()).doesNotContain("First");
+    }
+
+    @Test
     void writesAreRehearsedUndoneRestoredAndRedacted() {
         ADMIN.post("memories", json("{namespace: '%s', key: 'door', value: 'First'}", space))
                 .is(201);
