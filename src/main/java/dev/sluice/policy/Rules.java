@@ -2,6 +2,7 @@ package dev.sluice.policy;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.RULES;
+import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
@@ -22,6 +23,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import org.jooq.Condition;
@@ -35,6 +37,7 @@ import org.springframework.stereotype.Service;
 public class Rules {
     private static final int MAX_RULES = 1_000;
     private static final int MAX_PROPOSED = 20;
+    private static final int LATEST_RUNS = 10_000;
 
     public record NewRule(
             @Help("Left out, it holds in every flow.") @Nullable
@@ -42,7 +45,13 @@ public class Rules {
 
             @Flat GeneralRule rule) {}
 
-    /** @param proposedIn the run whose agent proposed it. Until it is accepted, it has no effect */
+    /**
+     * A misspelt function or role can't be refused, as either may come to exist later. The last two fields give it away.
+     *
+     * @param proposedIn the run whose agent proposed it. Until it is accepted, it has no effect
+     * @param recentlyCalled whether one of the latest runs has called a function that it covers
+     * @param vacantRoles those of its approvers that nobody has
+     */
     public record Listed(
             UUID id,
             @Nullable String flow,
@@ -52,7 +61,9 @@ public class Rules {
             @Nullable String message,
             List<String> approvers,
             @Nullable UUID proposedIn,
-            @Nullable String reason) {}
+            @Nullable String reason,
+            boolean recentlyCalled,
+            List<String> vacantRoles) {}
 
     private record InForce(@Nullable UUID flow, GeneralRule rule) {}
 
@@ -99,7 +110,25 @@ public class Rules {
         return find(DSL.noCondition());
     }
 
+    /** The functions that agents have called in the latest runs. Only a run can tell what they are called. */
+    public List<String> recentFunctions(User caller) {
+        caller.requireAdmin("list rules");
+        return recentFunctions();
+    }
+
+    private List<String> recentFunctions() {
+        return database.sql()
+                .fetch(
+                        "select distinct unnest(tools) from (select tools from runs order by id desc limit ?) latest order by 1",
+                        LATEST_RUNS)
+                .getValues(0, String.class);
+    }
+
     private List<Listed> find(Condition which) {
+        List<String> called = recentFunctions();
+        Set<String> held = Users.people(database.sql(), DSL.noCondition()).stream()
+                .flatMap(person -> person.roles().stream())
+                .collect(toSet());
         return database.sql()
                 .select(RULES, FLOWS.NAME)
                 .from(RULES)
@@ -119,7 +148,11 @@ public class Rules {
                             rule.message(),
                             rule.approvers(),
                             row.getProposedIn(),
-                            row.getReason());
+                            row.getReason(),
+                            called.stream().anyMatch(rule::covers),
+                            rule.approvers().stream()
+                                    .filter(role -> !held.contains(role))
+                                    .toList());
                 });
     }
 

@@ -13,6 +13,7 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Refunds;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -71,6 +72,24 @@ class RuleTest {
                                         "runs?tag=tiny&flow=" + refunds.flow().name())
                                 .size()))
                 .containsExactly(1, 0);
+    }
+
+    @Test
+    void aRuleShowsAFunctionThatNobodyCallsAndARoleThatNobodyHas() {
+        TestFlow flow = Refunds.of("{}", 1).flow();
+        flow.run();
+        String role = unique("auditor");
+        App.user(role);
+        Function<String, JsonNode> rule = tool -> ADMIN.post(
+                        "rules",
+                        json(
+                                "{flow: '%s', tool: '%s', effect: 'ask', approvers: ['%s', '%sx']}",
+                                flow.name(), tool, role, role))
+                .is(201);
+        assertThat(rule.apply("refnud").path("recentlyCalled").booleanValue()).isFalse();
+        JsonNode spelt = rule.apply("Ref*");
+        assertThat(spelt.path("recentlyCalled").booleanValue()).isTrue();
+        assertThat(spelt.path("vacantRoles")).isEqualTo(json("['%sx']", role));
     }
 
     @Test

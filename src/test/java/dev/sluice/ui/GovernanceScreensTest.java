@@ -88,12 +88,13 @@ class GovernanceScreensTest {
                     .getByRole(AriaRole.OPTION)
                     .getByText(flow, new Locator.GetByTextOptions().setExact(true))
                     .click();
-            screen.field("Tool").fill("*");
+            screen.field("Tool").fill("refnud");
             screen.field("When").fill("$call.input.amount > 500");
             screen.field("Message").fill("Over 500.");
             screen.shoot("rule");
             screen.confirm("Save");
-            screen.sees("Block any tool in " + flow);
+            screen.sees("Block refnud in " + flow);
+            screen.sees("No recent run has called refnud");
             screen.shoot("rules");
             screen.press("Allowances");
             screen.press("Add an allowance");

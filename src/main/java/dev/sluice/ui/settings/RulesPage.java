@@ -54,6 +54,10 @@ record RulesPage(Backend backend, Runnable again) {
                                         rule.flow() == null ? "in every flow" : "in " + rule.flow())),
                 span("code wrap", rule.when()),
                 caption(requireNonNullElse(rule.message(), "")));
+        if (!rule.recentlyCalled() && !rule.tool().equals("*"))
+            words.add(doubt("No recent run has called %s. Check its spelling.".formatted(rule.tool())));
+        if (!rule.vacantRoles().isEmpty())
+            words.add(doubt("Nobody has the role %s.".formatted(String.join(" or ", rule.vacantRoles()))));
         Div entry = div(
                 "entry",
                 Kit.tile(
@@ -82,6 +86,10 @@ record RulesPage(Backend backend, Runnable again) {
         return entry;
     }
 
+    private static Div doubt(String text) {
+        return div("row", chip("warning", "triangle-exclamation-point", text));
+    }
+
     private Runnable doing(Consumer<Rules> change) {
         return () -> {
             change.accept(backend.policy().rules());
@@ -91,7 +99,9 @@ record RulesPage(Backend backend, Runnable again) {
 
     private void ask(Rules.@Nullable Listed known) {
         Rules.Listed was = requireNonNullElse(
-                known, new Rules.Listed(new UUID(0, 0), null, "", "", Rule.Effect.ASK, null, List.of(), null, null));
+                known,
+                new Rules.Listed(
+                        new UUID(0, 0), null, "", "", Rule.Effect.ASK, null, List.of(), null, null, false, List.of()));
         Select<Rule.Effect> effect =
                 SettingsView.choice("Effect", List.of(Rule.Effect.values()), was.effect(), one -> switch (one) {
                     case BLOCK -> "Block the call";
@@ -107,6 +117,10 @@ record RulesPage(Backend backend, Runnable again) {
                 requireNonNullElse(was.flow(), EVERY_FLOW),
                 name -> name.isEmpty() ? "Every flow" : name);
         TextField tool = SettingsView.field(GeneralRule.class, "tool", was.tool());
+        List<String> called = backend.policy().rules().recentFunctions(backend.caller());
+        if (!called.isEmpty())
+            tool.setHelperText("%s Recently called: %s"
+                    .formatted(tool.getHelperText(), Texts.shorten(String.join(", ", called), 300)));
         TextField when = SettingsView.field(GeneralRule.class, "when", was.when());
         when.setPlaceholder("Always");
         TextField message = SettingsView.field(GeneralRule.class, "message", requireNonNullElse(was.message(), ""));
