@@ -8,6 +8,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.Refunds;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
@@ -52,6 +53,16 @@ class RunLogTest {
         screen.choose(screen.page.locator(".filters vaadin-select").nth(2), "Any status");
         screen.field("Search runs").fill(good.substring(28));
         assertThat(listed).hasText(new Pattern[] {Pattern.compile("Succeeded")});
+    }
+
+    @Test
+    void theListMarksARunThatSucceededPastFailedCalls() {
+        TestFlow flow = Refunds.of("{rules: [{when: '{{ $call.input.amount > 5 }}', effect: 'block'}]}", 1, 6, 7)
+                .flow();
+        Assertions.assertThat(flow.run().path("failedToolCalls").intValue()).isEqualTo(2);
+        screen.page.navigate("/runs?flow=" + flow.name());
+        assertThat(listed).hasText(Pattern.compile("2 failed calls.*Succeeded"));
+        screen.keep("failed-calls");
     }
 
     @Test

@@ -22,6 +22,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param version null for a run of the draft
  * @param trigger what started it, such as {@code POST /hooks/support}
+ * @param failedToolCalls those of all its agents, blocked and denied ones included
  */
 public record Run(
         UUID id,
@@ -38,6 +39,7 @@ public record Run(
         Failure.@Nullable Info error,
         Usage usage,
         List<Agent> agents,
+        int failedToolCalls,
         boolean rehearsal,
         @Nullable Fate changes) {
     /** What has been done with its changes since it ended. */
@@ -70,6 +72,7 @@ public record Run(
                 null,
                 Usage.NONE,
                 List.of(),
+                0,
                 origin.rehearsal() != null,
                 null);
     }
@@ -140,19 +143,50 @@ public record Run(
                                 agent.toolCallCount(),
                                 null))
                         .toList(),
+                failedToolCalls,
                 rehearsal,
                 changes);
     }
 
     public Run inFlow(String name) {
         return new Run(
-                id, name, action, version, user, parent, trigger, status, startedAt, endedAt, result, error, usage,
-                agents, rehearsal, changes);
+                id,
+                name,
+                action,
+                version,
+                user,
+                parent,
+                trigger,
+                status,
+                startedAt,
+                endedAt,
+                result,
+                error,
+                usage,
+                agents,
+                failedToolCalls,
+                rehearsal,
+                changes);
     }
 
     public Run with(Fate fate) {
         return new Run(
-                id, flow, action, version, user, parent, trigger, status, startedAt, endedAt, result, error, usage,
-                agents, rehearsal, fate);
+                id,
+                flow,
+                action,
+                version,
+                user,
+                parent,
+                trigger,
+                status,
+                startedAt,
+                endedAt,
+                result,
+                error,
+                usage,
+                agents,
+                failedToolCalls,
+                rehearsal,
+                fate);
     }
 }

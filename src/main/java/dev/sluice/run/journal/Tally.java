@@ -37,6 +37,7 @@ final class Tally {
     /** Not by model, as each worker's own run has that. */
     private Usage delegated = Usage.NONE;
 
+    private int failedToolCalls;
     private Event.@Nullable AgentFinished lastAgent;
     private Run.Status status = Run.Status.RUNNING;
     private @Nullable Instant endedAt;
@@ -81,6 +82,7 @@ final class Tally {
                 if (call.ruling() != null && tags.size() < MAX_TOOLS)
                     tags.addAll(call.ruling().tags());
             }
+            case Event.ToolFinished call when call.error() != null -> failedToolCalls++;
             case Event.Responded responded when response == null -> response = responded;
             // What came before was paid for by the run that it is a fork of.
             case Event.RunForked _ -> {
@@ -161,6 +163,7 @@ final class Tally {
                 error,
                 usageByModel.values().stream().reduce(delegated, Usage::plus),
                 List.copyOf(agents.values()),
+                failedToolCalls,
                 start.rehearsal(),
                 null);
     }
