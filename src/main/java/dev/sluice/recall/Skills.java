@@ -1,5 +1,7 @@
 package dev.sluice.recall;
 
+import static dev.sluice.store.jooq.Tables.SKILLS;
+
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
@@ -73,6 +75,16 @@ public class Skills {
                         .toList(),
                 limit,
                 _ -> String.valueOf(offset + limit));
+    }
+
+    /** Someone who only views a flow is told of none. */
+    public List<String> names(User caller) {
+        if (!caller.builds()) return List.of();
+        return database.sql()
+                .select(SKILLS.NAME)
+                .from(SKILLS)
+                .orderBy(SKILLS.NAME)
+                .fetch(SKILLS.NAME);
     }
 
     private static Listed listed(JsonNode head, User caller) {

@@ -16,6 +16,7 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
+import dev.sluice.testing.TestFlow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -155,6 +156,15 @@ class TeamScreensTest {
             org.assertj.core.api.Assertions.assertThat(saved)
                     .content()
                     .contains("How to refund an order.", "Check it twice.");
+
+            TestFlow agent =
+                    FakeModel.that(says("Done.")).flow("{tools: [{type: 'skills', skills: ['refnuds']}]}", "{}");
+            screen.follow("flows/%s?action=main&node=agent".formatted(agent.name()));
+            screen.page.locator(".card.tool").click();
+            screen.sees("No skill matches refnuds yet.");
+            screen.choose(screen.setting("skills").locator("vaadin-select"), skill);
+            agent.untilDraftHas("nodes/0/tools/0/skills/1", skill);
+            screen.keep("skills-tool");
         }
     }
 }

@@ -268,6 +268,11 @@ final class Editor implements Edited {
     }
 
     @Override
+    public List<String> skills() {
+        return backend.skills().names(backend.caller());
+    }
+
+    @Override
     public String author() {
         return backend.caller().name();
     }

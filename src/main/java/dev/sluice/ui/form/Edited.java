@@ -64,6 +64,11 @@ public interface Edited {
         return List.of();
     }
 
+    /** The names of the skills that there are. */
+    default List<String> skills() {
+        return List.of();
+    }
+
     default String author() {
         return "";
     }

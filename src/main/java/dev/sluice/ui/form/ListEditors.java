@@ -17,6 +17,7 @@ import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.setting.SkillName;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Kit;
@@ -58,6 +59,7 @@ final class ListEditors {
             case Shape.Group group
             when group.type() == McpName.class -> toggles(spot, spot.edited().mcpServers(), _ -> false);
             case Shape.Group group when group.type() == McpToolName.class -> McpEditors.tools(spot);
+            case Shape.Group group when group.type() == SkillName.class -> SkillEditor.of(spot);
             case Shape.Group group
             when group.flat().isPresent() ->
                 kinds((Shape.OneOf) group.flat().get().shape(), group.settings(), spot);

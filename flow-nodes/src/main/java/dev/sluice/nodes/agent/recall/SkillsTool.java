@@ -10,8 +10,10 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.SkillName;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.shape.Help;
@@ -29,7 +31,7 @@ import tools.jackson.databind.node.ObjectNode;
 record SkillsTool(
         @Help(
                 "Their names. One that ends in * stands for all that start so, such as support-*, whichever builder adds them.")
-        List<String> skills,
+        List<SkillName> skills,
 
         @Help("Also lets it add skills under these names, and change those that are open to agents.")
         boolean edit)
@@ -50,8 +52,9 @@ record SkillsTool(
                                         head.path("description").stringValue()))
                                 .toArray(Known[]::new)));
         List<String> missing = skills.stream()
-                .filter(name -> !name.endsWith("*")
-                        && known.stream().noneMatch(one -> one.name().equals(name)))
+                .filter(listed ->
+                        !listed.isPattern() && known.stream().map(Known::name).noneMatch(listed::covers))
+                .map(SkillName::name)
                 .toList();
         if (!missing.isEmpty() && !edit)
             frame.log(
@@ -78,7 +81,7 @@ record SkillsTool(
                 Offer.settled(
                                 "save_skill",
                                 "Saves how to do a kind of work, for later runs, in place of any skill of that name. Names that you may use: %s."
-                                        .formatted(String.join(", ", skills)),
+                                        .formatted(String.join(", ", Named.names(skills))),
                                 List.of(
                                         name,
                                         Argument.text(
@@ -97,18 +100,17 @@ record SkillsTool(
     private Filter listed() {
         Property name = BuiltIn.SKILL.writable("name");
         return new Filter.Any(skills.stream()
-                .map(one -> one.endsWith("*")
-                        ? Filter.startingWith(name, one.replace("*", ""))
-                        : Filter.Test.in(name, List.of(one)))
+                .map(one -> one.isPattern()
+                        ? Filter.startingWith(name, one.start())
+                        : Filter.Test.in(name, List.of(one.name())))
                 .toList());
     }
 
     private String requireListed(JsonNode input) {
         String name = input.path("name").stringValue();
-        if (skills.stream()
-                .noneMatch(one -> one.endsWith("*") ? name.startsWith(one.replace("*", "")) : name.equals(one)))
+        if (skills.stream().noneMatch(one -> one.covers(name)))
             throw Failure.validation(
-                    "%s is none of your skills. %s".formatted(Json.quoted(name), Texts.choices(skills)));
+                    "%s is none of your skills. %s".formatted(Json.quoted(name), Texts.choices(Named.names(skills))));
         return name;
     }
 
@@ -168,13 +170,16 @@ record SkillsTool(
     public void check(Check check) {
         if (skills.isEmpty() || skills.size() > MAX_SKILLS)
             check.problem(this, "skills", "List 1 to %d skills, or * for all.".formatted(MAX_SKILLS));
-        check.catching(this, "skills", () -> skills.forEach(name -> Skill.requireName(name.replaceFirst("\\*$", "x"))));
+        check.catching(
+                this,
+                "skills",
+                () -> Named.names(skills).forEach(name -> Skill.requireName(name.replaceFirst("\\*$", "x"))));
     }
 
     @Override
     public Card card(Context context) {
         return new Card(
-                skills.isEmpty() ? "skills" : Texts.shorten(String.join(", ", skills), 60),
+                skills.isEmpty() ? "skills" : Texts.shorten(String.join(", ", Named.names(skills)), 60),
                 "Skills",
                 edit ? List.of("load", "save") : List.of("load"));
     }
