@@ -259,10 +259,11 @@ public class Memories implements ChangeListener {
     public static Change withoutRedacted(DSLContext sql, Change change) {
         if (!change.objectClass().equals(BuiltIn.MEMORY.name())
                 || change.after().isNull()) return change;
-        List<@Nullable String> kept = sql.select(MEMORY_VERSIONS.VALUE)
+        List<String> kept = sql.select(MEMORY_VERSIONS.VALUE)
                 .from(MEMORY_VERSIONS)
                 .where(MEMORY_VERSIONS.MEMORY_ID.eq(UUID.fromString(change.id())))
                 .fetch(MEMORY_VERSIONS.VALUE);
+        // A redacted version has no value.
         if (!kept.contains(null) || kept.contains(change.after().path("value").stringValue())) return change;
         JsonNode after = change.after().asObject().deepCopy().put("value", REDACTED);
         return new Change(change.objectClass(), change.id(), change.op(), change.before(), after);
