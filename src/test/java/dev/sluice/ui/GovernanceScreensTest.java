@@ -8,6 +8,7 @@ import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -96,6 +97,13 @@ class GovernanceScreensTest {
             screen.sees("Block refnud in " + flow);
             screen.sees("No recent run has called refnud");
             screen.shoot("rules");
+            screen.page
+                    .locator(".entry", new Page.LocatorOptions().setHasText("Block refnud in " + flow))
+                    .getByLabel("Edit the rule")
+                    .click();
+            screen.field("Tool").fill("refund");
+            screen.confirm("Save");
+            screen.sees("Block refund in " + flow);
             screen.press("Allowances");
             screen.press("Add an allowance");
             screen.choose(screen.page.locator("vaadin-dialog vaadin-select"), "A flow");
