@@ -21,6 +21,7 @@ import dev.sluice.value.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -45,6 +46,7 @@ class RunBenchmark {
     private static final int MANY = 1_000_000;
     private static final int FEW = 10_000;
     private static final int SOAK_MINUTES = 10;
+    private static final int ROUNDS = 11;
     private static final int LONG_LOOP = 100;
 
     /** One request to the model: how long after its last reply it came, and how large it was. */
@@ -185,8 +187,23 @@ class RunBenchmark {
                 "The run list of someone who may see none" + stored,
                 median(5, _ -> assertThat(firstPage(outsider, "")).isZero()),
                 "ms");
-        report("An agent with three tool calls" + stored, perSecond(2_000, _ -> count(3)), "runs/s");
-        report("A hook that sets a field" + stored, perSecond(10_000, this::echo), "runs/s");
+        // Short rounds in turn, as a vacuum or a busy host can slow any one of them by a third.
+        double[] agents = new double[ROUNDS];
+        double[] hooks = new double[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            agents[round] = perSecond(1_000, _ -> count(3));
+            hooks[round] = perSecond(5_000, this::echo);
+        }
+        reportRounds("An agent with three tool calls" + stored, agents);
+        reportRounds("A hook that sets a field" + stored, hooks);
+    }
+
+    private static void reportRounds(String what, double[] rates) {
+        Arrays.sort(rates);
+        report(
+                String.format(Locale.ROOT, "%s (%,.0f to %,.0f)", what, rates[0], rates[ROUNDS - 1]),
+                rates[ROUNDS / 2],
+                "runs/s");
     }
 
     @Test
