@@ -15,11 +15,13 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
+import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -43,13 +46,17 @@ class DataBenchmark {
 
     private final Random random = new Random(1);
 
-    /** Twelve words to a row, whose frequencies fall off as in a language: word n is about n times rarer than word 1. */
+    /** Their frequencies fall off as in a language: word n is about n times rarer than word 1. */
+    private String words(int count) {
+        return Stream.generate(() -> "w" + (int) Math.pow(WORDS, random.nextDouble()))
+                .limit(count)
+                .collect(joining(" "));
+    }
+
     private byte[] csv(int from, int rows) {
         var text = new StringBuilder("number,team,region,body,amount,due\n");
         for (int number = from; number < from + rows; number++) {
-            String body = Stream.generate(() -> "w" + (int) Math.pow(WORDS, random.nextDouble()))
-                    .limit(12)
-                    .collect(joining(" "));
+            String body = words(12);
             text.append("%d,team%d,region%d,%s,%d.50,%s\n"
                     .formatted(
                             number,
@@ -171,6 +178,48 @@ class DataBenchmark {
                             "s");
             }
         }
+    }
+
+    @Test
+    void knowledge() {
+        String docs = App.objectClass("{file: true}");
+        for (int file = 0; file < 1_000; file++)
+            ADMIN.upload(
+                            docs,
+                            file + ".md",
+                            Stream.generate(() -> words(150))
+                                    .limit(50)
+                                    .collect(joining("\n\n"))
+                                    .getBytes(UTF_8))
+                    .ok();
+        String search = "classes/" + docs + "/passages?query=";
+        double seconds = millis(() -> Awaitility.await()
+                        .atMost(Duration.ofMinutes(10))
+                        .until(() -> ADMIN.get(search + "none")
+                                        .ok()
+                                        .path("notIndexed")
+                                        .intValue()
+                                == 0))
+                / 1_000;
+        int passages = ADMIN.get("classes/" + docs + "/knowledge")
+                .ok()
+                .at("/indexing/passages")
+                .intValue();
+        report(String.format(Locale.ROOT, "Indexing 1,000 files into %,d passages", passages), seconds, "s");
+        // Autovacuum does this within a minute or so.
+        App.bean(Database.class).sql().execute("vacuum analyze");
+        for (int commonest : List.of(500, 20))
+            report(
+                    "A question of four words, the commonest of which is word " + commonest,
+                    median(
+                            20,
+                            i -> assertThat(ADMIN.get(search
+                                                    + "w%d+w%d+w%d+w%d"
+                                                            .formatted(commonest + i, 600 + i, 2_000 + i, 9_000 + i))
+                                            .ok()
+                                            .path("passages"))
+                                    .hasSize(6)),
+                    "ms");
     }
 
     @Test
