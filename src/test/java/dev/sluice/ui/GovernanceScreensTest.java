@@ -101,9 +101,9 @@ class GovernanceScreensTest {
                     .locator(".entry", new Page.LocatorOptions().setHasText("Block refnud in " + flow))
                     .getByLabel("Edit the rule")
                     .click();
-            screen.field("Tool").fill("refund");
+            screen.field("Tool").fill("*");
             screen.confirm("Save");
-            screen.sees("Block refund in " + flow);
+            screen.sees("Block any tool in " + flow);
             screen.press("Allowances");
             screen.press("Add an allowance");
             screen.choose(screen.page.locator("vaadin-dialog vaadin-select"), "A flow");
