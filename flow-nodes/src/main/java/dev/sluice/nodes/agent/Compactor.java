@@ -63,9 +63,9 @@ final class Compactor {
     }
 
     /** Gives whether the request is any shorter. */
-    boolean afterOverflow(Frame turn, Model model, long fixed) {
+    boolean afterOverflow(Frame turn, int attempt, Model model, long fixed) {
         long window = Math.min(tokens(fixed), requireNonNullElse(model.contextWindow(), Integer.MAX_VALUE));
-        return settings.enabled() && compact(turn.at("$summaryAfterOverflow"), model, window, 0, fixed);
+        return settings.enabled() && compact(turn.at("$summaryAfterOverflow" + attempt), model, window, 0, fixed);
     }
 
     private long tokens(long fixed) {

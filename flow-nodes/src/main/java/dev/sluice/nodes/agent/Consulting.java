@@ -50,10 +50,11 @@ final class Consulting {
                 if (!failure.code().equals(Failure.MODEL)) throw failure;
                 if (!overflowed && Fault.caused(Fault.Kind.CONTEXT_OVERFLOW, failure)) {
                     overflowed = true;
-                    if (compactor.afterOverflow(turn, model(), fixed.getAsLong())) continue;
+                    if (compactor.afterOverflow(turn, attempt, model(), fixed.getAsLong())) continue;
                 }
                 if (models.size() == 1) throw failure;
                 models.removeFirst();
+                overflowed = false;
                 conversation.messages().handOver();
                 turn.log(
                         "fallback" + attempt,

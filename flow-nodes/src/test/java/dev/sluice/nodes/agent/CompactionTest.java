@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
+import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeModel.said;
 import static dev.sluice.testing.Say.calls;
 import static dev.sluice.testing.Say.fails;
@@ -86,6 +87,22 @@ class CompactionTest {
         FakeModel off = FakeModel.that(Say.inTurn(calling(6, OVERFLOW)));
         off.flow(agent(writer, ", enabled: false"), PARAM).error(ADMIN, text(500));
         assertThat(off.requests()).hasSize(7);
+    }
+
+    @Test
+    void aFallbackThatOverflowsTooGetsItsOwnRetry() {
+        FakeModel writer = FakeModel.that(says("SUMMARY"));
+        FakeModel second = FakeModel.that(Say.inTurn(OVERFLOW, says("Rescued.")));
+        FakeModel first = FakeModel.that(Say.inTurn(calling(20, OVERFLOW)));
+        JsonNode run = first.flow(
+                        json(agent(writer, ""))
+                                .asObject()
+                                .set("fallbackModels", json("['%s']", second.name()))
+                                .toString(),
+                        PARAM)
+                .run(ADMIN, text(500));
+        assertThat(run.at("/result/lastMessage").stringValue()).isEqualTo("Rescued.");
+        assertThat(ADMIN.events(run, "context.compacted")).hasSize(2);
     }
 
     @Test
