@@ -121,10 +121,15 @@ public sealed interface Event {
 
     record ModelReplied(String model, int iteration, Reply reply) implements Event {}
 
-    /** @param label what a person in a chat is told of it */
+    /**
+     * @param name as the model called it
+     * @param function the builder's name, which differs where a provider wouldn't take it. Null if there is no such tool
+     * @param label what a person in a chat is told of it
+     */
     record ToolStarted(
             int iteration,
             String name,
+            @Nullable String function,
             String label,
             long activeMs,
 

@@ -37,8 +37,8 @@ public interface Scope extends Values {
 
     Chats chats();
 
-    /** The rules that admins have set for a call to that function from here. */
-    List<GeneralRule> rulesOn(String function);
+    /** The rules that admins have set for a call from here to the function that has these names. */
+    List<GeneralRule> rulesOn(List<String> names);
 
     /** Inside a write only: puts a rule for this flow before the admins. */
     void propose(GeneralRule rule, String reason);

@@ -96,11 +96,11 @@ public class Rules {
         return Shapes.read(GeneralRule.class, Database.json(row.getDefinition()));
     }
 
-    /** Those for a call to that function. A flow's also hold in the flows that it calls. */
-    public List<GeneralRule> on(String function, List<UUID> flows) {
+    /** Those for a call to the function that has these names. A flow's also hold in the flows that it calls. */
+    public List<GeneralRule> on(List<String> names, List<UUID> flows) {
         return inForce.stream()
                 .filter(one -> (one.flow() == null || flows.contains(one.flow()))
-                        && one.rule().covers(function))
+                        && names.stream().anyMatch(one.rule()::covers))
                 .map(InForce::rule)
                 .toList();
     }

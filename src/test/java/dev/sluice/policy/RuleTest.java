@@ -16,6 +16,8 @@ import dev.sluice.testing.Waits;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class RuleTest {
@@ -90,6 +92,29 @@ class RuleTest {
         JsonNode spelt = rule.apply("Ref*");
         assertThat(spelt.path("recentlyCalled").booleanValue()).isTrue();
         assertThat(spelt.path("vacantRoles")).isEqualTo(json("['%sx']", role));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRuleHoldsUnderTheBuildersNameAndUnderTheModels(boolean builders) {
+        String invented = unique("invented");
+        FakeModel model = FakeModel.that(
+                (request, exchange) -> calls(
+                                request.json().at("/tools/0/function/name").stringValue(), "{}", invented, "{}")
+                        .answer(request, exchange),
+                says("Done."));
+        TestFlow flow = model.flow(
+                "{tools: [{type: 'param', param: 'größe'}]}", "{params: [{name: 'größe', type: 'integer'}]}");
+        flow.run();
+        Function<String, JsonNode> blocking =
+                tool -> ADMIN.post("rules", json("{flow: '%s', tool: '%s', effect: 'block'}", flow.name(), tool))
+                        .is(201);
+        assertThat(blocking.apply(invented).path("recentlyCalled").booleanValue())
+                .isFalse();
+        String name = builders ? "get_param_größe" : model.toolNames().getFirst();
+        assertThat(blocking.apply(name).path("recentlyCalled").booleanValue()).isTrue();
+        flow.run();
+        assertThat(model.results().getFirst()).endsWith("A rule blocks this call.");
     }
 
     @Test

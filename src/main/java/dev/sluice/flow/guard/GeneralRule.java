@@ -18,8 +18,7 @@ import org.springframework.util.PatternMatchUtils;
 
 /** A rule that is kept outside the flows, so that no builder can take it away. */
 public record GeneralRule(
-        @Help("The name of a function as the model knows it, where * stands for any text, such as refund or persist_*.")
-        @Default("*")
+        @Help("The name of a function, where * stands for any text, such as refund or persist_*.") @Default("*")
         String tool,
 
         @Help("Sees $call, $user and $now, such as {{ $call.input.amount > 500 }}.") @Default("{{ true }}")

@@ -88,11 +88,11 @@ final class StepScope implements Scope {
     }
 
     @Override
-    public List<GeneralRule> rulesOn(String function) {
+    public List<GeneralRule> rulesOn(List<String> names) {
         return errand.consult(
                         Exchange.Gate.RULES,
                         Json.array(),
-                        reach -> ShapeWriter.write(reach.run().policy().rules().on(function, reach.flows())))
+                        reach -> ShapeWriter.write(reach.run().policy().rules().on(names, reach.flows())))
                 .valueStream()
                 .map(rule -> Shapes.read(GeneralRule.class, rule))
                 .toList();

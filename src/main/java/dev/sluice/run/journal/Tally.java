@@ -16,16 +16,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps a run's summary up with its events. */
 final class Tally {
-    /** A model can call tools that don't exist, under any number of names. */
     private static final int MAX_TOOLS = 200;
-
-    private static final Pattern TOOL_NAME = Pattern.compile("[\\w-]{1,64}");
 
     private final Run start;
     /** By path, in the order they started. */
@@ -78,7 +74,9 @@ final class Tally {
                                 null));
             }
             case Event.ToolStarted call -> {
-                if (tools.size() < MAX_TOOLS && TOOL_NAME.matcher(call.name()).matches()) tools.add(call.name());
+                // A name that a model has made up would make a misspelt rule look right.
+                if (call.function() != null && tools.size() < MAX_TOOLS)
+                    tools.addAll(List.of(call.name(), Texts.storable(call.function())));
                 if (call.ruling() != null && tags.size() < MAX_TOOLS)
                     tags.addAll(call.ruling().tags());
             }

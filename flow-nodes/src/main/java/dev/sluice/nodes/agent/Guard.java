@@ -43,9 +43,13 @@ final class Guard {
                                     .setAll(offer.pinned().asObject()));
         }
 
-        /** @param isCopy of an agent, whose own calls and whose other copies' this one knows nothing of */
-        Ruling judge(Scope scope, boolean isCopy) {
-            return new Judging(scope, call, isCopy ? null : previous).of(tool, scope.rulesOn(offer.name()));
+        /**
+         * @param calledAs the model's name for it, which is all that a log shows and a proposed rule can use
+         * @param isCopy of an agent, whose own calls and whose other copies' this one knows nothing of
+         */
+        Ruling judge(Scope scope, String calledAs, boolean isCopy) {
+            return new Judging(scope, call, isCopy ? null : previous)
+                    .of(tool, scope.rulesOn(List.of(offer.name(), calledAs)));
         }
 
         /** It counts from now, or two calls in one reply could each stay under a sum that they pass together. */

@@ -155,15 +155,16 @@ final class Toolbox {
 
     /** One after another, as a rule sees the calls before its own. */
     private Started start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
-        String label = Optional.ofNullable(byName.get(call.name()))
-                .map(tool -> Wording.of(tool.offer(), frame.context()))
-                .orElse("Tried a tool");
+        Optional<Tool.Offer> offer =
+                Optional.ofNullable(byName.get(call.name())).map(Callable::offer);
+        String label = offer.map(known -> Wording.of(known, frame.context())).orElse("Tried a tool");
         Function<Function<Scope, Ruling>, Event.ToolStarted> begin =
                 judge -> frame.step("tool.started", Event.ToolStarted.class, scope -> {
                     Ruling ruling = judge.apply(scope);
                     return new Event.ToolStarted(
                             iteration,
                             call.name(),
+                            offer.map(Tool.Offer::name).orElse(null),
                             label,
                             scope.activeTime().toMillis(),
                             ruling.equals(Ruling.NONE) ? null : ruling);
@@ -190,7 +191,7 @@ final class Toolbox {
                     begin.apply(_ -> Ruling.NONE),
                     () -> find(call).offer().use().apply(frame.catching(), checked.given()),
                     null);
-        Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, AgentRun.isCopy(frame)));
+        Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, call.name(), AgentRun.isCopy(frame)));
         Ruling ruling = requireNonNullElse(event.ruling(), Ruling.NONE);
         attempt.admit(ruling);
         return new Started(call, frame, event, () -> attempt.use(frame.catching(), ruling), attempt);
