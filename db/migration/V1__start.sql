@@ -186,6 +186,12 @@ create table memory_versions (
 );
 create index memory_versions_by_memory on memory_versions (memory_id, id);
 
+-- When a value of an entry was last redacted. This outlives the entry, as the journals that hold the value do.
+create table memory_redactions (
+    memory_id   uuid primary key,
+    redacted_at timestamptz not null
+);
+
 create table skills (
     id          uuid primary key,
     "createdAt" timestamptz not null,
@@ -298,6 +304,8 @@ create table workers (
     run_id       uuid primary key references runs on delete cascade deferrable initially deferred,
     team         uuid    not null,
     position     integer not null,
+    -- Its parent doesn't wait for it, so what it uses is not in the parent's journal.
+    background   boolean not null,
     -- The chat that lists it. Only then is the start of its task here.
     conversation uuid,
     agent        text    not null,

@@ -1,6 +1,7 @@
 package dev.sluice.recall;
 
 import static dev.sluice.store.jooq.Tables.MEMORIES;
+import static dev.sluice.store.jooq.Tables.MEMORY_REDACTIONS;
 import static dev.sluice.store.jooq.Tables.MEMORY_VERSIONS;
 import static dev.sluice.store.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNullElse;
@@ -243,6 +244,13 @@ public class Memories implements ChangeListener {
         String value = valueOf(caller, id, version);
         caller.requireMayAct("redact a memory");
         database.transaction(sql -> {
+            lock(sql, id);
+            sql.insertInto(MEMORY_REDACTIONS)
+                    .values(id, Ids.now().atOffset(ZoneOffset.UTC))
+                    .onConflict(MEMORY_REDACTIONS.MEMORY_ID)
+                    .doUpdate()
+                    .setNonKeyToExcluded()
+                    .execute();
             sql.update(MEMORIES)
                     .set(MEMORIES.VALUE, REDACTED)
                     .where(MEMORIES.ID.eq(id), MEMORIES.VALUE.eq(value))
@@ -255,18 +263,37 @@ public class Memories implements ChangeListener {
         });
     }
 
-    /** For an undo, which has the earlier values from a run's journal and would bring a redacted one back. */
-    public static Change withoutRedacted(DSLContext sql, Change change) {
+    /**
+     * For a change that puts back an earlier value from a run's journal. Nothing is kept of a redacted value to tell it by, so
+     * after a redaction only a value that a version still has comes back.
+     *
+     * @param known when the journal's value was still sure to be unredacted
+     */
+    public static Change withoutRedacted(DSLContext transaction, Change change, Instant known) {
         if (!change.objectClass().equals(BuiltIn.MEMORY.name())
                 || change.after().isNull()) return change;
-        List<String> kept = sql.select(MEMORY_VERSIONS.VALUE)
-                .from(MEMORY_VERSIONS)
-                .where(MEMORY_VERSIONS.MEMORY_ID.eq(UUID.fromString(change.id())))
-                .fetch(MEMORY_VERSIONS.VALUE);
-        // A redacted version has no value.
-        if (!kept.contains(null) || kept.contains(change.after().path("value").stringValue())) return change;
+        UUID id = UUID.fromString(change.id());
+        lock(transaction, id);
+        if (!transaction.fetchExists(
+                        MEMORY_REDACTIONS,
+                        MEMORY_REDACTIONS.MEMORY_ID.eq(id),
+                        MEMORY_REDACTIONS.REDACTED_AT.ge(known.atOffset(ZoneOffset.UTC)))
+                || transaction.fetchExists(
+                        MEMORY_VERSIONS,
+                        MEMORY_VERSIONS.MEMORY_ID.eq(id),
+                        MEMORY_VERSIONS.VALUE.eq(change.after().path("value").stringValue()))) return change;
         JsonNode after = change.after().asObject().deepCopy().put("value", REDACTED);
         return new Change(change.objectClass(), change.id(), change.op(), change.before(), after);
+    }
+
+    /** So that a redaction and an undo take turns. */
+    private static void lock(DSLContext transaction, UUID id) {
+        transaction
+                .selectOne()
+                .from(MEMORIES)
+                .where(MEMORIES.ID.eq(id))
+                .forUpdate()
+                .execute();
     }
 
     private String valueOf(User caller, UUID id, UUID version) {

@@ -43,8 +43,21 @@ public class RunChanges {
     /** The result of the entry that a commit or an undo adds to the journal. This is a stored format. */
     private record Settled(long library, List<Applied.Conflict> conflicts) {}
 
-    /** Changes to make, in the names of that revision. */
-    private record Wanted(List<Change> changes, long library) {}
+    /**
+     * Changes to make, in the names of that revision.
+     *
+     * @param backTo set if they put back what there was at that time
+     */
+    private record Wanted(
+            List<Change> changes, long library, @Nullable Instant backTo) {
+        List<Change> in(DSLContext transaction) {
+            return backTo == null
+                    ? changes
+                    : changes.stream()
+                            .map(change -> Memories.withoutRedacted(transaction, change, backTo))
+                            .toList();
+        }
+    }
 
     private final Database database;
     private final PastRuns pastRuns;
@@ -114,7 +127,10 @@ public class RunChanges {
                 : trying(
                                 caller.unrestricted(),
                                 past,
-                                new Wanted(own.backdrop(), past.started().library()),
+                                new Wanted(
+                                        own.backdrop(),
+                                        past.started().library(),
+                                        past.run().startedAt()),
                                 schema)
                         .made();
     }
@@ -127,24 +143,23 @@ public class RunChanges {
             throw Failure.conflict(
                     "This rehearsal has been %s already.".formatted(past.run().changes()));
         long library = past.started().library();
-        return new Wanted(past.changes(), library);
+        return new Wanted(past.changes(), library, null);
     }
 
-    private Wanted undoing(PastRun past) {
+    private static Wanted undoing(PastRun past) {
         long library = past.started().library();
         if (past.run().changes() == Run.Fate.UNDONE) throw Failure.conflict("This run has been undone already.");
         if (!past.isApplied())
             throw Failure.conflict("This rehearsal has not been committed, so there is nothing to undo.");
-        if (!past.run().rehearsal()) return new Wanted(inverse(past.changes()), library);
+        if (!past.run().rehearsal())
+            return new Wanted(inverse(past.changes()), library, past.run().startedAt());
         Entry commit = past.lastEntry();
         return new Wanted(
-                inverse(commit.allChanges()), commit.outcome(Settled.class).library());
+                inverse(commit.allChanges()), commit.outcome(Settled.class).library(), commit.at());
     }
 
-    private List<Change> inverse(List<Change> changes) {
-        return changes.reversed().stream()
-                .map(change -> Memories.withoutRedacted(database.sql(), change.inverse()))
-                .toList();
+    private static List<Change> inverse(List<Change> changes) {
+        return changes.reversed().stream().map(Change::inverse).toList();
     }
 
     private Schema schema(long library) {
@@ -156,7 +171,7 @@ public class RunChanges {
         return Database.rolledBack(
                 database.sql(),
                 sql -> data.apply(
-                        sql, caller, then, now, wanted.changes(), past.run().id()));
+                        sql, caller, then, now, wanted.in(sql), past.run().id()));
     }
 
     private Applied settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
@@ -167,7 +182,7 @@ public class RunChanges {
         int seq = past.lastEntry().seq() + 1;
         return database.transaction(sql -> {
             requireStillSo(sql, past);
-            Applied applied = data.apply(sql, caller, then, library.schema(), wanted.changes(), id);
+            Applied applied = data.apply(sql, caller, then, library.schema(), wanted.in(sql), id);
             if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())
                 throw new Failure(
                         Failure.CONFLICT,

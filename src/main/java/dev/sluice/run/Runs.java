@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.model.Usage;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Memos;
 import dev.sluice.run.engine.Start;
+import dev.sluice.run.engine.Workers;
 import dev.sluice.run.journal.Memo;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.Shelf;
@@ -153,7 +155,7 @@ public class Runs {
     }
 
     private List<Run> find(User caller, Map<UUID, Drafts.Heading> flows, Condition condition, int limit) {
-        return searching(sql -> sql.selectFrom(RUNS)
+        List<Run> runs = searching(sql -> sql.selectFrom(RUNS)
                 .where(visibleTo(caller, flows), condition)
                 .orderBy(RUNS.ID.desc())
                 .limit(limit)
@@ -161,6 +163,10 @@ public class Runs {
                     Drafts.Heading flow = flows.get(row.getFlowId());
                     return flow == null ? summary(row) : summary(row).inFlow(flow.name());
                 }));
+        Map<UUID, Usage> later = new Workers(database.sql()).usageInBackgroundOf(runs);
+        return runs.stream()
+                .map(run -> run.plus(later.getOrDefault(run.id(), Usage.NONE)))
+                .toList();
     }
 
     public static Run summary(RunsRecord row) {

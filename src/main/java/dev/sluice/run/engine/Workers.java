@@ -3,16 +3,19 @@ package dev.sluice.run.engine;
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static dev.sluice.store.jooq.Tables.WORKERS;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.team.Finding;
 import dev.sluice.flow.team.Team;
+import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.jooq.tables.records.WorkersRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
@@ -33,6 +36,7 @@ public record Workers(DSLContext sql) {
                 run,
                 work.team(),
                 work.position(),
+                !work.isAwaited(),
                 work.conversation(),
                 assignment.agent(),
                 work.conversation() == null ? "" : Texts.storable(Texts.shorten(assignment.task(), LISTED_TASK)),
@@ -86,6 +90,24 @@ public record Workers(DSLContext sql) {
                 .where(WORKERS.TEAM.eq(DSL.select(WORKERS.TEAM).from(WORKERS).where(WORKERS.RUN_ID.eq(run))))
                 .orderBy(WORKERS.POSITION)
                 .fetch();
+    }
+
+    /** What the workers that these runs left in the background have used so far, by parent. */
+    public Map<UUID, Usage> usageInBackgroundOf(List<Run> runs) {
+        List<UUID> parents = runs.stream()
+                .filter(run -> run.agents().stream().anyMatch(agent -> agent.toolCallCount() > 0))
+                .map(Run::id)
+                .toList();
+        if (parents.isEmpty()) return Map.of();
+        return sql
+                .select(RUNS.SUMMARY)
+                .from(WORKERS)
+                .join(RUNS)
+                .on(RUNS.ID.eq(WORKERS.RUN_ID))
+                .where(RUNS.PARENT.in(parents), WORKERS.BACKGROUND.isTrue())
+                .fetch(row -> Json.MAPPER.readValue(row.value1(), Run.class))
+                .stream()
+                .collect(toMap(worker -> requireNonNull(worker.parent()), Run::usage, Usage::plus));
     }
 
     public boolean anyOf(UUID conversation) {

@@ -149,30 +149,22 @@ public record Run(
     }
 
     public Run inFlow(String name) {
-        return new Run(
-                id,
-                name,
-                action,
-                version,
-                user,
-                parent,
-                trigger,
-                status,
-                startedAt,
-                endedAt,
-                result,
-                error,
-                usage,
-                agents,
-                failedToolCalls,
-                rehearsal,
-                changes);
+        return changed(name, usage, changes);
+    }
+
+    public Run plus(Usage more) {
+        return changed(flow, usage.plus(more), changes);
     }
 
     public Run with(Fate fate) {
+        return changed(flow, usage, fate);
+    }
+
+    /** With all that can change after it has ended. */
+    private Run changed(String flowName, Usage used, @Nullable Fate fate) {
         return new Run(
                 id,
-                flow,
+                flowName,
                 action,
                 version,
                 user,
@@ -183,7 +175,7 @@ public record Run(
                 endedAt,
                 result,
                 error,
-                usage,
+                used,
                 agents,
                 failedToolCalls,
                 rehearsal,

@@ -100,8 +100,9 @@ class MemoryTest {
         assertThat(stored.getAsInt()).isZero();
     }
 
-    @Test
-    void anUndoDoesNotBringBackWhatWasRedacted() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anUndoDoesNotBringBackWhatWasRedacted(boolean writtenAnew) {
         String entry = ADMIN.post("memories", json("{namespace: '%s', key: 'door', value: 'First'}", space))
                 .is(201)
                 .path("id")
@@ -110,9 +111,30 @@ class MemoryTest {
         String versions = "memories/" + entry + "/versions";
         ADMIN.post(versions + "/" + ADMIN.items(versions).at("/1/id").stringValue() + "/redact", null)
                 .ok();
+        if (writtenAnew) {
+            ADMIN.send("DELETE", "memories/" + entry, null).ok();
+            agent(writing("value: 'Second'"), "write: true").run();
+        }
         assertThat(run.post("undo").ok().path("undone").intValue()).isOne();
         assertThat(each(entries(ADMIN), "value")).containsExactly("[redacted]");
         assertThat(ADMIN.items(versions).toString()).doesNotContain("First");
+    }
+
+    @Test
+    void aRehearsalOfARehearsalDoesNotReadWhatWasRedactedBetweenThem() {
+        String entry = ADMIN.post("memories", json("{namespace: '%s', key: 'door', value: 'First'}", space))
+                .is(201)
+                .path("id")
+                .stringValue();
+        FakeModel model = writing("value: 'Second'");
+        Past again = Past.of(
+                Past.of(agent(model, "write: true").run()).post("rehearse").ok());
+        assertThat(model.requests().getLast().toString()).contains("First");
+        String versions = "memories/" + entry + "/versions";
+        ADMIN.post(versions + "/" + ADMIN.items(versions).at("/1/id").stringValue() + "/redact", null)
+                .ok();
+        again.post("rehearse").ok();
+        assertThat(model.requests().getLast().toString()).contains("[redacted]").doesNotContain("First");
     }
 
     @Test

@@ -331,6 +331,14 @@ class DelegationTest {
                 .as("they may not open the flow")
                 .doesNotContain("A");
         assertThat(drawer.at("/totals/usage/inputTokens").intValue()).isEqualTo(200);
+        JsonNode worker =
+                ADMIN.get("runs/" + drawer.at("/items/0/run").stringValue()).ok();
+        assertThat(ADMIN.get("runs/" + worker.path("parent").stringValue())
+                        .ok()
+                        .at("/usage/inputTokens")
+                        .intValue())
+                .as("two replies of its own, and one for each worker")
+                .isEqualTo(400);
         talk.owner().send("DELETE", talk.path(), null).ok();
         assertThat(ADMIN.events(Json.object().set("id", drawer.at("/items/0/run")), ".*"))
                 .isEmpty();
