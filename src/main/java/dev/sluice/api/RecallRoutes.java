@@ -6,6 +6,7 @@ import dev.sluice.data.Passage;
 import dev.sluice.data.recall.Skill;
 import dev.sluice.recall.Knowledge;
 import dev.sluice.recall.Memories;
+import dev.sluice.recall.MemoryVersions;
 import dev.sluice.recall.SkillFiles;
 import dev.sluice.recall.Skills;
 import dev.sluice.value.Page;
@@ -29,11 +30,13 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 class RecallRoutes {
     private final Memories memories;
+    private final MemoryVersions versions;
     private final Skills skills;
     private final Knowledge knowledge;
 
-    RecallRoutes(Memories memories, Skills skills, Knowledge knowledge) {
+    RecallRoutes(Memories memories, MemoryVersions versions, Skills skills, Knowledge knowledge) {
         this.memories = memories;
+        this.versions = versions;
         this.skills = skills;
         this.knowledge = knowledge;
     }
@@ -68,23 +71,23 @@ class RecallRoutes {
 
     @Doc("The values that a memory has had, the latest first")
     @GetMapping("/memories/{memory}/versions")
-    Page<Memories.Version> versions(
+    Page<MemoryVersions.Version> versions(
             @AuthenticationPrincipal User caller, @PathVariable UUID memory, HttpServletRequest request) {
-        return Paging.slice(memories.versions(caller, memory), request);
+        return Paging.slice(versions.of(caller, memory), request);
     }
 
     @Doc("Gives a memory an earlier value again")
     @PostMapping("/memories/{memory}/versions/{version}/restore")
     Memories.Memory restore(
             @AuthenticationPrincipal User caller, @PathVariable UUID memory, @PathVariable UUID version) {
-        return memories.restore(caller, memory, version);
+        return versions.restore(caller, memory, version);
     }
 
     @Doc("Removes a value for good, from every version of the memory that has it")
     @PostMapping("/memories/{memory}/versions/{version}/redact")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void redact(@AuthenticationPrincipal User caller, @PathVariable UUID memory, @PathVariable UUID version) {
-        memories.redact(caller, memory, version);
+        versions.redact(caller, memory, version);
     }
 
     @Doc("The skills, by name")

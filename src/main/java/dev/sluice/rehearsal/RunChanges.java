@@ -12,7 +12,7 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Rehearsal;
-import dev.sluice.recall.Memories;
+import dev.sluice.recall.MemoryVersions;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
@@ -54,7 +54,7 @@ public class RunChanges {
             return backTo == null
                     ? changes
                     : changes.stream()
-                            .map(change -> Memories.withoutRedacted(transaction, change, backTo))
+                            .map(change -> MemoryVersions.withoutRedacted(transaction, change, backTo))
                             .toList();
         }
     }

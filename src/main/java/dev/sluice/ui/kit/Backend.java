@@ -32,6 +32,7 @@ import dev.sluice.notification.Notifications;
 import dev.sluice.policy.Policy;
 import dev.sluice.recall.Knowledge;
 import dev.sluice.recall.Memories;
+import dev.sluice.recall.MemoryVersions;
 import dev.sluice.recall.Skills;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.Evaluations;
@@ -94,6 +95,7 @@ public record Backend(
         WebSearch search,
         HttpTrials httpTrials,
         Memories memories,
+        MemoryVersions memoryVersions,
         Skills skills,
         Knowledge knowledge) {
     public User caller() {

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextArea;
 import dev.sluice.recall.Memories;
+import dev.sluice.recall.MemoryVersions;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
@@ -57,10 +58,10 @@ final class MemoryDialog {
         String now = backend.memories().get(backend.caller(), id).value();
         value.setValue(now);
         versions.removeAll();
-        backend.memories().versions(backend.caller(), id).forEach(version -> versions.add(entry(version, now)));
+        backend.memoryVersions().of(backend.caller(), id).forEach(version -> versions.add(entry(version, now)));
     }
 
-    private Div entry(Memories.Version version, String now) {
+    private Div entry(MemoryVersions.Version version, String now) {
         String text = version.value();
         Div by = div("row caption", new Time(version.at(), ""), new Span("by " + version.by()));
         UUID run = version.run();
@@ -89,8 +90,8 @@ final class MemoryDialog {
         return entry;
     }
 
-    private void change(Consumer<Memories> how) {
-        how.accept(backend.memories());
+    private void change(Consumer<MemoryVersions> how) {
+        how.accept(backend.memoryVersions());
         draw();
         changed.run();
     }
