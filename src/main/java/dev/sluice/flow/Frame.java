@@ -88,6 +88,10 @@ public interface Frame {
     /** What led to the run. */
     Origin origin();
 
+    default RunFormat format() {
+        return origin().format();
+    }
+
     /** The id of the node that this is in. */
     String node();
 

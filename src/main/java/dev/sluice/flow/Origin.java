@@ -1,5 +1,7 @@
 package dev.sluice.flow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Guest;
@@ -24,6 +26,7 @@ import tools.jackson.databind.JsonNode;
  * @param chat set if it answers a message
  * @param isPrivate whether it is, or comes of, a user's own chat
  * @param assignment set if an agent started it
+ * @param format that of the release which began the run
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Origin(
@@ -39,10 +42,16 @@ public record Origin(
         boolean isPrivate,
         Terms terms,
         @Nullable Rehearsal rehearsal,
-        @Nullable Assignment assignment) {
+        @Nullable Assignment assignment,
+        RunFormat format) {
     public static final int MAX_DEPTH = 5;
 
+    public Origin {
+        format = requireNonNullElse(format, RunFormat.V1);
+    }
+
     private static final class Changed {
+        RunFormat format = RunFormat.CURRENT;
         String trigger = "";
         Map<String, JsonNode> names = Map.of();
 
@@ -88,7 +97,8 @@ public record Origin(
                     isPrivate,
                     terms,
                     rehearsal,
-                    assignment);
+                    assignment,
+                    format);
         }
     }
 
@@ -107,6 +117,7 @@ public record Origin(
         it.terms = terms;
         it.rehearsal = rehearsal;
         it.assignment = assignment;
+        it.format = format;
         change.accept(it);
         return it.origin();
     }
@@ -159,20 +170,52 @@ public record Origin(
         return with(it -> it.rehearsal = other);
     }
 
+    public Origin in(RunFormat other) {
+        return with(it -> it.format = other);
+    }
+
     public Origin naming(Map<String, JsonNode> inScope) {
         return with(it -> it.names = inScope);
     }
 
     /** That of a rehearsal of the same call. It has some of that run's content, and as its child is erased with it. */
     public Origin again(String words, UUID run, Rehearsal other) {
-        return new Origin(words, names, run, 0, null, guest, null, null, chat, isPrivate, terms, other, assignment);
+        return new Origin(
+                words,
+                names,
+                run,
+                0,
+                null,
+                guest,
+                null,
+                null,
+                chat,
+                isPrivate,
+                terms,
+                other,
+                assignment,
+                RunFormat.CURRENT);
     }
 
     /** That of a run which this one starts by itself, as the same caller. */
     public Origin child(String words, UUID run, Terms handedOn, @Nullable Assignment its) {
         // A copy of an agent has that agent's settings, which may name what the trigger gave.
         Map<String, JsonNode> inScope = its != null && its.node() != null ? names : Map.of();
-        return new Origin(words, inScope, null, 0, null, guest, null, null, null, isPrivate, handedOn, rehearsal, its)
+        return new Origin(
+                        words,
+                        inScope,
+                        null,
+                        0,
+                        null,
+                        guest,
+                        null,
+                        null,
+                        null,
+                        isPrivate,
+                        handedOn,
+                        rehearsal,
+                        its,
+                        RunFormat.CURRENT)
                 .startedBy(run, depth);
     }
 

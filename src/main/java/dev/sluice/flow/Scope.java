@@ -33,6 +33,8 @@ public interface Scope extends Values {
     /** A setting that is text, with each binding spelled by {@code escape}, which is also given the text before it. */
     String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape);
 
+    RunFormat format();
+
     Team team();
 
     Chats chats();

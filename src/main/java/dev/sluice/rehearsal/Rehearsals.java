@@ -94,7 +94,9 @@ public class Rehearsals {
                         Named.find(version.flow().actions(), past.run().action())
                                 .orElseThrow()),
                 started.params(),
-                started.origin().again("a fork by " + caller.name(), id, rehearsal));
+                started.origin()
+                        .again("a fork by " + caller.name(), id, rehearsal)
+                        .in(started.origin().format()));
         long activeMs = before.reversed().stream()
                 .flatMap(entry -> Optional.ofNullable(entry.dealings()).map(Dealings::activeMs).stream())
                 .findFirst()

@@ -7,6 +7,7 @@ import dev.sluice.access.User;
 import dev.sluice.flow.Ability;
 import dev.sluice.flow.Chats;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.local.Delta;
@@ -80,6 +81,11 @@ final class StepScope implements Scope {
     @Override
     public Chats chats() {
         return new AskedChats(run, errand);
+    }
+
+    @Override
+    public RunFormat format() {
+        return run.start().origin().format();
     }
 
     @Override
