@@ -26,6 +26,7 @@ class Listening implements WebServerFactoryCustomizer<TomcatServletWebServerFact
     @Override
     public void customize(TomcatServletWebServerFactory factory) {
         factory.setProtocol(SmallBuffers.class.getName());
+        factory.addEngineValves(new BrokenAnswers());
         // An encoded slash stays inside its segment of a hook's path.
         factory.addConnectorCustomizers(connector -> connector.setEncodedSolidusHandling("passthrough"));
     }

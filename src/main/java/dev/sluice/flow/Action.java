@@ -15,6 +15,7 @@ import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
@@ -40,6 +41,11 @@ public record Action(
 
         @Help("Without logs, only a summary of a run is kept once it has ended.") @Default("true")
         boolean logs,
+
+        @Help(
+                "A key, such as {{ orderId }} or stock. Calls with the same key take turns, also between this flow's actions.")
+        @Nullable
+        Binding<String> oneAtATime,
 
         List<Trigger> triggers,
         List<Param> params,
@@ -79,20 +85,25 @@ public record Action(
 
     /** Runs it in a scope of its own, and gives what it returns. */
     public Handover call(Frame caller, Context context, Handover arguments) {
-        return caller.enter(context, arguments, frame -> {
-            try {
-                frame.run(nodes);
-            } catch (Jump jump) {
-                if (jump.to() != Jump.To.END_OF_ACTION) throw jump;
-            }
-            return returns.isEmpty()
-                    ? Handover.NOTHING
-                    : frame.step(
-                            "result",
-                            Handover.class,
-                            scope -> Handover.of(
-                                    Named.names(returns), frame.context().locals(), scope));
-        });
+        return caller.enter(
+                context,
+                arguments,
+                frame -> oneAtATime == null ? run(frame) : frame.oneAtATime(oneAtATime, () -> run(frame)));
+    }
+
+    private Handover run(Frame frame) {
+        try {
+            frame.run(nodes);
+        } catch (Jump jump) {
+            if (jump.to() != Jump.To.END_OF_ACTION) throw jump;
+        }
+        return returns.isEmpty()
+                ? Handover.NOTHING
+                : frame.step(
+                        "result",
+                        Handover.class,
+                        scope -> Handover.of(
+                                Named.names(returns), frame.context().locals(), scope));
     }
 
     @Override

@@ -80,6 +80,12 @@ public sealed interface Event {
     /** The run has reached an action with its logs off. */
     record LogsOff() implements Event {}
 
+    /** An action waits for its {@code oneAtATime} key, which that run has. */
+    record LockAwaited(String key, UUID heldBy) implements Event {}
+
+    /** It has waited, and has the key. */
+    record LockAcquired(String key) implements Event {}
+
     record Warning(String message) implements Event {}
 
     record Log(String level, String message) implements Event {}

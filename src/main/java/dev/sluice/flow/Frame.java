@@ -8,6 +8,7 @@ import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.team.Finding;
 import dev.sluice.model.Budget;
+import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * All that a node may do, at one place in a run.
@@ -108,6 +110,9 @@ public interface Frame {
     <T> T enter(Context context, Handover values, Function<Frame, T> body);
 
     void run(Block block);
+
+    /** Runs the body once no other call in this flow has that key. It waits like {@link #await}. */
+    <T> T oneAtATime(Binding<String> key, Supplier<T> body);
 
     default void step(String name, Consumer<Scope> work) {
         step(name, Boolean.class, scope -> {

@@ -8,6 +8,7 @@ import dev.sluice.access.Guest;
 import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.value.Failure;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -26,6 +27,7 @@ import tools.jackson.databind.JsonNode;
  * @param chat set if it answers a message
  * @param isPrivate whether it is, or comes of, a user's own chat
  * @param assignment set if an agent started it
+ * @param locks for a worker that its parent waits for, the locks of {@code oneAtATime} that are held around that wait
  * @param format that of the release which began the run
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -43,6 +45,7 @@ public record Origin(
         Terms terms,
         @Nullable Rehearsal rehearsal,
         @Nullable Assignment assignment,
+        @Nullable List<UUID> locks,
         RunFormat format) {
     public static final int MAX_DEPTH = 5;
 
@@ -51,6 +54,9 @@ public record Origin(
     }
 
     private static final class Changed {
+        @Nullable
+        List<UUID> locks;
+
         RunFormat format = RunFormat.CURRENT;
         String trigger = "";
         Map<String, JsonNode> names = Map.of();
@@ -98,6 +104,7 @@ public record Origin(
                     terms,
                     rehearsal,
                     assignment,
+                    locks,
                     format);
         }
     }
@@ -117,6 +124,7 @@ public record Origin(
         it.terms = terms;
         it.rehearsal = rehearsal;
         it.assignment = assignment;
+        it.locks = locks;
         it.format = format;
         change.accept(it);
         return it.origin();
@@ -162,6 +170,10 @@ public record Origin(
         });
     }
 
+    public Origin inside(List<UUID> held) {
+        return with(it -> it.locks = held.isEmpty() ? null : held);
+    }
+
     public Origin under(Terms others) {
         return with(it -> it.terms = others);
     }
@@ -194,6 +206,7 @@ public record Origin(
                 terms,
                 other,
                 assignment,
+                null,
                 RunFormat.CURRENT);
     }
 
@@ -215,6 +228,7 @@ public record Origin(
                         handedOn,
                         rehearsal,
                         its,
+                        null,
                         RunFormat.CURRENT)
                 .startedBy(run, depth);
     }

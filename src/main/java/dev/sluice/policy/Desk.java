@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.jooq.DSLContext;
@@ -81,18 +80,25 @@ public class Desk {
         return holders.isEmpty() ? others.apply(Users.admins(sql)) : holders;
     }
 
-    /** The answer, if there is one. A question whose time is up gets one here, so that none can come after. */
-    public static Optional<Decision> take(DSLContext sql, UUID id) {
-        return sql.update(APPROVALS)
+    /** Whether it has been answered, or its time is up. */
+    public static boolean hasAnswerTo(DSLContext sql, UUID id) {
+        return sql.fetchExists(
+                APPROVALS,
+                APPROVALS.ID.eq(id),
+                APPROVALS.ANSWER.isNotNull().or(APPROVALS.EXPIRES_AT.le(OffsetDateTime.now(ZoneOffset.UTC))));
+    }
+
+    /** Once it {@linkplain #hasAnswerTo has an answer}. A question whose time is up gets one here, so that none can come after. */
+    public static Decision take(DSLContext transaction, UUID id) {
+        return transaction
+                .update(APPROVALS)
                 .set(
                         APPROVALS.ANSWER,
                         DSL.coalesce(APPROVALS.ANSWER, Database.json(Decision.unanswered("Nobody answered in time."))))
                 .set(APPROVALS.TAKEN, true)
-                .where(
-                        APPROVALS.ID.eq(id),
-                        APPROVALS.ANSWER.isNotNull().or(APPROVALS.EXPIRES_AT.le(OffsetDateTime.now(ZoneOffset.UTC))))
+                .where(APPROVALS.ID.eq(id))
                 .returning(APPROVALS.ANSWER)
-                .fetchOptional(row -> Json.MAPPER.readValue(row.getAnswer().data(), Decision.class));
+                .fetchSingle(row -> Json.MAPPER.readValue(row.getAnswer().data(), Decision.class));
     }
 
     /** Whether an answer has come that the run has not seen. */

@@ -3,6 +3,7 @@ package dev.sluice.run;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.run.engine.Execution;
+import dev.sluice.run.engine.KeyLocks;
 import dev.sluice.store.Chores;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
@@ -25,12 +26,16 @@ public class Recovery {
     private final Runner runner;
     private final Takeover takeover;
 
-    Recovery(Database database, Cluster cluster, Runner runner, Takeover takeover, Chores chores) {
+    Recovery(Database database, Cluster cluster, Runner runner, Takeover takeover, KeyLocks locks, Chores chores) {
         this.database = database;
         this.cluster = cluster;
         this.runner = runner;
         this.takeover = takeover;
         chores.every(Duration.ofSeconds(2), "look for runs to resume", this::sweep);
+        chores.every(
+                Duration.ofSeconds(2),
+                "free the keys that no run will give back",
+                () -> locks.sweep(run -> runner.here(run).isPresent()));
         chores.every(
                 Duration.ofSeconds(15),
                 "look for stalled runs",

@@ -54,6 +54,7 @@ public final class Cluster implements AutoCloseable {
         QUEUE,
         CANCELS,
         ANSWERS,
+        LOCKS,
         CHATS,
         POLICY
     }

@@ -104,6 +104,24 @@ class TwoServersTest {
     }
 
     @Test
+    void aKeyThatIsGivenBackOnOneGoesToTheRunThatWaitsOnTheOther() {
+        var gate = new CountDownLatch(1);
+        FakeServer slow = heldBy(gate);
+        TestFlow flow =
+                onBoth(App.flow("{oneAtATime: 'k', nodes: [{id: 'call', type: 'http', url: '%s'}]}", slow.url()));
+        flow.start();
+        JsonNode second = startThere(flow);
+        Awaitility.await()
+                .until(() -> slow.received().size() == 1
+                        && !ADMIN.events(second, "lock.awaited").isEmpty());
+
+        gate.countDown();
+
+        flow.untilRuns("succeeded", "succeeded");
+        assertThat(ADMIN.events(second, "run.waiting")).isEmpty();
+    }
+
+    @Test
     void aRunOnOneIsFollowedTokenByTokenAndCancelledFromTheOther() {
         Say rambles = (_, exchange) -> {
             exchange.getResponseHeaders().set("Content-Type", "text/event-stream");

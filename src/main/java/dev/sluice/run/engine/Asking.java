@@ -95,8 +95,8 @@ record Asking(RunFrame frame) {
         while (true) {
             CountDownLatch bell = run.bell().next();
             run.checkpoint(unlimited);
-            Optional<Decision> decision = Desk.take(run.gates().database().sql(), asked.id());
-            if (decision.isPresent()) return decision.get();
+            if (Desk.hasAnswerTo(run.gates().database().sql(), asked.id()))
+                return run.recorder().fenced(sql -> Desk.take(sql, asked.id()));
             run.branches()
                     .waiting(
                             asked.until(),

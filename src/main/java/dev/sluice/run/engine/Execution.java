@@ -13,6 +13,7 @@ import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.script.Scripts;
+import dev.sluice.store.Chores;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.shape.ShapeWriter;
@@ -46,11 +47,13 @@ public final class Execution extends Course {
     private final Stage staged = new Stage();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
     private final Bell bell = new Bell();
+    private final RunLocks locks = new RunLocks(this);
 
     /** As they were at the last checkpoint. */
     private volatile User account;
 
     private Duration idle = Duration.ZERO;
+    private boolean isResumed;
     private volatile boolean keepsLog = true;
 
     private Execution(Run head, Start start, Host host) {
@@ -85,7 +88,7 @@ public final class Execution extends Course {
                                         .map(entry -> entry.asEvent().orElseThrow())
                                         .toList())));
         tenure = new Tenure(head.id(), root, recorder, interrupts);
-        branches = new Branches(recorder, due -> tenure.restUntil(due, Tasks.Lane.of(origin)), _ -> {});
+        branches = new Branches(recorder, due -> tenure.restUntil(due, Tasks.Lane.of(origin), locks::hasNews), _ -> {});
         host.observers().forEach(observer -> observer.watch(head, start).ifPresent(this::watch));
     }
 
@@ -127,6 +130,7 @@ public final class Execution extends Course {
     /** Takes a run over. It is ours once {@link #store} has succeeded. */
     public static Execution resume(Run head, Start start, List<Entry> entries, Host host) {
         var run = new Execution(head, start, host);
+        run.isResumed = true;
         Instant idleSince = head.startedAt();
         for (Entry entry : entries) {
             run.recorder.journal().restore(entry);
@@ -155,12 +159,13 @@ public final class Execution extends Course {
 
     /** Commits what there is, so that the run can be found and outlives this server. */
     public void store() {
-        stored(recorder::commit);
+        if (locks.needsReservation()) store(_ -> {});
+        else stored(recorder::commit);
     }
 
     /** In one transaction with that work. If the work throws, nothing is stored. */
     public void store(Consumer<DSLContext> with) {
-        stored(() -> recorder.commitWith(with, _ -> {}));
+        stored(() -> recorder.commitWith(locks.needsReservation() ? with.andThen(locks::reserve) : with, _ -> {}));
     }
 
     private void stored(Runnable commit) {
@@ -174,7 +179,9 @@ public final class Execution extends Course {
     /** Runs it on the calling thread, until it has ended or this server has let go of it. */
     public Optional<Run> run() {
         try {
-            return closing().finish(this::perform);
+            Optional<Run> left = closing().finish(this::perform);
+            // It may have failed before it came to the place that was reserved for it.
+            return start().context().action().oneAtATime() == null ? left : releasingLocks(left);
         } finally {
             gates().mcp().end(id());
         }
@@ -182,11 +189,20 @@ public final class Execution extends Course {
 
     /** Ends it without running it. */
     public Optional<Run> fail(Failure failure) {
-        return closing().finish(() -> failed(failure));
+        return releasingLocks(closing().finish(() -> failed(failure)));
     }
 
     public Optional<Run> skip(String why) {
-        return closing().finish(() -> closing().skipped(why));
+        return releasingLocks(closing().finish(() -> closing().skipped(why)));
+    }
+
+    private Optional<Run> releasingLocks(Optional<Run> left) {
+        if (left.filter(run -> run.status().hasEnded() && run.status() != Run.Status.SUCCEEDED)
+                .isPresent())
+            Chores.surviving(
+                    "give back the keys of the run " + id(),
+                    () -> gates().locks().releaseAllOf(id()));
+        return left;
     }
 
     /** Records a run that has just been begun as one that never ran. */
@@ -226,6 +242,15 @@ public final class Execution extends Course {
 
     public Bell bell() {
         return bell;
+    }
+
+    RunLocks locks() {
+        return locks;
+    }
+
+    /** Whether it was taken from the queue or from another server, rather than begun here for a caller. */
+    boolean isResumed() {
+        return isResumed;
     }
 
     public Tenure tenure() {

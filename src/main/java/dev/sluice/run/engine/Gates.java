@@ -29,4 +29,5 @@ public record Gates(
         WebSearch search,
         Sandbox sandbox,
         Knowledge knowledge,
-        WorkingFolders folders) {}
+        WorkingFolders folders,
+        KeyLocks locks) {}

@@ -52,8 +52,8 @@ final class Joining {
                 reach.interruptibly(() -> pause(here));
             }
         } catch (Stop _) {
-            // The workers go on, for whichever server resumes this run.
-            if (run.recorder().lost().isDone()) throw new Lost();
+            // If the run is another server's by now, this throws, and the workers go on for that one.
+            run.recorder().fenced(_ -> true);
             workers.forEach(foreman::cancel);
             Alarms.await(TIME_TO_STOP, () -> !look.get().isEmpty());
         }

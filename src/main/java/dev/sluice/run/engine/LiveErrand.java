@@ -150,6 +150,14 @@ final class LiveErrand implements Errand {
 
     @Override
     public void finish(Recorder.Done done) {
+        reach.writeWithEntry()
+                .filter(_ -> done.thrown() == null)
+                .ifPresentOrElse(
+                        write -> run.recorder().commitWith(write.andThen(_ -> append(done)), _ -> {}),
+                        () -> append(done));
+    }
+
+    private void append(Recorder.Done done) {
         int seq = run.recorder().journal().nextSeq();
         var dealings = new Dealings(
                 now,

@@ -40,6 +40,9 @@ public final class Offspring {
                 : assignment.work() == null ? "an agent of " + flow : "an agent of %s, as its worker".formatted(flow);
         Origin origin = start.origin().child(words, parent.id(), terms(from, assignment), assignment);
         if (origin.refusal() != null) throw new Failure(origin.refusal());
+        Assignment.Work work = origin.work();
+        if (work != null && work.isAwaited())
+            origin = origin.inside(parent.locks().around(from.place()));
         Rehearsal rehearsal = start.origin().rehearsal();
         return Execution.begin(
                 new Start(
@@ -65,6 +68,9 @@ public final class Offspring {
     /** For runs of one kind. They exist if and only if the transaction commits. */
     public static void queue(DSLContext transaction, List<Execution> runs) {
         if (runs.isEmpty()) return;
+        List<Execution> reserving =
+                runs.stream().filter(run -> run.locks().needsReservation()).toList();
+        transaction.batched(batch -> reserving.forEach(run -> run.locks().reserve(batch.dsl())));
         transaction.batched(batch -> runs.forEach(run -> {
             run.recorder().note(run.root(), new Event.RunQueued());
             run.recorder().commitIn(batch.dsl());

@@ -28,6 +28,7 @@ import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Request;
 import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
+import dev.sluice.script.Tar;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Json;
@@ -60,6 +61,7 @@ final class Reach {
     private final List<Execution> children = new ArrayList<>();
     private @Nullable DSLContext transaction;
     private @Nullable Writes data;
+    private @Nullable Consumer<DSLContext> withEntry;
 
     Reach(Execution run, Place place) {
         this.run = run;
@@ -94,6 +96,11 @@ final class Reach {
                         },
                         sql -> Offspring.queue(sql, children));
         return result.getFirst();
+    }
+
+    /** What a call has left to be stored in the transaction of its journal entry. */
+    Optional<Consumer<DSLContext>> writeWithEntry() {
+        return Optional.ofNullable(withEntry);
     }
 
     DSLContext transaction() {
@@ -210,7 +217,8 @@ final class Reach {
         Map<String, byte[]> kept = new TreeMap<>(outcome.files());
         kept.keySet().removeIf(lasts.negate());
         boolean fits = program.with(kept).fits();
-        folder.write(fits ? kept : Map.of());
+        byte[] archive = Tar.pack(fits ? kept : Map.of());
+        withEntry = sql -> folder.write(sql, archive);
         return whole.fits() && fits
                 ? outcome
                 : new Program.Outcome(

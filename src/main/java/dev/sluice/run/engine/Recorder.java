@@ -15,6 +15,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
@@ -257,6 +259,20 @@ final class Recorder {
         } catch (RuntimeException e) {
             throw e.equals(thrown.get()) ? e : lose(e);
         }
+    }
+
+    /** For a change that is no verb's own. It is made only if the run is still this server's, which takes an entry to find out. */
+    <T> T fenced(Function<DSLContext, T> change) {
+        return locked(() -> {
+            List<T> result = new ArrayList<>(1);
+            commitWith(
+                    sql -> {
+                        result.add(change.apply(sql));
+                        journal.append(Entry.note(journal.nextSeq(), Instant.now(), null, null), null);
+                    },
+                    _ -> {});
+            return result.getFirst();
+        });
     }
 
     private Batch committing(Supplier<Batch> commit) {

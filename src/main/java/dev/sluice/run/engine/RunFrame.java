@@ -25,12 +25,14 @@ import dev.sluice.run.engine.Recorder.Done;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
 import dev.sluice.store.Database;
+import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -215,6 +217,26 @@ record RunFrame(Course run, Place place) implements Frame {
     @Override
     public void run(Block block) {
         for (Node node : block.nodes()) if (!node.disabled()) NodeRun.run(node, new RunFrame(run, place.in(node)));
+    }
+
+    @Override
+    public <T> T oneAtATime(Binding<String> key, Supplier<T> body) {
+        return new OneAtATime(this).run(key, body);
+    }
+
+    /** A write that is also made when the run has been cancelled or its time is up. */
+    void cleanUp(String name, Consumer<Reach> work) {
+        once(
+                name,
+                Verb.WRITE,
+                Boolean.class,
+                errand -> exclusively(
+                        errand,
+                        () -> errand.write(() -> {
+                            errand.ifLive(work);
+                            errand.finish(Done.giving(name, Verb.WRITE, true));
+                            return true;
+                        })));
     }
 
     /** Gives what the journal has for this verb, or else does it. {@code perform} records its own success. */

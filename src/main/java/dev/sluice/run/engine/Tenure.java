@@ -10,7 +10,10 @@ import dev.sluice.store.Cluster;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** This server's hold on a run, and the ways in which it lets go before the run has ended. */
@@ -75,11 +78,14 @@ public final class Tenure {
         abandon();
     }
 
-    /** Leaves the run to the queue, after a last look for answers, as none that came till now has added a task. The caller holds the lock. */
-    void restUntil(Instant due, Tasks.Lane lane) {
+    /** Leaves the run to the queue, after a last look for answers and keys, as none that came till now has added a task. The caller holds the lock. */
+    void restUntil(Instant due, Tasks.Lane lane, Predicate<DSLContext> hasBeenGrantedAKey) {
         recorder.note(root, new Event.RunWaiting(due));
+        var granted = new AtomicBoolean();
         recorder.commitWith(
-                _ -> {}, sql -> Tasks.add(sql, RUNS.ID.eq(id), Desk.hasNewsFor(sql, id) ? Instant.now() : due, lane));
+                sql -> granted.set(hasBeenGrantedAKey.test(sql)),
+                sql -> Tasks.add(
+                        sql, RUNS.ID.eq(id), granted.get() || Desk.hasNewsFor(sql, id) ? Instant.now() : due, lane));
         rested = recorder.journal().summary();
         abandon();
     }

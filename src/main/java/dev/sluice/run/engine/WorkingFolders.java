@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -66,12 +67,13 @@ public class WorkingFolders {
                     .orElse(Map.of());
         }
 
-        void write(Map<String, byte[]> files) {
-            byte[] archive = Tar.pack(files);
+        /** @param transaction the one that records the call, so that a server which has lost the run can't write */
+        void write(DSLContext transaction, byte[] archive) {
+
             UUID id = id(lastingFor());
             if (origin.isIncognito()) incognito.put(id, archive);
             else
-                database.sql()
+                transaction
                         .insertInto(FILES, FILES.ID, FILES.CONTENT, FILES.RUN_ID, FILES.CONVERSATION_ID)
                         .values(id, archive, run, lastingFor())
                         .onDuplicateKeyUpdate()

@@ -28,6 +28,7 @@ public record Exchange(
         CODE,
         QUERY,
         CONTENT,
+        INPUTS,
         // From here on, what a run does rather than learns. A replay must do each of these, and in the same order.
         PROMPT,
         MODEL,

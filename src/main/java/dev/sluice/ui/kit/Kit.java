@@ -21,6 +21,7 @@ import com.vaadin.flow.dom.Element;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.Location;
 import com.vaadin.flow.router.QueryParameters;
+import dev.sluice.store.Spool;
 import dev.sluice.value.Json;
 import java.io.OutputStream;
 import java.util.Collection;
@@ -106,9 +107,12 @@ public final class Kit {
             String label, String fileName, org.apache.commons.io.function.IOConsumer<OutputStream> content) {
         var link = new Anchor(
                 event -> {
-                    event.setFileName(fileName);
-                    event.setContentType("application/octet-stream");
-                    content.accept(event.getOutputStream());
+                    try (var whole = new Spool(content)) {
+                        event.setFileName(fileName);
+                        event.setContentType("application/octet-stream");
+                        event.setContentLength(whole.length());
+                        whole.sendTo(event.getOutputStream());
+                    }
                 },
                 "");
         link.setClassName("button");

@@ -16,6 +16,12 @@ final class Remarks {
         return switch (type) {
             case "run.released" -> "Its server stopped between two steps";
             case "run.resumed" -> "Resumed after an interruption";
+            case "lock.awaited" ->
+                "Waits its turn"
+                        + event.path("key")
+                                .stringValueOpt()
+                                .map(key -> " for " + Json.quoted(key))
+                                .orElse("");
             case "run.forked" -> "Forked here, at iteration " + event.path("iteration");
             case "context.compacted" ->
                 String.format(

@@ -105,7 +105,9 @@ final class RunHead extends Div {
                 Statuses.duration(Duration.between(run.startedAt(), end).minus(waited)),
                 waited.isZero() ? "" : "plus %s waiting".formatted(Statuses.duration(waited))));
         Instant until = steps.until;
-        if (run.status() == Run.Status.WAITING && until != null)
+        Optional<JsonNode> lock = steps.awaitedLock().filter(_ -> !run.status().hasEnded());
+        if (lock.isPresent()) figures.add(waitsItsTurn(lock.get()));
+        else if (run.status() == Run.Status.WAITING && until != null)
             figures.add(div(
                     "",
                     caption(steps.awaitsApproval() ? "Waits for approval until" : "Goes on"),
@@ -117,6 +119,16 @@ final class RunHead extends Div {
         if (error != null)
             failure.add(Kit.notice(
                     "danger", "circle-x", "%s (%s)".formatted(Texts.shorten(error.message(), 600), error.code())));
+    }
+
+    /** Whoever may not open the flow is told neither the key nor the run. */
+    private static Div waitsItsTurn(JsonNode awaited) {
+        Div row =
+                div("row", span("strong clip", Texts.shorten(awaited.path("key").stringValue("its key"), 60)));
+        awaited.path("heldBy")
+                .stringValueOpt()
+                .ifPresent(run -> row.add(RunsView.link("The run that had it", UUID.fromString(run))));
+        return div("", caption("Waits its turn for"), row);
     }
 
     private void showAgent(JsonNode agent, Usage usage, Steps steps) {

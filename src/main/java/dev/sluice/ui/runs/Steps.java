@@ -25,6 +25,8 @@ final class Steps {
 
     private final List<Step> waits = new ArrayList<>();
     private final List<Step> approvals = new ArrayList<>();
+    /** By their paths, the calls that wait for a key of oneAtATime. */
+    private final Map<String, Step> locks = new HashMap<>();
     /** By agent and tool: the last call, if it failed. */
     private final Map<String, Step> failedCalls = new HashMap<>();
 
@@ -67,6 +69,11 @@ final class Steps {
         return waits.stream().map(wait -> wait.took(now)).reduce(Duration.ZERO, Duration::plus);
     }
 
+    /** The lock.awaited event of a call that still waits. */
+    Optional<JsonNode> awaitedLock() {
+        return locks.values().stream().map(wait -> wait.opening).findFirst();
+    }
+
     boolean awaitsApproval() {
         return approvals.stream().anyMatch(asked -> asked.end == null);
     }
@@ -81,6 +88,9 @@ final class Steps {
                 tree.finish(asked, "stopped", event);
                 asked.remark = "Not answered";
             });
+        if (type.equals("run.finished")) locks.values().forEach(wait -> tree.finish(wait, "stopped", event));
+        if (type.equals("node.finished"))
+            Optional.ofNullable(locks.remove(path)).ifPresent(wait -> tree.finish(wait, "stopped", event));
         switch (type) {
             case "run.started" -> params = event.path("params").missingAs(Json.NULL);
             case "run.finished" -> hasEnded = true;
@@ -141,6 +151,14 @@ final class Steps {
                                         "Approval",
                                         event)),
                         event);
+            case "lock.awaited" -> {
+                Step wait = tree.open(
+                        path + ":lock", tree.find(path).orElse(null), Step.Sort.NOTE, Remarks.note(type, event), event);
+                wait.status = "waiting";
+                locks.put(path, wait);
+            }
+            case "lock.acquired" ->
+                Optional.ofNullable(locks.remove(path)).ifPresent(wait -> tree.finish(wait, "succeeded", event));
             case "call.held" -> tree.find(path).ifPresent(step -> step.isHeld = true);
             case "warning", "log", "run.released", "run.resumed", "run.forked", "context.compacted", "goal.checked" -> {
                 tree.finish(

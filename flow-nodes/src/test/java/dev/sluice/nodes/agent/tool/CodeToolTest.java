@@ -9,8 +9,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.run.Runner;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Journal;
 import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
+import dev.sluice.store.Database;
 import dev.sluice.store.Settings;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -24,8 +28,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Assumptions;
@@ -201,6 +207,42 @@ class CodeToolTest {
             talk.send("b").ok();
             talk.untilSaid("user: a", "assistant: 1", "user: b", "assistant: 2");
         }
+    }
+
+    @Test
+    void aServerThatHasLostTheRunLeavesTheWorkingFolderAlone() {
+        needs(Program.Language.SHELL);
+        var flowName = new AtomicReference<String>();
+        Say losesTheRun = (request, exchange) -> {
+            App.bean(Runner.class).active().stream()
+                    .filter(run -> run.asStarted().flow().equals(flowName.get()))
+                    .forEach(run -> run.watch(batch -> {
+                        Entry last = batch.entries().getLast();
+                        // Another server claims the run just as the program starts.
+                        if (last.step().endsWith(Entry.MARK))
+                            Journal.add(
+                                    App.bean(Database.class).sql(),
+                                    run.id(),
+                                    Entry.note(last.seq() + 1, Instant.now(), null, null));
+                    }));
+            runs("echo stale >note").answer(request, exchange);
+        };
+        FakeModel model = FakeModel.that(
+                Say.inTurn(runs("echo kept >note"), says("a"), losesTheRun, says("b"), runs("cat note"), says("c")));
+        TestChat chat = TestChat.of(model, "{}", "{tools: [{type: 'code', language: 'shell'}]}", "{}");
+        flowName.set(chat.name());
+        TestChat.Talk talk = chat.begin(ADMIN);
+
+        talk.send("1").ok();
+        talk.send("2").ok();
+        talk.untilSaid("user: 1", "assistant: a", "user: 2", "assistant: b");
+        talk.send("3").ok();
+
+        assertThat(ADMIN.events(chat.flow().allRuns().getLast(), "tool.finished")
+                        .getFirst()
+                        .at("/output/output")
+                        .stringValue())
+                .isEqualTo("kept\n");
     }
 
     @Test
