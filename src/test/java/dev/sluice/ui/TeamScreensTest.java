@@ -167,4 +167,19 @@ class TeamScreensTest {
             screen.keep("skills-tool");
         }
     }
+
+    @Test
+    void aMemoryToolIsPersonalSharedOrLeftAtItsDefault() {
+        TestFlow agent = FakeModel.that(says("Done.")).flow("{tools: [{type: 'memory', namespaces: ['notes']}]}", "{}");
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/flows/%s?action=main&node=agent".formatted(agent.name()));
+            screen.page.locator(".card.tool").click();
+            for (List<String> choice :
+                    List.of(List.of("No", "false"), List.of("Yes", "true"), List.of("Default", ""))) {
+                screen.choose(screen.setting("personal").locator("vaadin-select"), choice.getFirst());
+                agent.untilDraftHas("nodes/0/tools/0/personal", choice.getLast());
+            }
+            screen.keep("memory-tool");
+        }
+    }
 }

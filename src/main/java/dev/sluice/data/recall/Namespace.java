@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,8 +29,9 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param owner the id of the user or guest whose own it is, or empty where it is shared
  * @param account that of the user, or of the service account that the guest comes through
+ * @param readsShared whether the shared entries are read too, except where the owner has one with the same key
  */
-public record Namespace(String name, String owner, String account) {
+public record Namespace(String name, String owner, String account, boolean readsShared) {
     public static final int MAX_KEY = 200;
     public static final int MAX_VALUE = 10_000;
     private static final int MAX_ENTRIES = 10_000;
@@ -36,11 +39,19 @@ public record Namespace(String name, String owner, String account) {
     private static final Sort NEWEST = new Sort(List.of(new Sort.By(PropertyPath.of(ObjectClass.UPDATED_AT), true)));
 
     public static Namespace shared(String name) {
-        return new Namespace(name, "", "");
+        return new Namespace(name, "", "", false);
     }
 
     public static Namespace personal(String name, User owner, User account) {
-        return new Namespace(name, owner.id().toString(), account.id().toString());
+        return new Namespace(name, owner.id().toString(), account.id().toString(), false);
+    }
+
+    public Namespace readingShared() {
+        return new Namespace(name, owner, account, true);
+    }
+
+    private Namespace alone() {
+        return new Namespace(name, owner, account, false);
     }
 
     public static String requireName(String name) {
@@ -56,7 +67,8 @@ public record Namespace(String name, String owner, String account) {
 
     private Filter all() {
         return Filter.Test.in(BuiltIn.MEMORY.writable("namespace"), List.of(name))
-                .and(Filter.Test.in(BuiltIn.MEMORY.writable("owner"), List.of(owner)));
+                .and(Filter.Test.in(
+                        BuiltIn.MEMORY.writable("owner"), readsShared ? List.of(owner, "") : List.of(owner)));
     }
 
     /** One that has expired is gone at once, though only the daily sweep deletes it. */
@@ -67,9 +79,25 @@ public record Namespace(String name, String owner, String account) {
                 new Filter.Test(expires, Op.GT, Set.of(Json.of(now.toString()))))));
     }
 
-    /** The latest first. */
+    /** The latest first. A shared entry that one of the owner's hides still counts towards the offset and the limit. */
     public List<JsonNode> list(int offset, int limit, Instant now, Reads database) {
-        return database.find(new Query(BuiltIn.MEMORY, alive(now), NEWEST, offset, limit, null));
+        List<JsonNode> page = database.find(new Query(BuiltIn.MEMORY, alive(now), NEWEST, offset, limit, null));
+        if (!readsShared || page.stream().noneMatch(Namespace::isShared)) return page;
+        Function<JsonNode, String> ownId =
+                entry -> idOf(entry.path("key").stringValue()).toString();
+        Filter sameKeys = Filter.Test.in(
+                ObjectClass.ID,
+                page.stream().filter(Namespace::isShared).map(ownId).toList());
+        Set<String> hiding = database.find(Query.of(BuiltIn.MEMORY, sameKeys.and(alive(now)), limit)).stream()
+                .map(ownId)
+                .collect(Collectors.toSet());
+        return page.stream()
+                .filter(entry -> !isShared(entry) || !hiding.contains(ownId.apply(entry)))
+                .toList();
+    }
+
+    private static boolean isShared(JsonNode entry) {
+        return entry.path("owner").stringValue("").isEmpty();
     }
 
     public long count(Instant now, Reads database) {
@@ -80,7 +108,8 @@ public record Namespace(String name, String owner, String account) {
     public Optional<JsonNode> read(String key, Instant now, Reads database) {
         Filter one = Filter.Test.in(ObjectClass.ID, List.of(idOf(key).toString()));
         return database.find(Query.of(BuiltIn.MEMORY, one.and(alive(now)), 1)).stream()
-                .findFirst();
+                .findFirst()
+                .or(() -> readsShared ? shared(name).read(key, now, database) : Optional.empty());
     }
 
     /** Gives the entry's id. */
@@ -91,7 +120,7 @@ public record Namespace(String name, String owner, String account) {
         ENTRIES.lock(database);
         UUID id = idOf(key);
         boolean exists = ENTRIES.find(id, database).isPresent();
-        if (!exists && count(now, database) >= MAX_ENTRIES)
+        if (!exists && alone().count(now, database) >= MAX_ENTRIES)
             throw Failure.limit(
                     "A namespace can have at most %,d entries. Write over one that is there.".formatted(MAX_ENTRIES));
         ObjectNode values = Json.object()

@@ -141,7 +141,7 @@ final class Editors {
 
     static Component of(Shape shape, Spot spot) {
         return switch (shape) {
-            case Shape.Flag _ -> flag(spot);
+            case Shape.Flag _ -> spot.setting().optional() ? optionalFlag(spot) : flag(spot);
             case Shape.Text _
             when spot.setting().key().equals("class") ->
                 choice(spot, Named.names(spot.edited().schema().classes()));
@@ -230,6 +230,16 @@ final class Editors {
     private static Checkbox flag(Spot spot) {
         return new Checkbox(
                 spot.label(), spot.value().booleanValue(false), change -> spot.set(Json.of(change.getValue())));
+    }
+
+    /** For one where left out means something else than no. */
+    private static Select<String> optionalFlag(Spot spot) {
+        String chosen = !spot.given().isBoolean() ? "Default" : spot.given().booleanValue() ? "Yes" : "No";
+        return Kit.select(
+                spot.label(),
+                List.of("Default", "Yes", "No"),
+                chosen,
+                answer -> spot.set(answer.equals("Default") ? null : Json.of(answer.equals("Yes"))));
     }
 
     private static Component few(Spot spot, List<String> options) {

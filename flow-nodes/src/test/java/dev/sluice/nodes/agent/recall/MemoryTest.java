@@ -16,8 +16,10 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Past;
+import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
+import dev.sluice.value.Json;
 import java.util.List;
 import java.util.function.IntSupplier;
 import org.awaitility.Awaitility;
@@ -73,6 +75,78 @@ class MemoryTest {
         assertThat(entries(kari).size() + entries(ADMIN).size()).isEqualTo(personal ? 0 : 1);
     }
 
+    /** What the model is told by the digest, by read_memory and by list_memories. */
+    private String seenBy(Client caller) {
+        FakeModel reader = FakeModel.that(
+                calls(
+                        "read_memory",
+                        "{namespace: '%s', key: 'door'}".formatted(space),
+                        "list_memories",
+                        "{namespace: '%s'}".formatted(space)),
+                says("Done."));
+        agent(reader, "write: false").result(caller, "{}");
+        return reader.requests().getLast().toString();
+    }
+
+    @Test
+    void byDefaultAPersonWritesTheirOwnAndAlsoReadsTheSharedEntries() {
+        for (String key : List.of("door", "hours"))
+            ADMIN.post("memories", json("{namespace: '%s', key: '%s', value: 'SHARED-%s'}", space, key, key))
+                    .is(201);
+        Client kari = App.user(role);
+        agent(writing("value: 'MARKER'"), "write: true").result(kari, "{}");
+
+        assertThat(seenBy(kari)).contains("MARKER", "SHARED-hours").doesNotContain("SHARED-door");
+        assertThat(seenBy(App.user(role))).contains("SHARED-door").doesNotContain("MARKER");
+        assertThat(each(entries(kari), "personal")).containsExactly("true");
+        ADMIN.post("users/" + kari.name() + "/erase", null).ok();
+        assertThat(entries(kari)).isEmpty();
+        assertThat(entries(ADMIN)).hasSize(2);
+    }
+
+    @Test
+    void byDefaultAVisitorWritesTheirOwnAndAServiceAccountTheSharedEntries() {
+        String tools = "{tools: [{type: 'memory', namespaces: ['%s'], write: true}]}".formatted(space);
+        FakeModel model = writing("value: 'MARKER'");
+        TestChat chat = TestChat.of(model, "{auth: {type: 'public'}}", tools, "{}");
+        chat.begin(App.NOBODY).send("Remember it").ok();
+        assertThat(model.results()).containsExactly("\"It is remembered.\"");
+        chat.begin(App.NOBODY).send("And me?").ok();
+        assertThat(model.requestFor("And me?").toString()).doesNotContain("MARKER");
+
+        String account = App.account();
+        var robot = new Client(
+                account,
+                ADMIN.post("users/" + account + "/keys", "{}").ok().path("key").stringValue());
+        writing("value: 'FOR-ALL'")
+                .flow(tools, "{runBy: ['%s']}".formatted(account))
+                .result(robot, "{}");
+        assertThat(seenBy(App.user(role))).contains("FOR-ALL").doesNotContain("MARKER");
+    }
+
+    @Test
+    void byDefaultAPublicEndpointOnlyReadsTheSharedEntries() {
+        ADMIN.post("memories", json("{namespace: '%s', key: 'hours', value: 'From nine'}", space))
+                .is(201);
+        FakeModel model = writing("value: 'MARKER'");
+        App.triggered(
+                App.account(),
+                "{type: 'http', path: '%s', auth: {type: 'public'}}".formatted(space),
+                "%s",
+                model.action("{tools: [{type: 'memory', namespaces: ['%s'], write: true}]}".formatted(space), "{}"));
+        App.NOBODY.post("/hooks/" + space, "{}").ok();
+        assertThat(model.toolNames()).containsExactly("list_memories", "read_memory");
+        assertThat(model.requests().getFirst().toString()).contains("From nine");
+        assertThat(each(entries(ADMIN), "value")).containsExactly("From nine");
+    }
+
+    @Test
+    void personalFalseStaysInTheExport() {
+        TestFlow flow = agent(writing("value: 'x'"), "personal: false");
+        assertThat(ADMIN.get("flows/" + flow.name() + "/export").ok().at("/flows/0/actions/0/nodes/0/tools/0/personal"))
+                .isEqualTo(Json.of(false));
+    }
+
     @Test
     void theDigestIsBounded() {
         for (int i = 0; i < 30; i++)
@@ -107,13 +181,14 @@ class MemoryTest {
                 .is(201)
                 .path("id")
                 .stringValue();
-        Past run = Past.of(agent(writing("value: 'Second'"), "write: true").run());
+        Past run = Past.of(agent(writing("value: 'Second'"), "write: true, personal: false")
+                .run());
         String versions = "memories/" + entry + "/versions";
         ADMIN.post(versions + "/" + ADMIN.items(versions).at("/1/id").stringValue() + "/redact", null)
                 .ok();
         if (writtenAnew) {
             ADMIN.send("DELETE", "memories/" + entry, null).ok();
-            agent(writing("value: 'Second'"), "write: true").run();
+            agent(writing("value: 'Second'"), "write: true, personal: false").run();
         }
         assertThat(run.post("undo").ok().path("undone").intValue()).isOne();
         assertThat(each(entries(ADMIN), "value")).containsExactly("[redacted]");
@@ -127,8 +202,10 @@ class MemoryTest {
                 .path("id")
                 .stringValue();
         FakeModel model = writing("value: 'Second'");
-        Past again = Past.of(
-                Past.of(agent(model, "write: true").run()).post("rehearse").ok());
+        Past again =
+                Past.of(Past.of(agent(model, "write: true, personal: false").run())
+                        .post("rehearse")
+                        .ok());
         assertThat(model.requests().getLast().toString()).contains("First");
         String versions = "memories/" + entry + "/versions";
         ADMIN.post(versions + "/" + ADMIN.items(versions).at("/1/id").stringValue() + "/redact", null)
@@ -141,7 +218,7 @@ class MemoryTest {
     void writesAreRehearsedUndoneRestoredAndRedacted() {
         ADMIN.post("memories", json("{namespace: '%s', key: 'door', value: 'First'}", space))
                 .is(201);
-        TestFlow flow = agent(writing("value: 'Second'"), "write: true");
+        TestFlow flow = agent(writing("value: 'Second'"), "write: true, personal: false");
         assertThat(each(Past.rehearsalOf(flow).changes(), "after/value")).containsExactly("Second");
         assertThat(each(entries(ADMIN), "value")).containsExactly("First");
         Past run = Past.of(flow.run());
