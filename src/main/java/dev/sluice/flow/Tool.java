@@ -123,6 +123,7 @@ public interface Tool {
      * @param label what a person in a chat is told of a call. Left out, it is made from the name
      * @param pinned the arguments that the builder has fixed
      * @param proposing set where a call's input doesn't tell what it would do
+     * @param visibility set if its results show objects, or are made from them
      */
     record Offer(
             String name,
@@ -132,7 +133,8 @@ public interface Tool {
             BiFunction<Frame, JsonNode, JsonNode> use,
             @Nullable String label,
             JsonNode pinned,
-            @Nullable BiFunction<Frame, JsonNode, Proposal> proposing) {
+            @Nullable BiFunction<Frame, JsonNode, Proposal> proposing,
+            @Nullable Visibility visibility) {
         public Offer(
                 String name,
                 String description,
@@ -149,7 +151,7 @@ public interface Tool {
                 boolean inOrder,
                 BiFunction<Frame, JsonNode, JsonNode> use,
                 @Nullable String label) {
-            this(name, description, arguments, inOrder, use, label, Json.object(), null);
+            this(name, description, arguments, inOrder, use, label, Json.object(), null, null);
         }
 
         /** One whose {@code use} is given each argument as it has been settled. */
@@ -177,11 +179,15 @@ public interface Tool {
         }
 
         public Offer pinning(JsonNode fixed) {
-            return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing);
+            return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing, visibility);
         }
 
         public Offer proposing(BiFunction<Frame, JsonNode, Proposal> how) {
-            return new Offer(name, description, arguments, inOrder, use, label, pinned, how);
+            return new Offer(name, description, arguments, inOrder, use, label, pinned, how, visibility);
+        }
+
+        public Offer showing(Visibility shown) {
+            return new Offer(name, description, arguments, inOrder, use, label, pinned, proposing, shown);
         }
 
         /** For one that runs in order, and yet sends something out of Sluice. */
@@ -264,6 +270,11 @@ public interface Tool {
     List<Offer> offers(Frame frame, Session session);
 
     Card card(Context context);
+
+    /** Whether that is the name of a function which it can {@link Session#load}. */
+    default boolean mayLoad(String function) {
+        return false;
+    }
 
     /** What a rule can find in {@code $call.input} of any of its functions. Nothing if only a run can tell. */
     default Optional<List<String>> inputs(Context context) {

@@ -97,11 +97,19 @@ final class Callable {
         return settled;
     }
 
-    private Tool.Argument argument(String key) {
+    boolean takes(String key) {
+        return find(key).isPresent();
+    }
+
+    private Optional<Tool.Argument> find(String key) {
         return Optional.ofNullable(arguments.get(key))
                 .or(() -> arguments.values().stream()
                         .filter(argument -> argument.name().equals(key))
-                        .findFirst())
+                        .findFirst());
+    }
+
+    private Tool.Argument argument(String key) {
+        return find(key)
                 .orElseThrow(() -> Failure.validation(
                         "There is no argument %s. %s".formatted(Json.quoted(key), Texts.choices(arguments.keySet()))));
     }

@@ -53,8 +53,8 @@ final class Conversation {
     }
 
     /** @param handed the files that come with the task */
-    void begin(String text, List<HandedFile> handed) {
-        transcript.readInto(messages, this::attach);
+    void begin(String text, List<HandedFile> handed, TraceFilter filter) {
+        transcript.readInto(messages, this::attach, filter);
         earlierMessages = messages.list().size();
         for (Message earlier :
                 messages.list().subList(Math.max(0, earlierMessages - LOGGED_HISTORY), earlierMessages)) {

@@ -44,7 +44,7 @@ final class Pursuit {
 
     Termination run(Frame frame, String task, List<HandedFile> files) {
         try {
-            loop.conversation().begin(task, files);
+            loop.conversation().begin(task, files, loop.toolbox().traceFilter());
             return pursue(frame);
         } catch (Stop stop) {
             if (stop.by().equals(frame.path())) return Termination.TIMEOUT;

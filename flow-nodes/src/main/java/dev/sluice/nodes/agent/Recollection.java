@@ -16,6 +16,7 @@ import dev.sluice.model.ToolCall;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +27,11 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Turns a conversation's stored messages back into what a model is sent. */
-record Recollection(History history, @Nullable String traceProperty, Frame frame) {
+record Recollection(
+        History history,
+        @Nullable String traceProperty,
+        Frame frame,
+        @Nullable TraceFilter filter) {
     /** In a trace: a summary of all that came before the message with the id {@code before}. */
     static final String SUMMARY = "summary";
 
@@ -78,7 +83,7 @@ record Recollection(History history, @Nullable String traceProperty, Frame frame
                     new Event.Warning("Left out of the conversation: %s whose role is not user or assistant but %s."
                             .formatted(Texts.count(dropped.size(), "message"), roles)));
         }
-        List<Stored> known = requireNonNull(byKnown.get(true));
+        List<Stored> known = filtered(requireNonNull(byKnown.get(true)));
         for (Stored message : sinceSummary(known, messages)) {
             // A history that was read with a limit may begin with calls, and Gemini wants a user's message before
             // those.
@@ -101,6 +106,15 @@ record Recollection(History history, @Nullable String traceProperty, Frame frame
             if (message.role().equals("user") && !message.content().isBlank()) into.markStored(message.id());
             replay(message.trace().path("after"), messages);
         }
+    }
+
+    private List<Stored> filtered(List<Stored> all) {
+        if (filter == null) return all;
+        Iterator<JsonNode> traces =
+                filter.apply(all.stream().map(Stored::trace).toList()).iterator();
+        return all.stream()
+                .map(one -> new Stored(one.id(), one.role(), one.content(), traces.next(), one.attachments()))
+                .toList();
     }
 
     /** Adds the latest summary, and gives the messages that it doesn't stand for. */

@@ -112,6 +112,11 @@ final class Toolbox {
         return name;
     }
 
+    /** As they are now, by the names that the model calls. */
+    TraceFilter traceFilter() {
+        return new TraceFilter(Map.copyOf(byName), List.copyOf(guards.keySet()));
+    }
+
     List<ToolDefinition> definitions() {
         return List.copyOf(definitions.values());
     }

@@ -7,6 +7,7 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Chatting;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Source;
@@ -36,6 +37,9 @@ final class Transcript {
     private ArrayNode rounds = Json.array();
 
     private @Nullable JsonNode summary;
+    /** Set once the agent has its tools, unless 0.1.0 began the run. */
+    private @Nullable TraceFilter filter;
+
     private int added;
     private String lastId = "";
 
@@ -62,8 +66,9 @@ final class Transcript {
         return Optional.ofNullable(chat);
     }
 
-    void readInto(Messages messages, Consumer<HandedFile> attach) {
-        if (history != null) new Recollection(history, traceProperty, frame).readInto(messages, attach);
+    void readInto(Messages messages, Consumer<HandedFile> attach, TraceFilter present) {
+        if (frame.format() != RunFormat.V1) filter = present;
+        if (history != null) new Recollection(history, traceProperty, frame, filter).readInto(messages, attach);
     }
 
     Schema schema() {
@@ -81,7 +86,8 @@ final class Transcript {
 
     /** It goes with the next message, so that later turns needn't write it again. */
     void keepSummary(String text, String before) {
-        summary = Json.object().put("text", text).put("before", before);
+        ObjectNode kept = Json.object().put("text", text).put("before", before);
+        summary = filter == null ? kept : kept.set(TraceFilter.FUNCTIONS, filter.functions());
     }
 
     /** A question becomes a message of its own, so its call is left out. */
@@ -165,7 +171,15 @@ final class Transcript {
         return values;
     }
 
+    /** Notes what the agent could see, in a trace that has something which a later turn shows to a model. */
+    private void noteVisible(JsonNode trace) {
+        if (filter != null
+                && Stream.of("before", "after", "aside", Recollection.SUMMARY).anyMatch(trace::hasNonNull))
+            trace.asObject().set(TraceFilter.VISIBLE, filter.visible());
+    }
+
     private String add(Scope scope, JsonNode values) {
+        if (traceProperty != null) noteVisible(values.path(traceProperty));
         Source source = scope.source(requireNonNull(history).messages().name());
         Held message = Held.created(
                 source.table(), values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
@@ -184,6 +198,7 @@ final class Transcript {
                 last.object().path(property).forEachEntry(trace::set);
                 if (!rounds.isEmpty()) trace.set("after", rounds);
                 if (summary != null) trace.set(Recollection.SUMMARY, summary);
+                noteVisible(trace);
                 source.update(List.of(last), Json.object().set(property, trace));
             });
         });

@@ -83,6 +83,11 @@ record DiscoverTool(
                 "Looked for a tool"));
     }
 
+    @Override
+    public boolean mayLoad(String function) {
+        return connected().stream().anyMatch(server -> function.startsWith(McpOffers.nameOf(server, "")));
+    }
+
     private McpTarget target(String server) {
         return new McpTarget.Connected(server, account.name());
     }

@@ -141,7 +141,7 @@ class AssistantTest {
                 .containsExactly(
                         "user: (The start of this conversation is left out.)",
                         "assistant:  bad_name_",
-                        "tool: ok",
+                        "tool: " + TraceFilter.LEFT_OUT,
                         "assistant: Hi",
                         "user: Go");
     }

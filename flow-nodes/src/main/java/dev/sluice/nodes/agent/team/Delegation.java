@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.ModelView;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.Visibility;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.team.Finding;
 import dev.sluice.flow.team.HandedFile;
@@ -16,6 +18,7 @@ import dev.sluice.nodes.agent.Aside;
 import dev.sluice.nodes.agent.tool.Handing;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
@@ -76,7 +79,21 @@ record Delegation(DelegateTool tool, Tool.Session session, Launcher launcher, bo
                         hasBudget,
                         this::delegate,
                         "Delegated work")
-                .leaving();
+                .leaving()
+                .showing(new Visibility.Derived(returned(context)));
+    }
+
+    /** What the named agents' results show. A copy sees what this agent does. */
+    private List<String> returned(Context context) {
+        return tool.agents().stream()
+                .flatMap(peer -> peer.reached(context).flatMap(to -> {
+                    var view = new ModelView(to.library(), to.action(), tool.includeGdpr());
+                    return Named.names(to.action().returns()).stream()
+                            .filter(name -> to.classOf(name).isPresent())
+                            .flatMap(source -> view.properties(source).stream()
+                                    .map(property -> String.join(".", peer.name(), source, property)));
+                }))
+                .toList();
     }
 
     private static Tool.Argument texts(String name, int most, String description, boolean required) {
@@ -177,7 +194,8 @@ record Delegation(DelegateTool tool, Tool.Session session, Launcher launcher, bo
                         hasBudget,
                         this::attempt,
                         "Compared several attempts")
-                .leaving();
+                .leaving()
+                .showing(new Visibility.Derived(List.of()));
     }
 
     private JsonNode attempt(Frame call, JsonNode input) {

@@ -9,6 +9,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.ModelView;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.Visibility;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Handover;
@@ -21,12 +22,14 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An action as a function for the model: its params but the pinned ones, and its result without what is marked gdpr. */
-record ActionOffer(Library library, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr) {
+record ActionOffer(Library library, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr)
+        implements Visibility {
     static List<String> inputsOf(Stream<Context> called) {
         return called.flatMap(one -> Arguments.names(one.action()).stream())
                 .distinct()
@@ -55,7 +58,35 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
                 .filter(argument -> !pinned.has(argument.name()))
                 .toList();
         return new Tool.Offer(name, (about + " " + description()).strip(), arguments, false, this::call, action.title())
-                .pinning(fixed);
+                .pinning(fixed)
+                .showing(this);
+    }
+
+    private Stream<String> returnedSources() {
+        return Named.names(action.returns()).stream()
+                .filter(name -> Named.find(action.dataSources(), name).isPresent());
+    }
+
+    @Override
+    public Stream<String> properties() {
+        String prefix = action.name() + ".";
+        return Stream.concat(
+                        Named.names(action.returns()).stream(),
+                        returnedSources()
+                                .flatMap(source ->
+                                        view().properties(source).stream().map(property -> source + "." + property)))
+                .map(prefix::concat);
+    }
+
+    @Override
+    public Optional<JsonNode> narrow(JsonNode input, JsonNode result) {
+        if (!result.isObject()) return Optional.empty();
+        ObjectNode narrowed = Json.object().setAll(result.asObject()).retain(Named.names(action.returns()));
+        returnedSources()
+                .filter(result::has)
+                .forEach(source ->
+                        narrowed.set(source, Visibility.retain(result.get(source), view().properties(source))));
+        return Optional.of(narrowed);
     }
 
     private String description() {

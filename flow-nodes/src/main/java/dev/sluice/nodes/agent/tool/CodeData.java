@@ -8,6 +8,7 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Outside;
+import dev.sluice.flow.Visibility;
 import dev.sluice.flow.local.Held;
 import dev.sluice.script.Sandbox;
 import dev.sluice.script.Values;
@@ -34,6 +35,12 @@ record CodeData(Context context, List<String> names) {
     private List<String> shown(String name) {
         return Named.names(table(name).allProperties().stream()
                 .filter(property -> property.gdpr() == null)
+                .toList());
+    }
+
+    Visibility visibility() {
+        return new Visibility.Derived(names.stream()
+                .flatMap(name -> shown(name).stream().map(property -> "code." + name + "." + property))
                 .toList());
     }
 

@@ -74,23 +74,24 @@ record CodeTool(
         if (!trouble.isEmpty()) frame.log("unavailable", new Event.Warning("run_code is unavailable. " + trouble));
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
         return List.of(new Offer(
-                "run_code",
-                trouble.isEmpty() ? runner.description() : "Unavailable, so don't call it. " + trouble,
-                List.of(Argument.text("code", "", true)),
-                true,
-                (call, input) -> {
-                    if (!trouble.isEmpty()) throw new Failure(Failure.CONFIGURATION, trouble);
-                    String code = Json.spliced(input.path("code"));
-                    if (code.length() > MAX_LENGTH)
-                        throw Failure.limit("Code can be at most %,d characters.".formatted(MAX_LENGTH));
-                    Ran ran = runner.run(code, call);
-                    return ran.files().isEmpty()
-                            ? ran.result()
-                            : Json.object()
-                                    .setAll(ran.result().asObject())
-                                    .set("files", NewFile.add(ran.files(), Json.object(), budget, call));
-                },
-                "Ran code"));
+                        "run_code",
+                        trouble.isEmpty() ? runner.description() : "Unavailable, so don't call it. " + trouble,
+                        List.of(Argument.text("code", "", true)),
+                        true,
+                        (call, input) -> {
+                            if (!trouble.isEmpty()) throw new Failure(Failure.CONFIGURATION, trouble);
+                            String code = Json.spliced(input.path("code"));
+                            if (code.length() > MAX_LENGTH)
+                                throw Failure.limit("Code can be at most %,d characters.".formatted(MAX_LENGTH));
+                            Ran ran = runner.run(code, call);
+                            return ran.files().isEmpty()
+                                    ? ran.result()
+                                    : Json.object()
+                                            .setAll(ran.result().asObject())
+                                            .set("files", NewFile.add(ran.files(), Json.object(), budget, call));
+                        },
+                        "Ran code")
+                .showing(data.visibility()));
     }
 
     @Override

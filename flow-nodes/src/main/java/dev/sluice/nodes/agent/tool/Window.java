@@ -125,7 +125,8 @@ final class Window implements Vocabulary {
 
     Tool.Offer offer(
             String verb, String description, List<Tool.Argument> arguments, BiFunction<Frame, JsonNode, JsonNode> use) {
-        return new Tool.Offer(verb + "_" + name(), description, arguments, true, use);
+        return new Tool.Offer(verb + "_" + name(), description, arguments, true, use)
+                .showing(new WindowVisibility(this));
     }
 
     /** Runs work on whole objects, whose failures may be about a property that the model must not learn of. */

@@ -1,0 +1,111 @@
+package dev.sluice.nodes.agent;
+
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+import static dev.sluice.testing.Say.calls;
+import static dev.sluice.testing.Say.says;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.Say;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a later turn's model is shown of a conversation's stored tool calls. */
+class TraceFilterTest {
+    private static final String BOTH =
+            "{type: 'dataSource', dataSource: 's', operations: ['query', 'aggregate', 'create'], properties: ['name', 'salary']}";
+    private static final String NAME_ONLY = BOTH.replace(", 'salary'", "");
+    private static final String ECHO = "{type: 'action', action: 'echo'}";
+
+    private final String people = App.objectClass(
+            "{properties: [{name: 'name', type: 'string'}, {name: 'salary', type: 'string'}]}",
+            "{name: 'Kari', salary: 'MARKER'}");
+    private final String messages = App.objectClass(
+            "{properties: [{name: 'role', type: 'string'}, {name: 'content', type: 'string'}, {name: 'calls', type: 'json'}]}");
+    private final TestFlow flow = new TestFlow(unique("flow"));
+
+    /** Publishes the agent with those tools, has it take a turn, and gives the first request of that turn. */
+    private String turn(String tools, Say... replies) {
+        FakeModel model = FakeModel.that(Say.inTurn(
+                Stream.concat(Stream.of(replies), Stream.of(says("Done."))).toArray(Say[]::new)));
+        ADMIN.apply(
+                        "flows",
+                        flow.document(
+                                json("""
+            {dataSources: [{name: 'history', class: '%s'}, {name: 's', class: '%s'}], nodes: [
+              {id: 'read', type: 'readObjects', dataSource: 'history'}, {id: 'load', type: 'readObjects', dataSource: 's'},
+              {id: 'agent', type: 'agent', model: '%s', task: 'Go on.', tools: [%s],
+               conversation: {messages: 'history', traceProperty: 'calls', sort: [{property: 'createdAt'}], append: true}},
+              {id: 'save', type: 'persistObjects', dataSources: ['history']}]}""", messages, people, model.name(), tools),
+                                json("{name: 'echo', params: [{name: 'text', type: 'string'}]}"),
+                                json(
+                                        "{name: 'staff', dataSources: [{name: 'all', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'all'}], returns: ['all']}",
+                                        people)))
+                .ok();
+        flow.result();
+        return model.requests().getFirst().path("messages").toString();
+    }
+
+    @Test
+    void anUntickedPropertyLeavesResultsInputsAndWhatItWasPassedOnTo() {
+        turn(
+                BOTH + "," + ECHO,
+                calls(
+                        "query_s", "{}",
+                        "create_s", "{name: 'Ola', salary: 'WRITTEN'}",
+                        "query_s", "{filter: [{property: 'salary', op: 'eq', value: 'GUESSED'}]}",
+                        "aggregate_s", "{function: 'count', groupBy: 'salary'}",
+                        "echo", "{text: 'She earns MARKER.'}",
+                        "echo", "{text: 'Ticket seventeen'}"));
+        assertThat(turn(BOTH + "," + ECHO))
+                .contains("MARKER", "WRITTEN", "GUESSED")
+                .doesNotContain("Left out");
+        assertThat(turn(NAME_ONLY + "," + ECHO))
+                .contains("Kari", "Ola", "Ticket seventeen", "aggregate_s")
+                .doesNotContain("MARKER", "WRITTEN", "GUESSED", "salary");
+        assertThat(turn(BOTH + "," + ECHO)).contains("MARKER");
+    }
+
+    @Test
+    void theCallsOfAToolThatWasRemovedKeepOnlyTheirNames() {
+        turn(BOTH, calls("query_s"));
+        assertThat(turn(ECHO)).contains("query_s").doesNotContain("MARKER", "Kari");
+    }
+
+    @Test
+    void aPropertyThatIsMarkedGdprLeavesTheResultsOfActionsAndOfCode() {
+        String tools = "{type: 'action', action: 'staff'}, {type: 'code', dataSources: ['s']}";
+        turn(tools, calls("staff", "{}", "run_code", "{code: 'return s[0].salary.toLowerCase()'}"));
+        assertThat(turn(tools)).contains("MARKER", "marker");
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%s', properties: [{name: 'name', type: 'string'}, {name: 'salary', type: 'string', gdpr: 'personal'}]}",
+                                people))
+                .ok();
+        assertThat(turn(tools)).contains("Kari").doesNotContainIgnoringCase("marker");
+    }
+
+    /** Without {@code visible}, it is a trace as 0.1.0 stored it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", "visible: ['s.id', 's.name', 's.salary'],"})
+    void aSummaryAndWorkersFindingsAreLeftOutAndTheMessagesComeBack(String visible) {
+        ADMIN.post("classes/" + messages + "/objects", "{role: 'user', content: 'Who is there?'}")
+                .ok();
+        String result = Json.text(Json.text(json("{objects: [{id: 'a', name: 'Kari', salary: 'MARKER'}], total: 1}")));
+        ADMIN.post("classes/" + messages + "/objects", json("""
+            {role: 'assistant', content: 'One person.', calls: {%s aside: 'Found MARKER', summary: {text: 'Kari earns MARKER', before: 'none'},
+             before: [[{name: 'query_s', input: {}, result: %s}, {name: 'query_s', input: {}, result: '{"objects":[{"salary":"MARKER [Cut off'}]]}}""", visible, result))
+                .ok();
+        assertThat(turn(NAME_ONLY))
+                .contains("Who is there?", "One person.", "Kari")
+                .doesNotContain("MARKER");
+    }
+}
