@@ -1,9 +1,10 @@
 package dev.sluice.access;
 
+import static dev.sluice.store.jooq.Tables.SIGN_OUTS;
 import static dev.sluice.store.jooq.Tables.USERS;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.Oidc;
@@ -12,6 +13,9 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,25 +28,55 @@ import tools.jackson.databind.JsonNode;
 /** The people whom an OpenID Connect provider vouches for, and what ends anyone's sign-ins. */
 @Service
 public class SignIns {
+    /** By then a sign-in's cookie has expired, and each of its sessions has been refused or has timed out. */
+    private static final Duration KEPT = Duration.ofDays(1);
+
+    private record State(String stamp, Set<Long> signedOut) {}
+
     private final Database database;
     private final Cluster cluster;
-    private final Cache<UUID, String> stamps =
-            Caffeine.newBuilder().maximumSize(10_000).build();
+    private final LoadingCache<UUID, State> states =
+            Caffeine.newBuilder().maximumSize(10_000).build(this::load);
 
     SignIns(Database database, Cluster cluster) {
         this.database = database;
         this.cluster = cluster;
-        cluster.onChange(Cluster.Topic.ACCESS, stamps::invalidateAll);
+        cluster.onChange(Cluster.Topic.ACCESS, states::invalidateAll);
+    }
+
+    private State load(UUID user) {
+        DSLContext sql = database.sql();
+        return new State(
+                sql.fetchOptional(USERS, USERS.ID.eq(user), USERS.ACTIVE.isTrue())
+                        .map(row -> row.getStamp().toString())
+                        .orElse(""),
+                sql.selectFrom(SIGN_OUTS).where(SIGN_OUTS.USER_ID.eq(user)).fetchSet(SIGN_OUTS.SIGN_IN));
     }
 
     /** A sign-in lasts only while this is what it was at its start. It is empty for someone who can't sign in. */
     public String stamp(UUID user) {
-        return stamps.get(
-                user,
-                _ -> database.sql()
-                        .fetchOptional(USERS, USERS.ID.eq(user), USERS.ACTIVE.isTrue())
-                        .map(row -> row.getStamp().toString())
-                        .orElse(""));
+        return states.get(user).stamp();
+    }
+
+    public boolean isValid(SignIn signIn) {
+        State state = states.get(signIn.user());
+        return !state.stamp().isEmpty()
+                && state.stamp().equals(signIn.stamp())
+                && !state.signedOut().contains(signIn.id());
+    }
+
+    /** Ends it on every server. The user's other sign-ins go on. */
+    public void signOut(SignIn signIn) {
+        if (!isValid(signIn)) return;
+        cluster.change(Cluster.Topic.ACCESS, sql -> {
+            sql.deleteFrom(SIGN_OUTS)
+                    .where(SIGN_OUTS.AT.lt(OffsetDateTime.now(ZoneOffset.UTC).minus(KEPT)))
+                    .execute();
+            return sql.insertInto(SIGN_OUTS, SIGN_OUTS.USER_ID, SIGN_OUTS.SIGN_IN)
+                    .values(signIn.user(), signIn.id())
+                    .onConflictDoNothing()
+                    .execute();
+        });
     }
 
     /**

@@ -9,6 +9,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
 
@@ -18,9 +19,16 @@ public final class EventStream {
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
 
     private final HttpServletResponse response;
+    private final BooleanSupplier mayRead;
     private long lastWrite = System.nanoTime();
 
     public EventStream(HttpServletResponse response) throws IOException {
+        this(response, () -> true);
+    }
+
+    /** @param mayRead once it is false, the stream breaks off */
+    public EventStream(HttpServletResponse response, BooleanSupplier mayRead) throws IOException {
+        this.mayRead = mayRead;
         this.response = response;
         response.setContentType(MediaType.TEXT_EVENT_STREAM_VALUE);
         // Without this, nginx holds the stream back until its buffer is full.
@@ -34,6 +42,7 @@ public final class EventStream {
 
     /** Each as JSON, with its {@code seq} as its id. Call it every few seconds, also with none. */
     public void send(List<?> events) throws IOException {
+        if (!mayRead.getAsBoolean()) throw new IOException("The sign-in or the key of its reader has ended.");
         var text = new StringBuilder();
         for (Object event : events) {
             if (event instanceof JsonNode json && json.has("seq"))

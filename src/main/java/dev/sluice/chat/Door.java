@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -236,9 +237,9 @@ public class Door {
         return new Visit(conversation, speaker, chat, knock);
     }
 
-    /** For the screens, which know their user. */
-    public Visit open(UUID id, User user) {
-        return open(id, new Knock("Bearer " + passes.issue(user), ""));
+    /** Tells, for as long as an answer is streamed, whether the pass or key that asked for it still counts. */
+    public BooleanSupplier watch(Knock knock) {
+        return passes.watch(knock.authorization());
     }
 
     /** A guest acts through the account that the chat has now. */

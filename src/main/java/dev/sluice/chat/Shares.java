@@ -1,6 +1,8 @@
 package dev.sluice.chat;
 
+import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.store.jooq.Tables.SHARES;
+import static dev.sluice.store.jooq.Tables.USERS;
 
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.store.Database;
@@ -91,7 +93,15 @@ public class Shares {
                 .orElseThrow(() -> new Failure(Failure.NOT_FOUND, "This link has been revoked, or never was one."));
     }
 
+    /** Like a key, a link doesn't work while its owner is deactivated. */
     private static Condition having(String token) {
-        return token.matches("[\\w-]{1,100}") ? SHARES.TOKEN.eq(token) : DSL.falseCondition();
+        if (!token.matches("[\\w-]{1,100}")) return DSL.falseCondition();
+        return SHARES.TOKEN
+                .eq(token)
+                .andExists(DSL.selectOne()
+                        .from(CONVERSATIONS)
+                        .join(USERS)
+                        .on(USERS.ID.eq(CONVERSATIONS.OWNER))
+                        .where(CONVERSATIONS.ID.eq(SHARES.CONVERSATION_ID), USERS.ACTIVE.isTrue()));
     }
 }

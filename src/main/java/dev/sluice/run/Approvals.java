@@ -2,9 +2,11 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.APPROVALS;
 import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.store.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Audit;
+import dev.sluice.access.DepartureListener;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.flow.guard.Decision;
@@ -28,6 +30,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -35,7 +39,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The questions that are waiting for someone, and their answers. */
 @Service
-public class Approvals {
+public class Approvals implements DepartureListener {
     private static final int MAX_COMMENT = 2_000;
 
     /** @param approvers none, where it is the caller's own to decide */
@@ -100,6 +104,19 @@ public class Approvals {
     }
 
     private static Condition isOpen() {
+        return isUnanswered()
+                .andNotExists(DSL.selectOne().from(USERS).where(USERS.ACTIVE.isFalse(), isAskedFor(USERS.ID)));
+    }
+
+    /** A guest's question is also that of the service account that they come through. */
+    private static Condition isAskedFor(Field<UUID> user) {
+        return APPROVALS
+                .CALLER
+                .eq(user)
+                .orExists(DSL.selectOne().from(RUNS).where(RUNS.ID.eq(APPROVALS.RUN_ID), RUNS.USER_ID.eq(user)));
+    }
+
+    private static Condition isUnanswered() {
         return APPROVALS
                 .ANSWER
                 .isNull()
@@ -205,5 +222,32 @@ public class Approvals {
                                     asked.action()));
             return decision;
         });
+    }
+
+    /** Withdraws their questions, and wakes the runs that asked, which then fail like any other of theirs. */
+    @Override
+    public void deactivated(DSLContext transaction, User user) {
+        Condition theirs = isUnanswered().and(isAskedFor(DSL.val(user.id())));
+        // For the same reason as with an answer.
+        transaction
+                .selectOne()
+                .from(RUNS)
+                .where(RUNS.ID.in(DSL.select(APPROVALS.RUN_ID).from(APPROVALS).where(theirs)))
+                .orderBy(RUNS.ID)
+                .forNoKeyUpdate()
+                .execute();
+        List<Waiting> withdrawn = transaction
+                .update(APPROVALS)
+                .set(APPROVALS.ANSWER, Database.json(Decision.unanswered("The user was deactivated.")))
+                .where(theirs)
+                .returning()
+                .fetch(Approvals::waiting);
+        withdrawn.forEach(asked -> Notifications.settle(transaction, Desk.linkTo(asked.id()), asked.askedAt()));
+        Tasks.add(
+                transaction,
+                RUNS.ID.in(withdrawn.stream().map(Waiting::run).toList()),
+                Instant.now(),
+                Tasks.Lane.NORMAL);
+        Cluster.announce(transaction, Cluster.Topic.ANSWERS);
     }
 }

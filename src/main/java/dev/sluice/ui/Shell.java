@@ -14,6 +14,7 @@ import com.vaadin.flow.router.Layout;
 import com.vaadin.flow.router.RouterLayout;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.security.AuthenticationContext;
+import dev.sluice.access.SignIn;
 import dev.sluice.run.Approvals;
 import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.automations.AutomationsView;
@@ -77,11 +78,10 @@ public class Shell extends Div implements RouterLayout {
         setClassName("shell");
         add(rail);
         // An open screen goes on showing what is pushed to it, so it must not outlast its sign-in.
-        UUID user = backend.caller().id();
-        String stamp = backend.signIns().stamp(user);
+        SignIn signIn = backend.signIn();
         addAttachListener(attach ->
-                Background.every(LOOK_AGAIN, this, () -> backend.signIns().stamp(user), now -> {
-                    if (!now.equals(stamp)) {
+                Background.every(LOOK_AGAIN, this, () -> backend.signIns().isValid(signIn), isValid -> {
+                    if (!isValid) {
                         removeAll();
                         attach.getUI().getPage().reload();
                     }

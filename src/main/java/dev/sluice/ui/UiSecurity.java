@@ -1,7 +1,5 @@
 package dev.sluice.ui;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.notification.Notification;
 import com.vaadin.flow.server.VaadinServiceInitListener;
@@ -12,16 +10,11 @@ import dev.sluice.store.Oidc;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
-import dev.sluice.value.ValueType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpSession;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -33,7 +26,6 @@ import org.springframework.security.authentication.UsernamePasswordAuthenticatio
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.security.core.userdetails.UsernameNotFoundException;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.WebAuthenticationDetails;
 import org.springframework.security.web.authentication.logout.SecurityContextLogoutHandler;
@@ -45,7 +37,6 @@ import org.springframework.security.web.servlet.util.matcher.PathPatternRequestM
 /** Signing in to the screens. A view is closed unless it says otherwise, and any other address needs a sign-in too. */
 @Configuration(proxyBeanMethods = false)
 class UiSecurity {
-    private static final String STAMP = "sluice.stamp";
 
     @Bean
     SecurityFilterChain screens(
@@ -78,62 +69,21 @@ class UiSecurity {
         return check;
     }
 
-    /** A session ends at its next request once its user has a new password, or is deactivated. */
+    /** A session ends at its next request once its sign-in has ended. */
     private static Filter endingVoidedSessions(SignIns signIns) {
         return (request, response, chain) -> {
             var asked = (HttpServletRequest) request;
-            Authentication before = SecurityContextHolder.getContext().getAuthentication();
-            if (before != null && !isStillGood(asked.getSession(), before, signIns))
-                new SecurityContextLogoutHandler().logout(asked, (HttpServletResponse) response, before);
+            Authentication signedIn = SecurityContextHolder.getContext().getAuthentication();
+            if (signedIn != null
+                    && SignInCookie.of(asked).filter(signIns::isValid).isEmpty())
+                new SecurityContextLogoutHandler().logout(asked, (HttpServletResponse) response, signedIn);
             chain.doFilter(request, response);
-            // A session gets its stamp from the request that signs it in, or it could wait for a new password and take
-            // that one's.
-            Authentication after = SecurityContextHolder.getContext().getAuthentication();
-            HttpSession session = asked.getSession(false);
-            if (session != null
-                    && after != null
-                    && !after.equals(before)
-                    && ValueType.id(after.getName()).isPresent()) {
-                session.setAttribute(STAMP + after.getName(), signIns.stamp(UUID.fromString(after.getName())));
-            }
         };
     }
 
-    private static boolean isStillGood(HttpSession session, Authentication signedIn, SignIns signIns) {
-        String stamp = signIns.stamp(UUID.fromString(signedIn.getName()));
-        // A browser's next request can overtake the end of the one that signed it in.
-        return !stamp.isEmpty()
-                && stamp.equals(requireNonNullElse(session.getAttribute(STAMP + signedIn.getName()), stamp));
-    }
-
-    /** A session ends with its server, and this signed cookie begins the next. The user's stamp stands in for a password in it. */
     @Bean
     TokenBasedRememberMeServices remembered(Settings settings, SignIns signIns) throws IOException {
-        var cookie =
-                new TokenBasedRememberMeServices(
-                        "sign-in " + settings.keyMaterial(),
-                        id -> new org.springframework.security.core.userdetails.User(
-                                id,
-                                ValueType.id(id)
-                                        .map(signIns::stamp)
-                                        .filter(stamp -> !stamp.isEmpty())
-                                        .orElseThrow(
-                                                () -> new UsernameNotFoundException("Nobody can sign in as that.")),
-                                List.of())) {
-                    @Override
-                    protected String retrieveUserName(Authentication signedIn) {
-                        return signedIn.getName();
-                    }
-
-                    @Override
-                    protected @Nullable String retrievePassword(Authentication signedIn) {
-                        return null;
-                    }
-                };
-        cookie.setAlwaysRemember(true);
-        cookie.setTokenValiditySeconds((int) Duration.ofHours(12).toSeconds());
-        cookie.setCookieCustomizer(made -> made.setAttribute("SameSite", "Lax"));
-        return cookie;
+        return new SignInCookie("sign-in " + settings.keyMaterial(), signIns);
     }
 
     /** The session holds only the user's id, so a change of roles counts from their next click. */

@@ -57,7 +57,7 @@ class AgUiRoutes {
                             "threadId",
                             body.path("threadId").stringValue(turn.run().toString()))
                     .put("runId", body.path("runId").stringValue(turn.run().toString()));
-            var stream = new EventStream(response);
+            var stream = new EventStream(response, door.watch(Knocks.of(request)));
             var translation = new Translation(turn.run());
             stream.send(List.of(event("RUN_STARTED").setAll(ids)));
             while (!turn.hasEnded())

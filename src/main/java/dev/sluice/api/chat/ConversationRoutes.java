@@ -112,7 +112,7 @@ class ConversationRoutes {
             case Turns.Outcome.Started(Turn turn) -> {
                 try (turn) {
                     response.setHeader(Bodies.RUN_ID, turn.run().toString());
-                    if (EventStream.isWanted(request)) stream(turn, response);
+                    if (EventStream.isWanted(request)) stream(turn, request, response);
                     else {
                         Turn.Result result = turn.await();
                         Bodies.send(result.status().hasEnded() ? 200 : 202, result, response);
@@ -128,12 +128,13 @@ class ConversationRoutes {
             throws IOException, InterruptedException {
         try (Turn turn = turns.current(open(conversation, request)).orElse(null)) {
             if (turn == null) response.setStatus(204);
-            else stream(turn, response);
+            else stream(turn, request, response);
         }
     }
 
-    private static void stream(Turn turn, HttpServletResponse response) throws IOException, InterruptedException {
-        var stream = new EventStream(response);
+    private void stream(Turn turn, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        var stream = new EventStream(response, door.watch(Knocks.of(request)));
         while (!turn.hasEnded()) stream.send(turn.next());
         Turn.Result result = turn.result();
         if (result.status().hasEnded())

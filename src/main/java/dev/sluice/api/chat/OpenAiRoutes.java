@@ -110,7 +110,7 @@ class OpenAiRoutes {
                         turn,
                         head.put("object", "chat.completion.chunk"),
                         body.at("/stream_options/include_usage").booleanValue(false),
-                        new EventStream(response));
+                        new EventStream(response, door.watch(Knocks.of(request))));
             else whole(turn, head.put("object", "chat.completion"), response);
         }
     }

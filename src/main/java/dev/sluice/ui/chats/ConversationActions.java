@@ -14,6 +14,7 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.chat.Door;
+import dev.sluice.chat.Knock;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
@@ -27,7 +28,7 @@ import java.util.function.Function;
 /** A conversation's title, and what its owner can do with it. */
 record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable deleted) {
     private Door.Visit visit() {
-        return backend.door().open(id, backend.caller());
+        return backend.door().open(id, new Knock("Bearer " + backend.passes().issue(backend.signIn()), ""));
     }
 
     List<Component> bar() {

@@ -72,7 +72,7 @@ public class ApiView extends Div implements BeforeEnterObserver {
         explorer.getElement()
                 .appendChild(new Element("sluice-explorer")
                         .setAttribute("url", url)
-                        .setAttribute("token", backend.passes().issue(caller)));
+                        .setAttribute("token", backend.passes().issue(backend.signIn())));
         removeAll();
         add(
                 div(

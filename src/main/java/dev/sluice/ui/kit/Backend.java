@@ -2,12 +2,14 @@ package dev.sluice.ui.kit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.Audit;
 import dev.sluice.access.Keys;
 import dev.sluice.access.Passes;
 import dev.sluice.access.Passwords;
 import dev.sluice.access.Rotation;
 import dev.sluice.access.Secrets;
+import dev.sluice.access.SignIn;
 import dev.sluice.access.SignIns;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
@@ -103,6 +105,11 @@ public record Backend(
                         requireNonNull(SecurityContextHolder.getContext().getAuthentication())
                                 .getName()))
                 .requireActive();
+    }
+
+    /** That of the session which the present request belongs to. */
+    public SignIn signIn() {
+        return (SignIn) requireNonNull(VaadinSession.getCurrent().getSession().getAttribute(SignIn.ATTRIBUTE));
     }
 
     public Library library() {

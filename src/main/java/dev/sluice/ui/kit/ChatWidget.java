@@ -4,7 +4,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Tag;
 import com.vaadin.flow.component.UI;
 import dev.sluice.access.Passes;
-import dev.sluice.access.User;
+import dev.sluice.access.SignIn;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
@@ -22,10 +22,10 @@ public final class ChatWidget extends Component {
 
     /** It talks as the signed-in user, with a pass that is renewed well before it is over. */
     public ChatWidget asUser(Backend backend) {
-        User user = backend.caller();
-        setToken(backend.passes().issue(user));
+        SignIn signIn = backend.signIn();
+        setToken(backend.passes().issue(signIn));
         addAttachListener(_ -> Background.every(
-                Passes.LIFE.dividedBy(3), this, () -> backend.passes().issue(user), this::setToken));
+                Passes.LIFE.dividedBy(3), this, () -> backend.passes().issue(signIn), this::setToken));
         return with("usage");
     }
 

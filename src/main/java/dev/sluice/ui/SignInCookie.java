@@ -1,0 +1,90 @@
+package dev.sluice.ui;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.SignIn;
+import dev.sluice.access.SignIns;
+import dev.sluice.value.ValueType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpSession;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetails;
+import org.springframework.security.core.userdetails.UsernameNotFoundException;
+import org.springframework.security.web.authentication.rememberme.InvalidCookieException;
+import org.springframework.security.web.authentication.rememberme.TokenBasedRememberMeServices;
+
+/**
+ * A session ends with its server, and this signed cookie begins the next. The user's stamp stands in for a password in it.
+ * Each session that it belongs to has its {@link SignIn}.
+ */
+final class SignInCookie extends TokenBasedRememberMeServices {
+    private static final Duration LIFE = Duration.ofHours(12);
+
+    private final SignIns signIns;
+
+    SignInCookie(String key, SignIns signIns) {
+        super(key, id -> new User(id, stampOf(id, signIns), List.of()));
+        this.signIns = signIns;
+        setAlwaysRemember(true);
+        setTokenValiditySeconds((int) LIFE.toSeconds());
+        setCookieCustomizer(made -> made.setAttribute("SameSite", "Lax"));
+    }
+
+    private static String stampOf(String id, SignIns signIns) {
+        return ValueType.id(id)
+                .map(signIns::stamp)
+                .filter(stamp -> !stamp.isEmpty())
+                .orElseThrow(() -> new UsernameNotFoundException("Nobody can sign in as that."));
+    }
+
+    static Optional<SignIn> of(HttpServletRequest request) {
+        HttpSession session = request.getSession(false);
+        return Optional.ofNullable(session == null ? null : (SignIn) session.getAttribute(SignIn.ATTRIBUTE));
+    }
+
+    /** A cookie's first two tokens are the user's id and its expiry. */
+    private static SignIn read(String[] tokens, String stamp) {
+        return new SignIn(UUID.fromString(tokens[0]), Long.parseLong(tokens[1]), stamp);
+    }
+
+    @Override
+    protected void setCookie(String[] tokens, int maxAge, HttpServletRequest request, HttpServletResponse response) {
+        // The browser is about to forget the earlier one, and could then never sign out of it.
+        of(request).ifPresent(signIns::signOut);
+        request.getSession().setAttribute(SignIn.ATTRIBUTE, read(tokens, stampOf(tokens[0], signIns)));
+        super.setCookie(tokens, maxAge, request, response);
+    }
+
+    @Override
+    protected UserDetails processAutoLoginCookie(
+            String[] tokens, HttpServletRequest request, HttpServletResponse response) {
+        UserDetails user = super.processAutoLoginCookie(tokens, request, response);
+        SignIn signIn = read(tokens, requireNonNull(user.getPassword()));
+        if (!signIns.isValid(signIn)) throw new InvalidCookieException("Its user has signed out.");
+        request.getSession().setAttribute(SignIn.ATTRIBUTE, signIn);
+        return user;
+    }
+
+    @Override
+    public void logout(HttpServletRequest request, HttpServletResponse response, @Nullable Authentication signedIn) {
+        of(request).ifPresent(signIns::signOut);
+        super.logout(request, response, signedIn);
+    }
+
+    @Override
+    protected String retrieveUserName(Authentication signedIn) {
+        return signedIn.getName();
+    }
+
+    @Override
+    protected @Nullable String retrievePassword(Authentication signedIn) {
+        return null;
+    }
+}
