@@ -12,6 +12,7 @@ import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -156,10 +157,14 @@ public final class ShapeReader {
         return kind;
     }
 
+    /** The kind with the fewest settings, as each of those could add false problems. What is inside it has a place too, for the checks. */
     private Object blank(Shape.OneOf family, String place) {
-        Object blank = new ShapeReader()
-                .group(new Shape.Group(family.kinds().firstEntry().getValue()), Json.object(), place, true);
-        places.put(blank, place);
+        Class<?> kind = Collections.min(
+                family.kinds().values(),
+                Comparator.comparingInt(one -> Shapes.settings(one).size()));
+        var quiet = new ShapeReader();
+        Object blank = quiet.group(new Shape.Group(kind), Json.object(), place, true);
+        places.putAll(quiet.places);
         return blank;
     }
 
