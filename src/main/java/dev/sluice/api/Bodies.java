@@ -55,7 +55,10 @@ public final class Bodies {
     }
 
     static JsonNode json(HttpServletRequest request, int mostMb) throws IOException {
-        byte[] body = bytes(request, mostMb);
+        return parse(bytes(request, mostMb), request);
+    }
+
+    private static JsonNode parse(byte[] body, HttpServletRequest request) {
         return encoding(request)
                 .map(Texts::charset)
                 .filter(charset -> !charset.equals(UTF_8))
@@ -97,7 +100,7 @@ public final class Bodies {
     /** No body at all is like an empty object. */
     public static <T> T as(Class<T> type, HttpServletRequest request) throws IOException {
         byte[] body = bytes(request);
-        return Shapes.read(type, body.length == 0 ? Json.object() : Json.parse(body));
+        return Shapes.read(type, body.length == 0 ? Json.object() : parse(body, request));
     }
 
     public static void send(int status, Object value, HttpServletResponse response) throws IOException {

@@ -39,7 +39,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 @RestController
 @RequestMapping("/api/v1")
@@ -78,16 +77,11 @@ class RunRoutes {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException, InterruptedException {
-        ObjectNode query = Bodies.query(request);
-        JsonNode version = query.remove("version");
+        JsonNode version = Bodies.query(request).get("version");
         if (version != null && !version.equals(Json.of("draft")))
             throw Failure.validation("version can only be draft. Without it, the published version runs.");
         boolean isRehearsal = Bodies.flag("rehearse", false, request);
-        query.remove("rehearse");
-        // A client that misspells rehearse must never get a real run instead.
-        if (!query.isEmpty())
-            throw Failure.validation("This route's query can have version and rehearse, and not %s."
-                    .formatted(Texts.shorten(String.join(", ", query.propertyNames()), 100)));
+
         Context context = isRehearsal
                 ? runnables.toRehearse(caller, flow, action, version != null)
                 : version == null ? runnables.published(caller, flow, action) : runnables.draft(caller, flow, action);

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
+import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
@@ -19,7 +22,7 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
 import tools.jackson.databind.JsonNode;
 
 /** The whole API, from its routes. */
-final class ApiDescription {
+public final class ApiDescription {
     private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
 
     private ApiDescription() {}
@@ -52,15 +55,7 @@ final class ApiDescription {
         VARIABLE.matcher(path)
                 .results()
                 .forEach(variable -> operation.parameter("path", variable.group(1), true, "", Schemas.typed("string")));
-        boolean isPaged = handler.getMethod().getReturnType() == Page.class || doc.gives() == Page.class;
-        parameters(
-                "query",
-                Stream.concat(
-                        Stream.of(doc.query()),
-                        isPaged
-                                ? Stream.of("limit: At most 1000", "after: The next of an earlier page")
-                                : Stream.empty()),
-                operation);
+        parameters("query", described(handler), operation);
         if (doc.queried() != void.class)
             Shapes.settings(doc.queried())
                     .forEach(setting -> operation.parameter(
@@ -96,6 +91,27 @@ final class ApiDescription {
                         : document.schemas().given(answer));
         gives.accept(doc.answer(), Schemas.typed("string"));
         if (doc.streams()) gives.accept("text/event-stream", Schemas.typed("string"));
+    }
+
+    /** The names that a route's query can have. */
+    public static List<String> queryParameters(HandlerMethod handler) {
+        Class<?> queried =
+                requireNonNull(handler.getMethodAnnotation(Doc.class)).queried();
+        return Stream.concat(
+                        described(handler).map(one -> one.split(": ", 2)[0]),
+                        queried == void.class
+                                ? Stream.empty()
+                                : Shapes.settings(queried).stream().map(Setting::key))
+                .toList();
+    }
+
+    private static Stream<String> described(HandlerMethod handler) {
+        Doc doc = requireNonNull(handler.getMethodAnnotation(Doc.class));
+        List<String> all = new ArrayList<>(List.of(doc.query()));
+        if (handler.getMethod().getReturnType() == Page.class || doc.gives() == Page.class)
+            all.addAll(List.of("limit: At most 1000", "after: The next of an earlier page"));
+        if (doc.takes() != void.class) all.add("encoding: The body's, if that is not UTF-8");
+        return all.stream();
     }
 
     private static void parameters(String in, Stream<String> described, Document.Operation operation) {
