@@ -2,6 +2,7 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.catalog.Applied;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Examples;
 import dev.sluice.catalog.Exports;
@@ -48,22 +49,28 @@ class BundleRoutes {
     @Doc(
             value = "Publishes a bundle, all or nothing",
             takes = Bundle.class,
-            query = {"publish: false saves its flows as drafts", "drop: true lets stored values go", FlowRoutes.FORCE})
+            query = {
+                "publish: false saves its flows as drafts, and changes nothing that is live",
+                "keepLive: true, with publish=false, leaves out its changes to live models and classes instead of refusing them",
+                "drop: true lets stored values go, and the tests that a flow's list lacks",
+                FlowRoutes.FORCE
+            })
     @PostMapping("/apply")
-    Publisher.Applied apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    Applied apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return publisher.apply(
                 caller,
                 Bodies.json(request, Bundle.MAX_MB),
                 new Publisher.Options(
                         Bodies.flag("publish", true, request),
                         Bodies.flag("drop", false, request),
-                        Bodies.flag("force", false, request)));
+                        Bodies.flag("force", false, request),
+                        Bodies.flag("keepLive", false, request)));
     }
 
     @Doc(value = "Publishes a flow with one Agent node and a chat trigger, ready to talk to", takes = NewAgent.class)
     @PostMapping("/agents")
     @ResponseStatus(HttpStatus.CREATED)
-    Publisher.Applied addAgent(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    Applied addAgent(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return publisher.addAgent(caller, Bodies.as(NewAgent.class, request));
     }
 

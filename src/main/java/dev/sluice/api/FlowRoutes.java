@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.catalog.Applied;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
@@ -177,8 +178,7 @@ class FlowRoutes {
 
     @Doc(value = "Publishes the draft", query = FORCE)
     @PostMapping("/{flow}/publish")
-    Publisher.Applied publish(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+    Applied publish(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
         return publisher.publishDraft(caller, drafts.editable(caller, flow), Bodies.flag("force", false, request));
     }
 
@@ -187,6 +187,13 @@ class FlowRoutes {
     Page<FlowVersions.Publication> versions(
             @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
         return Paging.slice(versions.history(caller, flow), request);
+    }
+
+    @Doc("The latest drafts with unpublished changes that a bundle has replaced")
+    @GetMapping("/{flow}/replaced-drafts")
+    Page<FlowVersions.ReplacedDraft> replacedDrafts(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+        return Paging.slice(versions.replacedDrafts(caller, flow), request);
     }
 
     @Doc("One version's definition")

@@ -9,7 +9,6 @@ import static dev.sluice.store.jooq.Tables.MODELS;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.access.User;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
@@ -20,15 +19,15 @@ import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.Part;
+import dev.sluice.value.Unreadable;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jooq.DSLContext;
@@ -60,10 +59,10 @@ public class Catalog {
     // Every change loads all models and classes, of which it has changed few.
     private final LoadingCache<JSON, JsonNode> parsed =
             Caffeine.newBuilder().maximumSize(20_000).build(stored -> Database.json(stored));
-    private final LoadingCache<JsonNode, Model> readModels =
-            Caffeine.newBuilder().weakKeys().build(json -> Shapes.read(Model.class, json));
-    private final LoadingCache<JsonNode, ObjectClass> readClasses =
-            Caffeine.newBuilder().weakKeys().build(json -> Shapes.read(ObjectClass.class, json));
+    private final Cache<JsonNode, Stored<Model>> readModels =
+            Caffeine.newBuilder().weakKeys().build();
+    private final Cache<JsonNode, Stored<ObjectClass>> readClasses =
+            Caffeine.newBuilder().weakKeys().build();
 
     private volatile Library library;
 
@@ -131,7 +130,9 @@ public class Catalog {
 
     private Contents contents(DSLContext sql) {
         return new Contents(
-                sql.selectFrom(MODELS).orderBy(MODELS.NAME).fetch(row -> parsed.get(row.getDefinition())),
+                sql.selectFrom(MODELS)
+                        .orderBy(MODELS.NAME)
+                        .fetch(row -> Stored.named(parsed.get(row.getDefinition()), row.getName())),
                 sql.selectFrom(CLASSES)
                         .orderBy(CLASSES.ID)
                         .fetch(row -> new StoredClass(
@@ -147,20 +148,41 @@ public class Catalog {
     }
 
     private Library open(DSLContext sql, long revision, Contents contents) {
+        List<Unreadable> unreadable = new ArrayList<>();
         NavigableMap<String, Model> models = new TreeMap<>();
-        contents.models().stream().map(readModels::get).forEach(model -> models.put(model.name(), model));
+        contents.models().stream()
+                .map(json -> readModels
+                        .get(
+                                json,
+                                _ -> Stored.read(
+                                        Part.MODEL,
+                                        Model.class,
+                                        json,
+                                        json.path("name").stringValue("")))
+                        .noting(unreadable))
+                .forEach(model -> models.put(model.name(), model));
         List<ClassTable> classes = contents.classes().stream()
                 .map(stored -> {
                     Map<String, String> columns = new HashMap<>();
                     stored.columns().forEachEntry((property, column) -> columns.put(property, column.stringValue()));
-                    return new ClassTable(stored.id(), readClasses.get(stored.definition()), columns, stored.owners());
+                    ObjectClass definition = readClasses
+                            .get(
+                                    stored.definition(),
+                                    json -> Stored.read(Part.CLASS, ObjectClass.class, json, stored.id()))
+                            .noting(unreadable);
+                    return new ClassTable(stored.id(), definition, columns, stored.owners());
                 })
                 .toList();
         NavigableMap<String, Library.Version> flows = new TreeMap<>();
         contents.flows()
                 .forEach(id -> find(sql, id)
                         .ifPresent(version -> flows.put(version.flow().name(), version)));
-        return new Library(revision, models, new Schema(classes), flows);
+        flows.values()
+                .forEach(version -> Optional.ofNullable(version.unreadable()).ifPresent(unreadable::add));
+        var schema = new Schema(
+                classes,
+                unreadable.stream().filter(one -> one.part() == Part.CLASS).toList());
+        return new Library(revision, models, schema, flows, List.copyOf(unreadable));
     }
 
     public Library.Version version(UUID flowId, int number) {
@@ -171,26 +193,16 @@ public class Catalog {
     private Optional<Library.Version> find(DSLContext sql, VersionId id) {
         return Optional.ofNullable(versions.get(
                 id,
-                _ -> sql.select(FLOW_VERSIONS.DEFINITION)
+                _ -> sql.select(FLOW_VERSIONS.DEFINITION, FLOWS.NAME)
                         .from(FLOW_VERSIONS)
+                        .join(FLOWS)
+                        .on(FLOWS.ID.eq(FLOW_VERSIONS.FLOW_ID))
                         .where(FLOW_VERSIONS.FLOW_ID.eq(id.flow()), FLOW_VERSIONS.VERSION.eq(id.number()))
-                        .fetchOne(row -> new Library.Version(
-                                id.flow(), id.number(), Shapes.read(Flow.class, Database.json(row.value1()))))));
-    }
-
-    /** The part of the published bundle that the caller may open, in an order and a spelling that never vary. */
-    JsonNode export(User caller, Set<UUID> openFlows) {
-        Library now = library;
-        return ShapeWriter.write(new Bundle(
-                Bundle.FORMAT,
-                caller.builds() ? List.copyOf(now.models().values()) : List.of(),
-                now.schema().classes().stream()
-                        .filter(table -> table.isOpenTo(caller))
-                        .map(ClassTable::definition)
-                        .toList(),
-                now.flows().values().stream()
-                        .filter(version -> openFlows.contains(version.flowId()))
-                        .map(Library.Version::flow)
-                        .toList()));
+                        .fetchOne(row -> {
+                            Stored<Flow> stored =
+                                    Stored.read(Part.FLOW, Flow.class, Database.json(row.value1()), row.value2());
+                            return new Library.Version(
+                                    id.flow(), id.number(), stored.definition(), stored.unreadable());
+                        })));
     }
 }

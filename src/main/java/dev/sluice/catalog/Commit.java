@@ -45,10 +45,12 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
             sql.deleteFrom(FLOWS).where(FLOWS.ID.eq(flow.id())).execute();
             audit(Audit.Action.FLOW_DELETED, flow.name(), "");
         });
+        plan.replacedDrafts.forEach(flow -> FlowRows.keepReplaced(sql, plan.author, flow));
         plan.toDraft.forEach(this::saveDraft);
         plan.toPublish.forEach(this::publish);
         List<Problem> warnings = new ArrayList<>();
-        plan.listedFlows.forEach(change -> saveTests(change).ifPresent(warnings::add));
+        plan.listedFlows.forEach(
+                change -> new TestChanges(sql, plan, change).save().ifPresent(warnings::add));
         plan.flowOwners.forEach((flow, owners) -> audit(
                 Audit.Action.FLOW_SHARED,
                 sql.update(FLOWS)
@@ -76,7 +78,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
     }
 
     private void saveModels() {
-        if (plan.models.equals(plan.before.models())) return;
+
         sql.deleteFrom(MODELS)
                 .where(MODELS.NAME.notIn(plan.models.keySet()))
                 .returning(MODELS.NAME)
@@ -88,7 +90,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
         if (!plan.renames.models().isEmpty())
             listeners.forEach(listener -> listener.renamed(sql, plan.renames.models()));
         plan.models.forEach((name, model) -> {
-            if (model.equals(plan.before.models().get(name))) return;
+            if (!plan.changes(model)) return;
             audit(
                     Audit.Action.MODEL_CHANGED,
                     name,
@@ -110,7 +112,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
         plan.classes.values().stream()
                 .filter(plan.places::containsKey)
                 .forEach(table -> listed.put(requireNonNull(plan.places.get(table)), table));
-        new Migration(sql, plan.before.schema(), plan.schema(), plan.options.drop())
+        new Migration(sql, plan.storedSchema(), plan.schema(), plan.options.drop())
                 .run(listed)
                 .forEach(migrated -> plan.classes.put(migrated.name(), migrated));
         sql.deleteFrom(CLASSES)
@@ -150,28 +152,10 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
                                     .toList()));
     }
 
-    /** Gives a warning if that deletes any. */
-    private Optional<Problem> saveTests(Plan.FlowChange change) {
-        List<KeptTest> tests = plan.tests.get(change.place());
-        if (tests == null) return Optional.empty();
-        String flow = change.document().path("name").stringValue();
-        KeptTests.Replaced replaced = KeptTests.replace(sql, FlowRows.idOf(sql, flow), tests);
-        if (replaced.hasChanged())
-            audit(
-                    Audit.Action.TESTS_APPLIED,
-                    flow,
-                    Audit.listing("tests", tests.stream().map(KeptTest::name).toList()));
-        return replaced.deleted().isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Problem(
-                        change.place() + "/tests",
-                        "This deleted the tests that it doesn't list: %s."
-                                .formatted(String.join(", ", replaced.deleted()))));
-    }
-
     private void saveDraft(Plan.FlowChange change) {
         StoredFlow stored = change.stored();
         if (stored == null) FlowRows.insert(sql, plan.author, change.document());
+        else if (change.place() == null) FlowRows.follow(sql, plan.author, stored, change.document());
         else FlowRows.update(sql, plan.author, stored, change.document());
     }
 
@@ -209,9 +193,7 @@ record Commit(DSLContext sql, Plan plan, List<PublishListener> listeners) {
                     change.stored(),
                     flow.editors(),
                     flow.viewers());
-        Library.Version before = change.stored() == null
-                ? null
-                : plan.before.flows().get(change.stored().name());
+        Library.Version before = plan.live(change.stored());
         listeners.forEach(listener -> listener.published(
                 sql, before, new Library.Version(row.getId(), row.getVersion(), flow), plan.renames));
     }

@@ -1,11 +1,28 @@
 package dev.sluice.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.access.User;
+import dev.sluice.flow.Dependencies;
+import dev.sluice.flow.Library;
 import dev.sluice.store.Database;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Part;
+import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
+import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Flows as bundles, with their tests for those who edit them. */
 @Service
@@ -20,28 +37,69 @@ public class Exports {
         this.drafts = drafts;
     }
 
-    /** The draft as a bundle that can be applied elsewhere. */
+    /** The draft as a bundle that can be applied elsewhere: with the models, classes and flows that it uses, as far as the caller may open them. */
     public JsonNode draft(User caller, String name) {
-        return withTests(
-                caller,
-                Needs.bundle(
-                        caller,
-                        drafts.get(caller, name),
-                        catalog.library(),
-                        drafts.flowsWhere(flow -> flow.isOpenTo(caller))));
+        StoredFlow stored = drafts.get(caller, name);
+        Library library = catalog.library();
+        Set<UUID> open = drafts.flowsWhere(flow -> flow.isOpenTo(caller));
+        var used = Dependencies.of(stored.readDraft(), library, version -> open.contains(version.flowId()));
+
+        Map<String, JsonNode> flows = new TreeMap<>();
+        Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
+        for (String other : used.names(Part.FLOW))
+            flows.put(
+                    other,
+                    withTests(database.sql(), requireNonNull(library.flows().get(other)), edited));
+        // As it was typed: reading a half-filled draft puts blanks where its mistakes are.
+        flows.put(
+                name,
+                KeptTests.addTo(
+                        stored.draft(),
+                        edited.contains(stored.id()) ? KeptTests.ofDraft(database.sql(), stored.id()) : List.of()));
+        return bundle(caller, library, (part, one) -> used.names(part).contains(one), flows.values());
     }
 
-    /** All that is published, as far as the caller may open it. */
+    /** All that is published, as far as the caller may open it, in an order and a spelling that never vary. */
     public JsonNode published(User caller) {
-        return withTests(caller, catalog.export(caller, drafts.flowsWhere(flow -> flow.isOpenTo(caller))));
+        Set<UUID> open = drafts.flowsWhere(flow -> flow.isOpenTo(caller));
+        Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
+        return database.transaction(sql -> {
+            // One moment, so that each version is beside its own tests.
+            sql.execute("set transaction isolation level repeatable read");
+            Library library = catalog.load(sql);
+            return bundle(
+                    caller,
+                    library,
+                    (_, _) -> true,
+                    library.flows().values().stream()
+                            .filter(version -> open.contains(version.flowId()))
+                            .map(version -> withTests(sql, version, edited))
+                            .toList());
+        });
     }
 
-    private JsonNode withTests(User caller, JsonNode bundle) {
+    /** Tests hold data, so they are for editors alone. */
+    private static JsonNode withTests(DSLContext sql, Library.Version version, Set<UUID> edited) {
         return KeptTests.addTo(
-                bundle,
-                drafts.headings().entrySet().stream()
-                        .filter(flow -> flow.getValue().isEditedBy(caller))
-                        .collect(Collectors.toMap(flow -> flow.getValue().name(), Map.Entry::getKey)),
-                database.sql());
+                version.document(),
+                edited.contains(version.flowId()) ? KeptTests.live(sql, version.flowId()) : List.of());
+    }
+
+    private static JsonNode bundle(
+            User caller, Library library, BiPredicate<Part, String> wanted, Collection<JsonNode> flows) {
+        ObjectNode bundle = Json.object().put("format", Bundle.FORMAT);
+        BiConsumer<Part, Named> add = (part, definition) -> {
+            if (wanted.test(part, definition.name()))
+                bundle.withArrayProperty(part.list())
+                        .add(library.unreadable(part, definition.name())
+                                .map(Unreadable::document)
+                                .orElseGet(() -> ShapeWriter.write(definition)));
+        };
+        if (caller.builds()) library.models().values().forEach(model -> add.accept(Part.MODEL, model));
+        library.schema().classes().stream()
+                .filter(table -> table.isOpenTo(caller))
+                .forEach(table -> add.accept(Part.CLASS, table.definition()));
+        flows.forEach(flow -> bundle.withArrayProperty(Part.FLOW.list()).add(flow));
+        return bundle;
     }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.catalog;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.store.jooq.Tables.REPLACED_DRAFTS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
@@ -14,11 +15,15 @@ import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import tools.jackson.databind.JsonNode;
 
 /** The table of flows, with no regard to who asks. */
 public final class FlowRows {
+    private static final int MAX_REPLACED_DRAFTS = 20;
+
     private FlowRows() {}
 
     public static UUID idOf(DSLContext sql, String name) {
@@ -49,9 +54,40 @@ public final class FlowRows {
                 .execute();
     }
 
+    /** So that a bundle loses nobody's work. */
+    static void keepReplaced(DSLContext sql, User author, StoredFlow stored) {
+        sql.insertInto(REPLACED_DRAFTS)
+                .set(REPLACED_DRAFTS.FLOW_ID, stored.id())
+                .set(REPLACED_DRAFTS.REVISION, stored.revision())
+                .set(REPLACED_DRAFTS.DRAFT, Database.json(stored.draft()))
+                .set(REPLACED_DRAFTS.REPLACED_BY, author.name())
+                .execute();
+        Condition own = REPLACED_DRAFTS.FLOW_ID.eq(stored.id());
+        sql.deleteFrom(REPLACED_DRAFTS)
+                .where(
+                        own,
+                        REPLACED_DRAFTS.REVISION.in(DSL.select(REPLACED_DRAFTS.REVISION)
+                                .from(REPLACED_DRAFTS)
+                                .where(own)
+                                .orderBy(REPLACED_DRAFTS.REVISION.desc())
+                                .offset(MAX_REPLACED_DRAFTS)))
+                .execute();
+    }
+
     static StoredFlow update(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
+        return update(sql, author, stored, columns(author, document, stored.version() == null));
+    }
+
+    /** For a draft that only follows a change elsewhere, and so is still the work of whoever last edited it. */
+    static void follow(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
+        FlowsRecord columns = columns(author, document, stored.version() == null);
+        columns.reset(FLOWS.DRAFTED_BY);
+        update(sql, author, stored, columns);
+    }
+
+    private static StoredFlow update(DSLContext sql, User author, StoredFlow stored, FlowsRecord columns) {
         StoredFlow saved = sql.update(FLOWS)
-                .set(columns(author, document, stored.version() == null))
+                .set(columns)
                 .set(FLOWS.REVISION, stored.revision() + 1)
                 .where(FLOWS.ID.eq(stored.id()), FLOWS.REVISION.eq(stored.revision()))
                 .returning()

@@ -2,6 +2,7 @@ package dev.sluice.catalog;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
+import static dev.sluice.store.jooq.Tables.REPLACED_DRAFTS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
@@ -11,7 +12,6 @@ import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.shape.ShapeWriter;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +23,8 @@ import tools.jackson.databind.node.MissingNode;
 @Service
 public class FlowVersions {
     public record Publication(int version, String publishedBy, Instant publishedAt) {}
+
+    public record ReplacedDraft(JsonNode flow, String replacedBy, Instant replacedAt) {}
 
     private final Database database;
     private final Catalog catalog;
@@ -98,6 +100,18 @@ public class FlowVersions {
                         new Publication(row.value1(), row.value2(), row.value3().toInstant()));
     }
 
+    /** The newest first, each under the flow's present name, so that it can become the draft again. */
+    public List<ReplacedDraft> replacedDrafts(User caller, String name) {
+        return database.sql()
+                .selectFrom(REPLACED_DRAFTS)
+                .where(REPLACED_DRAFTS.FLOW_ID.eq(drafts.get(caller, name).id()))
+                .orderBy(REPLACED_DRAFTS.REVISION.desc())
+                .fetch(row -> new ReplacedDraft(
+                        Stored.named(Database.json(row.getDraft()), name),
+                        row.getReplacedBy(),
+                        row.getReplacedAt().toInstant()));
+    }
+
     /**
      * A version, under the flow's present name, so that it can become the draft again.
      *
@@ -107,8 +121,6 @@ public class FlowVersions {
         StoredFlow stored = drafts.get(caller, name);
         if (number == null) return stored.draft();
         if (number == 0) return MissingNode.getInstance();
-        return ShapeWriter.write(catalog.version(stored.id(), number).flow())
-                .asObject()
-                .put("name", name);
+        return Stored.named(catalog.version(stored.id(), number).document(), name);
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.catalog;
 
+import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
 
 import dev.sluice.store.Database;
@@ -10,16 +11,22 @@ import dev.sluice.value.Problems;
 import dev.sluice.value.shape.ShapeReader;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Flows' tests, in their table and in bundles. They belong to a flow, and to none of its versions. */
+/**
+ * Flows' tests, in their table and in bundles. One that was recorded for the draft is held beside the live one of its name, and
+ * takes its place when that draft is published.
+ */
 public final class KeptTests {
     private static final int MAX_PER_FLOW = 100;
 
@@ -33,34 +40,72 @@ public final class KeptTests {
     /** @param byPlace the tests of each flow that lists any, or lists that it has none */
     public record Split(JsonNode bundle, Map<String, List<KeptTest>> byPlace) {}
 
-    /** @param deleted the names of those that the new list lacks */
-    record Replaced(List<String> deleted, boolean hasChanged) {}
-
     private KeptTests() {}
 
-    public static List<KeptTest> of(DSLContext sql, UUID flow) {
+    static List<KeptTest> live(DSLContext sql, UUID flow) {
         return sql.selectFrom(FLOW_TESTS)
-                .where(FLOW_TESTS.FLOW_ID.eq(flow))
+                .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.DRAFT.isFalse())
                 .orderBy(FLOW_TESTS.NAME.collate("C"))
-                .fetch(row -> new KeptTest(row.getName(), Database.json(row.getRecording())));
+                .fetch(KeptTests::read);
     }
 
-    public static void put(
-            DSLContext transaction,
-            UUID flow,
-            KeptTest test,
-            @Nullable UUID run,
-            Set<UUID> sources,
-            boolean mayReplace) {
-        var row = new FlowTestsRecord(
-                flow, test.name(), Database.json(test.recording()), run, sources.toArray(UUID[]::new));
-        var insert = transaction.insertInto(FLOW_TESTS).set(row);
-        if ((mayReplace ? insert.onDuplicateKeyUpdate().set(row) : insert.onConflictDoNothing()).execute() == 0)
-            throw Failure.conflict("The flow already has a test called %s.".formatted(test.name()));
-        var totals = transaction
-                .select(DSL.count(), DSL.sum(DSL.octetLength(FLOW_TESTS.RECORDING.cast(String.class))))
+    public static List<KeptTest> ofDraft(DSLContext sql, UUID flow) {
+        return rowsOfDraft(sql, FLOW_TESTS.FLOW_ID.eq(flow)).stream()
+                .map(KeptTests::read)
+                .toList();
+    }
+
+    /** For each name, the draft's own recording if it has one, and otherwise the live one. */
+    public static List<FlowTestsRecord> rowsOfDraft(DSLContext sql, Condition ofOneFlow) {
+        Map<String, FlowTestsRecord> byName = new LinkedHashMap<>();
+        sql.selectFrom(FLOW_TESTS)
+                .where(ofOneFlow)
+                .orderBy(FLOW_TESTS.NAME.collate("C"), FLOW_TESTS.DRAFT)
+                .forEach(row -> byName.put(row.getName(), row));
+        return List.copyOf(byName.values());
+    }
+
+    private static KeptTest read(FlowTestsRecord row) {
+        return new KeptTest(row.getName(), Database.json(row.getRecording()));
+    }
+
+    static Set<UUID> flowsWithTests(DSLContext sql) {
+        return sql.selectDistinct(FLOW_TESTS.FLOW_ID).from(FLOW_TESTS).fetchSet(FLOW_TESTS.FLOW_ID);
+    }
+
+    /** Keeps a test that an editor has made from a run. */
+    public static void keep(DSLContext transaction, FlowTestsRecord row, boolean mayReplace) {
+        // Publishing locks this row too, so it either runs the test or is over before the test is there.
+        transaction
+                .selectFrom(FLOWS)
+                .where(FLOWS.ID.eq(row.getFlowId()))
+                .forUpdate()
+                .execute();
+        Condition namesake = FLOW_TESTS.FLOW_ID.eq(row.getFlowId()).and(FLOW_TESTS.NAME.eq(row.getName()));
+        if (!mayReplace && transaction.fetchExists(FLOW_TESTS, namesake))
+            throw Failure.conflict("The flow already has a test called %s.".formatted(row.getName()));
+        transaction
+                .deleteFrom(FLOW_TESTS)
+                .where(namesake, FLOW_TESTS.DRAFT.isTrue())
+                .execute();
+        put(transaction, row);
+    }
+
+    private static void put(DSLContext transaction, FlowTestsRecord row) {
+        transaction
+                .insertInto(FLOW_TESTS)
+                .set(row)
+                .onDuplicateKeyUpdate()
+                .set(row)
+                .execute();
+        var sizes = DSL.select(DSL.max(DSL.octetLength(FLOW_TESTS.RECORDING.cast(String.class)))
+                        .as("size"))
                 .from(FLOW_TESTS)
-                .where(FLOW_TESTS.FLOW_ID.eq(flow))
+                .where(FLOW_TESTS.FLOW_ID.eq(row.getFlowId()))
+                .groupBy(FLOW_TESTS.NAME);
+        var totals = transaction
+                .select(DSL.count(), DSL.sum(DSL.field(DSL.name("size"), Integer.class)))
+                .from(sizes)
                 .fetchSingle();
         if (totals.value1() > MAX_PER_FLOW || totals.value2().longValue() > MAX_MB_PER_FLOW << 20)
             throw Failure.limit(
@@ -73,27 +118,52 @@ public final class KeptTests {
                 .deleteFrom(FLOW_TESTS)
                 .where(DSL.arrayOverlap(FLOW_TESTS.SOURCES, sources))
                 .execute();
+        // One that came with a bundle has no sources, but its recording says whose it is.
+        Set<String> ids = Stream.of(sources).map(UUID::toString).collect(Collectors.toSet());
+        for (FlowTestsRecord row : transaction.fetch(FLOW_TESTS, FLOW_TESTS.SOURCES.eq(new UUID[0]))) {
+            JsonNode recording = Database.json(row.getRecording());
+            if (Stream.of("/run", "/account/id", "/origin/chat/conversation")
+                    .anyMatch(place -> ids.contains(recording.at(place).stringValue("")))) row.delete();
+        }
     }
 
-    /** One that is as it was keeps its link to its run. */
-    static Replaced replace(DSLContext transaction, UUID flow, List<KeptTest> tests) {
-        List<KeptTest> had = of(transaction, flow);
-        List<String> names = tests.stream().map(KeptTest::name).toList();
-        List<String> deleted = had.stream()
-                .map(KeptTest::name)
-                .filter(name -> !names.contains(name))
-                .toList();
-        transaction
-                .deleteFrom(FLOW_TESTS)
-                .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.NAME.notIn(names))
-                .execute();
+    /** Puts a bundle's tests beside those that the flow has, and gives whether any was new. One that is as it was keeps its link to its run. */
+    static boolean merge(DSLContext transaction, UUID flow, List<KeptTest> tests, boolean forDraft) {
+        List<KeptTest> had = forDraft ? ofDraft(transaction, flow) : live(transaction, flow);
         List<KeptTest> others = tests.stream()
                 .filter(test -> had.stream()
                         .noneMatch(
                                 old -> old.name().equals(test.name()) && Json.same(old.recording(), test.recording())))
                 .toList();
-        others.forEach(test -> put(transaction, flow, test, null, Set.of(), true));
-        return new Replaced(deleted, !deleted.isEmpty() || !others.isEmpty());
+        others.forEach(test -> put(
+                transaction,
+                new FlowTestsRecord(flow, test.name(), Database.json(test.recording()), null, new UUID[0], forDraft)));
+        return !others.isEmpty();
+    }
+
+    static void delete(DSLContext transaction, UUID flow, List<String> names) {
+        transaction
+                .deleteFrom(FLOW_TESTS)
+                .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.NAME.in(names))
+                .execute();
+    }
+
+    /** The draft's recordings become the live ones. */
+    static void publish(DSLContext transaction, UUID flow) {
+        Condition own = FLOW_TESTS.FLOW_ID.eq(flow);
+        transaction
+                .deleteFrom(FLOW_TESTS)
+                .where(
+                        own,
+                        FLOW_TESTS.DRAFT.isFalse(),
+                        FLOW_TESTS.NAME.in(
+                                DSL.select(FLOW_TESTS.NAME).from(FLOW_TESTS).where(own, FLOW_TESTS.DRAFT.isTrue())))
+                .execute();
+        transaction
+                .update(FLOW_TESTS)
+                .set(FLOW_TESTS.DRAFT, false)
+                .where(own, FLOW_TESTS.DRAFT.isTrue())
+                .execute();
     }
 
     /** Takes the tests out of a bundle's flows. */
@@ -126,14 +196,9 @@ public final class KeptTests {
         return new Split(bundle, byPlace);
     }
 
-    /** @param edited by name, the ids of the flows whose tests go in. They hold data, so they are for editors alone */
-    static JsonNode addTo(JsonNode bundle, Map<String, UUID> edited, DSLContext sql) {
-        JsonNode whole = bundle.deepCopy();
-        for (JsonNode flow : whole.path("flows")) {
-            UUID id = edited.get(flow.path("name").stringValue(""));
-            List<KeptTest> tests = id == null ? List.of() : of(sql, id);
-            if (!tests.isEmpty()) flow.asObject().set(KEY, Json.of(tests));
-        }
-        return whole;
+    static JsonNode addTo(JsonNode flow, List<KeptTest> tests) {
+        return tests.isEmpty() || !flow.isObject()
+                ? flow
+                : flow.deepCopy().asObject().set(KEY, Json.of(tests));
     }
 }

@@ -1,5 +1,9 @@
 package dev.sluice.catalog;
 
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import java.util.Collection;
@@ -55,5 +59,30 @@ final class Naming {
                             .formatted(kind, namesake.get()));
         }
         return namesake;
+    }
+
+    static void checkPropertyRenames(ObjectClass given, ClassTable old, String place, Problems problems) {
+        for (int i = 0; i < given.properties().size(); i++) {
+            Property property = given.properties().get(i);
+            String from = property.renamedFrom();
+            if (from != null
+                    && !from.equals(property.name())
+                    && old.isWritable(from)
+                    && old.isWritable(property.name())) {
+                problems.add(
+                        "%s/properties/%d/renamedFrom".formatted(place, i),
+                        "%s can't be renamed: the class already has a property called %s. Remove or rename that first."
+                                .formatted(from, property.name()));
+            }
+            // What names the old property follows the rename, so it could not be told from what names the new one.
+            if (from != null
+                    && old.isWritable(from)
+                    && !old.isWritable(property.name())
+                    && Named.find(given.properties(), from).isPresent()) {
+                problems.add(
+                        "%s/properties/%d/renamedFrom".formatted(place, i),
+                        "The class also lists %s. Rename it first, and add the new one afterwards.".formatted(from));
+            }
+        }
     }
 }

@@ -13,8 +13,10 @@ import dev.sluice.model.Model;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
+import dev.sluice.value.Part;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Typed;
+import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
@@ -43,6 +45,10 @@ final class Plan {
      * @param place where it is in the bundle; null if it is not listed
      */
     record FlowChange(@Nullable String place, @Nullable StoredFlow stored, JsonNode document) {
+        String name() {
+            return document.path("name").stringValue("");
+        }
+
         /** Unnumbered, to check and test it before it is saved. */
         Library.Version asVersion(Flow flow) {
             return new Library.Version(stored == null ? UUID.randomUUID() : stored.id(), 0, flow);
@@ -75,17 +81,56 @@ final class Plan {
 
     final List<FlowChange> toDraft = new ArrayList<>();
 
+    /** Also from the review: the places of the flows that are published as their drafts have them, and the drafts that are replaced though they had changes. */
+    final Set<String> publishedDrafts = new HashSet<>();
+
+    final List<StoredFlow> replacedDrafts = new ArrayList<>();
+
+    final LiveParts liveParts;
+
+    /** By id, what the tables of the unreadable classes that it mends are taken to hold. */
+    private final Map<String, ClassTable> mended = new HashMap<>();
+
     Plan(User author, Publisher.Options options, Library before, List<StoredFlow> storedFlows) {
         this.author = author;
         this.options = options;
         this.before = before;
         this.storedFlows = storedFlows;
+        liveParts = new LiveParts(before);
         models = new TreeMap<>(before.models());
         before.schema().classes().forEach(table -> classes.put(table.name(), table));
     }
 
     Schema schema() {
         return new Schema(classes.values());
+    }
+
+    /** What the tables are changed from. */
+    Schema storedSchema() {
+        return new Schema(before.schema().classes().stream()
+                .map(table -> mended.getOrDefault(table.id(), table))
+                .toList());
+    }
+
+    Library.@Nullable Version live(@Nullable StoredFlow flow) {
+        return flow == null ? null : before.flows().get(flow.name());
+    }
+
+    boolean changes(Model model) {
+        return !model.equals(before.models().get(model.name()))
+                || (places.containsKey(model)
+                        && before.unreadable(Part.MODEL, model.name()).isPresent());
+    }
+
+    boolean mends(ClassTable table) {
+        return mended.containsKey(table.id());
+    }
+
+    /** What was read of it has blanks, which writing it back would make permanent. */
+    private void requireReadable(Part part, String name) {
+        before.unreadable(part, name).ifPresent(stored -> {
+            throw Failure.conflict(stored.detail());
+        });
     }
 
     void take(JsonNode document) {
@@ -123,7 +168,15 @@ final class Plan {
         Optional<Model> old =
                 naming.claim(given.name(), given.renamedFrom(), place).map(before.models()::get);
         Model model = withoutRenames(Model.class, given);
-        if (!old.equals(Optional.of(model))) author.requireAdmin("change models");
+        boolean unchanged = old.equals(Optional.of(model))
+                && before.unreadable(Part.MODEL, model.name()).isEmpty();
+        if (!options.publish() && old.isPresent()) {
+            renames.models().remove(old.get().name());
+            if (!unchanged) liveParts.differs(Part.MODEL, old.get().name(), place);
+            return;
+        }
+        if (!unchanged) author.requireAdmin("change models");
+        if (!options.publish() && !liveParts.admits(model, place)) return;
         old.ifPresent(replaced -> models.remove(replaced.name(), replaced));
         models.put(model.name(), model);
         places.put(model, place);
@@ -136,34 +189,23 @@ final class Plan {
         ClassTable planned = ClassTable.plan(given, old, author.id());
         var table = new ClassTable(
                 planned.id(), withoutRenames(ObjectClass.class, given), planned.columns(), planned.owners());
-        boolean unchanged =
-                old != null && old.isOpenTo(author) && old.definition().equals(table.definition());
+        Unreadable unreadable =
+                old == null ? null : before.unreadable(Part.CLASS, old.name()).orElse(null);
+        boolean unchanged = old != null
+                && unreadable == null
+                && old.isOpenTo(author)
+                && old.definition().equals(table.definition());
+        if (!options.publish() && old != null) {
+            renames.classes().remove(old.name());
+            if (!unchanged) liveParts.differs(Part.CLASS, old.name(), place);
+            return;
+        }
         if (!unchanged) requireEditor(old, "class", given.name());
+        if (old != null && unreadable != null)
+            mended.put(old.id(), Mending.asItWas(old, unreadable, given, place, problems));
         if (old != null) {
             classes.remove(old.name(), old);
-            for (int i = 0; i < given.properties().size(); i++) {
-                Property property = given.properties().get(i);
-                String from = property.renamedFrom();
-                if (from != null
-                        && !from.equals(property.name())
-                        && old.isWritable(from)
-                        && old.isWritable(property.name())) {
-                    problems.add(
-                            "%s/properties/%d/renamedFrom".formatted(place, i),
-                            "%s can't be renamed: the class already has a property called %s. Remove or rename that first."
-                                    .formatted(from, property.name()));
-                }
-                // What names the old property follows the rename, so it could not be told from what names the new one.
-                if (from != null
-                        && old.isWritable(from)
-                        && !old.isWritable(property.name())
-                        && Named.find(given.properties(), from).isPresent()) {
-                    problems.add(
-                            "%s/properties/%d/renamedFrom".formatted(place, i),
-                            "The class also lists %s. Rename it first, and add the new one afterwards."
-                                    .formatted(from));
-                }
-            }
+            Naming.checkPropertyRenames(given, old, place, problems);
             for (Property property : old.definition().properties()) {
                 table.counterpart(old, property)
                         .filter(now -> !now.name().equals(property.name()))
@@ -227,6 +269,7 @@ final class Plan {
 
     void renameFlow(StoredFlow flow, String name) {
         requireEditor(flow, "flow", flow.name());
+        requireReadable(Part.FLOW, flow.name());
         requireRevision(flow);
         FlowRows.requireFree(
                 name,
@@ -242,6 +285,7 @@ final class Plan {
                 .filter(found -> found.isOpenTo(author))
                 .orElseThrow(() -> Failure.notFound("flow", name));
         requireEditor(flow, "flow", name);
+        requireReadable(Part.FLOW, name);
         List<UUID> owners = sharing.ownersFor(flow, author, sql);
         if (!owners.equals(flow.owners())) flowOwners.put(flow.id(), owners);
         JsonNode draft = sharing.into(flow.draft());
@@ -255,6 +299,7 @@ final class Plan {
 
     void shareClass(DSLContext sql, String name, Sharing sharing) {
         ClassTable table = editableClass(name);
+        requireReadable(Part.CLASS, name);
         classes.put(
                 name,
                 new ClassTable(

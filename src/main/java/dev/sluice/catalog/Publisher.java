@@ -1,25 +1,20 @@
 package dev.sluice.catalog;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
-import static java.util.stream.Collectors.joining;
 
-import dev.sluice.access.Audit;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
-import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
@@ -29,14 +24,19 @@ public class Publisher {
 
     /**
      * @param publish false saves the flows as drafts
-     * @param drop allows stored values to be lost
+     * @param drop allows stored values and unlisted tests to be lost
      * @param force publishes versions that fail their tests
+     * @param keepLive for drafts: changes to live models and classes are left out rather than refused
      */
-    public record Options(boolean publish, boolean drop, boolean force) {
-        public static final Options PUBLISH = new Options(true, false, false);
+    public record Options(boolean publish, boolean drop, boolean force, boolean keepLive) {
+        public static final Options PUBLISH = publishing(false, false);
+
+        public static Options publishing(boolean drop, boolean force) {
+            return new Options(true, drop, force, false);
+        }
     }
 
-    public record Applied(List<Problem> warnings) {}
+    private static final int MAX_TEST_ROUNDS = 5;
 
     private final Catalog catalog;
     private final Cluster cluster;
@@ -53,6 +53,8 @@ public class Publisher {
     }
 
     public Applied apply(User author, JsonNode bundle, Options options) {
+        if (options.publish() && options.keepLive())
+            throw Failure.validation("keepLive is for drafts, so it goes with publish=false.");
         KeptTests.Split split = KeptTests.split(bundle, examiner);
         return change(author, options, change -> {
             change.tests.putAll(split.byPlace());
@@ -66,7 +68,7 @@ public class Publisher {
 
     /** Publishes the draft, if it is still the one that the author was looking at. */
     public Applied publishDraft(User author, StoredFlow flow, boolean force) {
-        return change(author, new Options(true, false, force), change -> {
+        return change(author, Options.publishing(false, force), change -> {
             change.requireRevision(flow);
             change.take(Bundle.of("flows", flow.draft()));
         });
@@ -97,12 +99,17 @@ public class Publisher {
         return refused.problems().stream().anyMatch(problem -> problem.message().contains("force=true"));
     }
 
+    /** Whether it was refused only because a draft would change live models or classes. */
+    public static boolean needsKeepLive(Failure refused) {
+        return refused.problems().stream().anyMatch(problem -> problem.message().contains("keepLive=true"));
+    }
+
     public void deleteFlow(User author, StoredFlow flow) {
         change(author, Options.PUBLISH, change -> change.deleteFlow(flow));
     }
 
     public void deleteClass(User author, String name, boolean drop) {
-        change(author, new Options(true, drop, false), change -> change.deleteClass(name));
+        change(author, Options.publishing(drop, false), change -> change.deleteClass(name));
     }
 
     public void deleteModel(User author, String name) {
@@ -114,26 +121,20 @@ public class Publisher {
     }
 
     private Applied change(User author, Options options, BiConsumer<Plan, DSLContext> what) {
-        try {
-            return attempt(author, options, what, null);
-        } catch (Untested untested) {
-            List<Problem> failures = untested.failures(examiner);
-            if (failures.isEmpty() || options.force()) return attempt(author, options, what, failures);
-            throw new Failure(
-                    Failure.CONFLICT,
-                    Stream.concat(
-                                    failures.stream(),
-                                    Stream.of(
-                                            new Problem(
-                                                    "",
-                                                    "If that is intended, record each test again, or publish anyway (force=true).")))
-                            .toList());
+        var tests = new TestGate(examiner);
+        for (int round = 0; ; round++) {
+            try {
+                return attempt(author, options, what, tests);
+            } catch (TestGate.Untested _) {
+                if (round == MAX_TEST_ROUNDS)
+                    throw Failure.conflict(
+                            "What the flows use kept changing while their tests ran. Nothing was changed; try again.");
+                tests.runDue();
+            }
         }
     }
 
-    /** @param failures those of its tests, once they have run */
-    private Applied attempt(
-            User author, Options options, BiConsumer<Plan, DSLContext> what, @Nullable List<Problem> failures) {
+    private Applied attempt(User author, Options options, BiConsumer<Plan, DSLContext> what, TestGate tests) {
         try {
             return cluster.change(Cluster.Topic.CATALOG, sql -> {
                 Database.lockCatalog(sql);
@@ -146,23 +147,11 @@ public class Publisher {
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 what.accept(plan, sql);
                 List<Problem> warnings = new ArrayList<>(new Review(plan, Usable.in(sql)).run());
-                if (failures == null) {
-                    Untested.in(plan, sql).ifPresent(untested -> {
-                        throw untested;
-                    });
-                } else if (!failures.isEmpty()) {
-                    warnings.addAll(failures);
-                    Audit.add(
-                            sql,
-                            author.name(),
-                            Audit.Action.TESTS_OVERRIDDEN,
-                            Texts.count(failures.size(), "test"),
-                            failures.stream().map(Problem::message).collect(joining(" ")));
-                }
+                warnings.addAll(tests.pass(plan, sql));
                 warnings.addAll(new Commit(sql, plan, listeners).run());
                 catalog.keepRevision(sql);
 
-                return new Applied(warnings);
+                return Applied.of(plan, warnings);
             });
         } catch (DataAccessException e) {
             if (!Set.of("55P03", "40P01").contains(e.sqlState())) throw e;

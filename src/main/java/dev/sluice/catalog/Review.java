@@ -12,12 +12,14 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.model.Model;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Part;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.shape.ShapeReader;
@@ -49,10 +51,13 @@ final class Review {
 
     /** Gives the warnings. */
     List<Problem> run() {
+        plan.liveParts.settle(plan.options.keepLive()).forEach(left -> warnings.add(left.path(), left.message()));
         plan.models.values().forEach(this::checkModel);
         var ripple = new Ripple(plan);
-        Predicate<ClassTable> isAffected =
-                table -> plan.places.containsKey(table) || ripple.reaches(table.definition());
+        Predicate<ClassTable> isAffected = table -> plan.places.containsKey(table)
+                || (plan.options.publish()
+                        && plan.before.unreadable(Part.CLASS, table.name()).isEmpty()
+                        && ripple.reaches(table.definition()));
         followRenamesInClasses(isAffected);
         Schema schema = plan.schema();
         Set<ClassTable> unchanged = Set.copyOf(plan.before.schema().classes());
@@ -75,9 +80,10 @@ final class Review {
                         .flatMap(action -> action.triggers().stream())
                         .flatMap(trigger -> trigger.claim().stream())
                         .forEach(claim -> claims.put(claim, stored.name()));
-                if (ripple.reaches(live.flow())) checkPublished(stored, live, library);
+                if (plan.options.publish() && live.unreadable() == null && ripple.reaches(live.flow()))
+                    checkPublished(stored, live, library);
             }
-            if (!listed.contains(stored)) followRenamesInDraft(stored, library);
+            if (!listed.contains(stored) && ripple.reaches(stored.draft())) followInDraft(stored, library);
         }
         plan.listedFlows.forEach(change -> checkListed(change, library, claims));
 
@@ -131,61 +137,60 @@ final class Review {
     private NavigableMap<String, Library.Version> flowsAfterwards() {
         NavigableMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
         plan.deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
-        if (!plan.options.publish()) return flows;
+
         plan.renames
                 .flows()
                 .forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
         for (Plan.FlowChange change : plan.listedFlows) {
             Flow flow = new ShapeReader().read(Flow.class, change.document());
+
             flows.put(flow.name(), change.asVersion(flow));
         }
         return flows;
     }
 
     private void checkPublished(StoredFlow stored, Library.Version live, Library library) {
-        JsonNode document = ShapeWriter.write(live.flow());
-        CheckedFlow checked = following(document, library);
-        checked.problems().forEach(problem -> misfit("published flow", stored, stored, problem));
-        if (!checked.warnings().isEmpty() && stored.isOpenTo(plan.author)) {
-            List<Problem> known = CheckedFlow.of(document, plan.before, Renames.NONE, Optional.empty())
-                    .warnings();
-            checked.warnings().stream()
-                    .filter(warning -> !known.contains(warning))
+        var following = Following.of(live.document(), plan, library);
+        following.newProblems().forEach(problem -> misfit("published flow", stored, stored, problem));
+        if (stored.isOpenTo(plan.author))
+            following
+                    .newWarnings()
                     .forEach(warning -> warnings.add("/flows/" + stored.name() + warning.path(), warning.message()));
-        }
-
-        if (!checked.document().equals(document))
-            plan.toPublish.add(new Plan.FlowChange(null, stored, checked.canonical()));
+        if (following.isChanged())
+            plan.toPublish.add(
+                    new Plan.FlowChange(null, stored, following.after().canonical()));
     }
 
-    private void followRenamesInDraft(StoredFlow stored, Library library) {
-        if (plan.renames.equals(Renames.NONE)) return;
-        JsonNode followed = following(stored.draft(), library).document();
-        if (!followed.equals(stored.draft())) plan.toDraft.add(new Plan.FlowChange(null, stored, followed));
-    }
-
-    /** A flow that the change doesn't list, with the change's renames in it, its own included. */
-    private CheckedFlow following(JsonNode document, Library library) {
-        String name = plan.renames.flows().get(document.path("name").stringValue(""));
-        return CheckedFlow.of(
-                name == null ? document : document.deepCopy().asObject().put("name", name),
-                library,
-                plan.renames,
-                Optional.empty());
+    private void followInDraft(StoredFlow stored, Library library) {
+        if (!plan.options.publish() && plan.renames.equals(Renames.NONE)) return;
+        var following = Following.of(stored.draft(), plan, library);
+        if (following.isChanged())
+            plan.toDraft.add(new Plan.FlowChange(null, stored, following.after().document()));
     }
 
     private void checkListed(Plan.FlowChange change, Library library, Map<String, String> claims) {
         String place = requireNonNull(change.place());
         StoredFlow stored = change.stored();
-        Library.Version live = stored == null ? null : plan.before.flows().get(stored.name());
+        Library.Version live = plan.live(stored);
+        Optional<CheckedFlow> published =
+                Optional.ofNullable(live).map(version -> Following.settled(version.document(), plan));
+        Optional<CheckedFlow> draft = Optional.ofNullable(stored).map(flow -> Following.settled(flow.draft(), plan));
         // What is published outranks the draft here, or a property ticked in a draft could go live with a bundle.
-        Optional<Flow> earlier = live != null && plan.options.publish()
-                ? Optional.of(live.flow())
-                : Optional.ofNullable(stored).map(StoredFlow::readDraft);
+        Optional<Flow> earlier =
+                published.filter(_ -> plan.options.publish()).or(() -> draft).map(CheckedFlow::flow);
         CheckedFlow checked = CheckedFlow.of(change.document(), library, plan.renames, earlier);
         JsonNode definition = checked.canonical();
-        boolean unchanged =
-                plan.options.publish() && live != null && Json.same(definition, ShapeWriter.write(live.flow()));
+
+        boolean isLive = live != null
+                && live.unreadable() == null
+                && Json.same(definition, published.orElseThrow().canonical());
+        boolean isDraft = (stored != null && stored.draft().equals(change.document()))
+                || draft.filter(old -> Json.same(definition, old.canonical())).isPresent();
+        // An export has the live versions of the flows that its flow calls, and those are no reason to touch their
+        // drafts.
+        boolean unchanged = isLive && (plan.options.publish() || isCalledByAnother(change));
+        if (plan.options.publish() && stored != null && stored.isEditedBy(plan.author) && (isDraft || live == null))
+            plan.publishedDrafts.add(place);
         if (!unchanged) {
             plan.requireEditor(stored, "flow", checked.flow().name());
             List<Problem> refusals = checked.refusalsFor(
@@ -204,19 +209,38 @@ final class Review {
         checked.problems().forEach(problem -> plan.problems.add(place + problem.path(), problem.message()));
         checked.warnings().forEach(warning -> warnings.add(place + warning.path(), warning.message()));
         if (plan.options.publish()) claimTriggers(checked, place, claims);
+        else warnOfUnpublished(checked, place);
         if (unchanged) {
-            followRenamesInDraft(requireNonNull(stored), library);
+            if (plan.options.publish()) checkPublished(requireNonNull(stored), requireNonNull(live), library);
+            followInDraft(requireNonNull(stored), library);
             return;
         }
 
         var saved = new Plan.FlowChange(place, stored, definition);
         plan.toDraft.add(saved);
         if (plan.options.publish()) plan.toPublish.add(saved);
-        if (stored != null
-                && stored.hasUnpublishedChanges(plan.before)
-                && !Json.same(definition, ShapeWriter.write(stored.readDraft()))) {
-            warnings.add(place, "This replaced a draft that had unpublished changes.");
+        if (stored != null && !isDraft && stored.hasUnpublishedChanges(plan.before)) {
+            plan.replacedDrafts.add(stored);
+            warnings.add(
+                    place,
+                    "This replaced a draft that had unpublished changes. It can be restored from the flow's Versions.");
         }
+    }
+
+    private boolean isCalledByAnother(Plan.FlowChange change) {
+        return plan.listedFlows.stream()
+                .filter(other -> !other.equals(change))
+                .flatMap(other -> Shapes.all(FlowRef.class, new ShapeReader().read(Flow.class, other.document())))
+                .anyMatch(called -> called.name().equals(change.name()));
+    }
+
+    private void warnOfUnpublished(CheckedFlow draft, String place) {
+        Shapes.all(FlowRef.class, draft.flow())
+                .filter(called -> !called.name().equals(draft.flow().name())
+                        && !plan.before.flows().containsKey(called.name()))
+                .forEach(called -> warnings.add(
+                        place + draft.placeOf(called),
+                        "Publish the flow %s first. Until then, this draft can't run.".formatted(called.name())));
     }
 
     private void claimTriggers(CheckedFlow checked, String place, Map<String, String> claims) {

@@ -56,4 +56,8 @@ final class Ripple {
                 ? Stream.of(value.stringValue()).filter(Names::isName)
                 : value.valueStream().flatMap(Ripple::texts);
     }
+
+    boolean reaches(JsonNode draft) {
+        return texts(draft).anyMatch(names::contains);
+    }
 }

@@ -52,6 +52,8 @@ public record StoredFlow(
     /** Whether the draft says anything that the published version doesn't. */
     public boolean hasUnpublishedChanges(Library library) {
         Library.Version live = library.flows().get(name);
-        return live == null || !Json.same(ShapeWriter.write(readDraft()), ShapeWriter.write(live.flow()));
+        return live == null
+                || live.unreadable() != null
+                || !Json.same(ShapeWriter.write(readDraft()), ShapeWriter.write(live.flow()));
     }
 }

@@ -55,6 +55,7 @@ public class FlowTests {
 
     /**
      * @param run the one that it was kept from, unless it came with a bundle
+     * @param draft whether this recording is the draft's, and goes live with it
      * @param personal the properties marked gdpr that it has values of
      */
     public record Listed(
@@ -62,6 +63,7 @@ public class FlowTests {
             String action,
             Instant recordedAt,
             @Nullable UUID run,
+            boolean draft,
             List<String> personal,
             List<Problem> warnings) {}
 
@@ -98,21 +100,23 @@ public class FlowTests {
 
     public List<Listed> list(User caller, String flow) {
         StoredFlow stored = drafts.editable(caller, flow);
-        return database.sql()
-                .selectFrom(FLOW_TESTS)
-                .where(FLOW_TESTS.FLOW_ID.eq(stored.id()))
-                .orderBy(FLOW_TESTS.NAME)
-                .fetch(row -> listed(
-                        stored, row.getName(), Recording.read(Database.json(row.getRecording())), row.getRunId()));
+        return KeptTests.rowsOfDraft(database.sql(), FLOW_TESTS.FLOW_ID.eq(stored.id())).stream()
+                .map(row -> listed(
+                        stored,
+                        row.getName(),
+                        Recording.read(Database.json(row.getRecording())),
+                        row.getRunId(),
+                        row.getDraft()))
+                .toList();
     }
 
     /** What a test that was kept from this run would be. */
     public Listed preview(User caller, UUID run) {
         PastRun past = pastRuns.open(caller, run, "keep a run as a test");
-        return listed(drafts.editable(caller, past.run().flow()), "", past.recording(), run);
+        return listed(drafts.editable(caller, past.run().flow()), "", past.recording(), run, false);
     }
 
-    private Listed listed(StoredFlow flow, String name, Recording recording, @Nullable UUID run) {
+    private Listed listed(StoredFlow flow, String name, Recording recording, @Nullable UUID run, boolean ofDraft) {
         var draft = new Library.Version(flow.id(), 0, flow.readDraft());
         List<String> personal = Named.find(draft.flow().actions(), recording.action())
                 .map(action -> PersonalData.in(recording, Context.of(catalog.library(), draft, action)))
@@ -129,7 +133,7 @@ public class FlowTests {
             warnings.add(new Problem(
                     "", "It holds what another flow read and sent, which this flow's editors may not otherwise see."));
         if (recording.origin().chat() != null) warnings.add(new Problem("", "It holds what a person wrote in a chat."));
-        return new Listed(name, recording.action(), recording.startedAt(), run, personal, warnings);
+        return new Listed(name, recording.action(), recording.startedAt(), run, ofDraft, personal, warnings);
     }
 
     public Listed keep(User caller, String flow, NewTest test) {
@@ -150,9 +154,19 @@ public class FlowTests {
         Set<UUID> sources = new HashSet<>(inherited);
         sources.addAll(List.of(run, past.account()));
         Optional.ofNullable(recording.origin().conversation()).ifPresent(sources::add);
+        boolean ofDraft = past.run().version() == null && stored.hasUnpublishedChanges(catalog.library());
         database.transaction(sql -> {
             if (!past.isStillSo(sql)) throw Failure.conflict("The run has just been changed or erased.");
-            KeptTests.put(sql, stored.id(), kept, run, sources, test.replace());
+            KeptTests.keep(
+                    sql,
+                    new FlowTestsRecord(
+                            stored.id(),
+                            kept.name(),
+                            Database.json(kept.recording()),
+                            run,
+                            sources.toArray(UUID[]::new),
+                            ofDraft),
+                    test.replace());
             return Audit.add(
                     sql,
                     caller.name(),
@@ -160,7 +174,7 @@ public class FlowTests {
                     flow,
                     "%s, from the run %s".formatted(kept.name(), run));
         });
-        return listed(stored, kept.name(), recording, run);
+        return listed(stored, kept.name(), recording, run, ofDraft);
     }
 
     public void delete(User caller, String flow, String name) {
@@ -178,7 +192,11 @@ public class FlowTests {
         return Optional.of(name)
                 .filter(KeptTest::isName)
                 .flatMap(_ ->
-                        database.sql().fetchOptional(FLOW_TESTS, FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.NAME.eq(name)))
+                        KeptTests.rowsOfDraft(
+                                        database.sql(),
+                                        FLOW_TESTS.FLOW_ID.eq(flow).and(FLOW_TESTS.NAME.eq(name)))
+                                .stream()
+                                .findFirst())
                 .orElseThrow(() -> Failure.notFound("test", name));
     }
 
@@ -186,7 +204,7 @@ public class FlowTests {
     public List<Examination.Result> run(User caller, String flow) {
         Library.Version draft = versions.toReplay(caller, flow, null);
         Predicate<UUID> mayOpen = pastRuns.opening(caller);
-        return KeptTests.of(database.sql(), draft.flowId()).stream()
+        return KeptTests.ofDraft(database.sql(), draft.flowId()).stream()
                 .map(test -> examination.run(test, catalog.library(), draft, mayOpen))
                 .toList();
     }

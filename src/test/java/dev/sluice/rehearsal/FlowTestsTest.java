@@ -42,6 +42,54 @@ class FlowTestsTest {
         ADMIN.post(flow + "/publish", null).ok();
     }
 
+    private JsonNode liveTests() {
+        return ADMIN.get("export")
+                .ok()
+                .path("flows")
+                .valueStream()
+                .filter(one ->
+                        one.path("name").stringValue().equals(closing.flow().name()))
+                .findFirst()
+                .orElseThrow()
+                .path("tests");
+    }
+
+    @Test
+    void aRecordingOfTheDraftGoesLiveOnlyWithIt() {
+        run.keepAs("closes");
+        JsonNode before = liveTests();
+        JsonNode original = ADMIN.get(flow + "/export").ok();
+        closing.flow().edit("nodes/0/task", Json.of("Close them politely."));
+        assertThat(ADMIN.post(flow + "/tests/closes/record", null)
+                        .ok()
+                        .path("draft")
+                        .booleanValue())
+                .isTrue();
+        JsonNode edited = ADMIN.get(flow + "/export").ok();
+        assertThat(liveTests()).isEqualTo(before).isNotEqualTo(edited.at("/flows/0/tests"));
+
+        ADMIN.post(flow + "/publish", null).ok();
+        assertThat(liveTests()).isEqualTo(edited.at("/flows/0/tests"));
+
+        ADMIN.post("apply?publish=false", original).ok();
+        assertThat(liveTests()).isEqualTo(edited.at("/flows/0/tests"));
+        assertThat(passed()).containsExactly("true");
+        ADMIN.post(flow + "/publish", null).ok();
+        assertThat(liveTests()).isEqualTo(before);
+    }
+
+    @Test
+    void erasingARunDeletesItsTestThatCameBackInABundle() {
+        run.keepAs("closes");
+        JsonNode exported = ADMIN.get(flow + "/export").ok();
+        ADMIN.send("DELETE", flow + "/tests/closes", null).ok();
+        ADMIN.post("apply", exported).ok();
+        assertThat(passed()).containsExactly("true");
+
+        run.post("erase").ok();
+        assertThat(ADMIN.items(flow + "/tests")).isEmpty();
+    }
+
     @Test
     void forcePublishesAndIsAudited() {
         run.keepAs("closes");
@@ -71,6 +119,13 @@ class FlowTestsTest {
         assertThat(passed()).containsExactly("true");
         exported.at("/flows/0").asObject().putArray("tests");
         assertThat(ADMIN.post("apply", exported).ok().at("/warnings/0/message").stringValue())
+                .contains("keeps", "closes");
+        ADMIN.post("apply?publish=false&drop=true", exported).ok();
+        assertThat(passed()).containsExactly("true");
+        assertThat(ADMIN.post("apply?drop=true", exported)
+                        .ok()
+                        .at("/warnings/0/message")
+                        .stringValue())
                 .contains("deleted", "closes");
         assertThat(passed()).isEmpty();
     }

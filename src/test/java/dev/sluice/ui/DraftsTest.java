@@ -1,6 +1,7 @@
 package dev.sluice.ui;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.BrowserContext;
@@ -15,6 +16,7 @@ import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** From the first keystroke to a published version, and back. */
 class DraftsTest {
@@ -124,6 +126,33 @@ class DraftsTest {
     }
 
     @Test
+    void anImportThatWouldChangeALiveClassAsksFirstAndTheDraftThatItReplacesCanBeRestored() {
+        String things = App.objectClass("{}");
+        flow.edit("description", Json.of("Unpublished work"));
+        JsonNode bundle = json(
+                "{format: 1, classes: [{name: '%s', label: 'Other'}], flows: [%s]}",
+                things, flow.document(json("{description: 'Imported'}")));
+        screen.page.navigate("/flows");
+        screen.press("Import");
+        screen.upload("flow.json", Json.bytes(bundle));
+        screen.sees("Is here already");
+        screen.confirm("Import");
+        screen.sees("A draft changes nothing that is live");
+        screen.page.getByText("Keep the live models and classes, and import").click();
+        screen.shoot("bundle-refused");
+        screen.confirm("Import");
+        screen.sees("The bundle's was left out");
+        screen.shoot("bundle-imported");
+        flow.untilDraftHas("description", "Imported");
+
+        screen.page.navigate("/flows/" + flow.name() + "?show=versions");
+        screen.page.getByText("replaced by admin").click();
+        screen.shoot("earlier-draft");
+        screen.press("Restore as the draft");
+        flow.untilDraftHas("description", "Unpublished work");
+    }
+
+    @Test
     void aFlowIsExportedRenamedImportedAndFound() throws IOException {
         screen.menu("Flow menu", "Export");
         String bundle = screen.download("Download");
@@ -139,6 +168,8 @@ class DraftsTest {
         assertThat(screen.page.locator("vaadin-dialog .entry")).hasText(flow.name() + "New");
         screen.shoot("bundle");
         screen.confirm("Import");
+        screen.sees("Saved as a draft");
+        screen.confirm("Close");
         assertThat(screen.page.locator("vaadin-dialog")).hasCount(0);
         flow.untilDraftHas("nodes/1/label", "Say so");
 

@@ -8,6 +8,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
+import dev.sluice.value.Unreadable;
 import dev.sluice.value.filter.Vocabulary;
 import java.util.Collection;
 import java.util.Collections;
@@ -22,7 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class Schema {
     private final Map<String, ClassTable> byName = new TreeMap<>();
 
+    private final List<Unreadable> unreadable;
+
     public Schema(Collection<ClassTable> classes) {
+        this(classes, List.of());
+    }
+
+    /** @param unreadable those among the classes that were only partly read */
+    public Schema(Collection<ClassTable> classes, List<Unreadable> unreadable) {
+        this.unreadable = unreadable;
         classes.forEach(table -> byName.put(table.name(), table));
     }
 
@@ -47,6 +56,11 @@ public final class Schema {
         return byName.values().stream()
                 .filter(other -> other.id().equals(table.id()))
                 .findFirst();
+    }
+
+    /** Its types and grants may not be those that were meant, so its objects are out of reach. */
+    public void requireReadable(String name) {
+        for (Unreadable one : unreadable) if (one.name().equals(name)) throw Failure.conflict(one.message());
     }
 
     public ClassTable get(String name) {

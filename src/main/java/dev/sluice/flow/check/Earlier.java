@@ -10,9 +10,11 @@ import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The flow as it was last saved, for a part that keeps something from then. */
@@ -35,6 +37,29 @@ public final class Earlier {
                         .filter(node -> node.id().equals(old.id()))
                         .isPresent())
                 .flatMap(old -> Shapes.all(type, old));
+    }
+
+    /** The like parts that the enclosing node had or, if it had none, those of the nodes that have lost theirs: this may be one of them, moved. */
+    public <T> List<T> forerunners(Class<T> type, Predicate<T> isLike) {
+        List<T> here = inThisNode(type).filter(isLike).toList();
+        if (!here.isEmpty() || flow.isEmpty()) return here;
+        Map<List<String>, List<T>> before = byNode(flow.get(), type, isLike);
+        before.keySet().removeAll(byNode(check.context().flow(), type, isLike).keySet());
+        return before.values().stream().flatMap(List::stream).toList();
+    }
+
+    /** By the names of their action and node. */
+    private static <T> Map<List<String>, List<T>> byNode(Flow whole, Class<T> type, Predicate<T> wanted) {
+        Map<List<String>, List<T>> found = new LinkedHashMap<>();
+        for (Action action : whole.actions()) {
+            Shapes.all(Node.class, action)
+                    .filter(node -> node.type().lanes().isEmpty())
+                    .forEach(node -> {
+                        List<T> parts = Shapes.all(type, node).filter(wanted).toList();
+                        if (!parts.isEmpty()) found.put(List.of(action.name(), node.id()), parts);
+                    });
+        }
+        return found;
     }
 
     /** Those that worked on the same class, and whose action, node or data source has gone since. */

@@ -59,7 +59,9 @@ final class ClassDialog extends Scratch {
         modal.setCloseOnEsc(false);
         var drop = new Checkbox("Drop the stored values that don't fit");
         drop.setVisible(false);
-        modal.body().add(drop);
+        var force = new Checkbox("Save anyway");
+        force.setVisible(false);
+        modal.body().add(drop, force);
         if (table != null) {
             modal.getFooter()
                     .add(
@@ -88,10 +90,11 @@ final class ClassDialog extends Scratch {
                                         .apply(
                                                 backend.caller(),
                                                 dialog.document(),
-                                                new Publisher.Options(true, drop.getValue(), false))
+                                                Publisher.Options.publishing(drop.getValue(), force.getValue()))
                                         .warnings());
                     } catch (Failure refused) {
                         drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
+                        force.setVisible(force.getValue() || Publisher.needsForce(refused));
                         dialog.show(refused.problems());
                         dialog.form.refresh();
                         throw refused;

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
+import dev.sluice.catalog.Applied;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.ui.kit.Backend;
@@ -21,7 +22,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Problem;
+import dev.sluice.value.Part;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +41,13 @@ final class BundleDialog {
         var picker = new FilePicker(Bundle.MAX_MB);
         Div contents = div("stack");
         var publish = new Checkbox("Publish its flows at once", false);
-        var drop = new Checkbox("Drop the stored values that don't fit");
+        var drop = new Checkbox("Drop the stored values that don't fit, and the tests that it doesn't list");
         drop.setVisible(false);
         var force = new Checkbox("Publish anyway");
         force.setVisible(false);
+        var keepLive = new Checkbox("Keep the live models and classes, and import the rest");
+        keepLive.setVisible(false);
+        publish.setHelperText("Unticked, its flows become drafts, and nothing that is live changes.");
         var modal = new Modal(
                 "Import a bundle",
                 caption("A JSON file of flows, classes and models, such as one that Export gave."),
@@ -51,7 +55,8 @@ final class BundleDialog {
                 contents,
                 publish,
                 drop,
-                force);
+                force,
+                keepLive);
         Supplier<JsonNode> bundle = () -> picker.read((_, content) -> Json.parse(content.readAllBytes()));
         picker.onPicked(() -> {
             contents.removeAll();
@@ -62,21 +67,24 @@ final class BundleDialog {
             modal.attempt(() -> contents.add(contents(
                     bundle.get(),
                     (list, name) -> requireNonNull(taken.get(list)).contains(name)
-                            ? chip("warning", "replace", "Replaces the one here")
+                            ? chip("warning", "replace", "Is here already")
                             : caption("New"))));
         });
         modal.offering("Import", () -> {
                     try {
-                        List<Problem> warnings = backend.publisher()
+                        Applied applied = backend.publisher()
                                 .apply(
                                         backend.caller(),
                                         bundle.get(),
-                                        new Publisher.Options(publish.getValue(), drop.getValue(), force.getValue()))
-                                .warnings();
+                                        new Publisher.Options(
+                                                publish.getValue(),
+                                                drop.getValue(),
+                                                force.getValue(),
+                                                keepLive.getValue() && !publish.getValue()));
                         imported.run();
-                        Kit.tell("Imported");
-                        Modal.warn("Imported, with warnings", warnings);
+                        report(applied);
                     } catch (Failure refused) {
+                        keepLive.setVisible(keepLive.getValue() || Publisher.needsKeepLive(refused));
                         drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
                         force.setVisible(force.getValue() || Publisher.needsForce(refused));
                         // There is no form to point at, so each problem says its place.
@@ -84,6 +92,29 @@ final class BundleDialog {
                     }
                 })
                 .open();
+    }
+
+    private static void report(Applied applied) {
+        Div changes = div("list");
+        applied.changes().stream()
+                .limit(100)
+                .forEach(change -> changes.add(div(
+                        "entry",
+                        new Icon(requireNonNull(ICONS.get(change.kind().list()))),
+                        span("clip grow", change.name()),
+                        caption(
+                                switch (change.op()) {
+                                    case CREATE -> change.kind() == Part.FLOW ? "Published" : "Added";
+                                    case UPDATE -> change.kind() == Part.FLOW ? "Published" : "Changed";
+                                    case DRAFT -> "Saved as a draft";
+                                }))));
+        var modal = new Modal(
+                "Imported", applied.changes().isEmpty() ? caption("No model, class or flow was changed.") : changes);
+        applied.warnings().stream()
+                .limit(20)
+                .forEach(warning ->
+                        modal.body().add(Kit.notice("warning", "triangle-exclamation-point", warning.toString())));
+        modal.closable().open();
     }
 
     /** @param remark is given the key of a bundle's list, and a name in that list */

@@ -112,6 +112,7 @@ final class TestsDialog {
                 caption(test.action()),
                 new Time(test.recordedAt(), "caption"),
                 div("grow"));
+        if (test.draft()) head.add(chip("", "pencil", "Goes live with the draft"));
         test.warnings().forEach(warning -> {
             Span chip = chip("warning", "shield-exclamation-point", "Personal data");
             chip.setTitle(warning.message());

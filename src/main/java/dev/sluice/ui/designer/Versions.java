@@ -23,6 +23,10 @@ final class Versions {
     private final Backend backend;
     private final Editor editor;
     private final List<FlowVersions.Publication> history;
+
+    /** Numbered from -1 downwards. */
+    private final List<FlowVersions.ReplacedDraft> replaced;
+
     private final Modal modal;
     private final Div list = div("side scroll versions");
     private final Div main = div("screen");
@@ -34,6 +38,8 @@ final class Versions {
         this.backend = backend;
         this.editor = editor;
         history = backend.versions().history(backend.caller(), editor.stored().name());
+        replaced = backend.versions()
+                .replacedDrafts(backend.caller(), editor.stored().name());
         draft = history.isEmpty() ? 1 : history.getFirst().version() + 1;
         modal = new Modal("Versions of " + editor.stored().name(), div("screen split", list, main))
                 .filling()
@@ -63,7 +69,19 @@ final class Versions {
             entry.add(new Time(one.publishedAt(), "caption"));
             list.add(Kit.current(entry, one.version() == version));
         }
-        compare(version - 1, version);
+        for (int i = 0; i < replaced.size(); i++) {
+            int number = -1 - i;
+            list.add(Kit.current(
+                    Kit.pressable(
+                            "entry",
+                            () -> choose(number),
+                            Kit.words(
+                                    label(number),
+                                    "replaced by " + replaced.get(i).replacedBy()),
+                            new Time(replaced.get(i).replacedAt(), "caption")),
+                    version == number));
+        }
+        compare(version < 0 ? draft : version - 1, version);
     }
 
     private void compare(int earlier, int later) {
@@ -81,10 +99,14 @@ final class Versions {
     }
 
     private String label(int version) {
+        if (version < 0) return "Earlier draft";
         return version == draft ? "Draft" : version == 0 ? "Nothing" : "Version " + version;
     }
 
     private Comparison.Side side(int version) {
+        if (version < 0)
+            return new Comparison.Side(
+                    label(version), replaced.get(-1 - version).flow());
         return new Comparison.Side(
                 label(version),
                 version == draft

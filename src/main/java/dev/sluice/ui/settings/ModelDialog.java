@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.PasswordField;
@@ -64,6 +65,7 @@ public final class ModelDialog {
     private final TextField baseUrl = Kit.textField("Base URL", "", "With the version segment, such as /v1.");
     private final PasswordField key =
             Kit.passwordField("API key", "Stored as an encrypted secret. A local server may need none.");
+    private final Checkbox force = new Checkbox("Save anyway");
     private final Scratch rest;
     private final Form form;
     private final Div outcome = div("stack");
@@ -119,7 +121,9 @@ public final class ModelDialog {
                 baseUrl,
                 name,
                 form,
-                outcome);
+                outcome,
+                force);
+        force.setVisible(false);
         modal.getFooter().add(button("Test", "plug-zap", () -> modal.attempt(this::test)), div("grow"));
         modal.offering("Save", () -> {
                     save();
@@ -229,8 +233,16 @@ public final class ModelDialog {
         Model described = described();
         if (existing == null && backend.library().models().containsKey(described.name()))
             throw Failure.conflict("There is already a model called %s.".formatted(described.name()));
-        backend.publisher()
-                .apply(backend.caller(), Bundle.of("models", ShapeWriter.write(described)), Publisher.Options.PUBLISH);
+        try {
+            backend.publisher()
+                    .apply(
+                            backend.caller(),
+                            Bundle.of("models", ShapeWriter.write(described)),
+                            Publisher.Options.publishing(false, force.getValue()));
+        } catch (Failure refused) {
+            force.setVisible(force.getValue() || Publisher.needsForce(refused));
+            throw refused;
+        }
         if (typedKey().isEmpty()) return;
         backend.secrets()
                 .put(

@@ -23,6 +23,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 @Kind(name = "mcp", label = "MCP server", icon = "plug", help = "Gives the agent an MCP server's tools.")
@@ -32,7 +33,8 @@ record McpTool(
         @Help(HEADERS_HELP) Sent headers,
         @Help(ACCOUNT_HELP) McpAccount account,
 
-        @Help("The tools that the agent may use. Left out, it has all, also those that the server adds later.")
+        @Help(
+                "The tools that the agent may use. Left out, it has those that the server had when they were first listed for this flow.")
         @Nullable
         List<McpToolName> only,
 
@@ -90,6 +92,7 @@ record McpTool(
     @Override
     public void check(Check check) {
         OnMcpServer.super.check(check);
+        if (only == null) keepEarlierList(check);
         approvalFor.stream()
                 .filter(tool -> only != null && !only.contains(tool))
                 .forEach(tool -> check.problem(tool, "%s is not among the tools in only.".formatted(tool.name())));
@@ -100,11 +103,23 @@ record McpTool(
             check.problem(this, "approvalFor", "Nobody would be asked. Set approval to person or review.");
     }
 
+    /** A bundle that leaves the list out must not widen one that was chosen. */
+    private void keepEarlierList(Check check) {
+        check
+                .earlier()
+                .forerunners(McpTool.class, old -> old.name.equals(name) || (url != null && url.equals(old.url)))
+                .stream()
+                .flatMap(old -> Stream.ofNullable(old.only))
+                .map(Named::names)
+                .reduce((some, others) -> some.stream().filter(others::contains).toList())
+                .ifPresent(kept -> check.fillIn(this, "only", Json.of(kept)));
+    }
+
     @Override
     public Card card(Context context) {
         return new Card(
                 name.name(),
-                "MCP server · " + (only == null ? "all tools" : Texts.count(only.size(), "tool")),
+                "MCP server · " + (only == null ? "tools as first listed" : Texts.count(only.size(), "tool")),
                 List.of());
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.nodes.agent.team;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.PicksModels;
 import dev.sluice.model.Budget;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -25,7 +26,7 @@ record DelegateTool(
 
         @Help("Lets properties marked gdpr in a named agent's result reach the model.")
         boolean includeGdpr)
-        implements Starts {
+        implements Starts, PicksModels {
     @Override
     public List<Offer> offers(Frame frame, Session session) {
         if (frame.origin().work() != null) return List.of();

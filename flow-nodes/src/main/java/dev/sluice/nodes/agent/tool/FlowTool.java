@@ -7,6 +7,8 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.OnFlow;
@@ -19,6 +21,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Name;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +40,13 @@ record FlowTool(
         @Help("Tells the model what the flow is for. Left out, it is the flow's own.") @Nullable
         String description,
 
-        @Help("With none chosen, all that are not private.") List<FlowActionRef> actions,
+        @Help(
+                "All that the agent can call. With none, it is filled in with those that are not private now, so one that is added later must be ticked.")
+        List<FlowActionRef> actions,
 
         @Help("Lets properties marked gdpr in a result reach the model.")
         boolean includeGdpr)
-        implements Tool, OnFlow, Reaches {
+        implements Tool, OnFlow, Reaches, Checked {
     private List<Action> offered(Library.Version version) {
         return version.flow().actions().stream()
                 .filter(action -> !action.isPrivate()
@@ -61,6 +66,40 @@ record FlowTool(
                 .map(action -> new ActionOffer(frame.context().library(), version, action, Json.object(), includeGdpr)
                         .named(requireNonNullElse(name, flow.name()) + "_" + action.name(), about))
                 .toList();
+    }
+
+    @Override
+    public void check(Check check) {
+        if (!actions.isEmpty()) return;
+        flow.in(check.context()).map(this::offered).map(Named::names).ifPresent(all -> {
+            List<FlowTool> earlier = earlier(check);
+            List<String> kept = all.stream()
+                    .filter(action -> earlier.stream()
+                            .allMatch(old -> old.actions.isEmpty()
+                                    || Named.find(old.actions, action).isPresent()))
+                    .toList();
+            if (kept.isEmpty())
+                check.problem(
+                        this,
+                        "actions",
+                        "Choose the actions of %s that the agent can call. %s"
+                                .formatted(flow.name(), Texts.choices(all)));
+            else check.fillIn(this, "actions", Json.of(kept));
+        });
+    }
+
+    /** What this tool was before, so that an action added since stays out. In doubt, all that it may have been. */
+    private List<FlowTool> earlier(Check check) {
+        List<FlowTool> alike = check.earlier()
+                .forerunners(
+                        FlowTool.class,
+                        old -> check.renames()
+                                .flows()
+                                .getOrDefault(old.flow.name(), old.flow.name())
+                                .equals(flow.name()));
+        List<FlowTool> namesakes =
+                alike.stream().filter(old -> Objects.equals(old.name, name)).toList();
+        return namesakes.isEmpty() ? alike : namesakes;
     }
 
     @Override

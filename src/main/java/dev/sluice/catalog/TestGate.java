@@ -1,0 +1,187 @@
+package dev.sluice.catalog;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.access.Audit;
+import dev.sluice.flow.Dependencies;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.Library;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Part;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds one change to the tests that it could break. They run while nothing is locked. The change is then planned again under the
+ * lock, and a result counts only if all that went into it is still the same.
+ */
+final class TestGate {
+
+    /** Ends an attempt that has tests without results, so that those can run. */
+    static final class Untested extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private Untested() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** @param inputs what was published of the flow and of all that it uses. The rest comes from the change itself */
+    private record Trial(String flow, KeptTest test, List<Object> inputs) {}
+
+    /** @param blocks false where the recording may only spell an old name */
+    private record Failed(Problem problem, boolean blocks) {}
+
+    private final Examiner examiner;
+    private final Map<Trial, Optional<Failed>> results = new HashMap<>();
+    private final Map<Trial, Supplier<Optional<Failed>>> due = new LinkedHashMap<>();
+
+    TestGate(Examiner examiner) {
+        this.examiner = examiner;
+    }
+
+    void runDue() {
+        due.forEach((trial, run) -> results.put(trial, run.get()));
+        due.clear();
+    }
+
+    /** After the plan's review. Gives the warnings, or throws a conflict or {@link Untested}. */
+    List<Problem> pass(Plan plan, DSLContext sql) {
+        List<Trial> trials = trials(plan, sql);
+        if (!due.isEmpty()) throw new Untested();
+
+        List<Failed> failed = trials.stream()
+                .flatMap(trial -> requireNonNull(results.get(trial)).stream())
+                .toList();
+        List<Problem> blocking =
+                failed.stream().filter(Failed::blocks).map(Failed::problem).toList();
+        if (!blocking.isEmpty() && !plan.options.force()) {
+            var advice =
+                    new Problem("", "If that is intended, record each test again, or publish anyway (force=true).");
+            throw new Failure(
+                    Failure.CONFLICT,
+                    Stream.concat(blocking.stream(), Stream.of(advice)).toList());
+        }
+        if (!blocking.isEmpty())
+            Audit.add(
+                    sql,
+                    plan.author.name(),
+                    Audit.Action.TESTS_OVERRIDDEN,
+                    Texts.count(blocking.size(), "test"),
+                    blocking.stream().map(Problem::message).collect(joining(" ")));
+        return failed.stream().map(Failed::problem).toList();
+    }
+
+    private List<Trial> trials(Plan plan, DSLContext sql) {
+        // Sharing, renaming or deleting one thing lists nothing, and leaves what the other flows do as it is.
+        if (!plan.options.publish() || (plan.places.isEmpty() && plan.listedFlows.isEmpty())) return List.of();
+        NavigableMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
+        for (Plan.FlowChange change : plan.toPublish) {
+            Flow flow = Shapes.read(Flow.class, change.document());
+            flows.put(flow.name(), change.asVersion(flow));
+        }
+        var after = new Library(0, plan.models, plan.schema(), flows);
+
+        List<Trial> trials = new ArrayList<>();
+        Set<UUID> others = new HashSet<>(KeptTests.flowsWithTests(sql));
+        for (Plan.FlowChange change : plan.toPublish) {
+            if (change.place() == null) continue;
+            Library.Version version = requireNonNull(flows.get(change.name()));
+            others.remove(version.flowId());
+            List<Object> inputs = inputs(plan.before, plan.live(change.stored()), after, version);
+            for (KeptTest test : new TestChanges(sql, plan, change).afterwards())
+                trials.add(schedule(
+                        new Trial(change.name(), test, inputs),
+                        () -> failure(test, after, version)
+                                .map(why -> new Failed(
+                                        new Problem(requireNonNull(change.place()), fails(change.name(), test, why)),
+                                        true))));
+        }
+        for (StoredFlow stored : plan.storedFlows) {
+            if (others.contains(stored.id())) trials.addAll(ofDependent(plan, stored, after, sql));
+        }
+        return trials;
+    }
+
+    /** Of a flow that stays as it is, while something that it uses may not. A test that fails already is not this change's to mend. */
+    private List<Trial> ofDependent(Plan plan, StoredFlow stored, Library after, DSLContext sql) {
+        Library before = plan.before;
+        Library.Version was = plan.live(stored);
+        if (was == null || before.outage(was).isPresent()) return List.of();
+        Library.Version now = requireNonNull(after.flows().get(stored.name()));
+        var used = Dependencies.of(was.flow(), before);
+        var uses = Dependencies.of(now.flow(), after);
+        if (used.definitionsIn(before).equals(uses.definitionsIn(after))) return List.of();
+
+        boolean followsRename = !Collections.disjoint(
+                        used.names(Part.MODEL), plan.renames.models().keySet())
+                || !Collections.disjoint(
+                        used.names(Part.CLASS), plan.renames.classes().keySet())
+                || !Collections.disjoint(
+                        used.names(Part.FLOW), plan.renames.flows().keySet())
+                || !Collections.disjoint(
+                        uses.names(Part.CLASS), plan.renames.properties().keySet());
+        List<Object> inputs = inputs(before, was, after, now);
+        List<KeptTest> tests = plan.listedFlows.stream()
+                .filter(change -> stored.equals(change.stored()))
+                .findFirst()
+                .map(change -> new TestChanges(sql, plan, change).afterwards())
+                .orElseGet(() -> KeptTests.live(sql, stored.id()));
+        return tests.stream()
+                .map(test -> schedule(
+                        new Trial(stored.name(), test, inputs),
+                        () -> failure(test, after, now)
+                                .filter(_ -> failure(test, before, was).isEmpty())
+                                .map(why -> stored.isEditedBy(plan.author)
+                                        ? fails(stored.name(), test, why)
+                                        : "%s fails one of its tests.".formatted(stored.name()))
+                                .map(words ->
+                                        new Failed(new Problem("", "With this change, " + words), !followsRename))))
+                .toList();
+    }
+
+    private static List<Object> inputs(
+            Library before, Library.@Nullable Version was, Library after, Library.Version now) {
+        List<Object> inputs = new ArrayList<>(Dependencies.of(now.flow(), after).definitionsIn(before));
+        if (was != null)
+            inputs.addAll(
+                    List.of(was.flow(), Dependencies.of(was.flow(), before).definitionsIn(before)));
+        return inputs;
+    }
+
+    private Trial schedule(Trial trial, Supplier<Optional<Failed>> run) {
+        if (!results.containsKey(trial)) due.put(trial, run);
+        return trial;
+    }
+
+    private Optional<String> failure(KeptTest test, Library library, Library.Version version) {
+        try {
+            return examiner.failure(test, library, version);
+        } catch (Failure damaged) {
+            return Optional.of(damaged.getMessage());
+        }
+    }
+
+    private static String fails(String flow, KeptTest test, String why) {
+        return "%s fails its test %s. %s".formatted(flow, Json.quoted(test.name()), why);
+    }
+}
