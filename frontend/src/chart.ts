@@ -1,3 +1,4 @@
+import { readersZone } from "./time";
 import { make } from "./dom";
 import { adoptProperties } from "./properties";
 
@@ -29,7 +30,7 @@ export class Chart extends HTMLElement {
     const when = (at = "") =>
       new Date(at).toLocaleString(
         undefined,
-        daily ? { day: "numeric", month: "short" } : { timeStyle: "short", hourCycle: "h23" },
+        { ...readersZone(), ...(daily ? { day: "numeric", month: "short" } : { timeStyle: "short", hourCycle: "h23" }) },
       );
 
     const bars = slices.map((start, at) => {

@@ -35,6 +35,7 @@ public class Audit {
         PASSWORD_SET,
         KEY_CREATED,
         KEY_REVOKED,
+        SETTINGS_CHANGED,
         SECRET_SET,
         SECRET_SHARED,
         SECRET_DELETED,

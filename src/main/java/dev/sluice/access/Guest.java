@@ -23,6 +23,7 @@ public record Guest(UUID id, String name, JsonNode attributes) {
     }
 
     public User through(User account) {
-        return new User(id, name, account.roles(), attributes, false, null, List.of(), account.active());
+        return new User(
+                id, name, account.roles(), attributes, false, null, List.of(), account.active(), account.timeZone());
     }
 }

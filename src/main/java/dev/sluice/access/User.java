@@ -18,6 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param attributes facts that grants and flows can look at, such as a region
  * @param email where notifications go
  * @param sharedWith for a service account, the roles and users who may have their flows run as it
+ * @param timeZone null where they have the installation's
  */
 public record User(
         UUID id,
@@ -27,11 +28,24 @@ public record User(
         boolean service,
         @Nullable String email,
         List<String> sharedWith,
-        boolean active)
+        boolean active,
+        @Nullable String timeZone)
         implements Named {
     public static final String ADMIN = "admin";
     public static final String BUILDER = "builder";
     public static final String VIEWER = "viewer";
+
+    public User(
+            UUID id,
+            String name,
+            List<String> roles,
+            JsonNode attributes,
+            boolean service,
+            @Nullable String email,
+            List<String> sharedWith,
+            boolean active) {
+        this(id, name, roles, attributes, service, email, sharedWith, active, null);
+    }
 
     @JsonIgnore
     public boolean isAdmin() {
@@ -77,7 +91,7 @@ public record User(
 
     /** For what a rule reads on its own account, such as the objects behind a grant's condition. */
     public User unrestricted() {
-        return new User(id, name, List.of(ADMIN), attributes, service, email, sharedWith, active);
+        return new User(id, name, List.of(ADMIN), attributes, service, email, sharedWith, active, timeZone);
     }
 
     /** What {@code $user} is in a binding. */

@@ -38,29 +38,34 @@ public class Users {
             boolean service,
             @Nullable String password,
             @Nullable String email,
-            List<String> sharedWith) {}
+            List<String> sharedWith,
+            @Nullable String timeZone) {}
 
-    /** What is left out stays as it is. An empty {@code email} removes it. */
+    /** What is left out stays as it is. An empty {@code email} or {@code timeZone} removes it. */
     public record Update(
             @Nullable List<String> roles,
             @Nullable Map<String, JsonNode> attributes,
             @Nullable String email,
             @Nullable List<String> sharedWith,
-            @Nullable Boolean active) {
-        public static Update ofEmail(@Nullable String email) {
-            return new Update(null, null, email, null, null);
+            @Nullable Boolean active,
+            @Nullable String timeZone) {
+        /** What anyone may set for themself. */
+        public static Update ofOwn(@Nullable String email, @Nullable String timeZone) {
+            return new Update(null, null, email, null, null, timeZone);
         }
     }
 
     private final Database database;
     private final Cluster cluster;
+    private final TimeZones zones;
     private final Cache<UUID, User> byId =
             Caffeine.newBuilder().maximumSize(10_000).build();
 
     private final ObjectProvider<DepartureListener> listeners;
 
     /** @param listeners found when they are needed, as they use this themselves */
-    Users(Database database, Cluster cluster, ObjectProvider<DepartureListener> listeners) {
+    Users(Database database, Cluster cluster, TimeZones zones, ObjectProvider<DepartureListener> listeners) {
+        this.zones = zones;
         this.listeners = listeners;
         this.database = database;
         this.cluster = cluster;
@@ -74,6 +79,7 @@ public class Users {
         checkWords(user.roles(), "/roles", problems);
         checkAudience(user.sharedWith(), "/sharedWith", problems);
         String email = email(user.email(), problems);
+        String zone = TimeZones.checked(user.timeZone(), problems);
         String password = user.password();
         if (password != null) problems.catching("/password", () -> Passwords.check(password, user.service()));
         problems.throwAs(Failure.VALIDATION);
@@ -89,6 +95,7 @@ public class Users {
                         .set(USERS.ATTRIBUTES, Database.json(user.attributes()))
                         .set(USERS.SERVICE, user.service())
                         .set(USERS.EMAIL, email)
+                        .set(USERS.TIME_ZONE, zone)
                         .set(USERS.SHARED_WITH, user.sharedWith().toArray(String[]::new))
                         .set(USERS.PASSWORD_HASH, hash)
                         .onConflictDoNothing()
@@ -114,8 +121,8 @@ public class Users {
     }
 
     public User update(User caller, String name, Update update) {
-        // Anyone may say where their own mail goes.
-        if (!update.equals(Update.ofEmail(update.email()))) caller.requireAdmin("change users");
+        // Anyone may say where their own mail goes, and where their days begin.
+        if (!update.equals(Update.ofOwn(update.email(), update.timeZone()))) caller.requireAdmin("change users");
         User user = named(caller, name);
         var problems = new Problems();
         // Only what is given is written, or a change of email would bring back roles that were just taken away.
@@ -134,6 +141,7 @@ public class Users {
         }
         if (update.attributes() != null) row.setAttributes(Database.json(update.attributes()));
         if (update.email() != null) row.setEmail(email(update.email(), problems));
+        String zone = TimeZones.checked(update.timeZone(), problems);
         Boolean active = update.active();
         if (active != null) row.setActive(active);
         boolean departs = user.active() && Boolean.FALSE.equals(active);
@@ -147,6 +155,7 @@ public class Users {
                         ? Audit.Action.USER_REACTIVATED
                         : Audit.Action.USER_CHANGED;
         return cluster.change(Cluster.Topic.ACCESS, sql -> {
+            if (update.timeZone() != null) zones.setOwn(sql, user.id(), zone);
             User changed = noted(
                     sql,
                     caller,
@@ -266,6 +275,7 @@ public class Users {
                 row.getService(),
                 row.getEmail(),
                 List.of(row.getSharedWith()),
-                row.getActive());
+                row.getActive(),
+                row.getTimeZone());
     }
 }

@@ -1,5 +1,8 @@
 package dev.sluice.api;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.trigger.Cron;
@@ -13,6 +16,7 @@ import dev.sluice.trigger.Automations;
 import dev.sluice.trigger.State;
 import dev.sluice.value.Page;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -35,19 +39,28 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1")
 class AutomationRoutes {
-    record NewState(State state) {}
+    record NewState(
+            State state,
+
+            @Help("Skips the runs that are queued, such as those for changes that came while it was off.")
+            boolean skipQueued) {}
 
     record Preview(
             @Nullable Cron cron,
             @Nullable String at,
-            @Default("UTC") Zone timeZone,
+
+            @Help("Left out, it is the installation's.") @Nullable
+            Zone timeZone,
+
             @Nullable String after,
             @Range(min = 1, max = 1_000) @Default("5") int count) {}
 
     private final Automations automations;
     private final Notifications notifications;
+    private final TimeZones zones;
 
-    AutomationRoutes(Automations automations, Notifications notifications) {
+    AutomationRoutes(Automations automations, Notifications notifications, TimeZones zones) {
+        this.zones = zones;
         this.automations = automations;
         this.notifications = notifications;
     }
@@ -68,8 +81,8 @@ class AutomationRoutes {
     @PatchMapping("/automations/{automation}")
     Automation set(@AuthenticationPrincipal User caller, @PathVariable UUID automation, HttpServletRequest request)
             throws IOException {
-        return automations.set(
-                caller, automation, Bodies.as(NewState.class, request).state());
+        NewState wanted = Bodies.as(NewState.class, request);
+        return automations.set(caller, automation, wanted.state(), wanted.skipQueued());
     }
 
     @Doc("Queues a schedule's run now")
@@ -83,10 +96,12 @@ class AutomationRoutes {
     @PostMapping("/schedules/preview")
     Map<String, List<String>> preview(HttpServletRequest request) throws IOException {
         Preview asked = Bodies.as(Preview.class, request);
-        Instant after = asked.after() == null ? Instant.now() : Timing.moment("after", asked.after(), asked.timeZone());
+        Zone zone = requireNonNullElse(
+                asked.timeZone(), new Zone(zones.installation().getId()));
+        Instant after = asked.after() == null ? Instant.now() : Timing.moment("after", asked.after(), zone);
         return Map.of(
                 "times",
-                new Timing(asked.cron(), asked.at(), asked.timeZone())
+                new Timing(asked.cron(), asked.at(), zone)
                         .after(after)
                         .limit(asked.count())
                         .map(DateTimeFormatter.ISO_OFFSET_DATE_TIME::format)

@@ -2,6 +2,7 @@ package dev.sluice.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.Context;
@@ -25,6 +26,7 @@ import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.ShapeWriter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -50,10 +52,12 @@ class RunRoutes {
 
     private final Runner runner;
     private final Runs runs;
+    private final TimeZones zones;
 
     private final Runnables runnables;
 
-    RunRoutes(Runner runner, Runnables runnables, Runs runs) {
+    RunRoutes(Runner runner, Runnables runnables, Runs runs, TimeZones zones) {
+        this.zones = zones;
         this.runnables = runnables;
         this.runner = runner;
         this.runs = runs;
@@ -68,7 +72,10 @@ class RunRoutes {
                 "version: draft, for its editors",
                 "rehearse: true stages its writes and holds back what it would send"
             },
-            headers = {ASYNC, "Idempotency-Key: The same key from the same caller gives the same run"})
+            headers = {
+                ASYNC,
+                "Idempotency-Key: The same key from the same caller gives the same run, and is refused with another request"
+            })
     @PostMapping("/flows/{flow}/actions/{action}/runs")
     void start(
             @AuthenticationPrincipal User caller,
@@ -100,8 +107,11 @@ class RunRoutes {
                         wanted.approvals(),
                         caller,
                         context));
-        IdempotencyKey key = IdempotencyKey.of(
-                requireNonNullElse(request.getHeader("Idempotency-Key"), ""), caller.id(), isRehearsal);
+        IdempotencyKey key = IdempotencyKey.forRequest(
+                () -> List.of(context.version().flowId(), action, version != null, ShapeWriter.write(wanted)),
+                requireNonNullElse(request.getHeader("Idempotency-Key"), ""),
+                caller.id(),
+                isRehearsal);
 
         if (EventStream.isWanted(request)) {
             Follower follower = runs.startAndFollow(start, key, _ -> {});
@@ -144,13 +154,15 @@ class RunRoutes {
     @Doc(
             value = "Runs, termination reasons and usage over a period",
             queried = WantedRuns.class,
-            query = "timeZone: Where days begin")
+            query = "timeZone: Where days begin. Left out, it is yours")
     @GetMapping("/overview")
     Overview overview(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         return runs.overview(
                 caller,
                 WantedRuns.of(request::getParameter),
-                Texts.zone(requireNonNullElse(request.getParameter("timeZone"), "UTC")));
+                Optional.ofNullable(request.getParameter("timeZone"))
+                        .map(Texts::zone)
+                        .orElseGet(() -> zones.of(caller)));
     }
 
     @Doc("What an action's names last held in a run")

@@ -9,6 +9,7 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.Renames;
 import dev.sluice.flow.edit.Renaming;
+import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
@@ -90,7 +91,8 @@ public class Drafts {
     public Draft create(User author, JsonNode document) {
         if (!author.builds()) throw Failure.permission("Only a builder may add a flow.");
         String name = Names.require(document.path("name").stringValue(""));
-        CheckedFlow checked = CheckedFlow.of(document, catalog.library(), Renames.NONE, Optional.empty());
+        CheckedFlow checked =
+                CheckedFlow.of(TriggerIds.fill(document, List.of()), catalog.library(), Renames.NONE, Optional.empty());
         requireAllowed(author, checked);
         database.transaction(sql -> {
             Database.lockCatalog(sql);
@@ -112,7 +114,7 @@ public class Drafts {
                                     "/name",
                                     "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.")));
         }
-        CheckedFlow checked = read(stored, document);
+        CheckedFlow checked = read(stored, TriggerIds.fill(document, stored.versions(catalog.library())));
         requireAllowed(author, checked);
         return new Draft(
                 database.transaction(sql -> FlowRows.update(sql, author, stored, checked.document())), checked);

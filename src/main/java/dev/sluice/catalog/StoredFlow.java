@@ -3,15 +3,16 @@ package dev.sluice.catalog;
 import dev.sluice.access.Shared;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.ShapeReader;
-import dev.sluice.value.shape.ShapeWriter;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -49,11 +50,20 @@ public record StoredFlow(
         return new ShapeReader().read(Flow.class, draft);
     }
 
+    /** The published version, if there is one, and the draft. */
+    List<Flow> versions(Library library) {
+        return Stream.concat(
+                        Stream.ofNullable(library.flows().get(name)).map(Library.Version::flow), Stream.of(readDraft()))
+                .toList();
+    }
+
     /** Whether the draft says anything that the published version doesn't. */
     public boolean hasUnpublishedChanges(Library library) {
         Library.Version live = library.flows().get(name);
         return live == null
                 || live.unreadable() != null
-                || !Json.same(ShapeWriter.write(readDraft()), ShapeWriter.write(live.flow()));
+                || !Json.same(
+                        TriggerIds.written(readDraft(), List.of(live.flow())),
+                        TriggerIds.written(live.flow(), List.of()));
     }
 }

@@ -6,6 +6,7 @@ import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.setting.AddsNames;
+import dev.sluice.script.Clock;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
@@ -118,7 +119,7 @@ public record Context(
     public List<String> names() {
         List<String> names = new ArrayList<>(locals.names());
 
-        names.addAll(List.of("$user", "$run", "$now"));
+        names.addAll(Clock.after("$user", "$run"));
         action.triggers().stream()
                 .flatMap(trigger -> trigger.names().stream())
                 .distinct()

@@ -23,7 +23,7 @@ public record Node(
         @Flat NodeType type)
         implements Checked {
 
-    private static final Pattern ID = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]{1,64}");
+    static final Pattern ID = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]{1,64}");
 
     /** All that is in a value, in the order it is written, but for disabled nodes and what is in them. */
     public static Stream<Object> enabledParts(Object value) {

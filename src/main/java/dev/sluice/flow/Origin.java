@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Guest;
+import dev.sluice.access.TimeZones;
 import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.value.Failure;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -28,6 +30,7 @@ import tools.jackson.databind.JsonNode;
  * @param isPrivate whether it is, or comes of, a user's own chat
  * @param assignment set if an agent started it
  * @param locks for a worker that its parent waits for, the locks of {@code oneAtATime} that are held around that wait
+ * @param timeZone where its days begin. Null until the run has begun, and in 0.1.0's runs
  * @param format that of the release which began the run
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -46,6 +49,7 @@ public record Origin(
         @Nullable Rehearsal rehearsal,
         @Nullable Assignment assignment,
         @Nullable List<UUID> locks,
+        @Nullable String timeZone,
         RunFormat format) {
     public static final int MAX_DEPTH = 5;
 
@@ -56,6 +60,9 @@ public record Origin(
     private static final class Changed {
         @Nullable
         List<UUID> locks;
+
+        @Nullable
+        String timeZone;
 
         RunFormat format = RunFormat.CURRENT;
         String trigger = "";
@@ -105,6 +112,7 @@ public record Origin(
                     rehearsal,
                     assignment,
                     locks,
+                    timeZone,
                     format);
         }
     }
@@ -125,6 +133,7 @@ public record Origin(
         it.rehearsal = rehearsal;
         it.assignment = assignment;
         it.locks = locks;
+        it.timeZone = timeZone;
         it.format = format;
         change.accept(it);
         return it.origin();
@@ -174,6 +183,14 @@ public record Origin(
         return with(it -> it.locks = held.isEmpty() ? null : held);
     }
 
+    public Origin in(ZoneId zone) {
+        return with(it -> it.timeZone = zone.getId());
+    }
+
+    public ZoneId zone() {
+        return timeZone == null ? TimeZones.UTC : ZoneId.of(timeZone);
+    }
+
     public Origin under(Terms others) {
         return with(it -> it.terms = others);
     }
@@ -207,6 +224,7 @@ public record Origin(
                 other,
                 assignment,
                 null,
+                zone().getId(),
                 RunFormat.CURRENT);
     }
 
@@ -229,6 +247,7 @@ public record Origin(
                         rehearsal,
                         its,
                         null,
+                        zone().getId(),
                         RunFormat.CURRENT)
                 .startedBy(run, depth);
     }

@@ -7,21 +7,25 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jooq.DSLContext;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.cfg.JsonNodeFeature;
 
 /** A caller's name for a run, so that asking again gets that run and not another. It lasts as long as the run is kept. */
 public final class IdempotencyKey {
     private static final int MAX_LENGTH = 1_000;
 
     private final byte[] hash;
+    private final byte @Nullable [] request;
 
-    private IdempotencyKey(byte[] hash) {
+    private IdempotencyKey(byte[] hash, byte @Nullable [] request) {
+        this.request = request;
         this.hash = hash;
     }
 
@@ -34,22 +38,42 @@ public final class IdempotencyKey {
         if (key.length() > MAX_LENGTH)
             throw Failure.validation(
                     "An idempotency key can be at most %s.".formatted(Texts.count(MAX_LENGTH, "character")));
-        return key.isBlank() ? null : new IdempotencyKey(DigestUtils.sha256(Json.bytes(List.of(key, whose))));
+        return key.isBlank() ? null : new IdempotencyKey(DigestUtils.sha256(Json.bytes(List.of(key, whose))), null);
+    }
+
+    /** @param request all that was asked for. The same key with another request is refused, as it would get an answer that is not its own */
+    public static @Nullable IdempotencyKey forRequest(Supplier<Object> request, String key, Object... whose) {
+        IdempotencyKey plain = of(key, whose);
+        return plain == null
+                ? null
+                : new IdempotencyKey(
+                        plain.hash,
+                        DigestUtils.sha256(Json.MAPPER
+                                .writer()
+                                .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+                                .writeValueAsBytes(Json.of(List.of(key, request.get())))));
     }
 
     Optional<Run> run(DSLContext sql) {
-        return sql.selectFrom(RUNS)
-                .where(RUNS.ID.eq(DSL.select(IDEMPOTENCY_KEYS.RUN_ID)
-                        .from(IDEMPOTENCY_KEYS)
-                        .where(IDEMPOTENCY_KEYS.HASH.eq(hash))))
-                .fetchOptional(Runs::summary);
+        return sql.select(RUNS, IDEMPOTENCY_KEYS.REQUEST)
+                .from(IDEMPOTENCY_KEYS)
+                .join(RUNS)
+                .on(RUNS.ID.eq(IDEMPOTENCY_KEYS.RUN_ID))
+                .where(IDEMPOTENCY_KEYS.HASH.eq(hash))
+                .fetchOptional()
+                .map(row -> {
+                    if (request != null && row.value2() != null && !Arrays.equals(request, row.value2()))
+                        throw Failure.validation(
+                                "This Idempotency-Key was used for another request, so nothing was started. Give each request a key of its own.");
+                    return Runs.summary(row.value1());
+                });
     }
 
     /** Throws {@code conflict} if another run has it, having waited for that one's transaction. */
     void take(DSLContext transaction, UUID run) {
         if (transaction
                         .insertInto(IDEMPOTENCY_KEYS)
-                        .values(hash, run)
+                        .values(hash, run, request)
                         .onConflictDoNothing()
                         .execute()
                 == 0) throw Failure.conflict("Another run has this idempotency key.");

@@ -2,6 +2,7 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
+import dev.sluice.access.TimeZones;
 import dev.sluice.flow.Event;
 import dev.sluice.policy.Policy;
 import dev.sluice.run.engine.Execution;
@@ -56,6 +57,7 @@ public class Runner {
     Runner(
             Gates gates,
             Policy policy,
+            TimeZones zones,
             Cluster cluster,
             Settings settings,
             List<Observer> observers,
@@ -65,7 +67,8 @@ public class Runner {
             ObjectProvider<Foreman> foreman) {
         this.cluster = cluster;
         database = gates.database();
-        host = new Host(gates, policy, cluster.serverId(), observers, supervisor, secretary, memos, foreman::getObject);
+        host = new Host(
+                gates, policy, zones, cluster.serverId(), observers, supervisor, secretary, memos, foreman::getObject);
         maxRuns = settings.maxRuns();
         room = new Semaphore(maxRuns);
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);

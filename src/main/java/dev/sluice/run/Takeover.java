@@ -81,7 +81,7 @@ final class Takeover implements Foreman {
         Supervisor.Verdict verdict =
                 automation == null || head.status() != Run.Status.QUEUED || row.getCancelRequested()
                         ? Supervisor.Verdict.START
-                        : runner.host().supervisor().verdict(automation);
+                        : runner.host().supervisor().verdict(automation, head.startedAt());
         if (verdict == Supervisor.Verdict.HOLD) return Optional.empty();
 
         Library library = catalog.library(started.library());
@@ -92,14 +92,23 @@ final class Takeover implements Foreman {
                 usable,
                 Named.find(usable.flow().actions(), head.action()).orElseThrow());
         var start = new Start(users.get(row.getUserId()), context, started.params(), started.origin());
+        var stored = new StoredRun(head, start, entries);
+        Optional<StoredRun> renewed = verdict == Supervisor.Verdict.START_ANEW && version.isPresent()
+                ? runner.host()
+                        .supervisor()
+                        .successor(requireNonNull(automation), context)
+                        .flatMap(stored::on)
+                : Optional.empty();
+        StoredRun taken = renewed.orElse(stored);
         // A skip is its own claim. One stored before it would make the run look begun, should this server die in
         // between.
         return Optional.of(runner.launch(
-                Execution.resume(head, start, entries, runner.host()),
-                verdict == Supervisor.Verdict.SKIP ? _ -> {} : this::claim,
+                Execution.resume(taken.head(), taken.start(), taken.entries(), runner.host()),
+                verdict == Supervisor.Verdict.SKIP ? _ -> {} : run -> claim(run, renewed),
                 run -> {
                     if (verdict == Supervisor.Verdict.SKIP)
-                        return run.skip("Its trigger was archived or removed before it began.");
+                        return run.skip(
+                                "Before it began, its trigger was archived or removed, or someone skipped its queued runs.");
                     if (version.isEmpty())
                         return run.fail(new Failure(
                                 Failure.CONFIGURATION, "The run could not be resumed, as its flow has been deleted."));
@@ -111,8 +120,8 @@ final class Takeover implements Foreman {
     }
 
     /** A cancel that comes after the claim finds this server as the owner. One that came before is seen here. */
-    private void claim(Execution run) {
-        run.store();
+    private void claim(Execution run, Optional<StoredRun> renewed) {
+        renewed.ifPresentOrElse(anew -> run.store(anew::rewrite), run::store);
         if (database.sql().fetchExists(RUNS, RUNS.ID.eq(run.id()), RUNS.CANCEL_REQUESTED.isTrue())) run.cancel();
     }
 

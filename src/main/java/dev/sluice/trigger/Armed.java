@@ -9,12 +9,14 @@ import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.guard.Terms;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.run.engine.Start;
+import dev.sluice.script.Clock;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -28,20 +30,24 @@ import tools.jackson.databind.JsonNode;
  * A published trigger, with all that it takes to start a run.
  *
  * @param account its {@code runAs}, if it has one
+ * @param realm what an endpoint's or a chat's guests, conversations and idempotency keys belong to. It outlasts moves and renames
+ * @param zone where the days of its own settings begin
  */
 public record Armed(
         UUID id,
         State state,
         Trigger trigger,
         Context context,
-        @Nullable User account) {
+        @Nullable User account,
+        String realm,
+        ZoneId zone) {
     public User requireAccount() {
         return requireNonNull(account, "publishing has checked the account");
     }
 
-    /** What its guests' identities, conversations and idempotency keys belong to. It outlasts versions, and the flow's renaming. */
-    public String realm() {
-        return context.version().flowId() + " " + trigger.claim().orElseThrow();
+    /** A schedule's has the zone that it goes by. */
+    String title() {
+        return trigger instanceof Schedule schedule ? schedule.titleIn(zone.getId()) : trigger.title();
     }
 
     /** @param names what it puts in scope */
@@ -71,11 +77,8 @@ public record Armed(
 
     /** What its own bindings see. */
     Values values() {
-        return Values.of(Map.of(
-                "$user",
-                requireAccount().asValue(),
-                "$now",
-                Json.of(Instant.now().truncatedTo(ChronoUnit.MILLIS).toString())));
+        return new Clock(Instant.now().truncatedTo(ChronoUnit.MILLIS), zone)
+                .seenBy(requireAccount().asValue());
     }
 
     /** With no caller to refuse, what is wrong makes a run that fails: its owner sees that, and it counts. */

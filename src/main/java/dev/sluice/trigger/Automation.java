@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A trigger, as those who may open its flow see it.
  *
  * @param id null while it is a draft
+ * @param trigger its id in the flow
  * @param type the trigger's
  * @param trouble why it can't work as things stand
  * @param failures in a row, up to its latest run that ended
@@ -20,6 +21,7 @@ public record Automation(
         @Nullable UUID id,
         String flow,
         String action,
+        String trigger,
         String type,
         String title,
         State state,

@@ -11,6 +11,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
@@ -20,16 +21,15 @@ import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import dev.sluice.value.shape.Kinds;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jooq.Condition;
@@ -89,18 +89,19 @@ public class Automations {
         List<Automation> all = new ArrayList<>();
         for (StoredFlow stored : flows) {
             List<Placed> published = new ArrayList<>();
-            Set<Placed> archived = new HashSet<>();
+            List<Flow> live = new ArrayList<>();
             rows.getOrDefault(stored.id(), List.of()).forEach(row -> {
-                Placed placed = Placed.allIn(
-                                catalog.version(stored.id(), row.value1().getVersion())
-                                        .flow())
-                        .stream()
+                if (live.isEmpty()) {
+                    live.add(catalog.version(stored.id(), row.value1().getVersion())
+                            .flow());
+                    published.addAll(Placed.allIn(live.getFirst(), List.of()));
+                }
+                Placed placed = published.stream()
                         .filter(one -> one.isIn(row.value1()))
                         .findFirst()
                         .orElseThrow();
-                published.add(placed);
                 State state = State.of(row.value1().getState());
-                if (state == State.ARCHIVED) archived.add(placed);
+
                 all.add(describe(
                         caller,
                         stored,
@@ -110,10 +111,8 @@ public class Automations {
                         row.value2(),
                         row.value4()));
             });
-            List<Placed> drafted = Placed.allIn(stored.readDraft());
-            Map<Placed, Placed> forerunners = Placed.forerunners(published, drafted, old -> !archived.contains(old));
-            drafted.stream()
-                    .filter(placed -> !forerunners.containsKey(placed))
+            Placed.allIn(stored.readDraft(), live).stream()
+                    .filter(placed -> published.stream().noneMatch(placed::isSameAs))
                     .forEach(placed ->
                             all.add(describe(caller, stored, placed, new AutomationsRecord(), State.DRAFT, 0, null)));
         }
@@ -137,8 +136,12 @@ public class Automations {
                 row.getId(),
                 flow.name(),
                 placed.action(),
+                placed.id(),
                 Kinds.kind(trigger.getClass()).name(),
-                trigger.title(),
+                Optional.ofNullable(row.getId())
+                        .flatMap(roster::find)
+                        .map(Armed::title)
+                        .orElseGet(trigger::title),
                 state,
                 Sharing.ownersOf(flow, users),
                 Optional.ofNullable(trigger.account()).map(RunAs::name).orElse(null),
@@ -172,8 +175,12 @@ public class Automations {
                 .orElseThrow(() -> Failure.notFound("automation", id));
     }
 
-    /** What came while it was off is not made up for. Its runs that had not begun wait until it is on again. */
-    public Automation set(User caller, UUID id, State wanted) {
+    /**
+     * While it is off its queued runs wait, and data changes queue more. A schedule's times are not made up for.
+     *
+     * @param skipQueued whether the runs that are queued by now are skipped
+     */
+    public Automation set(User caller, UUID id, State wanted, boolean skipQueued) {
         editable(caller, id);
         if (wanted == State.DRAFT || wanted == State.RUNNING)
             throw new Failure(
@@ -186,23 +193,28 @@ public class Automations {
                     .fetchOptional()
                     .orElseThrow(() -> Failure.notFound("automation", id));
             State was = State.of(row.getState());
-            if (was == wanted) return 0;
+            if (was == wanted && (!skipQueued || was == State.ARCHIVED)) return 0;
             if (was == State.ARCHIVED)
                 throw Failure.conflict(
-                        "An archived automation stays so. For a new one, publish its trigger with other times, another class or another path.");
+                        "An archived automation stays so. For a new one, delete its trigger and add another, or give the trigger a new id.");
             Armed armed = roster.find(id)
                     .filter(known -> known.context().version().number() == row.getVersion())
                     .orElseThrow(() -> Failure.conflict("Its flow has just been published. Try again."));
             row.setState(wanted.toString());
-            row.setNextAt(Ticks.first(armed.trigger(), wanted));
-            if (wanted.isOn()) row.setFailures(0);
-            if (wanted.isOn() || wanted == State.ARCHIVED) Supervision.releaseHeld(sql, id);
+            OffsetDateTime now = Ids.now().atOffset(ZoneOffset.UTC);
+            if (was != wanted) row.setNextAt(Timetable.first(sql, armed.trigger(), wanted));
+            if (was != wanted && wanted.isOn()) {
+                row.setFailures(0);
+                row.setTurnedOnAt(now);
+            }
+            if (skipQueued) row.setSkipsUntil(now);
+            if (wanted.isOn() || wanted == State.ARCHIVED || skipQueued) Supervision.releaseHeld(sql, id);
             Audit.add(
                     sql,
                     caller.name(),
                     Audit.Action.AUTOMATION_SET,
                     armed.context().flow().name(),
-                    armed.trigger().title() + ": " + wanted);
+                    armed.trigger().title() + ": " + wanted + (skipQueued ? "; its queued runs are skipped" : ""));
             return row.store();
         });
         return get(caller, id);

@@ -33,7 +33,7 @@ import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Queues a run for each change that a trigger waits for, in the change's own transaction: so after it, and once. */
+/** Queues a run for each change that a trigger waits for, in the change's own transaction: so after it, and once. While the trigger is off, the runs wait. */
 @Component
 final class DataChanges implements ChangeListener {
     private static final int AT_A_TIME = 1_000;
@@ -53,8 +53,7 @@ final class DataChanges implements ChangeListener {
     @Override
     public void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause) {
         for (Armed armed : roster.all()) {
-            if (!(armed.trigger() instanceof DataChange trigger)
-                    || !armed.state().isOn()) continue;
+            if (!(armed.trigger() instanceof DataChange trigger) || armed.state() == State.ARCHIVED) continue;
             ClassTable table = armed.context()
                     .library()
                     .schema()
@@ -97,6 +96,7 @@ final class DataChanges implements ChangeListener {
             Filter filter;
             try {
                 filter = FilterReader.of(schema.vocabulary(table.definition()))
+                        .in(armed.zone())
                         .filter(
                                 Conditions.require(
                                         scripts.resolve(trigger.filter().json().template(), armed.values())),

@@ -1,17 +1,23 @@
 package dev.sluice.trigger;
 
 import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.REALMS;
 
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.Usable;
+import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Named;
+import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +62,14 @@ public final class Roster {
     }
 
     private List<Armed> load() {
-        List<AutomationsRecord> rows = database.sql().fetch(AUTOMATIONS);
+        // In one snapshot, as publishing can give a realm to another id.
+        Map<List<Object>, String> realms = new HashMap<>();
+        List<AutomationsRecord> rows = database.transaction(sql -> {
+            sql.execute("set transaction isolation level repeatable read");
+            sql.fetch(REALMS).forEach(row -> realms.put(List.of(row.getFlowId(), row.getTriggerId()), row.getRealm()));
+            return sql.fetch(AUTOMATIONS);
+        });
+        ZoneId installation = TimeZones.of(database.sql(), null);
         Library library = catalog.library();
         var usable = Usable.in(database.sql());
         return rows.stream()
@@ -65,14 +78,20 @@ public final class Roster {
                     Action action = Named.find(version.flow().actions(), row.getAction())
                             .orElseThrow();
                     Trigger trigger = action.triggers().get(row.getPosition());
+                    Optional<User> account = Optional.ofNullable(trigger.account())
+                            .flatMap(runAs -> Named.find(usable.accounts(), runAs.name()));
+                    ZoneId usual = account.map(User::timeZone).map(ZoneId::of).orElse(installation);
                     return new Armed(
                             row.getId(),
                             State.of(row.getState()),
                             trigger,
                             Context.of(library, version, action),
-                            Optional.ofNullable(trigger.account())
-                                    .flatMap(runAs -> Named.find(usable.accounts(), runAs.name()))
-                                    .orElse(null));
+                            account.orElse(null),
+                            Optional.ofNullable(trigger.id())
+                                    .map(id -> realms.get(List.<Object>of(row.getFlowId(), id)))
+                                    .orElseGet(() -> TriggerRealms.first(
+                                            row.getFlowId(), trigger.claim().orElse(""))),
+                            trigger instanceof Schedule schedule ? schedule.zone(usual) : usual);
                 })
                 .toList();
     }

@@ -5,50 +5,45 @@ import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 import dev.sluice.catalog.PublishListener;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.check.Renames;
-import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Carries each automation, with its state, from one version of its flow to the next. */
+/** Carries each automation, with its state, from one version of its flow to the next, by its trigger's id. */
 @Component
 final class Succession implements PublishListener {
     @Override
     public void published(
             DSLContext transaction, Library.@Nullable Version before, Library.Version after, Renames renames) {
-        List<Placed> triggers = Placed.allIn(after.flow());
+        List<Placed> earlier = before == null ? List.of() : Placed.allIn(before.flow(), List.of());
+        List<Placed> triggers = Placed.allIn(after.flow(), List.of());
+        new TriggerRealms(transaction, after.flowId()).published(earlier, triggers);
 
         List<AutomationsRecord> left = new ArrayList<>(transaction
                 .selectFrom(AUTOMATIONS)
                 .where(AUTOMATIONS.FLOW_ID.eq(after.flowId()))
                 .forUpdate()
                 .fetch());
-        // What takes an archived trigger's place is a new one, unless it has only followed its class to a new name.
-        Map<Placed, Placed> forerunners = Placed.forerunners(
-                before == null ? List.of() : Placed.allIn(before.flow()),
-                triggers,
-                old -> left.stream().noneMatch(row -> old.isIn(row) && State.of(row.getState()) == State.ARCHIVED)
-                        || (old.trigger() instanceof DataChange change
-                                && renames.classes()
-                                        .containsKey(change.objectClass().name())));
         for (Placed placed : triggers) {
-            Placed old = forerunners.get(placed);
-            AutomationsRecord row = old == null
-                    ? fresh(transaction, after.flowId())
-                    : left.stream().filter(old::isIn).findFirst().orElseThrow();
+            Placed old = earlier.stream().filter(placed::isSameAs).findFirst().orElse(null);
+            AutomationsRecord row = left.stream()
+                    .filter(one -> old != null && old.isIn(one))
+                    .findFirst()
+                    .orElseGet(() -> fresh(transaction, after.flowId()));
             left.remove(row);
             row.setVersion(after.number());
             row.setAction(placed.action());
             row.setPosition(placed.position());
             // A tick that is due stays due, unless the times have changed.
-            if (old == null || !old.timing().equals(placed.timing()))
-                row.setNextAt(Ticks.first(placed.trigger(), State.of(row.getState())));
+            if (old == null
+                    || !Timetable.timing(transaction, old.trigger())
+                            .equals(Timetable.timing(transaction, placed.trigger())))
+                row.setNextAt(Timetable.first(transaction, placed.trigger(), State.of(row.getState())));
             row.store();
         }
         remove(

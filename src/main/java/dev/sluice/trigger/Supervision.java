@@ -6,6 +6,9 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.notification.Notifications;
 import dev.sluice.run.engine.Supervisor;
 import dev.sluice.run.engine.Tasks;
@@ -15,10 +18,16 @@ import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Json;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
@@ -28,24 +37,50 @@ final class Supervision implements Supervisor {
 
     private final Database database;
     private final Notifications notifications;
+    private final Roster roster;
 
-    Supervision(Database database, Notifications notifications) {
+    Supervision(Database database, Notifications notifications, Roster roster) {
+        this.roster = roster;
         this.database = database;
         this.notifications = notifications;
     }
 
     /** From the database and after any change that is under way, as a run that is held on an outdated state would get no further task. */
     @Override
-    public Verdict verdict(UUID automation) {
-        var row = DSL.select(AUTOMATIONS.STATE).from(AUTOMATIONS).where(AUTOMATIONS.ID.eq(automation));
-        State state = database.sql()
-                .fetchOptional(row)
-                .filter(stored -> State.of(stored.value1()).isOn())
+    public Verdict verdict(UUID automation, Instant queuedAt) {
+        var query = DSL.selectFrom(AUTOMATIONS).where(AUTOMATIONS.ID.eq(automation));
+        AutomationsRecord row = database.sql()
+                .fetchOptional(query)
+                .filter(stored -> State.of(stored.getState()).isOn())
                 // Only where it seems to be off, as a lock for every run would be a write for every run.
-                .or(() -> database.sql().fetchOptional(row.forShare()))
-                .map(stored -> State.of(stored.value1()))
-                .orElse(State.ARCHIVED);
-        return state.isOn() ? Verdict.START : state == State.ARCHIVED ? Verdict.SKIP : Verdict.HOLD;
+                .or(() -> database.sql().fetchOptional(query.forShare()))
+                .orElse(null);
+        Predicate<@Nullable OffsetDateTime> queuedBefore = time -> time != null && queuedAt.isBefore(time.toInstant());
+        if (row == null || State.of(row.getState()) == State.ARCHIVED || queuedBefore.test(row.getSkipsUntil()))
+            return Verdict.SKIP;
+        if (!State.of(row.getState()).isOn()) return Verdict.HOLD;
+        return queuedBefore.test(row.getTurnedOnAt()) ? Verdict.START_ANEW : Verdict.START;
+    }
+
+    @Override
+    public Optional<Context> successor(UUID automation, Context queuedWith) {
+        return roster.find(automation)
+                .filter(armed -> armed.context().version().number()
+                        > queuedWith.version().number())
+                .filter(armed -> queuedWith.action().triggers().stream()
+                        .anyMatch(old -> Json.same(TriggerIds.settings(old), TriggerIds.settings(armed.trigger()))))
+                // The object that the run was given has the properties of its class as that was.
+                .filter(armed -> !(armed.trigger() instanceof DataChange change)
+                        || columns(armed.context(), change).containsAll(columns(queuedWith, change)))
+                .map(Armed::context);
+    }
+
+    private static Set<Map.Entry<String, String>> columns(Context context, DataChange trigger) {
+        return context.library()
+                .schema()
+                .get(trigger.objectClass().name())
+                .columns()
+                .entrySet();
     }
 
     /** Has its queued runs looked at again, for a new verdict. */
@@ -94,7 +129,7 @@ final class Supervision implements Supervisor {
                 transaction,
                 Users.ownersOrAdmins(transaction, flow.value2()),
                 "An automation of %s / %s was disabled".formatted(flow.value1(), disabled.getAction()),
-                "%d of its runs failed in a row. The last, from %s, ended with the error %s. Once you have mended it, turn it on again under Automations."
+                "%d of its runs failed in a row. The last, from %s, ended with the error %s. Once you have mended it, turn it on again under Automations. Data changes wait for it meanwhile."
                         .formatted(
                                 MAX_FAILURES,
                                 run.trigger(),

@@ -6,7 +6,6 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.access.User;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.trigger.Schedule;
-import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.run.Runnables;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
@@ -19,7 +18,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.ValueType;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,6 @@ import java.util.Set;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -51,18 +48,6 @@ public final class Ticks {
         chores.every(Duration.ofSeconds(1), "start scheduled runs", () -> fireDue(Instant.now()));
     }
 
-    /** When a trigger that is put into this state first fires, if it is a schedule. */
-    static @Nullable OffsetDateTime first(Trigger trigger, State state) {
-        return state.isOn() && trigger instanceof Schedule schedule ? next(schedule, Instant.now()) : null;
-    }
-
-    private static @Nullable OffsetDateTime next(Schedule schedule, Instant after) {
-        return schedule.timing()
-                .next(after)
-                .map(time -> time.atOffset(ZoneOffset.UTC))
-                .orElse(null);
-    }
-
     public void fireDue(Instant now) {
         List<Armed> schedules = roster.all().stream()
                 .filter(armed ->
@@ -83,13 +68,12 @@ public final class Ticks {
 
     /** The next time is the first after now, so any downtime is made up by this one run. */
     private void fire(Armed armed, Condition isDue, Instant now) {
-        Schedule schedule = (Schedule) armed.trigger();
-        Start start = start(armed, "the schedule " + schedule.title());
+        Start start = start(armed, "the schedule " + armed.title());
         database.transaction(sql -> {
             // A frozen server that holds this row must not hold up the other schedules. The next second tries again.
             sql.execute("set local lock_timeout = '1s'");
             if (sql.update(AUTOMATIONS)
-                            .set(AUTOMATIONS.NEXT_AT, next(schedule, now))
+                            .set(AUTOMATIONS.NEXT_AT, Timetable.next(sql, armed.trigger(), now))
                             .where(
                                     AUTOMATIONS.ID.eq(armed.id()),
                                     AUTOMATIONS.VERSION.eq(
@@ -126,7 +110,7 @@ public final class Ticks {
     private Start start(Armed armed, String words) {
         Schedule schedule = (Schedule) armed.trigger();
         return armed.unattended(
-                armed.origin(words, Map.of()).unattended(schedule.retries()),
+                armed.origin(words, Map.of()).unattended(schedule.retries()).in(armed.zone()),
                 () -> runnables
                         .arguments(armed.requireAccount(), armed.context())
                         .read(

@@ -22,6 +22,7 @@ import dev.sluice.access.User;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Failure;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -60,9 +61,17 @@ public class SetupView extends Div implements BeforeEnterObserver {
         PasswordField password =
                 Kit.passwordField("Password", "At least %d characters.".formatted(Passwords.MIN_LENGTH));
         password.focus();
+        ZoneField zone = new ZoneField(ZoneField.browsers().orElse(null), "UTC")
+                .labelled("Where days begin. You can change it under Settings.");
+        // An installation that has been run without a password may already have one.
+        zone.setVisible(backend.zones().chosenForInstallation().isEmpty());
+        // Only what is listed, so that the link isn't used up by a form that is then refused.
+        zone.setAllowCustomValue(false);
         Runnable submit = () -> {
             try {
-                signIn(backend.passwords().setUp(token, password.getValue()), password.getValue());
+                User admin = backend.passwords().setUp(token, password.getValue());
+                if (zone.isVisible()) backend.zones().setInstallation(admin, zone.name());
+                signIn(admin, password.getValue());
             } catch (Failure refused) {
                 password.setErrorMessage(refused.getMessage());
                 password.setInvalid(true);
@@ -75,6 +84,7 @@ public class SetupView extends Div implements BeforeEnterObserver {
                 new H1("Welcome to Sluice"),
                 new Paragraph("Choose a password for the user admin."),
                 password,
+                zone,
                 primary("Set password and sign in", "", submit)));
     }
 

@@ -76,6 +76,9 @@ public class Shell extends Div implements RouterLayout {
                 avatar);
         rail.setClassName("rail");
         setClassName("shell");
+        backend.zones()
+                .chosenFor(backend.caller())
+                .ifPresent(zone -> getElement().setAttribute("data-time-zone", zone.getId()));
         add(rail);
         // An open screen goes on showing what is pushed to it, so it must not outlast its sign-in.
         SignIn signIn = backend.signIn();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.api.Bodies;
+import dev.sluice.api.BrokenAnswers;
 import dev.sluice.api.CrossOrigin;
 import dev.sluice.api.EventStream;
 import dev.sluice.api.ProblemAnswers;
@@ -209,7 +210,7 @@ class OpenAiRoutes {
     /** In the shape that these clients read, with the 400 that they expect for a bad request. */
     @ExceptionHandler(Failure.class)
     void refuse(Failure failure, HttpServletResponse response) throws IOException {
-        if (response.isCommitted()) return;
+        if (BrokenAnswers.breakOffIfBegun(failure, response)) return;
         int status = ProblemAnswers.prepare(failure, response);
         Bodies.send(
                 status == 422 ? 400 : status,

@@ -3,7 +3,10 @@ package dev.sluice.flow.edit;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.ShapeReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -54,8 +57,9 @@ public record Difference(
 
     /** @param earlier missing for a flow that has no version yet */
     public static List<Difference> between(JsonNode earlier, JsonNode later) {
-        SequencedMap<String, Outline.Part> old = Outline.of(earlier);
-        SequencedMap<String, Outline.Part> now = Outline.of(later);
+        List<Flow> before = earlier.isMissingNode() ? List.of() : List.of(new ShapeReader().read(Flow.class, earlier));
+        SequencedMap<String, Outline.Part> old = Outline.of(TriggerIds.fill(earlier, List.of()));
+        SequencedMap<String, Outline.Part> now = Outline.of(TriggerIds.fill(later, before));
         Set<String> unmoved = unmoved(old, now);
         List<Difference> found = new ArrayList<>();
         now.forEach((identity, part) -> {

@@ -1,5 +1,7 @@
 package dev.sluice.flow.edit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Flow;
@@ -46,8 +48,7 @@ final class Outline {
         action = one.name();
         add("action", "", action, one, "", "triggers", "params", "variables", "dataSources", "nodes");
         one.triggers()
-                .forEach(trigger ->
-                        add("trigger", trigger.claim().orElse(trigger.title()), trigger.title(), trigger, ""));
+                .forEach(trigger -> add("trigger", requireNonNullElse(trigger.id(), ""), trigger.title(), trigger, ""));
         for (Named declared : one.locals().declared()) {
             String sort = Texts.label(declared.getClass().getSimpleName()).toLowerCase(Locale.ROOT);
             add(sort, declared.name(), declared.name(), declared, "");

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
         help =
                 "Runs the action for each message in a conversation: in Sluice, on your own site, or from any OpenAI or AG-UI client.")
 public record ChatTrigger(
+        @Help(Trigger.ID) @Nullable String id,
+
         @Help("What the widget and other clients call it. No other chat may have it.") @Name
         String name,
 

@@ -47,6 +47,11 @@ public record Cron(String text) implements Checked {
         return text.strip().matches("(\\S+\\s+){1,2}\\*(\\s+\\*){3}");
     }
 
+    /** Whether its hour field leaves none out. */
+    boolean hasAllHours() {
+        return text.strip().matches("(?i)@hourly|(\\S+\\s+){1,2}(\\*|\\*/1|0-23)(\\s+\\S+){3}");
+    }
+
     /** The times that a wall clock shows after that one. Throws if this is no expression. */
     Stream<LocalDateTime> after(LocalDateTime start) {
         List<CronExpression> any = parse();

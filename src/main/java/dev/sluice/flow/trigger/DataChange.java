@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
         icon = "database-zap",
         help = "Runs the action once for each object that is created, updated or deleted, after that has been saved.")
 public record DataChange(
+        @Help(Trigger.ID) @Nullable String id,
         @Key("class") ClassRef objectClass,
         @Default("[\"create\", \"update\", \"delete\"]") List<On> on,
 

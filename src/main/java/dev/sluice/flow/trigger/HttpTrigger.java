@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
         icon = "webhook",
         help = "Runs the action when its address is called, and answers with the result.")
 public record HttpTrigger(
+        @Help(Trigger.ID) @Nullable String id,
         @Default("POST") Method method,
 
         @Help("Served under /hooks/. A part in braces, as in orders/{id}, fills that param.")

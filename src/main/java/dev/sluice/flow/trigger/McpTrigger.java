@@ -1,5 +1,6 @@
 package dev.sluice.flow.trigger;
 
+import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
         label = "MCP tool",
         icon = "plug",
         help = "Offers the action as a tool at /mcp/<flow>. It runs as the user whose API key the client has.")
-public record McpTrigger() implements Trigger {
+public record McpTrigger(@Help(Trigger.ID) @Nullable String id) implements Trigger {
     @Override
     public String title() {
         return "MCP tool";

@@ -1,5 +1,7 @@
 package dev.sluice.flow.trigger;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.check.Check;
@@ -11,6 +13,8 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +24,8 @@ import org.jspecify.annotations.Nullable;
         icon = "calendar-clock",
         help = "Runs the action at set times: once for each, however many servers there are.")
 public record Schedule(
+        @Help(Trigger.ID) @Nullable String id,
+
         @Help("Minute, hour, day, month and weekday, where Sunday is 0 or 7. With six fields, the seconds come first.")
         @Nullable
         Cron cron,
@@ -27,8 +33,7 @@ public record Schedule(
         @Help("In place of cron, for one time only: 2027-03-28 09:00.") @Nullable
         String at,
 
-        @Help("A time that a clock change skips fires right after the gap, and one that it repeats fires once.")
-        @Default("UTC")
+        @Help("Left out, it is that of runAs, or else the installation's. Its runs' days begin there too.") @Nullable
         Zone timeZone,
 
         @Help("The service account that its runs act as.") RunAs runAs,
@@ -43,15 +48,24 @@ public record Schedule(
     static final String RETRIES =
             "How often a step that fails on a passing fault is made again: after 5 s, 30 s, 3 min, 18 min and then each hour.";
 
-    public Timing timing() {
-        return new Timing(cron, at, timeZone);
+    /** @param usual holds if it names none */
+    public ZoneId zone(ZoneId usual) {
+        return timeZone == null ? usual : timeZone.id();
+    }
+
+    public Timing timing(ZoneId usual) {
+        return new Timing(cron, at, requireNonNullElse(timeZone, new Zone(usual.getId())));
     }
 
     @Override
     public String title() {
+        return titleIn(timeZone == null ? null : timeZone.name());
+    }
+
+    public String titleIn(@Nullable String zone) {
         if (cron == null && at == null) return "Schedule";
         return (cron != null ? cron.toString() : "Once at " + at)
-                + (cron != null && cron.isEveryHour() ? "" : " (%s)".formatted(timeZone.name()));
+                + (zone == null || (cron != null && cron.isEveryHour()) ? "" : " (%s)".formatted(zone));
     }
 
     @Override
@@ -69,7 +83,8 @@ public record Schedule(
         if ((cron == null) == (at == null)) check.problem(this, "cron", "Give either cron, or at for one time only.");
         else if (at != null)
             check.catching(this, "at", () -> {
-                if (timing().next(Instant.now()).isEmpty())
+                // Where it names no zone, by the clock that is furthest behind.
+                if (timing(ZoneOffset.MIN).next(Instant.now()).isEmpty())
                     check.warning(this, "This time has passed, so it starts no further run.");
             });
         requireHighRiskAllowed(check);

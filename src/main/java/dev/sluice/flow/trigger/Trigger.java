@@ -2,6 +2,7 @@ package dev.sluice.flow.trigger;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
+import dev.sluice.script.Clock;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import java.util.Collection;
@@ -11,6 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts an action when something happens. */
 public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatTrigger, McpTrigger {
+    String ID =
+            "What it is known by from one version to the next, with its state, its users and its conversations. It is filled in on save.";
+
+    /** Null until it has been saved, and in versions from before triggers had ids. */
+    @Nullable
+    String id();
+
     String title();
 
     /** Null where runs act as whoever has the key. */
@@ -46,7 +54,7 @@ public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatT
 
     /** The names that its own bindings see, as there is no run yet. */
     default List<String> namesInSettings(Action action) {
-        return List.of("$user", "$now");
+        return Clock.after("$user");
     }
 
     default void checkOrigins(List<String> origins, Check check) {

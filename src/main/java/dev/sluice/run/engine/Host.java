@@ -1,5 +1,6 @@
 package dev.sluice.run.engine;
 
+import dev.sluice.access.TimeZones;
 import dev.sluice.policy.Policy;
 import java.util.List;
 import java.util.function.Supplier;
@@ -8,6 +9,7 @@ import java.util.function.Supplier;
 public record Host(
         Gates gates,
         Policy policy,
+        TimeZones zones,
         long serverId,
         List<Observer> observers,
         Supervisor supervisor,

@@ -104,6 +104,10 @@ public record Entry(
         return new Entry(seq, now, path, step, verb, node, flow, event, result, error, stop, deltas, changes, dealings);
     }
 
+    public Entry giving(JsonNode other) {
+        return new Entry(seq, at, path, step, verb, node, flow, event, other, error, stop, deltas, changes, dealings);
+    }
+
     /** One that is no verb and no event. */
     public static Entry note(int seq, Instant at, @Nullable JsonNode result, @Nullable List<Change> changes) {
         return new Entry(seq, at, "", "#" + seq, Verb.STEP, null, null, null, result, null, null, null, changes, null);

@@ -188,6 +188,15 @@ public final class Journal {
                 .store(transaction);
     }
 
+    /** For a run that has only been queued. */
+    public static void replaceOnlyCommit(DSLContext transaction, UUID run, List<Entry> entries) {
+        transaction
+                .update(JOURNAL)
+                .set(JOURNAL.ENTRIES, Batch.bytesOf(entries.toArray(Entry[]::new)))
+                .where(JOURNAL.RUN_ID.eq(run), JOURNAL.SEQ.eq(1))
+                .execute();
+    }
+
     /** Empties every commit, and drops what people were asked and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */
     public static void erase(DSLContext transaction, List<UUID> runs) {
         transaction.deleteFrom(APPROVALS).where(APPROVALS.RUN_ID.in(runs)).execute();

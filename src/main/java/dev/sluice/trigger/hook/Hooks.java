@@ -94,11 +94,8 @@ public class Hooks {
         armed.requireOn();
         armed.context().action().requireMayBeCalledBy(account);
         // Other unknown names are ignored, but whoever sends this one believes that nothing will be saved.
-        if (auth instanceof Auth.ApiKey
-                && !route.usesRequest()
-                && Json.spliced(HookRequest.fields(request.query()).path(REHEARSE))
-                        .equals("true")
-                && !Arguments.names(armed.context().action()).contains(REHEARSE))
+        JsonNode rehearse = HookRequest.fields(request.query()).path(REHEARSE);
+        if (!rehearse.isMissingNode() && !Json.spliced(rehearse).equals("false") && !route.reads(REHEARSE))
             throw Failure.validation(
                     "An endpoint can't be rehearsed. Use the designer, or the action's route under /api/v1.");
         return start(
@@ -148,8 +145,11 @@ public class Hooks {
         // Where all callers are one account, one of them could otherwise ask for another's answer.
         if (binding == null)
             return route.knowsItsCallers()
-                    ? IdempotencyKey.of(
-                            request.header("idempotency-key"), route.armed().realm(), caller.id())
+                    ? IdempotencyKey.forRequest(
+                            () -> route.asked(request, body),
+                            request.header("idempotency-key"),
+                            route.armed().realm(),
+                            caller.id())
                     : null;
         Map<String, JsonNode> names = new HashMap<>(params.values());
         names.putAll(Map.of("$request", request.asValue(body), "$user", caller.asValue()));

@@ -10,7 +10,9 @@ import dev.sluice.trigger.Armed;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Type;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.commons.codec.digest.DigestUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -84,6 +87,26 @@ record Route(Armed armed, HttpTrigger trigger, List<String> segments, boolean us
             else if (fromQuery.has(name)) params.set(name, fromText(name, fromQuery.get(name)));
         }
         return params;
+    }
+
+    /** What of a request reaches the action, for telling a repeat from another request. */
+    List<Object> asked(HookRequest request, Body body) {
+        return List.of(
+                params(request, body),
+                usesRequest ? List.of(body.value(), HookRequest.fields(request.query())) : List.of(),
+                body.files().values().stream()
+                        .flatMap(List::stream)
+                        .map(file -> List.of(file.name(), DigestUtils.sha256Hex(file.bytes())))
+                        .toList());
+    }
+
+    /** Whether the flow makes something of that name in a query. */
+    boolean reads(String name) {
+        return Arguments.names(armed.context().action()).contains(name)
+                || (usesRequest
+                        && Shapes.all(Binding.class, armed.context().flow())
+                                .map(Object::toString)
+                                .anyMatch(text -> text.contains("$request") && text.contains(name)));
     }
 
     private JsonNode fromText(String name, JsonNode given) {

@@ -9,6 +9,7 @@ import static dev.sluice.ui.kit.Kit.span;
 import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
@@ -33,6 +34,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 
 /** One automation: what it is, how it stands, and what its editors can do about that. */
 final class AutomationRow extends Div {
@@ -143,21 +145,39 @@ final class AutomationRow extends Div {
                 "Archive",
                 _ -> Modal.confirm(
                         "Archive %s?".formatted(automation.title()),
-                        "It can never be turned on again, and its queued runs are skipped. Its past runs stay. A trigger that you publish in its place is a new automation.",
+                        "It can never be turned on again, and its queued runs are skipped. Its past runs stay. For a new automation, delete the trigger and add another.",
                         "Archive",
                         () -> make(automation, State.ARCHIVED)));
         return List.of(
                 state.isOn()
                         ? button("Pause", "pause", () -> make(automation, State.PAUSED))
-                        : button(
-                                state == State.PAUSED ? "Resume" : "Turn on",
-                                "play",
-                                () -> make(automation, State.IDLE)),
+                        : button(state == State.PAUSED ? "Resume" : "Turn on", "play", () -> turnOn(automation)),
                 more);
     }
 
+    /** Asks first if runs have been held back, as there may be thousands. */
+    private void turnOn(Automation shown) {
+        UUID id = requireNonNull(shown.id());
+        int queued = backend.automations().get(backend.caller(), id).queued();
+        if (queued == 0) {
+            make(shown, State.IDLE);
+            return;
+        }
+        var skip = new Checkbox("Skip them");
+        new Modal(
+                        "Turn on %s?".formatted(shown.title()),
+                        caption("It has %s from while it was off, which will start now."
+                                .formatted(Texts.count(queued, "queued run"))),
+                        skip)
+                .offering("Turn on", () -> {
+                    backend.automations().set(backend.caller(), id, State.IDLE, skip.getValue());
+                    changed.run();
+                })
+                .open();
+    }
+
     private void make(Automation automation, State state) {
-        backend.automations().set(backend.caller(), requireNonNull(automation.id()), state);
+        backend.automations().set(backend.caller(), requireNonNull(automation.id()), state, false);
         changed.run();
     }
 }

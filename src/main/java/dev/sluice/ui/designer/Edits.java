@@ -161,7 +161,8 @@ record Edits(Editor editor) {
                                                 Sharing.ownersOf(editor.stored(), backend.users()).stream()
                                                         .map(owner -> "@" + owner),
                                                 editor.stored().editors().stream())
-                                        .toList()));
+                                        .toList(),
+                                null));
         editor.edit(document -> {
             Json.put(document, place, Json.of(name));
             Json.append(document, editor.actionPlace() + "/runBy", Json.of(name));

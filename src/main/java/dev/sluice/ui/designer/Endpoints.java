@@ -113,7 +113,7 @@ final class Endpoints {
     private static boolean takesKey(Action action) {
         return !action.isPrivate()
                 && (action.triggers().isEmpty()
-                        || action.triggers().contains(new McpTrigger())
+                        || action.triggers().stream().anyMatch(McpTrigger.class::isInstance)
                         || Shapes.all(Auth.ApiKey.class, action.triggers())
                                 .findAny()
                                 .isPresent());

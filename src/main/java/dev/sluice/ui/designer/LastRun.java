@@ -7,6 +7,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.run.journal.Run;
+import dev.sluice.script.Clock;
 import dev.sluice.ui.form.Sample;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Failure;
@@ -41,12 +42,10 @@ final class LastRun {
             if (last == null || !last.run().id().equals(run.id())) {
                 last = new Known(run, backend.runs().values(caller, run.id()));
                 last.values().put("$run", Json.object().put("id", run.id().toString()));
-                last.values()
-                        .put(
-                                "$now",
-                                Json.of(run.startedAt()
-                                        .truncatedTo(ChronoUnit.MILLIS)
-                                        .toString()));
+                var clock = new Clock(
+                        run.startedAt().truncatedTo(ChronoUnit.MILLIS),
+                        backend.zones().of(caller));
+                for (String name : Clock.NAMES) last.values().put(name, Json.of(clock.get(name)));
                 known = last;
             }
             return last.values();

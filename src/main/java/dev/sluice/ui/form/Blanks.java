@@ -4,6 +4,8 @@ import dev.sluice.flow.Block;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.trigger.Cron;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.flow.trigger.Zone;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Kind;
@@ -23,13 +25,14 @@ public final class Blanks {
         ObjectNode json = Json.object();
         if (type.isAnnotationPresent(Kind.class))
             json.put("type", Kinds.kind(type).name());
+        if (Trigger.class.isAssignableFrom(type)) json.put("id", TriggerIds.fresh(type));
         for (Setting setting : Shapes.settings(type)) {
             if (setting.shape().equals(new Shape.ListOf(new Shape.Group(Block.class))))
                 json.putArray(setting.key()).add(Json.array()).add(Json.array());
             if (setting.shape().equals(new Shape.Group(Cron.class)))
                 json.put(setting.key(), Cron.PRESETS.firstEntry().getKey());
             if (setting.shape().equals(new Shape.Group(Zone.class)))
-                ScheduleEditors.readersZone().ifPresent(zone -> json.put(setting.key(), zone));
+                ScheduleEditors.zoneForNew().ifPresent(zone -> json.put(setting.key(), zone));
             if (setting.shape() instanceof Shape.ListOf(Shape.Group item)
                     && !item.briefs().isEmpty())
                 json.putArray(setting.key()).add(item.briefs().getFirst());

@@ -33,6 +33,7 @@ import dev.sluice.flow.trigger.Cron;
 import dev.sluice.flow.trigger.HighRisk;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.flow.trigger.Zone;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Json;
@@ -88,6 +89,9 @@ final class Editors {
         if (setting.isFlat()
                 || setting.shape().equals(new Shape.Group(Block.class))
                 || setting.key().equals("renamedFrom")) return false;
+        // Changing a trigger's id makes it another trigger, so it is shown only where it has to be changed.
+        if (Trigger.class.isAssignableFrom(setting.component().getDeclaringRecord())
+                && setting.key().equals("id")) return spot.edited().hasProblemAt(spot.place());
         if (setting.component().getDeclaringRecord() == Schedule.class
                 && setting.key().equals("at")) return ScheduleEditors.isOnce(spot);
         if (setting.shape().equals(new Shape.Group(RunAs.class))

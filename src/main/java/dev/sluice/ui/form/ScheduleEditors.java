@@ -6,22 +6,23 @@ import static dev.sluice.ui.kit.Kit.div;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Focusable;
 import com.vaadin.flow.component.UI;
-import com.vaadin.flow.component.combobox.ComboBox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.di.Instantiator;
+import dev.sluice.access.TimeZones;
+import dev.sluice.access.User;
 import dev.sluice.flow.trigger.Cron;
 import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -33,10 +34,6 @@ final class ScheduleEditors {
     private static final String ONCE = "One time only";
     private static final DateTimeFormatter SHOWN =
             DateTimeFormatter.ofPattern("EEE d MMM yyyy, HH:mm:ss (O)", Locale.ENGLISH);
-    private static final List<String> ZONES = ZoneId.getAvailableZoneIds().stream()
-            .filter(zone -> zone.equals("UTC") || zone.matches("(?!Etc|SystemV|US).+/.+"))
-            .sorted()
-            .toList();
 
     private ScheduleEditors() {}
 
@@ -45,14 +42,26 @@ final class ScheduleEditors {
         return !spot.sibling("at").isMissingNode();
     }
 
-    static Optional<String> readersZone() {
-        return Optional.ofNullable(
-                        UI.getCurrent().getPage().getExtendedClientDetails().getTimeZoneId())
-                .filter(ZONES::contains);
+    /** The designer's forms know no services, and this is all that they need of any. */
+    private static Backend backend() {
+        return Instantiator.get(UI.getCurrent()).getOrCreate(Backend.class);
     }
 
-    private static boolean matches(String zone, String typed) {
-        return Texts.fold(zone).contains(Texts.fold(typed.strip().replace(' ', '_')));
+    /** Until the installation has a zone, the browser's is a better guess than UTC. */
+    static Optional<String> zoneForNew() {
+        return ZoneField.browsers()
+                .filter(_ -> backend().zones().chosenForInstallation().isEmpty());
+    }
+
+    /** What holds if the schedule names no zone. */
+    private static ZoneId usualZone(Spot spot) {
+        TimeZones zones = backend().zones();
+        return backend()
+                .users()
+                .find(spot.sibling("runAs").stringValue(""))
+                .filter(User::service)
+                .map(zones::of)
+                .orElseGet(zones::installation);
     }
 
     static Component cron(Spot spot) {
@@ -77,8 +86,12 @@ final class ScheduleEditors {
                             .put(
                                     Json.pointer(Json.parent(spot.place()), "at"),
                                     choice.equals(ONCE)
-                                            ? Json.of(LocalDate.now(ZoneOffset.UTC)
-                                                            .plusDays(1) + " 09:00")
+                                            ? Json.of(
+                                                    LocalDate.now(backend()
+                                                                            .zones()
+                                                                            .of(backend()
+                                                                                    .caller()))
+                                                                    .plusDays(1) + " 09:00")
                                             : null);
                     spot.restructure(
                             choice.equals(ONCE) ? null : Json.of(choice.equals(CUSTOM) ? "0 9 1 * *" : choice));
@@ -89,14 +102,9 @@ final class ScheduleEditors {
     }
 
     static Component zone(Spot spot) {
-        var zones = new ComboBox<String>();
+        var zones =
+                new ZoneField(spot.value().stringValue(null), usualZone(spot).getId());
         zones.setAriaLabel(spot.label());
-        zones.setItems(ScheduleEditors::matches, ZONES);
-        zones.addCustomValueSetListener(typed -> zones.setValue(ZONES.stream()
-                .filter(zone -> matches(zone, typed.getDetail()))
-                .findFirst()
-                .orElse(typed.getDetail())));
-        zones.setValue(spot.value().stringValue(""));
         zones.addValueChangeListener(change -> spot.set(change.getValue() == null ? null : Json.of(change.getValue())));
         Div times = div("times");
         spot.form().onRefresh(() -> {
@@ -104,8 +112,10 @@ final class ScheduleEditors {
             try {
                 spot.edited()
                         .partAt(Json.parent(spot.place()), Schedule.class)
-                        .map(schedule ->
-                                schedule.timing().after(Instant.now()).limit(5).toList())
+                        .map(schedule -> schedule.timing(usualZone(spot))
+                                .after(Instant.now())
+                                .limit(5)
+                                .toList())
                         .ifPresent(next -> {
                             times.add(caption(
                                     next.isEmpty()

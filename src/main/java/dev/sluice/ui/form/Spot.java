@@ -57,6 +57,6 @@ record Spot(Form form, String place, String label, Setting setting) {
     List<String> names() {
         return edited().checkAt(place)
                 .map(Completions::in)
-                .orElse(List.of("$user.id", "$user.name", "$user.attributes", "$now"));
+                .orElse(List.of("$user.id", "$user.name", "$user.attributes", "$now", "$today"));
     }
 }

@@ -11,6 +11,7 @@ import dev.sluice.access.Rotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.SignIn;
 import dev.sluice.access.SignIns;
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
@@ -57,6 +58,7 @@ import org.springframework.security.core.context.SecurityContextHolder;
 @org.springframework.stereotype.Component
 public record Backend(
         Users users,
+        TimeZones zones,
         Passwords passwords,
         Keys keys,
         Secrets secrets,

@@ -4,7 +4,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Tag;
 import java.time.Instant;
 
-/** A moment, in the reader's own zone. */
+/** A moment, in the reader's zone: their own, the installation's, or else their browser's. */
 @Tag("sluice-time")
 public final class Time extends Component {
     public Time(Instant at, String classes) {

@@ -10,6 +10,7 @@ import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.model.Usage;
 import dev.sluice.run.Overview;
@@ -22,7 +23,6 @@ import dev.sluice.ui.kit.Statuses;
 import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -75,7 +75,10 @@ final class OverviewPage extends Div {
                 .getPage()
                 .executeJs("return Intl.DateTimeFormat().resolvedOptions().timeZone")
                 .then(String.class, name -> {
-                    ZoneId zone = ZoneId.getAvailableZoneIds().contains(name) ? ZoneId.of(name) : ZoneOffset.UTC;
+                    ZoneId zone = backend.zones()
+                            .chosenFor(caller)
+                            .orElseGet(() ->
+                                    ZoneId.getAvailableZoneIds().contains(name) ? ZoneId.of(name) : TimeZones.UTC);
                     if (loading != null) loading.stop();
                     loading = Background.start(this, background -> {
                         Overview overview = backend.runs().overview(caller, wanted, zone);

@@ -7,6 +7,7 @@ import static dev.sluice.ui.kit.Kit.iconButton;
 import static dev.sluice.ui.kit.Kit.primary;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.H2;
@@ -21,10 +22,12 @@ import com.vaadin.flow.router.Route;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
 import jakarta.annotation.security.PermitAll;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -49,7 +52,16 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     private void show(String wanted) {
         List<String> names = backend.caller().isAdmin()
                 ? List.of(
-                        "models", "connections", "secrets", "users", "rules", "allowances", "usage", "audit", "account")
+                        "models",
+                        "connections",
+                        "secrets",
+                        "users",
+                        "rules",
+                        "allowances",
+                        "usage",
+                        "audit",
+                        "installation",
+                        "account")
                 : List.of("account", "usage");
         String tab = names.contains(wanted) ? wanted : names.getFirst();
         Div tabs = div("tabs");
@@ -77,6 +89,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             case "rules" -> new RulesPage(backend, again).page();
                             case "allowances" -> new AllowancesPage(backend, again).page();
                             case "usage" -> new UsagePage(backend);
+                            case "installation" -> installation();
                             case "audit" -> new AuditPage(backend);
                             case "users" -> new UserPages(backend, again).everyone();
                             default -> new UserPages(backend, again).account();
@@ -114,6 +127,27 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             again));
                     return entry;
                 }));
+    }
+
+    private Div installation() {
+        ZoneField zone = new ZoneField(
+                        backend.zones()
+                                .chosenForInstallation()
+                                .map(ZoneId::getId)
+                                .orElse(null),
+                        "UTC")
+                .labelled(
+                        "Where days begin for date filters, grants and $today, and the clock of the schedules that name no zone. A user can have their own.");
+        return div(
+                "page",
+                div(
+                        "row",
+                        div("words", new H2("Installation"), caption("What holds for everyone.")),
+                        primary("Save", "", () -> {
+                            backend.zones().setInstallation(backend.caller(), zone.name());
+                            UI.getCurrent().getPage().reload();
+                        })),
+                zone);
     }
 
     static <T> Select<T> choice(String label, List<T> items, T chosen, Function<T, String> words) {

@@ -23,6 +23,7 @@ import dev.sluice.chat.UserErasure;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
@@ -77,7 +78,7 @@ record UserPages(Backend backend, Runnable again) {
                                             .update(
                                                     backend.caller(),
                                                     user.name(),
-                                                    new Users.Update(null, null, null, null, !user.active()));
+                                                    new Users.Update(null, null, null, null, !user.active(), null));
                                     UI.getCurrent().getPage().reload();
                                 })),
                         div(
@@ -118,6 +119,7 @@ record UserPages(Backend backend, Runnable again) {
                 "row",
                 div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),
                 button("Email", "", () -> askEmail(me)),
+                button("Time zone", "", () -> askZone(me)),
                 button("Change password", "", () -> askPassword(me))));
         return page;
     }
@@ -145,11 +147,28 @@ record UserPages(Backend backend, Runnable again) {
                 "Whose triggers may run as this account, besides admins': roles, and users as @name.");
     }
 
+    private ZoneField zone(User user) {
+        return new ZoneField(
+                        user.timeZone(),
+                        "The installation's: " + backend.zones().installation())
+                .labelled("Where days begin in date filters and runs, and on the screens.");
+    }
+
+    private void askZone(User me) {
+        ZoneField zone = zone(me);
+        new Modal("Your time zone", zone)
+                .offering("Save", () -> {
+                    backend.users().update(me, me.name(), Users.Update.ofOwn(null, zone.name()));
+                    UI.getCurrent().getPage().reload();
+                })
+                .open();
+    }
+
     private void askEmail(User me) {
         TextField email = email(me.email());
         new Modal("Your email", email)
                 .offering("Save", () -> {
-                    backend.users().update(me, me.name(), Users.Update.ofEmail(email.getValue()));
+                    backend.users().update(me, me.name(), Users.Update.ofOwn(email.getValue(), null));
                     again.run();
                 })
                 .open();
@@ -195,13 +214,17 @@ record UserPages(Backend backend, Runnable again) {
         TextField attributes = attributes(user.attributes());
         TextField email = email(user.email());
         TextField sharedWith = sharedWith(user.sharedWith());
-        new Modal("Edit " + user.name(), roles, attributes, user.service() ? sharedWith : email)
+        ZoneField zone = zone(user);
+        new Modal("Edit " + user.name(), roles, attributes, user.service() ? sharedWith : email, zone)
                 .offering("Save", () -> {
                     backend.users()
                             .update(
                                     backend.caller(),
                                     user.name(),
-                                    Shapes.read(Users.Update.class, described(roles, attributes, email, sharedWith)));
+                                    Shapes.read(
+                                            Users.Update.class,
+                                            described(roles, attributes, email, sharedWith)
+                                                    .put("timeZone", zone.name())));
                     again.run();
                 })
                 .open();

@@ -8,6 +8,11 @@ import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +33,7 @@ public final class FilterReader {
     private final Problems problems = new Problems();
     private int conditions;
     private boolean forgiving;
+    private ZoneId zone = ZoneOffset.UTC;
 
     private FilterReader(Vocabulary vocabulary, Predicate<JsonNode> notKnownYet) {
         this.vocabulary = vocabulary;
@@ -48,6 +54,12 @@ public final class FilterReader {
     /** For checking on save, when the bindings in a filter have no values yet. */
     public static FilterReader skippingBindings(Vocabulary vocabulary) {
         return new FilterReader(vocabulary, Binding::isBound);
+    }
+
+    /** With days beginning in that zone. A filter that is only checked needs none. */
+    public FilterReader in(ZoneId where) {
+        zone = where;
+        return this;
     }
 
     public Filter filter(JsonNode json, String place) {
@@ -125,12 +137,21 @@ public final class FilterReader {
         return new Filter.Test(path, op, values);
     }
 
-    /** A date is compared with the day of a moment such as $now, and a moment with the start of a day, both in UTC. */
-    private static JsonNode comparable(JsonNode value, ValueType type) {
+    /** A date is compared with the day of a moment such as $now, and a moment with the start of a day, both in the reader's zone. */
+    private JsonNode comparable(JsonNode value, ValueType type) {
         String text = value.stringValue("");
-        if (type.type() == Type.DATE && text.matches("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z"))
-            return Json.of(text.substring(0, 10));
-        if (type.type() == Type.DATETIME && text.matches("\\d{4}-\\d\\d-\\d\\d")) return Json.of(text + "T00:00:00Z");
+        try {
+            if (type.type() == Type.DATE && text.matches("\\d{4}-\\d\\d-\\d\\dT.+"))
+                return Json.of(OffsetDateTime.parse(text)
+                        .atZoneSameInstant(zone)
+                        .toLocalDate()
+                        .toString());
+            if (type.type() == Type.DATETIME && text.matches("\\d{4}-\\d\\d-\\d\\d"))
+                return Json.of(
+                        LocalDate.parse(text).atStartOfDay(zone).toInstant().toString());
+        } catch (DateTimeException _) {
+            // the property's type says what is wrong with it
+        }
         return value;
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Random;
@@ -30,6 +31,18 @@ class TimingTest {
                 .containsExactly("2027-03-27T02:30+01:00", "2027-03-28T03:00+02:00", "2027-03-29T02:30+02:00");
         assertThat(times(timing("*/30 * * * *", "Europe/Oslo"), "2027-03-28T00:15:00Z", 3))
                 .containsExactly("2027-03-28T01:30+01:00", "2027-03-28T03:00+02:00", "2027-03-28T03:30+02:00");
+    }
+
+    @Test
+    void oneThatIsForEveryHourKeepsItsPaceThroughAClockChange() {
+        assertThat(times(timing("*/30 * * * *", "Europe/Oslo"), "2027-10-31T00:15:00Z", 4))
+                .containsExactly(
+                        "2027-10-31T02:30+02:00",
+                        "2027-10-31T02:00+01:00",
+                        "2027-10-31T02:30+01:00",
+                        "2027-10-31T03:00+01:00");
+        assertThat(times(timing("30 * * * *", "Europe/Oslo"), "2027-03-28T00:15:00Z", 2))
+                .containsExactly("2027-03-28T01:30+01:00", "2027-03-28T03:30+02:00");
     }
 
     @Test
@@ -90,7 +103,10 @@ class TimingTest {
                     .getInstant()
                     .minusSeconds(random.nextInt(10_000));
             List<ZonedDateTime> preview = timing.after(now).limit(40).toList();
-            assertThat(preview.stream().map(ZonedDateTime::toLocalDateTime))
+            assertThat(preview.stream()
+                            .map(time -> timing.cron().hasAllHours()
+                                    ? time.toInstant()
+                                    : time.toLocalDateTime().toInstant(ZoneOffset.UTC)))
                     .as(timing::toString)
                     .doesNotHaveDuplicates()
                     .isSorted();

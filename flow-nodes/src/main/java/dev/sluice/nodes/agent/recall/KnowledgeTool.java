@@ -58,6 +58,7 @@ record KnowledgeTool(
         Pinned pinned = frame.step(
                 "pinned", Pinned.class, scope -> new Pinned(filter.resolveJson(scope), scope.resolveIfSet(folder)));
         Filter bounds = FilterReader.of(schema.vocabulary(files.definition()))
+                .in(frame.origin().zone())
                 .filter(pinned.filter(), "/filter")
                 .and(pinned.folder() == null ? Filter.everything() : within(files, pinned.folder()));
         return List.of(

@@ -1,0 +1,59 @@
+package dev.sluice.run;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.local.Handover;
+import dev.sluice.run.engine.Start;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+
+/** A stored run, as it is about to be taken up. */
+record StoredRun(Run head, Start start, List<Entry> entries) {
+    /** For one that has not begun: the same call, on another version. Nothing if that wouldn't take its params. */
+    Optional<StoredRun> on(Context context) {
+        Handover params;
+        try {
+            params = start.params().fittedTo(context.action());
+        } catch (Failure _) {
+            return Optional.empty();
+        }
+        Entry first = entries.getFirst();
+        var started = new Event.RunStarted(
+                first.outcome(Event.RunStarted.class).account(),
+                params,
+                start.origin(),
+                null,
+                context.library().revision());
+        return Optional.of(new StoredRun(
+                Json.MAPPER.treeToValue(
+                        Json.of(head)
+                                .asObject()
+                                .put("action", context.action().name())
+                                .put("version", context.version().number()),
+                        Run.class),
+                new Start(start.account(), context, params, start.origin()),
+                Stream.concat(
+                                Stream.of(first.giving(Json.of(started))),
+                                entries.stream().skip(1))
+                        .toList()));
+    }
+
+    /** Stores what {@link #on} has changed, in the transaction of the claim. */
+    void rewrite(DSLContext transaction) {
+        Journal.replaceOnlyCommit(transaction, head.id(), entries);
+        transaction
+                .update(RUNS)
+                .set(RUNS.ACTION, head.action())
+                .where(RUNS.ID.eq(head.id()))
+                .execute();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.sluice.ui.kit;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.combobox.ComboBox;
+import dev.sluice.value.Texts;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Picks a time zone by any part of its name. It is empty for none. */
+public final class ZoneField extends ComboBox<String> {
+    private static final List<String> ZONES = ZoneId.getAvailableZoneIds().stream()
+            .filter(zone -> zone.equals("UTC") || zone.matches("(?!Etc|SystemV|US).+/.+"))
+            .sorted()
+            .toList();
+
+    /** @param otherwise what holds while it is empty */
+    public ZoneField(@Nullable String zone, String otherwise) {
+        setItems(ZoneField::matches, ZONES);
+        addCustomValueSetListener(typed -> setValue(ZONES.stream()
+                .filter(one -> matches(one, typed.getDetail()))
+                .findFirst()
+                .orElse(typed.getDetail())));
+        setValue(zone);
+        setPlaceholder(otherwise);
+        setClearButtonVisible(true);
+    }
+
+    public ZoneField labelled(String help) {
+        setLabel("Time zone");
+        setHelperText(help);
+        setWidthFull();
+        return this;
+    }
+
+    public String name() {
+        return getOptionalValue().orElse("");
+    }
+
+    public static Optional<String> browsers() {
+        return Optional.ofNullable(
+                        UI.getCurrent().getPage().getExtendedClientDetails().getTimeZoneId())
+                .filter(ZONES::contains);
+    }
+
+    private static boolean matches(String zone, String typed) {
+        return Texts.fold(zone).contains(Texts.fold(typed.strip().replace(' ', '_')));
+    }
+}
