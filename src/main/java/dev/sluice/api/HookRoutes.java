@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Termination;
 import dev.sluice.run.Ticket;
 import dev.sluice.run.journal.Run;
 import dev.sluice.trigger.hook.HookRequest;
@@ -63,6 +64,13 @@ class HookRoutes {
         Failure.Info thrown = run.error();
         if (thrown != null && thrown.status() != null) {
             ProblemAnswers.send(thrown.status(), thrown.code(), thrown.message(), List.of(), response);
+            return;
+        }
+        if (thrown != null
+                && thrown.code().equals(Failure.LIMIT)
+                && run.agents().stream()
+                        .anyMatch(agent -> Termination.TIER_LIMIT.toString().equals(agent.terminationReason()))) {
+            ProblemAnswers.send(429, Failure.LIMIT, "The budget for models is used up.", List.of(), response);
             return;
         }
         switch (run.status()) {

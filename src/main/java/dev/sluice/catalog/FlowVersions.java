@@ -12,8 +12,10 @@ import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -41,15 +43,25 @@ public class FlowVersions {
     /** A replay reaches nothing, so it doesn't matter what its caller may use. The draft has no number. */
     public Library.Version toReplay(User caller, String name, @Nullable Integer number) {
         StoredFlow stored = drafts.editable(caller, name);
-        return sound(stored, number, drafts.read(stored, version(caller, name, number)));
+        CheckedFlow checked = drafts.read(stored, version(caller, name, number));
+        return sound(stored, number, checked, checked.errors());
     }
 
-    private static Library.Version sound(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
-        if (checked.problems().isEmpty())
-            return new Library.Version(stored.id(), requireNonNullElse(number, 0), checked.flow());
-        if (number == null) throw new Failure(Failure.VALIDATION, checked.problems());
+    /** The version that is served also runs with its mistakes. */
+    private Library.Version sound(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
+        boolean isServed = Optional.ofNullable(catalog.library().flows().get(stored.name()))
+                .filter(live ->
+                        number != null ? number == live.number() : !stored.hasUnpublishedChanges(catalog.library()))
+                .isPresent();
+        return sound(stored, number, checked, isServed ? checked.errors() : checked.problems());
+    }
+
+    private static Library.Version sound(
+            StoredFlow stored, @Nullable Integer number, CheckedFlow checked, List<Problem> problems) {
+        if (problems.isEmpty()) return new Library.Version(stored.id(), requireNonNullElse(number, 0), checked.flow());
+        if (number == null) throw new Failure(Failure.VALIDATION, problems);
         throw Failure.conflict("Version %d can't run as things are now. %s"
-                .formatted(number, checked.problems().getFirst().message()));
+                .formatted(number, problems.getFirst().message()));
     }
 
     public Library.Version toRun(User caller, String name, @Nullable Integer number) {

@@ -18,15 +18,15 @@ import tools.jackson.databind.JsonNode;
  */
 record Following(CheckedFlow before, CheckedFlow after, boolean isChanged) {
 
-    static Following of(JsonNode document, Plan plan, Library library) {
+    static Following of(JsonNode document, Plan plan, Library library, Renames renames) {
         String name = plan.renames.flows().get(document.path("name").stringValue(""));
         JsonNode named = name == null ? document : Stored.named(document, name);
         CheckedFlow before = settled(document, plan);
-        CheckedFlow after = CheckedFlow.of(named, library, plan.renames, Optional.of(before.flow()));
+        CheckedFlow after = CheckedFlow.of(named, library, renames, Optional.of(before.flow()));
         // An earlier release stored some lists as "all that there are". Such a list is written out once that would be
         // more.
         boolean wouldGrow = !before.document().equals(document)
-                && !CheckedFlow.of(named, library, plan.renames, Optional.empty())
+                && !CheckedFlow.of(named, library, renames, Optional.empty())
                         .document()
                         .equals(after.document());
         return new Following(before, after, wouldGrow || !after.document().equals(before.document()));

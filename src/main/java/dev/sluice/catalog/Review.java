@@ -43,6 +43,7 @@ final class Review {
     private final Usable usable;
     private final Problems warnings = new Problems();
     private final List<Problem> misfits = new ArrayList<>();
+    private Renames renames = Renames.NONE;
 
     Review(Plan plan, Usable usable) {
         this.plan = plan;
@@ -60,6 +61,9 @@ final class Review {
                         && ripple.reaches(table.definition()));
         followRenamesInClasses(isAffected);
         Schema schema = plan.schema();
+        renames = plan.renames.between(plan.before.schema(), schema);
+        // A flow can be handed a class's objects without ever naming the class.
+        boolean reachesAll = renames.changesProperties();
         Set<ClassTable> unchanged = Set.copyOf(plan.before.schema().classes());
         plan.classes.values().stream()
                 .filter(isAffected.or(table -> !unchanged.contains(table)))
@@ -80,10 +84,11 @@ final class Review {
                         .flatMap(action -> action.triggers().stream())
                         .flatMap(trigger -> trigger.claim().stream())
                         .forEach(claim -> claims.put(claim, stored.name()));
-                if (plan.options.publish() && live.unreadable() == null && ripple.reaches(live.flow()))
+                if (plan.options.publish() && live.unreadable() == null && (reachesAll || ripple.reaches(live.flow())))
                     checkPublished(stored, live, library);
             }
-            if (!listed.contains(stored) && ripple.reaches(stored.draft())) followInDraft(stored, library);
+            if (!listed.contains(stored) && (reachesAll || ripple.reaches(stored.draft())))
+                followInDraft(stored, library);
         }
         plan.listedFlows.forEach(change -> checkListed(change, library, claims));
 
@@ -150,7 +155,8 @@ final class Review {
     }
 
     private void checkPublished(StoredFlow stored, Library.Version live, Library library) {
-        var following = Following.of(live.document(), plan, library);
+        var following = Following.of(live.document(), plan, library, renames);
+        requireCertain("published flow", stored, following.after());
         following.newProblems().forEach(problem -> misfit("published flow", stored, stored, problem));
         if (stored.isOpenTo(plan.author))
             following
@@ -163,7 +169,8 @@ final class Review {
 
     private void followInDraft(StoredFlow stored, Library library) {
         if (!plan.options.publish() && plan.renames.equals(Renames.NONE)) return;
-        var following = Following.of(stored.draft(), plan, library);
+        var following = Following.of(stored.draft(), plan, library, renames);
+        if (stored.hasUnpublishedChanges(plan.before)) requireCertain("draft of", stored, following.after());
         if (following.isChanged())
             plan.toDraft.add(new Plan.FlowChange(null, stored, following.after().document()));
     }
@@ -178,7 +185,7 @@ final class Review {
         // What is published outranks the draft here, or a property ticked in a draft could go live with a bundle.
         Optional<Flow> earlier =
                 published.filter(_ -> plan.options.publish()).or(() -> draft).map(CheckedFlow::flow);
-        CheckedFlow checked = CheckedFlow.of(change.document(), library, plan.renames, earlier);
+        CheckedFlow checked = CheckedFlow.of(change.document(), library, renames, earlier);
         JsonNode definition = checked.canonical();
 
         boolean isLive = live != null
@@ -206,7 +213,12 @@ final class Review {
                                 .toList());
             }
         }
-        checked.problems().forEach(problem -> plan.problems.add(place + problem.path(), problem.message()));
+        checked.errors().forEach(problem -> plan.problems.add(place + problem.path(), problem.message()));
+        // What is published already goes on being served, so an export can be applied again.
+        checked.mistakes()
+                .forEach(mistake -> (isLive ? warnings : plan.problems).add(place + mistake.path(), mistake.message()));
+        if (!unchanged)
+            checked.uncertainReads().forEach(read -> uncertain(new Problem(place + read.path(), read.message())));
         checked.warnings().forEach(warning -> warnings.add(place + warning.path(), warning.message()));
         if (plan.options.publish()) claimTriggers(checked, place, claims);
         else warnOfUnpublished(checked, place);
@@ -253,6 +265,22 @@ final class Review {
                         place + checked.placeOf(trigger) + (trigger instanceof ChatTrigger ? "/name" : "/path"),
                         "The flow %s already serves %s.".formatted(owner, trigger.title()));
         });
+    }
+
+    private void requireCertain(String kind, StoredFlow stored, CheckedFlow checked) {
+        for (Problem read : checked.uncertainReads()) {
+            String why = stored.isOpenTo(plan.author) ? " at %s: %s".formatted(read.path(), read.message()) : ".";
+            uncertain(new Problem(
+                    "",
+                    "The %s %s may read a property that this change takes away%s".formatted(kind, stored.name(), why)));
+        }
+    }
+
+    private void uncertain(Problem read) {
+        if (plan.options.force()) warnings.add(read.path(), read.message());
+        else
+            misfits.add(new Problem(
+                    read.path(), read.message() + " If something else is meant there, save anyway (force=true)."));
     }
 
     private void misfit(String kind, Named named, Shared shared, Problem problem) {

@@ -35,7 +35,7 @@ public final class Standalone {
         for (int i = 0; i < bundle.flows().size(); i++) {
             String place = "/flows/" + i;
             CheckedFlow checked = CheckedFlow.of(document.at(place), asWritten, Renames.NONE, Optional.empty());
-            checked.problems().forEach(problem -> problems.add(place + problem.path(), problem.message()));
+            checked.errors().forEach(problem -> problems.add(place + problem.path(), problem.message()));
             flows.add(checked.flow());
         }
         problems.throwAs(Failure.VALIDATION);

@@ -36,17 +36,18 @@ public class Images {
     /** It is paid for by the picture, so it is tried once. */
     public Drawn draw(Wish wish) throws InterruptedException {
         Model model = wish.model();
-        return call(wish)
-                .send(
-                        network,
-                        made -> new Drawn(
-                                picture(made, model),
-                                model.price()
-                                        .usage(
-                                                made.at("/usage/input_tokens").longValue(0),
-                                                0,
-                                                0,
-                                                made.at("/usage/output_tokens").longValue(0))));
+        return call(wish).send(network, made -> new Drawn(picture(made, model), usage(made.path("usage"), wish)));
+    }
+
+    /** By estimate where the provider reports none, or no budget would ever count it. */
+    private static Usage usage(JsonNode reported, Wish wish) {
+        return wish.model()
+                .price()
+                .usage(
+                        reported.path("input_tokens").longValue(wish.prompt().length() / 4),
+                        0,
+                        0,
+                        reported.path("output_tokens").longValue(1_000));
     }
 
     /** Without response_format, which OpenAI's newer models refuse. */

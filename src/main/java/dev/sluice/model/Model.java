@@ -43,21 +43,18 @@ public record Model(
 
     /** Per million tokens. Input that was read from or written to the provider's cache costs as other input, unless it has a price. */
     public record Price(
-            @Range @Default("0") BigDecimal input,
-            @Range @Default("0") BigDecimal output,
+            @Range @Nullable BigDecimal input,
+            @Range @Nullable BigDecimal output,
             @Range @Nullable BigDecimal cacheRead,
             @Range @Nullable BigDecimal cacheWrite) {
         /** @param inputTokens with those read from and written to the cache */
         public Usage usage(long inputTokens, long read, long written, long outputTokens) {
-            BigDecimal cost = input.multiply(BigDecimal.valueOf(Math.max(0, inputTokens - read - written)))
-                    .add(requireNonNullElse(cacheRead, input).multiply(BigDecimal.valueOf(read)))
-                    .add(requireNonNullElse(cacheWrite, input).multiply(BigDecimal.valueOf(written)))
-                    .add(output.multiply(BigDecimal.valueOf(outputTokens)));
+            BigDecimal plain = requireNonNullElse(input, BigDecimal.ZERO);
+            BigDecimal cost = plain.multiply(BigDecimal.valueOf(Math.max(0, inputTokens - read - written)))
+                    .add(requireNonNullElse(cacheRead, plain).multiply(BigDecimal.valueOf(read)))
+                    .add(requireNonNullElse(cacheWrite, plain).multiply(BigDecimal.valueOf(written)))
+                    .add(requireNonNullElse(output, BigDecimal.ZERO).multiply(BigDecimal.valueOf(outputTokens)));
             return new Usage(inputTokens, outputTokens, cost.movePointLeft(6));
-        }
-
-        public boolean isFree() {
-            return input.signum() == 0 && output.signum() == 0;
         }
     }
 
@@ -72,6 +69,17 @@ public record Model(
 
     public boolean isScripted() {
         return provider == Provider.SCRIPTED;
+    }
+
+    /** A price of 0 is a price. A script costs nothing. */
+    public boolean hasPrice() {
+        return isScripted() || price.input() != null || price.output() != null;
+    }
+
+    /** @param budget such as "the agent's maxCost" */
+    public String whyUncounted(String budget) {
+        return "The model %s has no price, so %s would never be used up. An admin can give it one, which may be 0."
+                .formatted(name, budget);
     }
 
     /** Whether it can be shown such an image or PDF. Gemini takes no GIF, and Anthropic no image over 5 MB as base64. */

@@ -35,6 +35,18 @@ public record Reply(
         return new Reply(text, calls, Stop.END, Usage.NONE, null, null);
     }
 
+    /** For a provider that reports no usage, with four characters to a token. */
+    public Reply orEstimated(Turn turn) {
+        if (usage.tokens() > 0 || turn.model().isScripted()) return this;
+        return new Reply(
+                text,
+                calls,
+                stop,
+                turn.model().price().usage(turn.estimate().inputTokens(), 0, 0, characters() / 4),
+                signed,
+                complaint);
+    }
+
     /** Without what its model has signed, which any other refuses. */
     public Reply unsigned() {
         return of(

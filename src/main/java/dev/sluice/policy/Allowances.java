@@ -7,15 +7,20 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowRows;
 import dev.sluice.catalog.PublishListener;
+import dev.sluice.flow.Calls;
+import dev.sluice.flow.Library;
 import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.model.Model;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AllowancesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.math.BigDecimal;
@@ -43,9 +48,11 @@ public class Allowances implements PublishListener {
     private final Database database;
     private final Cluster cluster;
     private final Users users;
+    private final Catalog catalog;
     private volatile Map<Subject, Allowance> all;
 
-    Allowances(Database database, Cluster cluster, Users users) {
+    Allowances(Database database, Cluster cluster, Users users, Catalog catalog) {
+        this.catalog = catalog;
         this.database = database;
         this.cluster = cluster;
         this.users = users;
@@ -110,12 +117,34 @@ public class Allowances implements PublishListener {
         BigDecimal tokens = allowance.maxTokens();
         if (tokens != null && tokens.stripTrailingZeros().scale() > 0)
             throw Failure.validation("maxTokens must be a whole number.");
+        if (allowance.maxCost() != null)
+            modelsUnder(of, name, allowance)
+                    .filter(model -> !model.hasPrice())
+                    .findFirst()
+                    .ifPresent(model -> {
+                        throw new Failure(
+                                Failure.VALIDATION, List.of(new Problem("/maxCost", model.whyUncounted("maxCost"))));
+                    });
         var row = new AllowancesRecord(of.toString(), subject.id(), Database.json(ShapeWriter.write(allowance)));
         cluster.change(Cluster.Topic.POLICY, sql -> {
             sql.insertInto(ALLOWANCES).set(row).onDuplicateKeyUpdate().set(row).execute();
             return Audit.add(sql, caller.name(), Audit.Action.ALLOWANCE_SET, of + " " + name, allowance.toString());
         });
         return new Listed(of, name, allowance);
+    }
+
+    /** Those that are known to be used: the flow's, or those that it lists. */
+    private Stream<Model> modelsUnder(Allowance.Of of, String name, Allowance allowance) {
+        Library library = catalog.library();
+        if (of != Allowance.Of.FLOW)
+            return library.models().values().stream()
+                    .filter(model -> allowance.models() != null && allowance.allows(model));
+        return Optional.ofNullable(library.flows().get(name)).stream()
+                .flatMap(version -> Calls.actionsOf(library, version))
+                .flatMap(action -> Calls.from(action).stream())
+                .flatMap(action ->
+                        Shapes.all(ModelRef.class, action.action()).flatMap(model -> model.in(action).stream()))
+                .filter(allowance::allows);
     }
 
     public void delete(User caller, Allowance.Of of, String name) {
@@ -205,6 +234,21 @@ public class Allowances implements PublishListener {
             return Optional.of("The model %s is not among those that this flow%s may use."
                     .formatted(model.name(), flows.size() > 1 ? ", and those that call it," : ""));
         return Optional.empty();
+    }
+
+    /** Why a cost budget of the account or of these flows could not count a call to the model, if one could not. */
+    public Optional<String> uncounted(User account, List<UUID> flows, Model model) {
+        if (isEmpty() || model.hasPrice()) return Optional.empty();
+        return Stream.concat(budgetOf(account).stream(), flows.stream().flatMap(flow -> ofFlow(flow).stream()))
+                .filter(budget -> budget.maxCost() != null)
+                .findFirst()
+                .map(_ -> model.whyUncounted("a monthly cost budget that holds here"));
+    }
+
+    /** Whether the account or one of these flows has a monthly budget. */
+    public boolean hasBudget(User account, List<UUID> flows) {
+        return budgetOf(account).isPresent()
+                || flows.stream().flatMap(flow -> ofFlow(flow).stream()).anyMatch(Allowance::hasBudget);
     }
 
     /** Throws unless the caller may start a run with these. */

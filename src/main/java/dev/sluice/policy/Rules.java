@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -46,7 +47,7 @@ public class Rules {
             @Flat GeneralRule rule) {}
 
     /**
-     * A misspelt function or role can't be refused, as either may come to exist later. The last two fields give it away.
+     * A function or a role may come to exist later, and the last two fields show where it hasn't.
      *
      * @param proposedIn the run whose agent proposed it. Until it is accepted, it has no effect
      * @param recentlyCalled whether one of the latest runs has called a function that it covers
@@ -70,13 +71,15 @@ public class Rules {
     private final Database database;
     private final Cluster cluster;
     private final Notifications notifications;
+    private final RuleChecks checks;
     private volatile List<InForce> inForce;
 
-    Rules(Database database, Cluster cluster, Notifications notifications) {
+    Rules(Database database, Cluster cluster, Notifications notifications, RuleChecks checks) {
+        this.checks = checks;
         this.database = database;
         this.cluster = cluster;
         this.notifications = notifications;
-        cluster.onChange(Cluster.Topic.POLICY, this::reload);
+        Stream.of(Cluster.Topic.POLICY, Cluster.Topic.CATALOG).forEach(topic -> cluster.onChange(topic, this::reload));
         inForce = load();
     }
 
@@ -92,7 +95,7 @@ public class Rules {
                 .fetch(row -> new InForce(row.getFlowId(), read(row)));
     }
 
-    private static GeneralRule read(RulesRecord row) {
+    static GeneralRule read(RulesRecord row) {
         return Shapes.read(GeneralRule.class, Database.json(row.getDefinition()));
     }
 
@@ -173,15 +176,10 @@ public class Rules {
         caller.requireAdmin("change rules");
         GeneralRule rule = given.rule().checked();
         String flow = given.flow();
+        UUID flowId = flow == null ? null : FlowRows.idOf(database.sql(), flow);
+        checks.require(rule, flowId, recentFunctions());
         cluster.change(Cluster.Topic.POLICY, sql -> {
-            if (statement.apply(
-                            sql,
-                            new RulesRecord(
-                                    id,
-                                    flow == null ? null : FlowRows.idOf(sql, flow),
-                                    Database.json(ShapeWriter.write(rule)),
-                                    null,
-                                    null))
+            if (statement.apply(sql, new RulesRecord(id, flowId, Database.json(ShapeWriter.write(rule)), null, null))
                     == 0) throw Failure.notFound("rule", id);
             return Audit.add(sql, caller.name(), Audit.Action.RULE_SET, id, rule + (flow == null ? "" : " in " + flow));
         });
@@ -198,6 +196,7 @@ public class Rules {
                     .returning()
                     .fetchOptional()
                     .orElseThrow(() -> Failure.notFound("proposed rule", id));
+            checks.require(read(row), row.getFlowId(), List.of());
             return Audit.add(
                     sql,
                     caller.name(),

@@ -93,6 +93,9 @@ public class Knowledge {
         String warning = null;
         try {
             if (model != null) {
+                policy.allowances().uncounted(account, flows, model).ifPresent(why -> {
+                    throw new Failure(Failure.CONFIGURATION, why);
+                });
                 Embeddings.Made made = embeddings.of(model, List.of(question), EMBEDDING_TIME);
                 policy.spending().add(account, flows, model, made.usage());
                 meaning = Optional.of(made.vectors().getFirst());

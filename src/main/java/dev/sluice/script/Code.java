@@ -6,7 +6,6 @@ import dev.sluice.value.Failure;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 
 /** The body of a JavaScript function, with the names that it takes from outside.
  *
@@ -49,20 +48,6 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         if (mentioned.contains(to) || !keeps(text, to))
             throw Failure.validation("%s already means something else in JavaScript that uses %s.".formatted(to, from));
         return text;
-    }
-
-    /** The body with other text for each plain path that leads from an outside name, unless that is a method's. */
-    public String rewritingPaths(Function<Expression.Path, String> source) {
-        var text = new StringBuilder(body);
-        for (Use use : uses) {
-            Expression.Path.at(body, use.start()).ifPresent(path -> {
-                int end = use.start() + path.source().length();
-                boolean isObjectsMethod =
-                        body.startsWith("(", end) && path.steps().size() == 1;
-                if (!isObjectsMethod) text.replace(use.start(), end, source.apply(path));
-            });
-        }
-        return text.toString();
     }
 
     /** Whether JavaScript can use that as the name of a value. */

@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -41,13 +40,6 @@ public sealed interface Expression {
                         .filter(Objects::nonNull)
                         .forEach(steps::add);
             return Optional.of(new Path(text.substring(start, end), name.group(), List.copyOf(steps)));
-        }
-
-        /** Its source with another property for one of its steps. */
-        public String withStep(int index, String property) {
-            MatchResult step =
-                    STEP.matcher(source).results().skip(index).findFirst().orElseThrow();
-            return source.substring(0, step.start()) + "." + property + source.substring(step.end());
         }
 
         JsonNode follow(JsonNode root) {
@@ -121,11 +113,15 @@ public sealed interface Expression {
         };
     }
 
-    /** Its source with other text for each plain path in it. */
-    default String rewritingPaths(Function<Path, String> source) {
+    /** @param names the type of each name in scope */
+    default Analysis analysis(Function<String, StaticType> names) {
         return switch (this) {
-            case Path path -> source.apply(path);
-            case JavaScript script -> JavaScript.unwrapped(script.code().rewritingPaths(source));
+            // A path may begin with a word such as class, which is no name in JavaScript.
+            case Path path ->
+                new JavaScript("_".repeat(path.name().length())
+                                + source().substring(path.name().length()))
+                        .analysis(_ -> names.apply(path.name()));
+            case JavaScript script -> Analysis.of(script.code(), names).from(JavaScript.BEFORE.length());
         };
     }
 }

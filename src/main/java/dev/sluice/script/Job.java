@@ -16,17 +16,23 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param ownWorld gives it built-ins of its own to change, where bindings share frozen ones
  */
-record Job(String body, Map<String, JsonNode> values, boolean ownWorld, List<JsonNode> longLists) {
+record Job(String body, Map<String, JsonNode> values, boolean ownWorld, List<JsonNode> longLists, String options) {
     /** A longer list stays here and is sent piece by piece as the code reads it. */
     private static final int LONG_LIST = 64;
 
-    static Job of(Code code, Values scope, boolean ownWorld) {
+    /** @param exact see {@link Scripts#inexact} */
+    static Job of(Code code, Values scope, boolean ownWorld, boolean exact) {
         Map<String, JsonNode> values = new LinkedHashMap<>();
         for (String name : code.mentioned()) {
             JsonNode value = scope.get(name);
             if (value != null) values.put(name, value);
         }
-        return new Job(code.body(), values, ownWorld, new ArrayList<>());
+        return new Job(
+                code.body(),
+                values,
+                ownWorld,
+                new ArrayList<>(),
+                Json.text(Map.of("exact", exact, "closedObjects", scope.closed())));
     }
 
     /** What worker.js takes: the values without their long lists, and the path and the length of each of those. */

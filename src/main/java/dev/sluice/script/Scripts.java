@@ -32,25 +32,33 @@ public class Scripts implements AutoCloseable {
 
     private final WorkerPool workers;
     private final Witness witness;
+    private final boolean exact;
 
     public Scripts() {
-        this(new WorkerPool(), (_, code) -> code.get());
+        this(new WorkerPool(), (_, code) -> code.get(), true);
     }
 
-    private Scripts(WorkerPool workers, Witness witness) {
+    private Scripts(WorkerPool workers, Witness witness, boolean exact) {
+        this.exact = exact;
         this.workers = workers;
         this.witness = witness;
     }
 
     /** With the same workers. */
     public Scripts witnessed(Witness by) {
-        return new Scripts(workers, by);
+        return new Scripts(workers, by, exact);
+    }
+
+    /** As runs were recorded by 0.1.0: a decimal's operators work on its text or a Number, and a Number loses its further digits. */
+    public Scripts inexact() {
+        return new Scripts(workers, witness, false);
     }
 
     private JsonNode work(Code code, Values values, boolean ownWorld, Duration limit) {
-        Supplier<JsonNode> run = () -> workers.run(Job.of(code, values, ownWorld), limit);
+        Supplier<JsonNode> run = () -> workers.run(Job.of(code, values, ownWorld, exact), limit);
         return FICKLE.matcher(code.body()).find()
-                ? witness.see(code.body() + Job.of(code, values, ownWorld).arguments(), run)
+                ? witness.see(
+                        code.body() + Job.of(code, values, ownWorld, exact).arguments(), run)
                 : run.get();
     }
 

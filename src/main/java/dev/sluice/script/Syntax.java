@@ -43,9 +43,7 @@ record Syntax(Set<String> mentioned, Set<String> probed, Set<Code.Use> outside) 
     static Syntax ofBody(String body) {
         var syntax = new Syntax(new LinkedHashSet<>(), new HashSet<>(), new LinkedHashSet<>());
         try {
-            var parser =
-                    new Parser(LANGUAGE, Source.sourceFor("code", body), new ErrorManager.ThrowErrorManager(), true);
-            parser.parseFunctionBody(false, false).accept(syntax.collector(body));
+            parse(body).accept(syntax.collector(body));
         } catch (ParserException e) {
             String line = body.strip().lines().count() > 2 ? " (line %d)".formatted(e.getLineNumber()) : "";
             throw new Failure(Failure.EXPRESSION, e.getRawMessage() + line);
@@ -53,6 +51,11 @@ record Syntax(Set<String> mentioned, Set<String> probed, Set<Code.Use> outside) 
             throw new Failure(Failure.EXPRESSION, "It is nested too deeply");
         }
         return syntax;
+    }
+
+    static FunctionNode parse(String body) {
+        return new Parser(LANGUAGE, Source.sourceFor("code", body), new ErrorManager.ThrowErrorManager(), true)
+                .parseFunctionBody(false, false);
     }
 
     Set<String> outsideNames() {

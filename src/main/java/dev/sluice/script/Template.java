@@ -92,7 +92,8 @@ public record Template(List<String> texts, List<Expression> expressions) {
                 value.valueStream().flatMap(Template::expressionsIn));
     }
 
-    private static Optional<Template> parsed(JsonNode value) {
+    /** Nothing unless it is text with bindings that parse. */
+    public static Optional<Template> parsed(JsonNode value) {
         try {
             return Binding.isBound(value) ? Optional.of(of(value.stringValue())) : Optional.empty();
         } catch (Failure _) {

@@ -1,5 +1,6 @@
 package dev.sluice.script;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -10,6 +11,28 @@ public interface Values {
     /** Null if nothing has that name. */
     @Nullable
     JsonNode get(String name);
+
+    /** An object that fails the code which reads a property that it neither has nor is listed as able to have. */
+    record Closed(List<String> path, List<String> properties) {}
+
+    default List<Closed> closed() {
+        return List.of();
+    }
+
+    default Values closing(List<Closed> objects) {
+        Values open = this;
+        return new Values() {
+            @Override
+            public @Nullable JsonNode get(String name) {
+                return open.get(name);
+            }
+
+            @Override
+            public List<Closed> closed() {
+                return objects;
+            }
+        };
+    }
 
     static Values of(Map<String, JsonNode> values) {
         return values::get;

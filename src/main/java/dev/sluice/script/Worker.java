@@ -29,6 +29,8 @@ import org.graalvm.polyglot.proxy.ProxyExecutable;
 public final class Worker {
     private static final int MAX_DIGITS = 1_000;
 
+    private static final MathContext DIVISION = new MathContext(34, RoundingMode.HALF_UP);
+
     private final Wire wire;
     private final Source runtime;
     private final Engine engine = Engine.newBuilder("js")
@@ -64,7 +66,11 @@ public final class Worker {
         try (Context shared = newContext()) {
             Value frozen = start(shared, true);
             // The first job loads much of the engine, and would look to the pool like a slow one.
-            frozen.execute("text", "return text.split('').map(letter => Number(letter) + 1)", "[[\"12\"],[]]");
+            frozen.execute(
+                    "text",
+                    "return text.split('').map(letter => Number(letter) + 1)",
+                    "[[\"12\"],[]]",
+                    "{\"closedObjects\":[]}");
             wire.send(Wire.Word.READY);
             while (true) {
                 Wire.Message job = wire.receive();
@@ -85,6 +91,7 @@ public final class Worker {
                 .allowHostAccess(HostAccess.NONE)
                 .allowExperimentalOptions(true)
                 .option("js.ecmascript-version", "staging")
+                .option("js.operator-overloading", "true")
                 .option("js.timezone", "UTC")
                 .option("js.locale", "en-US")
                 // RegExp.$1 would show one caller's text to the next.
@@ -135,7 +142,10 @@ public final class Worker {
                                 case "plus" -> a.add(b);
                                 case "minus" -> a.subtract(b);
                                 case "times" -> a.multiply(b);
-                                case "dividedBy" -> a.divide(b, new MathContext(34, RoundingMode.HALF_UP));
+                                case "dividedBy" -> a.divide(b, DIVISION);
+                                case "remainder" -> a.remainder(b);
+                                case "power" -> power(a, b);
+                                case "compare" -> BigDecimal.valueOf(a.compareTo(b));
                                 default -> a.setScale(Math.clamp(b.intValueExact(), 0, 100), RoundingMode.HALF_UP);
                             })
                     .toPlainString();
@@ -144,6 +154,13 @@ public final class Worker {
         } catch (ArithmeticException e) {
             return "!" + e.getMessage();
         }
+    }
+
+    private static BigDecimal power(BigDecimal base, BigDecimal exponent) {
+        if (exponent.stripTrailingZeros().scale() > 0 || exponent.abs().compareTo(BigDecimal.valueOf(MAX_DIGITS)) > 0)
+            throw new ArithmeticException("The exponent of a decimal must be a whole number up to " + MAX_DIGITS);
+        int times = exponent.intValue();
+        return times >= 0 && base.precision() * times <= MAX_DIGITS ? base.pow(times) : base.pow(times, DIVISION);
     }
 
     private static BigDecimal bounded(BigDecimal number) {

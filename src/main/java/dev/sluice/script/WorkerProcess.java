@@ -103,7 +103,8 @@ final class WorkerProcess {
                     job.ownWorld() ? Wire.Word.CODE : Wire.Word.BINDING,
                     String.join(",", job.values().keySet()),
                     job.body(),
-                    job.arguments());
+                    job.arguments(),
+                    job.options());
             Wire.Message answer = wire.receive();
             for (; answer.word() == Wire.Word.WANT; answer = wire.receive()) {
                 int[] which =

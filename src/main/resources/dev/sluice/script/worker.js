@@ -14,52 +14,101 @@
   };
   const read = (json) => (/[\d.]{16}/.test(json) ? parse(json, keepDigits) : parse(json));
 
-  class Decimal {
-    #text;
-    constructor(value) {
-      this.#text = Decimal.#run("plus", Decimal.#textOf(value), "0");
-    }
-    static #textOf(value) {
-      return exactTexts.get(value) ?? String(value).trim();
-    }
-    static #run(operation, a, b) {
-      const result = calculate(operation, a, b);
-      if (result.startsWith("!")) throw new RangeError(result.slice(1));
-      return result;
-    }
-    #with(operation, other) {
-      return new Decimal(Decimal.#run(operation, this.#text, Decimal.#textOf(other)));
-    }
-    plus(other) {
-      return this.#with("plus", other);
-    }
-    minus(other) {
-      return this.#with("minus", other);
-    }
-    times(other) {
-      return this.#with("times", other);
-    }
-    dividedBy(other) {
-      return this.#with("dividedBy", other);
-    }
-    toFixed(places = 0) {
-      return this.#with("toFixed", places);
-    }
-    toString() {
-      return this.#text;
-    }
-    toJSON() {
-      return rawJSON(this.#text);
-    }
-    [Symbol.toPrimitive](hint) {
-      return hint === "number" ? Number(this.#text) : this.#text;
-    }
-  }
-  globalThis.$decimal = (value) => new Decimal(value);
+  const textOf = (value) => exactTexts.get(value) ?? String(value).trim();
+  const calculated = (operation, a, b) => {
+    const result = calculate(operation, textOf(a), textOf(b));
+    if (result.startsWith("!")) throw new RangeError(result.slice(1));
+    return result;
+  };
+  const decimalClass = (Base) =>
+    class Decimal extends Base {
+      #text;
+      constructor(value) {
+        super();
+        this.#text = calculated("plus", value, "0");
+      }
+      #with(operation, other) {
+        return new Decimal(calculated(operation, this, other));
+      }
+      plus(other) {
+        return this.#with("plus", other);
+      }
+      minus(other) {
+        return this.#with("minus", other);
+      }
+      times(other) {
+        return this.#with("times", other);
+      }
+      dividedBy(other) {
+        return this.#with("dividedBy", other);
+      }
+      toFixed(places = 0) {
+        return this.#with("toFixed", places);
+      }
+      toString() {
+        return this.#text;
+      }
+      toJSON() {
+        return rawJSON(this.#text);
+      }
+      [Symbol.toPrimitive](hint) {
+        return hint === "number" ? Number(this.#text) : this.#text;
+      }
+    };
+
+  // With GraalJS's operator overloading, an operator that is not listed here throws, and + with text joins it.
+  const exactly = (operation) => (a, b) => new Decimal(calculated(operation, a, b));
+  const comparisons = {
+    "==": (a, b) => calculated("compare", a, b) === "0",
+    "<": (a, b) => calculated("compare", a, b) === "-1",
+  };
+  const arithmetic = {
+    "+": exactly("plus"),
+    "-": exactly("minus"),
+    "*": exactly("times"),
+    "/": exactly("dividedBy"),
+    "%": exactly("remainder"),
+    "**": exactly("power"),
+    ...comparisons,
+  };
+  const isNumeric = (value) => !calculate("plus", textOf(value), "0").startsWith("!");
+  const withText = { ...comparisons, "==": (a, b) => isNumeric(a) && isNumeric(b) && comparisons["=="](a, b) };
+  const Decimal = decimalClass(
+    Operators(
+      {
+        ...arithmetic,
+        pos: (a) => Number(`${a}`),
+        neg: (a) => a.times(-1),
+        "++": (a) => a.plus(1),
+        "--": (a) => a.minus(1),
+      },
+      ...["left", "right"].flatMap((side) => [
+        { [side]: Number, ...arithmetic },
+        { [side]: BigInt, ...arithmetic },
+        { [side]: String, ...withText },
+      ]),
+    ),
+  );
+  delete globalThis.Operators;
+  const PlainDecimal = decimalClass(Object);
+  // Whether decimals have operators, and a Number that is passed through keeps the digits that it came with.
+  let isExact = true;
+  globalThis.$decimal = (value) => (isExact ? new Decimal(value) : new PlainDecimal(value));
+
+  const closed = (object, title, names) =>
+    new Proxy(object, {
+      get(target, key) {
+        if (typeof key === "string" && key !== "toJSON" && !(key in target) && !names.includes(key)) {
+          throw new ReferenceError(`${title} has no ${key}. It can have: ${names.join(", ") || "nothing"}`);
+        }
+        return target[key];
+      },
+    });
 
   const asJson = (_key, value) => {
     if (typeof value === "bigint") return rawJSON(String(value));
     if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`The result holds ${value}`);
+    if (isExact && exactTexts.has(value)) return rawJSON(exactTexts.get(value));
     if (typeof value === "function" || value instanceof Promise) {
       throw new TypeError("The result holds a function or a promise, which is not a value");
     }
@@ -146,7 +195,7 @@
       segments,
       segments[Symbol.iterator](),
     ];
-    for (const root of [globalThis, Decimal, ...unnamed]) freeze(root);
+    for (const root of [globalThis, Decimal, PlainDecimal, ...unnamed]) freeze(root);
   }
 
   const compiled = new Map();
@@ -160,13 +209,21 @@
     return compiled.get(key);
   };
 
-  return (names, body, given) => {
+  return (names, body, given, options) => {
     if (exactTexts.size > 0) exactTexts = new Map();
     const [values, leftOut] = read(given);
     leftOut.forEach(({ path, length }, which) => {
       const key = path.pop();
       path.reduce((holder, step) => holder[step], values)[key] = longList(which, length);
     });
+    const { exact, closedObjects } = parse(options);
+    isExact = exact;
+    for (const { path, properties } of closedObjects) {
+      const steps = [names.split(",").indexOf(path[0]), ...path.slice(1)];
+      const key = steps.pop();
+      const holder = steps.reduce((outer, step) => outer?.[step], values);
+      if (holder?.[key]) holder[key] = closed(holder[key], path.join("."), properties);
+    }
     return stringify(compile(names, body)(...values), asJson) ?? "null";
   };
 };

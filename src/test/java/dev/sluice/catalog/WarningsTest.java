@@ -73,14 +73,16 @@ class WarningsTest {
     @Test
     void aRuleOnAnArgumentThatNoCallHas() {
         String rules = "rules: [{when: '{{ $call.input.amount > 5 || $call.input.Amount > 50 }}', effect: 'ask'}]";
-        assertThat(warnings(
+        JsonNode flow = new TestFlow(unique("flow"))
+                .document(
                         action(
                                 "{type: 'dataSource', dataSource: 'orders', operations: ['create', 'persist'], properties: ['amount'], %s}, {type: 'action', action: 'refund', %s}"
                                         .formatted(rules, rules),
                                 "{}"),
-                        Refunds.action(Refunds.newBank())))
+                        Refunds.action(Refunds.newBank()));
+        assertThat(Documents.each(ADMIN.apply("flows", flow).is(422).path("problems"), "message"))
                 .hasSize(2)
-                .allMatch(warning -> warning.startsWith("No call to this tool has \"Amount\""));
+                .allMatch(problem -> problem.startsWith("$call.input has no property \"Amount\""));
     }
 
     @ParameterizedTest

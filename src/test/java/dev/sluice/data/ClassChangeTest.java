@@ -4,17 +4,14 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.catalog.Bundle;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.TestFlow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
 
 class ClassChangeTest {
     private final String things = App.objectClass(
@@ -80,29 +77,6 @@ class ClassChangeTest {
                 {dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'c', type: 'createObjects', dataSource: 's', values: {a: 'not json'}},
                   {id: 'h', type: 'http', url: '%s'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}]}""", things, changing.url()).error()).startsWith("conflict: The class was changed");
         assertThat(values("a")).hasSize(4);
-    }
-
-    @Test
-    void plainPathsFollowARenamedPropertyAndOtherMentionsAreWarnedOf() {
-        String things = App.objectClass("{properties: [{name: 'title', type: 'string'}]}", "{title: 'kept'}");
-        TestFlow flow = App.flow("""
-                {dataSources: [{name: 's', class: '%s'}], variables: [{name: 'out', type: 'string'}], nodes: [
-                   {id: 'read', type: 'readObjects', dataSource: 's'}, {id: 'code', type: 'runCode', code: 'return s.map(t => t.title)'},
-                   {id: 'each', type: 'forEach', items: '{{ s }}', nodes: [{id: 'set', type: 'setVariable', variable: 'out', value: '{{ s[0].title }} {{ item.title.trim() + "" }}'}]}]}""", things);
-        JsonNode applied = ADMIN.apply(
-                        "classes",
-                        json(
-                                "{name: '%s', properties: [{name: 'subject', type: 'string', renamedFrom: 'title'}]}",
-                                things))
-                .ok();
-        assertThat(Documents.each(applied.path("warnings"), "path"))
-                .containsExactly("/flows/" + flow.name() + "/actions/0/nodes/1/code");
-        assertThat(flow.result()).isEqualTo(json("{out: 'kept kept'}"));
-        assertThat(ADMIN.post("apply?drop=true", Bundle.of("classes", json("{name: '%s'}", things)))
-                        .ok()
-                        .at("/warnings/0/message")
-                        .stringValue())
-                .contains("has no property \"subject\"");
     }
 
     @Test

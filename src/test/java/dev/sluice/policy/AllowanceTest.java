@@ -103,6 +103,33 @@ class AllowanceTest {
     }
 
     @Test
+    void aCostBudgetNeedsAPriceAndZeroIsOne() {
+        FakeModel unpriced = FakeModel.that(says("Done."));
+        FakeModel free = FakeModel.with("{price: {input: 0, output: 0}}", says("Done."));
+        assertThat(App.refusal(unpriced.action("{limits: {maxCost: 1}}", "{}").toString()))
+                .singleElement()
+                .asString()
+                .contains("limits/maxCost", unpriced.name() + " has no price");
+        assertThat(App.refusal(
+                        free.action("{fallbackModels: ['%s'], limits: {maxCost: 1}}".formatted(unpriced.name()), "{}")
+                                .toString()))
+                .singleElement()
+                .asString()
+                .contains(unpriced.name());
+        String runBy = "{runBy: ['%s']}".formatted(role);
+        TestFlow flow = unpriced.flow("{}", runBy);
+        assertThat(ADMIN.send("PUT", "allowances/flow/" + flow.name(), "{maxCost: 1}")
+                        .refused(422))
+                .contains("has no price");
+
+        Client clerk = App.user(role);
+        allow("role/" + role, "{maxCost: 1}");
+        assertThat(flow.error(clerk, "{}")).startsWith("configuration").contains("has no price");
+        assertThat(unpriced.requests()).isEmpty();
+        free.flow("{limits: {maxCost: 1}}", runBy).result(clerk, "{}");
+    }
+
+    @Test
     void aLimitOnTokensDoesNotLiftOneOnCost() {
         TestFlow flow = FakeModel.with("{price: {input: 10000, output: 0}}", says("Done."))
                 .flow("{}", "{runBy: ['%s']}".formatted(role));

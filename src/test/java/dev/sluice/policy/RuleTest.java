@@ -13,6 +13,7 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Refunds;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -58,7 +59,7 @@ class RuleTest {
     void blockOutranksAskAndARuleThatFailsBlocks() {
         Refunds refunds = Refunds.of("""
                 {rules: [{when: '{{ $call.input.amount > 1 }}', effect: 'ask'}, {when: '{{ $call.input.amount == 2 }}', effect: 'block'},
-                         {when: '{{ $call.input.amount == 3 && $call.input.SECRET.x }}', effect: 'tag'}, {when: '{{ $call.input.amount == 1 }}', effect: 'tag', message: 'tiny'}]}""", 1, 2, 3);
+                         {when: '{{ $call.input.amount == 3 && $call.input.orderNo.SECRET }}', effect: 'tag'}, {when: '{{ $call.input.amount == 1 }}', effect: 'tag', message: 'tiny'}]}""", 1, 2, 3);
         Client clerk = App.user(Refunds.CLERK);
         JsonNode run = refunds.flow().run(clerk, "{}");
         assertThat(refunds.paid()).containsExactly(1);
@@ -77,6 +78,23 @@ class RuleTest {
     }
 
     @Test
+    void aRuleWithASlipIsRefused() {
+        TestFlow flow = Refunds.of("{}", 1).flow();
+        Map.of(
+                        "tool: 'refnud'", "No agent has a function",
+                        "tool: 'pay'", "No agent has a function",
+                        "tool: 'refund', when: '{{ $call.input.amout > 5 }}'", "no property \"amout\"",
+                        "when: '{{ $call.previous.some(({input}) => input.sum > 5) }}'", "no property \"sum\"",
+                        "when: '{{ $call.inputs.amount > 5 }}'", "no property \"inputs\"",
+                        "when: '{{ $call.name == `x` || $call.name == \"refnud\" }}'", "No function here is called",
+                        "when: '{{ $call.input.amount }} > {{ 5 }}'", "always text")
+                .forEach((rule, why) -> assertThat(
+                                ADMIN.post("rules", json("{flow: '%s', effect: 'block', %s}", flow.name(), rule))
+                                        .refused(422))
+                        .contains(why));
+    }
+
+    @Test
     void aRuleShowsAFunctionThatNobodyCallsAndARoleThatNobodyHas() {
         TestFlow flow = Refunds.of("{}", 1).flow();
         flow.run();
@@ -88,7 +106,7 @@ class RuleTest {
                                 "{flow: '%s', tool: '%s', effect: 'ask', approvers: ['%s', '%sx']}",
                                 flow.name(), tool, role, role))
                 .is(201);
-        assertThat(rule.apply("refnud").path("recentlyCalled").booleanValue()).isFalse();
+        assertThat(rule.apply("delete_*").path("recentlyCalled").booleanValue()).isFalse();
         JsonNode spelt = rule.apply("Ref*");
         assertThat(spelt.path("recentlyCalled").booleanValue()).isTrue();
         assertThat(spelt.path("vacantRoles")).isEqualTo(json("['%sx']", role));
@@ -109,7 +127,7 @@ class RuleTest {
         Function<String, JsonNode> blocking =
                 tool -> ADMIN.post("rules", json("{flow: '%s', tool: '%s', effect: 'block'}", flow.name(), tool))
                         .is(201);
-        assertThat(blocking.apply(invented).path("recentlyCalled").booleanValue())
+        assertThat(blocking.apply(invented + "*").path("recentlyCalled").booleanValue())
                 .isFalse();
         String name = builders ? "get_param_größe" : model.toolNames().getFirst();
         assertThat(blocking.apply(name).path("recentlyCalled").booleanValue()).isTrue();

@@ -34,6 +34,14 @@ class BindingTest {
             {{ big + 1n }}                                  | 9007199254740994
             {{ $decimal(price).times(3) }}                  | 0.3000000000000000165
             {{ $decimal("2.345").toFixed(2) }}              | 2.35
+            {{ $decimal(0.1) + 1 }}                         | 1.1
+            {{ [0.1, 0.2].reduce((a, b) => a + $decimal(b), 0) }} | 0.3
+            {{ [$decimal(0.1) * 3, 1 - $decimal(0.9), $decimal(1) / 8, $decimal(5.5) % 2, $decimal(1.1) ** 2, -$decimal(0.1), $decimal(0.5) + big] }} | [0.3,0.1,0.125,1.5,1.21,-0.1,9007199254740993.5]
+            {{ [$decimal(9) < $decimal(10), $decimal(9) > 10, $decimal(2) >= 2, $decimal(2) <= 2, $decimal(3) <= 2, $decimal(price) > '0.1'] }} | [true,false,true,true,false,true]
+            {{ [$decimal('1.0') == $decimal(1), $decimal(1) != 1, $decimal(1) == '1.00', $decimal(1) == 'x', $decimal(1) == null] }} | [true,false,true,false,false]
+            {{ 'Sum: ' + $decimal(1.5).toFixed(2) + `, ${$decimal(2) / 4}` }} | "Sum: 1.50, 0.5"
+            {{ [10, 9].map($decimal).sort((a, b) => a - b) }} | [9,10]
+            {{ n > 0 ? price : 0 }}                         | 0.1000000000000000055
             {{ list.map(({ title }) => title + name) }}     | ["aAda","bAda"]
             {{ { a: { b: n }} }}                            | {"a":{"b":6}}
             {{ '{{' }} and }}                               | "{{ and }}"
@@ -43,6 +51,21 @@ class BindingTest {
             """)
     void yields(String template, String json) {
         assertThat(Json.text(resolve(template))).isEqualTo(json);
+    }
+
+    @Test
+    void anOperatorThatCannotBeExactFails() {
+        for (String attempt :
+                List.of("$decimal(1) + nothing", "$decimal(1.5) | 0", "$decimal(2) ** 0.5", "$decimal(1) / 0"))
+            assertThatThrownBy(() -> resolve("{{ " + attempt + " }}")).hasMessageContaining("Error");
+    }
+
+    @Test
+    void whatTheFirstReleaseRecordedIsWorkedOutAsItWasThen() {
+        assertThat(App.bean(Scripts.class)
+                        .inexact()
+                        .resolve(Json.of("{{ [$decimal(0.1) * 3, $decimal(1).plus(2)] }}"), VALUES::get))
+                .hasToString("[0.30000000000000004,3]");
     }
 
     @Test
@@ -74,7 +97,8 @@ class BindingTest {
 
     @Test
     void aConditionMustBeABoolean() {
-        assertThat(App.flow("{nodes: [{id: 'check', type: 'if', condition: '{{ $user.name }}'}]}")
+        assertThat(App.flow(
+                                "{params: [{name: 'given', type: 'json', default: 'yes'}], nodes: [{id: 'check', type: 'if', condition: '{{ given }}'}]}")
                         .error())
                 .startsWith("expression:")
                 .contains("true or false");
@@ -121,7 +145,7 @@ class BindingTest {
         JsonNode order = json(
                 "{rate: 2, inner: {lines: %s}}", IntStream.range(0, 500).boxed().toList());
         Values values = Values.of(Map.of("order", order));
-        assertThat(Job.of(Code.of("return order.rate"), values, false).arguments())
+        assertThat(Job.of(Code.of("return order.rate"), values, false, true).arguments())
                 .hasSizeLessThan(150);
         Scripts scripts = App.bean(Scripts.class);
         assertThat(scripts.resolve(Json.of("{{ order.inner.lines.at(-1) * order.rate }}"), values)

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 final class Guard {
     static final String UNSET = "'";
     static final Pattern TOTAL = Pattern.compile("(?i)((grand |sub)?totals?|sum):?");
-    private static final Pattern FORMULA = Pattern.compile("'*+(?:[\\t\\r\\n]|[\\s\\p{Z}]*+[-=+@＝＋－＠])");
+    static final String FORMULA_START = "[-=+@＝＋－＠]";
+    private static final Pattern FORMULA = Pattern.compile("'*+(?:[\\t\\r\\n]|[\\s\\p{Z}]*+" + FORMULA_START + ")");
     private static final Pattern APOSTROPHES = Pattern.compile("'*");
 
     private Guard() {}

@@ -1,27 +1,26 @@
 package dev.sluice.flow.check;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.AddsNames;
-import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.OnClass;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.script.Analysis;
 import dev.sluice.script.Code;
-import dev.sluice.script.Expression;
+import dev.sluice.script.StaticType;
 import dev.sluice.script.Template;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.ShapeWriter;
@@ -32,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -117,13 +115,48 @@ public final class Check {
         return new Earlier(this, findings.earlier());
     }
 
-    /** Warns if the check throws: a value that doesn't fit is a failure that a flow may mean to catch. */
+    /** For what must fail, or give a wrong result, if a run gets there. It is refused on save. */
+    public void mistake(Object part, String message) {
+        findings.mistakes().add(findings.placeOf(part), message);
+    }
+
+    /** Notes the failure that a check throws as a {@link #mistake}. */
     public void foreseeing(Object part, Runnable check) {
-        try {
-            check.run();
-        } catch (Failure failure) {
-            warning(part, "This will fail when it runs. " + failure.getMessage());
-        }
+        findings.mistakes().catching(findings.placeOf(part), check);
+    }
+
+    /** What is known of a value in that part, which may have bindings in it. */
+    public StaticType typeOf(Object part, JsonNode template) {
+        return new NameTypes(this, findings, findings.placeOf(part)).of(template);
+    }
+
+    /** @param pointer where the value is, from the part on */
+    public void requireFits(Object part, String pointer, JsonNode template, Target target) {
+        target.refusal(typeOf(part, template), template)
+                .ifPresent(why -> findings.mistakes().add(findings.placeOf(part) + pointer, why));
+    }
+
+    /** For a value that goes into a variable, param or property. */
+    public void requireFits(
+            Object part, String pointer, JsonNode template, Typed declared, ValueType.Spelling spelling) {
+        Target target = Target.of(declared, spelling);
+        requireFits(part, pointer, template, target);
+        if (!Binding.isIn(template))
+            findings.mistakes().catching(findings.placeOf(part) + pointer, () -> declared.accept(template, spelling));
+        // Items of different types have no type together.
+        else if (template.isArray())
+            template.forEach(item -> requireFits(part, pointer, Json.array().add(item), target));
+    }
+
+    /** For a value of a known type, such as what an action returns. */
+    public void requireFits(Object part, StaticType type, Target target) {
+        target.refusal(type, Json.NULL).ifPresent(why -> mistake(part, why));
+    }
+
+    /** What code returns. */
+    public StaticType typeOf(Object part, Code code) {
+        return Analysis.of(code, new NameTypes(this, findings, findings.placeOf(part))::of)
+                .result();
     }
 
     /** @param kind with its article, such as "an action" */
@@ -174,36 +207,13 @@ public final class Check {
     private void checkBinding(Binding<?> binding) {
         Template.check(binding.template(), findings.placeOf(binding), names(), findings.problems());
         if (!Binding.isIn(binding.template())) return;
-        JsonNode followed = new Paths(this, findings).follow(binding, binding.template());
-        revise(binding, followed);
-        warnOfRenames(
-                binding,
-                Template.expressionsIn(followed).map(Expression::source).collect(joining(" ")));
+        revise(binding, new PropertyReads(this, findings, findings.placeOf(binding)).follow(binding.template()));
+        Target.of(binding).ifPresent(target -> requireFits(binding, "", binding.template(), target));
     }
 
     /** Checks the properties that code reads, as for a binding. */
-    public void checkPaths(Object part, Code code) {
-        String followed = code.rewritingPaths(path -> new Paths(this, findings).follow(part, path));
-        revise(part, Json.of(followed));
-        warnOfRenames(part, followed);
-    }
-
-    /** What any other name holds is only known when it runs, so a rename can't be followed there. */
-    private void warnOfRenames(Object part, String text) {
-        renames()
-                .properties()
-                .forEach((objectClass, renamed) -> renamed.forEach((from, to) -> {
-                    if (Shapes.all(ClassRef.class, context.action())
-                                    .anyMatch(used -> used.name().equals(objectClass))
-                            && Pattern.compile("[.'\"]" + Pattern.quote(from) + "(?![\\p{L}\\p{N}_])")
-                                    .matcher(text)
-                                    .find()) {
-                        warning(
-                                part,
-                                "This mentions %s. If it means the property of %s, that is now %s."
-                                        .formatted(from, objectClass, to));
-                    }
-                }));
+    public void checkReads(Object part, Code code) {
+        revise(part, Json.of(new PropertyReads(this, findings, findings.placeOf(part)).follow(code)));
     }
 
     private void checkDeclaration(Typed declared) {
@@ -222,6 +232,8 @@ public final class Check {
                 .filter(other -> other instanceof Typed typed && typed.hasBoundDefault())
                 .forEach(later -> names.remove(later.name()));
         Template.check(fallback, place + "/default", names, findings.problems());
-        warnOfRenames(declared, fallback.toString());
+        JsonNode followed = new PropertyReads(this, findings, place + "/default").follow(fallback);
+        if (!followed.equals(fallback)) fillIn(declared, "default", followed);
+        requireFits(declared, "/default", fallback, declared, ValueType.Spelling.EXACT);
     }
 }

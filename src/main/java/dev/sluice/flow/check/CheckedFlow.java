@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A flow's document, read and checked. Places are relative to the flow. It may have problems and still be shown. */
@@ -34,7 +35,15 @@ public final class CheckedFlow {
         this.library = library;
         var reader = new ShapeReader();
         flow = reader.read(Flow.class, document);
-        findings = new Findings(reader, renames, earlier, new Problems(), new LinkedHashMap<>(), new HashMap<>());
+        findings = new Findings(
+                reader,
+                renames,
+                earlier,
+                new Problems(),
+                new Problems(),
+                new Problems(),
+                new LinkedHashMap<>(),
+                new HashMap<>());
         var version = new Library.Version(new UUID(0, 0), 0, flow);
         for (Action action : flow.actions())
             new Check(findings, Context.of(library, version, action), null, List.of()).walk(action);
@@ -77,8 +86,28 @@ public final class CheckedFlow {
         return ShapeWriter.write(flow).asObject().without("renamedFrom");
     }
 
+    /** All that keeps it from being published. */
     public List<Problem> problems() {
+        var all = new Problems();
+        Stream.of(errors(), mistakes())
+                .flatMap(List::stream)
+                .forEach(problem -> all.add(problem.path(), problem.message()));
+        return all.list();
+    }
+
+    /** The problems that keep it from running at all. */
+    public List<Problem> errors() {
         return findings.problems().list();
+    }
+
+    /** The problems that make one part fail, or give a wrong result, if a run gets there. A published flow that has some is still served. */
+    public List<Problem> mistakes() {
+        return findings.mistakes().list();
+    }
+
+    /** Where it may read a property that the change renames or removes, from a value that only a run can tell. */
+    public List<Problem> uncertainReads() {
+        return findings.uncertain().list();
     }
 
     public List<Problem> warnings() {

@@ -11,6 +11,8 @@ import tools.jackson.databind.JsonNode;
  * What one pass over a flow gathers.
  *
  * @param earlier the flow as it was last saved
+ * @param mistakes what must fail, or give a wrong result, when it runs
+ * @param uncertain where a property that the change renames or removes may be read
  * @param revisions values to put into the document, by place
  * @param checks what could be named at each place
  */
@@ -19,6 +21,8 @@ record Findings(
         Renames renames,
         Optional<Flow> earlier,
         Problems warnings,
+        Problems mistakes,
+        Problems uncertain,
         Map<String, JsonNode> revisions,
         Map<String, Check> checks) {
 

@@ -4,7 +4,10 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -12,13 +15,40 @@ import tools.jackson.databind.node.ObjectNode;
  * The renames in one change, each from the old name to the new.
  *
  * @param properties by the new name of their class
+ * @param removed the properties that are gone, by the new name of their class
  */
 public record Renames(
         Map<String, String> models,
         Map<String, String> classes,
         Map<String, String> flows,
-        Map<String, Map<String, String>> properties) {
+        Map<String, Map<String, String>> properties,
+        Map<String, Set<String>> removed) {
     public static final Renames NONE = new Renames(Map.of(), Map.of(), Map.of(), Map.of());
+
+    public Renames(
+            Map<String, String> models,
+            Map<String, String> classes,
+            Map<String, String> flows,
+            Map<String, Map<String, String>> properties) {
+        this(models, classes, flows, properties, Map.of());
+    }
+
+    /** With the properties that the later classes lack. */
+    public Renames between(Schema before, Schema after) {
+        Map<String, Set<String>> gone = new HashMap<>();
+        for (ClassTable old : before.classes())
+            after.same(old)
+                    .filter(now -> !now.equals(old))
+                    .ifPresent(now -> old.definition().properties().stream()
+                            .filter(property -> now.counterpart(old, property).isEmpty())
+                            .forEach(property -> gone.computeIfAbsent(now.name(), _ -> new HashSet<>())
+                                    .add(property.name())));
+        return new Renames(models, classes, flows, properties, gone);
+    }
+
+    public boolean changesProperties() {
+        return !properties.isEmpty() || !removed.isEmpty();
+    }
 
     public Map<String, String> of(ClassTable table) {
         return properties.getOrDefault(table.name(), Map.of());

@@ -44,6 +44,10 @@ public record GeneralRule(
         return PatternMatchUtils.simpleMatchIgnoreCase(tool, function);
     }
 
+    public boolean hasWildcard() {
+        return tool.contains("*");
+    }
+
     public Rule rule() {
         return Shapes.read(
                 Rule.class,

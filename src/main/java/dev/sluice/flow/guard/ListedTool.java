@@ -84,7 +84,7 @@ public record ListedTool(
                 || approval == Approval.PERSON
                 || rules.stream().anyMatch(rule -> rule.effect() == Rule.Effect.ASK);
         if (!asks && !approvers.isEmpty())
-            check.warning(this, "It has approvers, but nothing asks them. Set approval to person.");
+            check.mistake(this, "It has approvers, but nothing asks them. Set approval to person.");
         if (needsAgreement() && !type.hasWhatToApprove())
             check.warning(
                     this,

@@ -4,13 +4,21 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.check.Target;
 import dev.sluice.flow.local.Source;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Vocabulary;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Inline;
+import java.util.Optional;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
 /** A filter, with bindings. */
@@ -42,6 +50,50 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
                     this,
                     () -> FilterReader.skippingBindings(schema.vocabulary(table.definition()))
                             .filter(json.template(), ""));
+            checkValues(json.template(), "", schema.vocabulary(table.definition()), check);
         });
+    }
+
+    private void checkValues(JsonNode conditions, String pointer, Vocabulary vocabulary, Check check) {
+        if (Binding.isBound(conditions))
+            check.requireFits(
+                    this, pointer, conditions, Target.of("a filter must be a list of conditions", JsonNode::isArray));
+        for (int i = 0; conditions.isArray() && i < conditions.size(); i++) {
+            JsonNode condition = conditions.get(i);
+            String at = Json.pointer(pointer, i);
+            checkValues(condition.path("any"), at + "/any", vocabulary, check);
+            JsonNode value = condition.path("value");
+            if (value.isNull() && !condition.path("op").stringValue("").matches("isEmpty|isNotEmpty|.*\\{\\{.*"))
+                check.mistake(
+                        this,
+                        "A comparison with null matches nothing. To find what is set or unset, use isNotEmpty or isEmpty.");
+            if (Binding.isIn(value))
+                targetOf(condition, vocabulary)
+                        .ifPresent(target -> check.requireFits(this, at + "/value", value, target));
+        }
+    }
+
+    /** Nothing where the rest of the condition is a binding too, or is wrong. */
+    private static Optional<Target> targetOf(JsonNode condition, Vocabulary vocabulary) {
+        Consumer<JsonNode> accept = value -> FilterReader.of(vocabulary)
+                .filter(Json.array().add(condition.deepCopy().asObject().set("value", value)), "");
+        try {
+            accept.accept(Json.NULL);
+        } catch (Failure _) {
+            return Optional.empty();
+        }
+        Typed property =
+                PropertyPath.read(condition.path("property"), vocabulary).last();
+        String op = condition.path("op").stringValue();
+        return Optional.of(new Target(
+                "%s on %s needs %s"
+                        .formatted(
+                                op,
+                                property.name(),
+                                op.equals("in")
+                                        ? "a list of %s values".formatted(property.type())
+                                        : property.type().description()),
+                accept,
+                Target.of(property, ValueType.Spelling.TEXT_TOO).own()));
     }
 }

@@ -3,10 +3,15 @@ package dev.sluice.flow.setting;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Target;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.local.Arguments;
+import dev.sluice.script.StaticType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Inline;
@@ -35,5 +40,37 @@ public record Params(@Default("{}") Binding<JsonNode> json) {
             if (!known.contains(name))
                 check.problem(this, name, "%s has no such param. %s".formatted(called.name(), Texts.choices(known)));
         }
+        if (Binding.isBound(json.template()))
+            check.requireFits(this, "", json.template(), Target.of("params must be an object", JsonNode::isObject));
+        // A tool takes its pinned params as it takes the model's.
+        ValueType.Spelling spelling =
+                check.enclosing(ListedTool.class).isPresent() ? ValueType.Spelling.TEXT_TOO : ValueType.Spelling.EXACT;
+        json.template().forEachEntry((name, value) -> {
+            Named.find(called.params(), name)
+                    .ifPresent(param -> check.requireFits(this, Json.pointer("", name), value, param, spelling));
+            if (Named.find(called.dataSources(), name).isPresent()) checkObjects(name, value, check);
+        });
+    }
+
+    private void checkObjects(String name, JsonNode value, Check check) {
+        check.requireFits(
+                this,
+                Json.pointer("", name),
+                value,
+                Target.of(
+                        name + " takes objects or their ids",
+                        given -> Json.items(given).stream()
+                                .allMatch(item -> item.isObject()
+                                        || ValueType.id(item.stringValue("")).isPresent())));
+        StaticType type = check.typeOf(this, value);
+        if ((type instanceof StaticType.ListOf ? type.item() : type) instanceof StaticType.Literal object
+                && (object.properties().containsKey("id")
+                        ? object.properties().size() > 1 && object.spread() == null
+                        : object.spread() instanceof StaticType.Declared
+                                && !object.properties().isEmpty()))
+            check.mistake(
+                    this,
+                    "Of an object that is passed to %s only the id counts, so these values would be lost. Change it with Update objects first, and pass it as it is."
+                            .formatted(name));
     }
 }

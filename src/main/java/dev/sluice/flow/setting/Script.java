@@ -11,7 +11,7 @@ import dev.sluice.value.shape.Inline;
 public record Script(String text) implements Checked {
     @Override
     public void check(Check check) {
-        check.catching(this, () -> check.checkPaths(this, Code.of(text)));
+        check.catching(this, () -> check.checkReads(this, Code.of(text)));
         check.catching(
                 this,
                 () -> Code.of(text).needed().stream()

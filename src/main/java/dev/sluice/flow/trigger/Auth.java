@@ -69,7 +69,9 @@ public sealed interface Auth {
                 check.problem(this, "secret", "Give either a secret or a jwksUrl.");
             if (jwksUrl != null) check.catching(this, "jwksUrl", () -> Request.url(jwksUrl));
             if (jwksUrl != null && audience == null)
-                check.warning(this, "Without an audience, a token that was made for any other app is let in too.");
+                check.mistake(
+                        this,
+                        "Without an audience, a token that was made for any other app is let in too. Give the aud that your app's tokens have.");
         }
     }
 

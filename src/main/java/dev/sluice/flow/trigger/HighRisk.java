@@ -1,16 +1,13 @@
 package dev.sluice.flow.trigger;
 
+import dev.sluice.flow.Calls;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.guard.ListedTool;
-import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Shapes;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -28,19 +25,13 @@ public record HighRisk(String name) implements Ref {
     /** Through every action and flow that is called, however indirectly. */
     static List<String> reachedFrom(Context start) {
         Set<String> tools = new TreeSet<>();
-        Set<List<String>> seen = new HashSet<>();
-        for (Deque<Context> left = new ArrayDeque<>(List.of(start)); !left.isEmpty(); ) {
-            Context context = left.remove();
-            if (!seen.add(List.of(context.flow().name(), context.action().name()))) continue;
+        for (Context context : Calls.from(start)) {
             Shapes.all(ListedTool.class, context.action())
                     .filter(ListedTool::needsAllowing)
                     .forEach(tool -> tools.add(
                             context.flow().name().equals(start.flow().name())
                                     ? tool.title(context)
                                     : tool.fullTitle(context)));
-            Shapes.all(Reaches.class, context.action())
-                    .flatMap(call -> call.reached(context))
-                    .forEach(left::add);
         }
         return List.copyOf(tools);
     }

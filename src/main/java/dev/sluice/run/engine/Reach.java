@@ -16,6 +16,7 @@ import dev.sluice.flow.Origin;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.team.Assignment;
+import dev.sluice.model.Budget;
 import dev.sluice.model.Images;
 import dev.sluice.model.Model;
 import dev.sluice.model.Patience;
@@ -31,6 +32,7 @@ import dev.sluice.script.Sandbox;
 import dev.sluice.script.Tar;
 import dev.sluice.store.Database;
 import dev.sluice.value.Alarms;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
 import java.io.IOException;
@@ -152,13 +154,34 @@ final class Reach {
     }
 
     boolean mayUse(Model model) {
-        return run.policy().allowances().refusal(run.account(), flows(), model).isEmpty();
+        return run.policy().allowances().refusal(run.account(), flows(), model).isEmpty()
+                && uncounted(model).isEmpty();
+    }
+
+    private void requireModel(Model model) {
+        run.policy().allowances().requireModel(run.account(), flows(), model);
+        uncounted(model).ifPresent(why -> {
+            throw new Failure(Failure.CONFIGURATION, why);
+        });
+    }
+
+    /** Why a cost budget that holds here could not count a call to the model, if one could not. */
+    private Optional<String> uncounted(Model model) {
+        return !model.hasPrice() && budgetLeft().cost() != null
+                ? Optional.of(model.whyUncounted("the agent's maxCost"))
+                : run.policy().allowances().uncounted(run.account(), flows(), model);
+    }
+
+    private Budget budgetLeft() {
+        return Optional.ofNullable(place.limit()).map(Limit::left).orElse(Budget.NONE);
     }
 
     Reply reply(Turn turn, Patience patience, TextListener listener) throws InterruptedException {
-        run.policy().allowances().requireModel(run.account(), flows(), turn.model());
+        requireModel(turn.model());
         try {
             Reply reply = run.gates().models().reply(turn, patience, listener);
+            if (!budgetLeft().equals(Budget.NONE) || run.policy().allowances().hasBudget(run.account(), flows()))
+                reply = reply.orEstimated(turn);
             run.policy().spending().add(run.account(), flows(), turn.model(), reply.usage());
             return reply;
         } catch (InterruptedException e) {
@@ -169,7 +192,7 @@ final class Reach {
     }
 
     Images.Drawn draw(Images.Wish wish) throws InterruptedException {
-        run.policy().allowances().requireModel(run.account(), flows(), wish.model());
+        requireModel(wish.model());
         Images.Drawn drawn = run.gates().images().draw(wish);
         run.policy().spending().add(run.account(), flows(), wish.model(), drawn.usage());
         return drawn;

@@ -115,7 +115,8 @@ public sealed interface Filter {
         public boolean isLookUp() {
             return (op == Op.EQ || op == Op.IN)
                     && property.steps().size() == 1
-                    && !property.last().list();
+                    && !property.last().list()
+                    && !property.isFlag();
         }
 
         /** Decimals are equal whatever their trailing zeros, so that one can be looked up in a set. */
@@ -125,9 +126,9 @@ public sealed interface Filter {
 
         @Override
         public boolean matches(JsonNode object, PropertyPath.Referenced referenced) {
-            JsonNode stored = property.valueIn(object, referenced);
-            if (!op.takesValue()) return isEmpty(stored) == (op == Op.IS_EMPTY);
+            if (!op.takesValue()) return isEmpty(property.valueIn(object, referenced)) == (op == Op.IS_EMPTY);
             if (values.isEmpty()) return false;
+            JsonNode stored = property.comparedIn(object, referenced);
             boolean found = !Json.isAbsent(stored)
                     && (stored.isArray() ? stored.valueStream().anyMatch(this::holdsFor) : holdsFor(stored));
             return found != (op == Op.NE);

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** A property of an object, or of one that it refers to: {@code customer.region}. */
 public record PropertyPath(List<Typed> steps) {
@@ -57,12 +58,24 @@ public record PropertyPath(List<Typed> steps) {
 
     public JsonNode valueIn(JsonNode object, Referenced referenced) {
         JsonNode value = object.path(steps.getFirst().name());
-        for (int i = 1; i < steps.size() && !Json.isAbsent(value); i++) {
+        for (int i = 1; i < steps.size(); i++) {
+            if (Json.isAbsent(value)) return MissingNode.getInstance();
             value = referenced
                     .find(steps.get(i - 1), value.stringValue())
                     .path(steps.get(i).name());
         }
         return value;
+    }
+
+    /** Whether it leads to one boolean, which counts as false where it is unset. */
+    public boolean isFlag() {
+        return last().type() == Type.BOOLEAN && !last().list();
+    }
+
+    /** What is compared and sorted by. A boolean behind a reference that leads nowhere is still unset. */
+    public JsonNode comparedIn(JsonNode object, Referenced referenced) {
+        JsonNode value = valueIn(object, referenced);
+        return value.isNull() && isFlag() ? Json.of(false) : value;
     }
 
     @Override

@@ -17,7 +17,7 @@ public record Sort(List<By> keys) {
         Comparator<JsonNode> order = (_, _) -> 0;
         for (By key : keys) {
             ValueType type = key.property().last().valueType();
-            order = order.thenComparing(object -> key.property().valueIn(object, referenced), (a, b) -> {
+            order = order.thenComparing(object -> key.property().comparedIn(object, referenced), (a, b) -> {
                 if (Json.isAbsent(a) || Json.isAbsent(b)) return Boolean.compare(Json.isAbsent(a), Json.isAbsent(b));
                 return key.descending() ? type.compare(b, a) : type.compare(a, b);
             });

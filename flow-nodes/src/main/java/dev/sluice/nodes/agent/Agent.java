@@ -2,6 +2,8 @@ package dev.sluice.nodes.agent;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Calls;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -10,6 +12,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
+import dev.sluice.flow.setting.Reaches;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
@@ -20,6 +23,7 @@ import dev.sluice.value.shape.Range;
 import dev.sluice.value.shape.Shapes;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -129,20 +133,34 @@ record Agent(
             check.problem(
                     this, "fallbackModels", "An agent can have at most %d fallback models.".formatted(MAX_FALLBACKS));
         if (outputSchema != null) check.catching(this, "outputSchema", () -> FinalAnswer.check(outputSchema));
-        else if (outputs.output() != null) check.warning(outputs.output(), "Without an outputSchema this stays null.");
+        else if (outputs.output() != null)
+            check.mistake(outputs.output(), "Without an outputSchema this stays null. Give one, or use lastMessage.");
         Binding<Integer> thinking = providerOptions.thinkingBudget();
         if (thinking != null
                 && thinking.template().intValue(0) >= maxTokens.template().intValue(Integer.MAX_VALUE))
             check.warning(
                     thinking,
                     "Thinking counts towards maxTokens, so this leaves nothing for the reply. Anthropic refuses it.");
-        if (limits.maxCost() != null
-                && model.in(check.context())
-                        .filter(chosen -> chosen.price().isFree())
-                        .isPresent()) {
-            check.warning(
-                    limits.maxCost(), "The model %s has no price, so its calls count as free.".formatted(model.name()));
-        }
+        providerOptions.warnOfUnsent(
+                Stream.concat(Stream.of(model), fallbackModels.stream())
+                        .flatMap(one -> one.in(check.context()).stream())
+                        .toList(),
+                check);
+        if (limits.maxCost() != null) requirePrices(limits.maxCost(), check);
+    }
+
+    /** Of its own models, and of those in the actions that it can call. */
+    private void requirePrices(Binding<BigDecimal> maxCost, Check check) {
+        Stream<Action> called = Shapes.all(Reaches.class, this)
+                .flatMap(tool -> tool.reached(check.context()))
+                .flatMap(action -> Calls.from(action).stream())
+                .map(Context::action);
+        Stream.concat(Stream.of(this), called)
+                .flatMap(part -> Shapes.all(ModelRef.class, part))
+                .flatMap(named -> named.in(check.context()).stream())
+                .filter(used -> !used.hasPrice())
+                .findFirst()
+                .ifPresent(used -> check.mistake(maxCost, used.whyUncounted("maxCost")));
     }
 
     @Override

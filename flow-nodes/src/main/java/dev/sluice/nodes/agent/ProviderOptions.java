@@ -1,11 +1,15 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.model.Model;
+import dev.sluice.model.Provider;
 import dev.sluice.model.Tuning;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Settings that not every provider has. One that a protocol has no word for is not sent. */
@@ -28,5 +32,17 @@ record ProviderOptions(
                 scope.resolveIfSet(thinkingBudget),
                 scope.resolveIfSet(topP),
                 scope.resolveIfSet(topK));
+    }
+
+    /** No refusal, as an admin may swap the model under a flow. */
+    void warnOfUnsent(List<Model> models, Check check) {
+        if (models.isEmpty()) return;
+        if (thinkingBudget != null
+                && models.stream().allMatch(model -> model.provider().isOpenAi()))
+            check.warning(
+                    thinkingBudget,
+                    "OpenAI's protocols have no thinking budget, so this is not sent. Use reasoningEffort.");
+        if (topK != null && models.stream().allMatch(model -> model.provider() == Provider.OPENAI_RESPONSES))
+            check.warning(topK, "OpenAI's Responses API has no topK, so this is not sent.");
     }
 }

@@ -7,6 +7,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.WrittenFiles;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Prompt;
@@ -16,6 +17,7 @@ import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 
 @Kind(
         name = "createFile",
@@ -36,9 +38,10 @@ record CreateFile(
     public String run(Frame frame) {
         return frame.write("create", String.class, (scope, database) -> {
             Source source = scope.source(dataSource.name());
-            FileContent file = FileContent.ofText(scope.resolve(name), scope.resolve(content.text()));
-            source.add(List.of(Held.createdFile(
-                    source.table(), file, scope.resolve(values.json()), ValueType.Spelling.EXACT, scope, database)));
+            FileContent given = FileContent.ofText(scope.resolve(name), scope.resolve(content.text()));
+            JsonNode own = scope.resolve(values.json());
+            FileContent file = WrittenFiles.escaped(given, own, scope.format());
+            source.add(List.of(Held.createdFile(source.table(), file, own, ValueType.Spelling.EXACT, scope, database)));
             return file.name();
         });
     }

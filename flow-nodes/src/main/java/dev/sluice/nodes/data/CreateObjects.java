@@ -73,8 +73,9 @@ record CreateObjects(
                         && property.required()
                         && property.defaultValue() == null
                         && !given.has(property.name()))
-                .forEach(needed ->
-                        check.warning(values, "This will fail when it runs. %s is required.".formatted(needed.name())));
+                .forEach(needed -> check.mistake(
+                        values,
+                        "%s is required. Give it a value here, or a default in its class.".formatted(needed.name())));
     }
 
     @Override

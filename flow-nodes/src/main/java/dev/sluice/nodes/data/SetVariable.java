@@ -26,10 +26,9 @@ record SetVariable(
 
     @Override
     public void check(Check check) {
-        if (Binding.isIn(value.template())) return;
         variable.in(check.context())
-                .ifPresent(declared ->
-                        check.foreseeing(value, () -> declared.accept(value.template(), ValueType.Spelling.EXACT)));
+                .ifPresent(
+                        declared -> check.requireFits(value, "", value.template(), declared, ValueType.Spelling.EXACT));
     }
 
     @Override

@@ -11,13 +11,17 @@ import dev.sluice.flow.Library;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Target;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.script.StaticType;
+import dev.sluice.script.StaticTypes;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +84,15 @@ record Calling(Params params, Map<String, LocalRef> outputs) {
                             .filter(variable -> !variable.readOnly())
                             .isEmpty()) {
                 check.problem(local, "An output goes into a data source, or a variable that is not read-only.");
+            } else {
+                new VariableRef(local.name())
+                        .in(check.context())
+                        .ifPresent(variable -> check.requireFits(
+                                local,
+                                Named.find(called.locals().declared(), name).orElse(null) instanceof Typed returned
+                                        ? StaticType.of(returned.valueType(), StaticTypes.UNKNOWN)
+                                        : new StaticType.ListOf(new StaticType.Literal(Map.of(), null)),
+                                Target.of(variable, ValueType.Spelling.EXACT)));
             }
         });
     }

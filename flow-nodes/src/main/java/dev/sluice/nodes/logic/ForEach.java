@@ -10,11 +10,13 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.check.Target;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.script.StaticType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -67,7 +69,17 @@ record ForEach(
             Binding<JsonNode> value,
 
             @Help("Gets the list of those values, in item order.")
-            VariableRef into) {}
+            VariableRef into)
+            implements Checked {
+        @Override
+        public void check(Check check) {
+            into.in(check.context())
+                    .ifPresent(declared -> check.requireFits(
+                            into,
+                            new StaticType.ListOf(check.typeOf(value, value.template())),
+                            Target.of(declared, ValueType.Spelling.EXACT)));
+        }
+    }
 
     private record Settled(List<JsonNode> items, int concurrency) {}
 
@@ -158,10 +170,7 @@ record ForEach(
                 Stream.<Named>concat(variables.stream(), dataSources.stream()).toList();
         List<Named> all = Stream.concat(check.context().locals().all(Locals::declared).stream(), own.stream())
                 .toList();
-        if (!Binding.isBound(items.template())
-                && !items.template().isArray()
-                && !items.template().isNull())
-            check.warning(items, "This is no list. To go through a data source or a variable, put its name in {{ }}.");
+        check.requireFits(items, "", items.template(), Target.of("items must be a list", JsonNode::isArray));
         check.unique(all, "a param, variable or data source");
         if (Named.find(all, as).isPresent())
             check.problem(this, "as", "There is already a param, variable or data source called %s.".formatted(as));

@@ -2,6 +2,9 @@ package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.check.Target;
 import dev.sluice.flow.setting.Script;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.script.Code;
@@ -29,7 +32,7 @@ record RunCode(
 
         @Help("Gets what the code returns.") @Nullable VariableRef into,
         @Range(aboveMin = true, max = 300) @Default("10") Binding<BigDecimal> timeoutSeconds)
-        implements NodeType {
+        implements NodeType, Checked {
     @Override
     public String run(Frame frame) {
         Duration limit =
@@ -42,6 +45,18 @@ record RunCode(
                 outside -> outside.scripts().run(parsed, outside.snapshot().of(parsed.mentioned()), limit));
         if (into != null) frame.step("into", scope -> scope.set(into.name(), value, ValueType.Spelling.EXACT));
         return "";
+    }
+
+    @Override
+    public void check(Check check) {
+        if (into == null) return;
+        into.in(check.context())
+                .ifPresent(declared -> check.catching(
+                        code,
+                        () -> check.requireFits(
+                                into,
+                                check.typeOf(code, Code.of(code.text())),
+                                Target.of(declared, ValueType.Spelling.EXACT))));
     }
 
     @Override

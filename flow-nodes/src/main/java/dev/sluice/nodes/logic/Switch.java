@@ -3,6 +3,10 @@ package dev.sluice.nodes.logic;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.check.Target;
+import dev.sluice.script.StaticType;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
@@ -27,7 +31,7 @@ record Switch(
         List<Case> cases,
 
         @Key("default") Block otherwise)
-        implements NodeType {
+        implements NodeType, Checked {
     record Case(@Key("equals") Binding<JsonNode> expected, Block nodes) {}
 
     @Override
@@ -42,6 +46,21 @@ record Switch(
         Lane lane = lanes().get(chosen);
         frame.run(lane.block());
         return lane.label();
+    }
+
+    /** A case of another type than the value is never taken, and nothing would say so. */
+    @Override
+    public void check(Check check) {
+        StaticType given = check.typeOf(value, value.template());
+        for (Case one : cases) {
+            JsonNode expected = one.expected().template();
+            if (Binding.isIn(expected) || expected.isNull() || given instanceof StaticType.Constant) continue;
+            if (!Target.equalTo(expected).canTake(given))
+                check.mistake(
+                        one.expected(),
+                        "The value is always %s, so it never equals %s. Write the case in the value's own type: 1 is not \"1\"."
+                                .formatted(given.describe(), Json.quoted(expected)));
+        }
     }
 
     @Override

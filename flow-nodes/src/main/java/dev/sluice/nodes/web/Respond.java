@@ -1,8 +1,10 @@
 package dev.sluice.nodes.web;
 
+import dev.sluice.data.sheet.Formulas;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.Sent;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -54,9 +57,22 @@ record Respond(
                     return new Event.Responded(
                             scope.resolve(status),
                             sent,
-                            payload.map(Payload::text).orElse(""));
+                            payload.map(given ->
+                                            scope.format() == RunFormat.V1 ? given.text() : escaped(given.text(), sent))
+                                    .orElse(""));
                 })
                 .status());
+    }
+
+    /** Without formulas, where it would open in a spreadsheet. */
+    private static String escaped(String text, Map<String, String> headers) {
+        String type = headers.getOrDefault("Content-Type", "");
+        String download = headers.getOrDefault("Content-Disposition", "");
+        boolean isSheet =
+                Formulas.isSheetType(type) || Stream.of(download.split("[\";]")).anyMatch(Formulas::isSheetName);
+        return isSheet
+                ? Formulas.escape(text, (type + " " + download).matches("(?i).*(tab-separated|[./]tsv\\b).*"))
+                : text;
     }
 
     @Override

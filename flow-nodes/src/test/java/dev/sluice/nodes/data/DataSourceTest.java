@@ -153,7 +153,7 @@ class DataSourceTest {
     @Test
     void aFilterThatResolvesToNothingDeletesNothing() {
         String things = App.objectClass(KEYED, "{key: 'a'}");
-        assertThat(on(things, READ, node("delete", "dataSource: 's', filter: '{{ s[9] }}'"))
+        assertThat(on(things, READ, node("delete", "dataSource: 's', filter: '{{ $user.attributes.filter }}'"))
                         .error())
                 .contains("resolved to null");
         on(things, READ, node("delete", keyed("{{ s[9].key }}"))).result();

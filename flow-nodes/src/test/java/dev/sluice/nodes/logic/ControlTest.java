@@ -123,7 +123,7 @@ class ControlTest {
 
     @Test
     void aVariableRefusesAnotherType() {
-        assertThat(flow("{id: 's', type: 'setVariable', variable: 'n', value: 'many'}")
+        assertThat(flow("{id: 's', type: 'setVariable', variable: 'n', value: '{{ out ?? `many` }}'}")
                         .error())
                 .startsWith("validation: n must be a whole number");
     }

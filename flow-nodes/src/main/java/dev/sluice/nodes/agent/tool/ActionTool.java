@@ -6,6 +6,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.Params;
@@ -29,7 +30,7 @@ record ActionTool(
 
         @Help("Lets properties marked gdpr in the action's result reach the model.")
         boolean includeGdpr)
-        implements Tool, CallsAction, Reaches, Checked {
+        implements Tool, CallsAction, Reaches, KnownFunctions, Checked {
     @Override
     public Optional<Action> called(Context context) {
         return action.in(context);
@@ -62,5 +63,10 @@ record ActionTool(
     @Override
     public Stream<Context> reached(Context from) {
         return called(from).stream().map(called -> Context.of(from.library(), from.version(), called));
+    }
+
+    @Override
+    public List<String> functions(Context context) {
+        return List.of(action.name());
     }
 }

@@ -1,9 +1,11 @@
 package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.data.FileContent;
+import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Persist;
+import dev.sluice.flow.local.WrittenFiles;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
@@ -37,7 +39,7 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
                 (frame, input) -> {
                     JsonNode shown = frame.write("create", JsonNode.class, (scope, database) -> {
                         budget.filesCreated.require(1);
-                        FileContent file = textFile(Json.spliced(input.path("name")), input);
+                        FileContent file = textFile(Json.spliced(input.path("name")), input, scope);
                         ObjectNode given = changing.withForced(input).without(List.of("name", "content"));
                         Held held = window.discreetly(() -> Held.createdFile(
                                 window.table(), file, given, ValueType.Spelling.TEXT_TOO, scope, database));
@@ -62,7 +64,8 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
                         throw Failure.permission(
                                 "Only a file that you have created in this run can be replaced. Create a new one.");
                     return changing.hold(
-                            held.withContent(textFile(held.object().path("name").stringValue(), input), database),
+                            held.withContent(
+                                    textFile(held.object().path("name").stringValue(), input, scope), database),
                             scope,
                             database);
                 })));
@@ -101,9 +104,10 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
         return name.strip().replaceFirst("[.\\s\\p{Z}\\p{Cf}]+$", "");
     }
 
-    private FileContent textFile(String given, JsonNode input) {
+    private FileContent textFile(String given, JsonNode input, Scope scope) {
         String name = plain(given);
-        FileContent file = FileContent.ofText(name, Json.spliced(input.path("content")));
+        FileContent file = WrittenFiles.escaped(
+                FileContent.ofText(name, Json.spliced(input.path("content"))), Json.object(), scope.format());
         if (RUNS_IN_A_BROWSER.matcher(name).matches()
                 || !TEXT_TYPE.matcher(file.mimeType()).matches()) {
             throw Failure.validation(

@@ -9,6 +9,7 @@ import dev.sluice.flow.Library;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.OnFlow;
@@ -46,7 +47,7 @@ record FlowTool(
 
         @Help("Lets properties marked gdpr in a result reach the model.")
         boolean includeGdpr)
-        implements Tool, OnFlow, Reaches, Checked {
+        implements Tool, OnFlow, Reaches, KnownFunctions, Checked {
     private List<Action> offered(Library.Version version) {
         return version.flow().actions().stream()
                 .filter(action -> !action.isPrivate()
@@ -122,5 +123,13 @@ record FlowTool(
         return flow.in(from).stream()
                 .flatMap(version ->
                         offered(version).stream().map(action -> Context.of(from.library(), version, action)));
+    }
+
+    @Override
+    public List<String> functions(Context context) {
+        return reached(context)
+                .map(called -> requireNonNullElse(name, flow.name()) + "_"
+                        + called.action().name())
+                .toList();
     }
 }

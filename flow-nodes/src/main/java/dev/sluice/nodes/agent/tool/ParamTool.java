@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.ParamRef;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Kind;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 @Kind(name = "param", icon = "log-in", help = "Lets the agent read a param.")
-record ParamTool(ParamRef param) implements Tool {
+record ParamTool(ParamRef param) implements Tool, KnownFunctions {
     @Override
     public List<Offer> offers(Frame frame, Session session) {
         return List.of(reading("get_param_", param.in(frame.context()).orElseThrow()));
@@ -46,5 +47,15 @@ record ParamTool(ParamRef param) implements Tool {
                                 .map(found -> " · " + found.valueType())
                                 .orElse(""),
                 List.of());
+    }
+
+    @Override
+    public List<String> functions(Context context) {
+        return List.of("get_param_" + param.name());
+    }
+
+    @Override
+    public Optional<List<String>> inputs(Context context) {
+        return Optional.of(List.of());
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.setting.ReadVariableRef;
 import dev.sluice.flow.setting.VariableRef;
@@ -13,12 +14,13 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 @Kind(name = "variable", icon = "variable", help = "Lets the agent read a variable and, if you allow it, set it.")
 record VariableTool(
         ReadVariableRef variable,
-        @Help("Also lets it set the variable.") boolean update) implements Tool, Checked {
+        @Help("Also lets it set the variable.") boolean update) implements Tool, KnownFunctions, Checked {
     private Optional<Variable> declared(Context context) {
         return new VariableRef(variable.name()).in(context);
     }
@@ -67,5 +69,17 @@ record VariableTool(
                                 .map(found -> " · " + found.valueType())
                                 .orElse(""),
                 update ? List.of("get", "set") : List.of("get"));
+    }
+
+    @Override
+    public List<String> functions(Context context) {
+        return (update ? Stream.of("get", "set") : Stream.of("get"))
+                .map(verb -> verb + "_variable_" + variable.name())
+                .toList();
+    }
+
+    @Override
+    public Optional<List<String>> inputs(Context context) {
+        return Optional.of(update ? List.of("value") : List.of());
     }
 }

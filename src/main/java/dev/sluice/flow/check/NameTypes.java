@@ -1,0 +1,177 @@
+package dev.sluice.flow.check;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Calls;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.guard.KnownFunctions;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.guard.Rule;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.Param;
+import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.LocalName;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.script.StaticType;
+import dev.sluice.script.StaticTypes;
+import dev.sluice.script.Template;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shapes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The type of each name that a binding at one place can use. */
+public final class NameTypes {
+    private final Check check;
+    private final Findings findings;
+    private final String place;
+
+    NameTypes(Check check, Findings findings, String place) {
+        this.check = check;
+        this.findings = findings;
+        this.place = place;
+    }
+
+    StaticType of(String name) {
+        for (Locals level = check.context().locals(); level != null; level = level.outer()) {
+            if (level.given().contains(name)) return given(name);
+            Optional<Named> declared = Named.find(level.declared(), name);
+            if (declared.isEmpty()) continue;
+            if (declared.get() instanceof Typed typed)
+                return StaticType.of(
+                        typed.valueType(), new StaticType.Unknown(typed.type() == Type.JSON && mayHoldObjects(typed)));
+            return new StaticType.ListOf(
+                    check.context().classOf(name).map(NameTypes::object).orElse(StaticTypes.UNKNOWN));
+        }
+        return switch (name) {
+            case "$change" -> change();
+            case "$request" -> StaticTypes.EXTERNAL;
+            default -> builtIn(name);
+        };
+    }
+
+    /** Of the names that every binding has. */
+    public static StaticType builtIn(String name) {
+        StaticType text = StaticTypes.TEXT;
+        return switch (name) {
+            case "$now" -> new StaticType.Scalar(ValueType.of(Type.DATETIME));
+            case "$run" -> new StaticType.Declared(name, null, Map.of("id", text));
+            case "$user" ->
+                new StaticType.Declared(
+                        name,
+                        null,
+                        new TreeMap<>(Map.of(
+                                "id",
+                                text,
+                                "name",
+                                text,
+                                "roles",
+                                new StaticType.ListOf(text),
+                                "attributes",
+                                StaticTypes.EXTERNAL)));
+            default -> StaticTypes.UNKNOWN;
+        };
+    }
+
+    /** Of a setting's value, with any bindings in it. */
+    StaticType of(JsonNode template) {
+        if (template.isArray())
+            return new StaticType.ListOf(
+                    template.valueStream().map(this::of).reduce(StaticType::or).orElse(StaticTypes.NULL));
+        if (template.isObject()) {
+            Map<String, StaticType> properties = new LinkedHashMap<>();
+            template.forEachEntry((key, value) -> properties.put(key, of(value)));
+            return new StaticType.Literal(properties, null);
+        }
+        if (!Binding.isBound(template)) return new StaticType.Constant(template);
+        return Template.parsed(template)
+                .map(text -> text.isOneBinding()
+                        ? text.expressions().getFirst().analysis(this::of).result()
+                        : new StaticType.Text(String.join("", text.texts())))
+                .orElse(StaticTypes.UNKNOWN);
+    }
+
+    private static StaticType object(ClassTable table) {
+        Map<String, StaticType> properties = new LinkedHashMap<>();
+        table.allProperties()
+                .forEach(property ->
+                        properties.put(property.name(), StaticType.of(property.valueType(), StaticTypes.EXTERNAL)));
+        return new StaticType.Declared(table.name(), table.name(), properties);
+    }
+
+    private StaticType given(String name) {
+        if (name.equals(Rule.CALL))
+            return Rule.callType(
+                    check.enclosing(ListedTool.class).flatMap(tool -> KnownFunctions.of(tool, check.context())),
+                    check.callInputs(),
+                    check.enclosing(ListedTool.class)
+                            .map(ListedTool::type)
+                            .filter(OnDataSource.class::isInstance)
+                            .flatMap(tool -> check.context()
+                                    .classOf(((OnDataSource) tool).dataSource().name()))
+                            .map(ClassTable::name));
+        return Json.outwards(place)
+                .flatMap(at -> findings.reader().partAt(at, NodeType.class).stream())
+                .flatMap(node -> Stream.ofNullable(node.itemsOf().get(name)))
+                .filter(list -> !findings.placeOf(list).equals(place))
+                .findFirst()
+                .map(list -> {
+                    String at = findings.placeOf(list);
+                    return new NameTypes(requireNonNull(findings.checks().get(Json.parent(at))), findings, at)
+                            .of(list.template())
+                            .item();
+                })
+                .orElse(StaticTypes.EXTERNAL);
+    }
+
+    private StaticType change() {
+        List<String> classes = Shapes.all(
+                        DataChange.class, check.context().action().triggers())
+                .map(trigger -> trigger.objectClass().name())
+                .distinct()
+                .toList();
+        StaticType before = Optional.of(classes)
+                .filter(_ -> classes.size() == 1)
+                .flatMap(_ -> check.context().library().schema().find(classes.getFirst()))
+                .map(NameTypes::object)
+                .orElse(StaticTypes.UNKNOWN);
+        return new StaticType.Declared(
+                "$change", null, new TreeMap<>(Map.of("op", StaticTypes.TEXT, "before", before)));
+    }
+
+    /** Not a param that only outside callers give, or a variable that gets only answers from outside. It matters only to a change of properties. */
+    private boolean mayHoldObjects(Typed json) {
+        if (!check.renames().changesProperties() || json.hasBoundDefault()) return true;
+        Action action = check.context().action();
+        if (json instanceof Param)
+            return Shapes.all(DataChange.class, action.triggers()).findAny().isPresent()
+                    || Calls.isCalled(check.context());
+        return Shapes.all(java.lang.Record.class, action.nodes())
+                .anyMatch(part -> Shapes.settings(part.getClass()).stream()
+                        .anyMatch(setting -> sets(json, setting, setting.valueIn(part))));
+    }
+
+    private static boolean sets(Typed variable, Setting setting, @Nullable Object value) {
+        Gives gives = setting.component().getAnnotation(Gives.class);
+        // The one list of json that a node gives is an agent's log of its calls, which has their results.
+        if (gives != null && !gives.list()) return false;
+        return (value instanceof Map<?, ?> outputs ? outputs.values().stream() : Stream.ofNullable(value))
+                .anyMatch(target ->
+                        target instanceof LocalName local && local.name().equals(variable.name()));
+    }
+}

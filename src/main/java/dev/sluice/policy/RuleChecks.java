@@ -1,0 +1,177 @@
+package dev.sluice.policy;
+
+import static dev.sluice.store.jooq.Tables.RULES;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.PublishListener;
+import dev.sluice.flow.Library;
+import dev.sluice.flow.check.NameTypes;
+import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.guard.AgentFunctions;
+import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.guard.Rule;
+import dev.sluice.script.Analysis;
+import dev.sluice.script.Expression;
+import dev.sluice.script.StaticType;
+import dev.sluice.script.Template;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.RulesRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Holds admins' rules against the published flows, as one that names what doesn't exist would stop nothing. */
+@Service
+class RuleChecks implements PublishListener {
+    private final Catalog catalog;
+
+    RuleChecks(Catalog catalog) {
+        this.catalog = catalog;
+    }
+
+    /**
+     * A rule may also be for a function that will exist later, so only what is plainly a slip is refused.
+     *
+     * @param called the functions that runs have called lately
+     */
+    void require(GeneralRule rule, @Nullable UUID flow, List<String> called) {
+        AgentFunctions all = functionsIn(flow);
+        AgentFunctions covered = all.coveredBy(rule);
+        List<String> names =
+                Stream.concat(all.names().stream(), called.stream()).distinct().toList();
+        var problems = new Problems();
+        if (names.stream().noneMatch(rule::covers)) {
+            List<String> similar =
+                    names.stream().filter(name -> isSlipFor(rule.tool(), name)).toList();
+            if (!similar.isEmpty()
+                    || (flow != null && all.isComplete() && !all.tools().isEmpty() && !rule.hasWildcard()))
+                problems.add(
+                        "/tool",
+                        "No agent has a function %s. %s If it is new, publish its flow first."
+                                .formatted(
+                                        Json.quoted(rule.tool()),
+                                        Texts.choices(similar.isEmpty() ? all.names() : similar)));
+        }
+        boolean areKnown = !covered.tools().isEmpty() && (all.isComplete() || !rule.hasWildcard());
+        StaticType call = Rule.callType(
+                Optional.of(names).filter(_ -> flow != null && areKnown && all.isComplete()),
+                Optional.of(covered.arguments()),
+                Optional.empty());
+        Map.of("/when", rule.when(), "/message", requireNonNullElse(rule.message(), ""))
+                .forEach((place, text) -> Template.expressionsIn(Json.of(text))
+                        .map(expression -> analysis(expression, call))
+                        .forEach(analysis -> {
+                            Rule.unknownFunction(analysis, call).ifPresent(why -> problems.add(place, why));
+                            analysis.reads().stream()
+                                    .filter(read -> areKnown
+                                            || !isArgument(read)
+                                            || covered.arguments().stream()
+                                                    .anyMatch(name -> isSlipFor(read.name(), name)))
+                                    .forEach(read -> read.mistake().ifPresent(why -> problems.add(place, why)));
+                        }));
+        if (Template.parsed(Json.of(rule.when()))
+                .filter(when -> !when.isOneBinding())
+                .isPresent())
+            problems.add("/when", "This is always text. Put the whole condition inside one pair of braces.");
+        problems.throwAs(Failure.VALIDATION);
+    }
+
+    private AgentFunctions functionsIn(@Nullable UUID flow) {
+        Library library = catalog.library();
+        if (flow == null) return AgentFunctions.of(library);
+        return library.flows().values().stream()
+                .filter(version -> version.flowId().equals(flow))
+                .findFirst()
+                .map(version -> AgentFunctions.of(library, version))
+                .orElse(new AgentFunctions(List.of(), false));
+    }
+
+    private static Analysis analysis(Expression expression, StaticType call) {
+        return expression.analysis(name -> name.equals(Rule.CALL) ? call : NameTypes.builtIn(name));
+    }
+
+    private static boolean isArgument(Analysis.Read read) {
+        return read.owner() instanceof StaticType.Declared object
+                && object.title().equals(Rule.INPUT);
+    }
+
+    /** One letter more, less or other, or two that are swapped. Of a pattern, what stands before its star is looked at. */
+    private static boolean isSlipFor(String typed, String name) {
+        int star = typed.indexOf('*');
+        if (star >= 0)
+            return star > 4
+                    && IntStream.rangeClosed(star - 1, star + 1)
+                            .anyMatch(length -> isSlipFor(typed.substring(0, star), Texts.head(name, length)));
+        String a = Texts.fold(typed);
+        String b = Texts.fold(name);
+        int start = 0;
+        int end = 0;
+        int shorter = Math.min(a.length(), b.length());
+        while (start < shorter && a.charAt(start) == b.charAt(start)) start++;
+        while (start + end < shorter && a.charAt(a.length() - 1 - end) == b.charAt(b.length() - 1 - end)) end++;
+        String own = a.substring(start, a.length() - end);
+        String other = b.substring(start, b.length() - end);
+        return !typed.equals(name)
+                && (own + other).chars().noneMatch(Character::isDigit)
+                && ((own.length() <= 1 && other.length() <= 1)
+                        || (own.length() == 2
+                                && new StringBuilder(own).reverse().toString().equals(other)));
+    }
+
+    /** A data tool's arguments are its class's properties, so a flow with one gets a version when they are renamed. */
+    @Override
+    public void published(
+            DSLContext transaction, Library.@Nullable Version before, Library.Version after, Renames renames) {
+        if (renames.properties().isEmpty()) return;
+        for (RulesRecord row : transaction.selectFrom(RULES).forUpdate().fetch()) {
+            GeneralRule rule = Rules.read(row);
+            AgentFunctions covered = functionsIn(row.getFlowId()).coveredBy(rule);
+            StaticType call = Rule.callType(Optional.empty(), Optional.of(List.of()), Optional.empty());
+            JsonNode followed = Template.rewriting(ShapeWriter.write(rule), expression -> {
+                Analysis analysis = analysis(expression, call);
+                Map<Analysis.Read, String> newNames = new HashMap<>();
+                analysis.reads().stream()
+                        .filter(read -> isArgument(read) && read.start() >= 0)
+                        .forEach(
+                                read -> newName(read.name(), covered, renames).ifPresent(to -> newNames.put(read, to)));
+                return analysis.renaming(expression.source(), newNames);
+            });
+            row.setDefinition(Database.json(followed));
+            if (!followed.equals(ShapeWriter.write(rule))) row.store();
+        }
+    }
+
+    private static Optional<String> newName(String argument, AgentFunctions covered, Renames renames) {
+        Set<String> names = covered.tools().stream()
+                .filter(tool -> tool.arguments().contains(argument))
+                .map(tool -> tool.objectClass()
+                        .map(name -> renames.properties().get(renames.classes().getOrDefault(name, name)))
+                        .map(renamed -> renamed.get(argument))
+                        .orElse(argument))
+                .collect(toSet());
+        if (names.size() > 1)
+            throw Failure.conflict(
+                    "An admin's rule reads %s of this class's tools and of others too, so it can't follow the rename. Have an admin split it by tool first."
+                            .formatted(argument));
+        return names.stream().findFirst();
+    }
+
+    @Override
+    public void deleting(DSLContext transaction, UUID flow) {}
+}
