@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -30,8 +31,10 @@ public class Exports {
     private final Database database;
     private final Catalog catalog;
     private final Drafts drafts;
+    private final Redactor redactor;
 
-    Exports(Database database, Catalog catalog, Drafts drafts) {
+    Exports(Database database, Catalog catalog, Drafts drafts, Redactor redactor) {
+        this.redactor = redactor;
         this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
@@ -49,13 +52,19 @@ public class Exports {
         for (String other : used.names(Part.FLOW))
             flows.put(
                     other,
-                    withTests(database.sql(), requireNonNull(library.flows().get(other)), edited));
+                    withTests(database.sql(), requireNonNull(library.flows().get(other)), library, edited));
+        List<Library.Version> versions = Stream.concat(
+                        Stream.of(new Library.Version(stored.id(), 0, stored.readDraft())),
+                        Stream.ofNullable(library.flows().get(name)))
+                .toList();
         // As it was typed: reading a half-filled draft puts blanks where its mistakes are.
         flows.put(
                 name,
                 KeptTests.addTo(
                         stored.draft(),
-                        edited.contains(stored.id()) ? KeptTests.ofDraft(database.sql(), stored.id()) : List.of()));
+                        edited.contains(stored.id())
+                                ? withoutCredentials(KeptTests.ofDraft(database.sql(), stored.id()), library, versions)
+                                : List.of()));
         return bundle(caller, library, (part, one) -> used.names(part).contains(one), flows.values());
     }
 
@@ -73,16 +82,25 @@ public class Exports {
                     (_, _) -> true,
                     library.flows().values().stream()
                             .filter(version -> open.contains(version.flowId()))
-                            .map(version -> withTests(sql, version, edited))
+                            .map(version -> withTests(sql, version, library, edited))
                             .toList());
         });
     }
 
     /** Tests hold data, so they are for editors alone. */
-    private static JsonNode withTests(DSLContext sql, Library.Version version, Set<UUID> edited) {
+    private JsonNode withTests(DSLContext sql, Library.Version version, Library library, Set<UUID> edited) {
         return KeptTests.addTo(
                 version.document(),
-                edited.contains(version.flowId()) ? KeptTests.live(sql, version.flowId()) : List.of());
+                edited.contains(version.flowId())
+                        ? withoutCredentials(KeptTests.live(sql, version.flowId()), library, List.of(version))
+                        : List.of());
+    }
+
+    /** A test that 0.1.0 kept, or that came in a bundle, may still have some. */
+    private List<KeptTest> withoutCredentials(List<KeptTest> tests, Library library, List<Library.Version> versions) {
+        return tests.stream()
+                .map(test -> redactor.withoutCredentials(test, library, versions))
+                .toList();
     }
 
     private static JsonNode bundle(

@@ -2,11 +2,13 @@ package dev.sluice.rehearsal;
 
 import dev.sluice.catalog.Examiner;
 import dev.sluice.catalog.KeptTest;
+import dev.sluice.catalog.Redactor;
 import dev.sluice.flow.Library;
 import dev.sluice.run.engine.Divergence;
 import dev.sluice.run.engine.Recording;
 import dev.sluice.run.engine.Replay;
 import dev.sluice.script.Scripts;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -16,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Runs tests. It needs no database, so it also serves where there is no server. */
 @Component
-public record Examination(Scripts scripts) implements Examiner {
+public record Examination(Scripts scripts) implements Examiner, Redactor {
     /** @param summary the difference in a few words */
     public record Result(
             String name,
@@ -42,5 +44,12 @@ public record Examination(Scripts scripts) implements Examiner {
     @Override
     public Optional<String> failure(KeptTest test, Library library, Library.Version version) {
         return Optional.ofNullable(run(test, library, version, _ -> false).summary());
+    }
+
+    @Override
+    public KeptTest withoutCredentials(KeptTest test, Library library, List<Library.Version> versions) {
+        return new KeptTest(
+                test.name(),
+                Redaction.of(test.recording(), library, versions, scripts).recording());
     }
 }

@@ -12,6 +12,7 @@ import dev.sluice.catalog.KeptTest;
 import dev.sluice.catalog.KeptTests;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.Origin;
 import dev.sluice.flow.Rehearsal;
@@ -41,6 +42,7 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A flow's tests, for its editors: runs that were kept, and that its versions must replay the same. */
@@ -150,7 +152,7 @@ public class FlowTests {
             throw Failure.validation(
                     "That is a run of %s, and not of %s.".formatted(past.run().flow(), flow));
         Recording recording = past.recording();
-        var kept = new KeptTest(test.name().strip(), Json.of(recording)).checked();
+        var kept = withoutCredentials(new KeptTest(test.name().strip(), Json.of(recording)).checked(), past);
         Set<UUID> sources = new HashSet<>(inherited);
         sources.addAll(List.of(run, past.account()));
         Optional.ofNullable(recording.origin().conversation()).ifPresent(sources::add);
@@ -175,6 +177,20 @@ public class FlowTests {
                     "%s, from the run %s".formatted(kept.name(), run));
         });
         return listed(stored, kept.name(), recording, run, ofDraft);
+    }
+
+    private KeptTest withoutCredentials(KeptTest test, PastRun past) {
+        Event.RunStarted started = past.started();
+        JsonNode draft = started.draft();
+        Library.Version own = draft == null
+                ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
+                : Library.Version.draft(past.flowId(), draft);
+        Redaction redacted =
+                Redaction.of(test.recording(), catalog.library(started.library()), List.of(own), examination.scripts());
+        if (!redacted.replays())
+            throw Failure.conflict(
+                    "This run can't be kept as a test: it holds a password or a token, and the flow takes another way once that is replaced with a stand-in. Keep a run that doesn't check one.");
+        return new KeptTest(test.name(), redacted.recording()).checked();
     }
 
     public void delete(User caller, String flow, String name) {

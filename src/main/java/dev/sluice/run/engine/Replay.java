@@ -48,6 +48,7 @@ public final class Replay extends Course {
     private final Recording recording;
     private final Scripts scripts;
     private final Predicate<UUID> mayOpen;
+    private final @Nullable Amendments amendments;
     private final Recorder recorder;
     private final Turnstile turnstile = new Turnstile();
     private final Branches branches;
@@ -59,8 +60,14 @@ public final class Replay extends Course {
     private volatile Instant clock;
     private volatile @Nullable Divergence divergence;
 
-    private Replay(Recording recording, Start start, Scripts scripts, Predicate<UUID> mayOpen) {
+    private Replay(
+            Recording recording,
+            Start start,
+            Scripts scripts,
+            Predicate<UUID> mayOpen,
+            @Nullable Amendments amendments) {
         super(start);
+        this.amendments = amendments;
         this.recording = recording;
         this.scripts = scripts;
         this.mayOpen = mayOpen;
@@ -82,6 +89,25 @@ public final class Replay extends Course {
     /** @param mayOpen by a flow's id. Of what happens in any other, the difference tells no more than where it is */
     public static Optional<Divergence> of(
             Recording recording, Library library, Library.Version version, Scripts scripts, Predicate<UUID> mayOpen) {
+        return of(recording, library, version, scripts, mayOpen, null);
+    }
+
+    /** Nothing, if the version asks for more or fewer things than the recording has. */
+    public static Optional<Amendments> amending(
+            Recording recording, Library library, Library.Version version, Scripts scripts) {
+        var amendments = new Amendments(recording);
+        return of(recording, library, version, scripts, _ -> false, amendments).isEmpty()
+                ? Optional.of(amendments)
+                : Optional.empty();
+    }
+
+    private static Optional<Divergence> of(
+            Recording recording,
+            Library library,
+            Library.Version version,
+            Scripts scripts,
+            Predicate<UUID> mayOpen,
+            @Nullable Amendments amendments) {
         Action action = Named.find(version.flow().actions(), recording.action()).orElse(null);
         if (action == null)
             return Optional.of(Divergence.of(null, null, "action", Json.of(recording.action()), Json.NULL));
@@ -97,7 +123,8 @@ public final class Replay extends Course {
                         new Start(
                                 recording.account(), Context.of(library, version, action), params, recording.origin()),
                         scripts,
-                        mayOpen)
+                        mayOpen,
+                        amendments)
                 .run();
     }
 
@@ -106,6 +133,10 @@ public final class Replay extends Course {
             Event.RunFinished finished = perform();
             JsonNode ending = Requests.ending(finished);
             if (divergence != null) return Optional.of(divergence);
+            if (amendments != null) {
+                amendments.setEnding(ending);
+                return skippedBefore(Integer.MAX_VALUE);
+            }
             Optional<Divergence> otherEnding = Optional.of(Divergence.of(
                             finished.error() == null ? null : finished.error().node(),
                             null,
@@ -126,6 +157,7 @@ public final class Replay extends Course {
     Errand errand(Place place, String step) {
         String key = Entry.key(place.path(), step);
         int seq = seqs.getOrDefault(key, 0);
+        if (amendments != null) amendments.addStep(key);
         // Each step that the run had is allowed a millisecond too, so that a long run's new steps aren't taken for a
         // loop without end.
         if (steps.incrementAndGet() > 2 * seqs.size() + SPARE_STEPS
@@ -141,6 +173,12 @@ public final class Replay extends Course {
 
     private Recording.Verb verb(int seq) {
         return recording.verbs().getOrDefault(recording.order().get(seq - 1), Recording.Verb.UNEVENTFUL);
+    }
+
+    /** Whether a request may take the place of the recorded one, which is then noted. */
+    boolean amends(Exchange recorded, JsonNode request) {
+        if (amendments != null) amendments.setRequest(recorded, request);
+        return amendments != null;
     }
 
     Turnstile turnstile() {

@@ -202,7 +202,8 @@ final class ReplayedErrand implements Errand {
     private Optional<Exchange> take(Exchange.Gate gate, JsonNode request) {
         Optional<Exchange> same = unasked.stream()
                 .filter(exchange -> exchange.gate() == gate && Json.same(request(exchange), request))
-                .findFirst();
+                .findFirst()
+                .or(() -> first(gate).filter(recorded -> replay.amends(recorded, request)));
         same.ifPresent(unasked::remove);
         return same;
     }
