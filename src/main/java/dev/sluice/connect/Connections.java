@@ -10,6 +10,8 @@ import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.ConnectionsRecord;
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.ShapeReader;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -36,6 +38,17 @@ class Connections {
 
     SortedMap<String, JsonNode> of(String kind) {
         return byKind.get(kind);
+    }
+
+    /** Why it can't be used, if what is stored of it can't be read. */
+    Optional<String> trouble(String kind, String name, Class<?> type, String subject) {
+        var reader = new ShapeReader();
+        Optional.ofNullable(of(kind).get(name)).ifPresent(json -> reader.read(type, json));
+        return reader.problems().list().stream()
+                .findFirst()
+                .map(problem ->
+                        "%s is out of service, as what is stored of it can't be read at %s. An admin can save it again under Settings, Connections."
+                                .formatted(subject, Json.quoted(problem.path())));
     }
 
     /**

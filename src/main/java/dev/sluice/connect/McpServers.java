@@ -4,8 +4,9 @@ import dev.sluice.access.Secrets;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,7 +27,8 @@ public class McpServers {
             boolean oauth,
             boolean own,
             boolean team,
-            @Nullable String connectUrl) {}
+            @Nullable String connectUrl,
+            @Nullable String trouble) {}
 
     private final Connections connections;
     private final Accounts accounts;
@@ -42,19 +44,35 @@ public class McpServers {
         return programs.names();
     }
 
+    /** One to connect to. */
     public McpServer get(String name) {
+        trouble(name).ifPresent(why -> {
+            throw new Failure(Failure.CONFIGURATION, why);
+        });
+        return asFarAsReadable(name);
+    }
+
+    /** One to show, change or delete. */
+    public McpServer asFarAsReadable(String name) {
         return find(name).orElseThrow(() -> Failure.notFound("MCP server", name));
     }
 
     private Optional<McpServer> find(String name) {
         return Optional.ofNullable(connections.of(Usable.MCP).get(name))
-                .map(json -> Shapes.read(McpServer.class, json));
+                .map(json -> new ShapeReader()
+                        .read(
+                                McpServer.class,
+                                (json.isObject() ? json.deepCopy().asObject() : Json.object()).put("name", name)));
+    }
+
+    private Optional<String> trouble(String name) {
+        return connections.trouble(Usable.MCP, name, McpServer.class, "The MCP server " + name);
     }
 
     /** Those that the caller may build on or has an account at. Only admins see how each is reached. */
     public List<Listed> list(User caller) {
         return connections.of(Usable.MCP).keySet().stream()
-                .map(this::get)
+                .map(this::asFarAsReadable)
                 .filter(server -> caller.isAmong(server.sharedWith()) || accounts.exists(server, caller.id()))
                 .map(server -> listed(caller, server))
                 .toList();
@@ -67,7 +85,8 @@ public class McpServers {
                 server.usesOAuth(),
                 accounts.exists(server, caller.id()),
                 accounts.exists(server, Secrets.TEAM),
-                server.usesOAuth() ? accounts.link(server) : null);
+                server.usesOAuth() ? accounts.link(server) : null,
+                trouble(server.name()).orElse(null));
     }
 
     public Listed put(User caller, McpServer server) {
@@ -89,7 +108,7 @@ public class McpServers {
 
     public void delete(User caller, String name) {
         caller.requireAdmin("delete an MCP server");
-        McpServer server = get(name);
+        McpServer server = asFarAsReadable(name);
         connections.set(caller, Usable.MCP, name, null, sql -> Accounts.dropAll(sql, server));
     }
 }

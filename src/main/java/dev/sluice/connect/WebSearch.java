@@ -12,8 +12,8 @@ import dev.sluice.outbound.Request;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.shape.Shapes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -64,7 +64,12 @@ public class WebSearch {
     }
 
     public Optional<Provider> provider() {
-        return Optional.ofNullable(connections.of(KIND).get(KIND)).map(json -> Shapes.read(Provider.class, json));
+        return Optional.ofNullable(connections.of(KIND).get(KIND))
+                .map(json -> new ShapeReader().read(Provider.class, json));
+    }
+
+    public Optional<String> trouble() {
+        return connections.trouble(KIND, KIND, Provider.class, "The search provider");
     }
 
     /** @param provider null for none */
@@ -100,6 +105,9 @@ public class WebSearch {
     }
 
     public List<Hit> search(String query) throws InterruptedException {
+        trouble().ifPresent(why -> {
+            throw new Failure(Failure.CONFIGURATION, why);
+        });
         Provider provider =
                 provider().orElseThrow(() -> new Failure(Failure.CONFIGURATION, "No search provider has been set."));
         if (query.isBlank() || query.length() > MAX_QUERY)

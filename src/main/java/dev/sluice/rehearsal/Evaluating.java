@@ -116,6 +116,7 @@ class Evaluating {
                                 sql,
                                 users.get(row.getUserId()),
                                 requireNonNull(attempt.run()),
+                                evaluation,
                                 evaluation.cases().get(attempt.caseNumber()).expect())));
         for (long room = evaluation.atOnce()
                         - attempts.stream()
@@ -124,9 +125,10 @@ class Evaluating {
                 room > 0 && attempts.size() < evaluation.runs();
                 room--) attempts.add(begin(sql, row, evaluation, attempts.size()));
         if (attempts.equals(before)) return 0;
-        row.setAttempts(Database.json(attempts));
-        if (attempts.size() == evaluation.runs() && attempts.stream().allMatch(attempt -> attempt.verdict() != null))
-            row.setStatus("done");
+        boolean isDone = attempts.size() == evaluation.runs()
+                && attempts.stream().allMatch(attempt -> attempt.verdict() != null);
+        row.setAttempts(Database.json(isDone ? UnknownTools.failing(attempts, evaluation) : attempts));
+        if (isDone) row.setStatus("done");
         return sql.executeUpdate(row);
     }
 
@@ -178,7 +180,8 @@ class Evaluating {
                 user, context, params, Origin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), swaps)));
     }
 
-    private Scores.@Nullable Verdict verdict(DSLContext sql, User user, UUID id, Expectation expected) {
+    private Scores.@Nullable Verdict verdict(
+            DSLContext sql, User user, UUID id, Evaluation evaluation, Expectation expected) {
         Run run = sql.fetchOptional(RUNS, RUNS.ID.eq(id)).map(Runs::summary).orElse(null);
         if (run != null && !run.status().hasEnded()) return null;
         List<Entry> entries = new Shelf.Stored(sql, id).stream(1).toList();
@@ -204,7 +207,8 @@ class Evaluating {
                     run.usage(),
                     Duration.between(run.startedAt(), requireNonNull(run.endedAt()))
                                     .toMillis()
-                            - idleMs);
+                            - idleMs,
+                    UnknownTools.offeredIn(requireNonNull(shown.get(true)), evaluation));
         } catch (Failure classHasChanged) {
             return Scores.Verdict.failed("It could not be judged. " + classHasChanged.getMessage());
         }

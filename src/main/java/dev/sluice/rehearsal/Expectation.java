@@ -39,7 +39,8 @@ public record Expectation(
         @Help("By the names that the model knows, each at least once and without failing.")
         List<String> toolsCalled,
 
-        @Help("Not even tried.") List<String> toolsNotCalled,
+        @Help("Not even tried. A name that no agent in the evaluation has fails the case.")
+        List<String> toolsNotCalled,
 
         @Help("All that may change, so an empty list means nothing. Left out, anything may.") @Nullable
         List<Changed> changes,

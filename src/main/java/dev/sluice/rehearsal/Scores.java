@@ -1,6 +1,7 @@
 package dev.sluice.rehearsal;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.model.Usage;
 import dev.sluice.value.shape.ShapeWriter;
@@ -40,10 +41,31 @@ public record Scores(
             @Nullable UUID run,
             @Nullable Verdict verdict) {}
 
-    /** @param durationMs without its time in the queue */
-    public record Verdict(boolean passed, List<String> failures, Usage usage, long durationMs) {
+    /**
+     * @param durationMs without its time in the queue
+     * @param offered of the tools that any case wants not called, those that this run's agents had. Null if that is not known
+     */
+    public record Verdict(
+            boolean passed,
+            List<String> failures,
+            Usage usage,
+            long durationMs,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            List<String> offered) {
         static Verdict failed(String why) {
-            return new Verdict(false, List.of(why), Usage.NONE, 0);
+            return new Verdict(false, List.of(why), Usage.NONE, 0, List.of());
+        }
+
+        Verdict failing(List<String> more) {
+            return more.isEmpty()
+                    ? this
+                    : new Verdict(
+                            false,
+                            Stream.concat(failures.stream(), more.stream()).toList(),
+                            usage,
+                            durationMs,
+                            offered);
         }
     }
 

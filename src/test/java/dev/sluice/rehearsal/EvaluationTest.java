@@ -54,6 +54,17 @@ class EvaluationTest {
     }
 
     @Test
+    void aMisspeltToolThatMustNotBeCalledFailsItsCase() {
+        FakeModel lazy = FakeModel.that(says("No."));
+        JsonNode scores = done(ADMIN.post(evaluations, json("""
+            {action: 'main', variants: [{model: '%s'}], cases: [
+              {name: 'right', expect: {toolsNotCalled: ['update_tickets']}}, {name: 'misspelt', expect: {toolsNotCalled: ['update_ticket']}}]}""", lazy.name())).is(201));
+
+        assertThat(each(scores.path("attempts"), "verdict/passed")).containsExactly("true", "false");
+        assertThat(scores.at("/attempts/1/verdict/failures/0").stringValue()).contains("Check its spelling");
+    }
+
+    @Test
     void itShowsItsProgressAndCanBeStopped() {
         FakeModel slow = FakeModel.that(Say.inTurn(says("One."), Say.hangs()));
         String one = evaluations + "/"

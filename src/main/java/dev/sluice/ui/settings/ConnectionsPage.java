@@ -73,16 +73,18 @@ record ConnectionsPage(Backend backend, Runnable again) {
     }
 
     private Div entry(McpServers.Listed listed) {
-        McpServer server = backend.mcpServers().get(listed.name());
+        McpServer server = backend.mcpServers().asFarAsReadable(listed.name());
         Div entry = div(
                 "entry",
                 Kit.tile("plug", false),
                 Kit.words(
                         server.name(),
-                        requireNonNullElse(server.url(), "The program " + server.program())
-                                + (server.sharedWith().isEmpty()
-                                        ? ""
-                                        : " · shared with " + String.join(", ", server.sharedWith()))));
+                        listed.trouble() != null
+                                ? listed.trouble()
+                                : requireNonNullElse(server.url(), "The program " + server.program())
+                                        + (server.sharedWith().isEmpty()
+                                                ? ""
+                                                : " · shared with " + String.join(", ", server.sharedWith()))));
         if (listed.oauth()) entry.add(account(listed, true));
         entry.add(
                 button("Tools", "list", () -> showTools(listed)),
@@ -167,7 +169,7 @@ record ConnectionsPage(Backend backend, Runnable again) {
                                 Kit.tile("search", false),
                                 Kit.words(
                                         set.engine() == WebSearch.Engine.BRAVE ? "Brave Search" : "SearXNG",
-                                        requireNonNullElse(set.url(), "")),
+                                        backend.search().trouble().orElse(requireNonNullElse(set.url(), ""))),
                                 SettingsView.deleteButton(
                                         "the search provider",
                                         "Agents can then only fetch pages.",
