@@ -49,7 +49,8 @@ class CommandsTest {
                 Bundle.of("flows", flow.document(json("""
                 {params: [{name: 'who', type: 'string'}, {name: 'n', type: 'integer'}], returns: ['who', 'n'],
                  nodes: [{id: 'if', type: 'if', condition: '{{ n < 0 }}', then: [{id: 'no', type: 'throw', code: 'low', message: 'Too low.'}]}, {id: 'nap', type: 'sleep', seconds: '{{ n }}'}]}"""))).toString());
-        assertThat(sluice("", "apply", file.toString())).isEqualTo(new Ended(0, "", "Applied.\n"));
+        assertThat(sluice("", "apply", file.toString()))
+                .isEqualTo(new Ended(0, "", "create flow %s\nApplied.\n".formatted(flow.name())));
 
         assertThat(Json.parse(sluice(
                                 "{\"who\": \"file\", \"n\": 0}",

@@ -146,7 +146,7 @@ class DraftsTest {
         flow.untilDraftHas("description", "Imported");
 
         screen.page.navigate("/flows/" + flow.name() + "?show=versions");
-        screen.page.getByText("replaced by admin").click();
+        screen.page.getByText("replaced by").click();
         screen.shoot("earlier-draft");
         screen.press("Restore as the draft");
         flow.untilDraftHas("description", "Unpublished work");
