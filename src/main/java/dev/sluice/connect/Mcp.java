@@ -1,5 +1,6 @@
 package dev.sluice.connect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,9 +12,11 @@ import dev.sluice.access.Secrets;
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.outbound.BodySecret;
 import dev.sluice.outbound.Network;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
+import dev.sluice.outbound.SecretMarkers;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.io.IOException;
@@ -52,6 +55,10 @@ public class Mcp {
     private final Accounts accounts;
     private final Programs programs;
     private final Users users;
+
+    /** Of the calls that are under way. The SDK writes their messages, so their secrets are found again in those. */
+    private final SecretMarkers markers = new SecretMarkers();
+
     private final Cache<UUID, Map<Key, McpSession>> byRun = Caffeine.newBuilder()
             .expireAfterAccess(McpSession.LONGEST)
             .executor(Thread::startVirtualThread)
@@ -95,12 +102,22 @@ public class Mcp {
         }
     }
 
-    public JsonNode call(UUID run, User caller, McpTarget target, String tool, JsonNode input)
+    /** @param secrets by their places in the input */
+    public JsonNode call(
+            UUID run, User caller, McpTarget target, String tool, JsonNode input, Map<String, Outgoing.Secret> secrets)
             throws InterruptedException {
+        if (!secrets.isEmpty() && programOf(target) != null)
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "The MCP server %s is a local program, and a secret goes only to hosts. Its operator can give it one in env."
+                            .formatted(target.name()));
+        JsonNode marked = markers.mark(input, secrets);
         try {
-            return using(new Key(run, caller.id(), target), false, session -> session.call(tool, input));
+            return using(new Key(run, caller.id(), target), false, session -> session.call(tool, marked));
         } catch (NoAccount _) {
             throw Failure.permission(howToConnect(caller, target));
+        } finally {
+            markers.forget(marked);
         }
     }
 
@@ -176,10 +193,14 @@ public class Mcp {
         return new Failure(Failure.HTTP, "The MCP server %s %s".formatted(target.name(), what));
     }
 
-    private McpSession session(Key key) {
-        String program = key.target() instanceof McpTarget.Connected
-                ? servers.get(key.target().name()).program()
+    private @Nullable String programOf(McpTarget target) {
+        return target instanceof McpTarget.Connected
+                ? servers.get(target.name()).program()
                 : null;
+    }
+
+    private McpSession session(Key key) {
+        String program = programOf(key.target());
         if (program != null) return programs.session(program);
         McpSession kept = sessions(key).get(key);
         if (kept != null) return kept;
@@ -202,17 +223,26 @@ public class Mcp {
                     throws IOException, InterruptedException {
                 BiFunction<URI, Map<String, Outgoing>, Request> request = (url, credentials) -> {
                     Map<String, Outgoing> all = new HashMap<>(credentials);
-                    headers.forEach((name, value) -> all.put(name, new Outgoing.Plain(value)));
-                    return new Request(method, url, List.of(), all, body, timeout);
+                    headers.forEach((name, value) -> all.put(name, markers.header(value)));
+                    Optional<SecretMarkers.Located> located =
+                            body.map(bytes -> markers.locate(new String(bytes, UTF_8), BodySecret.Encoding.JSON));
+                    return new Request(
+                            method,
+                            url,
+                            List.of(),
+                            all,
+                            located.map(found -> found.text().getBytes(UTF_8)),
+                            timeout,
+                            located.map(SecretMarkers.Located::secrets).orElse(List.of()));
                 };
                 if (key.target() instanceof McpTarget.At at)
                     return network.send(request.apply(at.url(), at.headers()), reading);
                 McpServer server = servers.get(key.target().name());
                 return switch (server.credentials()) {
                     case McpServer.Credentials.None _ ->
-                        network.sendTrusted(request.apply(server.address(), Map.of()), reading);
+                        network.sendTrustedForFlow(request.apply(server.address(), Map.of()), reading);
                     case McpServer.Credentials.Key(SecretRef secret, String header, String prefix) ->
-                        network.sendTrusted(
+                        network.sendTrustedForFlow(
                                 request.apply(
                                         server.address(),
                                         Map.of(header, new Outgoing.Secret(Secrets.TEAM, secret.name(), prefix))),
@@ -241,7 +271,7 @@ public class Mcp {
         for (String refused = ""; ; ) {
             String token = accounts.token(server, owner, refused).orElseThrow(NoAccount::new);
             try {
-                return network.sendTrusted(
+                return network.sendTrustedForFlow(
                         request.apply(Map.of("Authorization", new Outgoing.Unsaved(token, "Bearer "))), reading);
             } catch (McpWire.Refused e) {
                 if (e.status != 401) throw e;

@@ -14,6 +14,7 @@ import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
 import dev.sluice.script.Program;
 import dev.sluice.script.Scripts;
@@ -22,6 +23,7 @@ import dev.sluice.value.filter.Filter;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -78,7 +80,9 @@ public record Outside(
         /** @param only null for all of its tools */
         Mcp.Listing list(McpTarget server, @Nullable List<String> only) throws InterruptedException;
 
-        JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException;
+        /** @param secrets by their places in the input */
+        JsonNode call(McpTarget server, String tool, JsonNode input, Map<String, Outgoing.Secret> secrets)
+                throws InterruptedException;
     }
 
     @FunctionalInterface

@@ -161,6 +161,13 @@ public class Network implements AutoCloseable {
         return exchange(trusting, request, new Scrubber(), (answer, _) -> reading.read(answer));
     }
 
+    /** Like {@link #sendTrusted}, for a server that flows can send secrets to, which it may quote in a later answer. */
+    public <T> T sendTrustedForFlow(Request request, Reading<T> reading) throws IOException, InterruptedException {
+        var scrubber = new Scrubber();
+        scrubber.addLong(secrets.knownAt(request.url()));
+        return exchange(trusting, request, scrubber, (answer, _) -> reading.read(answer));
+    }
+
     private <T> T exchange(CloseableHttpClient client, Request request, Scrubber scrubber, Hop<T> reading)
             throws IOException, InterruptedException {
         HttpUriRequestBase message = message(request, scrubber);
@@ -233,7 +240,12 @@ public class Network implements AutoCloseable {
             if (!name.matches("(?i)content-length|transfer-encoding"))
                 message.setHeader(name, Request.headerLine(name, text.apply(value)));
         });
-        request.body().ifPresent(body -> message.setEntity(new ByteArrayEntity(body, null)));
+        request.body()
+                .map(body -> BodySecret.fill(
+                        body,
+                        request.bodySecrets(),
+                        secret -> text.apply(new Outgoing.Secret(secret.owner(), secret.name(), ""))))
+                .ifPresent(body -> message.setEntity(new ByteArrayEntity(body, null)));
         return message;
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
@@ -24,10 +25,21 @@ public record Request(
         List<Map.Entry<String, Outgoing>> query,
         Map<String, Outgoing> headers,
         Optional<byte[]> body,
-        Duration timeout) {
+        Duration timeout,
+        List<BodySecret> bodySecrets) {
 
     private static final Pattern NOT_IN_A_URL = Pattern.compile("[^\\x21-\\x7e]+|[\"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+
+    public Request(
+            String method,
+            URI url,
+            List<Map.Entry<String, Outgoing>> query,
+            Map<String, Outgoing> headers,
+            Optional<byte[]> body,
+            Duration timeout) {
+        this(method, url, query, headers, body, timeout, List.of());
+    }
 
     /** A header's value as it goes out: one byte to a character, so this sends it as UTF-8. */
     public static String headerLine(String name, String value) {
@@ -46,18 +58,26 @@ public record Request(
     }
 
     /** The request that a redirect asks for. Another server gets none of the headers, as any of them may be a key. */
-    Request redirected(int status, URI target, Duration timeLeft) {
+    Request redirected(int status, URI target, Duration timeLeft) throws IOException {
         boolean repeated =
                 status == 307 || status == 308 || method.equals("HEAD") || (status != 303 && !method.equals("POST"));
         boolean sameServer =
                 authority(target).equals(authority(url)) && target.getScheme().equalsIgnoreCase(url.getScheme());
+        if (repeated && !sameServer && !bodySecrets.isEmpty())
+            throw new IOException("it redirects to another server, and the body has a secret");
         Map<String, Outgoing> kept = new LinkedHashMap<>(headers);
         kept.keySet()
                 .removeIf(name -> name.equalsIgnoreCase("Content-Type")
                         ? !repeated
                         : !sameServer && !name.equalsIgnoreCase("Accept"));
         return new Request(
-                repeated ? method : "GET", target, List.of(), kept, repeated ? body : Optional.empty(), timeLeft);
+                repeated ? method : "GET",
+                target,
+                List.of(),
+                kept,
+                repeated ? body : Optional.empty(),
+                timeLeft,
+                repeated ? bodySecrets : List.of());
     }
 
     /** Throws unless this is an address that the gate can send to. */

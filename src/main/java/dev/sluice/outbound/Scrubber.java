@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.hc.core5.net.PercentCodec;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,7 +30,13 @@ public final class Scrubber {
         String json = Json.text(secret);
         String escaped = json.substring(1, json.length() - 1);
         String encoded = URLEncoder.encode(secret, UTF_8);
-        spellings.addAll(List.of(secret, escaped, escaped.replace("/", "\\/"), encoded, encoded.replace("+", "%20")));
+        spellings.addAll(List.of(
+                secret,
+                escaped,
+                escaped.replace("/", "\\/"),
+                encoded,
+                encoded.replace("+", "%20"),
+                PercentCodec.encode(secret, UTF_8)));
         if (secret.length() >= LONG)
             spellings.add(Base64.getEncoder().withoutPadding().encodeToString(secret.getBytes(UTF_8)));
     }

@@ -3,6 +3,7 @@ package dev.sluice.outbound;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.Secrets;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -48,7 +49,7 @@ class PublicAddressesTest {
     }
 
     @Test
-    void aRedirectToAnotherServerTakesNoHeadersAlong() {
+    void aRedirectToAnotherServerTakesNoHeadersAlong() throws IOException {
         Map<String, Outgoing> headers =
                 Map.of("X-Key", new Outgoing.Secret(Secrets.TEAM, "KEY", ""), "Accept", new Outgoing.Plain("*/*"));
         var request = new Request(

@@ -14,6 +14,7 @@ import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.OnMcp;
 import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.Recalls;
+import dev.sluice.flow.setting.SecretsIn;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
@@ -50,6 +51,9 @@ final class Authorship {
 
     List<Problem> refusals(Flow flow) {
         Shapes.all(Sent.class, flow).forEach(sent -> sent.secrets().forEach(name -> checkSecret(sent, name)));
+        Shapes.all(SecretsIn.Sender.class, flow)
+                .flatMap(sender -> sender.secrets().stream())
+                .forEach(in -> in.ofTheTeam().forEach(name -> checkSecret(in.setting(), name)));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
         Shapes.all(OnMcp.class, flow).forEach(this::checkMcp);
         var own = new Library.Version(new UUID(0, 0), 0, flow);

@@ -11,13 +11,11 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Names;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Inline;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,13 +61,9 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
     public List<String> secrets() {
         return json.template()
                 .valueStream()
-                .filter(value -> !isPersonal(value))
+                .filter(value -> !SecretsIn.isPersonal(value))
                 .flatMap(value -> value.path("secret").stringValueOpt().stream())
                 .toList();
-    }
-
-    private static boolean isPersonal(JsonNode secret) {
-        return secret.path("personal").booleanValue(false);
     }
 
     /** @param repeating a list gives a field for each item, where otherwise they are joined by commas */
@@ -97,7 +91,7 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
                         name,
                         Json.spliced(value.path("prefix")),
                         secret.stringValue(),
-                        isPersonal(json.template().path(name)) ? caller.id() : null));
+                        SecretsIn.isPersonal(json.template().path(name)) ? caller.id() : null));
             else if (repeating) texts(value).forEach(text -> fields.add(new Field(name, text)));
             else if (!value.isNull()) fields.add(new Field(name, texts(value).collect(joining(", "))));
         });
@@ -110,14 +104,12 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
         if (!template.isObject() && !Binding.isBound(template))
             check.problem(this, "This must be an object of names and values.");
         template.forEachEntry((name, value) -> {
-            boolean sound = Names.isName(value.path("secret").stringValue(""))
-                    && Set.of("secret", "prefix", "personal").containsAll(value.propertyNames())
-                    && (!value.has("personal") || value.get("personal").isBoolean());
-            if (value.has("secret") && !sound)
-                check.problem(
-                        this,
-                        name,
-                        "A secret is written { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }, with \"personal\": true for each caller's own. Its name can't be a binding.");
+            if (value.has("secret") && !SecretsIn.isSecret(value)) check.problem(this, name, SecretsIn.HOW);
         });
+        if (new SecretsIn(json, true)
+                .places().stream().anyMatch(place -> !Json.parent(place).isEmpty()))
+            check.problem(
+                    this,
+                    "Here a secret has to be the whole value of a name. In a list or an object it would be sent as its name.");
     }
 }

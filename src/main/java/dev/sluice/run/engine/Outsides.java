@@ -13,7 +13,9 @@ import dev.sluice.model.TextListener;
 import dev.sluice.model.Turn;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
+import dev.sluice.outbound.SecretMarkers;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.script.Program;
 import dev.sluice.script.Values;
@@ -22,6 +24,7 @@ import dev.sluice.value.filter.Filter;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -105,8 +108,10 @@ record Outsides(Course run, Place place, Errand errand)
     }
 
     @Override
-    public JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException {
-        return errand.send(Exchange.Gate.MCP, Requests.of(server, tool, input)).call(server, tool, input);
+    public JsonNode call(McpTarget server, String tool, JsonNode input, Map<String, Outgoing.Secret> secrets)
+            throws InterruptedException {
+        return errand.send(Exchange.Gate.MCP, Requests.of(server, tool, SecretMarkers.withPlaceholders(input, secrets)))
+                .call(server, tool, input, secrets);
     }
 
     @Override

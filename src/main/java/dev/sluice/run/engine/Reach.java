@@ -26,6 +26,7 @@ import dev.sluice.model.Turn;
 import dev.sluice.outbound.Answer;
 import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
+import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
 import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
@@ -225,10 +226,11 @@ final class Reach {
                         filter);
     }
 
-    JsonNode call(McpTarget server, String tool, JsonNode input) throws InterruptedException {
+    JsonNode call(McpTarget server, String tool, JsonNode input, Map<String, Outgoing.Secret> secrets)
+            throws InterruptedException {
         return isRehearsal()
                 ? Json.of("This is a rehearsal, so the call was noted and not sent. Go on as if it had worked.")
-                : run.gates().mcp().call(run.id(), run.caller(), server, tool, input);
+                : run.gates().mcp().call(run.id(), run.caller(), server, tool, input, secrets);
     }
 
     Program.Outcome run(Program program, int seconds, String name, Predicate<String> lasts)

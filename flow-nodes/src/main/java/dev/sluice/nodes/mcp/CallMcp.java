@@ -1,18 +1,23 @@
 package dev.sluice.nodes.mcp;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.connect.McpTarget;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Stop;
+import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.McpAccount;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.SecretsIn;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.model.Budget;
+import dev.sluice.outbound.Outgoing;
 import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Type;
@@ -23,6 +28,8 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -39,6 +46,8 @@ record CallMcp(
         @Help(HEADERS_HELP) Sent headers,
         @Help(ACCOUNT_HELP) McpAccount account,
         McpToolName tool,
+
+        @Help("Any value in them can be a secret, written as in headers.")
         Params params,
 
         @Help("Gets the tool's structured content or, without any, its text.") @Gives(Type.JSON) @Nullable
@@ -48,15 +57,21 @@ record CallMcp(
 
         @Help("Calling it twice does no harm, so it is called again after a crash.")
         boolean repeatable)
-        implements NodeType, OnMcpServer {
+        implements NodeType, OnMcpServer, SecretsIn.Sender {
 
-    private record Settled(JsonNode input, BigDecimal seconds) {}
+    private record Settled(
+            JsonNode input, BigDecimal seconds, @Nullable Map<String, Outgoing.Secret> secrets) {}
 
     @Override
     public String run(Frame frame) {
         McpTarget server = target(frame);
-        Settled settled = frame.step(
-                "input", Settled.class, scope -> new Settled(params.resolve(scope), scope.resolve(timeoutSeconds)));
+        Settled settled = frame.step("input", Settled.class, scope -> {
+            JsonNode input = params.resolve(scope);
+            return new Settled(
+                    input,
+                    scope.resolve(timeoutSeconds),
+                    secrets().orElseThrow().resolve(input, scope));
+        });
         JsonNode result;
         try {
             result = frame.limitedTo(Alarms.seconds(settled.seconds()), Budget.NONE)
@@ -64,7 +79,12 @@ record CallMcp(
                             "mcp",
                             JsonNode.class,
                             repeatable ? Frame.Repeat.SAFE : Frame.Repeat.NEVER,
-                            outside -> outside.mcp().call(server, tool.name(), settled.input()));
+                            outside -> outside.mcp()
+                                    .call(
+                                            server,
+                                            tool.name(),
+                                            settled.input(),
+                                            requireNonNullElse(settled.secrets(), Map.of())));
         } catch (Stop stop) {
             throw stop.by().equals(frame.path())
                     ? new Failure(
@@ -73,6 +93,17 @@ record CallMcp(
         }
         if (into != null) frame.step("into", scope -> scope.set(into.name(), result, ValueType.Spelling.EXACT));
         return "";
+    }
+
+    @Override
+    public Optional<SecretsIn> secrets() {
+        return Optional.of(new SecretsIn(params.json(), true));
+    }
+
+    @Override
+    public void check(Check check) {
+        OnMcpServer.super.check(check);
+        secrets().orElseThrow().check(check);
     }
 
     @Override

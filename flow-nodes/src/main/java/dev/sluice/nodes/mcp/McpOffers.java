@@ -10,6 +10,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
@@ -49,7 +50,7 @@ final class McpOffers {
                             "mcp",
                             JsonNode.class,
                             Frame.Repeat.NEVER,
-                            outside -> outside.mcp().call(server, tool.name(), input));
+                            outside -> outside.mcp().call(server, tool.name(), input, Map.of()));
                 },
                 tool.title());
     }

@@ -1,6 +1,7 @@
 package dev.sluice.nodes.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -9,8 +10,10 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.SecretsIn;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.outbound.BodySecret;
 import dev.sluice.outbound.Outgoing;
 import dev.sluice.outbound.Request;
 import dev.sluice.value.Alarms;
@@ -57,7 +60,7 @@ record Http(
         Sent headers,
 
         @Help(
-                "Sent as JSON, or as a form if Content-Type says so. Text is sent as it is, with its bindings escaped for that type.")
+                "Sent as JSON, or as a form if Content-Type says so. Text is sent as it is, with its bindings escaped for that type. Any value in it can be a secret, written as in headers.")
         @Nullable
         Binding<JsonNode> body,
 
@@ -73,7 +76,7 @@ record Http(
         Binding<Boolean> repeatable,
 
         @Heading("Retry") @Default("{}") Retry retry)
-        implements NodeType, Checked {
+        implements NodeType, Checked, SecretsIn.Sender {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
 
@@ -105,6 +108,7 @@ record Http(
             List<Sent.Field> query,
             List<Sent.Field> headers,
             @Nullable String body,
+            @Nullable List<BodySecret> bodySecrets,
             BigDecimal timeoutSeconds,
             boolean repeatable,
             int attempts,
@@ -120,7 +124,8 @@ record Http(
                             .toList(),
                     byName,
                     Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)),
-                    Alarms.seconds(timeoutSeconds));
+                    Alarms.seconds(timeoutSeconds),
+                    requireNonNullElse(bodySecrets, List.of()));
         }
     }
 
@@ -226,6 +231,7 @@ record Http(
                 query.resolve(scope, true),
                 sent,
                 payload == null ? null : payload.text(),
+                payload == null ? null : payload.secrets(),
                 scope.resolve(timeoutSeconds),
                 repeatable == null ? verb == Method.GET || verb == Method.HEAD : scope.resolve(repeatable),
                 scope.resolve(retry.attempts()),
@@ -233,7 +239,13 @@ record Http(
     }
 
     @Override
+    public Optional<SecretsIn> secrets() {
+        return Optional.ofNullable(body).map(given -> new SecretsIn(given, false));
+    }
+
+    @Override
     public void check(Check check) {
+        secrets().ifPresent(secrets -> secrets.check(check));
         if (!url.toString().matches("(?is)(\\{\\{|https?://).*"))
             check.problem(url, "An address starts with https:// or http://.");
     }

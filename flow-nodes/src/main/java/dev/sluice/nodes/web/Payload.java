@@ -3,11 +3,15 @@ package dev.sluice.nodes.web;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.setting.SecretsIn;
 import dev.sluice.flow.setting.Sent;
+import dev.sluice.outbound.BodySecret;
+import dev.sluice.outbound.SecretMarkers;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Binding;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -17,7 +21,7 @@ import org.springframework.web.util.HtmlUtils;
 import tools.jackson.databind.JsonNode;
 
 /** The body of a request or an answer, as text of a media type. */
-record Payload(String type, String text) {
+record Payload(String type, String text, List<BodySecret> secrets) {
     private static final Pattern QUOTE = Pattern.compile("\\\\.|(\")", Pattern.DOTALL);
 
     /** @param given the Content-Type that the builder set, or empty */
@@ -26,25 +30,39 @@ record Payload(String type, String text) {
         boolean form = media.equals("application/x-www-form-urlencoded");
         String plain = given.isEmpty() ? "text/plain; charset=utf-8" : given;
         if (Binding.isBound(body.template()) && !Template.of(body.toString()).isOneBinding()) {
-            return Optional.of(new Payload(plain, scope.splice(body, (before, value) -> {
-                if (form) return Address.encoded(Json.spliced(value));
-                if (media.endsWith("json")) return inJson(before, value);
-                return media.endsWith("xml") || media.endsWith("html")
-                        ? HtmlUtils.htmlEscape(Json.spliced(value), "UTF-8")
-                        : Json.spliced(value);
-            })));
+            return Optional.of(new Payload(
+                    plain,
+                    scope.splice(body, (before, value) -> {
+                        if (form) return Address.encoded(Json.spliced(value));
+                        if (media.endsWith("json")) return inJson(before, value);
+                        return media.endsWith("xml") || media.endsWith("html")
+                                ? HtmlUtils.htmlEscape(Json.spliced(value), "UTF-8")
+                                : Json.spliced(value);
+                    }),
+                    List.of()));
         }
         JsonNode value = scope.resolve(body);
         if (value.isNull()) return Optional.empty();
-        if (value.isString()) return Optional.of(new Payload(plain, value.stringValue()));
-        if (!form) return Optional.of(new Payload(given.isEmpty() ? "application/json" : given, Json.text(value)));
-        if (!value.isObject())
+        if (form && !value.isObject() && !value.isString())
             throw Failure.validation("The body of a form must be an object, not %s.".formatted(Json.quoted(value)));
-        return Optional.of(new Payload(
+        var markers = new SecretMarkers();
+        JsonNode marked = markers.mark(value, new SecretsIn(body, false).resolve(value, scope));
+        if (marked.isString()) return of(plain, markers.locate(marked.stringValue(), BodySecret.Encoding.NONE));
+        if (!form)
+            return of(
+                    given.isEmpty() ? "application/json" : given,
+                    markers.locate(Json.text(marked), BodySecret.Encoding.JSON));
+        return of(
                 given,
-                value.propertyStream()
-                        .flatMap(field -> inForm(field.getKey(), field.getValue(), true))
-                        .collect(joining("&"))));
+                markers.locate(
+                        marked.propertyStream()
+                                .flatMap(field -> inForm(field.getKey(), field.getValue(), true))
+                                .collect(joining("&")),
+                        BodySecret.Encoding.FORM));
+    }
+
+    private static Optional<Payload> of(String type, SecretMarkers.Located body) {
+        return Optional.of(new Payload(type, body.text(), body.secrets()));
     }
 
     /** A plain list at the top repeats its name. What is nested is named in brackets, as in address[city]. */

@@ -27,6 +27,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class McpTest {
@@ -317,5 +319,28 @@ class McpTest {
                         .error())
                 .contains("The MCP server shop")
                 .doesNotContain("timeout");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSecretInTheParamsIsSentOnlyToItsHosts(boolean isConnected) {
+        var shop = new FakeMcp();
+        String url = new FakeServer(shop).url();
+        String server = isConnected
+                ? "name: '%s'".formatted(FakeMcp.connect(url, "{}"))
+                : "name: 'shop', url: '%s'".formatted(url);
+        String name = unique("KEY");
+        TestFlow flow = App.flow(
+                "{nodes: [{id: 'pay', type: 'callMcp', %s, tool: 'refund', params: {tags: [{secret: '%s', prefix: 'Key '}]}}]}",
+                server, name);
+        ADMIN.send("PUT", "secrets/" + name, "{value: 'sesame', hosts: ['shop.example']}")
+                .ok();
+        assertThat(flow.error()).contains("may not be sent to");
+        ADMIN.send("PUT", "secrets/" + name, "{value: 'sesame', hosts: ['127.0.0.1']}")
+                .ok();
+        Past run = Past.of(flow.run());
+        assertThat(each(Json.of(shop.calls), "arguments/tags/0")).containsExactly("Key sesame");
+        assertThat(ADMIN.get("runs/" + run.id() + "/events").text()).doesNotContain("sesame");
+        assertThat(run.replay("1").path("same").booleanValue()).isTrue();
     }
 }

@@ -16,12 +16,14 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.Past;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -31,6 +33,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class HttpTest {
@@ -190,6 +193,88 @@ class HttpTest {
                                 JOURNAL.RUN_ID.eq(UUID.fromString(run.path("id").stringValue()))))
                 .allSatisfy(
                         row -> assertThat(new String(row.getEntries(), UTF_8)).doesNotContain("sesame"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            application/json                  | {a: [{b: {secret: 'KEY', prefix: '{{ 1 }} '}}], secret: {secret: 'KEY'}} | {"a":[{"b":"1 sesame/\\"open"}],"secret":"sesame/\\"open"}
+            application/x-www-form-urlencoded | {a: {secret: 'KEY'}, b: {c: {secret: 'KEY'}}}                            | a=sesame%2F%22open&b%5Bc%5D=sesame%2F%22open
+            text/plain                        | {secret: 'KEY'}                                                          | sesame/"open
+            """)
+    void aSecretInTheBodyIsSentButShowsNowhere(String type, String body, String sent) {
+        String name = Documents.unique("KEY");
+        ADMIN.send("PUT", "secrets/" + name, Json.object().put("value", "sesame/\"open"))
+                .ok();
+        var echo = new FakeServer((request, exchange) -> FakeServer.send(exchange, 200, "text/plain", request.body()));
+        TestFlow flow = calling(
+                "method: 'POST', url: '%s', headers: {'Content-Type': '%s'}, body: %s",
+                echo.url(), type, body.replace("KEY", name));
+        JsonNode run = flow.run();
+        assertThat(echo.received().getFirst().body()).isEqualTo(sent);
+        ADMIN.post("flows/" + flow.name() + "/tests", json("{name: 'Kept', fromRun: %s}", run.path("id")))
+                .ok();
+        assertThat(run + ADMIN.get("flows/" + flow.name() + "/export").text())
+                .contains("[secret]", "[secret %s]".formatted(name))
+                .doesNotContain("sesame");
+        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+    }
+
+    @Test
+    void aSecretInTheBodyGoesOnlyToItsHostsAndNotAcrossARedirect() throws IOException {
+        String post = "method: 'POST', url: '%s', body: {key: {secret: '%s'}}";
+        assertThat(calling(post, mirror.url(), secret("hosts: ['shop.example']"))
+                        .error())
+                .contains("may not be sent to");
+        try (var other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            var moved = new FakeServer((_, exchange) -> {
+                exchange.getResponseHeaders().set("Location", "http://127.0.0.1:" + other.getLocalPort());
+                exchange.sendResponseHeaders(307, -1);
+            });
+            assertThat(calling(post, moved.url(), secret("hosts: []")).error()).contains("redirects to another server");
+        }
+        assertThat(mirror.received()).isEmpty();
+    }
+
+    @Test
+    void dataInTheBodyThatLooksLikeASecretIsOnlyData() {
+        String name = secret("hosts: []");
+        calling(
+                        "method: 'POST', url: '%s', body: {a: '{{ text }}', b: '[secret %s]', c: {secret: '%s', id: 1}, d: {secret: '%s'}}",
+                        mirror.url(), name, name, name)
+                .result(with(Map.of("secret", name)));
+        assertThat(mirror.received().getFirst().json())
+                .isEqualTo(json(
+                        "{a: {secret: '%s'}, b: '[secret %s]', c: {secret: '%s', id: 1}, d: 'sesame/open'}",
+                        name, name, name));
+    }
+
+    @Test
+    void aBuilderCanPutOnlySecretsThatAreSharedWithThemInABody() {
+        Client builder = App.user("builder");
+        for (String node : List.of("type: 'http', body", "type: 'callMcp', name: 'shop', tool: 'pay', params")) {
+            Function<String, Client.Answer> apply = name -> builder.apply(
+                    "flows",
+                    new TestFlow(Documents.unique("flow"))
+                            .document(json(
+                                    "{nodes: [{id: 'send', url: 'https://shop.example', %s: {a: [{secret: '%s'}]}}]}",
+                                    node, name)));
+            assertThat(apply.apply(secret("hosts: []")).text()).contains("No admin has shared a secret");
+            apply.apply(secret("sharedWith: ['builder']")).ok();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "headers: {a: [{secret: 'KEY'}]}",
+                "body: {a: {secret: '{{ 1 }}', prefix: 'x'}}",
+                "body: '{\"a\": {\"secret\": \"KEY\"}}'"
+            })
+    void aSecretThatWouldBeSentAsItsNameIsRefused(String setting) {
+        assertThat(App.refusal("{nodes: [{id: 'send', type: 'http', url: 'https://shop.example', %s}]}", setting))
+                .singleElement()
+                .asString()
+                .contains("secret");
     }
 
     @Test
