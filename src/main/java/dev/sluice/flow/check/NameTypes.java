@@ -11,10 +11,12 @@ import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.guard.Rule;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Param;
+import dev.sluice.flow.setting.ArgumentRef;
 import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.StaticTypes;
 import dev.sluice.script.Template;
@@ -52,6 +54,7 @@ public final class NameTypes {
             if (level.given().contains(name)) return given(name);
             Optional<Named> declared = Named.find(level.declared(), name);
             if (declared.isEmpty()) continue;
+            if (declared.get() instanceof Param param && isChangedObject(param)) return changedObject();
             if (declared.get() instanceof Typed typed)
                 return StaticType.of(
                         typed.valueType(), new StaticType.Unknown(typed.type() == Type.JSON && mayHoldObjects(typed)));
@@ -59,7 +62,9 @@ public final class NameTypes {
                     check.context().classOf(name).map(NameTypes::object).orElse(StaticTypes.UNKNOWN));
         }
         return switch (name) {
-            case "$change" -> change();
+            case "$change" ->
+                new StaticType.Declared(
+                        name, null, new TreeMap<>(Map.of("op", StaticTypes.TEXT, "before", changedObject())));
             case "$request" -> StaticTypes.EXTERNAL;
             default -> builtIn(name);
         };
@@ -139,19 +144,29 @@ public final class NameTypes {
                 .orElse(StaticTypes.EXTERNAL);
     }
 
-    private StaticType change() {
+    /** Whether nothing but the action's dataChange triggers fills it. */
+    private boolean isChangedObject(Param param) {
+        List<Trigger> triggers = check.context().action().triggers();
+        return param.type() == Type.JSON
+                && !param.list()
+                && !triggers.isEmpty()
+                && triggers.stream()
+                        .allMatch(trigger -> trigger instanceof DataChange change
+                                && new ArgumentRef(param.name()).equals(change.param()))
+                && !Calls.isCalled(check.context());
+    }
+
+    private StaticType changedObject() {
         List<String> classes = Shapes.all(
                         DataChange.class, check.context().action().triggers())
                 .map(trigger -> trigger.objectClass().name())
                 .distinct()
                 .toList();
-        StaticType before = Optional.of(classes)
+        return Optional.of(classes)
                 .filter(_ -> classes.size() == 1)
                 .flatMap(_ -> check.context().library().schema().find(classes.getFirst()))
                 .map(NameTypes::object)
                 .orElse(StaticTypes.UNKNOWN);
-        return new StaticType.Declared(
-                "$change", null, new TreeMap<>(Map.of("op", StaticTypes.TEXT, "before", before)));
     }
 
     /** Not a param that only outside callers give, or a variable that gets only answers from outside. It matters only to a change of properties. */

@@ -195,7 +195,7 @@ class AgentTest {
         App.flow(
                         model.action("{tools: [{type: 'action', action: 'count', params: {pinned: 'MARK'}}]}", "{}"),
                         json("""
-                                {name: 'count', params: [{name: 'pinned', type: 'string'}, {name: 'text', type: 'string'}], variables: [{name: 'n', type: 'integer'}],
+                                {name: 'count', params: [{name: 'pinned', type: 'json'}, {name: 'text', type: 'string'}], variables: [{name: 'n', type: 'integer'}],
                                  nodes: [{id: 'set', type: 'setVariable', variable: 'n', value: '{{ text ?? pinned }}'}]}"""))
                 .result();
         assertThat(model.results().getFirst()).contains("not \"mine\"");
