@@ -15,6 +15,7 @@ import dev.sluice.flow.check.Renames;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.model.Model;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -35,6 +36,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
@@ -179,13 +181,23 @@ final class Review {
         String place = requireNonNull(change.place());
         StoredFlow stored = change.stored();
         Library.Version live = plan.live(stored);
-        Optional<CheckedFlow> published =
-                Optional.ofNullable(live).map(version -> Following.settled(version.document(), plan));
-        Optional<CheckedFlow> draft = Optional.ofNullable(stored).map(flow -> Following.settled(flow.draft(), plan));
+        Optional<CheckedFlow> published = Optional.ofNullable(live)
+                .map(version -> Following.settled(TriggerIds.fill(version.document(), List.of()), plan));
+        Optional<CheckedFlow> draft = Optional.ofNullable(stored)
+                .map(flow -> Following.settled(
+                        TriggerIds.fill(
+                                flow.draft(),
+                                published.map(CheckedFlow::flow).stream().toList()),
+                        plan));
         // What is published outranks the draft here, or a property ticked in a draft could go live with a bundle.
         Optional<Flow> earlier =
                 published.filter(_ -> plan.options.publish()).or(() -> draft).map(CheckedFlow::flow);
-        CheckedFlow checked = CheckedFlow.of(change.document(), library, renames, earlier);
+        JsonNode withIds = TriggerIds.fill(
+                change.document(),
+                Stream.concat(published.stream(), draft.stream())
+                        .map(CheckedFlow::flow)
+                        .toList());
+        CheckedFlow checked = CheckedFlow.of(withIds, library, renames, earlier);
         JsonNode definition = checked.canonical();
 
         boolean isLive = live != null

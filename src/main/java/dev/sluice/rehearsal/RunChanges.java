@@ -182,6 +182,7 @@ public class RunChanges {
         int seq = past.lastEntry().seq() + 1;
         return database.transaction(sql -> {
             requireStillSo(sql, past);
+            if (fate == Run.Fate.COMMITTED) new Reruns(sql).requireNoOtherIsApplied(id);
             Applied applied = data.apply(sql, caller, then, library.schema(), wanted.in(sql), id);
             if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())
                 throw new Failure(

@@ -77,8 +77,11 @@ class ReplayTest {
         assertThat(each(fork.preview().path("calls"), "kind")).containsExactly("http", "email");
         assertThat(closing.sent()).containsExactly(1, 1);
         assertThat(fork.replay("1").path("same").booleanValue()).isTrue();
+        Past sibling = Past.of(run.fork("{iteration: 2}").ok());
+        assertThat(fork.post("commit").refused(409)).contains(run.id(), "Undo that run first");
         run.post("undo").ok();
         fork.post("commit").ok();
+        assertThat(sibling.post("commit").refused(409)).contains(fork.id());
         assertThat(closing.statuses()).containsExactly("closed", "closed", "closed", "open");
     }
 

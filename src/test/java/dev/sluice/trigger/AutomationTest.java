@@ -75,13 +75,16 @@ class AutomationTest {
     }
 
     @Test
-    void anArchivedScheduleStaysSoUntilAnotherTakesItsPlace() {
+    void anArchivedScheduleStaysSoUntilItHasAnotherId() {
         TestFlow flow = App.triggered(robot, YEARLY, "{}");
         flow.make("archived").ok();
         flow.edit("description", Json.of("Another version."));
         ADMIN.post("flows/" + flow.name() + "/publish", "{}").ok();
         assertThat(states(flow)).containsExactly("archived");
         flow.edit("triggers/0/cron", Json.of("0 0 2 1 *"));
+        ADMIN.post("flows/" + flow.name() + "/publish", "{}").ok();
+        assertThat(states(flow)).containsExactly("archived");
+        flow.edit("triggers/0/id", Json.of("second"));
         ADMIN.post("flows/" + flow.name() + "/publish", "{}").ok();
         assertThat(states(flow)).containsExactly("idle");
         ADMIN.send("PATCH", "users/" + robot, "{roles: []}").ok();

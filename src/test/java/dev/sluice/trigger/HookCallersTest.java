@@ -29,6 +29,7 @@ import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -286,6 +287,36 @@ class HookCallersTest {
         from.apply("https://other.example").is(403);
         NOBODY.send("POST", path.replace("/hooks/", "/%68ooks/"), "{}", "Origin", "https://other.example")
                 .is(403);
+    }
+
+    @Test
+    void aPublicEndpointThatReadsItsRequestIsNotRehearsedEither() {
+        TestFlow flow = App.triggered(
+                App.account(),
+                "{type: 'http', path: '%s', auth: {type: 'public'}}".formatted(path.replace("/hooks/", "")),
+                "{nodes: [{id: 'say', type: 'log', message: '{{ $request.method }}'}]}");
+        for (String query : List.of("?rehearse=true", "?rehearse=1", "?rehearse"))
+            assertThat(App.NOBODY.post(path + query, "{}").refused(422)).contains("can't be rehearsed");
+        assertThat(flow.allRuns()).isEmpty();
+        App.NOBODY.post(path + "?rehearse=false", "{}").ok();
+    }
+
+    @Test
+    void anIdempotencyKeyIsRefusedWithAnotherRequest() {
+        TestFlow flow = App.flow(
+                "{params: [{name: 'a', type: 'integer'}, {name: 'b', type: 'integer'}], triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}]}",
+                path.replace("/hooks/", ""));
+        String[] key = {"Idempotency-Key", flow.name()};
+        Map.of(path, "%s", flow.runs(), "{params: %s}").forEach((route, body) -> {
+            App.ADMIN.send("POST", route, body.formatted("{a: 1, b: 2}"), key).is(200);
+            App.ADMIN.send("POST", route, body.formatted("{b: 2, a: 1}"), key).is(200);
+            assertThat(App.ADMIN
+                            .send("POST", route, body.formatted("{a: 1, b: 3}"), key)
+                            .refused(422))
+                    .contains("another request");
+        });
+        App.ADMIN.send("POST", App.flow("{}").runs(), "{}", key).is(422);
+        assertThat(flow.allRuns()).hasSize(2);
     }
 
     @Test

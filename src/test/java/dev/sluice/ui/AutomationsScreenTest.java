@@ -11,8 +11,48 @@ import dev.sluice.testing.Clocks;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class AutomationsScreenTest {
+    @Test
+    void resumingAsksWhatToDoWithTheRunsThatWereHeldBack() {
+        String robot = App.account();
+        String things = App.objectClass("{permissions: [{role: '%s', operations: ['read']}]}".formatted(robot));
+        TestFlow flow = App.triggered(robot, "{type: 'dataChange', class: '%s'}".formatted(things), "{}");
+        flow.make("paused").ok();
+        App.ADMIN.post("classes/" + things + "/objects", "{}").ok();
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/automations?flow=" + flow.name());
+            screen.page
+                    .locator(".automation")
+                    .filter(new Locator.FilterOptions().setHasText(flow.name()))
+                    .getByText("Resume")
+                    .click();
+            screen.sees("It has 1 queued run from while it was off");
+            screen.page.getByText("Skip them").click();
+            screen.shoot("held-runs");
+            screen.confirm("Turn on");
+            flow.untilRuns("skipped");
+        }
+    }
+
+    @Test
+    void aKeyIsSetInTheDesignerAndARunSaysThatItWaitsForIt() {
+        TestFlow flow = App.flow("{oneAtATime: 'stock', nodes: [{id: 'nap', type: 'sleep', seconds: 3600}]}");
+        flow.run();
+        JsonNode second = flow.run();
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/runs?run=" + second.path("id").stringValue());
+            screen.sees("The run that had it");
+            screen.shoot("waiting-its-turn");
+
+            screen.page.navigate("/flows/" + flow.name());
+            screen.page.getByText("Called through the API").click();
+            assertThat(screen.setting("oneAtATime")).containsText("stock");
+            screen.shoot("one-at-a-time");
+        }
+    }
+
     @Test
     void aScheduleIsMadeInTheDesignerAndThenPausedRunAndArchived() {
         String robot = App.account();

@@ -5,10 +5,12 @@ import static dev.sluice.testing.App.ADMIN;
 
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.Screen;
+import dev.sluice.testing.TestFlow;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
@@ -51,6 +53,34 @@ class SettingsTest {
             screen.page.navigate("/settings?tab=account");
             screen.sees("API keys");
             screen.shoot("account");
+        }
+    }
+
+    @Test
+    void timesAreShownInTheUsersZoneOrElseTheInstallations() {
+        TestFlow flow = App.triggered(App.account(), "{type: 'schedule', at: '2099-07-01T00:00:00Z'}", "{}");
+        try (Screen screen = Screen.signedIn(App.user("admin"))) {
+            screen.page.navigate("/settings?tab=installation");
+            screen.field("Time zone").fill("tokyo");
+            screen.keys("Enter");
+            screen.shoot("installation");
+            screen.press("Save");
+            screen.page.locator("[data-time-zone='Asia/Tokyo']").waitFor();
+            Locator row =
+                    screen.page.locator(".automation").filter(new Locator.FilterOptions().setHasText(flow.name()));
+            screen.page.navigate("/automations");
+            PlaywrightAssertions.assertThat(row).containsText("09:00");
+
+            screen.page.navigate("/settings?tab=account");
+            screen.press("Time zone");
+            screen.field("Time zone").fill("kolkata");
+            screen.keys("Tab");
+            screen.confirm("Save");
+            screen.page.locator("[data-time-zone='Asia/Kolkata']").waitFor();
+            screen.page.navigate("/automations");
+            PlaywrightAssertions.assertThat(row).containsText("05:30");
+        } finally {
+            App.ADMIN.send("PATCH", "settings", "{timeZone: ''}").ok();
         }
     }
 

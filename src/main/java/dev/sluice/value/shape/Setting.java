@@ -23,7 +23,8 @@ public record Setting(
     }
 
     public String label() {
-        return Texts.label(key);
+        // The A of oneAtATime is a word of its own.
+        return Texts.label(key.replaceAll("(?<=\\p{Ll}A)(?=\\p{Lu})", "_"));
     }
 
     public String help() {

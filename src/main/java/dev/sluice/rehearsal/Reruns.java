@@ -1,0 +1,65 @@
+package dev.sluice.rehearsal;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Origin;
+import dev.sluice.run.Runs;
+import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.Shelf;
+import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Failure;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+
+/** A run with its forks and its rehearsals again. They are all one call, so the changes of only one of them may be in the data. */
+record Reruns(DSLContext transaction) {
+    void requireNoOtherIsApplied(UUID rehearsal) {
+        UUID first = firstOf(rehearsal);
+        transaction.execute("select pg_advisory_xact_lock(?)", first.getLeastSignificantBits());
+        from(first)
+                .filter(run -> !run.equals(rehearsal) && hasSavedChanges(run))
+                .findFirst()
+                .ifPresent(run -> {
+                    throw Failure.conflict(
+                            "Nothing was saved: the run %s has already saved its changes for the same call, and these would come on top. Undo that run first."
+                                    .formatted(run));
+                });
+    }
+
+    private UUID firstOf(UUID run) {
+        return redoneBy(run).map(this::firstOf).orElse(run);
+    }
+
+    /** A run that another has started by itself is deeper than 0. */
+    private Optional<UUID> redoneBy(UUID run) {
+        return new Shelf.Stored(transaction, run)
+                .commit(1).stream()
+                        .findFirst()
+                        .map(entry -> entry.outcome(Event.RunStarted.class).origin())
+                        .filter(origin -> origin.rehearsal() != null && origin.depth() == 0)
+                        .map(Origin::parent);
+    }
+
+    private Stream<UUID> from(UUID run) {
+        List<UUID> reruns = transaction.fetch(RUNS, RUNS.PARENT.eq(run), RUNS.AUTOMATION.isNull()).stream()
+                .filter(child -> Runs.summary(child).rehearsal()
+                        && redoneBy(child.getId()).isPresent())
+                .map(RunsRecord::getId)
+                .toList();
+        return Stream.concat(Stream.of(run), reruns.stream().flatMap(this::from));
+    }
+
+    private boolean hasSavedChanges(UUID run) {
+        return transaction
+                .fetchOptional(RUNS, RUNS.ID.eq(run))
+                .map(Runs::summary)
+                .filter(summary -> summary.changes() == (summary.rehearsal() ? Run.Fate.COMMITTED : null))
+                .filter(_ -> !PastRun.changesIn(new Shelf.Stored(transaction, run).stream(1))
+                        .isEmpty())
+                .isPresent();
+    }
+}
