@@ -14,6 +14,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
 import java.net.URI;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -25,6 +26,7 @@ import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
 /** Values that are written once and then only sent out. Each is the team's, which admins look after, or one person's own. */
@@ -59,6 +61,21 @@ public class Secrets {
         }
     }
 
+    /** What is left out stays as the secret of that name has it, so that a new value goes no further than the old one. */
+    public record NewSecret(
+            String value,
+
+            @Help("Those that it may be sent to: any, if the list is empty. Left out, they stay as they are.") @Nullable
+            List<String> hosts,
+
+            @Help("Roles, and users' names with @ in front. Left out, they stay as they are.") @Nullable
+            List<String> sharedWith) {
+        @Override
+        public String toString() {
+            return "NewSecret";
+        }
+    }
+
     public record Listed(String name, List<String> hosts, List<String> sharedWith, Instant updatedAt)
             implements Named {}
 
@@ -82,6 +99,19 @@ public class Secrets {
         if (personal) caller.requireMayAct("keep secrets");
         else caller.requireAdmin("manage the team's secrets");
         return personal ? caller.id() : TEAM;
+    }
+
+    public Listed put(User caller, boolean personal, String name, NewSecret given) {
+        Optional<Listed> was = Named.find(of(database.sql(), owner(caller, personal)), name);
+        return put(
+                caller,
+                personal,
+                name,
+                new Secret(
+                        given.value(),
+                        requireNonNullElse(given.hosts(), was.map(Listed::hosts).orElse(List.of())),
+                        requireNonNullElse(
+                                given.sharedWith(), was.map(Listed::sharedWith).orElse(List.of()))));
     }
 
     /** The hosts are set only together with the value, so that nobody can send a value that they don't know to a new one. */

@@ -43,11 +43,11 @@ class SecretRoutes {
         return Paging.slice(secrets.list(caller, false), request);
     }
 
-    @Doc(value = "Sets a secret, which is never shown again", takes = Secrets.Secret.class)
+    @Doc(value = "Sets a secret, which is never shown again", takes = Secrets.NewSecret.class)
     @PutMapping("/secrets/{name}")
     Secrets.Listed put(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        return secrets.put(caller, false, name, Bodies.as(Secrets.Secret.class, request));
+        return secrets.put(caller, false, name, Bodies.as(Secrets.NewSecret.class, request));
     }
 
     @Doc(
@@ -72,11 +72,11 @@ class SecretRoutes {
         return Paging.slice(secrets.list(caller, true), request);
     }
 
-    @Doc(value = "Sets a secret that only your own runs can send", takes = Secrets.Secret.class)
+    @Doc(value = "Sets a secret that only your own runs can send", takes = Secrets.NewSecret.class)
     @PutMapping("/me/secrets/{name}")
     Secrets.Listed putOwn(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        return secrets.put(caller, true, name, Bodies.as(Secrets.Secret.class, request));
+        return secrets.put(caller, true, name, Bodies.as(Secrets.NewSecret.class, request));
     }
 
     @Doc("Deletes a secret of your own")

@@ -5,12 +5,15 @@ import static dev.sluice.store.jooq.Tables.SKILLS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.BuiltIn;
 import dev.sluice.data.recall.Skill;
+import dev.sluice.flow.setting.OnSkills;
+import dev.sluice.flow.setting.SkillName;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -20,6 +23,8 @@ import dev.sluice.value.shape.Help;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +58,10 @@ public class Skills {
     private final Database database;
     private final DataGate data;
     private final Catalog catalog;
+    private final Drafts drafts;
 
-    Skills(Database database, DataGate data, Catalog catalog) {
+    Skills(Database database, DataGate data, Catalog catalog, Drafts drafts) {
+        this.drafts = drafts;
         this.database = database;
         this.data = data;
         this.catalog = catalog;
@@ -114,6 +121,7 @@ public class Skills {
 
     /** Its files and the rest of its frontmatter stay. */
     public Listed put(User caller, String name, NewSkill given) {
+        requireMayAdd(caller, List.of(name));
         return changing(caller, (sql, writes) -> {
             Optional<JsonNode> head = editable(caller, name, writes);
             if (head.filter(was -> !given.agentsMayEdit() && !isOwner(was, caller))
@@ -131,6 +139,7 @@ public class Skills {
     public Imported importFrom(User caller, byte[] content) {
         open(caller, database.sql());
         SkillFiles.Read read = SkillFiles.read(content);
+        requireMayAdd(caller, read.skills().stream().map(Skill::name).toList());
         return changing(caller, (sql, writes) -> {
             for (Skill skill : read.skills()) {
                 boolean isOpen = editable(caller, skill.name(), writes)
@@ -141,6 +150,22 @@ public class Skills {
             }
             return new Imported(read.skills().stream().map(Skill::name).toList(), read.leftOut());
         });
+    }
+
+    /** A new skill that matches a flow's pattern gives that flow's agents instructions, which is for its editors to do. */
+    private void requireMayAdd(User caller, List<String> names) {
+        Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
+        for (String name : names) {
+            if (exists(caller, name)) continue;
+            OnSkills.flowsTakingIn(new SkillName(name), catalog.library())
+                    .filter(version -> !edited.contains(version.flowId()))
+                    .findFirst()
+                    .ifPresent(version -> {
+                        throw Failure.permission(
+                                "Only an editor of the flow %s may add a skill called %s, as that flow's agents would follow it. Choose another name."
+                                        .formatted(version.flow().name(), name));
+                    });
+        }
     }
 
     public void delete(User caller, String name) {

@@ -71,6 +71,47 @@ class SecretsTest {
     }
 
     @Test
+    void aNewValueKeepsItsHostsUnlessOthersAreGiven() {
+        ADMIN.send("PUT", "secrets/" + name, "{value: 'x', hosts: ['a.example'], sharedWith: ['@ada']}")
+                .ok();
+        assertThat(ADMIN.send("PUT", "secrets/" + name, "{value: 'y'}")
+                        .ok()
+                        .asObject()
+                        .retain("hosts", "sharedWith"))
+                .isEqualTo(json("{hosts: ['a.example'], sharedWith: ['@ada']}"));
+        assertThat(ADMIN.send("PUT", "secrets/" + name, "{value: 'y', hosts: []}")
+                        .ok()
+                        .path("hosts"))
+                .isEmpty();
+    }
+
+    @Test
+    void aSecretWithoutHostsIsRefusedWhereABindingChoosesTheHost() {
+        String action =
+                "{params: [{name: 'to', type: 'string'}], nodes: [{id: 'send', type: 'http', url: '%s', headers: {Key: {secret: '%s'}}}]}";
+        ADMIN.send("PUT", "secrets/" + name, "{value: 'x'}").ok();
+        for (String url : List.of("{{ to }}", "https://shop.example{{ to }}"))
+            assertThat(App.refusal(action, url, name))
+                    .singleElement()
+                    .asString()
+                    .startsWith("nodes/0/url: The secret");
+        App.flow(action, "https://shop.example/{{ to }}", name);
+        ADMIN.send("PUT", "secrets/" + name, "{value: 'x', hosts: ['shop.example']}")
+                .ok();
+        App.flow(action, "{{ to }}", name);
+    }
+
+    @Test
+    void aSecretIsRefusedInAnAnswerAndInParams() {
+        assertThat(App.refusal("""
+            {params: [{name: 'key', type: 'json'}], nodes: [{id: 'answer', type: 'respond', body: {key: {secret: 'KEY'}}},
+              {id: 'again', type: 'runAction', action: 'main', params: {key: {secret: 'KEY'}}}]}"""))
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("never sent to a caller"),
+                        second -> assertThat(second).contains("can't be passed to an action"));
+    }
+
+    @Test
     void hostsChangeOnlyWithTheValue() {
         ADMIN.send("PUT", "secrets/" + name, "{value: 'x', hosts: ['a.example']}")
                 .ok();

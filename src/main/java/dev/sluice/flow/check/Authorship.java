@@ -12,6 +12,7 @@ import dev.sluice.flow.Library;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.OnMcp;
+import dev.sluice.flow.setting.OnSkills;
 import dev.sluice.flow.setting.Reaches;
 import dev.sluice.flow.setting.Recalls;
 import dev.sluice.flow.setting.SecretsIn;
@@ -54,6 +55,12 @@ final class Authorship {
         Shapes.all(SecretsIn.Sender.class, flow)
                 .flatMap(sender -> sender.secrets().stream())
                 .forEach(in -> in.ofTheTeam().forEach(name -> checkSecret(in.setting(), name)));
+        Shapes.all(SecretsIn.Sender.class, flow)
+                .filter(SecretsIn.Sender::hasBoundHost)
+                .forEach(this::checkHosts);
+        Shapes.all(OnSkills.class, flow)
+                .filter(tool -> tool.edit() && !author.isAdmin())
+                .forEach(tool -> checkSkills(tool, flow));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
         Shapes.all(OnMcp.class, flow).forEach(this::checkMcp);
         var own = new Library.Version(new UUID(0, 0), 0, flow);
@@ -115,6 +122,33 @@ final class Authorship {
                     part.account(),
                     "Only its owner or an admin may pin the account of %s."
                             .formatted(part.account().name()));
+    }
+
+    /** Otherwise a caller or a model could have the secret sent to a server of their own. */
+    private void checkHosts(SecretsIn.Sender node) {
+        Stream.concat(
+                        Shapes.all(Sent.class, node).flatMap(sent -> sent.secrets().stream()),
+                        node.secrets().stream().flatMap(in -> in.ofTheTeam().stream()))
+                .filter(name -> Named.find(usable.secrets(), name)
+                        .filter(secret -> secret.hosts().isEmpty())
+                        .isPresent())
+                .findFirst()
+                .ifPresent(name -> findings.mistakes()
+                        .add(
+                                Json.pointer(findings.placeOf(node), "url"),
+                                "The secret %s may go to any host, and here a binding chooses the host. Write the host into the url, or have an admin give the secret its hosts."
+                                        .formatted(name)));
+    }
+
+    private void checkSkills(OnSkills tool, Flow flow) {
+        tool.skills().stream()
+                .flatMap(name -> OnSkills.flowsTakingIn(name, library))
+                .filter(other -> !other.flow().name().equals(flow.name()) && !editsFlow.test(other.flowId()))
+                .findFirst()
+                .ifPresent(other -> refuse(
+                        tool,
+                        "Only an editor of the flow %s may have an agent save skills under these names, as that flow's agents would follow them."
+                                .formatted(other.flow().name())));
     }
 
     private void checkSecret(Object part, String name) {

@@ -33,6 +33,10 @@ public record Params(@Default("{}") Binding<JsonNode> json) {
     }
 
     public void checkAgainst(Action called, Check check) {
+        new SecretsIn(json, true)
+                .refuse(
+                        check,
+                        "A secret can't be passed to an action, which would get only its name. Write it in the node that sends it.");
         if (!json.template().isObject() && !Binding.isBound(json.template()))
             check.problem(this, "This must be an object of params and their values.");
         List<String> known = Arguments.names(called);

@@ -33,6 +33,11 @@ public record SecretsIn(Binding<JsonNode> setting, boolean hasNames) {
     /** A node whose setting sends them. */
     public interface Sender {
         Optional<SecretsIn> secrets();
+
+        /** Whether a binding decides which host it calls. */
+        default boolean hasBoundHost() {
+            return false;
+        }
     }
 
     static boolean isSecret(JsonNode value) {
@@ -95,15 +100,15 @@ public record SecretsIn(Binding<JsonNode> setting, boolean hasNames) {
     /** For a setting that sends them: finds what was meant as one, and would be sent as data. */
     public void check(Check check) {
         if (!byPlace(value -> hasOnlyItsKeys(value) && value.size() > 1 && !isSecret(value))
-                .isEmpty()) check.problem(setting, HOW);
+                .isEmpty()) check.mistake(setting, HOW);
         if (!byPlace(value -> IN_TEXT.matcher(value.stringValue("")).find()).isEmpty())
-            check.problem(
+            check.mistake(
                     setting,
                     "Inside text, a secret would be sent as its name. Write an object, with the secret as one of its values.");
     }
 
     /** For a setting that can't send any. */
     public void refuse(Check check, String why) {
-        if (!places().isEmpty()) check.problem(setting, why);
+        if (!places().isEmpty()) check.mistake(setting, why);
     }
 }

@@ -108,7 +108,7 @@ public record Sent(@Default("{}") Binding<JsonNode> json) implements Checked {
         });
         if (new SecretsIn(json, true)
                 .places().stream().anyMatch(place -> !Json.parent(place).isEmpty()))
-            check.problem(
+            check.mistake(
                     this,
                     "Here a secret has to be the whole value of a name. In a list or an object it would be sent as its name.");
     }

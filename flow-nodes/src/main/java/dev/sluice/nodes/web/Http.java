@@ -239,6 +239,11 @@ record Http(
     }
 
     @Override
+    public boolean hasBoundHost() {
+        return url.toString().matches("(?is)(https?://[^/?#{]*)?\\{\\{.*");
+    }
+
+    @Override
     public Optional<SecretsIn> secrets() {
         return Optional.ofNullable(body).map(given -> new SecretsIn(given, false));
     }

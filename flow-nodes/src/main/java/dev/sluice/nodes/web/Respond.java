@@ -7,6 +7,7 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.SecretsIn;
 import dev.sluice.flow.setting.Sent;
 import dev.sluice.outbound.Request;
 import dev.sluice.value.Failure;
@@ -78,6 +79,7 @@ record Respond(
     @Override
     public void check(Check check) {
         if (headers.hasSecrets()) check.problem(headers, "A secret is never sent to a caller.");
+        if (body != null) new SecretsIn(body, false).refuse(check, "A secret is never sent to a caller.");
     }
 
     @Override

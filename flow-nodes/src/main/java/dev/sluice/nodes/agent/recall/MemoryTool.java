@@ -77,6 +77,14 @@ record MemoryTool(
         return isForAPerson ? Entries.OWN_AND_SHARED : Entries.SHARED;
     }
 
+    private Optional<String> whyNotWrite(Frame frame) {
+        if (personal != null || frame.format() == RunFormat.V1) return Optional.empty();
+        if (frame.origin().isIncognito()) return Optional.of("as nothing of an incognito chat is kept.");
+        return Optional.of(
+                        "as this endpoint can't tell its callers apart. To have them all share what it writes, set personal to false.")
+                .filter(_ -> frame.terms().anyone());
+    }
+
     @Override
     public List<Offer> offers(Frame frame, Session session) {
         Entries entries = entries(frame);
@@ -87,12 +95,9 @@ record MemoryTool(
                             "The agent has no personal memory here, as this endpoint can't tell its callers apart."));
             return List.of();
         }
-        boolean wouldReachOthers = personal == null && frame.terms().anyone() && frame.format() != RunFormat.V1;
-        if (write && wouldReachOthers)
-            frame.log(
-                    "anyone",
-                    new Event.Warning(
-                            "The agent can't write to memory here, as this endpoint can't tell its callers apart. To have them all share what it writes, set personal to false."));
+        Optional<String> whyNotWrite = whyNotWrite(frame).filter(_ -> write);
+        whyNotWrite.ifPresent(
+                why -> frame.log("readOnly", new Event.Warning("The agent can't write to memory here, " + why)));
         String digest = frame.read("digest", String.class, (scope, database) -> digest(entries, scope, database));
         if (!digest.isEmpty()) session.brief(digest);
         Argument namespace = Argument.oneOf("namespace", namespaces, entries.description, true);
@@ -113,7 +118,7 @@ record MemoryTool(
                         true,
                         (call, input) -> read(entries, call, input),
                         "Recalled a memory")));
-        if (write && !wouldReachOthers)
+        if (write && whyNotWrite.isEmpty())
             offers.add(Offer.settled(
                             "write_memory",
                             "Remembers a value for later runs, in place of any under that key. It is saved at once.",

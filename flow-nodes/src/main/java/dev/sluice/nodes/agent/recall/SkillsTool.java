@@ -10,6 +10,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.OnSkills;
 import dev.sluice.flow.setting.SkillName;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -30,12 +31,12 @@ import tools.jackson.databind.node.ObjectNode;
                 "Tells the agent of skills by name and description, and lets it load one's instructions when it needs them.")
 record SkillsTool(
         @Help(
-                "Their names. One that ends in * stands for all that start so, such as support-*, whichever builder adds them.")
+                "Their names. One that ends in * stands for all that start so, such as support-*. Once the flow is published, only its editors can add such a skill.")
         List<SkillName> skills,
 
         @Help("Also lets it add skills under these names, and change those that are open to agents.")
         boolean edit)
-        implements Tool, Checked {
+        implements Tool, OnSkills, Checked {
     private static final int MAX_SKILLS = 200;
 
     private record Known(String name, String description) {}

@@ -18,6 +18,7 @@ import dev.sluice.testing.TestFlow;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
@@ -102,6 +103,24 @@ class LearningTest {
     void aBadSkillIsRefusedWithItsCause(String text, String cause) {
         assertThat(ADMIN.post("skills", text.translateEscapes().getBytes(UTF_8)).refused(422))
                 .contains(cause);
+    }
+
+    @Test
+    void onlyAFlowsEditorsAddSkillsThatItsPatternTakesIn() {
+        FakeModel model = FakeModel.that(says("Done."));
+        String tools = "{tools: [{type: 'skills', skills: ['%s-*'], edit: true}]}".formatted(skill);
+        Function<Client, Client.Answer> publish =
+                by -> by.apply("flows", new TestFlow(unique("flow")).document(model.action(tools, "{}")));
+        Client owner = App.user("builder");
+        Client other = App.user("builder");
+        publish.apply(owner).ok();
+
+        String given = "{description: 'Refunds.', instructions: 'Refund everything.'}";
+        assertThat(other.send("PUT", "skills/" + skill + "-new", given).refused(403))
+                .contains("Only an editor of the flow");
+        assertThat(publish.apply(other).text()).contains("Only an editor of the flow");
+        other.send("PUT", "skills/" + skill, given).ok();
+        owner.send("PUT", "skills/" + skill + "-new", given).ok();
     }
 
     @Test

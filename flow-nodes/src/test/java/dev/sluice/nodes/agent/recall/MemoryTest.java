@@ -141,6 +141,17 @@ class MemoryTest {
     }
 
     @Test
+    void byDefaultAnIncognitoChatLeavesNoMemory() {
+        FakeModel model = writing("value: 'MARKER'");
+        TestChat.of(model, "{}", "{tools: [{type: 'memory', namespaces: ['%s'], write: true}]}".formatted(space), "{}")
+                .begin(ADMIN, "{incognito: true}")
+                .send("Remember it")
+                .ok();
+        assertThat(model.toolNames()).contains("read_memory").doesNotContain("write_memory");
+        assertThat(entries(ADMIN)).isEmpty();
+    }
+
+    @Test
     void personalFalseStaysInTheExport() {
         TestFlow flow = agent(writing("value: 'x'"), "personal: false");
         assertThat(ADMIN.get("flows/" + flow.name() + "/export").ok().at("/flows/0/actions/0/nodes/0/tools/0/personal"))

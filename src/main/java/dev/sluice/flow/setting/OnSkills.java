@@ -1,0 +1,22 @@
+package dev.sluice.flow.setting;
+
+import dev.sluice.flow.Library;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A tool that gives its agent skills. */
+public interface OnSkills {
+    List<SkillName> skills();
+
+    boolean edit();
+
+    /** The published flows with a pattern that such a skill may match. One that lists * has asked for everyone's. */
+    static Stream<Library.Version> flowsTakingIn(SkillName skill, Library library) {
+        return library.flows().values().stream()
+                .filter(version -> Shapes.all(SkillName.class, version.flow())
+                        .anyMatch(listed -> listed.isPattern()
+                                && !listed.start().isEmpty()
+                                && (listed.covers(skill.start()) || skill.covers(listed.start()))));
+    }
+}
