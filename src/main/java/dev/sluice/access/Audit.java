@@ -46,6 +46,7 @@ public class Audit {
         ACCOUNT_DISCONNECTED,
         FLOW_PUBLISHED,
         FLOW_SHARED,
+        TOOLS_ALLOWED,
         FLOW_DELETED,
         CLASS_CHANGED,
         CLASS_SHARED,

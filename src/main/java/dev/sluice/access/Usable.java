@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** The secrets, service accounts and MCP servers that flows can name. Each list is read when it is first asked for. */
 public final class Usable {
@@ -60,7 +59,7 @@ public final class Usable {
                             row -> Database.json(row.getDefinition())
                                     .path("sharedWith")
                                     .valueStream()
-                                    .map(JsonNode::stringValue)
+                                    .flatMap(role -> role.stringValueOpt().stream())
                                     .toList());
         return mcpServers.entrySet().stream()
                 .filter(server -> author.isAmong(server.getValue()))

@@ -11,6 +11,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.FlowVersions;
+import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.flow.Flow;
@@ -49,7 +50,8 @@ class FlowRoutes {
             List<String> owners,
             @Nullable Integer version,
             boolean unpublishedChanges,
-            Instant updatedAt) {}
+            Instant updatedAt,
+            @Nullable String outage) {}
 
     record Draft(JsonNode flow, int revision, List<Problem> problems, List<Problem> warnings) {
         static Draft of(Drafts.Draft draft) {
@@ -73,9 +75,17 @@ class FlowRoutes {
     private final Publisher publisher;
     private final Catalog catalog;
     private final Users users;
+    private final McpToolLists toolLists;
 
     FlowRoutes(
-            Drafts drafts, FlowVersions versions, Exports exports, Publisher publisher, Catalog catalog, Users users) {
+            Drafts drafts,
+            FlowVersions versions,
+            Exports exports,
+            Publisher publisher,
+            Catalog catalog,
+            Users users,
+            McpToolLists toolLists) {
+        this.toolLists = toolLists;
         this.users = users;
         this.drafts = drafts;
         this.versions = versions;
@@ -96,7 +106,8 @@ class FlowRoutes {
                                 Sharing.ownersOf(flow, users),
                                 flow.version(),
                                 flow.hasUnpublishedChanges(catalog.library()),
-                                flow.updatedAt()))
+                                flow.updatedAt(),
+                                flow.outage(catalog.library()).orElse(null)))
                         .toList(),
                 request);
     }
@@ -180,6 +191,22 @@ class FlowRoutes {
     @PostMapping("/{flow}/publish")
     Applied publish(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
         return publisher.publishDraft(caller, drafts.editable(caller, flow), Bodies.flag("force", false, request));
+    }
+
+    @Doc(
+            "For each MCP server that the flow takes tools from without listing them, the tools that its agents get and those that they don't")
+    @GetMapping("/{flow}/mcp-tools")
+    Page<McpToolLists.Listed> mcpTools(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+        return Paging.slice(toolLists.of(caller, flow), request);
+    }
+
+    @Doc(value = "Chooses which of such a server's tools the flow's agents get", takes = McpToolLists.Choice.class)
+    @PutMapping("/{flow}/mcp-tools")
+    McpToolLists.Listed allowMcpTools(
+            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+            throws IOException {
+        return toolLists.choose(caller, flow, Bodies.as(McpToolLists.Choice.class, request));
     }
 
     @Doc("Who published which version when")

@@ -44,8 +44,15 @@ public class Publisher {
     private final List<PublishListener> listeners;
 
     private final Examiner examiner;
+    private final McpToolLists toolLists;
 
-    Publisher(Catalog catalog, Cluster cluster, List<PublishListener> listeners, Examiner examiner) {
+    Publisher(
+            Catalog catalog,
+            Cluster cluster,
+            List<PublishListener> listeners,
+            Examiner examiner,
+            McpToolLists toolLists) {
+        this.toolLists = toolLists;
         this.examiner = examiner;
         this.listeners = listeners;
         this.catalog = catalog;
@@ -124,7 +131,9 @@ public class Publisher {
         var tests = new TestGate(examiner);
         for (int round = 0; ; round++) {
             try {
-                return attempt(author, options, what, tests);
+                Attempt done = attempt(author, options, what, tests);
+                done.written().forEach(flow -> toolLists.fixFirst(author, flow));
+                return done.applied();
             } catch (TestGate.Untested _) {
                 if (round == MAX_TEST_ROUNDS)
                     throw Failure.conflict(
@@ -134,7 +143,10 @@ public class Publisher {
         }
     }
 
-    private Applied attempt(User author, Options options, BiConsumer<Plan, DSLContext> what, TestGate tests) {
+    /** @param written the flows that the author has published, and not those that only follow */
+    private record Attempt(Applied applied, List<String> written) {}
+
+    private Attempt attempt(User author, Options options, BiConsumer<Plan, DSLContext> what, TestGate tests) {
         try {
             return cluster.change(Cluster.Topic.CATALOG, sql -> {
                 Database.lockCatalog(sql);
@@ -151,7 +163,12 @@ public class Publisher {
                 warnings.addAll(new Commit(sql, plan, listeners).run());
                 catalog.keepRevision(sql);
 
-                return Applied.of(plan, warnings);
+                return new Attempt(
+                        Applied.of(plan, warnings),
+                        plan.toPublish.stream()
+                                .filter(flow -> flow.place() != null)
+                                .map(Plan.FlowChange::name)
+                                .toList());
             });
         } catch (DataAccessException e) {
             if (!Set.of("55P03", "40P01").contains(e.sqlState())) throw e;

@@ -8,9 +8,12 @@ import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Part;
+import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,5 +68,12 @@ public record StoredFlow(
                 || !Json.same(
                         TriggerIds.written(readDraft(), List.of(live.flow())),
                         TriggerIds.written(live.flow(), List.of()));
+    }
+
+    /** Why its live version can't run, for those who may open it. */
+    public Optional<String> outage(Library library) {
+        return library.unreadable(Part.FLOW, name)
+                .map(Unreadable::detail)
+                .or(() -> Optional.ofNullable(library.flows().get(name)).flatMap(library::outage));
     }
 }

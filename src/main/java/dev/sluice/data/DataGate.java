@@ -124,6 +124,7 @@ public class DataGate {
         ClassTable table = schema.find(className)
                 .filter(found -> !found.isBuiltIn() && isKnownTo(caller, found))
                 .orElseThrow(() -> Failure.notFound("class", className));
+        schema.requireReadable(className);
         return new DirectObjects(
                 database,
                 () -> new Grants(caller, schema, scripts, true),

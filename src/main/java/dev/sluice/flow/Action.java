@@ -85,6 +85,9 @@ public record Action(
 
     /** Runs it in a scope of its own, and gives what it returns. */
     public Handover call(Frame caller, Context context, Handover arguments) {
+        context.outage().ifPresent(why -> {
+            throw new Failure(Failure.CONFIGURATION, why);
+        });
         return caller.enter(
                 context,
                 arguments,

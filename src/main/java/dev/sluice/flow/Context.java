@@ -42,6 +42,11 @@ public record Context(
         return version.flow();
     }
 
+    /** Why nothing can run here, if the flow or something that it uses can't be read. */
+    public Optional<String> outage() {
+        return library.outage(version);
+    }
+
     /** The context of an action that is called from here. */
     public Context calling(Library.Version in, Action called) {
         if (depth == MAX_DEPTH) throw Failure.limit("Calls can nest at most %d deep.".formatted(MAX_DEPTH));

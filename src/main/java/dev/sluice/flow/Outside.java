@@ -77,7 +77,7 @@ public record Outside(
     }
 
     public interface McpGate {
-        /** @param only null for all of its tools */
+        /** @param only null for those that the flow has been allowed since they were first listed */
         Mcp.Listing list(McpTarget server, @Nullable List<String> only) throws InterruptedException;
 
         /** @param secrets by their places in the input */

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -48,6 +49,27 @@ public class Notifications {
                         .deleteFrom(NOTIFICATIONS)
                         .where(NOTIFICATIONS.ID.lt(Ids.firstAt(Instant.now().minus(KEPT))))
                         .execute());
+    }
+
+    /** For what is found anew at each start and on each server. An admin who still has these words is not told again. */
+    public void tellAdminsOnce(String title, String text, String link) {
+        String words = Texts.shorten(text.replace('\0', ' '), 2_000);
+        database.transaction(sql -> {
+            sql.execute("select pg_advisory_xact_lock(hashtext('notification'), hashtext(?))", title);
+            Set<UUID> told = sql.select(NOTIFICATIONS.USER_ID)
+                    .from(NOTIFICATIONS)
+                    .where(NOTIFICATIONS.TITLE.eq(title), NOTIFICATIONS.TEXT.eq(words))
+                    .fetchSet(NOTIFICATIONS.USER_ID);
+            add(
+                    sql,
+                    Users.admins(sql).stream()
+                            .filter(admin -> !told.contains(admin.id()))
+                            .toList(),
+                    title,
+                    words,
+                    link);
+            return told;
+        });
     }
 
     /** It exists if and only if the transaction commits. */

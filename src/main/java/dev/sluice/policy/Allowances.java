@@ -15,6 +15,7 @@ import dev.sluice.flow.Library;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.model.Model;
+import dev.sluice.notification.Notifications;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AllowancesRecord;
@@ -25,6 +26,7 @@ import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.math.BigDecimal;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,10 +50,12 @@ public class Allowances implements PublishListener {
     private final Database database;
     private final Cluster cluster;
     private final Users users;
+    private final Notifications notifications;
     private final Catalog catalog;
     private volatile Map<Subject, Allowance> all;
 
-    Allowances(Database database, Cluster cluster, Users users, Catalog catalog) {
+    Allowances(Database database, Cluster cluster, Users users, Catalog catalog, Notifications notifications) {
+        this.notifications = notifications;
         this.catalog = catalog;
         this.database = database;
         this.cluster = cluster;
@@ -65,13 +69,31 @@ public class Allowances implements PublishListener {
     }
 
     private Map<Subject, Allowance> load() {
-        return database.sql()
-                .selectFrom(ALLOWANCES)
-                .fetchMap(row -> new Subject(Allowance.Of.parse(row.getKind()), row.getSubject()), Allowances::read);
+        Map<Subject, Allowance> loaded = new HashMap<>();
+        for (AllowancesRecord row : database.sql()
+                .fetch(
+                        ALLOWANCES,
+                        ALLOWANCES.KIND.in(Stream.of(Allowance.Of.values())
+                                .map(Object::toString)
+                                .toList()))) {
+            var subject = new Subject(Allowance.Of.parse(row.getKind()), row.getSubject());
+            loaded.put(subject, read(subject, row));
+        }
+        return loaded;
     }
 
-    private static Allowance read(AllowancesRecord row) {
-        return Shapes.read(Allowance.class, Database.json(row.getDefinition()));
+    /** One that can't be read allows no model, as leaving it out would lift its limits. */
+    private Allowance read(Subject subject, AllowancesRecord row) {
+        try {
+            return Shapes.read(Allowance.class, Database.json(row.getDefinition()));
+        } catch (Failure _) {
+            notifications.tellAdminsOnce(
+                    "The allowance of the %s %s can't be read".formatted(subject.of(), nameOf(subject)),
+                    "It allows no model until you save it again or delete it. It is stored as "
+                            + row.getDefinition().data(),
+                    "settings?tab=allowances");
+            return new Allowance(List.of(), null, null, false);
+        }
     }
 
     public List<Listed> list(User caller) {
@@ -178,7 +200,8 @@ public class Allowances implements PublishListener {
                     Json.of(definition
                             .path("models")
                             .valueStream()
-                            .map(name -> models.getOrDefault(name.stringValue(), name.stringValue()))
+                            .map(Json::spliced)
+                            .map(name -> models.getOrDefault(name, name))
                             .toList()));
             row.setDefinition(Database.json(definition));
             row.store();

@@ -32,10 +32,13 @@ import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
 
 /** The rules that admins set for every agent or for one flow's, and those that agents propose. */
 @Service
 public class Rules {
+    private static final String UNREADABLE =
+            "A stored rule for this tool can't be read. An admin must save it again or delete it.";
     private static final int MAX_RULES = 1_000;
     private static final int MAX_PROPOSED = 20;
     private static final int LATEST_RUNS = 10_000;
@@ -92,11 +95,31 @@ public class Rules {
                 .selectFrom(RULES)
                 .where(RULES.PROPOSED_IN.isNull())
                 .orderBy(RULES.ID)
-                .fetch(row -> new InForce(row.getFlowId(), read(row)));
+                .fetch()
+                .map(row -> {
+                    GeneralRule rule = read(row);
+                    if (UNREADABLE.equals(rule.message()))
+                        notifications.tellAdminsOnce(
+                                "A rule can't be read",
+                                "The rule %s blocks all calls to %s until you save it again or delete it. It is stored as %s"
+                                        .formatted(
+                                                row.getId(),
+                                                rule.tool(),
+                                                row.getDefinition().data()),
+                                "settings?tab=rules");
+                    return new InForce(row.getFlowId(), rule);
+                });
     }
 
+    /** One that can't be read blocks all that it may have been meant for, like one that can't be evaluated. */
     static GeneralRule read(RulesRecord row) {
-        return Shapes.read(GeneralRule.class, Database.json(row.getDefinition()));
+        JsonNode stored = Database.json(row.getDefinition());
+        try {
+            return Shapes.read(GeneralRule.class, stored);
+        } catch (Failure _) {
+            return new GeneralRule(
+                    stored.path("tool").stringValue("*"), "{{ true }}", Rule.Effect.BLOCK, UNREADABLE, List.of());
+        }
     }
 
     /** Those for a call to the function that has these names. A flow's also hold in the flows that it calls. */

@@ -80,6 +80,9 @@ public class Runnables {
     }
 
     public static Context callable(Library library, Library.Version version, String name) {
+        library.outage(version).ifPresent(why -> {
+            throw Failure.conflict(why);
+        });
         Action action = Named.find(version.flow().actions(), name).orElseThrow(() -> Failure.notFound("action", name));
         action.requireNotPrivate();
         return Context.of(library, version, action);

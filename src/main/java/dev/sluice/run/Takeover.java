@@ -86,7 +86,14 @@ final class Takeover implements Foreman {
 
         Library library = catalog.library(started.library());
         Optional<Library.Version> version = version(row.getFlowId(), head, started);
-        Library.Version usable = version.orElseGet(() -> standIn(row.getFlowId(), head));
+        Optional<String> outage = version.flatMap(library::outage);
+        // A run that has begun waits while its flow is out of service, as a missing jar may be put back. It is tried
+        // again.
+        if (outage.isPresent()
+                && head.status() != Run.Status.QUEUED
+                && !row.getCancelRequested()
+                && isStillOut(row.getFlowId())) throw new Failure(Failure.UNAVAILABLE, outage.get());
+        Library.Version usable = version.filter(_ -> outage.isEmpty()).orElseGet(() -> standIn(row.getFlowId(), head));
         Context context = Context.of(
                 library,
                 usable,
@@ -109,6 +116,7 @@ final class Takeover implements Foreman {
                     if (verdict == Supervisor.Verdict.SKIP)
                         return run.skip(
                                 "Before it began, its trigger was archived or removed, or someone skipped its queued runs.");
+                    if (outage.isPresent()) return run.fail(new Failure(Failure.CONFIGURATION, outage.get()));
                     if (version.isEmpty())
                         return run.fail(new Failure(
                                 Failure.CONFIGURATION, "The run could not be resumed, as its flow has been deleted."));
@@ -117,6 +125,12 @@ final class Takeover implements Foreman {
                                     "The run was resumed %d times and got no further.".formatted(MAX_FRUITLESS_CLAIMS)))
                             : run.run();
                 }));
+    }
+
+    private boolean isStillOut(UUID flow) {
+        Library now = catalog.library();
+        return now.flows().values().stream()
+                .anyMatch(live -> live.flowId().equals(flow) && now.outage(live).isPresent());
     }
 
     /** A cancel that comes after the claim finds this server as the owner. One that came before is seen here. */
@@ -152,7 +166,7 @@ final class Takeover implements Foreman {
         }
     }
 
-    /** Enough of a deleted flow for its run to be ended. */
+    /** Enough of a deleted or unreadable flow for its run to be ended. */
     private static Library.Version standIn(UUID flow, Run head) {
         ObjectNode json = Json.object().put("name", head.flow());
         json.putArray("actions").addObject().put("name", head.action());

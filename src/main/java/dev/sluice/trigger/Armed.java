@@ -42,6 +42,7 @@ public record Armed(
         String realm,
         ZoneId zone) {
     public User requireAccount() {
+        if (account == null) requireInService();
         return requireNonNull(account, "publishing has checked the account");
     }
 
@@ -63,12 +64,21 @@ public record Armed(
                         false));
     }
 
+    /** Before all else, as the settings of a trigger that can't be read may be blanks. */
+    public void requireInService() {
+        context.outage().ifPresent(why -> {
+            throw new Failure(Failure.UNAVAILABLE, why);
+        });
+    }
+
     public void requireOn() {
+        requireInService();
         if (state == State.ARCHIVED) throw new Failure(Failure.GONE, "This endpoint has been archived.");
         if (!state.isOn()) throw new Failure(Failure.UNAVAILABLE, "This endpoint is %s.".formatted(state));
     }
 
     Optional<String> trouble() {
+        if (context.outage().isPresent()) return context.outage();
         return account == null
                 ? Optional.empty()
                 : RunAs.trouble(

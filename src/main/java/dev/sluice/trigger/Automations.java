@@ -99,7 +99,8 @@ public class Automations {
                 Placed placed = published.stream()
                         .filter(one -> one.isIn(row.value1()))
                         .findFirst()
-                        .orElseThrow();
+                        .orElse(null);
+                if (placed == null) return;
                 State state = State.of(row.value1().getState());
 
                 all.add(describe(

@@ -93,6 +93,12 @@ final class DataChanges implements ChangeListener {
         }
 
         List<Start> starts(List<Change> changes) {
+            // The run fails at once, and so shows that changes were missed.
+            if (armed.context().outage().isPresent())
+                return armed.account() == null
+                        ? List.of()
+                        : List.of(
+                                armed.unattended(origin(table.name() + " changed", Map.of()), () -> Handover.NOTHING));
             Filter filter;
             try {
                 filter = FilterReader.of(schema.vocabulary(table.definition()))

@@ -54,6 +54,7 @@ public class McpTools {
                         && armed.context().flow().name().equals(flow))
                 .toList();
         if (all.isEmpty()) throw Failure.notFound("published flow with an mcp trigger called", flow);
+        all.getFirst().requireInService();
         Map<String, Offered> byName = new TreeMap<>();
         for (Armed armed : all) {
             Action action = armed.context().action();

@@ -61,6 +61,18 @@ public final class Roster {
         loaded = new Loaded(load());
     }
 
+    /** It may be among what can't be read of its flow. */
+    private boolean hasTrigger(AutomationsRecord row) {
+        return Named.find(
+                        catalog.version(row.getFlowId(), row.getVersion())
+                                .flow()
+                                .actions(),
+                        row.getAction())
+                .filter(action -> row.getPosition() >= 0
+                        && row.getPosition() < action.triggers().size())
+                .isPresent();
+    }
+
     private List<Armed> load() {
         // In one snapshot, as publishing can give a realm to another id.
         Map<List<Object>, String> realms = new HashMap<>();
@@ -73,6 +85,7 @@ public final class Roster {
         Library library = catalog.library();
         var usable = Usable.in(database.sql());
         return rows.stream()
+                .filter(this::hasTrigger)
                 .map(row -> {
                     Library.Version version = catalog.version(row.getFlowId(), row.getVersion());
                     Action action = Named.find(version.flow().actions(), row.getAction())

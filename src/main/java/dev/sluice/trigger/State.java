@@ -2,6 +2,7 @@ package dev.sluice.trigger;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** How an automation stands. */
 public enum State {
@@ -16,8 +17,12 @@ public enum State {
     /** Off for good. */
     ARCHIVED;
 
+    /** One that can't be read is off, until an editor turns it on. */
     static State of(String stored) {
-        return valueOf(stored.toUpperCase(Locale.ROOT));
+        return Stream.of(values())
+                .filter(state -> state.toString().equals(stored))
+                .findFirst()
+                .orElse(DISABLED);
     }
 
     public boolean isOn() {

@@ -35,12 +35,13 @@ final class Succession implements PublishListener {
                     .filter(one -> old != null && old.isIn(one))
                     .findFirst()
                     .orElseGet(() -> fresh(transaction, after.flowId()));
-            left.remove(row);
+            boolean isNew = !left.remove(row);
             row.setVersion(after.number());
             row.setAction(placed.action());
             row.setPosition(placed.position());
             // A tick that is due stays due, unless the times have changed.
             if (old == null
+                    || isNew
                     || !Timetable.timing(transaction, old.trigger())
                             .equals(Timetable.timing(transaction, placed.trigger())))
                 row.setNextAt(Timetable.first(transaction, placed.trigger(), State.of(row.getState())));

@@ -50,8 +50,9 @@ public final class Ticks {
 
     public void fireDue(Instant now) {
         List<Armed> schedules = roster.all().stream()
-                .filter(armed ->
-                        armed.trigger() instanceof Schedule && armed.state().isOn())
+                .filter(armed -> armed.trigger() instanceof Schedule
+                        && armed.state().isOn()
+                        && armed.context().outage().isEmpty())
                 .toList();
         if (schedules.isEmpty()) return;
         Condition isDue = AUTOMATIONS.NEXT_AT.le(now.atOffset(ZoneOffset.UTC));

@@ -36,19 +36,24 @@ class TestGateTest {
     /** One whose every replay is followed by that work, as if someone else did it meanwhile. */
     private static Publisher interruptedBy(Runnable meanwhile) {
         Examiner real = App.bean(Examiner.class);
-        return new Publisher(App.bean(Catalog.class), App.bean(Cluster.class), List.of(), new Examiner() {
-            @Override
-            public void check(JsonNode recording) {
-                real.check(recording);
-            }
+        return new Publisher(
+                App.bean(Catalog.class),
+                App.bean(Cluster.class),
+                List.of(),
+                new Examiner() {
+                    @Override
+                    public void check(JsonNode recording) {
+                        real.check(recording);
+                    }
 
-            @Override
-            public Optional<String> failure(KeptTest test, Library library, Library.Version version) {
-                Optional<String> failure = real.failure(test, library, version);
-                meanwhile.run();
-                return failure;
-            }
-        });
+                    @Override
+                    public Optional<String> failure(KeptTest test, Library library, Library.Version version) {
+                        Optional<String> failure = real.failure(test, library, version);
+                        meanwhile.run();
+                        return failure;
+                    }
+                },
+                App.bean(McpToolLists.class));
     }
 
     private static User admin() {

@@ -22,6 +22,9 @@ public final class FakeMcp implements FakeServer.Answering {
                properties: {amount: {type: 'number'}, item: {$ref: '#/$defs/item'}, tags: {type: 'array'}}}},
              {name: 'who-am-i', description: 'Quotes the credentials.', inputSchema: {type: 'object'}}]""");
 
+    /** Tools that it has besides its own. */
+    public final List<String> added = new CopyOnWriteArrayList<>();
+
     public final Set<String> sessions = ConcurrentHashMap.newKeySet();
     public final List<JsonNode> calls = new CopyOnWriteArrayList<>();
 
@@ -63,6 +66,9 @@ public final class FakeMcp implements FakeServer.Answering {
                                     .limit(isFirst ? 1 : 9)
                                     .toList()));
             if (isFirst) page.put("nextCursor", "more");
+            else
+                added.forEach(tool -> page.withArrayProperty("tools")
+                        .add(json("{name: '%s', description: 'A later tool.', inputSchema: {type: 'object'}}", tool)));
         } else if (method.equals("tools/call")) {
             calls.add(asked.get("params"));
             response.set("result", result(asked.get("params"), request));

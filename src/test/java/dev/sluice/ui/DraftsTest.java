@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Planted;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
@@ -179,5 +180,18 @@ class DraftsTest {
         screen.page.reload();
         assertThat(screen.page.locator("a.entry")).containsText("v2 is live");
         Assertions.assertThat(screen.download("Export")).contains(flow.name() + "_old");
+    }
+
+    @Test
+    void aFlowThatCannotBeReadSaysSoUntilItIsPublishedAgain() {
+        Planted.version(flow, flow.document(json("{nodes: [{id: 'a', type: 'teleport'}]}")));
+        screen.page.navigate("/flows?search=" + flow.name());
+        screen.sees("Out of service");
+        screen.page.navigate("/flows/" + flow.name());
+        screen.sees("is out of service");
+        screen.shoot("out-of-service");
+        screen.press("Publish");
+        screen.confirm("Publish");
+        assertThat(screen.page.getByText("is out of service")).hasCount(0);
     }
 }

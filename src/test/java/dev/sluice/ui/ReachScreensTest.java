@@ -7,6 +7,7 @@ import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.Say.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeOAuth;
 import dev.sluice.testing.FakeServer;
@@ -103,5 +104,26 @@ class ReachScreensTest {
         screen.shoot("openapi");
         screen.confirm("Import");
         assertThat(screen.node("request")).containsText("pets.example/pets");
+    }
+
+    @Test
+    void aToolThatAServerAddedIsTickedInTheFlowsMenu() {
+        var shop = new FakeMcp();
+        String name = FakeMcp.connect(new FakeServer(shop).url(), "{}");
+        TestFlow flow =
+                FakeModel.that(says("Done.")).flow("{tools: [{type: 'mcp', name: '%s'}]}".formatted(name), "{}");
+        shop.added.add("wipe");
+        flow.result();
+
+        screen.page.navigate("/flows/" + flow.name());
+        screen.menu("Flow menu", "MCP tools");
+        screen.page.locator("vaadin-dialog").getByText("wipe").click();
+        screen.shoot("mcp-tool-list");
+        screen.confirm("Save");
+        assertThat(screen.page.locator("vaadin-dialog")).hasCount(0);
+        Assertions.assertThat(ADMIN.items("flows/" + flow.name() + "/mcp-tools")
+                        .at("/0/allowed")
+                        .toString())
+                .contains("wipe");
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.run.engine;
 
+import dev.sluice.catalog.McpToolLists;
 import dev.sluice.connect.Mcp;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.data.DataGate;
@@ -26,6 +27,7 @@ public record Gates(
         Scripts scripts,
         Images images,
         Mcp mcp,
+        McpToolLists mcpTools,
         WebSearch search,
         Sandbox sandbox,
         Knowledge knowledge,

@@ -20,6 +20,7 @@ import dev.sluice.run.journal.Exchange;
 import dev.sluice.script.Program;
 import dev.sluice.script.Values;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.filter.Filter;
 import java.io.IOException;
 import java.net.URI;
@@ -95,16 +96,21 @@ record Outsides(Course run, Place place, Errand errand)
 
     @Override
     public Mcp.Listing list(McpTarget server, @Nullable List<String> only) throws InterruptedException {
-        Mcp.Listing all = errand.send(Exchange.Gate.LISTING, Requests.of(server).set("only", Json.of(only)))
+        Gates gates = errand.send(Exchange.Gate.LISTING, Requests.of(server).set("only", Json.of(only)))
                 .run()
-                .gates()
-                .mcp()
-                .list(run.id(), run.caller(), server);
+                .gates();
+        Mcp.Listing all = gates.mcp().list(run.id(), run.caller(), server);
+        if (all.connect() != null) return all;
+        Set<String> allowed = Set.copyOf(
+                only != null
+                        ? only
+                        : gates.mcpTools()
+                                .allowed(place.context().version().flowId(), server, Named.names(all.tools())));
         return new Mcp.Listing(
                 all.tools().stream()
-                        .filter(tool -> only == null || only.contains(tool.name()))
+                        .filter(tool -> allowed.contains(tool.name()))
                         .toList(),
-                all.connect());
+                null);
     }
 
     @Override

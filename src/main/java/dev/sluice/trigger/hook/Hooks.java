@@ -78,6 +78,7 @@ public class Hooks {
     public Ticket start(HookRequest request, BodyReader reader) throws IOException {
         Route route = route(request);
         Armed armed = route.armed();
+        armed.requireInService();
         Auth auth = route.trigger().auth();
         String authorization = request.header("authorization");
         User account = auth instanceof Auth.ApiKey ? keys.caller(authorization) : armed.requireAccount();

@@ -53,7 +53,10 @@ record Route(Armed armed, HttpTrigger trigger, List<String> segments, boolean us
                                             .without("triggers")
                                             .toString()
                                             .contains("$request"))),
-                    Arguments.fileTakers(context.action(), context.library().schema())));
+                    context.outage().isPresent()
+                            ? List.of()
+                            : Arguments.fileTakers(
+                                    context.action(), context.library().schema())));
         }
         return routes.stream().sorted(FIXED_FIRST).toList();
     }

@@ -14,6 +14,8 @@ import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Part;
+import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.List;
@@ -48,10 +50,20 @@ final class ClassDialog extends Scratch {
     static void open(Backend backend, @Nullable ClassTable table, List<JsonNode> proposed, Consumer<String> changed) {
         ObjectNode definition = table == null
                 ? Json.object()
-                : ShapeWriter.write(table.definition()).asObject();
+                : backend.library()
+                        .unreadable(Part.CLASS, table.name())
+                        .map(Unreadable::document)
+                        .filter(JsonNode::isObject)
+                        .map(JsonNode::deepCopy)
+                        .orElseGet(() -> ShapeWriter.write(table.definition()))
+                        .asObject();
         // Each says what it was called, so that typing another name is a rename and keeps the values.
         if (table != null) definition.put("renamedFrom", table.name());
-        definition.path("properties").forEach(property -> property.asObject().set("renamedFrom", property.get("name")));
+        definition
+                .path("properties")
+                .valueStream()
+                .filter(JsonNode::isObject)
+                .forEach(property -> property.asObject().set("renamedFrom", property.get("name")));
         proposed.forEach(property -> Json.append(definition, "/properties", property));
         var dialog = new ClassDialog(backend, definition);
         dialog.form.rebuild();

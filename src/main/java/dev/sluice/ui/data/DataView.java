@@ -22,6 +22,8 @@ import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.recall.MemoryPage;
 import dev.sluice.ui.recall.SkillsPage;
 import dev.sluice.value.Named;
+import dev.sluice.value.Part;
+import dev.sluice.value.Unreadable;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +109,7 @@ public class DataView extends Div implements BeforeEnterObserver {
                                         shelf.equals(Optional.of(one))))
                                 .toArray(Component[]::new))));
         add(shelf.map(one -> one.page().apply(backend))
-                .or(() -> shown.map(table -> new ObjectsPage(backend, table, this::open)))
+                .or(() -> shown.map(table -> page(table)))
                 .orElseGet(() -> caller.builds()
                         ? Kit.empty(
                                 "database",
@@ -118,5 +120,18 @@ public class DataView extends Div implements BeforeEnterObserver {
                                 "database",
                                 "No classes to show",
                                 "Classes that one of your roles has direct access to will show here.")));
+    }
+
+    private Component page(ClassTable table) {
+        Unreadable stored =
+                backend.library().unreadable(Part.CLASS, table.name()).orElse(null);
+        if (stored == null) return new ObjectsPage(backend, table, this::open);
+        Div page = Kit.empty(
+                "circle-x",
+                table.name() + " can't be read",
+                table.isOpenTo(backend.caller()) ? stored.detail() : stored.message());
+        if (table.isEditedBy(backend.caller()))
+            page.add(button("Edit the class", "pencil", () -> ClassDialog.open(backend, table, this::open)));
+        return page;
     }
 }

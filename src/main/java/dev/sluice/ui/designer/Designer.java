@@ -21,6 +21,7 @@ import dev.sluice.value.shape.Kinds;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** The designer's parts, kept in step with the editor. */
 final class Designer extends Div {
@@ -33,6 +34,7 @@ final class Designer extends Div {
     private final Trial trial;
     private final DraftState state;
     private final Redrawn tabs = new Redrawn("tabs");
+    private final Div outage = div("padded");
     private final Div workspace;
     private final Div noActions;
     private String shownAction = "";
@@ -53,7 +55,7 @@ final class Designer extends Div {
                 "An action is what runs: a tree of nodes with its params and result.");
         if (editor.isEditable()) noActions.add(primary("Add an action", "plus", this::askActionName));
         setClassName("screen designer");
-        add(bar(backend), workspace, noActions);
+        add(bar(backend), outage, workspace, noActions);
         editor.onChange(changed -> {
             show(changed);
             inspector.removeClassName("unasked");
@@ -128,6 +130,10 @@ final class Designer extends Div {
         boolean otherAction = !editor.actionPlace().equals(shownAction);
         shownAction = editor.actionPlace();
         if (otherAction) trial.dismiss();
+        Optional<String> why = editor.stored().outage(editor.backend().library());
+        outage.removeAll();
+        outage.setVisible(why.isPresent());
+        why.ifPresent(words -> outage.add(Kit.notice("danger", "circle-x", words)));
         workspace.setVisible(editor.action().isPresent());
         noActions.setVisible(editor.action().isEmpty());
         if (otherAction || changed != Editor.Changed.SELECTION) {

@@ -152,6 +152,7 @@ final class Editor implements Edited {
             Json.put(document, group, null);
         // A selection was made for the class that it was, and could reveal a namesake in another.
         if (place.endsWith("/dataSource")) Json.put(document, place.replaceFirst("dataSource$", "properties"), null);
+        if (place.matches(".*/tools/\\d+/flow")) Json.put(document, group + "/actions", null);
         if (place.endsWith("/class"))
             partAt(group, DataSource.class)
                     .ifPresent(source ->
@@ -282,11 +283,20 @@ final class Editor implements Edited {
         User caller = backend.caller();
         // The request carries the flow's secrets, so its sender must be one who could save it.
         backend.drafts().requireAllowed(caller, checked().flow());
+        McpTarget target = mcpServerAt(place);
+        return () -> backend.mcp().show(caller, target);
+    }
+
+    @Override
+    public List<String> allowedMcpToolsAt(String place, List<String> present) {
+        return isEditable() ? backend.mcpTools().allowed(stored().id(), mcpServerAt(place), present) : List.of();
+    }
+
+    private McpTarget mcpServerAt(String place) {
         OnMcpServer part = checkAt(place)
                 .flatMap(check -> check.enclosing(OnMcpServer.class))
                 .orElseThrow();
-        McpTarget target = part.target(part.headers().fixed(caller));
-        return () -> backend.mcp().show(caller, target);
+        return part.target(part.headers().fixed(backend.caller()));
     }
 
     @Override

@@ -41,6 +41,7 @@ record FlowMenu(Backend backend, Editor editor) {
                 TestsDialog.open(backend, name());
             });
             menu.addItem("Evaluations", _ -> EvaluationsView.open(name(), ""));
+            menu.addItem("MCP tools", _ -> McpToolsDialog.open(backend, name()));
             menu.addItem("Share", _ -> share());
             menu.addItem("Rename the flow", _ -> rename());
             if (backend.caller().builds()) menu.addItem("Duplicate the flow", _ -> duplicate());

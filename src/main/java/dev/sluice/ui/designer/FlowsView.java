@@ -152,7 +152,9 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         else if (!flow.isOwnedBy(backend.caller()))
             link.add(span("caption clip", String.join(", ", Sharing.ownersOf(flow, backend.users()))));
         if (flow.hasUnpublishedChanges(backend.library())) link.add(chip("", "pencil", "Draft"));
-        if (flow.version() != null) link.add(chip("success", "circle-check", "v%d is live".formatted(flow.version())));
+        if (flow.outage(backend.library()).isPresent()) link.add(chip("danger", "circle-x", "Out of service"));
+        else if (flow.version() != null)
+            link.add(chip("success", "circle-check", "v%d is live".formatted(flow.version())));
         link.add(new Time(flow.updatedAt(), "caption"));
         return link;
     }

@@ -78,6 +78,11 @@ public interface Edited {
         return List::of;
     }
 
+    /** Of that server's tools, those that an agent gets while the tool at that place lists none. */
+    default List<String> allowedMcpToolsAt(String place, List<String> present) {
+        return present;
+    }
+
     /** Work, which may be slow, that gives what the names at a place held in the last run. */
     default Supplier<Optional<Sample>> sampleAt(String place) {
         return Optional::empty;

@@ -96,7 +96,7 @@ final class McpEditors {
             boolean isAll = spot.setting().optional() && spot.given().isMissingNode();
             Set<String> chosen = new LinkedHashSet<>(
                     isAll
-                            ? Named.names(tools)
+                            ? spot.edited().allowedMcpToolsAt(spot.place(), Named.names(tools))
                             : spot.given().valueStream().map(Json::spliced).toList());
             Div ticks = div("field");
             Consumer<String> show = typed -> {

@@ -19,6 +19,7 @@ import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Examples;
 import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.FlowVersions;
+import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.chat.Conversations;
 import dev.sluice.chat.Door;
@@ -95,6 +96,7 @@ public record Backend(
         Evaluations evaluations,
         McpServers mcpServers,
         Mcp mcp,
+        McpToolLists mcpTools,
         Accounts accounts,
         WebSearch search,
         HttpTrials httpTrials,

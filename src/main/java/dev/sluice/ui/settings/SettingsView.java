@@ -23,7 +23,9 @@ import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ZoneField;
+import dev.sluice.value.Part;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
 import jakarta.annotation.security.PermitAll;
@@ -114,9 +116,12 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             Kit.tile("cpu", false),
                             Kit.words(
                                     model.name(),
-                                    model.isScripted()
-                                            ? "Plays back a script, whatever it is asked"
-                                            : model.caption() + " at " + model.url("")));
+                                    backend.library()
+                                            .unreadable(Part.MODEL, model.name())
+                                            .map(Unreadable::detail)
+                                            .orElseGet(() -> model.isScripted()
+                                                    ? "Plays back a script, whatever it is asked"
+                                                    : model.caption() + " at " + model.url(""))));
                     if (model.isScripted()) entry.add(chip("warning", "scroll-text", "Scripted"));
                     entry.add(iconButton(
                             "Edit " + model.name(), "pencil", () -> ModelDialog.open(backend, model, again)));

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.mcp;
 
+import dev.sluice.access.User;
 import dev.sluice.connect.Mcp;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
@@ -10,6 +11,7 @@ import dev.sluice.flow.Outside;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.McpAccount;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.OnMcp;
@@ -35,11 +37,12 @@ import tools.jackson.databind.node.ObjectNode;
         help =
                 "Lets the agent search connected MCP servers, and load the tools that it needs. Those that it doesn't load cost no context.")
 record DiscoverTool(
-        @Help("Connected servers. All of their tools can be found.")
+        @Help(
+                "Connected servers. The tools that each had when they were first listed for this flow can be found, and later ones once they are ticked.")
         List<McpName> servers,
 
         @Help(ACCOUNT_HELP) McpAccount account)
-        implements Tool, OnMcp, Checked {
+        implements Tool, OnMcp, ListsMcpTools, Checked {
 
     private static final int MAX_SERVERS = 50;
     private static final int MATCHES = 5;
@@ -86,6 +89,11 @@ record DiscoverTool(
     @Override
     public boolean mayLoad(String function) {
         return connected().stream().anyMatch(server -> function.startsWith(McpOffers.nameOf(server, "")));
+    }
+
+    @Override
+    public List<McpTarget> unlisted(User by) {
+        return connected().stream().map(this::target).toList();
     }
 
     private McpTarget target(String server) {

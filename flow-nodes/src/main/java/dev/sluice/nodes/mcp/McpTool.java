@@ -2,6 +2,7 @@ package dev.sluice.nodes.mcp;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.User;
 import dev.sluice.connect.Mcp;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.flow.Context;
@@ -11,6 +12,7 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.guard.Approval;
 import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.McpAccount;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
@@ -20,6 +22,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
@@ -40,7 +43,7 @@ record McpTool(
 
         @Help("The tools that approval and highRisk guard. With none, they guard all.")
         List<McpToolName> approvalFor)
-        implements Tool, OnMcpServer {
+        implements Tool, OnMcpServer, ListsMcpTools {
 
     @Override
     public List<Offer> offers(Frame frame, Session session) {
@@ -77,6 +80,12 @@ record McpTool(
                     new Event.Warning(
                             "The MCP server %s has no tool %s.".formatted(name.name(), String.join(", ", missing))));
         return listing.tools().stream().map(tool -> McpOffers.of(server, tool)).toList();
+    }
+
+    @Override
+    public List<McpTarget> unlisted(User by) {
+        // With other headers than a run's, the server might list other tools.
+        return only != null || Binding.isIn(headers.json().template()) ? List.of() : List.of(target(headers.fixed(by)));
     }
 
     /** All of a server's tools. The one that only gives a link is not among them. */
