@@ -55,6 +55,8 @@ export type Change = {
   op: string;
   before: Record<string, unknown> | null;
   after: Record<string, unknown> | null;
+  /** The numbers that it adds to, whatever they are when it is saved. */
+  added?: string[];
 };
 export type Question = { label: string; message: string; input: Record<string, unknown> | null; changes: Change[] };
 export type Answer = { approved: boolean; by: string | null };

@@ -84,9 +84,16 @@ class ObjectRoutes {
     @Doc(value = "Adds an object, or a file", takes = JsonNode.class, body = "multipart/form-data")
     @PostMapping("/objects")
     @ResponseStatus(HttpStatus.CREATED)
-    JsonNode create(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+    JsonNode create(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String name,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException {
-        DirectObjects objects = objects(caller, name);
+        return ObjectTags.tagged(created(objects(caller, name), request), response);
+    }
+
+    private static JsonNode created(DirectObjects objects, HttpServletRequest request) throws IOException {
         var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
         if (form == null) return objects.create(Bodies.json(request), ValueType.Spelling.EXACT);
         objects.requireMayCreate();
@@ -108,10 +115,14 @@ class ObjectRoutes {
         return files.getFirst();
     }
 
-    @Doc("One object")
+    @Doc("One object, with its ETag")
     @GetMapping("/objects/{id}")
-    JsonNode get(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable String id) {
-        return objects(caller, name).get(id);
+    JsonNode get(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String name,
+            @PathVariable String id,
+            HttpServletResponse response) {
+        return ObjectTags.tagged(objects(caller, name).get(id), response);
     }
 
     @Doc(value = "A file's bytes", answer = "application/octet-stream")
@@ -125,22 +136,33 @@ class ObjectRoutes {
         Bodies.sendFile(objects(caller, name).content(id), response);
     }
 
-    @Doc(value = "Changes the properties that are given", takes = JsonNode.class)
+    @Doc(
+            value = "Changes the properties that are given. With If-Match, only if it still has that ETag",
+            takes = JsonNode.class)
     @PatchMapping("/objects/{id}")
     JsonNode update(
             @AuthenticationPrincipal User caller,
             @PathVariable String name,
             @PathVariable String id,
-            HttpServletRequest request)
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException {
-        return objects(caller, name).update(id, Bodies.json(request));
+        DirectObjects objects = objects(caller, name);
+        JsonNode values = Bodies.json(request);
+        return ObjectTags.tagged(
+                ObjectTags.ifMatching(objects, id, request, read -> objects.update(id, values, read)), response);
     }
 
-    @Doc("Deletes an object")
+    @Doc("Deletes an object. With If-Match, only if it still has that ETag")
     @DeleteMapping("/objects/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void delete(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable String id) {
-        objects(caller, name).delete(id);
+    void delete(
+            @AuthenticationPrincipal User caller,
+            @PathVariable String name,
+            @PathVariable String id,
+            HttpServletRequest request) {
+        DirectObjects objects = objects(caller, name);
+        var _ = ObjectTags.ifMatching(objects, id, request, read -> objects.delete(id, read));
     }
 
     @Doc(

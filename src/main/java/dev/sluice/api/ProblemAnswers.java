@@ -99,6 +99,7 @@ public class ProblemAnswers {
             case Failure.WRONG_METHOD -> 405;
             case Failure.CONFLICT -> 409;
             case Failure.GONE -> 410;
+            case Failure.PRECONDITION_FAILED -> 412;
             case Failure.TOO_LARGE -> 413;
             case Failure.BUSY -> 429;
             case Failure.INTERNAL -> 500;

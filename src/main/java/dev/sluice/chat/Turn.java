@@ -190,11 +190,10 @@ public final class Turn implements AutoCloseable {
     /** As things stand. An action that appends no message answers with its last agent's last text. */
     public Result result() {
         Run run = follower.summary();
-        List<JsonNode> messages = replies.isEmpty()
-                        && run.status() == Run.Status.SUCCEEDED
-                        && lastAgent.path("lastMessage").isString()
-                ? List.of(reply(lastAgent.get("lastMessage")))
-                : List.copyOf(replies);
+        List<JsonNode> messages = new ArrayList<>(replies);
+        if (replies.stream().allMatch(reply -> reply.has("notice"))
+                && run.status() == Run.Status.SUCCEEDED
+                && lastAgent.path("lastMessage").isString()) messages.addFirst(reply(lastAgent.get("lastMessage")));
         return new Result(
                 run.id(),
                 run.status(),

@@ -139,7 +139,8 @@ final class Access implements Writes {
         return property == null ? Database.json(stored) : Columns.fromStored(property.last(), Database.json(stored));
     }
 
-    private static Condition matching(Row row, Query query) {
+    private Condition matching(Row row, Query query) {
+        if (!query.isLookUp()) grants.requireRead(query.from());
         return row.allows(Grant.Operation.READ).and(row.matches(query.filter()));
     }
 
@@ -165,10 +166,12 @@ final class Access implements Writes {
 
     @Override
     public void lockValuesOf(ClassTable table, Property property) {
-        sql.execute(
-                "select pg_advisory_xact_lock(?, ?)",
-                table.id().hashCode(),
-                table.column(property).hashCode());
+        Errors.explained(
+                grants.schema(),
+                () -> sql.execute(
+                        "select pg_advisory_xact_lock(?, ?)",
+                        table.id().hashCode(),
+                        table.column(property).hashCode()));
     }
 
     @Override

@@ -55,6 +55,7 @@ final class Applying {
                         .toList());
         List<Change> left = known.stream()
                 .filter(change -> stillFits(change, objects.get(change.id()), bytes.get(change.id())))
+                .map(change -> unsetting(change, objects.getOrDefault(change.id(), Json.NULL)))
                 .toList();
         // One may fit only once another has been made, as with an object and what refers to it.
         for (int before = Integer.MAX_VALUE; !left.isEmpty() && left.size() < before; left = refused(left))
@@ -113,8 +114,8 @@ final class Applying {
         ObjectNode others = Json.object()
                 .setAll(object.asObject())
                 .retain(change.changed().stream()
-                        .filter(name ->
-                                !Json.same(object.path(name), change.before().path(name)))
+                        .filter(name -> !change.added().contains(name)
+                                && !Json.same(object.path(name), change.before().path(name)))
                         .toList());
         if (change.op().equals("create")) conflict(change, "It exists already.", Json.object());
         else if (!others.isEmpty())
@@ -126,6 +127,14 @@ final class Applying {
             conflict(change, "Someone has replaced its content since.", Json.object());
         else return true;
         return false;
+    }
+
+    /** Taking back all that was added to an unset number leaves it unset, and not 0. */
+    private static Change unsetting(Change change, JsonNode object) {
+        return change.adding(change.added().stream()
+                .filter(name -> !change.after().path(name).isNull()
+                        || !Json.same(object.path(name), change.before().path(name)))
+                .toList());
     }
 
     /** Saves them together, as constraints are checked at the end. If that fails, halving finds those that can't be saved. */

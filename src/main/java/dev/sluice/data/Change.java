@@ -1,9 +1,13 @@
 package dev.sluice.data;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -13,21 +17,30 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A change that was made to one object, with all of it before and after. */
+/**
+ * A change that was made to one object, with all of it before and after.
+ *
+ * @param added the numbers that were added to and not set. For those, what counts is the difference
+ */
 public record Change(
         @JsonProperty("class") String objectClass,
         String id,
         String op,
         JsonNode before,
         JsonNode after,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Bytes bytes) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Bytes bytes,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> added) {
     private static final Set<String> SET_BY_SLUICE = Set.of("id", "createdAt", "createdBy", "updatedAt", "updatedBy");
 
     /** The ids of a file's content, where that changed too. */
     public record Bytes(@Nullable UUID before, @Nullable UUID after) {}
 
+    public Change {
+        added = requireNonNullElse(added, List.of());
+    }
+
     public Change(String objectClass, String id, String op, JsonNode before, JsonNode after) {
-        this(objectClass, id, op, before, after, null);
+        this(objectClass, id, op, before, after, null, List.of());
     }
 
     static Change between(String objectClass, String id, JsonNode before, JsonNode after, @Nullable Bytes bytes) {
@@ -37,7 +50,17 @@ public record Change(
                 before.isNull() ? "create" : after.isNull() ? "delete" : "update",
                 before,
                 after,
-                bytes);
+                bytes,
+                List.of());
+    }
+
+    public Change adding(Collection<String> names) {
+        return new Change(objectClass, id, op, before, after, bytes, List.copyOf(names));
+    }
+
+    /** What it adds to that number. */
+    public JsonNode amount(String name) {
+        return NewValues.difference(after.path(name), before.path(name));
     }
 
     /** As it last was. */
@@ -67,11 +90,12 @@ public record Change(
     }
 
     public Change inverse() {
-        return between(objectClass, id, after, before, bytes == null ? null : new Bytes(bytes.after(), bytes.before()));
+        return between(objectClass, id, after, before, bytes == null ? null : new Bytes(bytes.after(), bytes.before()))
+                .adding(added);
     }
 
     public Change withoutBytes() {
-        return new Change(objectClass, id, op, before, after);
+        return new Change(objectClass, id, op, before, after, null, added);
     }
 
     /** With the names that the class has now. A property that has been added since has its default. */
@@ -88,16 +112,30 @@ public record Change(
                                     .orElse(property.initialValue())));
             return followed;
         };
-        return new Change(now.name(), id, op, follow.apply(before), follow.apply(after), bytes);
+        return new Change(
+                now.name(),
+                id,
+                op,
+                follow.apply(before),
+                follow.apply(after),
+                bytes,
+                added.stream()
+                        .flatMap(name -> now.counterpart(then, then.writable(name)).stream())
+                        .map(Property::name)
+                        .toList());
     }
 
     /** The write that makes it. */
     Write write(ClassTable table) {
         UUID content = bytes == null ? null : bytes.after();
         if (after.isNull()) return new Write.Delete(table, id);
-        return before.isNull()
-                ? new Write.Create(table, after, content)
-                : new Write.Update(
-                        table, id, Json.object().setAll(after.asObject()).retain(changed()), content);
+        if (before.isNull()) return new Write.Create(table, after, content);
+        ObjectNode set = Json.object();
+        ObjectNode amounts = Json.object();
+        for (String name : changed()) {
+            if (added.contains(name)) amounts.set(name, amount(name));
+            else set.set(name, after.get(name));
+        }
+        return new Write.Update(table, id, new NewValues(set, amounts), Json.object(), content);
     }
 }

@@ -105,6 +105,15 @@ public final class DirectObjects {
         return reads().content(table, get(id), null);
     }
 
+    /** Throws what a read with this filter would, where the caller has no grant for a class that it needs. */
+    public void requireMayRead(JsonNode filter) {
+        var _ = reads().find(query(new Wanted(filter, Json.array(), ""), 0, 0, null));
+    }
+
+    public boolean mayRead() {
+        return grants.get().mayRead(table);
+    }
+
     public void requireMayCreate() {
         Saving.requireMayCreate(table, grants.get());
     }
@@ -135,15 +144,17 @@ public final class DirectObjects {
                 .after();
     }
 
-    public JsonNode update(String id, JsonNode values) {
-        Change change =
-                save(_ -> new Write.Update(table, id(id), table.accept(values, ValueType.Spelling.EXACT), null));
+    /** @param read values as the caller last saw them, none of which may have changed since */
+    public JsonNode update(String id, JsonNode values, JsonNode read) {
+        Change change = save(_ ->
+                new Write.Update(table, id(id), NewValues.accept(table, values, ValueType.Spelling.EXACT), read, null));
         // Being allowed to update an object is not being allowed to read it.
-        return find(change.id()).orElse(Json.object().put("id", change.id()));
+        return find(change.id()).isPresent() ? change.after() : Json.object().put("id", change.id());
     }
 
-    public void delete(String id) {
-        save(_ -> new Write.Delete(table, id(id)));
+    /** @param read as for an update */
+    public Change delete(String id, JsonNode read) {
+        return save(_ -> new Write.Delete(table, id(id), read));
     }
 
     /** The work is given a way to save. A save that fails is undone alone; if the work fails, all are. */

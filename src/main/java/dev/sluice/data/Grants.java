@@ -14,6 +14,7 @@ import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** What one caller may do, as a filter for each class and operation. */
@@ -48,12 +49,30 @@ final class Grants {
         if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
         return known.computeIfAbsent(
                 new Asked(table, operation),
-                _ -> new Filter.Any(table.definition().permissions().stream()
-                        .filter(grant -> user.roles().contains(grant.role())
-                                && grant.operations().contains(operation)
-                                && (grant.direct() || !direct))
+                _ -> new Filter.Any(given(table, operation)
                         .map(grant -> where(grant, table))
                         .toList()));
+    }
+
+    /** Whether any grant is theirs, whatever objects it covers. */
+    boolean mayRead(ClassTable table) {
+        return table.isBuiltIn()
+                || user.isAdmin()
+                || given(table, Grant.Operation.READ).findAny().isPresent();
+    }
+
+    void requireRead(ClassTable table) {
+        if (!mayRead(table))
+            throw Failure.permission(
+                    "%s may not read %s: none of their roles has a %sgrant for that in the class's permissions."
+                            .formatted(user.name(), table.name(), direct ? "direct " : ""));
+    }
+
+    private Stream<Grant> given(ClassTable table, Grant.Operation operation) {
+        return table.definition().permissions().stream()
+                .filter(grant -> user.roles().contains(grant.role())
+                        && grant.operations().contains(operation)
+                        && (grant.direct() || !direct));
     }
 
     private Filter where(Grant grant, ClassTable table) {

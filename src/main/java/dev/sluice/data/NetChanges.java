@@ -45,11 +45,19 @@ public final class NetChanges {
     private static @Nullable Change joined(Change first, Change next) {
         JsonNode before = first.before();
         if (before.isNull() && next.after().isNull()) return null;
+        List<String> added = List.of();
         if (before.isObject() && next.before().isObject()) {
             ObjectNode theirs = Json.object().setAll(next.before().asObject());
-            first.before().forEachEntry((name, value) -> {
-                if (Json.same(first.after().path(name), next.before().path(name))) theirs.set(name, value);
-            });
+            added = Stream.concat(first.added().stream(), next.added().stream())
+                    .distinct()
+                    .filter(name -> next.after().isObject() && onlyAdds(first, name) && onlyAdds(next, name))
+                    .toList();
+            for (String name : first.before().propertyNames()) {
+                if (Json.same(first.after().path(name), next.before().path(name)))
+                    theirs.set(name, first.before().get(name));
+                else if (added.contains(name))
+                    theirs.set(name, NewValues.difference(next.before().path(name), first.amount(name)));
+            }
             before = theirs;
         }
         JsonNode after = next.after();
@@ -63,14 +71,24 @@ public final class NetChanges {
                             .retain(first.properties())
                             .without(own)
                             .asObject());
+            for (String name : next.added())
+                after.asObject().set(name, NewValues.sum(first.after().path(name), next.amount(name)));
         }
         Change.Bytes earlier = first.bytes();
         Change.Bytes later = next.bytes();
         return Change.between(
-                first.objectClass(),
-                first.id(),
-                before,
-                after,
-                earlier == null ? later : later == null ? earlier : new Change.Bytes(earlier.before(), later.after()));
+                        first.objectClass(),
+                        first.id(),
+                        before,
+                        after,
+                        earlier == null
+                                ? later
+                                : later == null ? earlier : new Change.Bytes(earlier.before(), later.after()))
+                .adding(added);
+    }
+
+    private static boolean onlyAdds(Change change, String name) {
+        return change.added().contains(name)
+                || Json.same(change.before().path(name), change.after().path(name));
     }
 }

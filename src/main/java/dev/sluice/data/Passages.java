@@ -43,6 +43,7 @@ public final class Passages {
     Passages(DSLContext sql, Grants grants, ClassTable table, Filter filter) {
         this.sql = sql;
         this.table = table;
+        grants.requireRead(table);
         row = new Row(table, grants);
         allowed = row.allows(Grant.Operation.READ).and(row.matches(filter));
     }

@@ -13,6 +13,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param sort where it leaves a tie, the best match for a full-text search comes first
  * @param after in creation order, only objects after this one, which needs its {@code createdAt} and {@code id}
+ * @param isLookUp for objects that the caller names. Those are simply not found without a grant, where any other query is refused
  */
 public record Query(
         ClassTable from,
@@ -20,13 +21,21 @@ public record Query(
         Sort sort,
         long offset,
         int limit,
-        @Nullable JsonNode after) {
+        @Nullable JsonNode after,
+        boolean isLookUp) {
+    public Query(ClassTable from, Filter filter, Sort sort, long offset, int limit, @Nullable JsonNode after) {
+        this(from, filter, sort, offset, limit, after, false);
+    }
 
     public static Query of(ClassTable from, Filter filter, int limit) {
         return new Query(from, filter, Sort.NONE, 0, limit, null);
     }
 
     public static Query byIds(ClassTable from, Collection<String> ids) {
-        return of(from, Filter.Test.in(ObjectClass.ID, ids), ids.size());
+        return lookUp(from, Filter.Test.in(ObjectClass.ID, ids), ids.size());
+    }
+
+    public static Query lookUp(ClassTable from, Filter filter, int limit) {
+        return new Query(from, filter, Sort.NONE, 0, limit, null, true);
     }
 }

@@ -1,8 +1,10 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Typed;
+import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
-/** The data as one caller sees it. An object outside their grants is exactly like one that doesn't exist. */
+/**
+ * The data as one caller sees it. An object outside their grants is exactly like one that doesn't exist. With no grant to read a
+ * class at all, a query throws {@code permission}, as an empty answer would pass for the truth.
+ */
 public interface Reads {
     List<JsonNode> find(Query query);
 
@@ -44,7 +49,7 @@ public interface Reads {
                         .flatMap(object -> object.path(reference.name()).stringValueOpt().stream())
                         .collect(Collectors.toSet());
                 if (!ids.isEmpty())
-                    find(Query.byIds(schema.target(reference), ids))
+                    find(Query.of(schema.target(reference), Filter.Test.in(ObjectClass.ID, ids), ids.size()))
                             .forEach(object -> loaded.put(object.path("id").stringValue(), object));
                 ids.forEach(
                         id -> loaded.computeIfAbsent(id, _ -> unsaved.apply(id).orElse(null)));

@@ -159,6 +159,7 @@ final class Row {
     Field<Object> value(PropertyPath path) {
         Typed first = path.steps().getFirst();
         if (path.steps().size() == 1) return column(first);
+        if (hopsNeedGrants) grants.requireRead(grants.schema().target(first));
         var target = new Row(grants.schema().target(first), grants, alias + "r", hopsNeedGrants);
         return DSL.field(DSL.select(target.value(
                         new PropertyPath(path.steps().subList(1, path.steps().size()))))

@@ -10,22 +10,21 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.Field;
-import org.jooq.JSON;
-import org.jooq.Record2;
 import org.jooq.SQL;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +40,7 @@ final class Saving {
     private final Map<String, JsonNode> before = new HashMap<>();
     private final Map<String, JsonNode> after = new HashMap<>();
 
+    private final Set<String> unreadable = new HashSet<>();
     private final Map<String, UUID> bytesBefore = new HashMap<>();
     private final @Nullable UUID run;
 
@@ -57,6 +57,12 @@ final class Saving {
         each(Write.Create.class, writes, (table, _) -> requireMayCreate(table, grants));
         each(Write.Update.class, writes, (table, updates) -> lock(table, updates, Grant.Operation.UPDATE));
         each(Write.Delete.class, writes, (table, deletes) -> lock(table, deletes, Grant.Operation.DELETE));
+        Conflicts.refuse(writes.stream()
+                .flatMap(
+                        write -> Conflicts.of(
+                                write, before.getOrDefault(write.id(), Json.NULL), !unreadable.contains(write.id()))
+                                .stream())
+                .toList());
         sql.execute("set constraints all deferred");
 
         each(Write.Delete.class, writes, this::delete);
@@ -80,6 +86,7 @@ final class Saving {
                     if (write instanceof Write.Update update)
                         Stream.of("updatedAt", "updatedBy")
                                 .forEach(stamp -> update.values()
+                                        .set()
                                         .asObject()
                                         .set(stamp, change.after().get(stamp)));
                     return write;
@@ -93,12 +100,13 @@ final class Saving {
                         .toList(),
                 (table, stored) -> {
                     var row = new Row(table, grants);
-                    sql.selectOne()
+                    sql.select(row.whole())
                             .from(row.from())
                             .where(row.isOneOf(ids(stored)))
                             .orderBy(row.column(ObjectClass.ID))
                             .forNoKeyUpdate()
-                            .execute();
+                            .fetch(found -> row.object(found.value1()))
+                            .forEach(object -> before.put(object.path("id").stringValue(), object));
                 });
         sql.execute("set constraints all deferred");
         each(Write.Delete.class, writes, this::delete);
@@ -136,13 +144,17 @@ final class Saving {
 
     private void lock(ClassTable table, List<? extends Write> writes, Grant.Operation operation) {
         var row = new Row(table, grants);
-        var found = sql.select(row.whole(), isTrue(row.allows(operation)))
+        var select = sql.select(row.whole(), isTrue(row.allows(operation)), isTrue(row.allows(Grant.Operation.READ)))
                 .from(row.from())
                 .where(row.isOneOf(ids(writes)), row.allows(operation).or(row.allows(Grant.Operation.READ)))
-                .orderBy(row.column(ObjectClass.ID))
-                .forUpdate()
-                .fetch();
-        keep(found, row, before, () -> forbidden(table, operation));
+                .orderBy(row.column(ObjectClass.ID));
+        // The stronger lock would also stop new references to it, and two saves could then wait for each other.
+        for (var found : operation == Grant.Operation.DELETE ? select.forUpdate() : select.forNoKeyUpdate()) {
+            if (!found.value2()) throw forbidden(table, operation);
+            JsonNode object = row.object(found.value1());
+            before.put(object.path("id").stringValue(), object);
+            if (!found.value3()) unreadable.add(object.path("id").stringValue());
+        }
         for (Write write : writes)
             if (!before.containsKey(write.id())) throw Failure.notFound(table.name() + " with the id", write.id());
     }
@@ -153,7 +165,11 @@ final class Saving {
                 .from(row.from())
                 .where(row.isOneOf(ids(writes)))
                 .fetch();
-        keep(found, row, after, () -> notWithTheseValues(table, operation));
+        for (var one : found) {
+            if (!one.value2()) throw notWithTheseValues(table, operation);
+            JsonNode object = row.object(one.value1());
+            after.put(object.path("id").stringValue(), object);
+        }
     }
 
     /** A new object is stored exactly as it was given, so only its grant has to be asked about. */
@@ -173,15 +189,6 @@ final class Saving {
         return Failure.permission("You may not %s a %s with these values.".formatted(operation, table.name()));
     }
 
-    private static void keep(
-            List<Record2<JSON, Boolean>> found, Row row, Map<String, JsonNode> into, Supplier<Failure> refusal) {
-        for (Record2<JSON, Boolean> one : found) {
-            if (!one.value2()) throw refusal.get();
-            JsonNode object = row.object(one.value1());
-            into.put(object.path("id").stringValue(), object);
-        }
-    }
-
     static Field<Boolean> isTrue(org.jooq.Condition condition) {
         return DSL.field("({0}) is true", Boolean.class, condition);
     }
@@ -194,20 +201,11 @@ final class Saving {
 
     private void update(ClassTable table, List<Write.Update> updates) {
         var byProperties = updates.stream()
-                .collect(Collectors.groupingBy(
-                        update -> Set.copyOf(update.values().propertyNames())));
+                .map(this::values)
+                .collect(Collectors.groupingBy(values -> Set.copyOf(values.propertyNames())));
         byProperties.forEach((names, alike) -> {
             List<Property> changed = table.allProperties().stream()
-                    .filter(property -> names.contains(property.name())
-                            || List.of(ObjectClass.ID, ObjectClass.UPDATED_AT, ObjectClass.UPDATED_BY)
-                                    .contains(property))
-                    .toList();
-            List<JsonNode> rows = alike.stream()
-                    .<JsonNode>map(update -> Json.object()
-                            .put("id", update.id())
-                            .put("updatedAt", now.toString())
-                            .put("updatedBy", grants.user().id().toString())
-                            .setAll(update.values().asObject()))
+                    .filter(property -> names.contains(property.name()))
                     .toList();
             List<SQL> assignments = changed.stream()
                     .skip(1)
@@ -215,8 +213,20 @@ final class Saving {
                     .toList();
             sql.execute(
                     "update {0} t set {1} from {2} where t.id = r.id",
-                    table.table(), DSL.list(assignments), rows(table, changed, rows));
+                    table.table(), DSL.list(assignments), rows(table, changed, alike));
         });
+    }
+
+    /** With its id and stamps. The object is locked, so an amount is added to what is really stored. */
+    private JsonNode values(Write.Update update) {
+        ObjectNode values = update.values().on(before.getOrDefault(update.id(), Json.NULL));
+        for (String name : update.values().added().propertyNames())
+            values.set(name, update.table().writable(name).accept(values.get(name), ValueType.Spelling.EXACT));
+        return Json.object()
+                .put("id", update.id())
+                .put("updatedAt", now.toString())
+                .put("updatedBy", grants.user().id().toString())
+                .setAll(values);
     }
 
     private void insert(ClassTable table, List<Write.Create> creates) {
@@ -249,11 +259,15 @@ final class Saving {
     private Change change(Write write) {
         UUID had = bytesBefore.get(write.id());
         return Change.between(
-                write.table().name(),
-                write.id(),
-                before.getOrDefault(write.id(), Json.NULL),
-                after.getOrDefault(write.id(), Json.NULL),
-                had == null && write.content() == null ? null : new Change.Bytes(had, write.content()));
+                        write.table().name(),
+                        write.id(),
+                        before.getOrDefault(write.id(), Json.NULL),
+                        after.getOrDefault(write.id(), Json.NULL),
+                        had == null && write.content() == null ? null : new Change.Bytes(had, write.content()))
+                .adding(
+                        write instanceof Write.Update update
+                                ? update.values().added().propertyNames()
+                                : List.of());
     }
 
     private static List<String> ids(List<? extends Write> writes) {

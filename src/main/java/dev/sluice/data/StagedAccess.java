@@ -139,12 +139,13 @@ final class StagedAccess implements Writes {
                 .flatMap(table -> table.definition().properties().stream())
                 .filter(property -> property.type() == Type.REFERENCE)
                 .map(grants.schema()::target);
-        if (writes.stream().anyMatch(Write.Delete.class::isInstance)
+        if (writes.stream().anyMatch(write -> write instanceof Write.Delete || addsToAKey(write))
                 || Stream.concat(tables.stream(), targets).anyMatch(this::grantsHop)) return staged.list();
         Set<JsonNode> claimed = new HashSet<>();
         Deque<JsonNode> named = new ArrayDeque<>();
         for (Write write : writes) {
-            JsonNode values = write instanceof Write.Update update ? update.values() : ((Write.Create) write).object();
+            JsonNode values =
+                    write instanceof Write.Update update ? update.values().set() : ((Write.Create) write).object();
             unique(write.table().name()).forEach(name -> claimed.add(Filter.Test.plain(values.path(name))));
             named.addAll(List.of(Json.of(write.id()), values));
         }
@@ -167,6 +168,12 @@ final class StagedAccess implements Writes {
             if (change != null && met.put(change.id(), change) == null) named.add(change.after());
         }
         return List.copyOf(met.values());
+    }
+
+    /** What it will clash with isn't known until the sum is. */
+    private boolean addsToAKey(Write write) {
+        return write instanceof Write.Update update
+                && unique(write.table().name()).anyMatch(update.values().added()::has);
     }
 
     private Stream<String> unique(String objectClass) {

@@ -1,6 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.value.Json;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -23,14 +24,29 @@ public sealed interface Write {
         }
     }
 
-    /** Only these properties are written, so another writer's change to the others stays. */
+    /**
+     * Only these properties are written, so another writer's change to the others stays.
+     *
+     * @param read values as the writer read them. It is a conflict if one has changed since
+     */
     record Update(
             ClassTable table,
             String id,
-            JsonNode values,
-            @Nullable UUID content) implements Write {}
+            NewValues values,
+            JsonNode read,
+            @Nullable UUID content) implements Write {
+        /** Whatever is stored. */
+        public Update(ClassTable table, String id, JsonNode values, @Nullable UUID content) {
+            this(table, id, NewValues.setting(values), Json.object(), content);
+        }
+    }
 
-    record Delete(ClassTable table, String id) implements Write {
+    /** @param read as for an update */
+    record Delete(ClassTable table, String id, JsonNode read) implements Write {
+        public Delete(ClassTable table, String id) {
+            this(table, id, Json.object());
+        }
+
         @Override
         public @Nullable UUID content() {
             return null;

@@ -14,6 +14,6 @@ public interface Writes extends Reads {
     /** Keeps a file's bytes until a write gives them to an object. */
     UUID stage(FileContent file);
 
-    /** Until the transaction ends, others who ask for the same property wait. */
+    /** Until the transaction ends, others who ask for the same property wait. Take several in the order of their classes' ids. */
     void lockValuesOf(ClassTable table, Property property);
 }

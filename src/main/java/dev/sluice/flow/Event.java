@@ -86,7 +86,14 @@ public sealed interface Event {
     /** It has waited, and has the key. */
     record LockAcquired(String key) implements Event {}
 
-    record Warning(String message) implements Event {}
+    /** @param unsaved it says that an agent's changes were not saved, which the run's summary repeats */
+    record Warning(
+            String message,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unsaved) implements Event {
+        public Warning(String message) {
+            this(message, false);
+        }
+    }
 
     record Log(String level, String message) implements Event {}
 

@@ -8,6 +8,7 @@ import dev.sluice.model.Budget;
 import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
 import dev.sluice.script.Values;
+import dev.sluice.value.Failure;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
@@ -34,6 +35,9 @@ public interface Scope extends Values {
     String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape);
 
     RunFormat format();
+
+    /** Throws that, except in a replay of a run from before that format, which was not refused. */
+    void refuseSince(RunFormat first, Failure refusal);
 
     Team team();
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
+import dev.sluice.flow.local.Author;
 import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -124,6 +126,7 @@ public interface Tool {
      * @param pinned the arguments that the builder has fixed
      * @param proposing set where a call's input doesn't tell what it would do
      * @param visibility set if its results show objects, or are made from them
+     * @param judged set where rules can't tell from a call's input what it would write: gives the input as they should see it
      */
     record Offer(
             String name,
@@ -134,7 +137,8 @@ public interface Tool {
             @Nullable String label,
             JsonNode pinned,
             @Nullable BiFunction<Frame, JsonNode, Proposal> proposing,
-            @Nullable Visibility visibility) {
+            @Nullable Visibility visibility,
+            @Nullable BiFunction<Frame, JsonNode, JsonNode> judged) {
         public Offer(
                 String name,
                 String description,
@@ -151,7 +155,7 @@ public interface Tool {
                 boolean inOrder,
                 BiFunction<Frame, JsonNode, JsonNode> use,
                 @Nullable String label) {
-            this(name, description, arguments, inOrder, use, label, Json.object(), null, null);
+            this(name, description, arguments, inOrder, use, label, Json.object(), null, null, null);
         }
 
         /** One whose {@code use} is given each argument as it has been settled. */
@@ -179,15 +183,19 @@ public interface Tool {
         }
 
         public Offer pinning(JsonNode fixed) {
-            return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing, visibility);
+            return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing, visibility, judged);
         }
 
         public Offer proposing(BiFunction<Frame, JsonNode, Proposal> how) {
-            return new Offer(name, description, arguments, inOrder, use, label, pinned, how, visibility);
+            return new Offer(name, description, arguments, inOrder, use, label, pinned, how, visibility, judged);
         }
 
         public Offer showing(Visibility shown) {
-            return new Offer(name, description, arguments, inOrder, use, label, pinned, proposing, shown);
+            return new Offer(name, description, arguments, inOrder, use, label, pinned, proposing, shown, judged);
+        }
+
+        public Offer judgedAs(BiFunction<Frame, JsonNode, JsonNode> how) {
+            return new Offer(name, description, arguments, inOrder, use, label, pinned, proposing, visibility, how);
         }
 
         /** For one that runs in order, and yet sends something out of Sluice. */
@@ -210,7 +218,9 @@ public interface Tool {
                     List.of(),
                     List.of(),
                     false,
-                    later -> use.apply(later, input));
+                    false,
+                    later -> use.apply(later, input),
+                    _ -> {});
         }
     }
 
@@ -219,14 +229,18 @@ public interface Tool {
      *
      * @param seenByAgent the changes, with only the properties that the agent can see
      * @param isEmpty it would do nothing, so nobody is asked
+     * @param overwrites whatever someone else changes meanwhile
      * @param carryOut does exactly that
+     * @param denied notes a no
      */
     record Proposal(
             String label,
             List<Change> changes,
             List<Change> seenByAgent,
             boolean isEmpty,
-            Function<Frame, JsonNode> carryOut) {}
+            boolean overwrites,
+            Function<Frame, JsonNode> carryOut,
+            Consumer<Frame> denied) {}
 
     /** The run of an agent, as its tools see it. */
     interface Session {
@@ -262,6 +276,16 @@ public interface Tool {
         /** Whether the agent talks to a person, in a conversation that is kept. */
         boolean hasLaterTurns();
 
+        /** What a tool marks its changes to that data source with. */
+        Author author(Tool tool, String dataSource);
+
+        /**
+         * While the tools are set up: how changes that the agent leaves pending with that tool are put up for approval.
+         *
+         * @param release is guarded like a save, and then lets anyone make that save
+         */
+        void guardsSaves(Tool tool, Offer release);
+
         /** The one object of that type that all tools of this run share. */
         <T> T shared(Class<T> type, Supplier<T> first);
     }
@@ -289,6 +313,16 @@ public interface Tool {
     /** Whether the tool's approval guards this one of its functions. */
     default boolean isApprovedAt(Offer offer) {
         return true;
+    }
+
+    /** Whether its approval guards the changes that it makes to its data source, and not its calls. */
+    default boolean isApprovedAsChanges() {
+        return false;
+    }
+
+    /** Whether it gives the model a function that saves a data source. */
+    default boolean canSave() {
+        return false;
     }
 
     default boolean hasWhatToApprove() {

@@ -5,6 +5,7 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import static dev.sluice.store.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Audit;
 import dev.sluice.access.DepartureListener;
 import dev.sluice.access.User;
@@ -29,6 +30,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -42,7 +44,10 @@ import tools.jackson.databind.JsonNode;
 public class Approvals implements DepartureListener {
     private static final int MAX_COMMENT = 2_000;
 
-    /** @param approvers none, where it is the caller's own to decide */
+    /**
+     * @param approvers none, where it is the caller's own to decide
+     * @param stale set if its changes can't be saved any more, and says why
+     */
     public record Waiting(
             UUID id,
             UUID run,
@@ -58,7 +63,17 @@ public class Approvals implements DepartureListener {
             List<String> approvers,
             Instant askedAt,
             Instant expiresAt,
-            boolean rehearsal) {}
+            boolean rehearsal,
+            @Nullable String stale) {}
+
+    /** @param stale as for the question */
+    public record Answered(
+            boolean approved,
+            String by,
+            @Nullable String comment,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String stale) {}
 
     public record Answer(
             boolean approve,
@@ -98,7 +113,10 @@ public class Approvals implements DepartureListener {
     private final Database database;
     private final Cluster cluster;
 
-    Approvals(Database database, Cluster cluster) {
+    private final StaleApprovals stale;
+
+    Approvals(Database database, Cluster cluster, StaleApprovals stale) {
+        this.stale = stale;
         this.database = database;
         this.cluster = cluster;
     }
@@ -144,7 +162,8 @@ public class Approvals implements DepartureListener {
                 .where(isOpen(), approver.mayAnswer(), which)
                 .orderBy(APPROVALS.ID)
                 .limit(limit)
-                .fetch(Approvals::waiting);
+                .fetch()
+                .map(row -> waiting(row, stale::reason));
     }
 
     public int count(Approver approver) {
@@ -152,6 +171,10 @@ public class Approvals implements DepartureListener {
     }
 
     private static Waiting waiting(ApprovalsRecord row) {
+        return waiting(row, _ -> Optional.empty());
+    }
+
+    private static Waiting waiting(ApprovalsRecord row, Function<Desk.Filed, Optional<String>> stale) {
         Desk.Filed filed = Json.MAPPER.readValue(row.getQuestion().data(), Desk.Filed.class);
         Question question = filed.question();
         return new Waiting(
@@ -169,7 +192,8 @@ public class Approvals implements DepartureListener {
                 question.approvers(),
                 filed.askedAt(),
                 row.getExpiresAt().toInstant(),
-                filed.rehearsal());
+                filed.rehearsal(),
+                stale.apply(filed).orElse(null));
     }
 
     /** Whoever's it is. */
@@ -181,7 +205,7 @@ public class Approvals implements DepartureListener {
                 .fetchOptional(APPROVALS.CONVERSATION);
     }
 
-    public Decision answer(Approver approver, UUID id, Answer answer) {
+    public Answered answer(Approver approver, UUID id, Answer answer) {
         String comment = requireNonNullElse(answer.comment(), "").strip();
         if (comment.length() > MAX_COMMENT)
             throw new Failure(
@@ -190,6 +214,12 @@ public class Approvals implements DepartureListener {
                             "/comment",
                             "A comment can be at most %s.".formatted(Texts.count(MAX_COMMENT, "character")))));
         var decision = new Decision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment);
+        // Before the answer, after which the run's own save would look like someone else's.
+        var answered = new Answered(
+                decision.approved(),
+                approver.name(),
+                decision.comment(),
+                find(approver, id).map(Waiting::stale).orElse(null));
         return cluster.change(Cluster.Topic.ANSWERS, sql -> {
             Waiting asked = sql.fetchOptional(APPROVALS, APPROVALS.ID.eq(id), approver.mayAnswer())
                     .map(Approvals::waiting)
@@ -220,7 +250,7 @@ public class Approvals implements DepartureListener {
                                     requireNonNullElse(asked.tool(), "an approval node"),
                                     asked.flow(),
                                     asked.action()));
-            return decision;
+            return answered;
         });
     }
 

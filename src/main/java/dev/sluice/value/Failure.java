@@ -27,6 +27,7 @@ public final class Failure extends RuntimeException {
     public static final String MALFORMED = "malformed";
     public static final String TOO_LARGE = "too_large";
     public static final String GONE = "gone";
+    public static final String PRECONDITION_FAILED = "precondition_failed";
 
     /** There is more work than the server, or a rate limit, takes now. Its details are the seconds to wait. */
     public static final String BUSY = "busy";

@@ -12,6 +12,7 @@ import dev.sluice.flow.local.Contents;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.RunSaves;
 import dev.sluice.flow.local.Source;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
@@ -147,7 +148,8 @@ class SameAnswerTest {
                 schema,
                 contents,
                 _ -> {},
-                Set.of(),
+                new RunSaves(),
+                "",
                 _ -> Optional.empty());
 
         Set<Integer> sizes = new HashSet<>();

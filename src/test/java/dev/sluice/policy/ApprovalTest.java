@@ -38,7 +38,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -233,30 +232,6 @@ class ApprovalTest {
         assertThat(Documents.each(ADMIN.objects(things), "size"))
                 .as("what came later stayed pending")
                 .containsExactly("99", "99", "");
-    }
-
-    @Test
-    void aNodeThatWouldSaveWhatWasDeniedIsWarnedOf() {
-        String things = App.objectClass("{properties: [{name: 'name', type: 'string'}]}");
-        String agent =
-                "{id: 'agent', type: 'agent', model: '%s', task: 'Work.', tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist'], approval: 'person'}]}"
-                        .formatted(FakeModel.that(says("Done.")).name());
-        String save = "{id: 'save', type: 'persistObjects', dataSources: ['s']}";
-        Function<String, List<String>> warnings = nodes -> Documents.each(
-                ADMIN.apply(
-                                "flows",
-                                json(
-                                        "{name: '%s', actions: [{name: 'main', dataSources: [{name: 's', class: '%s'}], nodes: [%s]}]}",
-                                        Documents.unique("flow"), things, nodes))
-                        .ok()
-                        .path("warnings"),
-                "message");
-
-        assertThat(warnings.apply(save + ", " + agent)).isEmpty();
-        assertThat(warnings.apply(agent + ", " + save))
-                .singleElement()
-                .asString()
-                .contains("denied");
     }
 
     @Test

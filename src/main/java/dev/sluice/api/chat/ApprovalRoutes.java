@@ -4,7 +4,6 @@ import dev.sluice.api.Bodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.Door;
-import dev.sluice.flow.guard.Decision;
 import dev.sluice.run.Approvals;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
@@ -43,7 +42,7 @@ class ApprovalRoutes {
 
     @Doc(value = "Approves or denies. A second answer is 409", takes = Approvals.Answer.class)
     @PostMapping("/{approval}")
-    Decision answer(@PathVariable UUID approval, HttpServletRequest request) throws IOException {
+    Approvals.Answered answer(@PathVariable UUID approval, HttpServletRequest request) throws IOException {
         Approvals.Approver approver = door.approver(Knocks.of(request));
         JsonNode body = Bodies.json(request);
         // Left out, a switch is false, and this one can't be taken back.

@@ -1,5 +1,6 @@
 package dev.sluice.flow.guard;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.data.Change;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +14,7 @@ import tools.jackson.databind.JsonNode;
  * @param tool null for an approval node
  * @param pinned what the builder has fixed of the call
  * @param approvers roles. With none, the caller decides
+ * @param overwrites its changes are saved even if someone else has changed the same properties meanwhile
  */
 public record Question(
         String label,
@@ -21,6 +23,7 @@ public record Question(
         JsonNode input,
         JsonNode pinned,
         List<Change> changes,
-        List<String> approvers) {
+        List<String> approvers,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrites) {
     public static final Duration PATIENCE = Duration.ofDays(7);
 }

@@ -11,6 +11,8 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -67,6 +69,32 @@ public record Arguments(
                 .toList();
         return new Arguments(
                 action, calling.library().schema(), scope.caller(), reads, scope::newId, scope::now, nearby);
+    }
+
+    /** Calls the action. What it saves of the objects that it is given then shows in the caller's data sources too. */
+    public static Handover call(Frame frame, Context inside, Handover given) {
+        List<String> ids = given.objects().values().stream()
+                .flatMap(List::stream)
+                .filter(Held::isCopy)
+                .map(Held::id)
+                .toList();
+        Runnable catchUp = () -> {
+            if (ids.isEmpty() || frame.format() == RunFormat.V1) return;
+            frame.step(
+                    "$saved",
+                    scope -> frame.context()
+                            .locals()
+                            .all(Locals::dataSources)
+                            .forEach(source -> scope.source(source.name()).catchUp(frame.path(), ids)));
+        };
+        try {
+            Handover returned = inside.action().call(frame, inside, given);
+            catchUp.run();
+            return returned;
+        } catch (Failure failure) {
+            catchUp.run();
+            throw failure;
+        }
     }
 
     /** Every name that a caller may give. */
@@ -158,6 +186,7 @@ public record Arguments(
                             .filter(copy -> Json.same(copy.object(), item))
                             .findFirst()
                             .or(() -> copies.stream().findFirst())
+                            .map(Held::copy)
                             .or(() -> Optional.ofNullable(found.get(id.toLowerCase(Locale.ROOT)))
                                     .map(Held::stored));
                     if (item.isString())

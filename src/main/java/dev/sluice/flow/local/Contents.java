@@ -85,7 +85,7 @@ public final class Contents {
         return byId.values().stream().map(slot -> slot.held).toList();
     }
 
-    List<Held> pending() {
+    public List<Held> pending() {
         return pending.stream().flatMap(id -> find(id).stream()).toList();
     }
 
@@ -110,12 +110,9 @@ public final class Contents {
     public void apply(Delta delta) {
         switch (delta) {
             case Delta.Hold hold -> hold.objects().forEach(this::put);
-            case Delta.Patch patch ->
-                patch.ids().forEach(id -> find(id).ifPresent(held -> put(held.with(patch.values()))));
+            case Delta.Patch patch -> patch.ids().forEach(id -> find(id).ifPresent(held -> put(patch.on(held))));
             case Delta.Saved saved ->
-                saved.ids()
-                        .forEach(id -> find(id).ifPresent(held ->
-                                put(Held.stored(held.with(saved.stamps()).object()))));
+                saved.ids().forEach(id -> find(id).ifPresent(held -> put(held.saved(saved.stamps()))));
             case Delta.Drop drop -> drop(drop.ids());
             case Delta.Clear _ -> drop(List.copyOf(byId.keySet()));
             case Delta.Assign _ -> throw new IllegalArgumentException("A data source can't be assigned to");

@@ -1,13 +1,17 @@
 package dev.sluice.flow.local;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Name;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A list of objects in memory, and the only way from a flow to the database: read into it, change it, persist it. */
@@ -26,6 +30,11 @@ public record DataSource(
         @Help("Sends each change to whoever is following the run.")
         boolean streamable)
         implements Named, Checked {
+    /** As people are told of it, inside a sentence. */
+    public String title() {
+        return requireNonNullElse(label, Texts.label(name).toLowerCase(Locale.ROOT));
+    }
+
     @Override
     public void check(Check check) {
         if (streamable && objectClass.name().equals(MessageClass.NAME))

@@ -1,8 +1,14 @@
 package dev.sluice.flow.local;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.sluice.data.NewValues;
+import dev.sluice.value.Json;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** One change to a variable or a data source. The journal stores these, and a resumed run applies them again. */
@@ -27,8 +33,22 @@ public sealed interface Delta {
     @JsonTypeName("hold")
     record Hold(List<Held> objects) implements Delta {}
 
+    /** @param step what tells this edit from all others */
     @JsonTypeName("patch")
-    record Patch(List<String> ids, JsonNode values) implements Delta {}
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Patch(
+            List<String> ids,
+            JsonNode values,
+            @Nullable JsonNode added,
+            @Nullable String step,
+            @Nullable Author author) implements Delta {
+        public Held on(Held held) {
+            return held.edited(
+                    new NewValues(values, requireNonNullElse(added, Json.object())),
+                    requireNonNullElse(step, ""),
+                    author);
+        }
+    }
 
     @JsonTypeName("drop")
     record Drop(List<String> ids) implements Delta {}
@@ -38,5 +58,15 @@ public sealed interface Delta {
 
     /** These are in the database as they stand, with these stamps if they were updated. */
     @JsonTypeName("saved")
-    record Saved(List<String> ids, JsonNode stamps) implements Delta {}
+    record Saved(
+            List<String> ids,
+            JsonNode stamps,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shared> shared) implements Delta {
+        /** What other copies of an object need to know: the edits that were saved, and the values that came of them. */
+        public record Shared(String id, List<Edit> edits, JsonNode values) {}
+
+        public Saved {
+            shared = requireNonNullElse(shared, List.of());
+        }
+    }
 }

@@ -4,18 +4,24 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.Change;
+import dev.sluice.data.NewValues;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +32,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -41,14 +48,23 @@ public final class Persist {
         }
     }
 
+    private final Scope scope;
     private final Writes database;
+    private final OnConflict onConflict;
+    private final @Nullable Author saver;
     private final Instant now;
     private final JsonNode stamps;
     private final Map<Source, List<Held>> pending = new LinkedHashMap<>();
     /** For each new object that turned out to be an existing one, the id of that one. */
     private final Map<String, String> absorbedBy = new HashMap<>();
 
-    public Persist(Scope scope, Writes database) {
+    private final List<Change> changes = new ArrayList<>();
+
+    /** @param saver the agent's tool that saves, or null for a node */
+    public Persist(Scope scope, Writes database, OnConflict onConflict, @Nullable Author saver) {
+        this.scope = scope;
+        this.onConflict = onConflict;
+        this.saver = saver;
         this.database = database;
         now = scope.now();
         stamps = Json.object()
@@ -61,7 +77,7 @@ public final class Persist {
         return this;
     }
 
-    /** Like {@link #add}, but a new object whose key is taken updates the object that has it. */
+    /** Like {@link #add}, but a new object whose key is taken updates the object that has it. Call {@link #lockKeys} first. */
     public Persist upsert(Source source, List<Held> objects, Property key) {
         Function<JsonNode, JsonNode> keyOf = object -> Filter.Test.plain(object.path(key.name()));
         Map<Boolean, List<Held>> byStored = objects.stream().collect(Collectors.partitioningBy(source::isStored));
@@ -69,10 +85,9 @@ public final class Persist {
                 .filter(held -> !keyOf.apply(held.object()).isNull())
                 .toList();
         Set<JsonNode> keys = fresh.stream().map(Held::object).map(keyOf).collect(Collectors.toSet());
-        // Otherwise two runs could both find a key free, and one would fail to create it.
-        database.lockValuesOf(source.table(), key);
+
         Map<String, JsonNode> keyById = new HashMap<>();
-        database.find(Query.of(source.table(), new Filter.Test(PropertyPath.of(key), Op.IN, keys), keys.size()))
+        database.find(Query.lookUp(source.table(), new Filter.Test(PropertyPath.of(key), Op.IN, keys), keys.size()))
                 .forEach(object -> keyById.put(object.path("id").stringValue(), keyOf.apply(object)));
         requireNonNull(byStored.get(true)).stream()
                 .filter(held -> held.changed().contains(key.name()))
@@ -86,32 +101,80 @@ public final class Persist {
         return add(source, objects);
     }
 
+    /** Otherwise two runs could both find a key free, and one would fail to create it. */
+    public void lockKeys(Map<ClassTable, Property> keys) {
+        keys.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(Comparator.comparing(ClassTable::id)))
+                .forEach(key -> database.lockValuesOf(key.getKey(), key.getValue()));
+    }
+
     public Outcome save() {
         // By id: one object may be pending in two data sources.
         Map<String, Write> writes = new LinkedHashMap<>();
-        pending.forEach((source, objects) -> objects.forEach(held -> {
-            Write write = writeOf(source, held.with(redirected(source.table(), held)));
-            if (write instanceof Write.Create || changes(write).size() > 0)
-                writes.merge(write.id(), write, (first, _) -> merged(first, write, held));
+        var taken = new RunSaves();
+        Map<Source, List<Held>> saving = new LinkedHashMap<>();
+        pending.forEach((source, objects) -> objects.forEach(whole -> {
+            Held held = source.stillPending(whole);
+            if (!held.unsaved()) held = taken.stillPending(held);
+            requireApproved(scope, source, held, saver);
+            taken.note(held.id(), held.edits());
+            saving.computeIfAbsent(source, _ -> new ArrayList<>()).add(held);
+            // 0.1.0 wrote again what another copy had saved.
+            Held written = scope.format() == RunFormat.V1 && !held.changed().equals(whole.changed())
+                    ? new Held(whole.object(), held.given(), whole.changed(), whole.content())
+                    : held;
+            Held redirected = written.with(redirected(source.table(), written));
+            Write write = writeOf(source, redirected);
+            if (!(write instanceof Write.Update update && update.values().isEmpty()))
+                writes.merge(write.id(), write, (first, _) -> merged(first, write, redirected));
         }));
-        List<Change> changes = writes.isEmpty() ? List.of() : database.save(List.copyOf(writes.values()), now);
-        pending.forEach((source, objects) -> follow(source, objects, changes));
+        if (!writes.isEmpty()) changes.addAll(database.save(List.copyOf(writes.values()), now));
+        Map<String, JsonNode> stored = changes.stream().collect(Collectors.toMap(Change::id, Change::after));
+        saving.forEach((source, objects) -> follow(source, objects, stored));
         int created = (int)
                 changes.stream().filter(change -> change.before().isNull()).count();
         return new Outcome(created, changes.size() - created);
     }
 
+    /** What {@link #save} has made. */
+    public List<Change> changes() {
+        return changes;
+    }
+
+    /** @param saver the agent's tool that saves, or null for a node */
+    public static void requireApproved(Scope scope, Source source, Held held, @Nullable Author saver) {
+        held.authors()
+                .filter(author -> !author.allows(saver))
+                .findFirst()
+                .ifPresent(author -> scope.refuseSince(
+                        RunFormat.V2,
+                        new Failure(
+                                Failure.DENIED,
+                                "Nothing was saved: the %s %s has changes that %s."
+                                        .formatted(
+                                                source.table().name(),
+                                                held.id(),
+                                                author.status() == Author.Status.DENIED
+                                                        ? "were denied"
+                                                        : "an agent has made, and that need approval first"))));
+    }
+
     private Write writeOf(Source source, Held held) {
         String owner = absorbedBy.get(held.id());
-        if (owner != null)
+
+        if (owner != null) {
+            // The run has not read the object that has the key, so nothing can have changed since.
+            JsonNode given = held.values(requireNonNull(held.given())).without(held.changed());
             return new Write.Update(
                     source.table(),
                     owner,
-                    held.values(requireNonNull(held.given())).setAll(held.values(held.changed())),
+                    NewValues.setting(given).then(held.newValues()),
+                    Json.object(),
                     held.content());
-        if (source.isStored(held))
-            return new Write.Update(source.table(), held.id(), held.values(held.changed()), held.content());
-        return new Write.Create(source.table(), held.object(), held.content());
+        }
+        return source.isStored(held)
+                ? onConflict.update(source.table(), held)
+                : new Write.Create(source.table(), held.object(), held.content());
     }
 
     /** Its references to objects that were absorbed, each pointing to the object that lives on. */
@@ -130,40 +193,53 @@ public final class Persist {
         return values;
     }
 
-    private static JsonNode changes(Write write) {
-        return write instanceof Write.Update update ? update.values() : ((Write.Create) write).object();
-    }
-
     private static Write merged(Write first, Write second, Held held) {
-        ObjectNode values = Json.object()
-                .setAll(changes(first).asObject())
-                .setAll(
-                        second instanceof Write.Create
-                                ? held.values(held.changed())
-                                : changes(second).asObject());
+        NewValues later = second instanceof Write.Update update
+                ? update.values()
+                : NewValues.setting(held.values(held.changed()));
         UUID content = second.content() != null ? second.content() : first.content();
-        return first instanceof Write.Create
-                ? new Write.Create(first.table(), values, content)
-                : new Write.Update(first.table(), first.id(), values, content);
+        if (first instanceof Write.Update update) {
+            ObjectNode read = Json.object().setAll(update.read().asObject());
+            if (second instanceof Write.Update other) read.setAll(other.read().asObject());
+            return new Write.Update(first.table(), first.id(), update.values().then(later), read, content);
+        }
+        JsonNode object = ((Write.Create) first).object();
+        return new Write.Create(
+                first.table(), Json.object().setAll(object.asObject()).setAll(later.on(object)), content);
     }
 
     /** Brings a data source into line with what was saved. */
-    private void follow(Source source, List<Held> objects, List<Change> changes) {
-        List<Held> absorbed = objects.stream()
-                .filter(held -> absorbedBy.containsKey(held.id()))
-                .toList();
+    private void follow(Source source, List<Held> objects, Map<String, JsonNode> saved) {
         List<Held> kept = objects.stream()
                 .filter(held -> !absorbedBy.containsKey(held.id()))
                 .toList();
+        List<Delta.Saved.Shared> shared = new ArrayList<>();
         for (Held held : kept) {
-            ObjectNode references = redirected(source.table(), held);
-            if (!references.isEmpty()) source.update(List.of(held), references);
+            JsonNode stored = saved.getOrDefault(held.id(), held.object());
+            Collection<String> sums = held.newValues().added().propertyNames();
+            ObjectNode learnt =
+                    redirected(source.table(), held).setAll(Held.stored(stored).values(sums));
+            if (!learnt.isEmpty()) source.update(List.of(held), learnt);
+            if (held.isCopy() || !sums.isEmpty())
+                shared.add(new Delta.Saved.Shared(
+                        held.id(),
+                        held.edits(),
+                        Held.stored(stored)
+                                .values(
+                                        held.isCopy()
+                                                ? Stream.concat(
+                                                                held.changed().stream(),
+                                                                stamps.propertyNames().stream())
+                                                        .toList()
+                                                : List.of())));
         }
-        source.markSaved(kept.stream().filter(source::isStored).toList(), stamps);
-        source.markSaved(kept.stream().filter(held -> !source.isStored(held)).toList(), Json.object());
-        if (absorbed.isEmpty()) return;
+        Map<Boolean, List<Held>> byStored = kept.stream().collect(Collectors.partitioningBy(source::isStored));
+        List<Held> updated = requireNonNull(byStored.get(true));
+        source.markSaved(updated, stamps, shared);
+        source.markSaved(requireNonNull(byStored.get(false)), Json.object(), updated.isEmpty() ? shared : List.of());
+        if (kept.size() == objects.size()) return;
         // The new objects are put back in their order, each absorbed one as the object that lives on.
-        Map<String, JsonNode> saved = changes.stream().collect(Collectors.toMap(Change::id, Change::after));
+
         List<Held> fresh =
                 objects.stream().filter(held -> !source.isStored(held)).toList();
         source.remove(fresh);

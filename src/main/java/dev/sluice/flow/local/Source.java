@@ -1,6 +1,9 @@
 package dev.sluice.flow.local;
 
+import dev.sluice.data.FileContent;
+import dev.sluice.data.NewValues;
 import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Failure;
@@ -9,14 +12,15 @@ import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
 import dev.sluice.value.filter.Vocabulary;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A data source as a step sees it. Like the step's other changes, those made here take effect when the step ends. */
@@ -28,16 +32,21 @@ public final class Source {
     private final ClassTable table;
     private final Contents contents;
     private final Consumer<Delta> changes;
-    private final Set<String> savedInThisRun;
+    private final RunSaves saves;
+    private final String step;
     private final Function<String, Optional<JsonNode>> unsaved;
 
-    /** @param unsaved finds a new object by its id in any data source in scope */
+    /**
+     * @param step names the step that has it, among those of all runs
+     * @param unsaved finds a new object by its id in any data source in scope
+     */
     public Source(
             DataSource declared,
             Schema schema,
             Contents contents,
             Consumer<Delta> changes,
-            Set<String> savedInThisRun,
+            RunSaves saves,
+            String step,
             Function<String, Optional<JsonNode>> unsaved) {
         this.unsaved = unsaved;
         this.name = declared.name();
@@ -45,7 +54,8 @@ public final class Source {
         this.table = schema.get(declared.objectClass().name());
         this.contents = contents;
         this.changes = changes;
-        this.savedInThisRun = savedInThisRun;
+        this.saves = saves;
+        this.step = step;
     }
 
     public ClassTable table() {
@@ -70,7 +80,23 @@ public final class Source {
 
     /** Whether the database has it. A copy in another data source may have been saved. */
     public boolean isStored(Held held) {
-        return !held.unsaved() || savedInThisRun.contains(held.id());
+        return !held.unsaved() || saves.hasCreated(held.id());
+    }
+
+    /** Without the pending changes that a copy in another data source has saved. */
+    public Held stillPending(Held held) {
+        return saves.stillPending(held);
+    }
+
+    /** Takes in what the action that was called at that path has saved of its copies of these objects. */
+    public void catchUp(String call, List<String> ids) {
+        List<Held> newer = new ArrayList<>();
+        for (String id : ids)
+            find(id).ifPresent(held -> {
+                Held saved = saves.savedAt(call, held);
+                if (!saved.equals(held)) newer.add(saved);
+            });
+        if (!newer.isEmpty()) hold(newer);
     }
 
     /** Those of its objects that match. The database is asked only about objects that the filter reaches by reference. */
@@ -150,15 +176,26 @@ public final class Source {
 
     /** @param values already accepted by the class */
     public void update(List<Held> objects, JsonNode values) {
-        changes.accept(new Delta.Patch(ids(objects), values));
+        update(objects, NewValues.setting(values), null);
+    }
+
+    /** @param author null for a node */
+    public void update(List<Held> objects, NewValues values, @Nullable Author author) {
+        changes.accept(new Delta.Patch(
+                ids(objects), values.set(), values.added().isEmpty() ? null : values.added(), step, author));
+    }
+
+    /** A file of this data source with other bytes, which the caller has yet to add. */
+    public Held withContent(Held held, FileContent file, Writes database, Author author) {
+        return held.withContent(file, database.stage(file), step, author);
     }
 
     public void remove(List<Held> objects) {
         changes.accept(new Delta.Drop(ids(objects)));
     }
 
-    void markSaved(List<Held> objects, JsonNode stamps) {
-        if (!objects.isEmpty()) changes.accept(new Delta.Saved(ids(objects), stamps));
+    void markSaved(List<Held> objects, JsonNode values, List<Delta.Saved.Shared> shared) {
+        if (!objects.isEmpty()) changes.accept(new Delta.Saved(ids(objects), values, shared));
     }
 
     private void requireRoom(long objects) {

@@ -1,5 +1,6 @@
 package dev.sluice.flow.setting;
 
+import dev.sluice.data.NewValues;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -17,6 +18,9 @@ import tools.jackson.databind.node.ObjectNode;
 @Inline
 public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements Checked {
 
+    /** A node whose values change objects, and so can add to their numbers. */
+    public interface Updating {}
+
     @Override
     public void check(Check check) {
         check.subject().ifPresent(table -> {
@@ -32,7 +36,11 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
                 ObjectNode literal = Json.object();
                 one.forEachEntry((name, value) -> literal.set(name, value));
                 literal.removeIf(Binding::isIn);
-                check.foreseeing(this, () -> table.accept(literal, ValueType.Spelling.EXACT));
+                check.foreseeing(this, () -> {
+                    if (check.enclosing(Updating.class).isPresent())
+                        NewValues.accept(table, literal, ValueType.Spelling.EXACT);
+                    else table.accept(literal, ValueType.Spelling.EXACT);
+                });
             }
         });
     }

@@ -33,20 +33,20 @@ record ChatSource(Chatting chat, Instant since, Contents contents, Consumer<Delt
             added.forEach(message ->
                     events.accept(new Event.MessageAdded(message.with(stamps).object())));
             saved(added.stream().map(Held::id).toList(), stamps);
-        } else if (delta instanceof Delta.Patch(List<String> ids, JsonNode values)) {
-            List<Held> own = ids.stream()
+        } else if (delta instanceof Delta.Patch patch) {
+            List<Held> own = patch.ids().stream()
                     .flatMap(id -> contents.find(id).stream())
                     .filter(message -> !Instant.parse(
                                     message.object().path("createdAt").stringValue())
                             .isBefore(since))
                     .toList();
             own.forEach(message ->
-                    events.accept(new Event.MessageChanged(message.with(values).object())));
+                    events.accept(new Event.MessageChanged(patch.on(message).object())));
             saved(own.stream().map(Held::id).toList(), Json.object());
         }
     }
 
     private void saved(List<String> ids, JsonNode stamps) {
-        if (!ids.isEmpty()) changes.accept(new Delta.Saved(ids, stamps));
+        if (!ids.isEmpty()) changes.accept(new Delta.Saved(ids, stamps, List.of()));
     }
 }

@@ -15,6 +15,7 @@ import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Swap;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.RunSaves;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.model.Turn;
 import dev.sluice.run.journal.Journal;
@@ -23,10 +24,8 @@ import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
@@ -36,7 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
 abstract class Course {
     private final Start start;
     private final Past past = new Past();
-    private final Set<String> savedIds = new HashSet<>();
+    private final RunSaves saves = new RunSaves();
 
     Course(Start start) {
         this.start = start;
@@ -103,12 +102,12 @@ abstract class Course {
         return scripts().witnessed((job, code) -> errand.roll(Requests.code(job), code));
     }
 
-    final Set<String> savedIds() {
-        return savedIds;
+    final RunSaves saves() {
+        return saves;
     }
 
     void noteSaved(List<Change> changes) {
-        changes.stream().filter(change -> change.before().isNull()).forEach(change -> savedIds.add(change.id()));
+        saves.note(changes);
     }
 
     /** Its part in a chat, if that name at that level is the chat's data source. */

@@ -1,5 +1,7 @@
 package dev.sluice.run.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.Stage;
@@ -136,6 +138,8 @@ public final class Execution extends Course {
             run.recorder.journal().restore(entry);
             run.past().add(entry);
             run.noteSaved(entry.allChanges());
+            requireNonNullElse(entry.deltas(), List.<Entry.Staged>of())
+                    .forEach(staged -> run.saves().note(staged.scope(), staged.delta()));
             if (entry.event() != null) run.recorder.watchers().forEach(watcher -> watcher.restored(entry));
             idleSince = entry.at();
             switch (entry.asEvent().orElse(null)) {

@@ -40,8 +40,13 @@ record IncognitoWrites(Writes writes, Map<UUID, byte[]> files) implements Writes
                         .map(write -> switch (write) {
                             case Write.Create(ClassTable table, JsonNode object, UUID content) ->
                                 new Write.Create(table, object, staged(content));
-                            case Write.Update(ClassTable table, String id, JsonNode values, UUID content) ->
-                                new Write.Update(table, id, values, staged(content));
+                            case Write.Update update ->
+                                new Write.Update(
+                                        update.table(),
+                                        update.id(),
+                                        update.values(),
+                                        update.read(),
+                                        staged(update.content()));
                             case Write.Delete _ -> write;
                         })
                         .toList(),

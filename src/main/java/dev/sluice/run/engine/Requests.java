@@ -92,7 +92,12 @@ final class Requests {
                         case Write.Create create ->
                             new Change(write.table().name(), write.id(), "create", Json.NULL, create.object());
                         case Write.Update update ->
-                            new Change(write.table().name(), write.id(), "update", before, update.values());
+                            new Change(
+                                    write.table().name(),
+                                    write.id(),
+                                    "update",
+                                    before,
+                                    update.values().on(before));
                         case Write.Delete _ ->
                             new Change(write.table().name(), write.id(), "delete", before, Json.NULL);
                     };

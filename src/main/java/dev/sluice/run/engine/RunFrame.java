@@ -18,7 +18,9 @@ import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.guard.Decision;
 import dev.sluice.flow.guard.Question;
 import dev.sluice.flow.guard.Terms;
+import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Unsaved;
 import dev.sluice.flow.team.Finding;
 import dev.sluice.model.Budget;
 import dev.sluice.run.engine.Recorder.Done;
@@ -207,7 +209,15 @@ record RunFrame(Course run, Place place) implements Frame {
         var inside = new RunFrame(run, place.with(context, level));
         context.locals().resolveDefaults(inside);
         try {
-            return body.apply(inside);
+            T result = body.apply(inside);
+            for (DataSource source : context.locals().dataSources())
+                if (level.contents(source.name()).pending().stream()
+                        .anyMatch(held -> Unsaved.isLeftToNode(held, path())))
+                    Unsaved.report(
+                            inside.at("$unsaved").at(source.name()),
+                            source.name(),
+                            held -> Unsaved.isLeftToNode(held, path()));
+            return result;
         } finally {
             // A step, so that a resumed run doesn't send again what an action that had ended sent.
             if (level.hasUnsent()) step("streamed", _ -> run.recorder().stream(place, level, true));
@@ -309,6 +319,7 @@ record RunFrame(Course run, Place place) implements Frame {
 
     private void apply(List<Entry.Staged> deltas) {
         deltas.forEach(staged -> place.having(staged.name()).apply(staged.name(), staged.delta()));
+        deltas.forEach(staged -> run.saves().note(staged.scope(), staged.delta()));
         deltas.forEach(staged -> run.recorder().stream(place, place.having(staged.name()), false));
         if (run.recorder().journal().needsCommit()) run.recorder().commit();
     }

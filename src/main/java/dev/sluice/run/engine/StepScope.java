@@ -89,6 +89,14 @@ final class StepScope implements Scope {
     }
 
     @Override
+    public void refuseSince(RunFormat first, Failure refusal) {
+        if (format().compareTo(first) >= 0) throw refusal;
+        errand.ifLive(_ -> {
+            throw refusal;
+        });
+    }
+
+    @Override
     public Team team() {
         return new AskedTeam(run, errand);
     }
@@ -258,7 +266,8 @@ final class StepScope implements Scope {
                         .<Consumer<Delta>>map(chat ->
                                 new ChatSource(chat, run.startedAt(), level.contents(name), changes, events::add))
                         .orElse(changes),
-                run.savedIds(),
+                run.saves(),
+                run.seed() + Entry.key(place.path(), step),
                 this::unsaved);
     }
 

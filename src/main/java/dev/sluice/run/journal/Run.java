@@ -1,5 +1,6 @@
 package dev.sluice.run.journal;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.access.User;
 import dev.sluice.flow.Context;
@@ -23,6 +24,7 @@ import tools.jackson.databind.JsonNode;
  * @param version null for a run of the draft
  * @param trigger what started it, such as {@code POST /hooks/support}
  * @param failedToolCalls those of all its agents, blocked and denied ones included
+ * @param unsaved set if its agents made changes that nothing saved, and says which
  */
 public record Run(
         UUID id,
@@ -40,6 +42,7 @@ public record Run(
         Usage usage,
         List<Agent> agents,
         int failedToolCalls,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String unsaved,
         boolean rehearsal,
         @Nullable Fate changes) {
     /** What has been done with its changes since it ended. */
@@ -73,6 +76,7 @@ public record Run(
                 Usage.NONE,
                 List.of(),
                 0,
+                null,
                 origin.rehearsal() != null,
                 null);
     }
@@ -144,6 +148,7 @@ public record Run(
                                 null))
                         .toList(),
                 failedToolCalls,
+                unsaved,
                 rehearsal,
                 changes);
     }
@@ -178,6 +183,7 @@ public record Run(
                 used,
                 agents,
                 failedToolCalls,
+                unsaved,
                 rehearsal,
                 fate);
     }

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +23,7 @@ import tools.jackson.databind.JsonNode;
 /** Keeps a run's summary up with its events. */
 final class Tally {
     private static final int MAX_TOOLS = 200;
+    private static final int MAX_UNSAVED = 10;
 
     private final Run start;
     /** By path, in the order they started. */
@@ -34,6 +36,7 @@ final class Tally {
     private Usage delegated = Usage.NONE;
 
     private int failedToolCalls;
+    private final Set<String> unsaved = new LinkedHashSet<>();
     private Event.@Nullable AgentFinished lastAgent;
     private Run.Status status = Run.Status.RUNNING;
     private @Nullable Instant endedAt;
@@ -81,6 +84,8 @@ final class Tally {
                     tags.addAll(call.ruling().tags());
             }
             case Event.ToolFinished call when call.error() != null -> failedToolCalls++;
+            case Event.Warning warning
+            when warning.unsaved() && unsaved.size() < MAX_UNSAVED -> unsaved.add(warning.message());
             case Event.Responded responded when response == null -> response = responded;
             // What came before was paid for by the run that it is a fork of.
             case Event.RunForked _ -> {
@@ -162,6 +167,7 @@ final class Tally {
                 usageByModel.values().stream().reduce(delegated, Usage::plus),
                 List.copyOf(agents.values()),
                 failedToolCalls,
+                unsaved.isEmpty() ? null : String.join(" ", unsaved),
                 start.rehearsal(),
                 null);
     }

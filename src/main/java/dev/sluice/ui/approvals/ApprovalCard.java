@@ -15,8 +15,11 @@ import dev.sluice.ui.data.Labels;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Redrawn;
 import dev.sluice.ui.kit.Time;
 import dev.sluice.ui.runs.RunsView;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One question, with all that would be done on a yes. */
 final class ApprovalCard extends Div {
@@ -24,6 +27,7 @@ final class ApprovalCard extends Div {
     private final Approvals.Waiting asked;
     private final TextField comment = new TextField();
     private final Div foot = div("row");
+    private final Redrawn stale = new Redrawn("");
     private boolean isSettled;
 
     ApprovalCard(Backend backend, Approvals.Waiting asked) {
@@ -58,16 +62,30 @@ final class ApprovalCard extends Div {
                 new Time(asked.expiresAt(), "caption"),
                 button("Deny", "x", () -> answer(false)),
                 primary("Approve", "check", () -> answer(true)));
-        add(foot);
+        add(stale, foot);
+        showStale(asked.stale());
     }
 
     private void answer(boolean approve) {
-        backend.approvals()
+        Approvals.Answered answered = backend.approvals()
                 .answer(
                         Approvals.Approver.of(backend.caller()),
                         asked.id(),
                         new Approvals.Answer(approve, comment.getValue()));
-        settle(approve ? "You approved this" : "You denied this");
+        showStale(answered.stale());
+        settle(
+                !approve
+                        ? "You denied this"
+                        : answered.stale() == null
+                                ? "You approved this"
+                                : "Nothing was saved. The agent is told why, and may ask again");
+    }
+
+    void showStale(@Nullable String reason) {
+        stale.show(Optional.ofNullable(reason), () -> {
+            if (reason != null) stale.add(Kit.notice("warning", "triangle-exclamation-point", reason));
+        });
+        stale.setVisible(reason != null);
     }
 
     void settle(String how) {

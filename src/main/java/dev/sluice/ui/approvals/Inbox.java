@@ -67,10 +67,9 @@ final class Inbox extends Div {
             if (!ids.contains(id)) card.settle("No longer waiting");
         });
         for (Approvals.Waiting one : waiting.items()) {
-            if (cards.containsKey(one.id())) continue;
-            var card = new ApprovalCard(backend, one);
-            cards.put(one.id(), card);
-            list.add(card);
+            ApprovalCard card = cards.computeIfAbsent(one.id(), _ -> new ApprovalCard(backend, one));
+            if (card.getParent().isEmpty()) list.add(card);
+            card.showStale(one.stale());
         }
         none.setVisible(cards.isEmpty());
         more.setVisible(waiting.next() != null);

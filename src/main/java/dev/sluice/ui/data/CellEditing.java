@@ -8,12 +8,16 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.data.binder.Binder;
 import com.vaadin.flow.dom.Element;
+import dev.sluice.data.Applied;
+import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.form.ValueField;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -71,11 +75,25 @@ final class CellEditing {
         if (!cell.equals(open)) return;
         String name = cell.property().name();
         JsonNode value = cell.field().value().get();
-        if (!Json.same(value, cell.object().path(name)))
-            objects.get()
-                    .update(
-                            cell.object().path("id").stringValue(),
-                            Json.object().set(name, value));
+        try {
+            if (!Json.same(value, cell.object().path(name)))
+                objects.get()
+                        .update(
+                                cell.object().path("id").stringValue(),
+                                Json.object().set(name, value),
+                                Json.object().set(name, cell.object().path(name)));
+        } catch (Failure failure) {
+            List<Applied.Conflict> conflicts = Conflicts.in(failure);
+            if (conflicts.isEmpty()) throw failure;
+            // Saving again could only conflict again, so the cell shows the present value instead.
+            close();
+            grid.getDataProvider().refreshAll();
+            throw Failure.conflict("%s was not saved: someone has changed this %s to %s meanwhile."
+                    .formatted(
+                            Json.quoted(value),
+                            name,
+                            Json.quoted(conflicts.getFirst().current().path(name))));
+        }
         close();
         grid.getDataProvider().refreshAll();
     }

@@ -1,6 +1,7 @@
 package dev.sluice.ui.data;
 
 import com.vaadin.flow.component.html.Div;
+import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
@@ -9,10 +10,10 @@ import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.Scratch;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.filter.FilterReader;
-import dev.sluice.value.filter.Vocabulary;
+import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /** A filter for the grid. While it is half filled in, the last whole one holds. */
@@ -20,13 +21,13 @@ final class FilterPanel extends Div {
     private record Settings(Conditions filter) {}
 
     private final Scratch typed;
-    private final Vocabulary vocabulary;
+    private final Supplier<DirectObjects> objects;
     private final Runnable changed;
     private JsonNode conditions = Json.array();
 
-    FilterPanel(ClassTable table, Schema schema, Runnable changed) {
+    FilterPanel(ClassTable table, Schema schema, Supplier<DirectObjects> objects, Runnable changed) {
         this.changed = changed;
-        vocabulary = schema.vocabulary(table.definition());
+        this.objects = objects;
         typed = new Scratch(Json.object(), schema, this::read) {
             @Override
             public Optional<ObjectClass> subjectAt(String place) {
@@ -47,12 +48,15 @@ final class FilterPanel extends Div {
     private void read() {
         JsonNode filter = typed.document().path("filter");
         try {
-            FilterReader.of(vocabulary).filter(filter, "/filter");
+            objects.get().requireMayRead(filter);
             typed.show(List.of());
             conditions = filter.deepCopy();
             changed.run();
         } catch (Failure wrong) {
-            typed.show(wrong.problems());
+            typed.show(
+                    wrong.problems().isEmpty()
+                            ? List.of(new Problem("/filter", wrong.getMessage()))
+                            : wrong.problems());
         }
     }
 }

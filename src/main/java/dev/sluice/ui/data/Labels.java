@@ -99,9 +99,10 @@ public final class Labels {
     private List<String> find(ClassTable target, Function<String, JsonNode> filter, int limit) {
         if (!DataGate.isKnownTo(backend.caller(), target)) return List.of();
         String label = propertyOf(target).name();
-        List<JsonNode> found = backend.data()
-                .directly(backend.caller(), backend.library().schema(), target.name())
-                .range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
+        DirectObjects objects =
+                backend.data().directly(backend.caller(), backend.library().schema(), target.name());
+        if (!objects.mayRead()) return List.of();
+        List<JsonNode> found = objects.range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
         found.forEach(object -> know(target, object));
         return found.stream().map(object -> object.path("id").stringValue()).toList();
     }

@@ -2,8 +2,10 @@ package dev.sluice.ui.data;
 
 import static dev.sluice.ui.kit.Kit.button;
 import static dev.sluice.ui.kit.Kit.div;
+import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.router.RouterLink;
+import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.ClassTable;
@@ -14,7 +16,9 @@ import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -38,6 +42,7 @@ final class ObjectDialog {
                 Property::required,
                 labels.references());
         var modal = new Modal(id.isEmpty() ? "New " + table.name() : table.name(), fields);
+        ObjectNode read = object.asObject().deepCopy();
         var picker = new FilePicker(FileContent.MAX_MB);
         if (id.isEmpty() && table.isFile()) modal.body().addComponentAsFirst(picker);
         if (!id.isEmpty()) {
@@ -52,7 +57,14 @@ final class ObjectDialog {
                                     "This can't be undone.",
                                     "Delete",
                                     () -> {
-                                        objects.get().delete(id);
+                                        unlessChanged(
+                                                read,
+                                                () -> objects.get()
+                                                        .delete(
+                                                                id,
+                                                                read.deepCopy()
+                                                                        .retain(Named.names(table.definition()
+                                                                                .properties()))));
                                         changed.run();
                                         modal.close();
                                     })));
@@ -71,11 +83,33 @@ final class ObjectDialog {
                     object.forEachEntry((name, value) -> {
                         if (Json.same(value, values.path(name))) values.remove(name);
                     });
-                    if (!id.isEmpty()) objects.get().update(id, values);
+                    if (!id.isEmpty())
+                        unlessChanged(
+                                read,
+                                () -> objects.get()
+                                        .update(id, values, read.deepCopy().retain(values.propertyNames())));
                     else if (table.isFile()) objects.get().upload(picker.content(), values);
                     else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
                     changed.run();
                 })
                 .open();
+    }
+
+    /** The dialog stays open with what was typed. Once the person has been told the present values, they may go ahead. */
+    private static void unlessChanged(ObjectNode read, Supplier<Object> write) {
+        try {
+            var _ = write.get();
+        } catch (Failure failure) {
+            JsonNode present = Conflicts.in(failure).stream()
+                    .findFirst()
+                    .orElseThrow(() -> failure)
+                    .current();
+            read.setAll(present.asObject());
+            throw Failure.conflict(
+                    "Nothing was changed, as someone else has changed this object meanwhile: %s. Press the button again to go ahead anyway."
+                            .formatted(present.propertyStream()
+                                    .map(now -> "%s is now %s".formatted(now.getKey(), Json.quoted(now.getValue())))
+                                    .collect(joining(", "))));
+        }
     }
 }

@@ -52,12 +52,13 @@ final class ObjectsPage extends Div {
         this.table = table;
         labels = new Labels(backend);
         editing = new CellEditing(grid, this::objects, labels);
-        filter = new FilterPanel(table, backend.library().schema(), this::refresh);
+        filter = new FilterPanel(table, backend.library().schema(), this::objects, this::refresh);
         Div bar = div("bar", new H2(table.name()), count, div("grow"));
         if (table.isFile() && table.isEditedBy(backend.caller()))
             bar.add(button("Knowledge", "book-open", () -> KnowledgeDialog.open(backend, table.name())));
-        if (!table.searchable().isEmpty()) bar.add(search());
-        bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
+        if (!table.searchable().isEmpty() && objects().mayRead()) bar.add(search());
+        if (objects().mayRead())
+            bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
         if (!backend.caller().onlyViews())
             bar.add(
                     table.isFile()
@@ -121,7 +122,14 @@ final class ObjectsPage extends Div {
                 })
                 .setIdentifierProvider(object -> object.path("id").stringValue());
         setClassName("screen");
-        add(bar, filter, grid);
+        add(bar);
+        if (objects().mayRead()) add(filter, grid);
+        else
+            add(
+                    Kit.empty(
+                            "lock",
+                            "You may not read these objects",
+                            "None of your roles has a direct grant to read them. The class's editors can add one to its permissions."));
         showCount();
     }
 
@@ -159,6 +167,7 @@ final class ObjectsPage extends Div {
     }
 
     private void showCount() {
+        if (!objects().mayRead()) return;
         count.setText(Texts.count(
                 objects().count(new DirectObjects.Wanted(filter.conditions(), Json.array(), fullText)),
                 table.isFile() ? "file" : "object"));

@@ -13,8 +13,10 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.data.NewValues;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
@@ -146,11 +148,34 @@ final class ClauseEditors {
                     spot.edited().subjectAt(spot.place()).isEmpty()
                             ? "Choose a data source first."
                             : "Its class has no properties to set.");
+        boolean isUpdate = spot.edited()
+                .checkAt(spot.place())
+                .flatMap(check -> check.enclosing(PropertyValues.Updating.class))
+                .isPresent();
         return entries(spot, Named.names(own), entry -> {
             Property property = Named.find(own, entry.label()).orElse(null);
+            if (property != null && isUpdate && NewValues.canAddTo(property)) return number(entry, property);
             return TextEditors.bound(
                     entry, property == null ? Typing.ANY : Typing.of(property.valueType()), hint(property));
         });
+    }
+
+    private static Component number(Spot spot, Property property) {
+        boolean adds = spot.given().isObject();
+        Spot typed = adds ? spot.under(NewValues.ADD, spot.label()) : spot;
+        var how = new Select<Boolean>();
+        how.setItems(false, true);
+        how.setItemLabelGenerator(adding -> adding ? "Add" : "Set to");
+        how.setAriaLabel("How to change " + spot.label());
+        how.setValue(adds);
+        how.addValueChangeListener(change -> {
+            JsonNode value = typed.given().missingAs(Json.of(""));
+            spot.restructure(change.getValue() ? Json.object().set(NewValues.ADD, value) : value);
+        });
+        return div(
+                "clause",
+                how,
+                whole(TextEditors.bound(typed, Typing.ANY, adds ? "An amount, such as -1" : hint(property))));
     }
 
     /** @param keys those to choose from; with none, a key is typed */

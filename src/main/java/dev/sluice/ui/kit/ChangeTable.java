@@ -43,6 +43,10 @@ public final class ChangeTable extends Div {
             var cell = new Element("td");
             if (differs) cell.appendChild(new Element("del").setText(text(was)), new Icon("arrow-right").getElement());
             cell.appendChild(new Element(differs ? "ins" : "span").setText(text(value)));
+            if (change.added().contains(name))
+                cell.appendChild(
+                        span("caption", " (adds %s to whatever it is by then)".formatted(text(change.amount(name))))
+                                .getElement());
             table.appendChild(new Element("tr")
                     .appendChild(new Element("th").setAttribute("scope", "row").setText(name), cell));
         });

@@ -115,6 +115,8 @@ final class RunHead extends Div {
         agent.ifPresent(last -> showAgent(last, run.usage(), steps));
 
         failure.removeAll();
+        String unsaved = run.unsaved();
+        if (unsaved != null) failure.add(Kit.notice("warning", "triangle-exclamation-point", unsaved));
         Failure.Info error = run.error();
         if (error != null)
             failure.add(Kit.notice(

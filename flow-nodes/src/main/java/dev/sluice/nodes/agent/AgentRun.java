@@ -68,14 +68,14 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
                     new Event.AgentStarted(first.name(), first.isScripted(), Json.of(settled.limits()), talk.speaks()));
             timed = frame.limitedTo(settled.limits().timeout(), settled.limits().budget());
             var models = new Consulting(lineup, settled, agent.compaction(), talk);
-            var sitting = new Sitting(agent, settled, models, talk);
+            var sitting = new Sitting(agent, frame, settled, models, talk);
             Toolbox toolbox = sitting.open(
                     Stream.concat(mode().ownTools(talk).stream(), Notes.offers(frame).stream())
                             .toList(),
                     timed);
             var answer = new FinalAnswer(agent.outputSchema(), models::model, settled);
             pursuit = new Pursuit(
-                    new Loop(models, sitting.system(), settled.limits(), toolbox, talk, answer),
+                    new Loop(models, sitting.system(), settled.limits(), toolbox, talk, answer, sitting.changes()),
                     () -> agent.verifier() == null
                             ? models.model()
                             : agent.verifier().in(frame.context()).orElseThrow(),
@@ -83,6 +83,7 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
                     settled.goal() == null ? null : Goal.of(settled.goal()));
             reason = pursuit.run(
                     timed, settled.task(), assignment.map(Assignment::files).orElse(List.of()));
+            sitting.changes().settle();
             if (talk.speaks())
                 frame.log("context", ContextMeter.of(sitting, settled, toolbox.definitions(), talk.lastUsage()));
             if (talk.speaks()

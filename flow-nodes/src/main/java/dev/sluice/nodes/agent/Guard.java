@@ -52,6 +52,13 @@ final class Guard {
                     .of(tool, scope.rulesOn(List.of(offer.name(), calledAs)));
         }
 
+        /** Before {@link #judge}. */
+        void prepare(Frame frame) {
+            if (offer.judged() != null)
+                call.withObjectProperty("input")
+                        .setAll(offer.judged().apply(frame, input).asObject());
+        }
+
         /** It counts from now, or two calls in one reply could each stay under a sum that they pass together. */
         void admit(Ruling ruling) {
             if (ruling.blocked() == null) previous.add(call);
@@ -69,7 +76,8 @@ final class Guard {
             boolean isReviewed =
                     approval == Approval.REVIEW || (approval == Approval.PERSON && own() == Approval.REVIEW);
             SequencedMap<List<String>, String> asks = new LinkedHashMap<>();
-            if (approval == Approval.PERSON || isTooRisky(frame)) asks.put(tool.approvers(), "");
+            if (approval == Approval.PERSON || (tool.type().isApprovedAt(offer) && isTooRisky(frame)))
+                asks.put(tool.approvers(), "");
             ruling.asks()
                     .forEach(ask -> asks.merge(
                             ask.approvers(), ask.message(), (first, second) -> (first + " " + second).strip()));
@@ -77,12 +85,25 @@ final class Guard {
             Tool.Proposal proposal;
             try {
                 proposal = offer.propose(frame, given);
-                if (!proposal.isEmpty()) seekAgreement(frame, proposal, isReviewed, asks);
             } catch (Failure refused) {
                 previous.remove(call);
                 throw refused;
             }
-            return proposal.carryOut().apply(frame);
+            try {
+                if (!proposal.isEmpty()) seekAgreement(frame, proposal, isReviewed, asks);
+            } catch (Failure refused) {
+                previous.remove(call);
+                proposal.denied().accept(frame);
+                throw refused;
+            }
+            try {
+                return proposal.carryOut().apply(frame);
+            } catch (Failure failure) {
+                if (failure.code().equals(Failure.CONFLICT)
+                        && !remark.isEmpty()
+                        && !proposal.changes().isEmpty()) remark = " (approved, but out of date, so nothing was saved)";
+                throw failure;
+            }
         }
 
         private Approval own() {
@@ -95,15 +116,6 @@ final class Guard {
             boolean isRisky = tool.highRisk() && tool.type().isApprovedAt(offer);
             if (range.atMost().isBelow(isRisky ? Approval.PERSON : own)) return range.atMost();
             return offer.reachesOut() && own.isBelow(range.atLeast()) ? range.atLeast() : own;
-        }
-
-        private boolean isTooRisky(Frame frame) {
-            if (!tool.highRisk()
-                    || !tool.type().isApprovedAt(offer)
-                    || frame.terms().approvals().lowers()) return false;
-            return !tool.needsAllowing()
-                    || frame.canAskCaller()
-                    || !frame.terms().allowHighRisk().contains(tool.fullTitle(frame.context()));
         }
 
         /** Each set of approvers has to agree, so that a builder's own can't answer for those of an admin's rule. */
@@ -122,7 +134,8 @@ final class Guard {
                         input,
                         ofCaller ? Json.object() : offer.pinned(),
                         ofCaller ? proposal.seenByAgent() : proposal.changes(),
-                        ask.getKey());
+                        ask.getKey(),
+                        proposal.overwrites());
                 Decision decision = frame.ask("approval" + ++asked, question, Question.PATIENCE);
                 remark = decision.approved() ? " (approved)" : " (not approved)";
                 decision.require(ask.getValue());
@@ -137,6 +150,23 @@ final class Guard {
     Guard(ListedTool tool, Review review) {
         this.tool = tool;
         this.review = review;
+    }
+
+    ListedTool tool() {
+        return tool;
+    }
+
+    /** By the tool's own settings, as far as this run keeps to them. */
+    boolean asksBeforeSaving(Frame frame) {
+        return frame.terms().approvals().atMost() != Approval.NONE
+                && (tool.approval() != Approval.NONE || isTooRisky(frame));
+    }
+
+    private boolean isTooRisky(Frame frame) {
+        if (!tool.highRisk() || frame.terms().approvals().lowers()) return false;
+        return !tool.needsAllowing()
+                || frame.canAskCaller()
+                || !frame.terms().allowHighRisk().contains(tool.fullTitle(frame.context()));
     }
 
     /** @param input what is given, as the tool will take it */

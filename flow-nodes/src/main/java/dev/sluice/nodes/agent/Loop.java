@@ -16,7 +16,8 @@ record Loop(
         Limits.Settled limits,
         Toolbox toolbox,
         Conversation conversation,
-        FinalAnswer answer) {
+        FinalAnswer answer,
+        PendingChanges changes) {
     /** One turn. An agent with a goal has several, and its iterations are numbered through. */
     Termination run(Frame frame) {
         int first = conversation.iterations() + 1;
@@ -32,7 +33,9 @@ record Loop(
 
             boolean isLast = iteration - first + 1 == limits.maxIterations();
             if (reply.stop() == Reply.Stop.REFUSAL) throw refusal(reply);
-            if (reply.calls().isEmpty() && answer.accepts(reply, conversation, isLast)) return Termination.COMPLETED;
+            if (reply.calls().isEmpty()
+                    && answer.accepts(reply, conversation, isLast)
+                    && (isLast || !changes.reminds(turn, conversation))) return Termination.COMPLETED;
             if (conversation.awaitsUser()) return Termination.USER_INPUT;
             if (conversation.failuresInARow() >= limits.maxConsecutiveFailures()) return Termination.MAX_FAILURES;
         }

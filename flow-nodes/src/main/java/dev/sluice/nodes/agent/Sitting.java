@@ -6,6 +6,7 @@ import dev.sluice.data.Reads;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.Author;
 import dev.sluice.flow.team.HandedFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
@@ -23,12 +24,18 @@ final class Sitting implements Tool.Session {
     private final Settled settings;
     private final Consulting models;
     private final Conversation conversation;
+    private final List<Guard> guards;
+    private final PendingChanges changes;
     private final Map<Class<?>, Object> shared = new HashMap<>();
     private final StringBuilder briefing = new StringBuilder();
     private int onSkills;
     private @Nullable Toolbox toolbox;
 
-    Sitting(Agent agent, Settled settings, Consulting models, Conversation conversation) {
+    Sitting(Agent agent, Frame frame, Settled settings, Consulting models, Conversation conversation) {
+        guards = agent.tools().stream()
+                .map(tool -> new Guard(tool, new Review(models::model, settings)))
+                .toList();
+        changes = new PendingChanges(frame, guards);
         this.agent = agent;
         this.settings = settings;
         this.models = models;
@@ -36,14 +43,7 @@ final class Sitting implements Tool.Session {
     }
 
     Toolbox open(List<Tool.Offer> own, Frame frame) {
-        toolbox = new Toolbox(
-                own,
-                agent.tools(),
-                this,
-                new Review(models::model, settings),
-                frame,
-                agent.parallelTools(),
-                maxOutput());
+        toolbox = new Toolbox(own, guards, this, frame, agent.parallelTools(), maxOutput());
         return toolbox;
     }
 
@@ -55,6 +55,20 @@ final class Sitting implements Tool.Session {
     /** How many of its characters are about skills. */
     int onSkills() {
         return onSkills;
+    }
+
+    PendingChanges changes() {
+        return changes;
+    }
+
+    @Override
+    public Author author(Tool tool, String dataSource) {
+        return changes.author(tool, dataSource);
+    }
+
+    @Override
+    public void guardsSaves(Tool tool, Tool.Offer release) {
+        changes.guardsSaves(tool, release);
     }
 
     @Override

@@ -8,7 +8,6 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.guard.Ruling;
 import dev.sluice.model.Message;
 import dev.sluice.model.Reply;
@@ -68,9 +67,8 @@ final class Toolbox {
     /** @param own those that no builder listed, which go first so that they keep their names */
     Toolbox(
             List<Tool.Offer> own,
-            List<ListedTool> tools,
+            List<Guard> tools,
             Tool.Session session,
-            Review review,
             Frame frame,
             boolean parallel,
             int maxOutput) {
@@ -78,9 +76,9 @@ final class Toolbox {
         this.maxOutput = maxOutput;
         own.forEach(offer -> add(new Callable(offer, null)));
         for (int i = 0; i < tools.size(); i++) {
-            var guard = new Guard(tools.get(i), review);
-            guards.put(tools.get(i).type(), guard);
-            tools.get(i).type().offers(frame.at("tool" + i), session).forEach(offer -> add(new Callable(offer, guard)));
+            Guard guard = tools.get(i);
+            guards.put(guard.tool().type(), guard);
+            guard.tool().type().offers(frame.at("tool" + i), session).forEach(offer -> add(new Callable(offer, guard)));
         }
         if (definitions.size() > MAX_FUNCTIONS) {
             throw new Failure(
@@ -196,6 +194,7 @@ final class Toolbox {
                     begin.apply(_ -> Ruling.NONE),
                     () -> find(call).offer().use().apply(frame.catching(), checked.given()),
                     null);
+        attempt.prepare(frame);
         Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, call.name(), AgentRun.isCopy(frame)));
         Ruling ruling = requireNonNullElse(event.ruling(), Ruling.NONE);
         attempt.admit(ruling);

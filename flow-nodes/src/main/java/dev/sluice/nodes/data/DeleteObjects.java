@@ -4,14 +4,18 @@ import dev.sluice.data.Write;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.local.Source;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import java.util.stream.Stream;
 
 @Kind(
         name = "deleteObjects",
@@ -23,17 +27,26 @@ record DeleteObjects(
         DataSourceRef dataSource,
 
         @Help("Without conditions, all that the data source holds.")
-        Conditions filter) implements NodeType, OnDataSource {
+        Conditions filter,
+
+        @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
+        implements NodeType, OnDataSource {
     @Override
     public String run(Frame frame) {
         return Texts.count(
                 frame.write("delete", Integer.class, (scope, database) -> {
                     Source source = scope.source(dataSource.name());
                     List<Held> found = source.matching(filter.resolve(scope, source), database);
+                    List<String> properties = Named.names(Stream.concat(
+                                    source.table().definition().fileFacts().stream(),
+                                    source.table().definition().properties().stream())
+                            .toList());
                     database.save(
                             found.stream()
                                     .filter(source::isStored)
-                                    .<Write>map(held -> new Write.Delete(source.table(), held.id()))
+                                    .map(source::stillPending)
+                                    .<Write>map(held -> new Write.Delete(
+                                            source.table(), held.id(), onConflict.expected(held, properties)))
                                     .toList(),
                             scope.now());
                     source.remove(found);

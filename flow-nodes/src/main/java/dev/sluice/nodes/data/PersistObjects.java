@@ -6,14 +6,18 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.local.Persist;
 import dev.sluice.flow.local.Source;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,14 +32,22 @@ public record PersistObjects(
         List<DataSourceRef> dataSources,
 
         @Help("A unique property. A new object whose value is taken updates the object that has it.") @Nullable
-        String upsertBy)
+        String upsertBy,
+
+        @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
         implements NodeType, Checked {
     @Override
     public String run(Frame frame) {
         return frame.write("persist", Persist.Outcome.class, (scope, database) -> {
-                    var persist = new Persist(scope, database);
-                    for (DataSourceRef name : dataSources.stream().distinct().toList()) {
-                        Source source = scope.source(name.name());
+                    var persist = new Persist(scope, database, onConflict, null);
+                    List<Source> sources = dataSources.stream()
+                            .distinct()
+                            .map(name -> scope.source(name.name()))
+                            .toList();
+                    Map<ClassTable, Property> keys = new HashMap<>();
+                    sources.forEach(source -> key(source.table()).ifPresent(key -> keys.put(source.table(), key)));
+                    persist.lockKeys(keys);
+                    for (Source source : sources) {
                         key(source.table())
                                 .ifPresentOrElse(
                                         key -> persist.upsert(source, source.pending(), key),

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.data;
 
+import dev.sluice.data.NewValues;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
@@ -28,8 +29,10 @@ record UpdateObjects(
         @Help("Without conditions, all that the data source holds.")
         Conditions filter,
 
+        @Help(
+                "A number's value can be { \"add\": -1 }, which counts from what is stored at the save and never conflicts.")
         PropertyValues values)
-        implements NodeType, OnDataSource, Checked {
+        implements NodeType, PropertyValues.Updating, OnDataSource, Checked {
     @Override
     public String run(Frame frame) {
         return Texts.count(
@@ -38,7 +41,10 @@ record UpdateObjects(
                     List<Held> found = source.matching(filter.resolve(scope, source), database);
                     // Resolved after the match, which may let other branches go on, so that reading and changing are
                     // one step.
-                    source.update(found, source.table().accept(scope.resolve(values.json()), ValueType.Spelling.EXACT));
+                    source.update(
+                            found,
+                            NewValues.accept(source.table(), scope.resolve(values.json()), ValueType.Spelling.EXACT),
+                            null);
                     return found.size();
                 }),
                 "object");

@@ -57,7 +57,8 @@ record Approve(
                 Json.NULL,
                 Json.object(),
                 List.of(),
-                approvers);
+                approvers,
+                false);
         Decision decision = frame.ask("approval", question, Alarms.seconds(settled.seconds()));
         decision.require("");
         return "approved by " + decision.by();

@@ -40,7 +40,7 @@ record Calling(Params params, Map<String, LocalRef> outputs) {
             frame.context().requireMayCall(version, called, scope.caller());
             return arguments(frame, called, scope, database);
         });
-        Handover returned = called.call(frame, inside, arguments);
+        Handover returned = Arguments.call(frame, inside, arguments);
         if (outputs.isEmpty()) return called.name();
         frame.step(
                 "outputs",

@@ -7,6 +7,7 @@ import dev.sluice.flow.Library;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
@@ -18,6 +19,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -55,11 +57,13 @@ record RunFlow(
         return "started the run "
                 + frame.write("start", UUID.class, (scope, database) -> {
                     context.requireMayCall(version, called, scope.caller());
-                    return scope.team()
-                            .start(
-                                    Context.of(context.library(), version, called),
-                                    calling.arguments(frame, called, scope, database),
-                                    null);
+                    Handover arguments = calling.arguments(frame, called, scope, database);
+                    if (arguments.objects().values().stream()
+                            .flatMap(List::stream)
+                            .anyMatch(held -> !held.newValues().added().isEmpty()))
+                        throw Failure.validation(
+                                "An object that is passed on has an add that is not saved yet, and both runs would make it. Persist it first.");
+                    return scope.team().start(Context.of(context.library(), version, called), arguments, null);
                 });
     }
 

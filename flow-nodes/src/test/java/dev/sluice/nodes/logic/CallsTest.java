@@ -28,7 +28,7 @@ class CallsTest {
         assertThat(List.of(
                         result.at("/mine/0/name").stringValue(),
                         result.at("/back/0/name").stringValue()))
-                .containsExactly("new", "changed");
+                .containsExactly("changed", "changed");
         assertThat(Documents.each(ADMIN.objects(things), "name")).containsExactly("changed");
     }
 

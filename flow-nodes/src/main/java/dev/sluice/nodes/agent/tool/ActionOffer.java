@@ -127,7 +127,7 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
                     .read(given, ValueType.Spelling.TEXT_TOO, "");
         });
         try {
-            return view().result(action.call(frame, frame.context().calling(version, action), arguments));
+            return view().result(Arguments.call(frame, frame.context().calling(version, action), arguments));
         } catch (Failure failure) {
             throw ModelView.withoutValues(failure, input);
         }

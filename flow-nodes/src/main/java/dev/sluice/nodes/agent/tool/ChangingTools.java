@@ -2,10 +2,15 @@ package dev.sluice.nodes.agent.tool;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.NewValues;
 import dev.sluice.data.Reads;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.Author;
 import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.local.Source;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -23,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param finder the verb of the tool that the model gets ids from; empty if it has none
  */
-record ChangingTools(Window window, String finder, boolean canPersist) {
+record ChangingTools(Window window, String finder, boolean canPersist, Author author, OnConflict onConflict) {
     Tool.Offer create() {
         String description =
                 "Creates a %s in %s and returns it.%s%s".formatted(kind(), window.name(), untilSaved(), window.about());
@@ -46,24 +51,96 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
                                 database)));
     }
 
-    Tool.Offer update(String verb) {
+    /** @param canAdd whether the model is offered {@code add} for numbers */
+    Tool.Offer update(String verb, boolean canAdd) {
         List<Tool.Argument> arguments = Stream.concat(
-                        Stream.of(id()), window.writable().stream().map(Tool.Argument::change))
+                        Stream.of(id()),
+                        window.writable().stream()
+                                .map(property -> canAdd && NewValues.canAddTo(property)
+                                        ? addable(property)
+                                        : Tool.Argument.change(property)))
                 .toList();
-        String description = "Changes a %s that is loaded in %s and returns it. Give only the values that change.%s"
-                .formatted(kind(), window.name(), untilSaved());
+        String description = "Changes a %s that is loaded in %s and returns it. Give only the values that change.%s%s"
+                .formatted(
+                        kind(),
+                        window.name(),
+                        canAdd && window.writable().stream().anyMatch(NewValues::canAddTo)
+                                ? " To raise or lower a number, give {\"add\": amount}, which is safe while others change it too."
+                                : "",
+                        untilSaved());
         return window.offer(
-                verb,
-                description,
-                arguments,
-                (frame, input) -> frame.read("update", JsonNode.class, (scope, database) -> {
-                    Held held = find(input, scope, database);
-                    JsonNode values = window.discreetly(() -> window.table()
-                            .accept(Json.object().setAll(input.asObject()).without("id"), ValueType.Spelling.TEXT_TOO));
-                    requireInBounds(held.with(values), scope, database);
-                    window.source(scope).update(List.of(held), values);
-                    return window.show(held.with(values));
-                }));
+                        verb,
+                        description,
+                        arguments,
+                        (frame, input) -> frame.read("update", JsonNode.class, (scope, database) -> {
+                            Held held = find(input, scope, database);
+                            NewValues values = newValues(input);
+                            Held changed = held.with(values.on(held.object()));
+                            requireInBounds(changed, scope, database);
+                            Source source = window.source(scope);
+                            // What was denied can be put up again once it has been amended.
+                            if (held.authors().anyMatch(author.with(Author.Status.DENIED)::equals))
+                                source.add(List.of(held.attributed(
+                                        by -> author.with(Author.Status.DENIED).equals(by)
+                                                ? author.with(Author.Status.NEEDS_APPROVAL)
+                                                : by)));
+                            source.update(List.of(held), values, author);
+                            return window.show(changed);
+                        }))
+                .judgedAs(this::withSums);
+    }
+
+    private NewValues newValues(JsonNode input) {
+        ObjectNode given = Json.object().setAll(input.asObject()).without("id");
+        window.writable().stream()
+                .filter(property -> NewValues.canAddTo(property) && given.has(property.name()))
+                .forEach(property -> given.set(property.name(), unquoted(given.get(property.name()))));
+        return window.discreetly(() -> NewValues.accept(window.table(), given, ValueType.Spelling.TEXT_TOO));
+    }
+
+    /** Small models often send an object as its JSON text. */
+    private static JsonNode unquoted(JsonNode value) {
+        return value.stringValue("").strip().startsWith("{") ? Json.parse(value.stringValue()) : value;
+    }
+
+    private Tool.Argument addable(Property number) {
+        Tool.Argument plain = Tool.Argument.change(number);
+        ObjectNode add = Json.object().put("type", "object");
+        add.putObject("properties").set(NewValues.ADD, number.valueType().jsonSchema());
+        add.putArray("required").add(NewValues.ADD);
+        ObjectNode either = Json.object();
+        either.putArray("anyOf").add(number.valueType().jsonSchema()).add(add);
+        return Tool.Argument.of(
+                        number.name(),
+                        either,
+                        plain.schema().path("description").stringValue(""),
+                        false)
+                .settling(given -> {
+                    JsonNode value = unquoted(given);
+                    return NewValues.isAdd(number, value)
+                            ? Json.object().set(NewValues.ADD, plain.settle().apply(value.get(NewValues.ADD)))
+                            : plain.settle().apply(value);
+                });
+    }
+
+    /** A rule on a number must hold for what an amount brings it to, or adding would get around it. */
+    private JsonNode withSums(Frame frame, JsonNode input) {
+        if (window.writable().stream().noneMatch(property -> NewValues.isAdd(property, input.path(property.name()))))
+            return input;
+        return frame.step("sums", JsonNode.class, scope -> {
+            ObjectNode sums = Json.object().setAll(input.asObject());
+            JsonNode object = window.source(scope)
+                    .find(plain(input.path("id")))
+                    .map(Held::object)
+                    .orElse(Json.NULL);
+            window.writable().stream()
+                    .filter(property -> NewValues.isAdd(property, input.path(property.name())))
+                    .map(Property::name)
+                    .forEach(name -> sums.set(
+                            name,
+                            NewValues.sum(object.path(name), input.get(name).path(NewValues.ADD))));
+            return sums;
+        });
     }
 
     Tool.Offer remove(String verb) {
@@ -84,7 +161,7 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
         String description =
                 "Saves the new and changed %s objects in %s to the database.".formatted(kind(), window.name());
         return Persisting.offer(
-                window,
+                this,
                 "persist",
                 description,
                 (frame, persisting) -> frame.write(
@@ -111,7 +188,7 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
     /** Puts it into the data source, and gives it as the model sees it. */
     JsonNode hold(Held held, Scope scope, Reads database) {
         requireInBounds(held, scope, database);
-        window.source(scope).add(List.of(held));
+        window.source(scope).add(List.of(held.unsaved() ? held.createdBy(author) : held));
         return window.show(held);
     }
 
@@ -134,7 +211,7 @@ record ChangingTools(Window window, String finder, boolean canPersist) {
                                                 .formatted(finder, window.name()))));
     }
 
-    private void requireInBounds(Held held, Scope scope, Reads database) {
+    void requireInBounds(Held held, Scope scope, Reads database) {
         if (window.source(scope).among(List.of(held), window.bounds(), database).isEmpty()) {
             String limited = window.bounds()
                     .tests()

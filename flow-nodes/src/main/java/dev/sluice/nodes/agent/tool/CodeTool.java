@@ -88,7 +88,14 @@ record CodeTool(
                                     ? ran.result()
                                     : Json.object()
                                             .setAll(ran.result().asObject())
-                                            .set("files", NewFile.add(ran.files(), Json.object(), budget, call));
+                                            .set(
+                                                    "files",
+                                                    NewFile.add(
+                                                            ran.files(),
+                                                            Json.object(),
+                                                            budget,
+                                                            source -> session.author(this, source),
+                                                            call));
                         },
                         "Ran code")
                 .showing(data.visibility()));

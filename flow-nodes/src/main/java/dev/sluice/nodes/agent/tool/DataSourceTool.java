@@ -2,8 +2,10 @@ package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.Option;
@@ -11,6 +13,7 @@ import dev.sluice.flow.setting.PropertyRef;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
@@ -42,7 +45,9 @@ record DataSourceTool(
         PropertyValues values,
 
         @Help("Searchable properties on which contains is a full-text search.")
-        List<PropertyRef> fullText)
+        List<PropertyRef> fullText,
+
+        @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
         implements Windowed {
     enum Operation implements Option {
         SEARCH,
@@ -75,17 +80,15 @@ record DataSourceTool(
     public List<Offer> offers(Frame frame, Session session) {
         Window window = window(frame, List.of());
         var reading = new ReadingTools(window, Named.names(fullText));
-        var changing = new ChangingTools(
-                window,
-                operations.contains(Operation.QUERY) ? "query" : "search",
-                operations.contains(Operation.PERSIST));
+        ChangingTools changing =
+                changing(window, operations.contains(Operation.QUERY) ? "query" : "search", "persist", session);
         return enabled().stream()
                 .map(operation -> switch (operation) {
                     case SEARCH -> reading.search(operations.contains(Operation.QUERY));
                     case QUERY -> reading.query();
                     case AGGREGATE -> reading.aggregate();
                     case CREATE -> changing.create();
-                    case UPDATE -> changing.update("update");
+                    case UPDATE -> changing.update("update", frame.format() != RunFormat.V1);
                     case REMOVE -> changing.remove("remove");
                     case PERSIST -> changing.persist();
                 })
@@ -111,7 +114,7 @@ record DataSourceTool(
         List<Operation> reading = operations.stream()
                 .filter(Set.of(Operation.QUERY, Operation.AGGREGATE)::contains)
                 .toList();
-        return Optional.of(new DataSourceTool(dataSource, reading, properties, filter, values, fullText));
+        return Optional.of(new DataSourceTool(dataSource, reading, properties, filter, values, fullText, onConflict));
     }
 
     @Override

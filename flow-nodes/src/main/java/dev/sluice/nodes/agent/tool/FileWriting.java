@@ -64,8 +64,12 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
                         throw Failure.permission(
                                 "Only a file that you have created in this run can be replaced. Create a new one.");
                     return changing.hold(
-                            held.withContent(
-                                    textFile(held.object().path("name").stringValue(), input, scope), database),
+                            window.source(scope)
+                                    .withContent(
+                                            held,
+                                            textFile(held.object().path("name").stringValue(), input, scope),
+                                            database,
+                                            changing.author()),
                             scope,
                             database);
                 })));
@@ -73,7 +77,7 @@ record FileWriting(Window window, ChangingTools changing, FileBudget budget) {
 
     Tool.Offer persist() {
         return Persisting.offer(
-                window,
+                changing,
                 "persist_files",
                 "Saves the new and changed files in %s.".formatted(window.name()),
                 (frame, persisting) -> {

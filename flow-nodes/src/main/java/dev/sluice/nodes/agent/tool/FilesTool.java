@@ -3,13 +3,16 @@ package dev.sluice.nodes.agent.tool;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
+import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
@@ -36,7 +39,9 @@ record FilesTool(
         @Help("The agent reaches only files that match.") Conditions filter,
 
         @Help("Forced onto every file that the agent creates.")
-        PropertyValues values)
+        PropertyValues values,
+
+        @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
         implements Windowed, OnFiles {
     enum Operation {
         LIST,
@@ -62,10 +67,8 @@ record FilesTool(
     public List<Offer> offers(Frame frame, Session session) {
         Window window = window(frame, ObjectClass.FILE_FACTS);
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
-        var changing = new ChangingTools(
-                window,
-                operations.contains(Operation.LIST) ? "list_files" : "",
-                operations.contains(Operation.PERSIST));
+        ChangingTools changing =
+                changing(window, operations.contains(Operation.LIST) ? "list_files" : "", "persist_files", session);
         var writing = new FileWriting(window, changing, budget);
         return enabled().stream()
                 .map(operation -> switch (operation) {
@@ -73,7 +76,7 @@ record FilesTool(
                     case READ -> new FileReading(window, changing, budget, session).read();
                     case CREATE -> writing.create();
                     case REPLACE -> writing.replace();
-                    case UPDATE -> changing.update("update_file");
+                    case UPDATE -> changing.update("update_file", frame.format() != RunFormat.V1);
                     case REMOVE -> changing.remove("remove_file");
                     case PERSIST -> writing.persist();
                 })
@@ -92,7 +95,7 @@ record FilesTool(
         List<Operation> reading = operations.stream()
                 .filter(Set.of(Operation.LIST, Operation.READ)::contains)
                 .toList();
-        return Optional.of(new FilesTool(dataSource, reading, properties, filter, values));
+        return Optional.of(new FilesTool(dataSource, reading, properties, filter, values, onConflict));
     }
 
     @Override

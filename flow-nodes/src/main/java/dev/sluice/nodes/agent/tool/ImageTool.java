@@ -58,12 +58,12 @@ record ImageTool(
                                         "The id of an image in %s to start from.".formatted(dataSource.name()),
                                         false)),
                         true,
-                        (call, input) -> draw(call, input, forced, budget),
+                        (call, input) -> draw(call, input, forced, budget, session),
                         "Drew an image")
                 .leaving());
     }
 
-    private JsonNode draw(Frame call, JsonNode input, JsonNode forced, FileBudget budget) {
+    private JsonNode draw(Frame call, JsonNode input, JsonNode forced, FileBudget budget, Session session) {
         Model chosen = model.in(call.context()).orElseThrow();
         String prompt = Json.spliced(input.path("prompt"));
         if (prompt.isBlank() || prompt.length() > MAX_PROMPT)
@@ -111,7 +111,12 @@ record ImageTool(
                             new Reply(Json.text(file), List.of(), Reply.Stop.END, drawn.usage(), null, null));
                 })
                 .reply();
-        return NewFile.add(List.of(Json.MAPPER.readValue(reply.text(), NewFile.class)), forced, budget, call)
+        return NewFile.add(
+                        List.of(Json.MAPPER.readValue(reply.text(), NewFile.class)),
+                        forced,
+                        budget,
+                        source -> session.author(this, source),
+                        call)
                 .get(0);
     }
 

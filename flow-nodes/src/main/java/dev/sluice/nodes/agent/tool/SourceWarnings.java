@@ -2,7 +2,6 @@ package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.flow.Node;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.nodes.data.PersistObjects;
 import dev.sluice.value.Named;
@@ -12,14 +11,7 @@ import java.util.stream.Stream;
 /** Mistakes in how a tool's data source is filled and saved. Each gives a run that succeeds, and does the wrong thing. */
 record SourceWarnings(Windowed tool, Check check) {
     void give() {
-        boolean changes = tool.has("CREATE") || tool.has("UPDATE") || tool.has("REPLACE");
-        if (tool.hasWhatToApprove()
-                && check.enclosing(ListedTool.class)
-                        .filter(ListedTool::needsAgreement)
-                        .isPresent()
-                && later().anyMatch(part -> part instanceof PersistObjects && saves(part)))
-            warn(
-                    "A later Persist node saves %s without asking, even changes that were denied here. Remove it, unless that is intended.");
+        boolean changes = tool.changes();
         if (Named.find(check.context().action().dataSources(), name())
                 .filter(source -> !source.input())
                 .isEmpty()) return;

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.agent.tool;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.Change;
@@ -18,13 +17,11 @@ import dev.sluice.flow.local.Source;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Vocabulary;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -112,15 +109,18 @@ final class Window implements Vocabulary {
                 ? object
                 : Json.object().setAll(object.asObject()).retain(Named.names(visible));
         return new Change(
-                change.objectClass(),
-                change.id(),
-                change.op(),
-                narrow.apply(change.before()),
-                narrow.apply(change.after()));
+                        change.objectClass(),
+                        change.id(),
+                        change.op(),
+                        narrow.apply(change.before()),
+                        narrow.apply(change.after()))
+                .adding(change.added().stream()
+                        .filter(Named.names(visible)::contains)
+                        .toList());
     }
 
     String label() {
-        return requireNonNullElse(declared.label(), Texts.label(name()).toLowerCase(Locale.ROOT));
+        return declared.title();
     }
 
     Tool.Offer offer(

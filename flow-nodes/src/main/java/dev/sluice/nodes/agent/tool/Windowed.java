@@ -7,6 +7,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
@@ -38,14 +39,37 @@ interface Windowed extends Tool, OnDataSource, Checked {
 
     PropertyValues values();
 
+    OnConflict onConflict();
+
+    default boolean changes() {
+        return has("CREATE") || has("UPDATE") || has("REPLACE");
+    }
+
+    /** @param saver the verb of its function that saves */
+    default ChangingTools changing(Window window, String finder, String saver, Session session) {
+        var changing = new ChangingTools(window, finder, canSave(), session.author(this, window.name()), onConflict());
+        if (hasWhatToApprove()) session.guardsSaves(this, Persisting.release(changing, saver));
+        return changing;
+    }
+
     @Override
     default boolean isApprovedAt(Offer offer) {
         return offer.proposing() != null;
     }
 
     @Override
-    default boolean hasWhatToApprove() {
+    default boolean isApprovedAsChanges() {
+        return hasWhatToApprove();
+    }
+
+    @Override
+    default boolean canSave() {
         return has("PERSIST");
+    }
+
+    @Override
+    default boolean hasWhatToApprove() {
+        return canSave() || changes();
     }
 
     @Override

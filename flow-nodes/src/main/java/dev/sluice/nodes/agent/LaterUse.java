@@ -1,0 +1,102 @@
+package dev.sluice.nodes.agent;
+
+import dev.sluice.flow.Block;
+import dev.sluice.flow.Context;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Node;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.setting.CallsAction;
+import dev.sluice.flow.setting.LocalName;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.Script;
+import dev.sluice.nodes.data.PersistObjects;
+import dev.sluice.script.Code;
+import dev.sluice.script.Expression;
+import dev.sluice.script.Template;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the rest of an action does with a data source once an agent in it has ended. */
+enum LaterUse {
+    NONE,
+    /** A node or the result gets its objects, and is not known to save them. */
+    TAKEN,
+    /** Another action or agent gets them, and may save them. */
+    PASSED_ON,
+    /** A Persist objects node has it, and it is not returned. */
+    PERSISTED;
+
+    boolean maySave() {
+        return this == PASSED_ON || this == PERSISTED;
+    }
+
+    static LaterUse of(Frame agent, String dataSource) {
+        if (AgentRun.isCopy(agent)) return NONE;
+        Context context = agent.context();
+        Node own = context.node(agent.node());
+        List<Node> all = Node.enabledParts(context.action().nodes())
+                .filter(Node.class::isInstance)
+                .map(Node.class::cast)
+                .toList();
+        List<Node> later = all.subList(all.indexOf(own) + 1, all.size());
+        boolean isReturned = Named.find(context.action().returns(), dataSource).isPresent();
+        // In a loop, the next round may save what this one has left.
+        if ((context.inLoop() ? all : later)
+                .stream()
+                        .anyMatch(node -> node.type() instanceof PersistObjects persist
+                                && Named.find(persist.dataSources(), dataSource).isPresent()))
+            return isReturned ? PASSED_ON : PERSISTED;
+        if (isReturned && context.depth() > 0) return PASSED_ON;
+        List<Object> parts = later.stream().flatMap(LaterUse::settingsOf).toList();
+        boolean isTaken = parts.stream().anyMatch(part -> takes(part, dataSource));
+        if (parts.stream().anyMatch(part -> maySave(part, dataSource, isTaken, context))) return PASSED_ON;
+        return isTaken || isReturned ? TAKEN : NONE;
+    }
+
+    /** Without the nodes inside it. A log line, and a node that only changes the data source in memory, take nothing. */
+    private static Stream<Object> settingsOf(Node node) {
+        if (node.kind().name().equals("log")) return Stream.empty();
+        Object target = node.type() instanceof OnDataSource on ? on.dataSource() : node;
+        return partsOf(node.type()).filter(part -> !part.equals(target));
+    }
+
+    private static Stream<Object> partsOf(Object part) {
+        return part instanceof Block
+                ? Stream.empty()
+                : Stream.concat(Stream.of(part), Shapes.parts(part).stream().flatMap(LaterUse::partsOf));
+    }
+
+    /** A count or a single value, as in {@code tickets[0].id}, is not the objects. */
+    private static boolean takes(Object part, String dataSource) {
+        return switch (part) {
+            case LocalName local -> local.name().equals(dataSource);
+            case Script script -> Code.of(script.text()).mentioned().contains(dataSource);
+            case Binding<?> binding ->
+                Template.expressionsIn(binding.template()).anyMatch(expression -> switch (expression) {
+                    case Expression.Path path ->
+                        path.name().equals(dataSource) && path.steps().stream().allMatch(step -> step.matches("\\d+"));
+                    case Expression.JavaScript script ->
+                        script.code().mentioned().contains(dataSource);
+                });
+            default -> false;
+        };
+    }
+
+    private static boolean maySave(Object part, String dataSource, boolean isTaken, Context context) {
+        String objectClass = context.classOf(dataSource).orElseThrow().name();
+        return switch (part) {
+            case CallsAction call ->
+                (isTaken || call instanceof Tool)
+                        && call.called(context).stream()
+                                .flatMap(action -> action.dataSources().stream())
+                                .anyMatch(source -> source.input()
+                                        && source.objectClass().name().equals(objectClass));
+            case OnDataSource on ->
+                on instanceof Tool tool && on.dataSource().name().equals(dataSource) && tool.canSave();
+            default -> false;
+        };
+    }
+}

@@ -1,0 +1,68 @@
+package dev.sluice.data;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Finds the writes that would overwrite what someone else has saved since their writer read the object. */
+public final class Conflicts {
+    private static final int MAX_LISTED = 100;
+
+    private Conflicts() {}
+
+    /**
+     * The present values of the properties that are no longer as they were read. One that is already what would be written is no
+     * conflict, unless it is a number: two callers who each take 1 from 100 both write 99.
+     */
+    public static ObjectNode between(JsonNode read, JsonNode written, JsonNode stored) {
+        ObjectNode present = Json.object();
+        read.forEachEntry((name, was) -> {
+            JsonNode now = stored.path(name);
+            if (!Json.same(now, was) && (now.isNumber() || !Json.same(now, written.path(name)))) present.set(name, now);
+        });
+        return present;
+    }
+
+    /** @param mayRead without that, the writer isn't told the present values */
+    public static Optional<Applied.Conflict> of(Write write, JsonNode stored, boolean mayRead) {
+        ObjectNode present = switch (write) {
+            case Write.Update update -> between(update.read(), update.values().set(), stored);
+            case Write.Delete delete -> between(delete.read(), Json.object(), stored);
+            case Write.Create _ -> Json.object();
+        };
+        if (present.isEmpty()) return Optional.empty();
+        return Optional.of(new Applied.Conflict(
+                write.table().name(),
+                write.id(),
+                "Someone has changed its %s since it was read.".formatted(String.join(", ", present.propertyNames())),
+                mayRead ? present : Json.object()));
+    }
+
+    /** The values are in its details only, which don't reach every caller as its message does. */
+    public static void refuse(List<Applied.Conflict> conflicts) {
+        if (conflicts.isEmpty()) return;
+        Applied.Conflict first = conflicts.getFirst();
+        throw new Failure(new Failure.Info(
+                Failure.CONFLICT,
+                "Nothing was saved, because of the %s %s%s. %s"
+                        .formatted(
+                                first.objectClass(),
+                                first.id(),
+                                conflicts.size() == 1 ? "" : " and %,d more".formatted(conflicts.size() - 1),
+                                first.reason()),
+                null,
+                Json.of(conflicts.stream().limit(MAX_LISTED).toList()),
+                null));
+    }
+
+    /** Those that it was thrown for. None for any other failure. */
+    public static List<Applied.Conflict> in(Failure failure) {
+        JsonNode details = Json.of(failure.info().details());
+        return failure.code().equals(Failure.CONFLICT) && details.isArray()
+                ? List.of(Json.MAPPER.treeToValue(details, Applied.Conflict[].class))
+                : List.of();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.sluice.flow.local;
+
+import dev.sluice.data.NewValues;
+import dev.sluice.data.Write;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.value.Json;
+import java.util.Collection;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** What a save does where someone else has changed a property since the run read it. */
+public enum OnConflict {
+    FAIL,
+    OVERWRITE;
+
+    public static final String HELP =
+            "If someone else has changed a property since this run read it: fail with a conflict, or overwrite it so that the last write wins.";
+
+    /** Those values that must still be stored for the save to go ahead. */
+    public JsonNode expected(Held held, Collection<String> properties) {
+        return this == FAIL ? held.read(properties) : Json.object();
+    }
+
+    /** The write that saves what is pending of a stored object. */
+    public Write.Update update(ClassTable table, Held held) {
+        NewValues values = held.newValues();
+        return new Write.Update(
+                table, held.id(), values, expected(held, values.set().propertyNames()), held.content());
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

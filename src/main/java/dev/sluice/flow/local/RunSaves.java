@@ -1,0 +1,74 @@
+package dev.sluice.flow.local;
+
+import dev.sluice.data.Change;
+import dev.sluice.value.Json;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What a run has saved of objects that may be in more than one of its data sources. An action gets a copy of each object that is
+ * passed to it, pending changes and all, and those must be saved once.
+ */
+public final class RunSaves {
+    private record Key(String object, String edit, String property) {}
+
+    /** @param scope the path of the call whose data source had the copy */
+    private record Stored(String scope, JsonNode value) {}
+
+    private final Set<String> created = new HashSet<>();
+    private final Map<Key, Edit> edits = new HashMap<>();
+    /** By object and property, the latest that a copy has saved. */
+    private final Map<String, Map<String, Stored>> byCopies = new HashMap<>();
+
+    public void note(List<Change> changes) {
+        changes.stream().filter(change -> change.before().isNull()).forEach(change -> created.add(change.id()));
+    }
+
+    public void note(String scope, Delta delta) {
+        if (!(delta instanceof Delta.Saved saved)) return;
+        for (Delta.Saved.Shared object : saved.shared()) {
+            note(object.id(), object.edits());
+            object.values()
+                    .forEachEntry((name, value) -> byCopies.computeIfAbsent(object.id(), _ -> new HashMap<>())
+                            .put(name, new Stored(scope, value)));
+        }
+    }
+
+    void note(String object, List<Edit> saved) {
+        saved.forEach(edit -> edits.put(new Key(object, edit.id(), edit.property()), edit));
+    }
+
+    boolean hasCreated(String id) {
+        return created.contains(id);
+    }
+
+    /** Without the pending changes that another copy has saved. */
+    Held stillPending(Held held) {
+        if (edits.isEmpty() && created.isEmpty()) return held;
+        Held stored = held.unsaved() && hasCreated(held.id()) ? held.over(Json.object()) : held;
+        return stored.keeping(held.edits().stream()
+                .flatMap(edit -> rest(held.id(), edit).stream())
+                .toList());
+    }
+
+    private Optional<Edit> rest(String object, Edit edit) {
+        Edit saved = edits.get(new Key(object, edit.id(), edit.property()));
+        return saved == null ? Optional.of(edit) : edit.after(saved).flatMap(left -> rest(object, left));
+    }
+
+    /** As the action that was called at that path has saved it, with whatever is still pending. */
+    Held savedAt(String call, Held held) {
+        ObjectNode values = Json.object();
+        byCopies.getOrDefault(held.id(), Map.of()).forEach((name, stored) -> {
+            if ((stored.scope() + "/").startsWith(call + "/")) values.set(name, stored.value());
+        });
+        Held rest = stillPending(held);
+        return values.isEmpty() ? rest : rest.over(values);
+    }
+}

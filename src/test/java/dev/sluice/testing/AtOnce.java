@@ -1,0 +1,22 @@
+package dev.sluice.testing;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Work that callers do side by side. */
+public final class AtOnce {
+    private AtOnce() {}
+
+    public static <T> List<T> run(int count, IntFunction<T> work) {
+        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            List<CompletableFuture<T>> all = IntStream.range(0, count)
+                    .mapToObj(i -> CompletableFuture.supplyAsync(() -> work.apply(i), threads))
+                    .toList();
+            return all.stream().map(CompletableFuture::join).toList();
+        }
+    }
+}
