@@ -11,11 +11,14 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.OtherServer;
 import dev.sluice.testing.Planted;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -46,7 +49,7 @@ class UnreadableTest {
     }
 
     @Test
-    void aFlowTakesOnlyItsCallersWithItAndIsKeptUntilItIsMended() {
+    void aFlowTakesOnlyItsCallersWithItAndIsKeptUntilItIsMended() throws IOException {
         String path = unique("path");
         String things = App.objectClass("{}");
         TestFlow flow = App.flow(
@@ -63,7 +66,11 @@ class UnreadableTest {
         assertThat(flow.automation().path("trouble").stringValue()).contains(OUT);
         assertThat(each(ADMIN.items("flows"), "outage")).anyMatch(why -> why.contains("teleport"));
 
-        App.flow("{}").result();
+        TestFlow other = App.flow("{}");
+        try (OtherServer started = OtherServer.with(Map.of())) {
+            other.result(started.admin(), "{}");
+            assertThat(started.admin().post(flow.runs(), "{}").refused(409)).contains(OUT);
+        }
         ADMIN.apply("classes", json("{name: '%s', label: 'Changed'}", things)).ok();
         ADMIN.send("PATCH", "flows/" + flow.name() + "/sharing", "{viewers: ['all']}")
                 .is(409);

@@ -192,6 +192,6 @@ class DraftsTest {
         screen.shoot("out-of-service");
         screen.press("Publish");
         screen.confirm("Publish");
-        assertThat(screen.page.getByText("is out of service")).hasCount(0);
+        assertThat(screen.page.getByText("is out of service")).isHidden();
     }
 }

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.Closing;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.Past;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -88,6 +90,30 @@ class MutationTest {
                 faults.add("reading: " + mutation);
         }
         ADMIN.send("DELETE", "flows/" + draft.name(), null).ok();
+        assertThat(faults).isEmpty();
+    }
+
+    @Test
+    void noMutationOfATestInABundleIsAFault() {
+        TestFlow flow = Closing.ofThree().flow();
+        Past.of(flow.run()).keepAs("closes");
+        JsonNode exported =
+                ADMIN.get("flows/" + flow.name() + "/export").ok().asObject().retain("format", "flows");
+        List<String> places = places(exported.at("/flows/0/tests"), "/flows/0/tests")
+                .filter(place -> !place.matches(".*/(request|result|answer)/.*/.*"))
+                .toList();
+        var random = new Random(16);
+        List<String> faults = new ArrayList<>();
+
+        for (int round = 0; round < ROUNDS / 4; round++) {
+            JsonNode bundle = exported.deepCopy();
+            String place = places.get(random.nextInt(places.size()));
+            JsonNode wrong = WRONG.get(random.nextInt(WRONG.size()));
+            Json.put(bundle, place, wrong.deepCopy());
+            Json.put(bundle, "/flows/0/label", Json.of("Round " + round));
+            if (ADMIN.post("apply", bundle).status() >= 500) faults.add("%s = %s".formatted(place, wrong));
+        }
+        ADMIN.send("DELETE", "flows/" + flow.name(), null).ok();
         assertThat(faults).isEmpty();
     }
 }

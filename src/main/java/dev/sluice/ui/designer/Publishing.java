@@ -10,6 +10,7 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.edit.Difference;
+import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
@@ -26,6 +27,14 @@ final class Publishing {
         String flow = listed.name();
         int live = requireNonNullElse(editor.stored().version(), 0);
         if (!editor.stored().hasUnpublishedChanges(backend.library())) {
+            if (backend.tests().list(backend.caller(), flow).stream().anyMatch(FlowTests.Listed::draft)) {
+                Modal.confirm(
+                        "Publish the tests of %s?".formatted(flow),
+                        "The draft is the same as the live version, but has tests of its own.",
+                        "Publish",
+                        () -> backend.publisher().publishDraft(backend.caller(), listed, false));
+                return;
+            }
             Endpoints.show(backend, flow);
             return;
         }
