@@ -22,10 +22,6 @@ public final class EventStream {
     private final BooleanSupplier mayRead;
     private long lastWrite = System.nanoTime();
 
-    public EventStream(HttpServletResponse response) throws IOException {
-        this(response, () -> true);
-    }
-
     /** @param mayRead once it is false, the stream breaks off */
     public EventStream(HttpServletResponse response, BooleanSupplier mayRead) throws IOException {
         this.mayRead = mayRead;

@@ -2,6 +2,7 @@ package dev.sluice.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.Passes;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
@@ -52,11 +53,13 @@ class RunRoutes {
 
     private final Runner runner;
     private final Runs runs;
+    private final Passes passes;
     private final TimeZones zones;
 
     private final Runnables runnables;
 
-    RunRoutes(Runner runner, Runnables runnables, Runs runs, TimeZones zones) {
+    RunRoutes(Runner runner, Runnables runnables, Runs runs, TimeZones zones, Passes passes) {
+        this.passes = passes;
         this.zones = zones;
         this.runnables = runnables;
         this.runner = runner;
@@ -116,7 +119,7 @@ class RunRoutes {
         if (EventStream.isWanted(request)) {
             Follower follower = runs.startAndFollow(start, key, _ -> {});
             response.setHeader(Bodies.RUN_ID, follower.runId().toString());
-            stream(follower, response);
+            stream(follower, request, response);
         } else {
             answer(
                     isAsync(request) ? runner.startStored(start, key, _ -> {}) : runner.start(start, key),
@@ -125,10 +128,11 @@ class RunRoutes {
         }
     }
 
-    private static void stream(Follower follower, HttpServletResponse response)
+    private void stream(Follower follower, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
         try (follower) {
-            for (var stream = new EventStream(response); !follower.hasEnded(); ) stream.send(follower.next());
+            var stream = new EventStream(response, passes.watch(request.getHeader("Authorization")));
+            while (!follower.hasEnded()) stream.send(follower.next());
         }
     }
 
@@ -194,7 +198,7 @@ class RunRoutes {
         int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
-        if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), response);
+        if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), request, response);
         else Bodies.send(200, runs.log(caller, run).page(after, paging.limit()), response);
     }
 

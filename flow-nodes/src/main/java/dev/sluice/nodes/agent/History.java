@@ -6,7 +6,7 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.flow.setting.Order;
 import dev.sluice.flow.setting.PropertyRef;
 import dev.sluice.flow.setting.Summarised;
@@ -46,7 +46,7 @@ record History(
 
         @Help("In a chat: after each answer, one more call to the model suggests what the person might say next.")
         boolean suggestFollowUps)
-        implements OnDataSource, Checked, Summarised {
+        implements KeepsTraces, Checked, Summarised {
     @Override
     public DataSourceRef dataSource() {
         return messages;
@@ -56,7 +56,8 @@ record History(
         return context.classOf(messages.name()).filter(ClassTable::isBuiltIn).isPresent();
     }
 
-    Optional<String> trace(Context context) {
+    @Override
+    public Optional<String> trace(Context context) {
         return Optional.ofNullable(traceProperty)
                 .map(PropertyRef::name)
                 .or(() -> Optional.of(MessageClass.TRACE).filter(_ -> isOfMessages(context)));

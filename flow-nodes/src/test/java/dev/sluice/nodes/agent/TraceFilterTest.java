@@ -108,4 +108,14 @@ class TraceFilterTest {
                 .contains("Who is there?", "One person.", "Kari")
                 .doesNotContain("MARKER");
     }
+
+    @Test
+    void neitherCodeNorAToolOnTheMessagesShowsAnUntickedProperty() {
+        turn(BOTH, calls("query_s"));
+        String tools = NAME_ONLY + ", {type: 'code', dataSources: ['s']}, {type: 'dataSource', dataSource: 'history'}";
+        turn(tools, calls("run_code", "{code: 'return {fromCode: s}'}", "search_history", "{}"));
+        assertThat(turn(tools))
+                .containsSubsequence("fromCode", "Kari", "Go on.")
+                .doesNotContain("MARKER");
+    }
 }

@@ -8,6 +8,7 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Outside;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Visibility;
 import dev.sluice.flow.local.Held;
 import dev.sluice.script.Sandbox;
@@ -16,14 +17,29 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 
-/** The data sources as an agent's code has them. */
-record CodeData(Context context, List<String> names) {
+/**
+ * The data sources as an agent's code has them.
+ *
+ * @param tools the agent's own on data sources. What those hide, code would otherwise print
+ */
+record CodeData(Context context, List<String> names, List<Windowed> tools) {
+    static CodeData of(Frame frame, List<String> names) {
+        return new CodeData(
+                frame.context(),
+                names,
+                frame.format() == RunFormat.V1
+                        ? List.of()
+                        : Shapes.all(Windowed.class, frame.context().node(frame.node()))
+                                .toList());
+    }
+
     private ClassTable table(String name) {
         return context.classOf(name).orElseThrow();
     }
@@ -33,8 +49,15 @@ record CodeData(Context context, List<String> names) {
     }
 
     private List<String> shown(String name) {
+        List<Windowed> onIt = tools.stream()
+                .filter(tool -> tool.dataSource().name().equals(name))
+                .toList();
         return Named.names(table(name).allProperties().stream()
                 .filter(property -> property.gdpr() == null)
+                .filter(property -> onIt.isEmpty()
+                        || Named.find(table(name).definition().properties(), property.name())
+                                .isEmpty()
+                        || onIt.stream().anyMatch(tool -> tool.selected().contains(property.name())))
                 .toList());
     }
 

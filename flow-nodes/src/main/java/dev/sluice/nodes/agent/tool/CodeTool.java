@@ -28,7 +28,7 @@ record CodeTool(
         @Default("javascript") Language language,
 
         @Help(
-                "The code can read these, without their gdpr properties. Those of a file class also take the files that it writes.")
+                "The code can read these, without their gdpr properties and those that this agent's other tools hide. Those of a file class also take the files that it writes.")
         List<DataSourceRef> dataSources,
 
         @Help("For one call.") @Range(min = 1, max = Sandbox.SECONDS) @Default("120")
@@ -60,8 +60,8 @@ record CodeTool(
 
     @Override
     public List<Offer> offers(Frame frame, Session session) {
-        var data = new CodeData(
-                frame.context(), Named.names(dataSources).stream().distinct().toList());
+        var data =
+                CodeData.of(frame, Named.names(dataSources).stream().distinct().toList());
         Runner runner = language == Language.JAVASCRIPT
                 ? new ScriptRunner(data, timeoutSeconds)
                 : new ProgramRunner(data, timeoutSeconds, Program.Language.valueOf(language.name()), frame.path());

@@ -9,6 +9,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
@@ -16,6 +17,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -166,12 +168,22 @@ interface Windowed extends Tool, OnDataSource, Checked {
                         .toList();
         if (before.isEmpty())
             return Named.names(table.definition().properties().stream()
-                    .filter(property -> property.gdpr() == null)
+                    .filter(property -> property.gdpr() == null && !holdsTraces(property, table, check.context()))
                     .toList());
         return before.getFirst().stream()
                 .filter(name -> Named.find(table.allProperties(), name).isPresent()
                         && before.stream().allMatch(list -> list.contains(name)))
                 .toList();
+    }
+
+    /** A trace has whole results, with properties that may have been unticked since. */
+    private static boolean holdsTraces(Property property, ClassTable table, Context context) {
+        return context.flow().actions().stream().anyMatch(action -> {
+            Context in = Context.of(context.library(), context.version(), action);
+            return Shapes.all(KeepsTraces.class, action)
+                    .anyMatch(history -> in.classOf(history.dataSource().name()).equals(Optional.of(table))
+                            && history.trace(in).equals(Optional.of(property.name())));
+        });
     }
 
     default Card card(Context context, String kind) {
