@@ -1,6 +1,6 @@
-import { readersZone } from "./time";
 import { make } from "./dom";
 import { adoptProperties } from "./properties";
+import { readersZone } from "./time";
 
 /** Chart.java is the other end. */
 interface Content {
@@ -28,10 +28,10 @@ export class Chart extends HTMLElement {
       unit + value.toLocaleString("en", { notation, maximumSignificantDigits: unit || notation ? 3 : 21 });
     const daily = Date.parse(slices[1] ?? "") - Date.parse(slices[0] ?? "") > 3_600_000;
     const when = (at = "") =>
-      new Date(at).toLocaleString(
-        undefined,
-        { ...readersZone(), ...(daily ? { day: "numeric", month: "short" } : { timeStyle: "short", hourCycle: "h23" }) },
-      );
+      new Date(at).toLocaleString(undefined, {
+        ...readersZone(),
+        ...(daily ? { day: "numeric", month: "short" } : { timeStyle: "short", hourCycle: "h23" }),
+      });
 
     const bars = slices.map((start, at) => {
       const present = series.filter(({ values }) => values[at]);

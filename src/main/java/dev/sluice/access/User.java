@@ -35,18 +35,6 @@ public record User(
     public static final String BUILDER = "builder";
     public static final String VIEWER = "viewer";
 
-    public User(
-            UUID id,
-            String name,
-            List<String> roles,
-            JsonNode attributes,
-            boolean service,
-            @Nullable String email,
-            List<String> sharedWith,
-            boolean active) {
-        this(id, name, roles, attributes, service, email, sharedWith, active, null);
-    }
-
     @JsonIgnore
     public boolean isAdmin() {
         return roles.contains(ADMIN);

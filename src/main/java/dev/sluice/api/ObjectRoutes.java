@@ -13,6 +13,7 @@ import dev.sluice.data.sheet.Hints;
 import dev.sluice.data.sheet.Import;
 import dev.sluice.data.sheet.Preview;
 import dev.sluice.data.sheet.Upload;
+import dev.sluice.store.Spool;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
@@ -220,8 +221,11 @@ class ObjectRoutes {
     void export(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletResponse response)
             throws IOException {
         DirectObjects objects = objects(caller, name);
-        response.setContentType("text/csv;charset=UTF-8");
-        Bodies.asDownload(name + ".csv", response);
-        Export.to(response.getOutputStream(), objects);
+        try (var csv = new Spool(out -> Export.to(out, objects))) {
+            response.setContentType("text/csv;charset=UTF-8");
+            response.setContentLengthLong(csv.length());
+            Bodies.asDownload(name + ".csv", response);
+            csv.sendTo(response.getOutputStream());
+        }
     }
 }

@@ -30,7 +30,7 @@ public class ProblemAnswers {
 
     @ExceptionHandler(Exception.class)
     static void send(Exception thrown, HttpServletResponse response) throws IOException {
-        if (response.isCommitted()) return;
+        if (BrokenAnswers.breakOffIfBegun(thrown, response)) return;
         Failure failure = failure(thrown);
         send(prepare(failure, response), failure.code(), failure.getMessage(), failure.problems(), response);
     }

@@ -1,5 +1,6 @@
 package dev.sluice.data;
 
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Grant;
@@ -28,11 +29,13 @@ import tools.jackson.databind.JsonNode;
 public class DataGate {
     private final Database database;
     private final Scripts scripts;
+    private final TimeZones zones;
 
     private final Supplier<List<ChangeListener>> listeners;
 
     /** @param listeners found when they are first needed, as they use this gate themselves */
-    DataGate(Database database, Scripts scripts, ObjectProvider<ChangeListener> listeners) {
+    DataGate(Database database, Scripts scripts, TimeZones zones, ObjectProvider<ChangeListener> listeners) {
+        this.zones = zones;
         this.listeners = SingletonSupplier.of(() -> listeners.stream().toList());
         this.database = database;
         this.scripts = scripts;
@@ -45,12 +48,12 @@ public class DataGate {
 
     /** In the run's own transaction, which also holds its journal entry. */
     public Writes insideFlow(User caller, Schema schema, DSLContext transaction, ChangeListener.@Nullable Cause cause) {
-        return access(transaction, new Grants(caller, schema, scripts, false), cause);
+        return access(transaction, grants(caller, schema, false), cause);
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
     public Writes insideRehearsal(User caller, Schema schema, DSLContext sql, UUID run, Stage stage) {
-        return new StagedAccess(sql, new Grants(caller, schema, scripts, false), run, stage);
+        return new StagedAccess(sql, grants(caller, schema, false), run, stage);
     }
 
     /**
@@ -59,12 +62,16 @@ public class DataGate {
      * @param then the classes as the changes know them
      */
     public Applied apply(DSLContext transaction, User caller, Schema then, Schema now, List<Change> changes, UUID run) {
-        return new Applying(transaction, new Grants(caller, now, scripts, false), run).apply(changes, then);
+        return new Applying(transaction, grants(caller, now, false), run).apply(changes, then);
     }
 
     public void announce(
             DSLContext transaction, Schema schema, List<Change> changes, ChangeListener.@Nullable Cause cause) {
         listeners.get().forEach(listener -> listener.changed(transaction, schema, changes, cause));
+    }
+
+    private Grants grants(User caller, Schema schema, boolean direct) {
+        return new Grants(caller, schema, scripts, zones.installation(), direct);
     }
 
     private Access access(DSLContext sql, Grants grants, ChangeListener.@Nullable Cause cause) {
@@ -83,7 +90,7 @@ public class DataGate {
             Filter filter,
             List<JsonNode> objects,
             DSLContext transaction) {
-        Filter granted = new Grants(caller, schema, scripts, false).allowing(table, Grant.Operation.READ);
+        Filter granted = grants(caller, schema, false).allowing(table, Grant.Operation.READ);
         BiFunction<Filter, User, PropertyPath.Referenced> hops = (by, reader) -> insideFlow(
                         reader, schema, transaction, null)
                 .referenced(schema, by.tests().map(Filter.Test::property).toList(), objects, _ -> Optional.empty());
@@ -95,14 +102,14 @@ public class DataGate {
 
     /** Inside a flow. They are those of the stored files, in a rehearsal too. */
     public Passages passages(User caller, Schema schema, DSLContext sql, ClassTable files, Filter filter) {
-        return new Passages(sql, new Grants(caller, schema, scripts, false), files, filter);
+        return new Passages(sql, grants(caller, schema, false), files, filter);
     }
 
     /** From outside any flow. */
     public Passages passagesDirectly(User caller, Schema schema, String className) {
         ClassTable table = directly(caller, schema, className).table();
         if (!table.isFile()) throw Failure.validation("%s is no file class.".formatted(className));
-        return new Passages(database.sql(), new Grants(caller, schema, scripts, true), table, Filter.everything());
+        return new Passages(database.sql(), grants(caller, schema, true), table, Filter.everything());
     }
 
     /** Staged files last for as long as that run does, or one that it has started. */
@@ -127,9 +134,10 @@ public class DataGate {
         schema.requireReadable(className);
         return new DirectObjects(
                 database,
-                () -> new Grants(caller, schema, scripts, true),
+                () -> grants(caller, schema, true),
                 (sql, grants) -> access(sql, grants, null),
-                table);
+                table,
+                zones.chosenFor(caller));
     }
 
     public static boolean isKnownTo(User caller, ClassTable table) {

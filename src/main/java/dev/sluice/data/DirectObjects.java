@@ -1,6 +1,8 @@
 package dev.sluice.data;
 
+import dev.sluice.access.TimeZones;
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
@@ -11,13 +13,16 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -31,6 +36,7 @@ public final class DirectObjects {
     private final Database database;
     private final Supplier<Grants> grants;
     private final ClassTable table;
+    private final Optional<ZoneId> zone;
 
     private final BiFunction<DSLContext, Grants, Writes> access;
 
@@ -38,11 +44,18 @@ public final class DirectObjects {
             Database database,
             Supplier<Grants> grants,
             BiFunction<DSLContext, Grants, Writes> access,
-            ClassTable table) {
+            ClassTable table,
+            Optional<ZoneId> zone) {
+        this.zone = zone;
         this.access = access;
         this.database = database;
         this.grants = grants;
         this.table = table;
+    }
+
+    /** The caller's, or the installation's, if either has been chosen. */
+    public Optional<ZoneId> zone() {
+        return zone;
     }
 
     public ClassTable table() {
@@ -79,12 +92,37 @@ public final class DirectObjects {
         return reads().find(query(wanted, offset, limit, null));
     }
 
+    /** All of them as they were at one moment, in creation order. The class can't be changed meanwhile, so the reader must not wait for anyone. */
+    public void forEach(Consumer<JsonNode> reader) {
+        Grants mine = grants.get();
+        List<org.jooq.Name> tables = Stream.concat(
+                        Stream.of(table),
+                        mine.allowing(table, Grant.Operation.READ)
+                                .tests()
+                                .flatMap(test -> test.property().steps().reversed().stream()
+                                        .skip(1))
+                                .map(mine.schema()::target))
+                .map(ClassTable::table)
+                .toList();
+        database.sql().transaction(transaction -> {
+            DSLContext sql = transaction.dsl();
+            sql.execute("set transaction isolation level repeatable read");
+            // Before the snapshot is taken, to which a table that has been rewritten since would look empty.
+            Errors.explained(mine.schema(), () -> sql.execute("lock table {0} in access share mode", DSL.list(tables)));
+            Reads reads = access.apply(sql, mine);
+            for (List<JsonNode> page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, null));
+                    !page.isEmpty();
+                    page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, page.getLast()))) page.forEach(reader);
+        });
+    }
+
     public long count(Wanted wanted) {
         return reads().count(query(wanted, 0, 0, null));
     }
 
     private Query query(Wanted wanted, int offset, int limit, @Nullable JsonNode after) {
-        FilterReader reader = FilterReader.of(grants.get().schema().vocabulary(table.definition()));
+        FilterReader reader = FilterReader.of(grants.get().schema().vocabulary(table.definition()))
+                .in(zone.orElse(TimeZones.UTC));
         Filter filter = reader.filter(wanted.filter(), "/filter");
         return new Query(
                 table,

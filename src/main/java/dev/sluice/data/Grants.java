@@ -5,6 +5,7 @@ import dev.sluice.data.classes.BuiltIn;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.script.Clock;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -12,6 +13,7 @@ import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,11 +26,16 @@ final class Grants {
     private final User user;
     private final Schema schema;
     private final Scripts scripts;
+    private final ZoneId zone;
     private final boolean direct;
     private final Map<Asked, Filter> known = new HashMap<>();
 
-    /** @param direct outside a flow, where only direct grants count, so that nobody can step around a flow's rules */
-    Grants(User user, Schema schema, Scripts scripts, boolean direct) {
+    /**
+     * @param direct outside a flow, where only direct grants count, so that nobody can step around a flow's rules
+     * @param zone the installation's, as a user could otherwise move a grant's days by changing their own
+     */
+    Grants(User user, Schema schema, Scripts scripts, ZoneId zone, boolean direct) {
+        this.zone = zone;
         this.user = user;
         this.schema = schema;
         this.scripts = scripts;
@@ -77,13 +84,13 @@ final class Grants {
 
     private Filter where(Grant grant, ClassTable table) {
         try {
-            Values values = Values.of(
-                    Map.of("$user", user.asValue(), "$now", Json.of(Ids.now().toString())));
+            Values values = new Clock(Ids.now(), zone).seenBy(user.asValue());
             JsonNode where = scripts.resolve(grant.where(), values);
             // A whole filter that resolves to nothing would otherwise grant everything.
             return Json.isAbsent(where)
                     ? Filter.nothing()
                     : FilterReader.forgiving(schema.vocabulary(table.definition()))
+                            .in(zone)
                             .filter(where, "");
         } catch (Failure unusable) {
             if (unusable.code().equals(Failure.INTERNAL)) throw unusable;

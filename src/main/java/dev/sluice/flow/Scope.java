@@ -13,6 +13,7 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -75,6 +76,9 @@ public interface Scope extends Values {
     User account();
 
     Instant now();
+
+    /** Where the run's days begin. */
+    ZoneId zone();
 
     UUID newId();
 

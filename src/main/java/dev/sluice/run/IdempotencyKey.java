@@ -13,18 +13,23 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 
 /** A caller's name for a run, so that asking again gets that run and not another. It lasts as long as the run is kept. */
 public final class IdempotencyKey {
     private static final int MAX_LENGTH = 1_000;
+    private static final Condition HAS_FAILED = RUNS.STATUS.eq(Run.Status.FAILED.toString());
 
     private final byte[] hash;
     private final byte @Nullable [] request;
+    private final boolean outlastsFailure;
 
-    private IdempotencyKey(byte[] hash, byte @Nullable [] request) {
+    private IdempotencyKey(byte[] hash, byte @Nullable [] request, boolean outlastsFailure) {
+        this.outlastsFailure = outlastsFailure;
         this.request = request;
         this.hash = hash;
     }
@@ -38,7 +43,9 @@ public final class IdempotencyKey {
         if (key.length() > MAX_LENGTH)
             throw Failure.validation(
                     "An idempotency key can be at most %s.".formatted(Texts.count(MAX_LENGTH, "character")));
-        return key.isBlank() ? null : new IdempotencyKey(DigestUtils.sha256(Json.bytes(List.of(key, whose))), null);
+        return key.isBlank()
+                ? null
+                : new IdempotencyKey(DigestUtils.sha256(Json.bytes(List.of(key, whose))), null, true);
     }
 
     /** @param request all that was asked for. The same key with another request is refused, as it would get an answer that is not its own */
@@ -51,7 +58,14 @@ public final class IdempotencyKey {
                         DigestUtils.sha256(Json.MAPPER
                                 .writer()
                                 .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
-                                .writeValueAsBytes(Json.of(List.of(key, request.get())))));
+                                .writeValueAsBytes(Json.of(List.of(key, request.get())))),
+                        true);
+    }
+
+    /** For a sender who sends an event again both when the answer is late and when it is an error. After a failure it gets a new run. */
+    public static @Nullable IdempotencyKey untilFailure(String key, Object... whose) {
+        IdempotencyKey plain = of(key, whose);
+        return plain == null ? null : new IdempotencyKey(plain.hash, null, false);
     }
 
     Optional<Run> run(DSLContext sql) {
@@ -59,7 +73,7 @@ public final class IdempotencyKey {
                 .from(IDEMPOTENCY_KEYS)
                 .join(RUNS)
                 .on(RUNS.ID.eq(IDEMPOTENCY_KEYS.RUN_ID))
-                .where(IDEMPOTENCY_KEYS.HASH.eq(hash))
+                .where(IDEMPOTENCY_KEYS.HASH.eq(hash), outlastsFailure ? DSL.noCondition() : DSL.not(HAS_FAILED))
                 .fetchOptional()
                 .map(row -> {
                     if (request != null && row.value2() != null && !Arrays.equals(request, row.value2()))
@@ -71,6 +85,12 @@ public final class IdempotencyKey {
 
     /** Throws {@code conflict} if another run has it, having waited for that one's transaction. */
     void take(DSLContext transaction, UUID run) {
+        if (!outlastsFailure)
+            transaction
+                    .deleteFrom(IDEMPOTENCY_KEYS)
+                    .where(IDEMPOTENCY_KEYS.HASH.eq(hash))
+                    .andExists(DSL.selectOne().from(RUNS).where(RUNS.ID.eq(IDEMPOTENCY_KEYS.RUN_ID), HAS_FAILED))
+                    .execute();
         if (transaction
                         .insertInto(IDEMPOTENCY_KEYS)
                         .values(hash, run, request)

@@ -34,12 +34,7 @@ record StoredRun(Run head, Start start, List<Entry> entries) {
                 null,
                 context.library().revision());
         return Optional.of(new StoredRun(
-                Json.MAPPER.treeToValue(
-                        Json.of(head)
-                                .asObject()
-                                .put("action", context.action().name())
-                                .put("version", context.version().number()),
-                        Run.class),
+                head.on(context),
                 new Start(start.account(), context, params, start.origin()),
                 Stream.concat(
                                 Stream.of(first.giving(Json.of(started))),

@@ -8,6 +8,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.Origin;
 import dev.sluice.run.engine.Execution;
 import dev.sluice.run.engine.Foreman;
 import dev.sluice.run.engine.Start;
@@ -107,15 +108,14 @@ final class Takeover implements Foreman {
                         .flatMap(stored::on)
                 : Optional.empty();
         StoredRun taken = renewed.orElse(stored);
+        Optional<String> skipped = whySkipped(verdict, started.origin());
         // A skip is its own claim. One stored before it would make the run look begun, should this server die in
         // between.
         return Optional.of(runner.launch(
                 Execution.resume(taken.head(), taken.start(), taken.entries(), runner.host()),
-                verdict == Supervisor.Verdict.SKIP ? _ -> {} : run -> claim(run, renewed),
+                skipped.isPresent() ? _ -> {} : run -> claim(run, renewed),
                 run -> {
-                    if (verdict == Supervisor.Verdict.SKIP)
-                        return run.skip(
-                                "Before it began, its trigger was archived or removed, or someone skipped its queued runs.");
+                    if (skipped.isPresent()) return run.skip(skipped.get());
                     if (outage.isPresent()) return run.fail(new Failure(Failure.CONFIGURATION, outage.get()));
                     if (version.isEmpty())
                         return run.fail(new Failure(
@@ -131,6 +131,19 @@ final class Takeover implements Foreman {
         Library now = catalog.library();
         return now.flows().values().stream()
                 .anyMatch(live -> live.flowId().equals(flow) && now.outage(live).isPresent());
+    }
+
+    /** One that was held back and can only fail would count against an automation that has been mended. */
+    private static Optional<String> whySkipped(Supervisor.Verdict verdict, Origin origin) {
+        return switch (verdict) {
+            case SKIP ->
+                Optional.of(
+                        "Before it began, its trigger was archived or removed, or someone skipped its queued runs.");
+            case START_ANEW ->
+                Optional.ofNullable(origin.refusal())
+                        .map(why -> "It could not have run when it was queued. " + why.message());
+            case START, HOLD -> Optional.empty();
+        };
     }
 
     /** A cancel that comes after the claim finds this server as the owner. One that came before is seen here. */

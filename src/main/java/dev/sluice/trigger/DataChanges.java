@@ -14,6 +14,7 @@ import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.run.Runner;
 import dev.sluice.run.engine.Start;
 import dev.sluice.script.Scripts;
@@ -101,6 +102,9 @@ final class DataChanges implements ChangeListener {
                                 armed.unattended(origin(table.name() + " changed", Map.of()), () -> Handover.NOTHING));
             Filter filter;
             try {
+                RunAs.missingGrant(armed.requireAccount(), table).ifPresent(why -> {
+                    throw Failure.permission(why);
+                });
                 filter = FilterReader.of(schema.vocabulary(table.definition()))
                         .in(armed.zone())
                         .filter(
@@ -109,7 +113,7 @@ final class DataChanges implements ChangeListener {
                                 "/filter");
             } catch (Failure failure) {
                 if (failure.code().equals(Failure.INTERNAL)) throw failure;
-                // Someone's broken filter must not keep anyone else from saving.
+                // Someone's broken filter or missing grant must not keep anyone else from saving.
                 return List.of(armed.unattended(origin(trigger.title(), Map.of()), () -> {
                     throw failure;
                 }));

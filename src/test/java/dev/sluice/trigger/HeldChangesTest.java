@@ -54,6 +54,21 @@ class HeldChangesTest {
     }
 
     @Test
+    void anAccountWithNoGrantFailsAloudAndItsHeldRunsDontCountAfterwards() {
+        TestFlow flow = App.triggered(App.account(), "{type: 'dataChange', class: '%s'}".formatted(things), "{}");
+        add(1);
+        assertThat(flow.untilRuns("failed").getFirst().at("/error/code").stringValue())
+                .isEqualTo("permission");
+        flow.make("disabled").ok();
+        add(2);
+
+        flow.make("idle").ok();
+
+        flow.untilRuns("failed", "skipped");
+        assertThat(flow.automation().path("failures").intValue()).isZero();
+    }
+
+    @Test
     void theyCanBeSkippedInstead() {
         TestFlow flow = listening("nodes: []");
         flow.make("paused").ok();

@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -299,6 +300,33 @@ class HookCallersTest {
             assertThat(App.NOBODY.post(path + query, "{}").refused(422)).contains("can't be rehearsed");
         assertThat(flow.allRuns()).isEmpty();
         App.NOBODY.post(path + "?rehearse=false", "{}").ok();
+    }
+
+    @Test
+    void anEventThatStripeSendsAgainRunsAgainOnlyAfterAFailure() {
+        String secret = Documents.unique("STRIPE");
+        App.ADMIN.send("PUT", "secrets/" + secret, "{value: 'shared words'}").ok();
+        var asked = new AtomicInteger();
+        var shop = new FakeServer((_, exchange) ->
+                FakeServer.send(exchange, asked.getAndIncrement() == 0 ? 404 : 200, "application/json", "{}"));
+        TestFlow flow = App.triggered(
+                App.account(),
+                "{type: 'http', path: '%s', auth: {type: 'hmac', scheme: 'stripe', secret: '%s'}}"
+                        .formatted(path.replace("/hooks/", ""), secret),
+                "{nodes: [{id: 'ship', type: 'http', url: '%s'}]}",
+                shop.url());
+
+        Stream<Integer> statuses = Stream.of("evt_1", "evt_1", "evt_1", "evt_2").map(id -> {
+            JsonNode event = Documents.json("{object: 'event', id: '%s'}", id);
+            long time = Instant.now().getEpochSecond();
+            String signature = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, "shared words").hmacHex(time + "." + event);
+            return App.NOBODY
+                    .send("POST", path, event, "Stripe-Signature", "t=%d,v1=%s".formatted(time, signature))
+                    .status();
+        });
+
+        assertThat(statuses).containsExactly(500, 200, 200, 200);
+        flow.untilRuns("failed", "succeeded", "succeeded");
     }
 
     @Test

@@ -61,7 +61,7 @@ class SettingsTest {
         TestFlow flow = App.triggered(App.account(), "{type: 'schedule', at: '2099-07-01T00:00:00Z'}", "{}");
         try (Screen screen = Screen.signedIn(App.user("admin"))) {
             screen.page.navigate("/settings?tab=installation");
-            screen.field("Time zone").fill("tokyo");
+            screen.page.locator("vaadin-combo-box input").fill("tokyo");
             screen.keys("Enter");
             screen.shoot("installation");
             screen.press("Save");
@@ -73,7 +73,7 @@ class SettingsTest {
 
             screen.page.navigate("/settings?tab=account");
             screen.press("Time zone");
-            screen.field("Time zone").fill("kolkata");
+            screen.page.locator("vaadin-combo-box input").fill("kolkata");
             screen.keys("Tab");
             screen.confirm("Save");
             screen.page.locator("[data-time-zone='Asia/Kolkata']").waitFor();

@@ -19,7 +19,8 @@ public record Grant(
         @Help("Extends the grant from flows to the object routes and the data screens.")
         boolean direct,
 
-        @Help("Only objects that match. Bindings see $user and $now.") @Default("[]")
+        @Help("Only objects that match. Bindings see $user, $now and $today, in the installation's time zone.")
+        @Default("[]")
         JsonNode where) {
 
     /** The references that its condition follows. Where a binding could name any, all of the class's. */

@@ -29,9 +29,9 @@ final class Cells {
     private final Habit<Hints.Dates, Moments.Moment> moments =
             new Habit<>(List.of(Hints.Dates.values()), Moments::read);
 
-    Cells(Hints hints, boolean usesDecimalPoint) {
+    Cells(Hints hints, Optional<ZoneId> zone, boolean usesDecimalPoint) {
         this.hints = hints;
-        this.zone = hints.zone();
+        this.zone = zone;
         this.usesDecimalPoint = usesDecimalPoint;
     }
 

@@ -6,7 +6,6 @@ import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Page;
 import dev.sluice.value.Type;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -18,6 +17,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.function.Uncheck;
 import tools.jackson.databind.JsonNode;
 
 /** Writes a class's objects as CSV that imports again unchanged. */
@@ -33,20 +33,16 @@ public final class Export {
         var quoting = new CSVPrinter(
                 text, CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get());
         csv.printRecord(Named.names(properties));
-        String after = null;
-        do {
-            Page<JsonNode> page = objects.list(DirectObjects.Wanted.ALL, after, Page.MAX_SIZE);
-            for (JsonNode object : page.items()) {
-                List<String> cells = properties.stream()
-                        .map(property -> cell(property, object.path(property.name())))
-                        .collect(Collectors.toCollection(ArrayList::new));
-                // An import would take a row of empty cells for a blank one.
-                if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, Guard.UNSET);
-                // Only quotes keep every kind of space at a cell's ends.
-                (cells.stream().allMatch(cell -> cell.equals(cell.strip())) ? csv : quoting).printRecord(cells);
-            }
-            after = page.next();
-        } while (after != null);
+        objects.forEach(object -> {
+            List<String> cells = properties.stream()
+                    .map(property -> cell(property, object.path(property.name())))
+                    .collect(Collectors.toCollection(ArrayList::new));
+            // An import would take a row of empty cells for a blank one.
+            if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, Guard.UNSET);
+            // Only quotes keep every kind of space at a cell's ends.
+            CSVPrinter printer = cells.stream().allMatch(cell -> cell.equals(cell.strip())) ? csv : quoting;
+            Uncheck.run(() -> printer.printRecord(cells));
+        });
         csv.flush();
     }
 

@@ -21,7 +21,8 @@ public record Hints(
         @Help("For CSV that is not UTF-8, such as windows-1252.") @Nullable
         String encoding,
 
-        @Help("For times that name no zone, such as Europe/Oslo.") @Nullable
+        @Help("For times that name no zone, such as Europe/Oslo. Left out, it is yours or the installation's.")
+        @Nullable
         String timeZone,
 
         @Help("For a workbook with several sheets that fit.") @Nullable

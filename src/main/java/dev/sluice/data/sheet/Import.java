@@ -54,7 +54,7 @@ public final class Import {
     private Import(DirectObjects objects, Hints hints, Header header) {
         this.objects = objects;
         this.header = header;
-        cells = new Cells(hints, header.sheet().usesDecimalPoint());
+        cells = new Cells(hints, hints.zone().or(objects::zone), header.sheet().usesDecimalPoint());
         ignored = new boolean[header.columns().size()];
         for (int i = 0; i < ignored.length; i++) ignored[i] = header.isIgnored(i, hints);
         footer = hints.footer();

@@ -26,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 public record Conditions(@Default("[]") Binding<JsonNode> json) implements Checked {
 
     public Filter resolve(Scope scope, Source source) {
-        return FilterReader.of(source.vocabulary()).filter(resolveJson(scope), "/filter");
+        return FilterReader.of(source.vocabulary()).in(scope.zone()).filter(resolveJson(scope), "/filter");
     }
 
     public JsonNode resolveJson(Scope scope) {

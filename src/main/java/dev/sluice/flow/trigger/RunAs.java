@@ -21,13 +21,17 @@ public record RunAs(String name) {
     /** Why a trigger can't work with that account, if it can't. */
     public static Optional<String> trouble(User account, Trigger trigger, Action action, Schema schema) {
         return refusal(account, action)
-                .or(() -> Optional.of(trigger)
-                        .filter(DataChange.class::isInstance)
-                        .flatMap(change ->
-                                schema.find(((DataChange) change).objectClass().name()))
-                        .filter(table -> !mayRead(account, table))
-                        .map(table -> "It never fires, as no grant on the class %s lets %s read."
-                                .formatted(table.name(), account.name())));
+                .or(() -> trigger instanceof DataChange change
+                        ? schema.find(change.objectClass().name()).flatMap(table -> missingGrant(account, table))
+                        : Optional.empty());
+    }
+
+    /** Why a trigger that runs as that account can hear of no change in that class, if it can't. */
+    public static Optional<String> missingGrant(User account, ClassTable table) {
+        return mayRead(account, table)
+                ? Optional.empty()
+                : Optional.of("Its runs fail, as no grant on the class %s lets %s read."
+                        .formatted(table.name(), account.name()));
     }
 
     /** What the action would reach for that account, and find closed to it. */

@@ -95,7 +95,15 @@ public final class Execution extends Course {
     }
 
     /** Nothing of it is stored yet. */
-    public static Execution begin(Start start, Host host) {
+    public static Execution begin(Start given, Host host) {
+        // The zone is recorded, so that a change of it reaches no run that has begun and no replay.
+        Start start = given.origin().timeZone() != null
+                ? given
+                : new Start(
+                        given.account(),
+                        given.context(),
+                        given.params(),
+                        given.origin().in(host.zones().of(given.account())));
         Instant now = Ids.now();
         Library.Version version = start.context().version();
         var run = new Execution(
@@ -112,7 +120,8 @@ public final class Execution extends Course {
                                 account.service(),
                                 null,
                                 List.of(),
-                                true),
+                                true,
+                                null),
                         start.params(),
                         start.origin(),
                         version.isDraft() ? ShapeWriter.write(version.flow()) : null,

@@ -21,6 +21,7 @@ import dev.sluice.model.Usage;
 import dev.sluice.policy.Policy;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
+import dev.sluice.script.Clock;
 import dev.sluice.script.Template;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -33,6 +34,7 @@ import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,7 +61,7 @@ final class StepScope implements Scope {
 
     private final List<Event> events = new ArrayList<>();
 
-    private @Nullable JsonNode now;
+    private @Nullable Clock clock;
     private int idsMade;
 
     StepScope(Course run, Place place, String step, Errand errand) {
@@ -188,11 +190,8 @@ final class StepScope implements Scope {
             case "$user" -> caller().asValue();
             case "$run" -> Json.object().put("id", run.seed().toString());
             case "$request", "$change" -> run.start().origin().names().getOrDefault(name, Json.NULL);
-            case "$now" -> {
-                if (now == null)
-                    now = Json.of(now().truncatedTo(ChronoUnit.MILLIS).toString());
-                yield now;
-            }
+            case "$now", "$today" -> clock().get(name);
+            case "$timeZone" -> Json.of(zone().getId());
             default ->
                 Optional.ofNullable(place.level())
                         .map(level -> level.having(name))
@@ -287,6 +286,16 @@ final class StepScope implements Scope {
     @Override
     public User account() {
         return run.account();
+    }
+
+    private Clock clock() {
+        if (clock == null) clock = new Clock(now().truncatedTo(ChronoUnit.MILLIS), zone());
+        return clock;
+    }
+
+    @Override
+    public ZoneId zone() {
+        return run.start().origin().zone();
     }
 
     @Override

@@ -153,6 +153,29 @@ public record Run(
                 changes);
     }
 
+    /** For one that has not begun, and will on that published version. */
+    public Run on(Context context) {
+        return new Run(
+                id,
+                context.flow().name(),
+                context.action().name(),
+                context.version().number(),
+                user,
+                parent,
+                trigger,
+                status,
+                startedAt,
+                endedAt,
+                result,
+                error,
+                usage,
+                agents,
+                failedToolCalls,
+                unsaved,
+                rehearsal,
+                changes);
+    }
+
     public Run inFlow(String name) {
         return changed(name, usage, changes);
     }

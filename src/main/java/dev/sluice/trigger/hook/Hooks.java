@@ -143,6 +143,9 @@ public class Hooks {
 
     private @Nullable IdempotencyKey key(Route route, HookRequest request, Body body, User caller, Handover params) {
         Binding<String> binding = route.trigger().idempotencyKey();
+        if (binding == null && route.trigger().auth() instanceof Auth.Signed signed)
+            return IdempotencyKey.untilFailure(
+                    eventId(signed.scheme(), body.value()), route.armed().realm());
         // Where all callers are one account, one of them could otherwise ask for another's answer.
         if (binding == null)
             return route.knowsItsCallers()
@@ -158,6 +161,16 @@ public class Hooks {
                 setUp(() -> binding.accept(scripts.resolve(binding.template(), Values.of(names)))),
                 route.armed().realm(),
                 caller.id());
+    }
+
+    /** Empty unless the sender repeats events by itself. GitHub does so only when a person asks it to. */
+    private static String eventId(Auth.Signed.Scheme scheme, JsonNode body) {
+        return switch (scheme) {
+            case STRIPE ->
+                body.path("object").equals(Json.of("event")) ? body.path("id").stringValue("") : "";
+            case SLACK -> body.path("event_id").stringValue("");
+            case GITHUB -> "";
+        };
     }
 
     /** A missing secret or a failing binding is the builder's to hear of, and the caller may be anyone. */

@@ -13,6 +13,7 @@ import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
@@ -166,9 +167,9 @@ final class AutomationRow extends Div {
         var skip = new Checkbox("Skip them");
         new Modal(
                         "Turn on %s?".formatted(shown.title()),
-                        caption("It has %s from while it was off, which will start now."
-                                .formatted(Texts.count(queued, "queued run"))),
-                        skip)
+                        new Paragraph("It has %s from while it was off.".formatted(Texts.count(queued, "queued run"))),
+                        skip,
+                        caption("Otherwise they start now, on the version that is published."))
                 .offering("Turn on", () -> {
                     backend.automations().set(backend.caller(), id, State.IDLE, skip.getValue());
                     changed.run();

@@ -22,6 +22,10 @@ import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Shapes;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -33,11 +37,13 @@ public final class Labels {
     private static final int OFFERED = 50;
 
     private final Backend backend;
+    private final Optional<ZoneId> zone;
     private final Cache<String, String> byId =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
     public Labels(Backend backend) {
         this.backend = backend;
+        zone = backend.zones().chosenFor(backend.caller());
     }
 
     /** One query for each reference property, however many objects there are. */
@@ -125,6 +131,22 @@ public final class Labels {
                 .add(Json.object().put("property", property).put("op", op).set("value", value));
     }
 
+    /** With its offset, so that it can be typed in as it is shown. */
+    private String inZone(String moment) {
+        return zone.flatMap(chosen ->
+                        read(moment).map(time -> DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(chosen))))
+                .orElse(moment);
+    }
+
+    /** A past run's value may be from when the property had another type. */
+    private static Optional<Instant> read(String moment) {
+        try {
+            return Optional.of(Instant.parse(moment));
+        } catch (DateTimeException _) {
+            return Optional.empty();
+        }
+    }
+
     private String of(String id) {
         return requireNonNullElse(byId.getIfPresent(id), id);
     }
@@ -132,7 +154,9 @@ public final class Labels {
     public String shown(Property property, JsonNode value) {
         if (property.type() == Type.JSON) return Json.spliced(value);
         return Sent.texts(value)
-                .map(text -> property.type() == Type.REFERENCE ? of(text) : text)
+                .map(text -> property.type() == Type.REFERENCE
+                        ? of(text)
+                        : property.type() == Type.DATETIME ? inZone(text) : text)
                 .collect(joining(", "));
     }
 }

@@ -149,7 +149,7 @@ record ReadingTools(Window window, List<String> fullText) {
     }
 
     private Filter filter(JsonNode input) {
-        return FilterReader.of(window).filter(input.path("filter"), "/filter");
+        return FilterReader.of(window).in(window.zone()).filter(input.path("filter"), "/filter");
     }
 
     private Sort sort(JsonNode input) {

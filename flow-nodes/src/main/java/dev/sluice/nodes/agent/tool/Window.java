@@ -21,6 +21,8 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Vocabulary;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,8 +43,10 @@ final class Window implements Vocabulary {
     private final List<Property> visible;
     private final Filter bounds;
     private final JsonNode forced;
+    private final ZoneId zone;
 
-    Window(Context context, String dataSource, List<String> selected, JsonNode filter, JsonNode forced) {
+    Window(Context context, String dataSource, List<String> selected, JsonNode filter, JsonNode forced, ZoneId zone) {
+        this.zone = zone;
         this.forced = forced;
         declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
                 .orElseThrow();
@@ -51,7 +55,16 @@ final class Window implements Vocabulary {
                 .filter(property -> property.equals(ObjectClass.ID) || selected.contains(property.name()))
                 .toList();
         bounds = FilterReader.of(context.library().schema().vocabulary(table.definition()))
+                .in(zone)
                 .filter(filter, "/filter");
+    }
+
+    Window(Context context, String dataSource, List<String> selected, JsonNode filter, JsonNode forced) {
+        this(context, dataSource, selected, filter, forced, ZoneOffset.UTC);
+    }
+
+    ZoneId zone() {
+        return zone;
     }
 
     String name() {
