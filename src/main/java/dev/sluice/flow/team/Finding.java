@@ -17,6 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param answer its agent's last text
  * @param result what its action returned, if anything
+ * @param unsaved set if it made changes that nothing saved
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Finding(
@@ -26,7 +27,8 @@ public record Finding(
         @Nullable String answer,
         @Nullable JsonNode result,
         @Nullable String error,
-        Usage usage) {
+        Usage usage,
+        @Nullable String unsaved) {
     /** As a model gets it. Each has its share of the room, so that a long one doesn't push out those after it. */
     public static ArrayNode told(List<Finding> findings, int room) {
         int share = Math.max(100, room / findings.size() * 3 / 4);
@@ -34,7 +36,7 @@ public record Finding(
         for (Finding finding : findings) {
             ObjectNode one = told.addObject().put("task", told.size()).put("status", finding.status);
             boolean hasBoth = finding.answer != null && finding.result != null;
-            Stream.of("answer", "result", "error").forEach(part -> {
+            Stream.of("answer", "result", "error", "unsaved").forEach(part -> {
                 JsonNode value = Json.of(finding).path(part);
                 String text = Json.spliced(value);
                 int most = hasBoth ? share / 2 : share;

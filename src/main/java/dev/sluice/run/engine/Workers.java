@@ -68,7 +68,8 @@ public record Workers(DSLContext sql) {
                 agent == null ? null : agent.lastMessage(),
                 result == null || result.isEmpty() ? null : result,
                 run.error() == null ? null : run.error().message(),
-                run.usage());
+                run.usage(),
+                run.unsaved());
         sql.update(WORKERS)
                 .set(WORKERS.FINDING, Json.bytes(finding))
                 .where(WORKERS.RUN_ID.eq(run.id()))

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -63,7 +64,12 @@ final class Tally {
                                 done.toolCallCount(),
                                 done.lastMessage()));
             }
-            case Event.WorkersFinished workers -> delegated = delegated.plus(workers.usage());
+            case Event.WorkersFinished workers -> {
+                delegated = delegated.plus(workers.usage());
+                workers.findings().stream()
+                        .flatMap(finding -> Stream.ofNullable(finding.unsaved()))
+                        .forEach(this::noteUnsaved);
+            }
             case Event.ModelReplied replied -> {
                 usageByModel.merge(replied.model(), replied.reply().usage(), Usage::plus);
                 // An iteration's frame is directly under its agent's.
@@ -84,8 +90,7 @@ final class Tally {
                     tags.addAll(call.ruling().tags());
             }
             case Event.ToolFinished call when call.error() != null -> failedToolCalls++;
-            case Event.Warning warning
-            when warning.unsaved() && unsaved.size() < MAX_UNSAVED -> unsaved.add(warning.message());
+            case Event.Warning warning when warning.unsaved() -> noteUnsaved(warning.message());
             case Event.Responded responded when response == null -> response = responded;
             // What came before was paid for by the run that it is a fork of.
             case Event.RunForked _ -> {
@@ -106,6 +111,10 @@ final class Tally {
             }
             default -> {}
         }
+    }
+
+    private void noteUnsaved(String words) {
+        if (unsaved.size() < MAX_UNSAVED) unsaved.add(words);
     }
 
     Event.@Nullable AgentFinished lastAgent() {

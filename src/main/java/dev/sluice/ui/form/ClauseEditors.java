@@ -172,10 +172,7 @@ final class ClauseEditors {
             JsonNode value = typed.given().missingAs(Json.of(""));
             spot.restructure(change.getValue() ? Json.object().set(NewValues.ADD, value) : value);
         });
-        return div(
-                "clause",
-                how,
-                whole(TextEditors.bound(typed, Typing.ANY, adds ? "An amount, such as -1" : hint(property))));
+        return div("field", how, TextEditors.bound(typed, Typing.ANY, adds ? "An amount, such as -1" : hint(property)));
     }
 
     /** @param keys those to choose from; with none, a key is typed */

@@ -71,7 +71,8 @@ final class RunList extends Div {
         button.removeAll();
         Div title = div("row", span("strong clip", run.flow() + " / " + run.action()));
         if (run.parent() != null && !run.rehearsal()) title.add(Kit.chip("", "", "Child"));
-        if (run.failedToolCalls() > 0)
+        if (run.unsaved() != null) title.add(Kit.chip("warning", "", "Unsaved"));
+        else if (run.failedToolCalls() > 0)
             title.add(Kit.chip("warning", "", Texts.count(run.failedToolCalls(), "failed call")));
         Statuses.fate(run).ifPresent(title::add);
         title.add(new Time(run.startedAt(), "caption"));

@@ -247,6 +247,20 @@ class PendingChangesTest {
     }
 
     @Test
+    void aParentIsToldWhatItsWorkerLeftUnsaved() {
+        var model = FakeModel.that(
+                Say.reading(request -> !FakeModel.said(request, "tool").isEmpty()
+                        ? says("Filed.")
+                        : FakeModel.said(request, "user").getFirst().equals("Work.")
+                                ? calls("delegate_to", "{agent: 'self', tasks: ['File it.']}")
+                                : CREATE));
+        JsonNode run = flow(model, "approval: 'none'}, {type: 'delegate', agents: ['self']")
+                .run();
+        assertThat(model.results().getLast()).contains("was not saved");
+        assertThat(run.path("unsaved").stringValue()).contains("1 new object");
+    }
+
+    @Test
     void theChatSaysWhatWasNotSaved() {
         var model = FakeModel.that(CREATE, says("I have filed it."));
         String chat = Documents.unique("chat");
