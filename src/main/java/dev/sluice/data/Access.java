@@ -50,8 +50,8 @@ final class Access implements Writes {
         var row = new Row(query.from(), grants);
         List<OrderField<?>> order = new ArrayList<>();
         for (Sort.By key : query.sort().keys()) {
-            Field<Object> value =
-                    Row.ordered(row.value(key.property()), key.property().last().valueType());
+            Field<Object> value = Row.ordered(
+                    row.compared(key.property()), key.property().last().valueType());
             order.add((key.descending() ? value.desc() : value.asc()).nullsLast());
         }
         query.filter()
@@ -91,7 +91,7 @@ final class Access implements Writes {
         PropertyPath of = requireNonNullElse(aggregate.property(), PropertyPath.of(ObjectClass.ID));
         PropertyPath by = aggregate.groupBy();
         Table<?> found = DSL.select(
-                        (by == null ? DSL.field("null::text") : row.value(by)).as("k"),
+                        (by == null ? DSL.field("null::text") : row.compared(by)).as("k"),
                         row.value(of).as("v"))
                 .from(row.from())
                 .where(matching(row, query))

@@ -15,6 +15,8 @@ import dev.sluice.value.filter.PropertyPath;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.JSON;
@@ -97,7 +99,10 @@ final class Row {
 
     private Condition passes(Filter.Test test) {
         ValueType type = test.property().last().valueType();
-        Field<Object> value = value(test.property());
+        // An index on the column serves only a condition on the column itself.
+        boolean isOfStored =
+                !test.op().takesValue() || (test.op() == Op.EQ && test.values().equals(Set.of(Json.of(true))));
+        Field<Object> value = isOfStored ? value(test.property()) : compared(test.property());
         if (!test.op().takesValue())
             return test.op() == Op.IS_EMPTY
                     ? isEmpty(value, type)
@@ -157,12 +162,21 @@ final class Row {
 
     /** Null where a reference on the way is unset, or leads to an object that the caller can't read. */
     Field<Object> value(PropertyPath path) {
+        return value(path, UnaryOperator.identity());
+    }
+
+    /** The SQL twin of {@link PropertyPath#comparedIn}. */
+    Field<Object> compared(PropertyPath path) {
+        return value(path, column -> path.isFlag() ? DSL.field("coalesce({0}, false)", column) : column);
+    }
+
+    private Field<Object> value(PropertyPath path, UnaryOperator<Field<Object>> last) {
         Typed first = path.steps().getFirst();
-        if (path.steps().size() == 1) return column(first);
+        if (path.steps().size() == 1) return last.apply(column(first));
         if (hopsNeedGrants) grants.requireRead(grants.schema().target(first));
         var target = new Row(grants.schema().target(first), grants, alias + "r", hopsNeedGrants);
         return DSL.field(DSL.select(target.value(
-                        new PropertyPath(path.steps().subList(1, path.steps().size()))))
+                        new PropertyPath(path.steps().subList(1, path.steps().size())), last))
                 .from(target.from())
                 .where(target.column(ObjectClass.ID).eq(column(first)))
                 .and(hopsNeedGrants ? target.allows(Grant.Operation.READ) : DSL.trueCondition()));

@@ -2,6 +2,7 @@ package dev.sluice.flow;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.guard.RuleInForce;
 import dev.sluice.flow.local.Source;
 import dev.sluice.flow.team.Team;
 import dev.sluice.model.Budget;
@@ -45,7 +46,7 @@ public interface Scope extends Values {
     Chats chats();
 
     /** The rules that admins have set for a call from here to the function that has these names. */
-    List<GeneralRule> rulesOn(List<String> names);
+    List<RuleInForce> rulesOn(List<String> names);
 
     /** Inside a write only: puts a rule for this flow before the admins. */
     void propose(GeneralRule rule, String reason);

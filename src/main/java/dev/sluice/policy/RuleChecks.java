@@ -92,6 +92,13 @@ class RuleChecks implements PublishListener {
         problems.throwAs(Failure.VALIDATION);
     }
 
+    /** A pattern covers functions that have different arguments, and a rule may read any of those. */
+    List<String> argumentsFor(GeneralRule rule, @Nullable UUID flow) {
+        return rule.hasWildcard() && rule.when().contains("input")
+                ? functionsIn(flow).coveredBy(rule).arguments()
+                : List.of();
+    }
+
     private AgentFunctions functionsIn(@Nullable UUID flow) {
         Library library = catalog.library();
         if (flow == null) return AgentFunctions.of(library);

@@ -11,6 +11,7 @@ import dev.sluice.catalog.FlowRows;
 import dev.sluice.flow.Library;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
+import dev.sluice.flow.guard.RuleInForce;
 import dev.sluice.notification.Notifications;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
@@ -123,11 +124,11 @@ public class Rules {
     }
 
     /** Those for a call to the function that has these names. A flow's also hold in the flows that it calls. */
-    public List<GeneralRule> on(List<String> names, List<UUID> flows) {
+    public List<RuleInForce> on(List<String> names, List<UUID> flows) {
         return inForce.stream()
                 .filter(one -> (one.flow() == null || flows.contains(one.flow()))
                         && names.stream().anyMatch(one.rule()::covers))
-                .map(InForce::rule)
+                .map(one -> new RuleInForce(one.rule(), checks.argumentsFor(one.rule(), one.flow())))
                 .toList();
     }
 

@@ -8,6 +8,7 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.local.Contents;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Delta;
@@ -150,6 +151,7 @@ class SameAnswerTest {
                 _ -> {},
                 new RunSaves(),
                 "",
+                RunFormat.CURRENT,
                 _ -> Optional.empty());
 
         Set<Integer> sizes = new HashSet<>();

@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Refunds;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
@@ -75,6 +77,76 @@ class RuleTest {
                                         "runs?tag=tiny&flow=" + refunds.flow().name())
                                 .size()))
                 .containsExactly(1, 0);
+    }
+
+    @Test
+    void aRuleOnAnArgumentThatOnlyARunKnowsOfBlocksIfThereIsNone() {
+        var shop = new FakeServer(new FakeMcp());
+        Function<String, String> result = argument -> {
+            FakeModel model = FakeModel.that(calls("shop_find_order", "{number: 7}"), says("Done."));
+            model.flow(
+                            "{tools: [{type: 'mcp', name: 'shop', url: '%s', rules: [{when: '{{ $call.input.%s > 500 }}', effect: 'block'}]}]}"
+                                    .formatted(shop.url(), argument),
+                            "{}")
+                    .run();
+            return model.results().getFirst();
+        };
+        assertThat(result.apply("numbr")).contains("could not be evaluated");
+        assertThat(result.apply("number")).doesNotContain("blocked");
+    }
+
+    @Test
+    void anAdminsRuleForAllFunctionsBlocksOnceItsArgumentIsGone() {
+        FakeModel model = FakeModel.that(calls("look", "{}", "pay", "{}"), says("Done."));
+        Function<String, JsonNode[]> actions = param -> new JsonNode[] {
+            model.action("{tools: [{type: 'action', action: 'look'}, {type: 'action', action: 'pay'}]}", "{}"),
+            json("{name: 'look'}"),
+            json("{name: 'pay', params: [{name: '%s', type: 'integer'}]}", param)
+        };
+        TestFlow flow = App.flow(actions.apply("amount"));
+        Function<String, String> rule = when -> "rules/"
+                + ADMIN.post("rules", json("{flow: '%s', effect: 'block', when: '{{ %s }}'}", flow.name(), when))
+                        .is(201)
+                        .path("id")
+                        .stringValue();
+        String unguarded = rule.apply("$call.input.amount > 5");
+        var _ = rule.apply("$call.name == `pay` && $call.input.amount > 5");
+        flow.run();
+        assertThat(model.results()).as("left out, or another function's").containsExactly("{}", "{}");
+
+        ADMIN.send("DELETE", unguarded, null).is(204);
+        ADMIN.apply("flows", flow.document(actions.apply("sum"))).ok();
+        JsonNode run = flow.run();
+        assertThat(model.results())
+                .containsExactly(
+                        "{}", "Tool pay failed: A rule could not be evaluated for this call, so it is blocked.");
+        assertThat(ADMIN.events(run, "tool.started").toString()).contains("$call.input has no amount");
+    }
+
+    @Test
+    void rulesFollowARenamedProperty() {
+        String orders = App.objectClass("{properties: [{name: 'amount', type: 'integer'}]}");
+        FakeModel model = FakeModel.that(
+                calls("create_s", "{sum: 1}", "create_s", "{sum: 7}", "create_s", "{sum: 9}"), says("Done."));
+        TestFlow flow = model.flow(
+                "{tools: [{type: 'dataSource', dataSource: 's', operations: ['create'], rules: [{when: '{{ $call.input.amount == 7 }}', effect: 'block', message: 'Own.'}]}]}",
+                "{dataSources: [{name: 's', class: '%s'}]}".formatted(orders));
+        ADMIN.post(
+                        "rules",
+                        json(
+                                "{flow: '%s', tool: 'create_s', when: '{{ $call.input.amount == 9 }}', effect: 'block', message: 'General.'}",
+                                flow.name()))
+                .is(201);
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%s', properties: [{name: 'sum', type: 'integer', renamedFrom: 'amount'}]}",
+                                orders))
+                .ok();
+        flow.run();
+        assertThat(model.results().getFirst()).doesNotContain("failed");
+        assertThat(model.results().get(1)).endsWith("A rule blocks this call. Own.");
+        assertThat(model.results().get(2)).endsWith("A rule blocks this call. General.");
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -30,6 +31,7 @@ public final class ClassTable implements Named, Shared {
     private final Map<String, String> columns;
     private final List<UUID> owners;
     private final List<Property> allProperties;
+    private final List<String> flags;
 
     public ClassTable(String id, ObjectClass definition, Map<String, String> columns, List<UUID> owners) {
         this.id = id;
@@ -37,6 +39,9 @@ public final class ClassTable implements Named, Shared {
         this.columns = columns;
         this.owners = owners;
         allProperties = definition.allProperties();
+        flags = Named.names(allProperties.stream()
+                .filter(property -> PropertyPath.of(property).isFlag())
+                .toList());
     }
 
     /** Where a new or changed class will be stored: each property keeps the column that it had under any name. */
@@ -142,6 +147,14 @@ public final class ClassTable implements Named, Shared {
         return allProperties.stream()
                 .filter(property -> column(property).equals(other.column(itsProperty)))
                 .findFirst();
+    }
+
+    /** The object as a binding sees it, with false for each boolean that was never set. */
+    public JsonNode withFlags(JsonNode object) {
+        if (flags.stream().noneMatch(flag -> object.path(flag).isNull())) return object;
+        ObjectNode seen = Json.object().setAll(object.asObject());
+        flags.stream().filter(flag -> object.path(flag).isNull()).forEach(flag -> seen.put(flag, false));
+        return seen;
     }
 
     public boolean isWritable(String property) {

@@ -183,7 +183,7 @@ public record Arguments(
                     List<Held> copies = copies(table, id);
                     // Two data sources may each have a copy, with changes of their own.
                     Optional<Held> known = copies.stream()
-                            .filter(copy -> Json.same(copy.object(), item))
+                            .filter(copy -> Json.same(table.withFlags(copy.object()), table.withFlags(item)))
                             .findFirst()
                             .or(() -> copies.stream().findFirst())
                             .map(Held::copy)

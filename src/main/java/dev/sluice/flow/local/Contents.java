@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -91,13 +92,19 @@ public final class Contents {
 
     /** A view, good until the next change. */
     public JsonNode asValue() {
+        return asValue(UnaryOperator.identity());
+    }
+
+    /** Like {@link #asValue()}, with each object as that gives it. */
+    public JsonNode asValue(UnaryOperator<JsonNode> seen) {
         return new ArrayNode(JsonNodeFactory.instance, new AbstractList<JsonNode>() {
             @Override
             public JsonNode get(int index) {
                 // A loop that takes the first object and removes it would otherwise fill the list in every round.
-                if (index == 0) return byId.firstEntry().getValue().held.object();
+                if (index == 0)
+                    return seen.apply(byId.firstEntry().getValue().held.object());
                 if (inOrder.isEmpty()) inOrder.addAll(byId.values());
-                return inOrder.get(index).held.object();
+                return seen.apply(inOrder.get(index).held.object());
             }
 
             @Override

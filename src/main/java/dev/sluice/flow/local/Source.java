@@ -6,7 +6,9 @@ import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
@@ -34,6 +36,7 @@ public final class Source {
     private final Consumer<Delta> changes;
     private final RunSaves saves;
     private final String step;
+    private final RunFormat format;
     private final Function<String, Optional<JsonNode>> unsaved;
 
     /**
@@ -47,6 +50,7 @@ public final class Source {
             Consumer<Delta> changes,
             RunSaves saves,
             String step,
+            RunFormat format,
             Function<String, Optional<JsonNode>> unsaved) {
         this.unsaved = unsaved;
         this.name = declared.name();
@@ -56,6 +60,7 @@ public final class Source {
         this.changes = changes;
         this.saves = saves;
         this.step = step;
+        this.format = format;
     }
 
     public ClassTable table() {
@@ -105,7 +110,7 @@ public final class Source {
                 referenced(filter.tests().map(Filter.Test::property), () -> candidates(filter), reads);
         // Looked up again, as another branch may have gone on while the database answered.
         return candidates(filter).stream()
-                .filter(held -> filter.matches(held.object(), referenced))
+                .filter(held -> filter.matches(compared(held.object()), referenced))
                 .toList();
     }
 
@@ -113,7 +118,7 @@ public final class Source {
         PropertyPath.Referenced referenced =
                 referenced(filter.tests().map(Filter.Test::property), () -> objects, reads);
         return objects.stream()
-                .filter(held -> filter.matches(held.object(), referenced))
+                .filter(held -> filter.matches(compared(held.object()), referenced))
                 .toList();
     }
 
@@ -121,20 +126,28 @@ public final class Source {
         Comparator<JsonNode> order =
                 sort.comparator(referenced(sort.keys().stream().map(Sort.By::property), () -> objects, reads));
         return objects.stream()
-                .sorted(Comparator.comparing(Held::object, order))
+                .sorted(Comparator.comparing(held -> compared(held.object()), order))
                 .toList();
     }
 
     private PropertyPath.Referenced referenced(Stream<PropertyPath> paths, Supplier<List<Held>> objects, Reads reads) {
         List<PropertyPath> hops =
                 paths.filter(path -> path.steps().size() > 1).distinct().toList();
-        return reads.referenced(
+        PropertyPath.Referenced found = reads.referenced(
                 schema,
                 hops,
                 hops.isEmpty()
                         ? List.of()
                         : objects.get().stream().map(Held::object).toList(),
                 unsaved);
+        return (reference, id) -> compared(found.find(reference, id));
+    }
+
+    /** In the first format an unset boolean was not false, and one that an object lacks still isn't. */
+    private JsonNode compared(JsonNode object) {
+        return format == RunFormat.V1 && object.isObject()
+                ? Json.object().setAll(object.asObject()).removeNulls()
+                : object;
     }
 
     /** A loop that finds each object by its id or another key would otherwise take quadratic time. */
@@ -181,6 +194,8 @@ public final class Source {
 
     /** @param author null for a node */
     public void update(List<Held> objects, NewValues values, @Nullable Author author) {
+        if (table.isFile() && format != RunFormat.V1)
+            objects.forEach(file -> WrittenFiles.requireNoNewSheet(file.object(), values.set()));
         changes.accept(new Delta.Patch(
                 ids(objects), values.set(), values.added().isEmpty() ? null : values.added(), step, author));
     }

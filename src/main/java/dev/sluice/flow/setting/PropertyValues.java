@@ -2,8 +2,11 @@ package dev.sluice.flow.setting;
 
 import dev.sluice.data.NewValues;
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.check.Target;
+import dev.sluice.script.StaticType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
@@ -32,6 +35,12 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
                 checkOne(template.get(i), table, "/" + i, problems);
             check.catching(this, () -> problems.throwAs(Failure.VALIDATION));
             if (!problems.list().isEmpty()) return;
+            for (int i = 0; i < Json.items(template).size(); i++)
+                checkBindings(
+                        template.isArray() ? template.get(i) : template,
+                        template.isArray() ? "/" + i : "",
+                        table,
+                        check);
             for (JsonNode one : Json.items(template)) {
                 ObjectNode literal = Json.object();
                 one.forEachEntry((name, value) -> literal.set(name, value));
@@ -45,11 +54,38 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
         });
     }
 
+    private void checkBindings(JsonNode values, String pointer, ClassTable table, Check check) {
+        if (Binding.isBound(values)) {
+            check.requireFits(
+                    this, pointer, values, Target.of("values must be an object of properties", JsonNode::isContainer));
+            StaticType type = check.typeOf(this, values);
+            if ((type instanceof StaticType.ListOf ? type.item() : type) instanceof StaticType.Literal object)
+                object.properties()
+                        .forEach((name, value) -> check.foreseeing(
+                                this, () -> check.requireFits(this, value, target(table.writable(name), check))));
+        }
+        values.forEachEntry((name, value) -> {
+            Property property = table.writable(name);
+            boolean adds = check.enclosing(Updating.class).isPresent() && NewValues.isAdd(property, value);
+            if (Binding.isIn(value))
+                check.requireFits(
+                        this,
+                        Json.pointer(pointer, name),
+                        adds ? value.get(NewValues.ADD) : value,
+                        target(property, check));
+        });
+    }
+
+    private static Target target(Property property, Check check) {
+        Target plain = Target.of(property, ValueType.Spelling.EXACT);
+        if (check.enclosing(Updating.class).isEmpty() || !NewValues.canAddTo(property)) return plain;
+        return Target.of(plain.needs(), value -> value.isNumber() || value.isObject());
+    }
+
     public void requireOne(Check check) {
         if (json.template().isArray()) check.problem(this, "This must be one object of properties and their values.");
     }
 
-    /** Only names can be checked on save. Whether a value fits is a failure that a flow can catch. */
     private static void checkOne(JsonNode values, ClassTable table, String place, Problems problems) {
         if (!values.isObject() && !Binding.isBound(values))
             problems.add(place, "This must be an object of properties and their values.");

@@ -12,6 +12,7 @@ import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Swap;
 import dev.sluice.flow.local.Handover;
@@ -99,7 +100,8 @@ abstract class Course {
     }
 
     final Scripts scripts(Errand errand) {
-        return scripts().witnessed((job, code) -> errand.roll(Requests.code(job), code));
+        Scripts witnessed = scripts().witnessed((job, code) -> errand.roll(Requests.code(job), code));
+        return start().origin().format() == RunFormat.V1 ? witnessed.inexact() : witnessed;
     }
 
     final RunSaves saves() {

@@ -10,6 +10,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.guard.RuleInForce;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.Locals;
@@ -104,13 +105,13 @@ final class StepScope implements Scope {
     }
 
     @Override
-    public List<GeneralRule> rulesOn(List<String> names) {
+    public List<RuleInForce> rulesOn(List<String> names) {
         return errand.consult(
                         Exchange.Gate.RULES,
                         Json.array(),
                         reach -> ShapeWriter.write(reach.run().policy().rules().on(names, reach.flows())))
                 .valueStream()
-                .map(rule -> Shapes.read(GeneralRule.class, rule))
+                .map(rule -> Shapes.read(RuleInForce.class, rule))
                 .toList();
     }
 
@@ -195,9 +196,15 @@ final class StepScope implements Scope {
             default ->
                 Optional.ofNullable(place.level())
                         .map(level -> level.having(name))
-                        .map(level -> level.get(name))
+                        .map(level -> valueIn(level, name))
                         .orElse(null);
         };
+    }
+
+    private JsonNode valueIn(Level level, String name) {
+        if (format() == RunFormat.V1
+                || Named.find(level.locals().dataSources(), name).isEmpty()) return level.get(name);
+        return level.contents(name).asValue(place.context().classOf(name).orElseThrow()::withFlags);
     }
 
     @Override
@@ -267,6 +274,7 @@ final class StepScope implements Scope {
                         .orElse(changes),
                 run.saves(),
                 run.seed() + Entry.key(place.path(), step),
+                format(),
                 this::unsaved);
     }
 

@@ -5,8 +5,15 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Standalone;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Past;
+import dev.sluice.testing.Planted;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +63,9 @@ class MistakesTest {
             type: 'runCode', code: 'return words.join()', into: 'int'                 ¦ always text
             type: 'switch', value: '{{ count }}', cases: [{equals: '1'}]              ¦ never equals
             type: 'createObjects', dataSource: 's', values: {n: 'abc'}                ¦ n must be a whole number
+            type: 'createObjects', dataSource: 's', values: [{n: '{{ words }}'}]      ¦ n must be a whole number
+            type: 'updateObjects', dataSource: 's', values: {n: {add: '{{ text }}'}}  ¦ n must be a whole number
+            type: 'createObjects', dataSource: 's', values: '{{ words.map(w => ({titel: w})) }}' ¦ no property "titel"
             type: 'readObjects', dataSource: 's', filter: [{property: 'n', op: 'eq', value: '{{ words }}'}] ¦ eq on n needs
             type: 'readObjects', dataSource: 's', filter: [{any: [{property: 'n', op: 'in', value: '{{ count }}'}]}] ¦ Make a list
             type: 'readObjects', dataSource: 's', filter: [{property: 'n', op: 'gt', value: '{{ count }} kg'}] ¦ inside one pair
@@ -77,6 +87,7 @@ class MistakesTest {
     @ValueSource(
             strings = {
                 "type: 'if', condition: '{{ any }}'",
+                "type: 'updateObjects', dataSource: 's', values: {n: '{{ ({add: count}) }}', title: '{{ count }} left'}",
                 "type: 'if', condition: '{{ text && any }}'",
                 "type: 'if', condition: '{{ $decimal(count) != 0 }}'",
                 "type: 'forEach', items: '{{ text?.split(`,`) ?? [] }}'",
@@ -99,5 +110,40 @@ class MistakesTest {
                         .ok()
                         .path("warnings"))
                 .isEmpty();
+    }
+
+    @Test
+    void aPublishedFlowWithAMistakeIsStillServedAndTestedAndHoldsNothingUp() {
+        String notes = App.objectClass("{properties: [{name: 'title', type: 'string'}]}", "{title: 'kept'}");
+        Function<String, JsonNode> action = condition -> json("""
+                {dataSources: [{name: 's', class: '%s'}], variables: [{name: 'out', type: 'json'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 's'},
+                  {id: 'set', type: 'setVariable', variable: 'out', value: '{{ s[0].title }}'}, {id: 'never', type: 'if', condition: false, then: [{id: 'wrong', type: 'if', condition: '%s'}]}]}""", notes, condition);
+        TestFlow flow = App.flow(action.apply("{{ s.length > 0 }}"));
+        JsonNode stored = flow.document(action.apply("{{ s.length }} > 0"));
+        Planted.version(flow, stored);
+        Planted.draft(flow, stored);
+
+        Past.of(flow.run()).keepAs("kept");
+        assertThat(ADMIN.post("flows/" + flow.name() + "/tests/run", "{}")
+                        .ok()
+                        .at("/items/0/passed")
+                        .booleanValue())
+                .isTrue();
+        JsonNode exported = ADMIN.get("flows/" + flow.name() + "/export").ok();
+        JsonNode withoutTests = exported.deepCopy();
+        Json.put(withoutTests, "/flows/0/tests", null);
+        assertThat(Standalone.of(withoutTests).flows()).containsKey(flow.name());
+        assertThat(ADMIN.post("apply", exported).ok().at("/warnings/0/message").stringValue())
+                .contains("always text");
+        ADMIN.post(
+                        "apply?force=true",
+                        Bundle.of(
+                                "classes",
+                                json(
+                                        "{name: '%s', properties: [{name: 'subject', type: 'string', renamedFrom: 'title'}]}",
+                                        notes)))
+                .ok();
+        assertThat(flow.result()).isEqualTo(json("{out: 'kept'}"));
+        ADMIN.apply("flows", stored.asObject().put("description", "Changed.")).is(422);
     }
 }

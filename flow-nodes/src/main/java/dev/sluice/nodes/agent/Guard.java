@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent;
 
+import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
@@ -46,10 +47,11 @@ final class Guard {
         /**
          * @param calledAs the model's name for it, which is all that a log shows and a proposed rule can use
          * @param isCopy of an agent, whose own calls and whose other copies' this one knows nothing of
+         * @param all the agent's functions
          */
-        Ruling judge(Scope scope, String calledAs, boolean isCopy) {
-            return new Judging(scope, call, isCopy ? null : previous)
-                    .of(tool, scope.rulesOn(List.of(offer.name(), calledAs)));
+        Ruling judge(Scope scope, Context context, String calledAs, boolean isCopy, List<Tool.Offer> all) {
+            return new Judging(scope, context, call, isCopy ? null : previous)
+                    .of(tool, offer, offers, all, scope.rulesOn(List.of(offer.name(), calledAs)));
         }
 
         /** Before {@link #judge}. */
@@ -145,11 +147,18 @@ final class Guard {
 
     private final ListedTool tool;
     private final Review review;
+    private final List<Tool.Offer> offers = new ArrayList<>();
     private final List<JsonNode> previous = Collections.synchronizedList(new ArrayList<>());
 
     Guard(ListedTool tool, Review review) {
         this.tool = tool;
         this.review = review;
+    }
+
+    /** One of the tool's functions, whose arguments its rules may read. */
+    Callable guarding(Tool.Offer offer) {
+        offers.add(offer);
+        return new Callable(offer, this);
     }
 
     ListedTool tool() {

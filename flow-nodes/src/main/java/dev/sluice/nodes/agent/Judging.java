@@ -2,10 +2,14 @@ package dev.sluice.nodes.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.Context;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.guard.Rule;
+import dev.sluice.flow.guard.RuleInForce;
 import dev.sluice.flow.guard.Ruling;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -14,7 +18,11 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -25,6 +33,7 @@ final class Judging {
     private static final int MAX_TAG = 100;
 
     private final Scope scope;
+    private final Context context;
     private final JsonNode call;
     private final @Nullable List<JsonNode> previous;
     private final List<Ruling.Ask> asks = new ArrayList<>();
@@ -33,26 +42,70 @@ final class Judging {
     private @Nullable String trouble;
 
     /** @param previous null where they are not all known */
-    Judging(Scope scope, JsonNode call, @Nullable List<JsonNode> previous) {
+    Judging(Scope scope, Context context, JsonNode call, @Nullable List<JsonNode> previous) {
         this.scope = scope;
+        this.context = context;
         this.call = call;
         this.previous = previous;
     }
 
-    Ruling of(ListedTool tool, List<GeneralRule> general) {
+    /** @param ofTool the functions of the listed tool that the called one is of */
+    Ruling of(
+            ListedTool tool,
+            Tool.Offer called,
+            List<Tool.Offer> ofTool,
+            List<Tool.Offer> ofAgent,
+            List<RuleInForce> general) {
         if (tool.rules().isEmpty() && general.isEmpty()) return Ruling.NONE;
         JsonNode whole = Json.object()
                 .setAll(call.asObject())
                 .set("previous", Json.array().addAll(requireNonNullElse(previous, List.of())));
         Values all = name -> name.equals(Rule.CALL) ? whole : scope.get(name);
-        general.forEach(rule ->
-                apply(rule.rule(), rule.approvers(), name -> GeneralRule.NAMES.contains(name) ? all.get(name) : null));
-        tool.rules().forEach(rule -> apply(rule, tool.approvers(), all));
+        for (RuleInForce one : general) {
+            GeneralRule rule = one.rule();
+            Stream<Tool.Offer> covered =
+                    Stream.concat(Stream.of(called), ofAgent.stream().filter(offer -> rule.covers(offer.name())));
+            apply(
+                    rule.rule(),
+                    rule.approvers(),
+                    knowing(
+                            covered,
+                            one.arguments(),
+                            ofTool,
+                            name -> GeneralRule.NAMES.contains(name) ? all.get(name) : null));
+        }
+        tool.rules()
+                .forEach(rule -> apply(
+                        rule,
+                        tool.approvers(),
+                        knowing(ofTool.stream(), tool.type().inputs(context).orElse(List.of()), ofTool, all)));
         return new Ruling(
                 blocked,
                 trouble,
                 blocked == null ? asks : List.of(),
                 tags.stream().distinct().toList());
+    }
+
+    /** A rule that reads any other argument then fails, and so blocks. It would otherwise never apply. */
+    private Values knowing(Stream<Tool.Offer> functions, List<String> others, List<Tool.Offer> ofTool, Values values) {
+        if (scope.format() == RunFormat.V1) return values;
+        List<String> own = arguments(functions, others);
+        List<String> earlier = arguments(ofTool.stream(), own);
+        return values.closing(Stream.concat(
+                        Stream.of(new Values.Closed(List.of(Rule.CALL, "input"), own)),
+                        IntStream.range(0, previous == null ? 0 : previous.size())
+                                .mapToObj(i -> new Values.Closed(
+                                        List.of(Rule.CALL, "previous", String.valueOf(i), "input"), earlier)))
+                .toList());
+    }
+
+    private static List<String> arguments(Stream<Tool.Offer> functions, List<String> others) {
+        Set<String> names = new TreeSet<>(others);
+        functions.forEach(offer -> {
+            offer.arguments().forEach(argument -> names.add(argument.name()));
+            names.addAll(offer.pinned().propertyNames());
+        });
+        return List.copyOf(names);
     }
 
     private void apply(Rule rule, List<String> approvers, Values values) {

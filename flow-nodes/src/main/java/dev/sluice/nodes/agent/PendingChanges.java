@@ -144,7 +144,10 @@ final class PendingChanges {
         Guard.Attempt attempt = one.guard().attempt(release, Json.object(), Json.object());
         // Rules are about the model's functions, so they hold for the one that it should have called.
         Ruling ruling = one.guard().tool().type().canSave()
-                ? frame.step("ruling", Ruling.class, scope -> attempt.judge(scope, release.name(), false))
+                ? frame.step(
+                        "ruling",
+                        Ruling.class,
+                        scope -> attempt.judge(scope, frame.context(), release.name(), false, List.of()))
                 : Ruling.NONE;
         try {
             var _ = attempt.use(frame.at("save"), ruling);

@@ -78,7 +78,7 @@ final class Toolbox {
         for (int i = 0; i < tools.size(); i++) {
             Guard guard = tools.get(i);
             guards.put(guard.tool().type(), guard);
-            guard.tool().type().offers(frame.at("tool" + i), session).forEach(offer -> add(new Callable(offer, guard)));
+            guard.tool().type().offers(frame.at("tool" + i), session).forEach(offer -> add(guard.guarding(offer)));
         }
         if (definitions.size() > MAX_FUNCTIONS) {
             throw new Failure(
@@ -98,7 +98,7 @@ final class Toolbox {
             byName.remove(oldest);
             definitions.remove(oldest);
         }
-        String name = add(new Callable(offer, guards.get(tool)));
+        String name = add(requireNonNull(guards.get(tool)).guarding(offer));
         loaded.put(offer.name(), name);
         return name;
     }
@@ -195,7 +195,12 @@ final class Toolbox {
                     () -> find(call).offer().use().apply(frame.catching(), checked.given()),
                     null);
         attempt.prepare(frame);
-        Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, call.name(), AgentRun.isCopy(frame)));
+        Event.ToolStarted event = begin.apply(scope -> attempt.judge(
+                scope,
+                frame.context(),
+                call.name(),
+                AgentRun.isCopy(frame),
+                byName.values().stream().map(Callable::offer).toList()));
         Ruling ruling = requireNonNullElse(event.ruling(), Ruling.NONE);
         attempt.admit(ruling);
         return new Started(call, frame, event, () -> attempt.use(frame.catching(), ruling), attempt);

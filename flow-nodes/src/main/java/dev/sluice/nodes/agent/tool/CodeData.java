@@ -11,6 +11,7 @@ import dev.sluice.flow.Outside;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Visibility;
 import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.WrittenFiles;
 import dev.sluice.script.Sandbox;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -29,11 +30,12 @@ import tools.jackson.databind.JsonNode;
  *
  * @param tools the agent's own on data sources. What those hide, code would otherwise print
  */
-record CodeData(Context context, List<String> names, List<Windowed> tools) {
+record CodeData(Context context, List<String> names, RunFormat format, List<Windowed> tools) {
     static CodeData of(Frame frame, List<String> names) {
         return new CodeData(
                 frame.context(),
                 names,
+                frame.format(),
                 frame.format() == RunFormat.V1
                         ? List.of()
                         : Shapes.all(Windowed.class, frame.context().node(frame.node()))
@@ -143,7 +145,8 @@ record CodeData(Context context, List<String> names, List<Windowed> tools) {
         if (written.size() > FileBudget.MAX_CREATED)
             throw Failure.limit("Code can write at most %d files to data sources.".formatted(FileBudget.MAX_CREATED));
         Map<String, FileContent> files = new TreeMap<>();
-        written.forEach((path, bytes) -> files.put(path, accept(path, bytes)));
+        written.forEach(
+                (path, bytes) -> files.put(path, WrittenFiles.escaped(accept(path, bytes), Json.object(), format)));
         return files.entrySet().stream()
                 .map(file ->
                         NewFile.of(file.getKey().substring(0, file.getKey().indexOf('/')), file.getValue(), outside))

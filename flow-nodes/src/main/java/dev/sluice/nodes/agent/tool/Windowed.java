@@ -7,6 +7,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.KeepsTraces;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
-interface Windowed extends Tool, OnDataSource, Checked {
+interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
     record Pinned(JsonNode filter, JsonNode values) {}
 
     List<? extends Enum<?>> operations();
@@ -79,6 +80,16 @@ interface Windowed extends Tool, OnDataSource, Checked {
         Stream<String> own = enabled().stream().flatMap(operation -> argumentsOf(operation.name()).stream());
         Stream<String> written = has("CREATE") || has("UPDATE") ? selected().stream() : Stream.empty();
         return Optional.of(Stream.concat(written, own).distinct().toList()).filter(_ -> properties() != null);
+    }
+
+    @Override
+    default List<String> functions(Context context) {
+        return enabled().stream()
+                .map(Object::toString)
+                .map(verb -> verb
+                        + (this instanceof FilesTool ? verb.matches("list|persist") ? "_files_" : "_file_" : "_")
+                        + dataSource().name())
+                .toList();
     }
 
     /** Besides the properties. */
