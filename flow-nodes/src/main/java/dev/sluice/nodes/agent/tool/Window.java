@@ -22,7 +22,6 @@ import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Vocabulary;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -57,10 +56,6 @@ final class Window implements Vocabulary {
         bounds = FilterReader.of(context.library().schema().vocabulary(table.definition()))
                 .in(zone)
                 .filter(filter, "/filter");
-    }
-
-    Window(Context context, String dataSource, List<String> selected, JsonNode filter, JsonNode forced) {
-        this(context, dataSource, selected, filter, forced, ZoneOffset.UTC);
     }
 
     ZoneId zone() {

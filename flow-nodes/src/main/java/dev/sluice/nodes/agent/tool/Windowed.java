@@ -130,7 +130,8 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
                 dataSource().name(),
                 Stream.concat(Named.names(always).stream(), selected().stream()).toList(),
                 pinned.filter(),
-                pinned.values());
+                pinned.values(),
+                frame.origin().zone());
     }
 
     default void checkWindow(Check check, boolean creates) {
