@@ -75,10 +75,10 @@ class OneAtATimeTest {
         flow.result();
         try (var pool = Executors.newVirtualThreadPerTaskExecutor()) {
             for (var answer : pool.<JsonNode>invokeAll(
-                    Collections.nCopies(39, () -> ADMIN.post(flow.runs(), "{}").is(200))))
+                    Collections.nCopies(99, () -> ADMIN.post(flow.runs(), "{}").is(200))))
                 assertThat(answer.get().path("status").stringValue()).isEqualTo("succeeded");
         }
-        assertThat(left(stock)).isEqualTo(60);
+        assertThat(left(stock)).isZero();
     }
 
     @Test

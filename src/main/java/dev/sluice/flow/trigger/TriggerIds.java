@@ -55,8 +55,7 @@ public final class TriggerIds {
         var reader = new ShapeReader();
         Flow flow = reader.read(Flow.class, document);
         List<Slot> slots = slots(flow);
-        // The check refuses it, and matching takes quadratic time.
-        if (slots.size() > Flow.MAX_TRIGGERS) return document;
+
         List<String> ids = of(flow, earlier);
         JsonNode filled = document.deepCopy();
         for (int i = 0; i < slots.size(); i++) {
@@ -87,7 +86,8 @@ public final class TriggerIds {
         taken.addAll(ids.values());
         List<Known> known = known(earlier);
         for (BiPredicate<Slot, Slot> samePlace : places(flow, earlier)) {
-            for (int i = 0; i < slots.size(); i++) {
+            // A draft can have more than may be published, and this takes quadratic time.
+            for (int i = 0; i < Math.min(slots.size(), Flow.MAX_TRIGGERS); i++) {
                 if (ids.containsKey(i)) continue;
                 Slot slot = slots.get(i);
                 Optional<Known> found = known.stream()
@@ -129,7 +129,8 @@ public final class TriggerIds {
         for (int version = 0; version < earlier.size(); version++) {
             List<Slot> slots = slots(earlier.get(version));
             List<String> ids = of(earlier.get(version), earlier.subList(0, version));
-            for (int i = 0; i < slots.size(); i++) known.add(new Known(slots.get(i), ids.get(i)));
+            for (int i = 0; i < Math.min(slots.size(), Flow.MAX_TRIGGERS); i++)
+                known.add(new Known(slots.get(i), ids.get(i)));
         }
         return known;
     }
@@ -137,7 +138,7 @@ public final class TriggerIds {
     /** It follows from the place, so one bundle gives the same ids on every installation. So does a version that was stored without ids. */
     private static String takeUnused(Slot slot, Set<String> taken) {
         String place = slot.address().orElse(slot.action() + " " + slot.position());
-        return Stream.iterate(place, salted -> salted + " ")
+        return Stream.iterate(place, salted -> "%s %d %d".formatted(salted, slot.actionPosition(), slot.position()))
                 .map(text -> derived(slot.trigger().getClass(), text))
                 .filter(taken::add)
                 .findFirst()
