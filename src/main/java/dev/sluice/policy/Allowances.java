@@ -12,6 +12,7 @@ import dev.sluice.catalog.FlowRows;
 import dev.sluice.catalog.PublishListener;
 import dev.sluice.flow.Calls;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.Node;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.model.Model;
@@ -164,8 +165,10 @@ public class Allowances implements PublishListener {
         return Optional.ofNullable(library.flows().get(name)).stream()
                 .flatMap(version -> Calls.actionsOf(library, version))
                 .flatMap(action -> Calls.from(action).stream())
-                .flatMap(action ->
-                        Shapes.all(ModelRef.class, action.action()).flatMap(model -> model.in(action).stream()))
+                .flatMap(action -> Node.enabledParts(action.action())
+                        .filter(ModelRef.class::isInstance)
+                        .map(ModelRef.class::cast)
+                        .flatMap(model -> model.in(action).stream()))
                 .filter(allowance::allows);
     }
 

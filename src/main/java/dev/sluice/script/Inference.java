@@ -27,12 +27,9 @@ import com.oracle.js.parser.ir.UnaryNode;
 import com.oracle.js.parser.ir.VarNode;
 import com.oracle.js.parser.ir.visitor.NodeVisitor;
 import dev.sluice.value.Json;
-import dev.sluice.value.Type;
-import dev.sluice.value.ValueType;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -53,33 +50,30 @@ final class Inference extends NodeVisitor<LexicalContext> {
 
     private record Call(List<StaticType> arguments, List<StaticType> returned) {}
 
-    private final String body;
     private final Function<String, StaticType> outside;
     private final FunctionNode code;
     private final Mutations mutations;
     private final Deque<Map<String, StaticType>> blocks = new ArrayDeque<>();
     private final Deque<Call> calls = new ArrayDeque<>();
-    private final List<Analysis.Read> reads = new ArrayList<>();
+    private final ReadLog reads;
     private final List<Analysis.Comparison> comparisons = new ArrayList<>();
-    private final List<Analysis.Read> texts = new ArrayList<>();
-    private boolean computesNames;
+
     private boolean testsDecimal;
     private @Nullable Node opened;
 
     Inference(String body, Function<String, StaticType> outside) {
         super(new LexicalContext());
-        this.body = body;
+
         this.outside = outside;
         code = Syntax.parse(body);
         mutations = new Mutations(code);
+        reads = new ReadLog(body, mutations);
     }
 
     Analysis run() {
         StaticType result = call(code, List.of());
-        // With t[name] in the code, any text in it may be a property's name.
-        if (computesNames) reads.addAll(texts);
-        reads.sort(Comparator.comparingInt(Analysis.Read::start).reversed());
-        return new Analysis(result, reads, comparisons, testsDecimal);
+
+        return new Analysis(result, reads.all(), comparisons, testsDecimal);
     }
 
     @Override
@@ -151,10 +145,10 @@ final class Inference extends NodeVisitor<LexicalContext> {
                     else
                         bind(
                                 into,
-                                read(
+                                reads.read(
                                         value,
                                         part.getKeyName(),
-                                        part.getKey(),
+                                        part.getKey().getFinish(),
                                         into.getStart() == part.getKey().getStart()));
                 }
             }
@@ -166,13 +160,9 @@ final class Inference extends NodeVisitor<LexicalContext> {
         return switch (expression) {
             case null -> StaticTypes.NULL;
             case JoinPredecessorExpression wrapped -> of(wrapped.getExpression());
-            case IdentNode name when mutations.changes(name.getName()) -> UNKNOWN;
-            case IdentNode name ->
-                declaring(name.getName())
-                        .map(block -> block.get(name.getName()))
-                        .orElseGet(() -> outside.apply(name.getName()));
+            case IdentNode name -> named(name.getName());
             case ParameterNode parameter -> parameter.isRestParameter() ? UNKNOWN : argument(parameter.getIndex());
-            case AccessNode access -> read(of(access.getBase()), access.getProperty(), access, false);
+            case AccessNode access -> reads.read(of(access.getBase()), access.getProperty(), access.getFinish(), false);
             case IndexNode index -> index(of(index.getBase()), index.getIndex());
             case CallNode call -> call(call);
             case ObjectNode object -> object(object);
@@ -202,8 +192,14 @@ final class Inference extends NodeVisitor<LexicalContext> {
         };
     }
 
+    private StaticType named(String name) {
+        StaticType type = declaring(name).map(block -> block.get(name)).orElseGet(() -> outside.apply(name));
+        // A sum that begins as a decimal stays one, unless it is given something else.
+        return mutations.changes(name) && !(type instanceof StaticType.Decimal) ? UNKNOWN : type;
+    }
+
     private StaticType constant(LiteralNode<?> literal) {
-        if (literal.isString()) texts.add(new Analysis.Read(UNKNOWN, literal.getString(), -1, false, true));
+        if (literal.isString()) reads.text(literal.getString());
         return switch (literal.getValue()) {
             case null -> StaticTypes.NULL;
             case Boolean flag -> new StaticType.Constant(Json.of(flag));
@@ -216,30 +212,10 @@ final class Inference extends NodeVisitor<LexicalContext> {
 
     private StaticType index(StaticType owner, Expression key) {
         if (key instanceof LiteralNode<?> literal && literal.isString())
-            return read(owner, literal.getString(), key, false);
+            return reads.read(owner, literal.getString(), key.getFinish(), false);
         boolean isName = !(of(key).widened().equals(StaticTypes.NUMBER) || owner instanceof StaticType.ListOf);
-        computesNames |= isName && owner.mayHoldObjects();
+        if (isName && owner.mayHoldObjects()) reads.computedName();
         return owner.item();
-    }
-
-    /** @param spelled a node that ends with the name */
-    private StaticType read(StaticType owner, String name, Node spelled, boolean isShorthand) {
-        if (owner instanceof StaticType.Literal object
-                && object.spread() != null
-                && !object.properties().containsKey(name)) return read(UNKNOWN, name, spelled, isShorthand);
-        int start = body.lastIndexOf(name, spelled.getFinish() - name.length());
-        // Only a quote or parentheses may follow it. A name with escapes in it is not found there.
-        if (start < 0
-                || !body.substring(start + name.length(), spelled.getFinish()).matches("['\"\\s)]*")) start = -1;
-        reads.add(new Analysis.Read(owner, name, start, isShorthand, mutations.mayAdd(name)));
-        if (mutations.sets(name)) return UNKNOWN;
-        if (name.equals("length") && (owner.isText() || owner instanceof StaticType.ListOf))
-            return new StaticType.Scalar(ValueType.of(Type.INTEGER));
-        return switch (owner) {
-            case StaticType.Declared object -> object.properties().getOrDefault(name, StaticTypes.EXTERNAL);
-            case StaticType.Literal object -> object.properties().getOrDefault(name, UNKNOWN);
-            default -> new StaticType.Unknown(owner.mayHoldObjects());
-        };
     }
 
     private StaticType call(CallNode call) {
@@ -255,7 +231,7 @@ final class Inference extends NodeVisitor<LexicalContext> {
         }
         StaticType owner = of(method.getBase());
         String name = method.getProperty();
-        computesNames |= BY_NAME.contains(name);
+        if (BY_NAME.contains(name)) reads.computedName();
         List<StaticType> rest = given.stream().skip(1).map(this::of).toList();
         StaticType returned = UNKNOWN;
         if (!given.isEmpty() && given.getFirst() instanceof FunctionNode callback)
@@ -287,8 +263,9 @@ final class Inference extends NodeVisitor<LexicalContext> {
             bind(operation.getLhs(), right);
             return right;
         }
+        if (operator == TokenType.ASSIGN_ADD && right.isText()) bind(operation.getLhs(), right);
         StaticType left = of(operation.getLhs());
-        computesNames |= operator == TokenType.IN && right.mayHoldObjects();
+        if (operator == TokenType.IN && right.mayHoldObjects()) reads.computedName();
         if (operator == TokenType.AND || operator == TokenType.OR) test(left);
         boolean isStrict = operator == TokenType.EQ_STRICT || operator == TokenType.NE_STRICT;
         if (isStrict && !left.equals(StaticTypes.NULL) && !right.equals(StaticTypes.NULL))

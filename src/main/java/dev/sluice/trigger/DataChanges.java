@@ -136,7 +136,7 @@ final class DataChanges implements ChangeListener {
                                 .set(
                                         "before",
                                         change.before().isObject() && wasReadable.test(change.before())
-                                                ? change.before()
+                                                ? table.withFlags(change.before())
                                                 : Json.NULL);
                         return armed.unattended(
                                 origin("%s %sd".formatted(table.name(), change.op()), Map.of("$change", about)),
@@ -161,7 +161,8 @@ final class DataChanges implements ChangeListener {
             String name = trigger.param() == null ? "" : trigger.param().name();
             ObjectNode given = Json.object();
             Named.find(action.params(), name)
-                    .ifPresent(param -> given.set(name, param.type() == Type.REFERENCE ? object.get("id") : object));
+                    .ifPresent(param -> given.set(
+                            name, param.type() == Type.REFERENCE ? object.get("id") : table.withFlags(object)));
             Handover params = Arguments.fromOutside(
                             action,
                             schema,

@@ -103,6 +103,24 @@ class AllowanceTest {
     }
 
     @Test
+    void aUsedUpBudgetIsNoFaultOfTheServers() {
+        String path = unique("ask");
+        TestFlow flow = FakeModel.that(says("Done."))
+                .flow("{}", "{triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}]}".formatted(path));
+        allow("flow/" + flow.name(), "{maxTokens: 0}");
+        assertThat(ADMIN.post("/hooks/" + path, "{}").refused(429)).contains("budget");
+    }
+
+    @Test
+    void aPriceThatABudgetNeedsCannotBeRemoved() {
+        FakeModel model = FakeModel.with("{price: {input: 1}}", says("Done."));
+        model.flow("{limits: {maxCost: 1}}", "{}");
+        assertThat(ADMIN.apply("models", json("{name: '%s', provider: 'openai-chat', model: 'm'}", model.name()))
+                        .refused(409))
+                .contains("has no price");
+    }
+
+    @Test
     void aCostBudgetNeedsAPriceAndZeroIsOne() {
         FakeModel unpriced = FakeModel.that(says("Done."));
         FakeModel free = FakeModel.with("{price: {input: 0, output: 0}}", says("Done."));

@@ -92,13 +92,16 @@ class GovernanceScreensTest {
             screen.field("Tool").fill("refnud");
             screen.field("When").fill("$call.input.amount > 500");
             screen.field("Message").fill("Over 500.");
+            screen.press("Save");
+            screen.sees("No agent has a function \"refnud\"");
             screen.shoot("rule");
+            screen.field("Tool").fill("delete_*");
             screen.confirm("Save");
-            screen.sees("Block refnud in " + flow);
-            screen.sees("No recent run has called refnud");
+            screen.sees("Block delete_* in " + flow);
+            screen.sees("No recent run has called delete_*");
             screen.shoot("rules");
             screen.page
-                    .locator(".entry", new Page.LocatorOptions().setHasText("Block refnud in " + flow))
+                    .locator(".entry", new Page.LocatorOptions().setHasText("Block delete_* in " + flow))
                     .getByLabel("Edit the rule")
                     .click();
             screen.field("Tool").fill("*");

@@ -6,6 +6,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
+import dev.sluice.flow.Node;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
@@ -102,7 +103,11 @@ public final class CheckedFlow {
 
     /** The problems that make one part fail, or give a wrong result, if a run gets there. A published flow that has some is still served. */
     public List<Problem> mistakes() {
-        return findings.mistakes().list();
+        return findings.mistakes().list().stream()
+                .filter(mistake -> Json.outwards(mistake.path())
+                        .flatMap(place -> partAt(place, Node.class).stream())
+                        .noneMatch(Node::disabled))
+                .toList();
     }
 
     /** Where it may read a property that the change renames or removes, from a value that only a run can tell. */

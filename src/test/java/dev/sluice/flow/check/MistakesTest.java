@@ -60,6 +60,7 @@ class MistakesTest {
             type: 'setVariable', variable: 'out', value: '{{ $user.role }}'           ¦ no property "role"
             type: 'if', condition: '{{ $decimal(count).minus(1) === 0 }}'             ¦ $decimal(x) != 0
             type: 'if', condition: '{{ !$decimal(count) }}'                           ¦ $decimal(x) != 0
+            type: 'runCode', code: 'let sum = $decimal(0); for (const t of s) sum += t.n; return sum ? 1 : 0' ¦ $decimal(x) != 0
             type: 'runCode', code: 'return words.join()', into: 'int'                 ¦ always text
             type: 'switch', value: '{{ count }}', cases: [{equals: '1'}]              ¦ never equals
             type: 'createObjects', dataSource: 's', values: {n: 'abc'}                ¦ n must be a whole number
@@ -87,6 +88,8 @@ class MistakesTest {
     @ValueSource(
             strings = {
                 "type: 'if', condition: '{{ any }}'",
+                "type: 'if', disabled: true, condition: '{{ count }} > 0'",
+                "type: 'runCode', code: 'let sum = $decimal(0); sum += ` kr`; return sum', into: 'str'",
                 "type: 'updateObjects', dataSource: 's', values: {n: '{{ ({add: count}) }}', title: '{{ count }} left'}",
                 "type: 'if', condition: '{{ text && any }}'",
                 "type: 'if', condition: '{{ $decimal(count) != 0 }}'",

@@ -6,6 +6,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.Calls;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -156,7 +157,9 @@ record Agent(
                 .flatMap(action -> Calls.from(action).stream())
                 .map(Context::action);
         Stream.concat(Stream.of(this), called)
-                .flatMap(part -> Shapes.all(ModelRef.class, part))
+                .flatMap(Node::enabledParts)
+                .filter(ModelRef.class::isInstance)
+                .map(ModelRef.class::cast)
                 .flatMap(named -> named.in(check.context()).stream())
                 .filter(used -> !used.hasPrice())
                 .findFirst()
