@@ -118,6 +118,6 @@ class WarningsTest {
                                 .formatted(account)))
                 .singleElement()
                 .asString()
-                .contains("It will find no " + orders);
+                .contains("It will fail to read " + orders);
     }
 }

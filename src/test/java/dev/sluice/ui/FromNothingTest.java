@@ -59,7 +59,7 @@ class FromNothingTest {
             screen.page.getByText("/hooks/" + model.name()).first().click();
             screen.press("Make an account for this flow");
             flow.untilDraftHas("runBy/0", flow.name() + "_robot");
-            screen.sees("It will find no " + products);
+            screen.sees("It will fail to read " + products);
             screen.shoot("new-account");
             screen.press("Publish");
             screen.confirm("Publish");

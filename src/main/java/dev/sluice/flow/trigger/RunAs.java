@@ -43,7 +43,7 @@ public record RunAs(String name) {
                 .filter(reached -> reached.flow().name().equals(context.flow().name()))
                 .flatMap(RunAs::readIn)
                 .filter(table -> !table.isBuiltIn() && !mayRead(account, table))
-                .map(table -> "It will find no %s, as none of that class's permissions lets %s read."
+                .map(table -> "It will fail to read %s, as none of that class's permissions lets %s read."
                         .formatted(table.name(), account.name()));
         Stream<String> refused = Shapes.all(Reaches.class, context.action())
                 .flatMap(call -> call.reached(context))
