@@ -100,17 +100,18 @@ final class DataChanges implements ChangeListener {
                         ? List.of()
                         : List.of(
                                 armed.unattended(origin(table.name() + " changed", Map.of()), () -> Handover.NOTHING));
-            Filter filter;
+            Predicate<JsonNode> wanted;
             try {
                 RunAs.missingGrant(armed.requireAccount(), table).ifPresent(why -> {
                     throw Failure.permission(why);
                 });
-                filter = FilterReader.of(schema.vocabulary(table.definition()))
+                Filter filter = FilterReader.of(schema.vocabulary(table.definition()))
                         .in(armed.zone())
                         .filter(
                                 Conditions.require(
                                         scripts.resolve(trigger.filter().json().template(), armed.values())),
                                 "/filter");
+                wanted = showing(filter, changes.stream().map(Change::object).toList());
             } catch (Failure failure) {
                 if (failure.code().equals(Failure.INTERNAL)) throw failure;
                 // Someone's broken filter or missing grant must not keep anyone else from saving.
@@ -118,8 +119,7 @@ final class DataChanges implements ChangeListener {
                     throw failure;
                 }));
             }
-            Predicate<JsonNode> wanted =
-                    showing(filter, changes.stream().map(Change::object).toList());
+
             List<Change> firing = changes.stream()
                     .filter(change -> wanted.test(change.object()))
                     .toList();

@@ -63,7 +63,7 @@ public sealed interface Delta {
             JsonNode stamps,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shared> shared) implements Delta {
         /** What other copies of an object need to know: the edits that were saved, and the values that came of them. */
-        public record Shared(String id, List<Edit> edits, JsonNode values) {}
+        public record Shared(String id, Edits edits, JsonNode values) {}
 
         public Saved {
             shared = requireNonNullElse(shared, List.of());

@@ -40,8 +40,8 @@ public final class RunSaves {
         }
     }
 
-    void note(String object, List<Edit> saved) {
-        saved.forEach(edit -> edits.put(new Key(object, edit.id(), edit.property()), edit));
+    void note(String object, Edits saved) {
+        saved.list().forEach(edit -> edits.put(new Key(object, edit.id(), edit.property()), edit));
     }
 
     boolean hasCreated(String id) {
@@ -52,9 +52,7 @@ public final class RunSaves {
     Held stillPending(Held held) {
         if (edits.isEmpty() && created.isEmpty()) return held;
         Held stored = held.unsaved() && hasCreated(held.id()) ? held.over(Json.object()) : held;
-        return stored.keeping(held.edits().stream()
-                .flatMap(edit -> rest(held.id(), edit).stream())
-                .toList());
+        return stored.keeping(held.edits().keeping(edit -> rest(held.id(), edit)));
     }
 
     private Optional<Edit> rest(String object, Edit edit) {

@@ -333,6 +333,10 @@ class ConflictTest {
                 .startsWith("permission:")
                 .contains(stock);
         assertThat(reading.apply(orders, "[]").result(clerk, "{}").path("s")).isEmpty();
+        TestFlow hearing = App.triggered(App.account(), "{type: 'dataChange', class: '%s'}".formatted(stock), "{}");
+        change("{n: 1}");
+        assertThat(hearing.untilRuns("failed").getFirst().at("/error/code").stringValue())
+                .isEqualTo("permission");
         Client writer = App.user(role + "Writer");
         writer.get("classes/%s/objects".formatted(orders)).is(403);
         writer.get("classes/%s/export".formatted(orders)).is(403);

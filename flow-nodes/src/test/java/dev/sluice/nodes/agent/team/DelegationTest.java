@@ -193,7 +193,7 @@ class DelegationTest {
     @Test
     void workersChangesAreRehearsedCommittedAndUndoneWithTheirParents() {
         String things = App.objectClass("{properties: [{name: 'title', type: 'string'}]}");
-        FakeModel model = FakeModel.byTask((task, results) -> !task.equals(TOP)
+        FakeModel model = FakeModel.byTask((task, results) -> List.of("A", "B").contains(task)
                 ? results.isEmpty()
                         ? calls("create_s", "{title: '%s'}".formatted(task), "persist_s", "{}")
                         : says("Saved.")
