@@ -10,7 +10,7 @@
 
   <groupId>dev.sluice</groupId>
   <artifactId>sluice</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Sluice</name>
   <description>A self-hosted, visual platform for AI agents that work on real data.</description>
   <licenses>

@@ -37,6 +37,7 @@ class ArchitectureTest {
             "trigger",
             "chat",
             "monitor",
+            "upgrade",
             "cli",
             "api",
             "ui",

@@ -104,7 +104,8 @@ class ClientsTest {
                         .stringValue())
                 .endsWith("/Bundle");
         assertThat(api.at("/components/schemas/Run/properties").propertyNames())
-                .containsExactlyElementsOf(App.flow("{}").run().propertyNames());
+                .containsExactlyInAnyOrderElementsOf(
+                        App.flow("{}").run().asObject().put("unsaved", "").propertyNames());
 
         String path = "flows/%s/openapi.json"
                 .formatted(published(FakeModel.that(says("Hi."))).name());

@@ -194,6 +194,9 @@ class HookCallersTest {
         callWith(token("HS256", key.toPublicJWK().toString(), claims("7", "shop", 60)))
                 .is(401);
         assertThat(provider.received()).hasSize(1);
+
+        hook("{type: 'jwt', jwksUrl: '%s'}".formatted(provider.url()), ECHO);
+        assertThat(callWith(signed.serialize()).refused(401)).contains("Set audience");
     }
 
     @Test

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -94,6 +95,7 @@ class ReleasesTest {
             kept.path("answers")
                     .forEachEntry(
                             (path, answer) -> assertStillHas(admin.get(path).ok(), answer, path));
+            if (release.endsWith("0.1.0")) assertToldOfTheUpgrade(admin);
             for (JsonNode run : kept.path("ended"))
                 assertThat(admin.post("runs/%s/replay".formatted(run.stringValue()), "{version: 1}")
                                 .ok()
@@ -117,6 +119,22 @@ class ReleasesTest {
                     .containsExactly("/goal The helper has rested", "Rested.");
             assertThat(conversation.at("/goal/status").stringValue()).isEqualTo("met");
         }
+    }
+
+    private static void assertToldOfTheUpgrade(Client admin) {
+        Map<String, String> told = admin.items("notifications")
+                .valueStream()
+                .collect(Collectors.toMap(
+                        one -> one.path("title").stringValue(),
+                        one -> one.path("text").stringValue(),
+                        String::concat));
+        assertThat(told).containsKey("Sluice has been upgraded to 0.2.0");
+        assertThat(told.get("0.2.0: Agents are reminded of unsaved changes"))
+                .contains("helpdesk")
+                .doesNotContain("underWay");
+        assertThat(told)
+                .containsKey("0.2.0: Memory is personal by default")
+                .doesNotContainKey("0.2.0: A token for another audience is refused");
     }
 
     /** A later release may add to an object, and change nothing in it. */

@@ -64,7 +64,7 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
             checkValues(condition.path("any"), at + "/any", vocabulary, check);
             JsonNode value = condition.path("value");
             if (value.isNull() && !condition.path("op").stringValue("").matches("isEmpty|isNotEmpty|.*\\{\\{.*"))
-                check.mistake(
+                check.warning(
                         this,
                         "A comparison with null matches nothing. To find what is set or unset, use isNotEmpty or isEmpty.");
             if (Binding.isIn(value))

@@ -60,7 +60,11 @@ public sealed interface Auth {
             @Help("Where the public keys are, for tokens signed with RSA or an elliptic curve.") @Nullable
             String jwksUrl,
 
-            @Help("What a token's aud must have.") @Nullable String audience,
+            @Help(
+                    "What a token's aud must have. With a jwksUrl and no audience, only tokens that have no aud are taken.")
+            @Nullable
+            String audience,
+
             @Help("What a token's iss must be.") @Nullable String issuer)
             implements Auth, Checked {
         @Override
@@ -68,10 +72,6 @@ public sealed interface Auth {
             if ((secret == null) == (jwksUrl == null))
                 check.problem(this, "secret", "Give either a secret or a jwksUrl.");
             if (jwksUrl != null) check.catching(this, "jwksUrl", () -> Request.url(jwksUrl));
-            if (jwksUrl != null && audience == null)
-                check.mistake(
-                        this,
-                        "Without an audience, a token that was made for any other app is let in too. Give the aud that your app's tokens have.");
         }
     }
 

@@ -55,7 +55,8 @@ public record RunAs(String name) {
         return Stream.concat(unread, refused).distinct();
     }
 
-    private static Stream<ClassTable> readIn(Context context) {
+    /** The classes that an action queries. */
+    public static Stream<ClassTable> readIn(Context context) {
         return Node.enabledParts(context.action()).flatMap(part -> switch (part) {
             case SearchesFiles tool ->
                 context.library().schema().find(tool.objectClass().name()).stream();

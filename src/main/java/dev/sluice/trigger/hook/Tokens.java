@@ -80,6 +80,11 @@ public final class Tokens {
             // The library gives a minute's grace, which suits a token that has just been made and not one that is over.
             if (claims.getExpirationTime() == null
                     || claims.getExpirationTime().toInstant().isBefore(Instant.now())) throw refusal("It has expired.");
+            // A provider's keys sign the tokens of all its apps (RFC 7519, section 4.1.3).
+            if (auth.jwksUrl() != null
+                    && auth.audience() == null
+                    && !claims.getAudience().isEmpty())
+                throw refusal("It is meant for an audience, and this trigger names none. Set audience in its auth.");
             if (claims.getSubject() == null || claims.getSubject().isBlank()) throw refusal("Its sub is empty.");
             return Guest.in(
                     realm, claims.getSubject(), Json.parse(token.getPayload().toBytes()));

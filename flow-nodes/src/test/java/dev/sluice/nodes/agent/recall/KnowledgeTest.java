@@ -230,6 +230,6 @@ class KnowledgeTest {
         assertThat(ADMIN.apply("flows", new TestFlow(unique("flow")).document(action))
                         .ok()
                         .toString())
-                .contains("It will find no", "It calls %s / main".formatted(other.name()));
+                .contains("It will fail to read", "It calls %s / main".formatted(other.name()));
     }
 }

@@ -1,0 +1,46 @@
+package dev.sluice.upgrade;
+
+import static dev.sluice.testing.Documents.each;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.Library;
+import dev.sluice.testing.App;
+import dev.sluice.testing.TestFlow;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+
+class BehaviourChangesTest {
+    private static List<String> touching(TestFlow flow) {
+        Library library = App.bean(Catalog.class).library();
+        Library.Version version = library.flows().get(flow.name());
+        var published = new PublishedFlow(library, version, version.document(), false);
+        return BehaviourChanges.all(false).stream()
+                .filter(change -> change.touches().test(published))
+                .map(BehaviourChanges.Change::title)
+                .toList();
+    }
+
+    @Test
+    void aFlowIsNamedOnlyForWhatTouchesIt() {
+        String things = App.objectClass(
+                "{properties: [{name: 'n', type: 'integer'}], permissions: [{role: 'reader', operations: ['read']}]}");
+        BiFunction<String, String, TestFlow> flow = (role, nodes) -> App.flow(
+                "{runBy: ['%s'], dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 's'}%s]}",
+                role, things, nodes);
+        String persist = ", {id: 'save', type: 'persistObjects', dataSources: ['s']}";
+
+        assertThat(touching(flow.apply("reader", ", {id: 'new', type: 'createObjects', dataSource: 's'}" + persist)))
+                .isEmpty();
+        assertThat(touching(flow.apply(
+                        "reader", ", {id: 'set', type: 'updateObjects', dataSource: 's', values: {n: 1}}" + persist)))
+                .containsExactly("A save fails if someone else changed the value first");
+        assertThat(touching(flow.apply("other", ""))).containsExactly("A read with no grant fails");
+    }
+
+    @Test
+    void aNewInstallationIsToldNothing() {
+        assertThat(each(App.ADMIN.items("notifications"), "title")).noneMatch(title -> title.contains("upgraded"));
+    }
+}
