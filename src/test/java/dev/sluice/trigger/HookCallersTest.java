@@ -180,7 +180,7 @@ class HookCallersTest {
         RSAKey key = new RSAKeyGenerator(2048).keyID("one").generate();
         var provider = new FakeServer(
                 (_, exchange) -> FakeServer.send(exchange, 200, "application/json", new JWKSet(key).toString()));
-        hook("{type: 'jwt', jwksUrl: '%s', audience: 'shop'}".formatted(provider.url()), ECHO);
+        TestFlow flow = hook("{type: 'jwt', jwksUrl: '%s', audience: 'shop'}".formatted(provider.url()), ECHO);
         var signed = new JWSObject(
                 new JWSHeader.Builder(JWSAlgorithm.RS256).keyID("one").build(),
                 new Payload(Json.text(json(claims("7", "shop", 60)))));
@@ -195,7 +195,8 @@ class HookCallersTest {
                 .is(401);
         assertThat(provider.received()).hasSize(1);
 
-        hook("{type: 'jwt', jwksUrl: '%s'}".formatted(provider.url()), ECHO);
+        flow.edit("triggers/0/auth", json("{type: 'jwt', jwksUrl: '%s'}", provider.url()));
+        ADMIN.post("flows/%s/publish".formatted(flow.name()), null).ok();
         assertThat(callWith(signed.serialize()).refused(401)).contains("Set audience");
     }
 
