@@ -20,7 +20,8 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
  * Refuses what a route that changes something would otherwise ignore: a query parameter that its {@link Doc} doesn't name, or a
- * body where it takes none. A misspelt "only try this" must never do the real thing. Hooks are not described, as their query is the flow's input.
+ * body where it takes none. A misspelt "only try this" must never do the real thing. A route that reads refuses only a
+ * misspelling of one of its own parameters, which would give the wrong list. Hooks are not described, as their query is the flow's input.
  */
 @Configuration(proxyBeanMethods = false)
 class KnownInput implements WebMvcConfigurer, HandlerInterceptor {
@@ -34,18 +35,24 @@ class KnownInput implements WebMvcConfigurer, HandlerInterceptor {
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
             throws IOException {
-        if (READING.contains(request.getMethod()) || !(handler instanceof HandlerMethod route)) return true;
+        if (!(handler instanceof HandlerMethod route)) return true;
         Doc doc = route.getMethodAnnotation(Doc.class);
         if (doc == null || !doc.listed()) return true;
 
         List<String> known = ApiDescription.queryParameters(route);
+        boolean reads = READING.contains(request.getMethod());
         for (String name : Bodies.query(request).propertyNames()) {
-            if (!known.contains(name))
+            if (!known.contains(name) && (!reads || isMisspelt(name, known)))
                 throw Failure.validation("This route has no query parameter %s, so nothing was done. %s"
                         .formatted(Json.quoted(name), Texts.choices(known)));
         }
-        if (doc.takes() == void.class && doc.body().length == 0) requireNoBody(request, known);
+        if (!reads && doc.takes() == void.class && doc.body().length == 0) requireNoBody(request, known);
         return true;
+    }
+
+    /** A short name is too much like those that clients add to get past a cache, such as t. */
+    private static boolean isMisspelt(String name, List<String> known) {
+        return known.stream().anyMatch(own -> own.length() > 3 && Texts.isSlipFor(name, own));
     }
 
     /** An empty object passes, as many clients send one with every POST. */

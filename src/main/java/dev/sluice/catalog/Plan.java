@@ -105,6 +105,16 @@ final class Plan {
         return new Schema(classes.values());
     }
 
+    /** What is published afterwards, once the review has said which flows get a version. */
+    Library after() {
+        NavigableMap<String, Library.Version> flows = new TreeMap<>(before.flows());
+        flows.keySet().removeAll(renames.flows().keySet());
+        deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
+        for (FlowChange change : toPublish)
+            flows.put(change.name(), change.asVersion(Shapes.read(Flow.class, change.document())));
+        return new Library(0, models, schema(), flows);
+    }
+
     /** What the tables are changed from. */
     Schema storedSchema() {
         return new Schema(before.schema().classes().stream()

@@ -4,6 +4,7 @@ import static dev.sluice.store.jooq.Tables.FLOWS;
 
 import dev.sluice.access.Usable;
 import dev.sluice.access.User;
+import dev.sluice.flow.Library;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
 import org.springframework.stereotype.Service;
@@ -159,7 +161,9 @@ public class Publisher {
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 what.accept(plan, sql);
                 List<Problem> warnings = new ArrayList<>(new Review(plan, Usable.in(sql)).run());
-                warnings.addAll(tests.pass(plan, sql));
+                Library after = plan.after();
+                warnings.addAll(doubts(plan, after, sql));
+                warnings.addAll(tests.pass(plan, after, sql));
                 warnings.addAll(new Commit(sql, plan, listeners).run());
                 catalog.keepRevision(sql);
 
@@ -174,5 +178,19 @@ public class Publisher {
             if (!Set.of("55P03", "40P01").contains(e.sqlState())) throw e;
             throw Failure.conflict("A class is too busy to be changed right now. Nothing was changed; try again.");
         }
+    }
+
+    /** Gives them as warnings if the change is forced, and otherwise refuses it. */
+    private List<Problem> doubts(Plan plan, Library after, DSLContext sql) {
+        if (plan.toPublish.isEmpty()) return List.of();
+        List<Problem> doubts = listeners.stream()
+                .flatMap(listener -> listener.doubts(sql, plan.before, after).stream())
+                .map(doubt -> new Problem("", doubt))
+                .toList();
+        if (doubts.isEmpty() || plan.options.force()) return doubts;
+        var advice = new Problem("", "If that is intended, publish anyway (force=true).");
+        throw new Failure(
+                Failure.CONFLICT,
+                Stream.concat(doubts.stream(), Stream.of(advice)).toList());
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.catalog;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.access.Audit;
 import dev.sluice.flow.Dependencies;
@@ -9,26 +10,24 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.Library;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Part;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
-import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.shape.ShapeWriter;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Holds one change to the tests that it could break. They run while nothing is locked. The change is then planned again under the
@@ -48,8 +47,10 @@ final class TestGate {
     /** @param inputs what was published of the flow and of all that it uses. The rest comes from the change itself */
     private record Trial(String flow, KeptTest test, List<Object> inputs) {}
 
-    /** @param blocks false where the recording may only spell an old name */
+    /** @param blocks false where the recording only spells an old name */
     private record Failed(Problem problem, boolean blocks) {}
+
+    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{M}\\p{N}_]+");
 
     private final Examiner examiner;
     private final Map<Trial, Optional<Failed>> results = new HashMap<>();
@@ -65,8 +66,8 @@ final class TestGate {
     }
 
     /** After the plan's review. Gives the warnings, or throws a conflict or {@link Untested}. */
-    List<Problem> pass(Plan plan, DSLContext sql) {
-        List<Trial> trials = trials(plan, sql);
+    List<Problem> pass(Plan plan, Library after, DSLContext sql) {
+        List<Trial> trials = trials(plan, after, sql);
         if (!due.isEmpty()) throw new Untested();
 
         List<Failed> failed = trials.stream()
@@ -91,21 +92,15 @@ final class TestGate {
         return failed.stream().map(Failed::problem).toList();
     }
 
-    private List<Trial> trials(Plan plan, DSLContext sql) {
+    private List<Trial> trials(Plan plan, Library after, DSLContext sql) {
         // Sharing, renaming or deleting one thing lists nothing, and leaves what the other flows do as it is.
         if (!plan.options.publish() || (plan.places.isEmpty() && plan.listedFlows.isEmpty())) return List.of();
-        NavigableMap<String, Library.Version> flows = new TreeMap<>(plan.before.flows());
-        for (Plan.FlowChange change : plan.toPublish) {
-            Flow flow = Shapes.read(Flow.class, change.document());
-            flows.put(flow.name(), change.asVersion(flow));
-        }
-        var after = new Library(0, plan.models, plan.schema(), flows);
 
         List<Trial> trials = new ArrayList<>();
         Set<UUID> others = new HashSet<>(KeptTests.flowsWithTests(sql));
         for (Plan.FlowChange change : plan.toPublish) {
             if (change.place() == null) continue;
-            Library.Version version = requireNonNull(flows.get(change.name()));
+            Library.Version version = requireNonNull(after.flows().get(change.name()));
             others.remove(version.flowId());
             List<Object> inputs = inputs(plan.before, plan.live(change.stored()), after, version);
             for (KeptTest test : new TestChanges(sql, plan, change).afterwards())
@@ -132,14 +127,7 @@ final class TestGate {
         var uses = Dependencies.of(now.flow(), after);
         if (used.definitionsIn(before).equals(uses.definitionsIn(after))) return List.of();
 
-        boolean followsRename = !Collections.disjoint(
-                        used.names(Part.MODEL), plan.renames.models().keySet())
-                || !Collections.disjoint(
-                        used.names(Part.CLASS), plan.renames.classes().keySet())
-                || !Collections.disjoint(
-                        used.names(Part.FLOW), plan.renames.flows().keySet())
-                || !Collections.disjoint(
-                        uses.names(Part.CLASS), plan.renames.properties().keySet());
+        boolean blocks = !isOnlyRenamed(plan, used.definitionsIn(before), uses.definitionsIn(after));
         List<Object> inputs = inputs(before, was, after, now);
         List<KeptTest> tests = plan.listedFlows.stream()
                 .filter(change -> stored.equals(change.stored()))
@@ -154,9 +142,31 @@ final class TestGate {
                                 .map(why -> stored.isEditedBy(plan.author)
                                         ? fails(stored.name(), test, why)
                                         : "%s fails one of its tests.".formatted(stored.name()))
-                                .map(words ->
-                                        new Failed(new Problem("", "With this change, " + words), !followsRename))))
+                                .map(words -> new Failed(new Problem("", "With this change, " + words), blocks))))
                 .toList();
+    }
+
+    /** Whether the definitions are the same but for the names that the change renames. A flow that it doesn't list only follows those. */
+    private static boolean isOnlyRenamed(Plan plan, List<Object> before, List<Object> after) {
+        Set<String> names = new HashSet<>();
+        Stream.concat(
+                        Stream.of(plan.renames.models(), plan.renames.classes(), plan.renames.flows()),
+                        plan.renames.properties().values().stream())
+                .forEach(renamed -> renamed.forEach((from, to) -> names.addAll(List.of(from, to))));
+        if (names.isEmpty() || before.size() != after.size()) return false;
+        Set<String> known = before.stream().map(one -> withoutNames(one, names)).collect(toSet());
+        return after.stream()
+                .filter(one -> !(one instanceof Flow flow)
+                        || plan.listedFlows.stream()
+                                .anyMatch(listed -> listed.name().equals(flow.name())))
+                .allMatch(one -> known.contains(withoutNames(one, names)));
+    }
+
+    private static String withoutNames(Object definition, Set<String> names) {
+        JsonNode json = ShapeWriter.write(definition);
+        // They are no part of a call, and may be getting their ids.
+        json.path("actions").forEach(action -> action.asObject().remove("triggers"));
+        return WORD.matcher(Json.text(json)).replaceAll(word -> names.contains(word.group()) ? "_" : word.group());
     }
 
     private static List<Object> inputs(

@@ -23,6 +23,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.ShapeWriter;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -118,27 +119,56 @@ class RuleChecks implements PublishListener {
                 && object.title().equals(Rule.INPUT);
     }
 
-    /** One letter more, less or other, or two that are swapped. Of a pattern, what stands before its star is looked at. */
+    /** Of a pattern, what stands before its star is looked at. */
     private static boolean isSlipFor(String typed, String name) {
         int star = typed.indexOf('*');
         if (star >= 0)
             return star > 4
                     && IntStream.rangeClosed(star - 1, star + 1)
                             .anyMatch(length -> isSlipFor(typed.substring(0, star), Texts.head(name, length)));
-        String a = Texts.fold(typed);
-        String b = Texts.fold(name);
-        int start = 0;
-        int end = 0;
-        int shorter = Math.min(a.length(), b.length());
-        while (start < shorter && a.charAt(start) == b.charAt(start)) start++;
-        while (start + end < shorter && a.charAt(a.length() - 1 - end) == b.charAt(b.length() - 1 - end)) end++;
-        String own = a.substring(start, a.length() - end);
-        String other = b.substring(start, b.length() - end);
-        return !typed.equals(name)
-                && (own + other).chars().noneMatch(Character::isDigit)
-                && ((own.length() <= 1 && other.length() <= 1)
-                        || (own.length() == 2
-                                && new StringBuilder(own).reverse().toString().equals(other)));
+        return Texts.isSlipFor(typed, name);
+    }
+
+    /** A rule knows a function only by its name, so a rename would leave it with nothing to stop. */
+    @Override
+    public List<String> doubts(DSLContext transaction, Library before, Library after) {
+        List<RulesRecord> rows = transaction.fetch(RULES, RULES.PROPOSED_IN.isNull());
+        if (rows.isEmpty()) return List.of();
+        Set<UUID> ruled = rows.stream().map(RulesRecord::getFlowId).collect(toSet());
+        Map<UUID, Library.Version> earlier = new HashMap<>();
+        before.flows().values().forEach(version -> earlier.put(version.flowId(), version));
+
+        List<String> doubts = new ArrayList<>();
+        for (Library.Version now : after.flows().values()) {
+            Library.Version was = earlier.get(now.flowId());
+            if (was == null
+                    || (!now.isDraft() && !ruled.contains(now.flowId()))
+                    || before.outage(was).isPresent()) continue;
+            List<GeneralRule> rules = rows.stream()
+                    .filter(row -> row.getFlowId() == null || row.getFlowId().equals(now.flowId()))
+                    .map(Rules::read)
+                    .toList();
+            List<String> had = AgentFunctions.of(before, was).names();
+            List<String> has = AgentFunctions.of(after, now).names();
+            List<String> added =
+                    has.stream().filter(name -> !had.contains(name)).toList();
+            if (added.isEmpty()) continue;
+            had.stream()
+                    .filter(name -> !has.contains(name) && leavesARule(name, added, rules))
+                    .forEach(gone -> doubts.add(
+                            "An admin's rule covers the function %s, which the agents of %s lose, and none of their new ones: %s. If it is renamed, first have an admin add the same rule for the new name with a * after it."
+                                    .formatted(gone, now.flow().name(), Texts.shorten(String.join(", ", added), 200))));
+        }
+        return doubts;
+    }
+
+    private static boolean leavesARule(String gone, List<String> added, List<GeneralRule> rules) {
+        return rules.stream()
+                .filter(rule -> rule.effect() != Rule.Effect.TAG && rule.covers(gone))
+                .anyMatch(rule -> rules.stream()
+                        .noneMatch(other -> other.effect() == rule.effect()
+                                && other.when().equals(rule.when())
+                                && added.stream().anyMatch(other::covers)));
     }
 
     /** A data tool's arguments are its class's properties, so a flow with one gets a version when they are renamed. */

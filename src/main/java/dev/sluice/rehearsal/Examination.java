@@ -8,6 +8,7 @@ import dev.sluice.run.engine.Divergence;
 import dev.sluice.run.engine.Recording;
 import dev.sluice.run.engine.Replay;
 import dev.sluice.script.Scripts;
+import dev.sluice.value.Failure;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -27,8 +28,13 @@ public record Examination(Scripts scripts) implements Examiner, Redactor {
             @Nullable String summary) {}
 
     public Result run(KeptTest test, Library library, Library.Version version, Predicate<UUID> mayOpen) {
-        Optional<Divergence> difference =
-                Replay.of(Recording.read(test.recording()), library, version, scripts, mayOpen);
+        Recording recording;
+        try {
+            recording = Recording.read(test.recording());
+        } catch (Failure damaged) {
+            return new Result(test.name(), false, null, damaged.getMessage());
+        }
+        Optional<Divergence> difference = Replay.of(recording, library, version, scripts, mayOpen);
         return new Result(
                 test.name(),
                 difference.isEmpty(),

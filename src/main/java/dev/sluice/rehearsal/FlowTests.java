@@ -56,14 +56,15 @@ public class FlowTests {
             boolean replace) {}
 
     /**
+     * @param action null, as is recordedAt, if the recording can't be read
      * @param run the one that it was kept from, unless it came with a bundle
      * @param draft whether this recording is the draft's, and goes live with it
      * @param personal the properties marked gdpr that it has values of
      */
     public record Listed(
             String name,
-            String action,
-            Instant recordedAt,
+            @Nullable String action,
+            @Nullable Instant recordedAt,
             @Nullable UUID run,
             boolean draft,
             List<String> personal,
@@ -103,12 +104,7 @@ public class FlowTests {
     public List<Listed> list(User caller, String flow) {
         StoredFlow stored = drafts.editable(caller, flow);
         return KeptTests.rowsOfDraft(database.sql(), FLOW_TESTS.FLOW_ID.eq(stored.id())).stream()
-                .map(row -> listed(
-                        stored,
-                        row.getName(),
-                        Recording.read(Database.json(row.getRecording())),
-                        row.getRunId(),
-                        row.getDraft()))
+                .map(row -> listed(stored, row))
                 .toList();
     }
 
@@ -116,6 +112,20 @@ public class FlowTests {
     public Listed preview(User caller, UUID run) {
         PastRun past = pastRuns.open(caller, run, "keep a run as a test");
         return listed(drafts.editable(caller, past.run().flow()), "", past.recording(), run, false);
+    }
+
+    /** One that is damaged is listed too, so that it can be deleted. */
+    private Listed listed(StoredFlow flow, FlowTestsRecord row) {
+        try {
+            return listed(
+                    flow,
+                    row.getName(),
+                    Recording.read(Database.json(row.getRecording())),
+                    row.getRunId(),
+                    row.getDraft());
+        } catch (Failure _) {
+            return new Listed(row.getName(), null, null, row.getRunId(), row.getDraft(), List.of(), List.of());
+        }
     }
 
     private Listed listed(StoredFlow flow, String name, Recording recording, @Nullable UUID run, boolean ofDraft) {

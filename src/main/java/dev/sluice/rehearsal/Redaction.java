@@ -29,7 +29,8 @@ record Redaction(JsonNode recording, boolean replays) {
 
     /** @param versions of the recording's flow. The first that passes it is replayed */
     static Redaction of(JsonNode recording, Library library, List<Library.Version> versions, Scripts scripts) {
-        List<Credentials.Found> all = recording.has(DONE) ? List.of() : credentials(recording, versions);
+        List<Credentials.Found> all =
+                !recording.isObject() || recording.has(DONE) ? List.of() : credentials(recording, versions);
         if (all.isEmpty()) return new Redaction(recording, true);
         for (Library.Version version : versions) {
             Amendments original = amend(recording, library, version, scripts)

@@ -29,10 +29,14 @@ final class Succession implements PublishListener {
                 .where(AUTOMATIONS.FLOW_ID.eq(after.flowId()))
                 .forUpdate()
                 .fetch());
+        // A version that can't be read may not say which triggers it had, and then their places have to do.
+        boolean isMended = before != null && before.unreadable() != null;
         for (Placed placed : triggers) {
             Placed old = earlier.stream().filter(placed::isSameAs).findFirst().orElse(null);
             AutomationsRecord row = left.stream()
-                    .filter(one -> old != null && old.isIn(one))
+                    .filter(one -> old != null
+                            ? old.isIn(one)
+                            : isMended && placed.isIn(one) && earlier.stream().noneMatch(other -> other.isIn(one)))
                     .findFirst()
                     .orElseGet(() -> fresh(transaction, after.flowId()));
             boolean isNew = !left.remove(row);

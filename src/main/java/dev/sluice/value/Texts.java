@@ -87,4 +87,22 @@ public final class Texts {
     public static String fold(String text) {
         return text.toLowerCase(Locale.ROOT).replace('ς', 'σ');
     }
+
+    /** Another letter case, one letter more, less or other, or two that are swapped. */
+    public static boolean isSlipFor(String typed, String name) {
+        String a = fold(typed);
+        String b = fold(name);
+        int start = 0;
+        int end = 0;
+        int shorter = Math.min(a.length(), b.length());
+        while (start < shorter && a.charAt(start) == b.charAt(start)) start++;
+        while (start + end < shorter && a.charAt(a.length() - 1 - end) == b.charAt(b.length() - 1 - end)) end++;
+        String own = a.substring(start, a.length() - end);
+        String other = b.substring(start, b.length() - end);
+        return !typed.equals(name)
+                && (own + other).chars().noneMatch(Character::isDigit)
+                && ((own.length() <= 1 && other.length() <= 1)
+                        || (own.length() == 2
+                                && new StringBuilder(own).reverse().toString().equals(other)));
+    }
 }

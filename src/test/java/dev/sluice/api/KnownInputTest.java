@@ -6,6 +6,7 @@ import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Bundle;
+import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.TestFlow;
 import java.util.ArrayList;
@@ -65,5 +66,15 @@ class KnownInputTest {
                         Bundle.of("flows", flow.document(json("{}"))).asObject().put("draft", true))
                 .is(422);
         ADMIN.get("flows/" + flow.name() + "/draft").is(404);
+    }
+
+    @Test
+    void aRouteThatReadsRefusesOnlyAMisspellingOfItsOwnParameters() {
+        String objects = "classes/%s/objects?".formatted(App.objectClass("{}", "{}"));
+
+        for (String slip : List.of("filtr", "filters", "fulltext", "srot"))
+            assertThat(ADMIN.get(objects + slip + "=x").refused(422)).contains(slip, "filter");
+        assertThat(ADMIN.get(objects + "_=1&t=2&utm_source=mail").ok().path("items"))
+                .hasSize(1);
     }
 }

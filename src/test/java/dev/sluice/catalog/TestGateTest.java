@@ -2,6 +2,7 @@ package dev.sluice.catalog;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +16,7 @@ import dev.sluice.testing.TestFlow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -120,5 +122,18 @@ class TestGateTest {
                         .path("warnings")
                         .toString())
                 .contains("makes one");
+    }
+
+    @Test
+    void aRenameLetsNoOtherChangePastATest() {
+        TestFlow caller = App.flow(calling());
+        Past.of(caller.run()).keepAs("gives A");
+        var renamed = new TestFlow(unique("renamed"));
+        Function<String, JsonNode> renaming =
+                value -> renamed.document(giving(value)).asObject().put("renamedFrom", called.name());
+
+        assertThat(ADMIN.apply("flows", renaming.apply("B")).refused(409)).contains(caller.name() + " fails its test");
+        ADMIN.apply("flows", renaming.apply("A")).ok();
+        assertThat(caller.result()).isEqualTo(json("{out: 'A'}"));
     }
 }

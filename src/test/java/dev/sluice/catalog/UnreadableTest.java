@@ -12,6 +12,7 @@ import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.OtherServer;
+import dev.sluice.testing.Past;
 import dev.sluice.testing.Planted;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
@@ -222,5 +223,35 @@ class UnreadableTest {
         App.bean(Foreman.class).putToWork(id);
         assertThat(ADMIN.until("failed", run).at("/error/message").stringValue())
                 .contains(OUT);
+    }
+
+    @Test
+    void aPausedScheduleIsStillPausedOnceItsFlowIsMended() {
+        TestFlow flow = App.flow(
+                "{runBy: ['%s'], triggers: [{type: 'schedule', cron: '0 2 1 1 *', runAs: '%1$s'}]}", App.account());
+        flow.make("paused").ok();
+        Planted.version(flow, json("{}"));
+
+        ADMIN.post("flows/" + flow.name() + "/publish", null).ok();
+        assertThat(flow.automation().path("state").stringValue()).isEqualTo("paused");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[]", "{}"})
+    void aTestFailsByItselfAndCanBeDeleted(String stored) {
+        TestFlow flow = App.flow("{nodes: [{id: 'note', type: 'log', message: 'Hello'}]}");
+        Stream.of("damaged", "sound").forEach(Past.of(flow.run())::keepAs);
+        Planted.sql(
+                "update flow_tests set recording = ?::json where name = 'damaged' and flow_id = (select id from flows where name = ?)",
+                stored,
+                flow.name());
+        String tests = "flows/" + flow.name() + "/tests";
+
+        assertThat(each(ADMIN.items(tests), "name")).containsExactly("damaged", "sound");
+        JsonNode results = ADMIN.post(tests + "/run", null).ok().path("items");
+        assertThat(each(results, "passed")).containsExactly("false", "true");
+        assertThat(results.at("/0/summary").stringValue()).contains("no whole recording");
+        ADMIN.get("flows/" + flow.name() + "/export").ok();
+        ADMIN.send("DELETE", tests + "/damaged", null).is(204);
     }
 }

@@ -108,10 +108,11 @@ final class TestsDialog {
         Div head = div(
                 "row boxed-head",
                 result == null ? chip("", "ban", "Not run") : Statuses.verdict(result.passed()),
-                span("strong clip", test.name()),
-                caption(test.action()),
-                new Time(test.recordedAt(), "caption"),
-                div("grow"));
+                span("strong clip", test.name()));
+        if (test.action() != null && test.recordedAt() != null)
+            head.add(caption(test.action()), new Time(test.recordedAt(), "caption"));
+        else head.add(caption("Its recording can't be read. Delete it, and keep another run."));
+        head.add(div("grow"));
         if (test.draft()) head.add(chip("", "pencil", "Goes live with the draft"));
         test.warnings().forEach(warning -> {
             Span chip = chip("warning", "shield-exclamation-point", "Personal data");
