@@ -31,6 +31,8 @@ final class BehaviourChanges {
                         "A save fails if someone else changed the value first",
                         "It throws conflict. Use add for counters, oneAtATime to take turns, or onConflict overwrite where the last write should win.",
                         flow -> flow.has("deleteObjects")
+                                || (flow.has("readObjects")
+                                        && flow.parts("persistObjects").anyMatch(node -> node.has("upsertBy")))
                                 || (flow.saves()
                                         && (flow.has("updateObjects")
                                                 || flow.dataTools("update")
@@ -55,9 +57,7 @@ final class BehaviourChanges {
                         "Agents are reminded of unsaved changes",
                         "That can take one more model call, and the run and the chat report what stays unsaved.",
                         flow -> flow.dataTools("create", "update", "replace")
-                                        .findAny()
-                                        .isPresent()
-                                && !flow.has("persistObjects")),
+                                .anyMatch(tool -> !flow.persists(tool.path("dataSource")))),
                 new Change(
                         "A read with no grant fails",
                         "It throws permission. A role that may run these flows has no grant to read a class that they read, so give it one.",

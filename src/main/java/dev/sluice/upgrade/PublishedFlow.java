@@ -46,6 +46,11 @@ record PublishedFlow(Library library, Library.Version version, JsonNode document
         return has("persistObjects") || dataTools("persist").findAny().isPresent();
     }
 
+    boolean persists(JsonNode dataSource) {
+        return parts("persistObjects")
+                .anyMatch(node -> node.path("dataSources").values().contains(dataSource));
+    }
+
     boolean mentions(String regex) {
         return Pattern.compile(regex).matcher(Json.text(document)).find();
     }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.Library;
 import dev.sluice.testing.App;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -37,6 +39,20 @@ class BehaviourChangesTest {
                         "reader", ", {id: 'set', type: 'updateObjects', dataSource: 's', values: {n: 1}}" + persist)))
                 .containsExactly("A save fails if someone else changed the value first");
         assertThat(touching(flow.apply("other", ""))).containsExactly("A read with no grant fails");
+    }
+
+    @Test
+    void anUpsertAfterAReadIsNamedAndSoIsAnAgentWhoseDataSourceNoNodeSaves() {
+        String things = App.objectClass("{properties: [{name: 'key', type: 'string', unique: true}]}");
+        TestFlow flow = App.flow("""
+                {dataSources: [{name: 's', class: '%1$s'}, {name: 't', class: '%1$s'}], nodes: [
+                  {id: 'read', type: 'readObjects', dataSource: 's'},
+                  {id: 'agent', type: 'agent', model: '%2$s', task: 'File it.', tools: [{type: 'dataSource', dataSource: 't', operations: ['create', 'persist']}]},
+                  {id: 'save', type: 'persistObjects', dataSources: ['s'], upsertBy: 'key'}]}""", things, FakeModel.that(Say.says("Done.")).name());
+        assertThat(touching(flow))
+                .containsExactly(
+                        "A save fails if someone else changed the value first",
+                        "Agents are reminded of unsaved changes");
     }
 
     @Test

@@ -64,9 +64,7 @@ public record Arguments(
     }
 
     public static Arguments from(Context calling, Action action, Scope scope, Reads reads) {
-        List<Source> nearby = calling.locals().all(Locals::dataSources).stream()
-                .map(source -> scope.source(source.name()))
-                .toList();
+        List<Source> nearby = Source.inScope(calling, scope);
         return new Arguments(
                 action, calling.library().schema(), scope.caller(), reads, scope::newId, scope::now, nearby);
     }
@@ -82,10 +80,8 @@ public record Arguments(
             if (ids.isEmpty() || frame.format() == RunFormat.V1) return;
             frame.step(
                     "$saved",
-                    scope -> frame.context()
-                            .locals()
-                            .all(Locals::dataSources)
-                            .forEach(source -> scope.source(source.name()).catchUp(frame.path(), ids)));
+                    scope -> Source.inScope(frame.context(), scope)
+                            .forEach(source -> source.catchUp(frame.path(), ids)));
         };
         try {
             Handover returned = inside.action().call(frame, inside, given);

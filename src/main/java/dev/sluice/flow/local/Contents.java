@@ -41,6 +41,11 @@ public final class Contents {
     /** By property and value. Each is made when a filter first needs it, and kept up from then on. */
     private final Map<String, Map<JsonNode, Set<Slot>>> indexes = new HashMap<>();
 
+    /** By id: what an agent had left for a later node to save, and was replaced before that. */
+    private final Map<String, Held> discarded = new HashMap<>();
+    /** The ids of those that are here because they were upserted, and have not been read since. */
+    private final Set<String> upserted = new HashSet<>();
+
     private long added;
 
     public int size() {
@@ -90,6 +95,15 @@ public final class Contents {
         return pending.stream().flatMap(id -> find(id).stream()).toList();
     }
 
+    /** Those that are pending, and those of an agent that were replaced before a node had saved them. */
+    public Stream<Held> unsaved() {
+        return Stream.concat(pending().stream(), discarded.values().stream());
+    }
+
+    boolean isUpserted(String id) {
+        return upserted.contains(id);
+    }
+
     /** A view, good until the next change. */
     public JsonNode asValue() {
         return asValue(UnaryOperator.identity());
@@ -116,14 +130,27 @@ public final class Contents {
 
     public void apply(Delta delta) {
         switch (delta) {
-            case Delta.Hold hold -> hold.objects().forEach(this::put);
+            case Delta.Hold hold -> hold.objects().forEach(this::hold);
+            case Delta.Upserted written -> upserted.addAll(written.ids());
             case Delta.Patch patch -> patch.ids().forEach(id -> find(id).ifPresent(held -> put(patch.on(held))));
             case Delta.Saved saved ->
                 saved.ids().forEach(id -> find(id).ifPresent(held -> put(held.saved(saved.stamps()))));
             case Delta.Drop drop -> drop(drop.ids());
-            case Delta.Clear _ -> drop(List.copyOf(byId.keySet()));
+            case Delta.Clear _ -> clear();
             case Delta.Assign _ -> throw new IllegalArgumentException("A data source can't be assigned to");
         }
+    }
+
+    private void hold(Held held) {
+        put(held);
+        upserted.remove(held.id());
+        // An action that was given it has returned it.
+        if (held.pending()) discarded.remove(held.id());
+    }
+
+    private void clear() {
+        for (Held held : pending()) if (Unsaved.isLeftToNode(held, "")) discarded.put(held.id(), held);
+        drop(List.copyOf(byId.keySet()));
     }
 
     private void put(Held held) {
@@ -143,6 +170,7 @@ public final class Contents {
     private void drop(List<String> ids) {
         for (String id : ids) Optional.ofNullable(byId.remove(id)).ifPresent(this::unindex);
         ids.forEach(pending::remove);
+        ids.forEach(upserted::remove);
         inOrder.clear();
     }
 }

@@ -22,7 +22,7 @@ public sealed interface Delta {
             case Patch patch -> patch.ids().size();
             case Drop drop -> drop.ids().size();
             case Saved saved -> saved.ids().size();
-            case Clear _ -> 0;
+            case Clear _, Upserted _ -> 0;
         };
     }
 
@@ -55,6 +55,10 @@ public sealed interface Delta {
 
     @JsonTypeName("clear")
     record Clear() implements Delta {}
+
+    /** The run has written these by their keys, which is not reading them. */
+    @JsonTypeName("upserted")
+    record Upserted(List<String> ids) implements Delta {}
 
     /** These are in the database as they stand, with these stamps if they were updated. */
     @JsonTypeName("saved")

@@ -47,7 +47,7 @@ public record Edit(
 
     Edit then(Edit next) {
         JsonNode sum = added == null || next.added == null ? null : NewValues.sum(added, next.added);
-        return new Edit(id, count + 1, property, read, next.value, sum, author, false, stale);
+        return new Edit(id, count + next.count, property, read, next.value, sum, author, false, stale);
     }
 
     boolean isSameAs(Edit other) {

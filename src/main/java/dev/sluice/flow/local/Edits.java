@@ -40,6 +40,15 @@ public record Edits(@JsonValue List<Edit> list) {
         return new Edits(all);
     }
 
+    /** If these are a copy of those and then new ones: those, with the new ones joined to them. */
+    Edits continuing(Edits original) {
+        List<Edit> copied = original.each(Edit::inCopy).list;
+        if (!list.stream().filter(Edit::inherited).toList().equals(copied)) return this;
+        Edits joined = original;
+        for (Edit edit : list) if (!edit.inherited()) joined = joined.plus(edit);
+        return joined;
+    }
+
     Edits each(UnaryOperator<Edit> change) {
         return keeping(edit -> Optional.of(change.apply(edit)));
     }

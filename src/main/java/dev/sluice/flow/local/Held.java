@@ -205,6 +205,11 @@ public record Held(
         return new Held(object, given, changed, content, edits.each(Edit::inCopy), author, true);
     }
 
+    /** For a copy that takes its original's place. */
+    Held continuing(Held original) {
+        return keeping(edits.continuing(original.edits));
+    }
+
     /** After a conflict: it shows these values, and its changes to them can't be saved until they are made again. */
     public Held told(JsonNode present) {
         return showing(present).keeping(edits.each(edit -> present.has(edit.property()) ? edit.asStale() : edit));

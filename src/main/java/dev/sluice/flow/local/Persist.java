@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -58,6 +59,10 @@ public final class Persist {
     /** For each new object that turned out to be an existing one, the id of that one. */
     private final Map<String, String> absorbedBy = new HashMap<>();
 
+    /** By id, those existing ones that the run has read. */
+    private final Map<String, Held> ownersRead = new HashMap<>();
+
+    private final Map<Source, List<Held>> upserted = new LinkedHashMap<>();
     private final List<Change> changes = new ArrayList<>();
 
     /** @param saver the agent's tool that saves, or null for a node */
@@ -77,8 +82,12 @@ public final class Persist {
         return this;
     }
 
-    /** Like {@link #add}, but a new object whose key is taken updates the object that has it. Call {@link #lockKeys} first. */
-    public Persist upsert(Source source, List<Held> objects, Property key) {
+    /**
+     * Like {@link #add}, but a new object whose key is taken updates the object that has it. Call {@link #lockKeys} first.
+     *
+     * @param nearby the data sources in scope, where the run may have read that object
+     */
+    public Persist upsert(Source source, List<Held> objects, Property key, List<Source> nearby) {
         Function<JsonNode, JsonNode> keyOf = object -> Filter.Test.plain(object.path(key.name()));
         Map<Boolean, List<Held>> byStored = objects.stream().collect(Collectors.partitioningBy(source::isStored));
         List<Held> fresh = requireNonNull(byStored.get(false)).stream()
@@ -96,9 +105,27 @@ public final class Persist {
         keyById.forEach((id, value) -> owners.put(value, id));
         for (Held held : fresh) {
             String owner = owners.putIfAbsent(keyOf.apply(held.object()), held.id());
-            if (owner != null) absorbedBy.put(held.id(), owner);
+            if (owner == null) continue;
+            absorbedBy.put(held.id(), owner);
+            if (scope.format() != RunFormat.V1) lastRead(owner, nearby).ifPresent(read -> ownersRead.put(owner, read));
         }
+        upserted.put(source, fresh);
         return add(source, objects);
+    }
+
+    /** The newest state that the run has of a stored object, unless that is only what it has upserted. */
+    private static Optional<Held> lastRead(String id, List<Source> sources) {
+        record Seen(Held held, boolean isRead) {
+            Instant updatedAt() {
+                return Instant.parse(held.object().path("updatedAt").stringValue());
+            }
+        }
+        return sources.stream()
+                .flatMap(source -> source.find(id).filter(source::isStored).stream()
+                        .map(held -> new Seen(held, !source.isUpserted(id))))
+                .max(Comparator.comparing(Seen::updatedAt).thenComparing(Seen::isRead))
+                .filter(Seen::isRead)
+                .map(Seen::held);
     }
 
     /** Otherwise two runs could both find a key free, and one would fail to create it. */
@@ -131,6 +158,9 @@ public final class Persist {
         if (!writes.isEmpty()) changes.addAll(database.save(List.copyOf(writes.values()), now));
         Map<String, JsonNode> stored = changes.stream().collect(Collectors.toMap(Change::id, Change::after));
         saving.forEach((source, objects) -> follow(source, objects, stored));
+        upserted.forEach((source, objects) -> source.markUpserted(objects.stream()
+                .map(held -> absorbedBy.getOrDefault(held.id(), held.id()))
+                .toList()));
         int created = (int)
                 changes.stream().filter(change -> change.before().isNull()).count();
         return new Outcome(created, changes.size() - created);
@@ -163,14 +193,13 @@ public final class Persist {
         String owner = absorbedBy.get(held.id());
 
         if (owner != null) {
-            // The run has not read the object that has the key, so nothing can have changed since.
             JsonNode given = held.values(requireNonNull(held.given())).without(held.changed());
-            return new Write.Update(
-                    source.table(),
-                    owner,
-                    NewValues.setting(given).then(held.newValues()),
-                    Json.object(),
-                    held.content());
+            NewValues values = NewValues.setting(given).then(held.newValues());
+            Held read = ownersRead.get(owner);
+            JsonNode expected = read == null
+                    ? Json.object()
+                    : onConflict.expected(read, values.set().propertyNames());
+            return new Write.Update(source.table(), owner, values, expected, held.content());
         }
         return source.isStored(held)
                 ? onConflict.update(source.table(), held)

@@ -1,12 +1,16 @@
 package dev.sluice.flow.local;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.FileContent;
 import dev.sluice.data.NewValues;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Context;
 import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.Scope;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -18,9 +22,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -63,6 +69,12 @@ public final class Source {
         this.format = format;
     }
 
+    public static List<Source> inScope(Context context, Scope scope) {
+        return context.locals().all(Locals::dataSources).stream()
+                .map(source -> scope.source(source.name()))
+                .toList();
+    }
+
     public ClassTable table() {
         return table;
     }
@@ -77,6 +89,14 @@ public final class Source {
 
     public List<Held> pending() {
         return contents.pending();
+    }
+
+    Stream<Held> unsaved() {
+        return contents.unsaved().map(this::stillPending);
+    }
+
+    boolean isUpserted(String id) {
+        return contents.isUpserted(id);
     }
 
     public Optional<Held> find(String id) {
@@ -176,6 +196,23 @@ public final class Source {
         hold(objects);
     }
 
+    /**
+     * Like {@link #replace}, with what a called action has returned under that name. An object that went there from here goes on
+     * with its own edits, so that a loop of such calls doesn't make it longer each time.
+     */
+    public void takeBack(Handover returned, String name) {
+        Set<String> elsewhere = returned.objects().entrySet().stream()
+                .filter(other -> !other.getKey().equals(name))
+                .flatMap(other -> other.getValue().stream().map(Held::id))
+                .collect(Collectors.toSet());
+        replace(requireNonNull(returned.objects().get(name)).stream()
+                .map(held -> find(held.id())
+                        .filter(_ -> format != RunFormat.V1 && !elsewhere.contains(held.id()))
+                        .map(original -> stillPending(held).continuing(stillPending(original)))
+                        .orElse(held))
+                .toList());
+    }
+
     /** Adds what was read from the database and keeps pending changes. Gives the objects as they now are. */
     public List<Held> merge(List<JsonNode> found) {
         List<Held> merged = found.stream()
@@ -211,6 +248,10 @@ public final class Source {
 
     void markSaved(List<Held> objects, JsonNode values, List<Delta.Saved.Shared> shared) {
         if (!objects.isEmpty()) changes.accept(new Delta.Saved(ids(objects), values, shared));
+    }
+
+    void markUpserted(List<String> ids) {
+        if (!ids.isEmpty() && format != RunFormat.V1) changes.accept(new Delta.Upserted(ids));
     }
 
     private void requireRoom(long objects) {

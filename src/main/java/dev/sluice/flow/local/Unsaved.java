@@ -34,12 +34,7 @@ public final class Unsaved {
                 .title();
         String message = frame.step("count", String.class, scope -> {
             Source source = scope.source(dataSource);
-            return words(
-                    title,
-                    source.pending().stream()
-                            .map(source::stillPending)
-                            .filter(lost)
-                            .toList());
+            return words(title, source.unsaved().filter(lost).toList());
         });
         if (message.isEmpty()) return;
         frame.log("warning", new Event.Warning(message, true));

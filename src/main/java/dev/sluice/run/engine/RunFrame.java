@@ -211,8 +211,7 @@ record RunFrame(Course run, Place place) implements Frame {
         try {
             T result = body.apply(inside);
             for (DataSource source : context.locals().dataSources())
-                if (level.contents(source.name()).pending().stream()
-                        .anyMatch(held -> Unsaved.isLeftToNode(held, path())))
+                if (level.contents(source.name()).unsaved().anyMatch(held -> Unsaved.isLeftToNode(held, path())))
                     Unsaved.report(
                             inside.at("$unsaved").at(source.name()),
                             source.name(),

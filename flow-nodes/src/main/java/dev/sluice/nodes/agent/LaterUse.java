@@ -10,11 +10,13 @@ import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Script;
 import dev.sluice.nodes.data.PersistObjects;
+import dev.sluice.nodes.data.ReadObjects;
 import dev.sluice.script.Code;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,9 +26,9 @@ enum LaterUse {
     NONE,
     /** A node or the result gets its objects, and is not known to save them. */
     TAKEN,
-    /** Another action or agent gets them, and may save them. */
+    /** Another action gets them, and may save them. */
     PASSED_ON,
-    /** A Persist objects node has it, and it is not returned. */
+    /** A Persist objects node or another agent can save it, and it is not returned. */
     PERSISTED;
 
     boolean maySave() {
@@ -41,19 +43,35 @@ enum LaterUse {
                 .filter(Node.class::isInstance)
                 .map(Node.class::cast)
                 .toList();
-        List<Node> later = all.subList(all.indexOf(own) + 1, all.size());
-        boolean isReturned = Named.find(context.action().returns(), dataSource).isPresent();
+        List<Node> following = all.subList(all.indexOf(own) + 1, all.size());
+        List<Node> certain = certainAround(context.action().nodes(), own).toList();
+        List<Node> later = following.stream()
+                .takeWhile(node -> !(node.type() instanceof ReadObjects read
+                        && read.replaces(dataSource)
+                        && certain.contains(node)))
+                .toList();
+        boolean isKept = later.size() == following.size();
+        boolean isReturned =
+                isKept && Named.find(context.action().returns(), dataSource).isPresent();
+        LaterUse saved = isReturned ? PASSED_ON : PERSISTED;
         // In a loop, the next round may save what this one has left.
-        if ((context.inLoop() ? all : later)
+        if ((context.inLoop() && isKept ? all : later)
                 .stream()
                         .anyMatch(node -> node.type() instanceof PersistObjects persist
-                                && Named.find(persist.dataSources(), dataSource).isPresent()))
-            return isReturned ? PASSED_ON : PERSISTED;
+                                && Named.find(persist.dataSources(), dataSource).isPresent())) return saved;
         if (isReturned && context.depth() > 0) return PASSED_ON;
         List<Object> parts = later.stream().flatMap(LaterUse::settingsOf).toList();
         boolean isTaken = parts.stream().anyMatch(part -> takes(part, dataSource));
-        if (parts.stream().anyMatch(part -> maySave(part, dataSource, isTaken, context))) return PASSED_ON;
+        if (parts.stream().anyMatch(part -> passesOn(part, dataSource, isTaken, context))) return PASSED_ON;
+        if (parts.stream().anyMatch(part -> saves(part, dataSource))) return saved;
         return isTaken || isReturned ? TAKEN : NONE;
+    }
+
+    /** The nodes that share a block with that one, or with a node that it is in. No condition stands between them. */
+    private static Stream<Node> certainAround(Block nodes, Node own) {
+        return Shapes.all(Block.class, nodes)
+                .filter(block -> Shapes.all(Node.class, block).anyMatch(own::equals))
+                .flatMap(block -> block.nodes().stream());
     }
 
     /** Without the nodes inside it. A log line, and a node that only changes the data source in memory, take nothing. */
@@ -69,11 +87,12 @@ enum LaterUse {
                 : Stream.concat(Stream.of(part), Shapes.parts(part).stream().flatMap(LaterUse::partsOf));
     }
 
-    /** A count or a single value, as in {@code tickets[0].id}, is not the objects. */
+    /** A condition, a count or a single value, as in {@code tickets[0].id}, is not the objects. */
     private static boolean takes(Object part, String dataSource) {
         return switch (part) {
             case LocalName local -> local.name().equals(dataSource);
             case Script script -> Code.of(script.text()).mentioned().contains(dataSource);
+            case Binding<?> binding when binding.shape() instanceof Shape.Flag -> false;
             case Binding<?> binding ->
                 Template.expressionsIn(binding.template()).anyMatch(expression -> switch (expression) {
                     case Expression.Path path ->
@@ -85,18 +104,20 @@ enum LaterUse {
         };
     }
 
-    private static boolean maySave(Object part, String dataSource, boolean isTaken, Context context) {
+    private static boolean passesOn(Object part, String dataSource, boolean isTaken, Context context) {
         String objectClass = context.classOf(dataSource).orElseThrow().name();
-        return switch (part) {
-            case CallsAction call ->
-                (isTaken || call instanceof Tool)
-                        && call.called(context).stream()
-                                .flatMap(action -> action.dataSources().stream())
-                                .anyMatch(source -> source.input()
-                                        && source.objectClass().name().equals(objectClass));
-            case OnDataSource on ->
-                on instanceof Tool tool && on.dataSource().name().equals(dataSource) && tool.canSave();
-            default -> false;
-        };
+        return part instanceof CallsAction call
+                && (isTaken || call instanceof Tool)
+                && call.called(context).stream()
+                        .flatMap(action -> action.dataSources().stream())
+                        .anyMatch(source ->
+                                source.input() && source.objectClass().name().equals(objectClass));
+    }
+
+    private static boolean saves(Object part, String dataSource) {
+        return part instanceof OnDataSource on
+                && on instanceof Tool tool
+                && on.dataSource().name().equals(dataSource)
+                && tool.canSave();
     }
 }

@@ -28,7 +28,7 @@ import tools.jackson.databind.JsonNode;
         group = "Data",
         order = 1,
         help = "Reads the objects that the caller may see from the database into a data source.")
-record ReadObjects(
+public record ReadObjects(
         DataSourceRef dataSource,
         @Help("All of these must hold.") Conditions filter,
 
@@ -61,6 +61,11 @@ record ReadObjects(
             return found.size();
         });
         return Texts.count(count, "object");
+    }
+
+    /** Whether it is sure to drop that data source's pending changes. */
+    public boolean replaces(String name) {
+        return dataSource.name().equals(name) && !append.template().booleanValue(true);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.sluice.nodes.logic;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.data.Reads;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Action;
@@ -46,8 +44,7 @@ record Calling(Params params, Map<String, LocalRef> outputs) {
                 "outputs",
                 scope -> outputs.forEach((name, local) -> {
                     if (frame.context().classOf(local.name()).isPresent())
-                        scope.source(local.name())
-                                .replace(requireNonNull(returned.objects().get(name)));
+                        scope.source(local.name()).takeBack(returned, name);
                     else scope.set(local.name(), returned.valueOf(name), ValueType.Spelling.EXACT);
                 }));
         return called.name();

@@ -17,6 +17,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -187,6 +188,18 @@ class PendingChangesTest {
     }
 
     @Test
+    void theFlowsOwnObjectsAreNoPartOfTheQuestionAtAnAgentsEnd() {
+        JsonNode action = action(FakeModel.that(CREATE, says("Done.")), GUARDED, PERSIST);
+        action.path("nodes")
+                .asArray()
+                .insert(1, json("{id: 'own', type: 'createObjects', dataSource: 's', values: {name: 'own'}}"));
+        JsonNode run = App.flow(action).run();
+        assertThat(Waits.forApprovals(ADMIN, run, 1).getFirst().path("changes")).hasSize(1);
+        answered(run, false);
+        assertThat(stored()).containsExactly("old100", "own");
+    }
+
+    @Test
     void whatWasDeniedCanBeAmendedAndPutUpAgain() {
         var model = FakeModel.that(update("10"), calls("persist_s"), update("95"), calls("persist_s"), says("Done."));
         answered(flow(model, GUARDED).run(), false, true);
@@ -244,6 +257,66 @@ class PendingChangesTest {
                         .has("unsaved"))
                 .isTrue();
         assertThat(model.requests()).hasSize(6);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{id: 'again', type: 'readObjects', dataSource: 's'}, " + PERSIST,
+                "{id: 'again', type: 'readObjects', dataSource: 's'}, {id: 'end', type: 'end'}",
+                "{id: 'if', type: 'if', condition: '{{ s.length > 0 }}', then: []}"
+            })
+    void neitherANodeAfterAFreshReadNorAConditionTakesTheChanges(String later) {
+        var model = FakeModel.that(CREATE, says("I have filed it."), calls("persist_s"), says("Filed."));
+        JsonNode action = action(model, "", later);
+        if (later.contains("'end'")) action.asObject().set("returns", json("['s']"));
+        answered(App.flow(action).run());
+        assertThat(stored()).containsExactly("old100", "new");
+    }
+
+    @Test
+    void aReadThatMayNotHappenOrThatAppendsLeavesTheChangesToALaterNode() {
+        var model = FakeModel.that(CREATE, says("Done."));
+        JsonNode run = flow(
+                        model,
+                        "",
+                        "{id: 'if', type: 'if', condition: '{{ s.length > 9 }}', then: [{id: 'again', type: 'readObjects', dataSource: 's'}]}",
+                        "{id: 'more', type: 'readObjects', dataSource: 's', append: true}",
+                        PERSIST)
+                .run();
+        assertThat(run.has("unsaved")).isFalse();
+        assertThat(stored()).containsExactly("old100", "new");
+    }
+
+    @Test
+    void whatAReadDropsBeforeItIsSavedIsReported() {
+        JsonNode run = answered(flow(
+                        FakeModel.that(CREATE, says("Done.")),
+                        "",
+                        "{id: 'if', type: 'if', condition: '{{ s.length > 1 }}', then: [{id: 'again', type: 'readObjects', dataSource: 's'}]}",
+                        PERSIST)
+                .run());
+        assertThat(run.path("unsaved").stringValue()).contains("1 new object");
+    }
+
+    @Test
+    void whatALaterAgentCouldHaveSavedAndDidNotIsReported() {
+        Function<FakeModel, JsonNode> followedBy = second -> answered(flow(
+                        FakeModel.that(CREATE, says("I have filed it.")),
+                        "",
+                        "{id: 'second', type: 'agent', model: '%s', task: 'Check.', tools: [{type: 'dataSource', dataSource: 's', operations: ['persist']}]}"
+                                .formatted(second.name()))
+                .run());
+        assertThat(followedBy
+                        .apply(FakeModel.that(says("Fine.")))
+                        .path("unsaved")
+                        .stringValue(""))
+                .contains("1 new object");
+        assertThat(followedBy
+                        .apply(FakeModel.that(calls("persist_s"), says("Saved.")))
+                        .has("unsaved"))
+                .isFalse();
+        assertThat(stored()).containsExactly("old100", "new");
     }
 
     @Test

@@ -5,6 +5,8 @@ import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.run.journal.Shelf;
+import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.AtOnce;
 import dev.sluice.testing.Client;
@@ -15,6 +17,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -204,6 +207,54 @@ class ConflictTest {
                         PERSIST.replace("}", ", upsertBy: 'key'}"))
                 .result();
         assertThat(each(ADMIN.objects(stock), "n")).containsExactly("101", "1");
+    }
+
+    private static String upsert(String dataSource, String n) {
+        return ("{id: '%1$s', type: 'createObjects', dataSource: '%2$s', values: {key: 'a', n: '{{ %3$s }}'}},"
+                        + "{id: '%1$s-save', type: 'persistObjects', dataSources: ['%2$s'], upsertBy: 'key'}")
+                .formatted(Documents.unique("upsert"), dataSource, n);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"s", "t"})
+    void anUpsertConflictsOnlyWhereTheRunHasReadTheObjectSinceItLastUpsertedIt(String into) {
+        String take = upsert(into, "s[0].n - 1");
+        JsonNode stale = flow(READ, meanwhile("{n: 600}"), take).run();
+        assertThat(stale.at("/error/code").stringValue("") + stored("n")).isEqualTo("conflict600");
+        assertThat(post(stale, "replay").path("difference")).isEqualTo(Json.NULL);
+
+        String again = READ.replace("'read'", "'again'");
+        assertThat(flow(upsert(into, "1"), again, meanwhile("{n: 700}"), take).error())
+                .startsWith("conflict:");
+        flow(READ, meanwhile("{status: 'held'}"), take, upsert(into, "5"), meanwhile("{n: 600}"), upsert(into, "7"))
+                .result();
+        assertThat(stored("n") + stored("status")).isEqualTo("7held");
+        flow(READ, meanwhile("{n: 600}"), take.replace("'key'}", "'key', onConflict: 'overwrite'}"))
+                .result();
+        assertThat(stored("n")).isEqualTo("6");
+    }
+
+    @Test
+    void anObjectThatALoopPassesOnAndGetsBackTakesNoMoreRoomEachTime() {
+        TestFlow flow = App.flow(
+                action(
+                        "params: [{name: 'rounds', type: 'integer'}],",
+                        READ,
+                        "{id: 'loop', type: 'forEach', items: '{{ Array(rounds).fill(0) }}', as: 'round', nodes: [{id: 'call', type: 'runAction', action: 'take', params: {s: '{{ s }}'}, outputs: {s: 's'}}]}",
+                        PERSIST),
+                json(
+                        "{name: 'take', dataSources: [{name: 's', class: '%s', input: true}], returns: ['s'], nodes: [%s]}",
+                        stock, update("{n: {add: -1}}")));
+        List<Integer> sizes = Stream.of(20, 80)
+                .map(rounds -> flow.run(ADMIN, "{rounds: %d}".formatted(rounds)))
+                .map(run -> Json.text(Json.of(new Shelf.Stored(
+                                        App.bean(Database.class).sql(),
+                                        UUID.fromString(run.path("id").stringValue()))
+                                .stream(1).toList()))
+                        .length())
+                .toList();
+        assertThat(stored("n")).isEqualTo("0");
+        assertThat(sizes.getLast()).isLessThan(5 * sizes.getFirst());
     }
 
     /** Wherever the server dies. */

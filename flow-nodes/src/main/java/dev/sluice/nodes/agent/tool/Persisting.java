@@ -39,17 +39,24 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * One save of a tool's pending objects.
  *
+ * @param isOnlyOwn it leaves out the objects that the tool has not changed
  * @param approved set if someone has agreed to the save: the objects as they were shown
  */
-record Persisting(ChangingTools tools, @Nullable List<Held> approved) {
+record Persisting(
+        ChangingTools tools, boolean isOnlyOwn, @Nullable List<Held> approved) {
     private static final int MAX_APPROVED = 1_000;
 
     private record Shown(List<Held> objects, List<Change> changes) {}
 
     static Tool.Offer offer(
             ChangingTools tools, String verb, String description, BiFunction<Frame, Persisting, JsonNode> save) {
+        return offer(new Persisting(tools, false, null), verb, description, save);
+    }
+
+    private static Tool.Offer offer(
+            Persisting whatever, String verb, String description, BiFunction<Frame, Persisting, JsonNode> save) {
+        ChangingTools tools = whatever.tools;
         Window window = tools.window();
-        var whatever = new Persisting(tools, null);
         BiFunction<Frame, Persisting, JsonNode> saving = (frame, persisting) ->
                 StaleWrites.explained(window, frame, persisting.approved != null, () -> save.apply(frame, persisting));
         return window.offer(verb, description, List.of(), (frame, _) -> saving.apply(frame, whatever))
@@ -58,6 +65,7 @@ record Persisting(ChangingTools tools, @Nullable List<Held> approved) {
                             window, frame, false, () -> frame.read("pending", Shown.class, whatever::show));
                     var agreed = new Persisting(
                             tools,
+                            whatever.isOnlyOwn,
                             IntStream.range(0, shown.objects().size())
                                     .mapToObj(i -> shown.objects()
                                             .get(i)
@@ -77,7 +85,7 @@ record Persisting(ChangingTools tools, @Nullable List<Held> approved) {
     /** Asks what a save would ask, and then leaves the save to whoever comes later. */
     static Tool.Offer release(ChangingTools tools, String verb) {
         return offer(
-                tools,
+                new Persisting(tools, true, null),
                 verb,
                 "Saves the new and changed objects in %s."
                         .formatted(tools.window().name()),
@@ -119,6 +127,11 @@ record Persisting(ChangingTools tools, @Nullable List<Held> approved) {
                     .filter(held -> source.find(held.id()).filter(Held::pending).isPresent())
                     .toList();
         List<Held> pending = source.among(source.pending(), window().bounds(), database);
+        if (isOnlyOwn)
+            return pending.stream()
+                    .filter(held -> held.authors()
+                            .anyMatch(by -> by.tool().equals(tools.author().tool())))
+                    .toList();
         List<Held> own =
                 pending.stream().filter(held -> !isAnotherToolsToSave(held)).toList();
         // With nothing else to save, the save is refused and says why.
