@@ -18,7 +18,13 @@ const fact = (name: string, ...value: (Node | string)[]) =>
 function change({ class: kind, op, before, after, added }: Change) {
   const facts = Object.entries(after ?? {}).flatMap(([name, value]) => {
     if (before && text(before[name]) !== text(value))
-      return fact(name, make("del", "", text(before[name])), " → ", make("ins", "", text(value)), added?.includes(name) ? " (the difference is added to whatever it is by then)" : "");
+      return fact(
+        name,
+        make("del", "", text(before[name])),
+        " → ",
+        make("ins", "", text(value)),
+        added?.includes(name) ? " (the difference is added to whatever it is by then)" : "",
+      );
     return name === "id" || value === null ? [] : fact(name, text(value));
   });
   return make("div", "facts", make("strong", "", `${op === "create" ? "New" : "Changed"} ${kind}`), ...facts);

@@ -65,7 +65,7 @@ final class Review {
         Schema schema = plan.schema();
         renames = plan.renames.between(plan.before.schema(), schema);
         // A flow can be handed a class's objects without ever naming the class.
-        boolean reachesAll = renames.changesProperties();
+        boolean reachesAll = renames.changesProperties() || !renames.marked().isEmpty();
         Set<ClassTable> unchanged = Set.copyOf(plan.before.schema().classes());
         plan.classes.values().stream()
                 .filter(isAffected.or(table -> !unchanged.contains(table)))

@@ -122,7 +122,7 @@ final class Credentials {
             add(scheme.group(2), text, false);
             if (scheme.group(1).equalsIgnoreCase("basic")) addBasic(scheme.group(2));
         } else if (plain(name).contains("signature")) found.add(new Found(value, text, false));
-        else add(value, text, PASSWORD.matcher(plain(name)).find());
+        else add(value, text, PASSWORD.matcher(plain(name)).find() || !value.matches("[\\p{L}_ -]*"));
     }
 
     /** Some APIs take their key as the user, with no password. */
@@ -136,9 +136,9 @@ final class Credentials {
         }
     }
 
-    private void add(String value, String text, boolean isPassword) {
+    private void add(String value, String text, boolean isSure) {
         if (value.length() >= SHORTEST && !value.contains("[secret"))
-            found.add(new Found(value, text, isPassword || value.length() >= SURELY_NO_WORD));
+            found.add(new Found(value, text, isSure || value.length() >= SURELY_NO_WORD));
     }
 
     private static boolean isCredential(String name) {

@@ -29,8 +29,8 @@ final class Operations {
             case SUB, MUL, DIV, MOD, EXP -> isExact ? DECIMAL : NUMBER;
             case ADD -> {
                 if (left.isText() || right.isText()) yield joined(List.of(left, right));
-                if (isNumber(left) && isNumber(right)) yield isExact ? DECIMAL : NUMBER;
-                yield StaticTypes.EXTERNAL;
+                if (isExact) yield DECIMAL;
+                yield isNumber(left) && isNumber(right) ? NUMBER : StaticTypes.EXTERNAL;
             }
             default -> UNKNOWN;
         };

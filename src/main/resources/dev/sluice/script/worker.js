@@ -108,7 +108,8 @@
   const asJson = (_key, value) => {
     if (typeof value === "bigint") return rawJSON(String(value));
     if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`The result holds ${value}`);
-    if (isExact && exactTexts.has(value)) return rawJSON(exactTexts.get(value));
+    // A short one, such as 100, is more likely to have been rounded or typed than to be 99.999… passed through.
+    if (isExact && exactTexts.has(value) && String(value).length >= 16) return rawJSON(exactTexts.get(value));
     if (typeof value === "function" || value instanceof Promise) {
       throw new TypeError("The result holds a function or a promise, which is not a value");
     }

@@ -150,6 +150,8 @@ class RedactionTest {
         assertThat(passes(reading)).isTrue();
         assertThat(keep(syncing("{}", check.formatted("password[2] == `$`"))).refused(409))
                 .contains("stand-in");
+        keep(syncing("{access_token: 'live_8f3a9'}", check.formatted("t.body.access_token.startsWith(`live_`)")))
+                .is(409);
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import tools.jackson.databind.JsonNode;
 class BindingTest {
     private static final JsonNode VALUES = json("""
             {name: 'Ada', n: 6, big: 9007199254740993, price: 0.1000000000000000055, nothing: null,
+             third: 33.33333333333333333333, share: 99.99999999999999999999,
              list: [{title: 'a'}, {title: 'b'}], sly: '{{ n }}'}""");
 
     private static JsonNode resolve(String template) {
@@ -41,7 +42,8 @@ class BindingTest {
             {{ [$decimal('1.0') == $decimal(1), $decimal(1) != 1, $decimal(1) == '1.00', $decimal(1) == 'x', $decimal(1) == null] }} | [true,false,true,false,false]
             {{ 'Sum: ' + $decimal(1.5).toFixed(2) + `, ${$decimal(2) / 4}` }} | "Sum: 1.50, 0.5"
             {{ [10, 9].map($decimal).sort((a, b) => a - b) }} | [9,10]
-            {{ n > 0 ? price : 0 }}                         | 0.1000000000000000055
+            {{ n > 0 ? third : 0 }}                         | 33.33333333333333333333
+            {{ [Math.round(share), Number(share.toFixed(2))] }} | [100,100]
             {{ list.map(({ title }) => title + name) }}     | ["aAda","bAda"]
             {{ { a: { b: n }} }}                            | {"a":{"b":6}}
             {{ '{{' }} and }}                               | "{{ and }}"

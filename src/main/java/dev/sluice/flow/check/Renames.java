@@ -1,6 +1,7 @@
 package dev.sluice.flow.check;
 
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -16,13 +17,15 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param properties by the new name of their class
  * @param removed the properties that are gone, by the new name of their class
+ * @param marked the properties that the change marks gdpr, by their own and their class's new names
  */
 public record Renames(
         Map<String, String> models,
         Map<String, String> classes,
         Map<String, String> flows,
         Map<String, Map<String, String>> properties,
-        Map<String, Set<String>> removed) {
+        Map<String, Set<String>> removed,
+        Map<String, Set<String>> marked) {
     public static final Renames NONE = new Renames(Map.of(), Map.of(), Map.of(), Map.of());
 
     public Renames(
@@ -30,20 +33,25 @@ public record Renames(
             Map<String, String> classes,
             Map<String, String> flows,
             Map<String, Map<String, String>> properties) {
-        this(models, classes, flows, properties, Map.of());
+        this(models, classes, flows, properties, Map.of(), Map.of());
     }
 
-    /** With the properties that the later classes lack. */
+    /** With the properties that the later classes lack, and those that only they mark gdpr. */
     public Renames between(Schema before, Schema after) {
         Map<String, Set<String>> gone = new HashMap<>();
-        for (ClassTable old : before.classes())
-            after.same(old)
-                    .filter(now -> !now.equals(old))
-                    .ifPresent(now -> old.definition().properties().stream()
-                            .filter(property -> now.counterpart(old, property).isEmpty())
-                            .forEach(property -> gone.computeIfAbsent(now.name(), _ -> new HashSet<>())
-                                    .add(property.name())));
-        return new Renames(models, classes, flows, properties, gone);
+        Map<String, Set<String>> personal = new HashMap<>();
+        for (ClassTable old : before.classes()) {
+            ClassTable now = after.same(old).orElse(old);
+            if (now.equals(old)) continue;
+            for (Property was : old.definition().properties()) {
+                Property is = now.counterpart(old, was).orElse(null);
+                if (is == null)
+                    gone.computeIfAbsent(now.name(), _ -> new HashSet<>()).add(was.name());
+                else if (was.gdpr() == null && is.gdpr() != null)
+                    personal.computeIfAbsent(now.name(), _ -> new HashSet<>()).add(is.name());
+            }
+        }
+        return new Renames(models, classes, flows, properties, gone, personal);
     }
 
     public boolean changesProperties() {

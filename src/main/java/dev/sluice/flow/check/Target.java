@@ -158,7 +158,7 @@ public record Target(String needs, Consumer<JsonNode> accept, List<JsonNode> own
         if (takes(1)) return "Convert it, as in {{ Number(text) }}.";
         if (takes("any text")) return "Convert it, as in {{ String(value) }}.";
         return takes("2027-03-28") && type.isText()
-                ? "Take the day of it, as in {{ $now.slice(0, 10) }}."
+                ? "Use {{ $today }}, or take the day of a time, as in {{ time.slice(0, 10) }}."
                 : "Give it a value of that type.";
     }
 }

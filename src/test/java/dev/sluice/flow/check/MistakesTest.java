@@ -53,11 +53,12 @@ class MistakesTest {
             type: 'setVariable', variable: 'int', value: '{{ `${count}` }}'           ¦ always text
             type: 'setVariable', variable: 'ints', value: [1, '{{ text }}']           ¦ each text
             type: 'setVariable', variable: 'str', value: '{{ count * 2 }}'            ¦ String(value)
-            type: 'setVariable', variable: 'day', value: '{{ $now }}'                 ¦ Take the day
+            type: 'setVariable', variable: 'day', value: '{{ $now }}'                 ¦ Use {{ $today }}
             type: 'setVariable', variable: 'size', value: '{{ s[0].state }}'          ¦ one of s, m
             type: 'setVariable', variable: 'out', value: '{{ s.map(t => t.titel) }}'  ¦ no property "titel"
             type: 'setVariable', variable: 'out', value: '{{ s.title }}'              ¦ Take one item first
             type: 'setVariable', variable: 'out', value: '{{ $user.role }}'           ¦ no property "role"
+            type: 'if', condition: '{{ [1].reduce((a, b) => a + $decimal(b), 0) === 1 }}' ¦ $decimal(x) != 0
             type: 'if', condition: '{{ $decimal(count).minus(1) === 0 }}'             ¦ $decimal(x) != 0
             type: 'if', condition: '{{ !$decimal(count) }}'                           ¦ $decimal(x) != 0
             type: 'runCode', code: 'let sum = $decimal(0); for (const t of s) sum += t.n; return sum ? 1 : 0' ¦ $decimal(x) != 0

@@ -93,6 +93,34 @@ class TraceFilterTest {
         assertThat(turn(tools)).contains("Kari").doesNotContainIgnoringCase("marker");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"name: 'salary'", "name: 'pay', renamedFrom: 'salary'"})
+    void markingAPropertyGdprUnticksIt(String names) {
+        turn(BOTH.replace("'name', 'salary'", "'salary', 'name'"), calls("query_s"));
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%s', properties: [{name: 'name', type: 'string'}, {%s, type: 'string', gdpr: 'personal'}]}",
+                                people, names))
+                .ok();
+        assertThat(ADMIN.get("flows/" + flow.name() + "/export")
+                        .ok()
+                        .at("/flows/0/actions/0/nodes/2/tools/0/properties"))
+                .isEqualTo(json("['name']"));
+        assertThat(turn("{type: 'dataSource', dataSource: 's', operations: ['query']}"))
+                .contains("Kari")
+                .doesNotContain("MARKER");
+        if (!names.contains("pay")) assertThat(turn(BOTH)).contains("MARKER");
+    }
+
+    @Test
+    void codeOnTheMessagesDoesNotGetTheirTraces() {
+        turn(BOTH, calls("query_s"));
+        String tools = NAME_ONLY + ", {type: 'code', dataSources: ['history']}";
+        turn(tools, calls("run_code", "{code: 'return {fromCode: history}'}"));
+        assertThat(turn(tools)).containsSubsequence("fromCode", "createdAt").doesNotContain("MARKER");
+    }
+
     /** Without {@code visible}, it is a trace as 0.1.0 stored it. */
     @ParameterizedTest
     @ValueSource(strings = {"", "visible: ['s.id', 's.name', 's.salary'],"})

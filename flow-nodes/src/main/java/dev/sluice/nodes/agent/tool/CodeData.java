@@ -57,9 +57,11 @@ record CodeData(Context context, List<String> names, RunFormat format, List<Wind
         return Named.names(table(name).allProperties().stream()
                 .filter(property -> property.gdpr() == null)
                 .filter(property -> onIt.isEmpty()
-                        || Named.find(table(name).definition().properties(), property.name())
-                                .isEmpty()
-                        || onIt.stream().anyMatch(tool -> tool.selected().contains(property.name())))
+                        ? format == RunFormat.V1 || !Windowed.holdsTraces(property, table(name), context)
+                        : Named.find(table(name).definition().properties(), property.name())
+                                        .isEmpty()
+                                || onIt.stream()
+                                        .anyMatch(tool -> tool.selected().contains(property.name())))
                 .toList());
     }
 

@@ -19,9 +19,11 @@ import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Shapes;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -140,6 +142,7 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
         Selected properties = properties();
         check.subject().ifPresent(table -> {
             if (properties == null) check.fillIn(this, "properties", Json.of(keptOrDefault(check, table)));
+            else untickMarked(check, table);
             if (properties == null
                     || !creates
                     || Binding.isBound(values().json().template())) return;
@@ -152,6 +155,20 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
                             "The agent can't create a %s: %s is required, but neither selected nor in values."
                                     .formatted(table.name(), needed.name())));
         });
+    }
+
+    /** Nobody has chosen to show a model personal data by ticking a property before it was marked as that. */
+    private void untickMarked(Check check, ClassTable table) {
+        Set<String> marked = check.renames().marked().getOrDefault(table.name(), Set.of());
+        // Renames come first, as they revise this list by position.
+        if (Collections.disjoint(selected(), marked)
+                || !Collections.disjoint(selected(), check.renames().of(table).keySet())) return;
+        check.fillIn(
+                this,
+                "properties",
+                Json.of(selected().stream()
+                        .filter(name -> !marked.contains(name))
+                        .toList()));
     }
 
     /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
@@ -189,7 +206,7 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
     }
 
     /** A trace has whole results, with properties that may have been unticked since. */
-    private static boolean holdsTraces(Property property, ClassTable table, Context context) {
+    static boolean holdsTraces(Property property, ClassTable table, Context context) {
         return context.flow().actions().stream().anyMatch(action -> {
             Context in = Context.of(context.library(), context.version(), action);
             return Shapes.all(KeepsTraces.class, action)
