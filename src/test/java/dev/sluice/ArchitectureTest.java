@@ -105,6 +105,7 @@ class ArchitectureTest {
                         "rehearsal",
                         "trigger",
                         "chat",
+                        "upgrade",
                         "cli"),
                 "org.jooq..",
                 "java.sql..");

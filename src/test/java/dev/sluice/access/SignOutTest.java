@@ -5,6 +5,7 @@ import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.microsoft.playwright.options.Cookie;
 import dev.sluice.testing.App;
@@ -16,6 +17,8 @@ import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
@@ -103,7 +106,9 @@ class SignOutTest {
         }
         answer.countDown();
 
-        assertThat(events.toList().toString()).doesNotContain("MARKER", "turn.finished");
+        List<JsonNode> received = new ArrayList<>();
+        assertThatThrownBy(() -> events.forEach(received::add)).isInstanceOf(UncheckedIOException.class);
+        assertThat(received.toString()).doesNotContain("MARKER", "turn.finished");
         pass.get(path).is(401);
         // As an open tab would renew it.
         withPass(signIn).get(path).is(401);

@@ -121,8 +121,15 @@ class ObjectsTest {
                 "{}");
         Client vet = App.user("vet");
         assertThat(vet.objects(pets)).hasSize(1);
-        assertThat(vet.items("classes/" + pets + "/objects?filter=" + Client.encoded(json(north))))
-                .isEmpty();
+        String filtered = "classes/" + pets + "/objects?filter=" + Client.encoded(json(north));
+        vet.get(filtered).is(403);
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%s', properties: [{name: 'region', type: 'string'}], permissions: [{role: 'vet', operations: ['read'], direct: true, where: [{property: 'region', op: 'eq', value: 'south'}]}]}",
+                                owners))
+                .ok();
+        assertThat(vet.items(filtered)).isEmpty();
         add(vet, pets, "{owner: " + owner + "}").is(422);
         App.user("builder")
                 .apply(

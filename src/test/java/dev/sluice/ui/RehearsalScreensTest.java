@@ -85,6 +85,8 @@ class RehearsalScreensTest {
         screen.confirm("Close");
         assertThat(screen.page.locator(".run-head .chip").last()).hasText("Undone");
 
+        // The fork has read it as open, and could not save over another status.
+        closing.edit(1, "{status: 'open'}");
         screen.page.locator(".step").getByText("Iteration 2").click();
         screen.press("Fork from here");
         screen.field("Result of query_tickets").fill("No tickets.");

@@ -56,6 +56,17 @@ class BehaviourChangesTest {
     }
 
     @Test
+    void aMemoryToolIsNamedOnlyIfItWritesAndLeavesPersonalOut() {
+        FakeModel model = FakeModel.that(Say.says("Done."));
+        String tool = "{tools: [{type: 'memory', namespaces: ['notes'], %s}]}";
+        assertThat(touching(model.flow(tool.formatted("write: true"), "{}")))
+                .containsExactly("Memory is personal by default");
+        assertThat(touching(model.flow(tool.formatted("write: true, personal: true"), "{}")))
+                .isEmpty();
+        assertThat(touching(model.flow(tool.formatted("write: false"), "{}"))).isEmpty();
+    }
+
+    @Test
     void aNewInstallationIsToldNothing() {
         assertThat(each(App.ADMIN.items("notifications"), "title")).noneMatch(title -> title.contains("upgraded"));
     }

@@ -133,8 +133,9 @@ class ReleasesTest {
                 .contains("helpdesk")
                 .doesNotContain("underWay");
         assertThat(told)
-                .containsKey("0.2.0: Memory is personal by default")
-                .doesNotContainKey("0.2.0: A token for another audience is refused");
+                .containsKey("0.2.0: Flow and MCP tools offer only what they offer today")
+                .doesNotContainKeys(
+                        "0.2.0: Memory is personal by default", "0.2.0: A token for another audience is refused");
     }
 
     /** A later release may add to an object, and change nothing in it. */

@@ -169,7 +169,7 @@ class BoundariesTest {
                                             Json.text(someOf(TEXTS)),
                                             pinned ? "[{property: 'shelf', op: 'eq', value: 0}]" : "[]"),
                             "{runBy: ['agent'], dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'r', type: 'readObjects', dataSource: 's', disabled: %s}]}"
-                                    .formatted(things, random.nextBoolean()))
+                                    .formatted(things, random.nextBoolean() || !granted.contains("read")))
                     .result(caller, "{}");
 
             String sent = model.requests().toString();
