@@ -54,8 +54,12 @@ function draw(message: Message, answered: boolean, showing: Showing) {
   const text = message.content ?? "";
   const row = make("div", "message");
   if (message.steps.length > 0) row.append(activity(message.steps));
-  if (message.notice) row.append(make("div", "note", icon("info"), text));
-  else if (message.role?.toLowerCase() === "user") {
+  const isMine = message.role?.toLowerCase() === "user";
+  // A notice among the replies corrects them, so it must stand out more than they do.
+  if (message.notice && !isMine)
+    row.append(make("div", "notice warning", icon("triangle-exclamation-point", "warning"), text));
+  else if (message.notice) row.append(make("div", "note", icon("info"), text));
+  else if (isMine) {
     row.append(make("div", "mine", who("You: "), text));
     if (message.attachments.length > 0) row.append(files(message.attachments, showing.download));
   } else if (message.question) {

@@ -87,10 +87,10 @@ final class Review {
                         .flatMap(trigger -> trigger.claim().stream())
                         .forEach(claim -> claims.put(claim, stored.name()));
                 if (plan.options.publish() && live.unreadable() == null && (reachesAll || ripple.reaches(live.flow())))
-                    checkPublished(stored, live, library);
+                    checkPublished(stored, live, library, renames.unticking());
             }
             if (!listed.contains(stored) && (reachesAll || ripple.reaches(stored.draft())))
-                followInDraft(stored, library);
+                followInDraft(stored, library, renames.unticking());
         }
         plan.listedFlows.forEach(change -> checkListed(change, library, claims));
 
@@ -156,22 +156,35 @@ final class Review {
         return flows;
     }
 
-    private void checkPublished(StoredFlow stored, Library.Version live, Library library) {
-        var following = Following.of(live.document(), plan, library, renames);
+    private void checkPublished(StoredFlow stored, Library.Version live, Library library, Renames followed) {
+        var following = Following.of(live.document(), plan, library, followed);
         requireCertain("published flow", stored, following.after());
         following.newProblems().forEach(problem -> misfit("published flow", stored, stored, problem));
         if (stored.isOpenTo(plan.author))
             following
                     .newWarnings()
                     .forEach(warning -> warnings.add("/flows/" + stored.name() + warning.path(), warning.message()));
+        if (stored.isOpenTo(plan.author)
+                && following.isChanged()
+                && !followed.marked().isEmpty()
+                && !following
+                        .after()
+                        .document()
+                        .equals(Following.of(live.document(), plan, library, renames)
+                                .after()
+                                .document()))
+            warnings.add(
+                    "/flows/" + stored.name(),
+                    "The flow %s has a new version, whose agents don't see what is now marked gdpr. Tick it on their tools if they need it."
+                            .formatted(stored.name()));
         if (following.isChanged())
             plan.toPublish.add(
                     new Plan.FlowChange(null, stored, following.after().canonical()));
     }
 
-    private void followInDraft(StoredFlow stored, Library library) {
+    private void followInDraft(StoredFlow stored, Library library, Renames followed) {
         if (!plan.options.publish() && plan.renames.equals(Renames.NONE)) return;
-        var following = Following.of(stored.draft(), plan, library, renames);
+        var following = Following.of(stored.draft(), plan, library, followed);
         if (stored.hasUnpublishedChanges(plan.before)) requireCertain("draft of", stored, following.after());
         if (following.isChanged())
             plan.toDraft.add(new Plan.FlowChange(null, stored, following.after().document()));
@@ -235,8 +248,8 @@ final class Review {
         if (plan.options.publish()) claimTriggers(checked, place, claims);
         else warnOfUnpublished(checked, place);
         if (unchanged) {
-            if (plan.options.publish()) checkPublished(requireNonNull(stored), requireNonNull(live), library);
-            followInDraft(requireNonNull(stored), library);
+            if (plan.options.publish()) checkPublished(requireNonNull(stored), requireNonNull(live), library, renames);
+            followInDraft(requireNonNull(stored), library, renames);
             return;
         }
 

@@ -57,11 +57,13 @@ final class StaleApprovals {
                             .flatMap(change -> reason(change, stored.get(change.id())).stream())
                             .findFirst();
                 })
-                .map("This is out of date, so approving it saves nothing: %s since it was asked."::formatted);
+                .map(
+                        "This is out of date, so approving it saves nothing: %s since it was asked. The agent is then told what has changed, and can ask again."
+                                ::formatted);
     }
 
     private static Optional<String> reason(Change change, @Nullable JsonNode stored) {
-        if (stored == null) return Optional.of("a %s has been deleted".formatted(change.objectClass()));
+        if (stored == null) return Optional.of("its %s has been deleted".formatted(change.objectClass()));
         JsonNode read = Json.object()
                 .setAll(change.before().asObject())
                 .retain(change.changed().stream()
@@ -69,7 +71,7 @@ final class StaleApprovals {
                         .toList());
         return Optional.of(Conflicts.between(read, change.after(), stored))
                 .filter(present -> !present.isEmpty())
-                .map(present -> "someone has changed the %s of a %s"
+                .map(present -> "someone has changed the %s of its %s"
                         .formatted(String.join(", ", present.propertyNames()), change.objectClass()));
     }
 }

@@ -10,6 +10,7 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Screen;
+import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import org.awaitility.Awaitility;
@@ -103,5 +104,22 @@ class SavingScreensTest {
             screen.shoot("run-unsaved");
         }
         assertThat(stock()).isEqualTo(600);
+    }
+
+    @Test
+    void theChatWarnsOfWhatTheAgentOnlyClaimsToHaveSaved() {
+        TestChat chat = TestChat.of(
+                FakeModel.that(calls("create_items", "{name: 'Plate'}"), says("I have added it.")),
+                "{}",
+                "{tools: [{type: 'dataSource', dataSource: 'items', operations: ['create', 'persist']}]}",
+                "{dataSources: [{name: 'items', class: '%s'}]}".formatted(items));
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/chats?chat=" + chat.name());
+            screen.field("Message").fill("Add a plate");
+            screen.keys("Enter");
+            assertThat(screen.page.locator("sluice-chat .notice.warning").innerText())
+                    .contains("1 new object in items was not saved");
+            screen.shoot("chat-unsaved");
+        }
     }
 }

@@ -18,6 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param properties by the new name of their class
  * @param removed the properties that are gone, by the new name of their class
  * @param marked the properties that the change marks gdpr, by their own and their class's new names
+ * @param unticksMarked false for a flow that comes with the change, whose lists are meant as they are written
  */
 public record Renames(
         Map<String, String> models,
@@ -25,7 +26,8 @@ public record Renames(
         Map<String, String> flows,
         Map<String, Map<String, String>> properties,
         Map<String, Set<String>> removed,
-        Map<String, Set<String>> marked) {
+        Map<String, Set<String>> marked,
+        boolean unticksMarked) {
     public static final Renames NONE = new Renames(Map.of(), Map.of(), Map.of(), Map.of());
 
     public Renames(
@@ -33,7 +35,7 @@ public record Renames(
             Map<String, String> classes,
             Map<String, String> flows,
             Map<String, Map<String, String>> properties) {
-        this(models, classes, flows, properties, Map.of(), Map.of());
+        this(models, classes, flows, properties, Map.of(), Map.of(), false);
     }
 
     /** With the properties that the later classes lack, and those that only they mark gdpr. */
@@ -51,7 +53,16 @@ public record Renames(
                     personal.computeIfAbsent(now.name(), _ -> new HashSet<>()).add(is.name());
             }
         }
-        return new Renames(models, classes, flows, properties, gone, personal);
+        return new Renames(models, classes, flows, properties, gone, personal, false);
+    }
+
+    /** For a flow that has to follow the change. */
+    public Renames unticking() {
+        return new Renames(models, classes, flows, properties, removed, marked, true);
+    }
+
+    public Set<String> markedIn(ClassTable table) {
+        return marked.getOrDefault(table.name(), Set.of());
     }
 
     public boolean changesProperties() {

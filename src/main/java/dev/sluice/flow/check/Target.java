@@ -145,7 +145,8 @@ public record Target(String needs, Consumer<JsonNode> accept, List<JsonNode> own
     private String advice(StaticType type, JsonNode template) {
         boolean takesList = takes(Json.array());
         if (Template.parsed(template).filter(text -> !text.isOneBinding()).isPresent())
-            return "Anything outside the braces makes it text, so put the whole expression inside one pair, as in {{ n > 0 }}.";
+            return "Anything outside the braces makes it text, even a space, so put the whole expression inside one pair%s."
+                    .formatted(takes(true) ? ", as in {{ n > 0 }}" : takes(1) ? ", as in {{ -n }}" : "");
         if (template.isString() && !Binding.isBound(template)) return "To use a name's value, put the name in {{ }}.";
         if (type instanceof StaticType.ListOf)
             return takesList

@@ -142,7 +142,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                 .orElse(null),
                         "UTC")
                 .labelled(
-                        "Where days begin for date filters, grants and $today, and the clock of the schedules that name no zone. A user can have their own.");
+                        "Where days begin for date filters, grants and $today, and the clock of the schedules that name no zone. One whose next run is already past in the new zone starts at once. A user can have their own zone.");
         return div(
                 "page",
                 div(

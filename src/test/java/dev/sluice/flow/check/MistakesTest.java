@@ -70,7 +70,7 @@ class MistakesTest {
             type: 'createObjects', dataSource: 's', values: '{{ words.map(w => ({titel: w})) }}' ¦ no property "titel"
             type: 'readObjects', dataSource: 's', filter: [{property: 'n', op: 'eq', value: '{{ words }}'}] ¦ eq on n needs
             type: 'readObjects', dataSource: 's', filter: [{any: [{property: 'n', op: 'in', value: '{{ count }}'}]}] ¦ Make a list
-            type: 'readObjects', dataSource: 's', filter: [{property: 'n', op: 'gt', value: '{{ count }} kg'}] ¦ inside one pair
+            type: 'readObjects', dataSource: 's', filter: [{property: 'n', op: 'gt', value: '{{ count }} kg'}] ¦ inside one pair, as in {{ -n }}
             type: 'runAction', action: 'other', params: {n: 'abc'}                    ¦ n must be a whole number
             type: 'runAction', action: 'other', outputs: {said: 'int'}                ¦ always text
             type: 'runAction', action: 'other', params: {given: '{{ s.map(t => ({...t, n: 1})) }}'} ¦ would be lost

@@ -16,12 +16,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** What a later turn's model is shown of a conversation's stored tool calls. */
 class TraceFilterTest {
     private static final String BOTH =
             "{type: 'dataSource', dataSource: 's', operations: ['query', 'aggregate', 'create'], properties: ['name', 'salary']}";
     private static final String NAME_ONLY = BOTH.replace(", 'salary'", "");
+    private static final String TICKED = "/actions/0/nodes/2/tools/0/properties";
     private static final String ECHO = "{type: 'action', action: 'echo'}";
 
     private final String people = App.objectClass(
@@ -97,20 +99,49 @@ class TraceFilterTest {
     @ValueSource(strings = {"name: 'salary'", "name: 'pay', renamedFrom: 'salary'"})
     void markingAPropertyGdprUnticksIt(String names) {
         turn(BOTH.replace("'name', 'salary'", "'salary', 'name'"), calls("query_s"));
-        ADMIN.apply(
-                        "classes",
-                        json(
-                                "{name: '%s', properties: [{name: 'name', type: 'string'}, {%s, type: 'string', gdpr: 'personal'}]}",
-                                people, names))
-                .ok();
-        assertThat(ADMIN.get("flows/" + flow.name() + "/export")
-                        .ok()
-                        .at("/flows/0/actions/0/nodes/2/tools/0/properties"))
-                .isEqualTo(json("['name']"));
+        assertThat(ADMIN.apply("classes", marking(names)).ok().path("warnings").toString())
+                .contains(flow.name(), "gdpr");
+        assertThat(exported().at(TICKED)).isEqualTo(json("['name']"));
         assertThat(turn("{type: 'dataSource', dataSource: 's', operations: ['query']}"))
                 .contains("Kari")
                 .doesNotContain("MARKER");
-        if (!names.contains("pay")) assertThat(turn(BOTH)).contains("MARKER");
+    }
+
+    private JsonNode marking(String names) {
+        return json(
+                "{name: '%s', properties: [{name: 'name', type: 'string'}, {%s, type: 'string', gdpr: 'personal'}]}",
+                people, names);
+    }
+
+    private JsonNode exported() {
+        return ADMIN.get("flows/" + flow.name() + "/export").ok().at("/flows/0");
+    }
+
+    private String warningsOfMarkingWith(JsonNode document) {
+        return ADMIN.post("apply", json("{format: 1, classes: [%s], flows: [%s]}", marking("name: 'salary'"), document))
+                .ok()
+                .path("warnings")
+                .toString();
+    }
+
+    @Test
+    void aBundleThatListsAMarkedPropertyKeepsItAndIsWarned() {
+        turn(BOTH);
+        JsonNode listing = exported();
+        assertThat(warningsOfMarkingWith(listing)).contains("salary is marked gdpr");
+        assertThat(exported().at(TICKED)).isEqualTo(json("['name', 'salary']"));
+        assertThat(warningsOfMarkingWith(listing)).doesNotContain("gdpr");
+        turn(NAME_ONLY);
+        assertThat(warningsOfMarkingWith(listing)).contains("salary is marked gdpr");
+    }
+
+    @Test
+    void aBundleThatLeavesTheListOutLosesAMarkedProperty() {
+        turn(BOTH);
+        JsonNode document = exported();
+        document.at("/actions/0/nodes/2/tools/0").asObject().remove("properties");
+        warningsOfMarkingWith(document);
+        assertThat(exported().at(TICKED)).isEqualTo(json("['name']"));
     }
 
     @Test

@@ -142,7 +142,8 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
         Selected properties = properties();
         check.subject().ifPresent(table -> {
             if (properties == null) check.fillIn(this, "properties", Json.of(keptOrDefault(check, table)));
-            else untickMarked(check, table);
+            else if (check.renames().unticksMarked()) untickMarked(check, table);
+            else warnOfMarked(check, table, properties);
             if (properties == null
                     || !creates
                     || Binding.isBound(values().json().template())) return;
@@ -159,7 +160,7 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
 
     /** Nobody has chosen to show a model personal data by ticking a property before it was marked as that. */
     private void untickMarked(Check check, ClassTable table) {
-        Set<String> marked = check.renames().marked().getOrDefault(table.name(), Set.of());
+        Set<String> marked = check.renames().markedIn(table);
         // Renames come first, as they revise this list by position.
         if (Collections.disjoint(selected(), marked)
                 || !Collections.disjoint(selected(), check.renames().of(table).keySet())) return;
@@ -169,6 +170,24 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
                 Json.of(selected().stream()
                         .filter(name -> !marked.contains(name))
                         .toList()));
+    }
+
+    /** A bundle from before a property was marked still lists it. */
+    private void warnOfMarked(Check check, ClassTable table, Selected properties) {
+        Map<String, String> renamed = check.renames().of(table);
+        List<String> before = check.earlier()
+                .inThisNode(Windowed.class)
+                .flatMap(old -> old.selected().stream())
+                .map(name -> renamed.getOrDefault(name, name))
+                .toList();
+        boolean isNew = check.earlier().inThisNode(Windowed.class).findAny().isEmpty();
+        table.definition().properties().stream()
+                .filter(property -> property.gdpr() != null && selected().contains(property.name()))
+                .map(Property::name)
+                .filter(name -> check.renames().markedIn(table).contains(name) || !(isNew || before.contains(name)))
+                .forEach(name -> check.warning(
+                        properties,
+                        "%s is marked gdpr, and the model sees it while it is ticked here.".formatted(name)));
     }
 
     /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
@@ -201,6 +220,7 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
                     .toList());
         return before.getFirst().stream()
                 .filter(name -> Named.find(table.allProperties(), name).isPresent()
+                        && !check.renames().markedIn(table).contains(name)
                         && before.stream().allMatch(list -> list.contains(name)))
                 .toList();
     }
