@@ -160,26 +160,26 @@ final class Review {
         var following = Following.of(live.document(), plan, library, followed);
         requireCertain("published flow", stored, following.after());
         following.newProblems().forEach(problem -> misfit("published flow", stored, stored, problem));
-        if (stored.isOpenTo(plan.author))
-            following
-                    .newWarnings()
-                    .forEach(warning -> warnings.add("/flows/" + stored.name() + warning.path(), warning.message()));
-        if (stored.isOpenTo(plan.author)
-                && following.isChanged()
-                && !followed.marked().isEmpty()
-                && !following
-                        .after()
-                        .document()
-                        .equals(Following.of(live.document(), plan, library, renames)
-                                .after()
-                                .document()))
-            warnings.add(
-                    "/flows/" + stored.name(),
-                    "The flow %s has a new version, whose agents don't see what is now marked gdpr. Tick it on their tools if they need it."
-                            .formatted(stored.name()));
+        if (stored.isOpenTo(plan.author)) {
+            String place = "/flows/" + stored.name();
+            following.newWarnings().forEach(warning -> warnings.add(place + warning.path(), warning.message()));
+            if (hasUnticked(following, live, library))
+                warnings.add(
+                        place,
+                        "The flow %s has a new version, whose agents don't see what is now marked gdpr. Tick it on their tools if they need it."
+                                .formatted(stored.name()));
+        }
         if (following.isChanged())
             plan.toPublish.add(
                     new Plan.FlowChange(null, stored, following.after().canonical()));
+    }
+
+    /** Whether it has changed by more than the renames alone would change it. */
+    private boolean hasUnticked(Following following, Library.Version live, Library library) {
+        if (!following.isChanged() || renames.marked().isEmpty()) return false;
+        CheckedFlow renamed =
+                Following.of(live.document(), plan, library, renames).after();
+        return !following.after().document().equals(renamed.document());
     }
 
     private void followInDraft(StoredFlow stored, Library library, Renames followed) {

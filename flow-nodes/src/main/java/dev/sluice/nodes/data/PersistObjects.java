@@ -44,14 +44,14 @@ public record PersistObjects(
                             .distinct()
                             .map(name -> scope.source(name.name()))
                             .toList();
-                    List<Source> nearby = Source.inScope(frame.context(), scope);
                     Map<ClassTable, Property> keys = new HashMap<>();
                     sources.forEach(source -> key(source.table()).ifPresent(key -> keys.put(source.table(), key)));
                     persist.lockKeys(keys);
                     for (Source source : sources) {
                         key(source.table())
                                 .ifPresentOrElse(
-                                        key -> persist.upsert(source, source.pending(), key, nearby),
+                                        key -> persist.upsert(
+                                                source, source.pending(), key, Source.inScope(frame.context(), scope)),
                                         () -> persist.add(source, source.pending()));
                     }
                     return persist.save();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Outside;
@@ -12,6 +13,7 @@ import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Visibility;
 import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.WrittenFiles;
+import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.script.Sandbox;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -55,14 +57,15 @@ record CodeData(Context context, List<String> names, RunFormat format, List<Wind
                 .filter(tool -> tool.dataSource().name().equals(name))
                 .toList();
         return Named.names(table(name).allProperties().stream()
-                .filter(property -> property.gdpr() == null)
-                .filter(property -> onIt.isEmpty()
-                        ? format == RunFormat.V1 || !Windowed.holdsTraces(property, table(name), context)
-                        : Named.find(table(name).definition().properties(), property.name())
-                                        .isEmpty()
-                                || onIt.stream()
-                                        .anyMatch(tool -> tool.selected().contains(property.name())))
+                .filter(property -> isShown(property, table(name), onIt))
                 .toList());
+    }
+
+    private boolean isShown(Property property, ClassTable table, List<Windowed> onIt) {
+        if (property.gdpr() != null) return false;
+        if (onIt.isEmpty()) return format == RunFormat.V1 || !KeepsTraces.areIn(property, table, context);
+        return Named.find(table.definition().properties(), property.name()).isEmpty()
+                || onIt.stream().anyMatch(tool -> tool.selected().contains(property.name()));
     }
 
     Visibility visibility() {

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.agent.tool;
 
-import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Context;
 import dev.sluice.flow.Frame;
@@ -10,20 +9,14 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
-import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.Selected;
-import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
-import dev.sluice.value.shape.Shapes;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -141,9 +134,7 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
         values().requireOne(check);
         Selected properties = properties();
         check.subject().ifPresent(table -> {
-            if (properties == null) check.fillIn(this, "properties", Json.of(keptOrDefault(check, table)));
-            else if (check.renames().unticksMarked()) untickMarked(check, table);
-            else warnOfMarked(check, table, properties);
+            new TickedProperties(this, check, table).settle();
             if (properties == null
                     || !creates
                     || Binding.isBound(values().json().template())) return;
@@ -155,83 +146,6 @@ interface Windowed extends Tool, KnownFunctions, OnDataSource, Checked {
                             properties,
                             "The agent can't create a %s: %s is required, but neither selected nor in values."
                                     .formatted(table.name(), needed.name())));
-        });
-    }
-
-    /** Nobody has chosen to show a model personal data by ticking a property before it was marked as that. */
-    private void untickMarked(Check check, ClassTable table) {
-        Set<String> marked = check.renames().markedIn(table);
-        // Renames come first, as they revise this list by position.
-        if (Collections.disjoint(selected(), marked)
-                || !Collections.disjoint(selected(), check.renames().of(table).keySet())) return;
-        check.fillIn(
-                this,
-                "properties",
-                Json.of(selected().stream()
-                        .filter(name -> !marked.contains(name))
-                        .toList()));
-    }
-
-    /** A bundle from before a property was marked still lists it. */
-    private void warnOfMarked(Check check, ClassTable table, Selected properties) {
-        Map<String, String> renamed = check.renames().of(table);
-        List<String> before = check.earlier()
-                .inThisNode(Windowed.class)
-                .flatMap(old -> old.selected().stream())
-                .map(name -> renamed.getOrDefault(name, name))
-                .toList();
-        boolean isNew = check.earlier().inThisNode(Windowed.class).findAny().isEmpty();
-        table.definition().properties().stream()
-                .filter(property -> property.gdpr() != null && selected().contains(property.name()))
-                .map(Property::name)
-                .filter(name -> check.renames().markedIn(table).contains(name) || !(isNew || before.contains(name)))
-                .forEach(name -> check.warning(
-                        properties,
-                        "%s is marked gdpr, and the model sees it while it is ticked here.".formatted(name)));
-    }
-
-    /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
-    private List<String> keptOrDefault(Check check, ClassTable table) {
-        List<Windowed> same = check.earlier()
-                .inThisNode(Windowed.class)
-                .filter(old -> old.dataSource().equals(dataSource()) && old.properties() != null)
-                .toList();
-        // One that has gone may be this one under another name.
-        List<Windowed> earlier = same.isEmpty()
-                ? check.earlier()
-                        .displaced(Windowed.class)
-                        .filter(old -> old.properties() != null)
-                        .toList()
-                : same;
-        List<Windowed> twins = earlier.stream()
-                .filter(old ->
-                        old.operations().equals(operations()) && old.filter().equals(filter()))
-                .toList();
-        Map<String, String> renamed = check.renames().of(table);
-        List<List<String>> before = (twins.isEmpty() ? earlier : twins)
-                .stream()
-                        .map(old -> old.selected().stream()
-                                .map(name -> renamed.getOrDefault(name, name))
-                                .toList())
-                        .toList();
-        if (before.isEmpty())
-            return Named.names(table.definition().properties().stream()
-                    .filter(property -> property.gdpr() == null && !holdsTraces(property, table, check.context()))
-                    .toList());
-        return before.getFirst().stream()
-                .filter(name -> Named.find(table.allProperties(), name).isPresent()
-                        && !check.renames().markedIn(table).contains(name)
-                        && before.stream().allMatch(list -> list.contains(name)))
-                .toList();
-    }
-
-    /** A trace has whole results, with properties that may have been unticked since. */
-    static boolean holdsTraces(Property property, ClassTable table, Context context) {
-        return context.flow().actions().stream().anyMatch(action -> {
-            Context in = Context.of(context.library(), context.version(), action);
-            return Shapes.all(KeepsTraces.class, action)
-                    .anyMatch(history -> in.classOf(history.dataSource().name()).equals(Optional.of(table))
-                            && history.trace(in).equals(Optional.of(property.name())));
         });
     }
 
