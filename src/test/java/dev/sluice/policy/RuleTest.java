@@ -154,7 +154,7 @@ class RuleTest {
         TestFlow flow = Refunds.of("{}", 1).flow();
         Map.of(
                         "tool: 'refnud'", "No agent has a function",
-                        "tool: 'pay'", "No agent has a function",
+                        "tool: 'neverCalled'", "No agent has a function",
                         "tool: 'refund', when: '{{ $call.input.amout > 5 }}'", "no property \"amout\"",
                         "when: '{{ $call.previous.some(({input}) => input.sum > 5) }}'", "no property \"sum\"",
                         "when: '{{ $call.inputs.amount > 5 }}'", "no property \"inputs\"",
