@@ -2,6 +2,7 @@ package dev.sluice.flow;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -11,8 +12,12 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a model may see of an action that it has called. */
-public record ModelView(Library library, Action action, boolean includeGdpr) {
+/**
+ * What a model may see of an action that it has called.
+ *
+ * @param tracing the traces that these flows' agents keep are hidden like what is marked gdpr
+ */
+public record ModelView(Context called, List<Context> tracing, boolean includeGdpr) {
     private static final Set<String> QUOTING =
             Set.of(Failure.VALIDATION, Failure.CONFIGURATION, Failure.EXPRESSION, Failure.CONFLICT, Failure.NOT_FOUND);
 
@@ -20,14 +25,17 @@ public record ModelView(Library library, Action action, boolean includeGdpr) {
     private static final Pattern QUOTED =
             Pattern.compile("not [\\[{].*|not -?\\d+(\\.\\d+)?|\"(?:[^\"\\\\…]|\\\\.)*+[\"…]");
 
+    public static ModelView of(Frame frame, Context called, boolean includeGdpr) {
+        return new ModelView(
+                called, frame.format() == RunFormat.V1 ? List.of() : List.of(frame.context(), called), includeGdpr);
+    }
+
     public List<String> properties(String dataSource) {
-        ClassTable table = library.schema()
-                .get(Named.find(action.dataSources(), dataSource)
-                        .orElseThrow()
-                        .objectClass()
-                        .name());
+        ClassTable table = called.classOf(dataSource).orElseThrow();
         return Named.names(table.allProperties().stream()
-                .filter(property -> includeGdpr || property.gdpr() == null)
+                .filter(property -> includeGdpr
+                        || (property.gdpr() == null
+                                && tracing.stream().noneMatch(flow -> KeepsTraces.areIn(property, table, flow))))
                 .toList());
     }
 

@@ -57,9 +57,7 @@ final class StaleApprovals {
                             .flatMap(change -> reason(change, stored.get(change.id())).stream())
                             .findFirst();
                 })
-                .map(
-                        "This is out of date, so approving it saves nothing: %s since it was asked. The agent is then told what has changed, and can ask again."
-                                ::formatted);
+                .map("This is out of date, so approving it saves nothing: %s since it was asked."::formatted);
     }
 
     private static Optional<String> reason(Change change, @Nullable JsonNode stored) {

@@ -101,7 +101,7 @@ public record Assignment(
         if (work == null) return run(root, context, params);
         try {
             Handover returned = run(root.limitedTo(Duration.ofMillis(work.timeMs()), work.budget()), context, params);
-            var shown = new ModelView(context.library(), context.action(), work.includeGdpr());
+            var shown = ModelView.of(root, context, work.includeGdpr());
             return new Handover(
                     shown.result(returned)
                             .propertyStream()

@@ -46,6 +46,9 @@ class TraceFilterTest {
               {id: 'agent', type: 'agent', model: '%s', task: 'Go on.', tools: [%s],
                conversation: {messages: 'history', traceProperty: 'calls', sort: [{property: 'createdAt'}], append: true}},
               {id: 'save', type: 'persistObjects', dataSources: ['history']}]}""", messages, people, model.name(), tools),
+                                json(
+                                        "{name: 'earlier', dataSources: [{name: 'all', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'all'}], returns: ['all']}",
+                                        messages),
                                 json("{name: 'echo', params: [{name: 'text', type: 'string'}]}"),
                                 json(
                                         "{name: 'staff', dataSources: [{name: 'all', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'all'}], returns: ['all']}",
@@ -150,6 +153,14 @@ class TraceFilterTest {
         String tools = NAME_ONLY + ", {type: 'code', dataSources: ['history']}";
         turn(tools, calls("run_code", "{code: 'return {fromCode: history}'}"));
         assertThat(turn(tools)).containsSubsequence("fromCode", "createdAt").doesNotContain("MARKER");
+    }
+
+    @Test
+    void anActionThatReturnsTheMessagesDoesNotGiveTheirTraces() {
+        turn(BOTH, calls("query_s"));
+        String tools = NAME_ONLY + ", {type: 'action', action: 'earlier'}";
+        turn(tools, calls("earlier"));
+        assertThat(turn(tools)).containsSubsequence("earlier", "createdAt").doesNotContain("MARKER");
     }
 
     /** Without {@code visible}, it is a trace as 0.1.0 stored it. */

@@ -33,7 +33,7 @@ record DelegateTool(
         boolean hasBudget =
                 frame.step("budget", Boolean.class, scope -> !scope.budgetLeft().equals(Budget.NONE));
         var delegation = new Delegation(this, session, new Launcher(frame, session, true), hasBudget);
-        return List.of(delegation.delegateTo(frame.context()), delegation.bestOfN());
+        return List.of(delegation.delegateTo(frame), delegation.bestOfN());
     }
 
     @Override

@@ -28,8 +28,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An action as a function for the model: its params but the pinned ones, and its result without what is marked gdpr. */
-record ActionOffer(Library library, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr)
-        implements Visibility {
+record ActionOffer(Library.Version version, Action action, JsonNode pinned, ModelView view) implements Visibility {
+    static ActionOffer of(Frame frame, Library.Version version, Action action, JsonNode pinned, boolean includeGdpr) {
+        Context called = Context.of(frame.context().library(), version, action);
+        return new ActionOffer(version, action, pinned, ModelView.of(frame, called, includeGdpr));
+    }
+
     static List<String> inputsOf(Stream<Context> called) {
         return called.flatMap(one -> Arguments.names(one.action()).stream())
                 .distinct()
@@ -107,10 +111,6 @@ record ActionOffer(Library library, Library.Version version, Action action, Json
                         + (value.description() == null ? "" : " (%s)".formatted(value.description()));
             default -> "list of { %s }".formatted(String.join(", ", view().properties(name)));
         };
-    }
-
-    private ModelView view() {
-        return new ModelView(library, action, includeGdpr);
     }
 
     private JsonNode call(Frame frame, JsonNode input) {

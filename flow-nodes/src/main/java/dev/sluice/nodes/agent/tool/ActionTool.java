@@ -40,9 +40,8 @@ record ActionTool(
     public List<Offer> offers(Frame frame, Session session) {
         JsonNode pinned = frame.step("pinned", JsonNode.class, params::resolve);
         Action called = action.in(frame.context()).orElseThrow();
-        return List.of(
-                new ActionOffer(frame.context().library(), frame.context().version(), called, pinned, includeGdpr)
-                        .named(called.name(), ""));
+        return List.of(ActionOffer.of(frame, frame.context().version(), called, pinned, includeGdpr)
+                .named(called.name(), ""));
     }
 
     @Override

@@ -64,7 +64,7 @@ record FlowTool(
                 ? description
                 : requireNonNullElse(version.flow().description(), "");
         return offered(version).stream()
-                .map(action -> new ActionOffer(frame.context().library(), version, action, Json.object(), includeGdpr)
+                .map(action -> ActionOffer.of(frame, version, action, Json.object(), includeGdpr)
                         .named(requireNonNullElse(name, flow.name()) + "_" + action.name(), about))
                 .toList();
     }
