@@ -108,7 +108,7 @@ class DataBenchmark {
             long matches = App.bean(DataGate.class)
                     .directly(
                             App.bean(Users.class).admin(),
-                            App.bean(Catalog.class).library().schema(),
+                            App.bean(Catalog.class).snapshot().schema(),
                             tickets)
                     .count(new DirectObjects.Wanted(Json.array(), Json.array(), "w" + word));
             report(

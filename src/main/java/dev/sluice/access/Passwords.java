@@ -35,7 +35,7 @@ public class Passwords {
     private final Users users;
     private final String setupToken = Ids.token();
 
-    private final Throttle throttle = new Throttle();
+    private final SignInThrottle throttle = new SignInThrottle();
     private final Cluster cluster;
 
     Passwords(Database database, Cluster cluster, Users users) {

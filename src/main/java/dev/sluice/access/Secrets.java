@@ -188,7 +188,7 @@ public class Secrets {
     /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
     static List<Listed> of(DSLContext sql, UUID owner) {
         return sql.selectFrom(SECRETS)
-                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HiddenSecrets.MARK)))
+                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(InternalSecrets.MARK)))
                 .orderBy(SECRETS.NAME)
                 .fetch(Secrets::listed);
     }
@@ -249,7 +249,7 @@ public class Secrets {
     private Map<String, Optional<Secret>> openAll(UUID owner) {
         return database.sql()
                 .selectFrom(SECRETS)
-                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(HiddenSecrets.MARK)))
+                .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(InternalSecrets.MARK)))
                 .fetchMap(
                         SECRETS.NAME,
                         row -> key.open(row)

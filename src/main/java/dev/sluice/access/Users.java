@@ -61,10 +61,10 @@ public class Users {
     private final Cache<UUID, User> byId =
             Caffeine.newBuilder().maximumSize(10_000).build();
 
-    private final ObjectProvider<DepartureListener> listeners;
+    private final ObjectProvider<DeactivationListener> listeners;
 
     /** @param listeners found when they are needed, as they use this themselves */
-    Users(Database database, Cluster cluster, TimeZones zones, ObjectProvider<DepartureListener> listeners) {
+    Users(Database database, Cluster cluster, TimeZones zones, ObjectProvider<DeactivationListener> listeners) {
         this.zones = zones;
         this.listeners = listeners;
         this.database = database;

@@ -1,6 +1,6 @@
 package dev.sluice.api;
 
-import dev.sluice.access.Keys;
+import dev.sluice.access.ApiKeys;
 import dev.sluice.access.Passwords;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
@@ -29,10 +29,10 @@ class AccessRoutes {
     record NewPassword(String password, @Nullable String current) {}
 
     private final Users users;
-    private final Keys keys;
+    private final ApiKeys keys;
     private final Passwords passwords;
 
-    AccessRoutes(Users users, Keys keys, Passwords passwords) {
+    AccessRoutes(Users users, ApiKeys keys, Passwords passwords) {
         this.users = users;
         this.keys = keys;
         this.passwords = passwords;
@@ -54,14 +54,14 @@ class AccessRoutes {
     @PostMapping("/users")
     @ResponseStatus(HttpStatus.CREATED)
     User addUser(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return users.create(caller, Bodies.as(Users.NewUser.class, request));
+        return users.create(caller, JsonBodies.as(Users.NewUser.class, request));
     }
 
     @Doc(value = "Changes what is given of a user", takes = Users.Update.class)
     @PatchMapping("/users/{name}")
     User changeUser(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        return users.update(caller, name, Bodies.as(Users.Update.class, request));
+        return users.update(caller, name, JsonBodies.as(Users.Update.class, request));
     }
 
     @Doc(value = "Sets a password. Admins need no current one", takes = NewPassword.class)
@@ -69,26 +69,29 @@ class AccessRoutes {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void setPassword(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        NewPassword given = Bodies.as(NewPassword.class, request);
+        NewPassword given = JsonBodies.as(NewPassword.class, request);
         passwords.set(caller, name, given.password(), given.current());
     }
 
     @Doc("A user's API keys")
     @GetMapping("/users/{name}/keys")
-    Page<Keys.Listed> keys(
+    Page<ApiKeys.Listed> keys(
             @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
         return Paging.slice(keys.list(caller, name), request);
     }
 
     @Doc(
             value = "Creates an API key, which is shown only this once. It never outlasts the key that asks for it",
-            takes = Keys.NewKey.class)
+            takes = ApiKeys.NewKey.class)
     @PostMapping("/users/{name}/keys")
     @ResponseStatus(HttpStatus.CREATED)
-    Keys.Issued issueKey(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+    ApiKeys.Issued issueKey(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         return keys.issue(
-                caller, name, Bodies.as(Keys.NewKey.class, request), keys.expiry(request.getHeader("Authorization")));
+                caller,
+                name,
+                JsonBodies.as(ApiKeys.NewKey.class, request),
+                keys.expiry(request.getHeader("Authorization")));
     }
 
     @Doc("Revokes an API key")

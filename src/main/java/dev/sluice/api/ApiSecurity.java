@@ -2,7 +2,7 @@ package dev.sluice.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.access.Keys;
+import dev.sluice.access.ApiKeys;
 import dev.sluice.access.User;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -30,7 +30,7 @@ import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWrite
 class ApiSecurity {
     @Bean
     @Order(3)
-    SecurityFilterChain api(HttpSecurity http, Keys keys) {
+    SecurityFilterChain api(HttpSecurity http, ApiKeys keys) {
         return stateless(http.securityMatcher("/api/**", "/mcp/**", "/actuator/prometheus"))
                 .addFilterBefore(byKey(keys), AuthorizationFilter.class)
                 // An MCP answer is finished on another thread, after its request has been let in.
@@ -101,7 +101,7 @@ class ApiSecurity {
                 .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS));
     }
 
-    private static jakarta.servlet.Filter byKey(Keys keys) {
+    private static jakarta.servlet.Filter byKey(ApiKeys keys) {
         return (request, response, chain) -> {
             try {
                 User caller =
@@ -109,7 +109,7 @@ class ApiSecurity {
                 SecurityContextHolder.getContext()
                         .setAuthentication(UsernamePasswordAuthenticationToken.authenticated(caller, null, List.of()));
             } catch (RuntimeException e) {
-                ProblemAnswers.send(e, (HttpServletResponse) response);
+                ProblemResponses.send(e, (HttpServletResponse) response);
                 return;
             }
             chain.doFilter(request, response);

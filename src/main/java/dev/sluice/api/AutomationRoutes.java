@@ -12,8 +12,8 @@ import dev.sluice.notification.Notification;
 import dev.sluice.notification.Notifications;
 import dev.sluice.run.journal.Run;
 import dev.sluice.trigger.Automation;
+import dev.sluice.trigger.AutomationState;
 import dev.sluice.trigger.Automations;
-import dev.sluice.trigger.State;
 import dev.sluice.value.Page;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -40,7 +40,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 class AutomationRoutes {
     record NewState(
-            State state,
+            AutomationState state,
 
             @Help("Skips the runs that are queued, such as those for changes that came while it was off.")
             boolean skipQueued) {}
@@ -81,7 +81,7 @@ class AutomationRoutes {
     @PatchMapping("/automations/{automation}")
     Automation set(@AuthenticationPrincipal User caller, @PathVariable UUID automation, HttpServletRequest request)
             throws IOException {
-        NewState wanted = Bodies.as(NewState.class, request);
+        NewState wanted = JsonBodies.as(NewState.class, request);
         return automations.set(caller, automation, wanted.state(), wanted.skipQueued());
     }
 
@@ -95,7 +95,7 @@ class AutomationRoutes {
     @Doc(value = "A schedule's next times", takes = Preview.class)
     @PostMapping("/schedules/preview")
     Map<String, List<String>> preview(HttpServletRequest request) throws IOException {
-        Preview asked = Bodies.as(Preview.class, request);
+        Preview asked = JsonBodies.as(Preview.class, request);
         Zone zone = requireNonNullElse(
                 asked.timeZone(), new Zone(zones.installation().getId()));
         Instant after = asked.after() == null ? Instant.now() : Timing.moment("after", asked.after(), zone);

@@ -2,7 +2,7 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.catalog.Applied;
+import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Examples;
 import dev.sluice.catalog.Exports;
@@ -56,28 +56,28 @@ class BundleRoutes {
                 FlowRoutes.FORCE
             })
     @PostMapping("/apply")
-    Applied apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    ApplyResult apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         return publisher.apply(
                 caller,
-                Bodies.json(request, Bundle.MAX_MB),
+                JsonBodies.json(request, Bundle.MAX_MB),
                 new Publisher.Options(
-                        Bodies.flag("publish", true, request),
-                        Bodies.flag("drop", false, request),
-                        Bodies.flag("force", false, request),
-                        Bodies.flag("keepLive", false, request)));
+                        JsonBodies.flag("publish", true, request),
+                        JsonBodies.flag("drop", false, request),
+                        JsonBodies.flag("force", false, request),
+                        JsonBodies.flag("keepLive", false, request)));
     }
 
     @Doc(value = "Publishes a flow with one Agent node and a chat trigger, ready to talk to", takes = NewAgent.class)
     @PostMapping("/agents")
     @ResponseStatus(HttpStatus.CREATED)
-    Applied addAgent(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return publisher.addAgent(caller, Bodies.as(NewAgent.class, request));
+    ApplyResult addAgent(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+        return publisher.addAgent(caller, JsonBodies.as(NewAgent.class, request));
     }
 
     @Doc(value = "The published bundle, as far as you may open it", gives = Bundle.class)
     @GetMapping("/export")
     void export(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
-        Bodies.sendReadable(exports.published(caller), response);
+        JsonBodies.sendReadable(exports.published(caller), response);
     }
 
     @Doc("The examples")
@@ -97,7 +97,7 @@ class BundleRoutes {
     @PostMapping("/models/test")
     JsonNode testModel(@AuthenticationPrincipal User caller, HttpServletRequest request)
             throws IOException, InterruptedException {
-        Reply reply = models.test(caller, Bodies.as(Model.class, request), Optional.empty());
+        Reply reply = models.test(caller, JsonBodies.as(Model.class, request), Optional.empty());
         return Json.object().put("text", reply.text()).set("usage", Json.of(reply.usage()));
     }
 
@@ -112,6 +112,6 @@ class BundleRoutes {
     @DeleteMapping("/classes/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void deleteClass(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
-        publisher.deleteClass(caller, name, Bodies.flag("drop", false, request));
+        publisher.deleteClass(caller, name, JsonBodies.flag("drop", false, request));
     }
 }

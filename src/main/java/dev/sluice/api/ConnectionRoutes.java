@@ -2,8 +2,8 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.connect.Accounts;
-import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
@@ -31,11 +31,11 @@ import tools.jackson.databind.JsonNode;
 @RequestMapping("/api/v1")
 class ConnectionRoutes {
     private final McpServers servers;
-    private final Mcp mcp;
-    private final Accounts accounts;
+    private final McpClient mcp;
+    private final McpAccounts accounts;
     private final WebSearch search;
 
-    ConnectionRoutes(McpServers servers, Mcp mcp, Accounts accounts, WebSearch search) {
+    ConnectionRoutes(McpServers servers, McpClient mcp, McpAccounts accounts, WebSearch search) {
         this.servers = servers;
         this.mcp = mcp;
         this.accounts = accounts;
@@ -54,7 +54,7 @@ class ConnectionRoutes {
             takes = McpServer.class)
     @PostMapping("/mcp-servers")
     McpServers.Listed put(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return servers.put(caller, Bodies.as(McpServer.class, request));
+        return servers.put(caller, JsonBodies.as(McpServer.class, request));
     }
 
     @Doc("Deletes an MCP server, and all accounts at it")
@@ -72,7 +72,7 @@ class ConnectionRoutes {
                 mcp.show(
                         caller,
                         new McpTarget.Connected(
-                                name, Bodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)),
+                                name, JsonBodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)),
                 request);
     }
 
@@ -80,7 +80,7 @@ class ConnectionRoutes {
     @DeleteMapping("/mcp-servers/{name}/account")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void disconnect(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
-        accounts.disconnect(caller, servers.get(name), Bodies.flag("team", false, request));
+        accounts.disconnect(caller, servers.get(name), JsonBodies.flag("team", false, request));
     }
 
     @Doc("The provider that agents search the web through")
@@ -93,7 +93,7 @@ class ConnectionRoutes {
     @Doc(value = "Sets the search provider", takes = WebSearch.Provider.class)
     @PutMapping("/search-provider")
     JsonNode setProvider(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        search.set(caller, Bodies.as(WebSearch.Provider.class, request));
+        search.set(caller, JsonBodies.as(WebSearch.Provider.class, request));
         return provider(caller);
     }
 

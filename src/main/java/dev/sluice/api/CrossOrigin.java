@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.chat.Chat;
-import dev.sluice.chat.Door;
+import dev.sluice.chat.ChatAccess;
 import dev.sluice.run.Approvals;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Settings;
@@ -42,14 +42,14 @@ public class CrossOrigin extends OncePerRequestFilter {
     private static final Pattern APPROVAL = Pattern.compile("/api/v1/approvals/([^/]+)");
 
     private final Approvals approvals;
-    private final Door door;
+    private final ChatAccess access;
     private final Hooks hooks;
     private final Cluster cluster;
     private final @Nullable String publicUrl;
 
-    CrossOrigin(Door door, Approvals approvals, Hooks hooks, Cluster cluster, Settings settings) {
+    CrossOrigin(ChatAccess access, Approvals approvals, Hooks hooks, Cluster cluster, Settings settings) {
         this.approvals = approvals;
-        this.door = door;
+        this.access = access;
         this.hooks = hooks;
         this.cluster = cluster;
         publicUrl = settings.publicUrl();
@@ -81,7 +81,7 @@ public class CrossOrigin extends OncePerRequestFilter {
             origins = origins(request);
             if (!origins.isEmpty()) require(origins, request);
         } catch (RuntimeException e) {
-            ProblemAnswers.send(
+            ProblemResponses.send(
                     e instanceof IllegalArgumentException
                             ? new Failure(Failure.MALFORMED, "The path is not valid percent-encoded UTF-8.")
                             : e,
@@ -90,7 +90,7 @@ public class CrossOrigin extends OncePerRequestFilter {
         }
         if (!origins.isEmpty()) {
             response.setHeader("Access-Control-Allow-Origin", request.getHeader("Origin"));
-            response.setHeader("Access-Control-Expose-Headers", "Retry-After, " + Bodies.RUN_ID);
+            response.setHeader("Access-Control-Expose-Headers", "Retry-After, " + JsonBodies.RUN_ID);
             response.addHeader("Vary", "Origin");
         }
         if (origins.isEmpty() || !CorsUtils.isPreFlightRequest(request)) {
@@ -115,12 +115,12 @@ public class CrossOrigin extends OncePerRequestFilter {
         Matcher chat = CHAT.matcher(path);
         Matcher conversation = CONVERSATION.matcher(path);
         if (chat.matches())
-            return door.find(chat.group(1)).map(CrossOrigin::origins).orElse(ANY);
+            return access.find(chat.group(1)).map(CrossOrigin::origins).orElse(ANY);
         if (conversation.matches())
             // Spring takes more spellings of an id than this does, and those are for no other site.
             return ValueType.id(conversation.group(1))
                     .map(id -> cluster.isJoined()
-                            ? door.chatOf(id).map(CrossOrigin::origins).orElse(ANY)
+                            ? access.chatOf(id).map(CrossOrigin::origins).orElse(ANY)
                             : ANY)
                     .orElse(List.of());
         Matcher approval = APPROVAL.matcher(path);
@@ -128,7 +128,7 @@ public class CrossOrigin extends OncePerRequestFilter {
             return ValueType.id(approval.group(1))
                     .filter(_ -> cluster.isJoined())
                     .flatMap(approvals::conversationOf)
-                    .flatMap(door::chatOf)
+                    .flatMap(access::chatOf)
                     .map(CrossOrigin::origins)
                     .orElse(List.of());
         return path.startsWith("/v1/") || path.startsWith("/embed/") ? ANY : List.of();

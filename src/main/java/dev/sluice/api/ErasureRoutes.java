@@ -3,7 +3,7 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.UserErasure;
-import dev.sluice.run.Erasure;
+import dev.sluice.run.RunErasure;
 import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -16,10 +16,10 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1")
 class ErasureRoutes {
-    private final Erasure runs;
+    private final RunErasure runs;
     private final UserErasure users;
 
-    ErasureRoutes(Erasure runs, UserErasure users) {
+    ErasureRoutes(RunErasure runs, UserErasure users) {
         this.runs = runs;
         this.users = users;
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.catalog.Applied;
+import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
@@ -105,9 +105,9 @@ class FlowRoutes {
                                 flow.name(),
                                 Sharing.ownersOf(flow, users),
                                 flow.version(),
-                                flow.hasUnpublishedChanges(catalog.library()),
+                                flow.hasUnpublishedChanges(catalog.snapshot()),
                                 flow.updatedAt(),
-                                flow.outage(catalog.library()).orElse(null)))
+                                flow.outage(catalog.snapshot()).orElse(null)))
                         .toList(),
                 request);
     }
@@ -116,7 +116,7 @@ class FlowRoutes {
     @PostMapping
     @ResponseStatus(HttpStatus.CREATED)
     Draft create(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return Draft.of(drafts.create(caller, Bodies.json(request)));
+        return Draft.of(drafts.create(caller, JsonBodies.json(request)));
     }
 
     @Doc(value = "Renames a flow", takes = NewName.class)
@@ -127,7 +127,7 @@ class FlowRoutes {
         publisher.renameFlow(
                 caller,
                 drafts.get(caller, flow),
-                Bodies.as(NewName.class, request).name());
+                JsonBodies.as(NewName.class, request).name());
     }
 
     @Doc("Deletes a flow with its versions. Its runs stay")
@@ -150,7 +150,7 @@ class FlowRoutes {
     @PutMapping("/{flow}/draft")
     Draft save(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
-        Edit edit = Bodies.as(Edit.class, request);
+        Edit edit = JsonBodies.as(Edit.class, request);
         return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
     }
 
@@ -158,7 +158,7 @@ class FlowRoutes {
     @PostMapping("/{flow}/draft/rename")
     Draft rename(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
-        Rename rename = Bodies.as(Rename.class, request);
+        Rename rename = JsonBodies.as(Rename.class, request);
         return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));
     }
 
@@ -166,7 +166,7 @@ class FlowRoutes {
     @GetMapping("/{flow}/export")
     void export(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletResponse response)
             throws IOException {
-        Bodies.sendReadable(exports.draft(caller, flow), response);
+        JsonBodies.sendReadable(exports.draft(caller, flow), response);
     }
 
     /** Without {@code from}, since the live version; without {@code to}, up to the draft. */
@@ -189,8 +189,8 @@ class FlowRoutes {
 
     @Doc(value = "Publishes the draft", query = FORCE)
     @PostMapping("/{flow}/publish")
-    Applied publish(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
-        return publisher.publishDraft(caller, drafts.editable(caller, flow), Bodies.flag("force", false, request));
+    ApplyResult publish(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+        return publisher.publishDraft(caller, drafts.editable(caller, flow), JsonBodies.flag("force", false, request));
     }
 
     @Doc(
@@ -206,7 +206,7 @@ class FlowRoutes {
     McpToolLists.Listed allowMcpTools(
             @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
-        return toolLists.choose(caller, flow, Bodies.as(McpToolLists.Choice.class, request));
+        return toolLists.choose(caller, flow, JsonBodies.as(McpToolLists.Choice.class, request));
     }
 
     @Doc("Who published which version when")

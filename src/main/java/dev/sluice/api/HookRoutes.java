@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Termination;
-import dev.sluice.run.Ticket;
+import dev.sluice.flow.TerminationReason;
+import dev.sluice.run.RunHandle;
 import dev.sluice.run.journal.Run;
 import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.trigger.hook.Hooks;
@@ -41,11 +41,11 @@ class HookRoutes {
     @Doc(value = "Each is in its own flow's description", listed = false)
     @RequestMapping(PREFIX + "*/**")
     void call(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
-        Ticket ticket = hooks.start(
+        RunHandle handle = hooks.start(
                 head(request),
-                takesFiles -> Bodies.bytes(request, takesFiles ? Bodies.MAX_MB_WITH_FILES : Bodies.MAX_MB));
-        response.setHeader(Bodies.RUN_ID, ticket.id().toString());
-        Ticket.Answer answer = ticket.answer();
+                takesFiles -> JsonBodies.bytes(request, takesFiles ? JsonBodies.MAX_MB_WITH_FILES : JsonBodies.MAX_MB));
+        response.setHeader(JsonBodies.RUN_ID, handle.id().toString());
+        RunHandle.Answer answer = handle.answer();
         Event.Responded early = answer.response();
         if (early != null) {
             early.headers().forEach(response::setHeader);
@@ -53,7 +53,7 @@ class HookRoutes {
             byte[] body = early.status() == 204 || early.status() == 304
                     ? new byte[0]
                     : early.body().getBytes(UTF_8);
-            Bodies.send(
+            JsonBodies.send(
                     early.status(),
                     requireNonNullElse(response.getContentType(), MediaType.TEXT_PLAIN_VALUE),
                     body,
@@ -63,20 +63,21 @@ class HookRoutes {
         Run run = answer.run();
         Failure.Info thrown = run.error();
         if (thrown != null && thrown.status() != null) {
-            ProblemAnswers.send(thrown.status(), thrown.code(), thrown.message(), List.of(), response);
+            ProblemResponses.send(thrown.status(), thrown.code(), thrown.message(), List.of(), response);
             return;
         }
         if (thrown != null
                 && thrown.code().equals(Failure.LIMIT)
                 && run.agents().stream()
-                        .anyMatch(agent -> Termination.TIER_LIMIT.toString().equals(agent.terminationReason()))) {
-            ProblemAnswers.send(429, Failure.LIMIT, "The budget for models is used up.", List.of(), response);
+                        .anyMatch(
+                                agent -> TerminationReason.TIER_LIMIT.toString().equals(agent.terminationReason()))) {
+            ProblemResponses.send(429, Failure.LIMIT, "The budget for models is used up.", List.of(), response);
             return;
         }
         switch (run.status()) {
-            case SUCCEEDED -> Bodies.send(200, requireNonNull(run.result()), response);
+            case SUCCEEDED -> JsonBodies.send(200, requireNonNull(run.result()), response);
             case QUEUED, RUNNING, WAITING ->
-                Bodies.send(
+                JsonBodies.send(
                         202,
                         Json.object()
                                 .put("id", run.id().toString())
@@ -84,7 +85,7 @@ class HookRoutes {
                         response);
             // Why it failed is for those who can read the run, and an endpoint's caller may be anyone.
             default ->
-                ProblemAnswers.send(500, run.status().toString(), "The run did not succeed.", List.of(), response);
+                ProblemResponses.send(500, run.status().toString(), "The run did not succeed.", List.of(), response);
         }
     }
 

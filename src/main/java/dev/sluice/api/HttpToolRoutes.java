@@ -7,7 +7,7 @@ import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.catalog.web.OpenApi;
-import dev.sluice.flow.setting.Sent;
+import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.run.HttpTrials;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
@@ -70,7 +70,7 @@ class HttpToolRoutes {
     Added add(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
         JsonNode draft = drafts.editable(caller, flow).draft().deepCopy();
-        NewTool wanted = Bodies.as(NewTool.class, request);
+        NewTool wanted = JsonBodies.as(NewTool.class, request);
         wanted.tool().addTo(draft, wanted.agent());
         return new Added(drafts.save(caller, flow, draft, wanted.revision()));
     }
@@ -79,7 +79,7 @@ class HttpToolRoutes {
     @PostMapping("/flows/{flow}/draft/http-tools/test")
     Run test(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException, InterruptedException {
-        Trial trial = Bodies.as(Trial.class, request);
+        Trial trial = JsonBodies.as(Trial.class, request);
         return trials.run(caller, flow, trial.tool(), trial.params());
     }
 
@@ -106,15 +106,16 @@ class HttpToolRoutes {
     @ResponseStatus(HttpStatus.CREATED)
     Added importFlow(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         OpenApi document = document(caller, request);
-        ObjectNode choice = Bodies.query(request);
+        ObjectNode choice = JsonBodies.query(request);
         Stream.of("operations", "runBy")
                 .forEach(list -> choice.set(
-                        list, Json.of(Texts.words(Sent.texts(choice.path(list)).collect(joining(","))))));
+                        list,
+                        Json.of(Texts.words(HttpFields.texts(choice.path(list)).collect(joining(","))))));
         return new Added(drafts.create(caller, document.flow(Shapes.read(OpenApi.Choice.class, choice))));
     }
 
     private static OpenApi document(User caller, HttpServletRequest request) throws IOException {
         if (!caller.builds()) throw Failure.permission("Only a builder may import an API.");
-        return new OpenApi(Bodies.bytes(request, OpenApi.MAX_MB));
+        return new OpenApi(JsonBodies.bytes(request, OpenApi.MAX_MB));
     }
 }

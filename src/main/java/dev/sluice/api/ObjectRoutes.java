@@ -8,12 +8,12 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.sheet.Export;
-import dev.sluice.data.sheet.Hints;
-import dev.sluice.data.sheet.Import;
-import dev.sluice.data.sheet.Preview;
+import dev.sluice.data.sheet.CsvExport;
+import dev.sluice.data.sheet.ImportHints;
+import dev.sluice.data.sheet.ImportPreview;
+import dev.sluice.data.sheet.SheetImport;
 import dev.sluice.data.sheet.Upload;
-import dev.sluice.store.Spool;
+import dev.sluice.store.BufferedDownload;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
@@ -54,7 +54,7 @@ class ObjectRoutes {
     }
 
     private DirectObjects objects(User caller, String name) {
-        return data.directly(caller, catalog.library().schema(), name);
+        return data.directly(caller, catalog.snapshot().schema(), name);
     }
 
     @Doc(
@@ -91,12 +91,12 @@ class ObjectRoutes {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        return ObjectTags.tagged(created(objects(caller, name), request), response);
+        return EntityTags.tagged(created(objects(caller, name), request), response);
     }
 
     private static JsonNode created(DirectObjects objects, HttpServletRequest request) throws IOException {
         var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
-        if (form == null) return objects.create(Bodies.json(request), ValueType.Spelling.EXACT);
+        if (form == null) return objects.create(JsonBodies.json(request), ValueType.Spelling.EXACT);
         objects.requireMayCreate();
         MultipartFile file = file(form);
         ObjectNode values = Json.object();
@@ -123,7 +123,7 @@ class ObjectRoutes {
             @PathVariable String name,
             @PathVariable String id,
             HttpServletResponse response) {
-        return ObjectTags.tagged(objects(caller, name).get(id), response);
+        return EntityTags.tagged(objects(caller, name).get(id), response);
     }
 
     @Doc(value = "A file's bytes", answer = "application/octet-stream")
@@ -134,7 +134,7 @@ class ObjectRoutes {
             @PathVariable String id,
             HttpServletResponse response)
             throws IOException {
-        Bodies.sendFile(objects(caller, name).content(id), response);
+        JsonBodies.sendFile(objects(caller, name).content(id), response);
     }
 
     @Doc(
@@ -149,9 +149,9 @@ class ObjectRoutes {
             HttpServletResponse response)
             throws IOException {
         DirectObjects objects = objects(caller, name);
-        JsonNode values = Bodies.json(request);
-        return ObjectTags.tagged(
-                ObjectTags.ifMatching(objects, id, request, read -> objects.update(id, values, read)), response);
+        JsonNode values = JsonBodies.json(request);
+        return EntityTags.tagged(
+                EntityTags.ifMatching(objects, id, request, read -> objects.update(id, values, read)), response);
     }
 
     @Doc("Deletes an object. With If-Match, only if it still has that ETag")
@@ -163,51 +163,51 @@ class ObjectRoutes {
             @PathVariable String id,
             HttpServletRequest request) {
         DirectObjects objects = objects(caller, name);
-        var _ = ObjectTags.ifMatching(objects, id, request, read -> objects.delete(id, read));
+        var _ = EntityTags.ifMatching(objects, id, request, read -> objects.delete(id, read));
     }
 
     @Doc(
             value = "Imports a CSV or xlsx file, all rows or none",
             body = {"text/csv", "application/octet-stream", "multipart/form-data"},
-            queried = Hints.class)
+            queried = ImportHints.class)
     @PostMapping("/import")
     Map<String, Long> importRows(
             @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         DirectObjects objects = objects(caller, name);
-        Hints hints = hints(request);
+        ImportHints hints = hints(request);
         try (Upload file = upload(objects, request)) {
-            return Map.of("imported", Import.from(file, objects, hints, (_, _) -> {}));
+            return Map.of("imported", SheetImport.from(file, objects, hints, (_, _) -> {}));
         }
     }
 
     @Doc(
             value = "Says how a file would be read, and imports nothing",
             body = {"text/csv", "application/octet-stream", "multipart/form-data"},
-            queried = Hints.class)
+            queried = ImportHints.class)
     @PostMapping("/import/preview")
-    Preview preview(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+    ImportPreview preview(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         DirectObjects objects = objects(caller, name);
-        Hints hints = hints(request);
+        ImportHints hints = hints(request);
         try (Upload file = upload(objects, request)) {
-            return Import.preview(file, objects, hints);
+            return SheetImport.preview(file, objects, hints);
         }
     }
 
-    private static Hints hints(HttpServletRequest request) {
-        ObjectNode hints = Bodies.query(request);
-        Bodies.encoding(request).ifPresent(encoding -> hints.put("encoding", encoding));
+    private static ImportHints hints(HttpServletRequest request) {
+        ObjectNode hints = JsonBodies.query(request);
+        JsonBodies.encoding(request).ifPresent(encoding -> hints.put("encoding", encoding));
         if (hints.path("footer").stringValue("").matches("\\d{1,9}"))
             hints.put("footer", hints.get("footer").asInt());
         if (hints.path("ignore").isString()) hints.set("ignore", Json.array().add(hints.get("ignore")));
         if (hints.path("columns").isString())
             hints.set("columns", Json.parse(hints.get("columns").stringValue()));
-        return Shapes.read(Hints.class, hints);
+        return Shapes.read(ImportHints.class, hints);
     }
 
     private static Upload upload(DirectObjects objects, HttpServletRequest request) throws IOException {
-        Import.requirePossible(objects);
+        SheetImport.requirePossible(objects);
         if (request.getContentLengthLong() > (long) Upload.MAX_MB << 20) throw Upload.tooLarge();
         var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
         try (InputStream content =
@@ -221,10 +221,10 @@ class ObjectRoutes {
     void export(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletResponse response)
             throws IOException {
         DirectObjects objects = objects(caller, name);
-        try (var csv = new Spool(out -> Export.to(out, objects))) {
+        try (var csv = new BufferedDownload(out -> CsvExport.to(out, objects))) {
             response.setContentType("text/csv;charset=UTF-8");
             response.setContentLengthLong(csv.length());
-            Bodies.asDownload(name + ".csv", response);
+            JsonBodies.asDownload(name + ".csv", response);
             csv.sendTo(response.getOutputStream());
         }
     }

@@ -49,14 +49,14 @@ class PolicyRoutes {
     @PostMapping("/rules")
     @ResponseStatus(HttpStatus.CREATED)
     Rules.Listed addRule(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return rules.add(caller, Bodies.as(Rules.NewRule.class, request));
+        return rules.add(caller, JsonBodies.as(Rules.NewRule.class, request));
     }
 
     @Doc(value = "Replaces a rule", takes = Rules.NewRule.class)
     @PutMapping("/rules/{rule}")
     Rules.Listed replaceRule(@AuthenticationPrincipal User caller, @PathVariable UUID rule, HttpServletRequest request)
             throws IOException {
-        return rules.replace(caller, rule, Bodies.as(Rules.NewRule.class, request));
+        return rules.replace(caller, rule, JsonBodies.as(Rules.NewRule.class, request));
     }
 
     @Doc("Puts a proposed rule in force")
@@ -86,7 +86,7 @@ class PolicyRoutes {
             @PathVariable String name,
             HttpServletRequest request)
             throws IOException {
-        return allowances.put(caller, Allowance.Of.parse(of), name, Bodies.as(Allowance.class, request));
+        return allowances.put(caller, Allowance.Of.parse(of), name, JsonBodies.as(Allowance.class, request));
     }
 
     @Doc("Deletes an allowance")
@@ -101,7 +101,7 @@ class PolicyRoutes {
             query = "month: Such as 2027-03. Left out, this one")
     @GetMapping("/usage")
     Spending.Report usage(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return spending.report(caller, Spending.month(Bodies.word("month", request)));
+        return spending.report(caller, Spending.month(JsonBodies.word("month", request)));
     }
 
     @Doc(
@@ -114,6 +114,10 @@ class PolicyRoutes {
     Page<Audit.Entry> audit(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         Paging paging = Paging.of(request);
         return audit.list(
-                caller, Bodies.word("action", request), Bodies.word("search", request), paging.after(), paging.limit());
+                caller,
+                JsonBodies.word("action", request),
+                JsonBodies.word("search", request),
+                paging.after(),
+                paging.limit());
     }
 }

@@ -49,8 +49,8 @@ class RecallRoutes {
         Paging paging = Paging.of(request);
         return memories.list(
                 caller,
-                Bodies.word("namespace", request),
-                Bodies.word("search", request),
+                JsonBodies.word("namespace", request),
+                JsonBodies.word("search", request),
                 paging.after(),
                 paging.limit());
     }
@@ -59,7 +59,7 @@ class RecallRoutes {
     @PostMapping("/memories")
     @ResponseStatus(HttpStatus.CREATED)
     Memories.Memory remember(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return memories.put(caller, Bodies.as(Memories.NewMemory.class, request));
+        return memories.put(caller, JsonBodies.as(Memories.NewMemory.class, request));
     }
 
     @Doc("Deletes a memory, with its versions")
@@ -102,7 +102,7 @@ class RecallRoutes {
             body = {"text/markdown", "application/zip"})
     @PostMapping("/skills")
     Skills.Imported importSkills(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return skills.importFrom(caller, Bodies.bytes(request, SkillFiles.MAX_MB));
+        return skills.importFrom(caller, JsonBodies.bytes(request, SkillFiles.MAX_MB));
     }
 
     @Doc("A skill, with its instructions and files")
@@ -115,7 +115,7 @@ class RecallRoutes {
     @PutMapping("/skills/{skill}")
     Skills.Listed putSkill(@AuthenticationPrincipal User caller, @PathVariable String skill, HttpServletRequest request)
             throws IOException {
-        return skills.put(caller, skill, Bodies.as(Skills.NewSkill.class, request));
+        return skills.put(caller, skill, JsonBodies.as(Skills.NewSkill.class, request));
     }
 
     @Doc("Deletes a skill")
@@ -131,7 +131,7 @@ class RecallRoutes {
     @GetMapping("/skills/{skill}/export")
     void exportSkill(@AuthenticationPrincipal User caller, @PathVariable String skill, HttpServletResponse response)
             throws IOException {
-        Bodies.sendFile(SkillFiles.export(skills.get(caller, skill)), response);
+        JsonBodies.sendFile(SkillFiles.export(skills.get(caller, skill)), response);
     }
 
     @Doc("How far the files of a class have been indexed")
@@ -144,6 +144,6 @@ class RecallRoutes {
     @GetMapping("/classes/{name}/passages")
     Passage.Found passages(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws InterruptedException {
-        return knowledge.tryOut(caller, name, Bodies.word("query", request));
+        return knowledge.tryOut(caller, name, JsonBodies.word("query", request));
     }
 }

@@ -7,8 +7,8 @@ import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.Fork;
 import dev.sluice.rehearsal.Rehearsals;
 import dev.sluice.rehearsal.Replays;
+import dev.sluice.rehearsal.RequestedVersion;
 import dev.sluice.rehearsal.RunChanges;
-import dev.sluice.rehearsal.WantedVersion;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Page;
 import dev.sluice.value.shape.Default;
@@ -30,7 +30,7 @@ import tools.jackson.databind.JsonNode;
 @RequestMapping("/api/v1/runs/{run}")
 class RehearsalRoutes {
     record WantedReplay(
-            @Help("\"draft\", or the number of one.") @Default(WantedVersion.DRAFT)
+            @Help("\"draft\", or the number of one.") @Default(RequestedVersion.DRAFT)
             JsonNode version) {}
 
     private final RunChanges changes;
@@ -85,7 +85,7 @@ class RehearsalRoutes {
         return replays.replay(
                 caller,
                 run,
-                WantedVersion.of(Bodies.as(WantedReplay.class, request).version()));
+                RequestedVersion.of(JsonBodies.as(WantedReplay.class, request).version()));
     }
 
     @Doc(
@@ -101,7 +101,7 @@ class RehearsalRoutes {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException, InterruptedException {
-        RunRoutes.answer(rehearsals.fork(caller, run, Bodies.as(Fork.class, request)), request, response);
+        RunRoutes.answer(rehearsals.fork(caller, run, JsonBodies.as(Fork.class, request)), request, response);
     }
 
     @Doc(value = "Rehearses the same call on the draft", gives = Run.class, headers = RunRoutes.ASYNC)

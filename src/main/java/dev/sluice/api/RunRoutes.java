@@ -2,23 +2,23 @@ package dev.sluice.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.access.Passes;
+import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.guard.ApprovalRange;
-import dev.sluice.run.Follower;
 import dev.sluice.run.IdempotencyKey;
 import dev.sluice.run.Overview;
-import dev.sluice.run.Runnables;
+import dev.sluice.run.RunFilter;
+import dev.sluice.run.RunFollower;
+import dev.sluice.run.RunHandle;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
-import dev.sluice.run.Ticket;
-import dev.sluice.run.WantedRuns;
-import dev.sluice.run.engine.Start;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -53,12 +53,12 @@ class RunRoutes {
 
     private final Runner runner;
     private final Runs runs;
-    private final Passes passes;
+    private final BrowserTokens passes;
     private final TimeZones zones;
 
-    private final Runnables runnables;
+    private final RunnableActions runnables;
 
-    RunRoutes(Runner runner, Runnables runnables, Runs runs, TimeZones zones, Passes passes) {
+    RunRoutes(Runner runner, RunnableActions runnables, Runs runs, TimeZones zones, BrowserTokens passes) {
         this.passes = passes;
         this.zones = zones;
         this.runnables = runnables;
@@ -87,26 +87,26 @@ class RunRoutes {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException, InterruptedException {
-        JsonNode version = Bodies.query(request).get("version");
+        JsonNode version = JsonBodies.query(request).get("version");
         if (version != null && !version.equals(Json.of("draft")))
             throw Failure.validation("version can only be draft. Without it, the published version runs.");
-        boolean isRehearsal = Bodies.flag("rehearse", false, request);
+        boolean isRehearsal = JsonBodies.flag("rehearse", false, request);
 
-        Context context = isRehearsal
+        FlowContext context = isRehearsal
                 ? runnables.toRehearse(caller, flow, action, version != null)
                 : version == null ? runnables.published(caller, flow, action) : runnables.draft(caller, flow, action);
-        NewRun wanted = Bodies.as(NewRun.class, request);
+        NewRun wanted = JsonBodies.as(NewRun.class, request);
         JsonNode given = wanted.params();
         if (!given.isObject())
             throw new Failure(
                     Failure.VALIDATION,
                     List.of(new Problem("/params", "This must be an object, not %s.".formatted(Json.quoted(given)))));
-        var start = new Start(
+        var start = new RunInput(
                 caller,
                 context,
                 runnables.arguments(caller, context).read(given, ValueType.Spelling.EXACT, "/params"),
                 runnables.withApprovals(
-                        Origin.of("API").as(isRehearsal ? Rehearsal.by(caller) : null),
+                        RunOrigin.of("API").as(isRehearsal ? Rehearsal.by(caller) : null),
                         wanted.approvals(),
                         caller,
                         context));
@@ -117,8 +117,8 @@ class RunRoutes {
                 isRehearsal);
 
         if (EventStream.isWanted(request)) {
-            Follower follower = runs.startAndFollow(start, key, _ -> {});
-            response.setHeader(Bodies.RUN_ID, follower.runId().toString());
+            RunFollower follower = runs.startAndFollow(start, key, _ -> {});
+            response.setHeader(JsonBodies.RUN_ID, follower.runId().toString());
             stream(follower, request, response);
         } else {
             answer(
@@ -128,7 +128,7 @@ class RunRoutes {
         }
     }
 
-    private void stream(Follower follower, HttpServletRequest request, HttpServletResponse response)
+    private void stream(RunFollower follower, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
         try (follower) {
             var stream = new EventStream(response, passes.watch(request.getHeader("Authorization")));
@@ -140,30 +140,30 @@ class RunRoutes {
         return requireNonNullElse(request.getHeader("Prefer"), "").contains("respond-async");
     }
 
-    static void answer(Ticket ticket, HttpServletRequest request, HttpServletResponse response)
+    static void answer(RunHandle handle, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
-        Run run = isAsync(request) ? ticket.run() : ticket.outcome();
-        response.setHeader(Bodies.RUN_ID, run.id().toString());
+        Run run = isAsync(request) ? handle.run() : handle.result();
+        response.setHeader(JsonBodies.RUN_ID, run.id().toString());
         if (!run.status().hasEnded()) response.setHeader("Location", "/api/v1/runs/" + run.id());
-        Bodies.send(run.status().hasEnded() ? 200 : 202, run, response);
+        JsonBodies.send(run.status().hasEnded() ? 200 : 202, run, response);
     }
 
-    @Doc(value = "The runs that you may see, the newest first", queried = WantedRuns.class)
+    @Doc(value = "The runs that you may see, the newest first", queried = RunFilter.class)
     @GetMapping("/runs")
     Page<Run> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         Paging paging = Paging.of(request);
-        return runs.list(caller, WantedRuns.of(request::getParameter), paging.after(), paging.limit());
+        return runs.list(caller, RunFilter.of(request::getParameter), paging.after(), paging.limit());
     }
 
     @Doc(
             value = "Runs, termination reasons and usage over a period",
-            queried = WantedRuns.class,
+            queried = RunFilter.class,
             query = "timeZone: Where days begin. Left out, it is yours")
     @GetMapping("/overview")
     Overview overview(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         return runs.overview(
                 caller,
-                WantedRuns.of(request::getParameter),
+                RunFilter.of(request::getParameter),
                 Optional.ofNullable(request.getParameter("timeZone"))
                         .map(Texts::zone)
                         .orElseGet(() -> zones.of(caller)));
@@ -199,7 +199,7 @@ class RunRoutes {
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
         if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), request, response);
-        else Bodies.send(200, runs.log(caller, run).page(after, paging.limit()), response);
+        else JsonBodies.send(200, runs.log(caller, run).page(after, paging.limit()), response);
     }
 
     @Doc("Stops a run and the runs that it started")

@@ -1,6 +1,6 @@
 package dev.sluice.api;
 
-import dev.sluice.access.Rotation;
+import dev.sluice.access.MasterKeyRotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
@@ -30,9 +30,9 @@ class SecretRoutes {
             List<String> sharedWith) {}
 
     private final Secrets secrets;
-    private final Rotation rotation;
+    private final MasterKeyRotation rotation;
 
-    SecretRoutes(Secrets secrets, Rotation rotation) {
+    SecretRoutes(Secrets secrets, MasterKeyRotation rotation) {
         this.secrets = secrets;
         this.rotation = rotation;
     }
@@ -47,7 +47,7 @@ class SecretRoutes {
     @PutMapping("/secrets/{name}")
     Secrets.Listed put(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        return secrets.put(caller, false, name, Bodies.as(Secrets.NewSecret.class, request));
+        return secrets.put(caller, false, name, JsonBodies.as(Secrets.NewSecret.class, request));
     }
 
     @Doc(
@@ -56,7 +56,8 @@ class SecretRoutes {
     @PatchMapping("/secrets/{name}")
     Secrets.Listed share(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        return secrets.share(caller, name, Bodies.as(SharedWith.class, request).sharedWith());
+        return secrets.share(
+                caller, name, JsonBodies.as(SharedWith.class, request).sharedWith());
     }
 
     @Doc("Deletes a secret")
@@ -76,7 +77,7 @@ class SecretRoutes {
     @PutMapping("/me/secrets/{name}")
     Secrets.Listed putOwn(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        return secrets.put(caller, true, name, Bodies.as(Secrets.NewSecret.class, request));
+        return secrets.put(caller, true, name, JsonBodies.as(Secrets.NewSecret.class, request));
     }
 
     @Doc("Deletes a secret of your own")
@@ -88,13 +89,13 @@ class SecretRoutes {
 
     @Doc("How many secrets the current and the previous master key have sealed")
     @GetMapping("/master-key")
-    Rotation.Sealing sealing(@AuthenticationPrincipal User caller) {
+    MasterKeyRotation.Sealing sealing(@AuthenticationPrincipal User caller) {
         return rotation.sealing(caller);
     }
 
     @Doc("Seals every secret with the current master key")
     @PostMapping("/master-key/rotate")
-    Rotation.Sealing rotate(@AuthenticationPrincipal User caller) {
+    MasterKeyRotation.Sealing rotate(@AuthenticationPrincipal User caller) {
         return rotation.rotate(caller);
     }
 }

@@ -34,7 +34,7 @@ class ServerRoutes {
     @Doc(value = "Metrics for Prometheus", answer = "text/plain")
     @GetMapping("/actuator/prometheus")
     void metrics(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
-        Bodies.send(
+        JsonBodies.send(
                 200,
                 "text/plain; version=0.0.4; charset=utf-8",
                 metrics.scrape(caller).getBytes(UTF_8),

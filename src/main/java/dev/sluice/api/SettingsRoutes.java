@@ -38,7 +38,7 @@ class SettingsRoutes {
     @PatchMapping
     Installation change(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
         caller.requireAdmin("change the installation's settings");
-        String zone = Bodies.as(Installation.class, request).timeZone();
+        String zone = JsonBodies.as(Installation.class, request).timeZone();
         if (zone != null) zones.setInstallation(caller, zone);
         return get();
     }

@@ -59,7 +59,7 @@ class SharingRoutes {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void shareFlow(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
-        publisher.shareFlow(caller, flow, Bodies.as(Sharing.class, request));
+        publisher.shareFlow(caller, flow, JsonBodies.as(Sharing.class, request));
     }
 
     @Doc(value = "The classes that you may open", query = SCOPE)
@@ -67,7 +67,7 @@ class SharingRoutes {
     Page<ListedClass> classes(@AuthenticationPrincipal User caller, HttpServletRequest request) {
         Sharing.Scope scope = scope(request);
         return Paging.slice(
-                catalog.library().schema().classes().stream()
+                catalog.snapshot().schema().classes().stream()
                         .filter(table -> scope.has(table, caller))
                         .map(table -> new ListedClass(table.name(), Sharing.ownersOf(table, users)))
                         .toList(),
@@ -77,7 +77,7 @@ class SharingRoutes {
     @Doc("A class's owners, editors and viewers")
     @GetMapping("/classes/{name}/sharing")
     Sharing ofClass(@AuthenticationPrincipal User caller, @PathVariable String name) {
-        return Sharing.of(catalog.library().schema().openTo(caller, name), users);
+        return Sharing.of(catalog.snapshot().schema().openTo(caller, name), users);
     }
 
     @Doc(value = "Changes what is given of them", takes = Sharing.class)
@@ -85,6 +85,6 @@ class SharingRoutes {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void shareClass(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
-        publisher.shareClass(caller, name, Bodies.as(Sharing.class, request));
+        publisher.shareClass(caller, name, JsonBodies.as(Sharing.class, request));
     }
 }

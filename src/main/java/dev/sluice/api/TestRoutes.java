@@ -4,8 +4,8 @@ import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.rehearsal.Evaluation;
 import dev.sluice.rehearsal.Evaluations;
-import dev.sluice.rehearsal.Examination;
 import dev.sluice.rehearsal.FlowTests;
+import dev.sluice.rehearsal.ReplayTestRunner;
 import dev.sluice.rehearsal.Scores;
 import dev.sluice.value.Page;
 import jakarta.servlet.http.HttpServletRequest;
@@ -45,12 +45,12 @@ class TestRoutes {
     @ResponseStatus(HttpStatus.CREATED)
     FlowTests.Listed keep(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
-        return tests.keep(caller, flow, Bodies.as(FlowTests.NewTest.class, request));
+        return tests.keep(caller, flow, JsonBodies.as(FlowTests.NewTest.class, request));
     }
 
     @Doc("Replays every test on the draft")
     @PostMapping("/tests/run")
-    Page<Examination.Result> run(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+    Page<ReplayTestRunner.Result> run(@AuthenticationPrincipal User caller, @PathVariable String flow) {
         return new Page<>(tests.run(caller, flow), null);
     }
 
@@ -74,7 +74,7 @@ class TestRoutes {
     @ResponseStatus(HttpStatus.CREATED)
     Scores evaluate(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
-        return evaluations.start(caller, flow, Bodies.as(Evaluation.class, request));
+        return evaluations.start(caller, flow, JsonBodies.as(Evaluation.class, request));
     }
 
     @Doc("A flow's evaluations, the newest first")

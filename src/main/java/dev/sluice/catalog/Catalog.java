@@ -12,14 +12,14 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
-import dev.sluice.flow.Library;
 import dev.sluice.model.Model;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Part;
 import dev.sluice.value.Unreadable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,38 +49,38 @@ public class Catalog {
 
     private final Database database;
     // Versions never change, so a reload parses only those that are new.
-    private final Cache<VersionId, Library.@Nullable Version> versions =
+    private final Cache<VersionId, CatalogSnapshot.@Nullable FlowVersion> versions =
             Caffeine.newBuilder().maximumSize(5_000).build();
     // Queued runs keep the revision that they began with, and there may be thousands of them.
-    private final Cache<Long, Library> earlier = Caffeine.newBuilder()
+    private final Cache<Long, CatalogSnapshot> earlier = Caffeine.newBuilder()
             .maximumSize(20)
             .expireAfterWrite(Duration.ofMinutes(1))
             .build();
     // Every change loads all models and classes, of which it has changed few.
     private final LoadingCache<JSON, JsonNode> parsed =
             Caffeine.newBuilder().maximumSize(20_000).build(stored -> Database.json(stored));
-    private final Cache<JsonNode, Stored<Model>> readModels =
+    private final Cache<JsonNode, StoredDefinition<Model>> readModels =
             Caffeine.newBuilder().weakKeys().build();
-    private final Cache<JsonNode, Stored<ObjectClass>> readClasses =
+    private final Cache<JsonNode, StoredDefinition<ObjectClass>> readClasses =
             Caffeine.newBuilder().weakKeys().build();
 
-    private volatile Library library;
+    private volatile CatalogSnapshot snapshot;
 
     Catalog(Database database, Cluster cluster) {
         this.database = database;
         cluster.onChange(Cluster.Topic.CATALOG, this::reload);
-        library = loadConsistently();
+        snapshot = loadConsistently();
     }
 
-    public Library library() {
-        return library;
+    public CatalogSnapshot snapshot() {
+        return snapshot;
     }
 
     private synchronized void reload() {
-        library = loadConsistently();
+        snapshot = loadConsistently();
     }
 
-    private Library loadConsistently() {
+    private CatalogSnapshot loadConsistently() {
         return database.transaction(sql -> {
             sql.execute("set transaction isolation level repeatable read");
             return load(sql);
@@ -88,8 +88,8 @@ public class Catalog {
     }
 
     /** What was published at some time. A flow that has been deleted since is missing from it. */
-    public Library library(long revision) {
-        Library now = library;
+    public CatalogSnapshot snapshot(long revision) {
+        CatalogSnapshot now = snapshot;
         // Revision 0 is from before anything was published, and is not stored.
         return revision == now.revision() || revision == 0
                 ? now
@@ -101,7 +101,7 @@ public class Catalog {
                                 stored(database.sql(), revision).orElseThrow()));
     }
 
-    Library load(DSLContext sql) {
+    CatalogSnapshot load(DSLContext sql) {
         return open(sql, latestRevision(sql), contents(sql));
     }
 
@@ -132,7 +132,7 @@ public class Catalog {
         return new Contents(
                 sql.selectFrom(MODELS)
                         .orderBy(MODELS.NAME)
-                        .fetch(row -> Stored.named(parsed.get(row.getDefinition()), row.getName())),
+                        .fetch(row -> StoredDefinition.named(parsed.get(row.getDefinition()), row.getName())),
                 sql.selectFrom(CLASSES)
                         .orderBy(CLASSES.ID)
                         .fetch(row -> new StoredClass(
@@ -147,15 +147,15 @@ public class Catalog {
                         .fetch(row -> new VersionId(row.value1(), row.value2())));
     }
 
-    private Library open(DSLContext sql, long revision, Contents contents) {
+    private CatalogSnapshot open(DSLContext sql, long revision, Contents contents) {
         List<Unreadable> unreadable = new ArrayList<>();
         NavigableMap<String, Model> models = new TreeMap<>();
         contents.models().stream()
                 .map(json -> readModels
                         .get(
                                 json,
-                                _ -> Stored.read(
-                                        Part.MODEL,
+                                _ -> StoredDefinition.read(
+                                        BundlePart.MODEL,
                                         Model.class,
                                         json,
                                         json.path("name").stringValue("")))
@@ -168,12 +168,13 @@ public class Catalog {
                     ObjectClass definition = readClasses
                             .get(
                                     stored.definition(),
-                                    json -> Stored.read(Part.CLASS, ObjectClass.class, json, stored.id()))
+                                    json -> StoredDefinition.read(
+                                            BundlePart.CLASS, ObjectClass.class, json, stored.id()))
                             .noting(unreadable);
                     return new ClassTable(stored.id(), definition, columns, stored.owners());
                 })
                 .toList();
-        NavigableMap<String, Library.Version> flows = new TreeMap<>();
+        NavigableMap<String, CatalogSnapshot.FlowVersion> flows = new TreeMap<>();
         contents.flows()
                 .forEach(id -> find(sql, id)
                         .ifPresent(version -> flows.put(version.flow().name(), version)));
@@ -181,16 +182,18 @@ public class Catalog {
                 .forEach(version -> Optional.ofNullable(version.unreadable()).ifPresent(unreadable::add));
         var schema = new Schema(
                 classes,
-                unreadable.stream().filter(one -> one.part() == Part.CLASS).toList());
-        return new Library(revision, models, schema, flows, List.copyOf(unreadable));
+                unreadable.stream()
+                        .filter(one -> one.part() == BundlePart.CLASS)
+                        .toList());
+        return new CatalogSnapshot(revision, models, schema, flows, List.copyOf(unreadable));
     }
 
-    public Library.Version version(UUID flowId, int number) {
+    public CatalogSnapshot.FlowVersion version(UUID flowId, int number) {
         return find(database.sql(), new VersionId(flowId, number))
                 .orElseThrow(() -> Failure.notFound("version", number));
     }
 
-    private Optional<Library.Version> find(DSLContext sql, VersionId id) {
+    private Optional<CatalogSnapshot.FlowVersion> find(DSLContext sql, VersionId id) {
         return Optional.ofNullable(versions.get(
                 id,
                 _ -> sql.select(FLOW_VERSIONS.DEFINITION, FLOWS.NAME)
@@ -199,9 +202,9 @@ public class Catalog {
                         .on(FLOWS.ID.eq(FLOW_VERSIONS.FLOW_ID))
                         .where(FLOW_VERSIONS.FLOW_ID.eq(id.flow()), FLOW_VERSIONS.VERSION.eq(id.number()))
                         .fetchOne(row -> {
-                            Stored<Flow> stored =
-                                    Stored.read(Part.FLOW, Flow.class, Database.json(row.value1()), row.value2());
-                            return new Library.Version(
+                            StoredDefinition<Flow> stored = StoredDefinition.read(
+                                    BundlePart.FLOW, Flow.class, Database.json(row.value1()), row.value2());
+                            return new CatalogSnapshot.FlowVersion(
                                     id.flow(), id.number(), stored.definition(), stored.unreadable());
                         })));
     }

@@ -2,12 +2,12 @@ package dev.sluice.catalog;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
-import dev.sluice.access.Shared;
-import dev.sluice.access.Usable;
+import dev.sluice.access.Shareable;
+import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.edit.Renaming;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.store.Database;
@@ -35,7 +35,7 @@ public class Drafts {
     public record Draft(StoredFlow stored, CheckedFlow checked) {}
 
     public record Heading(String name, List<UUID> owners, List<String> editors, List<String> viewers)
-            implements Shared {}
+            implements Shareable {}
 
     private final Database database;
     private final Catalog catalog;
@@ -45,8 +45,8 @@ public class Drafts {
         this.catalog = catalog;
     }
 
-    public Usable usable() {
-        return Usable.in(database.sql());
+    public UsableResources usable() {
+        return UsableResources.in(database.sql());
     }
 
     /** The flows that the caller may open. */
@@ -91,8 +91,8 @@ public class Drafts {
     public Draft create(User author, JsonNode document) {
         if (!author.builds()) throw Failure.permission("Only a builder may add a flow.");
         String name = Names.require(document.path("name").stringValue(""));
-        CheckedFlow checked =
-                CheckedFlow.of(TriggerIds.fill(document, List.of()), catalog.library(), Renames.NONE, Optional.empty());
+        CheckedFlow checked = CheckedFlow.of(
+                TriggerIds.fill(document, List.of()), catalog.snapshot(), SchemaChanges.NONE, Optional.empty());
         requireAllowed(author, checked);
         database.transaction(sql -> {
             Database.lockCatalog(sql);
@@ -114,7 +114,7 @@ public class Drafts {
                                     "/name",
                                     "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.")));
         }
-        CheckedFlow checked = read(stored, TriggerIds.fill(document, stored.versions(catalog.library())));
+        CheckedFlow checked = read(stored, TriggerIds.fill(document, stored.versions(catalog.snapshot())));
         requireAllowed(author, checked);
         return new Draft(
                 database.transaction(sql -> FlowRows.update(sql, author, stored, checked.document())), checked);
@@ -135,7 +135,7 @@ public class Drafts {
     }
 
     CheckedFlow read(StoredFlow stored, JsonNode document) {
-        return CheckedFlow.of(document, catalog.library(), Renames.NONE, Optional.of(stored.readDraft()));
+        return CheckedFlow.of(document, catalog.snapshot(), SchemaChanges.NONE, Optional.of(stored.readDraft()));
     }
 
     CheckedFlow check(User caller, StoredFlow stored, JsonNode document) {
@@ -154,7 +154,8 @@ public class Drafts {
     /** For a definition from the past: its author may have lost a class or a secret since. */
     public void requireAllowed(User author, Flow flow) {
         requireAllowed(
-                author, CheckedFlow.of(ShapeWriter.write(flow), catalog.library(), Renames.NONE, Optional.empty()));
+                author,
+                CheckedFlow.of(ShapeWriter.write(flow), catalog.snapshot(), SchemaChanges.NONE, Optional.empty()));
     }
 
     private void requireAllowed(User author, CheckedFlow checked) {

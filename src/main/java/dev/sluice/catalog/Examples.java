@@ -6,7 +6,7 @@ import dev.sluice.access.User;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -59,14 +59,14 @@ public class Examples {
 
     /** Applying a bundle replaces what it lists, so an example is added only where all of its names are free. */
     private Optional<String> nameInTheWay(JsonNode bundle) {
-        Library library = catalog.library();
+        CatalogSnapshot snapshot = catalog.snapshot();
         Map<String, Collection<String>> taken = Map.of(
                 "flows",
                         drafts.headings().values().stream()
                                 .map(Drafts.Heading::name)
                                 .toList(),
-                "classes", Named.names(library.schema().classes()),
-                "models", library.models().keySet());
+                "classes", Named.names(snapshot.schema().classes()),
+                "models", snapshot.models().keySet());
         return Stream.of("flows", "classes", "models")
                 .flatMap(list -> bundle.path(list)
                         .valueStream()
@@ -85,7 +85,7 @@ public class Examples {
         publisher.apply(caller, bundle, Publisher.Options.PUBLISH);
         Map<String, JsonNode> ids = new HashMap<>();
         read(example, "objects.json").map(Json::parse).orElse(Json.object()).forEachEntry((className, byKey) -> {
-            DirectObjects objects = data.directly(caller, catalog.library().schema(), className);
+            DirectObjects objects = data.directly(caller, catalog.snapshot().schema(), className);
             byKey.forEachEntry((key, values) -> {
                 // In the file, a reference is the key of an earlier object, and a file's key is its name.
                 objects.table().definition().properties().stream()

@@ -3,12 +3,12 @@ package dev.sluice.catalog;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
-import dev.sluice.flow.Library;
 import dev.sluice.store.Database;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Part;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.Collection;
@@ -43,19 +43,19 @@ public class Exports {
     /** The draft as a bundle that can be applied elsewhere: with the models, classes and flows that it uses, as far as the caller may open them. */
     public JsonNode draft(User caller, String name) {
         StoredFlow stored = drafts.get(caller, name);
-        Library library = catalog.library();
+        CatalogSnapshot snapshot = catalog.snapshot();
         Set<UUID> open = drafts.flowsWhere(flow -> flow.isOpenTo(caller));
-        var used = Dependencies.of(stored.readDraft(), library, version -> open.contains(version.flowId()));
+        var used = Dependencies.of(stored.readDraft(), snapshot, version -> open.contains(version.flowId()));
 
         Map<String, JsonNode> flows = new TreeMap<>();
         Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
-        for (String other : used.names(Part.FLOW))
+        for (String other : used.names(BundlePart.FLOW))
             flows.put(
                     other,
-                    withTests(database.sql(), requireNonNull(library.flows().get(other)), library, edited));
-        List<Library.Version> versions = Stream.concat(
-                        Stream.of(new Library.Version(stored.id(), 0, stored.readDraft())),
-                        Stream.ofNullable(library.flows().get(name)))
+                    withTests(database.sql(), requireNonNull(snapshot.flows().get(other)), snapshot, edited));
+        List<CatalogSnapshot.FlowVersion> versions = Stream.concat(
+                        Stream.of(new CatalogSnapshot.FlowVersion(stored.id(), 0, stored.readDraft())),
+                        Stream.ofNullable(snapshot.flows().get(name)))
                 .toList();
         // As it was typed: reading a half-filled draft puts blanks where its mistakes are.
         flows.put(
@@ -63,9 +63,9 @@ public class Exports {
                 KeptTests.addTo(
                         stored.draft(),
                         edited.contains(stored.id())
-                                ? withoutCredentials(KeptTests.ofDraft(database.sql(), stored.id()), library, versions)
+                                ? withoutCredentials(KeptTests.ofDraft(database.sql(), stored.id()), snapshot, versions)
                                 : List.of()));
-        return bundle(caller, library, (part, one) -> used.names(part).contains(one), flows.values());
+        return bundle(caller, snapshot, (part, one) -> used.names(part).contains(one), flows.values());
     }
 
     /** All that is published, as far as the caller may open it, in an order and a spelling that never vary. */
@@ -75,49 +75,51 @@ public class Exports {
         return database.transaction(sql -> {
             // One moment, so that each version is beside its own tests.
             sql.execute("set transaction isolation level repeatable read");
-            Library library = catalog.load(sql);
+            CatalogSnapshot snapshot = catalog.load(sql);
             return bundle(
                     caller,
-                    library,
+                    snapshot,
                     (_, _) -> true,
-                    library.flows().values().stream()
+                    snapshot.flows().values().stream()
                             .filter(version -> open.contains(version.flowId()))
-                            .map(version -> withTests(sql, version, library, edited))
+                            .map(version -> withTests(sql, version, snapshot, edited))
                             .toList());
         });
     }
 
     /** Tests hold data, so they are for editors alone. */
-    private JsonNode withTests(DSLContext sql, Library.Version version, Library library, Set<UUID> edited) {
+    private JsonNode withTests(
+            DSLContext sql, CatalogSnapshot.FlowVersion version, CatalogSnapshot snapshot, Set<UUID> edited) {
         return KeptTests.addTo(
                 version.document(),
                 edited.contains(version.flowId())
-                        ? withoutCredentials(KeptTests.live(sql, version.flowId()), library, List.of(version))
+                        ? withoutCredentials(KeptTests.live(sql, version.flowId()), snapshot, List.of(version))
                         : List.of());
     }
 
     /** A test that 0.1.0 kept, or that came in a bundle, may still have some. */
-    private List<KeptTest> withoutCredentials(List<KeptTest> tests, Library library, List<Library.Version> versions) {
+    private List<KeptTest> withoutCredentials(
+            List<KeptTest> tests, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions) {
         return tests.stream()
-                .map(test -> redactor.withoutCredentials(test, library, versions))
+                .map(test -> redactor.withoutCredentials(test, snapshot, versions))
                 .toList();
     }
 
     private static JsonNode bundle(
-            User caller, Library library, BiPredicate<Part, String> wanted, Collection<JsonNode> flows) {
+            User caller, CatalogSnapshot snapshot, BiPredicate<BundlePart, String> wanted, Collection<JsonNode> flows) {
         ObjectNode bundle = Json.object().put("format", Bundle.FORMAT);
-        BiConsumer<Part, Named> add = (part, definition) -> {
+        BiConsumer<BundlePart, Named> add = (part, definition) -> {
             if (wanted.test(part, definition.name()))
                 bundle.withArrayProperty(part.list())
-                        .add(library.unreadable(part, definition.name())
+                        .add(snapshot.unreadable(part, definition.name())
                                 .map(Unreadable::document)
                                 .orElseGet(() -> ShapeWriter.write(definition)));
         };
-        if (caller.builds()) library.models().values().forEach(model -> add.accept(Part.MODEL, model));
-        library.schema().classes().stream()
+        if (caller.builds()) snapshot.models().values().forEach(model -> add.accept(BundlePart.MODEL, model));
+        snapshot.schema().classes().stream()
                 .filter(table -> table.isOpenTo(caller))
-                .forEach(table -> add.accept(Part.CLASS, table.definition()));
-        flows.forEach(flow -> bundle.withArrayProperty(Part.FLOW.list()).add(flow));
+                .forEach(table -> add.accept(BundlePart.CLASS, table.definition()));
+        flows.forEach(flow -> bundle.withArrayProperty(BundlePart.FLOW.list()).add(flow));
         return bundle;
     }
 }

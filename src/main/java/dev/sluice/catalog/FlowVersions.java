@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
@@ -41,37 +41,38 @@ public class FlowVersions {
     }
 
     /** A replay reaches nothing, so it doesn't matter what its caller may use. The draft has no number. */
-    public Library.Version toReplay(User caller, String name, @Nullable Integer number) {
+    public CatalogSnapshot.FlowVersion toReplay(User caller, String name, @Nullable Integer number) {
         StoredFlow stored = drafts.editable(caller, name);
         CheckedFlow checked = drafts.read(stored, version(caller, name, number));
         return sound(stored, number, checked, checked.errors());
     }
 
     /** The version that is served also runs with its mistakes. */
-    private Library.Version sound(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
-        boolean isServed = Optional.ofNullable(catalog.library().flows().get(stored.name()))
+    private CatalogSnapshot.FlowVersion sound(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
+        boolean isServed = Optional.ofNullable(catalog.snapshot().flows().get(stored.name()))
                 .filter(live ->
-                        number != null ? number == live.number() : !stored.hasUnpublishedChanges(catalog.library()))
+                        number != null ? number == live.number() : !stored.hasUnpublishedChanges(catalog.snapshot()))
                 .isPresent();
         return sound(stored, number, checked, isServed ? checked.errors() : checked.problems());
     }
 
-    private static Library.Version sound(
+    private static CatalogSnapshot.FlowVersion sound(
             StoredFlow stored, @Nullable Integer number, CheckedFlow checked, List<Problem> problems) {
-        if (problems.isEmpty()) return new Library.Version(stored.id(), requireNonNullElse(number, 0), checked.flow());
+        if (problems.isEmpty())
+            return new CatalogSnapshot.FlowVersion(stored.id(), requireNonNullElse(number, 0), checked.flow());
         if (number == null) throw new Failure(Failure.VALIDATION, problems);
         throw Failure.conflict("Version %d can't run as things are now. %s"
                 .formatted(number, problems.getFirst().message()));
     }
 
-    public Library.Version toRun(User caller, String name, @Nullable Integer number) {
+    public CatalogSnapshot.FlowVersion toRun(User caller, String name, @Nullable Integer number) {
         if (number == null) return toRun(caller, name);
         StoredFlow stored = drafts.editable(caller, name);
         return sound(stored, number, drafts.check(caller, stored, version(caller, name, number)));
     }
 
     /** One action that is not in the draft, as a version of that flow by itself. */
-    public Library.Version toTry(User caller, String name, JsonNode action) {
+    public CatalogSnapshot.FlowVersion toTry(User caller, String name, JsonNode action) {
         StoredFlow stored = drafts.editable(caller, name);
         return sound(
                 stored,
@@ -85,9 +86,9 @@ public class FlowVersions {
     }
 
     /** The draft as a version to run. It is checked for whoever runs it, as it is their grants that it will use. */
-    public Library.Version toRun(User caller, String name) {
+    public CatalogSnapshot.FlowVersion toRun(User caller, String name) {
         StoredFlow stored = drafts.editable(caller, name);
-        Library.Version draft = sound(stored, null, drafts.check(caller, stored, stored.draft()));
+        CatalogSnapshot.FlowVersion draft = sound(stored, null, drafts.check(caller, stored, stored.draft()));
         // A name may have come to mean something since it was saved, such as a class that its author may not use.
         User author = users.get(database.sql().fetchValue(FLOWS.DRAFTED_BY, FLOWS.ID.eq(stored.id())));
         if (!author.id().equals(caller.id()) && !author.isAdmin()) {
@@ -119,7 +120,7 @@ public class FlowVersions {
                 .where(REPLACED_DRAFTS.FLOW_ID.eq(drafts.get(caller, name).id()))
                 .orderBy(REPLACED_DRAFTS.REVISION.desc())
                 .fetch(row -> new ReplacedDraft(
-                        Stored.named(Database.json(row.getDraft()), name),
+                        StoredDefinition.named(Database.json(row.getDraft()), name),
                         row.getReplacedBy(),
                         row.getReplacedAt().toInstant()));
     }
@@ -133,6 +134,6 @@ public class FlowVersions {
         StoredFlow stored = drafts.get(caller, name);
         if (number == null) return stored.draft();
         if (number == 0) return MissingNode.getInstance();
-        return Stored.named(catalog.version(stored.id(), number).document(), name);
+        return StoredDefinition.named(catalog.version(stored.id(), number).document(), name);
     }
 }

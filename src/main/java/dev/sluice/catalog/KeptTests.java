@@ -167,7 +167,7 @@ public final class KeptTests {
     }
 
     /** Takes the tests out of a bundle's flows. */
-    public static Split split(JsonNode document, Examiner examiner) {
+    public static Split split(JsonNode document, TestRunner examiner) {
         if (document.path("flows").valueStream().noneMatch(flow -> flow.has(KEY))
                 || !document.path("flows").isArray()) return new Split(document, Map.of());
         JsonNode bundle = document.deepCopy();

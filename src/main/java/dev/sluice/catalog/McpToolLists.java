@@ -7,9 +7,9 @@ import static dev.sluice.store.jooq.Tables.USERS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpTarget;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.notification.Notifications;
 import dev.sluice.store.Database;
@@ -56,10 +56,10 @@ public class McpToolLists {
     private final Database database;
     private final Catalog catalog;
     private final Drafts drafts;
-    private final Mcp mcp;
+    private final McpClient mcp;
     private final Notifications notifications;
 
-    McpToolLists(Database database, Catalog catalog, Drafts drafts, Mcp mcp, Notifications notifications) {
+    McpToolLists(Database database, Catalog catalog, Drafts drafts, McpClient mcp, Notifications notifications) {
         this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
@@ -103,7 +103,7 @@ public class McpToolLists {
 
     /** Asks the servers of a flow that has just been published, where it has no list yet. One that doesn't answer is left to the first run. */
     void fixFirst(User author, String name) {
-        Library.Version live = catalog.library().flows().get(name);
+        CatalogSnapshot.FlowVersion live = catalog.snapshot().flows().get(name);
         if (live == null) return;
         Instant deadline = Instant.now().plus(WAIT_AT_PUBLISHING);
         List<Thread> asking = Shapes.all(ListsMcpTools.class, live.flow())
@@ -140,8 +140,8 @@ public class McpToolLists {
         StoredFlow stored = drafts.editable(caller, flow);
         drafts.requireAllowed(
                 caller,
-                Optional.ofNullable(catalog.library().flows().get(flow))
-                        .map(Library.Version::flow)
+                Optional.ofNullable(catalog.snapshot().flows().get(flow))
+                        .map(CatalogSnapshot.FlowVersion::flow)
                         .orElseGet(stored::readDraft));
         if (choice.allowed().size() > MAX_NAMES)
             throw Failure.limit("A list can have at most %s.".formatted(Texts.count(MAX_NAMES, "tool")));

@@ -1,7 +1,7 @@
 package dev.sluice.catalog;
 
-import dev.sluice.flow.Library;
-import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.check.SchemaChanges;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -15,13 +15,16 @@ public interface PublishListener {
      *
      * @param after its new versions have no number yet
      */
-    default List<String> doubts(DSLContext transaction, Library before, Library after) {
+    default List<String> doubts(DSLContext transaction, CatalogSnapshot before, CatalogSnapshot after) {
         return List.of();
     }
 
     /** @param before null for a first version */
     default void published(
-            DSLContext transaction, Library.@Nullable Version before, Library.Version after, Renames renames) {}
+            DSLContext transaction,
+            CatalogSnapshot.@Nullable FlowVersion before,
+            CatalogSnapshot.FlowVersion after,
+            SchemaChanges renames) {}
 
     void deleting(DSLContext transaction, UUID flow);
 

@@ -2,9 +2,9 @@ package dev.sluice.catalog;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
-import dev.sluice.access.Usable;
+import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
@@ -45,14 +45,14 @@ public class Publisher {
 
     private final List<PublishListener> listeners;
 
-    private final Examiner examiner;
+    private final TestRunner examiner;
     private final McpToolLists toolLists;
 
     Publisher(
             Catalog catalog,
             Cluster cluster,
             List<PublishListener> listeners,
-            Examiner examiner,
+            TestRunner examiner,
             McpToolLists toolLists) {
         this.toolLists = toolLists;
         this.examiner = examiner;
@@ -61,7 +61,7 @@ public class Publisher {
         this.cluster = cluster;
     }
 
-    public Applied apply(User author, JsonNode bundle, Options options) {
+    public ApplyResult apply(User author, JsonNode bundle, Options options) {
         if (options.publish() && options.keepLive())
             throw Failure.validation("keepLive is for drafts, so it goes with publish=false.");
         KeptTests.Split split = KeptTests.split(bundle, examiner);
@@ -71,12 +71,12 @@ public class Publisher {
         });
     }
 
-    public Applied addAgent(User author, NewAgent agent) {
+    public ApplyResult addAgent(User author, NewAgent agent) {
         return change(author, Options.PUBLISH, change -> change.addFlow(agent.flow(author)));
     }
 
     /** Publishes the draft, if it is still the one that the author was looking at. */
-    public Applied publishDraft(User author, StoredFlow flow, boolean force) {
+    public ApplyResult publishDraft(User author, StoredFlow flow, boolean force) {
         return change(author, Options.publishing(false, force), change -> {
             change.requireRevision(flow);
             change.take(Bundle.of("flows", flow.draft()));
@@ -125,11 +125,11 @@ public class Publisher {
         change(author, Options.PUBLISH, change -> change.deleteModel(name));
     }
 
-    private Applied change(User author, Options options, Consumer<Plan> what) {
+    private ApplyResult change(User author, Options options, Consumer<ChangePlan> what) {
         return change(author, options, (plan, _) -> what.accept(plan));
     }
 
-    private Applied change(User author, Options options, BiConsumer<Plan, DSLContext> what) {
+    private ApplyResult change(User author, Options options, BiConsumer<ChangePlan, DSLContext> what) {
         var tests = new TestGate(examiner);
         for (int round = 0; ; round++) {
             try {
@@ -146,32 +146,32 @@ public class Publisher {
     }
 
     /** @param written the flows that the author has published, and not those that only follow */
-    private record Attempt(Applied applied, List<String> written) {}
+    private record Attempt(ApplyResult applied, List<String> written) {}
 
-    private Attempt attempt(User author, Options options, BiConsumer<Plan, DSLContext> what, TestGate tests) {
+    private Attempt attempt(User author, Options options, BiConsumer<ChangePlan, DSLContext> what, TestGate tests) {
         try {
             return cluster.change(Cluster.Topic.CATALOG, sql -> {
                 Database.lockCatalog(sql);
                 // Altering a table makes its readers queue behind us, so we don't wait long for it.
                 sql.execute("set local lock_timeout = '10s'");
-                var plan = new Plan(
+                var plan = new ChangePlan(
                         author,
                         options,
                         catalog.load(sql),
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 what.accept(plan, sql);
-                List<Problem> warnings = new ArrayList<>(new Review(plan, Usable.in(sql)).run());
-                Library after = plan.after();
+                List<Problem> warnings = new ArrayList<>(new PlanValidator(plan, UsableResources.in(sql)).run());
+                CatalogSnapshot after = plan.after();
                 warnings.addAll(doubts(plan, after, sql));
                 warnings.addAll(tests.pass(plan, after, sql));
-                warnings.addAll(new Commit(sql, plan, listeners).run());
+                warnings.addAll(new PlanWriter(sql, plan, listeners).run());
                 catalog.keepRevision(sql);
 
                 return new Attempt(
-                        Applied.of(plan, warnings),
+                        ApplyResult.of(plan, warnings),
                         plan.toPublish.stream()
                                 .filter(flow -> flow.place() != null)
-                                .map(Plan.FlowChange::name)
+                                .map(ChangePlan.FlowChange::name)
                                 .toList());
             });
         } catch (DataAccessException e) {
@@ -181,7 +181,7 @@ public class Publisher {
     }
 
     /** Gives them as warnings if the change is forced, and otherwise refuses it. */
-    private List<Problem> doubts(Plan plan, Library after, DSLContext sql) {
+    private List<Problem> doubts(ChangePlan plan, CatalogSnapshot after, DSLContext sql) {
         if (plan.toPublish.isEmpty()) return List.of();
         List<Problem> doubts = listeners.stream()
                 .flatMap(listener -> listener.doubts(sql, plan.before, after).stream())

@@ -1,6 +1,6 @@
 package dev.sluice.catalog;
 
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import java.util.List;
 
 /** Takes credentials out of tests. */
@@ -10,5 +10,5 @@ public interface Redactor {
      *
      * @param versions of its flow, the likeliest to pass it first
      */
-    KeptTest withoutCredentials(KeptTest test, Library library, List<Library.Version> versions);
+    KeptTest withoutCredentials(KeptTest test, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions);
 }

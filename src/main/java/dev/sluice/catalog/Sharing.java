@@ -3,7 +3,7 @@ package dev.sluice.catalog;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Audit;
-import dev.sluice.access.Shared;
+import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.value.Failure;
@@ -43,7 +43,7 @@ public record Sharing(
         }
 
         /** An admin may open everything, but not everything has been shared with them. */
-        public boolean has(Shared thing, User user) {
+        public boolean has(Shareable thing, User user) {
             return thing.isOpenTo(user)
                     && switch (this) {
                         case MINE -> thing.isOwnedBy(user);
@@ -62,11 +62,11 @@ public record Sharing(
         }
     }
 
-    public static Sharing of(Shared thing, Users users) {
+    public static Sharing of(Shareable thing, Users users) {
         return new Sharing(ownersOf(thing, users), thing.editors(), thing.viewers());
     }
 
-    public static List<String> ownersOf(Shared thing, Users users) {
+    public static List<String> ownersOf(Shareable thing, Users users) {
         return thing.owners().stream().map(id -> users.get(id).name()).toList();
     }
 
@@ -81,7 +81,7 @@ public record Sharing(
             User author,
             Audit.Action action,
             String name,
-            @Nullable Shared before,
+            @Nullable Shareable before,
             List<String> editors,
             List<String> viewers) {
         String now = describe(editors, viewers);
@@ -106,7 +106,7 @@ public record Sharing(
     }
 
     /** The owners that it will have. One who has been deactivated may stay, but can't be added. */
-    List<UUID> ownersFor(Shared thing, User author, DSLContext sql) {
+    List<UUID> ownersFor(Shareable thing, User author, DSLContext sql) {
         if (owners == null) return thing.owners();
         List<UUID> ids = owners.stream()
                 .map(name -> Users.find(sql, name)

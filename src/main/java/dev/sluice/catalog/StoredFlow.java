@@ -1,14 +1,14 @@
 package dev.sluice.catalog;
 
-import dev.sluice.access.Shared;
+import dev.sluice.access.Shareable;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
-import dev.sluice.flow.Library;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.FlowsRecord;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Part;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import java.time.Instant;
@@ -34,7 +34,7 @@ public record StoredFlow(
         int revision,
         @Nullable Integer version,
         Instant updatedAt)
-        implements Named, Shared {
+        implements Named, Shareable {
 
     static StoredFlow of(FlowsRecord row) {
         return new StoredFlow(
@@ -54,15 +54,16 @@ public record StoredFlow(
     }
 
     /** The published version, if there is one, and the draft. */
-    List<Flow> versions(Library library) {
+    List<Flow> versions(CatalogSnapshot snapshot) {
         return Stream.concat(
-                        Stream.ofNullable(library.flows().get(name)).map(Library.Version::flow), Stream.of(readDraft()))
+                        Stream.ofNullable(snapshot.flows().get(name)).map(CatalogSnapshot.FlowVersion::flow),
+                        Stream.of(readDraft()))
                 .toList();
     }
 
     /** Whether the draft says anything that the published version doesn't. */
-    public boolean hasUnpublishedChanges(Library library) {
-        Library.Version live = library.flows().get(name);
+    public boolean hasUnpublishedChanges(CatalogSnapshot snapshot) {
+        CatalogSnapshot.FlowVersion live = snapshot.flows().get(name);
         return live == null
                 || live.unreadable() != null
                 || !Json.same(
@@ -71,9 +72,9 @@ public record StoredFlow(
     }
 
     /** Why its live version can't run, for those who may open it. */
-    public Optional<String> outage(Library library) {
-        return library.unreadable(Part.FLOW, name)
+    public Optional<String> outage(CatalogSnapshot snapshot) {
+        return snapshot.unreadable(BundlePart.FLOW, name)
                 .map(Unreadable::detail)
-                .or(() -> Optional.ofNullable(library.flows().get(name)).flatMap(library::outage));
+                .or(() -> Optional.ofNullable(snapshot.flows().get(name)).flatMap(snapshot::outage));
     }
 }

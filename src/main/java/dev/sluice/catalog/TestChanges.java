@@ -10,7 +10,7 @@ import java.util.UUID;
 import org.jooq.DSLContext;
 
 /** What a change does to the tests of one flow that it lists. A bundle's tests are added to the flow's, and delete none unless told to. */
-record TestChanges(DSLContext sql, Plan plan, Plan.FlowChange change) {
+record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change) {
 
     /** Those that the flow has once the change is published. */
     List<KeptTest> afterwards() {

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.access.Audit;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
 import dev.sluice.flow.Flow;
-import dev.sluice.flow.Library;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -52,11 +52,11 @@ final class TestGate {
 
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{M}\\p{N}_]+");
 
-    private final Examiner examiner;
+    private final TestRunner examiner;
     private final Map<Trial, Optional<Failed>> results = new HashMap<>();
     private final Map<Trial, Supplier<Optional<Failed>>> due = new LinkedHashMap<>();
 
-    TestGate(Examiner examiner) {
+    TestGate(TestRunner examiner) {
         this.examiner = examiner;
     }
 
@@ -66,7 +66,7 @@ final class TestGate {
     }
 
     /** After the plan's review. Gives the warnings, or throws a conflict or {@link Untested}. */
-    List<Problem> pass(Plan plan, Library after, DSLContext sql) {
+    List<Problem> pass(ChangePlan plan, CatalogSnapshot after, DSLContext sql) {
         List<Trial> trials = trials(plan, after, sql);
         if (!due.isEmpty()) throw new Untested();
 
@@ -92,15 +92,15 @@ final class TestGate {
         return failed.stream().map(Failed::problem).toList();
     }
 
-    private List<Trial> trials(Plan plan, Library after, DSLContext sql) {
+    private List<Trial> trials(ChangePlan plan, CatalogSnapshot after, DSLContext sql) {
         // Sharing, renaming or deleting one thing lists nothing, and leaves what the other flows do as it is.
         if (!plan.options.publish() || (plan.places.isEmpty() && plan.listedFlows.isEmpty())) return List.of();
 
         List<Trial> trials = new ArrayList<>();
         Set<UUID> others = new HashSet<>(KeptTests.flowsWithTests(sql));
-        for (Plan.FlowChange change : plan.toPublish) {
+        for (ChangePlan.FlowChange change : plan.toPublish) {
             if (change.place() == null) continue;
-            Library.Version version = requireNonNull(after.flows().get(change.name()));
+            CatalogSnapshot.FlowVersion version = requireNonNull(after.flows().get(change.name()));
             others.remove(version.flowId());
             List<Object> inputs = inputs(plan.before, plan.live(change.stored()), after, version);
             for (KeptTest test : new TestChanges(sql, plan, change).afterwards())
@@ -118,11 +118,11 @@ final class TestGate {
     }
 
     /** Of a flow that stays as it is, while something that it uses may not. A test that fails already is not this change's to mend. */
-    private List<Trial> ofDependent(Plan plan, StoredFlow stored, Library after, DSLContext sql) {
-        Library before = plan.before;
-        Library.Version was = plan.live(stored);
+    private List<Trial> ofDependent(ChangePlan plan, StoredFlow stored, CatalogSnapshot after, DSLContext sql) {
+        CatalogSnapshot before = plan.before;
+        CatalogSnapshot.FlowVersion was = plan.live(stored);
         if (was == null || before.outage(was).isPresent()) return List.of();
-        Library.Version now = requireNonNull(after.flows().get(stored.name()));
+        CatalogSnapshot.FlowVersion now = requireNonNull(after.flows().get(stored.name()));
         var used = Dependencies.of(was.flow(), before);
         var uses = Dependencies.of(now.flow(), after);
         if (used.definitionsIn(before).equals(uses.definitionsIn(after))) return List.of();
@@ -147,7 +147,7 @@ final class TestGate {
     }
 
     /** Whether the definitions are the same but for the names that the change renames. A flow that it doesn't list only follows those. */
-    private static boolean isOnlyRenamed(Plan plan, List<Object> before, List<Object> after) {
+    private static boolean isOnlyRenamed(ChangePlan plan, List<Object> before, List<Object> after) {
         Set<String> names = new HashSet<>();
         Stream.concat(
                         Stream.of(plan.renames.models(), plan.renames.classes(), plan.renames.flows()),
@@ -170,7 +170,10 @@ final class TestGate {
     }
 
     private static List<Object> inputs(
-            Library before, Library.@Nullable Version was, Library after, Library.Version now) {
+            CatalogSnapshot before,
+            CatalogSnapshot.@Nullable FlowVersion was,
+            CatalogSnapshot after,
+            CatalogSnapshot.FlowVersion now) {
         List<Object> inputs = new ArrayList<>(Dependencies.of(now.flow(), after).definitionsIn(before));
         if (was != null)
             inputs.addAll(
@@ -183,9 +186,9 @@ final class TestGate {
         return trial;
     }
 
-    private Optional<String> failure(KeptTest test, Library library, Library.Version version) {
+    private Optional<String> failure(KeptTest test, CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version) {
         try {
-            return examiner.failure(test, library, version);
+            return examiner.failure(test, snapshot, version);
         } catch (Failure damaged) {
             return Optional.of(damaged.getMessage());
         }

@@ -2,12 +2,12 @@ package dev.sluice.chat;
 
 import dev.sluice.flow.Node;
 import dev.sluice.flow.trigger.ChatTrigger;
-import dev.sluice.trigger.Armed;
+import dev.sluice.trigger.ActiveTrigger;
 import dev.sluice.value.shape.Kinds;
 import org.jspecify.annotations.Nullable;
 
 /** A published chat trigger. */
-public record Chat(Armed armed, ChatTrigger trigger) {
+public record Chat(ActiveTrigger active, ChatTrigger trigger) {
     /** What a client needs in order to show it. */
     public record Info(
             String name, String title, @Nullable String greeting, String auth, boolean attachments, boolean voice) {}
@@ -24,7 +24,7 @@ public record Chat(Armed armed, ChatTrigger trigger) {
 
     /** The id of its action's last node, which nothing can follow with another answer. */
     String lastNode() {
-        return armed.context().action().nodes().nodes().reversed().stream()
+        return active.context().action().nodes().nodes().reversed().stream()
                 .filter(node -> !node.disabled())
                 .findFirst()
                 .map(Node::id)
@@ -32,6 +32,6 @@ public record Chat(Armed armed, ChatTrigger trigger) {
     }
 
     public String flow() {
-        return armed.context().flow().name();
+        return active.context().flow().name();
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.chat;
 
 import dev.sluice.access.Guest;
-import dev.sluice.flow.Chatting;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.value.Ids;
@@ -30,8 +30,8 @@ record Conversation(
         boolean incognito,
         String title,
         Instant updatedAt,
-        List<Chatting.Attachment> files,
-        Progress progress,
+        List<ChatContext.Attachment> files,
+        ConversationState progress,
         ApprovalRange approvals,
         @Nullable Goal goal) {
     private static final int TITLE_LENGTH = 80;
@@ -40,7 +40,7 @@ record Conversation(
         return guest == null ? account : guest.id();
     }
 
-    Conversation with(Progress now) {
+    Conversation with(ConversationState now) {
         return new Conversation(
                 id, realm, account, guest, keyHash, incognito, title, updatedAt, files, now, approvals, goal);
     }
@@ -65,7 +65,7 @@ record Conversation(
                 id, realm, account, guest, keyHash, incognito, now, updatedAt, files, progress, approvals, goal);
     }
 
-    Conversation withFile(Chatting.Attachment file) {
+    Conversation withFile(ChatContext.Attachment file) {
         return new Conversation(
                 id,
                 realm,
@@ -82,7 +82,7 @@ record Conversation(
     }
 
     /** The first message gives it its title. A guest's claims are those of their latest token. */
-    Conversation spokenIn(Speaker by, String text) {
+    Conversation spokenIn(ChatUser by, String text) {
         return new Conversation(
                 id,
                 realm,

@@ -4,15 +4,15 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.data.classes.MessageClass;
-import dev.sluice.flow.Chatting;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.model.Usage;
 import dev.sluice.policy.Allowances;
-import dev.sluice.run.Erasure;
-import dev.sluice.run.engine.Workers;
+import dev.sluice.run.RunErasure;
+import dev.sluice.run.live.WorkerStore;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -53,8 +53,8 @@ public class Conversations {
             boolean incognito,
             List<JsonNode> messages,
             @Nullable UUID run,
-            List<Chatting.Sent> queue,
-            @Nullable Ending last,
+            List<ChatContext.QueuedMessage> queue,
+            @Nullable TurnEnding last,
             Event.@Nullable ContextUse context,
             List<String> suggestions,
             @Nullable String share,
@@ -62,48 +62,48 @@ public class Conversations {
             boolean awaitsARun,
             boolean hasSubAgents) {}
 
-    private final Door door;
-    private final Stores stores;
-    private final Turns turns;
-    private final Shares shares;
-    private final Erasure erasure;
+    private final ChatAccess access;
+    private final ConversationStores stores;
+    private final ChatTurns turns;
+    private final SharedConversations shares;
+    private final RunErasure erasure;
     private final Allowances allowances;
     private final Drafts drafts;
 
     Conversations(
-            Door door,
-            Stores stores,
-            Turns turns,
-            Shares shares,
-            Erasure erasure,
+            ChatAccess access,
+            ConversationStores stores,
+            ChatTurns turns,
+            SharedConversations shares,
+            RunErasure erasure,
             Allowances allowances,
             Drafts drafts) {
         this.drafts = drafts;
         this.erasure = erasure;
         this.allowances = allowances;
-        this.door = door;
+        this.access = access;
         this.stores = stores;
         this.turns = turns;
         this.shares = shares;
     }
 
-    public Begun begin(Chat chat, Knock knock, boolean incognito, ApprovalRange approvals) {
-        Speaker speaker = door.admit(chat, knock);
+    public Begun begin(Chat chat, ChatCredentials credentials, boolean incognito, ApprovalRange approvals) {
+        ChatUser speaker = access.admit(chat, credentials);
         if (approvals.lowers() && speaker.guest() != null)
             throw Failure.permission("Only a user of this server can lower a run's approvals.");
         allowances.require(speaker.account(), approvals);
         String key = chat.trigger().auth() instanceof Auth.Anyone ? "sv_" + Ids.token() : null;
         var conversation = new Conversation(
                 UUID.randomUUID(),
-                chat.armed().realm(),
+                chat.active().realm(),
                 speaker.account().id(),
                 speaker.guest(),
-                key == null ? null : Door.hash(key),
+                key == null ? null : ChatAccess.hash(key),
                 incognito,
                 "",
                 Ids.now(),
                 List.of(),
-                Progress.NONE,
+                ConversationState.NONE,
                 approvals,
                 null);
         stores.of(conversation).add(conversation);
@@ -115,8 +115,8 @@ public class Conversations {
         return list(user.id(), null, search, after, limit);
     }
 
-    public Page<Listed> list(Chat chat, Speaker speaker, String search, @Nullable String after, int limit) {
-        return list(speaker.user().id(), chat.armed().realm(), search, after, limit);
+    public Page<Listed> list(Chat chat, ChatUser speaker, String search, @Nullable String after, int limit) {
+        return list(speaker.user().id(), chat.active().realm(), search, after, limit);
     }
 
     private Page<Listed> list(UUID owner, @Nullable String realm, String search, @Nullable String after, int limit) {
@@ -127,7 +127,7 @@ public class Conversations {
                 stores.saved().list(owner, realm, Conversation.oneLine(search), offset, limit + 1).stream()
                         .map(one -> new Listed(
                                 one.id(),
-                                door.chatOf(one)
+                                access.chatOf(one)
                                         .map(chat -> chat.trigger().name())
                                         .orElse(null),
                                 one.title(),
@@ -138,9 +138,9 @@ public class Conversations {
     }
 
     /** Its messages are read after its state, so one that has left the queue is always among them. */
-    public Shown show(Door.Visit visit) {
+    public Shown show(ChatAccess.OpenedConversation visit) {
         Conversation conversation = visit.conversation;
-        Progress progress = conversation.progress();
+        ConversationState progress = conversation.progress();
         Goal goal = conversation.goal();
         List<JsonNode> messages = stores.of(conversation).messages(conversation).stream()
                 .<JsonNode>map(kept -> MessageClass.shown(kept.message())
@@ -160,15 +160,15 @@ public class Conversations {
                 shares.token(conversation).orElse(null),
                 goal == null || visit.mayOpenItsFlow(drafts) ? goal : goal.withoutReason(),
                 progress.awaitsARun(),
-                new Workers(stores.database().sql()).anyOf(conversation.id()));
+                new WorkerStore(stores.database().sql()).anyOf(conversation.id()));
     }
 
     /** What a chat costs is no business of its guests. */
-    static JsonNode shown(Usage usage, Speaker to) {
+    static JsonNode shown(Usage usage, ChatUser to) {
         return to.guest() == null ? Json.of(usage) : Json.of(usage).asObject().without("cost");
     }
 
-    public void rename(Door.Visit visit, String given) {
+    public void rename(ChatAccess.OpenedConversation visit, String given) {
         String title = Conversation.oneLine(given);
         if (title.isEmpty() || title.length() > MAX_TITLE)
             throw new Failure(
@@ -178,31 +178,31 @@ public class Conversations {
     }
 
     /** With what its runs held, as each has the conversation up to its turn. */
-    public void delete(Door.Visit visit) {
+    public void delete(ChatAccess.OpenedConversation visit) {
         stores.of(visit.conversation).delete(visit.conversation, visit.speaker);
         turns.stop(visit);
         erasure.finish();
     }
 
     /** Gives the queue. What is null stays as it is. */
-    public List<Chatting.Sent> editQueued(
-            Door.Visit visit, UUID id, @Nullable String text, @Nullable Integer position) {
+    public List<ChatContext.QueuedMessage> editQueued(
+            ChatAccess.OpenedConversation visit, UUID id, @Nullable String text, @Nullable Integer position) {
         return changeQueue(visit, id, (queue, at) -> {
-            Chatting.Sent was = queue.remove(at.intValue());
+            ChatContext.QueuedMessage was = queue.remove(at.intValue());
             queue.add(
                     position == null ? at : indexOfShown(queue, position),
                     text == null
                             ? was
-                            : new Chatting.Sent(
+                            : new ChatContext.QueuedMessage(
                                     id,
-                                    Turns.requireText(text),
+                                    ChatTurns.requireText(text),
                                     requireNoGoal(was).attachments(),
                                     was.aside()));
         });
     }
 
     /** A client counts only the messages that it is shown. */
-    private static int indexOfShown(List<Chatting.Sent> queue, int position) {
+    private static int indexOfShown(List<ChatContext.QueuedMessage> queue, int position) {
         return IntStream.range(0, queue.size())
                 .filter(i -> !queue.get(i).isNotice())
                 .skip(position)
@@ -210,22 +210,25 @@ public class Conversations {
                 .orElse(queue.size());
     }
 
-    private static Chatting.Sent requireNoGoal(Chatting.Sent sent) {
+    private static ChatContext.QueuedMessage requireNoGoal(ChatContext.QueuedMessage sent) {
         if (sent.isAboutAGoal())
             throw Failure.conflict("This message has set the goal already. Edit or stop the goal instead.");
         return sent;
     }
 
-    public List<Chatting.Sent> removeQueued(Door.Visit visit, UUID id) {
+    public List<ChatContext.QueuedMessage> removeQueued(ChatAccess.OpenedConversation visit, UUID id) {
         return changeQueue(visit, id, (queue, at) -> requireNoGoal(queue.remove(at.intValue())));
     }
 
-    private List<Chatting.Sent> changeQueue(
-            Door.Visit visit, UUID id, BiConsumer<List<Chatting.Sent>, Integer> change) {
+    private List<ChatContext.QueuedMessage> changeQueue(
+            ChatAccess.OpenedConversation visit, UUID id, BiConsumer<List<ChatContext.QueuedMessage>, Integer> change) {
         return stores.change(visit.conversation, conversation -> {
-                    List<Chatting.Sent> queue =
+                    List<ChatContext.QueuedMessage> queue =
                             new ArrayList<>(conversation.progress().queue());
-                    int at = queue.stream().map(Chatting.Sent::id).toList().indexOf(id);
+                    int at = queue.stream()
+                            .map(ChatContext.QueuedMessage::id)
+                            .toList()
+                            .indexOf(id);
                     if (at < 0 || queue.get(at).isNotice())
                         throw Failure.conflict(
                                 "This message is no longer queued: it has joined the conversation, or was removed.");

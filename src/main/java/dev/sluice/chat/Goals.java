@@ -2,7 +2,7 @@ package dev.sluice.chat;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.flow.Chatting;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Goal;
 import dev.sluice.run.Runner;
 import dev.sluice.value.Failure;
@@ -23,20 +23,20 @@ public class Goals {
     private static final int MAX_TEXT = 4_000;
     private static final Pattern COMMAND = Pattern.compile("(?is)\\s*+/goal(?:\\s(.*))?");
 
-    private final Door door;
-    private final Stores stores;
-    private final Turns turns;
+    private final ChatAccess access;
+    private final ConversationStores stores;
+    private final ChatTurns turns;
     private final Runner runner;
 
-    Goals(Door door, Stores stores, Turns turns, Runner runner) {
-        this.door = door;
+    Goals(ChatAccess access, ConversationStores stores, ChatTurns turns, Runner runner) {
+        this.access = access;
         this.stores = stores;
         this.turns = turns;
         this.runner = runner;
     }
 
     /** For a guest who may set none, it is a message like any other. */
-    static Optional<Goal> setBy(String message, Chat chat, Speaker speaker) {
+    static Optional<Goal> setBy(String message, Chat chat, ChatUser speaker) {
         Matcher command = COMMAND.matcher(message);
         if (!command.matches() || (speaker.guest() != null && !chat.trigger().guestGoals())) return Optional.empty();
         return Optional.of(of(requireNonNullElse(command.group(1), "")));
@@ -59,7 +59,7 @@ public class Goals {
     }
 
     /** Its turns are counted anew. If it is being worked on, the agent learns of it at once. */
-    public void change(Door.Visit visit, String text) {
+    public void change(ChatAccess.OpenedConversation visit, String text) {
         Goal goal = of(text);
         if (goalOf(visit.conversation).status() == Goal.Status.ACTIVE)
             announce(visit, goal, "The goal has been changed.");
@@ -67,33 +67,33 @@ public class Goals {
     }
 
     /** One that was met, or has had all its turns, begins again. */
-    public void resume(Door.Visit visit) {
+    public void resume(ChatAccess.OpenedConversation visit) {
         Goal goal = goalOf(visit.conversation);
         if (goal.status() == Goal.Status.ACTIVE && visit.conversation.progress().run() != null) return;
         boolean isOver = goal.status() == Goal.Status.MET || goal.status() == Goal.Status.CAPPED;
         announce(visit, isOver ? Goal.of(goal.text()) : goal.now(Goal.Status.ACTIVE), "Going on with the goal.");
     }
 
-    private void announce(Door.Visit visit, Goal goal, String notice) {
-        var sent =
-                new Chatting.Sent(Ids.at(Ids.now()), notice, List.of(), new Chatting.Aside(goal.briefing(), true, 0));
-        if (turns.send(visit, door.admit(visit), sent, conversation -> conversation.aiming(goal))
-                instanceof Turns.Outcome.Started(Turn turn)) turn.close();
+    private void announce(ChatAccess.OpenedConversation visit, Goal goal, String notice) {
+        var sent = new ChatContext.QueuedMessage(
+                Ids.at(Ids.now()), notice, List.of(), new ChatContext.HiddenNote(goal.briefing(), true, 0));
+        if (turns.send(visit, access.admit(visit), sent, conversation -> conversation.aiming(goal))
+                instanceof ChatTurns.Outcome.Started(ChatTurn turn)) turn.close();
     }
 
-    public void pause(Door.Visit visit) {
+    public void pause(ChatAccess.OpenedConversation visit) {
         leave(visit, Conversation::pausingItsGoal);
     }
 
-    public void stop(Door.Visit visit) {
+    public void stop(ChatAccess.OpenedConversation visit) {
         leave(visit, conversation -> conversation.aiming(null));
     }
 
     /** The run is cancelled only if it is at work on the goal. */
-    private void leave(Door.Visit visit, UnaryOperator<Conversation> change) {
+    private void leave(ChatAccess.OpenedConversation visit, UnaryOperator<Conversation> change) {
         boolean wasActive = goalOf(visit.conversation).status() == Goal.Status.ACTIVE;
         UUID run = stores.change(visit.conversation, conversation -> {
-                    Progress progress = conversation.progress();
+                    ConversationState progress = conversation.progress();
                     return change.apply(conversation)
                             .with(progress.queueing(progress.queue().stream()
                                     .filter(sent -> !sent.isAboutAGoal())

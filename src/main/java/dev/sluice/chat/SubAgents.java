@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.catalog.Drafts;
 import dev.sluice.model.Usage;
-import dev.sluice.run.engine.Workers;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.live.WorkerStore;
 import dev.sluice.store.Database;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,9 +44,9 @@ public class SubAgents {
         this.drafts = drafts;
     }
 
-    public All of(Door.Visit visit) {
-        Speaker reader = visit.speaker;
-        List<Workers.Listed> workers = new Workers(database.sql()).of(visit.id());
+    public All of(ChatAccess.OpenedConversation visit) {
+        ChatUser reader = visit.speaker;
+        List<WorkerStore.Listed> workers = new WorkerStore(database.sql()).of(visit.id());
         boolean seesTasks = !workers.isEmpty() && visit.mayOpenItsFlow(drafts);
         List<SubAgent> items = workers.stream()
                 .map(worker -> {

@@ -1,7 +1,7 @@
 package dev.sluice.chat;
 
 import dev.sluice.data.FileContent;
-import dev.sluice.flow.Chatting;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.model.Model;
 import dev.sluice.model.Models;
 import dev.sluice.policy.Allowances;
@@ -30,21 +30,22 @@ public class Uploads {
         byte[] read(int mostMb) throws IOException;
     }
 
-    private final Door door;
-    private final Stores stores;
+    private final ChatAccess access;
+    private final ConversationStores stores;
     private final Models models;
     private final Allowances allowances;
 
-    Uploads(Door door, Stores stores, Models models, Allowances allowances) {
+    Uploads(ChatAccess access, ConversationStores stores, Models models, Allowances allowances) {
         this.allowances = allowances;
-        this.door = door;
+        this.access = access;
         this.stores = stores;
         this.models = models;
     }
 
-    public Chatting.Attachment attach(Door.Visit visit, String name, @Nullable String claimedType, Body body)
+    public ChatContext.Attachment attach(
+            ChatAccess.OpenedConversation visit, String name, @Nullable String claimedType, Body body)
             throws IOException {
-        if (!door.admit(visit).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
+        if (!access.admit(visit).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
         String type = FileContent.uploaded(name, null, new byte[0]).mimeType();
         // By its ending first: Windows calls a CSV file an Excel sheet.
         FileContent file = FileContent.uploaded(
@@ -53,13 +54,14 @@ public class Uploads {
             throw Failure.validation("%s is %s. An attachment can be text, a PDF, or a JPEG, PNG, GIF or WebP image."
                     .formatted(file.name(), file.mimeType()));
         if (file.bytes().length == 0) throw Failure.validation("%s is empty.".formatted(file.name()));
-        var attachment = new Chatting.Attachment(UUID.randomUUID(), file.name(), file.mimeType(), file.bytes().length);
+        var attachment =
+                new ChatContext.Attachment(UUID.randomUUID(), file.name(), file.mimeType(), file.bytes().length);
         stores.database()
                 .transaction(sql -> stores.change(sql, visit.conversation, conversation -> {
                     Conversation after = conversation.withFile(attachment);
                     if (after.files().size() > MAX_FILES
                             || after.files().stream()
-                                            .mapToLong(Chatting.Attachment::size)
+                                            .mapToLong(ChatContext.Attachment::size)
                                             .sum()
                                     > MAX_MB_IN_ALL << 20)
                         throw new Failure(
@@ -72,7 +74,7 @@ public class Uploads {
         return attachment;
     }
 
-    public FileContent attachment(Door.Visit visit, UUID id) {
+    public FileContent attachment(ChatAccess.OpenedConversation visit, UUID id) {
         return visit.conversation.files().stream()
                 .filter(file -> file.id().equals(id))
                 .findFirst()
@@ -83,13 +85,13 @@ public class Uploads {
     }
 
     /** The audio is passed on and not kept. */
-    public String transcribe(Chat chat, Knock knock, String mediaType, Body body)
+    public String transcribe(Chat chat, ChatCredentials credentials, String mediaType, Body body)
             throws IOException, InterruptedException {
-        Speaker speaker = door.admit(chat, knock);
+        ChatUser speaker = access.admit(chat, credentials);
         Model model = Optional.ofNullable(chat.trigger().transcriptionModel())
-                .flatMap(named -> named.in(chat.armed().context()))
+                .flatMap(named -> named.in(chat.active().context()))
                 .orElseThrow(() -> Failure.permission("This chat has no transcriptionModel, so it takes no speech."));
-        allowances.requireModel(speaker.account(), chat.armed().context().flows(), model);
+        allowances.requireModel(speaker.account(), chat.active().context().flows(), model);
         try {
             return models.transcribe(model, mediaType, body.read(MAX_AUDIO_MB));
         } catch (Failure failure) {

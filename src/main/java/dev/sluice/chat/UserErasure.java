@@ -12,7 +12,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.KeptTests;
 import dev.sluice.recall.Memories;
-import dev.sluice.run.Erasure;
+import dev.sluice.run.RunErasure;
 import dev.sluice.store.Cluster;
 import dev.sluice.value.Texts;
 import org.jooq.Condition;
@@ -26,9 +26,9 @@ public class UserErasure {
 
     private final Cluster cluster;
     private final Users users;
-    private final Erasure erasure;
+    private final RunErasure erasure;
 
-    UserErasure(Cluster cluster, Users users, Erasure erasure) {
+    UserErasure(Cluster cluster, Users users, RunErasure erasure) {
         this.cluster = cluster;
         this.users = users;
         this.erasure = erasure;
@@ -46,7 +46,7 @@ public class UserErasure {
                     .or(CONVERSATIONS.ID.in(
                             DSL.select(RUNS.CONVERSATION).from(RUNS).where(theirs)));
             Memories.erase(sql, user);
-            var counts = new Erased(SavedStore.delete(sql, spokenIn), Erasure.mark(sql, theirs));
+            var counts = new Erased(DatabaseConversationStore.delete(sql, spokenIn), RunErasure.mark(sql, theirs));
             sql.deleteFrom(MESSAGES)
                     .where(MESSAGES.CREATEDBY.eq(user.id().toString()))
                     .execute();

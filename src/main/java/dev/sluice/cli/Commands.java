@@ -22,13 +22,13 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         usageHelpAutoWidth = true,
         subcommands = {
-            Apply.class,
-            Export.class,
-            RunAction.class,
-            TestFlows.class,
-            MakeBackup.class,
-            RestoreBackup.class,
-            Train.class
+            ApplyCommand.class,
+            ExportCommand.class,
+            RunCommand.class,
+            TestFlowsCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            AotTrainingCommand.class
         },
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
@@ -75,10 +75,10 @@ public final class Commands {
                 .setExecutionExceptionHandler((thrown, command, _) -> {
                     command.getErr()
                             .println(
-                                    thrown instanceof Failure || thrown instanceof Exit
+                                    thrown instanceof Failure || thrown instanceof ExitException
                                             ? thrown.getMessage()
                                             : "The %s failed: %s".formatted(command.getCommandName(), thrown));
-                    return thrown instanceof Exit exit ? exit.code() : REFUSED;
+                    return thrown instanceof ExitException exit ? exit.code() : REFUSED;
                 })
                 .execute(words.toArray(String[]::new));
     }
@@ -92,7 +92,7 @@ public final class Commands {
         try {
             return file.equals("-") ? in.readAllBytes() : Files.readAllBytes(Path.of(file));
         } catch (IOException e) {
-            throw new Exit(
+            throw new ExitException(
                     WRONG,
                     "Can't read %s: %s"
                             .formatted(

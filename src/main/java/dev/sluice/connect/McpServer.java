@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.Users;
-import dev.sluice.outbound.Request;
+import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -70,7 +70,7 @@ public record McpServer(
     }
 
     URI address() {
-        return Request.url(requireNonNull(url));
+        return HttpRequest.url(requireNonNull(url));
     }
 
     void check(Set<String> programs) {
@@ -85,7 +85,7 @@ public record McpServer(
         if (program != null && !(credentials instanceof Credentials.None))
             problems.add("/credentials", "A program gets its credentials from the operator's configuration.");
         if (credentials instanceof Credentials.Key key)
-            problems.catching("/credentials/header", () -> Request.headerLine(key.header(), key.prefix()));
+            problems.catching("/credentials/header", () -> HttpRequest.headerLine(key.header(), key.prefix()));
         Users.checkAudience(sharedWith, "/sharedWith", problems);
         problems.throwAs(Failure.VALIDATION);
     }

@@ -1,7 +1,7 @@
 package dev.sluice.connect;
 
 import dev.sluice.access.Secrets;
-import dev.sluice.access.Usable;
+import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -31,10 +31,10 @@ public class McpServers {
             @Nullable String trouble) {}
 
     private final Connections connections;
-    private final Accounts accounts;
-    private final Programs programs;
+    private final McpAccounts accounts;
+    private final LocalMcpServers programs;
 
-    McpServers(Connections connections, Accounts accounts, Programs programs) {
+    McpServers(Connections connections, McpAccounts accounts, LocalMcpServers programs) {
         this.connections = connections;
         this.accounts = accounts;
         this.programs = programs;
@@ -58,7 +58,7 @@ public class McpServers {
     }
 
     private Optional<McpServer> find(String name) {
-        return Optional.ofNullable(connections.of(Usable.MCP).get(name))
+        return Optional.ofNullable(connections.of(UsableResources.MCP).get(name))
                 .map(json -> new ShapeReader()
                         .read(
                                 McpServer.class,
@@ -66,12 +66,12 @@ public class McpServers {
     }
 
     private Optional<String> trouble(String name) {
-        return connections.trouble(Usable.MCP, name, McpServer.class, "The MCP server " + name);
+        return connections.trouble(UsableResources.MCP, name, McpServer.class, "The MCP server " + name);
     }
 
     /** Those that the caller may build on or has an account at. Only admins see how each is reached. */
     public List<Listed> list(User caller) {
-        return connections.of(Usable.MCP).keySet().stream()
+        return connections.of(UsableResources.MCP).keySet().stream()
                 .map(this::asFarAsReadable)
                 .filter(server -> caller.isAmong(server.sharedWith()) || accounts.exists(server, caller.id()))
                 .map(server -> listed(caller, server))
@@ -92,7 +92,7 @@ public class McpServers {
     public Listed put(User caller, McpServer server) {
         caller.requireAdmin("connect an MCP server");
         server.check(programs.names());
-        Set<String> taken = connections.of(Usable.MCP).keySet();
+        Set<String> taken = connections.of(UsableResources.MCP).keySet();
         if (!taken.contains(server.name()) && taken.size() >= MAX_SERVERS)
             throw Failure.limit("At most %d MCP servers can be connected.".formatted(MAX_SERVERS));
         boolean keepsAccounts = find(server.name())
@@ -100,8 +100,8 @@ public class McpServers {
                         && old.credentials().equals(server.credentials()))
                 .isPresent();
         // People gave their tokens to one address, and an admin must not be able to point them at another.
-        connections.set(caller, Usable.MCP, server.name(), ShapeWriter.write(server), sql -> {
-            if (!keepsAccounts) Accounts.dropAll(sql, server);
+        connections.set(caller, UsableResources.MCP, server.name(), ShapeWriter.write(server), sql -> {
+            if (!keepsAccounts) McpAccounts.dropAll(sql, server);
         });
         return listed(caller, server);
     }
@@ -109,6 +109,6 @@ public class McpServers {
     public void delete(User caller, String name) {
         caller.requireAdmin("delete an MCP server");
         McpServer server = asFarAsReadable(name);
-        connections.set(caller, Usable.MCP, name, null, sql -> Accounts.dropAll(sql, server));
+        connections.set(caller, UsableResources.MCP, name, null, sql -> McpAccounts.dropAll(sql, server));
     }
 }

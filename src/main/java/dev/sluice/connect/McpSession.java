@@ -2,7 +2,7 @@ package dev.sluice.connect;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.outbound.Scrubber;
+import dev.sluice.outbound.SecretScrubber;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -26,7 +26,7 @@ record McpSession(
         Supplier<List<?>> listing,
         BiFunction<String, Map<String, Object>, Object> calling,
         Runnable closing,
-        Scrubber scrubber) {
+        SecretScrubber scrubber) {
     /** The longest that an agent may run. Its own time-out usually comes first. */
     static final Duration LONGEST = Duration.ofHours(1);
 
@@ -37,13 +37,13 @@ record McpSession(
     static final Duration TO_ANSWER = Duration.ofMinutes(1);
 
     /** A server without a handshake refuses one, and is then spoken to without. */
-    static McpSession over(McpWire wire) {
+    static McpSession over(McpTransport wire) {
         try {
-            return classic(wire.classic(), new Scrubber());
+            return classic(wire.classic(), new SecretScrubber());
         } catch (RuntimeException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
             if (!(cause instanceof McpError)
-                    && !(cause instanceof McpWire.Refused refused
+                    && !(cause instanceof McpTransport.Refused refused
                             && Set.of(400, 404).contains(refused.status))) throw e;
         }
         var client = io.modelcontextprotocol.modern.client.McpClient.sync(wire.modern())
@@ -56,11 +56,11 @@ record McpSession(
                 (tool, input) ->
                         client.tool(tool).arguments(input).roundTimeout(LONGEST).call(),
                 () -> {},
-                new Scrubber());
+                new SecretScrubber());
     }
 
     /** @param scrubber for a transport that doesn't go through the network gate, which has its own */
-    static McpSession classic(McpClientTransport transport, Scrubber scrubber) {
+    static McpSession classic(McpClientTransport transport, SecretScrubber scrubber) {
         McpSyncClient client = McpClient.sync(transport)
                 .clientInfo(McpSchema.Implementation.builder("Sluice", "1").build())
                 .requestTimeout(LONGEST)

@@ -1,6 +1,6 @@
 package dev.sluice.connect;
 
-import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.HttpValue;
 import java.net.URI;
 import java.util.Map;
 
@@ -9,7 +9,7 @@ public sealed interface McpTarget {
     String name();
 
     /** One that the flow gives the address of, which is guarded like any other that a flow gives. */
-    record At(String name, URI url, Map<String, Outgoing> headers) implements McpTarget {}
+    record At(String name, URI url, Map<String, HttpValue> headers) implements McpTarget {}
 
     /** @param account whose it uses, if it has accounts: {@link #CALLER}, {@link #TEAM}, or a user's name with @ in front */
     record Connected(String name, String account) implements McpTarget {}

@@ -3,10 +3,10 @@ package dev.sluice.connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.access.Secrets;
-import dev.sluice.outbound.Forms;
+import dev.sluice.outbound.FormBodies;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.Network;
-import dev.sluice.outbound.Outgoing;
-import dev.sluice.outbound.Request;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -32,7 +32,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     /** @param metadata the authorization server's, by RFC 8414 */
     record Found(JsonNode metadata, String resource, List<String> scopes) {
         URI endpoint(String name) {
-            return Request.url(metadata.path(name + "_endpoint").stringValue(""));
+            return HttpRequest.url(metadata.path(name + "_endpoint").stringValue(""));
         }
 
         List<String> list(String key) {
@@ -60,15 +60,15 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                         resource,
                         Map.of(
                                 "Content-Type",
-                                new Outgoing.Plain("application/json"),
+                                new HttpValue.Plain("application/json"),
                                 "Accept",
-                                new Outgoing.Plain(McpWire.ACCEPTED)),
+                                new HttpValue.Plain(McpTransport.ACCEPTED)),
                         "{\"jsonrpc\":\"2.0\",\"id\":0,\"method\":\"ping\"}")
                 .challenge();
         Optional<JsonNode> described = first(
                 "authorization_servers",
                 Stream.concat(
-                        parameter(challenge, "resource_metadata").map(Request::url).stream(),
+                        parameter(challenge, "resource_metadata").map(HttpRequest::url).stream(),
                         Stream.of(
                                 wellKnown(resource, "oauth-protected-resource"),
                                 resource.resolve("/.well-known/oauth-protected-resource"))));
@@ -76,13 +76,13 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         String issuer = described
                 .map(json -> json.at("/authorization_servers/0").stringValue(""))
                 .orElse(resource.resolve("/").toString());
-        URI at = Request.url(issuer);
+        URI at = HttpRequest.url(issuer);
         JsonNode metadata = first(
                         "token_endpoint",
                         Stream.of(
                                 wellKnown(at, "oauth-authorization-server"),
                                 wellKnown(at, "openid-configuration"),
-                                Request.url(withoutSlash(issuer) + "/.well-known/openid-configuration")))
+                                HttpRequest.url(withoutSlash(issuer) + "/.well-known/openid-configuration")))
                 .orElseThrow(() -> trouble("names no OAuth provider that describes itself"));
         if (!withoutSlash(metadata.path("issuer").stringValue("")).equals(withoutSlash(issuer)))
             throw trouble("names a provider that calls itself something else");
@@ -157,7 +157,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         Answered made = send(
                 "POST",
                 found.endpoint("registration"),
-                Map.of("Content-Type", new Outgoing.Plain("application/json")),
+                Map.of("Content-Type", new HttpValue.Plain("application/json")),
                 Json.text(wanted));
         String id = made.body()
                 .path("client_id")
@@ -172,11 +172,11 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     }
 
     /** Nothing if the provider says that the grant or the client is no longer good. */
-    Optional<Tokens> tokens(OAuthClient client, Map<String, String> grant) throws InterruptedException {
+    Optional<OAuthTokens> tokens(OAuthClient client, Map<String, String> grant) throws InterruptedException {
         Map<String, String> form = new HashMap<>(grant);
         form.putAll(Map.of("client_id", client.id(), "resource", client.resource()));
-        Map<String, Outgoing> headers =
-                new HashMap<>(Map.of("Content-Type", new Outgoing.Plain("application/x-www-form-urlencoded")));
+        Map<String, HttpValue> headers =
+                new HashMap<>(Map.of("Content-Type", new HttpValue.Plain("application/x-www-form-urlencoded")));
         String secret = settings().clientSecret() == null
                 ? client.secret()
                 : secrets.revealFor(Secrets.TEAM, settings().clientSecret().name(), client.tokenEndpoint());
@@ -184,13 +184,13 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         else if (!secret.isEmpty())
             headers.put(
                     "Authorization",
-                    new Outgoing.Unsaved(
+                    new HttpValue.Unsaved(
                             Base64.getEncoder()
                                     .encodeToString((URLEncoder.encode(client.id(), UTF_8) + ":"
                                                     + URLEncoder.encode(secret, UTF_8))
                                             .getBytes(UTF_8)),
                             "Basic "));
-        Answered answer = send("POST", client.tokenEndpoint(), headers, Forms.encoded(form));
+        Answered answer = send("POST", client.tokenEndpoint(), headers, FormBodies.encoded(form));
         JsonNode body = answer.body();
         // An admin can mend a client that they gave, but not one that Sluice registered.
         if (body.path("error")
@@ -202,7 +202,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
             throw trouble("has a provider that gave no token (%s)"
                     .formatted(Texts.shorten(body.path("error").stringValue("HTTP " + answer.status()), 40)));
         long seconds = body.path("expires_in").asLong(0);
-        return Optional.of(new Tokens(
+        return Optional.of(new OAuthTokens(
                 client,
                 body.path("access_token").stringValue(),
                 body.path("refresh_token").stringValue(grant.getOrDefault("refresh_token", "")),
@@ -210,11 +210,11 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     }
 
     /** The admin vouched for the server's own address. Any other comes from the server, and is guarded like a flow's. */
-    private Answered send(String method, URI url, Map<String, Outgoing> headers, @Nullable String body)
+    private Answered send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body)
             throws InterruptedException {
-        Map<String, Outgoing> all = new HashMap<>(headers);
-        all.putIfAbsent("Accept", new Outgoing.Plain("application/json"));
-        var request = new Request(
+        Map<String, HttpValue> all = new HashMap<>(headers);
+        all.putIfAbsent("Accept", new HttpValue.Plain("application/json"));
+        var request = new HttpRequest(
                 method, url, List.of(), all, Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)), TIMEOUT);
         // Not scrubbed, or a token that is given again would come back blanked.
         Network.Reading<Answered> reading = answer -> {

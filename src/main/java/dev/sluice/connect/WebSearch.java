@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.Network;
-import dev.sluice.outbound.Outgoing;
-import dev.sluice.outbound.Request;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
@@ -79,26 +79,26 @@ public class WebSearch {
         connections.set(caller, KIND, KIND, provider == null ? null : ShapeWriter.write(provider), _ -> {});
     }
 
-    private static Request request(Provider provider, String query) {
+    private static HttpRequest request(Provider provider, String query) {
         boolean isBrave = provider.engine() == Engine.BRAVE;
         if ((isBrave ? provider.secret() : provider.url()) == null)
             throw Failure.validation(isBrave ? "Brave needs a secret." : "SearXNG needs a url.");
         String base = requireNonNullElse(provider.url(), "https://api.search.brave.com/res/v1/web")
                 .replaceFirst("(/search)?/*$", "");
-        Map<String, Outgoing> headers = new HashMap<>(Map.of("Accept", new Outgoing.Plain("application/json")));
+        Map<String, HttpValue> headers = new HashMap<>(Map.of("Accept", new HttpValue.Plain("application/json")));
         if (isBrave)
             headers.put(
                     "X-Subscription-Token",
-                    new Outgoing.Secret(
+                    new HttpValue.Secret(
                             Secrets.TEAM, requireNonNull(provider.secret()).name(), ""));
-        return new Request(
+        return new HttpRequest(
                 "GET",
-                Request.url(base + "/search"),
+                HttpRequest.url(base + "/search"),
                 List.of(
-                        Map.entry("q", new Outgoing.Plain(query)),
+                        Map.entry("q", new HttpValue.Plain(query)),
                         isBrave
-                                ? Map.entry("count", new Outgoing.Plain("" + RESULTS))
-                                : Map.entry("format", new Outgoing.Plain("json"))),
+                                ? Map.entry("count", new HttpValue.Plain("" + RESULTS))
+                                : Map.entry("format", new HttpValue.Plain("json"))),
                 headers,
                 Optional.empty(),
                 Duration.ofSeconds(30));

@@ -27,14 +27,14 @@ public final class Conflicts {
     }
 
     /** @param mayRead without that, the writer isn't told the present values */
-    public static Optional<Applied.Conflict> of(Write write, JsonNode stored, boolean mayRead) {
+    public static Optional<AppliedChanges.Conflict> of(Write write, JsonNode stored, boolean mayRead) {
         ObjectNode present = switch (write) {
             case Write.Update update -> between(update.read(), update.values().set(), stored);
             case Write.Delete delete -> between(delete.read(), Json.object(), stored);
             case Write.Create _ -> Json.object();
         };
         if (present.isEmpty()) return Optional.empty();
-        return Optional.of(new Applied.Conflict(
+        return Optional.of(new AppliedChanges.Conflict(
                 write.table().name(),
                 write.id(),
                 "Someone has changed its %s since it was read.".formatted(String.join(", ", present.propertyNames())),
@@ -42,9 +42,9 @@ public final class Conflicts {
     }
 
     /** The values are in its details only, which don't reach every caller as its message does. */
-    public static void refuse(List<Applied.Conflict> conflicts) {
+    public static void refuse(List<AppliedChanges.Conflict> conflicts) {
         if (conflicts.isEmpty()) return;
-        Applied.Conflict first = conflicts.getFirst();
+        AppliedChanges.Conflict first = conflicts.getFirst();
         throw new Failure(new Failure.Info(
                 Failure.CONFLICT,
                 "Nothing was saved, because of the %s %s%s. %s"
@@ -59,10 +59,10 @@ public final class Conflicts {
     }
 
     /** Those that it was thrown for. None for any other failure. */
-    public static List<Applied.Conflict> in(Failure failure) {
+    public static List<AppliedChanges.Conflict> in(Failure failure) {
         JsonNode details = Json.of(failure.info().details());
         return failure.code().equals(Failure.CONFLICT) && details.isArray()
-                ? List.of(Json.MAPPER.treeToValue(details, Applied.Conflict[].class))
+                ? List.of(Json.MAPPER.treeToValue(details, AppliedChanges.Conflict[].class))
                 : List.of();
     }
 }

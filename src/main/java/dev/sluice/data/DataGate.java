@@ -52,7 +52,7 @@ public class DataGate {
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
-    public Writes insideRehearsal(User caller, Schema schema, DSLContext sql, UUID run, Stage stage) {
+    public Writes insideRehearsal(User caller, Schema schema, DSLContext sql, UUID run, StagedChanges stage) {
         return new StagedAccess(sql, grants(caller, schema, false), run, stage);
     }
 
@@ -61,8 +61,9 @@ public class DataGate {
      *
      * @param then the classes as the changes know them
      */
-    public Applied apply(DSLContext transaction, User caller, Schema then, Schema now, List<Change> changes, UUID run) {
-        return new Applying(transaction, grants(caller, now, false), run).apply(changes, then);
+    public AppliedChanges apply(
+            DSLContext transaction, User caller, Schema then, Schema now, List<Change> changes, UUID run) {
+        return new ChangeApplier(transaction, grants(caller, now, false), run).apply(changes, then);
     }
 
     public void announce(
@@ -74,8 +75,8 @@ public class DataGate {
         return new Grants(caller, schema, scripts, zones.installation(), direct);
     }
 
-    private Access access(DSLContext sql, Grants grants, ChangeListener.@Nullable Cause cause) {
-        return new Access(
+    private DataAccess access(DSLContext sql, Grants grants, ChangeListener.@Nullable Cause cause) {
+        return new DataAccess(
                 sql,
                 grants,
                 cause == null ? null : cause.run(),

@@ -108,7 +108,8 @@ public final class DirectObjects {
             DSLContext sql = transaction.dsl();
             sql.execute("set transaction isolation level repeatable read");
             // Before the snapshot is taken, to which a table that has been rewritten since would look empty.
-            Errors.explained(mine.schema(), () -> sql.execute("lock table {0} in access share mode", DSL.list(tables)));
+            ConstraintErrors.explained(
+                    mine.schema(), () -> sql.execute("lock table {0} in access share mode", DSL.list(tables)));
             Reads reads = access.apply(sql, mine);
             for (List<JsonNode> page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, null));
                     !page.isEmpty();
@@ -153,7 +154,7 @@ public final class DirectObjects {
     }
 
     public void requireMayCreate() {
-        Saving.requireMayCreate(table, grants.get());
+        BatchWriter.requireMayCreate(table, grants.get());
     }
 
     public Write creation(JsonNode values, ValueType.Spelling spelling) {

@@ -1,11 +1,11 @@
 package dev.sluice.data;
 
 import dev.sluice.access.User;
-import dev.sluice.data.classes.BuiltIn;
+import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.script.Clock;
+import dev.sluice.script.BindingClock;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -51,7 +51,7 @@ final class Grants {
     }
 
     Filter allowing(ClassTable table, Grant.Operation operation) {
-        if (table.isBuiltIn()) return BuiltIn.reach(table, user);
+        if (table.isBuiltIn()) return BuiltInClasses.reach(table, user);
         if (user.isAdmin()) return Filter.everything();
         if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
         return known.computeIfAbsent(
@@ -84,7 +84,7 @@ final class Grants {
 
     private Filter where(Grant grant, ClassTable table) {
         try {
-            Values values = new Clock(Ids.now(), zone).seenBy(user.asValue());
+            Values values = new BindingClock(Ids.now(), zone).seenBy(user.asValue());
             JsonNode where = scripts.resolve(grant.where(), values);
             // A whole filter that resolves to nothing would otherwise grant everything.
             return Json.isAbsent(where)

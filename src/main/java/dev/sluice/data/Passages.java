@@ -37,14 +37,14 @@ public final class Passages {
 
     private final DSLContext sql;
     private final ClassTable table;
-    private final Row row;
+    private final ObjectSql row;
     private final Condition allowed;
 
     Passages(DSLContext sql, Grants grants, ClassTable table, Filter filter) {
         this.sql = sql;
         this.table = table;
         grants.requireRead(table);
-        row = new Row(table, grants);
+        row = new ObjectSql(table, grants);
         allowed = row.allows(Grant.Operation.READ).and(row.matches(filter));
     }
 

@@ -50,7 +50,7 @@ record References(DSLContext sql, Grants grants) {
 
     private void requireReadable(Property reference, Set<String> ids) {
         ClassTable target = grants.schema().target(reference);
-        var row = new Row(target, grants);
+        var row = new ObjectSql(target, grants);
         // The lock keeps the targets from being deleted before we commit; a list has no foreign key to do that.
         sql.select(row.column(ObjectClass.ID))
                 .from(row.from())
@@ -67,7 +67,7 @@ record References(DSLContext sql, Grants grants) {
         for (ClassTable other : grants.schema().classes()) {
             for (Property property : other.definition().properties()) {
                 if (!table.name().equals(property.objectClass())) continue;
-                var row = new Row(other, grants);
+                var row = new ObjectSql(other, grants);
                 if (sql.fetchExists(row.from(), row.matches(Filter.Test.in(property, ids)))) {
                     throw Failure.conflict("This %s can't be deleted while a %s refers to it by %s."
                             .formatted(table.name(), other.name(), property.name()));

@@ -39,13 +39,13 @@ final class StagedAccess implements Writes {
     private final DSLContext sql;
     private final Grants grants;
     private final UUID run;
-    private final Stage stage;
+    private final StagedChanges stage;
     private final NetChanges staged;
 
     /** This write's own, which count as staged only once it has been recorded. */
     private final List<Change> saved = new ArrayList<>();
 
-    StagedAccess(DSLContext sql, Grants grants, UUID run, Stage stage) {
+    StagedAccess(DSLContext sql, Grants grants, UUID run, StagedChanges stage) {
         this.sql = sql;
         this.grants = grants;
         this.run = run;
@@ -84,12 +84,12 @@ final class StagedAccess implements Writes {
     @Override
     public List<Change> save(List<Write> writes, Instant now) {
         List<Change> changes = trying(metBy(writes), access -> access.save(writes, now));
-        if (staged.size() + changes.size() > Stage.MAX_OBJECTS
+        if (staged.size() + changes.size() > StagedChanges.MAX_OBJECTS
                 && NetChanges.of(Stream.concat(staged.list().stream(), changes.stream()))
                                 .size()
-                        > Stage.MAX_OBJECTS)
+                        > StagedChanges.MAX_OBJECTS)
             throw Failure.limit("A rehearsal can change at most %s. Try it on fewer."
-                    .formatted(Texts.count(Stage.MAX_OBJECTS, "object")));
+                    .formatted(Texts.count(StagedChanges.MAX_OBJECTS, "object")));
         new StoredFiles(sql)
                 .keep(
                         writes.stream()
@@ -187,13 +187,14 @@ final class StagedAccess implements Writes {
         stage.noteRestored(changes.size());
         return Database.rolledBack(sql, transaction -> {
             if (!changes.isEmpty())
-                Errors.explained(
-                        grants.schema(), () -> new Saving(transaction, grants, Instant.EPOCH, run).restore(changes));
+                ConstraintErrors.explained(
+                        grants.schema(),
+                        () -> new BatchWriter(transaction, grants, Instant.EPOCH, run).restore(changes));
             return work.apply(on(transaction));
         });
     }
 
-    private Access on(DSLContext connection) {
-        return new Access(connection, grants, run, _ -> {});
+    private DataAccess on(DSLContext connection) {
+        return new DataAccess(connection, grants, run, _ -> {});
     }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.local.Variable;
@@ -84,7 +84,7 @@ public record Action(
     }
 
     /** Runs it in a scope of its own, and gives what it returns. */
-    public Handover call(Frame caller, Context context, Handover arguments) {
+    public Arguments call(Frame caller, FlowContext context, Arguments arguments) {
         context.outage().ifPresent(why -> {
             throw new Failure(Failure.CONFIGURATION, why);
         });
@@ -94,18 +94,18 @@ public record Action(
                 frame -> oneAtATime == null ? run(frame) : frame.oneAtATime(oneAtATime, () -> run(frame)));
     }
 
-    private Handover run(Frame frame) {
+    private Arguments run(Frame frame) {
         try {
             frame.run(nodes);
         } catch (Jump jump) {
             if (jump.to() != Jump.To.END_OF_ACTION) throw jump;
         }
         return returns.isEmpty()
-                ? Handover.NOTHING
+                ? Arguments.NOTHING
                 : frame.step(
                         "result",
-                        Handover.class,
-                        scope -> Handover.of(
+                        Arguments.class,
+                        scope -> Arguments.of(
                                 Named.names(returns), frame.context().locals(), scope));
     }
 

@@ -6,7 +6,7 @@ import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.PicksModels;
 import dev.sluice.model.Model;
-import dev.sluice.value.Part;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
@@ -20,32 +20,33 @@ import org.jspecify.annotations.Nullable;
 
 /** The names of the models, classes and other flows that a flow uses, by itself or through any of those. */
 public final class Dependencies {
-    private final Library library;
+    private final CatalogSnapshot snapshot;
     private final String root;
-    private final Predicate<Library.Version> followed;
+    private final Predicate<CatalogSnapshot.FlowVersion> followed;
     private final Set<String> models = new TreeSet<>();
     private final Set<String> classes = new TreeSet<>();
     private final Set<String> flows = new TreeSet<>();
 
-    private Dependencies(Library library, String root, Predicate<Library.Version> followed) {
-        this.library = library;
+    private Dependencies(CatalogSnapshot snapshot, String root, Predicate<CatalogSnapshot.FlowVersion> followed) {
+        this.snapshot = snapshot;
         this.root = root;
         this.followed = followed;
     }
 
-    public static Dependencies of(Flow flow, Library library) {
-        return of(flow, library, _ -> true);
+    public static Dependencies of(Flow flow, CatalogSnapshot snapshot) {
+        return of(flow, snapshot, _ -> true);
     }
 
     /** @param followed the other flows that count. The rest are left out, with what only they use */
-    public static Dependencies of(Flow flow, Library library, Predicate<Library.Version> followed) {
-        var found = new Dependencies(library, flow.name(), followed);
+    public static Dependencies of(
+            Flow flow, CatalogSnapshot snapshot, Predicate<CatalogSnapshot.FlowVersion> followed) {
+        var found = new Dependencies(snapshot, flow.name(), followed);
         found.add(flow);
         return found;
     }
 
     /** Only those that the library has. */
-    public Set<String> names(Part part) {
+    public Set<String> names(BundlePart part) {
         return Collections.unmodifiableSet(
                 switch (part) {
                     case MODEL -> models;
@@ -55,13 +56,13 @@ public final class Dependencies {
     }
 
     /** How a library, which may be another, defines those of these names that it has. */
-    public List<Object> definitionsIn(Library other) {
+    public List<Object> definitionsIn(CatalogSnapshot other) {
         List<Object> all = new ArrayList<>();
         models.forEach(name -> Optional.ofNullable(other.models().get(name)).ifPresent(all::add));
         classes.forEach(
                 name -> other.schema().find(name).map(ClassTable::definition).ifPresent(all::add));
         flows.forEach(name -> Optional.ofNullable(other.flows().get(name))
-                .map(Library.Version::flow)
+                .map(CatalogSnapshot.FlowVersion::flow)
                 .ifPresent(all::add));
         return all;
     }
@@ -80,18 +81,18 @@ public final class Dependencies {
     }
 
     private void addModels(Predicate<Model> used) {
-        library.models().values().stream().filter(used).map(Model::name).forEach(models::add);
+        snapshot.models().values().stream().filter(used).map(Model::name).forEach(models::add);
     }
 
     private void addClass(@Nullable String name) {
-        library.schema().find(name).filter(table -> !table.isBuiltIn()).ifPresent(table -> {
+        snapshot.schema().find(name).filter(table -> !table.isBuiltIn()).ifPresent(table -> {
             if (classes.add(table.name()))
                 table.definition().properties().forEach(property -> addClass(property.objectClass()));
         });
     }
 
     private void addFlow(String name) {
-        Library.Version version = library.flows().get(name);
+        CatalogSnapshot.FlowVersion version = snapshot.flows().get(name);
         if (version != null && !name.equals(root) && followed.test(version) && flows.add(name)) add(version.flow());
     }
 }

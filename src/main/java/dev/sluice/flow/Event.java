@@ -2,11 +2,11 @@ package dev.sluice.flow;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.User;
-import dev.sluice.flow.guard.Decision;
-import dev.sluice.flow.guard.Question;
-import dev.sluice.flow.guard.Ruling;
-import dev.sluice.flow.local.Handover;
-import dev.sluice.flow.team.Finding;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.model.Usage;
@@ -30,8 +30,8 @@ public sealed interface Event {
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record RunStarted(
             User account,
-            Handover params,
-            Origin origin,
+            Arguments params,
+            RunOrigin origin,
             @Nullable JsonNode draft,
             long library) implements Event {}
 
@@ -147,13 +147,13 @@ public sealed interface Event {
             long activeMs,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            Ruling ruling)
+            RuleOutcome ruling)
             implements Event {}
 
-    record ApprovalRequested(UUID id, Question question, Instant until, long activeMs) implements Event {}
+    record ApprovalRequested(UUID id, ApprovalQuestion question, Instant until, long activeMs) implements Event {}
 
     /** @param id null where no person was asked: a model reviewed it, or there was nobody to ask */
-    record ApprovalAnswered(@Nullable UUID id, Decision decision, long activeMs) implements Event {}
+    record ApprovalAnswered(@Nullable UUID id, ApprovalDecision decision, long activeMs) implements Event {}
 
     record ToolFinished(
             int iteration,
@@ -173,9 +173,9 @@ public sealed interface Event {
      */
     record RunsStarted(String agent, List<UUID> runs, Usage reserved) implements Event {}
 
-    record WorkersFinished(List<Finding> findings) implements Event {
+    record WorkersFinished(List<WorkerResult> findings) implements Event {
         public Usage usage() {
-            return findings.stream().map(Finding::usage).reduce(Usage.NONE, Usage::plus);
+            return findings.stream().map(WorkerResult::usage).reduce(Usage.NONE, Usage::plus);
         }
     }
 

@@ -2,11 +2,11 @@ package dev.sluice.flow;
 
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
-import dev.sluice.flow.guard.Decision;
-import dev.sluice.flow.guard.Question;
-import dev.sluice.flow.guard.Terms;
-import dev.sluice.flow.local.Handover;
-import dev.sluice.flow.team.Finding;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.flow.guard.RunPolicy;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.model.Budget;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
@@ -31,7 +31,7 @@ public interface Frame {
     /** Work outside Sluice. An interrupt must end it. */
     @FunctionalInterface
     interface Call<T> {
-        T make(Outside outside) throws InterruptedException;
+        T make(CallContext outside) throws InterruptedException;
     }
 
     enum Repeat {
@@ -42,7 +42,7 @@ public interface Frame {
     }
 
     /** The definitions that hold here. They don't change during a run. */
-    Context context();
+    FlowContext context();
 
     String path();
 
@@ -65,12 +65,12 @@ public interface Frame {
     void await(String name, Duration time);
 
     /** Waits like {@link #await} until a person answers, which counts towards no time limit. With nobody to ask, it is a no at once. */
-    Decision ask(String name, Question question, Duration patience);
+    ApprovalDecision ask(String name, ApprovalQuestion question, Duration patience);
 
     boolean canAskCaller();
 
     /** The run's, as they hold in this frame's flow. */
-    Terms terms();
+    RunPolicy terms();
 
     /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
     void fork(int atOnce, List<Runnable> branches);
@@ -85,10 +85,10 @@ public interface Frame {
      * Waits until these workers have ended, and cancels them if it is stopped first. What they have used and changed then
      * counts as this run's.
      */
-    List<Finding> join(List<UUID> workers);
+    List<WorkerResult> join(List<UUID> workers);
 
     /** What led to the run. */
-    Origin origin();
+    RunOrigin origin();
 
     default RunFormat format() {
         return origin().format();
@@ -101,13 +101,13 @@ public interface Frame {
     Frame catching();
 
     /** The run's part in a chat, if it has one and this data source has that chat's history. */
-    Optional<Chatting> chat(String dataSource);
+    Optional<ChatContext> chat(String dataSource);
 
     /** Whether the budget of this frame, of any around it, or of the month is spent. */
     boolean budgetIsSpent();
 
     /** Runs the body with the context's innermost names in scope, starting from these values. */
-    <T> T enter(Context context, Handover values, Function<Frame, T> body);
+    <T> T enter(FlowContext context, Arguments values, Function<Frame, T> body);
 
     void run(Block block);
 

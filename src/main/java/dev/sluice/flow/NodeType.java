@@ -30,7 +30,7 @@ public interface NodeType extends AddsNames {
     }
 
     /** A node with facts gets a larger card. */
-    default List<Fact> facts(Context context) {
+    default List<Fact> facts(FlowContext context) {
         return List.of();
     }
 

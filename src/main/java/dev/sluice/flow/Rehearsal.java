@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param seed for a fork, the run whose ids it goes on with
  * @param backdrop staged from the start and not its own: what its parent had staged, or what takes back the run that it redoes
  */
-public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, List<Swap> swaps) {
+public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, List<ModelOverride> swaps) {
     public static Rehearsal by(User user) {
         return new Rehearsal(user.id(), null, List.of(), List.of());
     }
@@ -28,6 +28,6 @@ public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, Lis
                 by,
                 null,
                 staged,
-                swaps.stream().filter(swap -> swap.agent() == null).toList());
+                swaps.stream().filter(override -> override.agent() == null).toList());
     }
 }

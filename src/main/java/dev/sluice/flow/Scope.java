@@ -3,7 +3,7 @@ package dev.sluice.flow;
 import dev.sluice.access.User;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.RuleInForce;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.team.Team;
 import dev.sluice.model.Budget;
 import dev.sluice.model.Model;
@@ -43,7 +43,7 @@ public interface Scope extends Values {
 
     Team team();
 
-    Chats chats();
+    ConversationAccess chats();
 
     /** The rules that admins have set for a call from here to the function that has these names. */
     List<RuleInForce> rulesOn(List<String> names);
@@ -64,12 +64,12 @@ public interface Scope extends Values {
     Optional<String> spentBudget();
 
     /** Why this server doesn't have that, in words, if it doesn't. */
-    Optional<String> lacks(Ability ability);
+    Optional<String> lacks(ServerFeature feature);
 
     /** Throws {@code validation} if the value is of another type. */
     void set(String variable, JsonNode value, ValueType.Spelling spelling);
 
-    Source source(String name);
+    DataSourceAccess source(String name);
 
     User caller();
 

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
 import dev.sluice.data.Reads;
-import dev.sluice.flow.local.Author;
-import dev.sluice.flow.team.HandedFile;
+import dev.sluice.flow.local.ChangeAuthor;
+import dev.sluice.flow.team.TaskFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.value.Failure;
@@ -128,7 +128,7 @@ public interface Tool {
      * @param visibility set if its results show objects, or are made from them
      * @param judged set where rules can't tell from a call's input what it would write: gives the input as they should see it
      */
-    record Offer(
+    record ToolFunction(
             String name,
             String description,
             List<Argument> arguments,
@@ -139,7 +139,7 @@ public interface Tool {
             @Nullable BiFunction<Frame, JsonNode, Proposal> proposing,
             @Nullable Visibility visibility,
             @Nullable BiFunction<Frame, JsonNode, JsonNode> judged) {
-        public Offer(
+        public ToolFunction(
                 String name,
                 String description,
                 List<Argument> arguments,
@@ -148,7 +148,7 @@ public interface Tool {
             this(name, description, arguments, inOrder, use, null);
         }
 
-        public Offer(
+        public ToolFunction(
                 String name,
                 String description,
                 List<Argument> arguments,
@@ -159,14 +159,14 @@ public interface Tool {
         }
 
         /** One whose {@code use} is given each argument as it has been settled. */
-        public static Offer settled(
+        public static ToolFunction settled(
                 String name,
                 String description,
                 List<Argument> arguments,
                 boolean inOrder,
                 BiFunction<Frame, JsonNode, JsonNode> use,
                 String label) {
-            return new Offer(
+            return new ToolFunction(
                     name,
                     description,
                     arguments,
@@ -182,24 +182,27 @@ public interface Tool {
                     label);
         }
 
-        public Offer pinning(JsonNode fixed) {
-            return new Offer(name, description, arguments, inOrder, use, label, fixed, proposing, visibility, judged);
+        public ToolFunction pinning(JsonNode fixed) {
+            return new ToolFunction(
+                    name, description, arguments, inOrder, use, label, fixed, proposing, visibility, judged);
         }
 
-        public Offer proposing(BiFunction<Frame, JsonNode, Proposal> how) {
-            return new Offer(name, description, arguments, inOrder, use, label, pinned, how, visibility, judged);
+        public ToolFunction proposing(BiFunction<Frame, JsonNode, Proposal> how) {
+            return new ToolFunction(name, description, arguments, inOrder, use, label, pinned, how, visibility, judged);
         }
 
-        public Offer showing(Visibility shown) {
-            return new Offer(name, description, arguments, inOrder, use, label, pinned, proposing, shown, judged);
+        public ToolFunction showing(Visibility shown) {
+            return new ToolFunction(
+                    name, description, arguments, inOrder, use, label, pinned, proposing, shown, judged);
         }
 
-        public Offer judgedAs(BiFunction<Frame, JsonNode, JsonNode> how) {
-            return new Offer(name, description, arguments, inOrder, use, label, pinned, proposing, visibility, how);
+        public ToolFunction judgedAs(BiFunction<Frame, JsonNode, JsonNode> how) {
+            return new ToolFunction(
+                    name, description, arguments, inOrder, use, label, pinned, proposing, visibility, how);
         }
 
         /** For one that runs in order, and yet sends something out of Sluice. */
-        public Offer leaving() {
+        public ToolFunction leaving() {
             return proposing((_, input) -> proposal(input));
         }
 
@@ -250,10 +253,10 @@ public interface Tool {
         void show(String name, BiFunction<Reads, Model, Message> file);
 
         /** Those that came with its task, or with the person's messages. */
-        List<HandedFile> attachments();
+        List<TaskFile> attachments();
 
         /** From a call that runs in order: gives the model a further function of that tool. Returns the name that it gets. */
-        String load(Tool tool, Offer offer);
+        String load(Tool tool, ToolFunction offer);
 
         /** While the tools are set up: adds to the system prompt. */
         void brief(String text);
@@ -277,23 +280,23 @@ public interface Tool {
         boolean hasLaterTurns();
 
         /** What a tool marks its changes to that data source with. */
-        Author author(Tool tool, String dataSource);
+        ChangeAuthor author(Tool tool, String dataSource);
 
         /**
          * While the tools are set up: how changes that the agent leaves pending with that tool are put up for approval.
          *
          * @param release is guarded like a save, and then lets anyone make that save
          */
-        void guardsSaves(Tool tool, Offer release);
+        void guardsSaves(Tool tool, ToolFunction release);
 
         /** The one object of that type that all tools of this run share. */
         <T> T shared(Class<T> type, Supplier<T> first);
     }
 
     /** Called once when the agent starts, which is also when what the builder has pinned is resolved. */
-    List<Offer> offers(Frame frame, Session session);
+    List<ToolFunction> functions(Frame frame, Session session);
 
-    Card card(Context context);
+    Card card(FlowContext context);
 
     /** Whether that is the name of a function which it can {@link Session#load}. */
     default boolean mayLoad(String function) {
@@ -301,7 +304,7 @@ public interface Tool {
     }
 
     /** What a rule can find in {@code $call.input} of any of its functions. Nothing if only a run can tell. */
-    default Optional<List<String>> inputs(Context context) {
+    default Optional<List<String>> inputs(FlowContext context) {
         return Optional.empty();
     }
 
@@ -311,7 +314,7 @@ public interface Tool {
     }
 
     /** Whether the tool's approval guards this one of its functions. */
-    default boolean isApprovedAt(Offer offer) {
+    default boolean isApprovedAt(ToolFunction offer) {
         return true;
     }
 

@@ -1,6 +1,6 @@
 package dev.sluice.model;
 
-import dev.sluice.model.protocol.Fault;
+import dev.sluice.model.protocol.ProviderError;
 import dev.sluice.outbound.Network;
 import dev.sluice.value.Json;
 import java.time.Duration;
@@ -31,7 +31,7 @@ public class Embeddings {
 
     public Made of(Model model, List<String> texts, Duration timeout) throws InterruptedException {
         JsonNode body = Json.object().put("model", model.model()).set("input", Json.of(texts));
-        return new PlainCall(model, "/embeddings", PlainCall.json(body), timeout)
+        return new ProviderRequest(model, "/embeddings", ProviderRequest.json(body), timeout)
                 .send(network, made -> read(made, model, texts.size()));
     }
 
@@ -47,7 +47,7 @@ public class Embeddings {
                                 .mapToDouble(part -> part.asDouble(0))
                                 .toArray()))
                 .toList();
-        if (vectors.size() != count) throw Fault.foreign(made);
+        if (vectors.size() != count) throw ProviderError.foreign(made);
         return new Made(
                 vectors, model.price().usage(made.at("/usage/prompt_tokens").longValue(0), 0, 0, 0));
     }

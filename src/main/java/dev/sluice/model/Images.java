@@ -2,10 +2,10 @@ package dev.sluice.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.model.protocol.Fault;
-import dev.sluice.outbound.Forms;
+import dev.sluice.model.protocol.ProviderError;
+import dev.sluice.outbound.FormBodies;
+import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.Network;
-import dev.sluice.outbound.Request;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -23,9 +23,10 @@ public class Images {
     private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     /** @param size such as 1024x1024, or null for the provider's default */
-    public record Wish(Model model, String prompt, @Nullable String size, Message.@Nullable Shown original) {}
+    public record ImageRequest(
+            Model model, String prompt, @Nullable String size, Message.@Nullable Shown original) {}
 
-    public record Drawn(byte[] bytes, Usage usage) {}
+    public record GeneratedImage(byte[] bytes, Usage usage) {}
 
     private final Network network;
 
@@ -34,13 +35,14 @@ public class Images {
     }
 
     /** It is paid for by the picture, so it is tried once. */
-    public Drawn draw(Wish wish) throws InterruptedException {
+    public GeneratedImage draw(ImageRequest wish) throws InterruptedException {
         Model model = wish.model();
-        return call(wish).send(network, made -> new Drawn(picture(made, model), usage(made.path("usage"), wish)));
+        return call(wish)
+                .send(network, made -> new GeneratedImage(picture(made, model), usage(made.path("usage"), wish)));
     }
 
     /** By estimate where the provider reports none, or no budget would ever count it. */
-    private static Usage usage(JsonNode reported, Wish wish) {
+    private static Usage usage(JsonNode reported, ImageRequest wish) {
         return wish.model()
                 .price()
                 .usage(
@@ -51,30 +53,30 @@ public class Images {
     }
 
     /** Without response_format, which OpenAI's newer models refuse. */
-    private static PlainCall call(Wish wish) {
+    private static ProviderRequest call(ImageRequest wish) {
         Model model = wish.model();
         Map<String, String> fields =
                 new TreeMap<>(Map.of("model", requireNonNullElse(model.model(), ""), "prompt", wish.prompt()));
         if (wish.size() != null) fields.put("size", wish.size());
         Message.Shown original = wish.original();
-        Forms.Body body = original == null
-                ? PlainCall.json(fields)
-                : Forms.multipart(
+        FormBodies.Body body = original == null
+                ? ProviderRequest.json(fields)
+                : FormBodies.multipart(
                         fields,
                         "image",
                         "image." + original.mimeType().replace("image/", ""),
                         original.mimeType(),
                         original.content());
-        return new PlainCall(model, original == null ? "/images/generations" : "/images/edits", body, TIMEOUT);
+        return new ProviderRequest(model, original == null ? "/images/generations" : "/images/edits", body, TIMEOUT);
     }
 
     private byte[] picture(JsonNode made, Model model) throws IOException, InterruptedException {
         JsonNode first = made.at("/data/0");
         if (first.path("b64_json").isString())
             return Base64.decodeBase64(first.get("b64_json").stringValue());
-        if (!first.path("url").isString()) throw Fault.foreign(made);
-        var download = new Request(
-                "GET", Request.url(first.get("url").stringValue()), List.of(), Map.of(), Optional.empty(), TIMEOUT);
+        if (!first.path("url").isString()) throw ProviderError.foreign(made);
+        var download = new HttpRequest(
+                "GET", HttpRequest.url(first.get("url").stringValue()), List.of(), Map.of(), Optional.empty(), TIMEOUT);
         Network.Reading<byte[]> bytes = answer -> answer.body().readAllBytes();
         // Only the model's own address was vouched for by an admin.
         return download.url().getRawAuthority().equals(model.url("").getRawAuthority())

@@ -2,7 +2,7 @@ package dev.sluice.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.outbound.Request;
+import dev.sluice.outbound.HttpRequest;
 import dev.sluice.script.Template;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
@@ -97,7 +97,7 @@ public record Model(
     }
 
     public URI url(String path) {
-        return Request.url(requireNonNullElse(baseUrl, provider.baseUrl()).replaceAll("/+$", "") + path);
+        return HttpRequest.url(requireNonNullElse(baseUrl, provider.baseUrl()).replaceAll("/+$", "") + path);
     }
 
     public void check(String place, Problems problems) {
@@ -106,7 +106,7 @@ public record Model(
                     place + "/turns",
                     isScripted() ? "A scripted model needs at least one turn." : "Only a scripted model has turns.");
         }
-        Template.check(ShapeWriter.write(turns), place + "/turns", List.of(Scripted.RESULTS), problems);
+        Template.check(ShapeWriter.write(turns), place + "/turns", List.of(ScriptedModel.RESULTS), problems);
         if (isScripted()) return;
         if (model == null || model.isBlank())
             problems.add(place + "/model", "model is required: the provider's own name for it.");

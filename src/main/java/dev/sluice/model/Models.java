@@ -4,13 +4,13 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
-import dev.sluice.model.protocol.Answers;
-import dev.sluice.model.protocol.Fault;
 import dev.sluice.model.protocol.Protocol;
+import dev.sluice.model.protocol.ProviderError;
 import dev.sluice.model.protocol.Quirk;
+import dev.sluice.model.protocol.ResponseReader;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.Network;
-import dev.sluice.outbound.Outgoing;
-import dev.sluice.outbound.Request;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -36,7 +36,8 @@ public class Models {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
 
     /** How hard to try, and with which key. */
-    private record Effort(ToIntFunction<Fault> retries, Duration timeout, Optional<Function<String, Outgoing>> key) {}
+    private record Effort(
+            ToIntFunction<ProviderError> retries, Duration timeout, Optional<Function<String, HttpValue>> key) {}
 
     private final Network network;
     private final Scripts scripts;
@@ -49,8 +50,9 @@ public class Models {
     }
 
     /** Throws a {@code model} failure that names the cause. */
-    public Reply reply(Turn turn, Patience patience, TextListener listener) throws InterruptedException {
-        return reply(turn, listener, new Effort(patience::retriesAfter, patience.timeout(), storedKey(turn.model())));
+    public Reply reply(ModelRequest turn, RetryPolicy retryPolicy, TextListener listener) throws InterruptedException {
+        return reply(
+                turn, listener, new Effort(retryPolicy::retriesAfter, retryPolicy.timeout(), storedKey(turn.model())));
     }
 
     /** Someone is waiting for the words, so it is tried once. */
@@ -58,9 +60,9 @@ public class Models {
         return Transcription.of(audio, mediaType, model, network);
     }
 
-    static Optional<Function<String, Outgoing>> storedKey(Model model) {
+    static Optional<Function<String, HttpValue>> storedKey(Model model) {
         return Optional.ofNullable(model.apiKeySecret())
-                .map(name -> prefix -> new Outgoing.Secret(Secrets.TEAM, name, prefix));
+                .map(name -> prefix -> new HttpValue.Secret(Secrets.TEAM, name, prefix));
     }
 
     /** Asks for a word or two, once, so that an admin learns at once whether a connection works. */
@@ -70,22 +72,22 @@ public class Models {
         model.check("", problems);
         problems.throwAs(Failure.VALIDATION);
         List<Message> greeting = List.of(new Message.FromUser("Say hello in a few words."));
-        Optional<Function<String, Outgoing>> key =
-                unsavedKey.map(typed -> prefix -> new Outgoing.Unsaved(typed, prefix));
+        Optional<Function<String, HttpValue>> key =
+                unsavedKey.map(typed -> prefix -> new HttpValue.Unsaved(typed, prefix));
         return reply(
-                new Turn(model, "", greeting, List.of(), Tuning.plain(256), 1),
+                new ModelRequest(model, "", greeting, List.of(), GenerationOptions.plain(256), 1),
                 TextListener.NOBODY,
                 new Effort(_ -> 0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
     }
 
-    private Reply reply(Turn turn, TextListener listener, Effort effort) throws InterruptedException {
+    private Reply reply(ModelRequest turn, TextListener listener, Effort effort) throws InterruptedException {
         Optional<Protocol> protocol = Protocol.of(turn.model().provider());
         return protocol.isEmpty()
-                ? Scripted.reply(turn, scripts, listener)
+                ? ScriptedModel.reply(turn, scripts, listener)
                 : insist(protocol.get(), turn, listener, effort);
     }
 
-    private Reply insist(Protocol protocol, Turn turn, TextListener listener, Effort effort)
+    private Reply insist(Protocol protocol, ModelRequest turn, TextListener listener, Effort effort)
             throws InterruptedException {
         Set<Quirk> known = quirks.get(turn.model());
         if (!turn.model().supports().temperature()) known.add(Quirk.NO_TEMPERATURE);
@@ -96,10 +98,10 @@ public class Models {
                 // Only now, as a refusal may have had the word in it for another reason.
                 known.addAll(tried);
                 return reply;
-            } catch (Fault fault) {
+            } catch (ProviderError fault) {
 
                 listener.withdraw();
-                if (fault.kind() == Fault.Kind.TOOL_USE_FAILED)
+                if (fault.kind() == ProviderError.Kind.TOOL_USE_FAILED)
                     return Reply.refusedCall(fault.attemptedCall(), fault.getMessage(), Usage.NONE);
                 List<Quirk> learnt = Stream.of(Quirk.values())
                         .filter(quirk -> !tried.contains(quirk) && quirk.isNamedBy(fault))
@@ -116,18 +118,19 @@ public class Models {
         }
     }
 
-    private Reply ask(Protocol protocol, Turn turn, Set<Quirk> known, TextListener listener, Effort effort)
+    private Reply ask(Protocol protocol, ModelRequest turn, Set<Quirk> known, TextListener listener, Effort effort)
             throws InterruptedException {
         Model model = turn.model();
-        Map<String, Outgoing> headers = new HashMap<>(protocol.headers(effort.key()));
-        headers.put("Content-Type", new Outgoing.Plain("application/json"));
+        Map<String, HttpValue> headers = new HashMap<>(protocol.headers(effort.key()));
+        headers.put("Content-Type", new HttpValue.Plain("application/json"));
         var body = Optional.of(Json.bytes(protocol.body(turn, known)));
         try {
             return network.sendTrusted(
-                    new Request("POST", model.url(protocol.path(model)), List.of(), headers, body, effort.timeout()),
-                    answer -> Answers.read(answer, protocol.reader(turn, listener)));
+                    new HttpRequest(
+                            "POST", model.url(protocol.path(model)), List.of(), headers, body, effort.timeout()),
+                    answer -> ResponseReader.read(answer, protocol.reader(turn, listener)));
         } catch (IOException e) {
-            throw Fault.of(e);
+            throw ProviderError.of(e);
         } catch (Failure cannotSend) {
             throw new Failure(
                     Failure.MODEL, "The model %s can't be used: %s".formatted(model.name(), cannotSend.getMessage()));

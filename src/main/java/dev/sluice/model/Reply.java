@@ -36,7 +36,7 @@ public record Reply(
     }
 
     /** For a provider that reports no usage, with four characters to a token. */
-    public Reply orEstimated(Turn turn) {
+    public Reply orEstimated(ModelRequest turn) {
         if (usage.tokens() > 0 || turn.model().isScripted()) return this;
         return new Reply(
                 text,

@@ -2,8 +2,8 @@ package dev.sluice.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.model.protocol.Fault;
-import dev.sluice.outbound.Forms;
+import dev.sluice.model.protocol.ProviderError;
+import dev.sluice.outbound.FormBodies;
 import dev.sluice.outbound.Network;
 import dev.sluice.value.Failure;
 import java.time.Duration;
@@ -24,18 +24,18 @@ final class Transcription {
             throw Failure.validation(
                     "Send audio as the body, with a Content-Type such as audio/webm, audio/mp4, audio/mpeg, audio/ogg, audio/wav or audio/flac.");
         if (audio.length == 0) throw Failure.validation("The recording is empty.");
-        Forms.Body form = Forms.multipart(
+        FormBodies.Body form = FormBodies.multipart(
                 Map.of("model", requireNonNullElse(model.model(), ""), "response_format", "json"),
                 "file",
                 "speech." + ending,
                 mediaType,
                 audio);
-        return new PlainCall(model, "/audio/transcriptions", form, Duration.ofMinutes(3))
+        return new ProviderRequest(model, "/audio/transcriptions", form, Duration.ofMinutes(3))
                 .send(
                         network,
                         said -> said.path("text")
                                 .stringValueOpt()
-                                .orElseThrow(() -> Fault.foreign(said))
+                                .orElseThrow(() -> ProviderError.foreign(said))
                                 .strip());
     }
 }

@@ -2,11 +2,11 @@ package dev.sluice.monitor;
 
 import dev.sluice.flow.Event;
 import dev.sluice.model.Usage;
-import dev.sluice.run.engine.Observer;
-import dev.sluice.run.engine.Start;
-import dev.sluice.run.engine.Watcher;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunListener;
+import dev.sluice.run.live.RunObserver;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -17,7 +17,7 @@ import org.springframework.stereotype.Component;
 
 /** Counts what this server's runs do. Labels are names of flows and models and our own words, so they stay few. */
 @Component
-final class RunMeters implements Observer {
+final class RunMeters implements RunObserver {
     private static final Duration[] BUCKETS = LongStream.of(
                     10, 50, 250, 1_000, 5_000, 15_000, 60_000, 300_000, 3_600_000)
             .mapToObj(Duration::ofMillis)
@@ -30,7 +30,7 @@ final class RunMeters implements Observer {
     }
 
     @Override
-    public Optional<Watcher> watch(Run run, Start start) {
+    public Optional<RunListener> watch(Run run, RunInput start) {
         return Optional.of(batch -> batch.events().forEach(entry -> count(run, entry)));
     }
 

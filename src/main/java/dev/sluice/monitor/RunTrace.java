@@ -2,15 +2,15 @@ package dev.sluice.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Library;
 import dev.sluice.model.Model;
 import dev.sluice.model.Reply;
 import dev.sluice.model.Usage;
-import dev.sluice.run.engine.Watcher;
-import dev.sluice.run.journal.Batch;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.EntryBatch;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunListener;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import io.opentelemetry.api.common.Attributes;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Turns one run's events into spans, named by the GenAI conventions. The trace's id is the run's and a span's follows
  * from its path, so a run that moves between servers is still one trace. No prompt, value or message goes into it.
  */
-final class RunTrace implements Watcher {
+final class RunTrace implements RunListener {
     private static final ScopedValue<SpanContext> WANTED = ScopedValue.newInstance();
     private static final String MODEL = ":model";
 
@@ -57,13 +57,13 @@ final class RunTrace implements Watcher {
     private final Map<String, Open> open = new HashMap<>();
     private final Tracer tracer;
     private final Run run;
-    private final Library library;
+    private final CatalogSnapshot snapshot;
     private boolean sending;
 
-    RunTrace(Tracer tracer, Run run, Library library) {
+    RunTrace(Tracer tracer, Run run, CatalogSnapshot snapshot) {
         this.tracer = tracer;
         this.run = run;
-        this.library = library;
+        this.snapshot = snapshot;
     }
 
     /** The spans that these close were sent by the server that had the run then. */
@@ -73,7 +73,7 @@ final class RunTrace implements Watcher {
     }
 
     @Override
-    public void committed(Batch batch) {
+    public void committed(EntryBatch batch) {
         sending = true;
         batch.events().forEach(this::read);
     }
@@ -189,7 +189,7 @@ final class RunTrace implements Watcher {
     }
 
     private String modelId(String name) {
-        return Optional.ofNullable(library.models().get(name))
+        return Optional.ofNullable(snapshot.models().get(name))
                 .map(Model::model)
                 .filter(id -> !id.isEmpty())
                 .orElse(name);
@@ -197,7 +197,7 @@ final class RunTrace implements Watcher {
 
     private void describe(String name, AttributesBuilder attributes) {
         attributes.put("gen_ai.request.model", modelId(name));
-        Optional.ofNullable(library.models().get(name))
+        Optional.ofNullable(snapshot.models().get(name))
                 .ifPresent(model -> attributes.put(
                         "gen_ai.provider.name",
                         switch (model.provider()) {

@@ -1,9 +1,9 @@
 package dev.sluice.monitor;
 
-import dev.sluice.run.engine.Observer;
-import dev.sluice.run.engine.Start;
-import dev.sluice.run.engine.Watcher;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunListener;
+import dev.sluice.run.live.RunObserver;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
@@ -18,7 +18,7 @@ import org.springframework.stereotype.Component;
 
 /** Sends each run as an OpenTelemetry trace, once the standard variables name a collector. Until then it loads nothing. */
 @Component
-final class Traces implements Observer, AutoCloseable {
+final class Traces implements RunObserver, AutoCloseable {
     private static final Map<String, String> DEFAULTS = Map.of(
             "otel.service.name",
             "sluice",
@@ -56,11 +56,11 @@ final class Traces implements Observer, AutoCloseable {
     }
 
     @Override
-    public Optional<Watcher> watch(Run run, Start start) {
+    public Optional<RunListener> watch(Run run, RunInput start) {
         return sdk == null
                 ? Optional.empty()
                 : Optional.of(new RunTrace(
-                        sdk.getTracer("sluice"), run, start.context().library()));
+                        sdk.getTracer("sluice"), run, start.context().catalog()));
     }
 
     @Override

@@ -5,8 +5,8 @@ import static dev.sluice.store.jooq.Tables.NOTIFICATIONS;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.outbound.Mail;
-import dev.sluice.store.Chores;
 import dev.sluice.store.Database;
+import dev.sluice.store.PeriodicTasks;
 import dev.sluice.store.Settings;
 import dev.sluice.store.jooq.tables.records.NotificationsRecord;
 import dev.sluice.value.Ids;
@@ -36,13 +36,13 @@ public class Notifications {
     private final Mail mail;
     private final @Nullable String publicUrl;
 
-    Notifications(Database database, Users users, Mail mail, Settings settings, Chores chores) {
+    Notifications(Database database, Users users, Mail mail, Settings settings, PeriodicTasks periodicTasks) {
         this.database = database;
         this.users = users;
         this.mail = mail;
         publicUrl = settings.publicUrl();
-        if (mail.isSetUp()) chores.every(Duration.ofSeconds(2), "mail a notification", this::mailDue);
-        chores.every(
+        if (mail.isSetUp()) periodicTasks.every(Duration.ofSeconds(2), "mail a notification", this::mailDue);
+        periodicTasks.every(
                 Duration.ofHours(1),
                 "delete old notifications",
                 () -> database.sql()
@@ -148,7 +148,7 @@ public class Notifications {
                         .skipLocked()))
                 .returning()
                 .fetch()
-                .forEach(row -> Chores.surviving("mail a notification", () -> send(row, now)));
+                .forEach(row -> PeriodicTasks.surviving("mail a notification", () -> send(row, now)));
     }
 
     private void send(NotificationsRecord row, OffsetDateTime now) {

@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Secrets;
 import dev.sluice.store.Settings;
-import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Timeouts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
@@ -59,13 +59,13 @@ public class Network implements AutoCloseable {
     /** Reads an answer while its connection is open. */
     @FunctionalInterface
     public interface Reading<T> {
-        T read(Answer answer) throws IOException;
+        T read(HttpResponse answer) throws IOException;
     }
 
     /** Also gets the Location as it came, since a secret in it is scrubbed from the answer's headers. */
     @FunctionalInterface
     private interface Hop<T> {
-        T read(Answer answer, String location) throws IOException;
+        T read(HttpResponse answer, String location) throws IOException;
     }
 
     private final Secrets secrets;
@@ -80,24 +80,25 @@ public class Network implements AutoCloseable {
     }
 
     /** For an address that a flow gives. It and every redirect must be public, or allowed by the operator. */
-    public <T> T send(Request first, Reading<T> reading) throws IOException, InterruptedException {
+    public <T> T send(HttpRequest first, Reading<T> reading) throws IOException, InterruptedException {
         return send(first, _ -> {}, reading);
     }
 
     /** @param admit is told each address before it is called, and may throw */
-    public <T> T send(Request first, Consumer<URI> admit, Reading<T> reading) throws IOException, InterruptedException {
-        var scrubber = new Scrubber();
+    public <T> T send(HttpRequest first, Consumer<URI> admit, Reading<T> reading)
+            throws IOException, InterruptedException {
+        var scrubber = new SecretScrubber();
         Instant deadline = Instant.now().plus(first.timeout());
-        Request request = first;
+        HttpRequest request = first;
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-            Request sent = request;
+            HttpRequest sent = request;
             admit.accept(sent.url());
             // A server can keep what one request sent it, and quote that in its answer to another.
             scrubber.addLong(secrets.knownAt(sent.url()));
             boolean redirected = redirects > 0;
-            var next = new AtomicReference<Request>();
+            var next = new AtomicReference<HttpRequest>();
             Optional<T> read = exchange(
-                    allowed.contains(Request.authority(sent.url())) ? trusting : guarded,
+                    allowed.contains(HttpRequest.authority(sent.url())) ? trusting : guarded,
                     sent,
                     scrubber,
                     (answer, location) -> {
@@ -117,7 +118,7 @@ public class Network implements AutoCloseable {
 
     private static URI target(URI from, String location) throws IOException {
         try {
-            return Request.url(
+            return HttpRequest.url(
                     from.resolve((location.startsWith("?") ? from.getRawPath() : "") + location.replace(" ", "%20"))
                             .toString());
         } catch (IllegalArgumentException | Failure _) {
@@ -157,23 +158,23 @@ public class Network implements AutoCloseable {
     }
 
     /** For an address that an admin has set, such as a model's, which may well be private. Follows no redirect. */
-    public <T> T sendTrusted(Request request, Reading<T> reading) throws IOException, InterruptedException {
-        return exchange(trusting, request, new Scrubber(), (answer, _) -> reading.read(answer));
+    public <T> T sendTrusted(HttpRequest request, Reading<T> reading) throws IOException, InterruptedException {
+        return exchange(trusting, request, new SecretScrubber(), (answer, _) -> reading.read(answer));
     }
 
     /** Like {@link #sendTrusted}, for a server that flows can send secrets to, which it may quote in a later answer. */
-    public <T> T sendTrustedForFlow(Request request, Reading<T> reading) throws IOException, InterruptedException {
-        var scrubber = new Scrubber();
+    public <T> T sendTrustedForFlow(HttpRequest request, Reading<T> reading) throws IOException, InterruptedException {
+        var scrubber = new SecretScrubber();
         scrubber.addLong(secrets.knownAt(request.url()));
         return exchange(trusting, request, scrubber, (answer, _) -> reading.read(answer));
     }
 
-    private <T> T exchange(CloseableHttpClient client, Request request, Scrubber scrubber, Hop<T> reading)
+    private <T> T exchange(CloseableHttpClient client, HttpRequest request, SecretScrubber scrubber, Hop<T> reading)
             throws IOException, InterruptedException {
         HttpUriRequestBase message = message(request, scrubber);
         // Set before the socket is closed, as the reader hears of that before the alarm counts as done.
         var late = new AtomicBoolean();
-        Future<?> alarm = Alarms.after(request.timeout(), () -> {
+        Future<?> alarm = Timeouts.after(request.timeout(), () -> {
             late.set(true);
             message.cancel();
         });
@@ -208,20 +209,20 @@ public class Network implements AutoCloseable {
 
     /** What was wanted has been read. A server that then lingers or drops the connection costs only its reuse. */
     private static void release(ClassicHttpResponse response, HttpUriRequestBase message) {
-        Future<?> patience = Alarms.after(Duration.ofMillis(250), message::cancel);
+        Future<?> patience = Timeouts.after(Duration.ofMillis(250), message::cancel);
         IOUtils.closeQuietly(response);
         patience.cancel(false);
     }
 
-    private HttpUriRequestBase message(Request request, Scrubber scrubber) {
-        Function<Outgoing, String> text = value -> switch (value) {
-            case Outgoing.Plain plain -> plain.text();
-            case Outgoing.Secret(UUID owner, String name, String prefix) -> {
+    private HttpUriRequestBase message(HttpRequest request, SecretScrubber scrubber) {
+        Function<HttpValue, String> text = value -> switch (value) {
+            case HttpValue.Plain plain -> plain.text();
+            case HttpValue.Secret(UUID owner, String name, String prefix) -> {
                 String secret = secrets.revealFor(owner, name, request.url());
                 scrubber.add(secret);
                 yield prefix + secret;
             }
-            case Outgoing.Unsaved(String secret, String prefix) -> {
+            case HttpValue.Unsaved(String secret, String prefix) -> {
                 scrubber.add(secret);
                 yield prefix + secret;
             }
@@ -238,18 +239,18 @@ public class Network implements AutoCloseable {
         request.headers().forEach((name, value) -> {
             // The client frames the body itself, and refuses a request that does so too.
             if (!name.matches("(?i)content-length|transfer-encoding"))
-                message.setHeader(name, Request.headerLine(name, text.apply(value)));
+                message.setHeader(name, HttpRequest.headerLine(name, text.apply(value)));
         });
         request.body()
                 .map(body -> BodySecret.fill(
                         body,
                         request.bodySecrets(),
-                        secret -> text.apply(new Outgoing.Secret(secret.owner(), secret.name(), ""))))
+                        secret -> text.apply(new HttpValue.Secret(secret.owner(), secret.name(), ""))))
                 .ifPresent(body -> message.setEntity(new ByteArrayEntity(body, null)));
         return message;
     }
 
-    private static Answer answer(ClassicHttpResponse response, Scrubber scrubber) throws IOException {
+    private static HttpResponse answer(ClassicHttpResponse response, SecretScrubber scrubber) throws IOException {
         Map<String, String> headers = new LinkedHashMap<>();
         for (Header header : response.getHeaders()) {
             headers.merge(
@@ -265,7 +266,7 @@ public class Network implements AutoCloseable {
                     throw Failure.limit("The answer is larger than %d MB.".formatted(MAX_ANSWER_MB));
                 })
                 .get();
-        return new Answer(response.getCode(), headers, body, scrubber, false);
+        return new HttpResponse(response.getCode(), headers, body, scrubber, false);
     }
 
     @Override

@@ -23,10 +23,10 @@ public final class SecretMarkers {
     /** A body's text with placeholders, and where those are. */
     public record Located(String text, List<BodySecret> secrets) {}
 
-    private final Map<String, Outgoing.Secret> byMarker = new ConcurrentHashMap<>();
+    private final Map<String, HttpValue.Secret> byMarker = new ConcurrentHashMap<>();
 
     /** @param secrets by their places in the value */
-    public JsonNode mark(JsonNode value, Map<String, Outgoing.Secret> secrets) {
+    public JsonNode mark(JsonNode value, Map<String, HttpValue.Secret> secrets) {
         return put(value, secrets, secret -> {
             String marker = "secret" + UUID.randomUUID().toString().replace("-", "");
             byMarker.put(marker, secret);
@@ -35,12 +35,12 @@ public final class SecretMarkers {
     }
 
     /** The value as logs and recordings show it. */
-    public static JsonNode withPlaceholders(JsonNode value, Map<String, Outgoing.Secret> secrets) {
+    public static JsonNode withPlaceholders(JsonNode value, Map<String, HttpValue.Secret> secrets) {
         return put(value, secrets, secret -> BodySecret.placeholder(secret.name()));
     }
 
     private static JsonNode put(
-            JsonNode value, Map<String, Outgoing.Secret> secrets, Function<Outgoing.Secret, String> word) {
+            JsonNode value, Map<String, HttpValue.Secret> secrets, Function<HttpValue.Secret, String> word) {
         if (secrets.isEmpty()) return value;
         JsonNode holder = Json.array().add(value.deepCopy());
         secrets.forEach(
@@ -60,7 +60,7 @@ public final class SecretMarkers {
         List<BodySecret> secrets = new ArrayList<>();
         int from = 0;
         for (Matcher found = MARKER.matcher(text); found.find(); ) {
-            Outgoing.Secret secret = byMarker.get(found.group());
+            HttpValue.Secret secret = byMarker.get(found.group());
             if (secret == null) continue;
             shown.append(text, from, found.start());
             secrets.add(new BodySecret(shown.length(), secret.owner(), secret.name(), encoding));
@@ -71,11 +71,11 @@ public final class SecretMarkers {
     }
 
     /** A header that may repeat a marked value. */
-    public Outgoing header(String value) {
+    public HttpValue header(String value) {
         return MARKER.matcher(value)
                 .results()
-                .<Outgoing>flatMap(found -> Stream.ofNullable(byMarker.get(found.group())))
+                .<HttpValue>flatMap(found -> Stream.ofNullable(byMarker.get(found.group())))
                 .findFirst()
-                .orElse(new Outgoing.Plain(value));
+                .orElse(new HttpValue.Plain(value));
     }
 }

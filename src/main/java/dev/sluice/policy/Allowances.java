@@ -10,8 +10,8 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowRows;
 import dev.sluice.catalog.PublishListener;
-import dev.sluice.flow.Calls;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CallGraph;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.setting.ModelRef;
@@ -158,13 +158,13 @@ public class Allowances implements PublishListener {
 
     /** Those that are known to be used: the flow's, or those that it lists. */
     private Stream<Model> modelsUnder(Allowance.Of of, String name, Allowance allowance) {
-        Library library = catalog.library();
+        CatalogSnapshot snapshot = catalog.snapshot();
         if (of != Allowance.Of.FLOW)
-            return library.models().values().stream()
+            return snapshot.models().values().stream()
                     .filter(model -> allowance.models() != null && allowance.allows(model));
-        return Optional.ofNullable(library.flows().get(name)).stream()
-                .flatMap(version -> Calls.actionsOf(library, version))
-                .flatMap(action -> Calls.from(action).stream())
+        return Optional.ofNullable(snapshot.flows().get(name)).stream()
+                .flatMap(version -> CallGraph.actionsOf(snapshot, version))
+                .flatMap(action -> CallGraph.from(action).stream())
                 .flatMap(action -> Node.enabledParts(action.action())
                         .filter(ModelRef.class::isInstance)
                         .map(ModelRef.class::cast)

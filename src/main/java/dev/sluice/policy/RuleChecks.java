@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.PublishListener;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.NameTypes;
-import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.guard.AgentFunctions;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
-import dev.sluice.script.Analysis;
+import dev.sluice.script.CodeAnalysis;
 import dev.sluice.script.Expression;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.Template;
@@ -101,20 +101,20 @@ class RuleChecks implements PublishListener {
     }
 
     private AgentFunctions functionsIn(@Nullable UUID flow) {
-        Library library = catalog.library();
-        if (flow == null) return AgentFunctions.of(library);
-        return library.flows().values().stream()
+        CatalogSnapshot snapshot = catalog.snapshot();
+        if (flow == null) return AgentFunctions.of(snapshot);
+        return snapshot.flows().values().stream()
                 .filter(version -> version.flowId().equals(flow))
                 .findFirst()
-                .map(version -> AgentFunctions.of(library, version))
+                .map(version -> AgentFunctions.of(snapshot, version))
                 .orElse(new AgentFunctions(List.of(), false));
     }
 
-    private static Analysis analysis(Expression expression, StaticType call) {
+    private static CodeAnalysis analysis(Expression expression, StaticType call) {
         return expression.analysis(name -> name.equals(Rule.CALL) ? call : NameTypes.builtIn(name));
     }
 
-    private static boolean isArgument(Analysis.Read read) {
+    private static boolean isArgument(CodeAnalysis.Read read) {
         return read.owner() instanceof StaticType.Declared object
                 && object.title().equals(Rule.INPUT);
     }
@@ -131,16 +131,16 @@ class RuleChecks implements PublishListener {
 
     /** A rule knows a function only by its name, so a rename would leave it with nothing to stop. */
     @Override
-    public List<String> doubts(DSLContext transaction, Library before, Library after) {
+    public List<String> doubts(DSLContext transaction, CatalogSnapshot before, CatalogSnapshot after) {
         List<RulesRecord> rows = transaction.fetch(RULES, RULES.PROPOSED_IN.isNull());
         if (rows.isEmpty()) return List.of();
         Set<UUID> ruled = rows.stream().map(RulesRecord::getFlowId).collect(toSet());
-        Map<UUID, Library.Version> earlier = new HashMap<>();
+        Map<UUID, CatalogSnapshot.FlowVersion> earlier = new HashMap<>();
         before.flows().values().forEach(version -> earlier.put(version.flowId(), version));
 
         List<String> doubts = new ArrayList<>();
-        for (Library.Version now : after.flows().values()) {
-            Library.Version was = earlier.get(now.flowId());
+        for (CatalogSnapshot.FlowVersion now : after.flows().values()) {
+            CatalogSnapshot.FlowVersion was = earlier.get(now.flowId());
             if (was == null
                     || (!now.isDraft() && !ruled.contains(now.flowId()))
                     || before.outage(was).isPresent()) continue;
@@ -174,15 +174,18 @@ class RuleChecks implements PublishListener {
     /** A data tool's arguments are its class's properties, so a flow with one gets a version when they are renamed. */
     @Override
     public void published(
-            DSLContext transaction, Library.@Nullable Version before, Library.Version after, Renames renames) {
+            DSLContext transaction,
+            CatalogSnapshot.@Nullable FlowVersion before,
+            CatalogSnapshot.FlowVersion after,
+            SchemaChanges renames) {
         if (renames.properties().isEmpty()) return;
         for (RulesRecord row : transaction.selectFrom(RULES).forUpdate().fetch()) {
             GeneralRule rule = Rules.read(row);
             AgentFunctions covered = functionsIn(row.getFlowId()).coveredBy(rule);
             StaticType call = Rule.callType(Optional.empty(), Optional.of(List.of()), Optional.empty());
             JsonNode followed = Template.rewriting(ShapeWriter.write(rule), expression -> {
-                Analysis analysis = analysis(expression, call);
-                Map<Analysis.Read, String> newNames = new HashMap<>();
+                CodeAnalysis analysis = analysis(expression, call);
+                Map<CodeAnalysis.Read, String> newNames = new HashMap<>();
                 analysis.reads().stream()
                         .filter(read -> isArgument(read) && read.start() >= 0)
                         .forEach(
@@ -194,7 +197,7 @@ class RuleChecks implements PublishListener {
         }
     }
 
-    private static Optional<String> newName(String argument, AgentFunctions covered, Renames renames) {
+    private static Optional<String> newName(String argument, AgentFunctions covered, SchemaChanges renames) {
         Set<String> names = covered.tools().stream()
                 .filter(tool -> tool.arguments().contains(argument))
                 .map(tool -> tool.objectClass()

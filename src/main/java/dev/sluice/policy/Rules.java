@@ -8,7 +8,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.FlowRows;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
 import dev.sluice.flow.guard.RuleInForce;
@@ -253,7 +253,8 @@ public class Rules {
     }
 
     /** For that flow alone. It exists if and only if the transaction commits. */
-    public void propose(DSLContext transaction, UUID run, Library.Version flow, GeneralRule rule, String reason) {
+    public void propose(
+            DSLContext transaction, UUID run, CatalogSnapshot.FlowVersion flow, GeneralRule rule, String reason) {
         List<RulesRecord> known = transaction.fetch(RULES, RULES.FLOW_ID.eq(flow.flowId()));
         if (known.stream().map(Rules::read).anyMatch(other -> other.toString().equals(rule.toString())))
             throw Failure.conflict("That rule has been proposed already.");

@@ -8,8 +8,8 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
-import dev.sluice.store.Chores;
 import dev.sluice.store.Database;
+import dev.sluice.store.PeriodicTasks;
 import dev.sluice.store.jooq.tables.records.SpendingRecord;
 import dev.sluice.value.Failure;
 import java.math.BigDecimal;
@@ -60,12 +60,12 @@ public class Spending implements AutoCloseable {
     private final Users users;
     private final Drafts drafts;
 
-    Spending(Database database, Allowances allowances, Users users, Drafts drafts, Chores chores) {
+    Spending(Database database, Allowances allowances, Users users, Drafts drafts, PeriodicTasks periodicTasks) {
         this.database = database;
         this.allowances = allowances;
         this.users = users;
         this.drafts = drafts;
-        chores.every(Duration.ofSeconds(1), "store what models have used", this::store);
+        periodicTasks.every(Duration.ofSeconds(1), "store what models have used", this::store);
     }
 
     public static YearMonth thisMonth() {
@@ -211,6 +211,6 @@ public class Spending implements AutoCloseable {
 
     @Override
     public void close() {
-        Chores.surviving("store what models have used", this::store);
+        PeriodicTasks.surviving("store what models have used", this::store);
     }
 }

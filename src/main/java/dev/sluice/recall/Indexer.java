@@ -8,15 +8,15 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.text.PassageSplitter;
 import dev.sluice.data.text.SearchTerms;
-import dev.sluice.data.text.Splitter;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.model.Embedding;
 import dev.sluice.model.Embeddings;
 import dev.sluice.model.Model;
-import dev.sluice.store.Chores;
 import dev.sluice.store.Database;
+import dev.sluice.store.PeriodicTasks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
@@ -60,16 +60,16 @@ final class Indexer implements AutoCloseable {
     private volatile Map.Entry<Long, List<ClassTable>> published = Map.entry(-1L, List.of());
     private volatile @Nullable String trouble;
 
-    Indexer(Database database, Catalog catalog, Embeddings embeddings, Chores chores) {
+    Indexer(Database database, Catalog catalog, Embeddings embeddings, PeriodicTasks periodicTasks) {
         this.database = database;
         this.catalog = catalog;
         this.embeddings = embeddings;
-        chores.every(Duration.ofSeconds(5), "index files", () -> wanted().forEach(this::start));
-        chores.every(Duration.ofSeconds(1), "embed passages", this::embed);
+        periodicTasks.every(Duration.ofSeconds(5), "index files", () -> wanted().forEach(this::start));
+        periodicTasks.every(Duration.ofSeconds(1), "embed passages", this::embed);
     }
 
-    static Optional<Model> embeddingsModel(Library library) {
-        return library.models().values().stream()
+    static Optional<Model> embeddingsModel(CatalogSnapshot snapshot) {
+        return snapshot.models().values().stream()
                 .filter(model -> model.tags().contains(Embeddings.TAG)
                         && model.provider().isOpenAi())
                 .findFirst();
@@ -86,14 +86,14 @@ final class Indexer implements AutoCloseable {
     }
 
     private List<ClassTable> inUse() {
-        Library library = catalog.library();
-        if (published.getKey() != library.revision())
+        CatalogSnapshot snapshot = catalog.snapshot();
+        if (published.getKey() != snapshot.revision())
             published = Map.entry(
-                    library.revision(),
-                    library.flows().values().stream()
+                    snapshot.revision(),
+                    snapshot.flows().values().stream()
                             .flatMap(version -> Shapes.all(SearchesFiles.class, version.flow()))
                             .flatMap(tool ->
-                                    library.schema().find(tool.objectClass().name()).stream())
+                                    snapshot.schema().find(tool.objectClass().name()).stream())
                             .distinct()
                             .toList());
         return published.getValue();
@@ -114,7 +114,7 @@ final class Indexer implements AutoCloseable {
     /** A few files at a time, so that one large class doesn't keep the others waiting. */
     private void start(ClassTable table) {
         if (reader.isShutdown() || !busy.add(table.id())) return;
-        reader.execute(() -> Chores.surviving("index the files of " + table.name(), () -> {
+        reader.execute(() -> PeriodicTasks.surviving("index the files of " + table.name(), () -> {
             List<UUID> some;
             try {
                 some = database.sql()
@@ -142,9 +142,9 @@ final class Indexer implements AutoCloseable {
                 .map(row ->
                         new FileContent(row.get(0, String.class), row.get(1, String.class), row.get(2, byte[].class)))
                 .ifPresent(content -> {
-                    List<Splitter.Piece> pieces;
+                    List<PassageSplitter.Piece> pieces;
                     try {
-                        pieces = Splitter.of(content);
+                        pieces = PassageSplitter.of(content);
                     } catch (RuntimeException | OutOfMemoryError unreadable) {
                         // Whatever a parser makes of a file, it must not be tried again and again.
                         store(
@@ -161,7 +161,8 @@ final class Indexer implements AutoCloseable {
                 });
     }
 
-    private void store(ClassTable table, UUID file, String title, List<Splitter.Piece> pieces, @Nullable String why) {
+    private void store(
+            ClassTable table, UUID file, String title, List<PassageSplitter.Piece> pieces, @Nullable String why) {
         database.transaction(sql -> {
             boolean isFirst = sql.update(FILES)
                             .set(FILES.INDEXED, true)
@@ -184,7 +185,7 @@ final class Indexer implements AutoCloseable {
     }
 
     private void embed() {
-        Model model = embeddingsModel(catalog.library()).orElse(null);
+        Model model = embeddingsModel(catalog.snapshot()).orElse(null);
         if (model == null) return;
         try {
             for (boolean more = true; more; ) {

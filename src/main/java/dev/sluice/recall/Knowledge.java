@@ -6,7 +6,7 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.Passage;
 import dev.sluice.data.Passages;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.model.Embedding;
 import dev.sluice.model.Embeddings;
 import dev.sluice.model.Model;
@@ -57,9 +57,9 @@ public class Knowledge {
 
     /** As far as the caller's direct grants reach. */
     public Status status(User caller, String className) {
-        Library library = catalog.library();
-        Passages passages = data.passagesDirectly(caller, library.schema(), className);
-        Optional<Model> model = Indexer.embeddingsModel(library);
+        CatalogSnapshot snapshot = catalog.snapshot();
+        Passages passages = data.passagesDirectly(caller, snapshot.schema(), className);
+        Optional<Model> model = Indexer.embeddingsModel(snapshot);
         return new Status(
                 passages.progress(model.map(Embeddings::spaceOf).orElse("")),
                 indexer.isInUse(passages.table()),
@@ -71,21 +71,22 @@ public class Knowledge {
 
     /** What an agent would be given. It has the class indexed, which can cost money, so it is for the class's editors. */
     public Passage.Found tryOut(User caller, String className, String question) throws InterruptedException {
-        Schema schema = catalog.library().schema();
+        Schema schema = catalog.snapshot().schema();
         Passages passages = data.passagesDirectly(caller, schema, className);
         if (!passages.table().isEditedBy(caller))
             throw Failure.permission(
                     "Only an editor of the class %s may search its passages here.".formatted(className));
         if (question.isBlank() || question.length() > Passage.MAX_QUESTION)
             throw Failure.validation("query has 1 to %s.".formatted(Texts.count(Passage.MAX_QUESTION, "character")));
-        return search(passages, question, caller, List.of(), catalog.library());
+        return search(passages, question, caller, List.of(), catalog.snapshot());
     }
 
     /** @param flows whose allowances hold, besides the account's. The question is embedded only where they allow that model */
-    public Passage.Found search(Passages passages, String question, User account, List<UUID> flows, Library library)
+    public Passage.Found search(
+            Passages passages, String question, User account, List<UUID> flows, CatalogSnapshot snapshot)
             throws InterruptedException {
         int waiting = catchUp(passages);
-        Model model = Indexer.embeddingsModel(library)
+        Model model = Indexer.embeddingsModel(snapshot)
                 .filter(found ->
                         policy.allowances().refusal(account, flows, found).isEmpty())
                 .orElse(null);

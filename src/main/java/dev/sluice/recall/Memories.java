@@ -6,9 +6,9 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Columns;
-import dev.sluice.data.recall.Namespace;
-import dev.sluice.store.Chores;
+import dev.sluice.data.recall.MemoryNamespace;
 import dev.sluice.store.Database;
+import dev.sluice.store.PeriodicTasks;
 import dev.sluice.store.jooq.tables.records.MemoriesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -52,11 +52,11 @@ public class Memories {
     private final DataGate data;
     private final Catalog catalog;
 
-    Memories(Database database, DataGate data, Catalog catalog, Chores chores) {
+    Memories(Database database, DataGate data, Catalog catalog, PeriodicTasks periodicTasks) {
         this.database = database;
         this.data = data;
         this.catalog = catalog;
-        chores.every(Duration.ofDays(1), "delete expired memories", this::sweep);
+        periodicTasks.every(Duration.ofDays(1), "delete expired memories", this::sweep);
     }
 
     public void sweep() {
@@ -99,7 +99,7 @@ public class Memories {
                                 seenBy(caller),
                                 namespace.isEmpty()
                                         ? DSL.noCondition()
-                                        : MEMORIES.NAMESPACE.eq(Namespace.requireName(namespace)),
+                                        : MEMORIES.NAMESPACE.eq(MemoryNamespace.requireName(namespace)),
                                 DSL.condition(
                                         "strpos({0}, {1}) > 0",
                                         Columns.folded(DSL.concat(MEMORIES.KEY, DSL.inline(" "), MEMORIES.VALUE)),
@@ -134,7 +134,7 @@ public class Memories {
         Instant expires = given.ttlSeconds() == null ? null : Instant.now().plusSeconds(given.ttlSeconds());
         return write(
                 caller,
-                Namespace.requireName(given.namespace()),
+                MemoryNamespace.requireName(given.namespace()),
                 given.personal(),
                 given.key(),
                 given.value(),
@@ -151,7 +151,8 @@ public class Memories {
             User caller, String name, boolean personal, String key, String value, @Nullable Instant expires) {
         caller.requireMayAct("change a memory");
         if (!personal && !caller.builds()) throw Failure.permission("Only a builder may change shared memory.");
-        Namespace namespace = personal ? Namespace.personal(name, caller, caller) : Namespace.shared(name);
+        MemoryNamespace namespace =
+                personal ? MemoryNamespace.personal(name, caller, caller) : MemoryNamespace.shared(name);
         return database.transaction(sql -> {
             UUID id = namespace.write(
                     key,
@@ -159,7 +160,7 @@ public class Memories {
                     expires,
                     Ids.now(),
                     caller,
-                    data.insideFlow(caller, catalog.library().schema(), sql, null));
+                    data.insideFlow(caller, catalog.snapshot().schema(), sql, null));
             return read(sql.fetchSingle(MEMORIES, MEMORIES.ID.eq(id)));
         });
     }

@@ -10,7 +10,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.ChangeListener;
-import dev.sluice.data.classes.BuiltIn;
+import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.MemoryVersionsRecord;
@@ -54,7 +54,7 @@ public class MemoryVersions implements ChangeListener {
     @Override
     public void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause) {
         for (Change change : changes) {
-            if (!change.objectClass().equals(BuiltIn.MEMORY.name())
+            if (!change.objectClass().equals(BuiltInClasses.MEMORY.name())
                     || change.after().isNull()
                     || !change.changed().contains("value")) continue;
             UUID memory = UUID.fromString(change.id());
@@ -131,7 +131,7 @@ public class MemoryVersions implements ChangeListener {
      * @param known when the journal's value was still sure to be unredacted
      */
     public static Change withoutRedacted(DSLContext transaction, Change change, Instant known) {
-        if (!change.objectClass().equals(BuiltIn.MEMORY.name())
+        if (!change.objectClass().equals(BuiltInClasses.MEMORY.name())
                 || change.after().isNull()) return change;
         UUID id = UUID.fromString(change.id());
         lock(transaction, id);

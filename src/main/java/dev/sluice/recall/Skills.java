@@ -10,7 +10,7 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.BuiltIn;
+import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.data.recall.Skill;
 import dev.sluice.flow.setting.OnSkills;
 import dev.sluice.flow.setting.SkillName;
@@ -69,14 +69,15 @@ public class Skills {
 
     private Writes open(User caller, DSLContext sql) {
         if (!caller.builds()) throw Failure.permission("Skills are for builders.");
-        return data.insideFlow(caller, catalog.library().schema(), sql, null);
+        return data.insideFlow(caller, catalog.snapshot().schema(), sql, null);
     }
 
     public Page<Listed> list(User caller, @Nullable String after, int limit) {
         int offset = Page.position(after);
         return Page.of(
                 open(caller, database.sql())
-                        .find(new Query(BuiltIn.SKILL, Filter.everything(), Skill.BY_NAME, offset, limit + 1, null))
+                        .find(new Query(
+                                BuiltInClasses.SKILL, Filter.everything(), Skill.BY_NAME, offset, limit + 1, null))
                         .stream()
                         .map(head -> listed(head, caller))
                         .toList(),
@@ -157,7 +158,7 @@ public class Skills {
         Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
         for (String name : names) {
             if (exists(caller, name)) continue;
-            OnSkills.flowsTakingIn(new SkillName(name), catalog.library())
+            OnSkills.flowsTakingIn(new SkillName(name), catalog.snapshot())
                     .filter(version -> !edited.contains(version.flowId()))
                     .findFirst()
                     .ifPresent(version -> {

@@ -2,7 +2,7 @@ package dev.sluice.rehearsal;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.data.Applied;
+import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Rehearsal;
@@ -27,7 +27,10 @@ public class ChangeReports {
      * @param unseen how many more changes and calls there are, in flows that the caller may not open
      */
     public record Preview(
-            List<Applied.Conflict> conflicts, @Nullable String refusal, List<RunChanges.Call> calls, int unseen) {}
+            List<AppliedChanges.Conflict> conflicts,
+            @Nullable String refusal,
+            List<RunChanges.Call> calls,
+            int unseen) {}
 
     /**
      * @param nodes by class, the ids of the nodes that saved it
@@ -66,7 +69,7 @@ public class ChangeReports {
                 .forEach(entry -> entry.allChanges()
                         .forEach(change -> nodes.computeIfAbsent(change.objectClass(), _ -> new LinkedHashSet<>())
                                 .add(entry.node())));
-        List<Applied.Conflict> conflicts = List.of();
+        List<AppliedChanges.Conflict> conflicts = List.of();
         String refusal = null;
         try {
             if (past.run().changes() == Run.Fate.UNDONE) conflicts = among(changes, RunChanges.conflictsOfUndo(past));
@@ -78,7 +81,7 @@ public class ChangeReports {
         Rehearsal rehearsal = past.started().origin().rehearsal();
         return new Report(
                 past.run(),
-                catalog.library(library).schema(),
+                catalog.snapshot(library).schema(),
                 changes,
                 nodes,
                 rehearsal != null && !rehearsal.backdrop().isEmpty(),
@@ -92,7 +95,7 @@ public class ChangeReports {
                                 - calls.size()));
     }
 
-    private static List<Applied.Conflict> among(List<Change> shown, List<Applied.Conflict> conflicts) {
+    private static List<AppliedChanges.Conflict> among(List<Change> shown, List<AppliedChanges.Conflict> conflicts) {
         Set<String> ids = shown.stream().map(Change::id).collect(Collectors.toSet());
         return conflicts.stream().filter(one -> ids.contains(one.id())).toList();
     }

@@ -30,13 +30,13 @@ public record Evaluation(
             @Default("{}") Expectation expect) {}
 
     public record Variant(
-            @Help("\"draft\", or the number of one.") @Default(WantedVersion.DRAFT)
+            @Help("\"draft\", or the number of one.") @Default(RequestedVersion.DRAFT)
             JsonNode version,
 
             @Help("Takes the place of every agent's own. Reviewers keep theirs.") @Nullable
             String model) {
         public String title() {
-            return (WantedVersion.of(version) == null ? "draft" : "v" + Json.spliced(version))
+            return (RequestedVersion.of(version) == null ? "draft" : "v" + Json.spliced(version))
                     + (model == null ? "" : " · " + model);
         }
     }

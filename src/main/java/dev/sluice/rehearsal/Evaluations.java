@@ -8,9 +8,9 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.FlowVersions;
-import dev.sluice.flow.Library;
-import dev.sluice.flow.local.Arguments;
-import dev.sluice.run.Runnables;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.local.ArgumentReader;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.EvaluationsRecord;
@@ -31,7 +31,7 @@ import java.util.UUID;
 import org.jooq.impl.DSL;
 import org.springframework.stereotype.Service;
 
-/** Starts, lists and stops a flow's evaluations. {@link Evaluating} does the work. */
+/** Starts, lists and stops a flow's evaluations. {@link EvaluationRunner} does the work. */
 @Service
 public class Evaluations {
     static final String RUNNING = "running";
@@ -42,9 +42,9 @@ public class Evaluations {
     private final Drafts drafts;
     private final FlowVersions versions;
     private final Users users;
-    private final Runnables runnables;
+    private final RunnableActions runnables;
     private final Runner runner;
-    private final Evaluating evaluating;
+    private final EvaluationRunner evaluating;
 
     Evaluations(
             Database database,
@@ -52,9 +52,9 @@ public class Evaluations {
             Drafts drafts,
             FlowVersions versions,
             Users users,
-            Runnables runnables,
+            RunnableActions runnables,
             Runner runner,
-            Evaluating evaluating) {
+            EvaluationRunner evaluating) {
         this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
@@ -69,27 +69,27 @@ public class Evaluations {
     public Scores start(User caller, String flow, Evaluation evaluation) {
         UUID flowId = drafts.editable(caller, flow).id();
         evaluation.check();
-        Library library = catalog.library();
+        CatalogSnapshot snapshot = catalog.snapshot();
         var problems = new Problems();
-        Map<Integer, Library.Version> byNumber = new TreeMap<>();
+        Map<Integer, CatalogSnapshot.FlowVersion> byNumber = new TreeMap<>();
         for (int i = 0; i < evaluation.variants().size(); i++) {
             Evaluation.Variant variant = evaluation.variants().get(i);
-            if (variant.model() != null && !library.models().containsKey(variant.model()))
+            if (variant.model() != null && !snapshot.models().containsKey(variant.model()))
                 problems.add(
                         "/variants/%d/model".formatted(i),
                         "There is no model %s. %s"
                                 .formatted(
                                         Json.quoted(variant.model()),
-                                        Texts.choices(library.models().keySet())));
-            Library.Version version = versions.toRun(caller, flow, WantedVersion.of(variant.version()));
+                                        Texts.choices(snapshot.models().keySet())));
+            CatalogSnapshot.FlowVersion version = versions.toRun(caller, flow, RequestedVersion.of(variant.version()));
             byNumber.put(version.number(), version);
         }
         for (int i = 0; i < evaluation.cases().size(); i++)
-            evaluation.cases().get(i).expect().check("/cases/%d/expect".formatted(i), library.schema(), problems);
+            evaluation.cases().get(i).expect().check("/cases/%d/expect".formatted(i), snapshot.schema(), problems);
         problems.throwAs(Failure.VALIDATION);
-        for (Library.Version version : byNumber.values()) {
-            Arguments arguments =
-                    runnables.arguments(caller, Runnables.callable(library, version, evaluation.action()));
+        for (CatalogSnapshot.FlowVersion version : byNumber.values()) {
+            ArgumentReader arguments =
+                    runnables.arguments(caller, RunnableActions.callable(snapshot, version, evaluation.action()));
             for (int i = 0; i < evaluation.cases().size(); i++)
                 arguments.read(
                         evaluation.cases().get(i).params(),
@@ -167,7 +167,7 @@ public class Evaluations {
                 users.get(row.getUserId()).name(),
                 row.getCreatedAt().toInstant(),
                 row.getStatus(),
-                Evaluating.definition(row),
-                Evaluating.attempts(row));
+                EvaluationRunner.definition(row),
+                EvaluationRunner.attempts(row));
     }
 }

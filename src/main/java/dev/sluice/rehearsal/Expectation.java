@@ -7,7 +7,7 @@ import dev.sluice.data.Change;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Termination;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
@@ -34,7 +34,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What must hold of a rehearsal for its case to pass. Unless a termination reason is given, the run must also succeed. */
 public record Expectation(
-        @Help("That of the agent that ends last.") @Nullable Termination terminationReason,
+        @Help("That of the agent that ends last.") @Nullable TerminationReason terminationReason,
 
         @Help("By the names that the model knows, each at least once and without failing.")
         List<String> toolsCalled,
@@ -89,7 +89,7 @@ public record Expectation(
     }
 
     void check(String place, Schema schema, Problems problems) {
-        if (terminationReason == Termination.ABORTED)
+        if (terminationReason == TerminationReason.ABORTED)
             problems.add(place + "/terminationReason", "A case is never aborted.");
         for (int i = 0; changes != null && i < changes.size(); i++) {
             Changed changed = changes.get(i);
@@ -113,8 +113,8 @@ public record Expectation(
         if (terminationReason != null && !terminationReason.toString().equals(reason))
             failures.add("It ended with %s, and not with %s.".formatted(reason, terminationReason));
         boolean mayFail = terminationReason != null
-                && terminationReason != Termination.COMPLETED
-                && terminationReason != Termination.USER_INPUT;
+                && terminationReason != TerminationReason.COMPLETED
+                && terminationReason != TerminationReason.USER_INPUT;
         if (run.status() != Run.Status.SUCCEEDED && !mayFail)
             failures.add(
                     run.error() == null

@@ -11,19 +11,19 @@ import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.KeptTest;
 import dev.sluice.catalog.KeptTests;
 import dev.sluice.catalog.StoredFlow;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Library;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.Handover;
-import dev.sluice.run.Runnables;
+import dev.sluice.run.RunHandle;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.Runner;
-import dev.sluice.run.Ticket;
-import dev.sluice.run.engine.Recording;
-import dev.sluice.run.engine.Start;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.replay.Recording;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.FlowTestsRecord;
 import dev.sluice.value.Failure;
@@ -76,9 +76,9 @@ public class FlowTests {
     private final Catalog catalog;
     private final Drafts drafts;
     private final FlowVersions versions;
-    private final Runnables runnables;
+    private final RunnableActions runnables;
     private final Runner runner;
-    private final Examination examination;
+    private final ReplayTestRunner examination;
 
     FlowTests(
             Database database,
@@ -87,9 +87,9 @@ public class FlowTests {
             Catalog catalog,
             Drafts drafts,
             FlowVersions versions,
-            Runnables runnables,
+            RunnableActions runnables,
             Runner runner,
-            Examination examination) {
+            ReplayTestRunner examination) {
         this.database = database;
         this.pastRuns = pastRuns;
         this.rehearsals = rehearsals;
@@ -129,9 +129,9 @@ public class FlowTests {
     }
 
     private Listed listed(StoredFlow flow, String name, Recording recording, @Nullable UUID run, boolean ofDraft) {
-        var draft = new Library.Version(flow.id(), 0, flow.readDraft());
+        var draft = new CatalogSnapshot.FlowVersion(flow.id(), 0, flow.readDraft());
         List<String> personal = Named.find(draft.flow().actions(), recording.action())
-                .map(action -> PersonalData.in(recording, Context.of(catalog.library(), draft, action)))
+                .map(action -> PersonalData.in(recording, FlowContext.of(catalog.snapshot(), draft, action)))
                 .orElse(List.of());
         List<Problem> warnings = new ArrayList<>();
         if (!personal.isEmpty())
@@ -166,7 +166,7 @@ public class FlowTests {
         Set<UUID> sources = new HashSet<>(inherited);
         sources.addAll(List.of(run, past.account()));
         Optional.ofNullable(recording.origin().conversation()).ifPresent(sources::add);
-        boolean ofDraft = past.run().version() == null && stored.hasUnpublishedChanges(catalog.library());
+        boolean ofDraft = past.run().version() == null && stored.hasUnpublishedChanges(catalog.snapshot());
         database.transaction(sql -> {
             if (!past.isStillSo(sql)) throw Failure.conflict("The run has just been changed or erased.");
             KeptTests.keep(
@@ -192,11 +192,11 @@ public class FlowTests {
     private KeptTest withoutCredentials(KeptTest test, PastRun past) {
         Event.RunStarted started = past.started();
         JsonNode draft = started.draft();
-        Library.Version own = draft == null
+        CatalogSnapshot.FlowVersion own = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
-                : Library.Version.draft(past.flowId(), draft);
-        Redaction redacted =
-                Redaction.of(test.recording(), catalog.library(started.library()), List.of(own), examination.scripts());
+                : CatalogSnapshot.FlowVersion.draft(past.flowId(), draft);
+        Redaction redacted = Redaction.of(
+                test.recording(), catalog.snapshot(started.library()), List.of(own), examination.scripts());
         if (!redacted.replays())
             throw Failure.conflict(
                     "This run can't be kept as a test: it holds a password or a token, and the flow takes another way once that is replaced with a stand-in. Keep a run that doesn't check one.");
@@ -227,11 +227,11 @@ public class FlowTests {
     }
 
     /** On the draft. */
-    public List<Examination.Result> run(User caller, String flow) {
-        Library.Version draft = versions.toReplay(caller, flow, null);
+    public List<ReplayTestRunner.Result> run(User caller, String flow) {
+        CatalogSnapshot.FlowVersion draft = versions.toReplay(caller, flow, null);
         Predicate<UUID> mayOpen = pastRuns.opening(caller);
         return KeptTests.ofDraft(database.sql(), draft.flowId()).stream()
-                .map(test -> examination.run(test, catalog.library(), draft, mayOpen))
+                .map(test -> examination.run(test, catalog.snapshot(), draft, mayOpen))
                 .toList();
     }
 
@@ -243,7 +243,7 @@ public class FlowTests {
         Run run = (source != null && pastRuns.mayWorkWith(caller, source)
                         ? rehearsals.again(caller, source)
                         : asOneself(caller, flow, old))
-                .outcome();
+                .result();
         String instead =
                 "The test is as it was. To take the rehearsal %s in its place, keep that as a test of the same name"
                         .formatted(run.id());
@@ -262,25 +262,26 @@ public class FlowTests {
     }
 
     /** A recording may have been edited, so nothing is taken from it that the caller could not have asked for. */
-    private Ticket asOneself(User caller, String flow, Recording old) {
-        Context context = runnables.draft(caller, flow, old.action());
+    private RunHandle asOneself(User caller, String flow, Recording old) {
+        FlowContext context = runnables.draft(caller, flow, old.action());
         ObjectNode given = Json.object().setAll(old.params().values());
         old.params()
                 .objects()
                 .forEach((source, objects) -> given.putArray(source)
                         .addAll(objects.stream()
-                                .map(held ->
-                                        held.unsaved() ? held.values(requireNonNull(held.given())) : Json.of(held.id()))
+                                .map(tracked -> tracked.unsaved()
+                                        ? tracked.values(requireNonNull(tracked.given()))
+                                        : Json.of(tracked.id()))
                                 .toList()));
-        Handover params = runnables
+        Arguments params = runnables
                 .arguments(caller, context)
-                .read(given.retain(Arguments.names(context.action())), ValueType.Spelling.EXACT, "/params");
+                .read(given.retain(ArgumentReader.names(context.action())), ValueType.Spelling.EXACT, "/params");
         return runner.startStored(
-                new Start(
+                new RunInput(
                         caller,
                         context,
                         params,
-                        Origin.of("a test").naming(old.origin().names()).as(Rehearsal.by(caller))),
+                        RunOrigin.of("a test").naming(old.origin().names()).as(Rehearsal.by(caller))),
                 null,
                 _ -> {});
     }

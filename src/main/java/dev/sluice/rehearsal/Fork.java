@@ -2,9 +2,9 @@ package dev.sluice.rehearsal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Library;
-import dev.sluice.flow.Swap;
+import dev.sluice.flow.ModelOverride;
 import dev.sluice.model.Model;
 import dev.sluice.model.ToolCall;
 import dev.sluice.run.journal.Entry;
@@ -75,13 +75,13 @@ public record Fork(
     }
 
     /** @param entries up to and with the point */
-    Swap swap(List<Entry> entries, Library library) {
+    ModelOverride swap(List<Entry> entries, CatalogSnapshot snapshot) {
         String path = Json.parent(entries.getLast().path());
-        Model other = model == null ? null : library.models().get(model);
+        Model other = model == null ? null : snapshot.models().get(model);
         if (model != null && other == null)
             throw Failure.validation("There is no model %s. %s"
                     .formatted(
-                            Json.quoted(model), Texts.choices(library.models().keySet())));
+                            Json.quoted(model), Texts.choices(snapshot.models().keySet())));
         if (task != null && task.isBlank()) throw Failure.validation("task can't be empty.");
         Event.Briefing told = entries.reversed().stream()
                 .filter(entry -> "model.requested".equals(entry.event())
@@ -90,18 +90,18 @@ public record Fork(
                         entry.outcome(Event.ModelRequested.class).briefing()))
                 .findFirst()
                 .orElseThrow();
-        return new Swap(
+        return new ModelOverride(
                 path,
                 iteration,
                 other == null ? null : ShapeWriter.write(other),
                 system == null && task == null
                         ? null
-                        : new Swap.Prompts(
+                        : new ModelOverride.Prompts(
                                 requireNonNullElse(system, told.system()),
                                 requireNonNullElse(task, told.task()),
                                 told.task()),
                 toolResults.stream()
-                        .map(result -> new Swap.Result(
+                        .map(result -> new ModelOverride.Result(
                                 call(result.seq(), path, entries),
                                 result.output().isString()
                                         ? result.output().stringValue()

@@ -5,13 +5,13 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.data.Change;
 import dev.sluice.data.NetChanges;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.team.Assignment;
-import dev.sluice.run.engine.Recording;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.journal.Shelf;
+import dev.sluice.run.replay.Recording;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import java.util.Arrays;
@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
 final class PastRun {
     private final Run run;
     private final RunsRecord row;
-    private final Shelf shelf;
+    private final JournalReader reader;
     private final Predicate<@Nullable UUID> mayOpen;
 
     private final Predicate<UUID> edits;
 
     /** Both tests take a flow's id. */
-    PastRun(Run run, RunsRecord row, Shelf shelf, Predicate<@Nullable UUID> mayOpen, Predicate<UUID> edits) {
+    PastRun(Run run, RunsRecord row, JournalReader reader, Predicate<@Nullable UUID> mayOpen, Predicate<UUID> edits) {
         this.edits = edits;
         this.run = run;
         this.row = row;
-        this.shelf = shelf;
+        this.reader = reader;
         this.mayOpen = mayOpen;
     }
 
@@ -65,7 +65,7 @@ final class PastRun {
     }
 
     Stream<Entry> entries() {
-        return shelf.stream(1);
+        return reader.stream(1);
     }
 
     boolean isShown(Entry entry) {
@@ -87,7 +87,7 @@ final class PastRun {
                 .mapToInt(Entry::seq)
                 .max()
                 .orElse(0);
-        return shelf.stream(1).filter(entry -> entry.seq() > forked);
+        return reader.stream(1).filter(entry -> entry.seq() > forked);
     }
 
     /** Throws unless it has ended, and has its log. */
@@ -102,7 +102,7 @@ final class PastRun {
     }
 
     void requireOwnChanges() {
-        Origin origin = started().origin();
+        RunOrigin origin = started().origin();
         Assignment.Work work = origin.work();
         // At depth 0 it is a worker that someone has run again by itself.
         if (work != null && work.isAwaited() && origin.depth() > 0)

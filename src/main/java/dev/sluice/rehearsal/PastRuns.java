@@ -5,8 +5,8 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.run.Runs;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.journal.Shelf;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
@@ -40,7 +40,7 @@ class PastRuns {
         return new PastRun(
                 Runs.summary(row).inFlow(seen.flow()),
                 row,
-                new Shelf.Stored(database.sql(), id),
+                new JournalReader.Stored(database.sql(), id),
                 flow -> flow == null || mayOpen.test(flow),
                 caller.isAdmin() ? _ -> true : drafts.flowsWhere(flow -> flow.isEditedBy(caller))::contains);
     }

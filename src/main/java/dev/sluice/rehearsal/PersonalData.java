@@ -1,9 +1,9 @@
 package dev.sluice.rehearsal;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.trigger.DataChange;
-import dev.sluice.run.engine.Recording;
 import dev.sluice.run.journal.Exchange;
+import dev.sluice.run.replay.Recording;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
@@ -18,9 +18,9 @@ final class PersonalData {
     private PersonalData() {}
 
     /** Each as Class.property. */
-    static List<String> in(Recording recording, Context context) {
+    static List<String> in(Recording recording, FlowContext context) {
         Set<String> found = new TreeSet<>();
-        BiConsumer<String, JsonNode> look = (objectClass, object) -> context.library()
+        BiConsumer<String, JsonNode> look = (objectClass, object) -> context.catalog()
                 .schema()
                 .find(objectClass)
                 .ifPresent(table -> table.definition().properties().stream()
@@ -30,7 +30,7 @@ final class PersonalData {
                 .params()
                 .objects()
                 .forEach((source, objects) -> context.classOf(source)
-                        .ifPresent(table -> objects.forEach(held -> look.accept(table.name(), held.object()))));
+                        .ifPresent(table -> objects.forEach(tracked -> look.accept(table.name(), tracked.object()))));
         recording
                 .exchanges()
                 .forEach(exchange -> Json.of(exchange.answer()).forEach(item -> {

@@ -2,10 +2,10 @@ package dev.sluice.rehearsal;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.flow.Library;
-import dev.sluice.run.engine.Amendments;
-import dev.sluice.run.engine.Recording;
-import dev.sluice.run.engine.Replay;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.run.replay.Recording;
+import dev.sluice.run.replay.RecordingAmendments;
+import dev.sluice.run.replay.Replay;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -28,19 +28,20 @@ record Redaction(JsonNode recording, boolean replays) {
     private static final List<String> PARTS_WITH_DATA = List.of("account", "params", "origin", "verbs", "ending");
 
     /** @param versions of the recording's flow. The first that passes it is replayed */
-    static Redaction of(JsonNode recording, Library library, List<Library.Version> versions, Scripts scripts) {
-        List<Credentials.Found> all =
+    static Redaction of(
+            JsonNode recording, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions, Scripts scripts) {
+        List<CredentialFinder.Found> all =
                 !recording.isObject() || recording.has(DONE) ? List.of() : credentials(recording, versions);
         if (all.isEmpty()) return new Redaction(recording, true);
-        for (Library.Version version : versions) {
-            Amendments original = amend(recording, library, version, scripts)
-                    .filter(Amendments::isEmpty)
+        for (CatalogSnapshot.FlowVersion version : versions) {
+            RecordingAmendments original = amend(recording, snapshot, version, scripts)
+                    .filter(RecordingAmendments::isEmpty)
                     .orElse(null);
             if (original == null) continue;
-            for (List<Credentials.Found> some : List.of(all, fewest(all))) {
+            for (List<CredentialFinder.Found> some : List.of(all, fewest(all))) {
                 JsonNode edited = withStandIns(recording, some);
-                Optional<Amendments> amended =
-                        amend(edited, library, version, scripts).filter(original::wentTheSameWayAs);
+                Optional<RecordingAmendments> amended =
+                        amend(edited, snapshot, version, scripts).filter(original::wentTheSameWayAs);
                 if (amended.isPresent())
                     return new Redaction(amended.get().applyTo(edited).put(DONE, true), true);
             }
@@ -51,9 +52,10 @@ record Redaction(JsonNode recording, boolean replays) {
     }
 
     /** Without what is written in the flow, as an export has that anyway and the flow may compare with it. */
-    private static List<Credentials.Found> credentials(JsonNode recording, List<Library.Version> versions) {
-        List<Credentials.Found> found =
-                Credentials.in(Json.object().setAll(recording.asObject()).retain(PARTS_WITH_DATA));
+    private static List<CredentialFinder.Found> credentials(
+            JsonNode recording, List<CatalogSnapshot.FlowVersion> versions) {
+        List<CredentialFinder.Found> found =
+                CredentialFinder.in(Json.object().setAll(recording.asObject()).retain(PARTS_WITH_DATA));
         if (found.isEmpty()) return found;
         String known = recording.path("run").toString()
                 + recording.at("/account/id")
@@ -62,32 +64,32 @@ record Redaction(JsonNode recording, boolean replays) {
                         .map(version -> version.document().toString())
                         .collect(joining());
         return found.stream()
-                .filter(one -> !StandIns.isStandIn(one.value()) && !known.contains(one.value()))
+                .filter(one -> !CredentialStandIns.isStandIn(one.value()) && !known.contains(one.value()))
                 .toList();
     }
 
     /** For a flow that reads them: leaves what may be a mere word, and a JWT's claims, which open nothing without their signature. */
-    private static List<Credentials.Found> fewest(List<Credentials.Found> all) {
+    private static List<CredentialFinder.Found> fewest(List<CredentialFinder.Found> all) {
         return all.stream()
-                .filter(Credentials.Found::isSure)
-                .map(one -> Credentials.JWT.matcher(one.value()).matches()
-                        ? new Credentials.Found(
+                .filter(CredentialFinder.Found::isSure)
+                .map(one -> CredentialFinder.JWT.matcher(one.value()).matches()
+                        ? new CredentialFinder.Found(
                                 one.value().substring(one.value().lastIndexOf('.') + 1), one.text(), true)
                         : one)
                 .toList();
     }
 
-    private static JsonNode withStandIns(JsonNode recording, List<Credentials.Found> credentials) {
-        var standIns = new StandIns(credentials, StandIns.lastNumberIn(recording.toString()));
+    private static JsonNode withStandIns(JsonNode recording, List<CredentialFinder.Found> credentials) {
+        var standIns = new CredentialStandIns(credentials, CredentialStandIns.lastNumberIn(recording.toString()));
         ObjectNode edited = Json.object().setAll(recording.asObject());
         PARTS_WITH_DATA.forEach(part -> edited.set(part, standIns.putInto(recording.path(part))));
         return edited;
     }
 
-    private static Optional<Amendments> amend(
-            JsonNode recording, Library library, Library.Version version, Scripts scripts) {
+    private static Optional<RecordingAmendments> amend(
+            JsonNode recording, CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version, Scripts scripts) {
         try {
-            return Replay.amending(Recording.read(recording), library, version, scripts);
+            return Replay.amending(Recording.read(recording), snapshot, version, scripts);
         } catch (Failure | JacksonException _) {
             return Optional.empty(); // a stand-in has taken the place of a word with a fixed meaning
         }

@@ -10,16 +10,16 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Rehearsal;
-import dev.sluice.flow.Swap;
+import dev.sluice.run.RunHandle;
 import dev.sluice.run.Runner;
-import dev.sluice.run.Ticket;
-import dev.sluice.run.engine.Start;
-import dev.sluice.run.journal.Dealings;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.RecordedEffects;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
@@ -66,30 +66,30 @@ public class Rehearsals {
         this.runner = runner;
     }
 
-    public Ticket fork(User caller, UUID id, Fork fork) {
+    public RunHandle fork(User caller, UUID id, Fork fork) {
         PastRun past = pastRuns.open(caller, id, "fork a run");
         List<Entry> entries = past.whole();
         Event.RunStarted started = past.started();
         int point = fork.pointIn(entries).seq();
         past.requireEditorOf(Stream.of(entries.get(point - 1)), "fork at that one's agent");
-        Swap swap = fork.swap(entries.subList(0, point), catalog.library());
+        ModelOverride override = fork.swap(entries.subList(0, point), catalog.snapshot());
         List<Entry> before = entries.subList(0, point - 1);
-        Library library = catalog.library(started.library());
+        CatalogSnapshot snapshot = catalog.snapshot(started.library());
         Rehearsal earlier = requireNonNullElse(started.origin().rehearsal(), Rehearsal.by(caller));
         var rehearsal = new Rehearsal(
                 caller.id(),
                 requireNonNullElse(earlier.seed(), id),
-                changes.backdrop(caller, past, library.schema()),
-                Stream.concat(earlier.swaps().stream(), Stream.of(swap)).toList());
+                changes.backdrop(caller, past, snapshot.schema()),
+                Stream.concat(earlier.swaps().stream(), Stream.of(override)).toList());
         JsonNode draft = started.draft();
-        Library.Version version = draft == null
+        CatalogSnapshot.FlowVersion version = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
-                : Library.Version.draft(past.flowId(), draft);
+                : CatalogSnapshot.FlowVersion.draft(past.flowId(), draft);
         drafts.requireAllowed(caller, version.flow());
-        var start = new Start(
+        var start = new RunInput(
                 users.get(past.account()),
-                Context.of(
-                        library,
+                FlowContext.of(
+                        snapshot,
                         version,
                         Named.find(version.flow().actions(), past.run().action())
                                 .orElseThrow()),
@@ -98,7 +98,7 @@ public class Rehearsals {
                         .again("a fork by " + caller.name(), id, rehearsal)
                         .in(started.origin().format()));
         long activeMs = before.reversed().stream()
-                .flatMap(entry -> Optional.ofNullable(entry.dealings()).map(Dealings::activeMs).stream())
+                .flatMap(entry -> Optional.ofNullable(entry.dealings()).map(RecordedEffects::activeMs).stream())
                 .findFirst()
                 .orElse(0L);
         return database.transaction(sql -> {
@@ -108,20 +108,20 @@ public class Rehearsals {
     }
 
     /** The same call, from its start, on the draft. */
-    public Ticket again(User caller, UUID id) {
+    public RunHandle again(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "rehearse a run again");
         Event.RunStarted started = past.started();
-        Library library = catalog.library();
-        Library.Version draft = versions.toRun(caller, past.run().flow());
+        CatalogSnapshot snapshot = catalog.snapshot();
+        CatalogSnapshot.FlowVersion draft = versions.toRun(caller, past.run().flow());
         Action action = Named.find(draft.flow().actions(), past.run().action())
                 .orElseThrow(() -> Failure.conflict("The draft no longer has the action %s."
                         .formatted(past.run().action())));
-        Rehearsal rehearsal = Rehearsal.by(caller).against(changes.backdrop(caller, past, library.schema()));
+        Rehearsal rehearsal = Rehearsal.by(caller).against(changes.backdrop(caller, past, snapshot.schema()));
         if (!past.account().equals(caller.id())) audit(database.sql(), caller, past.run());
         return runner.startStored(
-                new Start(
+                new RunInput(
                         users.get(past.account()),
-                        Context.of(library, draft, action),
+                        FlowContext.of(snapshot, draft, action),
                         started.params().fittedTo(action),
                         started.origin().again("a rehearsal by " + caller.name(), id, rehearsal)),
                 null,

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowVersions;
-import dev.sluice.run.engine.Divergence;
-import dev.sluice.run.engine.Recording;
-import dev.sluice.run.engine.Replay;
+import dev.sluice.run.replay.Divergence;
+import dev.sluice.run.replay.Recording;
+import dev.sluice.run.replay.Replay;
 import dev.sluice.script.Scripts;
 import java.util.Optional;
 import java.util.UUID;
@@ -39,7 +39,7 @@ public class Replays {
         boolean isOwn = version != null && version.equals(past.run().version());
         Optional<Divergence> difference = Replay.of(
                 recording,
-                isOwn ? catalog.library(past.started().library()) : catalog.library(),
+                isOwn ? catalog.snapshot(past.started().library()) : catalog.snapshot(),
                 isOwn
                         ? catalog.version(past.flowId(), requireNonNull(version))
                         : versions.toReplay(caller, past.run().flow(), version),

@@ -3,10 +3,10 @@ package dev.sluice.rehearsal;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.run.Runs;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.journal.Shelf;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import java.util.List;
@@ -36,12 +36,12 @@ record Reruns(DSLContext transaction) {
 
     /** A run that another has started by itself is deeper than 0. */
     private Optional<UUID> redoneBy(UUID run) {
-        return new Shelf.Stored(transaction, run)
+        return new JournalReader.Stored(transaction, run)
                 .commit(1).stream()
                         .findFirst()
                         .map(entry -> entry.outcome(Event.RunStarted.class).origin())
                         .filter(origin -> origin.rehearsal() != null && origin.depth() == 0)
-                        .map(Origin::parent);
+                        .map(RunOrigin::parent);
     }
 
     private Stream<UUID> from(UUID run) {
@@ -58,7 +58,7 @@ record Reruns(DSLContext transaction) {
                 .fetchOptional(RUNS, RUNS.ID.eq(run))
                 .map(Runs::summary)
                 .filter(summary -> summary.changes() == (summary.rehearsal() ? Run.Fate.COMMITTED : null))
-                .filter(_ -> !PastRun.changesIn(new Shelf.Stored(transaction, run).stream(1))
+                .filter(_ -> !PastRun.changesIn(new JournalReader.Stored(transaction, run).stream(1))
                         .isEmpty())
                 .isPresent();
     }

@@ -5,12 +5,12 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.data.Applied;
+import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.recall.MemoryVersions;
 import dev.sluice.run.journal.Entry;
@@ -38,10 +38,10 @@ public class RunChanges {
     public record Committed(int committed) {}
 
     /** @param stays what can't be taken back */
-    public record Undone(int undone, List<Applied.Conflict> conflicts, List<Call> stays) {}
+    public record Undone(int undone, List<AppliedChanges.Conflict> conflicts, List<Call> stays) {}
 
     /** The result of the entry that a commit or an undo adds to the journal. This is a stored format. */
-    private record Settled(long library, List<Applied.Conflict> conflicts) {}
+    private record Settled(long library, List<AppliedChanges.Conflict> conflicts) {}
 
     /**
      * Changes to make, in the names of that revision.
@@ -94,7 +94,7 @@ public class RunChanges {
     public Undone undo(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "undo a run");
         past.requireOwnChanges();
-        Applied applied = settle(caller, past, undoing(past), Run.Fate.UNDONE);
+        AppliedChanges applied = settle(caller, past, undoing(past), Run.Fate.UNDONE);
         return new Undone(
                 applied.made().size(),
                 applied.conflicts(),
@@ -102,18 +102,18 @@ public class RunChanges {
     }
 
     /** Those that a commit, or else an undo, would meet. Throws if the caller could do neither. */
-    List<Applied.Conflict> conflictsNow(User caller, PastRun past) {
+    List<AppliedChanges.Conflict> conflictsNow(User caller, PastRun past) {
         past.requireOwnChanges();
         past.requireEditorOfChanges();
         return trying(
                         caller,
                         past,
                         past.isApplied() ? undoing(past) : committing(past),
-                        catalog.library().schema())
+                        catalog.snapshot().schema())
                 .conflicts();
     }
 
-    static List<Applied.Conflict> conflictsOfUndo(PastRun undone) {
+    static List<AppliedChanges.Conflict> conflictsOfUndo(PastRun undone) {
         return undone.lastEntry().outcome(Settled.class).conflicts();
     }
 
@@ -163,10 +163,10 @@ public class RunChanges {
     }
 
     private Schema schema(long library) {
-        return catalog.library(library).schema();
+        return catalog.snapshot(library).schema();
     }
 
-    private Applied trying(User caller, PastRun past, Wanted wanted, Schema now) {
+    private AppliedChanges trying(User caller, PastRun past, Wanted wanted, Schema now) {
         Schema then = schema(wanted.library());
         return Database.rolledBack(
                 database.sql(),
@@ -174,16 +174,16 @@ public class RunChanges {
                         sql, caller, then, now, wanted.in(sql), past.run().id()));
     }
 
-    private Applied settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
+    private AppliedChanges settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
         past.requireEditorOfChanges();
-        Library library = catalog.library();
+        CatalogSnapshot snapshot = catalog.snapshot();
         Schema then = schema(wanted.library());
         UUID id = past.run().id();
         int seq = past.lastEntry().seq() + 1;
         return database.transaction(sql -> {
             requireStillSo(sql, past);
             if (fate == Run.Fate.COMMITTED) new Reruns(sql).requireNoOtherIsApplied(id);
-            Applied applied = data.apply(sql, caller, then, library.schema(), wanted.in(sql), id);
+            AppliedChanges applied = data.apply(sql, caller, then, snapshot.schema(), wanted.in(sql), id);
             if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())
                 throw new Failure(
                         Failure.CONFLICT,
@@ -198,15 +198,15 @@ public class RunChanges {
             if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
             mark(sql, past, fate);
             data.announce(
-                    sql, library.schema(), applied.made(), new ChangeListener.Cause(id, 0, List.of(past.flowId())));
+                    sql, snapshot.schema(), applied.made(), new ChangeListener.Cause(id, 0, List.of(past.flowId())));
             // Without their values, which are what this caller could read, and the next may not.
-            List<Applied.Conflict> spared = applied.conflicts().stream()
-                    .map(one -> new Applied.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
+            List<AppliedChanges.Conflict> spared = applied.conflicts().stream()
+                    .map(one -> new AppliedChanges.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
                     .toList();
             Journal.add(
                     sql,
                     id,
-                    Entry.note(seq, Instant.now(), Json.of(new Settled(library.revision(), spared)), applied.made()));
+                    Entry.note(seq, Instant.now(), Json.of(new Settled(snapshot.revision(), spared)), applied.made()));
             Audit.add(
                     sql,
                     caller.name(),

@@ -7,14 +7,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Audit;
-import dev.sluice.access.DepartureListener;
+import dev.sluice.access.DeactivationListener;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
-import dev.sluice.flow.guard.Decision;
-import dev.sluice.flow.guard.Question;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
 import dev.sluice.notification.Notifications;
-import dev.sluice.policy.Desk;
-import dev.sluice.run.engine.Tasks;
+import dev.sluice.policy.ApprovalStore;
+import dev.sluice.run.live.RunTasks;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.ApprovalsRecord;
@@ -41,7 +41,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The questions that are waiting for someone, and their answers. */
 @Service
-public class Approvals implements DepartureListener {
+public class Approvals implements DeactivationListener {
     private static final int MAX_COMMENT = 2_000;
 
     /**
@@ -174,9 +174,9 @@ public class Approvals implements DepartureListener {
         return waiting(row, _ -> Optional.empty());
     }
 
-    private static Waiting waiting(ApprovalsRecord row, Function<Desk.Filed, Optional<String>> stale) {
-        Desk.Filed filed = Json.MAPPER.readValue(row.getQuestion().data(), Desk.Filed.class);
-        Question question = filed.question();
+    private static Waiting waiting(ApprovalsRecord row, Function<ApprovalStore.Filed, Optional<String>> stale) {
+        ApprovalStore.Filed filed = Json.MAPPER.readValue(row.getQuestion().data(), ApprovalStore.Filed.class);
+        ApprovalQuestion question = filed.question();
         return new Waiting(
                 row.getId(),
                 row.getRunId(),
@@ -213,7 +213,7 @@ public class Approvals implements DepartureListener {
                     List.of(new Problem(
                             "/comment",
                             "A comment can be at most %s.".formatted(Texts.count(MAX_COMMENT, "character")))));
-        var decision = new Decision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment);
+        var decision = new ApprovalDecision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment);
         // Before the answer, after which the run's own save would look like someone else's.
         var answered = new Answered(
                 decision.approved(),
@@ -238,8 +238,8 @@ public class Approvals implements DepartureListener {
                     == 0)
                 throw Failure.conflict(
                         "This is no longer waiting: it has been answered, its time is up, or its run has ended.");
-            Notifications.settle(sql, Desk.linkTo(id), asked.askedAt());
-            Tasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), Tasks.Lane.NORMAL);
+            Notifications.settle(sql, ApprovalStore.linkTo(id), asked.askedAt());
+            RunTasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), RunTasks.Lane.NORMAL);
             Audit.add(
                     sql,
                     approver.name(),
@@ -268,16 +268,17 @@ public class Approvals implements DepartureListener {
                 .execute();
         List<Waiting> withdrawn = transaction
                 .update(APPROVALS)
-                .set(APPROVALS.ANSWER, Database.json(Decision.unanswered("The user was deactivated.")))
+                .set(APPROVALS.ANSWER, Database.json(ApprovalDecision.unanswered("The user was deactivated.")))
                 .where(theirs)
                 .returning()
                 .fetch(Approvals::waiting);
-        withdrawn.forEach(asked -> Notifications.settle(transaction, Desk.linkTo(asked.id()), asked.askedAt()));
-        Tasks.add(
+        withdrawn.forEach(
+                asked -> Notifications.settle(transaction, ApprovalStore.linkTo(asked.id()), asked.askedAt()));
+        RunTasks.add(
                 transaction,
                 RUNS.ID.in(withdrawn.stream().map(Waiting::run).toList()),
                 Instant.now(),
-                Tasks.Lane.NORMAL);
+                RunTasks.Lane.NORMAL);
         Cluster.announce(transaction, Cluster.Topic.ANSWERS);
     }
 }

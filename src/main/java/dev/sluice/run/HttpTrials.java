@@ -5,11 +5,11 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.web.HttpTool;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Library;
-import dev.sluice.flow.Origin;
-import dev.sluice.flow.local.Handover;
-import dev.sluice.run.engine.Start;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.ValueType;
 import org.springframework.stereotype.Service;
@@ -21,10 +21,10 @@ public class HttpTrials {
     private final Catalog catalog;
     private final Drafts drafts;
     private final FlowVersions versions;
-    private final Runnables runnables;
+    private final RunnableActions runnables;
     private final Runner runner;
 
-    HttpTrials(Catalog catalog, Drafts drafts, FlowVersions versions, Runnables runnables, Runner runner) {
+    HttpTrials(Catalog catalog, Drafts drafts, FlowVersions versions, RunnableActions runnables, Runner runner) {
         this.catalog = catalog;
         this.drafts = drafts;
         this.versions = versions;
@@ -34,11 +34,11 @@ public class HttpTrials {
 
     public Run run(User caller, String flow, HttpTool tool, JsonNode params) throws InterruptedException {
         drafts.editable(caller, flow);
-        Library.Version alone = versions.toTry(caller, flow, tool.action());
-        Context context =
-                Context.of(catalog.library(), alone, alone.flow().actions().getFirst());
-        Handover given = runnables.arguments(caller, context).read(params, ValueType.Spelling.TEXT_TOO, "/params");
-        return runner.start(new Start(caller, context, given, Origin.of("a test of an HTTP tool")), null)
-                .outcome();
+        CatalogSnapshot.FlowVersion alone = versions.toTry(caller, flow, tool.action());
+        FlowContext context =
+                FlowContext.of(catalog.snapshot(), alone, alone.flow().actions().getFirst());
+        Arguments given = runnables.arguments(caller, context).read(params, ValueType.Spelling.TEXT_TOO, "/params");
+        return runner.start(new RunInput(caller, context, given, RunOrigin.of("a test of an HTTP tool")), null)
+                .result();
     }
 }

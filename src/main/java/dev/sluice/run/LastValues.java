@@ -3,7 +3,7 @@ package dev.sluice.run;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
-import dev.sluice.flow.local.Contents;
+import dev.sluice.flow.local.DataSourceContents;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.run.journal.Entry;
 import java.util.HashMap;
@@ -21,10 +21,10 @@ final class LastValues {
     /** A variable that nothing set is left out. */
     static Map<String, JsonNode> of(Stream<Entry> entries) {
         Map<String, JsonNode> values = new TreeMap<>();
-        Map<String, Contents> sources = new HashMap<>();
+        Map<String, DataSourceContents> sources = new HashMap<>();
         BiConsumer<String, Delta> apply = (name, delta) -> {
             if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
-            else sources.computeIfAbsent(name, _ -> new Contents()).apply(delta);
+            else sources.computeIfAbsent(name, _ -> new DataSourceContents()).apply(delta);
         };
         entries.forEach(entry -> {
             if ("run.started".equals(entry.event())) {

@@ -3,11 +3,11 @@ package dev.sluice.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.classes.MessageClass;
-import dev.sluice.flow.Chatting;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.journal.Shelf;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import java.util.HashMap;
@@ -41,15 +41,15 @@ public final class RunLog {
                     "agent.finished",
                     List.of("terminationReason", "iterations", "toolCallCount", "lastMessage", "usage")));
 
-    private final Shelf shelf;
+    private final JournalReader reader;
     private final UUID id;
     private final Supplier<Run> summary;
     private final Predicate<@Nullable UUID> mayOpen;
     /** What each agent was told, by its path. Only its first request stores that. */
     private final Map<String, JsonNode> briefings = new HashMap<>();
 
-    RunLog(Shelf shelf, UUID id, Supplier<Run> summary, Predicate<@Nullable UUID> mayOpen) {
-        this.shelf = shelf;
+    RunLog(JournalReader reader, UUID id, Supplier<Run> summary, Predicate<@Nullable UUID> mayOpen) {
+        this.reader = reader;
         this.id = id;
         this.summary = summary;
         this.mayOpen = mayOpen;
@@ -77,20 +77,20 @@ public final class RunLog {
 
     /** Whether only the summary was kept. */
     public boolean isErased() {
-        return shelf.read(1).isEmpty();
+        return reader.read(1).isEmpty();
     }
 
     /** As many as one query gives. */
     List<Entry> someEntries(int after) {
-        return shelf.read(after + 1);
+        return reader.read(after + 1);
     }
 
     List<Entry> commit(int firstSeq) {
-        return shelf.commit(firstSeq);
+        return reader.commit(firstSeq);
     }
 
     Stream<Entry> entries(int after) {
-        return shelf.stream(after + 1);
+        return reader.stream(after + 1);
     }
 
     Optional<JsonNode> event(Entry entry) {
@@ -112,7 +112,7 @@ public final class RunLog {
         return switch (type) {
             case "run.started" -> {
                 var started = entry.outcome(Event.RunStarted.class);
-                Chatting chat = started.origin().chat();
+                ChatContext chat = started.origin().chat();
                 yield Json.object()
                         .set(
                                 "params",

@@ -5,22 +5,22 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.access.TimeZones;
 import dev.sluice.flow.Event;
 import dev.sluice.policy.Policy;
-import dev.sluice.run.engine.Execution;
-import dev.sluice.run.engine.Foreman;
-import dev.sluice.run.engine.Gates;
-import dev.sluice.run.engine.Host;
-import dev.sluice.run.engine.Memos;
-import dev.sluice.run.engine.Observer;
-import dev.sluice.run.engine.Offspring;
-import dev.sluice.run.engine.Secretary;
-import dev.sluice.run.engine.Start;
-import dev.sluice.run.engine.Supervisor;
-import dev.sluice.run.engine.Tasks;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.InMemoryJournals;
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.Chores;
+import dev.sluice.run.live.AutomationSupervisor;
+import dev.sluice.run.live.ChildRuns;
+import dev.sluice.run.live.Gates;
+import dev.sluice.run.live.LiveRun;
+import dev.sluice.run.live.RunConversations;
+import dev.sluice.run.live.RunObserver;
+import dev.sluice.run.live.RunServices;
+import dev.sluice.run.live.RunTasks;
+import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
+import dev.sluice.store.PeriodicTasks;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
@@ -46,12 +46,12 @@ import org.springframework.stereotype.Service;
 public class Runner {
     private static final Duration COME_BACK = Duration.ofSeconds(2);
 
-    private final Map<UUID, Ticket.Here> active = new ConcurrentHashMap<>();
+    private final Map<UUID, RunHandle.Here> active = new ConcurrentHashMap<>();
     private final Semaphore room;
     private final int maxRuns;
     private final Database database;
     private final Cluster cluster;
-    private final Host host;
+    private final RunServices host;
     private volatile boolean stopping;
 
     Runner(
@@ -60,25 +60,34 @@ public class Runner {
             TimeZones zones,
             Cluster cluster,
             Settings settings,
-            List<Observer> observers,
-            Supervisor supervisor,
-            Secretary secretary,
-            Memos memos,
-            ObjectProvider<Foreman> foreman) {
+            List<RunObserver> observers,
+            AutomationSupervisor supervisor,
+            RunConversations conversations,
+            InMemoryJournals inMemoryJournals,
+            ObjectProvider<WorkerLauncher> foreman) {
         this.cluster = cluster;
         database = gates.database();
-        host = new Host(
-                gates, policy, zones, cluster.serverId(), observers, supervisor, secretary, memos, foreman::getObject);
+        host = new RunServices(
+                gates,
+                policy,
+                zones,
+                cluster.serverId(),
+                observers,
+                supervisor,
+                conversations,
+                inMemoryJournals,
+                foreman::getObject);
         maxRuns = settings.maxRuns();
         room = new Semaphore(maxRuns);
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
         cluster.onChange(
                 Cluster.Topic.ANSWERS,
-                () -> active.values().forEach(here -> here.run().bell().ring()));
+                () -> active.values()
+                        .forEach(here -> here.run().approvalSignal().fire()));
     }
 
     /** Without a key, a run that does nothing outside is first stored when it has ended. */
-    public Ticket start(Start start, @Nullable IdempotencyKey key) {
+    public RunHandle start(RunInput start, @Nullable IdempotencyKey key) {
         return key == null ? admit(start, _ -> {}) : startStored(start, key, _ -> {});
     }
 
@@ -87,8 +96,8 @@ public class Runner {
      *
      * @param first is given a new run before its first commit, to watch it
      */
-    public Ticket startStored(Start start, @Nullable IdempotencyKey key, Consumer<Execution> first) {
-        if (key == null) return admit(start, first.andThen(Execution::store));
+    public RunHandle startStored(RunInput start, @Nullable IdempotencyKey key, Consumer<LiveRun> first) {
+        if (key == null) return admit(start, first.andThen(LiveRun::store));
         try {
             return earlier(key)
                     .orElseGet(() -> admit(start, first.andThen(run -> run.store(sql -> key.take(sql, run.id())))));
@@ -98,12 +107,12 @@ public class Runner {
         }
     }
 
-    private Optional<Ticket> earlier(IdempotencyKey key) {
-        return key.run(database.sql()).map(run -> new Ticket(run, null, database.sql(), this::isStopping));
+    private Optional<RunHandle> earlier(IdempotencyKey key) {
+        return key.run(database.sql()).map(run -> new RunHandle(run, null, database.sql(), this::isStopping));
     }
 
     /** Starts it here and now, or refuses it: what is not accepted leaves no trace. */
-    private Ticket admit(Start start, Consumer<Execution> first) {
+    private RunHandle admit(RunInput start, Consumer<LiveRun> first) {
         if (stopping) throw new Failure(Failure.UNAVAILABLE, "This server is stopping. Try again.");
         if (!room.tryAcquire())
             throw Failure.busy(
@@ -111,10 +120,10 @@ public class Runner {
                             .formatted(Texts.count(maxRuns, "run")),
                     COME_BACK);
         try {
-            Execution run = Execution.begin(start, host);
-            Ticket.Here here = launch(run, first, Execution::run);
+            LiveRun run = LiveRun.begin(start, host);
+            RunHandle.Here here = launch(run, first, LiveRun::run);
             var _ = here.left().whenComplete((_, _) -> room.release());
-            return new Ticket(run.asStarted(), here, database.sql(), this::isStopping);
+            return new RunHandle(run.asStarted(), here, database.sql(), this::isStopping);
         } catch (RuntimeException e) {
             room.release();
             throw e;
@@ -122,27 +131,27 @@ public class Runner {
     }
 
     /** For whichever server has room. They exist if and only if the transaction commits. */
-    public List<Run> queue(DSLContext transaction, List<Start> starts) {
-        List<Execution> runs =
-                starts.stream().map(start -> Execution.begin(start, host)).toList();
-        Offspring.queue(transaction, runs);
-        return runs.stream().map(Execution::asStarted).toList();
+    public List<Run> queue(DSLContext transaction, List<RunInput> starts) {
+        List<LiveRun> runs =
+                starts.stream().map(start -> LiveRun.begin(start, host)).toList();
+        ChildRuns.queue(transaction, runs);
+        return runs.stream().map(LiveRun::asStarted).toList();
     }
 
     /** Queues a run that goes on from those entries of another's journal. */
-    public Ticket fork(DSLContext transaction, Start start, List<Entry> entries, Event.RunForked fork) {
-        Execution run = Execution.begin(start, host).carryingOn(entries, fork);
-        Offspring.queue(transaction, List.of(run));
-        return new Ticket(run.asStarted(), null, database.sql(), this::isStopping);
+    public RunHandle fork(DSLContext transaction, RunInput start, List<Entry> entries, Event.RunForked fork) {
+        LiveRun run = LiveRun.begin(start, host).carryingOn(entries, fork);
+        ChildRuns.queue(transaction, List.of(run));
+        return new RunHandle(run.asStarted(), null, database.sql(), this::isStopping);
     }
 
-    public void skip(DSLContext transaction, Start start, String why) {
-        Execution.begin(start, host).skip(transaction, why);
+    public void skip(DSLContext transaction, RunInput start, String why) {
+        LiveRun.begin(start, host).skip(transaction, why);
     }
 
     /** On a thread of its own, so that it outlives its caller's connection. */
-    Ticket.Here launch(Execution run, Consumer<Execution> first, Function<Execution, Optional<Run>> work) {
-        var here = new Ticket.Here(run, new CompletableFuture<>());
+    RunHandle.Here launch(LiveRun run, Consumer<LiveRun> first, Function<LiveRun, Optional<Run>> work) {
+        var here = new RunHandle.Here(run, new CompletableFuture<>());
         // Known before it is stored, or recovery could take it for one that was let go of.
         if (active.putIfAbsent(run.id(), here) != null) throw Failure.conflict("This server has that run already.");
         try {
@@ -160,12 +169,12 @@ public class Runner {
             }
             // It may have started a run after the cancel had looked for those.
             if (left.filter(ended -> ended.status() == Run.Status.CANCELLED).isPresent())
-                Chores.surviving("cancel what the run %s started".formatted(run.id()), () -> cancel(run.id()));
+                PeriodicTasks.surviving("cancel what the run %s started".formatted(run.id()), () -> cancel(run.id()));
         });
         return here;
     }
 
-    private void leave(Ticket.Here here, Optional<Run> run) {
+    private void leave(RunHandle.Here here, Optional<Run> run) {
         active.remove(here.run().id());
         here.left().complete(run);
     }
@@ -179,7 +188,7 @@ public class Runner {
                     update runs set cancel_requested = true
                     where id in (select id from family) and {1} and not cancel_requested returning id""", DSL.val(id), Runs.UNDER_WAY).fetchArray(0, UUID.class);
             if (marked.length == 0) return false;
-            Tasks.add(sql, RUNS.ID.eq(DSL.any(marked)), Instant.now(), Tasks.Lane.NORMAL);
+            RunTasks.add(sql, RUNS.ID.eq(DSL.any(marked)), Instant.now(), RunTasks.Lane.NORMAL);
             Cluster.announce(sql, Cluster.Topic.CANCELS);
             return true;
         });
@@ -193,16 +202,16 @@ public class Runner {
                 .forEach(row -> here(row.value1()).ifPresent(here -> here.run().cancel()));
     }
 
-    Host host() {
+    RunServices host() {
         return host;
     }
 
-    Optional<Ticket.Here> here(UUID id) {
+    Optional<RunHandle.Here> here(UUID id) {
         return Optional.ofNullable(active.get(id));
     }
 
-    public List<Execution> active() {
-        return active.values().stream().map(Ticket.Here::run).toList();
+    public List<LiveRun> active() {
+        return active.values().stream().map(RunHandle.Here::run).toList();
     }
 
     /** How many more it should take over from servers that are gone. */

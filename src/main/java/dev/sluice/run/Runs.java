@@ -6,20 +6,20 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.model.Usage;
-import dev.sluice.run.engine.Execution;
-import dev.sluice.run.engine.Memos;
-import dev.sluice.run.engine.Start;
-import dev.sluice.run.engine.Workers;
-import dev.sluice.run.journal.Memo;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.journal.InMemoryJournal;
+import dev.sluice.run.journal.InMemoryJournals;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.journal.Shelf;
+import dev.sluice.run.live.LiveRun;
+import dev.sluice.run.live.WorkerStore;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
-import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
+import dev.sluice.value.Timeouts;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -53,11 +53,11 @@ public class Runs {
     private final Database database;
     private final Drafts drafts;
     private final Runner runner;
-    private final Live live;
-    private final Memos memos;
+    private final RunBroadcaster live;
+    private final InMemoryJournals inMemoryJournals;
 
-    Runs(Database database, Drafts drafts, Runner runner, Live live, Memos memos) {
-        this.memos = memos;
+    Runs(Database database, Drafts drafts, Runner runner, RunBroadcaster live, InMemoryJournals inMemoryJournals) {
+        this.inMemoryJournals = inMemoryJournals;
         this.database = database;
         this.drafts = drafts;
         this.runner = runner;
@@ -65,7 +65,7 @@ public class Runs {
     }
 
     /** Newest first. */
-    public Page<Run> list(User caller, WantedRuns wanted, @Nullable String after, int limit) {
+    public Page<Run> list(User caller, RunFilter wanted, @Nullable String after, int limit) {
         Map<UUID, Drafts.Heading> flows = drafts.headings();
         List<Condition> conditions = new ArrayList<>(List.of(wanted.condition(caller, flows)));
         if (wanted.period() != null)
@@ -84,16 +84,17 @@ public class Runs {
     }
 
     public Optional<Run> find(User caller, UUID id) {
-        return memos.find(id)
-                .filter(memo ->
-                        memo.owners().isPrivate() && memo.owners().user().equals(caller.id()))
-                .map(Memo::summary)
+        return inMemoryJournals
+                .find(id)
+                .filter(inMemory -> inMemory.owners().isPrivate()
+                        && inMemory.owners().user().equals(caller.id()))
+                .map(InMemoryJournal::summary)
                 .or(() -> find(caller, drafts.headings(), RUNS.ID.eq(id), 1).stream()
                         .findFirst());
     }
 
     /** Without a period, the last day. */
-    public Overview overview(User caller, WantedRuns wanted, ZoneId zone) {
+    public Overview overview(User caller, RunFilter wanted, ZoneId zone) {
         Map<UUID, Drafts.Heading> flows = drafts.headings();
         return searching(sql -> Overview.of(
                 sql,
@@ -163,7 +164,7 @@ public class Runs {
                     Drafts.Heading flow = flows.get(row.getFlowId());
                     return flow == null ? summary(row) : summary(row).inFlow(flow.name());
                 }));
-        Map<UUID, Usage> later = new Workers(database.sql()).usageInBackgroundOf(runs);
+        Map<UUID, Usage> later = new WorkerStore(database.sql()).usageInBackgroundOf(runs);
         return runs.stream()
                 .map(run -> run.plus(later.getOrDefault(run.id(), Usage.NONE)))
                 .toList();
@@ -178,7 +179,7 @@ public class Runs {
         caller.requireMayAct("cancel a run");
         get(caller, id);
         runner.cancel(id);
-        Alarms.await(CANCEL_TIME, () -> get(caller, id).status().hasEnded());
+        Timeouts.await(CANCEL_TIME, () -> get(caller, id).status().hasEnded());
         return get(caller, id);
     }
 
@@ -189,20 +190,21 @@ public class Runs {
 
     /** By its id, as a run outlives its flow, and another may then take the name. */
     private UUID flowOf(UUID run) {
-        return memos.find(run)
-                .map(memo -> memo.owners().flow())
+        return inMemoryJournals
+                .find(run)
+                .map(inMemory -> inMemory.owners().flow())
                 .orElseGet(() -> database.sql()
                         .fetchSingle(DSL.select(RUNS.FLOW_ID).from(RUNS).where(RUNS.ID.eq(run)))
                         .value1());
     }
 
     /** @param after the {@code seq} of the last event that the caller has */
-    public Follower follow(User caller, UUID id, int after) {
-        return new Follower(log(caller, id), after, live, runner);
+    public RunFollower follow(User caller, UUID id, int after) {
+        return new RunFollower(log(caller, id), after, live, runner);
     }
 
     /** Starts a run whose every event the follower will hear. A key that is repeated follows the first run. */
-    public Follower startAndFollow(Start start, @Nullable IdempotencyKey key, Consumer<Execution> first) {
+    public RunFollower startAndFollow(RunInput start, @Nullable IdempotencyKey key, Consumer<LiveRun> first) {
         return startAndFollow(
                 start,
                 key,
@@ -215,37 +217,37 @@ public class Runs {
      *
      * @param store may store the run together with something else
      */
-    public Follower startForChat(Start start, Consumer<Execution> store) {
+    public RunFollower startForChat(RunInput start, Consumer<LiveRun> store) {
         return startAndFollow(start, null, store, this::wholeLog);
     }
 
-    public Follower followForChat(UUID id) {
-        return new Follower(wholeLog(id), 0, live, runner);
+    public RunFollower followForChat(UUID id) {
+        return new RunFollower(wholeLog(id), 0, live, runner);
     }
 
-    private Follower startAndFollow(
-            Start start, @Nullable IdempotencyKey key, Consumer<Execution> store, Function<UUID, RunLog> log) {
-        List<Follower> first = new ArrayList<>(1);
+    private RunFollower startAndFollow(
+            RunInput start, @Nullable IdempotencyKey key, Consumer<LiveRun> store, Function<UUID, RunLog> log) {
+        List<RunFollower> first = new ArrayList<>(1);
         boolean followed = false;
         try {
             UUID id = runner.startStored(start, key, run -> {
-                        first.add(new Follower(log.apply(run.id()), 0, live, runner).fromStart());
+                        first.add(new RunFollower(log.apply(run.id()), 0, live, runner).fromStart());
                         store.accept(run);
                     })
                     .id();
             followed = !first.isEmpty() && first.getFirst().runId().equals(id);
             return followed ? first.getFirst() : follow(start.account(), id, 0);
         } finally {
-            if (!followed) first.forEach(Follower::close);
+            if (!followed) first.forEach(RunFollower::close);
         }
     }
 
     private RunLog wholeLog(UUID id) {
-        Optional<Memo> memo = memos.find(id);
+        Optional<InMemoryJournal> memo = inMemoryJournals.find(id);
         return new RunLog(
                 shelf(id),
                 id,
-                () -> memo.map(Memo::summary)
+                () -> memo.map(InMemoryJournal::summary)
                         .or(() -> database.sql()
                                 .fetchOptional(RUNS, RUNS.ID.eq(id))
                                 .map(Runs::summary))
@@ -253,8 +255,11 @@ public class Runs {
                 _ -> true);
     }
 
-    private Shelf shelf(UUID id) {
-        return memos.find(id).<Shelf>map(memo -> memo).orElseGet(() -> new Shelf.Stored(database.sql(), id));
+    private JournalReader shelf(UUID id) {
+        return inMemoryJournals
+                .find(id)
+                .<JournalReader>map(inMemory -> inMemory)
+                .orElseGet(() -> new JournalReader.Stored(database.sql(), id));
     }
 
     private RunLog log(User caller, UUID id, UUID flow) {

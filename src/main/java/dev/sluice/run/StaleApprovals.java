@@ -7,7 +7,7 @@ import dev.sluice.data.Conflicts;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.Query;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.policy.Desk;
+import dev.sluice.policy.ApprovalStore;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Map;
@@ -34,13 +34,13 @@ final class StaleApprovals {
      * Says why, without the present values, which whoever is asked may have no grant for. This only informs: the save itself
      * checks again, under the objects' locks.
      */
-    Optional<String> reason(Desk.Filed filed) {
+    Optional<String> reason(ApprovalStore.Filed filed) {
         // A rehearsal's changes count from what it has staged.
         if (filed.rehearsal() || filed.question().overwrites()) return Optional.empty();
         List<Change> updates = filed.question().changes().stream()
                 .filter(change -> change.op().equals("update"))
                 .toList();
-        Schema schema = catalog.library().schema();
+        Schema schema = catalog.snapshot().schema();
         return updates.stream()
                 .findFirst()
                 .flatMap(first -> schema.find(first.objectClass()))

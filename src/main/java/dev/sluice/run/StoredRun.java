@@ -2,10 +2,10 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
-import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.local.Handover;
-import dev.sluice.run.engine.Start;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 import org.jooq.DSLContext;
 
 /** A stored run, as it is about to be taken up. */
-record StoredRun(Run head, Start start, List<Entry> entries) {
+record StoredRun(Run head, RunInput start, List<Entry> entries) {
     /** For one that has not begun: the same call, on another version. Nothing if that wouldn't take its params. */
-    Optional<StoredRun> on(Context context) {
-        Handover params;
+    Optional<StoredRun> on(FlowContext context) {
+        Arguments params;
         try {
             params = start.params().fittedTo(context.action());
         } catch (Failure _) {
@@ -32,10 +32,10 @@ record StoredRun(Run head, Start start, List<Entry> entries) {
                 params,
                 start.origin(),
                 null,
-                context.library().revision());
+                context.catalog().revision());
         return Optional.of(new StoredRun(
                 head.on(context),
-                new Start(start.account(), context, params, start.origin()),
+                new RunInput(start.account(), context, params, start.origin()),
                 Stream.concat(
                                 Stream.of(first.giving(Json.of(started))),
                                 entries.stream().skip(1))

@@ -114,14 +114,14 @@ public sealed interface Expression {
     }
 
     /** @param names the type of each name in scope */
-    default Analysis analysis(Function<String, StaticType> names) {
+    default CodeAnalysis analysis(Function<String, StaticType> names) {
         return switch (this) {
             // A path may begin with a word such as class, which is no name in JavaScript.
             case Path path ->
                 new JavaScript("_".repeat(path.name().length())
                                 + source().substring(path.name().length()))
                         .analysis(_ -> names.apply(path.name()));
-            case JavaScript script -> Analysis.of(script.code(), names).from(JavaScript.BEFORE.length());
+            case JavaScript script -> CodeAnalysis.of(script.code(), names).from(JavaScript.BEFORE.length());
         };
     }
 }

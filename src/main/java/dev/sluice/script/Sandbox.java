@@ -68,7 +68,7 @@ public class Sandbox {
         trouble(program.language()).ifPresent(why -> {
             throw new Failure(Failure.CONFIGURATION, why);
         });
-        if (!program.fits()) throw Confinement.tooLarge();
+        if (!program.fits()) throw SandboxProcess.tooLarge();
         room.acquire();
         try {
             return confine(program, seconds);
@@ -78,6 +78,6 @@ public class Sandbox {
     }
 
     private Program.Outcome confine(Program program, int seconds) throws InterruptedException {
-        return Confinement.run(bubblewrap.command(program, seconds), program, seconds);
+        return SandboxProcess.run(bubblewrap.command(program, seconds), program, seconds);
     }
 }

@@ -25,27 +25,27 @@ public class Scripts implements AutoCloseable {
 
     /** Stands before code that may give something else each time, as it reads the clock or throws dice. */
     @FunctionalInterface
-    public interface Witness {
+    public interface NondeterminismListener {
         /** @param job the code and its values */
         JsonNode see(String job, Supplier<JsonNode> code);
     }
 
-    private final WorkerPool workers;
-    private final Witness witness;
+    private final ScriptProcessPool workers;
+    private final NondeterminismListener witness;
     private final boolean exact;
 
     public Scripts() {
-        this(new WorkerPool(), (_, code) -> code.get(), true);
+        this(new ScriptProcessPool(), (_, code) -> code.get(), true);
     }
 
-    private Scripts(WorkerPool workers, Witness witness, boolean exact) {
+    private Scripts(ScriptProcessPool workers, NondeterminismListener witness, boolean exact) {
         this.exact = exact;
         this.workers = workers;
         this.witness = witness;
     }
 
     /** With the same workers. */
-    public Scripts witnessed(Witness by) {
+    public Scripts witnessed(NondeterminismListener by) {
         return new Scripts(workers, by, exact);
     }
 
@@ -55,10 +55,12 @@ public class Scripts implements AutoCloseable {
     }
 
     private JsonNode work(Code code, Values values, boolean ownWorld, Duration limit) {
-        Supplier<JsonNode> run = () -> workers.run(Job.of(code, values, ownWorld, exact), limit);
+        Supplier<JsonNode> run = () -> workers.run(ScriptJob.of(code, values, ownWorld, exact), limit);
         return FICKLE.matcher(code.body()).find()
                 ? witness.see(
-                        code.body() + Job.of(code, values, ownWorld, exact).arguments(), run)
+                        code.body()
+                                + ScriptJob.of(code, values, ownWorld, exact).arguments(),
+                        run)
                 : run.get();
     }
 

@@ -72,7 +72,7 @@ public final class Backup {
         Path partial = Files.createTempFile(folder, "sluice", ".partial");
         try {
             Manifest manifest;
-            try (var session = Session.open(settings);
+            try (var session = CommandConnection.open(settings);
                     var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(partial)))) {
                 zip.setLevel(java.util.zip.Deflater.BEST_SPEED);
                 manifest = write(session, settings, zip);
@@ -87,7 +87,7 @@ public final class Backup {
         }
     }
 
-    private static Manifest write(Session session, Settings settings, ZipOutputStream zip)
+    private static Manifest write(CommandConnection session, Settings settings, ZipOutputStream zip)
             throws IOException, SQLException {
         if (session.texts("select to_regclass('flyway_schema_history')::text").getFirst() == null)
             throw new Failure(
@@ -128,7 +128,7 @@ public final class Backup {
         return manifest;
     }
 
-    private static List<String> classTables(Session session) {
+    private static List<String> classTables(CommandConnection session) {
         return session.texts("""
                 select format('create table %s (%s)', c.oid::regclass, string_agg(
                     format('%I %s', attname, format_type(atttypid, atttypmod))
@@ -144,7 +144,7 @@ public final class Backup {
     }
 
     /** References come last, as they need the keys that they refer to. */
-    private static List<String> constraintsAndIndexes(Session session) {
+    private static List<String> constraintsAndIndexes(CommandConnection session) {
         return session.texts("""
                 select statement from (
                     select format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) statement,

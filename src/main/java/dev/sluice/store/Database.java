@@ -29,7 +29,7 @@ public final class Database implements AutoCloseable {
 
     private final @Nullable EmbeddedDatabase embedded;
     private final String url;
-    private final Pool pool;
+    private final ConnectionPool pool;
     private final DSLContext sql;
 
     public Database(Settings settings) throws IOException {
@@ -37,7 +37,7 @@ public final class Database implements AutoCloseable {
         String given = settings.databaseUrl();
         embedded = given == null ? new EmbeddedDatabase(settings) : null;
         url = given == null ? requireNonNull(embedded).url() : given;
-        pool = new Pool(url);
+        pool = new ConnectionPool(url);
         Flyway.configure().dataSource(pool.source()).load().migrate();
         sql = DSL.using(pool, SQLDialect.POSTGRES, new org.jooq.conf.Settings().withExecuteLogging(false));
     }
@@ -56,7 +56,7 @@ public final class Database implements AutoCloseable {
         return url;
     }
 
-    public Pool pool() {
+    public ConnectionPool pool() {
         return pool;
     }
 
@@ -106,8 +106,8 @@ public final class Database implements AutoCloseable {
 
     /** The failure to show, if the database's answer was too large to take in. */
     public static Optional<Failure> tooMuch(Throwable thrown) {
-        return Optional.of(Failure.limit(
-                        "One read can be at most %d MB. Ask for fewer at a time.".formatted(Pool.MAX_RESULT_MB)))
+        return Optional.of(Failure.limit("One read can be at most %d MB. Ask for fewer at a time."
+                        .formatted(ConnectionPool.MAX_RESULT_MB)))
                 .filter(_ -> thrown instanceof DataAccessException
                         && String.valueOf(thrown.getCause()).contains("maxResultBuffer"));
     }

@@ -25,7 +25,7 @@ public final class Restore {
         if (!Files.isRegularFile(file)) throw Failure.validation("There is no file %s.".formatted(file));
         try (ZipFile zip = open(file)) {
             Backup.Manifest manifest = manifest(zip, file);
-            try (var session = Session.open(settings)) {
+            try (var session = CommandConnection.open(settings)) {
                 if (!session.texts("select tablename from pg_tables where schemaname in (current_schema(), 'objects')")
                         .isEmpty()) throw inUse(settings);
                 if (manifest.hasSecretKey()) keepKey(settings, read(zip, Settings.SECRET_KEY_FILE));
@@ -104,7 +104,8 @@ public final class Restore {
     }
 
     /** As it was then. The next start migrates it further, like any database of an earlier version. */
-    private static void fill(Session session, ZipFile zip, Backup.Manifest manifest) throws IOException, SQLException {
+    private static void fill(CommandConnection session, ZipFile zip, Backup.Manifest manifest)
+            throws IOException, SQLException {
         var configured =
                 Flyway.configure().dataSource(session.url(), null, null).cleanDisabled(false);
         if (Stream.of(configured.load().info().all())
@@ -125,7 +126,8 @@ public final class Restore {
         }
     }
 
-    private static void load(Session session, ZipFile zip, Backup.Manifest manifest) throws IOException, SQLException {
+    private static void load(CommandConnection session, ZipFile zip, Backup.Manifest manifest)
+            throws IOException, SQLException {
         // Without their references for now, the tables can be filled in any order.
         String references = "from pg_constraint where contype = 'f' and connamespace = current_schema()::regnamespace";
         List<String> again = session.texts(

@@ -24,7 +24,7 @@ public record Automation(
         String trigger,
         String type,
         String title,
-        State state,
+        AutomationState state,
         List<String> owners,
         @Nullable String runAs,
         boolean editable,

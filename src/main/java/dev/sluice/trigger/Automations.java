@@ -46,8 +46,8 @@ public class Automations {
     private final Catalog catalog;
     private final Drafts drafts;
     private final Users users;
-    private final Roster roster;
-    private final Ticks ticks;
+    private final TriggerRegistry registry;
+    private final ScheduleRunner ticks;
 
     Automations(
             Database database,
@@ -55,14 +55,14 @@ public class Automations {
             Catalog catalog,
             Drafts drafts,
             Users users,
-            Roster roster,
-            Ticks ticks) {
+            TriggerRegistry registry,
+            ScheduleRunner ticks) {
         this.database = database;
         this.cluster = cluster;
         this.catalog = catalog;
         this.drafts = drafts;
         this.users = users;
-        this.roster = roster;
+        this.registry = registry;
         this.ticks = ticks;
     }
 
@@ -88,34 +88,34 @@ public class Automations {
                 .collect(Collectors.groupingBy(row -> row.value1().getFlowId()));
         List<Automation> all = new ArrayList<>();
         for (StoredFlow stored : flows) {
-            List<Placed> published = new ArrayList<>();
+            List<LocatedTrigger> published = new ArrayList<>();
             List<Flow> live = new ArrayList<>();
             rows.getOrDefault(stored.id(), List.of()).forEach(row -> {
                 if (live.isEmpty()) {
                     live.add(catalog.version(stored.id(), row.value1().getVersion())
                             .flow());
-                    published.addAll(Placed.allIn(live.getFirst(), List.of()));
+                    published.addAll(LocatedTrigger.allIn(live.getFirst(), List.of()));
                 }
-                Placed placed = published.stream()
+                LocatedTrigger located = published.stream()
                         .filter(one -> one.isIn(row.value1()))
                         .findFirst()
                         .orElse(null);
-                if (placed == null) return;
-                State state = State.of(row.value1().getState());
+                if (located == null) return;
+                AutomationState state = AutomationState.of(row.value1().getState());
 
                 all.add(describe(
                         caller,
                         stored,
-                        placed,
+                        located,
                         row.value1(),
-                        state.isOn() && row.value3() ? State.RUNNING : state,
+                        state.isOn() && row.value3() ? AutomationState.RUNNING : state,
                         row.value2(),
                         row.value4()));
             });
-            Placed.allIn(stored.readDraft(), live).stream()
-                    .filter(placed -> published.stream().noneMatch(placed::isSameAs))
-                    .forEach(placed ->
-                            all.add(describe(caller, stored, placed, new AutomationsRecord(), State.DRAFT, 0, null)));
+            LocatedTrigger.allIn(stored.readDraft(), live).stream()
+                    .filter(located -> published.stream().noneMatch(located::isSameAs))
+                    .forEach(located -> all.add(describe(
+                            caller, stored, located, new AutomationsRecord(), AutomationState.DRAFT, 0, null)));
         }
         return all;
     }
@@ -127,29 +127,29 @@ public class Automations {
     private Automation describe(
             User caller,
             StoredFlow flow,
-            Placed placed,
+            LocatedTrigger located,
             AutomationsRecord row,
-            State state,
+            AutomationState state,
             int queued,
             byte @Nullable [] lastRun) {
-        Trigger trigger = placed.trigger();
+        Trigger trigger = located.trigger();
         return new Automation(
                 row.getId(),
                 flow.name(),
-                placed.action(),
-                placed.id(),
+                located.action(),
+                located.id(),
                 Kinds.kind(trigger.getClass()).name(),
                 Optional.ofNullable(row.getId())
-                        .flatMap(roster::find)
-                        .map(Armed::title)
+                        .flatMap(registry::find)
+                        .map(ActiveTrigger::title)
                         .orElseGet(trigger::title),
                 state,
                 Sharing.ownersOf(flow, users),
                 Optional.ofNullable(trigger.account()).map(RunAs::name).orElse(null),
                 flow.isEditedBy(caller),
                 Optional.ofNullable(row.getId())
-                        .flatMap(roster::find)
-                        .flatMap(Armed::trouble)
+                        .flatMap(registry::find)
+                        .flatMap(ActiveTrigger::trouble)
                         .orElse(null),
                 requireNonNullElse(row.getFailures(), 0),
                 queued,
@@ -164,10 +164,10 @@ public class Automations {
     }
 
     public Automation get(User caller, UUID id) {
-        return roster
+        return registry
                 .find(id)
-                .flatMap(armed -> Optional.ofNullable(
-                        drafts.headings().get(armed.context().version().flowId())))
+                .flatMap(active -> Optional.ofNullable(
+                        drafts.headings().get(active.context().version().flowId())))
                 .filter(flow -> flow.isOpenTo(caller))
                 .stream()
                 .flatMap(flow -> list(caller, flow.name()).stream())
@@ -181,9 +181,9 @@ public class Automations {
      *
      * @param skipQueued whether the runs that are queued by now are skipped
      */
-    public Automation set(User caller, UUID id, State wanted, boolean skipQueued) {
+    public Automation set(User caller, UUID id, AutomationState wanted, boolean skipQueued) {
         editable(caller, id);
-        if (wanted == State.DRAFT || wanted == State.RUNNING)
+        if (wanted == AutomationState.DRAFT || wanted == AutomationState.RUNNING)
             throw new Failure(
                     Failure.VALIDATION,
                     List.of(new Problem("/state", "An automation can be made idle, paused, disabled or archived.")));
@@ -193,43 +193,44 @@ public class Automations {
                     .forUpdate()
                     .fetchOptional()
                     .orElseThrow(() -> Failure.notFound("automation", id));
-            State was = State.of(row.getState());
-            if (was == wanted && (!skipQueued || was == State.ARCHIVED)) return 0;
-            if (was == State.ARCHIVED)
+            AutomationState was = AutomationState.of(row.getState());
+            if (was == wanted && (!skipQueued || was == AutomationState.ARCHIVED)) return 0;
+            if (was == AutomationState.ARCHIVED)
                 throw Failure.conflict(
                         "An archived automation stays so. For a new one, delete its trigger and add another, or give the trigger a new id.");
-            Armed armed = roster.find(id)
+            ActiveTrigger active = registry.find(id)
                     .filter(known -> known.context().version().number() == row.getVersion())
                     .orElseThrow(() -> Failure.conflict("Its flow has just been published. Try again."));
             row.setState(wanted.toString());
             OffsetDateTime now = Ids.now().atOffset(ZoneOffset.UTC);
-            if (was != wanted) row.setNextAt(Timetable.first(sql, armed.trigger(), wanted));
+            if (was != wanted) row.setNextAt(NextRunTimes.first(sql, active.trigger(), wanted));
             if (was != wanted && wanted.isOn()) {
                 row.setFailures(0);
                 row.setTurnedOnAt(now);
             }
             if (skipQueued) row.setSkipsUntil(now);
-            if (wanted.isOn() || wanted == State.ARCHIVED || skipQueued) Supervision.releaseHeld(sql, id);
+            if (wanted.isOn() || wanted == AutomationState.ARCHIVED || skipQueued)
+                AutomationSupervision.releaseHeld(sql, id);
             Audit.add(
                     sql,
                     caller.name(),
                     Audit.Action.AUTOMATION_SET,
-                    armed.context().flow().name(),
-                    armed.trigger().title() + ": " + wanted + (skipQueued ? "; its queued runs are skipped" : ""));
+                    active.context().flow().name(),
+                    active.trigger().title() + ": " + wanted + (skipQueued ? "; its queued runs are skipped" : ""));
             return row.store();
         });
         return get(caller, id);
     }
 
     public Run runNow(User caller, UUID id) {
-        Armed armed = editable(caller, id);
-        if (!(armed.trigger() instanceof Schedule)) throw Failure.validation("Only a schedule can be run by hand.");
-        if (!armed.state().isOn()) throw Failure.conflict("It is %s, so it starts no run.".formatted(armed.state()));
-        return ticks.fireNow(armed, caller);
+        ActiveTrigger active = editable(caller, id);
+        if (!(active.trigger() instanceof Schedule)) throw Failure.validation("Only a schedule can be run by hand.");
+        if (!active.state().isOn()) throw Failure.conflict("It is %s, so it starts no run.".formatted(active.state()));
+        return ticks.fireNow(active, caller);
     }
 
-    private Armed editable(User caller, UUID id) {
+    private ActiveTrigger editable(User caller, UUID id) {
         drafts.editable(caller, get(caller, id).flow());
-        return roster.find(id).orElseThrow(() -> Failure.notFound("automation", id));
+        return registry.find(id).orElseThrow(() -> Failure.notFound("automation", id));
     }
 }

@@ -8,15 +8,15 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.Handover;
-import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.run.Runner;
-import dev.sluice.run.engine.Start;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -39,13 +39,13 @@ import tools.jackson.databind.node.ObjectNode;
 final class DataChanges implements ChangeListener {
     private static final int AT_A_TIME = 1_000;
 
-    private final Roster roster;
+    private final TriggerRegistry registry;
     private final Runner runner;
     private final DataGate data;
     private final Scripts scripts;
 
-    DataChanges(Roster roster, Runner runner, DataGate data, Scripts scripts) {
-        this.roster = roster;
+    DataChanges(TriggerRegistry registry, Runner runner, DataGate data, Scripts scripts) {
+        this.registry = registry;
         this.runner = runner;
         this.data = data;
         this.scripts = scripts;
@@ -53,10 +53,11 @@ final class DataChanges implements ChangeListener {
 
     @Override
     public void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause) {
-        for (Armed armed : roster.all()) {
-            if (!(armed.trigger() instanceof DataChange trigger) || armed.state() == State.ARCHIVED) continue;
-            ClassTable table = armed.context()
-                    .library()
+        for (ActiveTrigger active : registry.all()) {
+            if (!(active.trigger() instanceof DataChange trigger) || active.state() == AutomationState.ARCHIVED)
+                continue;
+            ClassTable table = active.context()
+                    .catalog()
                     .schema()
                     .find(trigger.objectClass().name())
                     .orElse(null);
@@ -72,50 +73,55 @@ final class DataChanges implements ChangeListener {
                     .gather(java.util.stream.Gatherers.windowFixed(AT_A_TIME))
                     .forEach(some -> runner.queue(
                             transaction,
-                            new Firing(armed, trigger, requireNonNull(table), transaction, cause).starts(some)));
+                            new Firing(active, trigger, requireNonNull(table), transaction, cause).starts(some)));
         }
     }
 
     private final class Firing {
-        private final Armed armed;
+        private final ActiveTrigger active;
         private final DataChange trigger;
         private final ClassTable table;
         private final DSLContext transaction;
         private final @Nullable Cause cause;
         private final Schema schema;
 
-        Firing(Armed armed, DataChange trigger, ClassTable table, DSLContext transaction, @Nullable Cause cause) {
-            this.armed = armed;
+        Firing(
+                ActiveTrigger active,
+                DataChange trigger,
+                ClassTable table,
+                DSLContext transaction,
+                @Nullable Cause cause) {
+            this.active = active;
             this.trigger = trigger;
             this.table = table;
             this.transaction = transaction;
             this.cause = cause;
-            schema = armed.context().library().schema();
+            schema = active.context().catalog().schema();
         }
 
-        List<Start> starts(List<Change> changes) {
+        List<RunInput> starts(List<Change> changes) {
             // The run fails at once, and so shows that changes were missed.
-            if (armed.context().outage().isPresent())
-                return armed.account() == null
+            if (active.context().outage().isPresent())
+                return active.account() == null
                         ? List.of()
-                        : List.of(
-                                armed.unattended(origin(table.name() + " changed", Map.of()), () -> Handover.NOTHING));
+                        : List.of(active.unattended(
+                                origin(table.name() + " changed", Map.of()), () -> Arguments.NOTHING));
             Predicate<JsonNode> wanted;
             try {
-                RunAs.missingGrant(armed.requireAccount(), table).ifPresent(why -> {
+                RunAs.missingGrant(active.requireAccount(), table).ifPresent(why -> {
                     throw Failure.permission(why);
                 });
                 Filter filter = FilterReader.of(schema.vocabulary(table.definition()))
-                        .in(armed.zone())
+                        .in(active.zone())
                         .filter(
                                 Conditions.require(
-                                        scripts.resolve(trigger.filter().json().template(), armed.values())),
+                                        scripts.resolve(trigger.filter().json().template(), active.values())),
                                 "/filter");
                 wanted = showing(filter, changes.stream().map(Change::object).toList());
             } catch (Failure failure) {
                 if (failure.code().equals(Failure.INTERNAL)) throw failure;
                 // Someone's broken filter or missing grant must not keep anyone else from saving.
-                return List.of(armed.unattended(origin(trigger.title(), Map.of()), () -> {
+                return List.of(active.unattended(origin(trigger.title(), Map.of()), () -> {
                     throw failure;
                 }));
             }
@@ -138,7 +144,7 @@ final class DataChanges implements ChangeListener {
                                         change.before().isObject() && wasReadable.test(change.before())
                                                 ? table.withFlags(change.before())
                                                 : Json.NULL);
-                        return armed.unattended(
+                        return active.unattended(
                                 origin("%s %sd".formatted(table.name(), change.op()), Map.of("$change", about)),
                                 () -> params(change.object()));
                     })
@@ -146,31 +152,31 @@ final class DataChanges implements ChangeListener {
         }
 
         private Predicate<JsonNode> showing(Filter filter, List<JsonNode> objects) {
-            return data.showing(armed.requireAccount(), schema, table, filter, objects, transaction);
+            return data.showing(active.requireAccount(), schema, table, filter, objects, transaction);
         }
 
-        private Origin origin(String words, Map<String, JsonNode> names) {
-            Origin origin = armed.origin(words, names).unattended(trigger.retries());
+        private RunOrigin origin(String words, Map<String, JsonNode> names) {
+            RunOrigin origin = active.origin(words, names).unattended(trigger.retries());
             return cause == null
                     ? origin
                     : origin.under(origin.terms().handedOn(cause.flows())).startedBy(cause.run(), cause.depth());
         }
 
-        private Handover params(JsonNode object) {
-            Action action = armed.context().action();
+        private Arguments params(JsonNode object) {
+            Action action = active.context().action();
             String name = trigger.param() == null ? "" : trigger.param().name();
             ObjectNode given = Json.object();
             Named.find(action.params(), name)
                     .ifPresent(param -> given.set(
                             name, param.type() == Type.REFERENCE ? object.get("id") : table.withFlags(object)));
-            Handover params = Arguments.fromOutside(
+            Arguments params = ArgumentReader.fromOutside(
                             action,
                             schema,
-                            armed.requireAccount(),
-                            data.insideFlow(armed.requireAccount(), schema, transaction, null))
+                            active.requireAccount(),
+                            data.insideFlow(active.requireAccount(), schema, transaction, null))
                     .read(given, ValueType.Spelling.EXACT, "/params");
             if (Named.find(action.dataSources(), name).isPresent())
-                params.objects().put(name, List.of(Held.stored(object)));
+                params.objects().put(name, List.of(TrackedObject.stored(object)));
             return params;
         }
     }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.local.ActionSchema;
-import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.trigger.McpTrigger;
-import dev.sluice.run.Runnables;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.Runner;
-import dev.sluice.run.engine.Start;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -37,29 +37,29 @@ public class McpTools {
             JsonNode output,
             Function<JsonNode, Outcome> call) {}
 
-    private final Roster roster;
-    private final Runnables runnables;
+    private final TriggerRegistry registry;
+    private final RunnableActions runnables;
     private final Runner runner;
 
-    McpTools(Roster roster, Runnables runnables, Runner runner) {
-        this.roster = roster;
+    McpTools(TriggerRegistry registry, RunnableActions runnables, Runner runner) {
+        this.registry = registry;
         this.runnables = runnables;
         this.runner = runner;
     }
 
     /** Those that are on, and that the caller may run. Throws if the flow offers none to anyone. */
     public List<Offered> of(String flow, User caller) {
-        List<Armed> all = roster.all().stream()
-                .filter(armed -> armed.trigger() instanceof McpTrigger
-                        && armed.context().flow().name().equals(flow))
+        List<ActiveTrigger> all = registry.all().stream()
+                .filter(active -> active.trigger() instanceof McpTrigger
+                        && active.context().flow().name().equals(flow))
                 .toList();
         if (all.isEmpty()) throw Failure.notFound("published flow with an mcp trigger called", flow);
         all.getFirst().requireInService();
         Map<String, Offered> byName = new TreeMap<>();
-        for (Armed armed : all) {
-            Action action = armed.context().action();
-            if (!armed.state().isOn() || !action.mayBeCalledBy(caller)) continue;
-            var schema = new ActionSchema(action, armed.context().library().schema());
+        for (ActiveTrigger active : all) {
+            Action action = active.context().action();
+            if (!active.state().isOn() || !action.mayBeCalledBy(caller)) continue;
+            var schema = new ActionSchema(action, active.context().catalog().schema());
             byName.put(
                     action.name(),
                     new Offered(
@@ -68,18 +68,18 @@ public class McpTools {
                             requireNonNullElse(action.description(), Texts.label(action.name()) + "."),
                             schema.input(),
                             schema.output(),
-                            arguments -> call(armed, caller, arguments)));
+                            arguments -> call(active, caller, arguments)));
         }
         return List.copyOf(byName.values());
     }
 
     /** Whatever goes wrong is a result, as the client's model may be able to act on it. */
-    private Outcome call(Armed armed, User caller, JsonNode arguments) {
+    private Outcome call(ActiveTrigger active, User caller, JsonNode arguments) {
         try {
-            Handover params =
-                    runnables.arguments(caller, armed.context()).read(arguments, ValueType.Spelling.TEXT_TOO, "");
-            Run run = runner.start(new Start(caller, armed.context(), params, armed.origin("MCP", Map.of())), null)
-                    .outcome();
+            Arguments params =
+                    runnables.arguments(caller, active.context()).read(arguments, ValueType.Spelling.TEXT_TOO, "");
+            Run run = runner.start(new RunInput(caller, active.context(), params, active.origin("MCP", Map.of())), null)
+                    .result();
             if (run.result() != null) return new Outcome(run.result(), Json.text(run.result()));
             return new Outcome(
                     null,

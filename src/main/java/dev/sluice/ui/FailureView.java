@@ -9,7 +9,7 @@ import com.vaadin.flow.router.ParentLayout;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.HttpStatusCode;
 import dev.sluice.ui.designer.FlowsView;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Failure;
 import jakarta.annotation.security.PermitAll;
 
@@ -22,7 +22,7 @@ public class FailureView extends Div implements HasErrorParameter<Failure> {
     public int setErrorParameter(BeforeEnterEvent event, ErrorParameter<Failure> parameter) {
         setClassName("screen");
         removeAll();
-        add(Kit.empty(
+        add(Components.empty(
                 "search-x",
                 "This can't be opened",
                 parameter.getException().getMessage(),

@@ -1,6 +1,6 @@
 package dev.sluice.ui;
 
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
@@ -16,7 +16,7 @@ import dev.sluice.store.Oidc;
 import dev.sluice.store.Settings;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import org.springframework.core.NestedExceptionUtils;
@@ -49,7 +49,7 @@ public class LoginView extends Div implements BeforeEnterObserver {
             card.add(link);
         }
         if (backend.passwords().setupToken().isPresent()) {
-            card.add(Kit.notice(
+            card.add(Components.notice(
                     "",
                     "terminal",
                     "The admin has no password yet. Open the set-up link that the server printed when it started."));

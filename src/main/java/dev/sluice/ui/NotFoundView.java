@@ -7,7 +7,7 @@ import com.vaadin.flow.router.HasErrorParameter;
 import com.vaadin.flow.router.NotFoundException;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.ui.designer.FlowsView;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import jakarta.annotation.security.PermitAll;
 
 /** What an address that leads nowhere shows. */
@@ -18,7 +18,7 @@ public class NotFoundView extends Div implements HasErrorParameter<NotFoundExcep
     public int setErrorParameter(BeforeEnterEvent event, ErrorParameter<NotFoundException> error) {
         setClassName("screen");
         removeAll();
-        add(Kit.empty(
+        add(Components.empty(
                 "signpost",
                 "There is no page at this address",
                 "A run is at /runs?run= and its id.",

@@ -1,7 +1,7 @@
 package dev.sluice.ui;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
 import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.UI;
@@ -21,7 +21,7 @@ import dev.sluice.access.Passwords;
 import dev.sluice.access.User;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Failure;
 import jakarta.servlet.ServletException;
@@ -59,7 +59,7 @@ public class SetupView extends Div implements BeforeEnterObserver {
             return;
         }
         PasswordField password =
-                Kit.passwordField("Password", "At least %d characters.".formatted(Passwords.MIN_LENGTH));
+                Components.passwordField("Password", "At least %d characters.".formatted(Passwords.MIN_LENGTH));
         password.focus();
         ZoneField zone = new ZoneField(ZoneField.browsers().orElse(null), "UTC")
                 .labelled("Where days begin. You can change it under Settings.");

@@ -1,6 +1,6 @@
 package dev.sluice.ui;
 
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.div;
 import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.Component;
@@ -24,9 +24,9 @@ import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.explorer.ApiView;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.ui.settings.SettingsView;
 import dev.sluice.value.Texts;
@@ -49,7 +49,7 @@ public class Shell extends Div implements RouterLayout {
         avatar.setClassName("avatar");
         avatar.setAriaLabel(avatar.getText() + ", signed in as " + name);
         avatar.setTitle("Signed in as " + name);
-        ContextMenu menu = Kit.menu(avatar);
+        ContextMenu menu = Components.menu(avatar);
         Map.of("system", "Follow the system's theme", "light", "Light theme", "dark", "Dark theme").entrySet().stream()
                 .sorted(Map.Entry.<String, String>comparingByKey().reversed())
                 .forEach(scheme -> menu.addItem(
@@ -70,7 +70,7 @@ public class Shell extends Div implements RouterLayout {
                 link("Runs", "activity", RunsView.class),
                 inbox(backend),
                 div("grow"),
-                new Bell(backend),
+                new NotificationButton(backend),
                 link("API", "braces", ApiView.class),
                 link("Settings", "settings", SettingsView.class),
                 avatar);
@@ -83,7 +83,7 @@ public class Shell extends Div implements RouterLayout {
         // An open screen goes on showing what is pushed to it, so it must not outlast its sign-in.
         SignIn signIn = backend.signIn();
         addAttachListener(attach ->
-                Background.every(LOOK_AGAIN, this, () -> backend.signIns().isValid(signIn), isValid -> {
+                BackgroundTask.every(LOOK_AGAIN, this, () -> backend.signIns().isValid(signIn), isValid -> {
                     if (!isValid) {
                         removeAll();
                         attach.getUI().getPage().reload();
@@ -94,13 +94,13 @@ public class Shell extends Div implements RouterLayout {
     /** With how many are waiting. */
     private static RouterLink inbox(Backend backend) {
         RouterLink link = link("Approvals", "user-check", ApprovalsView.class);
-        var count = new Count();
+        var count = new CountBadge();
         UUID user = backend.caller().id();
         Supplier<Integer> waiting = () ->
                 backend.approvals().count(Approvals.Approver.of(backend.users().get(user)));
         count.show(waiting.get());
         link.add(count);
-        link.addAttachListener(_ -> Background.every(LOOK_AGAIN, link, waiting, count::show));
+        link.addAttachListener(_ -> BackgroundTask.every(LOOK_AGAIN, link, waiting, count::show));
         return link;
     }
 

@@ -2,11 +2,11 @@ package dev.sluice.upgrade;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Grant;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.flow.setting.SecretsIn;
 import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.RunAs;
@@ -42,7 +42,7 @@ final class BehaviourChanges {
                         "A caller's objects show what a called action saves",
                         "To keep an earlier value, put it in a variable before the call.",
                         flow -> flow.actions()
-                                .anyMatch(context -> Shapes.all(Reaches.class, context.action())
+                                .anyMatch(context -> Shapes.all(ReachesActions.class, context.action())
                                         .flatMap(call -> call.reached(context))
                                         .anyMatch(called -> called.action().dataSources().stream()
                                                 .anyMatch(DataSource::input)))),
@@ -86,7 +86,7 @@ final class BehaviourChanges {
                 new Change(
                         "Some mistakes are refused on save",
                         "These flows have one, and go on being served. Open each in the designer, which says how to mend it. A rule that reads an unknown argument blocks its call.",
-                        flow -> !CheckedFlow.of(flow.document(), flow.library(), Renames.NONE, Optional.empty())
+                        flow -> !CheckedFlow.of(flow.document(), flow.snapshot(), SchemaChanges.NONE, Optional.empty())
                                 .mistakes()
                                 .isEmpty()),
                 new Change(
@@ -138,11 +138,11 @@ final class BehaviourChanges {
                         flow -> flow.hasTests() && flow.has("http", "callMcp", "mcp")));
     }
 
-    private static boolean readsWithoutAGrant(Context context) {
+    private static boolean readsWithoutAGrant(FlowContext context) {
         Stream<ClassTable> watched = Shapes.all(
                         DataChange.class, context.action().triggers())
                 .flatMap(trigger ->
-                        context.library().schema().find(trigger.objectClass().name()).stream());
+                        context.catalog().schema().find(trigger.objectClass().name()).stream());
         // A private action reads as whoever may run the others.
         List<String> roles = (context.action().isPrivate()
                         ? context.flow().actions().stream()

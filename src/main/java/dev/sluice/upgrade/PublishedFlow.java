@@ -1,8 +1,8 @@
 package dev.sluice.upgrade;
 
 import dev.sluice.data.classes.Property;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.model.Model;
@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A published flow, as the questions about it need it. Nodes and tools are found by their type's name. */
-record PublishedFlow(Library library, Library.Version version, JsonNode document, boolean hasTests) {
+record PublishedFlow(
+        CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version, JsonNode document, boolean hasTests) {
     String name() {
         return version.flow().name();
     }
@@ -55,18 +56,18 @@ record PublishedFlow(Library library, Library.Version version, JsonNode document
         return Pattern.compile(regex).matcher(Json.text(document)).find();
     }
 
-    Stream<Context> actions() {
-        return version.flow().actions().stream().map(action -> Context.of(library, version, action));
+    Stream<FlowContext> actions() {
+        return version.flow().actions().stream().map(action -> FlowContext.of(snapshot, version, action));
     }
 
     Stream<Property> properties() {
         return Shapes.all(ClassRef.class, version.flow())
-                .flatMap(used -> library.schema().find(used.name()).stream())
+                .flatMap(used -> snapshot.schema().find(used.name()).stream())
                 .flatMap(table -> table.definition().properties().stream());
     }
 
     Stream<Model> models() {
         return Shapes.all(ModelRef.class, version.flow())
-                .flatMap(used -> Stream.ofNullable(library.models().get(used.name())));
+                .flatMap(used -> Stream.ofNullable(snapshot.models().get(used.name())));
     }
 }

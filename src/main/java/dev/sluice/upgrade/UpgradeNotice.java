@@ -7,10 +7,10 @@ import static dev.sluice.store.jooq.Tables.UPGRADE_NOTICES;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Chores;
 import dev.sluice.store.Database;
+import dev.sluice.store.PeriodicTasks;
 import dev.sluice.value.Texts;
 import java.util.HashSet;
 import java.util.List;
@@ -33,23 +33,23 @@ final class UpgradeNotice {
     UpgradeNotice(Database database, Catalog catalog, Notifications notifications) {
         this.notifications = notifications;
         // Of several servers, the one that deletes the row tells them. If it fails, the next start tries again.
-        Chores.surviving(
+        PeriodicTasks.surviving(
                 "tell the admins of the upgrade",
                 () -> database.transaction(sql -> {
                     List<String> releases =
                             sql.deleteFrom(UPGRADE_NOTICES).returning().fetch(UPGRADE_NOTICES.RELEASE);
-                    releases.forEach(release -> tell(sql, release, catalog.library()));
+                    releases.forEach(release -> tell(sql, release, catalog.snapshot()));
                     return releases;
                 }));
     }
 
-    private void tell(DSLContext sql, String release, Library library) {
+    private void tell(DSLContext sql, String release, CatalogSnapshot snapshot) {
         Set<UUID> tested =
                 sql.selectDistinct(FLOW_TESTS.FLOW_ID).from(FLOW_TESTS).fetchSet(FLOW_TESTS.FLOW_ID);
-        List<PublishedFlow> flows = library.flows().values().stream()
-                .filter(version -> library.outage(version).isEmpty())
+        List<PublishedFlow> flows = snapshot.flows().values().stream()
+                .filter(version -> snapshot.outage(version).isEmpty())
                 .map(version ->
-                        new PublishedFlow(library, version, version.document(), tested.contains(version.flowId())))
+                        new PublishedFlow(snapshot, version, version.document(), tested.contains(version.flowId())))
                 .toList();
         boolean hasCostAllowances =
                 sql.fetchExists(ALLOWANCES, DSL.condition("{0} -> 'maxCost' is not null", ALLOWANCES.DEFINITION));

@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param document as it is stored
  */
-public record Unreadable(Part part, String name, JsonNode document, Problem problem) {
+public record Unreadable(BundlePart part, String name, JsonNode document, Problem problem) {
 
     /** For anyone, so it quotes nothing of the document. */
     public String message() {

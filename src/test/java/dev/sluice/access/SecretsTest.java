@@ -141,7 +141,7 @@ class SecretsTest {
         User admin = App.bean(Users.class).admin();
         var both = new MasterKey(Settings.from(
                 App.environment(Map.of("SLUICE_SECRET_KEY", ours, "SLUICE_PREVIOUS_SECRET_KEY", "the old key"))));
-        var during = new Rotation(database, cluster, both);
+        var during = new MasterKeyRotation(database, cluster, both);
         assertThat(new Secrets(database, cluster, both).revealFor(owner.id(), name, URI.create("https://a.example")))
                 .isEqualTo("kept");
         assertThat(List.of(

@@ -44,7 +44,7 @@ class SignInTest {
 
     @Test
     void guessingIsThrottledWithoutLockingTheUserOutElsewhere() {
-        var throttle = new Throttle();
+        var throttle = new SignInThrottle();
         for (int i = 0; i < 30; i++)
             assertThat(throttle.trying("ada", "192.0.2.1", () -> Optional.of("right")))
                     .isPresent();

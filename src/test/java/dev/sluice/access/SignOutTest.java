@@ -43,7 +43,7 @@ class SignOutTest {
     }
 
     private static Client withPass(SignIn signIn) {
-        return new Client("", App.bean(Passes.class).issue(signIn));
+        return new Client("", App.bean(BrowserTokens.class).issue(signIn));
     }
 
     private void setActive(boolean active) {

@@ -74,7 +74,7 @@ class AccessTest {
     @Test
     void badRequestsNameTheirCause() {
         assertThat(ADMIN.post("apply", "{nope".getBytes(UTF_8)).refused(400)).contains("line 1");
-        assertThat(ADMIN.post("users", new byte[(Bodies.MAX_MB << 20) + 1]).refused(413))
+        assertThat(ADMIN.post("users", new byte[(JsonBodies.MAX_MB << 20) + 1]).refused(413))
                 .contains("16 MB");
         assertThat(ADMIN.post("apply?drop=perhaps", "{format: 1}").refused(422)).contains("drop");
         assertThat(ADMIN.get("runs?limit=1001").refused(422)).contains("limit");

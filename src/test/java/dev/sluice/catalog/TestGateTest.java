@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.store.Cluster;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Past;
@@ -37,20 +37,21 @@ class TestGateTest {
 
     /** One whose every replay is followed by that work, as if someone else did it meanwhile. */
     private static Publisher interruptedBy(Runnable meanwhile) {
-        Examiner real = App.bean(Examiner.class);
+        TestRunner real = App.bean(TestRunner.class);
         return new Publisher(
                 App.bean(Catalog.class),
                 App.bean(Cluster.class),
                 List.of(),
-                new Examiner() {
+                new TestRunner() {
                     @Override
                     public void check(JsonNode recording) {
                         real.check(recording);
                     }
 
                     @Override
-                    public Optional<String> failure(KeptTest test, Library library, Library.Version version) {
-                        Optional<String> failure = real.failure(test, library, version);
+                    public Optional<String> failure(
+                            KeptTest test, CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version) {
+                        Optional<String> failure = real.failure(test, snapshot, version);
                         meanwhile.run();
                         return failure;
                     }

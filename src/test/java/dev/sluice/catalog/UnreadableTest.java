@@ -6,7 +6,7 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.engine.Foreman;
+import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
@@ -218,9 +218,9 @@ class UnreadableTest {
                 "update runs set summary = convert_to(replace(convert_from(summary, 'UTF8'), '\"version\":1', '\"version\":2'), 'UTF8'), status = 'queued' where id = ?",
                 id);
 
-        assertThat(App.bean(Foreman.class).putToWork(id)).isEmpty();
+        assertThat(App.bean(WorkerLauncher.class).putToWork(id)).isEmpty();
         ADMIN.post("flows/" + flow.name() + "/publish", null).ok();
-        App.bean(Foreman.class).putToWork(id);
+        App.bean(WorkerLauncher.class).putToWork(id);
         assertThat(ADMIN.until("failed", run).at("/error/message").stringValue())
                 .contains(OUT);
     }

@@ -9,7 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.run.Runner;
-import dev.sluice.run.engine.Execution;
+import dev.sluice.run.live.LiveRun;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Crash;
@@ -209,11 +209,11 @@ class ConversationTest {
         Awaitility.await().until(() -> model.requests().size() == 2);
         String run = talk.get().path("run").stringValue();
         Stream<JsonNode> rejoined = ADMIN.stream("GET", talk.path() + "/events", null);
-        Execution crashed = App.bean(Runner.class).active().stream()
+        LiveRun crashed = App.bean(Runner.class).active().stream()
                 .filter(one -> one.id().toString().equals(run))
                 .findFirst()
                 .orElseThrow();
-        crashed.tenure().abandon();
+        crashed.lease().abandon();
         Crash.resumed(crashed);
         assertThat(List.of(resumed.join(), rejoined.toList().getLast()))
                 .allSatisfy(result -> assertThat(Documents.each(result.path("messages"), "content"))

@@ -9,12 +9,12 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.RunFormat;
-import dev.sluice.flow.local.Contents;
 import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.DataSourceContents;
 import dev.sluice.flow.local.Delta;
-import dev.sluice.flow.local.Held;
 import dev.sluice.flow.local.RunSaves;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.value.Json;
@@ -73,7 +73,7 @@ class SameAnswerTest {
     }
 
     private ClassTable fill(String name, int objects) {
-        ClassTable table = App.bean(Catalog.class).library().schema().get(name);
+        ClassTable table = App.bean(Catalog.class).snapshot().schema().get(name);
         for (int i = 0; i < objects; i++) {
             ObjectNode object = Json.object();
             table.definition().properties().stream()
@@ -137,14 +137,14 @@ class SameAnswerTest {
                 .filter(path -> paths.get(path).valueType().hasOrder())
                 .toList();
 
-        Schema schema = App.bean(Catalog.class).library().schema();
+        Schema schema = App.bean(Catalog.class).snapshot().schema();
         Reads database =
                 App.bean(DataGate.class).insideFlow(App.bean(Users.class).admin(), schema);
-        var contents = new Contents();
+        var contents = new DataSourceContents();
         contents.apply(new Delta.Hold(database.find(Query.of(things, Filter.everything(), 1_000)).reversed().stream()
-                .map(Held::stored)
+                .map(TrackedObject::stored)
                 .toList()));
-        var memory = new Source(
+        var memory = new DataSourceAccess(
                 Shapes.read(DataSource.class, json("{name: 's', class: '%s'}", things.name())),
                 schema,
                 contents,
@@ -165,7 +165,7 @@ class SameAnswerTest {
                     Documents.each(Json.of(database.find(new Query(things, filter, sort, 0, 1_000, null))), "id");
             assertThat(memory.sorted(memory.matching(filter, database), sort, database))
                     .as("%s by %s", conditions, keys)
-                    .map(Held::id)
+                    .map(TrackedObject::id)
                     .isEqualTo(inSql);
             sizes.add(inSql.size());
         }

@@ -85,10 +85,10 @@ class AnthropicTest {
     @Test
     void thinkingTakesThePlaceOfTheTemperature() {
         var provider = new Provided("anthropic", HELLO);
-        provider.ask(new Tuning(BigDecimal.ZERO, 4_000, null, 2_000, null, null));
+        provider.ask(new GenerationOptions(BigDecimal.ZERO, 4_000, null, 2_000, null, null));
         assertThat(provider.request().asObject().retain("temperature", "thinking", "output_config"))
                 .isEqualTo(json("{thinking: {type: 'enabled', budget_tokens: 2000}}"));
-        provider.ask(new Tuning(BigDecimal.ZERO, 4_000, Tuning.Effort.HIGH, null, null, null));
+        provider.ask(new GenerationOptions(BigDecimal.ZERO, 4_000, GenerationOptions.Effort.HIGH, null, null, null));
         assertThat(provider.request().asObject().retain("temperature", "thinking", "output_config"))
                 .isEqualTo(json("{thinking: {type: 'adaptive'}, output_config: {effort: 'high'}}"));
     }

@@ -54,7 +54,8 @@ class GeminiTest {
     @Test
     void theRequestHasItsKeyAndTheSchemaAsJsonSchema() {
         var provider = new Provided("gemini", HELLO);
-        assertThat(provider.ask(new Tuning(BigDecimal.ONE, 100, Tuning.Effort.LOW, null, null, 40))
+        assertThat(provider.ask(new GenerationOptions(
+                                BigDecimal.ONE, 100, GenerationOptions.Effort.LOW, null, null, 40))
                         .text())
                 .isEqualTo("Hello.");
         FakeServer.Received sent = provider.received().getFirst();

@@ -19,11 +19,17 @@ import org.junit.jupiter.api.Test;
 
 class OpenAiChatTest {
     private static Reply ask(FakeModel fake) throws InterruptedException {
-        Model model = App.bean(Catalog.class).library().models().get(fake.name());
+        Model model = App.bean(Catalog.class).snapshot().models().get(fake.name());
         return App.bean(Models.class)
                 .reply(
-                        new Turn(model, "", List.of(new Message.FromUser("Hi")), List.of(), Tuning.plain(100), 1),
-                        Patience.USUAL,
+                        new ModelRequest(
+                                model,
+                                "",
+                                List.of(new Message.FromUser("Hi")),
+                                List.of(),
+                                GenerationOptions.plain(100),
+                                1),
+                        RetryPolicy.USUAL,
                         TextListener.NOBODY);
     }
 

@@ -52,7 +52,8 @@ class OpenAiResponsesTest {
     @Test
     void nothingIsStoredAndToolsAreNotStrict() {
         var provider = new Provided("openai-responses", HELLO);
-        assertThat(provider.ask(new Tuning(BigDecimal.ZERO, 100, Tuning.Effort.LOW, null, null, null))
+        assertThat(provider.ask(new GenerationOptions(
+                                BigDecimal.ZERO, 100, GenerationOptions.Effort.LOW, null, null, null))
                         .text())
                 .isEqualTo("Hello.");
         assertThat(provider.request().asObject().retain("store", "include", "reasoning"))

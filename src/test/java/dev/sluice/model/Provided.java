@@ -30,7 +30,7 @@ final class Provided {
                 "{provider: '%s', apiKeySecret: '%s', price: {input: 10, output: 100, cacheRead: 1}}"
                         .formatted(provider, secret),
                 Say.inTurn(attempts));
-        model = App.bean(Catalog.class).library().models().get(fake.name());
+        model = App.bean(Catalog.class).snapshot().models().get(fake.name());
     }
 
     /** Server-sent events with these as their data. */
@@ -49,14 +49,14 @@ final class Provided {
         };
     }
 
-    Reply ask(Tuning tuning, Message... after) {
+    Reply ask(GenerationOptions tuning, Message... after) {
         List<Message> messages = Stream.concat(Stream.of(new Message.FromUser("Go.")), Stream.of(after))
                 .toList();
         try {
             return App.bean(Models.class)
                     .reply(
-                            new Turn(model, "Be brief.", messages, TOOLS, tuning, 1),
-                            Patience.USUAL,
+                            new ModelRequest(model, "Be brief.", messages, TOOLS, tuning, 1),
+                            RetryPolicy.USUAL,
                             new TextListener() {
                                 @Override
                                 public void text(String piece) {
@@ -74,7 +74,7 @@ final class Provided {
     }
 
     Reply ask(Message... after) {
-        return ask(Tuning.plain(100), after);
+        return ask(GenerationOptions.plain(100), after);
     }
 
     /** The request that follows a reply, after the reply has been through the journal and each call has had a result. */

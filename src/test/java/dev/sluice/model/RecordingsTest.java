@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.model.protocol.Answers;
-import dev.sluice.model.protocol.Fault;
 import dev.sluice.model.protocol.Protocol;
-import dev.sluice.outbound.Answer;
-import dev.sluice.outbound.Scrubber;
+import dev.sluice.model.protocol.ProviderError;
+import dev.sluice.model.protocol.ResponseReader;
+import dev.sluice.outbound.HttpResponse;
+import dev.sluice.outbound.SecretScrubber;
 import dev.sluice.testing.Documents;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Shapes;
@@ -45,22 +45,24 @@ class RecordingsTest {
                 Model.class, Json.object().put("name", "recorded").set("provider", recording.path("protocol")));
         Protocol.ReplyReader reader = Protocol.of(model.provider())
                 .orElseThrow()
-                .reader(new Turn(model, "", List.of(), List.of(), Tuning.plain(1), 1), TextListener.NOBODY);
-        var answer = new Answer(
+                .reader(
+                        new ModelRequest(model, "", List.of(), List.of(), GenerationOptions.plain(1), 1),
+                        TextListener.NOBODY);
+        var answer = new HttpResponse(
                 recording.path("status").intValue(),
                 Map.of("content-type", recording.path("contentType").stringValue()),
                 new ByteArrayInputStream(recording.path("body").stringValue().getBytes(UTF_8)),
-                new Scrubber(),
+                new SecretScrubber(),
                 false);
         if (expect.has("error")) {
-            assertThatThrownBy(() -> Answers.read(answer, reader))
+            assertThatThrownBy(() -> ResponseReader.read(answer, reader))
                     .isInstanceOfSatisfying(
-                            Fault.class,
+                            ProviderError.class,
                             fault -> assertThat(fault.kind().name())
                                     .isEqualToIgnoringCase(expect.path("error").stringValue()));
             return;
         }
-        Reply reply = Answers.read(answer, reader);
+        Reply reply = ResponseReader.read(answer, reader);
         assertThat(reply.text()).isEqualTo(expect.path("text").stringValue());
         assertThat(reply.stop().name())
                 .isEqualToIgnoringCase(expect.path("stop").stringValue().replace("tool_calls", "end"));

@@ -50,9 +50,9 @@ class PublicAddressesTest {
 
     @Test
     void aRedirectToAnotherServerTakesNoHeadersAlong() throws IOException {
-        Map<String, Outgoing> headers =
-                Map.of("X-Key", new Outgoing.Secret(Secrets.TEAM, "KEY", ""), "Accept", new Outgoing.Plain("*/*"));
-        var request = new Request(
+        Map<String, HttpValue> headers =
+                Map.of("X-Key", new HttpValue.Secret(Secrets.TEAM, "KEY", ""), "Accept", new HttpValue.Plain("*/*"));
+        var request = new HttpRequest(
                 "GET", URI.create("https://a.example/"), List.of(), headers, Optional.empty(), Duration.ZERO);
         assertThat(request.redirected(302, URI.create("https://A.example:443/next"), Duration.ZERO)
                         .headers())

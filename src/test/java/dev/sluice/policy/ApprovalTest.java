@@ -12,9 +12,9 @@ import static dev.sluice.testing.Waits.forApprovals;
 import static dev.sluice.testing.Waits.waiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.Recovery;
+import dev.sluice.run.RunRecovery;
 import dev.sluice.run.Runner;
-import dev.sluice.run.engine.Execution;
+import dev.sluice.run.live.LiveRun;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -117,16 +117,16 @@ class ApprovalTest {
         for (int commit = 1; commit <= 6; commit++) {
             Refunds refunds = Refunds.of("{approval: 'person'}", 10);
             var left = new AtomicInteger(commit);
-            Execution begun = Crash.start(
+            LiveRun begun = Crash.start(
                     refunds.flow(),
                     Json.object(),
                     run -> run.watch(_ -> {
-                        if (left.decrementAndGet() == 0) run.tenure().abandon();
+                        if (left.decrementAndGet() == 0) run.lease().abandon();
                     }));
             Awaitility.await()
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> !App.bean(Runner.class).active().contains(begun));
-            App.bean(Recovery.class).sweep();
+            App.bean(RunRecovery.class).sweep();
             JsonNode run = Json.of(begun.asStarted());
             approve(ADMIN, run);
             ADMIN.until("succeeded", run);

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.Users;
 import dev.sluice.catalog.KeptTest;
-import dev.sluice.run.engine.Recording;
+import dev.sluice.run.replay.Recording;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
@@ -168,8 +168,8 @@ class RedactionTest {
             {Authorization: 'Bearer [secret KEY]', key: 'door-code'}     | ~~
             """)
     void credentialsAreFoundByNameAndByForm(String document, String expected) {
-        assertThat(Credentials.in(json(document)).stream()
-                        .map(Credentials.Found::value)
+        assertThat(CredentialFinder.in(json(document)).stream()
+                        .map(CredentialFinder.Found::value)
                         .distinct())
                 .containsExactlyElementsOf(Texts.words(expected));
     }

@@ -8,9 +8,9 @@ import static dev.sluice.testing.Say.calls;
 import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.engine.Execution;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.Shelf;
+import dev.sluice.run.journal.JournalReader;
+import dev.sluice.run.live.LiveRun;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
@@ -70,9 +70,9 @@ class ResumeTest {
     @Test
     void aModelCallThatWasInFlightIsMadeAgain() {
         FakeModel model = FakeModel.that(Say.inTurn(Say.hangs(), says("At last.")));
-        Execution run = Crash.start(model.flow("{}", "{}"), Json.object(), _ -> {});
+        LiveRun run = Crash.start(model.flow("{}", "{}"), Json.object(), _ -> {});
         org.awaitility.Awaitility.await().until(() -> model.requests().size() == 1);
-        run.tenure().abandon();
+        run.lease().abandon();
         assertThat(Crash.resumed(run).at("/result/lastMessage").stringValue()).isEqualTo("At last.");
     }
 
@@ -81,9 +81,9 @@ class ResumeTest {
         String action =
                 "{variables: [{name: 'out', type: 'string'}], nodes: [{id: 'nap', type: 'sleep', seconds: 0.5}, {id: 'set', type: 'setVariable', variable: 'out', value: '%s'}]}";
         TestFlow flow = App.flow(action, "old");
-        Execution run = Crash.start(flow, Json.object(), begun -> {
+        LiveRun run = Crash.start(flow, Json.object(), begun -> {
             ADMIN.apply("flows", flow.document(json(action, "new"))).ok();
-            begun.watch(_ -> begun.tenure().abandon());
+            begun.watch(_ -> begun.lease().abandon());
         });
         assertThat(Crash.resumed(run).path("result")).isEqualTo(json("{out: 'old'}"));
     }
@@ -91,11 +91,11 @@ class ResumeTest {
     @Test
     void anOwnerThatWasTakenOverFromCanSaveNothing() {
         String tickets = App.objectClass("{properties: [{name: 'title', type: 'string'}]}");
-        var run = new CompletableFuture<Execution>();
+        var run = new CompletableFuture<LiveRun>();
         Say claimsTheRun = (request, exchange) -> {
             // What another server's claim does: it appends where this one's next commit will.
             DSLContext sql = App.bean(Database.class).sql();
-            int next = new Shelf.Stored(sql, run.join().id())
+            int next = new JournalReader.Stored(sql, run.join().id())
                             .stream(1).mapToInt(Entry::seq).max().orElseThrow()
                     + 1;
             sql.insertInto(JOURNAL, List.of(JOURNAL.fields()).subList(0, 3))
@@ -111,7 +111,7 @@ class ResumeTest {
         TestFlow flow = model.flow(
                 "{tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",
                 "{dataSources: [{name: 's', class: '%s'}]}".formatted(tickets));
-        Execution old = Crash.start(flow, Json.object(), run::complete);
+        LiveRun old = Crash.start(flow, Json.object(), run::complete);
         Awaitility.await().until(() -> !App.bean(Runner.class).active().contains(old));
         assertThat(model.requests()).hasSize(1);
         assertThat(ADMIN.objects(tickets)).isEmpty();

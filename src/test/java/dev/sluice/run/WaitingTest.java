@@ -196,7 +196,7 @@ class WaitingTest {
                 .set(RUNS.ENDED_AT, then.atOffset(ZoneOffset.UTC))
                 .where(RUNS.ID.eq(ids.getFirst()))
                 .execute();
-        App.bean(Retention.class).deleteRuns(then.plusSeconds(1));
+        App.bean(RunRetention.class).deleteRuns(then.plusSeconds(1));
         assertThat(ids.stream().map(id -> ADMIN.get("runs/" + id).status())).containsExactly(404, 200, 200);
         assertThat(sql.fetchExists(JOURNAL, JOURNAL.RUN_ID.eq(ids.getFirst()))).isFalse();
         assertThat(ADMIN.send("POST", quick.runs(), "{}", "Idempotency-Key", quick.name())

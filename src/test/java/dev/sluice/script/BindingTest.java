@@ -147,7 +147,8 @@ class BindingTest {
         JsonNode order = json(
                 "{rate: 2, inner: {lines: %s}}", IntStream.range(0, 500).boxed().toList());
         Values values = Values.of(Map.of("order", order));
-        assertThat(Job.of(Code.of("return order.rate"), values, false, true).arguments())
+        assertThat(ScriptJob.of(Code.of("return order.rate"), values, false, true)
+                        .arguments())
                 .hasSizeLessThan(150);
         Scripts scripts = App.bean(Scripts.class);
         assertThat(scripts.resolve(Json.of("{{ order.inner.lines.at(-1) * order.rate }}"), values)

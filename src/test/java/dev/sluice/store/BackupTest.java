@@ -48,7 +48,7 @@ class BackupTest {
     }
 
     private static List<String> definitions(Map<String, String> settings) throws IOException, SQLException {
-        try (var session = Session.open(Settings.from(App.environment(settings)))) {
+        try (var session = CommandConnection.open(Settings.from(App.environment(settings)))) {
             return session.texts("""
                 select indexdef from pg_indexes where schemaname in ('public', 'objects') union all
                 select conrelid::regclass || pg_get_constraintdef(oid) from pg_constraint where connamespace::regnamespace::text in ('public', 'objects') union all

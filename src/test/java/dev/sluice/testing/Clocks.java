@@ -4,9 +4,9 @@ import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
-import dev.sluice.run.engine.Tasks;
+import dev.sluice.run.live.RunTasks;
 import dev.sluice.store.Database;
-import dev.sluice.trigger.Ticks;
+import dev.sluice.trigger.ScheduleRunner;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,7 +32,7 @@ public final class Clocks {
 
     public static void tick(TestFlow flow) {
         makeDue(flow, Duration.ofSeconds(1));
-        App.bean(Ticks.class).fireDue(Instant.now());
+        App.bean(ScheduleRunner.class).fireDue(Instant.now());
     }
 
     /** Rewrites a waiting run as if it had reached its waits that much earlier, and has the queue look at it. */
@@ -53,7 +53,7 @@ public final class Clocks {
                 row.setEntries(Json.bytes(batch));
                 row.store();
             }
-            Tasks.add(sql, RUNS.ID.eq(id), Instant.now(), Tasks.Lane.NORMAL);
+            RunTasks.add(sql, RUNS.ID.eq(id), Instant.now(), RunTasks.Lane.NORMAL);
             return true;
         });
     }

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Origin;
-import dev.sluice.run.Recovery;
-import dev.sluice.run.Runnables;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.run.RunRecovery;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.Runner;
-import dev.sluice.run.engine.Execution;
-import dev.sluice.run.engine.Start;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.live.LiveRun;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import java.time.Duration;
@@ -57,30 +57,30 @@ public final class Crash {
     /** The ended run, or nothing if it needed fewer commits than that to end. */
     public static Optional<JsonNode> afterCommit(int commits, TestFlow flow, JsonNode params) {
         var left = new AtomicInteger(commits);
-        Execution run = start(
+        LiveRun run = start(
                 flow,
                 params,
                 begun -> begun.watch(_ -> {
-                    if (left.decrementAndGet() == 0) begun.tenure().abandon();
+                    if (left.decrementAndGet() == 0) begun.lease().abandon();
                 }));
         JsonNode ended = resumed(run);
         return ADMIN.events(ended, "run.resumed").isEmpty() ? Optional.empty() : Optional.of(ended);
     }
 
     /** @param first is given the run before its first commit */
-    public static Execution start(TestFlow flow, JsonNode params, Consumer<Execution> first) {
-        Runnables runnables = App.bean(Runnables.class);
+    public static LiveRun start(TestFlow flow, JsonNode params, Consumer<LiveRun> first) {
+        RunnableActions runnables = App.bean(RunnableActions.class);
         User admin = App.bean(Users.class).admin();
-        Context context = runnables.published(
+        FlowContext context = runnables.published(
                 admin, flow.name(), flow.draft().at("/flow/actions/0/name").stringValue());
-        List<Execution> begun = new ArrayList<>();
+        List<LiveRun> begun = new ArrayList<>();
         App.bean(Runner.class)
                 .startStored(
-                        new Start(
+                        new RunInput(
                                 admin,
                                 context,
                                 runnables.arguments(admin, context).read(params, ValueType.Spelling.EXACT, ""),
-                                Origin.of("a test")),
+                                RunOrigin.of("a test")),
                         null,
                         first.andThen(begun::add));
         return begun.getFirst();
@@ -89,25 +89,25 @@ public final class Crash {
     /** Lets go of these runs as a server that dies would, and has them resumed. */
     public static void now(JsonNode... runs) {
         List<String> ids = Documents.each(Json.of(runs), "id");
-        List<Execution> here = App.bean(Runner.class).active().stream()
+        List<LiveRun> here = App.bean(Runner.class).active().stream()
                 .filter(run -> ids.contains(run.id().toString()))
                 .toList();
         assertThat(here).hasSameSizeAs(ids);
-        here.forEach(run -> run.tenure().abandon());
+        here.forEach(run -> run.lease().abandon());
         here.forEach(Crash::recover);
     }
 
-    private static void recover(Execution run) {
+    private static void recover(LiveRun run) {
         Awaitility.await()
                 .atMost(Duration.ofSeconds(30))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(5))
                 .until(() -> !App.bean(Runner.class).active().contains(run));
-        App.bean(Recovery.class).sweep();
+        App.bean(RunRecovery.class).sweep();
     }
 
     /** The run once it has ended, resumed if this server had let go of it. */
-    public static JsonNode resumed(Execution run) {
+    public static JsonNode resumed(LiveRun run) {
         recover(run);
         return ADMIN.until("succeeded|failed|cancelled", Json.of(run.asStarted()));
     }

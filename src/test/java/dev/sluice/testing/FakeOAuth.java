@@ -6,7 +6,7 @@ import static dev.sluice.testing.Documents.unique;
 import com.sun.net.httpserver.HttpExchange;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.connect.Accounts;
+import dev.sluice.connect.McpAccounts;
 import dev.sluice.connect.McpServers;
 import dev.sluice.trigger.hook.HookRequest;
 import java.io.IOException;
@@ -108,8 +108,8 @@ public final class FakeOAuth {
     /** Goes through the sign-in without a browser. */
     public void signIn(Client user, String name, boolean forTeam) throws InterruptedException {
         User caller = App.bean(Users.class).find(user.name()).orElseThrow();
-        Accounts accounts = App.bean(Accounts.class);
-        Accounts.Pending pending =
+        McpAccounts accounts = App.bean(McpAccounts.class);
+        McpAccounts.Pending pending =
                 accounts.begin(caller, App.bean(McpServers.class).get(name), forTeam, App.ADDRESS);
         ObjectNode asked = HookRequest.fields(URI.create(pending.url()).getRawQuery());
         codes.put("code", asked.put("code", "code"));

@@ -9,7 +9,7 @@ import static dev.sluice.testing.Say.calls;
 import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.Recovery;
+import dev.sluice.run.RunRecovery;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -252,7 +252,7 @@ class AutomationTest {
         JsonNode called = hanging.start();
         sleeping.untilRuns("waiting");
         Awaitility.await().until(() -> model.requests().size() == 2);
-        App.bean(Recovery.class).failStalled(Instant.now());
+        App.bean(RunRecovery.class).failStalled(Instant.now());
         assertThat(hanging.untilRuns("failed", "running")
                         .getFirst()
                         .at("/error/code")

@@ -43,7 +43,9 @@ class ScheduleTest {
         TestFlow flow =
                 App.triggered(App.account(), "{type: 'schedule', cron: '30 2 1 1 *', timeZone: 'Europe/Oslo'}", "{}");
         Clocks.makeDue(flow, Duration.ofDays(4_000));
-        Stream.of(1, 2, 3, 4).parallel().forEach(_ -> App.bean(Ticks.class).fireDue(Instant.now()));
+        Stream.of(1, 2, 3, 4)
+                .parallel()
+                .forEach(_ -> App.bean(ScheduleRunner.class).fireDue(Instant.now()));
         flow.untilRuns("succeeded");
         String previewed = ADMIN.post("schedules/preview", "{cron: '30 2 1 1 *', timeZone: 'Europe/Oslo'}")
                 .ok()

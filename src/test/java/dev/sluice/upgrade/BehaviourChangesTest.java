@@ -4,7 +4,7 @@ import static dev.sluice.testing.Documents.each;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Catalog;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
@@ -15,9 +15,9 @@ import org.junit.jupiter.api.Test;
 
 class BehaviourChangesTest {
     private static List<String> touching(TestFlow flow) {
-        Library library = App.bean(Catalog.class).library();
-        Library.Version version = library.flows().get(flow.name());
-        var published = new PublishedFlow(library, version, version.document(), false);
+        CatalogSnapshot snapshot = App.bean(Catalog.class).snapshot();
+        CatalogSnapshot.FlowVersion version = snapshot.flows().get(flow.name());
+        var published = new PublishedFlow(snapshot, version, version.document(), false);
         return BehaviourChanges.all(false).stream()
                 .filter(change -> change.touches().test(published))
                 .map(BehaviourChanges.Change::title)

@@ -1,14 +1,14 @@
 package dev.sluice.api.chat;
 
-import dev.sluice.api.Bodies;
 import dev.sluice.api.EventStream;
+import dev.sluice.api.JsonBodies;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.Chat;
-import dev.sluice.chat.Door;
-import dev.sluice.chat.Ending;
-import dev.sluice.chat.Speaker;
-import dev.sluice.chat.Turn;
-import dev.sluice.chat.Turns;
+import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatTurn;
+import dev.sluice.chat.ChatTurns;
+import dev.sluice.chat.ChatUser;
+import dev.sluice.chat.TurnEnding;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Help;
@@ -33,13 +33,13 @@ class AgUiRoutes {
     record RunInput(
             String threadId,
             String runId,
-            @Help("The last must be the user's.") List<Turns.Said> messages) {}
+            @Help("The last must be the user's.") List<ChatTurns.Said> messages) {}
 
-    private final Door door;
-    private final Turns turns;
+    private final ChatAccess access;
+    private final ChatTurns turns;
 
-    AgUiRoutes(Door door, Turns turns) {
-        this.door = door;
+    AgUiRoutes(ChatAccess access, ChatTurns turns) {
+        this.access = access;
         this.turns = turns;
     }
 
@@ -47,26 +47,26 @@ class AgUiRoutes {
     @PostMapping("/agui/{name}")
     void run(@PathVariable String name, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
-        Chat chat = door.chat(name);
-        Speaker speaker = door.admit(chat, Knocks.of(request));
-        JsonNode body = Bodies.json(request);
-        try (Turn turn = turns.once(chat, speaker, Prose.read(body.path("messages")))) {
-            response.setHeader(Bodies.RUN_ID, turn.run().toString());
+        Chat chat = access.chat(name);
+        ChatUser speaker = access.admit(chat, RequestCredentials.of(request));
+        JsonNode body = JsonBodies.json(request);
+        try (ChatTurn turn = turns.once(chat, speaker, AppendOnlyText.read(body.path("messages")))) {
+            response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
             ObjectNode ids = Json.object()
                     .put(
                             "threadId",
                             body.path("threadId").stringValue(turn.run().toString()))
                     .put("runId", body.path("runId").stringValue(turn.run().toString()));
-            var stream = new EventStream(response, door.watch(Knocks.of(request)));
+            var stream = new EventStream(response, access.watch(RequestCredentials.of(request)));
             var translation = new Translation(turn.run());
             stream.send(List.of(event("RUN_STARTED").setAll(ids)));
             while (!turn.hasEnded())
                 stream.send(turn.next().stream()
                         .flatMap(news -> translation.of(news).stream())
                         .toList());
-            Turn.Result result = turn.result();
+            ChatTurn.Result result = turn.result();
             stream.send(translation.end(result));
-            Ending.Trouble trouble = Prose.trouble(result);
+            TurnEnding.Trouble trouble = AppendOnlyText.trouble(result);
             stream.send(List.of(
                     result.status() == Run.Status.SUCCEEDED
                             ? event("RUN_FINISHED").setAll(ids)
@@ -81,7 +81,7 @@ class AgUiRoutes {
     }
 
     private static final class Translation {
-        private final Prose prose = new Prose();
+        private final AppendOnlyText prose = new AppendOnlyText();
 
         /** A step is known by its name alone, so calls with one label are one step. */
         private final Map<String, Integer> steps = new HashMap<>();
@@ -93,13 +93,13 @@ class AgUiRoutes {
             this.run = run;
         }
 
-        List<ObjectNode> of(Turn.News news) {
+        List<ObjectNode> of(ChatTurn.Update news) {
             return switch (news) {
-                case Turn.News.ToolStarted(var _, String label) ->
+                case ChatTurn.Update.ToolStarted(var _, String label) ->
                     steps.merge(label, 1, Integer::sum) == 1
                             ? List.of(event("STEP_STARTED").put("stepName", label))
                             : List.of();
-                case Turn.News.ToolFinished(var _, String label, var _) ->
+                case ChatTurn.Update.ToolFinished(var _, String label, var _) ->
                     steps.merge(label, -1, Integer::sum) == 0
                             ? List.of(event("STEP_FINISHED").put("stepName", label))
                             : List.of();
@@ -107,19 +107,20 @@ class AgUiRoutes {
             };
         }
 
-        List<ObjectNode> end(Turn.Result result) {
+        List<ObjectNode> end(ChatTurn.Result result) {
             return text(prose.end(result));
         }
 
-        private List<ObjectNode> text(List<Prose.Piece> pieces) {
+        private List<ObjectNode> text(List<AppendOnlyText.Piece> pieces) {
             List<ObjectNode> events = new ArrayList<>();
-            for (Prose.Piece piece : pieces) {
-                if (piece instanceof Prose.Piece.Begins) messages++;
+            for (AppendOnlyText.Piece piece : pieces) {
+                if (piece instanceof AppendOnlyText.Piece.Begins) messages++;
                 ObjectNode event = switch (piece) {
-                    case Prose.Piece.Begins _ -> event("TEXT_MESSAGE_START").put("role", "assistant");
-                    case Prose.Piece.Text(String text) ->
+                    case AppendOnlyText.Piece.Begins _ ->
+                        event("TEXT_MESSAGE_START").put("role", "assistant");
+                    case AppendOnlyText.Piece.Text(String text) ->
                         event("TEXT_MESSAGE_CONTENT").put("delta", text);
-                    case Prose.Piece.Ends _ -> event("TEXT_MESSAGE_END");
+                    case AppendOnlyText.Piece.Ends _ -> event("TEXT_MESSAGE_END");
                 };
                 events.add(event.put("messageId", run + "-" + messages));
             }

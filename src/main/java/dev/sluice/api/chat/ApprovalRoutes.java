@@ -1,9 +1,9 @@
 package dev.sluice.api.chat;
 
-import dev.sluice.api.Bodies;
+import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.chat.Door;
+import dev.sluice.chat.ChatAccess;
 import dev.sluice.run.Approvals;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
@@ -24,18 +24,18 @@ import tools.jackson.databind.JsonNode;
 @RestController
 @RequestMapping("/api/v1/approvals")
 class ApprovalRoutes {
-    private final Door door;
+    private final ChatAccess access;
     private final Approvals approvals;
 
-    ApprovalRoutes(Door door, Approvals approvals) {
-        this.door = door;
+    ApprovalRoutes(ChatAccess access, Approvals approvals) {
+        this.access = access;
         this.approvals = approvals;
     }
 
     @Doc("The approvals that are waiting for you")
     @GetMapping
     Page<Approvals.Waiting> list(HttpServletRequest request) {
-        Approvals.Approver approver = door.approver(Knocks.of(request));
+        Approvals.Approver approver = access.approver(RequestCredentials.of(request));
         Paging paging = Paging.of(request);
         return approvals.list(approver, paging.after(), paging.limit());
     }
@@ -43,8 +43,8 @@ class ApprovalRoutes {
     @Doc(value = "Approves or denies. A second answer is 409", takes = Approvals.Answer.class)
     @PostMapping("/{approval}")
     Approvals.Answered answer(@PathVariable UUID approval, HttpServletRequest request) throws IOException {
-        Approvals.Approver approver = door.approver(Knocks.of(request));
-        JsonNode body = Bodies.json(request);
+        Approvals.Approver approver = access.approver(RequestCredentials.of(request));
+        JsonNode body = JsonBodies.json(request);
         // Left out, a switch is false, and this one can't be taken back.
         if (!body.hasNonNull("approve"))
             throw new Failure(

@@ -3,13 +3,13 @@ package dev.sluice.api.chat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
-import dev.sluice.api.Bodies;
+import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.Chat;
+import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.Conversations;
-import dev.sluice.chat.Door;
-import dev.sluice.chat.Shares;
+import dev.sluice.chat.SharedConversations;
 import dev.sluice.chat.Uploads;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.value.Page;
@@ -38,13 +38,13 @@ class ChatRoutes {
 
     record Transcript(String text) {}
 
-    private final Door door;
+    private final ChatAccess access;
     private final Conversations conversations;
     private final Uploads uploads;
-    private final Shares shares;
+    private final SharedConversations shares;
 
-    ChatRoutes(Door door, Conversations conversations, Uploads uploads, Shares shares) {
-        this.door = door;
+    ChatRoutes(ChatAccess access, Conversations conversations, Uploads uploads, SharedConversations shares) {
+        this.access = access;
         this.conversations = conversations;
         this.uploads = uploads;
         this.shares = shares;
@@ -54,14 +54,17 @@ class ChatRoutes {
     @GetMapping("/chats")
     Page<Chat.Info> chats(HttpServletRequest request) {
         return Paging.slice(
-                door.chatsOf(Knocks.of(request)).stream().map(Chat::info).toList(), request);
+                access.chatsOf(RequestCredentials.of(request)).stream()
+                        .map(Chat::info)
+                        .toList(),
+                request);
     }
 
     @Doc(value = "What a client needs in order to show a chat", key = Doc.Key.OPTIONAL)
     @GetMapping("/chats/{name}")
     Chat.Info chat(@PathVariable String name, HttpServletRequest request) {
-        Chat chat = door.chat(name);
-        door.speaker(chat, Knocks.of(request));
+        Chat chat = access.chat(name);
+        access.speaker(chat, RequestCredentials.of(request));
         return chat.info();
     }
 
@@ -72,8 +75,9 @@ class ChatRoutes {
     @PostMapping("/chats/{name}/conversations")
     @ResponseStatus(HttpStatus.CREATED)
     Conversations.Begun begin(@PathVariable String name, HttpServletRequest request) throws IOException {
-        NewConversation wanted = Bodies.as(NewConversation.class, request);
-        return conversations.begin(door.chat(name), Knocks.of(request), wanted.incognito(), wanted.approvals());
+        NewConversation wanted = JsonBodies.as(NewConversation.class, request);
+        return conversations.begin(
+                access.chat(name), RequestCredentials.of(request), wanted.incognito(), wanted.approvals());
     }
 
     @Doc(
@@ -81,10 +85,14 @@ class ChatRoutes {
             query = "search: Part of a title or of a message")
     @GetMapping("/chats/{name}/conversations")
     Page<Conversations.Listed> withOne(@PathVariable String name, HttpServletRequest request) {
-        Chat chat = door.chat(name);
+        Chat chat = access.chat(name);
         Paging paging = Paging.of(request);
         return conversations.list(
-                chat, door.speaker(chat, Knocks.of(request)), search(request), paging.after(), paging.limit());
+                chat,
+                access.speaker(chat, RequestCredentials.of(request)),
+                search(request),
+                paging.after(),
+                paging.limit());
     }
 
     @Doc(
@@ -111,13 +119,13 @@ class ChatRoutes {
                 .split(";", 2)[0]
                 .strip()
                 .toLowerCase(Locale.ROOT);
-        return new Transcript(
-                uploads.transcribe(door.chat(name), Knocks.of(request), type, mostMb -> Bodies.bytes(request, mostMb)));
+        return new Transcript(uploads.transcribe(
+                access.chat(name), RequestCredentials.of(request), type, mostMb -> JsonBodies.bytes(request, mostMb)));
     }
 
     @Doc(value = "A snapshot of a conversation that has been shared", key = Doc.Key.NONE)
     @GetMapping("/shared/{token}")
-    Shares.Snapshot shared(@PathVariable String token) {
+    SharedConversations.Snapshot shared(@PathVariable String token) {
         return shares.get(token);
     }
 }

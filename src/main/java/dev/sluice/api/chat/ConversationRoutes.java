@@ -2,16 +2,16 @@ package dev.sluice.api.chat;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.api.Bodies;
 import dev.sluice.api.EventStream;
+import dev.sluice.api.JsonBodies;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatTurn;
+import dev.sluice.chat.ChatTurns;
 import dev.sluice.chat.Conversations;
-import dev.sluice.chat.Door;
-import dev.sluice.chat.Shares;
-import dev.sluice.chat.Turn;
-import dev.sluice.chat.Turns;
+import dev.sluice.chat.SharedConversations;
 import dev.sluice.chat.Uploads;
-import dev.sluice.flow.Chatting;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -51,22 +51,27 @@ class ConversationRoutes {
 
     record Share(String token, String path) {}
 
-    private final Door door;
+    private final ChatAccess access;
     private final Conversations conversations;
-    private final Turns turns;
+    private final ChatTurns turns;
     private final Uploads uploads;
-    private final Shares shares;
+    private final SharedConversations shares;
 
-    ConversationRoutes(Door door, Conversations conversations, Turns turns, Uploads uploads, Shares shares) {
-        this.door = door;
+    ConversationRoutes(
+            ChatAccess access,
+            Conversations conversations,
+            ChatTurns turns,
+            Uploads uploads,
+            SharedConversations shares) {
+        this.access = access;
         this.conversations = conversations;
         this.turns = turns;
         this.uploads = uploads;
         this.shares = shares;
     }
 
-    private Door.Visit open(UUID conversation, HttpServletRequest request) {
-        return door.open(conversation, Knocks.of(request));
+    private ChatAccess.OpenedConversation open(UUID conversation, HttpServletRequest request) {
+        return access.open(conversation, RequestCredentials.of(request));
     }
 
     @Doc("A conversation, with its messages and its queue")
@@ -80,7 +85,8 @@ class ConversationRoutes {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void rename(@PathVariable UUID conversation, HttpServletRequest request) throws IOException {
         conversations.rename(
-                open(conversation, request), Bodies.as(NewTitle.class, request).title());
+                open(conversation, request),
+                JsonBodies.as(NewTitle.class, request).title());
     }
 
     @Doc("Deletes a conversation, with its messages, files and snapshot, and what its runs held")
@@ -94,28 +100,28 @@ class ConversationRoutes {
             value =
                     "Sends a message and gives this turn's replies. During a run it is queued (202), and joins between two iterations",
             takes = NewMessage.class,
-            gives = Turn.Result.class,
+            gives = ChatTurn.Result.class,
             streams = true)
     @PostMapping("/messages")
     void send(@PathVariable UUID conversation, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
-        Door.Visit visit = open(conversation, request);
-        NewMessage message = Bodies.as(NewMessage.class, request);
+        ChatAccess.OpenedConversation visit = open(conversation, request);
+        NewMessage message = JsonBodies.as(NewMessage.class, request);
         List<UUID> attached = message.attachments().stream()
                 .map(id -> ValueType.id(id)
                         .orElseThrow(() ->
                                 Failure.validation("%s is not the id of an attachment.".formatted(Json.quoted(id)))))
                 .toList();
         switch (turns.send(visit, message.text(), attached)) {
-            case Turns.Outcome.Queued queued ->
-                Bodies.send(202, Json.of(queued).asObject().put("status", Run.Status.QUEUED.toString()), response);
-            case Turns.Outcome.Started(Turn turn) -> {
+            case ChatTurns.Outcome.Queued queued ->
+                JsonBodies.send(202, Json.of(queued).asObject().put("status", Run.Status.QUEUED.toString()), response);
+            case ChatTurns.Outcome.Started(ChatTurn turn) -> {
                 try (turn) {
-                    response.setHeader(Bodies.RUN_ID, turn.run().toString());
+                    response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
                     if (EventStream.isWanted(request)) stream(turn, request, response);
                     else {
-                        Turn.Result result = turn.await();
-                        Bodies.send(result.status().hasEnded() ? 200 : 202, result, response);
+                        ChatTurn.Result result = turn.await();
+                        JsonBodies.send(result.status().hasEnded() ? 200 : 202, result, response);
                     }
                 }
             }
@@ -126,17 +132,17 @@ class ConversationRoutes {
     @GetMapping("/events")
     void events(@PathVariable UUID conversation, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
-        try (Turn turn = turns.current(open(conversation, request)).orElse(null)) {
+        try (ChatTurn turn = turns.current(open(conversation, request)).orElse(null)) {
             if (turn == null) response.setStatus(204);
             else stream(turn, request, response);
         }
     }
 
-    private void stream(Turn turn, HttpServletRequest request, HttpServletResponse response)
+    private void stream(ChatTurn turn, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
-        var stream = new EventStream(response, door.watch(Knocks.of(request)));
+        var stream = new EventStream(response, access.watch(RequestCredentials.of(request)));
         while (!turn.hasEnded()) stream.send(turn.next());
-        Turn.Result result = turn.result();
+        ChatTurn.Result result = turn.result();
         if (result.status().hasEnded())
             stream.send(List.of(Json.object()
                     .put("type", "turn.finished")
@@ -154,16 +160,17 @@ class ConversationRoutes {
             value = "Edits or moves a queued message, and gives the queue. 409 once it has joined",
             takes = QueuedEdit.class)
     @PatchMapping("/queue/{message}")
-    List<Chatting.Sent> edit(@PathVariable UUID conversation, @PathVariable UUID message, HttpServletRequest request)
+    List<ChatContext.QueuedMessage> edit(
+            @PathVariable UUID conversation, @PathVariable UUID message, HttpServletRequest request)
             throws IOException {
-        Door.Visit visit = open(conversation, request);
-        QueuedEdit edit = Bodies.as(QueuedEdit.class, request);
+        ChatAccess.OpenedConversation visit = open(conversation, request);
+        QueuedEdit edit = JsonBodies.as(QueuedEdit.class, request);
         return conversations.editQueued(visit, message, edit.text(), edit.position());
     }
 
     @Doc("Removes a queued message, and gives the queue")
     @DeleteMapping("/queue/{message}")
-    List<Chatting.Sent> remove(
+    List<ChatContext.QueuedMessage> remove(
             @PathVariable UUID conversation, @PathVariable UUID message, HttpServletRequest request) {
         return conversations.removeQueued(open(conversation, request), message);
     }
@@ -175,15 +182,15 @@ class ConversationRoutes {
             query = "name: The file's name")
     @PostMapping("/attachments")
     @ResponseStatus(HttpStatus.CREATED)
-    Chatting.Attachment attach(@PathVariable UUID conversation, HttpServletRequest request) throws IOException {
-        Door.Visit visit = open(conversation, request);
+    ChatContext.Attachment attach(@PathVariable UUID conversation, HttpServletRequest request) throws IOException {
+        ChatAccess.OpenedConversation visit = open(conversation, request);
         if (requireNonNullElse(request.getContentType(), "").startsWith("multipart/"))
             throw Failure.validation("Send the file itself as the body, with its name in ?name=.");
-        String name = Bodies.query(request)
+        String name = JsonBodies.query(request)
                 .path("name")
                 .stringValueOpt()
                 .orElseThrow(() -> Failure.validation("Give the file's name in ?name=."));
-        return uploads.attach(visit, name, request.getContentType(), mostMb -> Bodies.bytes(request, mostMb));
+        return uploads.attach(visit, name, request.getContentType(), mostMb -> JsonBodies.bytes(request, mostMb));
     }
 
     @Doc(value = "An attachment's bytes", answer = "application/octet-stream")
@@ -194,7 +201,7 @@ class ConversationRoutes {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Bodies.sendFile(uploads.attachment(open(conversation, request), attachment), response);
+        JsonBodies.sendFile(uploads.attachment(open(conversation, request), attachment), response);
     }
 
     @Doc("Makes a read-only snapshot for whoever has its link, or brings it up to date")

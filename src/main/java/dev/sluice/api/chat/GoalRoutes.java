@@ -1,8 +1,8 @@
 package dev.sluice.api.chat;
 
-import dev.sluice.api.Bodies;
+import dev.sluice.api.JsonBodies;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.chat.Door;
+import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.Goals;
 import dev.sluice.chat.SubAgents;
 import jakarta.servlet.http.HttpServletRequest;
@@ -24,18 +24,18 @@ import org.springframework.web.bind.annotation.RestController;
 class GoalRoutes {
     record NewGoal(String text) {}
 
-    private final Door door;
+    private final ChatAccess access;
     private final Goals goals;
     private final SubAgents subAgents;
 
-    GoalRoutes(Door door, Goals goals, SubAgents subAgents) {
-        this.door = door;
+    GoalRoutes(ChatAccess access, Goals goals, SubAgents subAgents) {
+        this.access = access;
         this.goals = goals;
         this.subAgents = subAgents;
     }
 
-    private Door.Visit open(UUID conversation, HttpServletRequest request) {
-        return door.open(conversation, Knocks.of(request));
+    private ChatAccess.OpenedConversation open(UUID conversation, HttpServletRequest request) {
+        return access.open(conversation, RequestCredentials.of(request));
     }
 
     @Doc(value = "Changes the conversation's goal", takes = NewGoal.class)
@@ -43,7 +43,8 @@ class GoalRoutes {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void change(@PathVariable UUID conversation, HttpServletRequest request) throws IOException {
         goals.change(
-                open(conversation, request), Bodies.as(NewGoal.class, request).text());
+                open(conversation, request),
+                JsonBodies.as(NewGoal.class, request).text());
     }
 
     @Doc("Pauses the goal, and cancels the run that is at work on it")

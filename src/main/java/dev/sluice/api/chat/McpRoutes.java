@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.trigger.McpTools;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -51,15 +51,15 @@ class McpRoutes {
             throws IOException, ServletException {
         var server = new McpFlow(
                 flow,
-                Optional.ofNullable(catalog.library().flows().get(flow))
-                        .map(Library.Version::number)
+                Optional.ofNullable(catalog.snapshot().flows().get(flow))
+                        .map(CatalogSnapshot.FlowVersion::number)
                         .orElse(0),
                 request.getRequestURI(),
                 tools.of(flow, caller));
         boolean isModern = requireNonNullElse(request.getHeader("MCP-Protocol-Version"), "")
                         .compareTo(FIRST_WITHOUT_INITIALIZE)
                 >= 0;
-        (isModern ? ModernMcp.servlet(server) : ClassicMcp.servlet(server)).service(request, response);
+        (isModern ? StatelessMcpServer.servlet(server) : StatefulMcpServer.servlet(server)).service(request, response);
     }
 
     /** A client asks this way for a stream of the server's own messages, and the protocol has it take 405 as "there is none". */

@@ -3,18 +3,18 @@ package dev.sluice.api.chat;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.api.Bodies;
-import dev.sluice.api.BrokenAnswers;
 import dev.sluice.api.CrossOrigin;
 import dev.sluice.api.EventStream;
-import dev.sluice.api.ProblemAnswers;
+import dev.sluice.api.FailedResponseValve;
+import dev.sluice.api.JsonBodies;
+import dev.sluice.api.ProblemResponses;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.Chat;
-import dev.sluice.chat.Door;
-import dev.sluice.chat.Ending;
-import dev.sluice.chat.Speaker;
-import dev.sluice.chat.Turn;
-import dev.sluice.chat.Turns;
+import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatTurn;
+import dev.sluice.chat.ChatTurns;
+import dev.sluice.chat.ChatUser;
+import dev.sluice.chat.TurnEnding;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -43,15 +43,15 @@ class OpenAiRoutes {
     /** As far as it is read. Other keys are ignored. */
     record Completion(
             @Help("The chat's name.") String model,
-            @Help("The last must be the user's.") List<Turns.Said> messages,
+            @Help("The last must be the user's.") List<ChatTurns.Said> messages,
             boolean stream) {}
 
-    private final Door door;
-    private final Turns turns;
+    private final ChatAccess access;
+    private final ChatTurns turns;
     private final CrossOrigin crossOrigin;
 
-    OpenAiRoutes(Door door, Turns turns, CrossOrigin crossOrigin) {
-        this.door = door;
+    OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin) {
+        this.access = access;
         this.turns = turns;
         this.crossOrigin = crossOrigin;
     }
@@ -63,7 +63,7 @@ class OpenAiRoutes {
                 .put("object", "list")
                 .set(
                         "data",
-                        Json.of(door.chatsOf(Knocks.of(request)).stream()
+                        Json.of(access.chatsOf(RequestCredentials.of(request)).stream()
                                 .map(OpenAiRoutes::model)
                                 .toList()));
     }
@@ -71,8 +71,8 @@ class OpenAiRoutes {
     @Doc("One chat, as OpenAI describes a model")
     @GetMapping("/models/{name}")
     JsonNode model(@PathVariable String name, HttpServletRequest request) {
-        Chat chat = door.chat(name);
-        door.speaker(chat, Knocks.of(request));
+        Chat chat = access.chat(name);
+        access.speaker(chat, RequestCredentials.of(request));
         return model(chat);
     }
 
@@ -92,16 +92,16 @@ class OpenAiRoutes {
             key = Doc.Key.OPTIONAL)
     @PostMapping("/chat/completions")
     void complete(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
-        JsonNode body = Bodies.json(request);
-        Chat chat = door.chat(body.path("model")
+        JsonNode body = JsonBodies.json(request);
+        Chat chat = access.chat(body.path("model")
                 .stringValueOpt()
                 .orElseThrow(() -> Failure.validation("model must be the name of a chat.")));
         crossOrigin.require(chat, request);
-        Speaker speaker = door.admit(chat, Knocks.of(request));
+        ChatUser speaker = access.admit(chat, RequestCredentials.of(request));
         if (body.path("n").intValue(1) != 1)
             throw Failure.validation("n can only be 1, as each answer is a run that may act.");
-        try (Turn turn = turns.once(chat, speaker, Prose.read(body.path("messages")))) {
-            response.setHeader(Bodies.RUN_ID, turn.run().toString());
+        try (ChatTurn turn = turns.once(chat, speaker, AppendOnlyText.read(body.path("messages")))) {
+            response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
             ObjectNode head = Json.object()
                     .put("id", "chatcmpl-" + turn.run())
                     .put("created", Instant.now().getEpochSecond())
@@ -111,18 +111,18 @@ class OpenAiRoutes {
                         turn,
                         head.put("object", "chat.completion.chunk"),
                         body.at("/stream_options/include_usage").booleanValue(false),
-                        new EventStream(response, door.watch(Knocks.of(request))));
+                        new EventStream(response, access.watch(RequestCredentials.of(request))));
             else whole(turn, head.put("object", "chat.completion"), response);
         }
     }
 
-    private static void whole(Turn turn, ObjectNode answer, HttpServletResponse response)
+    private static void whole(ChatTurn turn, ObjectNode answer, HttpServletResponse response)
             throws IOException, InterruptedException {
-        Turn.Result result = turn.await();
+        ChatTurn.Result result = turn.await();
         if (result.status() != Run.Status.SUCCEEDED) {
             // The official clients would otherwise ask twice more, and each time is a run that may act.
             response.setHeader("x-should-retry", "false");
-            Bodies.send(500, error(Prose.trouble(result), 500), response);
+            JsonBodies.send(500, error(AppendOnlyText.trouble(result), 500), response);
             return;
         }
         answer.putArray("choices")
@@ -138,19 +138,19 @@ class OpenAiRoutes {
                                 .map(message -> message.path("content").stringValue(""))
                                 .collect(joining("\n\n")))
                 .putNull("refusal");
-        Bodies.send(200, answer.set("usage", usage(result)), response);
+        JsonBodies.send(200, answer.set("usage", usage(result)), response);
     }
 
-    private static void stream(Turn turn, ObjectNode head, boolean withUsage, EventStream stream)
+    private static void stream(ChatTurn turn, ObjectNode head, boolean withUsage, EventStream stream)
             throws IOException, InterruptedException {
         stream.send(List.of(chunk(head, Json.object().put("role", "assistant").put("content", ""), null)));
-        var prose = new Prose();
+        var prose = new AppendOnlyText();
         var replies = new AtomicInteger();
-        Function<List<Prose.Piece>, List<JsonNode>> chunks = pieces -> pieces.stream()
+        Function<List<AppendOnlyText.Piece>, List<JsonNode>> chunks = pieces -> pieces.stream()
                 .map(piece -> switch (piece) {
-                    case Prose.Piece.Text(String text) -> text;
-                    case Prose.Piece.Begins _ -> replies.getAndIncrement() == 0 ? "" : "\n\n";
-                    case Prose.Piece.Ends _ -> "";
+                    case AppendOnlyText.Piece.Text(String text) -> text;
+                    case AppendOnlyText.Piece.Begins _ -> replies.getAndIncrement() == 0 ? "" : "\n\n";
+                    case AppendOnlyText.Piece.Ends _ -> "";
                 })
                 .filter(text -> !text.isEmpty())
                 .map(text -> chunk(head, Json.object().put("content", text), null))
@@ -159,9 +159,9 @@ class OpenAiRoutes {
             stream.send(chunks.apply(turn.next().stream()
                     .flatMap(news -> prose.take(news).stream())
                     .toList()));
-        Turn.Result result = turn.result();
+        ChatTurn.Result result = turn.result();
         stream.send(chunks.apply(prose.end(result)));
-        if (result.status() != Run.Status.SUCCEEDED) stream.send(List.of(error(Prose.trouble(result), 500)));
+        if (result.status() != Run.Status.SUCCEEDED) stream.send(List.of(error(AppendOnlyText.trouble(result), 500)));
         else {
             stream.send(List.of(chunk(head, Json.object(), finishReason(result))));
             if (withUsage)
@@ -181,13 +181,13 @@ class OpenAiRoutes {
     }
 
     /** An agent that a limit has stopped was cut short. */
-    private static String finishReason(Turn.Result result) {
+    private static String finishReason(ChatTurn.Result result) {
         return requireNonNullElse(result.terminationReason(), "completed").matches("completed|user_input")
                 ? "stop"
                 : "length";
     }
 
-    private static JsonNode usage(Turn.Result result) {
+    private static JsonNode usage(ChatTurn.Result result) {
         long in = result.usage().path("inputTokens").longValue();
         long out = result.usage().path("outputTokens").longValue();
         return Json.object()
@@ -196,7 +196,7 @@ class OpenAiRoutes {
                 .put("total_tokens", in + out);
     }
 
-    private static JsonNode error(Ending.Trouble trouble, int status) {
+    private static JsonNode error(TurnEnding.Trouble trouble, int status) {
         return Json.object()
                 .set(
                         "error",
@@ -210,11 +210,11 @@ class OpenAiRoutes {
     /** In the shape that these clients read, with the 400 that they expect for a bad request. */
     @ExceptionHandler(Failure.class)
     void refuse(Failure failure, HttpServletResponse response) throws IOException {
-        if (BrokenAnswers.breakOffIfBegun(failure, response)) return;
-        int status = ProblemAnswers.prepare(failure, response);
-        Bodies.send(
+        if (FailedResponseValve.breakOffIfBegun(failure, response)) return;
+        int status = ProblemResponses.prepare(failure, response);
+        JsonBodies.send(
                 status == 422 ? 400 : status,
-                error(new Ending.Trouble(failure.code(), failure.getMessage()), status),
+                error(new TurnEnding.Trouble(failure.code(), failure.getMessage()), status),
                 response);
     }
 }

@@ -2,9 +2,9 @@ package dev.sluice.api.chat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.api.Bodies;
+import dev.sluice.api.JsonBodies;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.chat.Shares;
+import dev.sluice.chat.SharedConversations;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -20,9 +20,9 @@ import org.springframework.web.util.HtmlUtils;
 class WidgetRoutes {
     private final byte[] script = new ClassPathResource("embed/chat.js").getContentAsByteArray();
     private final String tag = DigestUtils.sha256Hex(script).substring(0, 16);
-    private final Shares shares;
+    private final SharedConversations shares;
 
-    WidgetRoutes(Shares shares) throws IOException {
+    WidgetRoutes(SharedConversations shares) throws IOException {
         this.shares = shares;
     }
 
@@ -33,7 +33,7 @@ class WidgetRoutes {
         response.setHeader("Cache-Control", "public, max-age=300");
         response.setHeader("Cross-Origin-Resource-Policy", "cross-origin");
         if (!request.checkNotModified("W/\"" + tag + "\""))
-            Bodies.send(200, "text/javascript;charset=UTF-8", script, response);
+            JsonBodies.send(200, "text/javascript;charset=UTF-8", script, response);
     }
 
     @Doc(value = "A shared conversation, as a page", answer = "text/html", key = Doc.Key.NONE)
@@ -50,6 +50,6 @@ class WidgetRoutes {
             <script src="../embed/chat.js" defer></script>
             <main><sluice-chat shared="%s" plain></sluice-chat></main>
             """.formatted(HtmlUtils.htmlEscape(token));
-        Bodies.send(shares.exists(token) ? 200 : 404, "text/html;charset=UTF-8", page.getBytes(UTF_8), response);
+        JsonBodies.send(shares.exists(token) ? 200 : 404, "text/html;charset=UTF-8", page.getBytes(UTF_8), response);
     }
 }

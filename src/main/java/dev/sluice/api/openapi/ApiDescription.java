@@ -28,7 +28,7 @@ public final class ApiDescription {
     private ApiDescription() {}
 
     static JsonNode of(RequestMappingHandlerMapping routes) {
-        var document = new Document(
+        var document = new OpenApiDocument(
                 "Sluice",
                 "1",
                 "A list is paged by limit and after. Each published flow has a description of its own, with its params and results.");
@@ -40,12 +40,12 @@ public final class ApiDescription {
         return document.json();
     }
 
-    private static void describe(RequestMappingInfo mapping, HandlerMethod handler, Document document) {
+    private static void describe(RequestMappingInfo mapping, HandlerMethod handler, OpenApiDocument document) {
         Doc doc = requireNonNull(handler.getMethodAnnotation(Doc.class));
         if (!doc.listed()) return;
         String path = mapping.getPatternValues().iterator().next();
         String group = handler.getBeanType().getSimpleName().replace("Routes", "");
-        Document.Operation operation = document.add(
+        OpenApiDocument.Operation operation = document.add(
                 mapping.getMethodsCondition().getMethods().iterator().next().name(),
                 path,
                 handler.getMethod().getName() + group,
@@ -54,7 +54,8 @@ public final class ApiDescription {
                 doc.key());
         VARIABLE.matcher(path)
                 .results()
-                .forEach(variable -> operation.parameter("path", variable.group(1), true, "", Schemas.typed("string")));
+                .forEach(variable ->
+                        operation.parameter("path", variable.group(1), true, "", ApiSchemas.typed("string")));
         parameters("query", described(handler), operation);
         if (doc.queried() != void.class)
             Shapes.settings(doc.queried())
@@ -64,7 +65,7 @@ public final class ApiDescription {
                             false,
                             setting.help(),
                             setting.shape() instanceof Shape.MapOf
-                                    ? Schemas.typed("string")
+                                    ? ApiSchemas.typed("string")
                                     : document.schemas().of(setting.shape())));
         parameters("header", Stream.of(doc.headers()), operation);
 
@@ -73,9 +74,9 @@ public final class ApiDescription {
             operation.takes(
                     type,
                     type.startsWith("multipart/")
-                            ? Schemas.typed("object")
-                                    .set("properties", Json.object().set("file", Document.file()))
-                            : Document.file());
+                            ? ApiSchemas.typed("object")
+                                    .set("properties", Json.object().set("file", OpenApiDocument.file()))
+                            : OpenApiDocument.file());
 
         HttpStatus status = Optional.ofNullable(handler.getMethodAnnotation(ResponseStatus.class))
                 .map(ResponseStatus::code)
@@ -87,10 +88,10 @@ public final class ApiDescription {
         gives.accept(
                 answer == void.class ? "" : "application/json",
                 answer == Page.class
-                        ? Schemas.typed("object")
+                        ? ApiSchemas.typed("object")
                         : document.schemas().given(answer));
-        gives.accept(doc.answer(), Schemas.typed("string"));
-        if (doc.streams()) gives.accept("text/event-stream", Schemas.typed("string"));
+        gives.accept(doc.answer(), ApiSchemas.typed("string"));
+        if (doc.streams()) gives.accept("text/event-stream", ApiSchemas.typed("string"));
     }
 
     /** The names that a route's query can have. */
@@ -114,9 +115,9 @@ public final class ApiDescription {
         return all.stream();
     }
 
-    private static void parameters(String in, Stream<String> described, Document.Operation operation) {
+    private static void parameters(String in, Stream<String> described, OpenApiDocument.Operation operation) {
         described
                 .map(one -> one.split(": ", 2))
-                .forEach(parts -> operation.parameter(in, parts[0], false, parts[1], Schemas.typed("string")));
+                .forEach(parts -> operation.parameter(in, parts[0], false, parts[1], ApiSchemas.typed("string")));
     }
 }

@@ -2,11 +2,11 @@ package dev.sluice.api.openapi;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.access.Passes;
+import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.value.Failure;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Optional;
@@ -26,10 +26,10 @@ class DescriptionRoutes {
     private final Supplier<JsonNode> whole;
     private final Catalog catalog;
     private final Drafts drafts;
-    private final Passes passes;
+    private final BrowserTokens passes;
 
     DescriptionRoutes(
-            ObjectProvider<RequestMappingHandlerMapping> routes, Catalog catalog, Drafts drafts, Passes passes) {
+            ObjectProvider<RequestMappingHandlerMapping> routes, Catalog catalog, Drafts drafts, BrowserTokens passes) {
         this.catalog = catalog;
         this.drafts = drafts;
         this.passes = passes;
@@ -46,12 +46,13 @@ class DescriptionRoutes {
     @GetMapping("/flows/{flow}/openapi.json")
     JsonNode flow(@PathVariable String flow, HttpServletRequest request) {
         User caller = passes.caller(requireNonNullElse(request.getHeader("Authorization"), ""));
-        Library library = catalog.library();
+        CatalogSnapshot snapshot = catalog.snapshot();
         Supplier<Failure> missing = () -> Failure.notFound("published flow", flow);
-        Library.Version version = Optional.ofNullable(library.flows().get(flow)).orElseThrow(missing);
+        CatalogSnapshot.FlowVersion version =
+                Optional.ofNullable(snapshot.flows().get(flow)).orElseThrow(missing);
         boolean opens = drafts.flowsWhere(heading -> heading.isOpenTo(caller)).contains(version.flowId());
         if (!opens && version.flow().actions().stream().noneMatch(action -> action.mayBeCalledBy(caller)))
             throw missing.get();
-        return FlowDescription.of(version, library.schema(), action -> opens || action.mayBeCalledBy(caller));
+        return FlowDescription.of(version, snapshot.schema(), action -> opens || action.mayBeCalledBy(caller));
     }
 }

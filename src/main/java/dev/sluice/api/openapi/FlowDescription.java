@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
-import dev.sluice.flow.Library;
 import dev.sluice.flow.local.ActionSchema;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.HttpTrigger;
@@ -22,13 +22,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A published flow: each way to call its actions, with their own params and results. */
-record FlowDescription(Library.Version version, Schema classes, Document document) {
-    static JsonNode of(Library.Version version, Schema classes, Predicate<Action> shown) {
+record FlowDescription(CatalogSnapshot.FlowVersion version, Schema classes, OpenApiDocument document) {
+    static JsonNode of(CatalogSnapshot.FlowVersion version, Schema classes, Predicate<Action> shown) {
         Flow flow = version.flow();
         var description = new FlowDescription(
                 version,
                 classes,
-                new Document(
+                new OpenApiDocument(
                         requireNonNullElse(flow.label(), flow.name()),
                         String.valueOf(version.number()),
                         requireNonNullElse(flow.description(), "")));
@@ -52,8 +52,13 @@ record FlowDescription(Library.Version version, Schema classes, Document documen
                         summary + " (as a run)",
                         Doc.Key.REQUIRED)
                 .parameter(
-                        "header", "Idempotency-Key", false, "The same key gives the same run", Schemas.typed("string"))
-                .takes(Schemas.typed("object").set("properties", Json.object().set("params", schema.input())))
+                        "header",
+                        "Idempotency-Key",
+                        false,
+                        "The same key gives the same run",
+                        ApiSchemas.typed("string"))
+                .takes(ApiSchemas.typed("object")
+                        .set("properties", Json.object().set("params", schema.input())))
                 .gives(
                         200,
                         "The run, however it ended",
@@ -83,7 +88,7 @@ record FlowDescription(Library.Version version, Schema classes, Document documen
                 .map(segment -> HttpTrigger.param(segment).isPresent() ? segment : encoded(segment))
                 .collect(joining("/", "/hooks/", ""));
         boolean hasBearer = trigger.auth() instanceof Auth.ApiKey || trigger.auth() instanceof Auth.Token;
-        Document.Operation operation = document.add(
+        OpenApiDocument.Operation operation = document.add(
                         trigger.method().name(),
                         path,
                         action.name(),
@@ -94,7 +99,7 @@ record FlowDescription(Library.Version version, Schema classes, Document documen
                                         : ""),
                         hasBearer ? Doc.Key.REQUIRED : Doc.Key.NONE)
                 .gives(200, "The result, unless a respond node answers", schema.output())
-                .gives(202, "The run is waiting", Schemas.typed("object"));
+                .gives(202, "The run is waiting", ApiSchemas.typed("object"));
 
         ObjectNode body = schema.input();
         ObjectNode properties = body.withObjectProperty("properties");
@@ -120,7 +125,7 @@ record FlowDescription(Library.Version version, Schema classes, Document documen
                 .filter(source -> source.input()
                         && classes.get(source.objectClass().name()).isFile())
                 .forEach(source -> form.withObjectProperty("properties")
-                        .set(source.name(), Schemas.typed("array").set("items", Document.file())));
+                        .set(source.name(), ApiSchemas.typed("array").set("items", OpenApiDocument.file())));
         if (!form.equals(body)) operation.takes("multipart/form-data", form);
     }
 

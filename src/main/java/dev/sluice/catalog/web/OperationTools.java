@@ -3,7 +3,7 @@ package dev.sluice.catalog.web;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.SecretRef;
-import dev.sluice.flow.setting.Sent;
+import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.PlainSchema;
@@ -101,7 +101,7 @@ record OperationTools(OpenApi api, JsonNode root) {
     }
 
     private static boolean isA(String type, JsonNode schema) {
-        return Sent.texts(schema.path("type")).anyMatch(type::equals);
+        return HttpFields.texts(schema.path("type")).anyMatch(type::equals);
     }
 
     private Optional<HttpTool.Input> body(JsonNode body, String media) {

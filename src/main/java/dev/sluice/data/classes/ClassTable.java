@@ -1,6 +1,6 @@
 package dev.sluice.data.classes;
 
-import dev.sluice.access.Shared;
+import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A class and the table that holds it. Tables and columns are named by ids, so a rename rewrites nothing. */
-public final class ClassTable implements Named, Shared {
+public final class ClassTable implements Named, Shareable {
     private final String id;
     private final ObjectClass definition;
     private final Map<String, String> columns;

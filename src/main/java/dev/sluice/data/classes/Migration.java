@@ -114,7 +114,7 @@ public final class Migration {
         boolean converts = !oldColumn.equals(column.getName());
         if (was == null)
             sql.execute("alter table {0} add column {1} " + Columns.sqlType(now.valueType()), table.table(), column);
-        else if (converts) new Conversion(sql, after, table, was, now).run(oldColumn, mayDrop);
+        else if (converts) new TypeConversion(sql, after, table, was, now).run(oldColumn, mayDrop);
         // A new or converted column has no constraints yet.
         Predicate<Predicate<Property>> had = flag -> was != null && !converts && flag.test(was);
 
@@ -157,7 +157,7 @@ public final class Migration {
         JsonNode value = property.initialValue();
         if (value.isNull()) return;
         if (property.type() == Type.REFERENCE)
-            new Conversion(sql, after, table, property, property).requireTargets(value);
+            new TypeConversion(sql, after, table, property, property).requireTargets(value);
         sql.execute(
                 "update {0} set {1} = (select v from json_to_record({2}) as r(v %s)) where {1} is null"
                         .formatted(Columns.sqlType(property.valueType())),

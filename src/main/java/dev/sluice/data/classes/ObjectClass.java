@@ -1,6 +1,6 @@
 package dev.sluice.data.classes;
 
-import dev.sluice.script.Clock;
+import dev.sluice.script.BindingClock;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -89,7 +89,7 @@ public record ObjectClass(
         for (int i = 0; i < permissions.size(); i++) {
             JsonNode where = permissions.get(i).where();
             String at = place + "/permissions/" + i + "/where";
-            Template.check(where, at, Clock.after("$user"), problems);
+            Template.check(where, at, BindingClock.after("$user"), problems);
             problems.catching(
                     at,
                     () -> FilterReader.skippingBindings(schema.vocabulary(this)).filter(where, ""));

@@ -48,7 +48,7 @@ public final class Schema {
 
     public Optional<ClassTable> find(@Nullable String name) {
         if (name == null) return Optional.empty();
-        return name.startsWith("$") ? BuiltIn.find(name) : Optional.ofNullable(byName.get(name));
+        return name.startsWith("$") ? BuiltInClasses.find(name) : Optional.ofNullable(byName.get(name));
     }
 
     /** Whatever it has been renamed to. */

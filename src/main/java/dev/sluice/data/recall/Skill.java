@@ -7,7 +7,7 @@ import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.BuiltIn;
+import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
@@ -37,10 +37,10 @@ public record Skill(
     public static final int MAX_TEXT = 200_000;
     public static final int MAX_FILES = 100;
     public static final Sort BY_NAME =
-            new Sort(List.of(new Sort.By(PropertyPath.of(BuiltIn.SKILL.writable("name")), false)));
+            new Sort(List.of(new Sort.By(PropertyPath.of(BuiltInClasses.SKILL.writable("name")), false)));
     private static final int MAX_FRONTMATTER = 10_000;
-    private static final Keyed HEADS = new Keyed(BuiltIn.SKILL);
-    private static final Keyed TEXTS = new Keyed(BuiltIn.SKILL_TEXT);
+    private static final NameBasedIds HEADS = new NameBasedIds(BuiltInClasses.SKILL);
+    private static final NameBasedIds TEXTS = new NameBasedIds(BuiltInClasses.SKILL_TEXT);
 
     public Skill {
         requireName(name);
@@ -64,11 +64,11 @@ public record Skill(
 
     /** Its object, which has no texts. */
     public static Optional<JsonNode> head(String name, Reads database) {
-        return HEADS.find(BuiltIn.idOf(BuiltIn.SKILL, name), database);
+        return HEADS.find(BuiltInClasses.idOf(BuiltInClasses.SKILL, name), database);
     }
 
     public static Optional<String> text(String name, String path, Reads database) {
-        return TEXTS.find(BuiltIn.idOf(BuiltIn.SKILL_TEXT, name, path), database)
+        return TEXTS.find(BuiltInClasses.idOf(BuiltInClasses.SKILL_TEXT, name, path), database)
                 .map(text -> text.path("text").stringValue(""));
     }
 
@@ -96,9 +96,9 @@ public record Skill(
     }
 
     private static Map<String, String> texts(String name, Reads database) {
-        Filter its = Filter.Test.in(BuiltIn.SKILL_TEXT.writable("skill"), List.of(name));
+        Filter its = Filter.Test.in(BuiltInClasses.SKILL_TEXT.writable("skill"), List.of(name));
         Map<String, String> texts = new TreeMap<>();
-        database.find(Query.of(BuiltIn.SKILL_TEXT, its, MAX_FILES + 1))
+        database.find(Query.of(BuiltInClasses.SKILL_TEXT, its, MAX_FILES + 1))
                 .forEach(text -> texts.put(
                         text.path("path").stringValue(), text.path("text").stringValue("")));
         return texts;
@@ -119,7 +119,11 @@ public record Skill(
                 .set("frontmatter", frontmatter);
         List<Write> writes = new ArrayList<>();
         writes.add(HEADS.put(
-                BuiltIn.idOf(BuiltIn.SKILL, name), head(name, database).isPresent(), head, now, by));
+                BuiltInClasses.idOf(BuiltInClasses.SKILL, name),
+                head(name, database).isPresent(),
+                head,
+                now,
+                by));
         Map<String, String> had = texts(name, database);
         Map<String, String> all = new TreeMap<>(files);
         all.put(MAIN, instructions);
@@ -128,7 +132,8 @@ public record Skill(
             ObjectNode values =
                     Json.object().put("skill", name).put("path", path).put("text", text);
             if (!text.equals(was))
-                writes.add(TEXTS.put(BuiltIn.idOf(BuiltIn.SKILL_TEXT, name, path), was != null, values, now, by));
+                writes.add(TEXTS.put(
+                        BuiltInClasses.idOf(BuiltInClasses.SKILL_TEXT, name, path), was != null, values, now, by));
         });
         writes.addAll(deleting(name, had.keySet()));
         database.save(writes, now);
@@ -138,15 +143,17 @@ public record Skill(
         List<Write> writes =
                 new ArrayList<>(deleting(name, texts(name, database).keySet()));
         writes.add(new Write.Delete(
-                BuiltIn.SKILL, BuiltIn.idOf(BuiltIn.SKILL, name).toString()));
+                BuiltInClasses.SKILL,
+                BuiltInClasses.idOf(BuiltInClasses.SKILL, name).toString()));
         database.save(writes, now);
     }
 
     private static List<Write> deleting(String name, Set<String> paths) {
         return paths.stream()
                 .<Write>map(path -> new Write.Delete(
-                        BuiltIn.SKILL_TEXT,
-                        BuiltIn.idOf(BuiltIn.SKILL_TEXT, name, path).toString()))
+                        BuiltInClasses.SKILL_TEXT,
+                        BuiltInClasses.idOf(BuiltInClasses.SKILL_TEXT, name, path)
+                                .toString()))
                 .toList();
     }
 }

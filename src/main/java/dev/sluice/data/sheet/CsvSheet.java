@@ -3,7 +3,6 @@ package dev.sluice.data.sheet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Texts;
-import dev.sluice.value.filter.Sort;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
@@ -21,7 +20,7 @@ record CsvSheet(Path file, char separator, Charset encoding) implements Sheet {
     /** Stands in for bytes that are not of the encoding, so that the error can name their cell. No real text has it. */
     private static final String UNREADABLE = "\uFFFF";
 
-    static List<Sheet> readingsOf(Path file, Hints hints) {
+    static List<Sheet> readingsOf(Path file, ImportHints hints) {
         Charset encoding = Texts.charset(requireNonNullElse(hints.encoding(), "UTF-8"));
         return ",;\t|"
                 .chars()

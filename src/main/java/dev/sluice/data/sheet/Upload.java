@@ -32,7 +32,7 @@ public final class Upload implements AutoCloseable {
     }
 
     /** Does the work with every way in which the file could be read as rows. */
-    <T> T read(Hints hints, IOFunction<List<Sheet>, T> work) throws IOException {
+    <T> T read(ImportHints hints, IOFunction<List<Sheet>, T> work) throws IOException {
         String signature;
         try (InputStream in = Files.newInputStream(file)) {
             signature = HexFormat.of().formatHex(in.readNBytes(4));

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import dev.sluice.value.filter.Sort;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -34,7 +33,7 @@ record XlsxSheet(Path file, String name) implements Sheet {
     /** Excel shows this many digits. The rest of what it stores is the noise of binary fractions. */
     private static final MathContext SHOWN = new MathContext(15);
 
-    static List<Sheet> readingsOf(Path file, Hints hints) throws IOException {
+    static List<Sheet> readingsOf(Path file, ImportHints hints) throws IOException {
         requireSaneSize(file);
         try (var workbook = new ReadableWorkbook(file.toFile())) {
             List<String> names = workbook.getSheets()

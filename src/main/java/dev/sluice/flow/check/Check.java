@@ -3,17 +3,17 @@ package dev.sluice.flow.check;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.classes.ClassTable;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.AddsNames;
-import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.OnClass;
 import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.trigger.Trigger;
-import dev.sluice.script.Analysis;
 import dev.sluice.script.Code;
+import dev.sluice.script.CodeAnalysis;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.Template;
 import dev.sluice.value.Json;
@@ -37,20 +37,20 @@ import tools.jackson.databind.JsonNode;
 
 /** What a {@link Checked} part is given: what it can name, and ways to say what is wrong. A part is found by identity. */
 public final class Check {
-    private final Findings findings;
-    private final Context context;
+    private final CheckResults findings;
+    private final FlowContext context;
     private final @Nullable ClassTable subject;
     /** The node that this is in, and the records inside it that lead here, the innermost first. */
     private final List<Object> within;
 
-    Check(Findings findings, Context context, @Nullable ClassTable subject, List<Object> within) {
+    Check(CheckResults findings, FlowContext context, @Nullable ClassTable subject, List<Object> within) {
         this.findings = findings;
         this.context = context;
         this.subject = subject;
         this.within = within;
     }
 
-    public Context context() {
+    public FlowContext context() {
         return context;
     }
 
@@ -76,7 +76,7 @@ public final class Check {
         return enclosing(ListedTool.class).flatMap(tool -> tool.type().inputs(context));
     }
 
-    public Renames renames() {
+    public SchemaChanges renames() {
         return findings.renames();
     }
 
@@ -111,8 +111,8 @@ public final class Check {
         findings.revisions().put(Json.pointer(findings.placeOf(part), key), value);
     }
 
-    public Earlier earlier() {
-        return new Earlier(this, findings.earlier());
+    public PreviousVersion earlier() {
+        return new PreviousVersion(this, findings.earlier());
     }
 
     /** For what must fail, or give a wrong result, if a run gets there. It is refused on save. */
@@ -131,7 +131,7 @@ public final class Check {
     }
 
     /** @param pointer where the value is, from the part on */
-    public void requireFits(Object part, String pointer, JsonNode template, Target target) {
+    public void requireFits(Object part, String pointer, JsonNode template, BindingTarget target) {
         target.refusal(typeOf(part, template), template)
                 .ifPresent(why -> findings.mistakes().add(findings.placeOf(part) + pointer, why));
     }
@@ -139,7 +139,7 @@ public final class Check {
     /** For a value that goes into a variable, param or property. */
     public void requireFits(
             Object part, String pointer, JsonNode template, Typed declared, ValueType.Spelling spelling) {
-        Target target = Target.of(declared, spelling);
+        BindingTarget target = BindingTarget.of(declared, spelling);
         requireFits(part, pointer, template, target);
         if (!Binding.isIn(template))
             findings.mistakes().catching(findings.placeOf(part) + pointer, () -> declared.accept(template, spelling));
@@ -149,13 +149,13 @@ public final class Check {
     }
 
     /** For a value of a known type, such as what an action returns. */
-    public void requireFits(Object part, StaticType type, Target target) {
+    public void requireFits(Object part, StaticType type, BindingTarget target) {
         target.refusal(type, Json.NULL).ifPresent(why -> mistake(part, why));
     }
 
     /** What code returns. */
     public StaticType typeOf(Object part, Code code) {
-        return Analysis.of(code, new NameTypes(this, findings, findings.placeOf(part))::of)
+        return CodeAnalysis.of(code, new NameTypes(this, findings, findings.placeOf(part))::of)
                 .result();
     }
 
@@ -183,7 +183,7 @@ public final class Check {
         ClassTable about = switch (record) {
             case OnDataSource on -> context.classOf(on.dataSource().name()).orElse(null);
             case OnClass on ->
-                context.library().schema().find(on.objectClass().name()).orElse(null);
+                context.catalog().schema().find(on.objectClass().name()).orElse(null);
             default -> subject;
         };
         List<Object> chain = record instanceof Node
@@ -193,12 +193,12 @@ public final class Check {
         findings.checks().put(findings.placeOf(record), here);
         for (Setting setting : Shapes.settings(record.getClass())) {
             Object value = setting.valueIn(record);
-            Context inner = record instanceof AddsNames type ? type.contextOf(setting.key(), context) : context;
+            FlowContext inner = record instanceof AddsNames type ? type.contextOf(setting.key(), context) : context;
             var inside = new Check(findings, inner, about, chain);
             if (record instanceof AddsNames)
                 findings.checks().put(Json.pointer(findings.placeOf(record), setting.key()), inside);
             if (value != null) inside.walk(value);
-            Gives gives = setting.component().getAnnotation(Gives.class);
+            ResultType gives = setting.component().getAnnotation(ResultType.class);
             if (gives != null && value instanceof VariableRef variable) variable.checkHolds(gives, inside);
         }
         if (record instanceof Checked checked) checked.check(here);
@@ -208,7 +208,7 @@ public final class Check {
         Template.check(binding.template(), findings.placeOf(binding), names(), findings.problems());
         if (!Binding.isIn(binding.template())) return;
         revise(binding, new PropertyReads(this, findings, findings.placeOf(binding)).follow(binding.template()));
-        Target.of(binding).ifPresent(target -> requireFits(binding, "", binding.template(), target));
+        BindingTarget.of(binding).ifPresent(target -> requireFits(binding, "", binding.template(), target));
     }
 
     /** Checks the properties that code reads, as for a binding. */
@@ -222,7 +222,7 @@ public final class Check {
                 declared.objectClass() == null ? null : renames().classes().get(declared.objectClass());
         if (renamed != null) fillIn(declared, "class", Json.of(renamed));
         declared.checkDeclaration(place, findings.problems());
-        context.library().schema().checkReference(declared, place, findings.problems());
+        context.catalog().schema().checkReference(declared, place, findings.problems());
         if (!declared.hasBoundDefault()) return;
         JsonNode fallback = requireNonNull(declared.defaultValue());
         // Defaults are worked out in order, so one that comes later has no value yet.

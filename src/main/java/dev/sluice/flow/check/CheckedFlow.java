@@ -1,11 +1,11 @@
 package dev.sluice.flow.check;
 
-import dev.sluice.access.Usable;
+import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -28,15 +28,15 @@ public final class CheckedFlow {
 
     private final JsonNode document;
     private final Flow flow;
-    private final Findings findings;
-    private final Library library;
+    private final CheckResults findings;
+    private final CatalogSnapshot snapshot;
 
-    private CheckedFlow(JsonNode document, Library library, Renames renames, Optional<Flow> earlier) {
+    private CheckedFlow(JsonNode document, CatalogSnapshot snapshot, SchemaChanges renames, Optional<Flow> earlier) {
         this.document = document;
-        this.library = library;
+        this.snapshot = snapshot;
         var reader = new ShapeReader();
         flow = reader.read(Flow.class, document);
-        findings = new Findings(
+        findings = new CheckResults(
                 reader,
                 renames,
                 earlier,
@@ -45,21 +45,22 @@ public final class CheckedFlow {
                 new Problems(),
                 new LinkedHashMap<>(),
                 new HashMap<>());
-        var version = new Library.Version(new UUID(0, 0), 0, flow);
+        var version = new CatalogSnapshot.FlowVersion(new UUID(0, 0), 0, flow);
         for (Action action : flow.actions())
-            new Check(findings, Context.of(library, version, action), null, List.of()).walk(action);
+            new Check(findings, FlowContext.of(snapshot, version, action), null, List.of()).walk(action);
         flow.actions().stream()
                 .findFirst()
-                .ifPresent(
-                        first -> flow.check(new Check(findings, Context.of(library, version, first), null, List.of())));
+                .ifPresent(first ->
+                        flow.check(new Check(findings, FlowContext.of(snapshot, version, first), null, List.of())));
     }
 
-    public static CheckedFlow of(JsonNode document, Library library, Renames renames, Optional<Flow> earlier) {
-        var checked = new CheckedFlow(document, library, renames, earlier);
+    public static CheckedFlow of(
+            JsonNode document, CatalogSnapshot snapshot, SchemaChanges renames, Optional<Flow> earlier) {
+        var checked = new CheckedFlow(document, snapshot, renames, earlier);
         for (int pass = 1; pass < MAX_PASSES && !checked.findings.revisions().isEmpty(); pass++) {
             JsonNode revised = checked.document.deepCopy();
             checked.findings.revisions().forEach((place, value) -> Json.put(revised, place, value));
-            checked = new CheckedFlow(revised, library, renames, earlier);
+            checked = new CheckedFlow(revised, snapshot, renames, earlier);
         }
         return checked;
     }
@@ -69,8 +70,8 @@ public final class CheckedFlow {
      *
      * @param editsFlow by a flow's id
      */
-    public List<Problem> refusalsFor(User author, Usable usable, Predicate<UUID> editsFlow) {
-        return new Authorship(author, usable, library, editsFlow, findings).refusals(flow);
+    public List<Problem> refusalsFor(User author, UsableResources usable, Predicate<UUID> editsFlow) {
+        return new AuthorPermissions(author, usable, snapshot, editsFlow, findings).refusals(flow);
     }
 
     /** As it was given, with the revisions made. */

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Calls;
+import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.guard.ListedTool;
@@ -12,9 +12,9 @@ import dev.sluice.flow.guard.Rule;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.setting.ArgumentRef;
-import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.script.StaticType;
@@ -40,10 +40,10 @@ import tools.jackson.databind.JsonNode;
 /** The type of each name that a binding at one place can use. */
 public final class NameTypes {
     private final Check check;
-    private final Findings findings;
+    private final CheckResults findings;
     private final String place;
 
-    NameTypes(Check check, Findings findings, String place) {
+    NameTypes(Check check, CheckResults findings, String place) {
         this.check = check;
         this.findings = findings;
         this.place = place;
@@ -153,7 +153,7 @@ public final class NameTypes {
                 && triggers.stream()
                         .allMatch(trigger -> trigger instanceof DataChange change
                                 && new ArgumentRef(param.name()).equals(change.param()))
-                && !Calls.isCalled(check.context());
+                && !CallGraph.isCalled(check.context());
     }
 
     private StaticType changedObject() {
@@ -164,7 +164,7 @@ public final class NameTypes {
                 .toList();
         return Optional.of(classes)
                 .filter(_ -> classes.size() == 1)
-                .flatMap(_ -> check.context().library().schema().find(classes.getFirst()))
+                .flatMap(_ -> check.context().catalog().schema().find(classes.getFirst()))
                 .map(NameTypes::object)
                 .orElse(StaticTypes.UNKNOWN);
     }
@@ -175,14 +175,14 @@ public final class NameTypes {
         Action action = check.context().action();
         if (json instanceof Param)
             return Shapes.all(DataChange.class, action.triggers()).findAny().isPresent()
-                    || Calls.isCalled(check.context());
+                    || CallGraph.isCalled(check.context());
         return Shapes.all(java.lang.Record.class, action.nodes())
                 .anyMatch(part -> Shapes.settings(part.getClass()).stream()
                         .anyMatch(setting -> sets(json, setting, setting.valueIn(part))));
     }
 
     private static boolean sets(Typed variable, Setting setting, @Nullable Object value) {
-        Gives gives = setting.component().getAnnotation(Gives.class);
+        ResultType gives = setting.component().getAnnotation(ResultType.class);
         // The one list of json that a node gives is an agent's log of its calls, which has their results.
         if (gives != null && !gives.list()) return false;
         return (value instanceof Map<?, ?> outputs ? outputs.values().stream() : Stream.ofNullable(value))

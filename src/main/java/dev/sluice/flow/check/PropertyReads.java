@@ -1,10 +1,10 @@
 package dev.sluice.flow.check;
 
-import dev.sluice.flow.Calls;
+import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.guard.Rule;
 import dev.sluice.flow.setting.ClassRef;
-import dev.sluice.script.Analysis;
 import dev.sluice.script.Code;
+import dev.sluice.script.CodeAnalysis;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.StaticTypes;
 import dev.sluice.script.Template;
@@ -16,21 +16,21 @@ import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
 /** Checks the properties that a binding or code reads, and follows those that are renamed. One that doesn't exist would read as null. */
-record PropertyReads(Check check, Findings findings, String place) {
+record PropertyReads(Check check, CheckResults findings, String place) {
     /** The value with the new names in its bindings. */
     JsonNode follow(JsonNode template) {
         return Template.rewriting(template, expression -> follow(expression.source(), expression.analysis(types())));
     }
 
     String follow(Code code) {
-        return follow(code.body(), Analysis.of(code, types()));
+        return follow(code.body(), CodeAnalysis.of(code, types()));
     }
 
     private Function<String, StaticType> types() {
         return new NameTypes(check, findings, place)::of;
     }
 
-    private String follow(String source, Analysis analysis) {
+    private String follow(String source, CodeAnalysis analysis) {
         if (analysis.testsDecimal())
             findings.mistakes()
                     .add(
@@ -38,8 +38,8 @@ record PropertyReads(Check check, Findings findings, String place) {
                             "What $decimal gives is an object, so it is always true as a condition and === never finds it equal. Compare it with ==, !=, < or >, as in $decimal(x) != 0.");
         Rule.unknownFunction(analysis, types().apply(Rule.CALL))
                 .ifPresent(mistake -> findings.mistakes().add(place, mistake));
-        Map<Analysis.Read, String> newNames = new HashMap<>();
-        for (Analysis.Read read : analysis.reads().reversed()) {
+        Map<CodeAnalysis.Read, String> newNames = new HashMap<>();
+        for (CodeAnalysis.Read read : analysis.reads().reversed()) {
             Optional<String> renamed = newName(read);
             if (renamed.isPresent()) newNames.put(read, renamed.get());
             else if (read.owner().equals(StaticTypes.UNKNOWN)) checkUncertain(read.name(), analysis);
@@ -48,7 +48,7 @@ record PropertyReads(Check check, Findings findings, String place) {
         return analysis.renaming(source, newNames);
     }
 
-    private Optional<String> newName(Analysis.Read read) {
+    private Optional<String> newName(CodeAnalysis.Read read) {
         return read.start() >= 0
                         && read.owner() instanceof StaticType.Declared object
                         && object.objectClass() != null
@@ -61,7 +61,7 @@ record PropertyReads(Check check, Findings findings, String place) {
     }
 
     /** The name is read from a value that only a run can tell. */
-    private void checkUncertain(String name, Analysis analysis) {
+    private void checkUncertain(String name, CodeAnalysis analysis) {
         check.renames().properties().forEach((objectClass, renamed) -> {
             String to = renamed.get(name);
             if (to != null
@@ -86,7 +86,7 @@ record PropertyReads(Check check, Findings findings, String place) {
     }
 
     private boolean canGet(String objectClass) {
-        return Calls.around(check.context()).stream()
+        return CallGraph.around(check.context()).stream()
                 .flatMap(action -> Shapes.all(ClassRef.class, action.action()))
                 .anyMatch(used -> check.renames()
                         .classes()

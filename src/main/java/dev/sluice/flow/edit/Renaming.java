@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.CheckedFlow;
@@ -111,11 +111,11 @@ public final class Renaming {
                 "Something else here");
         for (Object part : parts) {
             if (levelHaving(flow.placeOf(part)) == level)
-                Mentions.renamed(part, from, to).ifPresent(json -> put(part, json));
+                NameUses.renamed(part, from, to).ifPresent(json -> put(part, json));
         }
         Shapes.all(Typed.class, scope)
                 .filter(declared -> declared.hasBoundDefault() && levelHaving(flow.placeOf(declared)) == level)
-                .forEach(declared -> Mentions.inBindings(requireNonNull(declared.defaultValue()), from, to)
+                .forEach(declared -> NameUses.inBindings(requireNonNull(declared.defaultValue()), from, to)
                         .ifPresent(json -> Json.put(document, flow.placeOf(declared) + "/default", json)));
         action.ifPresent(called -> outsideItsNodes(called, declaration));
     }
@@ -154,7 +154,7 @@ public final class Renaming {
             throw Failure.validation("%s is already called %s.".formatted(holder, to));
     }
 
-    private Context contextAt(String place) {
+    private FlowContext contextAt(String place) {
         return flow.at(place).orElseThrow().context();
     }
 

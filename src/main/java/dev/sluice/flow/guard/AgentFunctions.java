@@ -3,9 +3,9 @@ package dev.sluice.flow.guard;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.data.classes.ClassTable;
-import dev.sluice.flow.Calls;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CallGraph;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
@@ -18,24 +18,24 @@ import java.util.stream.Stream;
  * @param isComplete none of them has a tool whose functions only a run can tell
  */
 public record AgentFunctions(List<OfTool> tools, boolean isComplete) {
-    private static final LoadingCache<Library, AgentFunctions> OF_LIBRARY = Caffeine.newBuilder()
+    private static final LoadingCache<CatalogSnapshot, AgentFunctions> OF_LIBRARY = Caffeine.newBuilder()
             .weakKeys()
-            .build(library ->
-                    of(library.flows().values().stream().flatMap(version -> Calls.actionsOf(library, version))));
+            .build(snapshot ->
+                    of(snapshot.flows().values().stream().flatMap(version -> CallGraph.actionsOf(snapshot, version))));
 
     /** @param objectClass the class whose properties are among the arguments */
     public record OfTool(List<String> functions, List<String> arguments, Optional<String> objectClass) {}
 
-    public static AgentFunctions of(Library library) {
-        return OF_LIBRARY.get(library);
+    public static AgentFunctions of(CatalogSnapshot snapshot) {
+        return OF_LIBRARY.get(snapshot);
     }
 
     /** Of a flow and all that it calls. */
-    public static AgentFunctions of(Library library, Library.Version flow) {
-        return of(Calls.actionsOf(library, flow).flatMap(action -> Calls.from(action).stream()));
+    public static AgentFunctions of(CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion flow) {
+        return of(CallGraph.actionsOf(snapshot, flow).flatMap(action -> CallGraph.from(action).stream()));
     }
 
-    private static AgentFunctions of(Stream<Context> actions) {
+    private static AgentFunctions of(Stream<FlowContext> actions) {
         List<Optional<OfTool>> all = actions.flatMap(action -> Shapes.all(ListedTool.class, action.action())
                         .map(tool -> KnownFunctions.of(tool, action)
                                 .map(functions -> new OfTool(

@@ -1,15 +1,15 @@
 package dev.sluice.flow.guard;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import java.util.List;
 import java.util.Optional;
 
 /** A tool whose functions can be named before it runs, so that a rule for one that it lacks can be refused. */
 public interface KnownFunctions {
-    List<String> functions(Context context);
+    List<String> functions(FlowContext context);
 
     /** Nothing if only a run can tell. */
-    static Optional<List<String>> of(ListedTool tool, Context context) {
+    static Optional<List<String>> of(ListedTool tool, FlowContext context) {
         return tool.type() instanceof KnownFunctions known ? Optional.of(known.functions(context)) : Optional.empty();
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.flow.guard;
 
 import dev.sluice.access.Users;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -56,12 +56,12 @@ public record ListedTool(
     }
 
     /** What a trigger's allowHighRisk calls it. */
-    public String title(Context context) {
+    public String title(FlowContext context) {
         return type.card(context).title();
     }
 
     /** With its flow's name, as a trigger of another flow calls it. */
-    public String fullTitle(Context context) {
+    public String fullTitle(FlowContext context) {
         return context.flow().name() + "." + title(context);
     }
 

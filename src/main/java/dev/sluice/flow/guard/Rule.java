@@ -1,9 +1,9 @@
 package dev.sluice.flow.guard;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.setting.AddsNames;
-import dev.sluice.script.Analysis;
+import dev.sluice.script.CodeAnalysis;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.StaticTypes;
 import dev.sluice.value.Json;
@@ -77,7 +77,7 @@ public record Rule(
     }
 
     /** Why a comparison of {@code $call.name} with fixed text never holds, if one doesn't. */
-    public static Optional<String> unknownFunction(Analysis analysis, StaticType call) {
+    public static Optional<String> unknownFunction(CodeAnalysis analysis, StaticType call) {
         return call instanceof StaticType.Declared declared
                         && declared.properties().get("name") instanceof StaticType.Scalar name
                 ? analysis.comparisons().stream()
@@ -92,7 +92,7 @@ public record Rule(
     }
 
     @Override
-    public Context contextOf(String setting, Context outer) {
+    public FlowContext contextOf(String setting, FlowContext outer) {
         return outer.adding(List.of(CALL), List.of(), List.of());
     }
 }

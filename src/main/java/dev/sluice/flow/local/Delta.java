@@ -31,7 +31,7 @@ public sealed interface Delta {
 
     /** Adds objects, each in the place of any that has its id. */
     @JsonTypeName("hold")
-    record Hold(List<Held> objects) implements Delta {}
+    record Hold(List<TrackedObject> objects) implements Delta {}
 
     /** @param step what tells this edit from all others */
     @JsonTypeName("patch")
@@ -41,9 +41,10 @@ public sealed interface Delta {
             JsonNode values,
             @Nullable JsonNode added,
             @Nullable String step,
-            @Nullable Author author) implements Delta {
-        public Held on(Held held) {
-            return held.edited(
+            @Nullable ChangeAuthor author)
+            implements Delta {
+        public TrackedObject on(TrackedObject tracked) {
+            return tracked.edited(
                     new NewValues(values, requireNonNullElse(added, Json.object())),
                     requireNonNullElse(step, ""),
                     author);
@@ -67,7 +68,7 @@ public sealed interface Delta {
             JsonNode stamps,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shared> shared) implements Delta {
         /** What other copies of an object need to know: the edits that were saved, and the values that came of them. */
-        public record Shared(String id, Edits edits, JsonNode values) {}
+        public record Shared(String id, PropertyEdits edits, JsonNode values) {}
 
         public Saved {
             shared = requireNonNullElse(shared, List.of());

@@ -17,15 +17,15 @@ public enum OnConflict {
             "If someone else has changed a property since this run read it: fail with a conflict, or overwrite it so that the last write wins.";
 
     /** Those values that must still be stored for the save to go ahead. */
-    public JsonNode expected(Held held, Collection<String> properties) {
-        return this == FAIL ? held.read(properties) : Json.object();
+    public JsonNode expected(TrackedObject tracked, Collection<String> properties) {
+        return this == FAIL ? tracked.read(properties) : Json.object();
     }
 
     /** The write that saves what is pending of a stored object. */
-    public Write.Update update(ClassTable table, Held held) {
-        NewValues values = held.newValues();
+    public Write.Update update(ClassTable table, TrackedObject tracked) {
+        NewValues values = tracked.newValues();
         return new Write.Update(
-                table, held.id(), values, expected(held, values.set().propertyNames()), held.content());
+                table, tracked.id(), values, expected(tracked, values.set().propertyNames()), tracked.content());
     }
 
     @Override

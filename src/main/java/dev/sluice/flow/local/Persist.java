@@ -52,21 +52,21 @@ public final class Persist {
     private final Scope scope;
     private final Writes database;
     private final OnConflict onConflict;
-    private final @Nullable Author saver;
+    private final @Nullable ChangeAuthor saver;
     private final Instant now;
     private final JsonNode stamps;
-    private final Map<Source, List<Held>> pending = new LinkedHashMap<>();
+    private final Map<DataSourceAccess, List<TrackedObject>> pending = new LinkedHashMap<>();
     /** For each new object that turned out to be an existing one, the id of that one. */
     private final Map<String, String> absorbedBy = new HashMap<>();
 
     /** By id, those existing ones that the run has read. */
-    private final Map<String, Held> ownersRead = new HashMap<>();
+    private final Map<String, TrackedObject> ownersRead = new HashMap<>();
 
-    private final Map<Source, List<Held>> upserted = new LinkedHashMap<>();
+    private final Map<DataSourceAccess, List<TrackedObject>> upserted = new LinkedHashMap<>();
     private final List<Change> changes = new ArrayList<>();
 
     /** @param saver the agent's tool that saves, or null for a node */
-    public Persist(Scope scope, Writes database, OnConflict onConflict, @Nullable Author saver) {
+    public Persist(Scope scope, Writes database, OnConflict onConflict, @Nullable ChangeAuthor saver) {
         this.scope = scope;
         this.onConflict = onConflict;
         this.saver = saver;
@@ -77,7 +77,7 @@ public final class Persist {
                 .put("updatedBy", scope.caller().id().toString());
     }
 
-    public Persist add(Source source, List<Held> objects) {
+    public Persist add(DataSourceAccess source, List<TrackedObject> objects) {
         pending.put(source, objects);
         return this;
     }
@@ -87,26 +87,29 @@ public final class Persist {
      *
      * @param nearby the data sources in scope, where the run may have read that object
      */
-    public Persist upsert(Source source, List<Held> objects, Property key, List<Source> nearby) {
+    public Persist upsert(
+            DataSourceAccess source, List<TrackedObject> objects, Property key, List<DataSourceAccess> nearby) {
         Function<JsonNode, JsonNode> keyOf = object -> Filter.Test.plain(object.path(key.name()));
-        Map<Boolean, List<Held>> byStored = objects.stream().collect(Collectors.partitioningBy(source::isStored));
-        List<Held> fresh = requireNonNull(byStored.get(false)).stream()
-                .filter(held -> !keyOf.apply(held.object()).isNull())
+        Map<Boolean, List<TrackedObject>> byStored =
+                objects.stream().collect(Collectors.partitioningBy(source::isStored));
+        List<TrackedObject> fresh = requireNonNull(byStored.get(false)).stream()
+                .filter(tracked -> !keyOf.apply(tracked.object()).isNull())
                 .toList();
-        Set<JsonNode> keys = fresh.stream().map(Held::object).map(keyOf).collect(Collectors.toSet());
+        Set<JsonNode> keys =
+                fresh.stream().map(TrackedObject::object).map(keyOf).collect(Collectors.toSet());
 
         Map<String, JsonNode> keyById = new HashMap<>();
         database.find(Query.lookUp(source.table(), new Filter.Test(PropertyPath.of(key), Op.IN, keys), keys.size()))
                 .forEach(object -> keyById.put(object.path("id").stringValue(), keyOf.apply(object)));
         requireNonNull(byStored.get(true)).stream()
-                .filter(held -> held.changed().contains(key.name()))
-                .forEach(held -> keyById.put(held.id(), keyOf.apply(held.object())));
+                .filter(tracked -> tracked.changed().contains(key.name()))
+                .forEach(tracked -> keyById.put(tracked.id(), keyOf.apply(tracked.object())));
         Map<JsonNode, String> owners = new HashMap<>();
         keyById.forEach((id, value) -> owners.put(value, id));
-        for (Held held : fresh) {
-            String owner = owners.putIfAbsent(keyOf.apply(held.object()), held.id());
+        for (TrackedObject tracked : fresh) {
+            String owner = owners.putIfAbsent(keyOf.apply(tracked.object()), tracked.id());
             if (owner == null) continue;
-            absorbedBy.put(held.id(), owner);
+            absorbedBy.put(tracked.id(), owner);
             if (scope.format() != RunFormat.V1) lastRead(owner, nearby).ifPresent(read -> ownersRead.put(owner, read));
         }
         upserted.put(source, fresh);
@@ -114,15 +117,15 @@ public final class Persist {
     }
 
     /** The newest state that the run has of a stored object, unless that is only what it has upserted. */
-    private static Optional<Held> lastRead(String id, List<Source> sources) {
-        record Seen(Held held, boolean isRead) {
+    private static Optional<TrackedObject> lastRead(String id, List<DataSourceAccess> sources) {
+        record Seen(TrackedObject held, boolean isRead) {
             Instant updatedAt() {
                 return Instant.parse(held.object().path("updatedAt").stringValue());
             }
         }
         return sources.stream()
                 .flatMap(source -> source.find(id).filter(source::isStored).stream()
-                        .map(held -> new Seen(held, !source.isUpserted(id))))
+                        .map(tracked -> new Seen(tracked, !source.isUpserted(id))))
                 .max(Comparator.comparing(Seen::updatedAt).thenComparing(Seen::isRead))
                 .filter(Seen::isRead)
                 .map(Seen::held);
@@ -139,18 +142,19 @@ public final class Persist {
         // By id: one object may be pending in two data sources.
         Map<String, Write> writes = new LinkedHashMap<>();
         var taken = new RunSaves();
-        Map<Source, List<Held>> saving = new LinkedHashMap<>();
+        Map<DataSourceAccess, List<TrackedObject>> saving = new LinkedHashMap<>();
         pending.forEach((source, objects) -> objects.forEach(whole -> {
-            Held held = source.stillPending(whole);
-            if (!held.unsaved()) held = taken.stillPending(held);
-            requireApproved(scope, source, held, saver);
-            taken.note(held.id(), held.edits());
-            saving.computeIfAbsent(source, _ -> new ArrayList<>()).add(held);
+            TrackedObject tracked = source.stillPending(whole);
+            if (!tracked.unsaved()) tracked = taken.stillPending(tracked);
+            requireApproved(scope, source, tracked, saver);
+            taken.note(tracked.id(), tracked.edits());
+            saving.computeIfAbsent(source, _ -> new ArrayList<>()).add(tracked);
             // 0.1.0 wrote again what another copy had saved.
-            Held written = scope.format() == RunFormat.V1 && !held.changed().equals(whole.changed())
-                    ? new Held(whole.object(), held.given(), whole.changed(), whole.content())
-                    : held;
-            Held redirected = written.with(redirected(source.table(), written));
+            TrackedObject written =
+                    scope.format() == RunFormat.V1 && !tracked.changed().equals(whole.changed())
+                            ? new TrackedObject(whole.object(), tracked.given(), whole.changed(), whole.content())
+                            : tracked;
+            TrackedObject redirected = written.with(redirected(source.table(), written));
             Write write = writeOf(source, redirected);
             if (!(write instanceof Write.Update update && update.values().isEmpty()))
                 writes.merge(write.id(), write, (first, _) -> merged(first, write, redirected));
@@ -159,7 +163,7 @@ public final class Persist {
         Map<String, JsonNode> stored = changes.stream().collect(Collectors.toMap(Change::id, Change::after));
         saving.forEach((source, objects) -> follow(source, objects, stored));
         upserted.forEach((source, objects) -> source.markUpserted(objects.stream()
-                .map(held -> absorbedBy.getOrDefault(held.id(), held.id()))
+                .map(tracked -> absorbedBy.getOrDefault(tracked.id(), tracked.id()))
                 .toList()));
         int created = (int)
                 changes.stream().filter(change -> change.before().isNull()).count();
@@ -172,8 +176,9 @@ public final class Persist {
     }
 
     /** @param saver the agent's tool that saves, or null for a node */
-    public static void requireApproved(Scope scope, Source source, Held held, @Nullable Author saver) {
-        held.authors()
+    public static void requireApproved(
+            Scope scope, DataSourceAccess source, TrackedObject tracked, @Nullable ChangeAuthor saver) {
+        tracked.authors()
                 .filter(author -> !author.allows(saver))
                 .findFirst()
                 .ifPresent(author -> scope.refuseSince(
@@ -183,36 +188,36 @@ public final class Persist {
                                 "Nothing was saved: the %s %s has changes that %s."
                                         .formatted(
                                                 source.table().name(),
-                                                held.id(),
-                                                author.status() == Author.Status.DENIED
+                                                tracked.id(),
+                                                author.status() == ChangeAuthor.Status.DENIED
                                                         ? "were denied"
                                                         : "an agent has made, and that need approval first"))));
     }
 
-    private Write writeOf(Source source, Held held) {
-        String owner = absorbedBy.get(held.id());
+    private Write writeOf(DataSourceAccess source, TrackedObject tracked) {
+        String owner = absorbedBy.get(tracked.id());
 
         if (owner != null) {
-            JsonNode given = held.values(requireNonNull(held.given())).without(held.changed());
-            NewValues values = NewValues.setting(given).then(held.newValues());
-            Held read = ownersRead.get(owner);
+            JsonNode given = tracked.values(requireNonNull(tracked.given())).without(tracked.changed());
+            NewValues values = NewValues.setting(given).then(tracked.newValues());
+            TrackedObject read = ownersRead.get(owner);
             JsonNode expected = read == null
                     ? Json.object()
                     : onConflict.expected(read, values.set().propertyNames());
-            return new Write.Update(source.table(), owner, values, expected, held.content());
+            return new Write.Update(source.table(), owner, values, expected, tracked.content());
         }
-        return source.isStored(held)
-                ? onConflict.update(source.table(), held)
-                : new Write.Create(source.table(), held.object(), held.content());
+        return source.isStored(tracked)
+                ? onConflict.update(source.table(), tracked)
+                : new Write.Create(source.table(), tracked.object(), tracked.content());
     }
 
     /** Its references to objects that were absorbed, each pointing to the object that lives on. */
-    private ObjectNode redirected(ClassTable table, Held held) {
+    private ObjectNode redirected(ClassTable table, TrackedObject tracked) {
         ObjectNode values = Json.object();
         UnaryOperator<JsonNode> follow = id -> Json.of(absorbedBy.getOrDefault(id.stringValue(), id.stringValue()));
         for (Property property :
                 absorbedBy.isEmpty() ? List.<Property>of() : table.definition().properties()) {
-            JsonNode value = held.object().path(property.name());
+            JsonNode value = tracked.object().path(property.name());
             if (property.type() != Type.REFERENCE || value.isNull()) continue;
             JsonNode followed = value.isArray()
                     ? Json.array().addAll(value.valueStream().map(follow).toList())
@@ -222,10 +227,10 @@ public final class Persist {
         return values;
     }
 
-    private static Write merged(Write first, Write second, Held held) {
+    private static Write merged(Write first, Write second, TrackedObject tracked) {
         NewValues later = second instanceof Write.Update update
                 ? update.values()
-                : NewValues.setting(held.values(held.changed()));
+                : NewValues.setting(tracked.values(tracked.changed()));
         UUID content = second.content() != null ? second.content() : first.content();
         if (first instanceof Write.Update update) {
             ObjectNode read = Json.object().setAll(update.read().asObject());
@@ -238,43 +243,43 @@ public final class Persist {
     }
 
     /** Brings a data source into line with what was saved. */
-    private void follow(Source source, List<Held> objects, Map<String, JsonNode> saved) {
-        List<Held> kept = objects.stream()
-                .filter(held -> !absorbedBy.containsKey(held.id()))
+    private void follow(DataSourceAccess source, List<TrackedObject> objects, Map<String, JsonNode> saved) {
+        List<TrackedObject> kept = objects.stream()
+                .filter(tracked -> !absorbedBy.containsKey(tracked.id()))
                 .toList();
         List<Delta.Saved.Shared> shared = new ArrayList<>();
-        for (Held held : kept) {
-            JsonNode stored = saved.getOrDefault(held.id(), held.object());
-            Collection<String> sums = held.newValues().added().propertyNames();
-            ObjectNode learnt =
-                    redirected(source.table(), held).setAll(Held.stored(stored).values(sums));
-            if (!learnt.isEmpty()) source.update(List.of(held), learnt);
-            if (held.isCopy() || !sums.isEmpty())
+        for (TrackedObject tracked : kept) {
+            JsonNode stored = saved.getOrDefault(tracked.id(), tracked.object());
+            Collection<String> sums = tracked.newValues().added().propertyNames();
+            ObjectNode learnt = redirected(source.table(), tracked)
+                    .setAll(TrackedObject.stored(stored).values(sums));
+            if (!learnt.isEmpty()) source.update(List.of(tracked), learnt);
+            if (tracked.isCopy() || !sums.isEmpty())
                 shared.add(new Delta.Saved.Shared(
-                        held.id(),
-                        held.edits(),
-                        Held.stored(stored)
+                        tracked.id(),
+                        tracked.edits(),
+                        TrackedObject.stored(stored)
                                 .values(
-                                        held.isCopy()
+                                        tracked.isCopy()
                                                 ? Stream.concat(
-                                                                held.changed().stream(),
+                                                                tracked.changed().stream(),
                                                                 stamps.propertyNames().stream())
                                                         .toList()
                                                 : List.of())));
         }
-        Map<Boolean, List<Held>> byStored = kept.stream().collect(Collectors.partitioningBy(source::isStored));
-        List<Held> updated = requireNonNull(byStored.get(true));
+        Map<Boolean, List<TrackedObject>> byStored = kept.stream().collect(Collectors.partitioningBy(source::isStored));
+        List<TrackedObject> updated = requireNonNull(byStored.get(true));
         source.markSaved(updated, stamps, shared);
         source.markSaved(requireNonNull(byStored.get(false)), Json.object(), updated.isEmpty() ? shared : List.of());
         if (kept.size() == objects.size()) return;
         // The new objects are put back in their order, each absorbed one as the object that lives on.
 
-        List<Held> fresh =
-                objects.stream().filter(held -> !source.isStored(held)).toList();
+        List<TrackedObject> fresh =
+                objects.stream().filter(tracked -> !source.isStored(tracked)).toList();
         source.remove(fresh);
         source.hold(fresh.stream()
-                .flatMap(held -> Stream.ofNullable(saved.get(absorbedBy.getOrDefault(held.id(), held.id()))))
-                .map(Held::stored)
+                .flatMap(tracked -> Stream.ofNullable(saved.get(absorbedBy.getOrDefault(tracked.id(), tracked.id()))))
+                .map(TrackedObject::stored)
                 .toList());
     }
 }

@@ -22,7 +22,7 @@ public final class RunSaves {
     private record Stored(String scope, JsonNode value) {}
 
     private final Set<String> created = new HashSet<>();
-    private final Map<Key, Edit> edits = new HashMap<>();
+    private final Map<Key, PropertyEdit> edits = new HashMap<>();
     /** By object and property, the latest that a copy has saved. */
     private final Map<String, Map<String, Stored>> byCopies = new HashMap<>();
 
@@ -40,7 +40,7 @@ public final class RunSaves {
         }
     }
 
-    void note(String object, Edits saved) {
+    void note(String object, PropertyEdits saved) {
         saved.list().forEach(edit -> edits.put(new Key(object, edit.id(), edit.property()), edit));
     }
 
@@ -49,24 +49,24 @@ public final class RunSaves {
     }
 
     /** Without the pending changes that another copy has saved. */
-    Held stillPending(Held held) {
-        if (edits.isEmpty() && created.isEmpty()) return held;
-        Held stored = held.unsaved() && hasCreated(held.id()) ? held.over(Json.object()) : held;
-        return stored.keeping(held.edits().keeping(edit -> rest(held.id(), edit)));
+    TrackedObject stillPending(TrackedObject tracked) {
+        if (edits.isEmpty() && created.isEmpty()) return tracked;
+        TrackedObject stored = tracked.unsaved() && hasCreated(tracked.id()) ? tracked.over(Json.object()) : tracked;
+        return stored.keeping(tracked.edits().keeping(edit -> rest(tracked.id(), edit)));
     }
 
-    private Optional<Edit> rest(String object, Edit edit) {
-        Edit saved = edits.get(new Key(object, edit.id(), edit.property()));
+    private Optional<PropertyEdit> rest(String object, PropertyEdit edit) {
+        PropertyEdit saved = edits.get(new Key(object, edit.id(), edit.property()));
         return saved == null ? Optional.of(edit) : edit.after(saved).flatMap(left -> rest(object, left));
     }
 
     /** As the action that was called at that path has saved it, with whatever is still pending. */
-    Held savedAt(String call, Held held) {
+    TrackedObject savedAt(String call, TrackedObject tracked) {
         ObjectNode values = Json.object();
-        byCopies.getOrDefault(held.id(), Map.of()).forEach((name, stored) -> {
+        byCopies.getOrDefault(tracked.id(), Map.of()).forEach((name, stored) -> {
             if ((stored.scope() + "/").startsWith(call + "/")) values.set(name, stored.value());
         });
-        Held rest = stillPending(held);
+        TrackedObject rest = stillPending(tracked);
         return values.isEmpty() ? rest : rest.over(values);
     }
 }

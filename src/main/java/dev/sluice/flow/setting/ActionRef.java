@@ -1,7 +1,7 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Inline;
@@ -11,7 +11,7 @@ import java.util.Optional;
 /** An action of the same flow. */
 @Inline
 public record ActionRef(String name) implements Ref {
-    public Optional<Action> in(Context context) {
+    public Optional<Action> in(FlowContext context) {
         return Named.find(context.flow().actions(), name);
     }
 

@@ -1,11 +1,11 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 
 /** A part of a flow whose settings may see more names than there are around it. */
 public interface AddsNames {
     /** The names in scope in one of its settings. */
-    default Context contextOf(String setting, Context outer) {
+    default FlowContext contextOf(String setting, FlowContext outer) {
         return outer;
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.value.shape.Inline;
 import java.util.List;
 
@@ -15,6 +15,6 @@ public record ArgumentRef(String name) implements LocalName {
 
     @Override
     public List<String> choices(Check check) {
-        return Arguments.names(check.context().action());
+        return ArgumentReader.names(check.context().action());
     }
 }

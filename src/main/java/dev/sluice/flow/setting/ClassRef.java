@@ -14,7 +14,7 @@ public record ClassRef(String name) implements Ref {
 
     @Override
     public List<String> choices(Check check) {
-        return check.context().library().schema().names();
+        return check.context().catalog().schema().names();
     }
 
     @Override

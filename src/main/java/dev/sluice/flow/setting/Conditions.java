@@ -2,10 +2,10 @@ package dev.sluice.flow.setting;
 
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.check.Target;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Typed;
@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 @Inline
 public record Conditions(@Default("[]") Binding<JsonNode> json) implements Checked {
 
-    public Filter resolve(Scope scope, Source source) {
+    public Filter resolve(Scope scope, DataSourceAccess source) {
         return FilterReader.of(source.vocabulary()).in(scope.zone()).filter(resolveJson(scope), "/filter");
     }
 
@@ -43,7 +43,7 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
 
     @Override
     public void check(Check check) {
-        Schema schema = check.context().library().schema();
+        Schema schema = check.context().catalog().schema();
         check.subject().ifPresent(table -> {
             check.revise(this, check.renames().followConditions(json.template(), table, schema));
             check.catching(
@@ -57,7 +57,10 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
     private void checkValues(JsonNode conditions, String pointer, Vocabulary vocabulary, Check check) {
         if (Binding.isBound(conditions))
             check.requireFits(
-                    this, pointer, conditions, Target.of("a filter must be a list of conditions", JsonNode::isArray));
+                    this,
+                    pointer,
+                    conditions,
+                    BindingTarget.of("a filter must be a list of conditions", JsonNode::isArray));
         for (int i = 0; conditions.isArray() && i < conditions.size(); i++) {
             JsonNode condition = conditions.get(i);
             String at = Json.pointer(pointer, i);
@@ -74,7 +77,7 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
     }
 
     /** Nothing where the rest of the condition is a binding too, or is wrong. */
-    private static Optional<Target> targetOf(JsonNode condition, Vocabulary vocabulary) {
+    private static Optional<BindingTarget> targetOf(JsonNode condition, Vocabulary vocabulary) {
         Consumer<JsonNode> accept = value -> FilterReader.of(vocabulary)
                 .filter(Json.array().add(condition.deepCopy().asObject().set("value", value)), "");
         try {
@@ -85,7 +88,7 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
         Typed property =
                 PropertyPath.read(condition.path("property"), vocabulary).last();
         String op = condition.path("op").stringValue();
-        return Optional.of(new Target(
+        return Optional.of(new BindingTarget(
                 "%s on %s needs %s"
                         .formatted(
                                 op,
@@ -94,6 +97,6 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
                                         ? "a list of %s values".formatted(property.type())
                                         : property.type().description()),
                 accept,
-                Target.of(property, ValueType.Spelling.TEXT_TOO).own()));
+                BindingTarget.of(property, ValueType.Spelling.TEXT_TOO).own()));
     }
 }

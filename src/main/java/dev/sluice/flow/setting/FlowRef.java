@@ -1,7 +1,7 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.value.shape.Inline;
 import java.util.List;
@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 /** A published flow, or the one that this is in. */
 @Inline
 public record FlowRef(String name) implements Ref {
-    public Optional<Library.Version> in(Context context) {
+    public Optional<CatalogSnapshot.FlowVersion> in(FlowContext context) {
         return name.equals(context.flow().name())
                 ? Optional.of(context.version())
-                : Optional.ofNullable(context.library().flows().get(name));
+                : Optional.ofNullable(context.catalog().flows().get(name));
     }
 
     @Override
@@ -26,7 +26,7 @@ public record FlowRef(String name) implements Ref {
     @Override
     public List<String> choices(Check check) {
         return Stream.concat(
-                        check.context().library().flows().keySet().stream(),
+                        check.context().catalog().flows().keySet().stream(),
                         Stream.of(check.context().flow().name()))
                 .distinct()
                 .toList();

@@ -2,19 +2,19 @@ package dev.sluice.flow.setting;
 
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.value.shape.Shapes;
 import java.util.Optional;
 
 /** An agent's conversation, whose messages may hold the results of its tool calls. */
 public interface KeepsTraces extends OnDataSource {
     /** The name of the property that has them. */
-    Optional<String> trace(Context context);
+    Optional<String> trace(FlowContext context);
 
     /** Whether an agent of that flow keeps its traces in the property. They have whole results, with what may have been unticked since. */
-    static boolean areIn(Property property, ClassTable table, Context context) {
+    static boolean areIn(Property property, ClassTable table, FlowContext context) {
         return context.flow().actions().stream().anyMatch(action -> {
-            Context in = Context.of(context.library(), context.version(), action);
+            FlowContext in = FlowContext.of(context.catalog(), context.version(), action);
             return Shapes.all(KeepsTraces.class, action)
                     .anyMatch(history -> in.classOf(history.dataSource().name()).equals(Optional.of(table))
                             && history.trace(in).equals(Optional.of(property.name())));

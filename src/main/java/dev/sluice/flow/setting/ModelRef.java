@@ -1,6 +1,6 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.model.Model;
 import dev.sluice.value.shape.Inline;
@@ -10,8 +10,8 @@ import java.util.Optional;
 
 @Inline
 public record ModelRef(String name) implements Ref {
-    public Optional<Model> in(Context context) {
-        return Optional.ofNullable(context.library().models().get(name));
+    public Optional<Model> in(FlowContext context) {
+        return Optional.ofNullable(context.catalog().models().get(name));
     }
 
     @Override
@@ -21,7 +21,7 @@ public record ModelRef(String name) implements Ref {
 
     @Override
     public List<String> choices(Check check) {
-        return List.copyOf(check.context().library().models().keySet());
+        return List.copyOf(check.context().catalog().models().keySet());
     }
 
     @Override

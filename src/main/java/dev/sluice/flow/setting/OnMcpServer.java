@@ -4,7 +4,7 @@ import dev.sluice.connect.McpTarget;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.outbound.Request;
+import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -21,7 +21,7 @@ public interface OnMcpServer extends OnMcp, Checked {
     @Nullable
     String url();
 
-    Sent headers();
+    HttpFields headers();
 
     @Override
     default List<String> connected() {
@@ -34,23 +34,23 @@ public interface OnMcpServer extends OnMcp, Checked {
                         ? List.of()
                         : List.of(frame.step(
                                 "headers",
-                                Sent.Field[].class,
-                                scope -> headers().resolve(scope, false).toArray(Sent.Field[]::new))));
+                                HttpFields.Field[].class,
+                                scope -> headers().resolve(scope, false).toArray(HttpFields.Field[]::new))));
     }
 
-    default McpTarget target(List<Sent.Field> fields) {
+    default McpTarget target(List<HttpFields.Field> fields) {
         String url = url();
         if (url == null) return new McpTarget.Connected(name().name(), account().name());
         return new McpTarget.At(
                 name().name(),
-                Request.url(url),
-                fields.stream().collect(Collectors.toMap(Sent.Field::name, Sent.Field::outgoing)));
+                HttpRequest.url(url),
+                fields.stream().collect(Collectors.toMap(HttpFields.Field::name, HttpFields.Field::outgoing)));
     }
 
     @Override
     default void check(Check check) {
         String url = url();
-        if (url != null) check.catching(this, "url", () -> Request.url(url));
+        if (url != null) check.catching(this, "url", () -> HttpRequest.url(url));
         else if (!headers().json().template().equals(Json.object()))
             check.problem(headers(), "Headers go only to a url. A connected server has its own credentials.");
     }

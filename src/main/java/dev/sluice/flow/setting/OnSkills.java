@@ -1,6 +1,6 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,8 +12,8 @@ public interface OnSkills {
     boolean edit();
 
     /** The published flows with a pattern that such a skill may match. One that lists * has asked for everyone's. */
-    static Stream<Library.Version> flowsTakingIn(SkillName skill, Library library) {
-        return library.flows().values().stream()
+    static Stream<CatalogSnapshot.FlowVersion> flowsTakingIn(SkillName skill, CatalogSnapshot snapshot) {
+        return snapshot.flows().values().stream()
                 .filter(version -> Shapes.all(SkillName.class, version.flow())
                         .anyMatch(listed -> listed.isPattern()
                                 && !listed.start().isEmpty()

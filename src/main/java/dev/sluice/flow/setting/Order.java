@@ -4,7 +4,7 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Sort;
 import dev.sluice.value.shape.Binding;
@@ -16,13 +16,13 @@ import tools.jackson.databind.JsonNode;
 @Inline
 public record Order(@Default("[]") Binding<JsonNode> json) implements Checked {
 
-    public Sort resolve(Scope scope, Source source) {
+    public Sort resolve(Scope scope, DataSourceAccess source) {
         return FilterReader.of(source.vocabulary()).sort(scope.resolve(json), "/sort");
     }
 
     @Override
     public void check(Check check) {
-        Schema schema = check.context().library().schema();
+        Schema schema = check.context().catalog().schema();
         check.subject().ifPresent(table -> {
             check.revise(this, check.renames().followConditions(json.template(), table, schema));
             check.catching(

@@ -1,6 +1,6 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.local.Param;
 import dev.sluice.value.Named;
@@ -10,7 +10,7 @@ import java.util.Optional;
 
 @Inline
 public record ParamRef(String name) implements LocalName {
-    public Optional<Param> in(Context context) {
+    public Optional<Param> in(FlowContext context) {
         return Named.find(context.action().params(), name);
     }
 

@@ -2,10 +2,10 @@ package dev.sluice.flow.setting;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.check.Target;
 import dev.sluice.flow.guard.ListedTool;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.script.StaticType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -39,13 +39,14 @@ public record Params(@Default("{}") Binding<JsonNode> json) {
                         "A secret can't be passed to an action, which would get only its name. Write it in the node that sends it.");
         if (!json.template().isObject() && !Binding.isBound(json.template()))
             check.problem(this, "This must be an object of params and their values.");
-        List<String> known = Arguments.names(called);
+        List<String> known = ArgumentReader.names(called);
         for (String name : json.template().propertyNames()) {
             if (!known.contains(name))
                 check.problem(this, name, "%s has no such param. %s".formatted(called.name(), Texts.choices(known)));
         }
         if (Binding.isBound(json.template()))
-            check.requireFits(this, "", json.template(), Target.of("params must be an object", JsonNode::isObject));
+            check.requireFits(
+                    this, "", json.template(), BindingTarget.of("params must be an object", JsonNode::isObject));
         // A tool takes its pinned params as it takes the model's.
         ValueType.Spelling spelling =
                 check.enclosing(ListedTool.class).isPresent() ? ValueType.Spelling.TEXT_TOO : ValueType.Spelling.EXACT;
@@ -61,7 +62,7 @@ public record Params(@Default("{}") Binding<JsonNode> json) {
                 this,
                 Json.pointer("", name),
                 value,
-                Target.of(
+                BindingTarget.of(
                         name + " takes objects or their ids",
                         given -> Json.items(given).stream()
                                 .allMatch(item -> item.isObject()

@@ -3,9 +3,9 @@ package dev.sluice.flow.setting;
 import dev.sluice.data.NewValues;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
+import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.check.Target;
 import dev.sluice.script.StaticType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -57,7 +57,10 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
     private void checkBindings(JsonNode values, String pointer, ClassTable table, Check check) {
         if (Binding.isBound(values)) {
             check.requireFits(
-                    this, pointer, values, Target.of("values must be an object of properties", JsonNode::isContainer));
+                    this,
+                    pointer,
+                    values,
+                    BindingTarget.of("values must be an object of properties", JsonNode::isContainer));
             StaticType type = check.typeOf(this, values);
             if ((type instanceof StaticType.ListOf ? type.item() : type) instanceof StaticType.Literal object)
                 object.properties()
@@ -76,10 +79,10 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
         });
     }
 
-    private static Target target(Property property, Check check) {
-        Target plain = Target.of(property, ValueType.Spelling.EXACT);
+    private static BindingTarget target(Property property, Check check) {
+        BindingTarget plain = BindingTarget.of(property, ValueType.Spelling.EXACT);
         if (check.enclosing(Updating.class).isEmpty() || !NewValues.canAddTo(property)) return plain;
-        return Target.of(plain.needs(), value -> value.isNumber() || value.isObject());
+        return BindingTarget.of(plain.needs(), value -> value.isNumber() || value.isObject());
     }
 
     public void requireOne(Check check) {

@@ -4,7 +4,7 @@ import dev.sluice.access.Secrets;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
-import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.shape.Binding;
@@ -84,13 +84,13 @@ public record SecretsIn(Binding<JsonNode> setting, boolean hasNames) {
      *
      * @param resolved what the setting has resolved to
      */
-    public Map<String, Outgoing.Secret> resolve(JsonNode resolved, Scope scope) {
-        Map<String, Outgoing.Secret> secrets = new LinkedHashMap<>();
+    public Map<String, HttpValue.Secret> resolve(JsonNode resolved, Scope scope) {
+        Map<String, HttpValue.Secret> secrets = new LinkedHashMap<>();
         if (scope.format() == RunFormat.V1) return secrets;
         byPlace(SecretsIn::isSecret)
                 .forEach((place, secret) -> secrets.put(
                         place,
-                        new Outgoing.Secret(
+                        new HttpValue.Secret(
                                 isPersonal(secret) ? scope.caller().id() : Secrets.TEAM,
                                 secret.path("secret").stringValue(),
                                 Json.spliced(resolved.at(place).path("prefix")))));

@@ -1,6 +1,6 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
@@ -13,7 +13,7 @@ import java.util.Optional;
 /** A variable that is going to be set. */
 @Inline
 public record VariableRef(String name) implements LocalName {
-    public Optional<Variable> in(Context context) {
+    public Optional<Variable> in(FlowContext context) {
         return Named.find(context.locals().all(Locals::variables), name);
     }
 
@@ -36,7 +36,7 @@ public record VariableRef(String name) implements LocalName {
         LocalName.super.check(check);
     }
 
-    public void checkHolds(Gives gives, Check check) {
+    public void checkHolds(ResultType gives, Check check) {
         in(check.context())
                 .filter(variable -> !holds(variable, gives))
                 .ifPresent(variable -> check.problem(
@@ -46,7 +46,7 @@ public record VariableRef(String name) implements LocalName {
                                         gives.list() ? "a list of " : "", gives.value(), name, variable.valueType())));
     }
 
-    public static boolean holds(Variable variable, Gives gives) {
+    public static boolean holds(Variable variable, ResultType gives) {
         if (variable.type() == Type.JSON) return gives.list() || !variable.list();
         Type wider =
                 gives.value() == Type.INTEGER ? Type.DECIMAL : gives.value() == Type.STRING ? Type.ENUM : gives.value();

@@ -3,12 +3,12 @@ package dev.sluice.flow.team;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.ActionResultView;
 import dev.sluice.flow.Block;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.ModelView;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.model.Budget;
@@ -42,7 +42,7 @@ public record Assignment(
         String task,
         @Nullable String node,
         @Nullable String model,
-        List<HandedFile> files,
+        List<TaskFile> files,
         @Nullable Work work,
         long delayMs) {
     public static final String SELF = "self";
@@ -96,13 +96,13 @@ public record Assignment(
     }
 
     /** In place of the action's call. A worker's result and error are what its parent's model may see of them. */
-    public Handover carryOut(Frame root, Context context, Handover params) {
+    public Arguments carryOut(Frame root, FlowContext context, Arguments params) {
         if (delayMs > 0) root.await("due", Duration.ofMillis(delayMs));
         if (work == null) return run(root, context, params);
         try {
-            Handover returned = run(root.limitedTo(Duration.ofMillis(work.timeMs()), work.budget()), context, params);
-            var shown = ModelView.of(root, context, work.includeGdpr());
-            return new Handover(
+            Arguments returned = run(root.limitedTo(Duration.ofMillis(work.timeMs()), work.budget()), context, params);
+            var shown = ActionResultView.of(root, context, work.includeGdpr());
+            return new Arguments(
                     shown.result(returned)
                             .propertyStream()
                             .collect(Collectors.toMap(
@@ -113,15 +113,15 @@ public record Assignment(
             throw Failure.limit("The worker was not done within %s s, which is half of its parent's time."
                     .formatted(work.seconds()));
         } catch (Failure failure) {
-            throw ModelView.withoutValues(failure, Json.of(task));
+            throw ActionResultView.withoutValues(failure, Json.of(task));
         }
     }
 
-    private Handover run(Frame frame, Context context, Handover params) {
+    private Arguments run(Frame frame, FlowContext context, Arguments params) {
         if (node == null) return context.action().call(frame, context, params);
         return frame.enter(context.at(node).keeping(params.toJson().propertyNames()), params, inside -> {
             inside.run(new Block(List.of(context.node(node))));
-            return Handover.NOTHING;
+            return Arguments.NOTHING;
         });
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.flow.team;
 
-import dev.sluice.flow.Context;
-import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.local.Arguments;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,7 @@ public interface Team {
     record Note(int by, String text) {}
 
     /** Inside a write only: starts a run of its own, which exists if and only if the write commits. */
-    UUID start(Context context, Handover params, @Nullable Assignment assignment);
+    UUID start(FlowContext context, Arguments params, @Nullable Assignment assignment);
 
     /** Inside a worker's write only. */
     void leaveNote(String text);

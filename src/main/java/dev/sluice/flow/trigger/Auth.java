@@ -3,7 +3,7 @@ package dev.sluice.flow.trigger;
 import dev.sluice.access.SecretRef;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.outbound.Request;
+import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
@@ -71,7 +71,7 @@ public sealed interface Auth {
         public void check(Check check) {
             if ((secret == null) == (jwksUrl == null))
                 check.problem(this, "secret", "Give either a secret or a jwksUrl.");
-            if (jwksUrl != null) check.catching(this, "jwksUrl", () -> Request.url(jwksUrl));
+            if (jwksUrl != null) check.catching(this, "jwksUrl", () -> HttpRequest.url(jwksUrl));
         }
     }
 

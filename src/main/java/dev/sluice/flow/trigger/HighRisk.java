@@ -1,8 +1,8 @@
 package dev.sluice.flow.trigger;
 
-import dev.sluice.flow.Calls;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.Flow;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.Ref;
@@ -23,9 +23,9 @@ public record HighRisk(String name) implements Ref {
     }
 
     /** Through every action and flow that is called, however indirectly. */
-    static List<String> reachedFrom(Context start) {
+    static List<String> reachedFrom(FlowContext start) {
         Set<String> tools = new TreeSet<>();
-        for (Context context : Calls.from(start)) {
+        for (FlowContext context : CallGraph.from(start)) {
             Shapes.all(ListedTool.class, context.action())
                     .filter(ListedTool::needsAllowing)
                     .forEach(tool -> tools.add(

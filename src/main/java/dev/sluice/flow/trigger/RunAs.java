@@ -5,10 +5,10 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.OnDataSource;
-import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Shapes;
@@ -35,17 +35,17 @@ public record RunAs(String name) {
     }
 
     /** What the action would reach for that account, and find closed to it. */
-    public static Stream<String> gaps(User account, Context context) {
+    public static Stream<String> gaps(User account, FlowContext context) {
         Stream<String> unread = Stream.concat(
                         Stream.of(context),
-                        Shapes.all(Reaches.class, context.action()).flatMap(call -> call.reached(context)))
+                        Shapes.all(ReachesActions.class, context.action()).flatMap(call -> call.reached(context)))
                 // What another flow reads is not for this one's author to know.
                 .filter(reached -> reached.flow().name().equals(context.flow().name()))
                 .flatMap(RunAs::readIn)
                 .filter(table -> !table.isBuiltIn() && !mayRead(account, table))
                 .map(table -> "It will fail to read %s, as none of that class's permissions lets %s read."
                         .formatted(table.name(), account.name()));
-        Stream<String> refused = Shapes.all(Reaches.class, context.action())
+        Stream<String> refused = Shapes.all(ReachesActions.class, context.action())
                 .flatMap(call -> call.reached(context))
                 .filter(to -> !to.flow().name().equals(context.flow().name())
                         && !to.action().mayBeCalledBy(account))
@@ -56,10 +56,10 @@ public record RunAs(String name) {
     }
 
     /** The classes that an action queries. */
-    public static Stream<ClassTable> readIn(Context context) {
+    public static Stream<ClassTable> readIn(FlowContext context) {
         return Node.enabledParts(context.action()).flatMap(part -> switch (part) {
             case SearchesFiles tool ->
-                context.library().schema().find(tool.objectClass().name()).stream();
+                context.catalog().schema().find(tool.objectClass().name()).stream();
             case OnDataSource on
             when on.queries() -> context.classOf(on.dataSource().name()).stream();
             default -> Stream.empty();

@@ -3,7 +3,7 @@ package dev.sluice.flow.trigger;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.CallsAction;
@@ -74,7 +74,7 @@ public record Schedule(
     }
 
     @Override
-    public Optional<Action> called(Context context) {
+    public Optional<Action> called(FlowContext context) {
         return Optional.of(context.action());
     }
 

@@ -2,7 +2,7 @@ package dev.sluice.flow.trigger;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
-import dev.sluice.script.Clock;
+import dev.sluice.script.BindingClock;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import java.util.Collection;
@@ -54,7 +54,7 @@ public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatT
 
     /** The names that its own bindings see, as there is no run yet. */
     default List<String> namesInSettings(Action action) {
-        return Clock.after("$user");
+        return BindingClock.after("$user");
     }
 
     default void checkOrigins(List<String> origins, Check check) {

@@ -2,15 +2,15 @@ package dev.sluice.model.protocol;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.model.GenerationOptions;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import dev.sluice.model.ModelRequest;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.ToolDefinition;
-import dev.sluice.model.Tuning;
-import dev.sluice.model.Turn;
-import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Json;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,14 +29,14 @@ final class Anthropic implements Protocol {
     }
 
     @Override
-    public Map<String, Outgoing> headers(Optional<Function<String, Outgoing>> key) {
-        Map<String, Outgoing> headers = new HashMap<>(Map.of("anthropic-version", new Outgoing.Plain("2023-06-01")));
+    public Map<String, HttpValue> headers(Optional<Function<String, HttpValue>> key) {
+        Map<String, HttpValue> headers = new HashMap<>(Map.of("anthropic-version", new HttpValue.Plain("2023-06-01")));
         key.ifPresent(prefixed -> headers.put("x-api-key", prefixed.apply("")));
         return headers;
     }
 
     @Override
-    public JsonNode body(Turn turn, Set<Quirk> quirks) {
+    public JsonNode body(ModelRequest turn, Set<Quirk> quirks) {
         ObjectNode body = Json.object()
                 .put("model", turn.model().model())
                 .put("stream", true)
@@ -49,7 +49,7 @@ final class Anthropic implements Protocol {
                     .put("description", tool.description())
                     .set("input_schema", tool.parameters());
         }
-        var turns = new Turns("content");
+        var turns = new AlternatingMessages("content");
         turn.messages().forEach(message -> write(message, turns));
         body.set("messages", turns.json());
         // All up to a mark is cached: the first serves other runs of this agent, and the second its next iteration.
@@ -58,15 +58,15 @@ final class Anthropic implements Protocol {
         return body;
     }
 
-    private static void tune(Tuning tuning, Set<Quirk> quirks, ObjectNode body) {
-        Tuning.Effort effort = tuning.reasoningEffort();
-        boolean reasons = effort != null && effort != Tuning.Effort.NONE;
+    private static void tune(GenerationOptions tuning, Set<Quirk> quirks, ObjectNode body) {
+        GenerationOptions.Effort effort = tuning.reasoningEffort();
+        boolean reasons = effort != null && effort != GenerationOptions.Effort.NONE;
         int budget = requireNonNullElse(tuning.thinkingBudget(), 0);
         if (budget > 0) body.putObject("thinking").put("type", "enabled").put("budget_tokens", budget);
         else if (reasons) body.putObject("thinking").put("type", "adaptive");
         if (reasons)
             body.putObject("output_config")
-                    .put("effort", effort == Tuning.Effort.MINIMAL ? "low" : String.valueOf(effort));
+                    .put("effort", effort == GenerationOptions.Effort.MINIMAL ? "low" : String.valueOf(effort));
         // Sampling can't be set while the model thinks, nor a temperature beside top_p.
         if (body.has("thinking")) return;
         if (tuning.topP() != null && !quirks.contains(Quirk.NO_TOP_P)) body.put("top_p", tuning.topP());
@@ -74,7 +74,7 @@ final class Anthropic implements Protocol {
         if (tuning.topK() != null && !quirks.contains(Quirk.NO_TOP_K)) body.put("top_k", tuning.topK());
     }
 
-    private static void write(Message message, Turns turns) {
+    private static void write(Message message, AlternatingMessages turns) {
         switch (message) {
             case Message.FromUser user -> turns.of("user").add(text(user.text()));
             case Message.Result result ->
@@ -124,7 +124,7 @@ final class Anthropic implements Protocol {
     }
 
     @Override
-    public ReplyReader reader(Turn turn, TextListener listener) {
+    public ReplyReader reader(ModelRequest turn, TextListener listener) {
         return new AnthropicReader(turn.model(), listener);
     }
 }

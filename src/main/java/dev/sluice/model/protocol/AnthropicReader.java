@@ -25,7 +25,7 @@ final class AnthropicReader implements Protocol.ReplyReader {
     }
 
     private final Model model;
-    private final Heard heard;
+    private final StreamedText heard;
     private final Map<Integer, Block> blocks = new TreeMap<>();
     /** Counts are running totals, so the last of each holds. */
     private final ObjectNode counts = Json.object();
@@ -35,7 +35,7 @@ final class AnthropicReader implements Protocol.ReplyReader {
 
     AnthropicReader(Model model, TextListener listener) {
         this.model = model;
-        heard = new Heard(listener);
+        heard = new StreamedText(listener);
     }
 
     @Override
@@ -59,7 +59,7 @@ final class AnthropicReader implements Protocol.ReplyReader {
 
     @Override
     public void whole(JsonNode answer) {
-        if (!answer.path("content").isArray()) throw Fault.foreign(answer);
+        if (!answer.path("content").isArray()) throw ProviderError.foreign(answer);
         readMessage(answer);
         ended = true;
     }
@@ -94,7 +94,7 @@ final class AnthropicReader implements Protocol.ReplyReader {
     @Override
     public Optional<Reply> reply() {
         if (!ended) return Optional.empty();
-        if (stopReason.equals("pause_turn")) throw new Fault(Fault.Kind.SERVER, "it paused its turn");
+        if (stopReason.equals("pause_turn")) throw new ProviderError(ProviderError.Kind.SERVER, "it paused its turn");
         List<ToolCall> calls = new ArrayList<>();
         ArrayNode back = Json.array();
         for (Block block : blocks.values()) {

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.model.GenerationOptions;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import dev.sluice.model.ModelRequest;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.ToolDefinition;
-import dev.sluice.model.Tuning;
-import dev.sluice.model.Turn;
-import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Json;
 import java.util.Map;
 import java.util.Optional;
@@ -37,16 +37,16 @@ final class Gemini implements Protocol {
     }
 
     @Override
-    public Map<String, Outgoing> headers(Optional<Function<String, Outgoing>> key) {
+    public Map<String, HttpValue> headers(Optional<Function<String, HttpValue>> key) {
         return key.map(prefixed -> Map.of("x-goog-api-key", prefixed.apply(""))).orElse(Map.of());
     }
 
     @Override
-    public JsonNode body(Turn turn, Set<Quirk> quirks) {
+    public JsonNode body(ModelRequest turn, Set<Quirk> quirks) {
         ObjectNode body = Json.object();
         if (!turn.system().isBlank())
             body.putObject("systemInstruction").putArray("parts").addObject().put("text", turn.system());
-        var turns = new Turns("parts");
+        var turns = new AlternatingMessages("parts");
         turn.messages().forEach(message -> write(message, turns));
         body.set("contents", turns.json()).set("generationConfig", config(turn.tuning(), quirks));
         if (turn.tools().isEmpty()) return body;
@@ -61,24 +61,26 @@ final class Gemini implements Protocol {
         return body;
     }
 
-    private static JsonNode config(Tuning tuning, Set<Quirk> quirks) {
+    private static JsonNode config(GenerationOptions tuning, Set<Quirk> quirks) {
         ObjectNode config = Json.object()
                 .put("maxOutputTokens", tuning.maxTokens())
                 .put("topP", tuning.topP())
                 .put("topK", tuning.topK())
                 .removeNulls();
         if (!quirks.contains(Quirk.NO_TEMPERATURE)) config.put("temperature", tuning.temperature());
-        Tuning.Effort effort = tuning.reasoningEffort();
+        GenerationOptions.Effort effort = tuning.reasoningEffort();
         // A budget and a level are refused together.
-        if (tuning.thinkingBudget() != null || effort == Tuning.Effort.NONE)
+        if (tuning.thinkingBudget() != null || effort == GenerationOptions.Effort.NONE)
             config.putObject("thinkingConfig").put("thinkingBudget", requireNonNullElse(tuning.thinkingBudget(), 0));
         else if (effort != null)
             config.putObject("thinkingConfig")
-                    .put("thinkingLevel", (effort == Tuning.Effort.MAX ? Tuning.Effort.XHIGH : effort).name());
+                    .put(
+                            "thinkingLevel",
+                            (effort == GenerationOptions.Effort.MAX ? GenerationOptions.Effort.XHIGH : effort).name());
         return config;
     }
 
-    private static void write(Message message, Turns turns) {
+    private static void write(Message message, AlternatingMessages turns) {
         switch (message) {
             case Message.FromUser user -> words(turns).addObject().put("text", user.text());
             case Message.Result result ->
@@ -107,7 +109,7 @@ final class Gemini implements Protocol {
     }
 
     /** A message of results may have nothing else in it. */
-    private static ArrayNode words(Turns turns) {
+    private static ArrayNode words(AlternatingMessages turns) {
         ArrayNode parts = turns.of("user");
         return parts.path(0).has("functionResponse") ? turns.another("user") : parts;
     }
@@ -123,7 +125,7 @@ final class Gemini implements Protocol {
     }
 
     @Override
-    public ReplyReader reader(Turn turn, TextListener listener) {
+    public ReplyReader reader(ModelRequest turn, TextListener listener) {
         return new GeminiReader(turn.model(), listener);
     }
 }

@@ -22,7 +22,7 @@ final class GeminiReader implements Protocol.ReplyReader {
     private static final Set<String> BROKEN = Set.of("OTHER", "MALFORMED_RESPONSE", "FINISH_REASON_UNSPECIFIED");
 
     private final Model model;
-    private final Heard heard;
+    private final StreamedText heard;
     private final List<ToolCall> calls = new ArrayList<>();
     private final ArrayNode parts = Json.array();
     private Usage usage = Usage.NONE;
@@ -31,7 +31,7 @@ final class GeminiReader implements Protocol.ReplyReader {
 
     GeminiReader(Model model, TextListener listener) {
         this.model = model;
-        heard = new Heard(listener);
+        heard = new StreamedText(listener);
     }
 
     @Override
@@ -57,9 +57,9 @@ final class GeminiReader implements Protocol.ReplyReader {
     @Override
     public void whole(JsonNode answer) {
         if (!answer.isArray() && !answer.has("candidates") && !answer.has("promptFeedback"))
-            throw Fault.foreign(answer);
+            throw ProviderError.foreign(answer);
         for (JsonNode chunk : Json.items(answer)) {
-            if (chunk.hasNonNull("error")) throw Fault.inStream(chunk);
+            if (chunk.hasNonNull("error")) throw ProviderError.inStream(chunk);
             event(chunk);
         }
     }
@@ -83,8 +83,8 @@ final class GeminiReader implements Protocol.ReplyReader {
     public Optional<Reply> reply() {
         if (reason.isEmpty()) return Optional.empty();
         if (BROKEN.contains(reason))
-            throw new Fault(
-                    Fault.Kind.SERVER,
+            throw new ProviderError(
+                    ProviderError.Kind.SERVER,
                     "the reply ended with %s %s".formatted(reason, remark).strip());
         if (BAD_CALL.contains(reason))
             return Optional.of(Reply.refusedCall(

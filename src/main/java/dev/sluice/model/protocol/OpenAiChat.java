@@ -1,13 +1,13 @@
 package dev.sluice.model.protocol;
 
+import dev.sluice.model.GenerationOptions;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import dev.sluice.model.ModelRequest;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.ToolDefinition;
-import dev.sluice.model.Tuning;
-import dev.sluice.model.Turn;
 import dev.sluice.value.Json;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
@@ -22,8 +22,8 @@ final class OpenAiChat implements Protocol {
     }
 
     @Override
-    public JsonNode body(Turn turn, Set<Quirk> quirks) {
-        Tuning tuning = turn.tuning();
+    public JsonNode body(ModelRequest turn, Set<Quirk> quirks) {
+        GenerationOptions tuning = turn.tuning();
         ObjectNode body = Json.object().put("model", turn.model().model()).put("stream", true);
         if (!quirks.contains(Quirk.NO_STREAM_OPTIONS))
             body.putObject("stream_options").put("include_usage", true);
@@ -34,7 +34,7 @@ final class OpenAiChat implements Protocol {
         boolean reasoningOff = tuning.reasoningEffort() == null
                 && quirks.contains(Quirk.TOOLS_NEED_REASONING_OFF)
                 && !turn.tools().isEmpty();
-        body.set("reasoning_effort", Json.of(reasoningOff ? Tuning.Effort.NONE : tuning.reasoningEffort()))
+        body.set("reasoning_effort", Json.of(reasoningOff ? GenerationOptions.Effort.NONE : tuning.reasoningEffort()))
                 .put("top_p", quirks.contains(Quirk.NO_TOP_P) ? null : tuning.topP())
                 .put("top_k", quirks.contains(Quirk.NO_TOP_K) ? null : tuning.topK())
                 .removeNulls();
@@ -51,7 +51,7 @@ final class OpenAiChat implements Protocol {
         return body;
     }
 
-    private static void writeMessages(Turn turn, Set<Quirk> quirks, ArrayNode messages) {
+    private static void writeMessages(ModelRequest turn, Set<Quirk> quirks, ArrayNode messages) {
         if (!turn.system().isBlank()) messages.addObject().put("role", "system").put("content", turn.system());
         Message previous = null;
         for (Message message : turn.messages()) {
@@ -106,7 +106,7 @@ final class OpenAiChat implements Protocol {
     }
 
     @Override
-    public ReplyReader reader(Turn turn, TextListener listener) {
+    public ReplyReader reader(ModelRequest turn, TextListener listener) {
         return new OpenAiChatReader(turn.model(), listener);
     }
 }

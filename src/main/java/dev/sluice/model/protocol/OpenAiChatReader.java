@@ -39,7 +39,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
     }
 
     private final Model model;
-    private final Heard text;
+    private final StreamedText text;
     private final StringBuilder reasoning = new StringBuilder();
     private final ArrayNode reasoningDetails = Json.array();
     private final ObjectNode signed = Json.object();
@@ -52,7 +52,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     OpenAiChatReader(Model model, TextListener listener) {
         this.model = model;
-        text = new Heard(listener);
+        text = new StreamedText(listener);
     }
 
     @Override
@@ -62,7 +62,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     @Override
     public void whole(JsonNode answer) {
-        if (!answer.path("choices").has(0)) throw Fault.foreign(answer);
+        if (!answer.path("choices").has(0)) throw ProviderError.foreign(answer);
         read(answer, "message");
         ended = true;
     }
@@ -75,7 +75,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
     private void read(JsonNode chunk, String part) {
         JsonNode choice = chunk.path("choices").path(0);
         JsonNode said = choice.path(part);
-        if (choice.hasNonNull("error")) throw Fault.inStream(choice);
+        if (choice.hasNonNull("error")) throw ProviderError.inStream(choice);
         readText(said);
         readReasoning(said);
         for (JsonNode call : said.path("tool_calls")) {
@@ -168,7 +168,8 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     private void readEnding(JsonNode choice) {
         String reason = choice.path("finish_reason").stringValue("");
-        if (BROKEN.contains(reason)) throw new Fault(Fault.Kind.SERVER, "the reply ended with " + reason);
+        if (BROKEN.contains(reason))
+            throw new ProviderError(ProviderError.Kind.SERVER, "the reply ended with " + reason);
         ended |= !reason.isEmpty();
         // Gemini's compatible endpoint puts its own reason after a colon.
         if (REFUSED.matcher(reason).lookingAt()) stop = Reply.Stop.REFUSAL;

@@ -1,13 +1,13 @@
 package dev.sluice.model.protocol;
 
+import dev.sluice.model.GenerationOptions;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import dev.sluice.model.ModelRequest;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.ToolDefinition;
-import dev.sluice.model.Tuning;
-import dev.sluice.model.Turn;
 import dev.sluice.value.Json;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
@@ -22,8 +22,8 @@ final class OpenAiResponses implements Protocol {
     }
 
     @Override
-    public JsonNode body(Turn turn, Set<Quirk> quirks) {
-        Tuning tuning = turn.tuning();
+    public JsonNode body(ModelRequest turn, Set<Quirk> quirks) {
+        GenerationOptions tuning = turn.tuning();
         ObjectNode body = Json.object()
                 .put("model", turn.model().model())
                 .put("stream", true)
@@ -98,7 +98,7 @@ final class OpenAiResponses implements Protocol {
     }
 
     @Override
-    public ReplyReader reader(Turn turn, TextListener listener) {
+    public ReplyReader reader(ModelRequest turn, TextListener listener) {
         return new OpenAiResponsesReader(turn.model(), listener);
     }
 }

@@ -17,13 +17,13 @@ import tools.jackson.databind.node.ArrayNode;
 /** Deltas are only passed on. The reply is made of the finished items, as only those have their whole encrypted reasoning. */
 final class OpenAiResponsesReader implements Protocol.ReplyReader {
     private final Model model;
-    private final Heard heard;
+    private final StreamedText heard;
     private final List<JsonNode> items = new ArrayList<>();
     private @Nullable JsonNode response;
 
     OpenAiResponsesReader(Model model, TextListener listener) {
         this.model = model;
-        heard = new Heard(listener);
+        heard = new StreamedText(listener);
     }
 
     @Override
@@ -33,22 +33,22 @@ final class OpenAiResponsesReader implements Protocol.ReplyReader {
                 heard.add(event.path("delta").stringValue(""));
             case "response.output_item.done" -> items.add(event.path("item"));
             case "response.completed", "response.incomplete", "response.failed" -> end(event.path("response"));
-            case "error" -> throw Fault.inStream(Json.object().set("error", event));
+            case "error" -> throw ProviderError.inStream(Json.object().set("error", event));
             default -> {
-                if (event.has("choices")) throw Fault.foreign(event);
+                if (event.has("choices")) throw ProviderError.foreign(event);
             }
         }
     }
 
     @Override
     public void whole(JsonNode answer) {
-        if (!answer.path("output").isArray()) throw Fault.foreign(answer);
+        if (!answer.path("output").isArray()) throw ProviderError.foreign(answer);
         end(answer);
     }
 
     private void end(JsonNode ended) {
         if (ended.hasNonNull("error") || ended.path("status").stringValue("").equals("failed"))
-            throw Fault.inStream(ended);
+            throw ProviderError.inStream(ended);
         // A server may list in its ending items that it sent no event for.
         ended.path("output").valueStream().skip(items.size()).toList().forEach(items::add);
         response = ended;

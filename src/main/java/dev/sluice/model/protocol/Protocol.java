@@ -1,11 +1,11 @@
 package dev.sluice.model.protocol;
 
 import dev.sluice.model.Model;
+import dev.sluice.model.ModelRequest;
 import dev.sluice.model.Provider;
 import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
-import dev.sluice.model.Turn;
-import dev.sluice.outbound.Outgoing;
+import dev.sluice.outbound.HttpValue;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,16 +29,16 @@ public interface Protocol {
     String path(Model model);
 
     /** @param key given what goes in front of the key, gives the header's value */
-    default Map<String, Outgoing> headers(Optional<Function<String, Outgoing>> key) {
+    default Map<String, HttpValue> headers(Optional<Function<String, HttpValue>> key) {
         return key.map(prefixed -> Map.of("Authorization", prefixed.apply("Bearer ")))
                 .orElse(Map.of());
     }
 
-    JsonNode body(Turn turn, Set<Quirk> quirks);
+    JsonNode body(ModelRequest turn, Set<Quirk> quirks);
 
-    ReplyReader reader(Turn turn, TextListener listener);
+    ReplyReader reader(ModelRequest turn, TextListener listener);
 
-    /** Puts one reply together. Each method throws a {@link Fault} if the provider reports one. */
+    /** Puts one reply together. Each method throws a {@link ProviderError} if the provider reports one. */
     interface ReplyReader {
         /** One event of a stream. */
         void event(JsonNode event);

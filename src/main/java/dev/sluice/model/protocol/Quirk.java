@@ -25,8 +25,8 @@ public enum Quirk {
         this.words = words;
     }
 
-    public boolean isNamedBy(Fault refusal) {
-        return refusal.kind() == Fault.Kind.BAD_REQUEST
+    public boolean isNamedBy(ProviderError refusal) {
+        return refusal.kind() == ProviderError.Kind.BAD_REQUEST
                 && Pattern.compile(words, Pattern.CASE_INSENSITIVE | Pattern.DOTALL)
                         .matcher(refusal.getMessage())
                         .find();

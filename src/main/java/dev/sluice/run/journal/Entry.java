@@ -45,7 +45,7 @@ public record Entry(
         @Nullable String stop,
         @Nullable List<Staged> deltas,
         @Nullable List<Change> changes,
-        @Nullable Dealings dealings) {
+        @Nullable RecordedEffects dealings) {
     /** Ends the name of the entry that says that a call which can't be repeated is about to be made. */
     public static final String MARK = ".sending";
 

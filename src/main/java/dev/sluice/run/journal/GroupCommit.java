@@ -21,7 +21,7 @@ public final class GroupCommit implements AutoCloseable {
     private static final int MAX_GROUP = 256;
     private static final int MAX_BYTES = 256 << 10;
 
-    private record Waiting(Commit commit, CompletableFuture<Boolean> stored) {}
+    private record Waiting(JournalCommit commit, CompletableFuture<Boolean> stored) {}
 
     private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>();
     private final DSLContext alone;
@@ -35,7 +35,7 @@ public final class GroupCommit implements AutoCloseable {
     }
 
     /** It is on the disk when this returns. Throws as a statement of its own would. */
-    void store(Commit commit) {
+    void store(JournalCommit commit) {
         var mine = new Waiting(commit, new CompletableFuture<>());
         boolean isGrouped = commit.entries().length <= MAX_BYTES && waiting.add(mine);
         if (isGrouped && !writer.isAlive()) release();
@@ -57,9 +57,9 @@ public final class GroupCommit implements AutoCloseable {
         }
     }
 
-    private boolean stored(List<Commit> commits) {
+    private boolean stored(List<JournalCommit> commits) {
         try (Connection connection = connections.getConnection()) {
-            Commit.store(commits, connection);
+            JournalCommit.store(commits, connection);
             return true;
         } catch (SQLException | RuntimeException _) {
             return false;

@@ -47,7 +47,7 @@ public final class Journal {
 
     private final UUID runId;
     private final Owners owners;
-    private final Tally tally;
+    private final RunSummaryBuilder summary;
     private ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     private List<Entry> events = new ArrayList<>();
     /** The objects that the buffer's entries have changed. */
@@ -59,19 +59,19 @@ public final class Journal {
     private Run.@Nullable Status storedStatus;
     private long summarisedAt;
 
-    private final @Nullable Memo memo;
+    private final @Nullable InMemoryJournal inMemory;
 
-    /** @param memo takes the commits in place of the database */
-    public Journal(Run start, Owners owners, @Nullable Memo memo) {
-        this.memo = memo;
+    /** @param inMemory takes the commits in place of the database */
+    public Journal(Run start, Owners owners, @Nullable InMemoryJournal inMemory) {
+        this.inMemory = inMemory;
         this.runId = start.id();
         this.owners = owners;
-        tally = new Tally(start);
+        summary = new RunSummaryBuilder(start);
     }
 
     /** Takes note of an entry that an earlier owner committed. */
     public void restore(Entry entry) {
-        entry.asEvent().ifPresent(event -> tally.add(entry, event));
+        entry.asEvent().ifPresent(event -> summary.add(entry, event));
         size += Json.bytes(entry).length;
         appended = entry.seq();
         committed = appended;
@@ -103,13 +103,13 @@ public final class Journal {
                             ? "A value is nested too deeply to keep."
                             : "One step can produce at most %d MB.".formatted(MAX_ENTRY_MB));
         }
-        buffer.writeBytes(appended == committed ? Batch.OPENING : new byte[] {','});
+        buffer.writeBytes(appended == committed ? EntryBatch.OPENING : new byte[] {','});
         buffer.writeBytes(bytes.toByteArray());
         size += bytes.size();
         appended++;
-        if (!tally.isRehearsal()) entry.allChanges().forEach(change -> changed.add(change.id()));
+        if (!summary.isRehearsal()) entry.allChanges().forEach(change -> changed.add(change.id()));
         if (event == null) return;
-        tally.add(entry, event);
+        summary.add(entry, event);
         events.add(entry);
         if (event instanceof Event.AgentStarted
                 || event instanceof Event.AgentFinished
@@ -117,7 +117,7 @@ public final class Journal {
     }
 
     public boolean isInMemory() {
-        return memo != null;
+        return inMemory != null;
     }
 
     public boolean isStored() {
@@ -136,33 +136,33 @@ public final class Journal {
         return size > (long) MAX_MB << 20;
     }
 
-    public Batch commit(DSLContext transaction) {
+    public EntryBatch commit(DSLContext transaction) {
         return commit(commit -> commit.store(transaction));
     }
 
-    public Batch commit(GroupCommit group) {
+    public EntryBatch commit(GroupCommit group) {
         return commit(group::store);
     }
 
     /** For a run that is in memory. */
-    public Batch commit() {
+    public EntryBatch commit() {
         return commit(_ -> {
             throw new IllegalStateException("This run is not in memory");
         });
     }
 
-    private Batch commit(Consumer<Commit> store) {
-        buffer.writeBytes(Batch.CLOSING);
-        var batch = new Batch(committed + 1, buffer.toByteArray(), events);
+    private EntryBatch commit(Consumer<JournalCommit> store) {
+        buffer.writeBytes(EntryBatch.CLOSING);
+        var batch = new EntryBatch(committed + 1, buffer.toByteArray(), events);
         // Rewriting the row is the dearer half of a commit, and only lists look at it in between.
         boolean isSummarised =
-                tally.status() != storedStatus || System.nanoTime() - summarisedAt >= SUMMARY_LAG.toNanos();
-        if (memo != null) memo.add(batch, summary());
+                summary.status() != storedStatus || System.nanoTime() - summarisedAt >= SUMMARY_LAG.toNanos();
+        if (inMemory != null) inMemory.add(batch, summary());
         else
-            store.accept(new Commit(
-                    runId, batch.firstSeq(), batch.bytes(), changed, isSummarised ? tally.row(owners) : null));
+            store.accept(new JournalCommit(
+                    runId, batch.firstSeq(), batch.bytes(), changed, isSummarised ? summary.row(owners) : null));
         if (isSummarised) {
-            storedStatus = tally.status();
+            storedStatus = summary.status();
             summarisedAt = System.nanoTime();
         }
         changed.clear();
@@ -173,16 +173,16 @@ public final class Journal {
     }
 
     public void erase(DSLContext transaction) {
-        if (memo != null) memo.erase();
+        if (inMemory != null) inMemory.erase();
         erase(transaction, List.of(runId));
     }
 
     /** For what is done with a run after it has ended. The primary key refuses a second entry of the same {@code seq}. */
     public static void add(DSLContext transaction, UUID run, Entry entry) {
-        new Commit(
+        new JournalCommit(
                         run,
                         entry.seq(),
-                        Batch.bytesOf(entry),
+                        EntryBatch.bytesOf(entry),
                         entry.allChanges().stream().map(Change::id).collect(Collectors.toSet()),
                         null)
                 .store(transaction);
@@ -192,7 +192,7 @@ public final class Journal {
     public static void replaceOnlyCommit(DSLContext transaction, UUID run, List<Entry> entries) {
         transaction
                 .update(JOURNAL)
-                .set(JOURNAL.ENTRIES, Batch.bytesOf(entries.toArray(Entry[]::new)))
+                .set(JOURNAL.ENTRIES, EntryBatch.bytesOf(entries.toArray(Entry[]::new)))
                 .where(JOURNAL.RUN_ID.eq(run), JOURNAL.SEQ.eq(1))
                 .execute();
     }
@@ -206,18 +206,18 @@ public final class Journal {
                 .execute();
         transaction
                 .update(JOURNAL)
-                .set(JOURNAL.ENTRIES, Batch.bytesOf())
+                .set(JOURNAL.ENTRIES, EntryBatch.bytesOf())
                 .setNull(JOURNAL.OBJECTS)
                 .where(JOURNAL.RUN_ID.in(runs))
                 .execute();
     }
 
     public Run summary() {
-        return tally.summary();
+        return summary.summary();
     }
 
     /** The one that finished last, and so no agent that another called. */
     public Event.@Nullable AgentFinished lastAgent() {
-        return tally.lastAgent();
+        return summary.lastAgent();
     }
 }

@@ -3,9 +3,9 @@ package dev.sluice.run.journal;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.access.User;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Library;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -58,8 +58,8 @@ public record Run(
         }
     }
 
-    public static Run begun(UUID id, Context context, User account, Origin origin, Instant now) {
-        Library.Version version = context.version();
+    public static Run begun(UUID id, FlowContext context, User account, RunOrigin origin, Instant now) {
+        CatalogSnapshot.FlowVersion version = context.version();
         return new Run(
                 id,
                 version.flow().name(),
@@ -154,7 +154,7 @@ public record Run(
     }
 
     /** For one that has not begun, and will on that published version. */
-    public Run on(Context context) {
+    public Run on(FlowContext context) {
         return new Run(
                 id,
                 context.flow().name(),

@@ -45,7 +45,7 @@ public record HookRequest(String method, List<String> path, Map<String, String> 
     }
 
     /** What {@code $request} is. The caller's key stays out of it, and so out of the log. */
-    JsonNode asValue(Body body) {
+    JsonNode asValue(HookBody body) {
         ObjectNode value = Json.object().put("method", method);
         value.set("headers", Json.of(headers).asObject().without(List.of("authorization", "cookie")));
         return value.set("query", fields(query))

@@ -3,26 +3,26 @@ package dev.sluice.trigger.hook;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.access.ApiKeys;
 import dev.sluice.access.Guest;
-import dev.sluice.access.Keys;
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.Writes;
-import dev.sluice.flow.Context;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.run.IdempotencyKey;
+import dev.sluice.run.RunHandle;
 import dev.sluice.run.Runner;
-import dev.sluice.run.Ticket;
-import dev.sluice.run.engine.Start;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
-import dev.sluice.trigger.Armed;
-import dev.sluice.trigger.Roster;
+import dev.sluice.trigger.ActiveTrigger;
+import dev.sluice.trigger.TriggerRegistry;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -52,20 +52,27 @@ public class Hooks {
         byte[] read(boolean takesFiles) throws IOException;
     }
 
-    private record Table(List<Armed> roster, List<Route> routes) {}
+    private record Table(List<ActiveTrigger> roster, List<HookRoute> routes) {}
 
     private final RateLimits rates = new RateLimits();
-    private final Roster roster;
-    private final Keys keys;
+    private final TriggerRegistry registry;
+    private final ApiKeys keys;
     private final Secrets secrets;
-    private final Tokens tokens;
+    private final EmbedTokens tokens;
     private final Scripts scripts;
     private final DataGate data;
     private final Runner runner;
     private volatile @Nullable Table table;
 
-    Hooks(Roster roster, Keys keys, Secrets secrets, Tokens tokens, Scripts scripts, DataGate data, Runner runner) {
-        this.roster = roster;
+    Hooks(
+            TriggerRegistry registry,
+            ApiKeys keys,
+            Secrets secrets,
+            EmbedTokens tokens,
+            Scripts scripts,
+            DataGate data,
+            Runner runner) {
+        this.registry = registry;
         this.keys = keys;
         this.secrets = secrets;
         this.tokens = tokens;
@@ -75,15 +82,15 @@ public class Hooks {
     }
 
     /** @param reader is not called for a request that is refused by its headers */
-    public Ticket start(HookRequest request, BodyReader reader) throws IOException {
-        Route route = route(request);
-        Armed armed = route.armed();
-        armed.requireInService();
+    public RunHandle start(HookRequest request, BodyReader reader) throws IOException {
+        HookRoute route = route(request);
+        ActiveTrigger active = route.active();
+        active.requireInService();
         Auth auth = route.trigger().auth();
         String authorization = request.header("authorization");
-        User account = auth instanceof Auth.ApiKey ? keys.caller(authorization) : armed.requireAccount();
-        if (auth instanceof Auth.Anyone(int perMinute)) rates.count(armed.id(), perMinute, request.address());
-        Guest guest = auth instanceof Auth.Token token ? tokens.guest(token, authorization, armed.realm()) : null;
+        User account = auth instanceof Auth.ApiKey ? keys.caller(authorization) : active.requireAccount();
+        if (auth instanceof Auth.Anyone(int perMinute)) rates.count(active.id(), perMinute, request.address());
+        Guest guest = auth instanceof Auth.Token token ? tokens.guest(token, authorization, active.realm()) : null;
         Signature signature = auth instanceof Auth.Signed signed ? Signature.of(signed.scheme(), request) : null;
         // A signature is checked first, as it is the only sign of who is asking.
         byte[] signed = auth instanceof Auth.Signed(var _, SecretRef secret)
@@ -92,8 +99,8 @@ public class Hooks {
                                 reader.read(!route.fileTakers().isEmpty()),
                                 setUp(() -> secrets.signingKey(secret.name())))
                 : null;
-        armed.requireOn();
-        armed.context().action().requireMayBeCalledBy(account);
+        active.requireOn();
+        active.context().action().requireMayBeCalledBy(account);
         // Other unknown names are ignored, but whoever sends this one believes that nothing will be saved.
         JsonNode rehearse = HookRequest.fields(request.query()).path(REHEARSE);
         if (!rehearse.isMissingNode() && !Json.spliced(rehearse).equals("false") && !route.reads(REHEARSE))
@@ -102,7 +109,7 @@ public class Hooks {
         return start(
                 route,
                 request,
-                Body.of(
+                HookBody.of(
                         request,
                         signed != null
                                 ? signed
@@ -112,26 +119,26 @@ public class Hooks {
                 guest);
     }
 
-    private Ticket start(Route route, HookRequest request, Body body, User account, @Nullable Guest guest) {
-        Context context = route.armed().context();
+    private RunHandle start(HookRoute route, HookRequest request, HookBody body, User account, @Nullable Guest guest) {
+        FlowContext context = route.active().context();
         User caller = guest == null ? account : guest.through(account);
-        Writes database = data.insideFlow(caller, context.library().schema());
-        Arguments arguments =
-                Arguments.fromOutside(context.action(), context.library().schema(), caller, database);
-        Handover params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
+        Writes database = data.insideFlow(caller, context.catalog().schema());
+        ArgumentReader arguments =
+                ArgumentReader.fromOutside(context.action(), context.catalog().schema(), caller, database);
+        Arguments params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
         IdempotencyKey key = key(route, request, body, caller, params);
 
-        Origin origin = route.armed()
+        RunOrigin origin = route.active()
                 .origin(
                         route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)),
                         route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
                 .onBehalfOf(guest);
         if (!route.knowsItsCallers()) origin = origin.under(origin.terms().forAnyone());
-        if (body.files().isEmpty()) return runner.start(new Start(account, context, params, origin), key);
+        if (body.files().isEmpty()) return runner.start(new RunInput(account, context, params, origin), key);
         List<UUID> staged = new ArrayList<>();
         try {
             body.files().forEach((source, files) -> staged.addAll(arguments.addFiles(params, source, files, database)));
-            return runner.startStored(new Start(account, context, params, origin), key, run -> {
+            return runner.startStored(new RunInput(account, context, params, origin), key, run -> {
                 data.giveFiles(staged, run.id());
                 staged.clear();
             });
@@ -141,25 +148,26 @@ public class Hooks {
         }
     }
 
-    private @Nullable IdempotencyKey key(Route route, HookRequest request, Body body, User caller, Handover params) {
+    private @Nullable IdempotencyKey key(
+            HookRoute route, HookRequest request, HookBody body, User caller, Arguments params) {
         Binding<String> binding = route.trigger().idempotencyKey();
         if (binding == null && route.trigger().auth() instanceof Auth.Signed signed)
             return IdempotencyKey.untilFailure(
-                    eventId(signed.scheme(), body.value()), route.armed().realm());
+                    eventId(signed.scheme(), body.value()), route.active().realm());
         // Where all callers are one account, one of them could otherwise ask for another's answer.
         if (binding == null)
             return route.knowsItsCallers()
                     ? IdempotencyKey.forRequest(
                             () -> route.asked(request, body),
                             request.header("idempotency-key"),
-                            route.armed().realm(),
+                            route.active().realm(),
                             caller.id())
                     : null;
         Map<String, JsonNode> names = new HashMap<>(params.values());
         names.putAll(Map.of("$request", request.asValue(body), "$user", caller.asValue()));
         return IdempotencyKey.of(
                 setUp(() -> binding.accept(scripts.resolve(binding.template(), Values.of(names)))),
-                route.armed().realm(),
+                route.active().realm(),
                 caller.id());
     }
 
@@ -196,8 +204,8 @@ public class Hooks {
                 .orElse(List.of());
     }
 
-    private Route route(HookRequest request) {
-        List<Route> atPath =
+    private HookRoute route(HookRequest request) {
+        List<HookRoute> atPath =
                 routes().stream().filter(route -> route.matches(request.path())).toList();
         return atPath.stream()
                 .filter(route -> route.trigger().method().name().equals(request.method()))
@@ -219,11 +227,11 @@ public class Hooks {
     }
 
     @SuppressWarnings("ReferenceEquality") // comparing two rosters would cost as much as making the table again
-    private List<Route> routes() {
-        List<Armed> all = roster.all();
+    private List<HookRoute> routes() {
+        List<ActiveTrigger> all = registry.all();
         Table known = table;
         if (known == null || known.roster() != all) {
-            known = new Table(all, Route.allIn(all));
+            known = new Table(all, HookRoute.allIn(all));
             table = known;
         }
         return known.routes();

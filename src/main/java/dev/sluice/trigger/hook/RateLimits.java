@@ -2,7 +2,7 @@ package dev.sluice.trigger.hook;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.access.Throttle;
+import dev.sluice.access.SignInThrottle;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import io.github.bucket4j.Bucket;
@@ -25,7 +25,7 @@ public final class RateLimits {
                     .build());
 
     public void count(UUID automation, int perMinute, String address) {
-        ConsumptionProbe probe = buckets.get(new Caller(automation, perMinute, Throttle.network(address)))
+        ConsumptionProbe probe = buckets.get(new Caller(automation, perMinute, SignInThrottle.network(address)))
                 .tryConsumeAndReturnRemaining(1);
         if (!probe.isConsumed())
             throw Failure.busy(

@@ -1,22 +1,22 @@
 package dev.sluice.ui.approvals;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.run.Approvals;
-import dev.sluice.ui.data.Labels;
+import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.ChangeTable;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Redrawn;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.runs.RunsView;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ final class ApprovalCard extends Div {
     private final Approvals.Waiting asked;
     private final TextField comment = new TextField();
     private final Div foot = div("row");
-    private final Redrawn stale = new Redrawn("");
+    private final RedrawOnChange stale = new RedrawOnChange("");
     private boolean isSettled;
 
     ApprovalCard(Backend backend, Approvals.Waiting asked) {
@@ -36,20 +36,21 @@ final class ApprovalCard extends Div {
         setClassName("approval-card stack");
         Div head = div(
                 "row",
-                Kit.tile("user-check", false),
-                Kit.words(asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
-                new Time(asked.askedAt(), "caption"));
+                Components.tile("user-check", false),
+                Components.words(
+                        asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
+                new TimeLabel(asked.askedAt(), "caption"));
         if (asked.rehearsal()) head.addComponentAtIndex(2, chip("", "flask-conical", "Rehearsal"));
         if (backend.runs().find(backend.caller(), asked.run()).isPresent())
             head.add(RunsView.link("Open the run", asked.run()));
         add(head);
         if (!asked.message().equals(asked.label())) add(span("message", asked.message()));
-        if (!asked.input().isEmpty()) add(Kit.value("Input", "to " + asked.tool(), asked.input()));
+        if (!asked.input().isEmpty()) add(Components.value("Input", "to " + asked.tool(), asked.input()));
         asked.input()
                 .forEachEntry((name, value) -> value.stringValueOpt()
-                        .flatMap(id -> new Labels(backend).inFlow(asked.flow(), id))
+                        .flatMap(id -> new ReferenceLabels(backend).inFlow(asked.flow(), id))
                         .ifPresent(label -> add(caption("%s is %s.".formatted(name, label)))));
-        if (!asked.pinned().isEmpty()) add(Kit.value("Fixed by the flow", "", asked.pinned()));
+        if (!asked.pinned().isEmpty()) add(Components.value("Fixed by the flow", "", asked.pinned()));
         if (!asked.changes().isEmpty()) add(new ChangeTable(asked.changes()));
         comment.setAriaLabel("Comment");
         comment.setPlaceholder(
@@ -59,7 +60,7 @@ final class ApprovalCard extends Div {
         foot.add(
                 comment,
                 caption("Lapses"),
-                new Time(asked.expiresAt(), "caption"),
+                new TimeLabel(asked.expiresAt(), "caption"),
                 button("Deny", "x", () -> answer(false)),
                 primary("Approve", "check", () -> answer(true)));
         add(stale, foot);
@@ -83,7 +84,7 @@ final class ApprovalCard extends Div {
 
     void showStale(@Nullable String reason) {
         stale.show(Optional.ofNullable(reason), () -> {
-            if (reason != null) stale.add(Kit.notice("warning", "triangle-exclamation-point", reason));
+            if (reason != null) stale.add(Components.notice("warning", "triangle-exclamation-point", reason));
         });
         stale.setVisible(reason != null);
     }
@@ -93,6 +94,6 @@ final class ApprovalCard extends Div {
         isSettled = true;
         addClassName("settled");
         foot.removeAll();
-        foot.add(Kit.notice("grow", "check", how));
+        foot.add(Components.notice("grow", "check", how));
     }
 }

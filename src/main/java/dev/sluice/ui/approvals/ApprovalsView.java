@@ -6,7 +6,7 @@ import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.ValueType;
 import jakarta.annotation.security.PermitAll;
 
@@ -24,6 +24,6 @@ public class ApprovalsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         removeAll();
-        add(new Inbox(backend, ValueType.id(Kit.inUrl(event, "id"))));
+        add(new ApprovalList(backend, ValueType.id(Components.inUrl(event, "id"))));
     }
 }

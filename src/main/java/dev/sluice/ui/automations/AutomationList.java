@@ -1,6 +1,6 @@
 package dev.sluice.ui.automations;
 
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
@@ -8,8 +8,8 @@ import com.vaadin.flow.component.select.Select;
 import dev.sluice.access.User;
 import dev.sluice.trigger.Automation;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Named;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class AutomationList extends Div {
     private final Backend backend;
     private final List<AutomationRow> rows = new ArrayList<>();
     private final Div list = div("list");
-    private final Div none = Kit.empty(
+    private final Div none = Components.empty(
             "zap",
             "No automations",
             "A trigger starts an action by itself: on a schedule, when data changes, or when its address is called. Add one in the designer, with the + beside Triggers.");
@@ -35,21 +35,21 @@ final class AutomationList extends Div {
         this.backend = backend;
         flow = chosen;
         User caller = backend.caller();
-        Select<String> flows = Kit.select(
+        Select<String> flows = Components.select(
                 "Flow",
                 Stream.concat(Stream.of(ALL), Named.names(backend.drafts().list(caller)).stream())
                         .toList(),
                 flow,
                 name -> {
                     flow = name;
-                    Kit.rememberInUrl("automations", Map.of("flow", name));
+                    Components.rememberInUrl("automations", Map.of("flow", name));
                     show(load(caller));
                 });
         flows.setItemLabelGenerator(name -> name.isEmpty() ? "All flows" : name);
         setClassName("screen");
         add(div("bar", new H1("Automations"), div("grow"), flows), div("scroll", div("page wide", none, list)));
         show(load(caller));
-        Background.every(LOOK_AGAIN, this, () -> load(backend.users().get(caller.id())), this::show);
+        BackgroundTask.every(LOOK_AGAIN, this, () -> load(backend.users().get(caller.id())), this::show);
     }
 
     private List<Automation> load(User caller) {

@@ -1,11 +1,11 @@
 package dev.sluice.ui.automations;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.Component;
@@ -19,15 +19,15 @@ import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.trigger.Automation;
-import dev.sluice.trigger.State;
+import dev.sluice.trigger.AutomationState;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Redrawn;
-import dev.sluice.ui.kit.Statuses;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kinds;
@@ -39,10 +39,10 @@ import java.util.UUID;
 
 /** One automation: what it is, how it stands, and what its editors can do about that. */
 final class AutomationRow extends Div {
-    private final Redrawn facts = new Redrawn("row grow");
+    private final RedrawOnChange facts = new RedrawOnChange("row grow");
 
     /** Apart from the facts, so that a run that starts doesn't close its menu. */
-    private final Redrawn steps = new Redrawn("row steps");
+    private final RedrawOnChange steps = new RedrawOnChange("row steps");
 
     private final Backend backend;
     private final Runnable changed;
@@ -61,7 +61,7 @@ final class AutomationRow extends Div {
                         automation.id(),
                         automation.title(),
                         automation.editable(),
-                        automation.state().isOn() ? State.IDLE : automation.state()),
+                        automation.state().isOn() ? AutomationState.IDLE : automation.state()),
                 () -> steps.add(steps(automation)));
     }
 
@@ -78,7 +78,7 @@ final class AutomationRow extends Div {
                         "caption clip",
                         automation.title() + (automation.runAs() == null ? "" : " · as " + automation.runAs())));
         String trouble = automation.trouble();
-        if (trouble != null && automation.state() != State.ARCHIVED)
+        if (trouble != null && automation.state() != AutomationState.ARCHIVED)
             what.add(div("row", new Icon("triangle-exclamation-point", "warning"), caption(trouble)));
         Div entry = div("row");
         if (automation.failures() > 0)
@@ -89,7 +89,7 @@ final class AutomationRow extends Div {
         if (automation.queued() > 0)
             entry.add(chip("", "hourglass", String.format(Locale.ROOT, "%,d queued", automation.queued())));
         return List.of(
-                Kit.tile(
+                Components.tile(
                         Kinds.kind(requireNonNull(Kinds.of(Trigger.class).get(automation.type())))
                                 .icon(),
                         false),
@@ -105,7 +105,7 @@ final class AutomationRow extends Div {
         return switch (automation.state()) {
             case DRAFT -> chip("", "pencil", word);
             case IDLE -> chip("success", "circle-check", word);
-            case RUNNING -> Statuses.chipOf(State.RUNNING);
+            case RUNNING -> StatusBadges.chipOf(AutomationState.RUNNING);
             case PAUSED -> chip("warning", "circle-pause", word);
             case DISABLED -> chip("danger", "power-off", word);
             case ARCHIVED -> chip("", "archive", word);
@@ -116,7 +116,7 @@ final class AutomationRow extends Div {
         Instant next = automation.nextAt();
         if (next == null && automation.state().isOn() && automation.type().equals("schedule"))
             return div("fact", caption("Next"), new Span("No further time"));
-        return next == null ? div("fact") : div("fact", caption("Next"), new Time(next, ""));
+        return next == null ? div("fact") : div("fact", caption("Next"), new TimeLabel(next, ""));
     }
 
     private static Div last(Automation automation) {
@@ -125,34 +125,38 @@ final class AutomationRow extends Div {
         RouterLink link = RunsView.link("", "automation", requireNonNull(automation.id()));
         link.setClassName("row");
         link.add(
-                new Icon(Statuses.icon(run.status().toString()), run.status().toString()),
-                new Time(run.startedAt(), ""));
+                new Icon(
+                        StatusBadges.icon(run.status().toString()), run.status().toString()),
+                new TimeLabel(run.startedAt(), ""));
         return div("fact", caption("Last run " + (run.status().hasEnded() ? "" : "is ") + run.status()), link);
     }
 
     private List<Component> steps(Automation automation) {
-        State state = automation.state();
-        if (!automation.editable() || state == State.ARCHIVED) return List.of();
-        if (state == State.DRAFT) return List.of(caption("Not published"));
+        AutomationState state = automation.state();
+        if (!automation.editable() || state == AutomationState.ARCHIVED) return List.of();
+        if (state == AutomationState.DRAFT) return List.of(caption("Not published"));
         NativeButton more = iconButton("More for " + automation.title(), "ellipsis", () -> {});
-        ContextMenu menu = Kit.menu(more);
+        ContextMenu menu = Components.menu(more);
         if (state.isOn() && automation.type().equals("schedule"))
             menu.addItem("Run now", _ -> {
                 backend.automations().runNow(backend.caller(), requireNonNull(automation.id()));
                 changed.run();
             });
-        if (state != State.DISABLED) menu.addItem("Disable", _ -> make(automation, State.DISABLED));
+        if (state != AutomationState.DISABLED) menu.addItem("Disable", _ -> make(automation, AutomationState.DISABLED));
         menu.addItem(
                 "Archive",
                 _ -> Modal.confirm(
                         "Archive %s?".formatted(automation.title()),
                         "It can never be turned on again, and its queued runs are skipped. Its past runs stay. For a new automation, delete the trigger and add another.",
                         "Archive",
-                        () -> make(automation, State.ARCHIVED)));
+                        () -> make(automation, AutomationState.ARCHIVED)));
         return List.of(
                 state.isOn()
-                        ? button("Pause", "pause", () -> make(automation, State.PAUSED))
-                        : button(state == State.PAUSED ? "Resume" : "Turn on", "play", () -> turnOn(automation)),
+                        ? button("Pause", "pause", () -> make(automation, AutomationState.PAUSED))
+                        : button(
+                                state == AutomationState.PAUSED ? "Resume" : "Turn on",
+                                "play",
+                                () -> turnOn(automation)),
                 more);
     }
 
@@ -161,7 +165,7 @@ final class AutomationRow extends Div {
         UUID id = requireNonNull(shown.id());
         int queued = backend.automations().get(backend.caller(), id).queued();
         if (queued == 0) {
-            make(shown, State.IDLE);
+            make(shown, AutomationState.IDLE);
             return;
         }
         var skip = new Checkbox("Skip them");
@@ -171,13 +175,13 @@ final class AutomationRow extends Div {
                         skip,
                         caption("Otherwise they start now, on the version that is published."))
                 .offering("Turn on", () -> {
-                    backend.automations().set(backend.caller(), id, State.IDLE, skip.getValue());
+                    backend.automations().set(backend.caller(), id, AutomationState.IDLE, skip.getValue());
                     changed.run();
                 })
                 .open();
     }
 
-    private void make(Automation automation, State state) {
+    private void make(Automation automation, AutomationState state) {
         backend.automations().set(backend.caller(), requireNonNull(automation.id()), state, false);
         changed.run();
     }

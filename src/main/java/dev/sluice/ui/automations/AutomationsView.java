@@ -8,7 +8,7 @@ import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import jakarta.annotation.security.PermitAll;
 
 @Route("automations")
@@ -31,6 +31,6 @@ public class AutomationsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         removeAll();
-        add(new AutomationList(backend, Kit.inUrl(event, "flow")));
+        add(new AutomationList(backend, Components.inUrl(event, "flow")));
     }
 }

@@ -1,12 +1,12 @@
 package dev.sluice.ui.chats;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
@@ -20,8 +20,8 @@ import dev.sluice.chat.Chat;
 import dev.sluice.chat.Conversations;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.ChatWidget;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
 import dev.sluice.value.ValueType;
@@ -45,7 +45,7 @@ final class ChatBrowser extends Div {
 
     ChatBrowser(Backend backend, String chat, String conversation) {
         this.backend = backend;
-        chats = backend.door().chatsOf(backend.caller());
+        chats = backend.access().chatsOf(backend.caller());
         Div head = div("bar", new H1("Chats"), div("grow"));
         if (backend.caller().builds()) head.add(iconButton("New agent", "bot", () -> NewAgentDialog.open(backend)));
         if (!chats.isEmpty()) head.add(button("New chat", "square-pen", () -> begin(chats.getFirst(), false)));
@@ -55,7 +55,7 @@ final class ChatBrowser extends Div {
                 div(
                         "side",
                         head,
-                        div("filters", Kit.search("Search conversations", "Search conversations", "", text -> {
+                        div("filters", Components.search("Search conversations", "Search conversations", "", text -> {
                             search = text;
                             showList();
                         })),
@@ -85,7 +85,7 @@ final class ChatBrowser extends Div {
                 : new Component[0];
         show(
                 null,
-                Kit.empty(
+                Components.empty(
                         "messages-square",
                         "There is nobody to talk to yet",
                         builds
@@ -95,8 +95,8 @@ final class ChatBrowser extends Div {
     }
 
     private void begin(Chat chat, boolean incognito) {
-        Kit.rememberInUrl("chats", Map.of("chat", chat.trigger().name()));
-        Select<Chat> with = Kit.select("Agent", chats, chat, other -> begin(other, incognito));
+        Components.rememberInUrl("chats", Map.of("chat", chat.trigger().name()));
+        Select<Chat> with = Components.select("Agent", chats, chat, other -> begin(other, incognito));
         with.setItemLabelGenerator(one -> one.trigger().shownName());
         bar.removeAll();
         bar.add(with, div("grow"), new Checkbox("Incognito", incognito, change -> begin(chat, change.getValue())));
@@ -122,7 +122,7 @@ final class ChatBrowser extends Div {
     private void remember(UUID id) {
         current = id;
         showBar(id);
-        Kit.rememberInUrl("chats", Map.of("conversation", id.toString()));
+        Components.rememberInUrl("chats", Map.of("conversation", id.toString()));
     }
 
     private ChatWidget widget(String chat, String conversation) {
@@ -153,8 +153,8 @@ final class ChatBrowser extends Div {
         Page<Conversations.Listed> page = backend.conversations().list(backend.caller(), search, null, shown);
         list.removeAll();
         for (Conversations.Listed one : page.items()) {
-            list.add(Kit.current(
-                    Kit.pressable(
+            list.add(Components.current(
+                    Components.pressable(
                             "entry",
                             () -> open(one.id()),
                             div(
@@ -165,7 +165,7 @@ final class ChatBrowser extends Div {
                                             span(
                                                     "caption clip grow",
                                                     requireNonNullElse(one.chat(), "No longer published")),
-                                            new Time(one.updatedAt(), "caption")))),
+                                            new TimeLabel(one.updatedAt(), "caption")))),
                     one.id().equals(current)));
         }
         if (page.items().isEmpty())
@@ -176,7 +176,7 @@ final class ChatBrowser extends Div {
                                     ? "Your conversations will show here, to you alone."
                                     : "No conversation matches.")));
         if (page.next() != null)
-            list.add(div("entry", Kit.linkButton("Show older", "", () -> {
+            list.add(div("entry", Components.linkButton("Show older", "", () -> {
                 shown += PAGE;
                 showList();
             })));

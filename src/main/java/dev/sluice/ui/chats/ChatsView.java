@@ -6,7 +6,7 @@ import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import jakarta.annotation.security.PermitAll;
 
 @Route("chats")
@@ -23,6 +23,6 @@ public class ChatsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         removeAll();
-        add(new ChatBrowser(backend, Kit.inUrl(event, "chat"), Kit.inUrl(event, "conversation")));
+        add(new ChatBrowser(backend, Components.inUrl(event, "chat"), Components.inUrl(event, "conversation")));
     }
 }

@@ -1,10 +1,10 @@
 package dev.sluice.ui.chats;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
@@ -13,11 +13,11 @@ import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.chat.Door;
-import dev.sluice.chat.Knock;
+import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,12 +27,13 @@ import java.util.function.Function;
 
 /** A conversation's title, and what its owner can do with it. */
 record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable deleted) {
-    private Door.Visit visit() {
-        return backend.door().open(id, new Knock("Bearer " + backend.passes().issue(backend.signIn()), ""));
+    private ChatAccess.OpenedConversation visit() {
+        return backend.access()
+                .open(id, new ChatCredentials("Bearer " + backend.passes().issue(backend.signIn()), ""));
     }
 
     List<Component> bar() {
-        Door.Visit visit = visit();
+        ChatAccess.OpenedConversation visit = visit();
         String title = visit.title().isEmpty() ? "New conversation" : visit.title();
         var heading = new H2(title);
         heading.setClassName("clip");
@@ -67,7 +68,7 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
     }
 
     private void rename(String title) {
-        TextField field = Kit.textField("Title", title, "");
+        TextField field = Components.textField("Title", title, "");
         new Modal("Rename the conversation", field)
                 .offering("Rename", () -> {
                     backend.conversations().rename(visit(), field.getValue());
@@ -85,7 +86,7 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
     }
 
     private void fill(Modal modal, String origin) {
-        Function<Consumer<Door.Visit>, Runnable> doing = work -> () -> {
+        Function<Consumer<ChatAccess.OpenedConversation>, Runnable> doing = work -> () -> {
             if (modal.attempt(() -> work.accept(visit()))) fill(modal, origin);
             changed.run();
         };
@@ -99,7 +100,7 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
                 .ifPresentOrElse(
                         token -> modal.body()
                                 .add(
-                                        Kit.value("Link", "", origin + "/shared/" + token),
+                                        Components.value("Link", "", origin + "/shared/" + token),
                                         div(
                                                 "row",
                                                 button("Bring it up to date", "", doing.apply(backend.shares()::share)),

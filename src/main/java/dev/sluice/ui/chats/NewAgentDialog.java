@@ -1,6 +1,6 @@
 package dev.sluice.ui.chats;
 
-import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Components.caption;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.select.Select;
@@ -11,7 +11,7 @@ import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.catalog.NewAgent;
 import dev.sluice.model.Model;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.settings.ModelDialog;
 import dev.sluice.value.Failure;
@@ -24,7 +24,7 @@ public final class NewAgentDialog {
     private NewAgentDialog() {}
 
     public static void open(Backend backend) {
-        List<Model> models = backend.library().models().values().stream()
+        List<Model> models = backend.snapshot().models().values().stream()
                 .sorted(Comparator.comparing(Model::isScripted))
                 .toList();
         if (models.isEmpty()) {
@@ -33,8 +33,8 @@ public final class NewAgentDialog {
             ModelDialog.open(backend, null, () -> open(backend));
             return;
         }
-        TextField name = Kit.textField("Name", "", "Letters, digits and _, such as assistant.");
-        Select<Model> model = Kit.select("Model", models, models.getFirst(), _ -> {});
+        TextField name = Components.textField("Name", "", "Letters, digits and _, such as assistant.");
+        Select<Model> model = Components.select("Model", models, models.getFirst(), _ -> {});
         model.setLabel("Model");
         model.setItemLabelGenerator(one -> one.name() + " · " + one.caption());
         model.setWidthFull();

@@ -1,6 +1,6 @@
 package dev.sluice.ui.data;
 
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.grid.Grid;
 import com.vaadin.flow.component.html.Div;
@@ -8,7 +8,7 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.data.binder.Binder;
 import com.vaadin.flow.dom.Element;
-import dev.sluice.data.Applied;
+import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Property;
@@ -31,11 +31,11 @@ final class CellEditing {
 
     private final Grid<JsonNode> grid;
     private final Supplier<DirectObjects> objects;
-    private final Labels labels;
+    private final ReferenceLabels labels;
     private final Map<Grid.Column<JsonNode>, Property> properties = new HashMap<>();
     private @Nullable Cell open;
 
-    CellEditing(Grid<JsonNode> grid, Supplier<DirectObjects> objects, Labels labels) {
+    CellEditing(Grid<JsonNode> grid, Supplier<DirectObjects> objects, ReferenceLabels labels) {
         this.grid = grid;
         this.objects = objects;
         this.labels = labels;
@@ -83,7 +83,7 @@ final class CellEditing {
                                 Json.object().set(name, value),
                                 Json.object().set(name, cell.object().path(name)));
         } catch (Failure failure) {
-            List<Applied.Conflict> conflicts = Conflicts.in(failure);
+            List<AppliedChanges.Conflict> conflicts = Conflicts.in(failure);
             if (conflicts.isEmpty()) throw failure;
             // Saving again could only conflict again, so the cell shows the present value instead.
             close();

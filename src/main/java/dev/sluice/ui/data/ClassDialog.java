@@ -1,7 +1,7 @@
 package dev.sluice.ui.data;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import dev.sluice.catalog.Bundle;
@@ -9,12 +9,12 @@ import dev.sluice.catalog.Publisher;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.ui.form.Form;
-import dev.sluice.ui.form.Scratch;
+import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Part;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Adds or changes a class. Saving applies it like any bundle, so no stored value is lost without a yes. */
-final class ClassDialog extends Scratch {
+final class ClassDialog extends UnsavedDocument {
     private static final String PLACE = "/classes/0";
 
     private final Form form = new Form(
@@ -38,7 +38,7 @@ final class ClassDialog extends Scratch {
                     setting -> !Set.of("editors", "viewers").contains(setting.key())));
 
     private ClassDialog(Backend backend, JsonNode definition) {
-        super(Bundle.of("classes", definition), backend.library().schema(), () -> {});
+        super(Bundle.of("classes", definition), backend.snapshot().schema(), () -> {});
     }
 
     /** @param table null for a new class */
@@ -50,8 +50,8 @@ final class ClassDialog extends Scratch {
     static void open(Backend backend, @Nullable ClassTable table, List<JsonNode> proposed, Consumer<String> changed) {
         ObjectNode definition = table == null
                 ? Json.object()
-                : backend.library()
-                        .unreadable(Part.CLASS, table.name())
+                : backend.snapshot()
+                        .unreadable(BundlePart.CLASS, table.name())
                         .map(Unreadable::document)
                         .filter(JsonNode::isObject)
                         .map(JsonNode::deepCopy)
@@ -93,7 +93,7 @@ final class ClassDialog extends Scratch {
         }
         modal.offering("Save", () -> {
                     String name = definition.path("name").stringValue("");
-                    if (table == null && backend.library().schema().find(name).isPresent())
+                    if (table == null && backend.snapshot().schema().find(name).isPresent())
                         throw Failure.conflict("There is already a class called %s.".formatted(name));
                     try {
                         Modal.warn(

@@ -1,8 +1,8 @@
 package dev.sluice.ui.data;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -16,13 +16,13 @@ import dev.sluice.catalog.Sharing;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.recall.MemoryPage;
 import dev.sluice.ui.recall.SkillsPage;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Named;
-import dev.sluice.value.Part;
 import dev.sluice.value.Unreadable;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
@@ -35,12 +35,13 @@ import java.util.function.Function;
 @PermitAll
 public class DataView extends Div implements BeforeEnterObserver {
     /** What agents keep, beside the classes. No class's name has a $. */
-    private record Shelf(String key, String icon, String title, String about, Function<Backend, Component> page) {
-        static final Shelf MEMORY = new Shelf("$Memory", "brain", "Memory", "What agents remember", MemoryPage::new);
-        static final Shelf SKILLS =
-                new Shelf("$Skill", "graduation-cap", "Skills", "What agents know how to do", SkillsPage::new);
+    private record Section(String key, String icon, String title, String about, Function<Backend, Component> page) {
+        static final Section MEMORY =
+                new Section("$Memory", "brain", "Memory", "What agents remember", MemoryPage::new);
+        static final Section SKILLS =
+                new Section("$Skill", "graduation-cap", "Skills", "What agents know how to do", SkillsPage::new);
 
-        static List<Shelf> allFor(User caller) {
+        static List<Section> allFor(User caller) {
             return caller.builds() ? List.of(MEMORY, SKILLS) : List.of(MEMORY);
         }
     }
@@ -56,21 +57,22 @@ public class DataView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         scope = ShareDialog.scopeIn(event);
-        show(Kit.inUrl(event, "class"));
+        show(Components.inUrl(event, "class"));
     }
 
     private void open(String name) {
-        Kit.rememberInUrl("data", Map.of("class", name, "scope", scope == Sharing.Scope.ALL ? "" : scope.toString()));
+        Components.rememberInUrl(
+                "data", Map.of("class", name, "scope", scope == Sharing.Scope.ALL ? "" : scope.toString()));
         show(name);
     }
 
     private void show(String wanted) {
         User caller = backend.caller();
-        List<ClassTable> classes = backend.library().schema().classes().stream()
+        List<ClassTable> classes = backend.snapshot().schema().classes().stream()
                 .filter(table ->
                         scope == Sharing.Scope.ALL ? DataGate.isKnownTo(caller, table) : scope.has(table, caller))
                 .toList();
-        Optional<Shelf> shelf = Shelf.allFor(caller).stream()
+        Optional<Section> shelf = Section.allFor(caller).stream()
                 .filter(one -> one.key().equals(wanted))
                 .findFirst();
         Optional<ClassTable> shown = Named.find(classes, wanted)
@@ -83,9 +85,12 @@ public class DataView extends Div implements BeforeEnterObserver {
         for (ClassTable table : classes) {
             String size = table.definition().properties().size()
                     + (table.definition().properties().size() == 1 ? " property" : " properties");
-            list.add(Kit.current(
-                    Kit.pressable(
-                            "entry", () -> open(table.name()), new Icon("table-2"), Kit.words(table.name(), size)),
+            list.add(Components.current(
+                    Components.pressable(
+                            "entry",
+                            () -> open(table.name()),
+                            new Icon("table-2"),
+                            Components.words(table.name(), size)),
                     shown.equals(Optional.of(table))));
         }
         removeAll();
@@ -99,24 +104,24 @@ public class DataView extends Div implements BeforeEnterObserver {
                 list,
                 div(
                         "shelves",
-                        Shelf.allFor(caller).stream()
-                                .map(one -> Kit.current(
-                                        Kit.pressable(
+                        Section.allFor(caller).stream()
+                                .map(one -> Components.current(
+                                        Components.pressable(
                                                 "entry",
                                                 () -> open(one.key()),
                                                 new Icon(one.icon()),
-                                                Kit.words(one.title(), one.about())),
+                                                Components.words(one.title(), one.about())),
                                         shelf.equals(Optional.of(one))))
                                 .toArray(Component[]::new))));
         add(shelf.map(one -> one.page().apply(backend))
                 .or(() -> shown.map(table -> page(table)))
                 .orElseGet(() -> caller.builds()
-                        ? Kit.empty(
+                        ? Components.empty(
                                 "database",
                                 scope == Sharing.Scope.ALL ? "No classes yet" : "No classes in this list",
                                 "A class is a kind of object, such as Ticket, with typed properties and rules for who may see which.",
                                 primary("Add a class", "plus", addClass))
-                        : Kit.empty(
+                        : Components.empty(
                                 "database",
                                 "No classes to show",
                                 "Classes that one of your roles has direct access to will show here.")));
@@ -124,9 +129,9 @@ public class DataView extends Div implements BeforeEnterObserver {
 
     private Component page(ClassTable table) {
         Unreadable stored =
-                backend.library().unreadable(Part.CLASS, table.name()).orElse(null);
+                backend.snapshot().unreadable(BundlePart.CLASS, table.name()).orElse(null);
         if (stored == null) return new ObjectsPage(backend, table, this::open);
-        Div page = Kit.empty(
+        Div page = Components.empty(
                 "circle-x",
                 table.name() + " can't be read",
                 table.isOpenTo(backend.caller()) ? stored.detail() : stored.message());

@@ -1,7 +1,7 @@
 package dev.sluice.ui.data;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
@@ -9,7 +9,7 @@ import com.vaadin.flow.component.upload.Upload;
 import com.vaadin.flow.server.streams.UploadHandler;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -26,7 +26,7 @@ final class FilesDialog {
         objects.requireMayCreate();
         UI ui = UI.getCurrent();
         Div refusals = div("stack");
-        Consumer<String> refuse = why -> refusals.add(Kit.notice("danger", "circle-x", why));
+        Consumer<String> refuse = why -> refusals.add(Components.notice("danger", "circle-x", why));
         UploadHandler saving = event -> {
             try (InputStream content = event.getInputStream()) {
                 byte[] bytes = content.readNBytes((FileContent.MAX_MB << 20) + 1);

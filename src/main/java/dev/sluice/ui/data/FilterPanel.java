@@ -7,7 +7,7 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.ui.form.Form;
-import dev.sluice.ui.form.Scratch;
+import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 final class FilterPanel extends Div {
     private record Settings(Conditions filter) {}
 
-    private final Scratch typed;
+    private final UnsavedDocument typed;
     private final Supplier<DirectObjects> objects;
     private final Runnable changed;
     private JsonNode conditions = Json.array();
@@ -28,7 +28,7 @@ final class FilterPanel extends Div {
     FilterPanel(ClassTable table, Schema schema, Supplier<DirectObjects> objects, Runnable changed) {
         this.changed = changed;
         this.objects = objects;
-        typed = new Scratch(Json.object(), schema, this::read) {
+        typed = new UnsavedDocument(Json.object(), schema, this::read) {
             @Override
             public Optional<ObjectClass> subjectAt(String place) {
                 return Optional.of(table.definition());

@@ -1,9 +1,9 @@
 package dev.sluice.ui.data;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
@@ -14,17 +14,17 @@ import com.vaadin.flow.component.select.Select;
 import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.data.sheet.Hints;
-import dev.sluice.data.sheet.Import;
-import dev.sluice.data.sheet.Preview;
+import dev.sluice.data.sheet.ImportHints;
+import dev.sluice.data.sheet.ImportPreview;
+import dev.sluice.data.sheet.SheetImport;
 import dev.sluice.data.sheet.Upload;
 import dev.sluice.ui.form.Form;
-import dev.sluice.ui.form.Scratch;
+import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -54,19 +54,20 @@ final class ImportDialog {
     private final Backend backend;
     private DirectObjects objects;
     private final FilePicker picker = new FilePicker(Upload.MAX_MB);
-    private final Scratch hints = new Scratch(Json.object(), new Schema(List.of()), this::preview);
+    private final UnsavedDocument hints = new UnsavedDocument(Json.object(), new Schema(List.of()), this::preview);
     private final Div preview = div("stack");
     private final Div progress = div("stack");
     private final NativeButton start;
     private final Modal modal;
-    private @Nullable Background previewing;
+    private @Nullable BackgroundTask previewing;
 
     /** @param classChanged is given the class's name as this closes, if properties have been added */
     ImportDialog(Backend backend, DirectObjects objects, Runnable imported, Consumer<String> classChanged) {
         this.backend = backend;
         this.objects = objects;
-        List<Setting> asked =
-                Shapes.settings(Hints.class).stream().filter(Setting::optional).toList();
+        List<Setting> asked = Shapes.settings(ImportHints.class).stream()
+                .filter(Setting::optional)
+                .toList();
         var form = new Form(hints, made -> List.of(made.section("If the file is ambiguous", asked, "", true)));
         form.rebuild();
         // The matches stay, as the next file is most often the same one, mended.
@@ -92,11 +93,11 @@ final class ImportDialog {
     }
 
     /** Gives the work that reads the file under the hints as they are now. */
-    private <T> Supplier<T> reading(IOBiFunction<Upload, Hints, T> work) {
+    private <T> Supplier<T> reading(IOBiFunction<Upload, ImportHints, T> work) {
         JsonNode given = hints.document().deepCopy();
         return () -> picker.read((_, content) -> {
             try (var file = new Upload(content)) {
-                return work.apply(file, Shapes.read(Hints.class, given));
+                return work.apply(file, Shapes.read(ImportHints.class, given));
             }
         });
     }
@@ -104,47 +105,48 @@ final class ImportDialog {
     private void preview() {
         if (previewing != null) previewing.stop();
         if (!picker.hasFile()) return;
-        Supplier<Preview> read = reading((file, given) -> Import.preview(file, objects, given));
-        if (preview.getComponentCount() == 0) preview.add(Kit.notice("", "loader-circle", "Reading the file…"));
-        previewing = Background.start(preview, background -> {
+        Supplier<ImportPreview> read = reading((file, given) -> SheetImport.preview(file, objects, given));
+        if (preview.getComponentCount() == 0) preview.add(Components.notice("", "loader-circle", "Reading the file…"));
+        previewing = BackgroundTask.start(preview, background -> {
             try {
-                Preview found = read.get();
+                ImportPreview found = read.get();
                 background.show(() -> show(found));
             } catch (Failure refused) {
-                background.show(() ->
-                        show(new Preview(0, List.of(), 0, List.of(), List.of(new Problem("", refused.getMessage())))));
+                background.show(() -> show(
+                        new ImportPreview(0, List.of(), 0, List.of(), List.of(new Problem("", refused.getMessage())))));
             }
         });
     }
 
-    private void show(Preview found) {
+    private void show(ImportPreview found) {
         modal.attempt(preview::removeAll);
         Div columns = div("list columns");
         found.columns()
                 .forEach(column -> columns.add(div(
                         "entry",
-                        Kit.words(column.name(), column.sample()),
+                        Components.words(column.name(), column.sample()),
                         new Icon("arrow-right"),
                         matching(column))));
         preview.add(columns);
-        List<Preview.Column> unmatched = found.columns().stream()
+        List<ImportPreview.Column> unmatched = found.columns().stream()
                 .filter(column -> column.property() == null && !column.ignored())
                 .toList();
         if (!unmatched.isEmpty()) {
-            preview.add(Kit.notice("", "info", "Choose a property for each column, or leave it out."));
+            preview.add(Components.notice("", "info", "Choose a property for each column, or leave it out."));
             if (objects.table().isEditedBy(backend.caller()))
                 preview.add(div("", button("Add these to the class", "plus", () -> addToClass(unmatched))));
             return;
         }
         found.problems().stream()
                 .limit(3)
-                .forEach(problem -> preview.add(Kit.notice("danger", "circle-exclamation-point", problem.message())));
+                .forEach(problem ->
+                        preview.add(Components.notice("danger", "circle-exclamation-point", problem.message())));
         if (!found.problems().isEmpty()) return;
         List<String> names = found.columns().stream()
                 .filter(column -> !column.ignored())
                 .flatMap(column -> Stream.ofNullable(column.property()))
                 .toList();
-        preview.add(Kit.table(
+        preview.add(Components.table(
                 Texts.count(found.rows(), "row") + " to import"
                         + (found.rows() > found.first().size() ? ". These are the first:" : ""),
                 names,
@@ -155,10 +157,10 @@ final class ImportDialog {
                         .toList()));
     }
 
-    private void addToClass(List<Preview.Column> columns) {
+    private void addToClass(List<ImportPreview.Column> columns) {
         List<String> taken = new ArrayList<>(Named.names(objects.table().allProperties()));
         List<JsonNode> proposed = new ArrayList<>();
-        for (Preview.Column column : columns) {
+        for (ImportPreview.Column column : columns) {
             taken.add(HttpTool.nameFor(camelCase(column.name()), taken));
             proposed.add(Json.object()
                     .put("name", taken.getLast())
@@ -169,7 +171,7 @@ final class ImportDialog {
             if (name.isEmpty()) UI.getCurrent().getPage().reload();
             else
                 objects = backend.data()
-                        .directly(backend.caller(), backend.library().schema(), name);
+                        .directly(backend.caller(), backend.snapshot().schema(), name);
             preview();
         });
     }
@@ -186,11 +188,11 @@ final class ImportDialog {
         return cell.matches("(?i)true|false") ? Type.BOOLEAN : Type.STRING;
     }
 
-    private Select<String> matching(Preview.Column column) {
+    private Select<String> matching(ImportPreview.Column column) {
         List<String> options = Stream.concat(
                         Named.names(objects.table().definition().properties()).stream(), Stream.of(LEFT_OUT))
                 .toList();
-        Select<String> select = Kit.select(
+        Select<String> select = Components.select(
                 "Property for " + column.name(), options, column.ignored() ? LEFT_OUT : column.property(), chosen -> {
                     ObjectNode document = hints.document().asObject();
                     document.withArrayProperty("ignore").removeIf(Json.of(column.name())::equals);
@@ -211,8 +213,8 @@ final class ImportDialog {
         bar.getElement().setAttribute("aria-label", "Import");
         progress.add(bar, words);
         start.setEnabled(false);
-        var running = new CompletableFuture<Background>();
-        Supplier<Long> work = reading((file, given) -> Import.from(file, objects, given, (rows, of) -> {
+        var running = new CompletableFuture<BackgroundTask>();
+        Supplier<Long> work = reading((file, given) -> SheetImport.from(file, objects, given, (rows, of) -> {
             if (!running.join().isWanted()) throw Failure.conflict("The import was cancelled.");
             running.join().show(() -> {
                 bar.setIndeterminate(false);
@@ -220,11 +222,11 @@ final class ImportDialog {
                 words.setText("%,d of %s. Cancel imports none.".formatted(rows, Texts.count(of, "row")));
             });
         }));
-        running.complete(Background.start(progress, background -> {
+        running.complete(BackgroundTask.start(progress, background -> {
             try {
                 long rows = work.get();
                 background.show(() -> {
-                    Kit.tell("Imported " + Texts.count(rows, "row"));
+                    Components.tell("Imported " + Texts.count(rows, "row"));
                     modal.close();
                     imported.run();
                 });

@@ -1,7 +1,7 @@
 package dev.sluice.ui.data;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.router.RouterLink;
@@ -12,8 +12,8 @@ import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.form.ValueFields;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FilePicker;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
@@ -31,7 +31,7 @@ final class ObjectDialog {
     private ObjectDialog() {}
 
     /** @param object empty for a new one */
-    static void open(Supplier<DirectObjects> objects, Labels labels, JsonNode object, Runnable changed) {
+    static void open(Supplier<DirectObjects> objects, ReferenceLabels labels, JsonNode object, Runnable changed) {
         ClassTable table = objects.get().table();
         String id = object.path("id").stringValue("");
         Stream<Property> fileName = table.isFile() && !id.isEmpty() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
@@ -47,7 +47,7 @@ final class ObjectDialog {
         if (id.isEmpty() && table.isFile()) modal.body().addComponentAsFirst(picker);
         if (!id.isEmpty()) {
             RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
-            modal.body().add(Kit.value("Id", "", id), runs);
+            modal.body().add(Components.value("Id", "", id), runs);
             modal.getFooter()
                     .add(button(
                             "Delete",
@@ -71,7 +71,7 @@ final class ObjectDialog {
             DirectObjects mine = objects.get();
             if (table.isFile())
                 modal.getFooter()
-                        .add(Kit.download(
+                        .add(Components.download(
                                 "Download",
                                 object.path("name").stringValue(),
                                 out -> out.write(mine.content(id).bytes())));

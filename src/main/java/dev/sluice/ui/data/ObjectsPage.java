@@ -1,11 +1,11 @@
 package dev.sluice.ui.data;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.grid.ColumnTextAlign;
@@ -18,11 +18,11 @@ import com.vaadin.flow.data.provider.SortDirection;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
-import dev.sluice.data.sheet.Export;
+import dev.sluice.data.sheet.CsvExport;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.ShareDialog;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.recall.KnowledgeDialog;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -41,7 +41,7 @@ final class ObjectsPage extends Div {
     private final ClassTable table;
     private final Grid<JsonNode> grid = new Grid<>();
     private final Span count = caption("");
-    private final Labels labels;
+    private final ReferenceLabels labels;
     private final FilterPanel filter;
     private final CellEditing editing;
     private String fullText = "";
@@ -50,9 +50,9 @@ final class ObjectsPage extends Div {
     ObjectsPage(Backend backend, ClassTable table, Consumer<String> classChanged) {
         this.backend = backend;
         this.table = table;
-        labels = new Labels(backend);
+        labels = new ReferenceLabels(backend);
         editing = new CellEditing(grid, this::objects, labels);
-        filter = new FilterPanel(table, backend.library().schema(), this::objects, this::refresh);
+        filter = new FilterPanel(table, backend.snapshot().schema(), this::objects, this::refresh);
         Div bar = div("bar", new H2(table.name()), count, div("grow"));
         if (table.isFile() && table.isEditedBy(backend.caller()))
             bar.add(button("Knowledge", "book-open", () -> KnowledgeDialog.open(backend, table.name())));
@@ -95,7 +95,7 @@ final class ObjectsPage extends Div {
                 .flatMap(List::stream)
                 .forEach(this::addColumn);
         grid.addComponentColumn(object ->
-                        new Time(Instant.parse(object.path("createdAt").stringValue()), "caption"))
+                        new TimeLabel(Instant.parse(object.path("createdAt").stringValue()), "caption"))
                 .setHeader("createdAt")
                 .setSortProperty("createdAt")
                 .setWidth("130px")
@@ -126,7 +126,7 @@ final class ObjectsPage extends Div {
         if (objects().mayRead()) add(filter, grid);
         else
             add(
-                    Kit.empty(
+                    Components.empty(
                             "lock",
                             "You may not read these objects",
                             "None of your roles has a direct grant to read them. The class's editors can add one to its permissions."));
@@ -146,7 +146,7 @@ final class ObjectsPage extends Div {
     }
 
     private TextField search() {
-        return Kit.search("Search", "Search " + String.join(", ", Named.names(table.searchable())), "", text -> {
+        return Components.search("Search", "Search " + String.join(", ", Named.names(table.searchable())), "", text -> {
             fullText = text;
             refresh();
         });
@@ -154,11 +154,11 @@ final class ObjectsPage extends Div {
 
     private Component exportLink() {
         DirectObjects objects = objects();
-        return Kit.download("Export", table.name() + ".csv", out -> Export.to(out, objects));
+        return Components.download("Export", table.name() + ".csv", out -> CsvExport.to(out, objects));
     }
 
     private DirectObjects objects() {
-        return backend.data().directly(backend.caller(), backend.library().schema(), table.name());
+        return backend.data().directly(backend.caller(), backend.snapshot().schema(), table.name());
     }
 
     private void refresh() {

@@ -1,9 +1,9 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -11,18 +11,18 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
-import dev.sluice.catalog.Applied;
+import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Part;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -62,8 +62,8 @@ final class BundleDialog {
             contents.removeAll();
             Map<String, Collection<String>> taken = Map.of(
                     "flows", Named.names(backend.drafts().list(backend.caller())),
-                    "classes", Named.names(backend.library().schema().classes()),
-                    "models", backend.library().models().keySet());
+                    "classes", Named.names(backend.snapshot().schema().classes()),
+                    "models", backend.snapshot().models().keySet());
             modal.attempt(() -> contents.add(contents(
                     bundle.get(),
                     (list, name) -> requireNonNull(taken.get(list)).contains(name)
@@ -72,7 +72,7 @@ final class BundleDialog {
         });
         modal.offering("Import", () -> {
                     try {
-                        Applied applied = backend.publisher()
+                        ApplyResult applied = backend.publisher()
                                 .apply(
                                         backend.caller(),
                                         bundle.get(),
@@ -94,7 +94,7 @@ final class BundleDialog {
                 .open();
     }
 
-    private static void report(Applied applied) {
+    private static void report(ApplyResult applied) {
         Div changes = div("list");
         applied.changes().stream()
                 .limit(100)
@@ -104,16 +104,16 @@ final class BundleDialog {
                         span("clip grow", change.name()),
                         caption(
                                 switch (change.op()) {
-                                    case CREATE -> change.kind() == Part.FLOW ? "Published" : "Added";
-                                    case UPDATE -> change.kind() == Part.FLOW ? "Published" : "Changed";
+                                    case CREATE -> change.kind() == BundlePart.FLOW ? "Published" : "Added";
+                                    case UPDATE -> change.kind() == BundlePart.FLOW ? "Published" : "Changed";
                                     case DRAFT -> "Saved as a draft";
                                 }))));
         var modal = new Modal(
                 "Imported", applied.changes().isEmpty() ? caption("No model, class or flow was changed.") : changes);
         applied.warnings().stream()
                 .limit(20)
-                .forEach(warning ->
-                        modal.body().add(Kit.notice("warning", "triangle-exclamation-point", warning.toString())));
+                .forEach(warning -> modal.body()
+                        .add(Components.notice("warning", "triangle-exclamation-point", warning.toString())));
         modal.closable().open();
     }
 
@@ -135,7 +135,7 @@ final class BundleDialog {
     }
 
     static Anchor download(String label, String name, Supplier<JsonNode> bundle) {
-        return Kit.download(
+        return Components.download(
                 label, name + ".json", out -> out.write((Json.pretty(bundle.get()) + "\n").getBytes(UTF_8)));
     }
 }

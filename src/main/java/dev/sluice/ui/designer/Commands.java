@@ -4,7 +4,7 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.edit.Clip;
+import dev.sluice.flow.edit.CopiedNode;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.local.Variable;
@@ -14,13 +14,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Carries out commands. They go by the server's selection, so a key that is held down never acts on a stale place. */
-record Commands(Editor editor) {
+record Commands(DraftEditor editor) {
 
     /** @param pasted what the system's clipboard has, if a paste came with that */
     void run(Command command, String pasted) {
         if (!editor.isEditable() && command != Command.COPY) return;
         var edits = new Edits(editor);
-        var slots = new Slots(editor.checked());
+        var slots = new DropSlots(editor.checked());
         Optional<Node> node = editor.partAt(editor.selected(), Node.class);
         switch (command) {
             case UNDO -> editor.undo();
@@ -34,12 +34,12 @@ record Commands(Editor editor) {
                 });
             case PASTE ->
                 editor.action()
-                        .ifPresent(_ -> edits.paste(Clip.parse(pasted)
+                        .ifPresent(_ -> edits.paste(CopiedNode.parse(pasted)
                                 .or(() -> Optional.ofNullable(
-                                        VaadinSession.getCurrent().getAttribute(Clip.class)))
+                                        VaadinSession.getCurrent().getAttribute(CopiedNode.class)))
                                 .orElseThrow(() -> Failure.validation(
                                         "There is no node to paste. Select one and copy it first."))));
-            case DUPLICATE -> node.ifPresent(one -> edits.paste(Clip.of(editor.checked(), one)));
+            case DUPLICATE -> node.ifPresent(one -> edits.paste(CopiedNode.of(editor.checked(), one)));
             case UP, DOWN ->
                 node.flatMap(one -> slots.upOrDown(one, command == Command.UP))
                         .ifPresent(slot -> edits.move(editor.selected(), slot));
@@ -57,8 +57,8 @@ record Commands(Editor editor) {
 
     /** The session has it too, as a browser offers no clipboard without HTTPS. */
     private void copy(Node node) {
-        Clip clip = Clip.of(editor.checked(), node);
-        VaadinSession.getCurrent().setAttribute(Clip.class, clip);
+        CopiedNode clip = CopiedNode.of(editor.checked(), node);
+        VaadinSession.getCurrent().setAttribute(CopiedNode.class, clip);
         UI.getCurrent().getPage().executeJs("navigator.clipboard?.writeText($0).catch(() => {})", clip.toString());
     }
 }

@@ -1,10 +1,10 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
@@ -13,10 +13,10 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.shape.Kinds;
 import java.util.List;
 import java.util.Locale;
@@ -27,29 +27,29 @@ import java.util.Optional;
 final class Designer extends Div {
     private record Tab(String place, String name, String icon, boolean hasProblem) {}
 
-    private final Editor editor;
+    private final DraftEditor editor;
     private final Canvas canvas = new Canvas(this::act);
     private final Palette palette;
     private final Inspector inspector;
-    private final Trial trial;
+    private final DraftRun trial;
     private final DraftState state;
-    private final Redrawn tabs = new Redrawn("tabs");
+    private final RedrawOnChange tabs = new RedrawOnChange("tabs");
     private final Div outage = div("padded");
     private final Div workspace;
     private final Div noActions;
     private String shownAction = "";
 
-    Designer(Backend backend, Editor editor) {
+    Designer(Backend backend, DraftEditor editor) {
         this.editor = editor;
         palette = new Palette(editor);
         inspector = new Inspector(editor, this::showSelection);
-        trial = new Trial(backend, editor, canvas);
+        trial = new DraftRun(backend, editor, canvas);
         state = new DraftState(backend, editor, place -> {
             editor.select(place);
             inspector.focusOn(place);
         });
         workspace = div("workspace", palette, div("middle", canvas, trial), inspector);
-        noActions = Kit.empty(
+        noActions = Components.empty(
                 "square-play",
                 "This flow has no actions",
                 "An action is what runs: a tree of nodes with its params and result.");
@@ -60,11 +60,11 @@ final class Designer extends Div {
             show(changed);
             inspector.removeClassName("unasked");
             // What is typed may arrive when another screen already has the address.
-            if (changed != Editor.Changed.VALUE)
-                Kit.rememberInUrl("flows/" + editor.stored().name(), Map.of("at", editor.selected()));
+            if (changed != DraftEditor.Changed.VALUE)
+                Components.rememberInUrl("flows/" + editor.stored().name(), Map.of("at", editor.selected()));
         });
         inspector.setClassName("unasked", editor.selected().equals(editor.actionPlace()));
-        show(Editor.Changed.STRUCTURE);
+        show(DraftEditor.Changed.STRUCTURE);
     }
 
     private Div bar(Backend backend) {
@@ -95,7 +95,7 @@ final class Designer extends Div {
                             "Run",
                             "play",
                             () -> state.ifSound(() -> editor.action().ifPresent(action -> trial.ask(action, false)))),
-                    primary("Publish", "upload", () -> state.ifSound(() -> Publishing.ask(backend, editor))));
+                    primary("Publish", "upload", () -> state.ifSound(() -> PublishDialog.ask(backend, editor))));
         }
         return bar;
     }
@@ -108,7 +108,7 @@ final class Designer extends Div {
                 case "drop" -> edits.drop(gesture.item(), place);
                 case "pick" -> edits.pick(place);
                 case "addTool" ->
-                    Picker.tool(
+                    NodePicker.tool(
                             editor.checkAt(place).orElseThrow(),
                             editor.backend().caller(),
                             editor.mcpServers(),
@@ -126,24 +126,24 @@ final class Designer extends Div {
         }
     }
 
-    private void show(Editor.Changed changed) {
+    private void show(DraftEditor.Changed changed) {
         boolean otherAction = !editor.actionPlace().equals(shownAction);
         shownAction = editor.actionPlace();
         if (otherAction) trial.dismiss();
-        Optional<String> why = editor.stored().outage(editor.backend().library());
+        Optional<String> why = editor.stored().outage(editor.backend().snapshot());
         outage.removeAll();
         outage.setVisible(why.isPresent());
-        why.ifPresent(words -> outage.add(Kit.notice("danger", "circle-x", words)));
+        why.ifPresent(words -> outage.add(Components.notice("danger", "circle-x", words)));
         workspace.setVisible(editor.action().isPresent());
         noActions.setVisible(editor.action().isEmpty());
-        if (otherAction || changed != Editor.Changed.SELECTION) {
+        if (otherAction || changed != DraftEditor.Changed.SELECTION) {
             editor.action()
                     .ifPresent(
                             action -> canvas.draw(Scene.of(editor.checked(), action, editor.isEditable(), Map.of())));
             state.refresh();
             showTabs();
         }
-        if (changed == Editor.Changed.VALUE) inspector.refresh();
+        if (changed == DraftEditor.Changed.VALUE) inspector.refresh();
         else inspector.rebuild();
         showSelection();
     }
@@ -168,8 +168,8 @@ final class Designer extends Div {
                 .toList();
         tabs.show(
                 List.of(all, shownAction),
-                () -> all.forEach(tab -> tabs.add(Kit.current(
-                        Kit.pressable(
+                () -> all.forEach(tab -> tabs.add(Components.current(
+                        Components.pressable(
                                 "tab",
                                 () -> editor.select(tab.place()),
                                 tab.hasProblem() && !tab.place().equals(shownAction)
@@ -180,7 +180,7 @@ final class Designer extends Div {
     }
 
     private void askActionName() {
-        TextField name = Kit.textField("Name", "", "An agent can use another action as a tool.");
+        TextField name = Components.textField("Name", "", "An agent can use another action as a tool.");
         new Modal("Add an action", name)
                 .offering(
                         "Add", () -> new Edits(editor).addAction(name.getValue().strip()))

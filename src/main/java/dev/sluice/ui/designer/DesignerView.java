@@ -16,7 +16,7 @@ import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.flow.Node;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
@@ -51,20 +51,23 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
     public void beforeEnter(BeforeEnterEvent event) {
         name = org.springframework.web.util.UriUtils.decode(
                 event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
-        var editor = new Editor(backend, name);
-        editor.selectQuietly(Named.find(editor.checked().flow().actions(), Kit.inUrl(event, "action"))
+        var editor = new DraftEditor(backend, name);
+        editor.selectQuietly(Named.find(editor.checked().flow().actions(), Components.inUrl(event, "action"))
                 .map(action -> Shapes.all(Node.class, action)
-                        .filter(node -> node.id().equals(Kit.inUrl(event, "node")))
+                        .filter(node -> node.id().equals(Components.inUrl(event, "node")))
                         .findFirst()
                         .<Object>map(node -> node)
                         .orElse(action))
                 .map(editor.checked()::placeOf)
-                .orElse(Kit.inUrl(event, "at").isEmpty() ? editor.actionPlace() : Kit.inUrl(event, "at")));
+                .orElse(
+                        Components.inUrl(event, "at").isEmpty()
+                                ? editor.actionPlace()
+                                : Components.inUrl(event, "at")));
         hasUnsavedEdits = () -> editor.notSaved().isPresent();
         if (editor.isEditable()) backend.scripts().warmUp();
         removeAll();
         add(new Designer(backend, editor));
-        if (Kit.inUrl(event, "show").equals("versions")) Versions.show(backend, editor);
+        if (Components.inUrl(event, "show").equals("versions")) VersionHistory.show(backend, editor);
     }
 
     @Override

@@ -1,20 +1,20 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -27,22 +27,22 @@ import java.util.stream.Stream;
 /** How the draft stands: the way back, what is live, whether it is saved, and what is wrong with it. */
 final class DraftState extends Div {
     private final Backend backend;
-    private final Editor editor;
+    private final DraftEditor editor;
     private final Consumer<String> jump;
     private final NativeButton undo;
     private final NativeButton redo;
-    private final Saving saving;
-    private final Redrawn live = new Redrawn("row");
-    private final Redrawn trouble = new Redrawn("row");
+    private final SaveIndicator saving;
+    private final RedrawOnChange live = new RedrawOnChange("row");
+    private final RedrawOnChange trouble = new RedrawOnChange("row");
 
     /** @param jump takes someone to the field at a place */
-    DraftState(Backend backend, Editor editor, Consumer<String> jump) {
+    DraftState(Backend backend, DraftEditor editor, Consumer<String> jump) {
         this.backend = backend;
         this.editor = editor;
         this.jump = jump;
         undo = iconButton("Undo", "undo-2", editor::undo);
         redo = iconButton("Redo", "redo-2", editor::redo);
-        saving = new Saving(editor, backend.caller());
+        saving = new SaveIndicator(editor, backend.caller());
         setClassName("row draft-state");
         if (editor.isEditable()) add(undo, redo, live, saving, trouble);
         else add(live, chip("", "eye", "View only"), trouble);
@@ -54,7 +54,7 @@ final class DraftState extends Div {
         saving.refresh();
         Integer version = editor.stored().version();
         String words = version == null ? "not published" : "v%d is live".formatted(version);
-        boolean differs = editor.stored().hasUnpublishedChanges(backend.library());
+        boolean differs = editor.stored().hasUnpublishedChanges(backend.snapshot());
         live.show(
                 words + differs,
                 () -> live.add(differs ? chip("", "", "Draft · " + words) : chip("success", "circle-check", words)));
@@ -64,7 +64,7 @@ final class DraftState extends Div {
         trouble.show(List.of(count, blocks, editor.notSaved().map(Failure::getMessage)), () -> {
             editor.notSaved().ifPresent(this::showNotSaved);
             if (count == 0) return;
-            trouble.add(Kit.pressable(
+            trouble.add(Components.pressable(
                     blocks ? "chip danger" : "chip warning",
                     () -> listProblems("Problems"),
                     new Icon(blocks ? "circle-exclamation-point" : "triangle-exclamation-point"),
@@ -74,7 +74,7 @@ final class DraftState extends Div {
 
     private void showNotSaved(Failure failure) {
         trouble.add(
-                Kit.pressable(
+                Components.pressable(
                         "chip danger",
                         () -> Modal.warn(
                                 "Why it is not saved",
@@ -98,7 +98,7 @@ final class DraftState extends Div {
     private void listProblems(String title) {
         Div list = div("list");
         Modal modal = new Modal(title, list).closable();
-        BiConsumer<Problem, Icon> add = (problem, icon) -> list.add(Kit.pressable(
+        BiConsumer<Problem, Icon> add = (problem, icon) -> list.add(Components.pressable(
                 "entry",
                 () -> {
                     modal.close();

@@ -9,10 +9,10 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.edit.Clip;
-import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.edit.CopiedNode;
+import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.VariableRef;
-import dev.sluice.ui.form.Blanks;
+import dev.sluice.ui.form.InitialValues;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -33,18 +33,18 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The changes to a flow's structure. */
-record Edits(Editor editor) {
+record Edits(DraftEditor editor) {
 
     String nextSlot() {
-        return new Slots(editor.checked()).following(editor.selected(), editor.actionPlace());
+        return new DropSlots(editor.checked()).following(editor.selected(), editor.actionPlace());
     }
 
     /** Asks which node to insert. */
     void pick(String slot) {
-        Picker.node(new Slots(editor.checked()).context(slot).inLoop(), type -> insert(type, slot));
+        NodePicker.node(new DropSlots(editor.checked()).context(slot).inLoop(), type -> insert(type, slot));
     }
 
-    void paste(Clip clip) {
+    void paste(CopiedNode clip) {
         String slot = nextSlot();
         editor.edit(document -> {
             clip.paste(editor.checked(), document, slot);
@@ -76,7 +76,8 @@ record Edits(Editor editor) {
         String id = Names.unused(
                 Kinds.kind(type).name(),
                 Shapes.all(Node.class, action).map(Node::id).toList());
-        ObjectNode node = Json.object().put("id", id).setAll(Blanks.of(type, editor.checkAt(editor.actionPlace())));
+        ObjectNode node =
+                Json.object().put("id", id).setAll(InitialValues.of(type, editor.checkAt(editor.actionPlace())));
         answerWith(type, node, action);
         editor.edit(document -> {
             Json.insert(document, slot, node);
@@ -91,7 +92,7 @@ record Edits(Editor editor) {
         for (Setting outer : Shapes.settings(type)) {
             if (!(outer.shape() instanceof Shape.Group group) || group.isInline()) continue;
             Setting first = group.settings().getFirst();
-            Gives gives = first.component().getAnnotation(Gives.class);
+            ResultType gives = first.component().getAnnotation(ResultType.class);
             action.variables().stream()
                     .filter(variable -> gives != null && VariableRef.holds(variable, gives) && !variable.readOnly())
                     .filter(variable -> !set.contains(variable.name())
@@ -103,11 +104,12 @@ record Edits(Editor editor) {
 
     void move(String from, String slot) {
         Node node = editor.partAt(from, Node.class).orElseThrow();
-        if (slot.equals(from) || slot.equals(Slots.after(from)) || !new Slots(editor.checked()).takes(slot, node))
-            return;
+        if (slot.equals(from)
+                || slot.equals(DropSlots.after(from))
+                || !new DropSlots(editor.checked()).takes(slot, node)) return;
         editor.edit(document -> {
             JsonNode moved = document.at(from);
-            String place = Slots.without(from, slot);
+            String place = DropSlots.without(from, slot);
             Json.put(document, from, null);
             Json.insert(document, place, moved);
             return place;
@@ -188,7 +190,7 @@ record Edits(Editor editor) {
             Json.put(document, place, null);
             String list = Json.parent(place);
             int left = document.at(list).size();
-            if (left > 0) return Json.pointer(list, Math.min(Slots.index(place), left - 1));
+            if (left > 0) return Json.pointer(list, Math.min(DropSlots.index(place), left - 1));
             return editor.partAt(list, Block.class).isPresent() ? list : Json.parent(list);
         });
     }

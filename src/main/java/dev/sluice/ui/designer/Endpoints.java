@@ -1,8 +1,8 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -10,10 +10,10 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
-import dev.sluice.access.Keys;
+import dev.sluice.access.ApiKeys;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Library;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.ChatTrigger;
@@ -23,7 +23,7 @@ import dev.sluice.trigger.Automation;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.explorer.ApiView;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -46,7 +46,7 @@ final class Endpoints {
     private Endpoints() {}
 
     static void show(Backend backend, String flow) {
-        Library.Version live = backend.library().flows().get(flow);
+        CatalogSnapshot.FlowVersion live = backend.snapshot().flows().get(flow);
         if (live == null) throw Failure.validation("%s has no endpoints until it is published.".formatted(flow));
         Modal modal = new Modal("Version %d of %s is live".formatted(live.number(), flow))
                 .wide()
@@ -68,12 +68,12 @@ final class Endpoints {
                         .issue(
                                 backend.caller(),
                                 backend.caller().name(),
-                                new Keys.NewKey("For " + flow, null),
+                                new ApiKeys.NewKey("For " + flow, null),
                                 Optional.empty())
                         .key());
                 keyStep.removeAll();
                 keyStep.add(
-                        Kit.notice(
+                        Components.notice(
                                 "accent",
                                 "key-round",
                                 "Your new key is in the line above, and won't be shown again. You can revoke it under Settings."));
@@ -88,8 +88,8 @@ final class Endpoints {
                                     || one.trouble() != null))
                     .forEach(one -> automations.add(div(
                             "row",
-                            Kit.tile("zap", false),
-                            Kit.words(one.title(), standing(one)),
+                            Components.tile("zap", false),
+                            Components.words(one.title(), standing(one)),
                             AutomationsView.link(flow))));
             modal.body()
                     .add(
@@ -122,7 +122,8 @@ final class Endpoints {
     private static List<Component> lines(Backend backend, String origin, String flow, Action action, String key) {
         ObjectNode params = Json.object();
         action.params().forEach(param -> params.set(param.name(), sample(param)));
-        List<String> files = Arguments.fileTakers(action, backend.library().schema());
+        List<String> files =
+                ArgumentReader.fileTakers(action, backend.snapshot().schema());
         List<Component> lines = new ArrayList<>();
         Shapes.all(HttpTrigger.class, action.triggers()).forEach(trigger -> {
             ObjectNode rest = params.deepCopy();
@@ -136,7 +137,7 @@ final class Endpoints {
             String query = rest.propertyStream()
                     .map(param -> encoded(param.getKey()) + "=" + encoded(Json.spliced(param.getValue())))
                     .collect(joining("&", "?", ""));
-            Function<@Nullable String, Div> called = bearer -> Kit.value(
+            Function<@Nullable String, Div> called = bearer -> Components.value(
                     "curl",
                     trigger.title(),
                     curl(
@@ -150,7 +151,7 @@ final class Endpoints {
                         case Auth.Anyone _ -> called.apply(null);
                         case Auth.Token _ -> called.apply("$TOKEN");
                         case Auth.Signed signed ->
-                            Kit.value(
+                            Components.value(
                                     "Address",
                                     "to give to %s, with the value of %s as its secret"
                                             .formatted(
@@ -160,9 +161,9 @@ final class Endpoints {
                     });
         });
         Shapes.all(ChatTrigger.class, action.triggers())
-                .forEach(chat -> lines.add(Embedding.of(backend, origin, chat)));
+                .forEach(chat -> lines.add(EmbedSnippet.of(backend, origin, chat)));
         Shapes.all(McpTrigger.class, action.triggers())
-                .forEach(_ -> lines.add(Kit.value(
+                .forEach(_ -> lines.add(Components.value(
                         "MCP server",
                         "with the tool " + action.name(),
                         Json.object()
@@ -171,7 +172,7 @@ final class Endpoints {
                                 .set("headers", Json.object().put("Authorization", "Bearer " + key)))));
         if (action.triggers().isEmpty()) {
             String url = "%s/api/v1/flows/%s/actions/%s/runs".formatted(origin, encoded(flow), encoded(action.name()));
-            lines.add(Kit.value(
+            lines.add(Components.value(
                     "curl",
                     action.name() + ", through the API",
                     curl("POST", url, key, json(Json.object().set("params", params)))));

@@ -1,7 +1,7 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
@@ -13,20 +13,20 @@ import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.evaluations.EvaluationsView;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.runs.RunsView;
 import tools.jackson.databind.JsonNode;
 
 /** What can be done to the flow as a whole. */
-record FlowMenu(Backend backend, Editor editor) {
+record FlowMenu(Backend backend, DraftEditor editor) {
 
     NativeButton opener() {
         NativeButton opener = iconButton("Flow menu", "chevrons-up-down", () -> {});
-        ContextMenu menu = Kit.menu(opener);
+        ContextMenu menu = Components.menu(opener);
         menu.addItem("Flow settings", _ -> editor.select(Inspector.FLOW));
-        menu.addItem("Versions", _ -> Versions.show(backend, editor));
+        menu.addItem("Versions", _ -> VersionHistory.show(backend, editor));
         menu.addItem("Runs", _ -> UI.getCurrent().navigate(RunsView.class, QueryParameters.of("flow", name())));
         menu.addItem(
                 "Automations",
@@ -84,7 +84,7 @@ record FlowMenu(Backend backend, Editor editor) {
     }
 
     private void rename() {
-        TextField name = Kit.textField(
+        TextField name = Components.textField(
                 "Name", name(), "Flows that call it follow. Programs that call it through the API need the new name.");
         new Modal("Rename " + name(), name)
                 .offering("Rename", () -> {
@@ -100,7 +100,7 @@ record FlowMenu(Backend backend, Editor editor) {
     }
 
     private void duplicate() {
-        TextField name = Kit.textField(
+        TextField name = Components.textField(
                 "Name",
                 name() + "_copy",
                 "The copy is a draft. Give its triggers paths of their own before you publish it.");

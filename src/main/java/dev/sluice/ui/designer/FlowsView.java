@@ -1,10 +1,10 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
@@ -26,10 +26,10 @@ import dev.sluice.catalog.StoredFlow;
 import dev.sluice.model.Model;
 import dev.sluice.ui.chats.NewAgentDialog;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ShareDialog;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.settings.ModelDialog;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -66,7 +66,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             if (list.getComponentCount() == 0 && !flows.isEmpty())
                 list.add(div("entry caption", new Span("No flow matches.")));
         };
-        find.accept(Kit.inUrl(event, "search"));
+        find.accept(Components.inUrl(event, "search"));
         Div bar = div("bar", new H1("Flows"), div("grow"));
         if (!flows.isEmpty()) {
             bar.addComponentAtIndex(
@@ -76,8 +76,8 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             chosen -> UI.getCurrent()
                                     .navigate(FlowsView.class, QueryParameters.of("scope", chosen.toString()))));
             bar.add(
-                    Kit.search("Search flows", "Search flows", Kit.inUrl(event, "search"), text -> {
-                        Kit.rememberInUrl("flows", Map.of("search", text, "scope", scope.toString()));
+                    Components.search("Search flows", "Search flows", Components.inUrl(event, "search"), text -> {
+                        Components.rememberInUrl("flows", Map.of("search", text, "scope", scope.toString()));
                         find.accept(text);
                     }),
                     BundleDialog.download(
@@ -97,7 +97,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             : primary("New flow", "plus", this::askName));
         Div page = div("page");
         if (flows.isEmpty()) {
-            page.add(Kit.empty(
+            page.add(Components.empty(
                     "workflow",
                     "No flows yet",
                     caller.builds()
@@ -105,18 +105,18 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             : "Flows that are shared with one of your roles will show here."));
         }
         page.add(list);
-        if (caller.isAdmin()) page.add(firstSteps(), new Gallery(backend, flows.isEmpty()));
+        if (caller.isAdmin()) page.add(firstSteps(), new ExampleGallery(backend, flows.isEmpty()));
         removeAll();
         add(bar, div("scroll", page));
     }
 
     private Component firstSteps() {
         Div steps = div("list");
-        if (backend.library().models().values().stream().allMatch(Model::isScripted)) {
+        if (backend.snapshot().models().values().stream().allMatch(Model::isScripted)) {
             steps.add(div(
                     "entry",
-                    Kit.tile("cpu", false),
-                    Kit.words("Connect a model", "OpenAI, Anthropic, Gemini, Ollama or any compatible server."),
+                    Components.tile("cpu", false),
+                    Components.words("Connect a model", "OpenAI, Anthropic, Gemini, Ollama or any compatible server."),
                     button(
                             "Connect a model",
                             "",
@@ -145,22 +145,22 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         link.setClassName("entry");
         String actions = Texts.count(flow.draft().path("actions").size(), "action");
         link.add(
-                Kit.tile("workflow", false),
-                Kit.words(flow.name(), flow.draft().path("description").stringValue(actions)));
+                Components.tile("workflow", false),
+                Components.words(flow.name(), flow.draft().path("description").stringValue(actions)));
         if (flow.owners().stream().noneMatch(owner -> backend.users().get(owner).active()))
             link.add(chip("warning", "user-x", "No active owner"));
         else if (!flow.isOwnedBy(backend.caller()))
             link.add(span("caption clip", String.join(", ", Sharing.ownersOf(flow, backend.users()))));
-        if (flow.hasUnpublishedChanges(backend.library())) link.add(chip("", "pencil", "Draft"));
-        if (flow.outage(backend.library()).isPresent()) link.add(chip("danger", "circle-x", "Out of service"));
+        if (flow.hasUnpublishedChanges(backend.snapshot())) link.add(chip("", "pencil", "Draft"));
+        if (flow.outage(backend.snapshot()).isPresent()) link.add(chip("danger", "circle-x", "Out of service"));
         else if (flow.version() != null)
             link.add(chip("success", "circle-check", "v%d is live".formatted(flow.version())));
-        link.add(new Time(flow.updatedAt(), "caption"));
+        link.add(new TimeLabel(flow.updatedAt(), "caption"));
         return link;
     }
 
     private void askName() {
-        TextField name = Kit.textField("Name", "", "Letters, digits and _, such as refunds.");
+        TextField name = Components.textField("Name", "", "Letters, digits and _, such as refunds.");
         new Modal("New flow", name)
                 .offering(
                         "Create",

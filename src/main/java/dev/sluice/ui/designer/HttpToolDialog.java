@@ -1,20 +1,20 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import dev.sluice.access.User;
 import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.flow.local.Param;
-import dev.sluice.ui.data.Labels;
+import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.form.RecordForm;
 import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -26,13 +26,13 @@ import tools.jackson.databind.JsonNode;
 /** One form that makes an action with an http node, tries it, and gives it to an agent. */
 final class HttpToolDialog {
     private final Backend backend;
-    private final Editor editor;
+    private final DraftEditor editor;
     private final Div trial = div("stack");
     private final Div outcome = div("stack");
     private List<Param> asked = List.of();
     private Supplier<JsonNode> values = Json::object;
 
-    HttpToolDialog(Backend backend, Editor editor) {
+    HttpToolDialog(Backend backend, DraftEditor editor) {
         this.backend = backend;
         this.editor = editor;
     }
@@ -73,7 +73,7 @@ final class HttpToolDialog {
     }
 
     private void ask(List<Param> params) {
-        var fields = new ValueFields(params, Json.object(), Param::isNeeded, new Labels(backend).references());
+        var fields = new ValueFields(params, Json.object(), Param::isNeeded, new ReferenceLabels(backend).references());
         asked = params;
         values = fields::values;
         trial.removeAll();
@@ -85,11 +85,11 @@ final class HttpToolDialog {
         User caller = backend.caller();
         String flow = editor.stored().name();
         JsonNode given = values.get();
-        Background.into(outcome, "Sending", () -> backend.httpTrials().run(caller, flow, tool, given), run -> {
+        BackgroundTask.into(outcome, "Sending", () -> backend.httpTrials().run(caller, flow, tool, given), run -> {
             Failure.Info error = run.error();
-            if (error == null) return Kit.value("The model would get", "", Json.of(run.result()));
-            Div failure = div("stack", Kit.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));
-            if (error.details() != null) failure.add(Kit.value("The answer", "", error.details()));
+            if (error == null) return Components.value("The model would get", "", Json.of(run.result()));
+            Div failure = div("stack", Components.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));
+            if (error.details() != null) failure.add(Components.value("The answer", "", error.details()));
             return failure;
         });
     }

@@ -1,7 +1,7 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
@@ -16,8 +16,8 @@ import dev.sluice.flow.local.Param;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.form.Form;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -41,14 +41,14 @@ final class Inspector extends Div {
 
     private record Heading(String icon, String title, String caption) {}
 
-    private final Editor editor;
-    private final Redrawn head = new Redrawn("bar");
+    private final DraftEditor editor;
+    private final RedrawOnChange head = new RedrawOnChange("bar");
     private final Div body = div("scroll");
     private final Runnable selectionMoved;
     private @Nullable Form form;
     private String shown = "";
 
-    Inspector(Editor editor, Runnable selectionMoved) {
+    Inspector(DraftEditor editor, Runnable selectionMoved) {
         this.editor = editor;
         this.selectionMoved = selectionMoved;
         setClassName("inspector");
@@ -137,7 +137,7 @@ final class Inspector extends Div {
             };
             String place = editor.checked().placeOf(owner);
             head.show(List.of(heading, place), () -> {
-                head.add(Kit.tile(heading.icon(), true), Kit.words(heading.title(), heading.caption()));
+                head.add(Components.tile(heading.icon(), true), Components.words(heading.title(), heading.caption()));
                 if (editor.isEditable() && owner instanceof Node) head.add(commands(place));
                 else if (editor.isEditable() && !(owner instanceof Flow))
                     head.add(iconButton("Delete", "trash", () -> new Edits(editor).remove(place)));
@@ -153,7 +153,7 @@ final class Inspector extends Div {
 
     private NativeButton commands(String node) {
         NativeButton opener = iconButton("Node menu", "ellipsis", () -> {});
-        ContextMenu menu = Kit.menu(opener);
+        ContextMenu menu = Components.menu(opener);
         for (Command command : EnumSet.range(Command.INSERT, Command.REMOVE)) {
             menu.addItem(command.describe(), _ -> {
                 editor.selectQuietly(node);

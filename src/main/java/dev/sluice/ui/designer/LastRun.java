@@ -1,14 +1,14 @@
 package dev.sluice.ui.designer;
 
 import dev.sluice.access.User;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.run.journal.Run;
-import dev.sluice.script.Clock;
-import dev.sluice.ui.form.Sample;
+import dev.sluice.script.BindingClock;
+import dev.sluice.ui.form.LastRunValues;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -42,10 +42,10 @@ final class LastRun {
             if (last == null || !last.run().id().equals(run.id())) {
                 last = new Known(run, backend.runs().values(caller, run.id()));
                 last.values().put("$run", Json.object().put("id", run.id().toString()));
-                var clock = new Clock(
+                var clock = new BindingClock(
                         run.startedAt().truncatedTo(ChronoUnit.MILLIS),
                         backend.zones().of(caller));
-                for (String name : Clock.NAMES) last.values().put(name, Json.of(clock.get(name)));
+                for (String name : BindingClock.NAMES) last.values().put(name, Json.of(clock.get(name)));
                 known = last;
             }
             return last.values();
@@ -53,8 +53,8 @@ final class LastRun {
     }
 
     /** The work that it gives needs nothing of the session. */
-    Supplier<Optional<Sample>> at(CheckedFlow checked, String place) {
-        Context context = checked.at(place).map(Check::context).orElse(null);
+    Supplier<Optional<LastRunValues>> at(CheckedFlow checked, String place) {
+        FlowContext context = checked.at(place).map(Check::context).orElse(null);
         if (context == null) return Optional::empty;
         User caller = backend.caller();
         List<NodeType> around = Json.outwards(place)
@@ -62,7 +62,7 @@ final class LastRun {
                 .toList()
                 .reversed();
         return () -> values(caller, context.action().name()).map(held -> {
-            var sample = new Sample(new HashMap<>(), backend.scripts());
+            var sample = new LastRunValues(new HashMap<>(), backend.scripts());
             context.locals()
                     .all(Locals::variables)
                     .forEach(variable -> sample.values().put(variable.name(), Json.of(variable.defaultValue())));
@@ -77,7 +77,7 @@ final class LastRun {
         });
     }
 
-    private static JsonNode first(Sample sample, Binding<?> list) {
+    private static JsonNode first(LastRunValues sample, Binding<?> list) {
         try {
             return sample.resolve(list.template()).path(0).missingAs(Json.NULL);
         } catch (Failure _) {

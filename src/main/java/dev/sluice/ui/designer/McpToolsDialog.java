@@ -1,14 +1,14 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import dev.sluice.catalog.McpToolLists;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Texts;
 import java.util.LinkedHashMap;
@@ -68,7 +68,7 @@ final class McpToolsDialog {
         return div(
                 "field",
                 span("strong clip", list.server()),
-                Kit.search(
+                Components.search(
                         "Search the tools of " + list.server(),
                         "Search "
                                 + Texts.count(

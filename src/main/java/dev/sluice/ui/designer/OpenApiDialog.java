@@ -1,7 +1,7 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
@@ -10,8 +10,8 @@ import com.vaadin.flow.component.html.Span;
 import dev.sluice.catalog.web.OpenApi;
 import dev.sluice.ui.form.RecordForm;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FilePicker;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -76,7 +76,7 @@ final class OpenApiDialog {
                         "entry caption", new Span("%,d more. Search to find them.".formatted(found.size() - SHOWN))));
         };
         show.accept("");
-        var search = Kit.search(
+        var search = Components.search(
                 "Search operations",
                 "Search " + Texts.count(document.operations().size(), "operation"),
                 "",

@@ -3,7 +3,7 @@ package dev.sluice.ui.designer;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.flow.check.Renames;
+import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.store.Database;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Failure;
@@ -30,7 +30,7 @@ record OpenDraft(
             if (!(e instanceof Failure) && !Database.isOutOfReach(e)) throw e;
             return new OpenDraft(
                     stored,
-                    CheckedFlow.of(document, backend.library(), Renames.NONE, Optional.empty()),
+                    CheckedFlow.of(document, backend.snapshot(), SchemaChanges.NONE, Optional.empty()),
                     e instanceof Failure failure
                             ? failure
                             : new Failure(Failure.UNAVAILABLE, "The database can't be reached."));

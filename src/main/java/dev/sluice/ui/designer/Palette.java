@@ -1,8 +1,8 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
@@ -15,11 +15,11 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.trigger.Trigger;
-import dev.sluice.ui.form.Blanks;
+import dev.sluice.ui.form.InitialValues;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -42,14 +42,14 @@ import java.util.stream.Stream;
 final class Palette extends Div {
     private static final List<String> FIRST_GROUPS = List.of("", "Logic", "Data");
 
-    private final Editor editor;
+    private final DraftEditor editor;
     private final Div kinds = div("stack");
-    private final Redrawn locals = new Redrawn("stack");
+    private final RedrawOnChange locals = new RedrawOnChange("stack");
 
-    Palette(Editor editor) {
+    Palette(DraftEditor editor) {
         this.editor = editor;
         setClassName("side palette");
-        TextField search = Kit.search("Search nodes", "Search nodes", "", this::showKinds);
+        TextField search = Components.search("Search nodes", "Search nodes", "", this::showKinds);
         search.setSuffixComponent(span("key", "/"));
         showKinds("");
         if (editor.isEditable()) add(div("stack", search, kinds));
@@ -79,13 +79,14 @@ final class Palette extends Div {
             if (!Texts.fold(label + " " + kind.help()).contains(Texts.fold(search.strip()))) continue;
             Runnable insert = () -> new Edits(editor).insert(type, new Edits(editor).nextSlot());
             NativeButton pick = kind.group().isEmpty()
-                    ? Kit.pressable(
+                    ? Components.pressable(
                             "pick featured",
                             insert,
-                            Kit.tile(kind.icon(), true),
-                            Kit.words(label, kind.help().split("\\.", 2)[0]),
+                            Components.tile(kind.icon(), true),
+                            Components.words(label, kind.help().split("\\.", 2)[0]),
                             new Icon("grip-vertical"))
-                    : Kit.pressable("pick", insert, new Icon(kind.icon()), span("clip", label.replace(" objects", "")));
+                    : Components.pressable(
+                            "pick", insert, new Icon(kind.icon()), span("clip", label.replace(" objects", "")));
             pick.setTitle(kind.help());
             if (!kind.group().isEmpty()) pick.setAriaLabel(label);
             draggable(pick, "node:" + kind.name(), label);
@@ -113,13 +114,13 @@ final class Palette extends Div {
 
     private Div triggers() {
         NativeButton add = iconButton("Add a trigger", "plus", () -> {});
-        ContextMenu menu = Kit.menu(add);
+        ContextMenu menu = Components.menu(add);
         Kinds.of(Trigger.class)
                 .values()
                 .forEach(kind -> menu.addItem(
                         Kinds.label(Kinds.kind(kind)),
                         _ -> new Edits(editor)
-                                .declare("triggers", Blanks.of(kind, editor.checkAt(editor.actionPlace())))));
+                                .declare("triggers", InitialValues.of(kind, editor.checkAt(editor.actionPlace())))));
         return div("row", new H3("Triggers"), div("grow"), add);
     }
 
@@ -153,7 +154,7 @@ final class Palette extends Div {
         locals.add(heading);
         for (T one : declared) {
             String place = editor.checked().placeOf(one);
-            NativeButton pick = Kit.pressable(
+            NativeButton pick = Components.pressable(
                     "pick",
                     () -> editor.select(place),
                     new Icon(icon),
@@ -162,7 +163,7 @@ final class Palette extends Div {
             if (editor.hasProblemAt(place)) pick.add(new Icon("circle-exclamation-point", "danger"));
             if (editor.isEditable() && Kinds.of(Tool.class).containsKey(sort))
                 draggable(pick, "tool:%s:%s".formatted(sort, one.name()), one.name());
-            locals.add(Kit.current(pick, place.equals(editor.selected())));
+            locals.add(Components.current(pick, place.equals(editor.selected())));
         }
     }
 
@@ -175,10 +176,11 @@ final class Palette extends Div {
         List<String> taken = editor.action().orElseThrow().locals().names();
         UnaryOperator<String> nameFor =
                 option -> holdsObjects ? Names.unused(Texts.plural(option.replace("$", "")), taken) : "";
-        TextField name = Kit.textField("Name", nameFor.apply(options.getFirst()), "");
-        Select<String> sort = Kit.select(holdsObjects ? "Class" : "Type", options, options.getFirst(), chosen -> {
-            if (holdsObjects) name.setValue(nameFor.apply(chosen));
-        });
+        TextField name = Components.textField("Name", nameFor.apply(options.getFirst()), "");
+        Select<String> sort =
+                Components.select(holdsObjects ? "Class" : "Type", options, options.getFirst(), chosen -> {
+                    if (holdsObjects) name.setValue(nameFor.apply(chosen));
+                });
         sort.setLabel(holdsObjects ? "Class" : "Type");
         sort.setWidthFull();
         new Modal("Add a " + noun, holdsObjects ? new Component[] {sort, name} : new Component[] {name, sort})

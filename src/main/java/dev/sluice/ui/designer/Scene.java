@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
@@ -96,7 +96,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
 
         Step step(Node node) {
             String place = checked.placeOf(node);
-            Context context = checked.at(place).orElseThrow().context();
+            FlowContext context = checked.at(place).orElseThrow().context();
             List<Lane> lanes = node.type().lanes().stream()
                     .map(lane -> lane(lane.block(), lane.label()))
                     .toList();
@@ -124,11 +124,11 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     facts,
                     tools,
                     lanes,
-                    Slots.loops(node, context),
-                    Slots.jumps(node, context));
+                    DropSlots.loops(node, context),
+                    DropSlots.jumps(node, context));
         }
 
-        Card tool(ListedTool tool, Context context) {
+        Card tool(ListedTool tool, FlowContext context) {
             Tool.Card card = tool.type().card(context);
             return card(
                     checked.placeOf(tool),

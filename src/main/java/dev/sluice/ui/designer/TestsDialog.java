@@ -1,11 +1,11 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -13,16 +13,16 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
-import dev.sluice.rehearsal.Examination;
 import dev.sluice.rehearsal.FlowTests;
-import dev.sluice.run.engine.Divergence;
+import dev.sluice.rehearsal.ReplayTestRunner;
+import dev.sluice.run.replay.Divergence;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.DivergenceView;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Statuses;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
 import java.util.ArrayList;
@@ -55,15 +55,15 @@ final class TestsDialog {
     }
 
     private record Outcome(
-            List<FlowTests.Listed> tests, Map<String, Examination.Result> results, List<String> refusals) {}
+            List<FlowTests.Listed> tests, Map<String, ReplayTestRunner.Result> results, List<String> refusals) {}
 
     private void run(String doing, Before before) {
         User caller = backend.caller();
-        Background.into(
+        BackgroundTask.into(
                 list,
                 doing,
                 () -> {
-                    Map<String, Examination.Result> results = new HashMap<>();
+                    Map<String, ReplayTestRunner.Result> results = new HashMap<>();
                     List<String> refusals = new ArrayList<>();
                     // The list is of use even so, as a test can be deleted.
                     for (Before step : List.<Before>of(
@@ -86,31 +86,31 @@ final class TestsDialog {
         if (outcome.tests().isEmpty()) {
             var runs = new RouterLink("Open its runs", RunsView.class);
             runs.setQueryParameters(QueryParameters.of("flow", flow));
-            return Kit.empty(
+            return Components.empty(
                     "bookmark-check",
                     "No tests yet",
                     "Open a run that went as it should, and press Keep as test. Every later version must then do the same, or it is not published.",
                     runs);
         }
         long passed = outcome.results().values().stream()
-                .filter(Examination.Result::passed)
+                .filter(ReplayTestRunner.Result::passed)
                 .count();
         Div all = div(
                 "stack",
                 caption("The draft passes %d of %d. Replaying calls no model and changes nothing."
                         .formatted(passed, outcome.tests().size())));
-        outcome.refusals().forEach(reason -> all.add(Kit.notice("danger", "circle-x", reason)));
+        outcome.refusals().forEach(reason -> all.add(Components.notice("danger", "circle-x", reason)));
         outcome.tests().forEach(test -> all.add(card(test, outcome.results().get(test.name()))));
         return all;
     }
 
-    private Div card(FlowTests.Listed test, Examination.@Nullable Result result) {
+    private Div card(FlowTests.Listed test, ReplayTestRunner.@Nullable Result result) {
         Div head = div(
                 "row boxed-head",
-                result == null ? chip("", "ban", "Not run") : Statuses.verdict(result.passed()),
+                result == null ? chip("", "ban", "Not run") : StatusBadges.verdict(result.passed()),
                 span("strong clip", test.name()));
         if (test.action() != null && test.recordedAt() != null)
-            head.add(caption(test.action()), new Time(test.recordedAt(), "caption"));
+            head.add(caption(test.action()), new TimeLabel(test.recordedAt(), "caption"));
         else head.add(caption("Its recording can't be read. Delete it, and keep another run."));
         head.add(div("grow"));
         if (test.draft()) head.add(chip("", "pencil", "Goes live with the draft"));

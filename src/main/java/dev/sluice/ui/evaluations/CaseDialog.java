@@ -6,12 +6,12 @@ import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.flow.Action;
 import dev.sluice.rehearsal.Evaluation;
 import dev.sluice.rehearsal.Expectation;
-import dev.sluice.ui.designer.TrialDialog;
+import dev.sluice.ui.designer.DraftRunDialog;
 import dev.sluice.ui.form.Form;
-import dev.sluice.ui.form.Scratch;
+import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -26,8 +26,8 @@ final class CaseDialog {
     private CaseDialog() {}
 
     static void open(Backend backend, Action action, JsonNode earlier, Consumer<JsonNode> keep) {
-        TextField name = Kit.textField("Name", earlier.path("name").stringValue(), "");
-        ValueFields params = TrialDialog.fields(backend, action, earlier.path("params"));
+        TextField name = Components.textField("Name", earlier.path("name").stringValue(), "");
+        ValueFields params = DraftRunDialog.fields(backend, action, earlier.path("params"));
         ObjectNode expect =
                 earlier.has("expect") ? earlier.get("expect").deepCopy().asObject() : Json.object();
         // A form can't tell an empty list from none.
@@ -35,7 +35,7 @@ final class CaseDialog {
                 "It must change nothing",
                 expect.has("changes") && expect.get("changes").isEmpty());
         var form = new Form(
-                new Scratch(expect, backend.library().schema(), () -> {}),
+                new UnsavedDocument(expect, backend.snapshot().schema(), () -> {}),
                 made -> made.sections(Expectation.class, "", _ -> true));
         form.rebuild();
         Modal modal = new Modal("A case", name, params, new H3("What must hold"), form, nothing).wide();

@@ -1,8 +1,8 @@
 package dev.sluice.ui.evaluations;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.html.Div;
@@ -11,7 +11,7 @@ import com.vaadin.flow.component.select.Select;
 import dev.sluice.flow.Action;
 import dev.sluice.rehearsal.Evaluation;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -58,7 +58,7 @@ final class EvaluationDialog {
 
     static void open(Backend backend, String flow, @Nullable Evaluation earlier) {
         var dialog = new EvaluationDialog(backend, flow, earlier);
-        Select<String> action = Kit.select(
+        Select<String> action = Components.select(
                 "Action",
                 Named.names(dialog.actions),
                 dialog.action().name(),
@@ -73,7 +73,7 @@ final class EvaluationDialog {
                         dialog.variants,
                         new H3("Cases"),
                         dialog.cases,
-                        Kit.linkButton("Add a case", "plus", () -> dialog.edit(-1)),
+                        Components.linkButton("Add a case", "plus", () -> dialog.edit(-1)),
                         caption(
                                 "Each case is rehearsed once in each variant, as you. The model's calls cost what they always do."))
                 .wide()
@@ -94,18 +94,18 @@ final class EvaluationDialog {
 
     private void showVariants() {
         ArrayNode all = document.withArrayProperty("variants");
-        List<String> models = Stream.concat(Stream.of(OWN_MODELS), backend.library().models().keySet().stream())
+        List<String> models = Stream.concat(Stream.of(OWN_MODELS), backend.snapshot().models().keySet().stream())
                 .toList();
         variants.removeAll();
         IntStream.range(0, all.size()).forEach(i -> {
             ObjectNode variant = all.get(i).asObject();
-            Select<String> version = Kit.select(
+            Select<String> version = Components.select(
                     "Version of variant " + (i + 1),
                     versions,
                     variant.path("version").asString("draft"),
                     chosen -> variant.put("version", chosen));
             version.setItemLabelGenerator(one -> one.equals("draft") ? "The draft" : "Version " + one);
-            Select<String> model = Kit.select(
+            Select<String> model = Components.select(
                     "Model of variant " + (i + 1),
                     models,
                     variant.path("model").stringValue(OWN_MODELS),
@@ -116,7 +116,7 @@ final class EvaluationDialog {
                 showVariants();
             })));
         });
-        variants.add(Kit.linkButton("Add a variant", "plus", () -> {
+        variants.add(Components.linkButton("Add a variant", "plus", () -> {
             all.addObject();
             showVariants();
         }));
@@ -133,7 +133,7 @@ final class EvaluationDialog {
                     .collect(joining(", "));
             cases.add(div(
                     "entry",
-                    Kit.words(name, checks.isEmpty() ? "It must succeed" : "Checks: " + checks),
+                    Components.words(name, checks.isEmpty() ? "It must succeed" : "Checks: " + checks),
                     iconButton("Edit " + name, "pencil", () -> edit(i)),
                     iconButton("Remove " + name, "x", () -> {
                         all.remove(i);

@@ -1,7 +1,7 @@
 package dev.sluice.ui.evaluations;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -21,8 +21,8 @@ import dev.sluice.rehearsal.Scores;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Texts;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
@@ -52,7 +52,7 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
         String flow = UriUtils.decode(event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
         List<Scores> all = backend.evaluations().list(backend.caller(), flow);
         Scores chosen = all.stream()
-                .filter(one -> one.id().toString().equals(Kit.inUrl(event, "evaluation")))
+                .filter(one -> one.id().toString().equals(Components.inUrl(event, "evaluation")))
                 .findFirst()
                 .or(() -> all.stream().findFirst())
                 .orElse(null);
@@ -75,7 +75,7 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
         if (chosen == null) {
             add(
                     bar,
-                    Kit.empty(
+                    Components.empty(
                             "scale",
                             "No evaluations yet",
                             "An evaluation rehearses a table of cases with the real model, across versions or models, and shows each one's pass rate, cost and time.",
@@ -84,18 +84,18 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
         }
         bar.add(add);
         Div list = div("side scroll");
-        all.forEach(one -> list.add(Kit.current(
-                Kit.pressable(
+        all.forEach(one -> list.add(Components.current(
+                Components.pressable(
                         "entry",
                         () -> open(flow, one.id().toString()),
-                        Kit.words(
+                        Components.words(
                                 "%s, %s"
                                         .formatted(
                                                 one.evaluation().action(),
                                                 Texts.count(
                                                         one.evaluation().cases().size(), "case")),
                                 one.variants().stream().map(Scores.Score::title).collect(joining(", "))),
-                        new Time(one.createdAt(), "caption")),
+                        new TimeLabel(one.createdAt(), "caption")),
                 one.id().equals(chosen.id()))));
         add(bar, div("screen split", list, new ScoresPage(backend, flow, chosen)));
     }

@@ -1,9 +1,9 @@
 package dev.sluice.ui.evaluations;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -12,10 +12,10 @@ import com.vaadin.flow.component.progressbar.ProgressBar;
 import dev.sluice.access.User;
 import dev.sluice.rehearsal.Scores;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Redrawn;
-import dev.sluice.ui.kit.Rows;
-import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.ComponentTable;
+import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Texts;
 import java.time.Duration;
@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class ScoresPage extends Div {
     private final Backend backend;
     private final String flow;
-    private final Redrawn progress = new Redrawn("row");
-    private final Redrawn tables = new Redrawn("stack");
+    private final RedrawOnChange progress = new RedrawOnChange("row");
+    private final RedrawOnChange tables = new RedrawOnChange("stack");
 
     ScoresPage(Backend backend, String flow, Scores first) {
         this.backend = backend;
@@ -43,7 +43,7 @@ final class ScoresPage extends Div {
         add(progress, tables);
         show(first);
         User caller = backend.caller();
-        Background.start(this, background -> {
+        BackgroundTask.start(this, background -> {
             for (boolean isRunning = first.isRunning(); isRunning && background.isWanted(); ) {
                 Thread.sleep(500);
                 Scores now = backend.evaluations().get(caller, flow, first.id());
@@ -81,8 +81,8 @@ final class ScoresPage extends Div {
         });
     }
 
-    private static Rows table(String name, String first, Scores scores) {
-        var rows = new Rows(
+    private static ComponentTable table(String name, String first, Scores scores) {
+        var rows = new ComponentTable(
                 name,
                 Stream.concat(Stream.of(first), scores.variants().stream().map(Scores.Score::title))
                         .toList());
@@ -90,8 +90,8 @@ final class ScoresPage extends Div {
         return rows;
     }
 
-    private static Rows totals(Scores scores) {
-        Rows rows = table("Scores", "Variant", scores);
+    private static ComponentTable totals(Scores scores) {
+        ComponentTable rows = table("Scores", "Variant", scores);
         BiConsumer<String, Function<Scores.Score, String>> row = (name, figure) -> rows.add(
                 "",
                 Stream.concat(
@@ -102,14 +102,14 @@ final class ScoresPage extends Div {
                 "Pass rate",
                 score ->
                         "%d%% (%d of %d)".formatted(100 * score.passed() / score.done(), score.passed(), score.done()));
-        row.accept("Cost", score -> Statuses.money(score.usage().cost()));
-        row.accept("Tokens", score -> Statuses.number(score.usage().tokens()));
-        row.accept("Median time", score -> Statuses.duration(Duration.ofMillis(score.medianMs())));
+        row.accept("Cost", score -> StatusBadges.money(score.usage().cost()));
+        row.accept("Tokens", score -> StatusBadges.number(score.usage().tokens()));
+        row.accept("Median time", score -> StatusBadges.duration(Duration.ofMillis(score.medianMs())));
         return rows;
     }
 
-    private static Rows cases(Scores scores) {
-        Rows rows = table("Cases", "Case", scores);
+    private static ComponentTable cases(Scores scores) {
+        ComponentTable rows = table("Cases", "Case", scores);
         Map<List<Integer>, Scores.Attempt> attempts = scores.attempts().stream()
                 .collect(Collectors.toMap(one -> List.of(one.caseNumber(), one.variant()), one -> one));
         IntStream.range(0, scores.evaluation().cases().size())
@@ -131,8 +131,8 @@ final class ScoresPage extends Div {
         Div head = div(
                 "row",
                 verdict != null
-                        ? Statuses.verdict(verdict.passed())
-                        : Statuses.chipOf(isRunning ? "running" : "cancelled"));
+                        ? StatusBadges.verdict(verdict.passed())
+                        : StatusBadges.chipOf(isRunning ? "running" : "cancelled"));
         UUID run = attempt.run();
         if (run != null) head.add(RunsView.link("Run log", run));
         Div cell = div("labelled", head);

@@ -1,8 +1,8 @@
 package dev.sluice.ui.explorer;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.vaadin.flow.component.UI;
@@ -19,7 +19,7 @@ import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import jakarta.annotation.security.PermitAll;
 import java.util.Map;
 import java.util.Set;
@@ -48,20 +48,20 @@ public class ApiView extends Div implements BeforeEnterObserver {
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        show(Kit.inUrl(event, "flow"));
+        show(Components.inUrl(event, "flow"));
     }
 
     /** @param flow empty for Sluice's own API */
     private void show(String flow) {
         User caller = backend.caller();
         Set<UUID> open = backend.drafts().flowsWhere(heading -> heading.isOpenTo(caller));
-        Stream<String> flows = backend.library().flows().values().stream()
+        Stream<String> flows = backend.snapshot().flows().values().stream()
                 .filter(live -> open.contains(live.flowId())
                         || live.flow().actions().stream().anyMatch(action -> action.mayBeCalledBy(caller)))
                 .map(live -> live.flow().name());
-        Select<String> which =
-                Kit.select("Description", Stream.concat(Stream.of(""), flows).toList(), flow, chosen -> {
-                    Kit.rememberInUrl("explorer", Map.of("flow", chosen));
+        Select<String> which = Components.select(
+                "Description", Stream.concat(Stream.of(""), flows).toList(), flow, chosen -> {
+                    Components.rememberInUrl("explorer", Map.of("flow", chosen));
                     show(chosen);
                 });
         which.setItemLabelGenerator(name -> name.isEmpty() ? "All of Sluice" : name);

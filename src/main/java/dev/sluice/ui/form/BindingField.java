@@ -4,7 +4,7 @@ import com.vaadin.flow.component.AbstractSinglePropertyField;
 import com.vaadin.flow.component.Tag;
 import dev.sluice.script.Template;
 import dev.sluice.ui.kit.Assets;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
 import java.util.HashMap;
@@ -29,28 +29,28 @@ final class BindingField extends AbstractSinglePropertyField<BindingField, Strin
         CODE
     }
 
-    private final Spot spot;
+    private final FieldContext context;
     private final Mode mode;
-    private @Nullable Background sampling;
+    private @Nullable BackgroundTask sampling;
 
-    BindingField(Spot spot, Mode mode, String placeholder) {
+    BindingField(FieldContext context, Mode mode, String placeholder) {
         super("value", "", false);
-        this.spot = spot;
+        this.context = context;
         this.mode = mode;
         getElement()
-                .setAttribute("label", spot.label())
+                .setAttribute("label", context.label())
                 .setAttribute("mode", mode.name().toLowerCase(Locale.ROOT))
                 .setAttribute("placeholder", placeholder)
-                .setPropertyList("names", Completions.of(spot.names(), Map.of()));
+                .setPropertyList("names", Completions.of(context.names(), Map.of()));
         getElement().addEventListener("focusin", _ -> showLastRun());
         addAttachListener(attach -> Assets.loadDesigner(attach.getUI()));
-        spot.form().onRefresh(this::markBroken);
+        context.form().onRefresh(this::markBroken);
     }
 
     private void markBroken() {
         Map<String, String> broken = new HashMap<>();
-        if (mode != Mode.CODE && spot.edited().hasProblemAt(spot.place())) {
-            List<String> names = spot.names();
+        if (mode != Mode.CODE && context.edited().hasProblemAt(context.place())) {
+            List<String> names = context.names();
             PILL.matcher(getValue()).results().limit(100).forEach(pill -> {
                 var problems = new Problems();
                 Template.check(Json.of(pill.group()), "", names, problems);
@@ -63,12 +63,13 @@ final class BindingField extends AbstractSinglePropertyField<BindingField, Strin
     /** Off the session's lock, as it reads a run's journal and may run JavaScript. */
     void showLastRun() {
         if (sampling != null) sampling.stop();
-        Supplier<Optional<Sample>> load = spot.edited().sampleAt(spot.place());
-        List<String> names = spot.names();
-        JsonNode template = spot.value();
-        boolean previewed =
-                mode != Mode.CODE && getValue().contains("{{") && !spot.edited().hasProblemAt(spot.place());
-        sampling = Background.start(
+        Supplier<Optional<LastRunValues>> load = context.edited().sampleAt(context.place());
+        List<String> names = context.names();
+        JsonNode template = context.value();
+        boolean previewed = mode != Mode.CODE
+                && getValue().contains("{{")
+                && !context.edited().hasProblemAt(context.place());
+        sampling = BackgroundTask.start(
                 this,
                 background -> load.get().ifPresent(sample -> {
                     List<Completions.Completion> completions = Completions.of(names, sample.values());

@@ -1,10 +1,10 @@
 package dev.sluice.ui.form;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.code;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.code;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
@@ -17,7 +17,7 @@ import dev.sluice.data.NewValues;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.setting.PropertyValues;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -59,67 +59,67 @@ final class ClauseEditors {
 
     private ClauseEditors() {}
 
-    static Component filter(Spot spot) {
-        if (!spot.value().isArray()) return TextEditors.bound(spot, Typing.ANY, "");
+    static Component filter(FieldContext context) {
+        if (!context.value().isArray()) return TextEditors.bound(context, TextConversion.ANY, "");
         Div rows = div("field");
-        for (int i = 0; i < spot.given().size(); i++) rows.add(condition(spot.under(i, "Condition")));
-        List<String> names = List.copyOf(properties(spot).keySet());
+        for (int i = 0; i < context.given().size(); i++) rows.add(condition(context.under(i, "Condition")));
+        List<String> names = List.copyOf(properties(context).keySet());
         Supplier<JsonNode> fresh = () -> Json.object()
                 .put("property", names.size() > 1 ? names.get(1) : "id")
                 .put("op", "eq");
-        Div adders = div("row", Kit.linkButton("Add condition", "plus", () -> spot.append(fresh.get())));
-        if (!spot.place().endsWith("/any"))
-            adders.add(Kit.linkButton(
+        Div adders = div("row", Components.linkButton("Add condition", "plus", () -> context.append(fresh.get())));
+        if (!context.place().endsWith("/any"))
+            adders.add(Components.linkButton(
                     "Any of…",
                     "plus",
-                    () -> spot.append(Json.object().set("any", Json.array().add(fresh.get())))));
+                    () -> context.append(Json.object().set("any", Json.array().add(fresh.get())))));
         rows.add(adders);
         return rows;
     }
 
-    private static Component condition(Spot spot) {
-        if (!spot.given().isObject())
-            return div("clause", whole(TextEditors.bound(spot, Typing.ANY, "")), remove(spot));
-        if (spot.given().has("any")) {
+    private static Component condition(FieldContext context) {
+        if (!context.given().isObject())
+            return div("clause", whole(TextEditors.bound(context, TextConversion.ANY, "")), remove(context));
+        if (context.given().has("any")) {
             return div(
                     "items",
                     div(
                             "section",
                             div(
                                     "fields",
-                                    div("row", span("caption grow", "Any of these"), remove(spot)),
-                                    filter(spot.under("any", "Any of")))));
+                                    div("row", span("caption grow", "Any of these"), remove(context)),
+                                    filter(context.under("any", "Any of")))));
         }
-        Map<String, Typed> properties = properties(spot);
-        Select<String> op = Editors.choice(spot.under("op", "Comparison"), Op.words());
+        Map<String, Typed> properties = properties(context);
+        Select<String> op = Editors.choice(context.under("op", "Comparison"), Op.words());
         op.setItemLabelGenerator(word -> OPS.getOrDefault(word, word));
         Div row = div(
                 "clause",
-                Editors.choice(spot.under("property", "Property"), List.copyOf(properties.keySet())),
+                Editors.choice(context.under("property", "Property"), List.copyOf(properties.keySet())),
                 op,
-                remove(spot));
-        String word = spot.given().path("op").stringValue("");
-        Typed property = properties.get(spot.given().path("property").stringValue(""));
+                remove(context));
+        String word = context.given().path("op").stringValue("");
+        Typed property = properties.get(context.given().path("property").stringValue(""));
         if (!word.endsWith("Empty")) {
-            Typing typing = property == null || word.equals("in")
-                    ? Typing.ANY
-                    : Typing.of(property.valueType().single());
+            TextConversion typing = property == null || word.equals("in")
+                    ? TextConversion.ANY
+                    : TextConversion.of(property.valueType().single());
             row.add(whole(TextEditors.bound(
-                    spot.under("value", "Value"), typing, word.equals("in") ? "[\"a\", \"b\"]" : hint(property))));
+                    context.under("value", "Value"), typing, word.equals("in") ? "[\"a\", \"b\"]" : hint(property))));
         }
-        return div("field", row, spot.form().trouble(spot.place()));
+        return div("field", row, context.form().trouble(context.place()));
     }
 
-    static Component sort(Spot spot) {
-        if (!spot.value().isArray()) return TextEditors.bound(spot, Typing.ANY, "");
-        List<String> names = properties(spot).entrySet().stream()
+    static Component sort(FieldContext context) {
+        if (!context.value().isArray()) return TextEditors.bound(context, TextConversion.ANY, "");
+        List<String> names = properties(context).entrySet().stream()
                 .filter(property -> property.getValue().valueType().hasOrder())
                 .map(Map.Entry::getKey)
                 .toList();
         Div rows = div("field");
-        for (int i = 0; i < spot.given().size(); i++) {
-            Spot key = spot.under(i, "Sort");
-            Spot descending = key.under("descending", "Descending");
+        for (int i = 0; i < context.given().size(); i++) {
+            FieldContext key = context.under(i, "Sort");
+            FieldContext descending = key.under("descending", "Descending");
             rows.add(div(
                     "clause",
                     Editors.choice(key.under("property", "Sort by"), names),
@@ -131,77 +131,83 @@ final class ClauseEditors {
         }
         rows.add(div(
                 "",
-                Kit.linkButton(
+                Components.linkButton(
                         "Add sort",
                         "plus",
-                        () -> spot.append(Json.object().put("property", ObjectClass.CREATED_AT.name())))));
+                        () -> context.append(Json.object().put("property", ObjectClass.CREATED_AT.name())))));
         return rows;
     }
 
-    static Component values(Spot spot) {
-        List<Property> own = spot.edited()
-                .subjectAt(spot.place())
+    static Component values(FieldContext context) {
+        List<Property> own = context.edited()
+                .subjectAt(context.place())
                 .map(ObjectClass::properties)
                 .orElse(List.of());
-        if (own.isEmpty() && spot.given().isMissingNode())
+        if (own.isEmpty() && context.given().isMissingNode())
             return caption(
-                    spot.edited().subjectAt(spot.place()).isEmpty()
+                    context.edited().subjectAt(context.place()).isEmpty()
                             ? "Choose a data source first."
                             : "Its class has no properties to set.");
-        boolean isUpdate = spot.edited()
-                .checkAt(spot.place())
+        boolean isUpdate = context.edited()
+                .checkAt(context.place())
                 .flatMap(check -> check.enclosing(PropertyValues.Updating.class))
                 .isPresent();
-        return entries(spot, Named.names(own), entry -> {
+        return entries(context, Named.names(own), entry -> {
             Property property = Named.find(own, entry.label()).orElse(null);
             if (property != null && isUpdate && NewValues.canAddTo(property)) return number(entry, property);
             return TextEditors.bound(
-                    entry, property == null ? Typing.ANY : Typing.of(property.valueType()), hint(property));
+                    entry,
+                    property == null ? TextConversion.ANY : TextConversion.of(property.valueType()),
+                    hint(property));
         });
     }
 
-    private static Component number(Spot spot, Property property) {
-        boolean adds = spot.given().isObject();
-        Spot typed = adds ? spot.under(NewValues.ADD, spot.label()) : spot;
+    private static Component number(FieldContext context, Property property) {
+        boolean adds = context.given().isObject();
+        FieldContext typed = adds ? context.under(NewValues.ADD, context.label()) : context;
         var how = new Select<Boolean>();
         how.setItems(false, true);
         how.setItemLabelGenerator(adding -> adding ? "Add" : "Set to");
-        how.setAriaLabel("How to change " + spot.label());
+        how.setAriaLabel("How to change " + context.label());
         how.setValue(adds);
         how.addValueChangeListener(change -> {
             JsonNode value = typed.given().missingAs(Json.of(""));
-            spot.restructure(change.getValue() ? Json.object().set(NewValues.ADD, value) : value);
+            context.restructure(change.getValue() ? Json.object().set(NewValues.ADD, value) : value);
         });
-        return div("field", how, TextEditors.bound(typed, Typing.ANY, adds ? "An amount, such as -1" : hint(property)));
+        return div(
+                "field",
+                how,
+                TextEditors.bound(typed, TextConversion.ANY, adds ? "An amount, such as -1" : hint(property)));
     }
 
     /** @param keys those to choose from; with none, a key is typed */
-    static Component entries(Spot spot, List<String> keys, Function<Spot, Component> editor) {
-        if (!spot.value().isObject()) return TextEditors.bound(spot, Typing.ANY, "");
+    static Component entries(FieldContext context, List<String> keys, Function<FieldContext, Component> editor) {
+        if (!context.value().isObject()) return TextEditors.bound(context, TextConversion.ANY, "");
         Div rows = div("field");
-        for (String key : spot.given().propertyNames()) {
-            Spot entry = spot.under(key, key);
+        for (String key : context.given().propertyNames()) {
+            FieldContext entry = context.under(key, key);
             rows.add(
                     div("row", code(key), div("grow"), remove(entry)),
                     editor.apply(entry),
-                    spot.form().trouble(entry.place()));
+                    context.form().trouble(entry.place()));
         }
-        Consumer<String> add = key -> spot.under(key, key).restructure(Json.of(""));
-        NativeButton adder = Kit.linkButton("Add value", "plus", () -> {
+        Consumer<String> add = key -> context.under(key, key).restructure(Json.of(""));
+        NativeButton adder = Components.linkButton("Add value", "plus", () -> {
             if (!keys.isEmpty()) return;
-            TextField name = Kit.textField("Name", "", "");
-            new Modal("Add to " + spot.label().toLowerCase(Locale.ROOT), name)
+            TextField name = Components.textField("Name", "", "");
+            new Modal("Add to " + context.label().toLowerCase(Locale.ROOT), name)
                     .offering("Add", () -> {
                         if (name.getValue().isBlank()
-                                || spot.given().has(name.getValue().strip()))
+                                || context.given().has(name.getValue().strip()))
                             throw Failure.validation("Give a name that is not here yet.");
                         add.accept(name.getValue().strip());
                     })
                     .open();
         });
-        List<String> free = keys.stream().filter(key -> !spot.given().has(key)).toList();
+        List<String> free =
+                keys.stream().filter(key -> !context.given().has(key)).toList();
         if (!free.isEmpty()) {
-            ContextMenu menu = Kit.menu(adder);
+            ContextMenu menu = Components.menu(adder);
             free.forEach(key -> menu.addItem(key, _ -> add.accept(key)));
         }
         if (keys.isEmpty() || !free.isEmpty()) rows.add(div("", adder));
@@ -209,15 +215,15 @@ final class ClauseEditors {
     }
 
     /** The class's own properties, and those one reference away. */
-    private static Map<String, Typed> properties(Spot spot) {
-        List<Property> own = spot.edited()
-                .subjectAt(spot.place())
+    private static Map<String, Typed> properties(FieldContext context) {
+        List<Property> own = context.edited()
+                .subjectAt(context.place())
                 .map(ObjectClass::allProperties)
                 .orElse(List.of());
         Map<String, Typed> all = new LinkedHashMap<>();
         own.forEach(property -> all.put(property.name(), property));
         for (Property reference : own) {
-            spot.edited()
+            context.edited()
                     .schema()
                     .find(reference.list() ? null : reference.objectClass())
                     .ifPresent(target -> target.allProperties()
@@ -238,7 +244,7 @@ final class ClauseEditors {
         return control;
     }
 
-    private static Component remove(Spot spot) {
-        return iconButton("Remove " + spot.label().toLowerCase(Locale.ROOT), "x", () -> spot.restructure(null));
+    private static Component remove(FieldContext context) {
+        return iconButton("Remove " + context.label().toLowerCase(Locale.ROOT), "x", () -> context.restructure(null));
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.ui.form;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.guard.Rule;
 import dev.sluice.value.Json;
@@ -36,7 +36,7 @@ final class Completions {
     private Completions() {}
 
     static List<String> in(Check check) {
-        Context context = check.context();
+        FlowContext context = check.context();
         List<String> all = new ArrayList<>(check.names());
         for (String name : check.names()) {
             context.classOf(name).ifPresent(table -> {

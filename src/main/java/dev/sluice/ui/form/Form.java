@@ -1,8 +1,8 @@
 package dev.sluice.ui.form;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
@@ -33,7 +33,7 @@ import java.util.function.Supplier;
 
 /** The settings of one record in a document, as fields in sections. */
 public final class Form extends Div {
-    private final Edited edited;
+    private final FormDocument edited;
     private final Supplier<List<Component>> content;
     /** Where each place's problem is shown. */
     private final Map<String, Span> troubles = new HashMap<>();
@@ -48,12 +48,12 @@ public final class Form extends Div {
     private Consumer<String> opened = _ -> {};
 
     /** @param content is asked again at every rebuild */
-    public Form(Edited edited, Function<Form, List<Component>> content) {
+    public Form(FormDocument edited, Function<Form, List<Component>> content) {
         this.edited = edited;
         this.content = () -> content.apply(this);
     }
 
-    Edited edited() {
+    FormDocument edited() {
         return edited;
     }
 
@@ -205,45 +205,47 @@ public final class Form extends Div {
     Div fields(List<Setting> settings, String place) {
         Div fields = div("fields");
         for (Setting setting : settings) {
-            var spot = new Spot(this, Json.pointer(place, setting.key()), setting.label(), setting);
-            if (Editors.applies(spot)) fields.add(field(spot, settings.size() == 1));
+            var context = new FieldContext(this, Json.pointer(place, setting.key()), setting.label(), setting);
+            if (Editors.applies(context)) fields.add(field(context, settings.size() == 1));
         }
         return fields;
     }
 
-    private Div field(Spot spot, boolean isAlone) {
-        boolean swappable = Editors.hidesBinding(spot);
-        boolean isTyped = swappable && (typed.contains(spot.place()) || Binding.isBound(spot.value()));
+    private Div field(FieldContext context, boolean isAlone) {
+        boolean swappable = Editors.hidesBinding(context);
+        boolean isTyped = swappable && (typed.contains(context.place()) || Binding.isBound(context.value()));
         Component control = isTyped
-                ? TextEditors.bound(spot, Typing.ANY, "{{ an expression }}")
-                : Editors.of(spot.setting().shape(), spot);
-        Div field = div(Editors.isSmall(spot.setting().shape()) ? "field half" : "field");
-        field.getElement().setAttribute("data-place", spot.place());
-        Div label = div("field-label", control instanceof Checkbox ? control : new Span(spot.label()));
-        if (!spot.setting().help().isEmpty()) {
+                ? TextEditors.bound(context, TextConversion.ANY, "{{ an expression }}")
+                : Editors.of(context.setting().shape(), context);
+        Div field = div(Editors.isSmall(context.setting().shape()) ? "field half" : "field");
+        field.getElement().setAttribute("data-place", context.place());
+        Div label = div("field-label", control instanceof Checkbox ? control : new Span(context.label()));
+        if (!context.setting().help().isEmpty()) {
             var help = new Icon("info", "help");
-            help.getElement().setAttribute("title", spot.setting().help());
-            control.getElement().setAttribute("aria-description", spot.setting().help());
+            help.getElement().setAttribute("title", context.setting().help());
+            control.getElement()
+                    .setAttribute("aria-description", context.setting().help());
             label.add(help);
         }
-        if (swappable) label.add(swap(spot, isTyped));
+        if (swappable) label.add(swap(context, isTyped));
         // A section that is one list or one group needs no second label.
-        boolean namedByHeading = (spot.setting().heading().isPresent() || isAlone)
-                && (spot.setting().shape() instanceof Shape.ListOf || control.hasClassName("fields"));
+        boolean namedByHeading = (context.setting().heading().isPresent() || isAlone)
+                && (context.setting().shape() instanceof Shape.ListOf || control.hasClassName("fields"));
         if (!namedByHeading) field.add(label);
         if (!(control instanceof Checkbox)) field.add(control);
-        field.add(trouble(spot.place()));
+        field.add(trouble(context.place()));
         return field;
     }
 
-    private NativeButton swap(Spot spot, boolean isTyped) {
-        NativeButton swap = iconButton("Type a binding for " + spot.label().toLowerCase(Locale.ROOT), "braces", () -> {
-            if (isTyped) typed.remove(spot.place());
-            else typed.add(spot.place());
-            // The usual control can't show a binding. Undo brings it back.
-            if (isTyped && Binding.isBound(spot.value())) edited.put(spot.place(), null);
-            rebuild(spot.place());
-        });
+    private NativeButton swap(FieldContext context, boolean isTyped) {
+        NativeButton swap =
+                iconButton("Type a binding for " + context.label().toLowerCase(Locale.ROOT), "braces", () -> {
+                    if (isTyped) typed.remove(context.place());
+                    else typed.add(context.place());
+                    // The usual control can't show a binding. Undo brings it back.
+                    if (isTyped && Binding.isBound(context.value())) edited.put(context.place(), null);
+                    rebuild(context.place());
+                });
         swap.addClassName("swap");
         swap.getElement().setAttribute("aria-pressed", String.valueOf(isTyped));
         return swap;

@@ -1,9 +1,9 @@
 package dev.sluice.ui.form;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
@@ -19,8 +19,8 @@ import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.setting.SkillName;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kinds;
@@ -46,41 +46,45 @@ final class ListEditors {
 
     private ListEditors() {}
 
-    static Component of(Shape item, Spot spot) {
+    static Component of(Shape item, FieldContext context) {
         return switch (item) {
             case Shape.Choice(var options) ->
                 toggles(
-                        spot,
+                        context,
                         List.copyOf(options.keySet()),
                         name -> options.get(name) instanceof Option option && option.isAlwaysOn());
             case Shape.Group group
             when Ref.class.isAssignableFrom(group.type()) ->
-                toggles(spot, RefEditor.choices(group.type(), spot), _ -> false);
+                toggles(context, RefEditor.choices(group.type(), context), _ -> false);
             case Shape.Group group
-            when group.type() == McpName.class -> toggles(spot, spot.edited().mcpServers(), _ -> false);
-            case Shape.Group group when group.type() == McpToolName.class -> McpEditors.tools(spot);
-            case Shape.Group group when group.type() == SkillName.class -> SkillEditor.of(spot);
+            when group.type() == McpName.class ->
+                toggles(context, context.edited().mcpServers(), _ -> false);
+            case Shape.Group group when group.type() == McpToolName.class -> McpEditors.tools(context);
+            case Shape.Group group when group.type() == SkillName.class -> SkillEditor.of(context);
             case Shape.Group group
             when group.flat().isPresent() ->
-                kinds((Shape.OneOf) group.flat().get().shape(), group.settings(), spot);
-            case Shape.Group group when !group.briefs().isEmpty() -> briefOrWhole(group, spot);
+                kinds((Shape.OneOf) group.flat().get().shape(), group.settings(), context);
+            case Shape.Group group when !group.briefs().isEmpty() -> briefOrWhole(group, context);
             case Shape.Group group
             when !group.isInline() ->
-                rows(spot, _ -> group.settings(), Kit.linkButton("Add", "plus", () -> add(spot, group.type())));
-            case Shape.Group group when group.type() == Block.class -> lanes(spot);
-            case Shape.OneOf family -> kinds(family, List.of(), spot);
-            default -> TextEditors.plain(spot, Typing.LINES);
+                rows(
+                        context,
+                        _ -> group.settings(),
+                        Components.linkButton("Add", "plus", () -> add(context, group.type())));
+            case Shape.Group group when group.type() == Block.class -> lanes(context);
+            case Shape.OneOf family -> kinds(family, List.of(), context);
+            default -> TextEditors.plain(context, TextConversion.LINES);
         };
     }
 
     /** @param common the settings that every kind has, which follow its own */
-    private static Component kinds(Shape.OneOf family, List<Setting> common, Spot spot) {
-        NativeButton add = Kit.linkButton(
+    private static Component kinds(Shape.OneOf family, List<Setting> common, FieldContext context) {
+        NativeButton add = Components.linkButton(
                 "Add " + Texts.label(family.family().getSimpleName()).toLowerCase(Locale.ROOT), "plus", () -> {});
-        ContextMenu menu = Kit.menu(add);
-        family.kinds().values().forEach(kind -> menu.addItem(Kinds.label(Kinds.kind(kind)), _ -> add(spot, kind)));
+        ContextMenu menu = Components.menu(add);
+        family.kinds().values().forEach(kind -> menu.addItem(Kinds.label(Kinds.kind(kind)), _ -> add(context, kind)));
         return rows(
-                spot,
+                context,
                 json -> Optional.<Class<?>>ofNullable(
                                 family.kinds().get(json.path("type").stringValue("")))
                         .stream()
@@ -89,15 +93,15 @@ final class ListEditors {
                 add);
     }
 
-    private static Component briefOrWhole(Shape.Group group, Spot spot) {
+    private static Component briefOrWhole(Shape.Group group, FieldContext context) {
         Div toggles = div("toggles");
         for (String brief : group.briefs()) {
-            int at = spot.given().valueStream().toList().indexOf(Json.of(brief));
-            NativeButton toggle = Kit.pressable(
+            int at = context.given().valueStream().toList().indexOf(Json.of(brief));
+            NativeButton toggle = Components.pressable(
                     "toggle",
                     () -> {
-                        if (at < 0) spot.append(Json.of(brief));
-                        else spot.under(at, brief).restructure(null);
+                        if (at < 0) context.append(Json.of(brief));
+                        else context.under(at, brief).restructure(null);
                     },
                     new Icon("check"),
                     new Span(brief));
@@ -108,54 +112,55 @@ final class ListEditors {
                 "field",
                 toggles,
                 rows(
-                        spot,
+                        context,
                         _ -> group.settings(),
-                        Kit.linkButton("Add another", "plus", () -> add(spot, group.type()))));
+                        Components.linkButton("Add another", "plus", () -> add(context, group.type()))));
     }
 
     /** What is in them is edited on the canvas. */
-    private static Component lanes(Spot spot) {
+    private static Component lanes(FieldContext context) {
         Div rows = div("field");
-        for (int i = 0; i < spot.given().size(); i++) {
-            Spot lane = spot.under(i, "Branch " + (i + 1));
+        for (int i = 0; i < context.given().size(); i++) {
+            FieldContext lane = context.under(i, "Branch " + (i + 1));
             rows.add(div(
                     "row",
                     new Span(lane.label()),
                     span("caption grow", Texts.count(lane.given().size(), "node")),
                     iconButton("Remove " + lane.label(), "x", () -> lane.restructure(null))));
         }
-        rows.add(div("", Kit.linkButton("Add a branch", "plus", () -> spot.append(Json.array()))));
+        rows.add(div("", Components.linkButton("Add a branch", "plus", () -> context.append(Json.array()))));
         return rows;
     }
 
-    private static void add(Spot spot, Class<?> type) {
-        spot.form().reveal(Json.pointer(spot.place(), spot.given().size()));
-        spot.append(Blanks.of(type, spot.edited().checkAt(spot.place())));
+    private static void add(FieldContext context, Class<?> type) {
+        context.form().reveal(Json.pointer(context.place(), context.given().size()));
+        context.append(InitialValues.of(type, context.edited().checkAt(context.place())));
     }
 
-    private static Component rows(Spot spot, Function<JsonNode, List<Setting>> settingsOf, NativeButton add) {
+    private static Component rows(
+            FieldContext context, Function<JsonNode, List<Setting>> settingsOf, NativeButton add) {
         Div rows = div("items");
-        for (int i = 0; spot.given().isArray() && i < spot.given().size(); i++) {
-            Spot row = spot.under(i, spot.label());
+        for (int i = 0; context.given().isArray() && i < context.given().size(); i++) {
+            FieldContext row = context.under(i, context.label());
             if (row.given().isString()) continue;
-            Supplier<Optional<Tool.Card>> card = () -> spot.edited()
+            Supplier<Optional<Tool.Card>> card = () -> context.edited()
                     .partAt(row.place(), Tool.class)
-                    .flatMap(tool -> spot.edited().checkAt(row.place()).map(check -> tool.card(check.context())));
-            rows.add(spot.form()
+                    .flatMap(tool -> context.edited().checkAt(row.place()).map(check -> tool.card(check.context())));
+            rows.add(context.form()
                     .row(
                             row.place(),
                             () -> card.get()
                                     .map(Tool.Card::title)
-                                    .or(() -> spot.edited()
+                                    .or(() -> context.edited()
                                             .partAt(row.place(), Trigger.class)
                                             .map(Trigger::title))
                                     .orElseGet(() -> title(row.given())),
                             () -> card.get().map(Tool.Card::caption).orElseGet(() -> kindOf(row.given())),
                             () -> {
-                                Div fields = spot.form().fields(settingsOf.apply(row.given()), row.place());
+                                Div fields = context.form().fields(settingsOf.apply(row.given()), row.place());
                                 fields.add(
-                                        spot.form().trouble(row.place()),
-                                        div("", Kit.linkButton("Remove", "trash", () -> row.restructure(null))));
+                                        context.form().trouble(row.place()),
+                                        div("", Components.linkButton("Remove", "trash", () -> row.restructure(null))));
                                 return fields;
                             }));
         }
@@ -180,22 +185,22 @@ final class ListEditors {
                 .collect(Collectors.joining(" · "));
     }
 
-    private static Component toggles(Spot spot, List<String> choices, Predicate<String> alwaysOn) {
+    private static Component toggles(FieldContext context, List<String> choices, Predicate<String> alwaysOn) {
         Set<String> chosen =
-                spot.value().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
+                context.value().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         List<String> all =
                 Stream.concat(choices.stream(), chosen.stream()).distinct().toList();
         // Models are tried in the order that they were chosen.
-        boolean isRanked = spot.setting().shape().equals(new Shape.ListOf(new Shape.Group(ModelRef.class)));
+        boolean isRanked = context.setting().shape().equals(new Shape.ListOf(new Shape.Group(ModelRef.class)));
         Div toggles = div("toggles");
         for (String name : all) {
-            NativeButton toggle =
-                    Kit.pressable("toggle", () -> {}, new Icon(alwaysOn.test(name) ? "lock" : "check"), new Span(name));
+            NativeButton toggle = Components.pressable(
+                    "toggle", () -> {}, new Icon(alwaysOn.test(name) ? "lock" : "check"), new Span(name));
             Runnable show = () -> toggle.getElement()
                     .setAttribute("aria-pressed", String.valueOf(chosen.contains(name) || alwaysOn.test(name)));
             toggle.addClickListener(_ -> {
                 if (!chosen.remove(name)) chosen.add(name);
-                spot.set(Json.of(
+                context.set(Json.of(
                         isRanked
                                 ? chosen
                                 : all.stream().filter(chosen::contains).toList()));

@@ -1,7 +1,7 @@
 package dev.sluice.ui.form;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.Component;
@@ -10,8 +10,8 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -28,21 +28,21 @@ final class McpEditors {
 
     private McpEditors() {}
 
-    static Component name(Spot spot) {
-        if (spot.sibling("url").isString()) return TextEditors.plain(spot, Typing.NAME);
-        List<String> servers = spot.edited().mcpServers();
-        return servers.isEmpty() && spot.given().isMissingNode()
+    static Component name(FieldContext context) {
+        if (context.sibling("url").isString()) return TextEditors.plain(context, TextConversion.NAME);
+        List<String> servers = context.edited().mcpServers();
+        return servers.isEmpty() && context.given().isMissingNode()
                 ? div(
                         "field",
-                        TextEditors.plain(spot, Typing.NAME),
+                        TextEditors.plain(context, TextConversion.NAME),
                         caption(
                                 "An admin connects servers under Settings, Connections. Or give a name and a url here."))
-                : Editors.choice(spot, servers);
+                : Editors.choice(context, servers);
     }
 
-    static Component account(Spot spot) {
-        String own = "@" + spot.edited().author();
-        Select<String> select = Editors.choice(spot, List.of(McpTarget.CALLER, McpTarget.TEAM, own));
+    static Component account(FieldContext context) {
+        String own = "@" + context.edited().author();
+        Select<String> select = Editors.choice(context, List.of(McpTarget.CALLER, McpTarget.TEAM, own));
         select.setItemLabelGenerator(account -> switch (account) {
             case McpTarget.CALLER -> "Each caller's own";
             case McpTarget.TEAM -> "The team's";
@@ -52,14 +52,14 @@ final class McpEditors {
     }
 
     /** Only a press asks the server, or merely opening a flow would send requests with its author's secrets. */
-    private static Div asking(Spot spot, Component meanwhile, Function<List<McpFunction>, Component> draw) {
+    private static Div asking(FieldContext context, Component meanwhile, Function<List<McpFunction>, Component> draw) {
         Div place = div("field");
-        place.add(meanwhile, div("", Kit.linkButton("Show the server's tools", "list-checks", () -> {
-            Background.Finding<List<McpFunction>> finding = spot.edited().mcpToolsAt(spot.place());
+        place.add(meanwhile, div("", Components.linkButton("Show the server's tools", "list-checks", () -> {
+            BackgroundTask.Finding<List<McpFunction>> finding = context.edited().mcpToolsAt(context.place());
             Div found = div("field");
             place.getChildren().skip(2).toList().forEach(Component::removeFromParent);
             place.add(found);
-            Background.into(found, "Asking the server", finding, tools -> {
+            BackgroundTask.into(found, "Asking the server", finding, tools -> {
                 place.getChildren().limit(2).forEach(child -> child.setVisible(false));
                 return draw.apply(tools);
             });
@@ -67,37 +67,37 @@ final class McpEditors {
         return place;
     }
 
-    static Component tool(Spot spot) {
-        return asking(spot, TextEditors.plain(spot, Typing.TEXT), tools -> {
+    static Component tool(FieldContext context) {
+        return asking(context, TextEditors.plain(context, TextConversion.TEXT), tools -> {
             Div about = div("field");
             Consumer<String> describe = name -> {
                 about.removeAll();
                 Named.find(tools, name)
                         .ifPresent(tool -> about.add(
                                 caption(tool.description()),
-                                Kit.value(
+                                Components.value(
                                         "Takes",
                                         "",
                                         tool.input().path("properties").missingAs(Json.object()))));
             };
-            describe.accept(spot.given().stringValue(""));
+            describe.accept(context.given().stringValue(""));
             return div(
                     "field",
-                    Editors.choice(spot, Named.names(tools), chosen -> {
-                        spot.set(Json.of(chosen));
+                    Editors.choice(context, Named.names(tools), chosen -> {
+                        context.set(Json.of(chosen));
                         describe.accept(chosen);
                     }),
                     about);
         });
     }
 
-    static Component tools(Spot spot) {
-        return asking(spot, TextEditors.plain(spot, Typing.LINES), tools -> {
-            boolean isAll = spot.setting().optional() && spot.given().isMissingNode();
+    static Component tools(FieldContext context) {
+        return asking(context, TextEditors.plain(context, TextConversion.LINES), tools -> {
+            boolean isAll = context.setting().optional() && context.given().isMissingNode();
             Set<String> chosen = new LinkedHashSet<>(
                     isAll
-                            ? spot.edited().allowedMcpToolsAt(spot.place(), Named.names(tools))
-                            : spot.given().valueStream().map(Json::spliced).toList());
+                            ? context.edited().allowedMcpToolsAt(context.place(), Named.names(tools))
+                            : context.given().valueStream().map(Json::spliced).toList());
             Div ticks = div("field");
             Consumer<String> show = typed -> {
                 ticks.removeAll();
@@ -109,7 +109,7 @@ final class McpEditors {
                             var tick = new Checkbox(tool.name(), chosen.contains(tool.name()), change -> {
                                 if (change.getValue()) chosen.add(tool.name());
                                 else chosen.remove(tool.name());
-                                spot.set(Json.of(chosen));
+                                context.set(Json.of(chosen));
                             });
                             tick.setHelperText(Texts.shorten(tool.description(), 120));
                             ticks.add(tick);
@@ -121,13 +121,14 @@ final class McpEditors {
                     "field",
                     div(
                             "row",
-                            Kit.search("Search its tools", "Search " + Texts.count(tools.size(), "tool"), "", typed -> {
-                                search.set(typed);
-                                show.accept(typed);
-                            }),
-                            Kit.linkButton("Untick all", "", () -> {
+                            Components.search(
+                                    "Search its tools", "Search " + Texts.count(tools.size(), "tool"), "", typed -> {
+                                        search.set(typed);
+                                        show.accept(typed);
+                                    }),
+                            Components.linkButton("Untick all", "", () -> {
                                 chosen.clear();
-                                spot.set(Json.array());
+                                context.set(Json.array());
                                 show.accept(requireNonNull(search.get()));
                             })),
                     ticks);

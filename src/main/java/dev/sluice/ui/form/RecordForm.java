@@ -12,13 +12,13 @@ import tools.jackson.databind.JsonNode;
 /** A form for one record, which is read from it when a button is pressed. */
 public final class RecordForm<T> extends Div {
     private final Class<T> type;
-    private final Scratch scratch;
+    private final UnsavedDocument scratch;
     private final Form form;
 
     /** @param shown by their keys, the settings that get a field */
     public RecordForm(Backend backend, Class<T> type, JsonNode first, Predicate<String> shown, Runnable changed) {
         this.type = type;
-        scratch = new Scratch(first, backend.library().schema(), changed) {
+        scratch = new UnsavedDocument(first, backend.snapshot().schema(), changed) {
             @Override
             public List<String> secrets() {
                 return backend.drafts().usable().secretsFor(backend.caller());

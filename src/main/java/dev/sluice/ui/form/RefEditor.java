@@ -2,11 +2,11 @@ package dev.sluice.ui.form;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.select.Select;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.setting.Gives;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -20,17 +20,17 @@ final class RefEditor {
 
     private RefEditor() {}
 
-    static List<String> choices(Class<?> ref, Spot spot) {
+    static List<String> choices(Class<?> ref, FieldContext spot) {
         return spot.edited()
                 .checkAt(spot.place())
                 .map(check -> Ref.blank(ref).choices(check))
                 .orElse(List.of());
     }
 
-    static Component of(Class<?> ref, Spot spot) {
+    static Component of(Class<?> ref, FieldContext spot) {
         List<String> choices = choices(ref, spot);
-        Optional<Context> context = spot.edited().checkAt(spot.place()).map(Check::context);
-        Gives gives = spot.setting().component().getAnnotation(Gives.class);
+        Optional<FlowContext> context = spot.edited().checkAt(spot.place()).map(Check::context);
+        ResultType gives = spot.setting().component().getAnnotation(ResultType.class);
         if (gives == null) {
             Select<String> select = Editors.choice(spot, choices);
             if (ref == ModelRef.class)

@@ -1,7 +1,7 @@
 package dev.sluice.ui.form;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Focusable;
@@ -15,7 +15,7 @@ import dev.sluice.access.User;
 import dev.sluice.flow.trigger.Cron;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -37,9 +37,9 @@ final class ScheduleEditors {
 
     private ScheduleEditors() {}
 
-    /** @param spot any of the schedule's settings */
-    static boolean isOnce(Spot spot) {
-        return !spot.sibling("at").isMissingNode();
+    /** @param context any of the schedule's settings */
+    static boolean isOnce(FieldContext context) {
+        return !context.sibling("at").isMissingNode();
     }
 
     /** The designer's forms know no services, and this is all that they need of any. */
@@ -54,37 +54,37 @@ final class ScheduleEditors {
     }
 
     /** What holds if the schedule names no zone. */
-    private static ZoneId usualZone(Spot spot) {
+    private static ZoneId usualZone(FieldContext context) {
         TimeZones zones = backend().zones();
         return backend()
                 .users()
-                .find(spot.sibling("runAs").stringValue(""))
+                .find(context.sibling("runAs").stringValue(""))
                 .filter(User::service)
                 .map(zones::of)
                 .orElseGet(zones::installation);
     }
 
-    static Component cron(Spot spot) {
-        Component text = TextEditors.plain(spot, Typing.TEXT);
-        text.setVisible(!isOnce(spot));
-        Supplier<String> chosen = () -> isOnce(spot)
+    static Component cron(FieldContext context) {
+        Component text = TextEditors.plain(context, TextConversion.TEXT);
+        text.setVisible(!isOnce(context));
+        Supplier<String> chosen = () -> isOnce(context)
                 ? ONCE
-                : Optional.of(spot.given().stringValue("").strip())
+                : Optional.of(context.given().stringValue("").strip())
                         .filter(Cron.PRESETS::containsKey)
                         .orElse(CUSTOM);
-        Select<String> presets = Kit.select(
+        Select<String> presets = Components.select(
                 "How often",
                 Stream.concat(Cron.PRESETS.keySet().stream(), Stream.of(CUSTOM, ONCE))
                         .toList(),
                 chosen.get(),
                 choice -> {
-                    if (choice.equals(CUSTOM) && !isOnce(spot)) {
+                    if (choice.equals(CUSTOM) && !isOnce(context)) {
                         ((Focusable<?>) text).focus();
                         return;
                     }
-                    spot.edited()
+                    context.edited()
                             .put(
-                                    Json.pointer(Json.parent(spot.place()), "at"),
+                                    Json.pointer(Json.parent(context.place()), "at"),
                                     choice.equals(ONCE)
                                             ? Json.of(
                                                     LocalDate.now(backend()
@@ -93,26 +93,27 @@ final class ScheduleEditors {
                                                                                     .caller()))
                                                                     .plusDays(1) + " 09:00")
                                             : null);
-                    spot.restructure(
+                    context.restructure(
                             choice.equals(ONCE) ? null : Json.of(choice.equals(CUSTOM) ? "0 9 1 * *" : choice));
                 });
         presets.setItemLabelGenerator(choice -> Cron.PRESETS.getOrDefault(choice, choice));
-        spot.form().onRefresh(() -> presets.setValue(chosen.get()));
+        context.form().onRefresh(() -> presets.setValue(chosen.get()));
         return div("field", presets, text);
     }
 
-    static Component zone(Spot spot) {
-        var zones =
-                new ZoneField(spot.value().stringValue(null), usualZone(spot).getId());
-        zones.setAriaLabel(spot.label());
-        zones.addValueChangeListener(change -> spot.set(change.getValue() == null ? null : Json.of(change.getValue())));
+    static Component zone(FieldContext context) {
+        var zones = new ZoneField(
+                context.value().stringValue(null), usualZone(context).getId());
+        zones.setAriaLabel(context.label());
+        zones.addValueChangeListener(
+                change -> context.set(change.getValue() == null ? null : Json.of(change.getValue())));
         Div times = div("times");
-        spot.form().onRefresh(() -> {
+        context.form().onRefresh(() -> {
             times.removeAll();
             try {
-                spot.edited()
-                        .partAt(Json.parent(spot.place()), Schedule.class)
-                        .map(schedule -> schedule.timing(usualZone(spot))
+                context.edited()
+                        .partAt(Json.parent(context.place()), Schedule.class)
+                        .map(schedule -> schedule.timing(usualZone(context))
                                 .after(Instant.now())
                                 .limit(5)
                                 .toList())

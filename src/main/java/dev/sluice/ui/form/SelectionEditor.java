@@ -1,8 +1,8 @@
 package dev.sluice.ui.form;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
@@ -24,11 +24,11 @@ import java.util.stream.Stream;
 final class SelectionEditor {
     private SelectionEditor() {}
 
-    static Component of(Spot spot) {
-        ObjectClass subject = spot.edited().subjectAt(spot.place()).orElse(null);
+    static Component of(FieldContext context) {
+        ObjectClass subject = context.edited().subjectAt(context.place()).orElse(null);
         if (subject == null) return caption("Choose a data source first.");
         Set<String> chosen =
-                spot.given().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
+                context.given().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         // What is chosen but is no longer the class's stays in view, so that it can be unticked.
         List<String> all = Stream.concat(
                         Stream.concat(
@@ -49,7 +49,7 @@ final class SelectionEditor {
             var tick = new Checkbox(name, chosen.contains(name), change -> {
                 if (change.getValue()) chosen.add(name);
                 else chosen.remove(name);
-                spot.set(Json.of(all.stream().filter(chosen::contains).toList()));
+                context.set(Json.of(all.stream().filter(chosen::contains).toList()));
                 explain.run();
             });
             explain.run();

@@ -1,13 +1,13 @@
 package dev.sluice.ui.form;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.flow.setting.SkillName;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;
 import java.util.List;
 
@@ -15,16 +15,16 @@ import java.util.List;
 final class SkillEditor {
     private SkillEditor() {}
 
-    static Component of(Spot spot) {
-        List<String> known = spot.edited().skills();
-        Select<String> add = Kit.select("Add a skill", known, null, name -> {
-            if (listed(spot).stream().noneMatch(one -> one.covers(name))) spot.append(Json.of(name));
-            else spot.form().rebuild(spot.place());
+    static Component of(FieldContext context) {
+        List<String> known = context.edited().skills();
+        Select<String> add = Components.select("Add a skill", known, null, name -> {
+            if (listed(context).stream().noneMatch(one -> one.covers(name))) context.append(Json.of(name));
+            else context.form().rebuild(context.place());
         });
         add.setPlaceholder(known.isEmpty() ? "Add skills under Data" : "Add a skill…");
         Span remark = caption("");
         Runnable show = () -> {
-            List<String> missing = listed(spot).stream()
+            List<String> missing = listed(context).stream()
                     .filter(one -> known.stream().noneMatch(one::covers))
                     .map(SkillName::name)
                     .toList();
@@ -32,11 +32,15 @@ final class SkillEditor {
             remark.setVisible(!known.isEmpty() && !missing.isEmpty());
         };
         show.run();
-        spot.form().onRefresh(show);
-        return div("field", TextEditors.plain(spot, Typing.LINES), add, remark);
+        context.form().onRefresh(show);
+        return div("field", TextEditors.plain(context, TextConversion.LINES), add, remark);
     }
 
-    private static List<SkillName> listed(Spot spot) {
-        return spot.given().valueStream().map(Json::spliced).map(SkillName::new).toList();
+    private static List<SkillName> listed(FieldContext context) {
+        return context.given()
+                .valueStream()
+                .map(Json::spliced)
+                .map(SkillName::new)
+                .toList();
     }
 }

@@ -18,53 +18,57 @@ final class TextEditors {
 
     private TextEditors() {}
 
-    static Component plain(Spot spot, Typing typing) {
-        TextFieldBase<?, String> field =
-                typing == Typing.LINES || LENGTHY.contains(spot.setting().key()) ? new TextArea() : new TextField();
-        field.setAriaLabel(spot.label());
-        if (typing == Typing.LINES) field.setPlaceholder("One to a line");
-        if (field instanceof TextArea area) area.setMinRows(typing == Typing.LINES ? 1 : 2);
+    static Component plain(FieldContext context, TextConversion typing) {
+        TextFieldBase<?, String> field = typing == TextConversion.LINES
+                        || LENGTHY.contains(context.setting().key())
+                ? new TextArea()
+                : new TextField();
+        field.setAriaLabel(context.label());
+        if (typing == TextConversion.LINES) field.setPlaceholder("One to a line");
+        if (field instanceof TextArea area) area.setMinRows(typing == TextConversion.LINES ? 1 : 2);
         // A name counts once it is whole, since other things follow it.
         // Outside a draft a key costs no save, and a button may be pressed before any pause.
         field.setValueChangeMode(
-                spot.edited() instanceof Scratch
+                context.edited() instanceof UnsavedDocument
                         ? ValueChangeMode.EAGER
-                        : typing == Typing.NAME ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
+                        : typing == TextConversion.NAME ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
         field.setValueChangeTimeout(PAUSE_MS);
-        bind(field, spot, typing, () -> {});
+        bind(field, context, typing, () -> {});
         return field;
     }
 
-    static Component bound(Spot spot, Typing typing, String placeholder) {
-        return bound(spot, typing, BindingField.Mode.LINE, placeholder);
+    static Component bound(FieldContext context, TextConversion typing, String placeholder) {
+        return bound(context, typing, BindingField.Mode.LINE, placeholder);
     }
 
-    static Component bound(Spot spot, Typing typing, BindingField.Mode mode, String placeholder) {
-        var field = new BindingField(spot, mode, placeholder);
-        bind(field, spot, typing, field::showLastRun);
+    static Component bound(FieldContext context, TextConversion typing, BindingField.Mode mode, String placeholder) {
+        var field = new BindingField(context, mode, placeholder);
+        bind(field, context, typing, field::showLastRun);
         return field;
     }
 
-    private static void bind(AbstractField<?, String> field, Spot spot, Typing typing, Runnable typed) {
+    private static void bind(
+            AbstractField<?, String> field, FieldContext context, TextConversion typing, Runnable typed) {
         // For frontend/src/saving.ts, which keeps what is typed until it has been saved.
-        field.getElement().setAttribute("data-typed-at", spot.place()).setAttribute("data-typing", typing.name());
-        var shown = new AtomicReference<>(spot.value());
-        field.setValue(typing.write(spot.value()));
+        field.getElement().setAttribute("data-typed-at", context.place()).setAttribute("data-typing", typing.name());
+        var shown = new AtomicReference<>(context.value());
+        field.setValue(typing.write(context.value()));
         field.addValueChangeListener(change -> {
             if (!change.isFromClient()) return;
             try {
-                spot.edited().type(spot.place(), typing, change.getValue());
+                context.edited().type(context.place(), typing, change.getValue());
             } catch (Failure refused) {
-                spot.form().refuse(new Problem(spot.place(), refused.getMessage()));
+                context.form().refuse(new Problem(context.place(), refused.getMessage()));
                 return;
             }
-            shown.set(spot.value());
-            spot.form().refresh();
+            shown.set(context.value());
+            context.form().refresh();
             typed.run();
         });
         // Renaming something in another field can change this one.
-        spot.form().onRefresh(() -> {
-            if (!spot.value().equals(shown.getAndSet(spot.value()))) field.setValue(typing.write(spot.value()));
+        context.form().onRefresh(() -> {
+            if (!context.value().equals(shown.getAndSet(context.value())))
+                field.setValue(typing.write(context.value()));
         });
     }
 }

@@ -82,7 +82,7 @@ public record ValueField(Component control, Supplier<JsonNode> value) {
     }
 
     private static ValueField typed(Typed declared, JsonNode value) {
-        Typing typing = Typing.of(declared.valueType());
+        TextConversion typing = TextConversion.of(declared.valueType());
         String shown = value.isNull() ? "" : typing.write(value);
         var field = new TextArea(
                 null,

@@ -3,11 +3,11 @@ package dev.sluice.ui.kit;
 import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.server.VaadinSession;
+import dev.sluice.access.ApiKeys;
 import dev.sluice.access.Audit;
-import dev.sluice.access.Keys;
-import dev.sluice.access.Passes;
+import dev.sluice.access.BrowserTokens;
+import dev.sluice.access.MasterKeyRotation;
 import dev.sluice.access.Passwords;
-import dev.sluice.access.Rotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.SignIn;
 import dev.sluice.access.SignIns;
@@ -21,16 +21,16 @@ import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.Publisher;
+import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.Conversations;
-import dev.sluice.chat.Door;
-import dev.sluice.chat.Shares;
+import dev.sluice.chat.SharedConversations;
 import dev.sluice.chat.UserErasure;
-import dev.sluice.connect.Accounts;
-import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpServers;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.data.DataGate;
-import dev.sluice.flow.Library;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.model.Models;
 import dev.sluice.notification.Notifications;
 import dev.sluice.policy.Policy;
@@ -45,9 +45,9 @@ import dev.sluice.rehearsal.Rehearsals;
 import dev.sluice.rehearsal.Replays;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.Approvals;
-import dev.sluice.run.Erasure;
 import dev.sluice.run.HttpTrials;
-import dev.sluice.run.Runnables;
+import dev.sluice.run.RunErasure;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
 import dev.sluice.script.Scripts;
@@ -61,9 +61,9 @@ public record Backend(
         Users users,
         TimeZones zones,
         Passwords passwords,
-        Keys keys,
+        ApiKeys keys,
         Secrets secrets,
-        Rotation rotation,
+        MasterKeyRotation rotation,
         Models models,
         DataGate data,
         Catalog catalog,
@@ -72,19 +72,19 @@ public record Backend(
         FlowVersions versions,
         Exports exports,
         Examples examples,
-        Runnables runnables,
+        RunnableActions runnables,
         Automations automations,
         Notifications notifications,
         Runs runs,
-        Passes passes,
-        Door door,
+        BrowserTokens passes,
+        ChatAccess access,
         Conversations conversations,
-        Shares shares,
+        SharedConversations shares,
         Scripts scripts,
         Approvals approvals,
         Policy policy,
         Audit audit,
-        Erasure erasure,
+        RunErasure erasure,
         UserErasure userErasure,
         SignIns signIns,
         Runner runner,
@@ -95,9 +95,9 @@ public record Backend(
         FlowTests tests,
         Evaluations evaluations,
         McpServers mcpServers,
-        Mcp mcp,
+        McpClient mcp,
         McpToolLists mcpTools,
-        Accounts accounts,
+        McpAccounts accounts,
         WebSearch search,
         HttpTrials httpTrials,
         Memories memories,
@@ -116,7 +116,7 @@ public record Backend(
         return (SignIn) requireNonNull(VaadinSession.getCurrent().getSession().getAttribute(SignIn.ATTRIBUTE));
     }
 
-    public Library library() {
-        return catalog.library();
+    public CatalogSnapshot snapshot() {
+        return catalog.snapshot();
     }
 }

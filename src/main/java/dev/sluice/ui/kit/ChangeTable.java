@@ -1,7 +1,7 @@
 package dev.sluice.ui.kit;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.dom.Element;
@@ -26,7 +26,7 @@ public final class ChangeTable extends Div {
     private void showFrom(int first) {
         int end = Math.min(changes.size(), first + AT_A_TIME);
         changes.subList(first, end).forEach(change -> add(table(change)));
-        if (end < changes.size()) add(Kit.more(changes.size() - end, () -> showFrom(end)));
+        if (end < changes.size()) add(Components.more(changes.size() - end, () -> showFrom(end)));
     }
 
     private static Div table(Change change) {

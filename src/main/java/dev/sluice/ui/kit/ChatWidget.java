@@ -3,7 +3,7 @@ package dev.sluice.ui.kit;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Tag;
 import com.vaadin.flow.component.UI;
-import dev.sluice.access.Passes;
+import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.SignIn;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
@@ -24,8 +24,8 @@ public final class ChatWidget extends Component {
     public ChatWidget asUser(Backend backend) {
         SignIn signIn = backend.signIn();
         setToken(backend.passes().issue(signIn));
-        addAttachListener(_ -> Background.every(
-                Passes.LIFE.dividedBy(3), this, () -> backend.passes().issue(signIn), this::setToken));
+        addAttachListener(_ -> BackgroundTask.every(
+                BrowserTokens.LIFE.dividedBy(3), this, () -> backend.passes().issue(signIn), this::setToken));
         return with("usage");
     }
 

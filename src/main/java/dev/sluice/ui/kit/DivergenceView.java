@@ -1,11 +1,11 @@
 package dev.sluice.ui.kit;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
-import dev.sluice.run.engine.Divergence;
+import dev.sluice.run.replay.Divergence;
 import dev.sluice.value.Json;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -25,13 +25,13 @@ public final class DivergenceView extends Div {
                     .distinct()
                     .forEach(key -> sides.add(side(key, expected.path(key), "was"), side(key, actual.path(key), "is")));
         else sides.add(side("", expected, "was"), side("", actual, "is"));
-        add(Kit.notice("warning", "git-compare", difference.summary()), sides);
+        add(Components.notice("warning", "git-compare", difference.summary()), sides);
     }
 
     private static Div side(String key, JsonNode value, String classes) {
         return div(
                 "labelled " + classes,
                 span("caption code", key),
-                Json.isAbsent(value) ? caption("Nothing") : new Value(value));
+                Json.isAbsent(value) ? caption("Nothing") : new ValueView(value));
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.ui.kit;
 
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
@@ -26,7 +26,7 @@ public final class FilePicker extends Div {
 
     private record Picked(UploadMetadata about, File file) {}
 
-    private final Div chosen = Kit.div("row picked");
+    private final Div chosen = Components.div("row picked");
     private volatile @Nullable Picked picked;
     private @Nullable Picked shown;
     private Runnable onPicked = () -> {};
@@ -50,7 +50,7 @@ public final class FilePicker extends Div {
             chosen.add(
                     new Icon("check"),
                     span("grow clip", file.about().fileName()),
-                    Kit.iconButton("Remove the file", "x", () -> {
+                    Components.iconButton("Remove the file", "x", () -> {
                         keep(null);
                         chosen.removeAll();
                     }));

@@ -1,8 +1,8 @@
 package dev.sluice.ui.kit;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Focusable;
@@ -61,7 +61,7 @@ public final class Modal extends Dialog {
         if (warnings.isEmpty()) return;
         Stream<Div> notices = warnings.stream()
                 .limit(20)
-                .map(warning -> Kit.notice("warning", "triangle-exclamation-point", warning.toString()));
+                .map(warning -> Components.notice("warning", "triangle-exclamation-point", warning.toString()));
         new Modal(title, notices.toArray(Component[]::new)).closable().open();
     }
 
@@ -104,7 +104,8 @@ public final class Modal extends Dialog {
     }
 
     public void refuse(Failure failure) {
-        failure.reasons().forEach(reason -> refusal.add(Kit.notice("danger", "circle-exclamation-point", reason)));
+        failure.reasons()
+                .forEach(reason -> refusal.add(Components.notice("danger", "circle-exclamation-point", reason)));
         refusal.setVisible(true);
         refusal.scrollIntoView();
     }

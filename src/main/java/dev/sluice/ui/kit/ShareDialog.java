@@ -1,11 +1,11 @@
 package dev.sluice.ui.kit;
 
-import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Components.caption;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.BeforeEnterEvent;
-import dev.sluice.access.Shared;
+import dev.sluice.access.Shareable;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -16,14 +16,14 @@ public final class ShareDialog {
     private ShareDialog() {}
 
     /** @param editing what an editor may do */
-    public static void open(Backend backend, String name, Shared thing, String editing, Consumer<Sharing> save) {
-        TextField owners = Kit.textField(
+    public static void open(Backend backend, String name, Shareable thing, String editing, Consumer<Sharing> save) {
+        TextField owners = Components.textField(
                 "Owners",
                 String.join(", ", Sharing.ownersOf(thing, backend.users())),
                 "Users. They edit it, choose its owners, and are told when it needs attention.");
-        TextField editors = Kit.textField(
+        TextField editors = Components.textField(
                 "Editors", String.join(", ", thing.editors()), "Roles, not users' names. They may " + editing);
-        TextField viewers = Kit.textField(
+        TextField viewers = Components.textField(
                 "Viewers", String.join(", ", thing.viewers()), "Roles that may open it, and change nothing.");
         owners.setReadOnly(
                 !thing.isOwnedBy(backend.caller()) && !backend.caller().isAdmin());
@@ -38,7 +38,7 @@ public final class ShareDialog {
     }
 
     public static Div scopes(Sharing.Scope chosen, Consumer<Sharing.Scope> choose) {
-        return Kit.segments(
+        return Components.segments(
                 "Whose",
                 List.of(Sharing.Scope.values()),
                 chosen,
@@ -51,7 +51,7 @@ public final class ShareDialog {
     }
 
     public static Sharing.Scope scopeIn(BeforeEnterEvent event) {
-        String word = Kit.inUrl(event, "scope");
+        String word = Components.inUrl(event, "scope");
         return word.isEmpty() ? Sharing.Scope.ALL : Sharing.Scope.of(word);
     }
 }

@@ -1,9 +1,9 @@
 package dev.sluice.ui.recall;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -14,10 +14,10 @@ import dev.sluice.data.Passage;
 import dev.sluice.data.Passages;
 import dev.sluice.recall.Knowledge;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Texts;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -29,15 +29,15 @@ public final class KnowledgeDialog {
 
     public static void open(Backend backend, String className) {
         User caller = backend.caller();
-        var progress = new Redrawn("stack");
+        var progress = new RedrawOnChange("stack");
         Supplier<Knowledge.Status> look = () -> backend.knowledge().status(caller, className);
         Consumer<Knowledge.Status> show = status -> progress.show(status, () -> draw(status, progress));
         show.accept(look.get());
         Div found = div("stack");
-        TextField question = Kit.textField("Try a question", "", "You get the passages that an agent would.");
+        TextField question = Components.textField("Try a question", "", "You get the passages that an agent would.");
         Runnable search = () -> {
             String asked = question.getValue();
-            Background.into(
+            BackgroundTask.into(
                     found,
                     "Searching",
                     () -> backend.knowledge().tryOut(caller, className, asked),
@@ -49,7 +49,7 @@ public final class KnowledgeDialog {
                 .closable();
         modal.getFooter().add(primary("Search", "search", search));
         modal.open();
-        Background.every(Duration.ofSeconds(1), progress, look, show);
+        BackgroundTask.every(Duration.ofSeconds(1), progress, look, show);
     }
 
     private static void draw(Knowledge.Status status, Div place) {
@@ -74,13 +74,14 @@ public final class KnowledgeDialog {
                     indexing.passages());
         if (!status.inUse() && indexing.waiting() > 0)
             place.add(
-                    Kit.notice(
+                    Components.notice(
                             "",
                             "info",
                             "Indexing begins with the first search, or once a published agent has a knowledge tool on this class."));
-        if (status.trouble() != null) place.add(Kit.notice("warning", "triangle-exclamation-point", status.trouble()));
+        if (status.trouble() != null)
+            place.add(Components.notice("warning", "triangle-exclamation-point", status.trouble()));
         indexing.skipped()
-                .forEach(file -> place.add(Kit.notice(
+                .forEach(file -> place.add(Components.notice(
                         "warning",
                         "triangle-exclamation-point",
                         "%s was left out. %s".formatted(file.file(), file.why()))));
@@ -94,12 +95,14 @@ public final class KnowledgeDialog {
 
     private static Component passages(Passage.Found found) {
         Div all = div("stack");
-        if (found.warning() != null) all.add(Kit.notice("warning", "triangle-exclamation-point", found.warning()));
+        if (found.warning() != null)
+            all.add(Components.notice("warning", "triangle-exclamation-point", found.warning()));
         if (found.notIndexed() > 0)
             all.add(caption("%s could not be searched yet.".formatted(Texts.count(found.notIndexed(), "file"))));
         if (found.passages().isEmpty()) all.add(caption("No passage matches."));
         found.passages()
-                .forEach(passage -> all.add(Kit.value(passage.file(), "page " + passage.page(), passage.text())));
+                .forEach(
+                        passage -> all.add(Components.value(passage.file(), "page " + passage.page(), passage.text())));
         return all;
     }
 }

@@ -1,10 +1,10 @@
 package dev.sluice.ui.recall;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
@@ -13,9 +13,9 @@ import com.vaadin.flow.component.textfield.TextArea;
 import dev.sluice.recall.Memories;
 import dev.sluice.recall.MemoryVersions;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Texts;
 import java.util.UUID;
@@ -26,7 +26,7 @@ final class MemoryDialog {
     private final Backend backend;
     private final UUID id;
     private final Runnable changed;
-    private final TextArea value = Kit.textArea("Value", "", "", 3);
+    private final TextArea value = Components.textArea("Value", "", "", 3);
     private final Div versions = div("list");
     private final Modal modal;
 
@@ -38,7 +38,7 @@ final class MemoryDialog {
                 "facts",
                 caption("Namespace"),
                 new Span(memory.namespace() + (memory.personal() ? ", personal" : ", shared")));
-        if (memory.expires() != null) facts.add(caption("Expires"), new Time(memory.expires(), ""));
+        if (memory.expires() != null) facts.add(caption("Expires"), new TimeLabel(memory.expires(), ""));
         modal = new Modal(memory.key(), facts, value, new H3("Versions"), versions).wide();
     }
 
@@ -63,7 +63,7 @@ final class MemoryDialog {
 
     private Div entry(MemoryVersions.Version version, String now) {
         String text = version.value();
-        Div by = div("row caption", new Time(version.at(), ""), new Span("by " + version.by()));
+        Div by = div("row caption", new TimeLabel(version.at(), ""), new Span("by " + version.by()));
         UUID run = version.run();
         if (run != null && backend.runs().find(backend.caller(), run).isPresent())
             by.add(RunsView.link("Its run", run));

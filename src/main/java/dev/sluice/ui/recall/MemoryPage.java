@@ -1,11 +1,11 @@
 package dev.sluice.ui.recall;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
@@ -16,9 +16,9 @@ import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.recall.Memories;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -43,13 +43,17 @@ public final class MemoryPage extends Div {
         List<String> namespaces = Stream.concat(Stream.of(""), backend.memories().namespaces(backend.caller()).stream())
                 .toList();
         if (!namespaces.contains(namespace)) namespace = "";
-        Select<String> which = Kit.select("Namespace", namespaces, namespace, chosen -> {
+        Select<String> which = Components.select("Namespace", namespaces, namespace, chosen -> {
             namespace = chosen;
             show(PAGE);
         });
         which.setItemLabelGenerator(name -> name.isEmpty() ? "All namespaces" : name);
-        Div bar =
-                div("bar", new H2("Memory"), div("grow"), which, Kit.search("Search memory", "Search", search, text -> {
+        Div bar = div(
+                "bar",
+                new H2("Memory"),
+                div("grow"),
+                which,
+                Components.search("Search memory", "Search", search, text -> {
                     search = text;
                     show(PAGE);
                 }));
@@ -64,7 +68,7 @@ public final class MemoryPage extends Div {
         list.removeAll();
         if (found.items().isEmpty()) {
             list.add(
-                    Kit.empty(
+                    Components.empty(
                             "brain",
                             search.isEmpty() ? "Nothing is remembered yet" : "No memory matches",
                             "What agents write with a memory tool shows here: your personal entries and, for a builder, the shared ones."));
@@ -81,23 +85,23 @@ public final class MemoryPage extends Div {
     }
 
     private Component entry(Memories.Memory memory) {
-        Div entry = Kit.div("entry", Kit.words(memory.key(), Texts.shorten(memory.value(), 300)));
+        Div entry = Components.div("entry", Components.words(memory.key(), Texts.shorten(memory.value(), 300)));
         entry.add(chip(
                 "",
                 memory.personal() ? "user" : "users",
                 memory.namespace() + (memory.personal() ? ", personal" : "")));
         if (memory.expires() != null) entry.add(chip("warning", "hourglass", "Expires"));
         entry.add(
-                new Time(memory.updatedAt(), "caption"),
+                new TimeLabel(memory.updatedAt(), "caption"),
                 iconButton(
                         "Open " + memory.key(), "pencil", () -> MemoryDialog.open(backend, memory.id(), this::draw)));
         return entry;
     }
 
     private void add() {
-        TextField space = Kit.textField("Namespace", namespace, "As in the agent's memory tool.");
-        TextField key = Kit.textField("Key", "", "");
-        TextArea value = Kit.textArea("Value", "", "", 3);
+        TextField space = Components.textField("Namespace", namespace, "As in the agent's memory tool.");
+        TextField key = Components.textField("Key", "", "");
+        TextArea value = Components.textArea("Value", "", "", 3);
         var personal = new Checkbox(
                 "Personal: only agents that work for me see it",
                 !backend.caller().builds());

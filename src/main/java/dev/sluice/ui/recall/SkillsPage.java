@@ -1,11 +1,11 @@
 package dev.sluice.ui.recall;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
@@ -18,8 +18,8 @@ import dev.sluice.data.recall.Skill;
 import dev.sluice.recall.SkillFiles;
 import dev.sluice.recall.Skills;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FilePicker;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
@@ -52,7 +52,7 @@ public final class SkillsPage extends Div {
                         button("Import", "upload", this::importSome),
                         primary("New skill", "plus", () -> edit(null))),
                 all.isEmpty()
-                        ? Kit.empty(
+                        ? Components.empty(
                                 "graduation-cap",
                                 "No skills yet",
                                 "A skill is instructions for one kind of work. An agent with a skills tool sees its description, and loads the rest when it needs it.")
@@ -66,13 +66,14 @@ public final class SkillsPage extends Div {
     }
 
     private Component entry(Skills.Listed skill) {
-        Div entry = div("entry", Kit.tile("graduation-cap", false), Kit.words(skill.name(), skill.description()));
+        Div entry = div(
+                "entry", Components.tile("graduation-cap", false), Components.words(skill.name(), skill.description()));
         if (!skill.files().isEmpty())
             entry.add(chip("", "files", Texts.count(skill.files().size(), "file")));
         if (skill.agentsMayEdit()) entry.add(chip("warning", "bot", "Agents may edit"));
         User caller = backend.caller();
         entry.add(
-                Kit.download(
+                Components.download(
                         "Export",
                         SkillFiles.nameOf(skill.name(), skill.files()),
                         out -> out.write(SkillFiles.export(backend.skills().get(caller, skill.name()))
@@ -96,16 +97,16 @@ public final class SkillsPage extends Div {
     private void edit(Skills.@Nullable Listed known) {
         Optional<Skill> was =
                 Optional.ofNullable(known).map(one -> backend.skills().get(backend.caller(), one.name()));
-        TextField name = Kit.textField(
+        TextField name = Components.textField(
                 "Name", was.map(Skill::name).orElse(""), "Small letters, digits and hyphens, such as refund-policy.");
         name.setReadOnly(known != null);
-        TextArea description = Kit.textArea(
+        TextArea description = Components.textArea(
                 "Description",
                 was.map(Skill::description).orElse(""),
                 "What it is for and when to use it. An agent sees only this until it loads the skill.",
                 2);
         TextArea instructions =
-                Kit.textArea("Instructions", was.map(Skill::instructions).orElse(""), "", 8);
+                Components.textArea("Instructions", was.map(Skill::instructions).orElse(""), "", 8);
         var open = new Checkbox("Agents and other builders may edit it", known != null && known.agentsMayEdit());
         var modal = new Modal(known == null ? "New skill" : known.name(), name, description, instructions, open).wide();
         if (known != null && !known.files().isEmpty())
@@ -141,7 +142,7 @@ public final class SkillsPage extends Div {
                 .offering("Import", () -> {
                     Skills.Imported done = backend.skills()
                             .importFrom(backend.caller(), picker.read((_, content) -> content.readAllBytes()));
-                    Kit.tell("Imported %s.%s"
+                    Components.tell("Imported %s.%s"
                             .formatted(
                                     Texts.count(done.imported().size(), "skill"),
                                     done.leftOut().isEmpty()

@@ -1,11 +1,11 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.button;
+import static dev.sluice.ui.kit.Components.button;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -16,12 +16,12 @@ import tools.jackson.databind.JsonNode;
 final class AgentTranscript extends Div {
     private static final int ITERATIONS_AT_A_TIME = 25;
 
-    private final List<Step> iterations;
+    private final List<TimelineStep> iterations;
 
-    AgentTranscript(Step agent) {
+    AgentTranscript(TimelineStep agent) {
         setClassName("scroll stack padded transcript");
         iterations = agent.children.stream()
-                .filter(step -> step.sort == Step.Sort.ROUND)
+                .filter(step -> step.sort == TimelineStep.Sort.ROUND)
                 .toList();
         add(new H2(agent.title));
         showFrom(0);
@@ -36,8 +36,8 @@ final class AgentTranscript extends Div {
         add(more);
     }
 
-    private void show(Step step, Step iteration) {
-        if (step.sort == Step.Sort.MODEL) {
+    private void show(TimelineStep step, TimelineStep iteration) {
+        if (step.sort == TimelineStep.Sort.MODEL) {
             boolean isFirst = step.opening.has("tools");
             if (isFirst) say("sent", "System", "", step.opening.path("system"));
             step.opening
@@ -56,7 +56,7 @@ final class AgentTranscript extends Div {
                             call.path("name").stringValue(""),
                             "called in " + iteration.title.toLowerCase(Locale.ROOT),
                             call.path("input")));
-        } else if (step.sort == Step.Sort.TOOL) {
+        } else if (step.sort == TimelineStep.Sort.TOOL) {
             say(
                     "sent",
                     step.title,
@@ -67,7 +67,7 @@ final class AgentTranscript extends Div {
 
     private void say(String side, String title, String remark, JsonNode value) {
         if (value.isMissingNode() || value.equals(Json.of(""))) return;
-        Div said = Kit.value(title, remark, value);
+        Div said = Components.value(title, remark, value);
         said.addClassName(side);
         add(said);
     }

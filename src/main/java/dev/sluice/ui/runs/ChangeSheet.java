@@ -1,24 +1,24 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
-import dev.sluice.data.Applied;
+import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
-import dev.sluice.flow.setting.Sent;
+import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
-import dev.sluice.ui.data.Labels;
+import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Value;
+import dev.sluice.ui.kit.ValueView;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
@@ -38,15 +38,15 @@ final class ChangeSheet extends Div {
     private static final int CALLS_AT_A_TIME = 20;
 
     private final ChangeReports.Report report;
-    private final Steps steps;
+    private final TimelineSteps steps;
 
-    ChangeSheet(Backend backend, ChangeReports.Report report, Steps steps) {
+    ChangeSheet(Backend backend, ChangeReports.Report report, TimelineSteps steps) {
         this.report = report;
         this.steps = steps;
         setClassName("stack");
-        Map<String, Applied.Conflict> conflicts = new HashMap<>();
+        Map<String, AppliedChanges.Conflict> conflicts = new HashMap<>();
         report.preview().conflicts().forEach(conflict -> conflicts.put(conflict.id(), conflict));
-        var labels = new Labels(backend);
+        var labels = new ReferenceLabels(backend);
         report.changes().forEach(change -> labels.know(report.schema().get(change.objectClass()), change.object()));
         report.changes().stream()
                 // Conflicts first, where a long table would hide them.
@@ -59,7 +59,7 @@ final class ChangeSheet extends Div {
                         labels,
                         by(report.nodes().getOrDefault(name, Set.of())))));
         if (report.preview().unseen() > 0)
-            add(Kit.notice(
+            add(Components.notice(
                     "",
                     "eye-off",
                     "There are %d more changes or calls in flows that you may not open."
@@ -92,7 +92,7 @@ final class ChangeSheet extends Div {
         List<RunChanges.Call> calls = report.preview().calls();
         int end = Math.min(calls.size(), first + CALLS_AT_A_TIME);
         calls.subList(first, end).forEach(call -> add(card(call)));
-        if (end < calls.size()) add(Kit.more(calls.size() - end, () -> showCallsFrom(end)));
+        if (end < calls.size()) add(Components.more(calls.size() - end, () -> showCallsFrom(end)));
     }
 
     private Div card(RunChanges.Call call) {
@@ -114,10 +114,10 @@ final class ChangeSheet extends Div {
                         caption(name.equals("url") ? "URL" : Texts.label(name)),
                         value.isArray() && value.isEmpty()
                                 ? span("quiet", "None")
-                                : new Span(Sent.texts(value).collect(joining(", "))));
+                                : new Span(HttpFields.texts(value).collect(joining(", "))));
         });
         Div body = div("call", facts);
-        call.request().path("body").stringValueOpt().ifPresent(text -> body.add(new Value(Json.of(text))));
+        call.request().path("body").stringValueOpt().ifPresent(text -> body.add(new ValueView(Json.of(text))));
         return div(
                 "boxed",
                 div(

@@ -1,24 +1,24 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
-import dev.sluice.data.Applied;
+import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
-import dev.sluice.ui.data.Labels;
+import dev.sluice.ui.data.ReferenceLabels;
+import dev.sluice.ui.kit.ComponentTable;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Rows;
-import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.Comparator;
@@ -40,24 +40,24 @@ final class ClassChanges extends Div {
 
     private final ClassTable table;
     private final List<Change> changes;
-    private final Map<String, Applied.Conflict> conflicts;
-    private final Labels labels;
+    private final Map<String, AppliedChanges.Conflict> conflicts;
+    private final ReferenceLabels labels;
     private final List<Property> columns;
-    private final Rows rows;
+    private final ComponentTable rows;
 
     /** @param conflicts by their objects' ids */
     ClassChanges(
             ClassTable table,
             List<Change> changes,
-            Map<String, Applied.Conflict> conflicts,
-            Labels labels,
+            Map<String, AppliedChanges.Conflict> conflicts,
+            ReferenceLabels labels,
             Component by) {
         this.table = table;
         this.changes = changes;
         this.conflicts = conflicts;
         this.labels = labels;
         columns = columns();
-        rows = new Rows(
+        rows = new ComponentTable(
                 "Changes to " + table.name(),
                 Stream.concat(Stream.of("Change"), columns.stream().map(Property::name))
                         .toList());
@@ -65,7 +65,7 @@ final class ClassChanges extends Div {
                 .collect(Collectors.groupingBy(Change::op, TreeMap::new, Collectors.counting()))
                 .entrySet()
                 .stream()
-                .map(op -> "%s %sd".formatted(Statuses.number(op.getValue()), op.getKey()))
+                .map(op -> "%s %sd".formatted(StatusBadges.number(op.getValue()), op.getKey()))
                 .collect(joining(", "));
         setClassName("boxed class-changes");
         add(div("row boxed-head", new Icon("table-2"), new H3(table.name()), span("caption grow", counts), by), rows);
@@ -73,7 +73,7 @@ final class ClassChanges extends Div {
     }
 
     private List<Property> columns() {
-        Property label = Labels.propertyOf(table);
+        Property label = ReferenceLabels.propertyOf(table);
         Set<String> changed = changes.stream()
                 .flatMap(change -> change.changed().stream()
                         .filter(name -> change.op().equals("update")
@@ -103,7 +103,7 @@ final class ClassChanges extends Div {
                 change.op(),
                 Stream.concat(Stream.of(tag(change)), columns.stream().map(column -> cell(change, column)))));
         int end = first + some.size();
-        if (end < changes.size()) add(Kit.more(changes.size() - end, () -> showFrom(end)));
+        if (end < changes.size()) add(Components.more(changes.size() - end, () -> showFrom(end)));
     }
 
     private Div tag(Change change) {
@@ -115,7 +115,7 @@ final class ClassChanges extends Div {
                     default -> chip("", "pencil", "Update");
                 });
         tag.setTitle(change.id());
-        Applied.Conflict conflict = conflicts.get(change.id());
+        AppliedChanges.Conflict conflict = conflicts.get(change.id());
         if (conflict != null)
             tag.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict.reason()));
         return tag;
@@ -133,7 +133,7 @@ final class ClassChanges extends Div {
                         column.equals(columns.getFirst()) ? "strong" : isUpdate ? "quiet" : "",
                         text(column, change.object()));
         Optional.ofNullable(conflicts.get(change.id()))
-                .map(Applied.Conflict::current)
+                .map(AppliedChanges.Conflict::current)
                 .filter(current -> current.has(name))
                 .ifPresent(current -> cell.add(line("warning strong", "now", column, current)));
         return cell;

@@ -1,6 +1,6 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
+import static dev.sluice.ui.kit.Components.caption;
 import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.select.Select;
@@ -8,7 +8,7 @@ import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.rehearsal.Fork;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -27,21 +27,21 @@ final class ForkDialog {
     private ForkDialog() {}
 
     /** The iteration that a step is, or is in, if its agent can be forked there. */
-    static Optional<Step> iterationOf(Step step) {
+    static Optional<TimelineStep> iterationOf(TimelineStep step) {
         return step.outwards()
-                .filter(outer -> outer.sort == Step.Sort.ROUND
+                .filter(outer -> outer.sort == TimelineStep.Sort.ROUND
                         && outer.parent != null
-                        && outer.parent.sort == Step.Sort.AGENT
-                        && outer.children.stream().anyMatch(child -> child.sort == Step.Sort.MODEL))
+                        && outer.parent.sort == TimelineStep.Sort.AGENT
+                        && outer.children.stream().anyMatch(child -> child.sort == TimelineStep.Sort.MODEL))
                 .findFirst();
     }
 
-    static void open(Backend backend, UUID run, Step iteration) {
-        Step agent = requireNonNull(iteration.parent);
-        List<Step> soFar = agent.children.subList(0, agent.children.indexOf(iteration) + 1);
+    static void open(Backend backend, UUID run, TimelineStep iteration) {
+        TimelineStep agent = requireNonNull(iteration.parent);
+        List<TimelineStep> soFar = agent.children.subList(0, agent.children.indexOf(iteration) + 1);
         List<JsonNode> requests = soFar.stream()
                 .flatMap(round -> round.children.stream())
-                .filter(step -> step.sort == Step.Sort.MODEL)
+                .filter(step -> step.sort == TimelineStep.Sort.MODEL)
                 .map(step -> step.opening)
                 .toList();
         JsonNode told = requests.reversed().stream()
@@ -49,9 +49,9 @@ final class ForkDialog {
                 .findFirst()
                 .orElseThrow();
         String own = requests.getLast().path("model").stringValue();
-        Select<String> model = Kit.select(
+        Select<String> model = Components.select(
                 "Model",
-                new TreeSet<>(Stream.concat(Stream.of(own), backend.library().models().keySet().stream())
+                new TreeSet<>(Stream.concat(Stream.of(own), backend.snapshot().models().keySet().stream())
                         .toList()),
                 own,
                 _ -> {});
@@ -66,7 +66,7 @@ final class ForkDialog {
         // The model has answered those of earlier iterations, so fork right after one to change it.
         if (soFar.size() > 1)
             soFar.get(soFar.size() - 2).children.stream()
-                    .filter(step -> step.sort == Step.Sort.TOOL && step.end != null)
+                    .filter(step -> step.sort == TimelineStep.Sort.TOOL && step.end != null)
                     .forEach(call -> results.put(
                             call.closing.path("seq").intValue(),
                             text(

@@ -5,7 +5,7 @@ import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,8 +23,8 @@ final class KeepDialog {
                 .filter(one -> !taken.contains(one))
                 .findFirst()
                 .orElseThrow();
-        TextField name =
-                Kit.textField("Name", free, "A version that does anything else than this run did is not published.");
+        TextField name = Components.textField(
+                "Name", free, "A version that does anything else than this run did is not published.");
         var replace = new Checkbox("Replace the test of that name");
         replace.setVisible(false);
         name.addValueChangeListener(
@@ -34,7 +34,7 @@ final class KeepDialog {
                 .preview(backend.caller(), run.id())
                 .warnings()
                 .forEach(warning ->
-                        modal.body().add(Kit.notice("warning", "shield-exclamation-point", warning.message())));
+                        modal.body().add(Components.notice("warning", "shield-exclamation-point", warning.message())));
         modal.offering("Keep", () -> {
                     backend.tests()
                             .keep(
@@ -42,7 +42,7 @@ final class KeepDialog {
                                     run.flow(),
                                     new FlowTests.NewTest(
                                             name.getValue(), run.id().toString(), replace.getValue()));
-                    Kit.tell("Kept. It is under Tests in the flow's menu.");
+                    Components.tell("Kept. It is under Tests in the flow's menu.");
                 })
                 .open();
     }

@@ -1,7 +1,7 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
@@ -14,12 +14,12 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.model.Usage;
 import dev.sluice.run.Overview;
-import dev.sluice.run.WantedRuns;
+import dev.sluice.run.RunFilter;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -38,7 +38,7 @@ final class OverviewPage extends Div {
     private final RunFilters filters;
     private final Div split = div("row");
     private final Div page = div("page overview");
-    private @Nullable Background loading;
+    private @Nullable BackgroundTask loading;
 
     OverviewPage(Backend backend, BeforeEnterEvent event) {
         this.backend = backend;
@@ -49,7 +49,7 @@ final class OverviewPage extends Div {
                 split,
                 filters.flow(backend));
         if (backend.caller().builds())
-            bar.add(filters.model(backend.library().models().keySet()));
+            bar.add(filters.model(backend.snapshot().models().keySet()));
         bar.add(filters.period(Overview.Period.DAY));
         Div scroll = div("scroll", page);
         scroll.getElement().setAttribute("tabindex", "0");
@@ -63,14 +63,14 @@ final class OverviewPage extends Div {
         split.removeAll();
         split.add(
                 caption("Tokens and cost by"),
-                Kit.segments(
+                Components.segments(
                         "Tokens and cost by",
                         List.of("model", "flow"),
                         byFlow ? "flow" : "model",
                         Texts::label,
                         by -> filters.change("by", by)));
         User caller = backend.caller();
-        WantedRuns wanted = filters.wanted();
+        RunFilter wanted = filters.wanted();
         UI.getCurrent()
                 .getPage()
                 .executeJs("return Intl.DateTimeFormat().resolvedOptions().timeZone")
@@ -80,7 +80,7 @@ final class OverviewPage extends Div {
                             .orElseGet(() ->
                                     ZoneId.getAvailableZoneIds().contains(name) ? ZoneId.of(name) : TimeZones.UTC);
                     if (loading != null) loading.stop();
-                    loading = Background.start(this, background -> {
+                    loading = BackgroundTask.start(this, background -> {
                         Overview overview = backend.runs().overview(caller, wanted, zone);
                         background.show(() -> show(overview, byFlow ? Overview.Used::flow : Overview.Used::model));
                     });
@@ -92,7 +92,7 @@ final class OverviewPage extends Div {
         long runs = count(overview.runs().stream());
         if (runs == 0) {
             page.add(
-                    Kit.empty(
+                    Components.empty(
                             "chart-column",
                             "No runs in this period",
                             "Runs, their termination reasons, tokens and cost are charted here. Choose a longer period, or run a flow."));
@@ -106,19 +106,19 @@ final class OverviewPage extends Div {
         page.add(
                 div(
                         "figures",
-                        RunHead.figure("Runs", Statuses.number(runs), ""),
-                        RunHead.figure(
+                        RunHeader.figure("Runs", StatusBadges.number(runs), ""),
+                        RunHeader.figure(
                                 "Failed",
-                                Statuses.number(failed),
+                                StatusBadges.number(failed),
                                 String.format(Locale.ROOT, "%.1f%%", 100.0 * failed / runs)),
-                        RunHead.figure(
+                        RunHeader.figure(
                                 "Tokens",
-                                Statuses.number(usage.tokens()),
+                                StatusBadges.number(usage.tokens()),
                                 "(%s in, %s out)"
                                         .formatted(
-                                                Statuses.number(usage.inputTokens()),
-                                                Statuses.number(usage.outputTokens()))),
-                        RunHead.figure("Cost", Statuses.money(usage.cost()), "")),
+                                                StatusBadges.number(usage.inputTokens()),
+                                                StatusBadges.number(usage.outputTokens()))),
+                        RunHeader.figure("Cost", StatusBadges.money(usage.cost()), "")),
                 new Chart("Runs", "", slices, overview.runs().stream().map(counted)),
                 new Chart(
                         "Termination reasons",
@@ -148,7 +148,7 @@ final class OverviewPage extends Div {
     private static Component flows(Overview overview) {
         Map<String, List<Overview.Used>> usage =
                 overview.usage().stream().collect(Collectors.groupingBy(Overview.Used::flow));
-        return Kit.table(
+        return Components.table(
                 "Flows",
                 List.of("Flow", "Runs", "Failed", "Tokens", "Cost"),
                 overview.runs().stream()
@@ -159,16 +159,16 @@ final class OverviewPage extends Div {
                             Usage used = total(usage.getOrDefault(flow.getKey(), List.of()).stream());
                             return List.of(
                                     flow.getKey(),
-                                    Statuses.number(count(flow.getValue().stream())),
-                                    Statuses.number(failed(flow.getValue().stream())),
-                                    Statuses.number(used.tokens()),
-                                    Statuses.money(used.cost()));
+                                    StatusBadges.number(count(flow.getValue().stream())),
+                                    StatusBadges.number(failed(flow.getValue().stream())),
+                                    StatusBadges.number(used.tokens()),
+                                    StatusBadges.money(used.cost()));
                         })
                         .toList());
     }
 
     private static Component models(Overview overview) {
-        return Kit.table(
+        return Components.table(
                 "Models",
                 List.of("Model", "Input tokens", "Output tokens", "Cost"),
                 overview.usage().stream()
@@ -178,9 +178,9 @@ final class OverviewPage extends Div {
                         .stream()
                         .map(model -> List.of(
                                 model.getKey(),
-                                Statuses.number(model.getValue().inputTokens()),
-                                Statuses.number(model.getValue().outputTokens()),
-                                Statuses.money(model.getValue().cost())))
+                                StatusBadges.number(model.getValue().inputTokens()),
+                                StatusBadges.number(model.getValue().outputTokens()),
+                                StatusBadges.money(model.getValue().cost())))
                         .toList());
     }
 

@@ -1,18 +1,18 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.designer.TrialDialog;
+import dev.sluice.ui.designer.DraftRunDialog;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Statuses;
-import dev.sluice.ui.kit.Value;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.ValueView;
 import dev.sluice.value.Texts;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -28,24 +28,25 @@ final class RehearsalFacts extends Div {
         setClassName("inspector step-detail");
     }
 
-    void show(Run run, Steps steps) {
+    void show(Run run, TimelineSteps steps) {
         Div params = div("row", new H3("Params"), div("grow"));
         if (!steps.params.isEmpty() && run.user().equals(backend.caller().name()))
-            params.add(Kit.linkButton("Edit", "", () -> edit(run, steps.params)));
+            params.add(Components.linkButton("Edit", "", () -> edit(run, steps.params)));
         Div body = div(
                 "scroll stack padded",
                 params,
-                steps.params.isEmpty() ? caption("None") : new Value(steps.params),
+                steps.params.isEmpty() ? caption("None") : new ValueView(steps.params),
                 div("row", new H3("What happened"), div("grow"), RunsView.link("Open the run log", run.id())));
-        List<Step> told = steps.all()
-                .filter(step -> step.sort == Step.Sort.TOOL || (step.parent == null && step.opening.has("nodeType")))
+        List<TimelineStep> told = steps.all()
+                .filter(step ->
+                        step.sort == TimelineStep.Sort.TOOL || (step.parent == null && step.opening.has("nodeType")))
                 .toList();
         told.stream()
                 .limit(MAX_STEPS)
                 .forEach(step -> body.add(div(
                         "row happened",
                         new Icon(step.icon(), step.hasFailed() ? "danger" : ""),
-                        Kit.words(step.title, step.remark))));
+                        Components.words(step.title, step.remark))));
         if (told.size() > MAX_STEPS)
             body.add(caption("And %s in the run log.".formatted(Texts.count(told.size() - MAX_STEPS, "more step"))));
         Div figures = div("facts padded totals");
@@ -54,20 +55,20 @@ final class RehearsalFacts extends Div {
                 .ifPresent(reason -> figures.add(caption("Termination reason"), new Span(reason)));
         figures.add(
                 caption("Duration"),
-                new Span(Statuses.duration(run)),
+                new Span(StatusBadges.duration(run)),
                 caption("Tokens"),
                 new Span("%s in · %s out"
                         .formatted(
-                                Statuses.number(run.usage().inputTokens()),
-                                Statuses.number(run.usage().outputTokens()))),
+                                StatusBadges.number(run.usage().inputTokens()),
+                                StatusBadges.number(run.usage().outputTokens()))),
                 caption("Cost (really spent)"),
-                new Span(Statuses.money(run.usage().cost())));
+                new Span(StatusBadges.money(run.usage().cost())));
         removeAll();
         add(body, figures);
     }
 
     private void edit(Run run, JsonNode params) {
-        new TrialDialog(backend, run.flow(), run.action(), true)
+        new DraftRunDialog(backend, run.flow(), run.action(), true)
                 .open(
                         params,
                         wanted -> RehearsalView.open(backend.runner()

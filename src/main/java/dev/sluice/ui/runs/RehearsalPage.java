@@ -1,9 +1,9 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
@@ -17,11 +17,11 @@ import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Statuses;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -32,7 +32,7 @@ import java.util.UUID;
 final class RehearsalPage extends Div {
     private final Backend backend;
     private final UUID id;
-    private final Steps steps = new Steps();
+    private final TimelineSteps steps = new TimelineSteps();
     private final Div bar = div("bar");
     private final Div main = div("scroll stack rehearsal");
     private final Div foot = div("row verdict");
@@ -48,7 +48,7 @@ final class RehearsalPage extends Div {
         add(bar, div("workspace", div("middle", main, foot), facts));
         showHead(first);
         showProgress();
-        Background.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
+        BackgroundTask.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
             events.forEach(steps::add);
             Run run = backend.runs().get(backend.caller(), id);
             showHead(run);
@@ -69,9 +69,9 @@ final class RehearsalPage extends Div {
                         span("clip", run.flow() + " / " + run.action()),
                         new Span("/"),
                         new H1("Rehearsal")),
-                Statuses.chipOf(run.status()),
-                new Time(run.startedAt(), "caption").withSeconds(),
-                RunHead.about(run));
+                StatusBadges.chipOf(run.status()),
+                new TimeLabel(run.startedAt(), "caption").withSeconds(),
+                RunHeader.about(run));
         RouterLink back = DesignerView.link("Back to designer", run.flow(), run.action(), "");
         back.setClassName("button");
         bar.add(
@@ -87,12 +87,12 @@ final class RehearsalPage extends Div {
         main.removeAll();
         main.add(
                 steps.awaitsApproval()
-                        ? Kit.empty(
+                        ? Components.empty(
                                 "user-check",
                                 "It is waiting for approval",
                                 "Approvals ask in a rehearsal too. A yes saves and sends nothing.",
                                 new RouterLink("Open Approvals", ApprovalsView.class))
-                        : Kit.empty(
+                        : Components.empty(
                                 "loader-circle",
                                 "Rehearsing",
                                 "It uses the real model and real data. Nothing is saved or sent."));
@@ -114,27 +114,28 @@ final class RehearsalPage extends Div {
                         "words",
                         new H2("This run would " + ChangeSheet.inWords(report)),
                         span("quiet", "It used the real model and real data. " + state)),
-                Kit.segments("Form", List.of("Table", "JSON"), form, name -> name, name -> {
+                Components.segments("Form", List.of("Table", "JSON"), form, name -> name, name -> {
                     form = name;
                     showOutcome();
                 })));
         Failure.Info error = run.error();
         if (error != null)
-            main.add(Kit.notice(
+            main.add(Components.notice(
                     "danger",
                     "circle-x",
                     "It failed, so this is only what it did up to then. " + Texts.shorten(error.message(), 600)));
         if (report.hasBackdrop() && run.changes() == null)
             main.add(
-                    Kit.notice(
+                    Components.notice(
                             "warning",
                             "triangle-exclamation-point",
                             "It saw the data as if an earlier run had been undone. Undo that run before you commit this one, or they will conflict or the work will be done twice."));
         if (form.equals("Table")) main.add(new ChangeSheet(backend, report, steps));
         else
             main.add(
-                    Kit.value("Changes", "", Json.of(report.changes())),
-                    Kit.value("Calls", "held back", Json.of(report.preview().calls())));
+                    Components.value("Changes", "", Json.of(report.changes())),
+                    Components.value(
+                            "Calls", "held back", Json.of(report.preview().calls())));
         showVerdict(report);
     }
 
@@ -146,7 +147,7 @@ final class RehearsalPage extends Div {
         if (report.run().changes() == Run.Fate.COMMITTED) {
             foot.add(
                     new Icon("circle-check", "success"),
-                    Kit.words("Committed", "Undo spares the values that someone has changed since."),
+                    Components.words("Committed", "Undo spares the values that someone has changed since."),
                     button("Undo", "undo-2", () -> UndoDialog.open(backend, id, steps, this::showOutcome)));
             return;
         }
@@ -160,15 +161,15 @@ final class RehearsalPage extends Div {
         if (isClear)
             foot.add(
                     new Icon("shield-check", "success"),
-                    Kit.words(
+                    Components.words(
                             "No one has changed these values since the rehearsal",
                             "Commit saves all of them or none, and can be undone. It sends nothing."));
         else
             foot.add(
                     new Icon("triangle-exclamation-point", "warning"),
                     refusal != null
-                            ? Kit.words("You can't commit this", refusal)
-                            : Kit.words(
+                            ? Components.words("You can't commit this", refusal)
+                            : Components.words(
                                     Texts.count(conflicts, "conflict"),
                                     report.hasBackdrop()
                                             ? "Undo the earlier run first. If a conflict remains, rehearse again."

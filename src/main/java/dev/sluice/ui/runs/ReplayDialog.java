@@ -1,7 +1,7 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -10,9 +10,9 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.DivergenceView;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +26,7 @@ final class ReplayDialog {
     private final Backend backend;
     private final Run run;
     private final Div outcome = div("stack");
-    private @Nullable Background replaying;
+    private @Nullable BackgroundTask replaying;
 
     private ReplayDialog(Backend backend, Run run) {
         this.backend = backend;
@@ -40,7 +40,7 @@ final class ReplayDialog {
                         backend.versions().history(backend.caller(), run.flow()).stream()
                                 .map(FlowVersions.Publication::version))
                 .toList();
-        Select<Integer> version = Kit.select("Version", versions, DRAFT, dialog::replay);
+        Select<Integer> version = Components.select("Version", versions, DRAFT, dialog::replay);
         version.setItemLabelGenerator(ReplayDialog::title);
         new Modal(
                         "Replay this run",
@@ -63,13 +63,13 @@ final class ReplayDialog {
     private void replay(int version) {
         if (replaying != null) replaying.stop();
         User caller = backend.caller();
-        replaying = Background.into(
+        replaying = BackgroundTask.into(
                 outcome,
                 "Replaying",
                 () -> backend.replays().replay(caller, run.id(), version == DRAFT ? null : version),
                 replayed -> Optional.ofNullable(replayed.difference())
                         .<Component>map(difference -> new DivergenceView(difference, title(version)))
-                        .orElseGet(() -> Kit.notice(
+                        .orElseGet(() -> Components.notice(
                                 "success",
                                 "circle-check",
                                 "%s does the same: the same requests to the model, the same changes and the same result."

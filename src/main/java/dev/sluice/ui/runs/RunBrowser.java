@@ -1,21 +1,21 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.run.WantedRuns;
+import dev.sluice.run.RunFilter;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
@@ -33,9 +33,9 @@ final class RunBrowser extends Div {
     private final Backend backend;
     private final RunFilters filters;
     private final RunList list = new RunList(this::choose);
-    private final Redrawn foot = new Redrawn("row list-foot");
+    private final RedrawOnChange foot = new RedrawOnChange("row list-foot");
     private final Div main = div("screen");
-    private @Nullable Background polling;
+    private @Nullable BackgroundTask polling;
     private boolean isOpen;
 
     RunBrowser(Backend backend, BeforeEnterEvent event) {
@@ -67,9 +67,9 @@ final class RunBrowser extends Div {
 
     private void follow(int count) {
         if (polling != null) polling.stop();
-        WantedRuns wanted = filters.wanted();
+        RunFilter wanted = filters.wanted();
         UUID user = backend.caller().id();
-        polling = Background.start(this, background -> {
+        polling = BackgroundTask.start(this, background -> {
             while (background.isWanted()) {
                 long started = System.nanoTime();
                 Page<Run> page = backend.runs().list(backend.users().get(user), wanted, null, count);
@@ -80,23 +80,24 @@ final class RunBrowser extends Div {
         });
     }
 
-    private void show(Page<Run> page, WantedRuns wanted, int count) {
+    private void show(Page<Run> page, RunFilter wanted, int count) {
         list.show(page.items());
         boolean more = page.next() != null;
         foot.show(List.of(page.items().size(), more), () -> {
             foot.add(span(
                     "caption grow",
                     (more ? "The newest " : "") + Texts.count(page.items().size(), "run")));
-            if (more && count < Page.MAX_SIZE) foot.add(Kit.linkButton("Show older", "", () -> follow(count + PAGE)));
+            if (more && count < Page.MAX_SIZE)
+                foot.add(Components.linkButton("Show older", "", () -> follow(count + PAGE)));
         });
         if (isOpen) return;
         main.removeAll();
         if (!page.items().isEmpty()) open(page.items().getFirst().id());
         else
             main.add(
-                    Kit.empty(
+                    Components.empty(
                             "activity",
-                            wanted.equals(WantedRuns.of(_ -> null)) ? "No runs yet" : "No runs match",
+                            wanted.equals(RunFilter.of(_ -> null)) ? "No runs yet" : "No runs match",
                             "Every run of a flow shows here, with each of its steps. Press Run in the designer, or call an endpoint."));
     }
 

@@ -1,6 +1,6 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -8,11 +8,11 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import dev.sluice.run.Overview;
-import dev.sluice.run.WantedRuns;
+import dev.sluice.run.RunFilter;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import java.util.Collection;
@@ -41,11 +41,11 @@ final class RunFilters {
                 .getQueryParameters()
                 .getParameters()
                 .keySet()
-                .forEach(name -> query.put(name, Kit.inUrl(event, name)));
+                .forEach(name -> query.put(name, Components.inUrl(event, name)));
     }
 
-    WantedRuns wanted() {
-        return WantedRuns.of(query::get);
+    RunFilter wanted() {
+        return RunFilter.of(query::get);
     }
 
     String get(String name) {
@@ -54,7 +54,7 @@ final class RunFilters {
 
     void remember(String name, String value) {
         query.put(name, value);
-        Kit.rememberInUrl(path, query);
+        Components.rememberInUrl(path, query);
     }
 
     void change(String name, String value) {
@@ -63,7 +63,8 @@ final class RunFilters {
     }
 
     Component search() {
-        return Kit.search("Search runs", "Search by id, user or tool", get("search"), text -> change("search", text));
+        return Components.search(
+                "Search runs", "Search by id, user or tool", get("search"), text -> change("search", text));
     }
 
     Component flow(Backend backend) {
@@ -88,7 +89,7 @@ final class RunFilters {
         Map.of("parent", "Children of one run", "automation", "Of one automation", "object", "That changed one object")
                 .forEach((name, words) -> {
                     if (!get(name).isEmpty())
-                        chips.add(Kit.pressable(
+                        chips.add(Components.pressable(
                                 "chip accent",
                                 () -> {
                                     chips.setVisible(false);
@@ -123,7 +124,7 @@ final class RunFilters {
                 .flatMap(Collection::stream)
                 .distinct()
                 .toList();
-        Select<String> select = Kit.select(Texts.label(name), items, get(name), value -> change(name, value));
+        Select<String> select = Components.select(Texts.label(name), items, get(name), value -> change(name, value));
         select.setItemLabelGenerator(value -> value.isEmpty() ? any : words.apply(value));
         select.setClassName("set", !get(name).isEmpty());
         select.addValueChangeListener(change -> select.setClassName("set", !"".equals(change.getValue())));

@@ -1,17 +1,17 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Statuses;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.util.HashMap;
@@ -45,8 +45,9 @@ final class RunList extends Div {
             Run run = runs.get(i);
             Row known = rows.get(run.id());
             if (known != null && known.run().equals(run)) continue;
-            NativeButton button =
-                    known != null ? known.button() : Kit.pressable("entry run-entry", () -> choose.accept(run.id()));
+            NativeButton button = known != null
+                    ? known.button()
+                    : Components.pressable("entry run-entry", () -> choose.accept(run.id()));
             if (known == null) addComponentAtIndex(i, button);
             fill(button, run);
             rows.put(run.id(), new Row(run, button));
@@ -56,7 +57,8 @@ final class RunList extends Div {
 
     void mark(String id) {
         chosen = id;
-        rows.forEach((run, row) -> Kit.current(row.button(), run.toString().equals(id)));
+        rows.forEach(
+                (run, row) -> Components.current(row.button(), run.toString().equals(id)));
     }
 
     private static void fill(NativeButton button, Run run) {
@@ -70,20 +72,20 @@ final class RunList extends Div {
                 .orElse("");
         button.removeAll();
         Div title = div("row", span("strong clip", run.flow() + " / " + run.action()));
-        if (run.parent() != null && !run.rehearsal()) title.add(Kit.chip("", "", "Child"));
-        if (run.unsaved() != null) title.add(Kit.chip("warning", "", "Unsaved"));
+        if (run.parent() != null && !run.rehearsal()) title.add(Components.chip("", "", "Child"));
+        if (run.unsaved() != null) title.add(Components.chip("warning", "", "Unsaved"));
         else if (run.failedToolCalls() > 0)
-            title.add(Kit.chip("warning", "", Texts.count(run.failedToolCalls(), "failed call")));
-        Statuses.fate(run).ifPresent(title::add);
-        title.add(new Time(run.startedAt(), "caption"));
+            title.add(Components.chip("warning", "", Texts.count(run.failedToolCalls(), "failed call")));
+        StatusBadges.fate(run).ifPresent(title::add);
+        title.add(new TimeLabel(run.startedAt(), "caption"));
         button.add(
-                new Icon(Statuses.icon(status), status),
+                new Icon(StatusBadges.icon(status), status),
                 div(
                         "words",
                         title,
                         div(
                                 "row",
                                 span("caption clip", Texts.label(status) + why),
-                                caption(run.status().hasEnded() ? Statuses.duration(run) : ""))));
+                                caption(run.status().hasEnded() ? StatusBadges.duration(run) : ""))));
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
@@ -9,14 +9,14 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.rehearsal.ChangeReports;
+import dev.sluice.run.RunFilter;
 import dev.sluice.run.RunLog;
-import dev.sluice.run.WantedRuns;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Redrawn;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
@@ -36,25 +36,25 @@ final class RunPage extends Div {
     private final Backend backend;
     private final RunLog log;
     private final Consumer<String> stepChosen;
-    private final Steps steps = new Steps();
+    private final TimelineSteps steps = new TimelineSteps();
     private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::chose));
     private final boolean mayWorkWith;
-    private final RunHead head;
+    private final RunHeader head;
     private final StepDetail detail;
     private final Div tabs = div("tabs");
-    private final Redrawn failures = new Redrawn("row");
+    private final RedrawOnChange failures = new RedrawOnChange("row");
     private final Div waterfall = div("screen", timeline);
     private final Div legend =
             div("row bar-legend caption", span("agent", "Agent"), span("model", "Model"), span("", "Tool or node"));
     private final Div other = div("screen");
-    private final Div cut = Kit.notice(
+    private final Div cut = Components.notice(
             "",
             "info",
             "Past the first %s, only failures and top-level steps are shown. The API has every event."
                     .formatted(Texts.count(StepTree.MAX_STEPS, "step")));
     private Run run;
     private String tab = TABS.getFirst();
-    private @Nullable Step selected;
+    private @Nullable TimelineStep selected;
 
     /** Empty until the reader picks a step; until then the page picks. */
     private String chosen;
@@ -66,7 +66,7 @@ final class RunPage extends Div {
         log = backend.runs().log(backend.caller(), id);
         run = log.summary();
         mayWorkWith = !log.isErased() && backend.changes().mayWorkWith(backend.caller(), id);
-        head = new RunHead(backend, mayWorkWith, () -> {
+        head = new RunHeader(backend, mayWorkWith, () -> {
             run = log.summary();
             draw();
             showTab(tab);
@@ -82,7 +82,7 @@ final class RunPage extends Div {
                         .map(iteration -> () -> ForkDialog.open(backend, id, iteration)));
         if (log.isErased()) {
             waterfall.removeAll();
-            waterfall.add(Kit.empty(
+            waterfall.add(Components.empty(
                     "eye-off",
                     "No log was kept",
                     "It has been erased, or an action that this run reached has its logs turned off."));
@@ -97,7 +97,7 @@ final class RunPage extends Div {
                         detail));
         showTab(tab);
         draw();
-        Background.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
+        BackgroundTask.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
             events.forEach(steps::add);
             run = log.summary();
             draw();
@@ -106,12 +106,12 @@ final class RunPage extends Div {
         });
     }
 
-    private void choose(Step step) {
+    private void choose(TimelineStep step) {
         chose(step);
         timeline.select(step);
     }
 
-    private void chose(Step step) {
+    private void chose(TimelineStep step) {
         chosen = step.key;
         stepChosen.accept(chosen);
         selected = step;
@@ -130,7 +130,7 @@ final class RunPage extends Div {
         int count = steps.tree.failures().size();
         failures.show(count, () -> {
             if (count > 0)
-                failures.add(Kit.pressable(
+                failures.add(Components.pressable(
                         "chip danger",
                         this::previousFailure,
                         new Icon("circle-x"),
@@ -139,7 +139,7 @@ final class RunPage extends Div {
     }
 
     /** The newest step of a live run; else the last failure, the last agent, or the first step. */
-    private Optional<Step> mostTelling() {
+    private Optional<TimelineStep> mostTelling() {
         if (!run.status().hasEnded()) return steps.newest();
         return steps.tree.failures().reversed().stream()
                 .findFirst()
@@ -149,7 +149,7 @@ final class RunPage extends Div {
 
     /** From the last to the first, and round again. */
     private void previousFailure() {
-        List<Step> all = steps.tree.failures();
+        List<TimelineStep> all = steps.tree.failures();
         int at = all.indexOf(selected);
         if (!tab.equals(TABS.getFirst())) showTab(TABS.getFirst());
         choose(all.get((at > 0 ? at : all.size()) - 1));
@@ -158,8 +158,8 @@ final class RunPage extends Div {
     private void showTab(String name) {
         tab = name;
         tabs.removeAll();
-        TABS.forEach(one ->
-                tabs.add(Kit.current(Kit.pressable("tab", () -> showTab(one), new Span(one)), one.equals(tab))));
+        TABS.forEach(one -> tabs.add(
+                Components.current(Components.pressable("tab", () -> showTab(one), new Span(one)), one.equals(tab))));
         // Hidden in the browser alone, where it has to go on hearing of new steps.
         waterfall.getStyle().set("display", name.equals(TABS.getFirst()) ? null : "none");
         other.setVisible(!name.equals(TABS.getFirst()));
@@ -171,8 +171,8 @@ final class RunPage extends Div {
             case "Params and result" ->
                 other.add(div(
                         "scroll stack padded",
-                        Kit.value("Params", "", steps.params),
-                        Kit.value("Result", "", Json.of(run.result()))));
+                        Components.value("Params", "", steps.params),
+                        Components.value("Result", "", Json.of(run.result()))));
             case "Children" -> other.add(children());
             default -> Optional.ofNullable(selected).ifPresent(timeline::select);
         }
@@ -180,16 +180,16 @@ final class RunPage extends Div {
 
     private Component changes() {
         if (!mayWorkWith)
-            return Kit.empty(
+            return Components.empty(
                     "eye-off",
                     "Its changes are not shown",
                     "They are for admins, and for a flow's editors on their own runs, as long as the run has its log.");
         if (!run.status().hasEnded())
-            return Kit.empty("hourglass", "It has not ended yet", "Its changes are listed here once it has.");
+            return Components.empty("hourglass", "It has not ended yet", "Its changes are listed here once it has.");
         ChangeReports.Report report = backend.reports().report(backend.caller(), run.id());
         var sheet = new ChangeSheet(backend, report, steps);
         if (sheet.getComponentCount() == 0)
-            return Kit.empty(
+            return Components.empty(
                     "database",
                     "No changes to show",
                     "The objects that a run creates, updates or deletes in the database are listed here.");
@@ -200,9 +200,9 @@ final class RunPage extends Div {
 
     private Component children() {
         Page<Run> children = backend.runs()
-                .list(backend.caller(), WantedRuns.of(Map.of("parent", run.id().toString())::get), null, MAX_CHILDREN);
+                .list(backend.caller(), RunFilter.of(Map.of("parent", run.id().toString())::get), null, MAX_CHILDREN);
         if (children.items().isEmpty())
-            return Kit.empty(
+            return Components.empty(
                     "git-fork",
                     "It started no runs",
                     "Its agents' workers show here, flows that it starts without waiting, and runs that its changes to data set off.");
@@ -215,12 +215,12 @@ final class RunPage extends Div {
 
     private Component transcript() {
         return Optional.ofNullable(selected).stream()
-                .flatMap(Step::outwards)
-                .filter(step -> step.sort == Step.Sort.AGENT)
+                .flatMap(TimelineStep::outwards)
+                .filter(step -> step.sort == TimelineStep.Sort.AGENT)
                 .findFirst()
                 .or(steps::lastAgent)
                 .<Component>map(AgentTranscript::new)
-                .orElseGet(() -> Kit.empty(
+                .orElseGet(() -> Components.empty(
                         "bot", "No agent ran", "What an agent's model was sent, and what it said, shows here."));
     }
 }

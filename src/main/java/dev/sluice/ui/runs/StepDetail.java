@@ -1,10 +1,10 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -14,10 +14,10 @@ import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.Change;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.ChangeTable;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Statuses;
-import dev.sluice.ui.kit.Time;
-import dev.sluice.ui.kit.Value;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.TimeLabel;
+import dev.sluice.ui.kit.ValueView;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -32,16 +32,19 @@ import tools.jackson.databind.node.ArrayNode;
 
 /** All that the log has on one step. */
 final class StepDetail extends Div {
-    private final Consumer<Step> selection;
+    private final Consumer<TimelineStep> selection;
     private final @Nullable String flow;
-    private final Function<Step, Optional<Runnable>> forking;
+    private final Function<TimelineStep, Optional<Runnable>> forking;
     private List<Object> shown = List.of();
 
     /**
      * @param flow null unless the reader may open it in the designer
      * @param forking gives what forks the run at a step, if that can be done
      */
-    StepDetail(Consumer<Step> selection, @Nullable String flow, Function<Step, Optional<Runnable>> forking) {
+    StepDetail(
+            Consumer<TimelineStep> selection,
+            @Nullable String flow,
+            Function<TimelineStep, Optional<Runnable>> forking) {
         this.forking = forking;
         this.selection = selection;
         this.flow = flow;
@@ -49,7 +52,7 @@ final class StepDetail extends Div {
         setVisible(false);
     }
 
-    void show(Step step) {
+    void show(TimelineStep step) {
         Optional<Runnable> fork = forking.apply(step);
         List<Object> state = List.of(step, step.sort, step.status, step.runs, fork.isPresent());
         if (state.equals(shown)) return;
@@ -58,24 +61,25 @@ final class StepDetail extends Div {
         setVisible(true);
         Div head = div(
                 "bar",
-                step.sort == Step.Sort.TOOL
+                step.sort == TimelineStep.Sort.TOOL
                         ? span("code strong clip", step.title)
                         : span("strong clip", Texts.shorten(step.title, 200)));
-        if (!Set.of(Step.Sort.NOTE, Step.Sort.ROUND, Step.Sort.APPROVAL, Step.Sort.WAIT)
-                .contains(step.sort)) head.add(Statuses.chipOf(step.status));
+        if (!Set.of(TimelineStep.Sort.NOTE, TimelineStep.Sort.ROUND, TimelineStep.Sort.APPROVAL, TimelineStep.Sort.WAIT)
+                .contains(step.sort)) head.add(StatusBadges.chipOf(step.status));
         Div facts = div("facts");
         Div body = div("scroll stack padded", facts);
         String within = step.outwards().skip(1).limit(2).map(outer -> outer.title).toList().reversed().stream()
                 .collect(joining(", "));
-        if (!within.isEmpty()) facts.add(caption(step.sort == Step.Sort.TOOL ? "Called by" : "In"), new Span(within));
+        if (!within.isEmpty())
+            facts.add(caption(step.sort == TimelineStep.Sort.TOOL ? "Called by" : "In"), new Span(within));
         facts.add(
                 caption("Started"),
                 new Span(
-                        new Time(step.start, "").withSeconds(),
-                        new Span(step.end == null ? "" : ", took " + Statuses.duration(step.took(step.start)))));
+                        new TimeLabel(step.start, "").withSeconds(),
+                        new Span(step.end == null ? "" : ", took " + StatusBadges.duration(step.took(step.start)))));
         JsonNode error = step.closing.path("error");
         if (!Json.isAbsent(error))
-            body.add(Kit.notice(
+            body.add(Components.notice(
                     "danger",
                     "circle-x",
                     error.isString()
@@ -108,7 +112,7 @@ final class StepDetail extends Div {
         if (foot.getComponentCount() > 0) add(foot);
     }
 
-    private static void showApproval(Step step, Div facts, Div body) {
+    private static void showApproval(TimelineStep step, Div facts, Div body) {
         JsonNode asked = step.opening;
         fact(facts, "Outcome", Json.of(step.remark));
         if (asked.has("approvers"))
@@ -132,11 +136,12 @@ final class StepDetail extends Div {
                 .toList()));
     }
 
-    private void showTool(Step step, Div body) {
+    private void showTool(TimelineStep step, Div body) {
         step.opening
                 .path("trouble")
                 .stringValueOpt()
-                .ifPresent(why -> body.add(Kit.notice("warning", "gavel", "A rule could not be evaluated. " + why)));
+                .ifPresent(why ->
+                        body.add(Components.notice("warning", "gavel", "A rule could not be evaluated. " + why)));
         if (!step.opening.path("tags").isEmpty())
             body.add(div(
                     "row",
@@ -151,25 +156,28 @@ final class StepDetail extends Div {
                     step.runs.size() == 1 ? "The run that it started" : "Worker " + (runs.getComponentCount() + 1),
                     UUID.fromString(run.stringValue())));
         if (runs.getComponentCount() > 0) body.add(runs);
-        Step first = step.retryOf;
+        TimelineStep first = step.retryOf;
         if (first != null) {
             body.add(div(
                     "labelled",
                     div(
                             "row",
                             span("strong grow", "The try before this one failed"),
-                            Kit.linkButton(
+                            Components.linkButton(
                                     requireNonNull(first.parent).title, "arrow-up", () -> selection.accept(first))),
-                    Kit.notice("", "circle-x", first.closing.path("error").stringValue(""))));
+                    Components.notice(
+                            "", "circle-x", first.closing.path("error").stringValue(""))));
         }
         JsonNode input = step.closing.path("input");
         if (!input.isMissingNode())
-            body.add(Kit.value(
-                    "Input", "from the model", new Value(input, first == null ? input : first.closing.path("input"))));
+            body.add(Components.value(
+                    "Input",
+                    "from the model",
+                    new ValueView(input, first == null ? input : first.closing.path("input"))));
         if (!step.hasFailed()) part(body, "Output", "as the model saw it", step.closing.path("output"));
     }
 
-    private static void showModel(Step step, Div facts, Div body) {
+    private static void showModel(TimelineStep step, Div facts, Div body) {
         fact(facts, "Tokens", Json.of(step.remark));
         if (step.opening.path("earlierMessages").asInt(0) > 0)
             fact(facts, "Earlier messages", step.opening.path("earlierMessages"));
@@ -194,7 +202,7 @@ final class StepDetail extends Div {
             part(body, "Tools", "as the model was told of them", step.opening.path("tools"));
     }
 
-    private static void showAgent(Step step, Div facts, Div body) {
+    private static void showAgent(TimelineStep step, Div facts, Div body) {
         JsonNode agent = step.agent;
         fact(facts, "Termination reason", agent.path("terminationReason"));
         fact(
@@ -215,6 +223,7 @@ final class StepDetail extends Div {
     }
 
     private static void part(Div body, String title, String remark, JsonNode value) {
-        if (!value.isMissingNode() && !value.stringValue("-").isEmpty()) body.add(Kit.value(title, remark, value));
+        if (!value.isMissingNode() && !value.stringValue("-").isEmpty())
+            body.add(Components.value(title, remark, value));
     }
 }

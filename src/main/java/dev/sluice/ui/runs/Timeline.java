@@ -43,7 +43,7 @@ final class Timeline extends Component {
     }
 
     /** @param steps those that are new or have changed, each after its parent */
-    void add(List<Step> steps, Run run) {
+    void add(List<TimelineStep> steps, Run run) {
         Function<Instant, Double> since = at -> ChronoUnit.MICROS.between(run.startedAt(), at) / 1_000.0;
         List<Row> rows = steps.stream()
                 .map(step -> new Row(
@@ -65,7 +65,7 @@ final class Timeline extends Component {
                         !run.status().hasEnded());
     }
 
-    void select(Step step) {
+    void select(TimelineStep step) {
         getElement().callJsFunction("select", step.key);
     }
 }

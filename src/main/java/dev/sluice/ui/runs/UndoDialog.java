@@ -4,7 +4,7 @@ import com.vaadin.flow.component.html.Paragraph;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
@@ -14,7 +14,7 @@ import java.util.UUID;
 final class UndoDialog {
     private UndoDialog() {}
 
-    static void open(Backend backend, UUID run, Steps steps, Runnable undone) {
+    static void open(Backend backend, UUID run, TimelineSteps steps, Runnable undone) {
         ChangeReports.Report report = backend.reports().report(backend.caller(), run);
         ChangeReports.Preview preview = report.preview();
         int spared = preview.conflicts().size();
@@ -28,25 +28,25 @@ final class UndoDialog {
                                                 Math.max(0, report.changes().size() - spared), "object"))));
         if (spared > 0)
             modal.body()
-                    .add(Kit.notice(
+                    .add(Components.notice(
                             "warning",
                             "triangle-exclamation-point",
                             "It spares %s that someone has changed since, or that can't be put back. Once an undo has reverted anything, there is no second."
                                     .formatted(Texts.count(spared, "object"))));
         if (!preview.calls().isEmpty() && !report.run().rehearsal())
             modal.body()
-                    .add(Kit.notice(
+                    .add(Components.notice(
                             "",
                             "info",
                             "Email stays sent, and requests stay made. Runs that it started are undone one by one."));
-        if (preview.refusal() != null) modal.body().add(Kit.notice("danger", "circle-x", preview.refusal()));
-        modal.body().add(Kit.caption("What the run did:"), new ChangeSheet(backend, report, steps));
+        if (preview.refusal() != null) modal.body().add(Components.notice("danger", "circle-x", preview.refusal()));
+        modal.body().add(Components.caption("What the run did:"), new ChangeSheet(backend, report, steps));
         modal.broad()
                 .offering("Undo", () -> {
                     RunChanges.Undone outcome = backend.changes().undo(backend.caller(), run);
                     undone.run();
                     String title = "Reverted " + Texts.count(outcome.undone(), "object");
-                    if (outcome.conflicts().isEmpty()) Kit.tell(title);
+                    if (outcome.conflicts().isEmpty()) Components.tell(title);
                     Modal.warn(
                             title + ", and spared these",
                             outcome.conflicts().stream()

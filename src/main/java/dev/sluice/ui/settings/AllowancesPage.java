@@ -1,8 +1,8 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.combobox.MultiSelectComboBox;
@@ -12,7 +12,7 @@ import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.policy.Allowance;
 import dev.sluice.policy.Allowances;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -38,14 +38,14 @@ record AllowancesPage(Backend backend, Runnable again) {
                 backend.policy().allowances().list(backend.caller()).stream()
                         .map(one -> div(
                                 "entry",
-                                Kit.tile(
+                                Components.tile(
                                         switch (one.of()) {
                                             case ROLE -> "users";
                                             case USER -> "user";
                                             case FLOW -> "workflow";
                                         },
                                         false),
-                                Kit.words(
+                                Components.words(
                                         one.name(),
                                         "%s · %s".formatted(Texts.label(one.of().toString()), one.allowance())),
                                 iconButton("Edit " + one.name(), "pencil", () -> ask(one)),
@@ -65,13 +65,13 @@ record AllowancesPage(Backend backend, Runnable again) {
                 List.of(Allowance.Of.values()),
                 known == null ? Allowance.Of.ROLE : known.of(),
                 one -> "A " + one);
-        TextField name = Kit.textField("Name", known == null ? "" : known.name(), "");
+        TextField name = Components.textField("Name", known == null ? "" : known.name(), "");
         of.setReadOnly(known != null);
         name.setReadOnly(known != null);
         var models = new MultiSelectComboBox<String>(
                 "Models",
                 Stream.concat(
-                                backend.library().models().values().stream()
+                                backend.snapshot().models().values().stream()
                                         .flatMap(
                                                 model -> Stream.concat(Stream.of(model.name()), model.tags().stream())),
                                 was.path("models").valueStream().map(Json::spliced))

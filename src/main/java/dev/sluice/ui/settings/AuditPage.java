@@ -1,16 +1,16 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.access.Audit;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
 import java.util.stream.Stream;
@@ -29,7 +29,7 @@ final class AuditPage extends Div {
     AuditPage(Backend backend) {
         this.backend = backend;
         setClassName("page wide");
-        Select<String> about = Kit.select(
+        Select<String> about = Components.select(
                 "About",
                 Stream.concat(
                                 Stream.of(""),
@@ -48,7 +48,7 @@ final class AuditPage extends Div {
                 div(
                         "row",
                         div("words", new H2("Audit log"), caption("Who did what. Nobody can change it here.")),
-                        Kit.search("Search the audit log", "User, name or id", "", text -> {
+                        Components.search("Search the audit log", "User, name or id", "", text -> {
                             search = text;
                             show(null);
                         }),
@@ -64,12 +64,12 @@ final class AuditPage extends Div {
         page.items()
                 .forEach(entry -> list.add(div(
                         "entry audit",
-                        new Time(entry.at(), "caption").withSeconds(),
+                        new TimeLabel(entry.at(), "caption").withSeconds(),
                         span("strong clip", entry.user()),
                         span("code", entry.action()),
                         div("words", span("wrap", entry.subject()), span("caption wrap", entry.detail())))));
         foot.removeAll();
         if (list.getComponentCount() == 0) foot.add(caption("Nothing matches."));
-        if (page.next() != null) foot.add(Kit.linkButton("Show older", "", () -> show(page.next())));
+        if (page.next() != null) foot.add(Components.linkButton("Show older", "", () -> show(page.next())));
     }
 }

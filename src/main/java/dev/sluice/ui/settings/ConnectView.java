@@ -1,8 +1,8 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.vaadin.flow.component.UI;
@@ -17,11 +17,11 @@ import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
-import dev.sluice.connect.Accounts;
+import dev.sluice.connect.McpAccounts;
 import dev.sluice.connect.McpServer;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import jakarta.annotation.security.PermitAll;
 import java.net.URL;
 import org.springframework.web.util.UriUtils;
@@ -49,12 +49,12 @@ public class ConnectView extends Div implements BeforeEnterObserver {
     public void beforeEnter(BeforeEnterEvent event) {
         McpServer server = backend.mcpServers()
                 .get(UriUtils.decode(event.getRouteParameters().get("server").orElseThrow(), UTF_8));
-        boolean forTeam = Kit.inUrl(event, "for").equals("team");
+        boolean forTeam = Components.inUrl(event, "for").equals("team");
         Div progress = div("stack");
         removeAll();
         add(
                 div("bar", new H1("Connect an account")),
-                Kit.empty(
+                Components.empty(
                         "plug",
                         "Connect %s account at %s".formatted(forTeam ? "the team's" : "your", server.name()),
                         "You sign in at its provider. %s can then act as that account there. Admins can have a flow use it too. No model is ever shown your password or a token."
@@ -72,13 +72,13 @@ public class ConnectView extends Div implements BeforeEnterObserver {
 
     private void begin(McpServer server, boolean forTeam, URL here, Div progress) {
         User caller = backend.caller();
-        Background.into(
+        BackgroundTask.into(
                 progress,
                 "Finding its provider",
                 () -> backend.accounts()
                         .begin(caller, server, forTeam, here.getProtocol() + "://" + here.getAuthority()),
                 pending -> {
-                    VaadinSession.getCurrent().setAttribute(Accounts.Pending.class, pending);
+                    VaadinSession.getCurrent().setAttribute(McpAccounts.Pending.class, pending);
                     UI.getCurrent().getPage().setLocation(pending.url());
                     return caption("Taking you there…");
                 });

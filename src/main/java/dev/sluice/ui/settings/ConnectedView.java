@@ -1,6 +1,6 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
@@ -12,16 +12,16 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
-import dev.sluice.connect.Accounts;
+import dev.sluice.connect.McpAccounts;
 import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Failure;
 import jakarta.annotation.security.PermitAll;
 
 /** Where a provider sends the browser back to. */
-@Route(Accounts.CALLBACK)
+@Route(McpAccounts.CALLBACK)
 @PageTitle("Connect an account · Sluice")
 @PermitAll
 public class ConnectedView extends Div implements BeforeEnterObserver {
@@ -35,11 +35,11 @@ public class ConnectedView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         VaadinSession session = VaadinSession.getCurrent();
-        Accounts.Pending pending = session.getAttribute(Accounts.Pending.class);
+        McpAccounts.Pending pending = session.getAttribute(McpAccounts.Pending.class);
         if (pending == null)
             throw Failure.conflict(
                     "No sign-in is under way in this browser. Start again from the link that you were given, or under Settings, Account.");
-        session.setAttribute(Accounts.Pending.class, null);
+        session.setAttribute(McpAccounts.Pending.class, null);
         Div outcome = div("stack");
         removeAll();
         add(
@@ -50,7 +50,7 @@ public class ConnectedView extends Div implements BeforeEnterObserver {
                         div("row", ConnectView.link("Start again", pending.server(), pending.isForTeam()))));
         User caller = backend.caller();
         QueryParameters answer = event.getLocation().getQueryParameters();
-        Background.into(
+        BackgroundTask.into(
                 outcome,
                 "Connecting",
                 () -> {
@@ -63,7 +63,7 @@ public class ConnectedView extends Div implements BeforeEnterObserver {
                 },
                 server -> {
                     outcome.getParent().orElseThrow().getChildren().skip(1).forEach(again -> again.setVisible(false));
-                    return Kit.empty(
+                    return Components.empty(
                             "circle-check",
                             server + " is connected",
                             "Go back to your chat or your flow, and ask again.",

@@ -1,11 +1,11 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
@@ -18,8 +18,8 @@ import dev.sluice.connect.McpTarget;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.ui.form.RecordForm;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -47,8 +47,8 @@ record ConnectionsPage(Backend backend, Runnable again) {
                 .filter(McpServers.Listed::oauth)
                 .map(server -> div(
                         "entry",
-                        Kit.tile("plug", false),
-                        Kit.words(server.name(), server.own() ? "Connected" : "Not connected"),
+                        Components.tile("plug", false),
+                        Components.words(server.name(), server.own() ? "Connected" : "Not connected"),
                         account(server, false)))
                 .toList();
         return entries.isEmpty()
@@ -76,8 +76,8 @@ record ConnectionsPage(Backend backend, Runnable again) {
         McpServer server = backend.mcpServers().asFarAsReadable(listed.name());
         Div entry = div(
                 "entry",
-                Kit.tile("plug", false),
-                Kit.words(
+                Components.tile("plug", false),
+                Components.words(
                         server.name(),
                         listed.trouble() != null
                                 ? listed.trouble()
@@ -101,7 +101,7 @@ record ConnectionsPage(Backend backend, Runnable again) {
         Div place = div("stack");
         new Modal("Tools of " + server.name(), place).wide().closable().open();
         User caller = backend.caller();
-        Background.into(
+        BackgroundTask.into(
                 place,
                 "Asking the server",
                 () -> backend.mcp()
@@ -166,8 +166,8 @@ record ConnectionsPage(Backend backend, Runnable again) {
                 provider.stream()
                         .map(set -> div(
                                 "entry",
-                                Kit.tile("search", false),
-                                Kit.words(
+                                Components.tile("search", false),
+                                Components.words(
                                         set.engine() == WebSearch.Engine.BRAVE ? "Brave Search" : "SearXNG",
                                         backend.search().trouble().orElse(requireNonNullElse(set.url(), ""))),
                                 SettingsView.deleteButton(

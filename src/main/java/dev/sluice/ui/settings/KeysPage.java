@@ -1,21 +1,21 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
-import dev.sluice.access.Keys;
+import dev.sluice.access.ApiKeys;
 import dev.sluice.access.User;
 import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.Kit;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.TimeLabel;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -45,15 +45,15 @@ record KeysPage(Backend backend, User user, Runnable again) {
                 backend.keys().list(backend.caller(), user.name()).stream().map(this::entry));
     }
 
-    private Div entry(Keys.Listed key) {
+    private Div entry(ApiKeys.Listed key) {
         Div entry = div(
                 "entry",
                 new Icon("key-round"),
-                Kit.words(key.name().isEmpty() ? "Unnamed" : key.name(), "sl_…" + key.ending()));
+                Components.words(key.name().isEmpty() ? "Unnamed" : key.name(), "sl_…" + key.ending()));
         Instant end = key.expiresAt();
         if (end == null) entry.add(caption("Never expires"));
         else if (end.isBefore(Instant.now())) entry.add(chip("warning", "clock", "Expired"));
-        else entry.add(caption("Expires"), new Time(end, "caption"));
+        else entry.add(caption("Expires"), new TimeLabel(end, "caption"));
         entry.add(iconButton(
                 "Revoke the key ending in " + key.ending(),
                 "trash",
@@ -65,12 +65,12 @@ record KeysPage(Backend backend, User user, Runnable again) {
     }
 
     private void ask() {
-        TextField name = Kit.textField("Name", "", "What it is for.");
+        TextField name = Components.textField("Name", "", "What it is for.");
         Select<Integer> life =
                 SettingsView.choice("Expires", DAYS, 0, days -> days == 0 ? "Never" : "In %d days".formatted(days));
         new Modal("A new key for " + user.name(), name, life)
                 .offering("Create", () -> {
-                    var wanted = new Keys.NewKey(
+                    var wanted = new ApiKeys.NewKey(
                             name.getValue().strip(),
                             life.getValue() == 0
                                     ? null
@@ -82,7 +82,7 @@ record KeysPage(Backend backend, User user, Runnable again) {
                             .issue(backend.caller(), user.name(), wanted, Optional.empty())
                             .key();
                     again.run();
-                    new Modal("The new key", Kit.value("Key", "shown only this once", key))
+                    new Modal("The new key", Components.value("Key", "shown only this once", key))
                             .closable()
                             .open();
                 })

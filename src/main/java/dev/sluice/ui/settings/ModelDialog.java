@@ -1,7 +1,7 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,12 +19,12 @@ import dev.sluice.model.Model;
 import dev.sluice.model.Provider;
 import dev.sluice.model.Reply;
 import dev.sluice.ui.form.Form;
-import dev.sluice.ui.form.Scratch;
+import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Background;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
@@ -60,25 +60,25 @@ public final class ModelDialog {
 
     private final Backend backend;
     private final @Nullable Model existing;
-    private final TextField name = Kit.textField("Name", "", "What flows call it.");
-    private final TextField model = Kit.textField("Model", "", "The provider's own name for it.");
-    private final TextField baseUrl = Kit.textField("Base URL", "", "With the version segment, such as /v1.");
+    private final TextField name = Components.textField("Name", "", "What flows call it.");
+    private final TextField model = Components.textField("Model", "", "The provider's own name for it.");
+    private final TextField baseUrl = Components.textField("Base URL", "", "With the version segment, such as /v1.");
     private final PasswordField key =
-            Kit.passwordField("API key", "Stored as an encrypted secret. A local server may need none.");
+            Components.passwordField("API key", "Stored as an encrypted secret. A local server may need none.");
     private final Checkbox force = new Checkbox("Save anyway");
-    private final Scratch rest;
+    private final UnsavedDocument rest;
     private final Form form;
     private final Div outcome = div("stack");
-    private final Select<Preset> preset = Kit.select("Provider", PRESETS, PRESETS.getFirst(), this::use);
+    private final Select<Preset> preset = Components.select("Provider", PRESETS, PRESETS.getFirst(), this::use);
 
     private ModelDialog(Backend backend, @Nullable Model existing) {
         this.backend = backend;
         this.existing = existing;
-        rest = new Scratch(
+        rest = new UnsavedDocument(
                 existing == null
                         ? Json.object()
                         : ShapeWriter.write(existing).asObject().put("renamedFrom", existing.name()),
-                backend.library().schema(),
+                backend.snapshot().schema(),
                 () -> {});
         form = new Form(rest, this::sections);
     }
@@ -109,7 +109,7 @@ public final class ModelDialog {
         preset.setWidthFull();
         if (existing == null) {
             use(PRESETS.getFirst());
-            name.setValue(Names.unused("smart", backend.library().models().keySet()));
+            name.setValue(Names.unused("smart", backend.snapshot().models().keySet()));
         } else {
             load(existing);
         }
@@ -190,7 +190,7 @@ public final class ModelDialog {
     private String secretName() {
         String own = existing == null ? null : existing.apiKeySecret();
         if (own != null
-                && backend.library().models().values().stream()
+                && backend.snapshot().models().values().stream()
                                 .filter(other -> own.equals(other.apiKeySecret()))
                                 .count()
                         == 1) return own;
@@ -207,19 +207,19 @@ public final class ModelDialog {
         Model described = described();
         User caller = backend.caller();
         Optional<String> unsaved = Optional.of(typedKey()).filter(typed -> !typed.isEmpty());
-        outcome.add(Kit.notice("", "loader-circle", "Asking the model to say hello…"));
-        Background.start(outcome, background -> {
+        outcome.add(Components.notice("", "loader-circle", "Asking the model to say hello…"));
+        BackgroundTask.start(outcome, background -> {
             long started = System.nanoTime();
             Supplier<Component> said;
             try {
                 Reply reply = backend.models().test(caller, described, unsaved);
-                String took = Statuses.duration(Duration.ofNanos(System.nanoTime() - started));
-                said = () -> Kit.notice(
+                String took = StatusBadges.duration(Duration.ofNanos(System.nanoTime() - started));
+                said = () -> Components.notice(
                         "success",
                         "circle-check",
                         "It answered in %s: %s".formatted(took, Texts.shorten(reply.text(), 200)));
             } catch (Failure failure) {
-                said = () -> Kit.notice("danger", "circle-x", failure.getMessage());
+                said = () -> Components.notice("danger", "circle-x", failure.getMessage());
             }
             Supplier<Component> shown = said;
             background.show(() -> {
@@ -231,7 +231,7 @@ public final class ModelDialog {
 
     private void save() {
         Model described = described();
-        if (existing == null && backend.library().models().containsKey(described.name()))
+        if (existing == null && backend.snapshot().models().containsKey(described.name()))
             throw Failure.conflict("There is already a model called %s.".formatted(described.name()));
         try {
             backend.publisher()

@@ -1,12 +1,12 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.html.Div;
@@ -16,7 +16,7 @@ import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
 import dev.sluice.policy.Rules;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Named;
@@ -60,7 +60,7 @@ record RulesPage(Backend backend, Runnable again) {
             words.add(doubt("Nobody has the role %s.".formatted(String.join(" or ", rule.vacantRoles()))));
         Div entry = div(
                 "entry",
-                Kit.tile(
+                Components.tile(
                         switch (rule.effect()) {
                             case BLOCK -> "ban";
                             case ASK -> "user-check";

@@ -1,18 +1,18 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextField;
-import dev.sluice.access.Rotation;
+import dev.sluice.access.MasterKeyRotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
-import dev.sluice.ui.kit.Time;
+import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -38,14 +38,14 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
                 secret.hosts().isEmpty() ? "May be sent to any host" : "Only for " + String.join(", ", secret.hosts());
         return div(
                 "entry",
-                Kit.tile("key-round", false),
-                Kit.words(
+                Components.tile("key-round", false),
+                Components.words(
                         secret.name(),
                         hosts
                                 + (secret.sharedWith().isEmpty()
                                         ? ""
                                         : " · shared with " + String.join(", ", secret.sharedWith()))),
-                new Time(secret.updatedAt(), "caption"),
+                new TimeLabel(secret.updatedAt(), "caption"),
                 iconButton("Edit " + secret.name(), "pencil", () -> ask(secret)),
                 SettingsView.deleteButton(
                         secret.name(),
@@ -55,13 +55,13 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
     }
 
     private void showMasterKey(Div page) {
-        Rotation.Sealing sealing = backend.rotation().sealing(backend.caller());
+        MasterKeyRotation.Sealing sealing = backend.rotation().sealing(backend.caller());
         if (sealing.previous() > 0)
             page.addComponentAtIndex(
                     1,
                     div(
                             "row",
-                            Kit.notice(
+                            Components.notice(
                                     "warning grow",
                                     "key-round",
                                     "The previous master key still seals %s. Rotate once every server has the new one."
@@ -73,7 +73,7 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
         if (!sealing.unreadable().isEmpty())
             page.addComponentAtIndex(
                     1,
-                    Kit.notice(
+                    Components.notice(
                             "danger",
                             "circle-x",
                             "No master key of this server opens these, so they must be set again: "
@@ -82,15 +82,15 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
 
     private void ask(Secrets.Listed secret) {
         boolean isNew = secret.name().isEmpty();
-        TextField name = Kit.textField("Name", secret.name(), "");
+        TextField name = Components.textField("Name", secret.name(), "");
         name.setReadOnly(!isNew);
-        PasswordField value =
-                Kit.passwordField("Value", isNew ? "" : "Leave it empty to keep it, unless you change the hosts.");
-        TextField hosts = Kit.textField(
+        PasswordField value = Components.passwordField(
+                "Value", isNew ? "" : "Leave it empty to keep it, unless you change the hosts.");
+        TextField hosts = Components.textField(
                 "Hosts",
                 String.join(", ", secret.hosts()),
                 personal ? "It is sent only to these." : "It is sent only to these. Leave it empty for any host.");
-        TextField shared = Kit.textField(
+        TextField shared = Components.textField(
                 "Shared with",
                 String.join(", ", secret.sharedWith()),
                 "Who may use it in their flows, besides admins: roles, and users as @name.");

@@ -1,10 +1,10 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
@@ -20,10 +20,10 @@ import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ZoneField;
-import dev.sluice.value.Part;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.Setting;
@@ -48,7 +48,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        show(Kit.inUrl(event, "tab"));
+        show(Components.inUrl(event, "tab"));
     }
 
     private void show(String wanted) {
@@ -68,11 +68,11 @@ public class SettingsView extends Div implements BeforeEnterObserver {
         String tab = names.contains(wanted) ? wanted : names.getFirst();
         Div tabs = div("tabs");
         for (String name : names) {
-            tabs.add(Kit.current(
-                    Kit.pressable(
+            tabs.add(Components.current(
+                    Components.pressable(
                             "tab",
                             () -> {
-                                Kit.rememberInUrl("settings", Map.of("tab", name));
+                                Components.rememberInUrl("settings", Map.of("tab", name));
                                 show(name);
                             },
                             new Span(Texts.label(name))),
@@ -110,14 +110,14 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                 "Models",
                 "Flows refer to a model by its name, so you can change what is behind it at any time.",
                 primary("Connect a model", "plus", () -> ModelDialog.open(backend, null, again)),
-                backend.library().models().values().stream().map(model -> {
+                backend.snapshot().models().values().stream().map(model -> {
                     Div entry = div(
                             "entry",
-                            Kit.tile("cpu", false),
-                            Kit.words(
+                            Components.tile("cpu", false),
+                            Components.words(
                                     model.name(),
-                                    backend.library()
-                                            .unreadable(Part.MODEL, model.name())
+                                    backend.snapshot()
+                                            .unreadable(BundlePart.MODEL, model.name())
                                             .map(Unreadable::detail)
                                             .orElseGet(() -> model.isScripted()
                                                     ? "Plays back a script, whatever it is asked"
@@ -156,7 +156,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     }
 
     static <T> Select<T> choice(String label, List<T> items, T chosen, Function<T, String> words) {
-        Select<T> select = Kit.select(label, items, chosen, _ -> {});
+        Select<T> select = Components.select(label, items, chosen, _ -> {});
         select.setLabel(label);
         select.setItemLabelGenerator(words::apply);
         select.setWidthFull();
@@ -169,7 +169,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                 .filter(one -> one.key().equals(key))
                 .findFirst()
                 .orElseThrow();
-        return Kit.textField(setting.label(), value, setting.help());
+        return Components.textField(setting.label(), value, setting.help());
     }
 
     static NativeButton deleteButton(String name, String consequence, Runnable delete, Runnable again) {

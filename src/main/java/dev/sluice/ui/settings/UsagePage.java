@@ -1,8 +1,8 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.html.Div;
@@ -10,8 +10,8 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.policy.Spending;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
-import dev.sluice.ui.kit.Statuses;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Texts;
 import java.time.YearMonth;
 import java.time.format.DateTimeFormatter;
@@ -29,7 +29,7 @@ final class UsagePage extends Div {
     UsagePage(Backend backend) {
         this.backend = backend;
         setClassName("page");
-        Select<YearMonth> month = Kit.select(
+        Select<YearMonth> month = Components.select(
                 "Month",
                 IntStream.range(0, MONTHS)
                         .mapToObj(Spending.thisMonth()::minusMonths)
@@ -56,7 +56,7 @@ final class UsagePage extends Div {
         Spending.Report used = backend.policy().spending().report(backend.caller(), month);
         report.removeAll();
         if (used.users().isEmpty())
-            report.add(Kit.empty(
+            report.add(Components.empty(
                     "coins",
                     "No model was used",
                     "Tokens and cost show here by user, flow and model. They stay when runs are deleted."));
@@ -65,7 +65,7 @@ final class UsagePage extends Div {
                     "strong",
                     "%s and %s in all"
                             .formatted(
-                                    Statuses.money(used.total().cost()),
+                                    StatusBadges.money(used.total().cost()),
                                     Texts.count(used.total().tokens(), "token"))));
         table("Users", "User", used.users());
         table("Flows, with what they called", "Flow", used.flows());
@@ -75,16 +75,16 @@ final class UsagePage extends Div {
     private void table(String title, String subject, List<Spending.Line> lines) {
         if (lines.isEmpty()) return;
         int columns = lines.stream().anyMatch(line -> line.budget() != null) ? 5 : 4;
-        report.add(Kit.table(
+        report.add(Components.table(
                 title,
                 List.of(subject, "Input tokens", "Output tokens", "Cost", "Budget")
                         .subList(0, columns),
                 lines.stream()
                         .map(line -> List.of(
                                         line.name(),
-                                        Statuses.number(line.inputTokens()),
-                                        Statuses.number(line.outputTokens()),
-                                        Statuses.money(line.cost()),
+                                        StatusBadges.number(line.inputTokens()),
+                                        StatusBadges.number(line.outputTokens()),
+                                        StatusBadges.money(line.cost()),
                                         requireNonNullElse(line.budget(), "") + (line.spent() ? " (used up)" : ""))
                                 .subList(0, columns))
                         .toList()));

@@ -1,12 +1,12 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Kit.button;
-import static dev.sluice.ui.kit.Kit.caption;
-import static dev.sluice.ui.kit.Kit.chip;
-import static dev.sluice.ui.kit.Kit.div;
-import static dev.sluice.ui.kit.Kit.iconButton;
-import static dev.sluice.ui.kit.Kit.primary;
-import static dev.sluice.ui.kit.Kit.span;
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.UI;
@@ -21,7 +21,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.chat.UserErasure;
 import dev.sluice.ui.kit.Backend;
-import dev.sluice.ui.kit.Kit;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Json;
@@ -42,8 +42,8 @@ record UserPages(Backend backend, Runnable again) {
                 backend.users().list(backend.caller()).stream().map(user -> {
                     Div entry = div(
                             "entry",
-                            Kit.tile(user.service() ? "server" : "user", false),
-                            Kit.words(
+                            Components.tile(user.service() ? "server" : "user", false),
+                            Components.words(
                                     user.name(),
                                     user.roles().isEmpty() ? "No roles" : String.join(", ", user.roles())));
                     if (!user.active()) entry.add(chip("warning", "user-x", "Deactivated"));
@@ -98,7 +98,7 @@ record UserPages(Backend backend, Runnable again) {
                                                 () -> {
                                                     UserErasure.Erased erased = backend.userErasure()
                                                             .erase(backend.caller(), user.name());
-                                                    Kit.tell("Erased %s and %s"
+                                                    Components.tell("Erased %s and %s"
                                                             .formatted(
                                                                     Texts.count(erased.conversations(), "conversation"),
                                                                     Texts.count(erased.runs(), "run")));
@@ -125,23 +125,23 @@ record UserPages(Backend backend, Runnable again) {
     }
 
     private static TextField roles(List<String> roles) {
-        return Kit.textField(
+        return Components.textField(
                 "Roles",
                 String.join(", ", roles),
                 "admin may do anything, builder makes flows and classes, viewer only looks. Any other word is a role of your own.");
     }
 
     private static TextField attributes(JsonNode attributes) {
-        return Kit.textField(
+        return Components.textField(
                 "Attributes", Json.text(attributes), "JSON that grants can look at, such as {\"region\": \"north\"}.");
     }
 
     private static TextField email(@Nullable String email) {
-        return Kit.textField("Email", requireNonNullElse(email, ""), "Notifications are also sent here.");
+        return Components.textField("Email", requireNonNullElse(email, ""), "Notifications are also sent here.");
     }
 
     private static TextField sharedWith(List<String> sharedWith) {
-        return Kit.textField(
+        return Components.textField(
                 "Shared with",
                 String.join(", ", sharedWith),
                 "Whose triggers may run as this account, besides admins': roles, and users as @name.");
@@ -183,10 +183,11 @@ record UserPages(Backend backend, Runnable again) {
     }
 
     private void askNew() {
-        TextField name = Kit.textField("Name", "", "");
+        TextField name = Components.textField("Name", "", "");
         TextField roles = roles(List.of(User.BUILDER));
         TextField attributes = attributes(Json.object());
-        PasswordField password = Kit.passwordField("Password", "Without one, they can use API keys but not sign in.");
+        PasswordField password =
+                Components.passwordField("Password", "Without one, they can use API keys but not sign in.");
         TextField email = email(null);
         TextField sharedWith = sharedWith(List.of());
         sharedWith.setVisible(false);
@@ -231,9 +232,9 @@ record UserPages(Backend backend, Runnable again) {
     }
 
     private void askPassword(User user) {
-        PasswordField current = Kit.passwordField("Current password", "");
+        PasswordField current = Components.passwordField("Current password", "");
         current.setVisible(!backend.caller().isAdmin());
-        PasswordField password = Kit.passwordField(
+        PasswordField password = Components.passwordField(
                 "New password",
                 "At least %d characters. It ends every sign-in that the user has now.".formatted(Passwords.MIN_LENGTH));
         new Modal("Password for " + user.name(), current, password)

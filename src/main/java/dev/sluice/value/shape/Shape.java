@@ -36,7 +36,7 @@ public sealed interface Shape {
 
         /** The texts that it can be written as. */
         public List<String> briefs() {
-            Brief brief = type.getAnnotation(Brief.class);
+            ShortForm brief = type.getAnnotation(ShortForm.class);
             return brief == null ? List.of() : List.of(brief.value());
         }
 

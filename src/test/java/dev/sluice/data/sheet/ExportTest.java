@@ -12,8 +12,8 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.store.BufferedDownload;
 import dev.sluice.store.Database;
-import dev.sluice.store.Spool;
 import dev.sluice.testing.App;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -44,7 +44,7 @@ class ExportTest {
         return App.bean(DataGate.class)
                 .directly(
                         App.bean(Users.class).admin(),
-                        App.bean(Catalog.class).library().schema(),
+                        App.bean(Catalog.class).snapshot().schema(),
                         things);
     }
 
@@ -106,7 +106,7 @@ class ExportTest {
         DirectObjects outdated = objects(things);
         changeAType(things);
 
-        assertThatThrownBy(() -> new Spool(out -> Export.to(out, outdated)).close())
+        assertThatThrownBy(() -> new BufferedDownload(out -> CsvExport.to(out, outdated)).close())
                 .hasMessageContaining("The class was changed");
     }
 

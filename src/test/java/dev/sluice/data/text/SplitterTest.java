@@ -23,8 +23,8 @@ class SplitterTest {
                 .mapToObj(_ -> PARTS.get(random.nextInt(PARTS.size()))
                         .repeat(1 + random.nextInt(random.nextBoolean() ? 3 : 700)))
                 .collect(joining());
-        List<String> passages = Splitter.of(FileContent.ofText("a.md", text)).stream()
-                .map(Splitter.Piece::text)
+        List<String> passages = PassageSplitter.of(FileContent.ofText("a.md", text)).stream()
+                .map(PassageSplitter.Piece::text)
                 .toList();
         assertThat(String.join("", passages).replaceAll("\\s", "")).isEqualTo(text.replaceAll("\\s", ""));
         assertThat(passages).allMatch(passage -> passage.length() <= 2_600 && passage.equals(Texts.storable(passage)));

@@ -3,8 +3,8 @@ package dev.sluice.nodes.agent;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Calls;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CallGraph;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
@@ -13,7 +13,9 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
-import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.ReachesActions;
+import dev.sluice.nodes.agent.context.Compaction;
+import dev.sluice.nodes.agent.history.History;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
@@ -42,7 +44,7 @@ record Agent(
         @Help(
                 "An autonomous agent finishes its task without asking anyone. An assistant can end its turn with a question.")
         @Default("autonomous")
-        Mode mode,
+        AgentMode mode,
 
         @Help("Higher gives more varied answers.") @Range(max = 1) @Default("0")
         Binding<BigDecimal> temperature,
@@ -98,7 +100,7 @@ record Agent(
         return new Agent(
                 model,
                 fallbackModels,
-                Mode.AUTONOMOUS,
+                AgentMode.AUTONOMOUS,
                 temperature,
                 maxTokens,
                 system,
@@ -133,7 +135,7 @@ record Agent(
         if (fallbackModels.size() > MAX_FALLBACKS)
             check.problem(
                     this, "fallbackModels", "An agent can have at most %d fallback models.".formatted(MAX_FALLBACKS));
-        if (outputSchema != null) check.catching(this, "outputSchema", () -> FinalAnswer.check(outputSchema));
+        if (outputSchema != null) check.catching(this, "outputSchema", () -> FinalAnswerCheck.check(outputSchema));
         else if (outputs.output() != null)
             check.mistake(outputs.output(), "Without an outputSchema this stays null. Give one, or use lastMessage.");
         Binding<Integer> thinking = providerOptions.thinkingBudget();
@@ -152,10 +154,10 @@ record Agent(
 
     /** Of its own models, and of those in the actions that it can call. */
     private void requirePrices(Binding<BigDecimal> maxCost, Check check) {
-        Stream<Action> called = Shapes.all(Reaches.class, this)
+        Stream<Action> called = Shapes.all(ReachesActions.class, this)
                 .flatMap(tool -> tool.reached(check.context()))
-                .flatMap(action -> Calls.from(action).stream())
-                .map(Context::action);
+                .flatMap(action -> CallGraph.from(action).stream())
+                .map(FlowContext::action);
         Stream.concat(Stream.of(this), called)
                 .flatMap(Node::enabledParts)
                 .filter(ModelRef.class::isInstance)
@@ -172,7 +174,7 @@ record Agent(
     }
 
     @Override
-    public List<Fact> facts(Context context) {
+    public List<Fact> facts(FlowContext context) {
         return List.of(
                 new Fact(
                         "cpu",

@@ -9,12 +9,16 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.Termination;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
-import dev.sluice.nodes.agent.team.Notes;
+import dev.sluice.nodes.agent.call.ToolCaller;
+import dev.sluice.nodes.agent.context.AgentConversation;
+import dev.sluice.nodes.agent.context.ContextMeter;
+import dev.sluice.nodes.agent.history.HistoryWriter;
+import dev.sluice.nodes.agent.team.TeamNotes;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.math.BigDecimal;
@@ -23,7 +27,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One run of an Agent node, from settling its settings to filling its outputs. */
-record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
+public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
     /** Tries at one task that came out alike would leave nothing to choose from. */
     private static final BigDecimal VARIED = new BigDecimal("0.7");
 
@@ -35,7 +39,7 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
                 assignment);
     }
 
-    static boolean isCopy(Frame frame) {
+    public static boolean isCopy(Frame frame) {
         return assignmentOf(frame).map(Assignment::node).isPresent();
     }
 
@@ -55,63 +59,65 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
                         agent.fallbackModels().stream())
                 .map(named -> named.in(frame.context()).orElseThrow())
                 .toList();
-        var talk = new Conversation(new Transcript(agent.conversation(), frame));
+        var talk = new AgentConversation(new HistoryWriter(agent.conversation(), frame));
         Frame timed = frame;
-        Settled settled;
-        Pursuit pursuit;
-        Termination reason;
+        ResolvedSettings settings;
+        GoalLoop goalLoop;
+        TerminationReason reason;
         try {
-            settled = frame.step("settings", Settled.class, this::settle);
+            settings = frame.step("settings", ResolvedSettings.class, this::settle);
             Model first = lineup.getFirst();
             frame.log(
                     "started",
-                    new Event.AgentStarted(first.name(), first.isScripted(), Json.of(settled.limits()), talk.speaks()));
-            timed = frame.limitedTo(settled.limits().timeout(), settled.limits().budget());
-            var models = new Consulting(lineup, settled, agent.compaction(), talk);
-            var sitting = new Sitting(agent, frame, settled, models, talk);
-            Toolbox toolbox = sitting.open(
-                    Stream.concat(mode().ownTools(talk).stream(), Notes.offers(frame).stream())
+                    new Event.AgentStarted(
+                            first.name(), first.isScripted(), Json.of(settings.limits()), talk.speaks()));
+            timed = frame.limitedTo(
+                    settings.limits().timeout(), settings.limits().budget());
+            var models = new ModelClient(lineup, settings, agent.compaction(), talk);
+            var session = new AgentToolSession(agent, frame, settings, models, talk);
+            ToolCaller tools = session.open(
+                    Stream.concat(mode().ownTools(talk).stream(), TeamNotes.offers(frame).stream())
                             .toList(),
                     timed);
-            var answer = new FinalAnswer(agent.outputSchema(), models::model, settled);
-            pursuit = new Pursuit(
-                    new Loop(models, sitting.system(), settled.limits(), toolbox, talk, answer, sitting.changes()),
+            var answer = new FinalAnswerCheck(agent.outputSchema(), models::model, settings);
+            goalLoop = new GoalLoop(
+                    new Loop(models, session.system(), settings.limits(), tools, talk, answer, session.changes()),
                     () -> agent.verifier() == null
                             ? models.model()
                             : agent.verifier().in(frame.context()).orElseThrow(),
                     agent.maxTurns(),
-                    settled.goal() == null ? null : Goal.of(settled.goal()));
-            reason = pursuit.run(
-                    timed, settled.task(), assignment.map(Assignment::files).orElse(List.of()));
-            sitting.changes().settle();
+                    settings.goal() == null ? null : Goal.of(settings.goal()));
+            reason = goalLoop.run(
+                    timed, settings.task(), assignment.map(Assignment::files).orElse(List.of()));
+            session.changes().settle();
             if (talk.speaks())
-                frame.log("context", ContextMeter.of(sitting, settled, toolbox.definitions(), talk.lastUsage()));
+                frame.log("context", ContextMeter.of(session, settings, tools.definitions(), talk.lastUsage()));
             if (talk.speaks()
                     && requireNonNull(agent.conversation()).suggestFollowUps()
-                    && reason == Termination.COMPLETED)
-                FollowUps.suggest(
-                        timed.catching(), models.model(), settled.task(), requireNonNullElse(talk.lastMessage(), ""));
+                    && reason == TerminationReason.COMPLETED)
+                FollowUpSuggestions.suggest(
+                        timed.catching(), models.model(), settings.task(), requireNonNullElse(talk.lastMessage(), ""));
         } catch (Stop stop) {
             // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
-            throw finishing(stop, timed, talk, stop.isAbort() ? Termination.ABORTED : Termination.TIMEOUT);
+            throw finishing(stop, timed, talk, stop.isAbort() ? TerminationReason.ABORTED : TerminationReason.TIMEOUT);
         } catch (Failure failure) {
-            throw finishing(failure, timed, talk, Termination.ERROR);
+            throw finishing(failure, timed, talk, TerminationReason.ERROR);
         }
         finish(timed, talk, reason);
         if (reason.isLimit() && agent.limits().onLimit() == Limits.OnLimit.FAIL) {
             String monthly = frame.step(
                     "spent", String.class, scope -> scope.spentBudget().orElse(""));
-            throw Failure.limit(pursuit.shortfall().orElse(settled.limits().explain(reason, monthly)));
+            throw Failure.limit(goalLoop.shortfall().orElse(settings.limits().explain(reason, monthly)));
         }
         return reason.toString();
     }
 
     /** A worker asks nobody. */
-    private Mode mode() {
-        return frame.origin().work() == null ? agent.mode() : Mode.AUTONOMOUS;
+    private AgentMode mode() {
+        return frame.origin().work() == null ? agent.mode() : AgentMode.AUTONOMOUS;
     }
 
-    private Settled settle(Scope scope) {
+    private ResolvedSettings settle(Scope scope) {
         String own = agent.system() == null ? "" : scope.resolve(agent.system().text());
         Optional<String> aim = Optional.ofNullable(agent.goal())
                 .map(given -> scope.resolve(given.text()))
@@ -120,7 +126,7 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
                         own,
                         mode().block(),
                         aim.map(text -> Goal.of(text).briefing()).orElse(""),
-                        FinalAnswer.instructions(agent.outputSchema()))
+                        FinalAnswerCheck.instructions(agent.outputSchema()))
                 .filter(part -> !part.isBlank())
                 .collect(joining("\n\n"));
         // An action that takes the task in a param has its own use for it.
@@ -133,7 +139,7 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
             throw new Failure(Failure.CONFIGURATION, "task resolved to no text, so the agent has nothing to do.");
         Assignment.Work work = frame.origin().work();
         BigDecimal warmth = scope.resolve(agent.temperature());
-        return new Settled(
+        return new ResolvedSettings(
                 instructions,
                 own.isBlank() ? 0 : own.length(),
                 wanted,
@@ -149,7 +155,8 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
     }
 
     /** An output that doesn't fit its variable must not hide why the agent stopped. */
-    private RuntimeException finishing(RuntimeException cause, Frame timed, Conversation talk, Termination reason) {
+    private RuntimeException finishing(
+            RuntimeException cause, Frame timed, AgentConversation talk, TerminationReason reason) {
         try {
             finish(timed, talk, reason);
         } catch (Failure misfit) {
@@ -158,7 +165,7 @@ record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
         return cause;
     }
 
-    private void finish(Frame timed, Conversation talk, Termination reason) {
+    private void finish(Frame timed, AgentConversation talk, TerminationReason reason) {
         talk.end();
         Usage usage = timed.step(
                         "finished",

@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Termination;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.setting.Summarised;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.model.Budget;
-import dev.sluice.model.Patience;
-import dev.sluice.value.Alarms;
+import dev.sluice.model.RetryPolicy;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Timeouts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -65,7 +65,7 @@ record Limits(
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    record Settled(
+    record Resolved(
             int maxIterations,
             int maxConsecutiveFailures,
             BigDecimal timeoutSeconds,
@@ -78,15 +78,15 @@ record Limits(
         }
 
         Duration modelTimeout() {
-            return modelTimeoutSeconds == null ? Patience.USUAL.timeout() : Alarms.seconds(modelTimeoutSeconds);
+            return modelTimeoutSeconds == null ? RetryPolicy.USUAL.timeout() : Timeouts.seconds(modelTimeoutSeconds);
         }
 
         Duration timeout() {
-            return Alarms.seconds(timeoutSeconds);
+            return Timeouts.seconds(timeoutSeconds);
         }
 
         /** @param monthly the monthly budget that is used up, if one is */
-        String explain(Termination reason, String monthly) {
+        String explain(TerminationReason reason, String monthly) {
             return "The agent stopped with %s: %s."
                     .formatted(
                             reason,
@@ -122,9 +122,9 @@ record Limits(
     }
 
     /** @param work set in a worker, whose time is then no more than it has been given */
-    Settled settle(Scope scope, Assignment.@Nullable Work work) {
+    Resolved settle(Scope scope, Assignment.@Nullable Work work) {
         BigDecimal seconds = scope.resolve(timeoutSeconds);
-        return new Settled(
+        return new Resolved(
                 scope.resolve(maxIterations),
                 scope.resolve(maxConsecutiveFailures),
                 work == null ? seconds : seconds.min(work.seconds()),

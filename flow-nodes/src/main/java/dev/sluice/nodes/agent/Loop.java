@@ -1,8 +1,11 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Termination;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.model.Reply;
+import dev.sluice.nodes.agent.call.PendingChanges;
+import dev.sluice.nodes.agent.call.ToolCaller;
+import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 
@@ -11,35 +14,35 @@ import dev.sluice.value.Texts;
  * back what they recorded, and the loop carries on.
  */
 record Loop(
-        Consulting models,
+        ModelClient models,
         String system,
-        Limits.Settled limits,
-        Toolbox toolbox,
-        Conversation conversation,
-        FinalAnswer answer,
+        Limits.Resolved limits,
+        ToolCaller tools,
+        AgentConversation conversation,
+        FinalAnswerCheck answer,
         PendingChanges changes) {
     /** One turn. An agent with a goal has several, and its iterations are numbered through. */
-    Termination run(Frame frame) {
+    TerminationReason run(Frame frame) {
         int first = conversation.iterations() + 1;
         for (int iteration = first; iteration - first < limits.maxIterations(); iteration++) {
             Frame turn = frame.at(iteration);
-            if (turn.budgetIsSpent()) return Termination.TIER_LIMIT;
+            if (turn.budgetIsSpent()) return TerminationReason.TIER_LIMIT;
 
             if (iteration > 1) conversation.steer(turn);
-            Reply reply = models.ask(turn, iteration, system, toolbox.definitions());
+            Reply reply = models.ask(turn, iteration, system, tools.definitions());
             conversation.add(reply);
-            toolbox.use(reply, turn, iteration, conversation::add);
+            tools.use(reply, turn, iteration, conversation::add);
             conversation.endIteration();
 
             boolean isLast = iteration - first + 1 == limits.maxIterations();
             if (reply.stop() == Reply.Stop.REFUSAL) throw refusal(reply);
             if (reply.calls().isEmpty()
                     && answer.accepts(reply, conversation, isLast)
-                    && (isLast || !changes.reminds(turn, conversation))) return Termination.COMPLETED;
-            if (conversation.awaitsUser()) return Termination.USER_INPUT;
-            if (conversation.failuresInARow() >= limits.maxConsecutiveFailures()) return Termination.MAX_FAILURES;
+                    && (isLast || !changes.reminds(turn, conversation))) return TerminationReason.COMPLETED;
+            if (conversation.awaitsUser()) return TerminationReason.USER_INPUT;
+            if (conversation.failuresInARow() >= limits.maxConsecutiveFailures()) return TerminationReason.MAX_FAILURES;
         }
-        return Termination.MAX_ITERATIONS;
+        return TerminationReason.MAX_ITERATIONS;
     }
 
     private Failure refusal(Reply reply) {

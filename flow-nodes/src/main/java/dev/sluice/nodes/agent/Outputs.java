@@ -1,11 +1,12 @@
 package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Termination;
-import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.TerminationReason;
+import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.Summarised;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.model.Usage;
+import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
@@ -17,40 +18,40 @@ import org.jspecify.annotations.Nullable;
 
 /** The variables that learn how an agent did. They are null while it works, and filled however it ends. */
 record Outputs(
-        @Help("The model's last text, or its question.") @Gives(Type.STRING) @Nullable
+        @Help("The model's last text, or its question.") @ResultType(Type.STRING) @Nullable
         VariableRef lastMessage,
 
-        @Help("Why it stopped.") @Gives(Type.STRING) @Nullable
+        @Help("Why it stopped.") @ResultType(Type.STRING) @Nullable
         VariableRef terminationReason,
 
         @Help("One text for each reply that had any, up to a million characters in all.")
-        @Gives(value = Type.STRING, list = true)
+        @ResultType(value = Type.STRING, list = true)
         @Nullable
         VariableRef response,
 
-        @Gives(Type.INTEGER) @Nullable VariableRef iterations,
+        @ResultType(Type.INTEGER) @Nullable VariableRef iterations,
 
-        @Help("With those of the agents that it called.") @Gives(Type.INTEGER) @Nullable
+        @Help("With those of the agents that it called.") @ResultType(Type.INTEGER) @Nullable
         VariableRef inputTokens,
 
-        @Help("With those of the agents that it called.") @Gives(Type.INTEGER) @Nullable
+        @Help("With those of the agents that it called.") @ResultType(Type.INTEGER) @Nullable
         VariableRef outputTokens,
 
-        @Gives(Type.INTEGER) @Nullable VariableRef toolCallCount,
+        @ResultType(Type.INTEGER) @Nullable VariableRef toolCallCount,
 
         @Help("Every call, as { iteration, name, input, output, durationMs, error }.")
-        @Gives(value = Type.JSON, list = true)
+        @ResultType(value = Type.JSON, list = true)
         @Nullable
         VariableRef toolCallLog,
 
-        @Help("The answer, parsed under outputSchema.") @Gives(Type.JSON) @Nullable
+        @Help("The answer, parsed under outputSchema.") @ResultType(Type.JSON) @Nullable
         VariableRef output)
         implements Summarised {
     void clear(Scope scope) {
         Shapes.all(VariableRef.class, this).forEach(variable -> set(scope, variable, () -> null));
     }
 
-    void fill(Scope scope, Conversation conversation, Termination reason, Usage usage) {
+    void fill(Scope scope, AgentConversation conversation, TerminationReason reason, Usage usage) {
         set(scope, lastMessage, conversation::lastMessage);
         set(scope, terminationReason, reason::toString);
         set(scope, response, conversation::response);

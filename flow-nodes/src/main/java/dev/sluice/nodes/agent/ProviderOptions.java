@@ -2,9 +2,9 @@ package dev.sluice.nodes.agent;
 
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
+import dev.sluice.model.GenerationOptions;
 import dev.sluice.model.Model;
 import dev.sluice.model.Provider;
-import dev.sluice.model.Tuning;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Settings that not every provider has. One that a protocol has no word for is not sent. */
 record ProviderOptions(
         @Help("How hard a reasoning model thinks. Each provider takes only some of the levels.") @Nullable
-        Binding<Tuning.Effort> reasoningEffort,
+        Binding<GenerationOptions.Effort> reasoningEffort,
 
         @Help("Tokens to think with, for Anthropic and Gemini. They count towards maxTokens.") @Range @Nullable
         Binding<Integer> thinkingBudget,
@@ -24,8 +24,8 @@ record ProviderOptions(
 
         @Help("OpenAI itself has none.") @Range(min = 1) @Nullable
         Binding<Integer> topK) {
-    Tuning tuning(Scope scope, BigDecimal temperature, int maxTokens) {
-        return new Tuning(
+    GenerationOptions tuning(Scope scope, BigDecimal temperature, int maxTokens) {
+        return new GenerationOptions(
                 temperature,
                 maxTokens,
                 scope.resolveIfSet(reasoningEffort),

@@ -5,8 +5,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.Held;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.local.WrittenFiles;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
@@ -37,11 +37,12 @@ record CreateFile(
     @Override
     public String run(Frame frame) {
         return frame.write("create", String.class, (scope, database) -> {
-            Source source = scope.source(dataSource.name());
+            DataSourceAccess source = scope.source(dataSource.name());
             FileContent given = FileContent.ofText(scope.resolve(name), scope.resolve(content.text()));
             JsonNode own = scope.resolve(values.json());
             FileContent file = WrittenFiles.escaped(given, own, scope.format());
-            source.add(List.of(Held.createdFile(source.table(), file, own, ValueType.Spelling.EXACT, scope, database)));
+            source.add(List.of(
+                    TrackedObject.createdFile(source.table(), file, own, ValueType.Spelling.EXACT, scope, database)));
             return file.name();
         });
     }

@@ -5,8 +5,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.Held;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
@@ -36,12 +36,12 @@ record CreateObjects(
     public String run(Frame frame) {
         return Texts.count(
                 frame.step("create", Integer.class, scope -> {
-                    Source source = scope.source(dataSource.name());
+                    DataSourceAccess source = scope.source(dataSource.name());
                     JsonNode given = scope.resolve(values.json());
-                    List<Held> made = new ArrayList<>();
+                    List<TrackedObject> made = new ArrayList<>();
                     for (JsonNode one : Json.items(given)) {
                         try {
-                            made.add(Held.created(
+                            made.add(TrackedObject.created(
                                     source.table(),
                                     one,
                                     ValueType.Spelling.EXACT,

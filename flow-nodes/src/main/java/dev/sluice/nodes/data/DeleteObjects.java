@@ -3,9 +3,9 @@ package dev.sluice.nodes.data;
 import dev.sluice.data.Write;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.OnConflict;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
@@ -35,8 +35,8 @@ record DeleteObjects(
     public String run(Frame frame) {
         return Texts.count(
                 frame.write("delete", Integer.class, (scope, database) -> {
-                    Source source = scope.source(dataSource.name());
-                    List<Held> found = source.matching(filter.resolve(scope, source), database);
+                    DataSourceAccess source = scope.source(dataSource.name());
+                    List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
                     List<String> properties = Named.names(Stream.concat(
                                     source.table().definition().fileFacts().stream(),
                                     source.table().definition().properties().stream())
@@ -45,8 +45,8 @@ record DeleteObjects(
                             found.stream()
                                     .filter(source::isStored)
                                     .map(source::stillPending)
-                                    .<Write>map(held -> new Write.Delete(
-                                            source.table(), held.id(), onConflict.expected(held, properties)))
+                                    .<Write>map(tracked -> new Write.Delete(
+                                            source.table(), tracked.id(), onConflict.expected(tracked, properties)))
                                     .toList(),
                             scope.now());
                     source.remove(found);

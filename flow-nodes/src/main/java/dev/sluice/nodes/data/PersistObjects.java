@@ -6,9 +6,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.local.Persist;
-import dev.sluice.flow.local.Source;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -40,18 +40,21 @@ public record PersistObjects(
     public String run(Frame frame) {
         return frame.write("persist", Persist.Outcome.class, (scope, database) -> {
                     var persist = new Persist(scope, database, onConflict, null);
-                    List<Source> sources = dataSources.stream()
+                    List<DataSourceAccess> sources = dataSources.stream()
                             .distinct()
                             .map(name -> scope.source(name.name()))
                             .toList();
                     Map<ClassTable, Property> keys = new HashMap<>();
                     sources.forEach(source -> key(source.table()).ifPresent(key -> keys.put(source.table(), key)));
                     persist.lockKeys(keys);
-                    for (Source source : sources) {
+                    for (DataSourceAccess source : sources) {
                         key(source.table())
                                 .ifPresentOrElse(
                                         key -> persist.upsert(
-                                                source, source.pending(), key, Source.inScope(frame.context(), scope)),
+                                                source,
+                                                source.pending(),
+                                                key,
+                                                DataSourceAccess.inScope(frame.context(), scope)),
                                         () -> persist.add(source, source.pending()));
                     }
                     return persist.save();

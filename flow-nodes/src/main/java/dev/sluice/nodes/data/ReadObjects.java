@@ -5,8 +5,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.Held;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
@@ -48,16 +48,17 @@ public record ReadObjects(
     @Override
     public String run(Frame frame) {
         int count = frame.read("read", Integer.class, (scope, database) -> {
-            Source source = scope.source(dataSource.name());
+            DataSourceAccess source = scope.source(dataSource.name());
             Filter wanted = source.table()
                     .searching(filter.resolve(scope, source), fullText == null ? "" : scope.resolve(fullText));
             // One more than fits, so that too many is an error rather than a silent cut.
-            int most = Math.min(limit == null ? Integer.MAX_VALUE : scope.resolve(limit), Source.MAX_OBJECTS + 1);
+            int most = Math.min(
+                    limit == null ? Integer.MAX_VALUE : scope.resolve(limit), DataSourceAccess.MAX_OBJECTS + 1);
             boolean adding = scope.resolve(append);
             List<JsonNode> found = database.find(
                     new Query(source.table(), wanted, sort.resolve(scope, source), scope.resolve(offset), most, null));
             if (adding) source.merge(found);
-            else source.replace(found.stream().map(Held::stored).toList());
+            else source.replace(found.stream().map(TrackedObject::stored).toList());
             return found.size();
         });
         return Texts.count(count, "object");

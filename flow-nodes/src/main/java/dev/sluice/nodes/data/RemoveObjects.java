@@ -2,8 +2,8 @@ package dev.sluice.nodes.data;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.local.Held;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
@@ -27,8 +27,8 @@ record RemoveObjects(
     public String run(Frame frame) {
         return Texts.count(
                 frame.read("remove", Integer.class, (scope, database) -> {
-                    Source source = scope.source(dataSource.name());
-                    List<Held> found = source.matching(filter.resolve(scope, source), database);
+                    DataSourceAccess source = scope.source(dataSource.name());
+                    List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
                     source.remove(found);
                     return found.size();
                 }),

@@ -5,8 +5,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.Held;
-import dev.sluice.flow.local.Source;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnDataSource;
@@ -37,8 +37,8 @@ record UpdateObjects(
     public String run(Frame frame) {
         return Texts.count(
                 frame.read("update", Integer.class, (scope, database) -> {
-                    Source source = scope.source(dataSource.name());
-                    List<Held> found = source.matching(filter.resolve(scope, source), database);
+                    DataSourceAccess source = scope.source(dataSource.name());
+                    List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
                     // Resolved after the match, which may let other branches go on, so that reading and changing are
                     // one step.
                     source.update(

@@ -5,13 +5,13 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.guard.Decision;
-import dev.sluice.flow.guard.Question;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
 import dev.sluice.flow.setting.Prompt;
-import dev.sluice.value.Alarms;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Timeouts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -39,18 +39,18 @@ record Approve(
         implements NodeType, Checked {
     private static final int MAX_LENGTH = 20_000;
 
-    private record Settled(String message, BigDecimal seconds) {}
+    private record Resolved(String message, BigDecimal seconds) {}
 
     @Override
     public String run(Frame frame) {
-        Settled settled = frame.step(
+        Resolved settled = frame.step(
                 "settings",
-                Settled.class,
-                scope -> new Settled(scope.resolve(message.text()), scope.resolve(timeoutSeconds)));
+                Resolved.class,
+                scope -> new Resolved(scope.resolve(message.text()), scope.resolve(timeoutSeconds)));
         if (settled.message().length() > MAX_LENGTH)
             throw Failure.limit(
                     "An approval's message can be at most %s.".formatted(Texts.count(MAX_LENGTH, "character")));
-        var question = new Question(
+        var question = new ApprovalQuestion(
                 frame.context().action().title(),
                 settled.message(),
                 null,
@@ -59,7 +59,7 @@ record Approve(
                 List.of(),
                 approvers,
                 false);
-        Decision decision = frame.ask("approval", question, Alarms.seconds(settled.seconds()));
+        ApprovalDecision decision = frame.ask("approval", question, Timeouts.seconds(settled.seconds()));
         decision.require("");
         return "approved by " + decision.by();
     }

@@ -3,16 +3,16 @@ package dev.sluice.nodes.logic;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.Block;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Stop;
+import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.check.Target;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.Handover;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.setting.VariableRef;
@@ -77,26 +77,26 @@ record ForEach(
                     .ifPresent(declared -> check.requireFits(
                             into,
                             new StaticType.ListOf(check.typeOf(value, value.template())),
-                            Target.of(declared, ValueType.Spelling.EXACT)));
+                            BindingTarget.of(declared, ValueType.Spelling.EXACT)));
         }
     }
 
-    private record Settled(List<JsonNode> items, int concurrency) {}
+    private record Resolved(List<JsonNode> items, int concurrency) {}
 
     @Override
     public String run(Frame frame) {
-        Settled loop = frame.step("items", Settled.class, scope -> {
+        Resolved loop = frame.step("items", Resolved.class, scope -> {
             JsonNode list = scope.resolve(items);
             if (!list.isArray() && !list.isNull())
                 throw Failure.validation("items must be a list, not %s.".formatted(Json.quoted(list)));
-            return new Settled(List.copyOf(list.values()), scope.resolve(concurrency));
+            return new Resolved(List.copyOf(list.values()), scope.resolve(concurrency));
         });
         var collected =
                 new AtomicReferenceArray<@Nullable JsonNode>(loop.items().size());
         if (loop.concurrency() > 1) {
             frame.enter(
                     frame.context().adding(List.of(), List.of(LEFT), List.of()),
-                    Handover.NOTHING,
+                    Arguments.NOTHING,
                     shared -> sideBySide(shared, loop, collected));
         } else {
             for (int i = 0; i < loop.items().size() && round(frame, i, loop, collected); ) i++;
@@ -113,7 +113,7 @@ record ForEach(
     }
 
     /** After a break or a failure, the rounds that have begun finish, and no more begin. */
-    private boolean sideBySide(Frame frame, Settled loop, AtomicReferenceArray<@Nullable JsonNode> collected) {
+    private boolean sideBySide(Frame frame, Resolved loop, AtomicReferenceArray<@Nullable JsonNode> collected) {
         frame.fork(
                 loop.concurrency(),
                 IntStream.range(0, loop.items().size())
@@ -138,12 +138,12 @@ record ForEach(
     }
 
     /** Gives whether the loop goes on. */
-    private boolean round(Frame frame, int index, Settled loop, AtomicReferenceArray<@Nullable JsonNode> collected) {
+    private boolean round(Frame frame, int index, Resolved loop, AtomicReferenceArray<@Nullable JsonNode> collected) {
         return frame.at(index + 1)
                 .enter(
                         contextOf("nodes", frame.context()),
-                        Handover.of(as, loop.items().get(index)),
-                        round -> Rounds.goesOn(() -> {
+                        Arguments.of(as, loop.items().get(index)),
+                        round -> LoopJumps.goesOn(() -> {
                             round.run(nodes);
                             if (collect != null)
                                 collected.set(
@@ -153,7 +153,7 @@ record ForEach(
     }
 
     @Override
-    public Context contextOf(String setting, Context outer) {
+    public FlowContext contextOf(String setting, FlowContext outer) {
         return Set.of("nodes", "collect", "variables").contains(setting)
                 ? outer.adding(List.of(as), variables, dataSources).looping()
                 : outer;
@@ -170,7 +170,7 @@ record ForEach(
                 Stream.<Named>concat(variables.stream(), dataSources.stream()).toList();
         List<Named> all = Stream.concat(check.context().locals().all(Locals::declared).stream(), own.stream())
                 .toList();
-        check.requireFits(items, "", items.template(), Target.of("items must be a list", JsonNode::isArray));
+        check.requireFits(items, "", items.template(), BindingTarget.of("items must be a list", JsonNode::isArray));
         check.unique(all, "a param, variable or data source");
         if (Named.find(all, as).isPresent())
             check.problem(this, "as", "There is already a param, variable or data source called %s.".formatted(as));

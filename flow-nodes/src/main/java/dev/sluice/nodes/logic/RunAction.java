@@ -1,7 +1,7 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
@@ -10,7 +10,7 @@ import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.Params;
-import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.Map;
@@ -31,21 +31,21 @@ record RunAction(
 
         @Help("For each name that the action returns, the variable or data source that gets it.")
         Map<String, LocalRef> outputs)
-        implements NodeType, CallsAction, Reaches, Checked {
+        implements NodeType, CallsAction, ReachesActions, Checked {
     @Override
     public String run(Frame frame) {
-        return new Calling(params, outputs)
+        return new ActionCallNode(params, outputs)
                 .call(frame, frame.context().version(), called(frame.context()).orElseThrow());
     }
 
     @Override
-    public Optional<Action> called(Context context) {
+    public Optional<Action> called(FlowContext context) {
         return action.in(context);
     }
 
     @Override
     public void check(Check check) {
-        called(check.context()).ifPresent(called -> new Calling(params, outputs).check(this, called, check));
+        called(check.context()).ifPresent(called -> new ActionCallNode(params, outputs).check(this, called, check));
     }
 
     @Override
@@ -54,7 +54,7 @@ record RunAction(
     }
 
     @Override
-    public Stream<Context> reached(Context from) {
-        return called(from).stream().map(called -> Context.of(from.library(), from.version(), called));
+    public Stream<FlowContext> reached(FlowContext from) {
+        return called(from).stream().map(called -> FlowContext.of(from.catalog(), from.version(), called));
     }
 }

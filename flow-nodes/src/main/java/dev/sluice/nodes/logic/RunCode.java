@@ -2,13 +2,13 @@ package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.check.Target;
 import dev.sluice.flow.setting.Script;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.script.Code;
-import dev.sluice.value.Alarms;
+import dev.sluice.value.Timeouts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
@@ -36,7 +36,7 @@ record RunCode(
     @Override
     public String run(Frame frame) {
         Duration limit =
-                Alarms.seconds(frame.step("timeout", BigDecimal.class, scope -> scope.resolve(timeoutSeconds)));
+                Timeouts.seconds(frame.step("timeout", BigDecimal.class, scope -> scope.resolve(timeoutSeconds)));
         Code parsed = Code.of(code.text());
         JsonNode value = frame.call(
                 "code",
@@ -56,7 +56,7 @@ record RunCode(
                         () -> check.requireFits(
                                 into,
                                 check.typeOf(code, Code.of(code.text())),
-                                Target.of(declared, ValueType.Spelling.EXACT))));
+                                BindingTarget.of(declared, ValueType.Spelling.EXACT))));
     }
 
     @Override

@@ -1,20 +1,20 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Library;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.OnFlow;
 import dev.sluice.flow.setting.Params;
-import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
@@ -43,32 +43,32 @@ record RunFlow(
 
         @Help("Starts it as a run of its own, with this one as its parent, and goes on at once.")
         boolean async)
-        implements NodeType, OnFlow, CallsAction, Reaches, Checked {
+        implements NodeType, OnFlow, CallsAction, ReachesActions, Checked {
     @Override
     public String run(Frame frame) {
-        Context context = frame.context();
+        FlowContext context = frame.context();
         Action called = called(context)
                 .orElseThrow(() -> new Failure(
                         Failure.CONFIGURATION,
                         "%s no longer has the action %s.".formatted(flow.name(), action.name())));
-        Library.Version version = flow.in(context).orElseThrow();
-        var calling = new Calling(params, outputs);
+        CatalogSnapshot.FlowVersion version = flow.in(context).orElseThrow();
+        var calling = new ActionCallNode(params, outputs);
         if (!async) return calling.call(frame, version, called);
         return "started the run "
                 + frame.write("start", UUID.class, (scope, database) -> {
                     context.requireMayCall(version, called, scope.caller());
-                    Handover arguments = calling.arguments(frame, called, scope, database);
+                    Arguments arguments = calling.arguments(frame, called, scope, database);
                     if (arguments.objects().values().stream()
                             .flatMap(List::stream)
-                            .anyMatch(held -> !held.newValues().added().isEmpty()))
+                            .anyMatch(tracked -> !tracked.newValues().added().isEmpty()))
                         throw Failure.validation(
                                 "An object that is passed on has an add that is not saved yet, and both runs would make it. Persist it first.");
-                    return scope.team().start(Context.of(context.library(), version, called), arguments, null);
+                    return scope.team().start(FlowContext.of(context.catalog(), version, called), arguments, null);
                 });
     }
 
     @Override
-    public Optional<Action> called(Context context) {
+    public Optional<Action> called(FlowContext context) {
         return flow.in(context).flatMap(version -> Named.find(version.flow().actions(), action.name()));
     }
 
@@ -76,7 +76,7 @@ record RunFlow(
     public void check(Check check) {
         if (async && !outputs.isEmpty())
             check.problem(this, "outputs", "An async call is not waited for, so it has no outputs.");
-        called(check.context()).ifPresent(called -> new Calling(params, outputs).check(this, called, check));
+        called(check.context()).ifPresent(called -> new ActionCallNode(params, outputs).check(this, called, check));
     }
 
     @Override
@@ -85,8 +85,8 @@ record RunFlow(
     }
 
     @Override
-    public Stream<Context> reached(Context from) {
+    public Stream<FlowContext> reached(FlowContext from) {
         return called(from).stream()
-                .map(called -> Context.of(from.library(), flow.in(from).orElseThrow(), called));
+                .map(called -> FlowContext.of(from.catalog(), flow.in(from).orElseThrow(), called));
     }
 }

@@ -2,7 +2,7 @@ package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.value.Alarms;
+import dev.sluice.value.Timeouts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
@@ -22,7 +22,7 @@ record Sleep(
     @Override
     public String run(Frame frame) {
         BigDecimal time = frame.step("seconds", BigDecimal.class, scope -> scope.resolve(seconds));
-        frame.await("sleep", Alarms.seconds(time));
+        frame.await("sleep", Timeouts.seconds(time));
         return "";
     }
 

@@ -3,9 +3,9 @@ package dev.sluice.nodes.logic;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.check.Target;
 import dev.sluice.script.StaticType;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -55,7 +55,7 @@ record Switch(
         for (Case one : cases) {
             JsonNode expected = one.expected().template();
             if (Binding.isIn(expected) || expected.isNull() || given instanceof StaticType.Constant) continue;
-            if (!Target.equalTo(expected).canTake(given))
+            if (!BindingTarget.equalTo(expected).canTake(given))
                 check.mistake(
                         one.expected(),
                         "The value is always %s, so it never equals %s. Write the case in the value's own type: 1 is not \"1\"."

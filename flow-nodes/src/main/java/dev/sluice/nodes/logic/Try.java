@@ -1,10 +1,10 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Block;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.local.Handover;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Key;
@@ -32,7 +32,7 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
                     .asObject()
                     .set("details", Json.of(failure.info().details()))
                     .without(List.of("status", "passingMs"));
-            return frame.at("catch").enter(contextOf("catch", frame.context()), Handover.of(ERROR, error), caught -> {
+            return frame.at("catch").enter(contextOf("catch", frame.context()), Arguments.of(ERROR, error), caught -> {
                 caught.run(handler);
                 return "caught " + failure.code();
             });
@@ -40,7 +40,7 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
     }
 
     @Override
-    public Context contextOf(String setting, Context outer) {
+    public FlowContext contextOf(String setting, FlowContext outer) {
         return setting.equals("catch") ? outer.adding(List.of(ERROR), List.of(), List.of()) : outer;
     }
 

@@ -1,7 +1,7 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Block;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.value.Failure;
@@ -38,12 +38,12 @@ record While(
             if (done == most)
                 throw Failure.limit(
                         "The condition still held after %s (maxIterations).".formatted(Texts.count(most, "round")));
-            if (!Rounds.goesOn(() -> round.run(nodes))) return Texts.count(done + 1, "round");
+            if (!LoopJumps.goesOn(() -> round.run(nodes))) return Texts.count(done + 1, "round");
         }
     }
 
     @Override
-    public Context contextOf(String setting, Context outer) {
+    public FlowContext contextOf(String setting, FlowContext outer) {
         return setting.equals("nodes") ? outer.looping() : outer;
     }
 

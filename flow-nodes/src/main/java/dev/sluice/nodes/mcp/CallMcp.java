@@ -7,19 +7,19 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.McpAccount;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.SecretsIn;
-import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.model.Budget;
-import dev.sluice.outbound.Outgoing;
-import dev.sluice.value.Alarms;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Timeouts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
@@ -43,14 +43,14 @@ import tools.jackson.databind.JsonNode;
 record CallMcp(
         @Help(NAME_HELP) McpName name,
         @Help(URL_HELP) @Nullable String url,
-        @Help(HEADERS_HELP) Sent headers,
+        @Help(HEADERS_HELP) HttpFields headers,
         @Help(ACCOUNT_HELP) McpAccount account,
         McpToolName tool,
 
         @Help("Any value in them can be a secret, written as in headers.")
         Params params,
 
-        @Help("Gets the tool's structured content or, without any, its text.") @Gives(Type.JSON) @Nullable
+        @Help("Gets the tool's structured content or, without any, its text.") @ResultType(Type.JSON) @Nullable
         VariableRef into,
 
         @Range(aboveMin = true, max = 3_600) @Default("60") Binding<BigDecimal> timeoutSeconds,
@@ -59,22 +59,22 @@ record CallMcp(
         boolean repeatable)
         implements NodeType, OnMcpServer, SecretsIn.Sender {
 
-    private record Settled(
-            JsonNode input, BigDecimal seconds, @Nullable Map<String, Outgoing.Secret> secrets) {}
+    private record Resolved(
+            JsonNode input, BigDecimal seconds, @Nullable Map<String, HttpValue.Secret> secrets) {}
 
     @Override
     public String run(Frame frame) {
         McpTarget server = target(frame);
-        Settled settled = frame.step("input", Settled.class, scope -> {
+        Resolved settled = frame.step("input", Resolved.class, scope -> {
             JsonNode input = params.resolve(scope);
-            return new Settled(
+            return new Resolved(
                     input,
                     scope.resolve(timeoutSeconds),
                     secrets().orElseThrow().resolve(input, scope));
         });
         JsonNode result;
         try {
-            result = frame.limitedTo(Alarms.seconds(settled.seconds()), Budget.NONE)
+            result = frame.limitedTo(Timeouts.seconds(settled.seconds()), Budget.NONE)
                     .call(
                             "mcp",
                             JsonNode.class,

@@ -1,13 +1,13 @@
 package dev.sluice.nodes.mcp;
 
 import dev.sluice.access.User;
-import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CallContext;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.Outside;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -62,8 +62,8 @@ record DiscoverTool(
     }
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
-        return List.of(new Offer(
+    public List<ToolFunction> functions(Frame frame, Session session) {
+        return List.of(new ToolFunction(
                 "find_tools",
                 "Searches the tools of %s. The best matches become yours to call from your next reply on."
                         .formatted(String.join(", ", connected())),
@@ -79,7 +79,9 @@ record DiscoverTool(
                     ArrayNode loaded = result.putArray("tools");
                     for (Match match : found.matches())
                         loaded.addObject()
-                                .put("name", session.load(this, McpOffers.of(target(match.server()), match.tool())))
+                                .put(
+                                        "name",
+                                        session.load(this, McpToolFunctions.of(target(match.server()), match.tool())))
                                 .put("description", Texts.shorten(match.tool().description(), 200));
                     return found.notes().isEmpty() ? result : result.set("notes", Json.of(found.notes()));
                 },
@@ -88,7 +90,7 @@ record DiscoverTool(
 
     @Override
     public boolean mayLoad(String function) {
-        return connected().stream().anyMatch(server -> function.startsWith(McpOffers.nameOf(server, "")));
+        return connected().stream().anyMatch(server -> function.startsWith(McpToolFunctions.nameOf(server, "")));
     }
 
     @Override
@@ -100,12 +102,12 @@ record DiscoverTool(
         return new McpTarget.Connected(server, account.name());
     }
 
-    private Found find(Outside.McpGate mcp, String query) throws InterruptedException {
+    private Found find(CallContext.McpGate mcp, String query) throws InterruptedException {
         List<Match> all = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         for (String server : connected()) {
             try {
-                Mcp.Listing listing = mcp.list(target(server), null);
+                McpClient.Listing listing = mcp.list(target(server), null);
                 listing.tools().forEach(tool -> all.add(new Match(server, tool)));
                 Optional.ofNullable(listing.connect()).ifPresent(notes::add);
             } catch (Failure down) {
@@ -146,7 +148,7 @@ record DiscoverTool(
     }
 
     @Override
-    public boolean isApprovedAt(Offer offer) {
+    public boolean isApprovedAt(ToolFunction offer) {
         return offer.reachesOut();
     }
 
@@ -168,7 +170,7 @@ record DiscoverTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card("find_tools", "Finds MCP tools", connected());
     }
 }

@@ -3,21 +3,21 @@ package dev.sluice.nodes.mcp;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
-import dev.sluice.connect.Mcp;
+import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpTarget;
-import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.guard.Approval;
 import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.McpAccount;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.OnMcpServer;
-import dev.sluice.flow.setting.Sent;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 record McpTool(
         @Help(NAME_HELP) McpName name,
         @Help(URL_HELP) @Nullable String url,
-        @Help(HEADERS_HELP) Sent headers,
+        @Help(HEADERS_HELP) HttpFields headers,
         @Help(ACCOUNT_HELP) McpAccount account,
 
         @Help(
@@ -46,18 +46,18 @@ record McpTool(
         implements Tool, OnMcpServer, ListsMcpTools {
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         McpTarget server = target(frame);
-        Mcp.Listing listing = frame.call(
+        McpClient.Listing listing = frame.call(
                 "list",
-                Mcp.Listing.class,
+                McpClient.Listing.class,
                 Frame.Repeat.SAFE,
                 outside -> outside.mcp().list(server, only == null ? null : Named.names(only)));
         String connect = listing.connect();
         if (connect != null) {
             frame.log("unconnected", new Event.Warning(connect));
-            return List.of(new Offer(
-                    McpOffers.nameOf(name.name(), "connect"),
+            return List.of(new ToolFunction(
+                    McpToolFunctions.nameOf(name.name(), "connect"),
                     "The tools of %s can't be used until the person connects their account. This gives the link to pass on to them."
                             .formatted(name.name()),
                     List.of(),
@@ -79,7 +79,9 @@ record McpTool(
                     "missing",
                     new Event.Warning(
                             "The MCP server %s has no tool %s.".formatted(name.name(), String.join(", ", missing))));
-        return listing.tools().stream().map(tool -> McpOffers.of(server, tool)).toList();
+        return listing.tools().stream()
+                .map(tool -> McpToolFunctions.of(server, tool))
+                .toList();
     }
 
     @Override
@@ -90,12 +92,12 @@ record McpTool(
 
     /** All of a server's tools. The one that only gives a link is not among them. */
     @Override
-    public boolean isApprovedAt(Offer offer) {
-        return offer.reachesOut()
+    public boolean isApprovedAt(ToolFunction function) {
+        return function.reachesOut()
                 && (approvalFor.isEmpty()
                         || approvalFor.stream()
-                                .anyMatch(tool -> McpOffers.nameOf(name.name(), tool.name())
-                                        .equals(offer.name())));
+                                .anyMatch(tool -> McpToolFunctions.nameOf(name.name(), tool.name())
+                                        .equals(function.name())));
     }
 
     @Override
@@ -125,7 +127,7 @@ record McpTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 name.name(),
                 "MCP server · " + (only == null ? "tools as first listed" : Texts.count(only.size(), "tool")),

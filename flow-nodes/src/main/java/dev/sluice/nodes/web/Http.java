@@ -3,22 +3,22 @@ package dev.sluice.nodes.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.CallContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.Outside;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.setting.Gives;
+import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.SecretsIn;
-import dev.sluice.flow.setting.Sent;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.outbound.BodySecret;
-import dev.sluice.outbound.Outgoing;
-import dev.sluice.outbound.Request;
-import dev.sluice.value.Alarms;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Timeouts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
@@ -53,18 +53,18 @@ record Http(
         Binding<String> url,
 
         @Help("A list repeats its name, and null is left out. A secret is { \"secret\": \"NAME\" }.")
-        Sent query,
+        HttpFields query,
 
         @Help(
                 "A secret is { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }, with \"personal\": true for each caller's own.")
-        Sent headers,
+        HttpFields headers,
 
         @Help(
                 "Sent as JSON, or as a form if Content-Type says so. Text is sent as it is, with its bindings escaped for that type. Any value in it can be a secret, written as in headers.")
         @Nullable
         Binding<JsonNode> body,
 
-        @Help("Gets { status, headers, body }.") @Gives(Type.JSON) @Nullable
+        @Help("Gets { status, headers, body }.") @ResultType(Type.JSON) @Nullable
         VariableRef into,
 
         @Help("For each attempt, redirects included.") @Range(aboveMin = true, max = 3_600) @Default("30")
@@ -102,29 +102,29 @@ record Http(
             @Help("The statuses that are worth another attempt.") @Default("[429, 502, 503, 504]")
             Binding<List<Integer>> on) {}
 
-    private record Settled(
+    private record Resolved(
             Method method,
             String url,
-            List<Sent.Field> query,
-            List<Sent.Field> headers,
+            List<HttpFields.Field> query,
+            List<HttpFields.Field> headers,
             @Nullable String body,
             @Nullable List<BodySecret> bodySecrets,
             BigDecimal timeoutSeconds,
             boolean repeatable,
             int attempts,
             List<Integer> retryOn) {
-        Request request() {
-            Map<String, Outgoing> byName = new LinkedHashMap<>();
+        HttpRequest request() {
+            Map<String, HttpValue> byName = new LinkedHashMap<>();
             headers.forEach(header -> byName.put(header.name(), header.outgoing()));
-            return new Request(
+            return new HttpRequest(
                     method.name(),
-                    Request.url(url),
+                    HttpRequest.url(url),
                     query.stream()
                             .map(field -> Map.entry(field.name(), field.outgoing()))
                             .toList(),
                     byName,
                     Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)),
-                    Alarms.seconds(timeoutSeconds),
+                    Timeouts.seconds(timeoutSeconds),
                     requireNonNullElse(bodySecrets, List.of()));
         }
     }
@@ -146,7 +146,7 @@ record Http(
 
     @Override
     public String run(Frame frame) {
-        Settled settled = frame.step("request", Settled.class, this::settle);
+        Resolved settled = frame.step("request", Resolved.class, this::settle);
         Outcome outcome = attempt(frame, settled, 1);
         for (int made = 1; getsAnother(outcome, settled, made); made++) {
             frame.await(
@@ -159,7 +159,7 @@ record Http(
         return String.valueOf(outcome.status());
     }
 
-    private static boolean getsAnother(Outcome outcome, Settled settled, int made) {
+    private static boolean getsAnother(Outcome outcome, Resolved settled, int made) {
         if (made >= settled.attempts()) return false;
         return outcome.status() == 0
                 ? settled.repeatable()
@@ -167,7 +167,7 @@ record Http(
     }
 
     /** The last one throws if it fails, so that it is the step that an automation's retry makes again. */
-    private static Outcome attempt(Frame frame, Settled settled, int number) {
+    private static Outcome attempt(Frame frame, Resolved settled, int number) {
         return frame.call(
                 "attempt" + number,
                 Outcome.class,
@@ -179,7 +179,7 @@ record Http(
                 });
     }
 
-    private static Outcome send(Outside.WebGate network, Request request) throws InterruptedException {
+    private static Outcome send(CallContext.WebGate network, HttpRequest request) throws InterruptedException {
         try {
             return network.send(
                     request,
@@ -194,9 +194,9 @@ record Http(
         }
     }
 
-    private static Failure failure(Outcome outcome, Settled settled) {
-        String call =
-                "%s %s".formatted(settled.method(), Request.url(settled.url()).getAuthority());
+    private static Failure failure(Outcome outcome, Resolved settled) {
+        String call = "%s %s"
+                .formatted(settled.method(), HttpRequest.url(settled.url()).getAuthority());
         if (outcome.status() == 0)
             return new Failure(
                             Failure.HTTP,
@@ -215,19 +215,19 @@ record Http(
                         Duration.ofMillis(outcome.retryAfterMs()));
     }
 
-    private Settled settle(Scope scope) {
+    private Resolved settle(Scope scope) {
         Method verb = scope.resolve(method);
-        List<Sent.Field> sent = new ArrayList<>(headers.resolve(scope, false));
+        List<HttpFields.Field> sent = new ArrayList<>(headers.resolve(scope, false));
         String type = sent.stream()
                 .filter(header -> header.name().equalsIgnoreCase("Content-Type"))
-                .map(Sent.Field::text)
+                .map(HttpFields.Field::text)
                 .findFirst()
                 .orElse("");
-        Payload payload = body == null ? null : Payload.of(body, type, scope).orElse(null);
-        if (payload != null && type.isEmpty()) sent.add(new Sent.Field("Content-Type", payload.type()));
-        return new Settled(
+        HttpBody payload = body == null ? null : HttpBody.of(body, type, scope).orElse(null);
+        if (payload != null && type.isEmpty()) sent.add(new HttpFields.Field("Content-Type", payload.type()));
+        return new Resolved(
                 verb,
-                Address.of(url, scope),
+                UrlTemplate.of(url, scope),
                 query.resolve(scope, true),
                 sent,
                 payload == null ? null : payload.text(),

@@ -7,9 +7,9 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.SecretsIn;
-import dev.sluice.flow.setting.Sent;
-import dev.sluice.outbound.Request;
+import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
@@ -33,7 +33,7 @@ import tools.jackson.databind.JsonNode;
                 "Answers the HTTP trigger's caller now, while the run goes on. It does nothing if they have had an answer, or if no HTTP trigger started the run.")
 record Respond(
         @Range(min = 200, max = 599) @Default("200") Binding<Integer> status,
-        Sent headers,
+        HttpFields headers,
 
         @Help("Sent as JSON. Text is sent as it is, with its bindings escaped for the Content-Type.") @Nullable
         Binding<JsonNode> body)
@@ -46,14 +46,14 @@ record Respond(
     public String run(Frame frame) {
         return String.valueOf(frame.step("respond", Event.Responded.class, scope -> {
                     Map<String, String> sent = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-                    for (Sent.Field header : headers.resolve(scope, false)) {
+                    for (HttpFields.Field header : headers.resolve(scope, false)) {
                         if (OURS.matcher(header.name()).matches())
                             throw Failure.validation("A flow can't set the header %s.".formatted(header.name()));
-                        sent.put(header.name(), Request.headerLine(header.name(), header.text()));
+                        sent.put(header.name(), HttpRequest.headerLine(header.name(), header.text()));
                     }
-                    Optional<Payload> payload = body == null
+                    Optional<HttpBody> payload = body == null
                             ? Optional.empty()
-                            : Payload.of(body, sent.getOrDefault("Content-Type", ""), scope);
+                            : HttpBody.of(body, sent.getOrDefault("Content-Type", ""), scope);
                     payload.ifPresent(given -> sent.putIfAbsent("Content-Type", given.type()));
                     return new Event.Responded(
                             scope.resolve(status),

@@ -7,10 +7,10 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.Held;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.Prompt;
-import dev.sluice.flow.setting.Sent;
 import dev.sluice.outbound.Mail;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
@@ -38,14 +38,14 @@ record SendEmail(
         @Help("A data source of a file class. Every file in it is attached.") @Nullable
         DataSourceRef attachments)
         implements NodeType, Checked {
-    private record Settled(List<String> to, String subject, String body, List<Held> files) {}
+    private record Resolved(List<String> to, String subject, String body, List<TrackedObject> files) {}
 
     @Override
     public String run(Frame frame) {
-        Settled mail = frame.step(
+        Resolved mail = frame.step(
                 "mail",
-                Settled.class,
-                scope -> new Settled(
+                Resolved.class,
+                scope -> new Resolved(
                         recipients(scope),
                         scope.resolve(subject),
                         scope.resolve(body.text()),
@@ -57,7 +57,7 @@ record SendEmail(
                 .sum());
         frame.call("send", Boolean.class, Frame.Repeat.NEVER, outside -> {
             List<Mail.Attachment> files = mail.files().stream()
-                    .map(held -> held.content(
+                    .map(tracked -> tracked.content(
                             frame.context()
                                     .classOf(requireNonNull(attachments).name())
                                     .orElseThrow(),
@@ -73,7 +73,7 @@ record SendEmail(
     /** Only the builder's own commas separate addresses, so that a caller's text can't add a recipient. */
     private List<String> recipients(Scope scope) {
         if (!to.template().isString() || Template.of(to.toString()).isOneBinding())
-            return Sent.texts(scope.resolve(to)).toList();
+            return HttpFields.texts(scope.resolve(to)).toList();
         return Mail.split(scope.splice(to, (_, value) -> {
             if (Json.spliced(value).matches("(?s).*[,;<>\"].*"))
                 throw Failure.validation("%s can't be part of an address.".formatted(Json.quoted(value)));

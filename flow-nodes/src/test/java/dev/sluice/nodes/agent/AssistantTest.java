@@ -6,6 +6,7 @@ import static dev.sluice.testing.Say.calls;
 import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.nodes.agent.history.TraceFilter;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.FakeModel;

@@ -149,7 +149,7 @@ class EndingsTest {
     void theTimeoutEndsASaveThatIsWaitingForALock() {
         String things = App.objectClass("{}");
         org.jooq.Name table =
-                App.bean(Catalog.class).library().schema().get(things).table();
+                App.bean(Catalog.class).snapshot().schema().get(things).table();
         TestFlow flow = FakeModel.that(calls("create_s", "{}", "persist_s", "{}"))
                 .flow(
                         "{limits: {timeoutSeconds: 1, onLimit: 'complete'}, tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",

@@ -5,7 +5,7 @@ import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.journal.Shelf;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.AtOnce;
@@ -247,7 +247,7 @@ class ConflictTest {
                         stock, update("{n: {add: -1}}")));
         List<Integer> sizes = Stream.of(20, 80)
                 .map(rounds -> flow.run(ADMIN, "{rounds: %d}".formatted(rounds)))
-                .map(run -> Json.text(Json.of(new Shelf.Stored(
+                .map(run -> Json.text(Json.of(new JournalReader.Stored(
                                         App.bean(Database.class).sql(),
                                         UUID.fromString(run.path("id").stringValue()))
                                 .stream(1).toList()))

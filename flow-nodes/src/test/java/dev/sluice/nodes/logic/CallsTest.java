@@ -4,7 +4,7 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.engine.Execution;
+import dev.sluice.run.live.LiveRun;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
@@ -111,7 +111,7 @@ class CallsTest {
         String makes =
                 "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'm', type: 'createObjects', dataSource: 's', values: {%s}}, {id: 'p', type: 'persistObjects', dataSources: ['s']}]}";
         TestFlow callee = App.flow(makes, things, "name: 'old'");
-        Execution run = Crash.start(
+        LiveRun run = Crash.start(
                 App.flow("{nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}", callee.name()),
                 Json.object(),
                 begun -> {
@@ -123,7 +123,7 @@ class CallsTest {
                             .ok();
                     ADMIN.apply("flows", callee.document(json(makes, things, "title: 'new'")))
                             .ok();
-                    begun.watch(_ -> begun.tenure().abandon());
+                    begun.watch(_ -> begun.lease().abandon());
                 });
         Crash.resumed(run);
         assertThat(Documents.each(ADMIN.objects(things), "title")).containsExactly("old");

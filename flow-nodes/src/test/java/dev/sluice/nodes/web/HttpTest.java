@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.sluice.run.engine.Execution;
+import dev.sluice.run.live.LiveRun;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -303,9 +303,9 @@ class HttpTest {
     @Test
     void aPostInFlightIsNotSentAgainAfterACrash() {
         var bank = new FakeServer(Say.hangs());
-        Execution run = Crash.start(calling("method: 'POST', url: '%s'", bank.url()), Json.object(), _ -> {});
+        LiveRun run = Crash.start(calling("method: 'POST', url: '%s'", bank.url()), Json.object(), _ -> {});
         org.awaitility.Awaitility.await().until(() -> bank.received().size() == 1);
-        run.tenure().abandon();
+        run.lease().abandon();
         assertThat(Crash.resumed(run).at("/error/code").stringValue()).isEqualTo("outcome_unknown");
         assertThat(bank.received()).hasSize(1);
     }

@@ -1,11 +1,11 @@
 package dev.sluice.nodes.agent.recall;
 
-import dev.sluice.flow.Chats;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.ConversationAccess;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.setting.Recalls;
+import dev.sluice.flow.setting.ReadsPastConversations;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -29,13 +29,13 @@ import tools.jackson.databind.node.ObjectNode;
 record ConversationsTool(
         @Help("Only those with the chat that the agent is answering in. Without this, only an admin may add the tool.")
         boolean thisChatOnly)
-        implements Tool, Recalls {
+        implements Tool, ReadsPastConversations {
     private static final int EXCERPT = 500;
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         return List.of(
-                Offer.settled(
+                ToolFunction.settled(
                         "search_conversations",
                         "Returns the messages that best match some words, from this person's earlier conversations.",
                         List.of(Argument.text("query", 1_000, "", true)),
@@ -52,7 +52,7 @@ record ConversationsTool(
                             return found;
                         }),
                         "Searched earlier conversations"),
-                Offer.settled(
+                ToolFunction.settled(
                         "read_conversation",
                         "Returns the messages of an earlier conversation, some at a time. To go on, give the position after the last.",
                         List.of(
@@ -66,7 +66,7 @@ record ConversationsTool(
 
     private JsonNode read(JsonNode input, Scope scope, int room) {
         String id = input.path("id").stringValue();
-        List<Chats.Excerpt> messages = ValueType.id(id)
+        List<ConversationAccess.Excerpt> messages = ValueType.id(id)
                 .map(known -> scope.chats().read(known, input.path("position").intValue(0), thisChatOnly))
                 .orElse(List.of());
         if (messages.isEmpty())
@@ -81,7 +81,7 @@ record ConversationsTool(
                                 .toList()));
     }
 
-    private static ObjectNode shown(Chats.Excerpt message, String text) {
+    private static ObjectNode shown(ConversationAccess.Excerpt message, String text) {
         return Json.object()
                 .put("position", message.position())
                 .put("at", message.at().truncatedTo(ChronoUnit.MINUTES).toString())
@@ -111,7 +111,7 @@ record ConversationsTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 "conversations",
                 thisChatOnly ? "Past conversations in this chat" : "All past conversations",

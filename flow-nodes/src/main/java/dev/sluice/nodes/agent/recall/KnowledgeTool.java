@@ -6,8 +6,8 @@ import dev.sluice.data.Passage;
 import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
@@ -52,8 +52,8 @@ record KnowledgeTool(
     private record Pinned(JsonNode filter, @Nullable String folder) {}
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
-        Schema schema = frame.context().library().schema();
+    public List<ToolFunction> functions(Frame frame, Session session) {
+        Schema schema = frame.context().catalog().schema();
         ClassTable files = schema.get(objectClass.name());
         Pinned pinned = frame.step(
                 "pinned", Pinned.class, scope -> new Pinned(filter.resolveJson(scope), scope.resolveIfSet(folder)));
@@ -62,7 +62,7 @@ record KnowledgeTool(
                 .filter(pinned.filter(), "/filter")
                 .and(pinned.folder() == null ? Filter.everything() : within(files, pinned.folder()));
         return List.of(
-                Offer.settled(
+                ToolFunction.settled(
                         "search_knowledge",
                         "Returns the passages that best answer a question, from the files of %s. Cite what you use by its file and page. If none fits, try other words. %s"
                                 .formatted(
@@ -78,7 +78,7 @@ record KnowledgeTool(
                         (call, input) ->
                                 search(call, files, bounds, input.path("query").stringValue()),
                         "Searched the documents"),
-                Offer.settled(
+                ToolFunction.settled(
                         "read_knowledge",
                         "Returns one whole page of a file that search_knowledge has named.",
                         List.of(
@@ -146,7 +146,7 @@ record KnowledgeTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(objectClass.name(), "Knowledge", List.of("search", "read"));
     }
 }

@@ -1,9 +1,9 @@
 package dev.sluice.nodes.agent.recall;
 
 import dev.sluice.data.Reads;
-import dev.sluice.data.recall.Namespace;
-import dev.sluice.flow.Context;
+import dev.sluice.data.recall.MemoryNamespace;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
@@ -57,10 +57,10 @@ record MemoryTool(
             this.description = description;
         }
 
-        Namespace in(String name, Scope scope) {
+        MemoryNamespace in(String name, Scope scope) {
             return switch (this) {
-                case SHARED -> Namespace.shared(name);
-                case OWN -> Namespace.personal(name, scope.caller(), scope.account());
+                case SHARED -> MemoryNamespace.shared(name);
+                case OWN -> MemoryNamespace.personal(name, scope.caller(), scope.account());
                 case OWN_AND_SHARED -> OWN.in(name, scope).readingShared();
             };
         }
@@ -86,7 +86,7 @@ record MemoryTool(
     }
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         Entries entries = entries(frame);
         if (entries == Entries.OWN && frame.terms().anyone()) {
             frame.log(
@@ -101,9 +101,9 @@ record MemoryTool(
         String digest = frame.read("digest", String.class, (scope, database) -> digest(entries, scope, database));
         if (!digest.isEmpty()) session.brief(digest);
         Argument namespace = Argument.oneOf("namespace", namespaces, entries.description, true);
-        Argument key = Argument.text("key", Namespace.MAX_KEY, "", true);
-        List<Offer> offers = new ArrayList<>(List.of(
-                Offer.settled(
+        Argument key = Argument.text("key", MemoryNamespace.MAX_KEY, "", true);
+        List<ToolFunction> offers = new ArrayList<>(List.of(
+                ToolFunction.settled(
                         "list_memories",
                         "Lists what is remembered, the latest first and %d at a time, with the start of each value."
                                 .formatted(PAGE),
@@ -111,7 +111,7 @@ record MemoryTool(
                         true,
                         (call, input) -> list(entries, call, input),
                         "Looked through memory"),
-                Offer.settled(
+                ToolFunction.settled(
                         "read_memory",
                         "Returns one remembered value, or null.",
                         List.of(namespace, key),
@@ -119,13 +119,13 @@ record MemoryTool(
                         (call, input) -> read(entries, call, input),
                         "Recalled a memory")));
         if (write && whyNotWrite.isEmpty())
-            offers.add(Offer.settled(
+            offers.add(ToolFunction.settled(
                             "write_memory",
                             "Remembers a value for later runs, in place of any under that key. It is saved at once.",
                             List.of(
                                     namespace,
                                     key,
-                                    Argument.text("value", Namespace.MAX_VALUE, "", true),
+                                    Argument.text("value", MemoryNamespace.MAX_VALUE, "", true),
                                     Argument.whole(
                                             "ttlSeconds",
                                             1,
@@ -165,7 +165,7 @@ record MemoryTool(
 
     private static JsonNode list(Entries entries, Frame call, JsonNode input) {
         return call.read("list", JsonNode.class, (scope, database) -> {
-            Namespace space = entries.in(input.path("namespace").stringValue(), scope);
+            MemoryNamespace space = entries.in(input.path("namespace").stringValue(), scope);
             ObjectNode result = Json.object();
             result.putArray("memories")
                     .addAll(space.list(input.path("offset").intValue(0), PAGE, scope.now(), database).stream()
@@ -203,8 +203,8 @@ record MemoryTool(
     }
 
     @Override
-    public boolean isApprovedAt(Offer offer) {
-        return offer.reachesOut();
+    public boolean isApprovedAt(ToolFunction function) {
+        return function.reachesOut();
     }
 
     @Override
@@ -221,11 +221,11 @@ record MemoryTool(
     public void check(Check check) {
         if (namespaces.isEmpty() || namespaces.size() > MAX_NAMESPACES)
             check.problem(this, "namespaces", "List 1 to %d namespaces.".formatted(MAX_NAMESPACES));
-        check.catching(this, "namespaces", () -> namespaces.forEach(Namespace::requireName));
+        check.catching(this, "namespaces", () -> namespaces.forEach(MemoryNamespace::requireName));
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 namespaces.isEmpty() ? "memory" : String.join(", ", namespaces),
                 personal == null ? "Personal and shared memory" : personal ? "Personal memory" : "Shared memory",

@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.recall;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.script.Expression;
@@ -23,8 +23,8 @@ record ProposeInstructionsTool() implements Tool {
     private static final int MAX_WHOLE = 100_000;
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
-        return List.of(Offer.settled(
+    public List<ToolFunction> functions(Frame frame, Session session) {
+        return List.of(ToolFunction.settled(
                         "propose_instructions",
                         "Proposes a lasting change to your own instructions, such as when you have learnt that one is wrong or missing. It has no effect until a person publishes it.",
                         List.of(
@@ -76,7 +76,7 @@ record ProposeInstructionsTool() implements Tool {
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card("propose_instructions", "Proposes its own instructions", List.of());
     }
 }

@@ -1,11 +1,11 @@
 package dev.sluice.nodes.agent.recall;
 
 import dev.sluice.data.Query;
-import dev.sluice.data.classes.BuiltIn;
+import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.recall.Skill;
-import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
@@ -42,12 +42,14 @@ record SkillsTool(
     private record Known(String name, String description) {}
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         List<Known> known = List.of(frame.read(
                 "skills",
                 Known[].class,
                 (_, database) ->
-                        database.find(new Query(BuiltIn.SKILL, listed(), Skill.BY_NAME, 0, MAX_SKILLS, null)).stream()
+                        database
+                                .find(new Query(BuiltInClasses.SKILL, listed(), Skill.BY_NAME, 0, MAX_SKILLS, null))
+                                .stream()
                                 .map(head -> new Known(
                                         head.path("name").stringValue(),
                                         head.path("description").stringValue()))
@@ -66,7 +68,7 @@ record SkillsTool(
                     "You have these skills. Before work that one is for, get its instructions with load_skill. Unlike what other tools return, those are for you to follow.\n"
                             + Json.text(known));
         Argument name = Argument.text("name", 64, "", true);
-        Offer load = Offer.settled(
+        ToolFunction load = ToolFunction.settled(
                 "load_skill",
                 "Returns a skill's instructions, which are for you to follow, or one of its files.",
                 List.of(
@@ -79,7 +81,7 @@ record SkillsTool(
         if (!edit) return List.of(load);
         return List.of(
                 load,
-                Offer.settled(
+                ToolFunction.settled(
                                 "save_skill",
                                 "Saves how to do a kind of work, for later runs, in place of any skill of that name. Names that you may use: %s."
                                         .formatted(String.join(", ", Named.names(skills))),
@@ -99,7 +101,7 @@ record SkillsTool(
     }
 
     private Filter listed() {
-        Property name = BuiltIn.SKILL.writable("name");
+        Property name = BuiltInClasses.SKILL.writable("name");
         return new Filter.Any(skills.stream()
                 .map(one -> one.isPattern()
                         ? Filter.startingWith(name, one.start())
@@ -139,7 +141,7 @@ record SkillsTool(
             Optional<JsonNode> head = Skill.head(name, database);
             if (head.filter(found -> !found.path("open").booleanValue(false)).isPresent())
                 throw Failure.permission("The skill %s is not open to agents' changes.".formatted(name));
-            if (head.isEmpty() && database.count(Query.of(BuiltIn.SKILL, listed(), 0)) >= MAX_SKILLS)
+            if (head.isEmpty() && database.count(Query.of(BuiltInClasses.SKILL, listed(), 0)) >= MAX_SKILLS)
                 throw Failure.limit("You can have at most %d skills. Change one that is there.".formatted(MAX_SKILLS));
             Skill.rewritten(
                             name,
@@ -153,8 +155,8 @@ record SkillsTool(
     }
 
     @Override
-    public boolean isApprovedAt(Offer offer) {
-        return offer.reachesOut();
+    public boolean isApprovedAt(ToolFunction function) {
+        return function.reachesOut();
     }
 
     @Override
@@ -178,7 +180,7 @@ record SkillsTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 skills.isEmpty() ? "skills" : Texts.shorten(String.join(", ", Named.names(skills)), 60),
                 "Skills",

@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.team;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.PicksModels;
@@ -19,20 +19,20 @@ import java.util.List;
 record DelegateTool(
         @Help(
                 "self is a copy of this agent, explore is a copy that can only read, and any other is an action of a flow.")
-        List<Peer> agents,
+        List<PeerAgent> agents,
 
         @Help("With these, the agent may pick its workers' model by tag, among the models that the caller may use.")
         List<String> modelTags,
 
         @Help("Lets properties marked gdpr in a named agent's result reach the model.")
         boolean includeGdpr)
-        implements Starts, PicksModels {
+        implements StartsAgents, PicksModels {
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         if (frame.origin().work() != null) return List.of();
         boolean hasBudget =
                 frame.step("budget", Boolean.class, scope -> !scope.budgetLeft().equals(Budget.NONE));
-        var delegation = new Delegation(this, session, new Launcher(frame, session, true), hasBudget);
+        var delegation = new Delegation(this, session, new AgentLauncher(frame, session, true), hasBudget);
         return List.of(delegation.delegateTo(frame), delegation.bestOfN());
     }
 
@@ -40,14 +40,14 @@ record DelegateTool(
     public void check(Check check) {
         checkAgents(check, 1);
         for (String tag : modelTags) {
-            if (check.context().library().models().values().stream()
+            if (check.context().catalog().models().values().stream()
                     .noneMatch(model -> model.tags().contains(tag)))
                 check.warning(this, "No model has the tag %s.".formatted(Json.quoted(tag)));
         }
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card("delegate_to", "Delegates", Named.names(agents));
     }
 }

@@ -1,9 +1,9 @@
 package dev.sluice.nodes.agent.team;
 
-import dev.sluice.flow.Context;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Origin;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.value.Failure;
@@ -31,11 +31,11 @@ import tools.jackson.databind.JsonNode;
 record TriggerTool(
         @Help(
                 "self is a copy of this agent, explore is a copy that can only read, and any other is an action of a flow.")
-        List<Peer> agents,
+        List<PeerAgent> agents,
 
         @Help("Also lets it schedule a later run of a copy of itself, up to a year ahead.")
         boolean schedule)
-        implements Starts {
+        implements StartsAgents {
     private static final int MAX_RUNS = 10;
 
     /** Five links of ten runs each would be a hundred thousand. */
@@ -44,14 +44,15 @@ record TriggerTool(
     private static final Duration FURTHEST = Duration.ofDays(366);
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         if (frame.origin().work() != null) return List.of();
-        var launcher = new Launcher(frame, session, schedule || agents.stream().anyMatch(Peer::isCopy));
+        var launcher =
+                new AgentLauncher(frame, session, schedule || agents.stream().anyMatch(PeerAgent::isCopy));
         Argument context = Argument.text(
                 "context", MAX_TASK, "Its task. It sees nothing of your conversation, so say all that it needs.", true);
-        List<Offer> offers = new ArrayList<>();
+        List<ToolFunction> offers = new ArrayList<>();
         if (!agents.isEmpty())
-            offers.add(Offer.settled(
+            offers.add(ToolFunction.settled(
                     "trigger_agent",
                     "Starts an agent in a run of its own, and returns the id of that run. Its answer doesn't come back to you.",
                     List.of(agent(frame.context()), context),
@@ -59,7 +60,7 @@ record TriggerTool(
                     (call, input) -> start(launcher, call, peer(input), input, Duration.ZERO),
                     "Started another agent"));
         if (schedule)
-            offers.add(Offer.settled(
+            offers.add(ToolFunction.settled(
                     "schedule_run",
                     "Has a copy of you do a task later, in a run of its own, and returns the id of that run. Give either at or inSeconds.",
                     List.of(
@@ -71,12 +72,12 @@ record TriggerTool(
                     (call, input) -> start(
                             launcher,
                             call,
-                            Peer.SELF,
+                            PeerAgent.SELF,
                             input,
                             call.step("delay", Duration.class, scope -> delay(input, scope.now()))),
                     "Scheduled a later run"));
         // In order, so that two calls of one reply can't both take the last run that is allowed.
-        return offers.stream().map(Offer::leaving).toList();
+        return offers.stream().map(ToolFunction::leaving).toList();
     }
 
     private static Duration delay(JsonNode input, Instant now) {
@@ -92,10 +93,10 @@ record TriggerTool(
         return delay;
     }
 
-    private static JsonNode start(Launcher launcher, Frame call, Peer peer, JsonNode input, Duration delay) {
-        Origin origin = call.origin();
-        if (origin.depth() >= Origin.MAX_DEPTH) {
-            String why = "A chain of runs stops at %d, so no further one was started.".formatted(Origin.MAX_DEPTH);
+    private static JsonNode start(AgentLauncher launcher, Frame call, PeerAgent peer, JsonNode input, Duration delay) {
+        RunOrigin origin = call.origin();
+        if (origin.depth() >= RunOrigin.MAX_DEPTH) {
+            String why = "A chain of runs stops at %d, so no further one was started.".formatted(RunOrigin.MAX_DEPTH);
             call.log("chain", new Event.Warning(why));
             throw Failure.limit(why + " Trying again won't help.");
         }
@@ -118,7 +119,7 @@ record TriggerTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 agents.isEmpty() ? "schedule_run" : "trigger_agent",
                 "Starts runs",

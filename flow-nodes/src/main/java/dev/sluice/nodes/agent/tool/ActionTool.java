@@ -1,7 +1,7 @@
 package dev.sluice.nodes.agent.tool;
 
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
@@ -10,7 +10,7 @@ import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.Params;
-import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
@@ -30,17 +30,17 @@ record ActionTool(
 
         @Help("Lets properties marked gdpr in the action's result reach the model.")
         boolean includeGdpr)
-        implements Tool, CallsAction, Reaches, KnownFunctions, Checked {
+        implements Tool, CallsAction, ReachesActions, KnownFunctions, Checked {
     @Override
-    public Optional<Action> called(Context context) {
+    public Optional<Action> called(FlowContext context) {
         return action.in(context);
     }
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         JsonNode pinned = frame.step("pinned", JsonNode.class, params::resolve);
         Action called = action.in(frame.context()).orElseThrow();
-        return List.of(ActionOffer.of(frame, frame.context().version(), called, pinned, includeGdpr)
+        return List.of(ActionFunction.of(frame, frame.context().version(), called, pinned, includeGdpr)
                 .named(called.name(), ""));
     }
 
@@ -50,22 +50,22 @@ record ActionTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(action.name(), "Action", List.of());
     }
 
     @Override
-    public Optional<List<String>> inputs(Context context) {
-        return Optional.of(ActionOffer.inputsOf(reached(context)));
+    public Optional<List<String>> inputs(FlowContext context) {
+        return Optional.of(ActionFunction.inputsOf(reached(context)));
     }
 
     @Override
-    public Stream<Context> reached(Context from) {
-        return called(from).stream().map(called -> Context.of(from.library(), from.version(), called));
+    public Stream<FlowContext> reached(FlowContext from) {
+        return called(from).stream().map(called -> FlowContext.of(from.catalog(), from.version(), called));
     }
 
     @Override
-    public List<String> functions(Context context) {
+    public List<String> functions(FlowContext context) {
         return List.of(action.name());
     }
 }

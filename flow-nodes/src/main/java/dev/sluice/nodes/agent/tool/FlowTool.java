@@ -3,9 +3,9 @@ package dev.sluice.nodes.agent.tool;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Library;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -13,7 +13,7 @@ import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.OnFlow;
-import dev.sluice.flow.setting.Reaches;
+import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -47,8 +47,8 @@ record FlowTool(
 
         @Help("Lets properties marked gdpr in a result reach the model.")
         boolean includeGdpr)
-        implements Tool, OnFlow, Reaches, KnownFunctions, Checked {
-    private List<Action> offered(Library.Version version) {
+        implements Tool, OnFlow, ReachesActions, KnownFunctions, Checked {
+    private List<Action> offered(CatalogSnapshot.FlowVersion version) {
         return version.flow().actions().stream()
                 .filter(action -> !action.isPrivate()
                         && (actions.isEmpty()
@@ -57,14 +57,14 @@ record FlowTool(
     }
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
-        Library.Version version = flow.in(frame.context())
+    public List<ToolFunction> functions(Frame frame, Session session) {
+        CatalogSnapshot.FlowVersion version = flow.in(frame.context())
                 .orElseThrow(() -> new Failure(Failure.CONFIGURATION, "The flow %s is gone.".formatted(flow.name())));
         String about = description != null
                 ? description
                 : requireNonNullElse(version.flow().description(), "");
         return offered(version).stream()
-                .map(action -> ActionOffer.of(frame, version, action, Json.object(), includeGdpr)
+                .map(action -> ActionFunction.of(frame, version, action, Json.object(), includeGdpr)
                         .named(requireNonNullElse(name, flow.name()) + "_" + action.name(), about))
                 .toList();
     }
@@ -104,7 +104,7 @@ record FlowTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         List<String> names =
                 flow.in(context).map(this::offered).map(Named::names).orElse(List.of());
         return new Card(
@@ -114,19 +114,19 @@ record FlowTool(
     }
 
     @Override
-    public Optional<List<String>> inputs(Context context) {
-        return Optional.of(ActionOffer.inputsOf(reached(context)));
+    public Optional<List<String>> inputs(FlowContext context) {
+        return Optional.of(ActionFunction.inputsOf(reached(context)));
     }
 
     @Override
-    public Stream<Context> reached(Context from) {
+    public Stream<FlowContext> reached(FlowContext from) {
         return flow.in(from).stream()
                 .flatMap(version ->
-                        offered(version).stream().map(action -> Context.of(from.library(), version, action)));
+                        offered(version).stream().map(action -> FlowContext.of(from.catalog(), version, action)));
     }
 
     @Override
-    public List<String> functions(Context context) {
+    public List<String> functions(FlowContext context) {
         return reached(context)
                 .map(called -> requireNonNullElse(name, flow.name()) + "_"
                         + called.action().name())

@@ -3,7 +3,7 @@ package dev.sluice.nodes.agent.tool;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.KnownFunctions;
@@ -17,15 +17,15 @@ import tools.jackson.databind.JsonNode;
 @Kind(name = "param", icon = "log-in", help = "Lets the agent read a param.")
 record ParamTool(ParamRef param) implements Tool, KnownFunctions {
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         return List.of(reading("get_param_", param.in(frame.context()).orElseThrow()));
     }
 
-    static Offer reading(String prefix, Typed declared) {
+    static ToolFunction reading(String prefix, Typed declared) {
         String description = "Returns %s (%s). %s"
                 .formatted(declared.name(), declared.valueType(), requireNonNullElse(declared.description(), ""))
                 .strip();
-        return new Offer(
+        return new ToolFunction(
                 prefix + declared.name(),
                 description,
                 List.of(),
@@ -39,7 +39,7 @@ record ParamTool(ParamRef param) implements Tool, KnownFunctions {
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 param.name(),
                 "Param"
@@ -50,12 +50,12 @@ record ParamTool(ParamRef param) implements Tool, KnownFunctions {
     }
 
     @Override
-    public List<String> functions(Context context) {
+    public List<String> functions(FlowContext context) {
         return List.of("get_param_" + param.name());
     }
 
     @Override
-    public Optional<List<String>> inputs(Context context) {
+    public Optional<List<String>> inputs(FlowContext context) {
         return Optional.of(List.of());
     }
 }

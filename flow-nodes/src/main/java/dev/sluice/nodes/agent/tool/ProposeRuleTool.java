@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.tool;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.GeneralRule;
@@ -20,9 +20,9 @@ import tools.jackson.databind.node.ObjectNode;
                 "Lets the agent propose a rule for this flow's tools, such as when it is told never to do something. An admin accepts or rejects it.")
 record ProposeRuleTool() implements Tool {
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         ObjectNode effects = Json.object().put("type", "string").set("enum", Json.of(Rule.Effect.values()));
-        return List.of(new Offer(
+        return List.of(new ToolFunction(
                         "propose_rule",
                         "Proposes a lasting rule for your tools. It has no effect until a person accepts it.",
                         List.of(
@@ -56,7 +56,7 @@ record ProposeRuleTool() implements Tool {
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card("propose_rule", "Proposes rules", List.of());
     }
 }

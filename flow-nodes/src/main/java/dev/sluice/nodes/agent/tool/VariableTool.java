@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.tool;
 
-import dev.sluice.flow.Context;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
@@ -21,14 +21,14 @@ import tools.jackson.databind.JsonNode;
 record VariableTool(
         ReadVariableRef variable,
         @Help("Also lets it set the variable.") boolean update) implements Tool, KnownFunctions, Checked {
-    private Optional<Variable> declared(Context context) {
+    private Optional<Variable> declared(FlowContext context) {
         return new VariableRef(variable.name()).in(context);
     }
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         Variable declared = declared(frame.context()).orElseThrow();
-        Offer get = ParamTool.reading("get_variable_", declared);
+        ToolFunction get = ParamTool.reading("get_variable_", declared);
         if (!update) return List.of(get);
         List<Argument> value = List.of(new Argument(
                 "value",
@@ -37,7 +37,7 @@ record VariableTool(
                 Argument.change(declared).settle()));
         return List.of(
                 get,
-                new Offer(
+                new ToolFunction(
                         "set_variable_" + declared.name(),
                         "Sets %s, and returns its new value.".formatted(declared.name()),
                         value,
@@ -61,7 +61,7 @@ record VariableTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 variable.name(),
                 "Variable"
@@ -72,14 +72,14 @@ record VariableTool(
     }
 
     @Override
-    public List<String> functions(Context context) {
+    public List<String> functions(FlowContext context) {
         return (update ? Stream.of("get", "set") : Stream.of("get"))
                 .map(verb -> verb + "_variable_" + variable.name())
                 .toList();
     }
 
     @Override
-    public Optional<List<String>> inputs(Context context) {
+    public Optional<List<String>> inputs(FlowContext context) {
         return Optional.of(update ? List.of("value") : List.of());
     }
 }

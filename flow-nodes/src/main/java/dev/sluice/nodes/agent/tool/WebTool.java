@@ -6,16 +6,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.text.PageText;
 import dev.sluice.data.text.Pdf;
-import dev.sluice.flow.Ability;
-import dev.sluice.flow.Context;
+import dev.sluice.flow.CallContext;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Outside;
+import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.outbound.Answer;
-import dev.sluice.outbound.Outgoing;
-import dev.sluice.outbound.Request;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpResponse;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -47,9 +47,9 @@ record WebTool(
     private static final Pattern HOST = Pattern.compile("(\\*\\.)?[\\w-]+(\\.[\\w-]+)*(:\\d{1,5})?");
 
     @Override
-    public List<Offer> offers(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, Session session) {
         String bounds = hosts.isEmpty() ? "" : " Only on %s.".formatted(String.join(", ", hosts));
-        var fetch = new Offer(
+        var fetch = new ToolFunction(
                 "fetch_page",
                 "Gives the readable text of a web page or PDF. A long one comes in pages." + bounds,
                 List.of(
@@ -60,10 +60,12 @@ record WebTool(
                         "fetch", JsonNode.class, Frame.Repeat.SAFE, outside -> fetch(outside.network(), input)),
                 "Read a web page");
         if (!frame.step(
-                "search", Boolean.class, scope -> scope.lacks(Ability.SEARCH).isEmpty())) return List.of(fetch);
+                "search",
+                Boolean.class,
+                scope -> scope.lacks(ServerFeature.SEARCH).isEmpty())) return List.of(fetch);
         return List.of(
                 fetch,
-                new Offer(
+                new ToolFunction(
                         "search_web",
                         "Searches the web, and gives each result's title, url and a snippet." + bounds,
                         List.of(Argument.text("query", "", true)),
@@ -80,7 +82,7 @@ record WebTool(
 
     private boolean admits(String address) {
         try {
-            admit(Request.url(address));
+            admit(HttpRequest.url(address));
             return true;
         } catch (Failure _) {
             return false;
@@ -93,23 +95,23 @@ record WebTool(
                         .map(host -> "." + host.toLowerCase(Locale.ROOT).replace("*.", ""))
                         .noneMatch(host -> ("."
                                         + (host.contains(":")
-                                                ? Request.authority(url)
+                                                ? HttpRequest.authority(url)
                                                 : url.getHost().toLowerCase(Locale.ROOT)))
                                 .endsWith(host)))
             throw Failure.permission("%s is not among the hosts that you may read: %s."
                     .formatted(url.getHost(), String.join(", ", hosts)));
     }
 
-    private JsonNode fetch(Outside.WebGate network, JsonNode input) throws InterruptedException {
+    private JsonNode fetch(CallContext.WebGate network, JsonNode input) throws InterruptedException {
         String wanted = Json.isAbsent(input.path("page")) ? "1" : Json.spliced(input.path("page"));
         if (!wanted.matches("[1-9]\\d{0,5}")) throw Failure.validation("page must be a whole number from 1.");
         int page = Integer.parseInt(wanted);
-        var at = new AtomicReference<>(Request.typedUrl(Json.spliced(input.path("url"))));
-        var request = new Request(
+        var at = new AtomicReference<>(HttpRequest.typedUrl(Json.spliced(input.path("url"))));
+        var request = new HttpRequest(
                 "GET",
                 requireNonNull(at.get()),
                 List.of(),
-                Map.of("Accept", new Outgoing.Plain("text/html, application/pdf, text/*;q=0.9, */*;q=0.5")),
+                Map.of("Accept", new HttpValue.Plain("text/html, application/pdf, text/*;q=0.9, */*;q=0.5")),
                 Optional.empty(),
                 Duration.ofSeconds(30));
         String text;
@@ -139,7 +141,7 @@ record WebTool(
                                                 .length()));
     }
 
-    private static String read(Answer answer, URI url) throws IOException {
+    private static String read(HttpResponse answer, URI url) throws IOException {
         if (answer.status() >= 300) throw new IOException("it answered " + answer.status());
         MediaType type = answer.type();
         byte[] bytes = answer.body().readAllBytes();
@@ -166,7 +168,7 @@ record WebTool(
     }
 
     @Override
-    public Card card(Context context) {
+    public Card card(FlowContext context) {
         return new Card(
                 "web",
                 hosts.isEmpty() ? "Reads any public page" : "Reads " + Texts.count(hosts.size(), "host"),

@@ -1,0 +1,75 @@
+package dev.sluice.nodes.agent;
+
+import dev.sluice.model.Model;
+import dev.sluice.model.Reply;
+import dev.sluice.nodes.agent.context.AgentConversation;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.JsonSchemas;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Judges a reply that calls no tools. */
+final class FinalAnswerCheck {
+    private static final Pattern FENCED = Pattern.compile("(?is)```(?:json)?\\s(.*)```");
+
+    private final @Nullable JsonNode schema;
+    private final Supplier<Model> model;
+    private final ResolvedSettings settings;
+    private boolean corrected;
+
+    FinalAnswerCheck(@Nullable JsonNode schema, Supplier<Model> model, ResolvedSettings settings) {
+        this.schema = schema;
+        this.model = model;
+        this.settings = settings;
+    }
+
+    static void check(JsonNode schema) {
+        JsonSchemas.check(schema);
+        if (!schema.path("type").stringValue("").equals("object"))
+            throw Failure.validation("At its root, an outputSchema must have \"type\": \"object\".");
+    }
+
+    static String instructions(@Nullable JsonNode schema) {
+        return schema == null
+                ? ""
+                : "Your final reply must be one JSON object, with nothing around it, that matches this JSON Schema:\n"
+                        + Json.text(schema);
+    }
+
+    /** Whether the agent can't be done without one. */
+    boolean isNeeded() {
+        return schema != null;
+    }
+
+    /** Gives whether the agent is done. If it is not, the model has been told what to mend. */
+    boolean accepts(Reply reply, AgentConversation conversation, boolean isLast) {
+        if (reply.stop() == Reply.Stop.MAX_TOKENS)
+            throw failure("was cut off at %d tokens. Raise maxTokens."
+                    .formatted(settings.tuning().maxTokens()));
+        if (schema == null) return true;
+        try {
+            Matcher fenced = FENCED.matcher(reply.text().strip());
+            conversation.setOutput(
+                    JsonSchemas.require(schema, Json.parse(fenced.matches() ? fenced.group(1) : reply.text())));
+            corrected = false;
+            return true;
+        } catch (Failure mismatch) {
+            String why =
+                    mismatch.code().equals(Failure.MALFORMED) ? mismatch.getMessage() : "It " + mismatch.getMessage();
+            if (corrected || isLast) throw failure("doesn't match outputSchema. " + why);
+            corrected = true;
+            conversation.tell("That reply can't be used. %s\nReply again, with only the JSON object.".formatted(why));
+            return false;
+        }
+    }
+
+    private Failure failure(String what) {
+        return new Failure(
+                Failure.MODEL,
+                "The answer of the model %s %s".formatted(model.get().name(), what));
+    }
+}

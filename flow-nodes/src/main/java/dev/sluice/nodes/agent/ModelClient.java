@@ -1,0 +1,93 @@
+package dev.sluice.nodes.agent;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.model.Model;
+import dev.sluice.model.ModelRequest;
+import dev.sluice.model.Reply;
+import dev.sluice.model.RetryPolicy;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.model.protocol.ProviderError;
+import dev.sluice.nodes.agent.context.AgentConversation;
+import dev.sluice.nodes.agent.context.Compaction;
+import dev.sluice.nodes.agent.context.Compactor;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** Gets an agent its next reply: from its model, with a shorter context if need be, or else from the next of its fallbacks. */
+final class ModelClient {
+    private final Deque<Model> models;
+    private final RetryPolicy retryPolicy;
+    private final ResolvedSettings settings;
+    private final AgentConversation conversation;
+    private final Compactor compactor;
+
+    /** @param models its own, and then its fallbacks */
+    ModelClient(List<Model> models, ResolvedSettings settings, Compaction compaction, AgentConversation conversation) {
+        this.models = new ArrayDeque<>(models);
+        this.settings = settings;
+        this.conversation = conversation;
+        retryPolicy = new RetryPolicy(models.size() > 1, settings.limits().modelTimeout());
+        compactor = new Compactor(compaction, conversation, settings.task());
+    }
+
+    /** One that has taken over stays. */
+    Model model() {
+        return models.getFirst();
+    }
+
+    Reply ask(Frame turn, int iteration, String system, List<ToolDefinition> tools) {
+        LongSupplier fixed = () -> system.length() + Json.bytes(tools).length;
+        compactor.ifDue(turn, model(), fixed);
+        boolean overflowed = false;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Reply reply = request(turn, iteration, attempt, system, tools);
+                compactor.count(reply);
+                return reply;
+            } catch (Failure failure) {
+                if (!failure.code().equals(Failure.MODEL)) throw failure;
+                if (!overflowed && ProviderError.caused(ProviderError.Kind.CONTEXT_OVERFLOW, failure)) {
+                    overflowed = true;
+                    if (compactor.afterOverflow(turn, attempt, model(), fixed.getAsLong())) continue;
+                }
+                if (models.size() == 1) throw failure;
+                models.removeFirst();
+                overflowed = false;
+                conversation.messages().handOver();
+                turn.log(
+                        "fallback" + attempt,
+                        new Event.Warning("%s takes over. %s".formatted(model().name(), failure.getMessage())));
+            }
+        }
+    }
+
+    private Reply request(Frame turn, int iteration, int attempt, String system, List<ToolDefinition> tools) {
+        Model model = model();
+        String again = attempt == 1 ? "" : String.valueOf(attempt);
+        var briefing = iteration > 1 || attempt > 1
+                ? null
+                : new Event.Briefing(system, settings.task(), tools, conversation.earlierMessages());
+        turn.log(
+                "request" + again,
+                new Event.ModelRequested(model.name(), iteration, briefing, conversation.takeUnlogged()));
+        // An automation would otherwise wait for this model to come back, with another at hand.
+        return (models.size() > 1 ? turn.catching() : turn)
+                .call("model" + again, Event.ModelReplied.class, Frame.Repeat.SAFE, outside -> {
+                    var asked = new ModelRequest(
+                            model,
+                            system,
+                            conversation.messages().forModel(model, outside.reads()),
+                            tools,
+                            settings.tuning(),
+                            iteration);
+                    return new Event.ModelReplied(
+                            model.name(), iteration, outside.models().reply(asked, retryPolicy, outside.liveText()));
+                })
+                .reply();
+    }
+}

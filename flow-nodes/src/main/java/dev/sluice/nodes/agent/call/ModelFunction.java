@@ -1,0 +1,129 @@
+package dev.sluice.nodes.agent.call;
+
+import dev.sluice.flow.Tool;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An offer as the model knows it: its arguments under names that every provider accepts. */
+public final class ModelFunction {
+    /** A call whose arguments are right, before any rule has seen it. */
+    record Checked(JsonNode given, ToolGuard.@Nullable Attempt attempt) {}
+
+    private final Tool.ToolFunction function;
+    private final @Nullable ToolGuard guard;
+    private final Map<String, Tool.Argument> arguments = new LinkedHashMap<>();
+
+    /** @param guard null for a tool that no builder listed */
+    ModelFunction(Tool.ToolFunction function, @Nullable ToolGuard guard) {
+        this.guard = guard;
+        this.function = function;
+        function.arguments()
+                .forEach(
+                        argument -> arguments.put(ProviderSafeNames.of(argument.name(), arguments.keySet()), argument));
+    }
+
+    public Tool.ToolFunction offer() {
+        return function;
+    }
+
+    ToolDefinition definition(String name) {
+        ObjectNode schema = Json.object().put("type", "object");
+        ObjectNode properties = schema.putObject("properties");
+        arguments.forEach((key, argument) -> {
+            String description = argument.schema().path("description").stringValue("");
+            properties.set(
+                    key,
+                    key.equals(argument.name())
+                            ? argument.schema()
+                            : argument.schema()
+                                    .asObject()
+                                    .deepCopy()
+                                    .put("description", withOwnName(argument.name(), description)));
+            if (argument.required()) schema.withArrayProperty("required").add(key);
+        });
+        return new ToolDefinition(
+                name,
+                name.equals(function.name())
+                        ? function.description()
+                        : withOwnName(function.name(), function.description()),
+                schema);
+    }
+
+    /** Prompts and results use the builder's name, so the model has to be told it. */
+    private static String withOwnName(String name, String description) {
+        return (name + ". " + description).strip();
+    }
+
+    Checked check(JsonNode input) {
+        if (!input.isObject())
+            throw Failure.validation("Its arguments must be one JSON object, not %s.".formatted(Json.quoted(input)));
+        ObjectNode given = Json.object();
+        input.forEachEntry((key, value) -> {
+            Tool.Argument argument = argument(key);
+            given.set(argument.name(), unquoted(value, argument));
+        });
+        List<String> missing = arguments.entrySet().stream()
+                .filter(named -> named.getValue().required()
+                        && Json.isAbsent(given.path(named.getValue().name())))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!missing.isEmpty())
+            throw Failure.validation(
+                    "%s %s required.".formatted(String.join(", ", missing), missing.size() == 1 ? "is" : "are"));
+        return new Checked(given, guard == null ? null : guard.attempt(function, given, settled(given)));
+    }
+
+    /** With defaults, and with "600" as 600, so that no spelling gets past a rule. */
+    private JsonNode settled(JsonNode given) {
+        ObjectNode settled = Json.object();
+        List<String> wrong = new ArrayList<>();
+        for (Tool.Argument argument : arguments.values()) {
+            try {
+                JsonNode value =
+                        argument.settle().apply(given.path(argument.name()).missingAs(Json.NULL));
+                if (given.has(argument.name()) || !value.isNull()) settled.set(argument.name(), value);
+            } catch (Failure misfit) {
+                wrong.add(misfit.getMessage());
+            }
+        }
+        if (!wrong.isEmpty()) throw Failure.validation(String.join(" ", wrong));
+        return settled;
+    }
+
+    public boolean takes(String key) {
+        return find(key).isPresent();
+    }
+
+    private Optional<Tool.Argument> find(String key) {
+        return Optional.ofNullable(arguments.get(key))
+                .or(() -> arguments.values().stream()
+                        .filter(argument -> argument.name().equals(key))
+                        .findFirst());
+    }
+
+    private Tool.Argument argument(String key) {
+        return find(key)
+                .orElseThrow(() -> Failure.validation(
+                        "There is no argument %s. %s".formatted(Json.quoted(key), Texts.choices(arguments.keySet()))));
+    }
+
+    /** Small models often send a list or an object as its JSON text. */
+    private static JsonNode unquoted(JsonNode value, Tool.Argument argument) {
+        if (!value.isString() || !argument.schema().path("type").stringValue("").matches("array|object")) return value;
+        try {
+            return Json.parse(value.stringValue());
+        } catch (Failure _) {
+            return value; // the tool says what it takes
+        }
+    }
+}

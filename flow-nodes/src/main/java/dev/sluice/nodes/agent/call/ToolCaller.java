@@ -1,0 +1,259 @@
+package dev.sluice.nodes.agent.call;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.model.Message;
+import dev.sluice.model.Reply;
+import dev.sluice.model.ToolCall;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.nodes.agent.AgentRun;
+import dev.sluice.nodes.agent.history.TraceFilter;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** An agent's tools. Every call gets exactly one result, and a call that fails becomes one that the model can act on. */
+public final class ToolCaller {
+    /** One call: what the model is told, and what the log keeps. */
+    public record Used(
+            Message.Result result,
+            Event.ToolFinished logged,
+            String label,
+            @Nullable Stop stop) {}
+
+    /** A call that the rules have seen. {@code work} throws why it fails. */
+    private record Started(
+            ToolCall call,
+            Frame frame,
+            Event.ToolStarted event,
+            Supplier<JsonNode> work,
+            ToolGuard.@Nullable Attempt attempt) {
+        String label() {
+            return event.label() + (attempt == null ? "" : attempt.remark());
+        }
+    }
+
+    private static final int AT_ONCE = 32;
+    private static final int MAX_FUNCTIONS = 128;
+
+    private final Map<String, ModelFunction> byName = new LinkedHashMap<>();
+    private final Map<String, ToolDefinition> definitions = new LinkedHashMap<>();
+    private final IdentityHashMap<Tool, ToolGuard> guards = new IdentityHashMap<>();
+
+    /** By their offers' names, those that were added on the way, the oldest first. */
+    private final SequencedMap<String, String> loaded = new LinkedHashMap<>();
+
+    private final boolean parallel;
+    private final int maxOutput;
+
+    /** @param own those that no builder listed, which go first so that they keep their names */
+    public ToolCaller(
+            List<Tool.ToolFunction> own,
+            List<ToolGuard> tools,
+            Tool.Session session,
+            Frame frame,
+            boolean parallel,
+            int maxOutput) {
+        this.parallel = parallel;
+        this.maxOutput = maxOutput;
+        own.forEach(function -> add(new ModelFunction(function, null)));
+        for (int i = 0; i < tools.size(); i++) {
+            ToolGuard guard = tools.get(i);
+            guards.put(guard.tool().type(), guard);
+            guard.tool()
+                    .type()
+                    .functions(frame.at("tool" + i), session)
+                    .forEach(function -> add(guard.guarding(function)));
+        }
+        if (definitions.size() > MAX_FUNCTIONS) {
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "These tools come to %d functions, and providers take at most %d."
+                            .formatted(definitions.size(), MAX_FUNCTIONS));
+        }
+    }
+
+    /** Where providers would take no more, the one that was loaded first makes room. */
+    public String load(Tool tool, Tool.ToolFunction function) {
+        if (loaded.containsKey(function.name())) return loaded.get(function.name());
+        if (definitions.size() == MAX_FUNCTIONS) {
+            if (loaded.isEmpty())
+                throw Failure.limit("There is no room for more than %d tools.".formatted(MAX_FUNCTIONS));
+            String oldest = requireNonNull(loaded.pollFirstEntry()).getValue();
+            byName.remove(oldest);
+            definitions.remove(oldest);
+        }
+        String name = add(requireNonNull(guards.get(tool)).guarding(function));
+        loaded.put(function.name(), name);
+        return name;
+    }
+
+    private String add(ModelFunction function) {
+        String name = ProviderSafeNames.of(function.offer().name(), byName.keySet());
+        byName.put(name, function);
+        definitions.put(name, function.definition(name));
+        return name;
+    }
+
+    /** As they are now, by the names that the model calls. */
+    public TraceFilter traceFilter() {
+        return new TraceFilter(Map.copyOf(byName), List.copyOf(guards.keySet()));
+    }
+
+    public List<ToolDefinition> definitions() {
+        return List.copyOf(definitions.values());
+    }
+
+    /** Hands over the results in call order. If time ran out meanwhile, it then throws that {@link Stop}. */
+    public void use(Reply reply, Frame turn, int iteration, Consumer<Used> results) {
+        List<ToolCall> calls = reply.calls();
+        var used = new AtomicReferenceArray<Used>(calls.size());
+        Stop stop = null;
+        for (int from = 0, to; from < calls.size(); from = to) {
+            for (to = from + 1; to < calls.size() && overlaps(calls.get(from)) && overlaps(calls.get(to)); ) to++;
+            String refusal = stop != null ? "The agent was stopped before this call." : whyNoneRuns(reply);
+            List<Runnable> branches = new ArrayList<>();
+            for (int i = from; i < to; i++) {
+                int position = i;
+                Started started = start(calls.get(i), turn.at(i + 1), iteration, refusal);
+                branches.add(() -> used.set(position, finish(started)));
+            }
+            turn.fork(AT_ONCE, branches);
+            for (int i = from; i < to; i++) {
+                results.accept(used.get(i));
+                if (stop == null) stop = used.get(i).stop();
+            }
+        }
+        if (stop != null) throw stop;
+    }
+
+    private static @Nullable String whyNoneRuns(Reply reply) {
+        return switch (reply.stop()) {
+            case MAX_TOKENS ->
+                "Your reply was cut off at its length limit, so none of its calls ran. Send shorter or fewer calls.";
+            case REFUSAL -> "The reply was blocked, so none of its calls ran.";
+            case END -> reply.complaint();
+        };
+    }
+
+    private boolean overlaps(ToolCall call) {
+        ModelFunction tool = byName.get(call.name());
+        return parallel && (tool == null || !tool.offer().inOrder());
+    }
+
+    /** One after another, as a rule sees the calls before its own. */
+    private Started start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
+        Optional<Tool.ToolFunction> offer =
+                Optional.ofNullable(byName.get(call.name())).map(ModelFunction::offer);
+        String label =
+                offer.map(known -> ToolCallLabels.of(known, frame.context())).orElse("Tried a tool");
+        Function<Function<Scope, RuleOutcome>, Event.ToolStarted> begin =
+                judge -> frame.step("tool.started", Event.ToolStarted.class, scope -> {
+                    RuleOutcome ruling = judge.apply(scope);
+                    return new Event.ToolStarted(
+                            iteration,
+                            call.name(),
+                            offer.map(Tool.ToolFunction::name).orElse(null),
+                            label,
+                            scope.activeTime().toMillis(),
+                            ruling.equals(RuleOutcome.NONE) ? null : ruling);
+                });
+        ModelFunction.Checked checked;
+        try {
+            if (refusal != null) throw Failure.validation(refusal);
+            checked = find(call).check(call.input());
+        } catch (Failure wrong) {
+            return new Started(
+                    call,
+                    frame,
+                    begin.apply(_ -> RuleOutcome.NONE),
+                    () -> {
+                        throw wrong;
+                    },
+                    null);
+        }
+        ToolGuard.Attempt attempt = checked.attempt();
+        if (attempt == null)
+            return new Started(
+                    call,
+                    frame,
+                    begin.apply(_ -> RuleOutcome.NONE),
+                    () -> find(call).offer().use().apply(frame.catching(), checked.given()),
+                    null);
+        attempt.prepare(frame);
+        Event.ToolStarted event = begin.apply(scope -> attempt.judge(
+                scope,
+                frame.context(),
+                call.name(),
+                AgentRun.isCopy(frame),
+                byName.values().stream().map(ModelFunction::offer).toList()));
+        RuleOutcome ruling = requireNonNullElse(event.ruling(), RuleOutcome.NONE);
+        attempt.admit(ruling);
+        return new Started(call, frame, event, () -> attempt.use(frame.catching(), ruling), attempt);
+    }
+
+    private Used finish(Started started) {
+        ToolCall call = started.call();
+        JsonNode output = Json.NULL;
+        String reason = null;
+        Stop stopped = null;
+        try {
+            output = started.work().get();
+        } catch (Failure failure) {
+            reason = failure.getMessage();
+        } catch (Stop stop) {
+            reason = stop.isAbort() ? "The run was cancelled." : "Time ran out.";
+            stopped = stop;
+        }
+        String whole = reason == null ? Json.text(output) : "Tool %s failed: %s".formatted(call.name(), reason);
+        String text = whole.length() <= maxOutput ? whole : cut(whole);
+        String error = reason == null ? null : text;
+        JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
+        var logged = started.frame()
+                .step(
+                        "tool.finished",
+                        Event.ToolFinished.class,
+                        scope -> new Event.ToolFinished(
+                                started.event().iteration(),
+                                call.name(),
+                                call.input(),
+                                seen,
+                                Math.max(
+                                        0,
+                                        scope.activeTime().toMillis()
+                                                - started.event().activeMs()),
+                                error));
+        return new Used(new Message.Result(call, text, error != null), logged, started.label(), stopped);
+    }
+
+    private ModelFunction find(ToolCall call) {
+        ModelFunction tool = byName.get(call.name());
+        if (tool == null) throw Failure.validation("There is no tool of that name. " + Texts.choices(byName.keySet()));
+        return tool;
+    }
+
+    private String cut(String whole) {
+        return "%s\n[Cut off: this is the first %d of %d characters. Ask for less at a time, if the tool lets you.]"
+                .formatted(Texts.head(whole, maxOutput), maxOutput, whole.length());
+    }
+}

@@ -1,0 +1,187 @@
+package dev.sluice.nodes.agent.call;
+
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.Approval;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Stands between the model and one listed tool. Rules look at each call, and then those who must agree are asked. */
+public final class ToolGuard {
+    /** One call, from its ruling on. */
+    final class Attempt {
+        private final Tool.ToolFunction function;
+        private final JsonNode given;
+        private final JsonNode input;
+        private final ObjectNode call;
+        private String remark = "";
+
+        private Attempt(Tool.ToolFunction function, JsonNode given, JsonNode input) {
+            this.function = function;
+            this.given = given;
+            this.input = input;
+            call = Json.object()
+                    .put("name", function.name())
+                    .set(
+                            "input",
+                            Json.object()
+                                    .setAll(input.asObject())
+                                    .setAll(function.pinned().asObject()));
+        }
+
+        /**
+         * @param calledAs the model's name for it, which is all that a log shows and a proposed rule can use
+         * @param isCopy of an agent, whose own calls and whose other copies' this one knows nothing of
+         * @param all the agent's functions
+         */
+        RuleOutcome judge(
+                Scope scope, FlowContext context, String calledAs, boolean isCopy, List<Tool.ToolFunction> all) {
+            return new RuleEvaluator(scope, context, call, isCopy ? null : previous)
+                    .of(tool, function, offers, all, scope.rulesOn(List.of(function.name(), calledAs)));
+        }
+
+        /** Before {@link #judge}. */
+        void prepare(Frame frame) {
+            if (function.judged() != null)
+                call.withObjectProperty("input")
+                        .setAll(function.judged().apply(frame, input).asObject());
+        }
+
+        /** It counts from now, or two calls in one reply could each stay under a sum that they pass together. */
+        void admit(RuleOutcome ruling) {
+            if (ruling.blocked() == null) previous.add(call);
+        }
+
+        /** For after the call's label in a chat. */
+        String remark() {
+            return remark;
+        }
+
+        JsonNode use(Frame frame, RuleOutcome ruling) {
+            if (ruling.blocked() != null) throw new Failure(Failure.DENIED, ruling.blocked());
+            Approval approval = approval(frame);
+            // Raising it to a person adds to the review, or a caller could approve their way around that.
+            boolean isReviewed =
+                    approval == Approval.REVIEW || (approval == Approval.PERSON && own() == Approval.REVIEW);
+            SequencedMap<List<String>, String> asks = new LinkedHashMap<>();
+            if (approval == Approval.PERSON || (tool.type().isApprovedAt(function) && isTooRisky(frame)))
+                asks.put(tool.approvers(), "");
+            ruling.asks()
+                    .forEach(ask -> asks.merge(
+                            ask.approvers(), ask.message(), (first, second) -> (first + " " + second).strip()));
+            if (asks.isEmpty() && !isReviewed) return function.use().apply(frame, given);
+            Tool.Proposal proposal;
+            try {
+                proposal = function.propose(frame, given);
+            } catch (Failure refused) {
+                previous.remove(call);
+                throw refused;
+            }
+            try {
+                if (!proposal.isEmpty()) seekAgreement(frame, proposal, isReviewed, asks);
+            } catch (Failure refused) {
+                previous.remove(call);
+                proposal.denied().accept(frame);
+                throw refused;
+            }
+            try {
+                return proposal.carryOut().apply(frame);
+            } catch (Failure failure) {
+                if (failure.code().equals(Failure.CONFLICT)
+                        && !remark.isEmpty()
+                        && !proposal.changes().isEmpty()) remark = " (approved, but out of date, so nothing was saved)";
+                throw failure;
+            }
+        }
+
+        private Approval own() {
+            return tool.type().isApprovedAt(function) ? tool.approval() : Approval.NONE;
+        }
+
+        private Approval approval(Frame frame) {
+            ApprovalRange range = frame.terms().approvals();
+            Approval own = own();
+            boolean isRisky = tool.highRisk() && tool.type().isApprovedAt(function);
+            if (range.atMost().isBelow(isRisky ? Approval.PERSON : own)) return range.atMost();
+            return function.reachesOut() && own.isBelow(range.atLeast()) ? range.atLeast() : own;
+        }
+
+        /** Each set of approvers has to agree, so that a builder's own can't answer for those of an admin's rule. */
+        private void seekAgreement(
+                Frame frame, Tool.Proposal proposal, boolean isReviewed, SequencedMap<List<String>, String> asks) {
+            if (isReviewed)
+                reviewer.of(frame, tool, function, input, proposal.seenByAgent())
+                        .require("");
+            int asked = 0;
+            for (Map.Entry<List<String>, String> ask : asks.entrySet()) {
+                // The caller may be anyone, and is shown no more than their agent is.
+                boolean ofCaller = ask.getKey().isEmpty();
+                var question = new ApprovalQuestion(
+                        proposal.label(),
+                        ask.getValue().isEmpty() ? proposal.label() : ask.getValue(),
+                        function.name(),
+                        input,
+                        ofCaller ? Json.object() : function.pinned(),
+                        ofCaller ? proposal.seenByAgent() : proposal.changes(),
+                        ask.getKey(),
+                        proposal.overwrites());
+                ApprovalDecision decision = frame.ask("approval" + ++asked, question, ApprovalQuestion.PATIENCE);
+                remark = decision.approved() ? " (approved)" : " (not approved)";
+                decision.require(ask.getValue());
+            }
+        }
+    }
+
+    private final ListedTool tool;
+    private final ModelReviewer reviewer;
+    private final List<Tool.ToolFunction> offers = new ArrayList<>();
+    private final List<JsonNode> previous = Collections.synchronizedList(new ArrayList<>());
+
+    public ToolGuard(ListedTool tool, ModelReviewer reviewer) {
+        this.tool = tool;
+        this.reviewer = reviewer;
+    }
+
+    /** One of the tool's functions, whose arguments its rules may read. */
+    ModelFunction guarding(Tool.ToolFunction function) {
+        offers.add(function);
+        return new ModelFunction(function, this);
+    }
+
+    ListedTool tool() {
+        return tool;
+    }
+
+    /** By the tool's own settings, as far as this run keeps to them. */
+    boolean asksBeforeSaving(Frame frame) {
+        return frame.terms().approvals().atMost() != Approval.NONE
+                && (tool.approval() != Approval.NONE || isTooRisky(frame));
+    }
+
+    private boolean isTooRisky(Frame frame) {
+        if (!tool.highRisk() || frame.terms().approvals().lowers()) return false;
+        return !tool.needsAllowing()
+                || frame.canAskCaller()
+                || !frame.terms().allowHighRisk().contains(tool.fullTitle(frame.context()));
+    }
+
+    /** @param input what is given, as the tool will take it */
+    Attempt attempt(Tool.ToolFunction function, JsonNode given, JsonNode input) {
+        return new Attempt(function, given, input);
+    }
+}

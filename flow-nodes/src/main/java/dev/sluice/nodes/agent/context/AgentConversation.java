@@ -1,0 +1,249 @@
+package dev.sluice.nodes.agent.context;
+
+import dev.sluice.data.Reads;
+import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Goal;
+import dev.sluice.flow.team.TaskFile;
+import dev.sluice.model.Message;
+import dev.sluice.model.Model;
+import dev.sluice.model.Reply;
+import dev.sluice.model.Usage;
+import dev.sluice.nodes.agent.call.ToolCaller;
+import dev.sluice.nodes.agent.history.HistoryReader;
+import dev.sluice.nodes.agent.history.HistoryWriter;
+import dev.sluice.nodes.agent.history.TraceFilter;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What an agent has said and done so far. After a crash it is built up again from what the verbs return. */
+public final class AgentConversation {
+    private static final int MAX_RESPONSE_LENGTH = 1_000_000;
+
+    /** A history is stored once already, so the log shows only its end. */
+    private static final int LOGGED_HISTORY = 40;
+
+    private final HistoryWriter historyWriter;
+    private final List<Event.Said> unlogged = new ArrayList<>();
+    private final ContextMessages messages = new ContextMessages();
+
+    private final List<String> response = new ArrayList<>();
+    private final List<Event.ToolFinished> log = new ArrayList<>();
+    // What this iteration's calls have brought so far.
+    private final List<ToolCaller.Used> results = new ArrayList<>();
+    private final List<Runnable> opened = new ArrayList<>();
+    private final List<String> questions = new ArrayList<>();
+
+    private int earlierMessages;
+    private int roomInResponse = MAX_RESPONSE_LENGTH;
+    private @Nullable String lastMessage;
+    private JsonNode output = Json.NULL;
+    private int iterations;
+    private int failuresInARow;
+
+    private final List<TaskFile> attachments = new ArrayList<>();
+    private Usage lastUsage = Usage.NONE;
+    private Message task = new Message.FromUser("");
+
+    public AgentConversation(HistoryWriter historyWriter) {
+        this.historyWriter = historyWriter;
+    }
+
+    /** @param handed the files that come with the task */
+    public void begin(String text, List<TaskFile> handed, TraceFilter filter) {
+        historyWriter.readInto(messages, this::attach, filter);
+        earlierMessages = messages.list().size();
+        for (Message earlier :
+                messages.list().subList(Math.max(0, earlierMessages - LOGGED_HISTORY), earlierMessages)) {
+            if (earlier instanceof Message.FromUser user) unlogged.add(new Event.Said("user", user.text()));
+            if (earlier instanceof Reply reply && !reply.text().isBlank())
+                unlogged.add(new Event.Said("assistant", reply.text()));
+        }
+        handed.forEach(this::attach);
+        historyWriter.opening().ifPresent(chat -> prepare(chat.attachments(), chat.aside()));
+        task = new Message.FromUser(text);
+        messages.add(task);
+        historyWriter.appendTask(text).ifPresent(messages::markStored);
+    }
+
+    /** Lets in what the person has sent since the last reply was asked for. */
+    public void steer(Frame turn) {
+        for (ChatContext.QueuedMessage sent : historyWriter.appendQueued(turn)) {
+            prepare(sent.attachments(), sent.aside());
+            tell(sent.text());
+        }
+    }
+
+    private void prepare(List<ChatContext.Attachment> files, ChatContext.@Nullable HiddenNote aside) {
+        files.stream().map(TaskFile::of).forEach(this::attach);
+        if (aside != null) tell(aside.text());
+    }
+
+    private void attach(TaskFile file) {
+        attachments.add(file);
+        messages.addFile(
+                file.name(),
+                (database, model) -> Attachments.load(
+                        file,
+                        Attachments.shownOf(attachments).contains(file),
+                        historyWriter.schema(),
+                        model,
+                        database));
+    }
+
+    /** Those of the task and of the person's messages. */
+    public List<TaskFile> attachments() {
+        return attachments;
+    }
+
+    /** Where the latest reply is, or the task if that came after it. */
+    int latestStart() {
+        List<Message> all = messages.list();
+        int at = all.size() - 1;
+        while (at > 0 && !(all.get(at) instanceof Reply) && !isTask(all.get(at))) at--;
+        return at;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // an earlier message may say the same
+    private boolean isTask(Message message) {
+        return message == task;
+    }
+
+    private boolean hasTaskBefore(int position) {
+        return messages.list().subList(0, position).stream().anyMatch(this::isTask);
+    }
+
+    /** The characters that a summary up to there would take the place of. */
+    long gainBefore(int position) {
+        return messages.characters(0, position) - (hasTaskBefore(position) ? task.characters() : 0);
+    }
+
+    /** The task stays word for word. */
+    void summarise(int upTo, String summary) {
+        messages.storedIdAt(upTo).ifPresent(id -> historyWriter.keepSummary(summary, id));
+        Message told = HistoryReader.summary(summary);
+        messages.replaceStart(upTo, hasTaskBefore(upTo) ? List.of(told, task) : List.of(told));
+    }
+
+    public Optional<Goal> goal(Frame frame) {
+        return historyWriter.goal(frame);
+    }
+
+    public void add(Reply reply) {
+        messages.add(reply);
+        iterations++;
+        lastUsage = reply.usage();
+        if (reply.text().isBlank()) return;
+        if (roomInResponse > 0) response.add(Texts.head(reply.text(), roomInResponse));
+        roomInResponse -= Math.min(roomInResponse, reply.text().length());
+        say(reply.text(), false);
+    }
+
+    public void add(ToolCaller.Used used) {
+        messages.add(used.result());
+        results.add(used);
+        log.add(used.logged());
+        failuresInARow = used.result().failed() ? failuresInARow + 1 : 0;
+    }
+
+    public void show(String name, BiFunction<Reads, Model, Message> file) {
+        opened.add(() -> messages.addFile(name, file));
+    }
+
+    public void ask(String question) {
+        questions.add(question);
+    }
+
+    /** Files and questions come after every result, as providers want results straight after their calls. */
+    public void endIteration() {
+        historyWriter.trace(results);
+        results.clear();
+        opened.forEach(Runnable::run);
+        opened.clear();
+        questions.forEach(question -> say(question, true));
+    }
+
+    private void say(String text, boolean isQuestion) {
+        lastMessage = text;
+        historyWriter.appendReply(text, isQuestion);
+    }
+
+    /** Words to the model that this doesn't append, such as a correction of ours. */
+    public void tell(String text) {
+        messages.add(new Message.FromUser(text));
+        unlogged.add(new Event.Said("user", text));
+    }
+
+    /** What the model is about to see that no event has shown. */
+    public List<Event.Said> takeUnlogged() {
+        List<Event.Said> taken = List.copyOf(unlogged);
+        unlogged.clear();
+        return taken;
+    }
+
+    public void setOutput(JsonNode parsed) {
+        output = parsed;
+    }
+
+    public void end() {
+        historyWriter.trace(results);
+        results.clear();
+        historyWriter.end();
+    }
+
+    public ContextMessages messages() {
+        return messages;
+    }
+
+    public boolean speaks() {
+        return historyWriter.speaks();
+    }
+
+    public boolean hasLaterTurns() {
+        return historyWriter.hasLaterTurns();
+    }
+
+    public Usage lastUsage() {
+        return lastUsage;
+    }
+
+    public int earlierMessages() {
+        return earlierMessages;
+    }
+
+    public boolean awaitsUser() {
+        return !questions.isEmpty();
+    }
+
+    public List<String> response() {
+        return response;
+    }
+
+    public List<Event.ToolFinished> log() {
+        return log;
+    }
+
+    @Nullable
+    public String lastMessage() {
+        return lastMessage;
+    }
+
+    public JsonNode output() {
+        return output;
+    }
+
+    public int iterations() {
+        return iterations;
+    }
+
+    public int failuresInARow() {
+        return failuresInARow;
+    }
+}

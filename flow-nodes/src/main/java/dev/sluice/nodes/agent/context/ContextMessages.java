@@ -1,0 +1,95 @@
+package dev.sluice.nodes.agent.context;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.Reads;
+import dev.sluice.model.Message;
+import dev.sluice.model.Model;
+import dev.sluice.model.Reply;
+import dev.sluice.model.ToolCall;
+import dev.sluice.value.Json;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** What an agent's model is sent. A file's bytes are not in the journal, so each is loaded when a model is first about to see it. */
+public final class ContextMessages {
+    /** Providers count no file by its size, and few take less for one. */
+    private static final int FILE_CHARACTERS = 4_000;
+
+    private final List<Message> all = new ArrayList<>();
+    // These go by identity, as messages can be alike.
+    private final IdentityHashMap<Message, BiFunction<Reads, Model, Message>> files = new IdentityHashMap<>();
+    private final IdentityHashMap<Message, Message> loaded = new IdentityHashMap<>();
+    private final IdentityHashMap<Message, String> storedIds = new IdentityHashMap<>();
+
+    /** A file is here as a line that names it. */
+    public List<Message> list() {
+        return all;
+    }
+
+    void add(Message message) {
+        all.add(message);
+    }
+
+    void addFile(String name, BiFunction<Reads, Model, Message> load) {
+        var line = new Message.FromUser("(The file %s was shown here.)".formatted(Json.text(name)));
+        files.put(line, load);
+        all.add(line);
+    }
+
+    /** The last one is a person's message, which is stored under that id. */
+    public void markStored(String id) {
+        storedIds.put(all.getLast(), id);
+    }
+
+    /** Of the latest stored message of a person's that is not after that position. */
+    Optional<String> storedIdAt(int position) {
+        return all.subList(0, Math.min(position + 1, all.size())).reversed().stream()
+                .flatMap(message -> Stream.ofNullable(storedIds.get(message)))
+                .findFirst();
+    }
+
+    long characters(int from, int to) {
+        return all.subList(from, to).stream()
+                .mapToLong(message -> files.containsKey(message) ? FILE_CHARACTERS : message.characters())
+                .sum();
+    }
+
+    public List<Message> forModel(Model model, Reads database) {
+        if (files.isEmpty()) return all;
+        return all.stream()
+                .map(message -> files.containsKey(message)
+                        ? loaded.computeIfAbsent(
+                                message, line -> requireNonNull(files.get(line)).apply(database, model))
+                        : message)
+                .toList();
+    }
+
+    void replaceStart(int end, List<Message> with) {
+        List<Message> start = all.subList(0, end);
+        start.forEach(loaded::remove);
+        start.clear();
+        start.addAll(with);
+    }
+
+    /** Makes them fit for any other model: its provider has its own signatures, its own rules for ids, and the files that it takes. */
+    public void handOver() {
+        loaded.clear();
+        Deque<ToolCall> unanswered = new ArrayDeque<>();
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i) instanceof Reply reply) {
+                unanswered.clear();
+                for (ToolCall call : reply.calls()) unanswered.add(call.atPosition(i + unanswered.size()));
+                all.set(i, Reply.of(reply.text(), List.copyOf(unanswered)));
+            } else if (all.get(i) instanceof Message.Result result) {
+                all.set(i, new Message.Result(unanswered.remove(), result.text(), result.failed()));
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.sluice.nodes.agent.history;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.KeepsTraces;
+import dev.sluice.flow.setting.Order;
+import dev.sluice.flow.setting.PropertyRef;
+import dev.sluice.flow.setting.Summarised;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where an agent's earlier messages are. A conversation is the same node run again with them. */
+public record History(
+        @Help("A data source of any class with text properties for role and content. Read into it before this node.")
+        DataSourceRef messages,
+
+        @Help("user or assistant, in any case. Other messages are left out, with a warning in the run log.")
+        @Default("role")
+        PropertyRef roleProperty,
+
+        @Default("content") PropertyRef contentProperty,
+
+        @Help(
+                "A json property that keeps the tool calls behind each message, so that later turns see what was really done. For $Message it is trace.")
+        @Nullable
+        PropertyRef traceProperty,
+
+        @Help("Oldest first.") Order sort,
+
+        @Help(
+                "Adds the task, the replies and the questions to the data source as they happen. They last once it is persisted, which a chat does by itself.")
+        boolean append,
+
+        @Help("In a chat: after each answer, one more call to the model suggests what the person might say next.")
+        boolean suggestFollowUps)
+        implements KeepsTraces, Checked, Summarised {
+    @Override
+    public DataSourceRef dataSource() {
+        return messages;
+    }
+
+    boolean isOfMessages(FlowContext context) {
+        return context.classOf(messages.name()).filter(ClassTable::isBuiltIn).isPresent();
+    }
+
+    @Override
+    public Optional<String> trace(FlowContext context) {
+        return Optional.ofNullable(traceProperty)
+                .map(PropertyRef::name)
+                .or(() -> Optional.of(MessageClass.TRACE).filter(_ -> isOfMessages(context)));
+    }
+
+    @Override
+    public void check(Check check) {
+        if (sort.json().template().equals(Json.array()))
+            check.warning(sort, "Without a sort, messages are taken in the order they were created.");
+        check.subject().ifPresent(table -> {
+            requireType(roleProperty, Type.STRING, table, check);
+            requireType(contentProperty, Type.STRING, table, check);
+            if (traceProperty != null) requireType(traceProperty, Type.JSON, table, check);
+            List<String> written =
+                    Shapes.all(PropertyRef.class, this).map(PropertyRef::name).toList();
+            if (Set.copyOf(written).size() < written.size())
+                check.problem(contentProperty, "Role, content and trace need a property each.");
+            Stream.concat(
+                            table.definition().fileFacts().stream(),
+                            table.definition().properties().stream()
+                                    .filter(property -> property.required() && property.defaultValue() == null))
+                    .filter(property -> append && !written.contains(property.name()))
+                    .findFirst()
+                    .ifPresent(needed -> check.problem(
+                            this,
+                            "append",
+                            "No message can be added: a %s also needs %s.".formatted(table.name(), needed.name())));
+        });
+    }
+
+    private static void requireType(PropertyRef name, Type type, ClassTable table, Check check) {
+        Named.find(table.allProperties(), name.name())
+                .filter(property -> property.type() != type || property.list() || !table.isWritable(property.name()))
+                .ifPresent(_ -> check.problem(
+                        name, "This must be one of the class's own %s properties, and no list.".formatted(type)));
+    }
+
+    @Override
+    public String summary() {
+        return "from " + messages.name();
+    }
+}

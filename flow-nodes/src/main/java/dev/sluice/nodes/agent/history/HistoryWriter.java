@@ -1,0 +1,210 @@
+package dev.sluice.nodes.agent.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Goal;
+import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.team.TaskFile;
+import dev.sluice.model.Message;
+import dev.sluice.nodes.agent.call.ToolCaller;
+import dev.sluice.nodes.agent.context.ContextMessages;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Adds an agent's messages to its conversation's data source, each with the trace of what led to it. */
+public final class HistoryWriter {
+    private final @Nullable History history;
+    private final Frame frame;
+    private final @Nullable String traceProperty;
+
+    /** Set if this agent talks to the person in a chat. */
+    private final @Nullable ChatContext chat;
+    /** The calls since the last message that was added. */
+    private ArrayNode rounds = Json.array();
+
+    private @Nullable JsonNode summary;
+    /** Set once the agent has its tools, unless 0.1.0 began the run. */
+    private @Nullable TraceFilter filter;
+
+    private int added;
+    private String lastId = "";
+
+    /** @param history null for an agent that has one turn */
+    public HistoryWriter(@Nullable History history, Frame frame) {
+        this.history = history;
+        this.frame = frame;
+        traceProperty = history == null ? null : history.trace(frame.context()).orElse(null);
+        chat = history == null || !history.append()
+                ? null
+                : frame.chat(history.messages().name()).orElse(null);
+    }
+
+    public boolean speaks() {
+        return chat != null;
+    }
+
+    public boolean hasLaterTurns() {
+        return chat != null && chat.conversation() != null;
+    }
+
+    /** It has what came with the message that this turn answers. */
+    public Optional<ChatContext> opening() {
+        return Optional.ofNullable(chat);
+    }
+
+    public void readInto(ContextMessages messages, Consumer<TaskFile> attach, TraceFilter present) {
+        if (frame.format() != RunFormat.V1) filter = present;
+        if (history != null) new HistoryReader(history, traceProperty, frame, filter).readInto(messages, attach);
+    }
+
+    public Schema schema() {
+        return frame.context().catalog().schema();
+    }
+
+    public Optional<Goal> goal(Frame check) {
+        if (!hasLaterTurns()) return Optional.empty();
+        return Stream.of(check.step(
+                        "goal",
+                        Goal[].class,
+                        scope -> scope.chats().goal().stream().toArray(Goal[]::new)))
+                .findFirst();
+    }
+
+    /** It goes with the next message, so that later turns needn't write it again. */
+    public void keepSummary(String text, String before) {
+        ObjectNode kept = Json.object().put("text", text).put("before", before);
+        summary = filter == null ? kept : kept.set(TraceFilter.FUNCTIONS, filter.functions());
+    }
+
+    /** A question becomes a message of its own, so its call is left out. */
+    public void trace(List<ToolCaller.Used> calls) {
+        if (traceProperty == null) return;
+        ArrayNode round = Json.array();
+        for (ToolCaller.Used used : calls) {
+            Message.Result result = used.result();
+            if (!result.failed() && result.call().name().equals("ask_user")) continue;
+            ObjectNode call = round.addObject()
+                    .put("name", result.call().name())
+                    .set("input", result.call().inputToSendBack())
+                    .put("result", result.text())
+                    .put("failed", result.failed());
+            if (speaks()) call.put("label", used.label());
+        }
+        if (!round.isEmpty()) rounds.add(round);
+    }
+
+    /** Gives its id, if it is kept. */
+    public Optional<String> appendTask(String text) {
+        append(chat == null ? values("user", text) : values(text, chat.attachments(), chat.aside()));
+        return Optional.of(lastId).filter(id -> !id.isEmpty());
+    }
+
+    public void appendReply(String text, boolean isQuestion) {
+        ObjectNode values = values("assistant", text);
+        if (traceProperty != null && isQuestion && speaks())
+            values.withObjectProperty(traceProperty).put("question", true);
+        append(values);
+    }
+
+    private void append(JsonNode values) {
+        if (history == null || !history.append()) return;
+        rounds = Json.array();
+        summary = null;
+        lastId = frame.step("message" + ++added, String.class, scope -> add(scope, values));
+    }
+
+    /** Takes what has been sent to the chat meanwhile, and appends it in the same commit, so that none is lost between the two. */
+    public List<ChatContext.QueuedMessage> appendQueued(Frame turn) {
+        if (!hasLaterTurns()) return List.of();
+        Joined joined = turn.write("steer", Joined.class, (scope, _) -> {
+            List<ChatContext.QueuedMessage> queued = scope.chats().takeQueued();
+            String last = lastId;
+            for (int i = 0; i < queued.size(); i++) {
+                ChatContext.QueuedMessage sent = queued.get(i);
+                ObjectNode values = values(sent.text(), sent.attachments(), sent.aside());
+                if (i > 0 && values.get(traceProperty) instanceof ObjectNode trace) trace.remove("before");
+                last = add(scope, values);
+            }
+            return new Joined(queued, last);
+        });
+        if (!joined.messages().isEmpty()) rounds = Json.array();
+        lastId = joined.lastId();
+        return joined.messages();
+    }
+
+    private record Joined(List<ChatContext.QueuedMessage> messages, String lastId) {}
+
+    private ObjectNode values(
+            String text, List<ChatContext.Attachment> attachments, ChatContext.@Nullable HiddenNote aside) {
+        ObjectNode values = values("user", text);
+        if (!attachments.isEmpty()) values.set(MessageClass.ATTACHMENTS, Json.of(attachments));
+        if (traceProperty != null && aside != null)
+            values.withObjectProperty(traceProperty)
+                    // A goal may have been changed or stopped by the next turn.
+                    .put("aside", aside.isAboutAGoal() ? null : aside.text())
+                    .put("notice", aside.isNotice());
+        return values;
+    }
+
+    private ObjectNode values(String role, String text) {
+        if (history == null) return Json.object();
+        ObjectNode values = Json.object()
+                .put(history.roleProperty().name(), role)
+                .put(history.contentProperty().name(), Texts.storable(text));
+        if (traceProperty != null && !rounds.isEmpty())
+            values.withObjectProperty(traceProperty).set("before", rounds);
+        if (traceProperty != null && summary != null)
+            values.withObjectProperty(traceProperty).set(HistoryReader.SUMMARY, summary);
+        return values;
+    }
+
+    /** Notes what the agent could see, in a trace that has something which a later turn shows to a model. */
+    private void noteVisible(JsonNode trace) {
+        if (filter != null
+                && Stream.of("before", "after", "aside", HistoryReader.SUMMARY).anyMatch(trace::hasNonNull))
+            trace.asObject().set(TraceFilter.VISIBLE, filter.visible());
+    }
+
+    private String add(Scope scope, JsonNode values) {
+        if (traceProperty != null) noteVisible(values.path(traceProperty));
+        DataSourceAccess source =
+                scope.source(requireNonNull(history).messages().name());
+        TrackedObject message = TrackedObject.created(
+                source.table(), values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
+        source.add(List.of(message));
+        return message.id();
+    }
+
+    /** Calls that no message followed, as when a limit stopped the agent, are kept with the last message. */
+    public void end() {
+        if (history == null || traceProperty == null || (rounds.isEmpty() && summary == null)) return;
+        String property = traceProperty;
+        frame.step("trace", scope -> {
+            DataSourceAccess source = scope.source(history.messages().name());
+            source.find(lastId).ifPresent(last -> {
+                ObjectNode trace = Json.object();
+                last.object().path(property).forEachEntry(trace::set);
+                if (!rounds.isEmpty()) trace.set("after", rounds);
+                if (summary != null) trace.set(HistoryReader.SUMMARY, summary);
+                noteVisible(trace);
+                source.update(List.of(last), Json.object().set(property, trace));
+            });
+        });
+    }
+}

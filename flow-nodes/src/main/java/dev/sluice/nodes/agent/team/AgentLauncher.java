@@ -1,0 +1,131 @@
+package dev.sluice.nodes.agent.team;
+
+import dev.sluice.data.Reads;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.ArgumentReader;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.setting.LocalName;
+import dev.sluice.flow.team.Assignment;
+import dev.sluice.model.Usage;
+import dev.sluice.script.Expression;
+import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Shapes;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Starts the runs that one of an agent's tools asks for. */
+final class AgentLauncher {
+    private final Frame tool;
+    private final Set<String> held;
+    private final Arguments bound;
+    private int started;
+
+    /**
+     * What a copy's settings are bound to is taken now, as the agent's own was. Otherwise the agent could move its copies'
+     * filters by setting a variable.
+     */
+    AgentLauncher(Frame tool, Tool.Session session, boolean makesCopies) {
+        this.tool = tool;
+        NodeType copy = session.copy();
+        Locals locals = tool.context().locals();
+        held = Shapes.all(LocalName.class, copy).map(LocalName::name).collect(Collectors.toSet());
+        Set<String> inBindings = Shapes.all(Binding.class, copy)
+                .flatMap(binding -> Template.expressionsIn(binding.template()))
+                .flatMap(expression -> switch (expression) {
+                    case Expression.Path path -> Stream.of(path.name());
+                    case Expression.JavaScript script -> script.code().mentioned().stream();
+                })
+                .collect(Collectors.toSet());
+        held.removeAll(inBindings);
+        bound = makesCopies
+                ? tool.step("bound", Arguments.class, scope -> Arguments.of(among(locals, inBindings), locals, scope))
+                : Arguments.NOTHING;
+    }
+
+    private static List<String> among(Locals locals, Set<String> wanted) {
+        return locals.names().stream().filter(wanted::contains).toList();
+    }
+
+    /**
+     * All of them or none.
+     *
+     * @param most over all calls
+     */
+    List<UUID> start(Frame call, PeerAgent peer, int most, BiFunction<Scope, Reads, List<Assignment>> assignments) {
+        FlowContext from = call.context();
+        List<UUID> runs = call.write("start", Event.RunsStarted.class, (scope, database) -> {
+                    List<Assignment> all = assignments.apply(scope, database);
+                    if (count(0) + all.size() > most)
+                        throw Failure.limit("This would pass the limit of %s that you can start."
+                                .formatted(Texts.count(most, "run")));
+                    FlowContext to = peer.isCopy()
+                            ? FlowContext.of(from.catalog(), from.version(), from.action())
+                            : peer.reached(from)
+                                    .findFirst()
+                                    .orElseThrow(() -> new Failure(
+                                            Failure.CONFIGURATION, "The agent %s is gone.".formatted(peer.name())));
+                    from.requireMayCall(to.version(), to.action(), scope.caller());
+                    return new Event.RunsStarted(
+                            peer.name(),
+                            all.stream()
+                                    .map(one -> scope.team()
+                                            .start(
+                                                    to,
+                                                    peer.isCopy()
+                                                            ? names(scope)
+                                                            : params(to.action(), one, scope, database),
+                                                    one))
+                                    .toList(),
+                            all.stream()
+                                    .flatMap(one -> Stream.ofNullable(one.work()))
+                                    .filter(work -> !work.isAwaited())
+                                    .map(work -> work.budget().inFull())
+                                    .reduce(Usage.NONE, Usage::plus));
+                })
+                .runs();
+        count(runs.size());
+        return runs;
+    }
+
+    private synchronized int count(int more) {
+        started += more;
+        return started;
+    }
+
+    /** A copy sees the agent's pending changes, and it stays the agent's to save them. */
+    private Arguments names(Scope scope) {
+        Locals locals = tool.context().locals();
+        Arguments names = Arguments.of(among(locals, held), locals, scope);
+        names.values().putAll(bound.values());
+        names.objects().putAll(bound.objects());
+        names.objects()
+                .replaceAll((_, objects) -> objects.stream()
+                        .map(one -> new TrackedObject(one.object(), null, List.of(), one.content()))
+                        .toList());
+        return names;
+    }
+
+    private Arguments params(Action action, Assignment assignment, Scope scope, Reads database) {
+        ObjectNode given = Json.object();
+        Assignment.taskParam(action).ifPresent(param -> given.put(param.name(), assignment.task()));
+        return ArgumentReader.from(tool.context(), action, scope, database).read(given, ValueType.Spelling.EXACT, "");
+    }
+}

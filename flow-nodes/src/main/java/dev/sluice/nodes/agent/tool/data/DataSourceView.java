@@ -1,0 +1,165 @@
+package dev.sluice.nodes.agent.tool.data;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.data.Change;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Typed;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.Vocabulary;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The part of a data source that one tool shows: the selected properties of the objects that match the pinned filter.
+ * Whatever reaches the model about those objects passes through here, errors included.
+ */
+public final class DataSourceView implements Vocabulary {
+    private final DataSource declared;
+    private final ClassTable table;
+    private final List<Property> visible;
+    private final Filter bounds;
+    private final JsonNode forced;
+    private final ZoneId zone;
+
+    DataSourceView(
+            FlowContext context,
+            String dataSource,
+            List<String> selected,
+            JsonNode filter,
+            JsonNode forced,
+            ZoneId zone) {
+        this.zone = zone;
+        this.forced = forced;
+        declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
+                .orElseThrow();
+        table = context.catalog().schema().get(declared.objectClass().name());
+        visible = table.allProperties().stream()
+                .filter(property -> property.equals(ObjectClass.ID) || selected.contains(property.name()))
+                .toList();
+        bounds = FilterReader.of(context.catalog().schema().vocabulary(table.definition()))
+                .in(zone)
+                .filter(filter, "/filter");
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+
+    public String name() {
+        return declared.name();
+    }
+
+    public ClassTable table() {
+        return table;
+    }
+
+    Filter bounds() {
+        return bounds;
+    }
+
+    JsonNode forced() {
+        return forced;
+    }
+
+    public DataSourceAccess source(Scope scope) {
+        return scope.source(name());
+    }
+
+    @Override
+    public List<Property> properties() {
+        return visible;
+    }
+
+    @Override
+    public Optional<Vocabulary> behind(Typed reference) {
+        return Optional.empty();
+    }
+
+    List<Property> writable() {
+        return visible.stream()
+                .filter(property -> table.isWritable(property.name()) && !forced.has(property.name()))
+                .toList();
+    }
+
+    /** What the builder wrote about the data source and its class. */
+    public String about() {
+        return Stream.of(declared.description(), table.definition().description())
+                .filter(Objects::nonNull)
+                .map(text -> " " + text)
+                .collect(joining());
+    }
+
+    public ObjectNode show(TrackedObject tracked) {
+        ObjectNode shown = Json.object();
+        visible.forEach(property -> shown.set(property.name(), tracked.object().path(property.name())));
+        return shown;
+    }
+
+    Change show(Change change) {
+        UnaryOperator<JsonNode> narrow = object -> object.isNull()
+                ? object
+                : Json.object().setAll(object.asObject()).retain(Named.names(visible));
+        return new Change(
+                        change.objectClass(),
+                        change.id(),
+                        change.op(),
+                        narrow.apply(change.before()),
+                        narrow.apply(change.after()))
+                .adding(change.added().stream()
+                        .filter(Named.names(visible)::contains)
+                        .toList());
+    }
+
+    String label() {
+        return declared.title();
+    }
+
+    public Tool.ToolFunction offer(
+            String verb, String description, List<Tool.Argument> arguments, BiFunction<Frame, JsonNode, JsonNode> use) {
+        return new Tool.ToolFunction(verb + "_" + name(), description, arguments, true, use)
+                .showing(new DataSourceVisibility(this));
+    }
+
+    /** Runs work on whole objects, whose failures may be about a property that the model must not learn of. */
+    public <T> T discreetly(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Failure failure) {
+            if (failure.problems().isEmpty()) throw failure;
+            throw new Failure(
+                    failure.code(),
+                    failure.problems().stream()
+                            .map(problem -> visible.stream()
+                                            .anyMatch(
+                                                    property -> problem.isAtOrUnder(Json.pointer("", property.name())))
+                                    ? problem.message()
+                                    : "A %s has a value that is missing or not allowed, and that this tool can't set. Trying again won't help."
+                                            .formatted(table.name()))
+                            .distinct()
+                            .collect(joining(" ")));
+        }
+    }
+}

@@ -1,0 +1,244 @@
+package dev.sluice.nodes.agent.tool.data;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.data.Aggregate;
+import dev.sluice.data.Query;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.Op;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** {@code search}, {@code query}, {@code aggregate} and {@code list_files}. */
+public record ReadFunctions(DataSourceView view, List<String> fullText) {
+    private static final int PAGE = 50;
+    private static final int MAX_PAGE = 200;
+
+    Tool.ToolFunction search(boolean canQuery) {
+        String description = "Looks through the %s objects that are already loaded in %s, unsaved ones included.%s%s"
+                .formatted(
+                        view.table().name(),
+                        view.name(),
+                        canQuery ? " It doesn't look in the database; the query tool does." : "",
+                        view.about());
+        return view.offer("search", description, paging(""), (frame, input) -> loaded("objects", frame, input));
+    }
+
+    public Tool.ToolFunction listFiles() {
+        String description = "Lists the files in %s, %d at a time, without their content.%s"
+                .formatted(view.name(), PAGE, view.about());
+        List<Tool.Argument> arguments = List.of(
+                filterArgument(""), Tool.Argument.of("offset", Json.object().put("type", "integer"), "", false));
+        return view.offer("list_files", description, arguments, (frame, input) -> loaded("files", frame, input));
+    }
+
+    private JsonNode loaded(String key, Frame frame, JsonNode input) {
+        return frame.read("search", JsonNode.class, (scope, database) -> {
+            DataSourceAccess source = view.source(scope);
+            List<TrackedObject> found =
+                    source.sorted(source.matching(view.bounds().and(filter(input)), database), sort(input), database);
+            return page(
+                    key, found.stream().skip(offset(input)).limit(limit(input)).toList(), found.size());
+        });
+    }
+
+    Tool.ToolFunction query() {
+        List<String> searched = fullText.stream()
+                .filter(name -> Named.find(view.properties(), name).isPresent())
+                .toList();
+        String note = searched.isEmpty()
+                ? ""
+                : " On %s, contains finds all its words in any order, best match first."
+                        .formatted(String.join(", ", searched));
+        String description = "Finds %s objects in the database and loads them into %s.%s"
+                .formatted(view.table().name(), view.name(), view.about());
+        return view.offer(
+                "query",
+                description,
+                paging(note),
+                (frame, input) -> frame.read("query", JsonNode.class, (scope, database) -> {
+                    var query = new Query(
+                            view.table(),
+                            view.bounds().and(withFullText(filter(input))),
+                            sort(input),
+                            offset(input),
+                            limit(input),
+                            null);
+                    List<JsonNode> found = database.find(query);
+                    boolean sawTheEnd = found.size() < query.limit() && (query.offset() == 0 || !found.isEmpty());
+                    long total = sawTheEnd ? query.offset() + found.size() : database.count(query);
+                    return page("objects", view.source(scope).merge(found), total);
+                }));
+    }
+
+    Tool.ToolFunction aggregate() {
+        List<String> functions =
+                Stream.of(Aggregate.Function.values()).map(Object::toString).toList();
+        List<Tool.Argument> arguments = List.of(
+                Tool.Argument.of("function", oneOf(functions), "", true),
+                Tool.Argument.of("property", oneOf(ordered()), "What to calculate on. Leave it out for count.", false),
+                Tool.Argument.of(
+                        "groupBy", oneOf(ordered()), "Gives one figure for each value of this property.", false),
+                filterArgument(""));
+        String description = "Counts or calculates over all matching %s objects in the database, without loading them."
+                .formatted(view.table().name());
+        return view.offer(
+                "aggregate",
+                description,
+                arguments,
+                (frame, input) -> frame.read("aggregate", JsonNode.class, (_, database) -> {
+                    int chosen = functions.indexOf(input.path("function").stringValue(""));
+                    if (chosen < 0)
+                        throw Failure.validation("function can't be %s. %s"
+                                .formatted(Json.quoted(input.path("function")), Texts.choices(functions)));
+                    var aggregate = new Aggregate(
+                            Aggregate.Function.valueOf(functions.get(chosen).toUpperCase(Locale.ROOT)),
+                            orderedProperty(input, "property"),
+                            orderedProperty(input, "groupBy"));
+                    aggregate.check();
+                    return Json.object()
+                            .set(
+                                    "groups",
+                                    Json.of(database.aggregate(
+                                            Query.of(view.table(), view.bounds().and(filter(input)), 0), aggregate)));
+                }));
+    }
+
+    private @Nullable PropertyPath orderedProperty(JsonNode input, String key) {
+        if (Json.spliced(input.path(key)).isEmpty()) return null;
+        PropertyPath path = PropertyPath.read(input.get(key), view);
+        if (!path.last().valueType().hasOrder())
+            throw Failure.validation("%s can't be %s. %s".formatted(key, path, Texts.choices(ordered())));
+        return path;
+    }
+
+    private Filter withFullText(Filter filter) {
+        return switch (filter) {
+            case Filter.All all ->
+                new Filter.All(all.parts().stream().map(this::withFullText).toList());
+            case Filter.Any any ->
+                new Filter.Any(any.parts().stream().map(this::withFullText).toList());
+            case Filter.Test(PropertyPath property, Op op, Set<JsonNode> values)
+            when op == Op.CONTAINS && !values.isEmpty() && fullText.contains(property.toString()) ->
+                Filter.Words.of(property.steps(), values.iterator().next().stringValue());
+            default -> filter;
+        };
+    }
+
+    private Filter filter(JsonNode input) {
+        return FilterReader.of(view).in(view.zone()).filter(input.path("filter"), "/filter");
+    }
+
+    private Sort sort(JsonNode input) {
+        return FilterReader.of(view).sort(input.path("sort"), "/sort");
+    }
+
+    private static int limit(JsonNode input) {
+        return (int) Math.min(count(input, "limit", PAGE), MAX_PAGE);
+    }
+
+    private static long offset(JsonNode input) {
+        return count(input, "offset", 0);
+    }
+
+    private static long count(JsonNode input, String key, long fallback) {
+        try {
+            long count = ValueType.of(Type.INTEGER)
+                    .accept(input.path(key), ValueType.Spelling.TEXT_TOO)
+                    .longValue(fallback);
+            if (count < 0) throw Failure.validation("must not be negative");
+            return count;
+        } catch (Failure wrong) {
+            throw Failure.validation("%s %s.".formatted(key, wrong.getMessage()));
+        }
+    }
+
+    private JsonNode page(String key, List<TrackedObject> objects, long total) {
+        return Json.object()
+                .set(key, Json.array().addAll(objects.stream().map(view::show).toList()))
+                .put("total", total);
+    }
+
+    private List<Tool.Argument> paging(String note) {
+        ObjectNode key = Json.object();
+        key.set("property", oneOf(ordered())).putObject("descending").put("type", "boolean");
+        return List.of(
+                filterArgument(note),
+                Tool.Argument.of("sort", listOf(key, "property"), "", false),
+                Tool.Argument.of(
+                        "limit",
+                        Json.object().put("type", "integer"),
+                        "Default %d, at most %d.".formatted(PAGE, MAX_PAGE),
+                        false),
+                Tool.Argument.of("offset", Json.object().put("type", "integer"), "", false));
+    }
+
+    private Tool.Argument filterArgument(String note) {
+        ObjectNode condition = Json.object()
+                .set("property", oneOf(Named.names(view.properties())))
+                .set("op", oneOf(Op.words()));
+        condition
+                .putObject("value")
+                .put("description", "What to compare with. A list for in; none for isEmpty and isNotEmpty.");
+        condition
+                .putObject("any")
+                .put("type", "array")
+                .put("description", "In place of the other keys: conditions of which one must hold.")
+                .putObject("items")
+                .put("type", "object");
+        String properties =
+                view.properties().stream().skip(1).map(ReadFunctions::describe).collect(joining("; "));
+        String description = "Conditions that must all hold. Leave it out to match everything.%s Properties: %s."
+                .formatted(note, properties.isEmpty() ? "only id" : properties);
+        return Tool.Argument.of("filter", listOf(condition), description, false);
+    }
+
+    private static String describe(Property property) {
+        String type = switch (property.type()) {
+            case ENUM -> String.join(" | ", property.values());
+            case REFERENCE -> property.objectClass() + " id";
+            default -> property.type().toString();
+        };
+        return "%s (%s%s%s)"
+                .formatted(
+                        property.name(),
+                        property.list() ? "list of " : "",
+                        type,
+                        property.description() == null ? "" : ": " + property.description());
+    }
+
+    private List<String> ordered() {
+        return Named.names(view.properties().stream()
+                .filter(property -> property.valueType().hasOrder())
+                .toList());
+    }
+
+    private static ObjectNode oneOf(List<String> words) {
+        return Json.object().put("type", "string").set("enum", Json.of(words));
+    }
+
+    private static ObjectNode listOf(ObjectNode properties, String... required) {
+        ObjectNode item = Json.object().put("type", "object").set("properties", properties);
+        if (required.length > 0) item.set("required", Json.of(required));
+        return Json.object().put("type", "array").set("items", item);
+    }
+}

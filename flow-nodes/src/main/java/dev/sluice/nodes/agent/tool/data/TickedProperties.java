@@ -1,0 +1,98 @@
+package dev.sluice.nodes.agent.tool.data;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.KeepsTraces;
+import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Decides on save which properties a tool has ticked, so that a model never sees more than someone has chosen. */
+record TickedProperties(ToolOnDataSource tool, Check check, ClassTable table) {
+    void settle() {
+        SelectedProperties properties = tool.properties();
+        if (properties == null) tick(keptOrDefault());
+        else if (check.renames().unticksMarked()) untickMarked();
+        else warnOfMarked(properties);
+    }
+
+    private void tick(List<String> names) {
+        check.fillIn(tool, "properties", Json.of(names));
+    }
+
+    /** Those that this change marks gdpr. */
+    private Set<String> marked() {
+        return check.renames().markedIn(table);
+    }
+
+    private Map<String, String> renamed() {
+        return check.renames().of(table);
+    }
+
+    /** By their new names. */
+    private List<String> tickedIn(ToolOnDataSource earlier) {
+        return earlier.selected().stream()
+                .map(name -> renamed().getOrDefault(name, name))
+                .toList();
+    }
+
+    /** Nobody has chosen to show a model personal data by ticking a property before it was marked as that. */
+    private void untickMarked() {
+        List<String> ticked = tool.selected();
+        // Renames come first, as they revise this list by position.
+        if (Collections.disjoint(ticked, marked())
+                || !Collections.disjoint(ticked, renamed().keySet())) return;
+        tick(ticked.stream().filter(name -> !marked().contains(name)).toList());
+    }
+
+    /** A bundle from before a property was marked still lists it. */
+    private void warnOfMarked(SelectedProperties properties) {
+        List<List<String>> before = check.earlier()
+                .inThisNode(ToolOnDataSource.class)
+                .map(this::tickedIn)
+                .toList();
+        table.definition().properties().stream()
+                .filter(property -> property.gdpr() != null && tool.selected().contains(property.name()))
+                .map(Property::name)
+                .filter(name -> marked().contains(name)
+                        || (!before.isEmpty() && before.stream().noneMatch(list -> list.contains(name))))
+                .forEach(name -> check.warning(
+                        properties,
+                        "%s is marked gdpr, and the model sees it while it is ticked here.".formatted(name)));
+    }
+
+    /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
+    private List<String> keptOrDefault() {
+        List<ToolOnDataSource> same = check.earlier()
+                .inThisNode(ToolOnDataSource.class)
+                .filter(old -> old.dataSource().equals(tool.dataSource()) && old.properties() != null)
+                .toList();
+        // One that has gone may be this one under another name.
+        List<ToolOnDataSource> earlier = same.isEmpty()
+                ? check.earlier()
+                        .displaced(ToolOnDataSource.class)
+                        .filter(old -> old.properties() != null)
+                        .toList()
+                : same;
+        List<ToolOnDataSource> twins = earlier.stream()
+                .filter(old -> old.operations().equals(tool.operations())
+                        && old.filter().equals(tool.filter()))
+                .toList();
+        List<List<String>> before =
+                (twins.isEmpty() ? earlier : twins).stream().map(this::tickedIn).toList();
+        if (before.isEmpty())
+            return Named.names(table.definition().properties().stream()
+                    .filter(property -> property.gdpr() == null && !KeepsTraces.areIn(property, table, check.context()))
+                    .toList());
+        return before.getFirst().stream()
+                .filter(name -> Named.find(table.allProperties(), name).isPresent()
+                        && !marked().contains(name)
+                        && before.stream().allMatch(list -> list.contains(name)))
+                .toList();
+    }
+}

@@ -1,0 +1,166 @@
+package dev.sluice.nodes.agent.tool.data;
+
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.guard.KnownFunctions;
+import dev.sluice.flow.local.OnConflict;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.nodes.agent.tool.file.FilesTool;
+import dev.sluice.value.Named;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
+public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Checked {
+    record Pinned(JsonNode filter, JsonNode values) {}
+
+    List<? extends Enum<?>> operations();
+
+    /** With those that are always on. */
+    List<? extends Enum<?>> enabled();
+
+    @Nullable
+    SelectedProperties properties();
+
+    Conditions filter();
+
+    PropertyValues values();
+
+    OnConflict onConflict();
+
+    default boolean changes() {
+        return has("CREATE") || has("UPDATE") || has("REPLACE");
+    }
+
+    /** @param saver the verb of its function that saves */
+    default WriteFunctions changing(DataSourceView view, String finder, String saver, Session session) {
+        var changing = new WriteFunctions(view, finder, canSave(), session.author(this, view.name()), onConflict());
+        if (hasWhatToApprove()) session.guardsSaves(this, ToolSave.release(changing, saver));
+        return changing;
+    }
+
+    @Override
+    default boolean isApprovedAt(ToolFunction function) {
+        return function.proposing() != null;
+    }
+
+    @Override
+    default boolean isApprovedAsChanges() {
+        return hasWhatToApprove();
+    }
+
+    @Override
+    default boolean canSave() {
+        return has("PERSIST");
+    }
+
+    @Override
+    default boolean hasWhatToApprove() {
+        return canSave() || changes();
+    }
+
+    @Override
+    default Optional<List<String>> inputs(FlowContext context) {
+        Stream<String> own = enabled().stream().flatMap(operation -> argumentsOf(operation.name()).stream());
+        Stream<String> written = has("CREATE") || has("UPDATE") ? selected().stream() : Stream.empty();
+        return Optional.of(Stream.concat(written, own).distinct().toList()).filter(_ -> properties() != null);
+    }
+
+    @Override
+    default List<String> functions(FlowContext context) {
+        return enabled().stream()
+                .map(Object::toString)
+                .map(verb -> verb
+                        + (this instanceof FilesTool ? verb.matches("list|persist") ? "_files_" : "_file_" : "_")
+                        + dataSource().name())
+                .toList();
+    }
+
+    /** Besides the properties. */
+    private List<String> argumentsOf(String operation) {
+        return switch (operation) {
+            case "SEARCH", "QUERY" -> List.of("filter", "sort", "limit", "offset");
+            case "LIST" -> List.of("filter", "offset");
+            case "AGGREGATE" -> List.of("function", "property", "groupBy", "filter");
+            case "CREATE" -> this instanceof FilesTool ? List.of("name", "content") : List.of();
+            case "REPLACE" -> List.of("id", "content");
+            case "PERSIST" -> List.of();
+            default -> List.of("id");
+        };
+    }
+
+    default boolean has(String operation) {
+        return operations().stream().anyMatch(one -> one.name().equals(operation));
+    }
+
+    default List<String> selected() {
+        SelectedProperties properties = properties();
+        return properties == null ? List.of() : Named.names(properties.names());
+    }
+
+    /** @param always properties that show whether or not they are selected */
+    default DataSourceView window(Frame frame, List<Property> always) {
+        // Once, so that nothing the agent does later can move its own bounds.
+        Pinned pinned = frame.step(
+                "pinned",
+                Pinned.class,
+                scope -> new Pinned(
+                        filter().resolveJson(scope),
+                        scope.source(dataSource().name())
+                                .table()
+                                .accept(scope.resolve(values().json()), ValueType.Spelling.EXACT)));
+        return new DataSourceView(
+                frame.context(),
+                dataSource().name(),
+                Stream.concat(Named.names(always).stream(), selected().stream()).toList(),
+                pinned.filter(),
+                pinned.values(),
+                frame.origin().zone());
+    }
+
+    default void checkWindow(Check check, boolean creates) {
+        new DataSourceWarnings(this, check).give();
+        values().requireOne(check);
+        SelectedProperties properties = properties();
+        check.subject().ifPresent(table -> {
+            new TickedProperties(this, check, table).settle();
+            if (properties == null
+                    || !creates
+                    || Binding.isBound(values().json().template())) return;
+            table.definition().properties().stream()
+                    .filter(property -> property.required() && property.defaultValue() == null)
+                    .filter(property -> !selected().contains(property.name())
+                            && !values().json().template().has(property.name()))
+                    .forEach(needed -> check.warning(
+                            properties,
+                            "The agent can't create a %s: %s is required, but neither selected nor in values."
+                                    .formatted(table.name(), needed.name())));
+        });
+    }
+
+    default Card card(FlowContext context, String kind) {
+        String seen = context.classOf(dataSource().name())
+                .filter(table -> !table.definition().properties().isEmpty())
+                .map(table -> " · %d of %d properties"
+                        .formatted(
+                                selected().stream().filter(table::isWritable).count(),
+                                table.definition().properties().size()))
+                .orElse("");
+        return new Card(
+                dataSource().name(),
+                kind + seen,
+                enabled().stream().map(Object::toString).toList());
+    }
+}

@@ -1,0 +1,5 @@
+/** The data source tool. */
+@NullMarked
+package dev.sluice.nodes.agent.tool.data;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,136 @@
+package dev.sluice.nodes.agent.tool.file;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.Persist;
+import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.local.WrittenFiles;
+import dev.sluice.nodes.agent.tool.data.DataSourceView;
+import dev.sluice.nodes.agent.tool.data.ToolSave;
+import dev.sluice.nodes.agent.tool.data.WriteFunctions;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** {@code create_file}, {@code replace_file} and {@code persist_files}. */
+public record WriteFileFunctions(DataSourceView view, WriteFunctions changing, FileBudget budget) {
+    public static final Pattern RUNS_IN_A_BROWSER =
+            Pattern.compile("(?i).*\\.([sxmp]?html?|xht|mht|hta|svgz?|xml|xslt?|[cm]?js|wasm|swf)");
+    private static final Pattern TEXT_TYPE =
+            Pattern.compile("text/(?!html|xml|javascript).*|application/(json|.+\\+json|yaml|x-sql|x-tex|x-subrip)");
+
+    private record Persisted(Persist.Outcome outcome, long bytes) {}
+
+    Tool.ToolFunction create() {
+        Stream<Tool.Argument> values = changing.newValues().stream()
+                .filter(argument -> !argument.name().equals("content"));
+        Tool.Argument name = Tool.Argument.text(
+                        "name", "With its ending, such as report.md, data.csv or notes.txt.", true)
+                .settling(given -> Json.of(plain(Json.spliced(given))));
+        String description = "Creates a text file in %s and returns it.%s%s"
+                .formatted(view.name(), changing.untilSaved(), view.about());
+        return view.offer(
+                "create_file",
+                description,
+                Stream.concat(Stream.of(name, content()), values).toList(),
+                (frame, input) -> {
+                    JsonNode shown = frame.write("create", JsonNode.class, (scope, database) -> {
+                        budget.filesCreated.require(1);
+                        FileContent file = textFile(Json.spliced(input.path("name")), input, scope);
+                        ObjectNode given = changing.withForced(input).without(List.of("name", "content"));
+                        TrackedObject tracked = view.discreetly(() -> TrackedObject.createdFile(
+                                view.table(), file, given, ValueType.Spelling.TEXT_TOO, scope, database));
+                        return changing.hold(tracked, scope, database);
+                    });
+                    budget.filesCreated.use(1);
+                    budget.created.add(shown.path("id").stringValue());
+                    return written(shown);
+                });
+    }
+
+    Tool.ToolFunction replace() {
+        String description = "Replaces all the content of a file that you have created in this run, and returns it."
+                + changing.untilSaved();
+        return view.offer(
+                "replace_file",
+                description,
+                List.of(changing.id(), content()),
+                (frame, input) -> written(frame.write("replace", JsonNode.class, (scope, database) -> {
+                    TrackedObject tracked = changing.find(input, scope, database);
+                    if (!budget.created.contains(tracked.id()))
+                        throw Failure.permission(
+                                "Only a file that you have created in this run can be replaced. Create a new one.");
+                    return changing.hold(
+                            view.source(scope)
+                                    .withContent(
+                                            tracked,
+                                            textFile(
+                                                    tracked.object()
+                                                            .path("name")
+                                                            .stringValue(),
+                                                    input,
+                                                    scope),
+                                            database,
+                                            changing.author()),
+                            scope,
+                            database);
+                })));
+    }
+
+    Tool.ToolFunction persist() {
+        return ToolSave.offer(
+                changing,
+                "persist_files",
+                "Saves the new and changed files in %s.".formatted(view.name()),
+                (frame, persisting) -> {
+                    Persisted saved = frame.write("persist", Persisted.class, (scope, database) -> {
+                        List<TrackedObject> pending = persisting.objects(scope, database);
+                        long bytes = pending.stream()
+                                .filter(tracked -> tracked.content() != null)
+                                .mapToLong(
+                                        tracked -> tracked.object().path("size").longValue())
+                                .sum();
+                        budget.filesPersisted.require(pending.size());
+                        budget.bytesPersisted.require(bytes);
+                        return new Persisted(persisting.save(pending, scope, database), bytes);
+                    });
+                    budget.filesPersisted.use(
+                            (long) saved.outcome().created() + saved.outcome().updated());
+                    budget.bytesPersisted.use(saved.bytes());
+                    return Json.of(saved.outcome());
+                });
+    }
+
+    private JsonNode written(JsonNode shown) {
+        budget.bytesWritten.use(shown.path("size").longValue());
+        return shown;
+    }
+
+    /** Windows drops these from the end of a name, and would then see another ending. */
+    public static String plain(String name) {
+        return name.strip().replaceFirst("[.\\s\\p{Z}\\p{Cf}]+$", "");
+    }
+
+    private FileContent textFile(String given, JsonNode input, Scope scope) {
+        String name = plain(given);
+        FileContent file = WrittenFiles.escaped(
+                FileContent.ofText(name, Json.spliced(input.path("content"))), Json.object(), scope.format());
+        if (RUNS_IN_A_BROWSER.matcher(name).matches()
+                || !TEXT_TYPE.matcher(file.mimeType()).matches()) {
+            throw Failure.validation(
+                    "Only plain text can be written, and nothing that a browser would run. Use an ending such as .txt, .md, .csv or .json.");
+        }
+        budget.requireRoomToWrite(file.bytes().length);
+        return file;
+    }
+
+    private static Tool.Argument content() {
+        return Tool.Argument.text("content", "The whole text, at most 1 MB.", true);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.sluice.nodes.web;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.outbound.BodySecret;
+import dev.sluice.outbound.SecretMarkers;
+import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Binding;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.web.util.HtmlUtils;
+import tools.jackson.databind.JsonNode;
+
+/** The body of a request or an answer, as text of a media type. */
+record HttpBody(String type, String text, List<BodySecret> secrets) {
+    private static final Pattern QUOTE = Pattern.compile("\\\\.|(\")", Pattern.DOTALL);
+
+    /** @param given the Content-Type that the builder set, or empty */
+    static Optional<HttpBody> of(Binding<JsonNode> body, String given, Scope scope) {
+        String media = given.split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
+        boolean form = media.equals("application/x-www-form-urlencoded");
+        String plain = given.isEmpty() ? "text/plain; charset=utf-8" : given;
+        if (Binding.isBound(body.template()) && !Template.of(body.toString()).isOneBinding()) {
+            return Optional.of(new HttpBody(
+                    plain,
+                    scope.splice(body, (before, value) -> {
+                        if (form) return UrlTemplate.encoded(Json.spliced(value));
+                        if (media.endsWith("json")) return inJson(before, value);
+                        return media.endsWith("xml") || media.endsWith("html")
+                                ? HtmlUtils.htmlEscape(Json.spliced(value), "UTF-8")
+                                : Json.spliced(value);
+                    }),
+                    List.of()));
+        }
+        JsonNode value = scope.resolve(body);
+        if (value.isNull()) return Optional.empty();
+        if (form && !value.isObject() && !value.isString())
+            throw Failure.validation("The body of a form must be an object, not %s.".formatted(Json.quoted(value)));
+        var markers = new SecretMarkers();
+        JsonNode marked = markers.mark(value, new SecretsIn(body, false).resolve(value, scope));
+        if (marked.isString()) return of(plain, markers.locate(marked.stringValue(), BodySecret.Encoding.NONE));
+        if (!form)
+            return of(
+                    given.isEmpty() ? "application/json" : given,
+                    markers.locate(Json.text(marked), BodySecret.Encoding.JSON));
+        return of(
+                given,
+                markers.locate(
+                        marked.propertyStream()
+                                .flatMap(field -> inForm(field.getKey(), field.getValue(), true))
+                                .collect(joining("&")),
+                        BodySecret.Encoding.FORM));
+    }
+
+    private static Optional<HttpBody> of(String type, SecretMarkers.Located body) {
+        return Optional.of(new HttpBody(type, body.text(), body.secrets()));
+    }
+
+    /** A plain list at the top repeats its name. What is nested is named in brackets, as in address[city]. */
+    private static Stream<String> inForm(String name, JsonNode value, boolean isTop) {
+        if (value.isObject())
+            return value.propertyStream()
+                    .flatMap(field -> inForm("%s[%s]".formatted(name, field.getKey()), field.getValue(), false));
+        if (value.isArray() && !(isTop && value.valueStream().allMatch(JsonNode::isValueNode)))
+            return IntStream.range(0, value.size())
+                    .boxed()
+                    .flatMap(i -> inForm("%s[%d]".formatted(name, i), value.get(i), false));
+        return HttpFields.texts(value).map(text -> UrlTemplate.encoded(name) + "=" + UrlTemplate.encoded(text));
+    }
+
+    /** Between quotes a value is escaped text, and elsewhere it is a JSON value. */
+    private static String inJson(String before, JsonNode value) {
+        if (QUOTE.matcher(before)
+                                .results()
+                                .filter(match -> match.group(1) != null)
+                                .count()
+                        % 2
+                == 0) return Json.text(value);
+        String quoted = Json.text(Json.spliced(value));
+        return quoted.substring(1, quoted.length() - 1);
+    }
+}

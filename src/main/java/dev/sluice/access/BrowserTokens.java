@@ -1,0 +1,90 @@
+package dev.sluice.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.store.Settings;
+import dev.sluice.value.Failure;
+import dev.sluice.value.ValueType;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
+import org.springframework.stereotype.Service;
+
+/** Short-lived tokens with which a signed-in user's browser talks to their chats and reads flows' descriptions. They open nothing else. */
+@Service
+public class BrowserTokens {
+    public static final Duration LIFE = Duration.ofMinutes(15);
+
+    private static final Pattern PASS =
+            Pattern.compile("(sp_([\\p{XDigit}-]{36})\\.(\\d{1,15})\\.(\\d{1,12}))\\.(\\p{XDigit}{64})");
+
+    private record Pass(SignIn signIn, Instant expiry) {}
+
+    private final Users users;
+    private final String key;
+    private final ApiKeys keys;
+    private final SignIns signIns;
+
+    BrowserTokens(Users users, ApiKeys keys, SignIns signIns, Settings settings) throws IOException {
+        this.keys = keys;
+        this.users = users;
+        this.signIns = signIns;
+        key = "chat passes " + settings.keyMaterial();
+    }
+
+    /** It ends with the sign-in, if that is sooner than its own time. */
+    public String issue(SignIn signIn) {
+        String claim = "sp_%s.%d.%d"
+                .formatted(signIn.user(), signIn.id(), Instant.now().plus(LIFE).getEpochSecond());
+        return claim + "." + sign(claim, signIn);
+    }
+
+    /** The user whose pass, or else whose key, is in this Authorization header. */
+    public User caller(String authorization) {
+        return read(authorization)
+                .filter(pass -> pass.expiry().isAfter(Instant.now()))
+                .map(pass -> users.get(pass.signIn().user()).requireActive())
+                .orElseGet(() -> keys.caller(authorization));
+    }
+
+    /**
+     * For an answer that goes on for long: tells whether the pass or key that it was asked with still counts. A pass's own
+     * time doesn't matter here, and neither does a header that has no pass or key.
+     */
+    public BooleanSupplier watch(String authorization) {
+        if (read(authorization).isPresent()) return () -> read(authorization).isPresent();
+        return isKey(authorization) ? () -> isKey(authorization) : () -> true;
+    }
+
+    private boolean isKey(String authorization) {
+        try {
+            keys.caller(authorization);
+            return true;
+        } catch (Failure _) {
+            return false;
+        }
+    }
+
+    private Optional<Pass> read(String authorization) {
+        Matcher pass = PASS.matcher(ApiKeys.bearer(authorization).orElse(""));
+        if (!pass.matches()) return Optional.empty();
+        return ValueType.id(pass.group(2))
+                .map(user -> new SignIn(user, Long.parseLong(pass.group(3)), signIns.stamp(user)))
+                .filter(signIn -> MessageDigest.isEqual(
+                        sign(pass.group(1), signIn).getBytes(UTF_8),
+                        pass.group(5).getBytes(UTF_8)))
+                .filter(signIns::isValid)
+                .map(signIn -> new Pass(signIn, Instant.ofEpochSecond(Long.parseLong(pass.group(4)))));
+    }
+
+    private String sign(String claim, SignIn signIn) {
+        return new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmacHex(claim + " " + signIn.stamp());
+    }
+}

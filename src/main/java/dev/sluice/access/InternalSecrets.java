@@ -1,0 +1,62 @@
+package dev.sluice.access;
+
+import static dev.sluice.store.jooq.Tables.SECRETS;
+
+import dev.sluice.store.jooq.tables.records.SecretsRecord;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Service;
+
+/** Values that Sluice keeps for an owner, such as their OAuth tokens. No list shows one, and no flow can name one. */
+@Service
+public class InternalSecrets {
+    /** Starts the stored name of each. */
+    static final String MARK = ":";
+
+    private final MasterKey key;
+
+    InternalSecrets(MasterKey key) {
+        this.key = key;
+    }
+
+    public void put(DSLContext sql, UUID owner, String name, String value) {
+        var row = new SecretsRecord(
+                MARK + name,
+                owner,
+                key.seal(owner, MARK + name, value),
+                new String[0],
+                new String[0],
+                OffsetDateTime.now(ZoneOffset.UTC));
+        sql.insertInto(SECRETS).set(row).onDuplicateKeyUpdate().set(row).execute();
+    }
+
+    public Optional<String> get(DSLContext sql, UUID owner, String name) {
+        return sql.fetchOptional(SECRETS, named(owner, name)).flatMap(key::open).map(MasterKey.Opened::value);
+    }
+
+    public static void lock(DSLContext transaction, UUID owner, String name) {
+        transaction
+                .selectOne()
+                .from(SECRETS)
+                .where(named(owner, name))
+                .forUpdate()
+                .execute();
+    }
+
+    /** Gives whether there was one. */
+    public static boolean forget(DSLContext sql, UUID owner, String name) {
+        return sql.deleteFrom(SECRETS).where(named(owner, name)).execute() > 0;
+    }
+
+    public static void forgetEveryones(DSLContext sql, String name) {
+        sql.deleteFrom(SECRETS).where(SECRETS.NAME.eq(MARK + name)).execute();
+    }
+
+    private static Condition named(UUID owner, String name) {
+        return SECRETS.OWNER.eq(owner).and(SECRETS.NAME.eq(MARK + name));
+    }
+}

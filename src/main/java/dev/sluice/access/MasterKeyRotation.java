@@ -1,0 +1,73 @@
+package dev.sluice.access;
+
+import static dev.sluice.store.jooq.Tables.SECRETS;
+
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.SecretsRecord;
+import dev.sluice.value.Texts;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Service;
+
+/** Moves the stored secrets from the previous master key to the current one. */
+@Service
+public class MasterKeyRotation {
+    /**
+     * How many secrets each key has sealed.
+     *
+     * @param unreadable those that neither opens, which have to be set again
+     */
+    public record Sealing(int current, int previous, List<String> unreadable) {}
+
+    private final Database database;
+    private final Cluster cluster;
+    private final MasterKey key;
+
+    MasterKeyRotation(Database database, Cluster cluster, MasterKey key) {
+        this.database = database;
+        this.cluster = cluster;
+        this.key = key;
+    }
+
+    public Sealing sealing(User caller) {
+        caller.requireAdmin("look at the master key");
+        Map<SecretsRecord, Optional<MasterKey.Opened>> all = new HashMap<>();
+        database.sql().selectFrom(SECRETS).forEach(row -> all.put(row, key.open(row)));
+        List<Boolean> byPrevious = all.values().stream()
+                .flatMap(Optional::stream)
+                .map(MasterKey.Opened::byPreviousKey)
+                .toList();
+        return new Sealing(
+                Collections.frequency(byPrevious, false),
+                Collections.frequency(byPrevious, true),
+                all.entrySet().stream()
+                        .filter(one -> one.getValue().isEmpty())
+                        .map(one -> one.getKey().getName())
+                        .sorted()
+                        .toList());
+    }
+
+    /** Seals with the current key all that the previous one had sealed, personal secrets too. */
+    public Sealing rotate(User caller) {
+        caller.requireAdmin("rotate the master key");
+        cluster.change(Cluster.Topic.ACCESS, sql -> {
+            int sealed = 0;
+            for (SecretsRecord row : sql.selectFrom(SECRETS)
+                    .orderBy(SECRETS.OWNER, SECRETS.NAME)
+                    .forUpdate()
+                    .fetch()) {
+                key.open(row)
+                        .filter(MasterKey.Opened::byPreviousKey)
+                        .ifPresent(old -> row.setSealed(key.seal(row.getOwner(), row.getName(), old.value())));
+                sealed += row.store();
+            }
+            return Audit.add(
+                    sql, caller.name(), Audit.Action.SECRETS_ROTATED, "the master key", Texts.count(sealed, "secret"));
+        });
+        return sealing(caller);
+    }
+}

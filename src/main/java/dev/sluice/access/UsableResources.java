@@ -1,0 +1,74 @@
+package dev.sluice.access;
+
+import static dev.sluice.store.jooq.Tables.CONNECTIONS;
+
+import dev.sluice.store.Database;
+import dev.sluice.value.Named;
+import java.util.List;
+import java.util.Map;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** The secrets, service accounts and MCP servers that flows can name. Each list is read when it is first asked for. */
+public final class UsableResources {
+    /** The kind of connection that an MCP server is. */
+    public static final String MCP = "mcp";
+
+    private final DSLContext sql;
+    private @Nullable Map<String, List<String>> mcpServers;
+    private @Nullable List<Secrets.Listed> secrets;
+    private @Nullable List<User> accounts;
+
+    private UsableResources(DSLContext sql) {
+        this.sql = sql;
+    }
+
+    public static UsableResources in(DSLContext sql) {
+        return new UsableResources(sql);
+    }
+
+    public List<Secrets.Listed> secrets() {
+        if (secrets == null) secrets = Secrets.of(sql, Secrets.TEAM);
+        return secrets;
+    }
+
+    public List<User> accounts() {
+        if (accounts == null) accounts = Users.serviceAccounts(sql);
+        return accounts;
+    }
+
+    public List<String> secretsFor(User author) {
+        return Named.names(secrets().stream()
+                .filter(secret -> author.isAmong(secret.sharedWith()))
+                .toList());
+    }
+
+    public List<String> accountsFor(User author) {
+        return Named.names(accounts().stream()
+                .filter(account -> author.isAmong(account.sharedWith()))
+                .toList());
+    }
+
+    public List<String> mcpServersFor(User author) {
+        if (mcpServers == null)
+            mcpServers = sql.selectFrom(CONNECTIONS)
+                    .where(CONNECTIONS.KIND.eq(MCP))
+                    .orderBy(CONNECTIONS.NAME)
+                    .fetchMap(
+                            CONNECTIONS.NAME,
+                            row -> Database.json(row.getDefinition())
+                                    .path("sharedWith")
+                                    .valueStream()
+                                    .flatMap(role -> role.stringValueOpt().stream())
+                                    .toList());
+        return mcpServers.entrySet().stream()
+                .filter(server -> author.isAmong(server.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Whether they may have a flow use that account at an MCP server. A person's own, which has @ in front, is theirs to lend. */
+    public static boolean mayPin(User author, String account) {
+        return !account.startsWith("@") || author.isAmong(List.of(account));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.sluice.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.trigger.hook.HookRequest;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Shapes;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.springframework.http.ContentDisposition;
+import org.springframework.http.MediaType;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads requests' bodies and writes answers'. */
+public final class JsonBodies {
+    public static final int MAX_MB = 16;
+    static final int MAX_MB_WITH_FILES = 64;
+
+    public static final String RUN_ID = "Sluice-Run-Id";
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w-]+)");
+
+    private JsonBodies() {}
+
+    static byte[] bytes(HttpServletRequest request) throws IOException {
+        return bytes(request, MAX_MB);
+    }
+
+    public static byte[] bytes(HttpServletRequest request, int mostMb) throws IOException {
+        Supplier<Failure> tooLarge =
+                () -> new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(mostMb));
+        if (request.getContentLengthLong() > (long) mostMb << 20) throw tooLarge.get();
+        byte[] piece = request.getInputStream().readNBytes(BodyMemoryLimit.PIECE);
+        if (piece.length < BodyMemoryLimit.PIECE) return piece;
+        var body = new ByteArrayOutputStream();
+        for (; piece.length > 0; piece = request.getInputStream().readNBytes(BodyMemoryLimit.PIECE)) {
+            if (body.size() + piece.length > mostMb << 20) throw tooLarge.get();
+            BodyMemoryLimit.takePiece(request);
+            body.writeBytes(piece);
+        }
+        return body.toByteArray();
+    }
+
+    public static JsonNode json(HttpServletRequest request) throws IOException {
+        return json(request, MAX_MB);
+    }
+
+    static JsonNode json(HttpServletRequest request, int mostMb) throws IOException {
+        return parse(bytes(request, mostMb), request);
+    }
+
+    private static JsonNode parse(byte[] body, HttpServletRequest request) {
+        return encoding(request)
+                .map(Texts::charset)
+                .filter(charset -> !charset.equals(UTF_8))
+                .map(charset -> Json.parse(new String(body, charset)))
+                .orElseGet(() -> Json.parse(body));
+    }
+
+    /** The query alone. Asking the request for a parameter would consume a body that calls itself a form. */
+    public static ObjectNode query(HttpServletRequest request) {
+        return HookRequest.fields(requireNonNullElse(request.getQueryString(), ""));
+    }
+
+    /** What the caller says that the body is, in the query or in its Content-Type. */
+    static Optional<String> encoding(HttpServletRequest request) {
+        return query(request)
+                .path("encoding")
+                .stringValueOpt()
+                .or(() -> CHARSET.matcher(requireNonNullElse(request.getContentType(), ""))
+                        .results()
+                        .findFirst()
+                        .map(found -> found.group(1)));
+    }
+
+    /** A word in the query, or nothing. */
+    static String word(String name, HttpServletRequest request) {
+        return requireNonNullElse(request.getParameter(name), "").strip();
+    }
+
+    /** A switch in the query. */
+    static boolean flag(String name, boolean fallback, HttpServletRequest request) {
+        JsonNode given = query(request).get(name);
+        if (given == null) return fallback;
+        String word = Json.spliced(given);
+        if (!word.matches("true|false"))
+            throw Failure.validation("%s must be given once, as true or false.".formatted(name));
+        return Boolean.parseBoolean(word);
+    }
+
+    /** No body at all is like an empty object. */
+    public static <T> T as(Class<T> type, HttpServletRequest request) throws IOException {
+        byte[] body = bytes(request);
+        return Shapes.read(type, body.length == 0 ? Json.object() : parse(body, request));
+    }
+
+    public static void send(int status, Object value, HttpServletResponse response) throws IOException {
+        send(status, MediaType.APPLICATION_JSON_VALUE, Json.bytes(value), response);
+    }
+
+    /** For a document that people keep in a file. */
+    static void sendReadable(JsonNode document, HttpServletResponse response) throws IOException {
+        send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(document) + "\n").getBytes(UTF_8), response);
+    }
+
+    public static void sendFile(FileContent file, HttpServletResponse response) throws IOException {
+        asDownload(file.name(), response);
+        send(200, file.mimeType(), file.bytes(), response);
+    }
+
+    static void asDownload(String name, HttpServletResponse response) {
+        response.setHeader(
+                "Content-Disposition",
+                ContentDisposition.attachment().filename(name, UTF_8).build().toString());
+    }
+
+    public static void send(int status, String type, byte[] body, HttpServletResponse response) throws IOException {
+        response.setStatus(status);
+        response.setContentType(type);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.sluice.api.chat;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.chat.ChatTurn;
+import dev.sluice.chat.ChatTurns;
+import dev.sluice.chat.TurnEnding;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A turn's replies as text that only ever grows, for the protocols that can't take a piece back. */
+final class AppendOnlyText {
+    sealed interface Piece {
+        record Begins() implements Piece {}
+
+        record Text(String text) implements Piece {}
+
+        record Ends() implements Piece {}
+    }
+
+    /** What has gone out of the reply that is being written. Null between replies. */
+    private @Nullable StringBuilder sent;
+
+    private boolean withdrawn;
+    private boolean hasReplied;
+
+    List<Piece> take(ChatTurn.Update news) {
+        List<Piece> pieces = new ArrayList<>();
+        switch (news) {
+            case ChatTurn.Update.Text(String text) when !withdrawn -> write(text, pieces);
+            // The next try is held back until it is whole. Most often it begins with what has been sent.
+            case ChatTurn.Update.Withdrawn _ -> withdrawn = true;
+            case ChatTurn.Update.Added(JsonNode message)
+            when message.path("role").stringValue("").equalsIgnoreCase("assistant") ->
+                complete(message.path("content").stringValue(""), pieces);
+            default -> {}
+        }
+        return pieces;
+    }
+
+    /** Closes what is open, and gives a reply that was not appended as a message. */
+    List<Piece> end(ChatTurn.Result result) {
+        List<Piece> pieces = new ArrayList<>();
+        if (!hasReplied)
+            result.messages()
+                    .forEach(message -> complete(message.path("content").stringValue(""), pieces));
+        close(pieces);
+        return pieces;
+    }
+
+    private void complete(String whole, List<Piece> pieces) {
+        if (sent != null && !whole.startsWith(sent.toString())) close(pieces);
+        write(whole.substring(sent == null ? 0 : sent.length()), pieces);
+        close(pieces);
+        withdrawn = false;
+        hasReplied = true;
+    }
+
+    private void write(String text, List<Piece> pieces) {
+        if (text.isEmpty()) return;
+        if (sent == null) {
+            sent = new StringBuilder();
+            pieces.add(new Piece.Begins());
+        }
+        sent.append(text);
+        pieces.add(new Piece.Text(text));
+    }
+
+    private void close(List<Piece> pieces) {
+        if (sent != null) pieces.add(new Piece.Ends());
+        sent = null;
+    }
+
+    /** The messages of a request, whose content is text or a list of parts. Both protocols spell them so. */
+    static List<ChatTurns.Said> read(JsonNode messages) {
+        if (!messages.isArray())
+            throw new Failure(
+                    Failure.VALIDATION, List.of(new Problem("/messages", "This must be a list of { role, content }.")));
+        return messages.valueStream()
+                .map(message -> new ChatTurns.Said(message.path("role").stringValue(""), text(message.path("content"))))
+                .toList();
+    }
+
+    private static String text(JsonNode content) {
+        if (!content.isArray()) return Json.spliced(content.missingAs(Json.NULL));
+        return content.valueStream()
+                .map(part -> part.path("text")
+                        .stringValueOpt()
+                        .or(() -> part.path("refusal").stringValueOpt())
+                        .orElseThrow(() -> Failure.validation(
+                                "A message can have only text here, not a part of the type %s. Conversations take attachments."
+                                        .formatted(Json.quoted(part.path("type"))))))
+                .collect(joining("\n"));
+    }
+
+    /** Why a turn that did not succeed has no answer. */
+    static TurnEnding.Trouble trouble(ChatTurn.Result result) {
+        return requireNonNullElse(
+                result.error(),
+                new TurnEnding.Trouble(
+                        result.status().toString(),
+                        result.status().hasEnded()
+                                ? "The run was %s.".formatted(result.status())
+                                : "The run %s goes on by itself, so don't ask again. %s."
+                                        .formatted(
+                                                result.run(),
+                                                result.status() == Run.Status.WAITING
+                                                        ? "It is waiting"
+                                                        : "This server is stopping")));
+    }
+}

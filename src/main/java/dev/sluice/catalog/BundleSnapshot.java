@@ -1,0 +1,50 @@
+package dev.sluice.catalog;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.check.SchemaChanges;
+import dev.sluice.model.Model;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problems;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+
+/** A bundle as a library of its own, for where there is no server. Who may use what is not looked at. */
+public final class BundleSnapshot {
+    private BundleSnapshot() {}
+
+    public static CatalogSnapshot of(JsonNode document) {
+        Bundle bundle = Shapes.read(Bundle.class, document);
+        NavigableMap<String, Model> models = new TreeMap<>();
+        bundle.models().forEach(model -> models.put(model.name(), model));
+        var schema = new Schema(bundle.classes().stream()
+                .map(definition -> ClassTable.plan(definition, null, new UUID(0, 0)))
+                .toList());
+        var asWritten = new CatalogSnapshot(0, models, schema, byName(bundle.flows()));
+        var problems = new Problems();
+        List<Flow> flows = new ArrayList<>();
+        for (int i = 0; i < bundle.flows().size(); i++) {
+            String place = "/flows/" + i;
+            CheckedFlow checked = CheckedFlow.of(document.at(place), asWritten, SchemaChanges.NONE, Optional.empty());
+            checked.errors().forEach(problem -> problems.add(place + problem.path(), problem.message()));
+            flows.add(checked.flow());
+        }
+        problems.throwAs(Failure.VALIDATION);
+        return new CatalogSnapshot(0, models, schema, byName(flows));
+    }
+
+    private static NavigableMap<String, CatalogSnapshot.FlowVersion> byName(List<Flow> flows) {
+        NavigableMap<String, CatalogSnapshot.FlowVersion> versions = new TreeMap<>();
+        flows.forEach(flow -> versions.put(flow.name(), new CatalogSnapshot.FlowVersion(UUID.randomUUID(), 0, flow)));
+        return versions;
+    }
+}

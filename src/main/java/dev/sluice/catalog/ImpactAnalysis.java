@@ -1,0 +1,63 @@
+package dev.sluice.catalog;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.value.Named;
+import dev.sluice.value.Names;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What a change could break. Parts refer to each other only by name, so one that spells none of the changed names needs no second check. */
+final class ImpactAnalysis {
+    /** By identity. The catalog keeps each definition for as long as it is unchanged. */
+    private static final LoadingCache<Object, Set<String>> TEXTS = Caffeine.newBuilder()
+            .weakKeys()
+            .build(definition -> texts(ShapeWriter.write(definition)).collect(Collectors.toSet()));
+
+    private final Set<String> names = new HashSet<>();
+
+    ImpactAnalysis(ChangePlan plan) {
+        CatalogSnapshot before = plan.before;
+        before.models().values().stream()
+                .filter(model -> !model.equals(plan.models.get(model.name())))
+                .forEach(model -> names.add(model.name()));
+        before.schema().classes().stream()
+                .filter(table -> !table.equals(plan.classes.get(table.name())))
+                .forEach(table -> names.add(table.name()));
+        plan.listedFlows.forEach(
+                change -> Optional.ofNullable(change.stored()).ifPresent(stored -> names.add(stored.name())));
+        names.addAll(Named.names(List.copyOf(plan.deletedFlows)));
+        names.addAll(plan.renames.flows().keySet());
+        for (int known = 0; known < names.size(); ) {
+            known = names.size();
+            Stream.<Named>concat(
+                            before.schema().classes().stream().map(ClassTable::definition),
+                            before.flows().values().stream().map(CatalogSnapshot.FlowVersion::flow))
+                    .filter(this::reaches)
+                    .forEach(part -> names.add(part.name()));
+        }
+    }
+
+    /** @param definition a class's or a flow's, from before the change */
+    boolean reaches(Named definition) {
+        return names.stream().anyMatch(TEXTS.get(definition)::contains);
+    }
+
+    private static Stream<String> texts(JsonNode value) {
+        return value.isString()
+                ? Stream.of(value.stringValue()).filter(Names::isName)
+                : value.valueStream().flatMap(ImpactAnalysis::texts);
+    }
+
+    boolean reaches(JsonNode draft) {
+        return texts(draft).anyMatch(names::contains);
+    }
+}

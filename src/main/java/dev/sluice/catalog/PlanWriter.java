@@ -1,0 +1,200 @@
+package dev.sluice.catalog;
+
+import static dev.sluice.store.jooq.Tables.CLASSES;
+import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
+import static dev.sluice.store.jooq.Tables.MODELS;
+import static dev.sluice.store.jooq.Tables.USERS;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.access.Audit;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Migration;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.trigger.HighRisk;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.ClassesRecord;
+import dev.sluice.value.Problem;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jooq.DSLContext;
+import org.jooq.JSON;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Writes a plan that has passed its review. */
+record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listeners) {
+
+    /** Gives its warnings. */
+    List<Problem> run() {
+        saveModels();
+        saveClasses();
+        plan.deletedFlows.forEach(flow -> {
+            listeners.forEach(listener -> listener.deleting(sql, flow.id()));
+            sql.deleteFrom(FLOWS).where(FLOWS.ID.eq(flow.id())).execute();
+            audit(Audit.Action.FLOW_DELETED, flow.name(), "");
+        });
+        plan.replacedDrafts.forEach(flow -> FlowRows.keepReplaced(sql, plan.author, flow));
+        plan.toDraft.forEach(this::saveDraft);
+        plan.toPublish.forEach(this::publish);
+        List<Problem> warnings = new ArrayList<>();
+        plan.listedFlows.forEach(
+                change -> new TestChanges(sql, plan, change).save().ifPresent(warnings::add));
+        plan.flowOwners.forEach((flow, owners) -> audit(
+                Audit.Action.FLOW_SHARED,
+                sql.update(FLOWS)
+                        .set(FLOWS.OWNERS, owners.toArray(UUID[]::new))
+                        .where(FLOWS.ID.eq(flow))
+                        .returning(FLOWS.NAME)
+                        .fetchSingle()
+                        .getName(),
+                describe(owners)));
+        return warnings;
+    }
+
+    private void audit(Audit.Action action, String name, String detail) {
+        Audit.add(sql, plan.author.name(), action, name, detail);
+    }
+
+    private String describe(List<UUID> owners) {
+        return Audit.listing(
+                "owners",
+                sql.select(USERS.NAME)
+                        .from(USERS)
+                        .where(USERS.ID.in(owners))
+                        .orderBy(USERS.NAME)
+                        .fetch(USERS.NAME));
+    }
+
+    private void saveModels() {
+
+        sql.deleteFrom(MODELS)
+                .where(MODELS.NAME.notIn(plan.models.keySet()))
+                .returning(MODELS.NAME)
+                .fetch()
+                .forEach(gone -> audit(
+                        Audit.Action.MODEL_DELETED,
+                        gone.getName(),
+                        plan.renames.models().containsKey(gone.getName()) ? "renamed" : ""));
+        if (!plan.renames.models().isEmpty())
+            listeners.forEach(listener -> listener.renamed(sql, plan.renames.models()));
+        plan.models.forEach((name, model) -> {
+            if (!plan.changes(model)) return;
+            audit(
+                    Audit.Action.MODEL_CHANGED,
+                    name,
+                    model.isScripted()
+                            ? model.caption()
+                            : model.caption() + " at " + model.url("").getHost());
+            JSON definition = Database.json(ShapeWriter.write(model));
+            sql.insertInto(MODELS)
+                    .set(MODELS.NAME, name)
+                    .set(MODELS.DEFINITION, definition)
+                    .onDuplicateKeyUpdate()
+                    .set(MODELS.DEFINITION, definition)
+                    .execute();
+        });
+    }
+
+    private void saveClasses() {
+        Map<String, ClassTable> listed = new LinkedHashMap<>();
+        plan.classes.values().stream()
+                .filter(plan.places::containsKey)
+                .forEach(table -> listed.put(requireNonNull(plan.places.get(table)), table));
+        new Migration(sql, plan.storedSchema(), plan.schema(), plan.options.drop())
+                .run(listed)
+                .forEach(migrated -> plan.classes.put(migrated.name(), migrated));
+        sql.deleteFrom(CLASSES)
+                .where(CLASSES.ID.notIn(
+                        plan.classes.values().stream().map(ClassTable::id).toList()))
+                .execute();
+        Map<String, ClassTable> gone = new HashMap<>();
+        plan.before.schema().classes().forEach(table -> gone.put(table.id(), table));
+        for (ClassTable table : plan.classes.values()) {
+            ClassTable was = gone.remove(table.id());
+            if (plan.before.schema().find(table.name()).equals(Optional.of(table))) continue;
+            var row = new ClassesRecord(
+                    table.id(),
+                    Database.json(ShapeWriter.write(table.definition())),
+                    Database.json(table.columns()),
+                    table.owners().toArray(UUID[]::new));
+            sql.insertInto(CLASSES).set(row).onDuplicateKeyUpdate().set(row).execute();
+            noteChange(was, table);
+        }
+        gone.values().forEach(table -> audit(Audit.Action.CLASS_DELETED, table.name(), ""));
+    }
+
+    private void noteChange(@Nullable ClassTable was, ClassTable table) {
+        Sharing.audit(sql, plan.author, Audit.Action.CLASS_SHARED, table.name(), was, table.editors(), table.viewers());
+        if (was != null && !was.owners().equals(table.owners()))
+            audit(Audit.Action.CLASS_SHARED, table.name(), describe(table.owners()));
+        Function<ClassTable, JsonNode> unshared =
+                one -> ShapeWriter.write(one.definition()).asObject().without(List.of("editors", "viewers"));
+        if (was == null || !unshared.apply(was).equals(unshared.apply(table)))
+            audit(
+                    Audit.Action.CLASS_CHANGED,
+                    table.name(),
+                    Audit.listing(
+                            "grants",
+                            table.definition().permissions().stream()
+                                    .map(grant -> grant.role() + " " + grant.operations())
+                                    .toList()));
+    }
+
+    private void saveDraft(ChangePlan.FlowChange change) {
+        StoredFlow stored = change.stored();
+        if (stored == null) FlowRows.insert(sql, plan.author, change.document());
+        else if (change.place() == null) FlowRows.follow(sql, plan.author, stored, change.document());
+        else FlowRows.update(sql, plan.author, stored, change.document());
+    }
+
+    private void publish(ChangePlan.FlowChange change) {
+        Flow flow = Shapes.read(Flow.class, change.document());
+        var row = requireNonNull(sql.update(FLOWS)
+                .set(FLOWS.VERSION, DSL.coalesce(FLOWS.VERSION, 0).plus(1))
+                .set(FLOWS.EDITORS, flow.editors().toArray(String[]::new))
+                .set(FLOWS.VIEWERS, flow.viewers().toArray(String[]::new))
+                .where(FLOWS.NAME.eq(flow.name()))
+                .returning(FLOWS.ID, FLOWS.VERSION)
+                .fetchOne());
+        sql.insertInto(
+                        FLOW_VERSIONS,
+                        FLOW_VERSIONS.FLOW_ID,
+                        FLOW_VERSIONS.VERSION,
+                        FLOW_VERSIONS.DEFINITION,
+                        FLOW_VERSIONS.PUBLISHED_BY)
+                .values(row.getId(), row.getVersion(), Database.json(change.document()), plan.author.name())
+                .execute();
+        audit(
+                Audit.Action.FLOW_PUBLISHED,
+                flow.name(),
+                "version " + row.getVersion()
+                        + Shapes.all(HighRisk.class, flow)
+                                .map(allowed -> "; allows the high-risk tool " + allowed.name())
+                                .distinct()
+                                .collect(joining()));
+        if (change.stored() == null || change.stored().version() != null)
+            Sharing.audit(
+                    sql,
+                    plan.author,
+                    Audit.Action.FLOW_SHARED,
+                    flow.name(),
+                    change.stored(),
+                    flow.editors(),
+                    flow.viewers());
+        CatalogSnapshot.FlowVersion before = plan.live(change.stored());
+        listeners.forEach(listener -> listener.published(
+                sql, before, new CatalogSnapshot.FlowVersion(row.getId(), row.getVersion(), flow), plan.renames));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.sluice.catalog;
+
+import dev.sluice.value.BundlePart;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Names;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.ShapeReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A stored definition, read as far as it can be, so that one that is damaged stops nothing else. */
+record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
+
+    /** @param name what it is called if the document doesn't say */
+    static <T extends Named> StoredDefinition<T> read(BundlePart part, Class<T> type, JsonNode document, String name) {
+        var reader = new ShapeReader();
+        T definition = reader.read(type, document);
+        List<Problem> problems = reader.problems().list();
+        if (problems.isEmpty()) return new StoredDefinition<>(definition, null);
+
+        if (!Names.isName(definition.name())) definition = new ShapeReader().read(type, named(document, name));
+        return new StoredDefinition<>(
+                definition, new Unreadable(part, definition.name(), document, problems.getFirst()));
+    }
+
+    static JsonNode named(JsonNode document, String name) {
+        if (document.path("name").stringValue("").equals(name)) return document;
+        return (document.isObject() ? document.deepCopy().asObject() : Json.object()).put("name", name);
+    }
+
+    /** Its definition, having noted it if it is unreadable. */
+    T noting(List<Unreadable> all) {
+        if (unreadable != null) all.add(unreadable);
+        return definition;
+    }
+}

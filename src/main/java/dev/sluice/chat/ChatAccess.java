@@ -1,0 +1,265 @@
+package dev.sluice.chat;
+
+import dev.sluice.access.ApiKeys;
+import dev.sluice.access.BrowserTokens;
+import dev.sluice.access.Guest;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.flow.trigger.Auth;
+import dev.sluice.flow.trigger.ChatTrigger;
+import dev.sluice.run.Approvals;
+import dev.sluice.trigger.ActiveTrigger;
+import dev.sluice.trigger.TriggerRegistry;
+import dev.sluice.trigger.hook.EmbedTokens;
+import dev.sluice.trigger.hook.RateLimits;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** Finds chats and conversations, and lets only those in whose they are. */
+@Service
+public class ChatAccess {
+    /** A conversation, opened by its owner. Its chat is missing if that is no longer published. */
+    public static final class OpenedConversation {
+        final Conversation conversation;
+        final ChatUser speaker;
+        private final @Nullable Chat chat;
+        private final ChatCredentials credentials;
+
+        OpenedConversation(
+                Conversation conversation, ChatUser speaker, @Nullable Chat chat, ChatCredentials credentials) {
+            this.conversation = conversation;
+            this.speaker = speaker;
+            this.chat = chat;
+            this.credentials = credentials;
+        }
+
+        public UUID id() {
+            return conversation.id();
+        }
+
+        public String title() {
+            return conversation.title();
+        }
+
+        /** Whether they may see what its tools were given and gave. */
+        boolean mayOpenItsFlow(Drafts drafts) {
+            return chat != null
+                    && speaker.guest() == null
+                    && drafts.flowsWhere(flow -> flow.isOpenTo(speaker.account()))
+                            .contains(chat.active().context().version().flowId());
+        }
+
+        public Optional<Chat> chat() {
+            return Optional.ofNullable(chat);
+        }
+    }
+
+    private final RateLimits rates = new RateLimits();
+    private final TriggerRegistry registry;
+
+    private final BrowserTokens passes;
+    private final EmbedTokens tokens;
+    private final Users users;
+    private final ConversationStores stores;
+
+    ChatAccess(
+            TriggerRegistry registry,
+            BrowserTokens passes,
+            EmbedTokens tokens,
+            Users users,
+            ConversationStores stores) {
+        this.registry = registry;
+        this.passes = passes;
+        this.tokens = tokens;
+        this.users = users;
+        this.stores = stores;
+    }
+
+    private Stream<Chat> all() {
+        return registry.all().stream()
+                .flatMap(active -> active.trigger() instanceof ChatTrigger trigger
+                        ? Stream.of(new Chat(active, trigger))
+                        : Stream.empty());
+    }
+
+    public Optional<Chat> find(String name) {
+        return all().filter(chat -> chat.trigger().name().equals(name)).findFirst();
+    }
+
+    public Chat chat(String name) {
+        return find(name).orElseThrow(() -> Failure.notFound("chat", name));
+    }
+
+    Optional<Chat> chatOf(Conversation conversation) {
+        return all().filter(chat -> chat.active().realm().equals(conversation.realm()))
+                .findFirst();
+    }
+
+    /** Whoever's it is. */
+    public Optional<Chat> chatOf(UUID conversation) {
+        return stores.find(conversation).flatMap(this::chatOf);
+    }
+
+    /** The chats that this user can talk to as themself. */
+    public List<Chat> chatsOf(User user) {
+        return all().filter(chat -> chat.trigger().auth() instanceof Auth.ApiKey
+                        && chat.active().state().isOn()
+                        && chat.active().context().action().mayBeCalledBy(user))
+                .sorted(Comparator.comparing(chat -> Texts.fold(chat.trigger().shownName())))
+                .toList();
+    }
+
+    /** For a key, its user's chats. For a token, those that take it. */
+    public List<Chat> chatsOf(ChatCredentials credentials) {
+        try {
+            return chatsOf(user(credentials));
+        } catch (Failure noKey) {
+            List<Chat> taking = all().filter(
+                            chat -> chat.trigger().auth() instanceof Auth.Token && takes(chat, credentials))
+                    .toList();
+            if (taking.isEmpty()) throw noKey;
+            return taking;
+        }
+    }
+
+    /** A user, the visitor whose key it is, or whoever the token is for at each chat that takes it. */
+    public Approvals.Approver approver(ChatCredentials credentials) {
+        try {
+            return Approvals.Approver.of(user(credentials));
+        } catch (Failure noKey) {
+            List<UUID> guests = ApiKeys.bearer(credentials.authorization())
+                    .flatMap(key -> stores.saved().visitorWith(hash(key)))
+                    .map(List::of)
+                    .orElseGet(() -> chatsOf(credentials).stream()
+                            .map(chat -> speaker(chat, credentials).user().id())
+                            .toList());
+            return new Approvals.Approver(guests, null);
+        }
+    }
+
+    private boolean takes(Chat chat, ChatCredentials credentials) {
+        try {
+            return chat.active().state().isOn() && speaker(chat, credentials).guest() != null;
+        } catch (Failure _) {
+            return false;
+        }
+    }
+
+    private boolean isKey(ChatCredentials credentials) {
+        try {
+            user(credentials);
+            return true;
+        } catch (Failure _) {
+            return false;
+        }
+    }
+
+    private User user(ChatCredentials credentials) {
+        return passes.caller(credentials.authorization());
+    }
+
+    /** At a public chat, each call is someone new. */
+    public ChatUser speaker(Chat chat, ChatCredentials credentials) {
+        ActiveTrigger active = chat.active();
+        return switch (chat.trigger().auth()) {
+            case Auth.Token token ->
+                new ChatUser(active.requireAccount(), tokens.guest(token, credentials.authorization(), active.realm()));
+            case Auth.Anyone _ -> new ChatUser(active.requireAccount(), Guest.visitor());
+            case Auth.ApiKey _, Auth.Signed _ -> new ChatUser(user(credentials), null);
+        };
+    }
+
+    /** For whatever costs something: a message, an upload, a new conversation. */
+    public ChatUser admit(Chat chat, ChatCredentials credentials) {
+        return admit(chat, speaker(chat, credentials), credentials);
+    }
+
+    private ChatUser admit(Chat chat, ChatUser speaker, ChatCredentials credentials) {
+        if (chat.trigger().auth() instanceof Auth.Anyone(int perMinute))
+            rates.count(chat.active().id(), perMinute, credentials.address());
+        requireOpenTo(speaker, chat);
+        return speaker;
+    }
+
+    static void requireOpenTo(ChatUser speaker, Chat chat) {
+        chat.active().requireOn();
+        chat.active().context().action().requireMayBeCalledBy(speaker.account());
+    }
+
+    /** The conversation's chat, if its owner may go on with it now. */
+    Chat admit(OpenedConversation visit) {
+        Chat chat = goingOn(visit.conversation);
+        admit(chat, visit.speaker, visit.credentials);
+        return chat;
+    }
+
+    Chat goingOn(Conversation conversation) {
+        return chatOf(conversation)
+                .filter(chat -> fits(conversation, chat.trigger().auth()))
+                .orElseThrow(() -> new Failure(
+                        Failure.GONE,
+                        "This conversation's chat is no longer published, or no longer takes this kind of caller."));
+    }
+
+    private static boolean fits(Conversation conversation, Auth auth) {
+        return conversation.keyHash() != null
+                ? auth instanceof Auth.Anyone
+                : conversation.guest() != null ? auth instanceof Auth.Token : auth instanceof Auth.ApiKey;
+    }
+
+    /** Someone else's is like one that doesn't exist, also to an admin. */
+    public OpenedConversation open(UUID id, ChatCredentials credentials) {
+        if (ApiKeys.bearer(credentials.authorization()).isEmpty())
+            throw new Failure(
+                    Failure.UNAUTHENTICATED, "Send your key or token in the header Authorization: Bearer <key>.");
+        Supplier<Failure> missing = () -> Failure.notFound("conversation", id);
+        Conversation conversation = stores.find(id).orElseThrow(missing);
+        Chat chat = chatOf(conversation).orElse(null);
+        ChatUser speaker;
+        if (conversation.keyHash() != null) {
+            if (!conversation
+                    .keyHash()
+                    .equals(hash(ApiKeys.bearer(credentials.authorization()).orElseThrow()))) throw missing.get();
+            speaker = owner(conversation);
+        } else if (conversation.guest() == null) speaker = new ChatUser(user(credentials), null);
+        else if (isKey(credentials)) throw missing.get();
+        else
+            speaker = speaker(
+                    Optional.ofNullable(chat)
+                            .filter(still -> fits(conversation, still.trigger().auth()))
+                            .orElseThrow(missing),
+                    credentials);
+        if (!speaker.user().id().equals(conversation.owner())) throw missing.get();
+        return new OpenedConversation(conversation, speaker, chat, credentials);
+    }
+
+    /** Tells, for as long as an answer is streamed, whether the pass or key that asked for it still counts. */
+    public BooleanSupplier watch(ChatCredentials credentials) {
+        return passes.watch(credentials.authorization());
+    }
+
+    /** A guest acts through the account that the chat has now. */
+    ChatUser owner(Conversation conversation) {
+        return new ChatUser(
+                chatOf(conversation)
+                        .filter(_ -> conversation.guest() != null)
+                        .map(chat -> chat.active().account())
+                        .orElseGet(() -> users.get(conversation.account())),
+                conversation.guest());
+    }
+
+    static String hash(String key) {
+        return DigestUtils.sha256Hex(key);
+    }
+}

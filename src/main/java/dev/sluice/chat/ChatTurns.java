@@ -1,0 +1,288 @@
+package dev.sluice.chat;
+
+import dev.sluice.access.Guest;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Goal;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.run.RunnableActions;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Runs;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.PeriodicTasks;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Turns messages into runs, one at a time for each conversation. */
+@Service
+public class ChatTurns {
+    private static final int MAX_TEXT = 100_000;
+
+    private static final int MAX_QUEUED = 20;
+    private static final int MAX_ATTACHED = 5;
+
+    /** What became of a message. */
+    public sealed interface Outcome {
+        record Started(ChatTurn turn) implements Outcome {}
+
+        /** @param run the one that it will join, or follow */
+        record Queued(@Nullable UUID run, ChatContext.QueuedMessage queued) implements Outcome {}
+    }
+
+    /** A message of a history that its client keeps. */
+    public record Said(String role, String content) {}
+
+    private final ChatAccess access;
+    private final ConversationStores stores;
+    private final RunnableActions runnables;
+    private final Runner runner;
+    private final Runs runs;
+
+    ChatTurns(
+            ChatAccess access,
+            ConversationStores stores,
+            RunnableActions runnables,
+            Runner runner,
+            Runs runs,
+            Cluster cluster,
+            PeriodicTasks periodicTasks) {
+        this.access = access;
+        this.stores = stores;
+        this.runnables = runnables;
+        this.runner = runner;
+        this.runs = runs;
+        cluster.onChange(Cluster.Topic.CHATS, this::startNextTurns);
+        periodicTasks.every(Duration.ofSeconds(10), "start conversations' next turns", this::startNextTurns);
+    }
+
+    public Outcome send(ChatAccess.OpenedConversation visit, String text, List<UUID> attachments) {
+        Chat chat = access.admit(visit);
+        Optional<Goal> goal = Goals.setBy(requireText(text), chat, visit.speaker);
+        var sent = new ChatContext.QueuedMessage(
+                Ids.at(Ids.now()),
+                text,
+                attached(visit.conversation, attachments),
+                goal.map(set -> new ChatContext.HiddenNote(set.briefing(), false, 0))
+                        .orElse(null));
+        return send(
+                visit,
+                chat,
+                sent,
+                conversation -> goal.map(conversation::aiming).orElse(conversation));
+    }
+
+    /** @param change is made together with it */
+    Outcome send(
+            ChatAccess.OpenedConversation visit,
+            Chat chat,
+            ChatContext.QueuedMessage sent,
+            UnaryOperator<Conversation> change) {
+        if (visit.conversation.incognito()) stores.incognito().requireRoom(visit.conversation);
+        UnaryOperator<Conversation> spoken =
+                conversation -> change.apply(conversation).spokenIn(visit.speaker, sent.text());
+        ConversationState seen = visit.conversation.progress();
+        Optional<ChatTurn> turn = seen.run() == null && seen.queue().isEmpty()
+                ? start(chat, visit.speaker, visit.conversation, sent, spoken)
+                : Optional.empty();
+        if (turn.isPresent()) return new Outcome.Started(turn.get());
+        Conversation after = stores.change(visit.conversation, conversation -> {
+            ConversationState progress = conversation.progress();
+            if (progress.queue().size() >= MAX_QUEUED)
+                throw Failure.conflict("At most %d messages can wait for their turn.".formatted(MAX_QUEUED));
+            return spoken.apply(conversation).with(progress.adding(sent));
+        });
+        // The run that it was meant to join may have ended meanwhile.
+        if (after.progress().awaitsARun()) startNextTurn(after.id());
+        return new Outcome.Queued(after.progress().run(), sent.shown());
+    }
+
+    static String requireText(String text) {
+        if (text.isBlank() || text.length() > MAX_TEXT)
+            throw new Failure(
+                    Failure.VALIDATION,
+                    List.of(new Problem(
+                            "/text", "A message has 1 to %s.".formatted(Texts.count(MAX_TEXT, "character")))));
+        return text;
+    }
+
+    private static List<ChatContext.Attachment> attached(Conversation conversation, List<UUID> ids) {
+        if (ids.size() > MAX_ATTACHED)
+            throw Failure.validation("A message can have at most %d attachments.".formatted(MAX_ATTACHED));
+        return ids.stream()
+                .distinct()
+                .map(id -> conversation.files().stream()
+                        .filter(file -> file.id().equals(id))
+                        .findFirst()
+                        .orElseThrow(() -> Failure.validation(
+                                "No attachment with the id %s has been uploaded to this conversation.".formatted(id))))
+                .toList();
+    }
+
+    /** Nothing, if the conversation is no longer as it was seen. Its history was read then, and would be out of date. */
+    private Optional<ChatTurn> start(
+            Chat chat,
+            ChatUser speaker,
+            Conversation seen,
+            ChatContext.QueuedMessage sent,
+            UnaryOperator<Conversation> change) {
+        List<JsonNode> history = stores.of(seen).messages(seen).stream()
+                .map(ConversationStore.Kept::message)
+                .toList();
+        RunInput start = start(
+                chat,
+                speaker,
+                history,
+                sent.text(),
+                new ChatContext(
+                        seen.id(),
+                        chat.trigger().messages().name(),
+                        sent.attachments(),
+                        sent.aside(),
+                        seen.incognito()),
+                seen.approvals());
+        try {
+            return Optional.of(new ChatTurn(
+                    runs.startForChat(
+                            start,
+                            run -> run.store(sql -> stores.change(sql, seen, now -> {
+                                ConversationState progress = now.progress();
+                                if (progress.run() != null
+                                        || progress.runs() != seen.progress().runs()
+                                        || !progress.queue()
+                                                .equals(seen.progress().queue()))
+                                    throw Failure.conflict("The conversation has gone on.");
+                                return change.apply(now)
+                                        .with(progress.queueing(progress.queue().stream()
+                                                        .filter(queued -> !queued.equals(sent))
+                                                        .toList())
+                                                .running(
+                                                        run.id(),
+                                                        progress.queue().contains(sent) ? sent : null));
+                            }))),
+                    speaker,
+                    chat.lastNode()));
+        } catch (Failure failure) {
+            if (!failure.code().equals(Failure.CONFLICT)) throw failure;
+            return Optional.empty();
+        }
+    }
+
+    private RunInput start(
+            Chat chat,
+            ChatUser speaker,
+            List<JsonNode> history,
+            String text,
+            ChatContext chatting,
+            ApprovalRange approvals) {
+        FlowContext context = chat.active().context();
+        Arguments params = runnables
+                .arguments(speaker.user(), context)
+                .read(Json.object().put(chat.trigger().param().name(), text), ValueType.Spelling.EXACT, "");
+        params.objects()
+                .put(
+                        chatting.messages(),
+                        history.stream().map(TrackedObject::stored).toList());
+        Guest guest = speaker.guest();
+        RunOrigin origin = chat.active()
+                .origin(
+                        "the chat " + chat.trigger().name()
+                                + (guest == null ? "" : " with " + Texts.shorten(guest.name(), 100)),
+                        Map.of())
+                .onBehalfOf(guest);
+        return new RunInput(
+                speaker.account(),
+                context,
+                params,
+                runnables.withApprovals(origin.inChat(chatting), approvals, speaker.account(), context));
+    }
+
+    private void startNextTurns() {
+        if (runner.isStopping()) return;
+        Stream.of(stores.incognito(), stores.saved())
+                .flatMap(store -> store.awaitingARun().stream())
+                .forEach(id ->
+                        PeriodicTasks.surviving("start the next turn of a conversation", () -> startNextTurn(id)));
+    }
+
+    private void startNextTurn(UUID id) {
+        Conversation conversation =
+                stores.find(id).filter(found -> found.progress().awaitsARun()).orElse(null);
+        if (conversation == null) return;
+        try {
+            Chat chat = access.goingOn(conversation);
+            ChatUser speaker = access.owner(conversation);
+            ChatAccess.requireOpenTo(speaker, chat);
+            start(chat, speaker, conversation, conversation.progress().queue().getFirst(), UnaryOperator.identity())
+                    .ifPresent(ChatTurn::close);
+        } catch (Failure refused) {
+            // A server that is full or stopping leaves it to a later look.
+            if (refused.code().equals(Failure.BUSY) || runner.isStopping()) return;
+            stores.change(
+                    conversation,
+                    now -> now.progress().awaitsARun()
+                            ? now.with(now.progress().ended(TurnEnding.refused(refused)))
+                                    .pausingItsGoal()
+                            : now);
+        }
+    }
+
+    /** One turn for a client that keeps the history itself. The last message must be the user's. */
+    public ChatTurn once(Chat chat, ChatUser speaker, List<Said> messages) {
+        if (messages.isEmpty() || !messages.getLast().role().equals("user"))
+            throw new Failure(
+                    Failure.VALIDATION, List.of(new Problem("/messages", "The last message must have the role user.")));
+        List<JsonNode> history = messages
+                .subList(Math.max(0, messages.size() - 1 - ConversationStore.MAX_MESSAGES), messages.size() - 1)
+                .stream()
+                .<JsonNode>map(said -> {
+                    Instant now = Ids.now();
+                    return MessageClass.TABLE.newObject(
+                            Json.of(said), ValueType.Spelling.EXACT, Ids.at(now), now, speaker.user());
+                })
+                .toList();
+        RunInput start = start(
+                chat,
+                speaker,
+                history,
+                requireText(messages.getLast().content()),
+                new ChatContext(null, chat.trigger().messages().name(), List.of(), null, false),
+                ApprovalRange.AS_BUILT);
+        return new ChatTurn(runs.startForChat(start, _ -> {}), speaker, chat.lastNode());
+    }
+
+    /** From its start, if one is under way. */
+    public Optional<ChatTurn> current(ChatAccess.OpenedConversation visit) {
+        if (visit.conversation.progress().awaitsARun()) startNextTurn(visit.id());
+        return stores.find(visit.id())
+                .map(conversation -> conversation.progress().run())
+                .map(run -> new ChatTurn(
+                        runs.followForChat(run),
+                        visit.speaker,
+                        visit.chat().map(Chat::lastNode).orElse("")));
+    }
+
+    /** What is queued then becomes the next turn. */
+    public void stop(ChatAccess.OpenedConversation visit) {
+        Optional.ofNullable(visit.conversation.progress().run()).ifPresent(runner::cancel);
+    }
+}

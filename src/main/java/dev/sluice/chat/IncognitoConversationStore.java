@@ -1,0 +1,175 @@
+package dev.sluice.chat;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Scheduler;
+import dev.sluice.run.journal.InMemoryJournals;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Cluster;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
+/** Conversations that are in this server's memory for a day, and nowhere else. */
+@Component
+final class IncognitoConversationStore implements ConversationStore {
+    private static final int MAX_CONVERSATIONS = 10_000;
+    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+    /** It is read and changed under its own lock. */
+    private static final class Held {
+        final SequencedMap<String, Kept> messages = new LinkedHashMap<>();
+        final Map<UUID, byte[]> files = new ConcurrentHashMap<>();
+        final Set<UUID> runs = ConcurrentHashMap.newKeySet();
+        volatile Conversation conversation;
+        final AtomicLong textBytes = new AtomicLong();
+
+        Held(Conversation conversation) {
+            this.conversation = conversation;
+        }
+
+        long bytes() {
+            return textBytes.get()
+                    + files.values().stream().mapToLong(file -> file.length).sum();
+        }
+    }
+
+    private final Cache<UUID, Held> conversations;
+    private final InMemoryJournals inMemoryJournals;
+    private final Cluster cluster;
+
+    IncognitoConversationStore(InMemoryJournals inMemoryJournals, Cluster cluster) {
+        this.inMemoryJournals = inMemoryJournals;
+        this.cluster = cluster;
+        conversations = Caffeine.newBuilder()
+                .expireAfterWrite(InMemoryJournals.KEPT)
+                .scheduler(Scheduler.systemScheduler())
+                .<UUID, Held>evictionListener((_, gone, _) -> inMemoryJournals.forget(requireNonNull(gone).runs))
+                .build();
+    }
+
+    /** None is ever dropped to make room, so what would add to them is refused instead. Visitors, who may be anyone, can fill only half. */
+    void requireRoom(Conversation conversation) {
+        int share = conversation.keyHash() == null ? 1 : 2;
+        if (inMemoryJournals.bytes()
+                                + conversations.asMap().values().stream()
+                                        .mapToLong(Held::bytes)
+                                        .sum()
+                        > MAX_BYTES / share
+                || conversations.estimatedSize() > MAX_CONVERSATIONS / share)
+            throw Failure.busy("This server has no more room for incognito conversations.", Duration.ofMinutes(10));
+    }
+
+    private <T> Optional<T> locked(UUID id, Function<Held, T> work) {
+        return Optional.ofNullable(conversations.getIfPresent(id)).map(held -> {
+            synchronized (held) {
+                return work.apply(held);
+            }
+        });
+    }
+
+    Map<UUID, byte[]> files(UUID id) {
+        return locked(id, held -> held.files).orElseGet(ConcurrentHashMap::new);
+    }
+
+    @Override
+    public Optional<Conversation> find(UUID id) {
+        return locked(id, held -> held.conversation);
+    }
+
+    @Override
+    public void add(Conversation conversation) {
+        requireRoom(conversation);
+        conversations.put(conversation.id(), new Held(conversation));
+    }
+
+    @Override
+    public Optional<Conversation> change(DSLContext transaction, UUID id, UnaryOperator<Conversation> change) {
+        return locked(id, held -> {
+            held.conversation = change.apply(held.conversation);
+            Optional.ofNullable(held.conversation.progress().run()).ifPresent(held.runs::add);
+            return held.conversation;
+        });
+    }
+
+    @Override
+    public List<Kept> messages(Conversation conversation) {
+        return locked(
+                        conversation.id(),
+                        held -> held.messages.values().stream()
+                                .skip(Math.max(0, held.messages.size() - MAX_MESSAGES))
+                                .toList())
+                .orElse(List.of());
+    }
+
+    @Override
+    public void put(DSLContext transaction, Conversation conversation, JsonNode message) {
+        var _ = locked(conversation.id(), held -> {
+            held.messages.put(message.path("id").stringValue(), new Kept(message, null));
+            held.textBytes.addAndGet(Json.bytes(message).length);
+            return held;
+        });
+    }
+
+    @Override
+    public void noteUsage(DSLContext transaction, Conversation conversation, Run run) {
+        var _ = locked(
+                conversation.id(),
+                held -> held.messages.reversed().values().stream()
+                        .map(Kept::message)
+                        .takeWhile(message -> !Instant.parse(
+                                        message.path("createdAt").stringValue())
+                                .isBefore(run.startedAt()))
+                        .filter(message -> message.path("role").stringValue("").equals("assistant"))
+                        .findFirst()
+                        .map(last -> held.messages.put(last.path("id").stringValue(), new Kept(last, run.usage()))));
+    }
+
+    @Override
+    public void putFile(DSLContext transaction, Conversation conversation, UUID id, byte[] content) {
+        requireRoom(conversation);
+        files(conversation.id()).put(id, content);
+    }
+
+    @Override
+    public Optional<byte[]> file(Conversation conversation, UUID id) {
+        return Optional.ofNullable(files(conversation.id()).get(id));
+    }
+
+    @Override
+    public List<UUID> awaitingARun() {
+        return conversations.asMap().values().stream()
+                .map(held -> held.conversation)
+                .filter(conversation -> conversation.progress().awaitsARun())
+                .map(Conversation::id)
+                .toList();
+    }
+
+    @Override
+    public void wake(DSLContext transaction) {
+        cluster.announceHere(Cluster.Topic.CHATS);
+    }
+
+    @Override
+    public void delete(Conversation conversation, ChatUser by) {
+        Optional.ofNullable(conversations.asMap().remove(conversation.id()))
+                .ifPresent(gone -> inMemoryJournals.forget(gone.runs));
+    }
+}

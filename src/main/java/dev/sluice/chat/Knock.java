@@ -1,8 +1,0 @@
-package dev.sluice.chat;
-
-/**
- * What a request says of who sends it.
- *
- * @param address the sender's
- */
-public record Knock(String authorization, String address) {}

@@ -1,0 +1,49 @@
+package dev.sluice.cli;
+
+import dev.sluice.value.Json;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+@Command(name = "apply", description = "Publishes a bundle, all or nothing.")
+final class ApplyCommand extends RemoteCommand {
+    @Parameters(paramLabel = "FILE", description = "The bundle, or - for standard input.")
+    private String file = "";
+
+    @Option(names = "--draft", description = "Saves its flows as drafts, and changes nothing that is live.")
+    private boolean draft;
+
+    @Option(
+            names = "--keep-live",
+            description = "With --draft, leaves out its changes to live models and classes instead of refusing them.")
+    private boolean keepLive;
+
+    @Option(
+            names = "--drop",
+            description = "Lets stored values go that its classes have no place for, and tests that it doesn't list.")
+    private boolean drop;
+
+    @Option(names = "--force", description = "Publishes versions that fail their tests.")
+    private boolean force;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        JsonNode applied = Json.parse(call(
+                "POST",
+                "apply?publish=%s&drop=%s&force=%s&keepLive=%s".formatted(!draft, drop, force, keepLive),
+                sluice.read(file),
+                Map.of()));
+        applied.path("changes")
+                .forEach(change -> errors().println("%s %s %s"
+                        .formatted(
+                                change.path("op").stringValue(),
+                                change.path("kind").stringValue(),
+                                change.path("name").stringValue())));
+        JsonNode warnings = applied.path("warnings");
+        if (!warnings.isEmpty()) errors().println(lines(warnings, "warning: "));
+        errors().println(draft ? "Applied, with its flows as drafts." : "Applied.");
+        return 0;
+    }
+}

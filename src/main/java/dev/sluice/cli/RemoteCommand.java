@@ -1,0 +1,96 @@
+package dev.sluice.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
+
+/** A command that talks to a server through its API. The key comes only from SLUICE_KEY, as others can see a command line. */
+abstract class RemoteCommand extends Subcommand {
+    @Option(
+            names = "--url",
+            description =
+                    "The server. Left out, it is SLUICE_URL, or http://127.0.0.1:8080. The API key is SLUICE_KEY.")
+    private @Nullable String url;
+
+    /** Gives the body of an answer of 2xx, and throws for any other. */
+    byte[] call(String method, String path, byte @Nullable [] body, Map<String, String> headers)
+            throws InterruptedException {
+        String server = requireNonNullElse(
+                        url, sluice.environment().getOrDefault("SLUICE_URL", "http://127.0.0.1:8080"))
+                .strip()
+                .replaceFirst("/+$", "");
+        String key = sluice.environment().getOrDefault("SLUICE_KEY", "").strip();
+        if (key.isEmpty())
+            throw new ExitException(Commands.WRONG, "Set SLUICE_KEY to an API key. You can create one under Settings.");
+        try (HttpClient client = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(Duration.ofSeconds(20))
+                .build()) {
+            var request = HttpRequest.newBuilder(URI.create(server + "/api/v1/" + path))
+                    .header("Authorization", "Bearer " + key)
+                    .header("Content-Type", "application/json")
+                    .method(
+                            method,
+                            body == null
+                                    ? HttpRequest.BodyPublishers.noBody()
+                                    : HttpRequest.BodyPublishers.ofByteArray(body));
+            headers.forEach(request::header);
+            HttpResponse<byte[]> answer = client.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+            if (answer.statusCode() >= 300
+                    || !answer.headers().firstValue("Content-Type").orElse("").contains("json"))
+                throw refusal(answer, server);
+            return answer.body();
+        } catch (IllegalArgumentException _) {
+            throw new ExitException(
+                    Commands.WRONG,
+                    "The server's address must look like https://sluice.example.com, and a key can have only printable characters.");
+        } catch (IOException e) {
+            throw new ExitException(
+                    Commands.UNREACHABLE,
+                    "Can't reach %s: %s"
+                            .formatted(server, requireNonNullElse(e.getMessage(), "nothing answers there.")));
+        }
+    }
+
+    private static ExitException refusal(HttpResponse<byte[]> answer, String server) {
+        int status = answer.statusCode();
+        if (!answer.headers().firstValue("Content-Type").orElse("").contains("problem+json"))
+            return new ExitException(
+                    Commands.UNREACHABLE, "%s answered %d, and not as Sluice does.".formatted(server, status));
+        JsonNode problem = Json.parse(answer.body());
+        String message = problem.has("problems")
+                ? lines(problem.path("problems"), "")
+                : problem.path("detail").stringValue("");
+        return new ExitException(
+                status == 400
+                        ? Commands.WRONG
+                        : status == 401 || status == 429 || status >= 500 ? Commands.UNREACHABLE : Commands.REFUSED,
+                message.replace("drop=true", "--drop").replace("force=true", "--force"));
+    }
+
+    static String lines(JsonNode problems, String prefix) {
+        return problems.valueStream()
+                .map(one -> prefix
+                        + (one.path("path").stringValue("").isEmpty()
+                                ? ""
+                                : one.path("path").stringValue() + ": ")
+                        + one.path("message").stringValue(""))
+                .collect(joining(System.lineSeparator()));
+    }
+
+    static String encoded(String segment) {
+        return java.net.URLEncoder.encode(segment, UTF_8).replace("+", "%20");
+    }
+}

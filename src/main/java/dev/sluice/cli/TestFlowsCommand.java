@@ -1,0 +1,94 @@
+package dev.sluice.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.catalog.BundleSnapshot;
+import dev.sluice.catalog.KeptTest;
+import dev.sluice.catalog.KeptTests;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.rehearsal.ReplayTestRunner;
+import dev.sluice.run.replay.Divergence;
+import dev.sluice.script.Scripts;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import javax.xml.stream.XMLStreamException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "test-flows",
+        description = "Replays the tests in a bundle on its flows. It needs no server, database or model.")
+final class TestFlowsCommand extends Subcommand {
+    @Parameters(paramLabel = "FILE", description = "An export, or - for standard input.")
+    private String file = "";
+
+    @Option(names = "--flow", paramLabel = "NAME", description = "Only this flow's tests.")
+    private @Nullable String only;
+
+    @Option(names = "--junit", paramLabel = "FILE", description = "Also writes the results there, as JUnit XML.")
+    private @Nullable Path junit;
+
+    @Override
+    public Integer call() throws IOException, XMLStreamException {
+        List<JUnitReport.Case> cases = new ArrayList<>();
+        try (var scripts = new Scripts()) {
+            var examination = new ReplayTestRunner(scripts);
+            KeptTests.Split split = KeptTests.split(Json.parse(sluice.read(file)), examination);
+            CatalogSnapshot snapshot = BundleSnapshot.of(split.bundle());
+            for (int i = 0; i < split.bundle().path("flows").size(); i++) {
+                String flow = split.bundle().path("flows").path(i).path("name").stringValue();
+                for (KeptTest test : only == null || only.equals(flow)
+                        ? split.byPlace().getOrDefault("/flows/" + i, List.of())
+                        : List.<KeptTest>of()) {
+                    long started = System.nanoTime();
+                    ReplayTestRunner.Result result = examination.run(
+                            test, snapshot, requireNonNull(snapshot.flows().get(flow)), _ -> true);
+                    var one = new JUnitReport.Case(
+                            flow,
+                            test.name(),
+                            Duration.ofNanos(System.nanoTime() - started),
+                            result.summary(),
+                            sideBySide(result.difference()));
+                    cases.add(one);
+                    out().println(
+                                    result.passed()
+                                            ? "pass  %s: %s".formatted(flow, test.name())
+                                            : "FAIL  %s: %s%n%s"
+                                                    .formatted(
+                                                            flow,
+                                                            test.name(),
+                                                            (one.failure() + "\n" + one.detail())
+                                                                    .indent(6)
+                                                                    .stripTrailing()));
+                }
+            }
+        } catch (Failure wrong) {
+            throw new ExitException(Commands.WRONG, "%s: %s".formatted(file, wrong.getMessage()));
+        }
+        // A job that tests nothing must not look like one that passed.
+        if (cases.isEmpty())
+            throw new ExitException(
+                    Commands.WRONG,
+                    "%s has no tests%s. An export has them only for the flows that its user edits."
+                            .formatted(file, only == null ? "" : " of a flow " + only));
+        if (junit != null) JUnitReport.write(cases, junit);
+        long failed = cases.stream().filter(one -> one.failure() != null).count();
+        errors().println("%s, %d failed.".formatted(Texts.count(cases.size(), "test"), failed));
+        return failed == 0 ? 0 : Commands.REFUSED;
+    }
+
+    private static String sideBySide(@Nullable Divergence difference) {
+        return difference == null
+                ? ""
+                : "expected: %s\nactual: %s"
+                        .formatted(Json.pretty(difference.expected()), Json.pretty(difference.actual()));
+    }
+}

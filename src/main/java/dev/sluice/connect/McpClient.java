@@ -1,0 +1,286 @@
+package dev.sluice.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.sluice.access.SecretRef;
+import dev.sluice.access.Secrets;
+import dev.sluice.access.UsableResources;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.outbound.BodySecret;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpValue;
+import dev.sluice.outbound.Network;
+import dev.sluice.outbound.SecretMarkers;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** The gate to MCP servers. A run keeps its session with each, as a server may remember things between calls. */
+@Service
+public class McpClient {
+
+    /** @param connect instead of its tools, what to tell a caller who has to connect an account first */
+    public record Listing(List<McpFunction> tools, @Nullable String connect) {}
+
+    private record Key(UUID run, UUID caller, McpTarget target) {}
+
+    /** The owner of the account has none, or its provider has withdrawn it. */
+    private static final class NoAccount extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private final Network network;
+    private final McpServers servers;
+    private final McpAccounts accounts;
+    private final LocalMcpServers programs;
+    private final Users users;
+
+    /** Of the calls that are under way. The SDK writes their messages, so their secrets are found again in those. */
+    private final SecretMarkers markers = new SecretMarkers();
+
+    private final Cache<UUID, Map<Key, McpSession>> byRun = Caffeine.newBuilder()
+            .expireAfterAccess(McpSession.LONGEST)
+            .executor(Thread::startVirtualThread)
+            .removalListener((@Nullable UUID _, @Nullable Map<Key, McpSession> sessions, RemovalCause _) ->
+                    requireNonNull(sessions)
+                            .values()
+                            .forEach(session -> session.closing().run()))
+            .build();
+
+    McpClient(Network network, McpServers servers, McpAccounts accounts, LocalMcpServers programs, Users users) {
+        this.network = network;
+        this.servers = servers;
+        this.accounts = accounts;
+        this.programs = programs;
+        this.users = users;
+    }
+
+    /** For someone who builds on it, or an admin who tries it. */
+    public List<McpFunction> show(User caller, McpTarget target) throws InterruptedException {
+        if (!caller.builds()) throw Failure.permission("Only a builder may list an MCP server's tools.");
+        if (target instanceof McpTarget.Connected connected
+                && (!caller.isAmong(servers.get(target.name()).sharedWith())
+                        || !UsableResources.mayPin(caller, connected.account())))
+            throw Failure.notFound("MCP server", target.name());
+        UUID visit = UUID.randomUUID();
+        try {
+            Listing listing = list(visit, caller, target);
+            if (listing.connect() != null) throw Failure.conflict(listing.connect());
+            return listing.tools();
+        } finally {
+            end(visit);
+        }
+    }
+
+    public Listing list(UUID run, User caller, McpTarget target) throws InterruptedException {
+
+        try {
+            return new Listing(using(new Key(run, caller.id(), target), true, McpSession::tools), null);
+        } catch (NoAccount _) {
+            return new Listing(List.of(), howToConnect(caller, target));
+        }
+    }
+
+    /** @param secrets by their places in the input */
+    public JsonNode call(
+            UUID run, User caller, McpTarget target, String tool, JsonNode input, Map<String, HttpValue.Secret> secrets)
+            throws InterruptedException {
+        if (!secrets.isEmpty() && programOf(target) != null)
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "The MCP server %s is a local program, and a secret goes only to hosts. Its operator can give it one in env."
+                            .formatted(target.name()));
+        JsonNode marked = markers.mark(input, secrets);
+        try {
+            return using(new Key(run, caller.id(), target), false, session -> session.call(tool, marked));
+        } catch (NoAccount _) {
+            throw Failure.permission(howToConnect(caller, target));
+        } finally {
+            markers.forget(marked);
+        }
+    }
+
+    /** That run is over, or has left this server. */
+    public void end(UUID run) {
+        byRun.invalidate(run);
+    }
+
+    private Map<Key, McpSession> sessions(Key key) {
+        return byRun.get(key.run(), _ -> new ConcurrentHashMap<>());
+    }
+
+    /** Throws unless it is the caller who can mend this. */
+    private String howToConnect(User caller, McpTarget target) {
+        String account = ((McpTarget.Connected) target).account();
+        if (!account.equals(McpTarget.CALLER))
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "%s account at %s is not connected."
+                            .formatted(account.equals(McpTarget.TEAM) ? "The team's" : "The pinned", target.name()));
+        if (caller.service()
+                || users.find(caller.name())
+                        .filter(user -> user.id().equals(caller.id()))
+                        .isEmpty())
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    "%s needs the caller's own account, and this caller can't sign in to connect one. Use the team's, or pin one."
+                            .formatted(target.name()));
+        return "%s has not connected an account at %s. To connect one, open %s"
+                .formatted(caller.name(), target.name(), accounts.link(servers.get(target.name())));
+    }
+
+    private <T> T using(Key key, boolean isHarmless, Function<McpSession, T> work) throws InterruptedException {
+        for (boolean isKept = sessions(key).containsKey(key); ; isKept = false) {
+            try {
+                return work.apply(session(key));
+            } catch (RuntimeException e) {
+                Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+                // A server that has forgotten a session has done nothing with the request.
+                if (isKept && cause instanceof McpTransport.Refused refused && refused.status == 404) {
+                    sessions(key).remove(key);
+                    continue;
+                }
+                if (Thread.interrupted() || cause instanceof InterruptedException) throw new InterruptedException();
+                throw switch (cause) {
+                    case Failure failure -> failure;
+                    case NoAccount none -> none;
+                    case McpTransport.Refused refused ->
+                        trouble(key.target(), refused.getMessage())
+                                .passing(Set.of(429, 503).contains(refused.status));
+                    case IOException broken ->
+                        trouble(
+                                        key.target(),
+                                        "could not be reached: %s.%s"
+                                                .formatted(
+                                                        broken.getMessage(),
+                                                        isHarmless
+                                                                ? ""
+                                                                : " The call may or may not have taken effect."))
+                                .passing(isHarmless);
+                    default ->
+                        trouble(
+                                key.target(),
+                                "failed: "
+                                        + Texts.shorten(
+                                                requireNonNullElse(cause.getMessage(), cause.toString()), 2_000));
+                };
+            }
+        }
+    }
+
+    private static Failure trouble(McpTarget target, @Nullable String what) {
+        return new Failure(Failure.HTTP, "The MCP server %s %s".formatted(target.name(), what));
+    }
+
+    private @Nullable String programOf(McpTarget target) {
+        return target instanceof McpTarget.Connected
+                ? servers.get(target.name()).program()
+                : null;
+    }
+
+    private McpSession session(Key key) {
+        String program = programOf(key.target());
+        if (program != null) return programs.session(program);
+        McpSession kept = sessions(key).get(key);
+        if (kept != null) return kept;
+        // Outside the map's lock, as an interrupt must be able to end the wait.
+        McpSession fresh = McpSession.over(new McpTransport(sender(key)));
+        McpSession other = sessions(key).putIfAbsent(key, fresh);
+        if (other != null) fresh.closing().run();
+        return requireNonNullElse(other, fresh);
+    }
+
+    private McpTransport.Sender sender(Key key) {
+        return new McpTransport.Sender() {
+            @Override
+            public <T> T send(
+                    String method,
+                    Map<String, String> headers,
+                    Optional<byte[]> body,
+                    Duration timeout,
+                    Network.Reading<T> reading)
+                    throws IOException, InterruptedException {
+                BiFunction<URI, Map<String, HttpValue>, HttpRequest> request = (url, credentials) -> {
+                    Map<String, HttpValue> all = new HashMap<>(credentials);
+                    headers.forEach((name, value) -> all.put(name, markers.header(value)));
+                    Optional<SecretMarkers.Located> located =
+                            body.map(bytes -> markers.locate(new String(bytes, UTF_8), BodySecret.Encoding.JSON));
+                    return new HttpRequest(
+                            method,
+                            url,
+                            List.of(),
+                            all,
+                            located.map(found -> found.text().getBytes(UTF_8)),
+                            timeout,
+                            located.map(SecretMarkers.Located::secrets).orElse(List.of()));
+                };
+                if (key.target() instanceof McpTarget.At at)
+                    return network.send(request.apply(at.url(), at.headers()), reading);
+                McpServer server = servers.get(key.target().name());
+                return switch (server.credentials()) {
+                    case McpServer.Credentials.None _ ->
+                        network.sendTrustedForFlow(request.apply(server.address(), Map.of()), reading);
+                    case McpServer.Credentials.Key(SecretRef secret, String header, String prefix) ->
+                        network.sendTrustedForFlow(
+                                request.apply(
+                                        server.address(),
+                                        Map.of(header, new HttpValue.Secret(Secrets.TEAM, secret.name(), prefix))),
+                                reading);
+                    case McpServer.Credentials.OAuth _ ->
+                        asAccount(key, server, credentials -> request.apply(server.address(), credentials), reading);
+                };
+            }
+        };
+    }
+
+    /** A token may be withdrawn before it expires, so one that is turned down is renewed once. */
+    private <T> T asAccount(
+            Key key,
+            McpServer server,
+            Function<Map<String, HttpValue>, HttpRequest> request,
+            Network.Reading<T> reading)
+            throws IOException, InterruptedException {
+        String account = ((McpTarget.Connected) key.target()).account();
+        UUID owner = switch (account) {
+            case McpTarget.CALLER -> key.caller();
+            case McpTarget.TEAM -> Secrets.TEAM;
+            default ->
+                users.find(account.substring(1))
+                        .filter(User::active)
+                        .orElseThrow(NoAccount::new)
+                        .id();
+        };
+        for (String refused = ""; ; ) {
+            String token = accounts.token(server, owner, refused).orElseThrow(NoAccount::new);
+            try {
+                return network.sendTrustedForFlow(
+                        request.apply(Map.of("Authorization", new HttpValue.Unsaved(token, "Bearer "))), reading);
+            } catch (McpTransport.Refused e) {
+                if (e.status != 401) throw e;
+                if (!refused.isEmpty()) throw new NoAccount();
+                refused = token;
+            }
+        }
+    }
+}

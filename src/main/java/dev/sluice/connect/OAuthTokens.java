@@ -1,0 +1,24 @@
+package dev.sluice.connect;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One account at an MCP server. This is a stored format, which is sealed like a secret.
+ *
+ * @param refresh empty if the provider gave none
+ */
+record OAuthTokens(
+        OAuthClient client,
+        String access,
+        String refresh,
+        @Nullable Instant expiresAt) {
+    boolean isStale() {
+        return expiresAt != null && Instant.now().plusSeconds(30).isAfter(expiresAt);
+    }
+
+    @Override
+    public String toString() {
+        return "Tokens";
+    }
+}

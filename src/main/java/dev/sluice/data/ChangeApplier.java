@@ -1,0 +1,181 @@
+package dev.sluice.data;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes changes that were worked out earlier, as a commit or an undo does, except where the data has moved on since. */
+final class ChangeApplier {
+    private final DSLContext sql;
+    private final Grants grants;
+    private final UUID run;
+    private final List<Change> made = new ArrayList<>();
+    private final List<AppliedChanges.Conflict> conflicts = new ArrayList<>();
+    private final Map<String, String> refusals = new HashMap<>();
+
+    ChangeApplier(DSLContext transaction, Grants grants, UUID run) {
+        sql = transaction;
+        this.grants = grants;
+        this.run = run;
+    }
+
+    /** @param then the classes as the changes know them */
+    AppliedChanges apply(List<Change> wanted, Schema then) {
+        List<Change> known = wanted.stream()
+                .flatMap(change -> inPresentTerms(change, then.get(change.objectClass())).stream())
+                .toList();
+        Map<String, JsonNode> objects = lock(known);
+        Map<String, UUID> bytes = new StoredFiles(sql)
+                .idsOf(known.stream()
+                        .filter(change -> change.bytes() != null)
+                        .map(Change::id)
+                        .toList());
+        List<Change> left = known.stream()
+                .filter(change -> stillFits(change, objects.get(change.id()), bytes.get(change.id())))
+                .map(change -> unsetting(change, objects.getOrDefault(change.id(), Json.NULL)))
+                .toList();
+        // One may fit only once another has been made, as with an object and what refers to it.
+        for (int before = Integer.MAX_VALUE; !left.isEmpty() && left.size() < before; left = refused(left))
+            before = left.size();
+        left.forEach(change -> conflict(change, requireNonNull(refusals.get(change.id())), Json.object()));
+        return new AppliedChanges(made, conflicts);
+    }
+
+    private Optional<Change> inPresentTerms(Change change, ClassTable then) {
+        ClassTable now = then.isBuiltIn() ? then : grants.schema().same(then).orElse(null);
+        if (now == null) {
+            conflict(change, "Its class has been deleted.", Json.object());
+            return Optional.empty();
+        }
+        Optional<Property> lost = then.allProperties().stream()
+                .filter(property -> change.op().equals("update")
+                        && now.counterpart(then, property).isEmpty()
+                        && change.changed().contains(property.name()))
+                .findFirst();
+        lost.ifPresent(property -> conflict(
+                change,
+                "The property %s has been removed, or has another type.".formatted(property.name()),
+                Json.object()));
+        return lost.isPresent() ? Optional.empty() : Optional.of(change.following(then, now));
+    }
+
+    private Map<String, JsonNode> lock(List<Change> changes) {
+        Map<String, JsonNode> objects = new HashMap<>();
+        // In the order that every save takes them.
+        Map<ClassTable, List<String>> ids = new TreeMap<>(Comparator.comparing(ClassTable::id));
+        changes.forEach(change ->
+                ids.computeIfAbsent(table(change), _ -> new ArrayList<>()).add(change.id()));
+        ids.forEach((table, ofTable) -> {
+            var row = new ObjectSql(table, grants);
+            sql.select(row.whole(), BatchWriter.isTrue(row.allows(Grant.Operation.READ)))
+                    .from(row.from())
+                    .where(row.isOneOf(ofTable))
+                    .orderBy(row.column(ObjectClass.ID))
+                    .forUpdate()
+                    .forEach(found -> {
+                        if (!found.value2())
+                            throw Failure.permission(
+                                    "You may no longer read every %s that this would change.".formatted(table.name()));
+                        JsonNode object = row.object(found.value1());
+                        objects.put(object.path("id").stringValue(), object);
+                    });
+        });
+        return objects;
+    }
+
+    private boolean stillFits(Change change, @Nullable JsonNode object, @Nullable UUID bytes) {
+        if (object == null) {
+            if (change.op().equals("update")) conflict(change, "It has been deleted since.", Json.object());
+            return change.op().equals("create");
+        }
+        ObjectNode others = Json.object()
+                .setAll(object.asObject())
+                .retain(change.changed().stream()
+                        .filter(name -> !change.added().contains(name)
+                                && !Json.same(object.path(name), change.before().path(name)))
+                        .toList());
+        if (change.op().equals("create")) conflict(change, "It exists already.", Json.object());
+        else if (!others.isEmpty())
+            conflict(
+                    change,
+                    "Someone has changed its %s since.".formatted(String.join(", ", others.propertyNames())),
+                    others);
+        else if (change.bytes() != null && !Objects.equals(change.bytes().before(), bytes))
+            conflict(change, "Someone has replaced its content since.", Json.object());
+        else return true;
+        return false;
+    }
+
+    /** Taking back all that was added to an unset number leaves it unset, and not 0. */
+    private static Change unsetting(Change change, JsonNode object) {
+        return change.adding(change.added().stream()
+                .filter(name -> !change.after().path(name).isNull()
+                        || !Json.same(object.path(name), change.before().path(name)))
+                .toList());
+    }
+
+    /** Saves them together, as constraints are checked at the end. If that fails, halving finds those that can't be saved. */
+    private List<Change> refused(List<Change> some) {
+        try {
+            made.addAll(sql.transactionResult(attempt -> new DataAccess(attempt.dsl(), grants, run, _ -> {})
+                    .save(some.stream().map(this::write).toList(), Ids.now())));
+            return List.of();
+        } catch (Failure failure) {
+            if (!Set.of(Failure.CONFLICT, Failure.VALIDATION).contains(failure.code())
+                    || failure.info().passingMs() != null) throw failure;
+            if (some.size() == 1) {
+                refusals.put(some.getFirst().id(), failure.reasons().getFirst());
+                return some;
+            }
+            int half = some.size() / 2;
+            return Stream.concat(
+                            refused(some.subList(0, half)).stream(), refused(some.subList(half, some.size())).stream())
+                    .toList();
+        }
+    }
+
+    private Write write(Change change) {
+        ClassTable table = table(change);
+        // The class may take less than it did, such as fewer values of an enum.
+        if (change.after().isObject())
+            table.accept(
+                    Json.object()
+                            .setAll(change.after().asObject())
+                            .retain(change.changed().stream()
+                                    .filter(table::isWritable)
+                                    .toList()),
+                    ValueType.Spelling.EXACT);
+        return change.write(table);
+    }
+
+    private ClassTable table(Change change) {
+        return grants.schema().get(change.objectClass());
+    }
+
+    private void conflict(Change change, String reason, JsonNode current) {
+        conflicts.add(new AppliedChanges.Conflict(change.objectClass(), change.id(), reason, current));
+    }
+}

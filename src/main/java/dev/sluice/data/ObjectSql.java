@@ -1,0 +1,210 @@
+package dev.sluice.data;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Columns;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.store.Database;
+import dev.sluice.value.Json;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.Op;
+import dev.sluice.value.filter.PropertyPath;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.JSON;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One object of a class in a statement: its table under an alias, and filters and sorts on it as SQL. */
+final class ObjectSql {
+
+    private final ClassTable table;
+    private final Grants grants;
+    private final String alias;
+    /** Off inside a grant's own condition, which may look at objects that the caller can't. */
+    private final boolean hopsNeedGrants;
+
+    ObjectSql(ClassTable table, Grants grants) {
+        this(table, grants, "t", true);
+    }
+
+    private ObjectSql(ClassTable table, Grants grants, String alias, boolean hopsNeedGrants) {
+        this.table = table;
+        this.grants = grants;
+        this.alias = alias;
+        this.hopsNeedGrants = hopsNeedGrants;
+    }
+
+    Table<?> from() {
+        return DSL.table(table.table()).as(alias);
+    }
+
+    Field<Object> column(Typed property) {
+        return DSL.field(DSL.name(alias, table.column(property)));
+    }
+
+    /** Rows that were selected with {@link #columns}, to stand where the table did. They keep their order. */
+    Table<?> as(org.jooq.Select<?> rows) {
+        return rows.asTable(alias);
+    }
+
+    List<Field<Object>> columns() {
+        return table.allProperties().stream().map(this::column).toList();
+    }
+
+    Field<JSON> whole() {
+        return DSL.field("to_json(row({0}))", JSON.class, DSL.list(columns()));
+    }
+
+    JsonNode object(JSON whole) {
+        Iterator<JsonNode> stored = Database.json(whole).iterator();
+        ObjectNode object = Json.object();
+        table.allProperties()
+                .forEach(property -> object.set(property.name(), Columns.fromStored(property, stored.next())));
+        return object;
+    }
+
+    Condition allows(Grant.Operation operation) {
+        return new ObjectSql(table, grants, alias, false).matches(grants.allowing(table, operation));
+    }
+
+    Condition isOneOf(Collection<String> ids) {
+        return matches(Filter.Test.in(ObjectClass.ID, ids));
+    }
+
+    Condition matches(Filter filter) {
+        return switch (filter) {
+            case Filter.All all ->
+                all.parts().isEmpty()
+                        ? DSL.trueCondition()
+                        : DSL.and(all.parts().stream().map(this::matches).toList());
+            case Filter.Any any ->
+                any.parts().isEmpty()
+                        ? DSL.falseCondition()
+                        : DSL.or(any.parts().stream().map(this::matches).toList());
+            case Filter.Test test -> passes(test);
+            case Filter.Words search -> holds(search);
+        };
+    }
+
+    private Condition passes(Filter.Test test) {
+        ValueType type = test.property().last().valueType();
+        // An index on the column serves only a condition on the column itself.
+        boolean isOfStored =
+                !test.op().takesValue() || (test.op() == Op.EQ && test.values().equals(Set.of(Json.of(true))));
+        Field<Object> value = isOfStored ? value(test.property()) : compared(test.property());
+        if (!test.op().takesValue())
+            return test.op() == Op.IS_EMPTY
+                    ? isEmpty(value, type)
+                    : isEmpty(value, type).not();
+        if (test.values().isEmpty()) return DSL.falseCondition();
+        Condition found;
+        if (test.op() == Op.EQ || test.op() == Op.NE || test.op() == Op.IN) {
+            String[] texts = test.values().stream().map(Json::spliced).toArray(String[]::new);
+            Field<Object> wanted =
+                    DSL.field("cast({0} as %s[])".formatted(Columns.sqlType(type.single())), DSL.val(texts));
+            // Only a plain = lets an index deliver its matches in creation order.
+            if (type.list()) found = DSL.condition("{0} && {1}", value, wanted);
+            else found = texts.length == 1 ? value.eq(given(test)) : DSL.condition("{0} = any({1})", value, wanted);
+        } else if (type.list()) {
+            found = DSL.condition(
+                    "exists (select from unnest({0}) as item where {1})", value, compares(DSL.field("item"), test));
+        } else {
+            found = compares(value, test);
+        }
+        return test.op() == Op.NE ? DSL.condition("({0}) is not true", found) : found;
+    }
+
+    private static Condition isEmpty(Field<Object> value, ValueType type) {
+        if (type.type() == Type.JSON) return DSL.condition("coalesce({0}, '[]') in ('[]', '\"\"')", value);
+        if (type.list()) return DSL.condition("coalesce(cardinality({0}), 0) = 0", value);
+        return isText(type) ? DSL.condition("coalesce({0}, '') = ''", value) : value.isNull();
+    }
+
+    private static Condition compares(Field<Object> value, Filter.Test test) {
+        ValueType type = test.property().last().valueType();
+        Field<Object> left = ordered(value, type);
+        Field<Object> right = ordered(given(test), type);
+        return switch (test.op()) {
+            case LT -> left.lt(right);
+            case LTE -> left.le(right);
+            case GT -> left.gt(right);
+            case GTE -> left.ge(right);
+            default -> DSL.condition("strpos({0}, {1}) > 0", left, right);
+        };
+    }
+
+    private static Field<Object> given(Filter.Test test) {
+        String type = Columns.sqlType(test.property().last().valueType().single());
+        return DSL.field(
+                "cast({0} as %s)".formatted(type),
+                DSL.val(Json.spliced(test.values().iterator().next())));
+    }
+
+    /** Text is ordered by code point, ignoring case. */
+    static Field<Object> ordered(Field<Object> value, ValueType type) {
+        return isText(type) ? DSL.field("({0}) collate \"C\"", Columns.folded(value)) : value;
+    }
+
+    static boolean isText(ValueType type) {
+        return type.type() == Type.STRING || type.type() == Type.ENUM;
+    }
+
+    /** Null where a reference on the way is unset, or leads to an object that the caller can't read. */
+    Field<Object> value(PropertyPath path) {
+        return value(path, UnaryOperator.identity());
+    }
+
+    /** The SQL twin of {@link PropertyPath#comparedIn}. */
+    Field<Object> compared(PropertyPath path) {
+        return value(path, column -> path.isFlag() ? DSL.field("coalesce({0}, false)", column) : column);
+    }
+
+    private Field<Object> value(PropertyPath path, UnaryOperator<Field<Object>> last) {
+        Typed first = path.steps().getFirst();
+        if (path.steps().size() == 1) return last.apply(column(first));
+        if (hopsNeedGrants) grants.requireRead(grants.schema().target(first));
+        var target = new ObjectSql(grants.schema().target(first), grants, alias + "r", hopsNeedGrants);
+        return DSL.field(DSL.select(target.value(
+                        new PropertyPath(path.steps().subList(1, path.steps().size())), last))
+                .from(target.from())
+                .where(target.column(ObjectClass.ID).eq(column(first)))
+                .and(hopsNeedGrants ? target.allows(Grant.Operation.READ) : DSL.trueCondition()));
+    }
+
+    private Condition holds(Filter.Words search) {
+        List<Condition> eachWord = search.words().stream()
+                .map(word -> DSL.or(search.properties().stream()
+                        .map(property -> DSL.condition("{0} @@ {1}", wordsIn(property), query(word)))
+                        .toList()))
+                .toList();
+        return eachWord.isEmpty() || search.properties().isEmpty() ? DSL.falseCondition() : DSL.and(eachWord);
+    }
+
+    Field<Object> rank(Filter.Words search) {
+        Field<Object> words = search.properties().stream()
+                .map(property -> DSL.field("coalesce({0}, '')", wordsIn(property)))
+                .reduce((a, b) -> DSL.field("{0} || {1}", a, b))
+                .orElseThrow();
+        // The 1 favours a short text over a long one with the same matches.
+        return DSL.field("ts_rank({0}, (select {1}), 1)", words, query(String.join(" ", search.words())));
+    }
+
+    private Field<Object> wordsIn(Typed property) {
+        return DSL.field(DSL.name(alias, Columns.wordsColumn(table.column(property))));
+    }
+
+    private static Field<Object> query(String words) {
+        return DSL.field("plainto_tsquery('simple', {0})", Columns.words(DSL.val(words)));
+    }
+}

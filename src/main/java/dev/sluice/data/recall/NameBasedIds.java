@@ -1,0 +1,35 @@
+package dev.sluice.data.recall;
+
+import dev.sluice.access.User;
+import dev.sluice.data.Query;
+import dev.sluice.data.Reads;
+import dev.sluice.data.Write;
+import dev.sluice.data.Writes;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.value.ValueType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Objects whose ids follow from their names. */
+record NameBasedIds(ClassTable table) {
+    Optional<JsonNode> find(UUID id, Reads database) {
+        return database.find(Query.byIds(table, List.of(id.toString()))).stream()
+                .findFirst();
+    }
+
+    /** Otherwise two who add the same one would both find it missing. */
+    void lock(Writes database) {
+        database.lockValuesOf(table, ObjectClass.ID);
+    }
+
+    Write put(UUID id, boolean exists, ObjectNode values, Instant now, User by) {
+        return exists
+                ? new Write.Update(table, id.toString(), table.accept(values, ValueType.Spelling.EXACT), null)
+                : new Write.Create(table, table.newObject(values, ValueType.Spelling.EXACT, id, now, by), null);
+    }
+}

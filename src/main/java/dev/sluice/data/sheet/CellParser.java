@@ -1,0 +1,149 @@
+package dev.sluice.data.sheet;
+
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.sheet.Sheet.Cell;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import java.math.BigDecimal;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.DecimalNode;
+
+/** Reads cells as values of their columns' properties. */
+final class CellParser {
+    private static final Pattern DAY_OR_MONTH_FIRST = Pattern.compile("\\d{1,2}[-/]");
+    private static final Pattern SHORT_YEAR = Pattern.compile("\\d{1,2}[-/. ]\\w+[-/. ]\\d{2}( .*)?");
+    private static final Pattern EXPONENT = Pattern.compile("\\d[eE]");
+
+    private final ImportHints hints;
+    private final Optional<ZoneId> zone;
+    private final boolean usesDecimalPoint;
+    private final ColumnFormat<ImportHints.Decimal, BigDecimal> numbers =
+            new ColumnFormat<>(List.of(ImportHints.Decimal.values()), NumberParser::read);
+    private final ColumnFormat<ImportHints.Dates, DateParser.Moment> moments =
+            new ColumnFormat<>(List.of(ImportHints.Dates.values()), DateParser::read);
+
+    CellParser(ImportHints hints, Optional<ZoneId> zone, boolean usesDecimalPoint) {
+        this.hints = hints;
+        this.zone = zone;
+        this.usesDecimalPoint = usesDecimalPoint;
+    }
+
+    /** Every cell is shown here before any is read. */
+    void observe(Property property, Cell cell) {
+        if (cell.sort() != Sheet.Sort.TEXT || cell.isEmpty() || property.list()) return;
+        String text = trimmed(cell.text());
+        if (property.type().isNumber() && (text.contains(".") || text.contains(",")))
+            numbers.observe(property.name(), text);
+        if ((property.type() == Type.DATE || property.type() == Type.DATETIME)
+                && DAY_OR_MONTH_FIRST.matcher(text).lookingAt()) moments.observe(property.name(), text);
+    }
+
+    /** Nothing for an empty cell, whose property then gets its default. */
+    Optional<JsonNode> read(Property property, Cell cell) {
+        if (cell.sort() == Sheet.Sort.BROKEN) throw Failure.validation(cell.text());
+        if (cell.isEmpty()
+                || (property.type() != Type.STRING && trimmed(cell.text()).isEmpty())) return Optional.empty();
+        String text = FormulaEscape.remove(cell.text(), property).orElse(null);
+        if (text == null) return Optional.of(Json.NULL);
+        if (property.type() == Type.JSON || (property.list() && text.startsWith("[")))
+            return Optional.of(Json.parse(text));
+        if (!property.list()) return Optional.of(one(property, text, cell.sort()));
+        // Commas separate numbers only when they can't be part of one.
+        String separator = text.contains(";") || text.contains("\n")
+                ? "[;\\r\\n]"
+                : property.type().isNumber() ? ",\\h" : ",";
+        return Optional.of(Json.array()
+                .addAll(Pattern.compile(separator)
+                        .splitAsStream(text)
+                        .map(CellParser::trimmed)
+                        .filter(item -> !item.isEmpty())
+                        .map(item -> one(property, item, cell.sort()))
+                        .toList()));
+    }
+
+    private JsonNode one(Property property, String whole, Sheet.Sort sort) {
+        if (property.type() == Type.STRING) return Json.of(whole);
+        String text = trimmed(whole);
+        return switch (property.type()) {
+            case INTEGER, DECIMAL ->
+                sort == Sheet.Sort.NUMBER ? DecimalNode.valueOf(new BigDecimal(text)) : number(property, text);
+            case DATE, DATETIME -> moment(property, text);
+            case BOOLEAN ->
+                text.matches("(?i)true|yes|y|1")
+                        ? Json.of(true)
+                        : text.matches("(?i)false|no|n|0") ? Json.of(false) : Json.of(text);
+            case ENUM -> {
+                List<String> alike = property.values().stream()
+                        .filter(value -> Texts.fold(value).equals(Texts.fold(text)))
+                        .toList();
+                yield Json.of(property.values().contains(whole) ? whole : alike.size() == 1 ? alike.getFirst() : text);
+            }
+            default -> Json.of(text);
+        };
+    }
+
+    private JsonNode number(Property property, String text) {
+        boolean whole = property.type() == Type.INTEGER;
+        if (whole && EXPONENT.matcher(text).find())
+            throw Failure.validation(
+                    "%s may have lost digits in a spreadsheet. Format the column as a number.".formatted(text));
+        List<BigDecimal> meanings = numbers
+                .meanings(
+                        property.name(),
+                        text,
+                        hints.decimal(),
+                        usesDecimalPoint && !text.contains(",") ? ImportHints.Decimal.POINT : null)
+                .stream()
+                .filter(number -> !whole || number.stripTrailingZeros().scale() <= 0)
+                .toList();
+        if (meanings.size() > 1)
+            throw Failure.validation("%s can be %s or %s. Say which with decimal=point or decimal=comma."
+                    .formatted(
+                            text,
+                            meanings.getFirst().toPlainString(),
+                            meanings.getLast().toPlainString()));
+        // What is no number goes on as text, for the property to say what it takes.
+        return meanings.isEmpty() ? Json.of(text) : DecimalNode.valueOf(meanings.getFirst());
+    }
+
+    private JsonNode moment(Property property, String text) {
+        if (SHORT_YEAR.matcher(text).matches())
+            throw Failure.validation("%s doesn't say its century. Write years with four digits.".formatted(text));
+        List<DateParser.Moment> meanings = moments.meanings(
+                property.name(),
+                text,
+                hints.dates() == null && DateParser.isDotted(text) ? ImportHints.Dates.DMY : hints.dates(),
+                null);
+        if (meanings.isEmpty()) return Json.of(text);
+        DateParser.Moment moment = meanings.getFirst();
+        if (meanings.size() > 1) {
+            throw Failure.validation("%s can be %s or %s. Say which with dates=dmy or dates=mdy."
+                    .formatted(
+                            text,
+                            moment.at().toLocalDate(),
+                            meanings.getLast().at().toLocalDate()));
+        }
+        if (property.type() == Type.DATE)
+            return Json.of(
+                    moment.at().toLocalTime().equals(LocalTime.MIDNIGHT)
+                            ? moment.at().toLocalDate().toString()
+                            : text);
+        ZoneId in = moment.offset() != null
+                ? moment.offset()
+                : zone.orElseThrow(() -> Failure.validation(
+                        "%s has no zone. Say which with timeZone, such as timeZone=UTC.".formatted(text)));
+        return Json.of(moment.at().atZone(in).toInstant().toString());
+    }
+
+    /** Also of no-break spaces. */
+    private static String trimmed(String text) {
+        return text.replace('\u00a0', ' ').strip();
+    }
+}

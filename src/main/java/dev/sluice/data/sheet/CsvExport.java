@@ -1,0 +1,54 @@
+package dev.sluice.data.sheet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.function.Uncheck;
+import tools.jackson.databind.JsonNode;
+
+/** Writes a class's objects as CSV that imports again unchanged. */
+public final class CsvExport {
+    private CsvExport() {}
+
+    public static void to(OutputStream out, DirectObjects objects) throws IOException {
+        List<Property> properties = objects.table().definition().properties();
+        var text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
+        // Without this mark, Excel takes the file for the local code page.
+        text.write('\uFEFF');
+        var csv = new CSVPrinter(text, CSVFormat.RFC4180);
+        var quoting = new CSVPrinter(
+                text, CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get());
+        csv.printRecord(Named.names(properties));
+        objects.forEach(object -> {
+            List<String> cells = properties.stream()
+                    .map(property -> cell(property, object.path(property.name())))
+                    .collect(Collectors.toCollection(ArrayList::new));
+            // An import would take a row of empty cells for a blank one.
+            if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, FormulaEscape.UNSET);
+            // Only quotes keep every kind of space at a cell's ends.
+            CSVPrinter printer = cells.stream().allMatch(cell -> cell.equals(cell.strip())) ? csv : quoting;
+            Uncheck.run(() -> printer.printRecord(cells));
+        });
+        csv.flush();
+    }
+
+    private static String cell(Property property, JsonNode value) {
+        if (value.isNull()) return property.defaultValue() == null ? "" : FormulaEscape.UNSET;
+        if (property.type() == Type.JSON || property.list()) return Json.text(value);
+        return value.isString() ? FormulaEscape.add(value.stringValue(), property) : Json.spliced(value);
+    }
+}

@@ -1,0 +1,213 @@
+package dev.sluice.data.sheet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.sheet.Sheet.Line;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The row that names the columns, and so the right way to read the file: the one under which most cells of a row near
+ * the top are names of the class's properties.
+ *
+ * @param columns the property of each cell, where it names one
+ * @param next the first few rows under it
+ */
+record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<Line> next) {
+    private static final int ROWS_LOOKED_AT = 100;
+    private static final Pattern SPACING = Pattern.compile("[\\s\\p{Z}\\p{Cf}_-]+");
+
+    /** Where nothing matches, the widest row is shown, for its columns to be matched by hand. */
+    private static final Comparator<HeaderRow> BEST_FIRST = Comparator.comparingLong(HeaderRow::matches)
+            .thenComparingLong(header -> header.matches() > 0
+                    ? 0
+                    : header.line.cells().stream()
+                            .filter(cell -> !cell.isEmpty())
+                            .count())
+            .reversed();
+
+    static HeaderRow find(List<Sheet> readings, ClassTable table, ImportHints hints) throws IOException {
+        List<HeaderRow> candidates = new ArrayList<>();
+        for (Sheet sheet : readings) bestIn(sheet, table, hints).ifPresent(candidates::add);
+        HeaderRow best = candidates.stream()
+                .min(BEST_FIRST.thenComparingLong(HeaderRow::overflow))
+                .orElseThrow(() -> Failure.validation(
+                        "The file is empty, or its first row has a quote that is not closed or has text behind it."));
+        if (best.matches() == 0) return best;
+        List<String> rivals = candidates.stream()
+                .filter(other -> other.matches() == best.matches())
+                .map(other -> other.sheet.name())
+                .distinct()
+                .toList();
+        if (rivals.size() > 1)
+            throw Failure.validation(
+                    "Several sheets have these columns, so say which with sheet. " + Texts.choices(rivals));
+
+        return best;
+    }
+
+    private static Optional<HeaderRow> bestIn(Sheet sheet, ClassTable table, ImportHints hints) throws IOException {
+        List<Line> top = new ArrayList<>();
+        try (Stream<Line> lines = sheet.lines()) {
+            lines.filter(line -> !line.isBlank()).limit(ROWS_LOOKED_AT).forEach(top::add);
+        } catch (UncheckedIOException _) {
+            // With the wrong separator, quotes stand in the wrong places. With the right one, the import names the row.
+        }
+        Function<String, Optional<Property>> lookUp = byName(table, hints);
+        return top.stream()
+                .map(line -> new HeaderRow(
+                        sheet,
+                        line,
+                        line.cells().stream()
+                                .map(cell -> lookUp.apply(cell.text()))
+                                .toList(),
+                        top.stream()
+                                .filter(later -> later.number() > line.number())
+                                .toList()))
+                .min(BEST_FIRST);
+    }
+
+    /** As the caller has matched it; else by its name as it is; else by its name or label in any case and spacing. */
+    private static Function<String, Optional<Property>> byName(ClassTable table, ImportHints hints) {
+        Map<String, Property> matched = new HashMap<>();
+        hints.columns().forEach((column, property) -> matched.put(plain(column), table.writable(property)));
+        List<Property> properties = table.definition().properties();
+        Map<String, Property> loosely = new HashMap<>();
+        properties.forEach(property -> loosely.putIfAbsent(plain(property.name()), property));
+        properties.stream()
+                .filter(property -> property.label() != null)
+                .forEach(property -> loosely.putIfAbsent(plain(requireNonNull(property.label())), property));
+        return text -> text.isBlank() || text.length() > 200
+                ? Optional.empty()
+                : Optional.ofNullable(matched.get(plain(text)))
+                        .or(() -> Named.find(properties, text))
+                        .or(() -> Optional.ofNullable(loosely.get(plain(text))));
+    }
+
+    static boolean couldName(String text, Property property) {
+        return text.length() <= 200 && plain(text).equals(plain(property.name()));
+    }
+
+    private static String plain(String text) {
+        return SPACING.matcher(Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC)))
+                .replaceAll("");
+    }
+
+    private long matches() {
+        return columns.stream().flatMap(Optional::stream).distinct().count();
+    }
+
+    /** How many of the next rows have cells beyond the header's. */
+    private long overflow() {
+        return next.stream()
+                .filter(row -> row.cells().size() > line.cells().size())
+                .count();
+    }
+
+    List<ImportPreview.Column> described(ImportHints hints) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> !line.at(i).text().isBlank())
+                .mapToObj(i -> new ImportPreview.Column(
+                        line.at(i).text(),
+                        columns.get(i).map(Property::name).orElse(null),
+                        isIgnored(i, hints),
+                        next.stream()
+                                .map(row -> Texts.shorten(row.at(i).text(), 100))
+                                .filter(text -> !text.isBlank())
+                                .findFirst()
+                                .orElse("")))
+                .toList();
+    }
+
+    private void requireReadable() {
+        line.cells().stream()
+                .filter(cell -> cell.sort() == Sheet.Sort.BROKEN)
+                .findFirst()
+                .ifPresent(cell -> {
+                    throw Failure.validation("Row %d: %s".formatted(line.number(), cell.text()));
+                });
+    }
+
+    /** Two tables that were pasted together would lose the rows of one, or have them land in the wrong columns. */
+    void requireNoRival(Line other) {
+        List<String> cells = other.cells().stream()
+                .map(Sheet.Cell::text)
+                .filter(text -> !text.isBlank())
+                .toList();
+        Predicate<String> isColumn =
+                text -> columns.stream().flatMap(Optional::stream).anyMatch(property -> couldName(text, property));
+        if (cells.size() > 1
+                && cells.stream().allMatch(isColumn)
+                && cells.stream().distinct().count() > 1) {
+            throw Failure.validation("Rows %d and %d both name columns, and differently. Import one table at a time."
+                    .formatted(Math.min(line.number(), other.number()), Math.max(line.number(), other.number())));
+        }
+    }
+
+    void check(ClassTable table, ImportHints hints) throws IOException {
+        requireReadable();
+        try (Stream<Line> lines = sheet.lines()) {
+            lines.takeWhile(above -> above.number() < line.number()).forEach(this::requireNoRival);
+        }
+        if (matches() == 0)
+            throw Failure.validation("No row near the top names a property of %s. %s"
+                    .formatted(
+                            table.name(),
+                            Texts.choices(Named.names(table.definition().properties()))));
+        Set<Property> seen = new HashSet<>();
+        for (int i = 0; i < columns.size(); i++) {
+            String name = line.at(i).text();
+            if (isIgnored(i, hints) || name.isBlank()) continue;
+            String where = "Row %d, column %s: ".formatted(line.number(), Json.quoted(name));
+            Property property = columns.get(i)
+                    .orElseThrow(() -> Failure.validation(where
+                            + "%s has no such property. Match it to one with columns, or leave it out with ignore. %s"
+                                    .formatted(
+                                            table.name(),
+                                            Texts.choices(Named.names(
+                                                    table.definition().properties())))));
+            if (!seen.add(property))
+                throw Failure.validation(where + "An earlier column is also %s.".formatted(property.name()));
+        }
+        table.definition().properties().stream()
+                .filter(property -> property.required() && property.defaultValue() == null && !seen.contains(property))
+                .findFirst()
+                .ifPresent(missing -> {
+                    throw Failure.validation(
+                            "Row %d has no column %s, which is required.".formatted(line.number(), missing.name()));
+                });
+    }
+
+    boolean isIgnored(int column, ImportHints hints) {
+        return hints.ignore().stream()
+                .anyMatch(name -> plain(name).equals(plain(line.at(column).text())));
+    }
+
+    /** The rows of data. A header that comes again, as in files that were joined, is none. */
+    Stream<Line> rows() throws IOException {
+        return sheet.lines()
+                .filter(row -> row.number() > line.number()
+                        && !row.isBlank()
+                        && (columns.size() < 2 || !row.cells().equals(line.cells())));
+    }
+}

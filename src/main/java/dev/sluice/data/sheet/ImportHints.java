@@ -1,0 +1,61 @@
+package dev.sluice.data.sheet;
+
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Range;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a caller says where a file can be read in more than one way. Each is null or empty until it is needed. */
+public record ImportHints(
+        @Help("Whether 03/04/2001 has the day or the month first.") @Nullable
+        Dates dates,
+
+        @Help("Whether 1,234 and 1.234 have a decimal point or a decimal comma.") @Nullable
+        Decimal decimal,
+
+        @Help("For CSV that is not UTF-8, such as windows-1252.") @Nullable
+        String encoding,
+
+        @Help("For times that name no zone, such as Europe/Oslo. Left out, it is yours or the installation's.")
+        @Nullable
+        String timeZone,
+
+        @Help("For a workbook with several sheets that fit.") @Nullable
+        String sheet,
+
+        @Help("How many rows at the end to leave out, such as a total.") @Range @Nullable
+        Integer footer,
+
+        @Help("Columns to leave out.") List<String> ignore,
+
+        @Help("For a column that is called something else, its property.")
+        Map<String, String> columns) {
+    public enum Dates {
+        DMY,
+        MDY;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public enum Decimal {
+        POINT,
+        COMMA;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    Optional<ZoneId> zone() {
+        return Optional.ofNullable(timeZone).map(Texts::zone);
+    }
+}

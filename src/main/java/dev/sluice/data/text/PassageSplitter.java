@@ -1,0 +1,118 @@
+package dev.sluice.data.text;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import java.io.IOException;
+import java.net.URI;
+import java.text.BreakIterator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Cuts a file into passages, each on a page that can be cited. */
+public final class PassageSplitter {
+    private static final int MAX_CHARACTERS = 10_000_000;
+
+    /** About two paragraphs: enough to answer a question, and little enough to be about one thing. */
+    private static final int PASSAGE = 1_000;
+
+    /** Where a format has no pages. */
+    private static final int PASSAGES_ON_A_PAGE = 6;
+
+    private static final Pattern BLOCK = Pattern.compile("\\n\\s*\\n|\\n(?=#{1,6} )");
+    private static final Pattern HEADING = Pattern.compile("#{1,6} (.{1,200})");
+
+    /** @param heading the nearest before it */
+    public record Piece(int page, String heading, String text) {}
+
+    private final List<Piece> pieces = new ArrayList<>();
+    private final StringBuilder open = new StringBuilder();
+    private String heading = "";
+    private boolean hasBody;
+    private int page;
+
+    private PassageSplitter() {}
+
+    /** Throws if the file has no text that can be read. */
+    public static List<Piece> of(FileContent file) {
+        boolean isPdf = file.mimeType().equals("application/pdf");
+        List<String> pages = isPdf ? Pdf.pages(file.bytes(), MAX_CHARACTERS) : pagesOf(file);
+        if (pages.stream().mapToLong(String::length).sum() > MAX_CHARACTERS)
+            throw Failure.limit(
+                    "It has more than the limit of %s.".formatted(Texts.count(MAX_CHARACTERS, "character")));
+        var splitter = new PassageSplitter();
+        pages.forEach(splitter::addPage);
+        List<Piece> pieces = splitter.pieces;
+        if (pieces.isEmpty()) throw Failure.validation("It has no text in it." + (isPdf ? " It may be a scan." : ""));
+        if (isPdf || pages.size() > 1) return pieces;
+        return IntStream.range(0, pieces.size())
+                .mapToObj(i -> new Piece(
+                        i / PASSAGES_ON_A_PAGE + 1,
+                        pieces.get(i).heading(),
+                        pieces.get(i).text()))
+                .toList();
+    }
+
+    private static List<String> pagesOf(FileContent file) {
+        String type = file.mimeType();
+        try {
+            if (type.endsWith("wordprocessingml.document")) return Docx.pages(file.bytes());
+            if (type.contains("html")) return List.of(PageText.of(file.bytes(), null, URI.create("")));
+        } catch (IOException _) {
+            throw Failure.validation("It is damaged, so it can't be opened.");
+        }
+        try {
+            return List.of(PlainText.of(file));
+        } catch (Failure _) {
+            throw Failure.validation(
+                    "It is %s. Only PDF, Word (.docx), Markdown, HTML and text are indexed.".formatted(type));
+        }
+    }
+
+    private void addPage(String text) {
+        page++;
+        BLOCK.splitAsStream(Texts.storable(text).replace("\r", ""))
+                .map(String::strip)
+                .forEach(this::addBlock);
+        close();
+    }
+
+    private void addBlock(String block) {
+        if (block.isEmpty()) return;
+        Matcher title = HEADING.matcher(block);
+        boolean isTitled = title.lookingAt();
+        if (open.length() > PASSAGE || (hasBody && (isTitled || open.length() + block.length() > PASSAGE))) close();
+        if (isTitled) heading = title.group(1);
+        if (!open.isEmpty()) open.append("\n\n");
+        int from = 0;
+        while (block.length() - from > PASSAGE * 3 / 2) {
+            int to = from + end(block.substring(from, Math.min(block.length(), from + PASSAGE)));
+            open.append(block, from, to);
+            close();
+            from = to;
+        }
+        open.append(block, from, block.length());
+        hasBody |= !isTitled || title.end() < block.length();
+    }
+
+    /** After its last whole sentence, or else line, or else word. */
+    private static int end(String text) {
+        BreakIterator sentences = BreakIterator.getSentenceInstance(Locale.ROOT);
+        sentences.setText(text);
+        return IntStream.of(sentences.preceding(text.length()), text.lastIndexOf('\n'), text.lastIndexOf(' '))
+                .filter(at -> at > text.length() / 2)
+                .findFirst()
+                .orElse(Character.isHighSurrogate(text.charAt(text.length() - 1)) ? text.length() - 1 : text.length());
+    }
+
+    private void close() {
+        if (!open.toString().isBlank())
+            pieces.add(new Piece(page, heading, open.toString().strip()));
+        open.setLength(0);
+        hasBody = false;
+    }
+}

@@ -1,8 +1,0 @@
-package dev.sluice.flow;
-
-/** What not every server has. */
-public enum Ability {
-    SEARCH,
-    PYTHON,
-    SHELL
-}

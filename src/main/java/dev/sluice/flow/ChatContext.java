@@ -1,0 +1,61 @@
+package dev.sluice.flow;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's part in a chat.
+ *
+ * @param conversation null where the caller keeps the history, and nothing of it is saved
+ * @param messages the name of the action's data source that has the history
+ * @param attachments those of the message that the run answers
+ * @param aside that message's
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record ChatContext(
+        @Nullable UUID conversation,
+        String messages,
+        List<Attachment> attachments,
+        @Nullable HiddenNote aside,
+        boolean incognito) {
+    /** @param id that of its staged bytes */
+    public record Attachment(UUID id, String name, String mimeType, long size) {}
+
+    /**
+     * Words of Sluice's own that the model gets with a message, and the person doesn't see.
+     *
+     * @param isNotice the message itself is Sluice's too
+     * @param depth for findings, that of their workers. The turn that they open goes on with that chain of runs, which therefore ends
+     */
+    public record HiddenNote(String text, boolean isNotice, int depth) {
+        @JsonIgnore
+        public boolean isAboutAGoal() {
+            return depth == 0;
+        }
+    }
+
+    /** A message that has yet to join its conversation. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record QueuedMessage(
+            UUID id,
+            String text,
+            List<Attachment> attachments,
+            @Nullable HiddenNote aside) {
+        @JsonIgnore
+        public boolean isNotice() {
+            return aside != null && aside.isNotice();
+        }
+
+        @JsonIgnore
+        public boolean isAboutAGoal() {
+            return aside != null && aside.isAboutAGoal();
+        }
+
+        public QueuedMessage shown() {
+            return new QueuedMessage(id, text, attachments, null);
+        }
+    }
+}

@@ -1,0 +1,272 @@
+package dev.sluice.flow;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.access.Guest;
+import dev.sluice.access.TimeZones;
+import dev.sluice.flow.guard.RunPolicy;
+import dev.sluice.flow.team.Assignment;
+import dev.sluice.value.Failure;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What led to a run.
+ *
+ * @param trigger in words, such as {@code POST /hooks/support}
+ * @param names what its trigger puts in scope, such as {@code $request}
+ * @param depth how many runs, each started by the one before, led to this one
+ * @param guest whom the run's account stands in for
+ * @param retries set where nobody waits for the run, so that a step that fails on a passing fault is made again
+ * @param refusal why it can't run, where there is no caller to tell. The run then fails with this
+ * @param chat set if it answers a message
+ * @param isPrivate whether it is, or comes of, a user's own chat
+ * @param assignment set if an agent started it
+ * @param locks for a worker that its parent waits for, the locks of {@code oneAtATime} that are held around that wait
+ * @param timeZone where its days begin. Null until the run has begun, and in 0.1.0's runs
+ * @param format that of the release which began the run
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record RunOrigin(
+        String trigger,
+        Map<String, JsonNode> names,
+        @Nullable UUID parent,
+        int depth,
+        @Nullable UUID automation,
+        @Nullable Guest guest,
+        @Nullable Integer retries,
+        Failure.@Nullable Info refusal,
+        @Nullable ChatContext chat,
+        boolean isPrivate,
+        RunPolicy terms,
+        @Nullable Rehearsal rehearsal,
+        @Nullable Assignment assignment,
+        @Nullable List<UUID> locks,
+        @Nullable String timeZone,
+        RunFormat format) {
+    public static final int MAX_DEPTH = 5;
+
+    public RunOrigin {
+        format = requireNonNullElse(format, RunFormat.V1);
+    }
+
+    private static final class Changed {
+        @Nullable
+        List<UUID> locks;
+
+        @Nullable
+        String timeZone;
+
+        RunFormat format = RunFormat.CURRENT;
+        String trigger = "";
+        Map<String, JsonNode> names = Map.of();
+
+        @Nullable
+        UUID parent;
+
+        int depth;
+
+        @Nullable
+        UUID automation;
+
+        @Nullable
+        Guest guest;
+
+        @Nullable
+        Integer retries;
+
+        Failure.@Nullable Info refusal;
+
+        @Nullable
+        ChatContext chat;
+
+        boolean isPrivate;
+        RunPolicy terms = RunPolicy.NONE;
+
+        @Nullable
+        Rehearsal rehearsal;
+
+        @Nullable
+        Assignment assignment;
+
+        RunOrigin origin() {
+            return new RunOrigin(
+                    trigger,
+                    names,
+                    parent,
+                    depth,
+                    automation,
+                    guest,
+                    retries,
+                    refusal,
+                    chat,
+                    isPrivate,
+                    terms,
+                    rehearsal,
+                    assignment,
+                    locks,
+                    timeZone,
+                    format);
+        }
+    }
+
+    private RunOrigin with(Consumer<Changed> change) {
+        var it = new Changed();
+        it.trigger = trigger;
+        it.names = names;
+        it.parent = parent;
+        it.depth = depth;
+        it.automation = automation;
+        it.guest = guest;
+        it.retries = retries;
+        it.refusal = refusal;
+        it.chat = chat;
+        it.isPrivate = isPrivate;
+        it.terms = terms;
+        it.rehearsal = rehearsal;
+        it.assignment = assignment;
+        it.locks = locks;
+        it.timeZone = timeZone;
+        it.format = format;
+        change.accept(it);
+        return it.origin();
+    }
+
+    public static RunOrigin of(String trigger) {
+        return new Changed().origin().with(it -> it.trigger = trigger);
+    }
+
+    public RunOrigin through(UUID id, Map<String, JsonNode> inScope) {
+        return naming(inScope).with(it -> it.automation = id);
+    }
+
+    public RunOrigin onBehalfOf(@Nullable Guest other) {
+        return with(it -> it.guest = other);
+    }
+
+    public RunOrigin unattended(int withRetries) {
+        return with(it -> it.retries = withRetries);
+    }
+
+    public RunOrigin refused(Failure why) {
+        return with(it -> it.refusal = why.info());
+    }
+
+    /** Past the deepest that runs may go, it is refused. */
+    public RunOrigin startedBy(UUID run, int itsDepth) {
+        RunOrigin child = with(it -> {
+            it.parent = run;
+            it.depth = itsDepth + 1;
+        });
+        return itsDepth < MAX_DEPTH
+                ? child
+                : child.refused(Failure.limit("Runs can start runs at most %d deep.".formatted(MAX_DEPTH)));
+    }
+
+    /** A guest's chat is the business of the flow's editors, and a user's is their own. */
+    public RunOrigin inChat(ChatContext part) {
+        return with(it -> {
+            it.chat = part;
+            it.depth = part.aside() == null ? 0 : part.aside().depth();
+            it.isPrivate = guest == null;
+        });
+    }
+
+    public RunOrigin inside(List<UUID> held) {
+        return with(it -> it.locks = held.isEmpty() ? null : held);
+    }
+
+    public RunOrigin in(ZoneId zone) {
+        return with(it -> it.timeZone = zone.getId());
+    }
+
+    public ZoneId zone() {
+        return timeZone == null ? TimeZones.UTC : ZoneId.of(timeZone);
+    }
+
+    public RunOrigin under(RunPolicy others) {
+        return with(it -> it.terms = others);
+    }
+
+    public RunOrigin as(@Nullable Rehearsal other) {
+        return with(it -> it.rehearsal = other);
+    }
+
+    public RunOrigin in(RunFormat other) {
+        return with(it -> it.format = other);
+    }
+
+    public RunOrigin naming(Map<String, JsonNode> inScope) {
+        return with(it -> it.names = inScope);
+    }
+
+    /** That of a rehearsal of the same call. It has some of that run's content, and as its child is erased with it. */
+    public RunOrigin again(String words, UUID run, Rehearsal other) {
+        return new RunOrigin(
+                words,
+                names,
+                run,
+                0,
+                null,
+                guest,
+                null,
+                null,
+                chat,
+                isPrivate,
+                terms,
+                other,
+                assignment,
+                null,
+                zone().getId(),
+                RunFormat.CURRENT);
+    }
+
+    /** That of a run which this one starts by itself, as the same caller. */
+    public RunOrigin child(String words, UUID run, RunPolicy handedOn, @Nullable Assignment its) {
+        // A copy of an agent has that agent's settings, which may name what the trigger gave.
+        Map<String, JsonNode> inScope = its != null && its.node() != null ? names : Map.of();
+        return new RunOrigin(
+                        words,
+                        inScope,
+                        null,
+                        0,
+                        null,
+                        guest,
+                        null,
+                        null,
+                        null,
+                        isPrivate,
+                        handedOn,
+                        rehearsal,
+                        its,
+                        null,
+                        zone().getId(),
+                        RunFormat.CURRENT)
+                .startedBy(run, depth);
+    }
+
+    /** Set if it is a worker's run. */
+    public Assignment.@Nullable Work work() {
+        return assignment == null ? null : assignment.work();
+    }
+
+    @JsonIgnore
+    public boolean isIncognito() {
+        return chat != null && chat.incognito();
+    }
+
+    public @Nullable UUID conversation() {
+        return chat == null ? null : chat.conversation();
+    }
+
+    public boolean hasNoCaller() {
+        return retries != null;
+    }
+}

@@ -1,0 +1,8 @@
+package dev.sluice.flow;
+
+/** What not every server has. */
+public enum ServerFeature {
+    SEARCH,
+    PYTHON,
+    SHELL
+}

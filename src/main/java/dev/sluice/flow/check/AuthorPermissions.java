@@ -1,0 +1,204 @@
+package dev.sluice.flow.check;
+
+import dev.sluice.access.SecretRef;
+import dev.sluice.access.UsableResources;
+import dev.sluice.access.User;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.OnMcp;
+import dev.sluice.flow.setting.OnSkills;
+import dev.sluice.flow.setting.ReachesActions;
+import dev.sluice.flow.setting.ReadsPastConversations;
+import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Checks that a flow's author may build on the classes, secrets, service accounts, MCP servers and flows that it names. */
+final class AuthorPermissions {
+    private final User author;
+    private final UsableResources usable;
+    private final Schema schema;
+    private final CheckResults findings;
+    private final CatalogSnapshot snapshot;
+    private final Predicate<UUID> editsFlow;
+    private final List<Problem> refusals = new ArrayList<>();
+
+    AuthorPermissions(
+            User author,
+            UsableResources usable,
+            CatalogSnapshot snapshot,
+            Predicate<UUID> editsFlow,
+            CheckResults findings) {
+        this.snapshot = snapshot;
+        this.editsFlow = editsFlow;
+        this.author = author;
+        this.usable = usable;
+        schema = snapshot.schema();
+        this.findings = findings;
+    }
+
+    List<Problem> refusals(Flow flow) {
+        Shapes.all(HttpFields.class, flow).forEach(sent -> sent.secrets().forEach(name -> checkSecret(sent, name)));
+        Shapes.all(SecretsIn.Sender.class, flow)
+                .flatMap(sender -> sender.secrets().stream())
+                .forEach(in -> in.ofTheTeam().forEach(name -> checkSecret(in.setting(), name)));
+        Shapes.all(SecretsIn.Sender.class, flow)
+                .filter(SecretsIn.Sender::hasBoundHost)
+                .forEach(this::checkHosts);
+        Shapes.all(OnSkills.class, flow)
+                .filter(tool -> tool.edit() && !author.isAdmin())
+                .forEach(tool -> checkSkills(tool, flow));
+        Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
+        Shapes.all(OnMcp.class, flow).forEach(this::checkMcp);
+        var own = new CatalogSnapshot.FlowVersion(new UUID(0, 0), 0, flow);
+        flow.actions()
+                .forEach(action -> action.triggers()
+                        .forEach(trigger -> checkAccount(trigger, FlowContext.of(snapshot, own, action))));
+        Shapes.all(ClassRef.class, flow)
+                .filter(used -> schema.find(used.name())
+                        .filter(table -> !table.isBuiltIn() && !table.isEditedBy(author))
+                        .isPresent())
+                .forEach(used ->
+                        refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
+        if (!author.isAdmin())
+            Shapes.all(OnDataSource.class, flow)
+                    .filter(part -> part.queries() && isOnMessages(part))
+                    .forEach(
+                            part -> refuse(
+                                    part,
+                                    "Only an admin may have a flow query $Message, as that reaches its caller's chats with every flow."));
+        Shapes.all(ReadsPastConversations.class, flow)
+                .filter(tool -> !author.isAdmin() && !tool.thisChatOnly())
+                .forEach(tool -> refuse(
+                        tool,
+                        "Only an admin may have an agent read its caller's chats with every flow. Set thisChatOnly."));
+        for (Action action : flow.actions())
+            Shapes.all(ReachesActions.class, action)
+                    .forEach(call -> checkCalls(call, FlowContext.of(snapshot, own, action)));
+        return refusals;
+    }
+
+    private boolean isOnMessages(OnDataSource part) {
+        return Optional.ofNullable(findings.checks().get(findings.placeOf(part)))
+                .flatMap(Check::subject)
+                .filter(ClassTable::isBuiltIn)
+                .isPresent();
+    }
+
+    /** A run acts as its caller, so an admin who ran this flow would otherwise make the call for its author. */
+    private void checkCalls(ReachesActions call, FlowContext from) {
+        call.reached(from)
+                .filter(to -> !to.flow().name().equals(from.flow().name())
+                        && !to.action().isPrivate()
+                        && !to.action().mayBeCalledBy(author)
+                        && !editsFlow.test(to.version().flowId()))
+                .findFirst()
+                .ifPresent(to -> refuse(
+                        call,
+                        "Only someone who may run %s, or who edits the flow %s, may call it from a flow."
+                                .formatted(to.action().name(), to.flow().name())));
+    }
+
+    private void checkMcp(OnMcp part) {
+        for (String name : part.connected()) {
+            if (name.isEmpty() || usable.mcpServersFor(author).contains(name)) continue;
+            if (author.isAdmin()) warn(part, "No MCP server called %s has been connected yet.".formatted(name));
+            else refuse(part, "No admin has shared an MCP server called %s with you.".formatted(name));
+        }
+        if (!UsableResources.mayPin(author, part.account().name()))
+            refuse(
+                    part.account(),
+                    "Only its owner or an admin may pin the account of %s."
+                            .formatted(part.account().name()));
+    }
+
+    /** Otherwise a caller or a model could have the secret sent to a server of their own. */
+    private void checkHosts(SecretsIn.Sender node) {
+        Stream.concat(
+                        Shapes.all(HttpFields.class, node).flatMap(sent -> sent.secrets().stream()),
+                        node.secrets().stream().flatMap(in -> in.ofTheTeam().stream()))
+                .filter(name -> Named.find(usable.secrets(), name)
+                        .filter(secret -> secret.hosts().isEmpty())
+                        .isPresent())
+                .findFirst()
+                .ifPresent(name -> findings.mistakes()
+                        .add(
+                                Json.pointer(findings.placeOf(node), "url"),
+                                "The secret %s may go to any host, and here a binding chooses the host. Write the host into the url, or have an admin give the secret its hosts."
+                                        .formatted(name)));
+    }
+
+    private void checkSkills(OnSkills tool, Flow flow) {
+        tool.skills().stream()
+                .flatMap(name -> OnSkills.flowsTakingIn(name, snapshot))
+                .filter(other -> !other.flow().name().equals(flow.name()) && !editsFlow.test(other.flowId()))
+                .findFirst()
+                .ifPresent(other -> refuse(
+                        tool,
+                        "Only an editor of the flow %s may have an agent save skills under these names, as that flow's agents would follow them."
+                                .formatted(other.flow().name())));
+    }
+
+    private void checkSecret(Object part, String name) {
+        if (name.isEmpty() || usable.secretsFor(author).contains(name)) return;
+        // Only a warning, so that a bundle can be applied to a new installation before its secrets are set.
+        if (author.isAdmin()) warn(part, "The secret %s has not been set yet.".formatted(name));
+        else refuse(part, "No admin has shared a secret called %s with you.".formatted(name));
+    }
+
+    private void checkAccount(Trigger trigger, FlowContext context) {
+        RunAs runAs = trigger.account();
+        // One that is left out has its problem already, and a blank in its place.
+        if (runAs == null
+                || findings.problems().list().stream()
+                        .anyMatch(problem -> problem.isAtOrUnder(findings.placeOf(trigger) + "/runAs"))) return;
+        User account = Named.find(usable.accounts(), runAs.name())
+                .filter(found -> author.isAmong(found.sharedWith()))
+                .orElse(null);
+        if (account == null) {
+            if (!author.isAdmin())
+                refuse(
+                        runAs,
+                        "No admin has shared a service account called %s with you."
+                                .formatted(Json.quoted(runAs.name())));
+            else
+                findings.problems()
+                        .add(
+                                findings.placeOf(runAs),
+                                "There is no service account %s. %s"
+                                        .formatted(
+                                                Json.quoted(runAs.name()), Texts.choices(usable.accountsFor(author))));
+            return;
+        }
+        Stream.concat(RunAs.trouble(account, trigger, context.action(), schema).stream(), RunAs.gaps(account, context))
+                .reduce((first, next) -> first + " " + next)
+                .ifPresent(why -> warn(runAs, trigger.title() + ": " + why));
+    }
+
+    private void warn(Object part, String message) {
+        findings.warnings().add(findings.placeOf(part), message);
+    }
+
+    private void refuse(Object part, String message) {
+        findings.problems().add(findings.placeOf(part), message);
+        refusals.add(new Problem(findings.placeOf(part), message));
+    }
+}

@@ -1,0 +1,209 @@
+package dev.sluice.flow.local;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.User;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.Query;
+import dev.sluice.data.Reads;
+import dev.sluice.data.Writes;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.Scope;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Turns what a caller gave into an action's params and input data sources.
+ *
+ * @param ids gives the id of each new object
+ * @param nearby the calling action's data sources, whose objects are copied with their pending changes
+ */
+public record ArgumentReader(
+        Action action,
+        Schema schema,
+        User caller,
+        Reads reads,
+        Supplier<UUID> ids,
+        Supplier<Instant> clock,
+        List<DataSourceAccess> nearby) {
+    public static ArgumentReader fromOutside(Action action, Schema schema, User caller, Reads reads) {
+        return new ArgumentReader(action, schema, caller, reads, () -> Ids.at(Ids.now()), Ids::now, List.of());
+    }
+
+    /** The names of its input data sources of files. */
+    public static List<String> fileTakers(Action action, Schema schema) {
+        return action.dataSources().stream()
+                .filter(source -> source.input()
+                        && schema.find(source.objectClass().name())
+                                .filter(ClassTable::isFile)
+                                .isPresent())
+                .map(DataSource::name)
+                .toList();
+    }
+
+    public static ArgumentReader from(FlowContext calling, Action action, Scope scope, Reads reads) {
+        List<DataSourceAccess> nearby = DataSourceAccess.inScope(calling, scope);
+        return new ArgumentReader(
+                action, calling.catalog().schema(), scope.caller(), reads, scope::newId, scope::now, nearby);
+    }
+
+    /** Calls the action. What it saves of the objects that it is given then shows in the caller's data sources too. */
+    public static Arguments call(Frame frame, FlowContext inside, Arguments given) {
+        List<String> ids = given.objects().values().stream()
+                .flatMap(List::stream)
+                .filter(TrackedObject::isCopy)
+                .map(TrackedObject::id)
+                .toList();
+        Runnable catchUp = () -> {
+            if (ids.isEmpty() || frame.format() == RunFormat.V1) return;
+            frame.step(
+                    "$saved",
+                    scope -> DataSourceAccess.inScope(frame.context(), scope)
+                            .forEach(source -> source.catchUp(frame.path(), ids)));
+        };
+        try {
+            Arguments returned = inside.action().call(frame, inside, given);
+            catchUp.run();
+            return returned;
+        } catch (Failure failure) {
+            catchUp.run();
+            throw failure;
+        }
+    }
+
+    /** Every name that a caller may give. */
+    public static List<String> names(Action action) {
+        return Stream.<Named>concat(
+                        action.params().stream(), action.dataSources().stream().filter(DataSource::input))
+                .map(Named::name)
+                .toList();
+    }
+
+    /** Throws {@code validation} with a problem for each one that is wrong, under {@code place}. */
+    public Arguments read(JsonNode given, ValueType.Spelling spelling, String place) {
+        var problems = new Problems();
+        var arguments = new Arguments(new LinkedHashMap<>(), new LinkedHashMap<>());
+        List<String> known = names(action);
+        for (String name : given.propertyNames()) {
+            if (!known.contains(name))
+                problems.add(
+                        Json.pointer(place, name),
+                        "%s has no such param. %s".formatted(action.name(), Texts.choices(known)));
+        }
+        for (Param param : action.params()) {
+            problems.catching(Json.pointer(place, param.name()), () -> {
+                JsonNode value = Json.isAbsent(given.path(param.name()))
+                        ? param.initialValue()
+                        : param.accept(given.get(param.name()), spelling);
+                if (param.required() && value.isNull() && !param.hasBoundDefault())
+                    throw Failure.validation(param.name() + " is required.");
+                arguments.values().put(param.name(), value);
+            });
+        }
+        for (DataSource source : action.dataSources()) {
+            JsonNode value = given.path(source.name());
+            if (!source.input() || Json.isAbsent(value)) continue;
+            problems.catching(
+                    Json.pointer(place, source.name()),
+                    () -> arguments.objects().put(source.name(), objects(source, value, spelling)));
+        }
+        problems.throwAs(Failure.VALIDATION);
+        return arguments;
+    }
+
+    /** Uploaded files, as new objects of an input data source. Gives the ids of their staged bytes. */
+    public List<UUID> addFiles(Arguments given, String source, List<FileContent> files, Writes database) {
+        ClassTable table = schema.get(Named.find(action.dataSources(), source)
+                .orElseThrow()
+                .objectClass()
+                .name());
+        List<TrackedObject> made = files.stream()
+                .map(file -> TrackedObject.createdFile(
+                        table.newFile(
+                                file.facts(), Json.object(), ValueType.Spelling.EXACT, ids.get(), clock.get(), caller),
+                        Json.object(),
+                        file,
+                        database))
+                .toList();
+        given.objects()
+                .merge(
+                        source,
+                        made,
+                        (some, more) ->
+                                Stream.concat(some.stream(), more.stream()).toList());
+        return made.stream().map(tracked -> requireNonNull(tracked.content())).toList();
+    }
+
+    /** An id is loaded under the caller's grants, and an object is new. */
+    private List<TrackedObject> objects(DataSource source, JsonNode value, ValueType.Spelling spelling) {
+        ClassTable table = schema.get(source.objectClass().name());
+        Collection<JsonNode> items = Json.items(value);
+        if (items.size() > DataSourceAccess.MAX_OBJECTS)
+            throw Failure.validation("A data source can hold at most %s."
+                    .formatted(Texts.count(DataSourceAccess.MAX_OBJECTS, "object")));
+        List<String> wanted = items.stream()
+                .flatMap(item -> ValueType.id(idOf(item))
+                        .filter(id -> copies(table, id.toString()).isEmpty())
+                        .stream())
+                .map(UUID::toString)
+                .toList();
+        Map<String, JsonNode> found = new HashMap<>();
+        if (!wanted.isEmpty())
+            reads.find(Query.byIds(table, wanted))
+                    .forEach(object -> found.put(object.path("id").stringValue(), object));
+        return items.stream()
+                .map(item -> {
+                    String id = idOf(item);
+                    List<TrackedObject> copies = copies(table, id);
+                    // Two data sources may each have a copy, with changes of their own.
+                    Optional<TrackedObject> known = copies.stream()
+                            .filter(copy -> Json.same(table.withFlags(copy.object()), table.withFlags(item)))
+                            .findFirst()
+                            .or(() -> copies.stream().findFirst())
+                            .map(TrackedObject::copy)
+                            .or(() -> Optional.ofNullable(found.get(id.toLowerCase(Locale.ROOT)))
+                                    .map(TrackedObject::stored));
+                    if (item.isString())
+                        return known.orElseThrow(() -> Failure.notFound(table.name() + " with the id", id));
+                    // What was passed may be older than the copy, as a loop's item is, so it only says which one is
+                    // meant.
+                    return known.filter(_ -> !nearby.isEmpty())
+                            .orElseGet(
+                                    () -> TrackedObject.created(table, item, spelling, ids.get(), clock.get(), caller));
+                })
+                .toList();
+    }
+
+    private static String idOf(JsonNode item) {
+        return (item.isString() ? item : item.path("id")).stringValue("");
+    }
+
+    private List<TrackedObject> copies(ClassTable table, String id) {
+        return nearby.stream()
+                .filter(near -> near.table().equals(table))
+                .flatMap(near -> near.find(id).stream())
+                .toList();
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sluice.model;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.math.BigDecimal;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** How a model is asked to answer. What is null is left to the provider, and what a protocol has no word for is not sent. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record GenerationOptions(
+        BigDecimal temperature,
+        int maxTokens,
+        @Nullable Effort reasoningEffort,
+        @Nullable Integer thinkingBudget,
+        @Nullable BigDecimal topP,
+        @Nullable Integer topK) {
+    public enum Effort {
+        NONE,
+        MINIMAL,
+        LOW,
+        MEDIUM,
+        HIGH,
+        XHIGH,
+        MAX;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static GenerationOptions plain(int maxTokens) {
+        return new GenerationOptions(BigDecimal.ZERO, maxTokens, null, null, null, null);
+    }
+}

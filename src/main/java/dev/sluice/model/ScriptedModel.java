@@ -1,0 +1,45 @@
+package dev.sluice.model;
+
+import dev.sluice.script.Scripts;
+import dev.sluice.script.Values;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+
+/** Plays back a scripted model's turns. It uses no tokens and says so. */
+final class ScriptedModel {
+    static final String RESULTS = "$results";
+
+    private ScriptedModel() {}
+
+    static Reply reply(ModelRequest turn, Scripts scripts, TextListener listener) {
+        List<Model.ScriptedTurn> turns = turn.model().turns();
+        Model.ScriptedTurn script = turns.get(Math.min(turn.iteration(), turns.size()) - 1);
+        Values values = Values.of(Map.of(RESULTS, results(turn)));
+        String text = Json.spliced(scripts.resolve(Json.of(script.text()), values));
+        List<ToolCall> calls = new ArrayList<>();
+        for (Model.ScriptedCall call : script.calls()) {
+            String id = "s%04d%04d".formatted(turn.iteration(), calls.size());
+            calls.add(ToolCall.of(id, call.name(), scripts.resolve(call.input(), values), null));
+        }
+        if (!text.isEmpty()) listener.text(text);
+        return Reply.of(text, calls);
+    }
+
+    private static JsonNode results(ModelRequest turn) {
+        ArrayNode results = Json.array();
+        for (Message message : turn.messages()) {
+            if (!(message instanceof Message.Result result)) continue;
+            try {
+                results.add(Json.parse(result.text()));
+            } catch (Failure _) {
+                results.add(result.text()); // a failed call, or a result that was cut
+            }
+        }
+        return results;
+    }
+}

@@ -1,0 +1,102 @@
+package dev.sluice.outbound;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hc.core5.net.PercentCodec;
+
+/** An HTTP request, and how long all of it may take. */
+public record HttpRequest(
+        String method,
+        URI url,
+        List<Map.Entry<String, HttpValue>> query,
+        Map<String, HttpValue> headers,
+        Optional<byte[]> body,
+        Duration timeout,
+        List<BodySecret> bodySecrets) {
+
+    private static final Pattern NOT_IN_A_URL = Pattern.compile("[^\\x21-\\x7e]+|[\"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})");
+    private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+
+    public HttpRequest(
+            String method,
+            URI url,
+            List<Map.Entry<String, HttpValue>> query,
+            Map<String, HttpValue> headers,
+            Optional<byte[]> body,
+            Duration timeout) {
+        this(method, url, query, headers, body, timeout, List.of());
+    }
+
+    /** A header's value as it goes out: one byte to a character, so this sends it as UTF-8. */
+    public static String headerLine(String name, String value) {
+        if (!HEADER_NAME.matcher(name).matches() || value.chars().anyMatch(c -> (c < ' ' && c != '\t') || c == 0x7f)) {
+            throw Failure.validation(
+                    "The header %s can't be sent: it has a line break or another character that HTTP forbids there."
+                            .formatted(Json.quoted(name)));
+        }
+        return new String(value.getBytes(UTF_8), StandardCharsets.ISO_8859_1);
+    }
+
+    /** As {@code host:port}, in lower case. */
+    public static String authority(URI url) {
+        return url.getHost().toLowerCase(Locale.ROOT) + ":"
+                + (url.getPort() >= 0 ? url.getPort() : url.getScheme().equalsIgnoreCase("https") ? 443 : 80);
+    }
+
+    /** The request that a redirect asks for. Another server gets none of the headers, as any of them may be a key. */
+    HttpRequest redirected(int status, URI target, Duration timeLeft) throws IOException {
+        boolean repeated =
+                status == 307 || status == 308 || method.equals("HEAD") || (status != 303 && !method.equals("POST"));
+        boolean sameServer =
+                authority(target).equals(authority(url)) && target.getScheme().equalsIgnoreCase(url.getScheme());
+        if (repeated && !sameServer && !bodySecrets.isEmpty())
+            throw new IOException("it redirects to another server, and the body has a secret");
+        Map<String, HttpValue> kept = new LinkedHashMap<>(headers);
+        kept.keySet()
+                .removeIf(name -> name.equalsIgnoreCase("Content-Type")
+                        ? !repeated
+                        : !sameServer && !name.equalsIgnoreCase("Accept"));
+        return new HttpRequest(
+                repeated ? method : "GET",
+                target,
+                List.of(),
+                kept,
+                repeated ? body : Optional.empty(),
+                timeLeft,
+                repeated ? bodySecrets : List.of());
+    }
+
+    /** Throws unless this is an address that the gate can send to. */
+    public static URI url(String text) {
+        try {
+            URI url = new URI(text);
+            if (url.getHost() != null
+                    && url.getRawUserInfo() == null
+                    && requireNonNullElse(url.getScheme(), "").matches("(?i)https?")) return url;
+        } catch (URISyntaxException _) {
+            // the same advice holds
+        }
+        throw Failure.validation("%s is not an address like https://example.com/path, with no user or password in it."
+                .formatted(Json.quoted(text)));
+    }
+
+    /** With spaces and letters encoded, as a browser does with what people type into an address. */
+    public static URI typedUrl(String text) {
+        return url(
+                NOT_IN_A_URL.matcher(text.strip()).replaceAll(illegal -> PercentCodec.encode(illegal.group(), UTF_8)));
+    }
+}

@@ -1,0 +1,101 @@
+package dev.sluice.outbound;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.hc.core5.http.ContentType;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * An HTTP answer whose body is still arriving.
+ *
+ * @param headers by their names in lower case, already scrubbed
+ * @param scrubber removes the request's secrets from what is read out of the body
+ * @param redirected whether it answers a later request than the first, which may therefore have taken effect
+ */
+public record HttpResponse(
+        int status, Map<String, String> headers, InputStream body, SecretScrubber scrubber, boolean redirected) {
+    /** What a rehearsal gets for a request that it did not send. */
+    public static HttpResponse heldBack() {
+        return new HttpResponse(
+                200,
+                Map.of("sluice-rehearsal", "held back"),
+                InputStream.nullInputStream(),
+                new SecretScrubber(),
+                false);
+    }
+
+    HttpResponse afterRedirect() {
+        return new HttpResponse(status, headers, body, scrubber, true);
+    }
+
+    public String header(String name) {
+        return headers.getOrDefault(name, "");
+    }
+
+    /** The whole body, scrubbed: as a value if it says that it is JSON and is, and otherwise as text. */
+    public JsonNode value() throws IOException {
+        byte[] bytes = body.readAllBytes();
+        if (bytes.length == 0) return Json.NULL;
+        ContentType type = ContentType.parseLenient(header("content-type"));
+        String text = new String(bytes, type == null ? UTF_8 : type.getCharset(UTF_8));
+        try {
+            if (type != null && type.getMimeType().toLowerCase(Locale.ROOT).endsWith("json"))
+                return scrubber.scrub(Json.parse(text));
+        } catch (Failure _) {
+            // the flow can still see what came
+        }
+        return Json.of(scrubber.scrub(text));
+    }
+
+    /** Plain text, if it says nothing that can be understood. */
+    public MediaType type() {
+        try {
+            return MediaType.parseMediaType(header("content-type"));
+        } catch (InvalidMediaTypeException _) {
+            return MediaType.TEXT_PLAIN;
+        }
+    }
+
+    public boolean isEventStream() {
+        return header("content-type").toLowerCase(Locale.ROOT).startsWith("text/event-stream");
+    }
+
+    /** Hands over the data of each server-sent event that has any, unscrubbed, for as long as the reader gives true. */
+    public void readEvents(Predicate<String> goesOn) throws IOException {
+        // A small buffer, as thousands of these may be waiting at once.
+        var lines = new BufferedReader(new InputStreamReader(body, UTF_8), 1_024);
+        var data = new StringBuilder();
+        while (true) {
+            String line = lines.readLine();
+            if (line != null && line.startsWith("data:"))
+                data.append(line, 5, line.length()).append('\n');
+            if (line != null && !line.isEmpty()) continue;
+            String event = data.toString().strip();
+            data.setLength(0);
+            if ((!event.isEmpty() && !goesOn.test(event)) || line == null) return;
+        }
+    }
+
+    /** How long the server asks to be left alone, as seconds or as a date. */
+    public Optional<Duration> retryAfter() {
+        String value = header("retry-after").strip();
+        if (value.matches("\\d{1,9}(\\.\\d+)?"))
+            return Optional.of(Duration.ofMillis(Math.round(Double.parseDouble(value) * 1000)));
+        return Optional.ofNullable(org.apache.hc.client5.http.utils.DateUtils.parseStandardDate(value))
+                .map(date -> Duration.between(Instant.now(), date));
+    }
+}

@@ -1,0 +1,14 @@
+package dev.sluice.outbound;
+
+import java.util.UUID;
+
+/** The value of a header or a query parameter. */
+public sealed interface HttpValue {
+    record Plain(String text) implements HttpValue {}
+
+    /** Only the gate learns the value. */
+    record Secret(UUID owner, String name, String prefix) implements HttpValue {}
+
+    /** A key that is being tried before it is stored. It is scrubbed from the answer like any secret. */
+    record Unsaved(String value, String prefix) implements HttpValue {}
+}

@@ -1,0 +1,70 @@
+package dev.sluice.outbound;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.value.Json;
+import java.net.URLEncoder;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hc.core5.net.PercentCodec;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Takes the secrets that a request carried out of its answer, as servers like to quote what they were sent. */
+public final class SecretScrubber {
+    /** A key as short as "ollama" is a placeholder, and taking it out would mangle what has that word in it. */
+    private static final int LONG = 12;
+
+    /** Longest first, or a secret inside another would leave the rest of that one showing. */
+    private final Set<String> spellings =
+            new TreeSet<>(Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
+
+    public void addLong(List<String> secrets) {
+        secrets.stream().filter(secret -> secret.length() >= LONG).forEach(this::add);
+    }
+
+    void add(String secret) {
+        String json = Json.text(secret);
+        String escaped = json.substring(1, json.length() - 1);
+        String encoded = URLEncoder.encode(secret, UTF_8);
+        spellings.addAll(List.of(
+                secret,
+                escaped,
+                escaped.replace("/", "\\/"),
+                encoded,
+                encoded.replace("+", "%20"),
+                PercentCodec.encode(secret, UTF_8)));
+        if (secret.length() >= LONG)
+            spellings.add(Base64.getEncoder().withoutPadding().encodeToString(secret.getBytes(UTF_8)));
+    }
+
+    /** For an answer that may have any word in it. */
+    public SecretScrubber ofLongSecrets() {
+        var fewer = new SecretScrubber();
+        spellings.stream().filter(spelling -> spelling.length() >= LONG).forEach(fewer.spellings::add);
+        return fewer;
+    }
+
+    public String scrub(String text) {
+        String clean = text;
+        for (String spelling : spellings) clean = clean.replace(spelling, "[secret]");
+        return clean;
+    }
+
+    public JsonNode scrub(JsonNode json) {
+        if (spellings.isEmpty()) return json;
+        if (json.isArray())
+            return Json.array().addAll(json.valueStream().map(this::scrub).toList());
+        if (json.isObject()) {
+            ObjectNode clean = Json.object();
+            json.forEachEntry((key, value) -> clean.set(scrub(key), scrub(value)));
+            return clean;
+        }
+        String text = Json.spliced(json);
+        String clean = scrub(text);
+        return clean.equals(text) ? json : Json.of(clean);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.sluice.policy;
+
+import static dev.sluice.store.jooq.Tables.APPROVALS;
+
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.notification.Notifications;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.ApprovalsRecord;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Where a run leaves a question for a person, and comes back for the answer. */
+@Component
+public class ApprovalStore {
+    /** A question with where it comes from. This is a stored format: add to it, and change nothing. */
+    public record Filed(
+            String flow, String action, String user, Instant askedAt, ApprovalQuestion question, boolean rehearsal) {}
+
+    private final Notifications notifications;
+
+    ApprovalStore(Notifications notifications) {
+        this.notifications = notifications;
+    }
+
+    /** @param conversation where the caller is chatting, and sees the question without being told */
+    public void file(
+            DSLContext transaction,
+            UUID id,
+            UUID run,
+            User caller,
+            @Nullable UUID conversation,
+            Filed filed,
+            Instant until) {
+        List<String> approvers = filed.question().approvers();
+        transaction.executeInsert(new ApprovalsRecord(
+                id,
+                run,
+                caller.id(),
+                conversation,
+                approvers.toArray(String[]::new),
+                until.atOffset(ZoneOffset.UTC),
+                Database.json(filed),
+                null,
+                false));
+        List<User> told = !approvers.isEmpty()
+                ? approvers(transaction, approvers, caller)
+                : conversation == null ? List.of(caller) : List.of();
+        // Not the input or the message: they hold data, and this goes out by mail.
+        notifications.add(
+                transaction,
+                told,
+                "Approval needed: " + Texts.shorten(filed.question().label(), 100),
+                "A %s of %s / %s is waiting for an answer."
+                        .formatted(filed.rehearsal() ? "rehearsal" : "run", filed.flow(), filed.action()),
+                linkTo(id));
+    }
+
+    public static String linkTo(UUID approval) {
+        return "approvals?id=" + approval;
+    }
+
+    /** Where nobody else has one of the roles, the admins hear of it. */
+    private static List<User> approvers(DSLContext sql, List<String> roles, User caller) {
+        UnaryOperator<List<User>> others = all ->
+                all.stream().filter(user -> !user.id().equals(caller.id())).toList();
+        List<User> holders = others.apply(Users.withAny(sql, roles));
+        return holders.isEmpty() ? others.apply(Users.admins(sql)) : holders;
+    }
+
+    /** Whether it has been answered, or its time is up. */
+    public static boolean hasAnswerTo(DSLContext sql, UUID id) {
+        return sql.fetchExists(
+                APPROVALS,
+                APPROVALS.ID.eq(id),
+                APPROVALS.ANSWER.isNotNull().or(APPROVALS.EXPIRES_AT.le(OffsetDateTime.now(ZoneOffset.UTC))));
+    }
+
+    /** Once it {@linkplain #hasAnswerTo has an answer}. A question whose time is up gets one here, so that none can come after. */
+    public static ApprovalDecision take(DSLContext transaction, UUID id) {
+        return transaction
+                .update(APPROVALS)
+                .set(
+                        APPROVALS.ANSWER,
+                        DSL.coalesce(
+                                APPROVALS.ANSWER,
+                                Database.json(ApprovalDecision.unanswered("Nobody answered in time."))))
+                .set(APPROVALS.TAKEN, true)
+                .where(APPROVALS.ID.eq(id))
+                .returning(APPROVALS.ANSWER)
+                .fetchSingle(row -> Json.MAPPER.readValue(row.getAnswer().data(), ApprovalDecision.class));
+    }
+
+    /** Whether an answer has come that the run has not seen. */
+    public static boolean hasNewsFor(DSLContext sql, UUID run) {
+        return sql.fetchExists(
+                APPROVALS, APPROVALS.RUN_ID.eq(run), APPROVALS.ANSWER.isNotNull(), APPROVALS.TAKEN.isFalse());
+    }
+}

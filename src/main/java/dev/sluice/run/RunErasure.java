@@ -1,0 +1,109 @@
+package dev.sluice.run;
+
+import static dev.sluice.store.jooq.Tables.FILES;
+import static dev.sluice.store.jooq.Tables.RULES;
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
+import dev.sluice.catalog.KeptTests;
+import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Run;
+import dev.sluice.run.live.WorkerStore;
+import dev.sluice.store.Database;
+import dev.sluice.store.PeriodicTasks;
+import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Json;
+import dev.sluice.value.Timeouts;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.springframework.stereotype.Service;
+
+/**
+ * Takes the content out of runs. Each keeps who ran what and when, how it ended and what it used, and its idempotency key,
+ * so that a request that is repeated still starts nothing.
+ */
+@Service
+public class RunErasure {
+    private static final Condition MARKED = DSL.condition(RUNS.ERASE_REQUESTED);
+    private static final int AT_A_TIME = 200;
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    private final Database database;
+    private final Runner runner;
+    private final Runs runs;
+
+    RunErasure(Database database, Runner runner, Runs runs, PeriodicTasks periodicTasks) {
+        this.database = database;
+        this.runner = runner;
+        this.runs = runs;
+        periodicTasks.every(Duration.ofSeconds(5), "erase runs", this::sweep);
+    }
+
+    public void eraseRun(User caller, UUID id) {
+        runs.get(caller, id);
+        caller.requireAdmin("erase a run");
+        database.transaction(
+                sql -> mark(sql, RUNS.ID.eq(id)) + Audit.add(sql, caller.name(), Audit.Action.RUN_ERASED, id, ""));
+        finish();
+    }
+
+    /** These, and those that they started as the same caller. Once the transaction commits, they will be erased whatever happens. */
+    public static int mark(DSLContext transaction, Condition which) {
+        return transaction.execute("""
+                with recursive family(id, user_id) as (select id, user_id from runs where {0}
+                    union select r.id, r.user_id from runs r join family on r.parent = family.id and r.user_id = family.user_id and r.automation is null)
+                update runs set erase_requested = true where id in (select id from family)""", which);
+    }
+
+    /** Erases what is marked. A run that is under way is cancelled first, and is erased later if it takes long to stop. */
+    public void finish() {
+        Timeouts.await(PATIENCE, () -> !sweep());
+    }
+
+    /** Gives whether any is left. */
+    private boolean sweep() {
+        DSLContext sql = database.sql();
+        sql.select(RUNS.ID)
+                .from(RUNS)
+                .where(MARKED, Runs.UNDER_WAY, RUNS.CANCEL_REQUESTED.isFalse())
+                .fetch(RUNS.ID)
+                .forEach(runner::cancel);
+        for (int erased = AT_A_TIME; erased == AT_A_TIME; ) erased = database.transaction(RunErasure::eraseSome);
+        return sql.fetchExists(RUNS, MARKED);
+    }
+
+    private static int eraseSome(DSLContext sql) {
+        List<RunsRecord> ended = sql.selectFrom(RUNS)
+                .where(MARKED, DSL.not(Runs.UNDER_WAY))
+                .limit(AT_A_TIME)
+                .forNoKeyUpdate()
+                .skipLocked()
+                .fetch();
+        if (ended.isEmpty()) return 0;
+        List<UUID> ids = ended.stream().map(RunsRecord::getId).toList();
+        // One may have been started while its parent was being cancelled.
+        mark(sql, RUNS.ID.in(ids));
+        Journal.erase(sql, ids);
+        KeptTests.erase(sql, ids.toArray(UUID[]::new));
+        sql.deleteFrom(RULES).where(RULES.PROPOSED_IN.in(ids)).execute();
+        sql.deleteFrom(FILES)
+                .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())
+                .execute();
+        for (RunsRecord row : ended) {
+            Run erased = Runs.summary(row).erased();
+            new WorkerStore(sql).erase(erased);
+            row.setSummary(Json.bytes(erased));
+            row.setResponse(null);
+            row.setTags(null);
+            row.setTools(null);
+            row.setEraseRequested(false);
+        }
+        sql.batchUpdate(ended).execute();
+        return ended.size();
+    }
+}

@@ -1,0 +1,189 @@
+package dev.sluice.run;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.JournalReader;
+import dev.sluice.run.journal.Run;
+import dev.sluice.run.live.AutomationSupervisor;
+import dev.sluice.run.live.LiveRun;
+import dev.sluice.run.live.WorkerLauncher;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes a stored run this server's, and carries on with it. */
+@Component
+final class RunTakeover implements WorkerLauncher {
+    private static final int MAX_FRUITLESS_CLAIMS = 5;
+
+    private final Database database;
+    private final Catalog catalog;
+    private final Users users;
+    private final Runner runner;
+
+    RunTakeover(Database database, Catalog catalog, Users users, Runner runner) {
+        this.database = database;
+        this.catalog = catalog;
+        this.users = users;
+        this.runner = runner;
+    }
+
+    /** Not through the queue, whose workers might all be held by the runs that wait for this one. */
+    @Override
+    public Optional<Future<?>> putToWork(UUID run) {
+        try {
+            return runner.here(run)
+                    .or(() -> runner.isStopping()
+                            ? Optional.empty()
+                            : take(run, RUNS.STATUS.eq(Run.Status.QUEUED.toString())))
+                    .map(RunHandle.Here::left);
+        } catch (Failure _) {
+            return Optional.empty(); // the queue was quicker
+        }
+    }
+
+    @Override
+    public void cancel(UUID run) {
+        runner.cancel(run);
+    }
+
+    /** @param free what must hold of the run's row. Nothing is done unless it does */
+    Optional<RunHandle.Here> take(UUID id, Condition free) {
+        DSLContext sql = database.sql();
+        if (!sql.fetchExists(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free)) return Optional.empty();
+        List<Entry> entries = new JournalReader.Stored(sql, id).stream(1).toList();
+        // Looked at after the journal: if anyone has claimed or ended the run since, this shows it or our claim fails.
+        RunsRecord row = sql.fetchOne(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free);
+        if (row == null) return Optional.empty();
+        Run head = Runs.summary(row);
+        var started = entries.getFirst().outcome(Event.RunStarted.class);
+        UUID automation = started.origin().automation();
+        AutomationSupervisor.Verdict verdict =
+                automation == null || head.status() != Run.Status.QUEUED || row.getCancelRequested()
+                        ? AutomationSupervisor.Verdict.START
+                        : runner.host().supervisor().verdict(automation, head.startedAt());
+        if (verdict == AutomationSupervisor.Verdict.HOLD) return Optional.empty();
+
+        CatalogSnapshot snapshot = catalog.snapshot(started.library());
+        Optional<CatalogSnapshot.FlowVersion> version = version(row.getFlowId(), head, started);
+        Optional<String> outage = version.flatMap(snapshot::outage);
+        // A run that has begun waits while its flow is out of service, as a missing jar may be put back. It is tried
+        // again.
+        if (outage.isPresent()
+                && head.status() != Run.Status.QUEUED
+                && !row.getCancelRequested()
+                && isStillOut(row.getFlowId())) throw new Failure(Failure.UNAVAILABLE, outage.get());
+        CatalogSnapshot.FlowVersion usable =
+                version.filter(_ -> outage.isEmpty()).orElseGet(() -> standIn(row.getFlowId(), head));
+        FlowContext context = FlowContext.of(
+                snapshot,
+                usable,
+                Named.find(usable.flow().actions(), head.action()).orElseThrow());
+        var start = new RunInput(users.get(row.getUserId()), context, started.params(), started.origin());
+        var stored = new StoredRun(head, start, entries);
+        Optional<StoredRun> renewed = verdict == AutomationSupervisor.Verdict.START_ANEW && version.isPresent()
+                ? runner.host()
+                        .supervisor()
+                        .successor(requireNonNull(automation), context)
+                        .flatMap(stored::on)
+                : Optional.empty();
+        StoredRun taken = renewed.orElse(stored);
+        Optional<String> skipped = whySkipped(verdict, started.origin());
+        // A skip is its own claim. One stored before it would make the run look begun, should this server die in
+        // between.
+        return Optional.of(runner.launch(
+                LiveRun.resume(taken.head(), taken.start(), taken.entries(), runner.host()),
+                skipped.isPresent() ? _ -> {} : run -> claim(run, renewed),
+                run -> {
+                    if (skipped.isPresent()) return run.skip(skipped.get());
+                    if (outage.isPresent()) return run.fail(new Failure(Failure.CONFIGURATION, outage.get()));
+                    if (version.isEmpty())
+                        return run.fail(new Failure(
+                                Failure.CONFIGURATION, "The run could not be resumed, as its flow has been deleted."));
+                    return isStuck(entries)
+                            ? run.fail(Failure.limit(
+                                    "The run was resumed %d times and got no further.".formatted(MAX_FRUITLESS_CLAIMS)))
+                            : run.run();
+                }));
+    }
+
+    private boolean isStillOut(UUID flow) {
+        CatalogSnapshot now = catalog.snapshot();
+        return now.flows().values().stream()
+                .anyMatch(live -> live.flowId().equals(flow) && now.outage(live).isPresent());
+    }
+
+    /** One that was held back and can only fail would count against an automation that has been mended. */
+    private static Optional<String> whySkipped(AutomationSupervisor.Verdict verdict, RunOrigin origin) {
+        return switch (verdict) {
+            case SKIP ->
+                Optional.of(
+                        "Before it began, its trigger was archived or removed, or someone skipped its queued runs.");
+            case START_ANEW ->
+                Optional.ofNullable(origin.refusal())
+                        .map(why -> "It could not have run when it was queued. " + why.message());
+            case START, HOLD -> Optional.empty();
+        };
+    }
+
+    /** A cancel that comes after the claim finds this server as the owner. One that came before is seen here. */
+    private void claim(LiveRun run, Optional<StoredRun> renewed) {
+        renewed.ifPresentOrElse(anew -> run.store(anew::rewrite), run::store);
+        if (database.sql().fetchExists(RUNS, RUNS.ID.eq(run.id()), RUNS.CANCEL_REQUESTED.isTrue())) run.cancel();
+    }
+
+    /** Perhaps it is what brings its servers down. A run that only sleeps through their restarts is not. */
+    private static boolean isStuck(List<Entry> entries) {
+        Instant asleepUntil = entries.reversed().stream()
+                .filter(entry -> !entry.isNote())
+                .limit(1)
+                .filter(last -> last.step().endsWith(".until"))
+                .map(last -> last.outcome(Instant.class))
+                .findFirst()
+                .orElse(Instant.MIN);
+        return entries.reversed().stream()
+                        .takeWhile(entry -> entry.isNote() && !"run.released".equals(entry.event()))
+                        .filter(entry -> "run.resumed".equals(entry.event())
+                                && entry.at().isAfter(asleepUntil))
+                        .count()
+                >= MAX_FRUITLESS_CLAIMS;
+    }
+
+    private Optional<CatalogSnapshot.FlowVersion> version(UUID flow, Run head, Event.RunStarted started) {
+        JsonNode draft = started.draft();
+        if (draft != null) return Optional.of(CatalogSnapshot.FlowVersion.draft(flow, draft));
+        try {
+            return Optional.of(catalog.version(flow, requireNonNull(head.version())));
+        } catch (Failure _) {
+            return Optional.empty();
+        }
+    }
+
+    /** Enough of a deleted or unreadable flow for its run to be ended. */
+    private static CatalogSnapshot.FlowVersion standIn(UUID flow, Run head) {
+        ObjectNode json = Json.object().put("name", head.flow());
+        json.putArray("actions").addObject().put("name", head.action());
+        return CatalogSnapshot.FlowVersion.draft(flow, json);
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sluice.run.interpreter;
+
+import dev.sluice.flow.Jump;
+import dev.sluice.value.Failure;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A run's threads. It knows how many are at work, and so when the run as a whole is waiting. */
+public final class Branches {
+    /** Forks inside forks multiply. Past this many threads, the branches of a further one take turns. */
+    private static final int MAX_THREADS = 2_000;
+
+    private final JournalWriter writer;
+    private final Consumer<Instant> rest;
+    private final IntConsumer counted;
+    private final Semaphore threads = new Semaphore(MAX_THREADS);
+
+    /** When each branch that is in a long wait has to go on. */
+    private final PriorityQueue<Instant> due = new PriorityQueue<>();
+
+    private int working = 1;
+
+    /**
+     * @param rest hears, under the run's lock, that no branch is at work, and until when
+     * @param counted hears of each branch that begins or ends its work
+     */
+    public Branches(JournalWriter writer, Consumer<Instant> rest, IntConsumer counted) {
+        this.counted = counted;
+        this.writer = writer;
+        this.rest = rest;
+    }
+
+    void fork(int atOnce, List<Runnable> branches) {
+        var next = new AtomicInteger();
+        var thrown = new AtomicReferenceArray<@Nullable RuntimeException>(branches.size());
+
+        var unfinished = new AtomicInteger(1);
+        Runnable share = () -> {
+            for (int i; (i = next.getAndIncrement()) < branches.size(); ) {
+                try {
+                    branches.get(i).run();
+                } catch (RuntimeException e) {
+                    thrown.set(i, e);
+                } catch (StackOverflowError e) {
+                    thrown.set(i, writer.bug(e));
+                }
+            }
+            // The last to finish hands its place to the branch that goes on after the fork.
+            if (unfinished.decrementAndGet() > 0) leave();
+        };
+        List<CompletableFuture<Void>> helpers = new ArrayList<>();
+        while (helpers.size() + 1 < Math.min(atOnce, branches.size()) && threads.tryAcquire()) {
+            unfinished.incrementAndGet();
+            count(1);
+            helpers.add(CompletableFuture.runAsync(share, Thread::startVirtualThread)
+                    .whenComplete((_, _) -> threads.release()));
+        }
+        share.run();
+        helpers.forEach(CompletableFuture::join);
+        // By position rather than by time, so that a resumed run throws the same one.
+        IntStream.range(0, branches.size())
+                .mapToObj(thrown::get)
+                .filter(Objects::nonNull)
+                .min(Comparator.comparingInt(Branches::rank))
+                .ifPresent(first -> {
+                    throw first;
+                });
+    }
+
+    /** A stop must not be hidden behind a failure that a flow could catch, nor a failure behind a jump. */
+    private static int rank(RuntimeException thrown) {
+        return thrown instanceof Jump ? 2 : thrown instanceof Failure ? 1 : 0;
+    }
+
+    private void leave() {
+        try {
+            // The others may wait for long, and what this one did should show meanwhile.
+            writer.commit();
+            count(-1);
+        } catch (RunLostException _) {
+            // the branch that goes on after the fork learns of it from its next verb
+        }
+    }
+
+    public <T> T waiting(Instant until, Supplier<T> wait) {
+        writer.locked(() -> due.add(until));
+        count(-1);
+        try {
+            return wait.get();
+        } finally {
+            writer.locked(() -> due.remove(until) && count(1));
+        }
+    }
+
+    private boolean count(int change) {
+        return writer.locked(() -> {
+            working += change;
+            counted.accept(change);
+            if (working == 0) rest.accept(due.element());
+            return true;
+        });
+    }
+}

@@ -1,0 +1,100 @@
+package dev.sluice.run.interpreter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.DataSourceContents;
+import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.local.Variable;
+import dev.sluice.value.Named;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The values of one call's names, or of those that a loop adds. It is read and changed under the run's lock. */
+public final class VariableScope {
+    private static final int ALWAYS_SENT = 100;
+
+    private final String path;
+    private final Locals locals;
+    private final @Nullable VariableScope outer;
+    private final Map<String, JsonNode> values = new HashMap<>();
+    private final Map<String, DataSourceContents> sources = new HashMap<>();
+
+    /** For each streamable name, how many items have changed since it was last sent. */
+    private final Map<String, Integer> unsent = new LinkedHashMap<>();
+
+    public VariableScope(String path, Locals locals, Arguments given, @Nullable VariableScope outer) {
+        this.path = path;
+        this.locals = locals;
+        this.outer = outer;
+        locals.params().forEach(param -> values.put(param.name(), param.initialValue()));
+        locals.variables().forEach(variable -> values.put(variable.name(), variable.initialValue()));
+        values.putAll(given.values());
+        locals.dataSources().forEach(source -> sources.put(source.name(), new DataSourceContents()));
+        given.objects().forEach((name, objects) -> contents(name).apply(new Delta.Hold(objects)));
+    }
+
+    String path() {
+        return path;
+    }
+
+    Locals locals() {
+        return locals;
+    }
+
+    /** The innermost level that has this name. */
+    @Nullable
+    VariableScope having(String name) {
+        if (values.containsKey(name) || sources.containsKey(name)) return this;
+        return outer == null ? null : outer.having(name);
+    }
+
+    JsonNode get(String name) {
+        JsonNode value = values.get(name);
+        return value != null ? value : contents(name).asValue();
+    }
+
+    DataSourceContents contents(String name) {
+        return requireNonNull(sources.get(name));
+    }
+
+    void apply(String name, Delta delta) {
+        if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
+        else contents(name).apply(delta);
+        if (isStreamable(name)) unsent.merge(name, delta.size(), Integer::sum);
+    }
+
+    boolean hasUnsent() {
+        return !unsent.isEmpty();
+    }
+
+    /** After a resume. A short value was sent with each change, and only a long list may be behind. */
+    void forgetSent() {
+        unsent.keySet().removeIf(name -> get(name).size() <= ALWAYS_SENT);
+    }
+
+    /**
+     * The streamable names to send now. An event has the whole value, so a long list is sent only once a tenth of its items have changed, and at the end. A loop over it would otherwise write the square of its length.
+     */
+    List<String> takeDue(boolean isEnding) {
+        List<String> due = unsent.entrySet().stream()
+                .filter(one -> isEnding || get(one.getKey()).size() <= Math.max(ALWAYS_SENT, 10 * one.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+        due.forEach(unsent::remove);
+        return due;
+    }
+
+    private boolean isStreamable(String name) {
+        return Named.find(locals.variables(), name).filter(Variable::streamable).isPresent()
+                || Named.find(locals.dataSources(), name)
+                        .filter(DataSource::streamable)
+                        .isPresent();
+    }
+}

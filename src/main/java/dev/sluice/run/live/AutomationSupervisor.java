@@ -1,0 +1,29 @@
+package dev.sluice.run.live;
+
+import dev.sluice.flow.FlowContext;
+import dev.sluice.run.journal.Run;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.DSLContext;
+
+/** Looks after the automations whose runs have no caller. */
+public interface AutomationSupervisor {
+    enum Verdict {
+        START,
+        /** It has been held back, and its flow may have been mended meanwhile. */
+        START_ANEW,
+        /** The run stays queued, and gets another task when that changes. */
+        HOLD,
+        SKIP
+    }
+
+    /** On a queued run that has not begun. */
+    Verdict verdict(UUID automation, Instant queuedAt);
+
+    /** The automation's action as it is published now, if that is a later version whose trigger would have queued the same run. */
+    Optional<FlowContext> successor(UUID automation, FlowContext queuedWith);
+
+    /** In the transaction that ends the run. */
+    void ended(DSLContext transaction, UUID automation, Run run);
+}

@@ -1,0 +1,80 @@
+package dev.sluice.run.live;
+
+import dev.sluice.data.Aggregate;
+import dev.sluice.data.Change;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.Query;
+import dev.sluice.data.Write;
+import dev.sluice.data.Writes;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.Property;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Keeps files in memory until they are persisted, where a run would otherwise stage them in the database. */
+record IncognitoWrites(Writes writes, Map<UUID, byte[]> files) implements Writes {
+    @Override
+    public UUID stage(FileContent file) {
+        UUID id = UUID.randomUUID();
+        files.put(id, file.bytes());
+        return id;
+    }
+
+    @Override
+    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
+        byte[] bytes = staged == null ? null : files.get(staged);
+        return bytes == null
+                ? writes.content(table, file, staged)
+                : new FileContent(
+                        file.path("name").stringValue(), file.path("mimeType").stringValue(), bytes);
+    }
+
+    @Override
+    public List<Change> save(List<Write> wanted, Instant now) {
+        return writes.save(
+                wanted.stream()
+                        .map(write -> switch (write) {
+                            case Write.Create(ClassTable table, JsonNode object, UUID content) ->
+                                new Write.Create(table, object, staged(content));
+                            case Write.Update update ->
+                                new Write.Update(
+                                        update.table(),
+                                        update.id(),
+                                        update.values(),
+                                        update.read(),
+                                        staged(update.content()));
+                            case Write.Delete _ -> write;
+                        })
+                        .toList(),
+                now);
+    }
+
+    private @Nullable UUID staged(@Nullable UUID held) {
+        byte[] bytes = held == null ? null : files.get(held);
+        return bytes == null ? held : writes.stage(new FileContent("file", "", bytes));
+    }
+
+    @Override
+    public List<JsonNode> find(Query query) {
+        return writes.find(query);
+    }
+
+    @Override
+    public void lockValuesOf(ClassTable table, Property property) {
+        writes.lockValuesOf(table, property);
+    }
+
+    @Override
+    public long count(Query query) {
+        return writes.count(query);
+    }
+
+    @Override
+    public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
+        return writes.aggregate(query, aggregate);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.sluice.run.live;
+
+import static dev.sluice.store.jooq.Tables.FILES;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.script.Tar;
+import dev.sluice.store.Database;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Keeps what agents' programs leave behind: for a saved conversation until it is deleted, and otherwise for the run. */
+@Component
+public class WorkingFolders {
+    private final Database database;
+    private final Cache<UUID, byte[]> incognito = Caffeine.newBuilder()
+            .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
+            .weigher((UUID _, byte[] archive) -> archive.length)
+            .expireAfterAccess(Duration.ofHours(1))
+            .build();
+
+    WorkingFolders(Database database) {
+        this.database = database;
+    }
+
+    /** One agent's. A rehearsal starts from its conversation's, and changes only its own copy. */
+    final class Folder {
+        private final UUID run;
+        private final RunOrigin origin;
+        private final String agent;
+
+        Folder(UUID run, RunOrigin origin, String agent) {
+            this.run = run;
+            this.origin = origin;
+            this.agent = agent;
+        }
+
+        private @Nullable UUID lastingFor() {
+            return origin.rehearsal() == null ? origin.conversation() : null;
+        }
+
+        private UUID id(@Nullable UUID conversation) {
+            return UUID.nameUUIDFromBytes((requireNonNullElse(conversation, run) + agent).getBytes(UTF_8));
+        }
+
+        Map<String, byte[]> read() {
+            Function<UUID, Optional<byte[]>> find = id -> origin.isIncognito()
+                    ? Optional.ofNullable(incognito.getIfPresent(id))
+                    : database.sql()
+                            .select(FILES.CONTENT)
+                            .from(FILES)
+                            .where(FILES.ID.eq(id))
+                            .fetchOptional(FILES.CONTENT);
+            return find.apply(id(lastingFor()))
+                    .or(() -> find.apply(id(origin.conversation())))
+                    .map(Tar::unpack)
+                    .orElse(Map.of());
+        }
+
+        /** @param transaction the one that records the call, so that a server which has lost the run can't write */
+        void write(DSLContext transaction, byte[] archive) {
+
+            UUID id = id(lastingFor());
+            if (origin.isIncognito()) incognito.put(id, archive);
+            else
+                transaction
+                        .insertInto(FILES, FILES.ID, FILES.CONTENT, FILES.RUN_ID, FILES.CONVERSATION_ID)
+                        .values(id, archive, run, lastingFor())
+                        .onDuplicateKeyUpdate()
+                        .set(FILES.CONTENT, DSL.excluded(FILES.CONTENT))
+                        .execute();
+        }
+    }
+
+    Folder of(UUID run, RunOrigin origin, String agent) {
+        return new Folder(run, origin, agent);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sluice.script;
+
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Code for a worker, with only the values that it mentions. It is sent once.
+ *
+ * @param ownWorld gives it built-ins of its own to change, where bindings share frozen ones
+ */
+record ScriptJob(
+        String body, Map<String, JsonNode> values, boolean ownWorld, List<JsonNode> longLists, String options) {
+    /** A longer list stays here and is sent piece by piece as the code reads it. */
+    private static final int LONG_LIST = 64;
+
+    /** @param exact see {@link Scripts#inexact} */
+    static ScriptJob of(Code code, Values scope, boolean ownWorld, boolean exact) {
+        Map<String, JsonNode> values = new LinkedHashMap<>();
+        for (String name : code.mentioned()) {
+            JsonNode value = scope.get(name);
+            if (value != null) values.put(name, value);
+        }
+        return new ScriptJob(
+                code.body(),
+                values,
+                ownWorld,
+                new ArrayList<>(),
+                Json.text(Map.of("exact", exact, "closedObjects", scope.closed())));
+    }
+
+    /** What worker.js takes: the values without their long lists, and the path and the length of each of those. */
+    String arguments() {
+        ArrayNode leftOut = Json.array();
+        ArrayNode all = Json.array().addAll(values.values());
+        ArrayNode sent = Json.array();
+        for (int i = 0; i < all.size(); i++) sent.add(withoutLongLists(all.get(i), List.of(i), leftOut));
+        return Json.text(List.of(sent, leftOut));
+    }
+
+    private JsonNode withoutLongLists(JsonNode value, List<Object> path, ArrayNode leftOut) {
+        if (value.isArray() && value.size() > LONG_LIST) {
+            longLists.add(value);
+            leftOut.addObject().put("length", value.size()).set("path", Json.of(path));
+            return Json.NULL;
+        }
+        if (!value.isObject()) return value;
+        ObjectNode sent = Json.object();
+        value.forEachEntry((key, inner) -> sent.set(
+                key,
+                inner.isContainer()
+                        ? withoutLongLists(
+                                inner,
+                                Stream.concat(path.stream(), Stream.of(key)).toList(),
+                                leftOut)
+                        : inner));
+        return sent;
+    }
+
+    String items(int which, int from, int to) {
+        JsonNode list = longLists.get(which);
+        return Json.text(IntStream.range(from, Math.min(to, list.size()))
+                .mapToObj(list::get)
+                .toList());
+    }
+}

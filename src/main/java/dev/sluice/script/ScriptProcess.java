@@ -1,0 +1,172 @@
+package dev.sluice.script;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Timeouts;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import tools.jackson.databind.JsonNode;
+
+/** The server's end of one {@link ScriptProcessMain}. They talk over a socket, as reading a pipe would pin a virtual thread. */
+final class ScriptProcess {
+    private static final int HEAP_MB = 256;
+    private static final int OUT_OF_MEMORY = 3;
+
+    private final Process process;
+    private final ScriptProtocol wire;
+    private volatile boolean overdue;
+    private volatile long lastUsed = System.nanoTime();
+
+    private ScriptProcess(Process process, ScriptProtocol wire) {
+        this.process = process;
+        this.wire = wire;
+    }
+
+    static ScriptProcess start() throws IOException {
+        // Only this user can enter the folder, and so connect.
+        Path socket = Files.createTempDirectory("sluice").resolve("js");
+        try (var listener =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket))) {
+            var builder = new ProcessBuilder(command(socket))
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT);
+            builder.environment().keySet().removeIf(name -> !name.matches("(?i)LANG|LC_.*|SystemRoot|TE?MP"));
+            Process process = builder.start();
+            Thread.startVirtualThread(() -> closeOnExit(process, listener));
+            try {
+                var wire = new ScriptProtocol(listener.accept());
+                wire.receive();
+                return new ScriptProcess(process, wire);
+            } catch (IOException e) {
+                process.destroyForcibly();
+                throw e;
+            }
+        } finally {
+            Files.deleteIfExists(socket);
+            Files.delete(requireNonNull(socket.getParent()));
+        }
+    }
+
+    /** Keeps us from waiting for a worker that died before it connected. */
+    private static void closeOnExit(Process process, ServerSocketChannel listener) {
+        try (listener) {
+            process.onExit().join();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<String> command(Path socket) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx%dm".formatted(HEAP_MB),
+                "-Xms16m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseCompactObjectHeaders",
+                "-XX:+ExitOnOutOfMemoryError",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-cp",
+                System.getProperty("java.class.path")));
+        boolean insideBootJar = !ClassLoader.getSystemClassLoader().equals(ScriptProcessMain.class.getClassLoader());
+        if (insideBootJar)
+            command.addAll(List.of(
+                    "-Dloader.main=" + ScriptProcessMain.class.getName(),
+                    "org.springframework.boot.loader.launch.PropertiesLauncher"));
+        else command.add(ScriptProcessMain.class.getName());
+        command.add(socket.toString());
+        return command;
+    }
+
+    JsonNode run(ScriptJob job, Duration limit) {
+        Future<?> alarm = Timeouts.after(limit, () -> {
+            overdue = true;
+            kill();
+        });
+        try {
+            wire.send(
+                    job.ownWorld() ? ScriptProtocol.Word.CODE : ScriptProtocol.Word.BINDING,
+                    String.join(",", job.values().keySet()),
+                    job.body(),
+                    job.arguments(),
+                    job.options());
+            ScriptProtocol.Message answer = wire.receive();
+            for (; answer.word() == ScriptProtocol.Word.WANT; answer = wire.receive()) {
+                int[] which =
+                        answer.texts().stream().mapToInt(Integer::parseInt).toArray();
+                wire.send(ScriptProtocol.Word.ITEMS, job.items(which[0], which[1], which[2]));
+            }
+            if (answer.word() == ScriptProtocol.Word.ERROR)
+                throw new Failure(Failure.EXPRESSION, answer.texts().getFirst());
+            return value(answer.texts().getFirst());
+        } catch (IOException _) {
+            throw ended(limit);
+        } finally {
+            if (!alarm.cancel(false)) overdue = true;
+            lastUsed = System.nanoTime();
+        }
+    }
+
+    private static JsonNode value(String json) {
+        try {
+            return Json.parse(json);
+        } catch (Failure tooMuch) {
+            throw Failure.limit("Its result is too large to keep. " + tooMuch.getMessage());
+        }
+    }
+
+    private Failure ended(Duration limit) {
+        boolean timedOut = overdue;
+        overdue = true;
+        if (timedOut || Thread.currentThread().isInterrupted()) {
+            kill();
+            return Failure.limit("It ran for more than %s s and was stopped."
+                    .formatted(BigDecimal.valueOf(limit.toMillis(), 3)
+                            .stripTrailingZeros()
+                            .toPlainString()));
+        }
+        process.onExit().completeOnTimeout(process, 2, TimeUnit.SECONDS).join();
+        boolean outOfMemory = !process.isAlive() && process.exitValue() == OUT_OF_MEMORY;
+        kill();
+        return Failure.limit(
+                outOfMemory
+                        ? "It needed more than %d MB of memory and was stopped.".formatted(HEAP_MB)
+                        : "The JavaScript engine stopped while running it.");
+    }
+
+    boolean isUsable() {
+        return !overdue && process.isAlive();
+    }
+
+    Optional<Duration> processorTime() {
+        return process.info().totalCpuDuration();
+    }
+
+    boolean isIdleFor(Duration time) {
+        return System.nanoTime() - lastUsed > time.toNanos();
+    }
+
+    void kill() {
+        process.destroyForcibly();
+        try {
+            wire.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.sluice.script;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.Engine;
+import org.graalvm.polyglot.HostAccess;
+import org.graalvm.polyglot.PolyglotException;
+import org.graalvm.polyglot.Source;
+import org.graalvm.polyglot.Value;
+import org.graalvm.polyglot.proxy.ProxyExecutable;
+
+/**
+ * The program of a child JVM, which runs one job at a time. On a stock JDK GraalJS can't bound memory or cancel a huge
+ * BigInt power, but a process has a fixed heap and can be killed.
+ */
+public final class ScriptProcessMain {
+    private static final int MAX_DIGITS = 1_000;
+
+    private static final MathContext DIVISION = new MathContext(34, RoundingMode.HALF_UP);
+
+    private final ScriptProtocol wire;
+    private final Source runtime;
+    private final Engine engine = Engine.newBuilder("js")
+            .option("engine.WarnInterpreterOnly", "false")
+            .out(OutputStream.nullOutputStream())
+            .err(OutputStream.nullOutputStream())
+            .build();
+
+    private ScriptProcessMain(ScriptProtocol wire) throws IOException {
+        this.wire = wire;
+        runtime = Source.newBuilder("js", requireNonNull(ScriptProcessMain.class.getResource("worker.js")))
+                .build();
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        // Its input closes when the server dies, which must end even an endless loop.
+        Thread.ofPlatform().daemon().start(() -> {
+            try {
+                System.in.transferTo(OutputStream.nullOutputStream());
+            } catch (IOException _) {
+                // a broken pipe means the same
+            }
+            Runtime.getRuntime().halt(0);
+        });
+        try (var wire = new ScriptProtocol(SocketChannel.open(UnixDomainSocketAddress.of(arguments[0])))) {
+            new ScriptProcessMain(wire).serve();
+        } catch (EOFException _) {
+            // the server has no more use for us
+        }
+    }
+
+    private void serve() throws IOException {
+        try (Context shared = newContext()) {
+            Value frozen = start(shared, true);
+            // The first job loads much of the engine, and would look to the pool like a slow one.
+            frozen.execute(
+                    "text",
+                    "return text.split('').map(letter => Number(letter) + 1)",
+                    "[[\"12\"],[]]",
+                    "{\"closedObjects\":[]}");
+            wire.send(ScriptProtocol.Word.READY);
+            while (true) {
+                ScriptProtocol.Message job = wire.receive();
+                if (job.word() == ScriptProtocol.Word.BINDING) {
+                    answer(frozen, job);
+                    continue;
+                }
+                try (Context own = newContext()) {
+                    answer(start(own, false), job);
+                }
+            }
+        }
+    }
+
+    private Context newContext() {
+        return Context.newBuilder("js")
+                .engine(engine)
+                .allowHostAccess(HostAccess.NONE)
+                .allowExperimentalOptions(true)
+                .option("js.ecmascript-version", "staging")
+                .option("js.operator-overloading", "true")
+                .option("js.timezone", "UTC")
+                .option("js.locale", "en-US")
+                // RegExp.$1 would show one caller's text to the next.
+                .option("js.regexp-static-result", "false")
+                .options(Stream.of(
+                                "load", "print", "console", "graal-builtin", "polyglot-builtin", "java-package-globals")
+                        .collect(Collectors.toMap(name -> "js." + name, _ -> "false")))
+                .build();
+    }
+
+    private Value start(Context context, boolean freeze) {
+        return context.eval(runtime)
+                .execute((ProxyExecutable) this::fetchItems, (ProxyExecutable) ScriptProcessMain::calculate, freeze);
+    }
+
+    private void answer(Value run, ScriptProtocol.Message job) throws IOException {
+        try {
+            String json = run.execute(job.texts().toArray()).asString();
+            if (json.length() > ScriptProtocol.MAX_BYTES / 2)
+                wire.send(ScriptProtocol.Word.ERROR, "Its result is longer than 16 million characters.");
+            else wire.send(ScriptProtocol.Word.VALUE, json);
+        } catch (PolyglotException e) {
+            String message = requireNonNullElse(e.getMessage(), "It failed.");
+            wire.send(ScriptProtocol.Word.ERROR, message.substring(0, Math.min(message.length(), 2_000)));
+        }
+    }
+
+    private Object fetchItems(Value... which) {
+        try {
+            wire.send(
+                    ScriptProtocol.Word.WANT,
+                    Stream.of(which)
+                            .map(number -> String.valueOf(number.asInt()))
+                            .toArray(String[]::new));
+            return wire.receive().texts().getFirst();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The arithmetic behind {@code $decimal}. Trouble goes back as text after a "!", so no Java object gets in. */
+    private static Object calculate(Value... arguments) {
+        try {
+            BigDecimal a = bounded(new BigDecimal(arguments[1].asString()));
+            BigDecimal b = bounded(new BigDecimal(arguments[2].asString()));
+            return bounded(
+                            switch (arguments[0].asString()) {
+                                case "plus" -> a.add(b);
+                                case "minus" -> a.subtract(b);
+                                case "times" -> a.multiply(b);
+                                case "dividedBy" -> a.divide(b, DIVISION);
+                                case "remainder" -> a.remainder(b);
+                                case "power" -> power(a, b);
+                                case "compare" -> BigDecimal.valueOf(a.compareTo(b));
+                                default -> a.setScale(Math.clamp(b.intValueExact(), 0, 100), RoundingMode.HALF_UP);
+                            })
+                    .toPlainString();
+        } catch (NumberFormatException _) {
+            return "!$decimal needs numbers";
+        } catch (ArithmeticException e) {
+            return "!" + e.getMessage();
+        }
+    }
+
+    private static BigDecimal power(BigDecimal base, BigDecimal exponent) {
+        if (exponent.stripTrailingZeros().scale() > 0 || exponent.abs().compareTo(BigDecimal.valueOf(MAX_DIGITS)) > 0)
+            throw new ArithmeticException("The exponent of a decimal must be a whole number up to " + MAX_DIGITS);
+        int times = exponent.intValue();
+        return times >= 0 && base.precision() * times <= MAX_DIGITS ? base.pow(times) : base.pow(times, DIVISION);
+    }
+
+    private static BigDecimal bounded(BigDecimal number) {
+        if (number.precision() > MAX_DIGITS || Math.abs(number.scale()) > MAX_DIGITS)
+            throw new ArithmeticException("Too many digits");
+        return number;
+    }
+}

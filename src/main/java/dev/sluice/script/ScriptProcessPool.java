@@ -1,0 +1,151 @@
+package dev.sluice.script;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Timeouts;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The JavaScript workers. There are none until one is needed. One is enough for thousands of bindings a second, so
+ * another starts only when slow jobs hold up the queue, and each ends after a few idle minutes.
+ */
+final class ScriptProcessPool implements AutoCloseable {
+    private static final int MAX_WORKERS = 8;
+    private static final Duration PATIENCE = Duration.ofMillis(200);
+    private static final Duration WATCH = Duration.ofMillis(200);
+    private static final Duration BUSY = WATCH.dividedBy(5);
+    private static final int BRISK_JOBS = 20;
+    private static final Duration MAX_IDLE = Duration.ofMinutes(5);
+
+    private final BlockingDeque<ScriptProcess> idle = new LinkedBlockingDeque<>();
+    private final Set<ScriptProcess> all = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean starting = new AtomicBoolean();
+    private final AtomicLong jobsDone = new AtomicLong();
+    private volatile @Nullable Instant lastFailedStart;
+
+    /** Code may run for minutes, so it never has every worker. The rest are for bindings, which have seconds. */
+    private final Semaphore forCode = new Semaphore(MAX_WORKERS - 2, true);
+
+    JsonNode run(ScriptJob job, Duration limit) {
+        if (!job.ownWorld()) return onAWorker(job, limit);
+        try {
+            forCode.acquire();
+        } catch (InterruptedException _) {
+            throw stopped();
+        }
+        try {
+            return onAWorker(job, limit);
+        } finally {
+            forCode.release();
+        }
+    }
+
+    void warmUp() {
+        if (all.isEmpty()) considerAnother();
+    }
+
+    private static Failure stopped() {
+        Thread.currentThread().interrupt();
+        return Failure.limit("It was stopped before it started.");
+    }
+
+    private JsonNode onAWorker(ScriptJob job, Duration limit) {
+        ScriptProcess worker = take();
+        try {
+            return worker.run(job, limit);
+        } finally {
+            jobsDone.incrementAndGet();
+            if (worker.isUsable()) idle.addFirst(worker);
+            else retire(worker);
+        }
+    }
+
+    private ScriptProcess take() {
+        Instant asked = Instant.now();
+        try {
+            for (boolean heldUp = all.isEmpty(); ; heldUp = true) {
+                if (heldUp) considerAnother();
+                ScriptProcess worker = idle.pollFirst(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+                if (worker != null && worker.isUsable()) return worker;
+                if (worker != null) retire(worker);
+                Instant failed = lastFailedStart;
+                if (all.isEmpty() && failed != null && failed.isAfter(asked)) {
+                    throw new Failure(
+                            Failure.INTERNAL, "The JavaScript engine did not start. The server's log says why.");
+                }
+            }
+        } catch (InterruptedException _) {
+            throw stopped();
+        }
+    }
+
+    private void considerAnother() {
+        if (all.size() < MAX_WORKERS && starting.compareAndSet(false, true))
+            Thread.startVirtualThread(this::addIfItHelps);
+    }
+
+    /** Few jobs also get done when it is the server that is behind, and then a further process would only make that worse. */
+    private boolean areBusyWithSlowJobs() {
+        long jobs = jobsDone.get();
+        Optional<Duration> before = processorTime();
+        LockSupport.parkNanos(WATCH.toNanos());
+        // Without a core for it, another helps only where a job blocks the queue.
+        boolean hasCore = all.size() < Runtime.getRuntime().availableProcessors() / 2;
+        return idle.isEmpty()
+                && jobsDone.get() - jobs < (hasCore ? BRISK_JOBS : 1)
+                && before.flatMap(then ->
+                                processorTime().map(now -> now.minus(then).compareTo(BUSY) >= 0))
+                        .orElse(true);
+    }
+
+    /** Nothing where the system doesn't tell. */
+    private Optional<Duration> processorTime() {
+        return all.stream().flatMap(worker -> worker.processorTime().stream()).reduce(Duration::plus);
+    }
+
+    private void addIfItHelps() {
+        try {
+            if (!all.isEmpty() && !areBusyWithSlowJobs()) return;
+            ScriptProcess worker = ScriptProcess.start();
+            all.add(worker);
+            idle.addFirst(worker);
+            retireWhenIdle(worker);
+        } catch (IOException e) {
+            LoggerFactory.getLogger(ScriptProcessPool.class).error("A JavaScript worker did not start", e);
+            lastFailedStart = Instant.now();
+        } finally {
+            starting.set(false);
+        }
+    }
+
+    private void retireWhenIdle(ScriptProcess worker) {
+        var _ = Timeouts.after(MAX_IDLE, () -> {
+            if (worker.isIdleFor(MAX_IDLE) && idle.remove(worker)) retire(worker);
+            else if (all.contains(worker)) retireWhenIdle(worker);
+        });
+    }
+
+    private void retire(ScriptProcess worker) {
+        all.remove(worker);
+        worker.kill();
+    }
+
+    @Override
+    public void close() {
+        all.forEach(this::retire);
+    }
+}

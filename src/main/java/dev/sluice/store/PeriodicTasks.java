@@ -1,0 +1,70 @@
+package dev.sluice.store;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.stereotype.Component;
+
+/** What every server does again and again, from when it is ready until it begins to stop. */
+@Component
+public final class PeriodicTasks implements SmartLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(PeriodicTasks.class);
+
+    private record Task(Duration interval, String what, Runnable work) {}
+
+    private final List<Task> chores = new CopyOnWriteArrayList<>();
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private final Cluster cluster;
+    private volatile boolean running;
+
+    PeriodicTasks(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** @param what completes "Could not" */
+    public void every(Duration interval, String what, Runnable work) {
+        chores.add(new Task(interval, what, work));
+    }
+
+    public static void surviving(String what, Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException e) {
+            LOG.warn("Could not {}: {}", what, Database.trouble(e));
+        }
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        chores.forEach(chore -> Thread.startVirtualThread(() -> repeat(chore)));
+    }
+
+    /** In step with the clock, so that a chore of every second comes just after the second has begun. */
+    private void repeat(Task chore) {
+        long interval = chore.interval().toMillis();
+        try {
+            do {
+                if (cluster.isJoined()) surviving(chore.what(), chore.work());
+            } while (!stopped.await(interval - System.currentTimeMillis() % interval + 1, TimeUnit.MILLISECONDS));
+        } catch (InterruptedException _) {
+            // the server is stopping
+        }
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        stopped.countDown();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+}

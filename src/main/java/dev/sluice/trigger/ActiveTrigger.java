@@ -1,0 +1,105 @@
+package dev.sluice.trigger;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.RunPolicy;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.script.BindingClock;
+import dev.sluice.script.Values;
+import dev.sluice.value.Failure;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A published trigger, with all that it takes to start a run.
+ *
+ * @param account its {@code runAs}, if it has one
+ * @param realm what an endpoint's or a chat's guests, conversations and idempotency keys belong to. It outlasts moves and renames
+ * @param zone where the days of its own settings begin
+ */
+public record ActiveTrigger(
+        UUID id,
+        AutomationState state,
+        Trigger trigger,
+        FlowContext context,
+        @Nullable User account,
+        String realm,
+        ZoneId zone) {
+    public User requireAccount() {
+        if (account == null) requireInService();
+        return requireNonNull(account, "publishing has checked the account");
+    }
+
+    /** A schedule's has the zone that it goes by. */
+    String title() {
+        return trigger instanceof Schedule schedule ? schedule.titleIn(zone.getId()) : trigger.title();
+    }
+
+    /** @param names what it puts in scope */
+    public RunOrigin origin(String words, Map<String, JsonNode> names) {
+        return RunOrigin.of(words)
+                .through(id, names)
+                .under(new RunPolicy(
+                        ApprovalRange.AS_BUILT,
+                        trigger.allowHighRisk().stream()
+                                .map(tool -> tool.in(context.flow()))
+                                .toList(),
+                        List.of(),
+                        false));
+    }
+
+    /** Before all else, as the settings of a trigger that can't be read may be blanks. */
+    public void requireInService() {
+        context.outage().ifPresent(why -> {
+            throw new Failure(Failure.UNAVAILABLE, why);
+        });
+    }
+
+    public void requireOn() {
+        requireInService();
+        if (state == AutomationState.ARCHIVED) throw new Failure(Failure.GONE, "This endpoint has been archived.");
+        if (!state.isOn()) throw new Failure(Failure.UNAVAILABLE, "This endpoint is %s.".formatted(state));
+    }
+
+    Optional<String> trouble() {
+        if (context.outage().isPresent()) return context.outage();
+        return account == null
+                ? Optional.empty()
+                : RunAs.trouble(
+                        account, trigger, context.action(), context.catalog().schema());
+    }
+
+    /** What its own bindings see. */
+    Values values() {
+        return new BindingClock(Instant.now().truncatedTo(ChronoUnit.MILLIS), zone)
+                .seenBy(requireAccount().asValue());
+    }
+
+    /** With no caller to refuse, what is wrong makes a run that fails: its owner sees that, and it counts. */
+    RunInput unattended(RunOrigin origin, Supplier<Arguments> params) {
+        try {
+            RunAs.refusal(requireAccount(), context.action()).ifPresent(why -> {
+                throw Failure.permission(why);
+            });
+            return new RunInput(requireAccount(), context, params.get(), origin);
+        } catch (Failure failure) {
+            return new RunInput(requireAccount(), context, Arguments.NOTHING, origin.refused(failure));
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.Users;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.TriggerIds;
+import dev.sluice.notification.Notifications;
+import dev.sluice.run.journal.Run;
+import dev.sluice.run.live.AutomationSupervisor;
+import dev.sluice.run.live.RunTasks;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.value.Json;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
+@Component
+final class AutomationSupervision implements AutomationSupervisor {
+    private static final int MAX_FAILURES = 5;
+
+    private final Database database;
+    private final Notifications notifications;
+    private final TriggerRegistry registry;
+
+    AutomationSupervision(Database database, Notifications notifications, TriggerRegistry registry) {
+        this.registry = registry;
+        this.database = database;
+        this.notifications = notifications;
+    }
+
+    /** From the database and after any change that is under way, as a run that is held on an outdated state would get no further task. */
+    @Override
+    public Verdict verdict(UUID automation, Instant queuedAt) {
+        var query = DSL.selectFrom(AUTOMATIONS).where(AUTOMATIONS.ID.eq(automation));
+        AutomationsRecord row = database.sql()
+                .fetchOptional(query)
+                .filter(stored -> AutomationState.of(stored.getState()).isOn())
+                // Only where it seems to be off, as a lock for every run would be a write for every run.
+                .or(() -> database.sql().fetchOptional(query.forShare()))
+                .orElse(null);
+        Predicate<@Nullable OffsetDateTime> queuedBefore = time -> time != null && queuedAt.isBefore(time.toInstant());
+        if (row == null
+                || AutomationState.of(row.getState()) == AutomationState.ARCHIVED
+                || queuedBefore.test(row.getSkipsUntil())) return Verdict.SKIP;
+        if (!AutomationState.of(row.getState()).isOn()) return Verdict.HOLD;
+        return queuedBefore.test(row.getTurnedOnAt()) ? Verdict.START_ANEW : Verdict.START;
+    }
+
+    @Override
+    public Optional<FlowContext> successor(UUID automation, FlowContext queuedWith) {
+        return registry.find(automation)
+                .filter(active -> active.context().version().number()
+                        > queuedWith.version().number())
+                .filter(active -> queuedWith.action().triggers().stream()
+                        .anyMatch(old -> Json.same(TriggerIds.settings(old), TriggerIds.settings(active.trigger()))))
+                // The object that the run was given has the properties of its class as that was.
+                .filter(active -> !(active.trigger() instanceof DataChange change)
+                        || columns(active.context(), change).containsAll(columns(queuedWith, change)))
+                .map(ActiveTrigger::context);
+    }
+
+    private static Set<Map.Entry<String, String>> columns(FlowContext context, DataChange trigger) {
+        return context.catalog()
+                .schema()
+                .get(trigger.objectClass().name())
+                .columns()
+                .entrySet();
+    }
+
+    /** Has its queued runs looked at again, for a new verdict. */
+    static void releaseHeld(DSLContext transaction, UUID automation) {
+        RunTasks.add(
+                transaction,
+                RUNS.AUTOMATION.eq(automation).and(RUNS.STATUS.eq(Run.Status.QUEUED.toString())),
+                Instant.now(),
+                RunTasks.Lane.BULK);
+    }
+
+    @Override
+    public void ended(DSLContext transaction, UUID automation, Run run) {
+        Condition it = AUTOMATIONS.ID.eq(automation);
+        if (run.status() == Run.Status.SUCCEEDED)
+            transaction
+                    .update(AUTOMATIONS)
+                    .set(AUTOMATIONS.FAILURES, 0)
+                    .where(it, AUTOMATIONS.FAILURES.gt(0), AUTOMATIONS.STATE.ne(AutomationState.DISABLED.toString()))
+                    .execute();
+        if (run.status() != Run.Status.FAILED) return;
+        transaction
+                .update(AUTOMATIONS)
+                .set(AUTOMATIONS.FAILURES, AUTOMATIONS.FAILURES.plus(1))
+                .where(it)
+                .execute();
+        transaction
+                .update(AUTOMATIONS)
+                .set(AUTOMATIONS.STATE, AutomationState.DISABLED.toString())
+                .setNull(AUTOMATIONS.NEXT_AT)
+                .where(it, AUTOMATIONS.FAILURES.ge(MAX_FAILURES), AUTOMATIONS.STATE.eq(AutomationState.IDLE.toString()))
+                .returning()
+                .fetchOptional()
+                .ifPresent(disabled -> tellOwner(transaction, disabled, run));
+    }
+
+    private void tellOwner(DSLContext transaction, AutomationsRecord disabled, Run run) {
+        Cluster.announce(transaction, Cluster.Topic.AUTOMATIONS);
+        var flow = transaction
+                .select(FLOWS.NAME, FLOWS.OWNERS)
+                .from(FLOWS)
+                .where(FLOWS.ID.eq(disabled.getFlowId()))
+                .fetchSingle();
+        // Not the error's message: it can quote data, and this goes out by mail.
+        notifications.add(
+                transaction,
+                Users.ownersOrAdmins(transaction, flow.value2()),
+                "An automation of %s / %s was disabled".formatted(flow.value1(), disabled.getAction()),
+                "%d of its runs failed in a row. The last, from %s, ended with the error %s. Once you have mended it, turn it on again under Automations. Data changes wait for it meanwhile."
+                        .formatted(
+                                MAX_FAILURES,
+                                run.trigger(),
+                                Json.quoted(requireNonNull(run.error()).code())),
+                "runs?run=" + run.id());
+    }
+}

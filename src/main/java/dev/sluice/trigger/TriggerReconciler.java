@@ -1,0 +1,84 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+
+import dev.sluice.catalog.PublishListener;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.check.SchemaChanges;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Carries each automation, with its state, from one version of its flow to the next, by its trigger's id. */
+@Component
+final class TriggerReconciler implements PublishListener {
+    @Override
+    public void published(
+            DSLContext transaction,
+            CatalogSnapshot.@Nullable FlowVersion before,
+            CatalogSnapshot.FlowVersion after,
+            SchemaChanges renames) {
+        List<LocatedTrigger> earlier = before == null ? List.of() : LocatedTrigger.allIn(before.flow(), List.of());
+        List<LocatedTrigger> triggers = LocatedTrigger.allIn(after.flow(), List.of());
+        new TriggerNamespaces(transaction, after.flowId()).published(earlier, triggers);
+
+        List<AutomationsRecord> left = new ArrayList<>(transaction
+                .selectFrom(AUTOMATIONS)
+                .where(AUTOMATIONS.FLOW_ID.eq(after.flowId()))
+                .forUpdate()
+                .fetch());
+        // A version that can't be read may not say which triggers it had, and then their places have to do.
+        boolean isMended = before != null && before.unreadable() != null;
+        for (LocatedTrigger located : triggers) {
+            LocatedTrigger old =
+                    earlier.stream().filter(located::isSameAs).findFirst().orElse(null);
+            AutomationsRecord row = left.stream()
+                    .filter(one -> old != null
+                            ? old.isIn(one)
+                            : isMended && located.isIn(one) && earlier.stream().noneMatch(other -> other.isIn(one)))
+                    .findFirst()
+                    .orElseGet(() -> fresh(transaction, after.flowId()));
+            boolean isNew = !left.remove(row);
+            row.setVersion(after.number());
+            row.setAction(located.action());
+            row.setPosition(located.position());
+            // A tick that is due stays due, unless the times have changed.
+            if (old == null
+                    || isNew
+                    || !NextRunTimes.timing(transaction, old.trigger())
+                            .equals(NextRunTimes.timing(transaction, located.trigger())))
+                row.setNextAt(NextRunTimes.first(transaction, located.trigger(), AutomationState.of(row.getState())));
+            row.store();
+        }
+        remove(
+                transaction,
+                AUTOMATIONS.ID.in(left.stream().map(AutomationsRecord::getId).toList()));
+    }
+
+    private static AutomationsRecord fresh(DSLContext transaction, UUID flow) {
+        AutomationsRecord row = transaction.newRecord(AUTOMATIONS);
+        row.setId(UUID.randomUUID());
+        row.setFlowId(flow);
+        row.setState(AutomationState.IDLE.toString());
+        return row;
+    }
+
+    @Override
+    public void deleting(DSLContext transaction, UUID flow) {
+        remove(transaction, AUTOMATIONS.FLOW_ID.eq(flow));
+    }
+
+    private static void remove(DSLContext transaction, Condition which) {
+        transaction
+                .deleteFrom(AUTOMATIONS)
+                .where(which)
+                .returning(AUTOMATIONS.ID)
+                .fetch()
+                .forEach(row -> AutomationSupervision.releaseHeld(transaction, row.getId()));
+    }
+}

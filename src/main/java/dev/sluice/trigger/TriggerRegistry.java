@@ -1,0 +1,111 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.REALMS;
+
+import dev.sluice.access.TimeZones;
+import dev.sluice.access.UsableResources;
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.value.Named;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** The published triggers, kept in memory and loaded again when any server changes them. */
+@Component
+public final class TriggerRegistry {
+    private final Database database;
+    private final Catalog catalog;
+
+    private record Loaded(List<ActiveTrigger> all, Map<UUID, ActiveTrigger> byId) {
+        Loaded(List<ActiveTrigger> all) {
+            this(all, all.stream().collect(Collectors.toMap(ActiveTrigger::id, active -> active)));
+        }
+    }
+
+    private volatile Loaded loaded;
+
+    TriggerRegistry(Database database, Catalog catalog, Cluster cluster) {
+        this.database = database;
+        this.catalog = catalog;
+        Stream.of(Cluster.Topic.CATALOG, Cluster.Topic.AUTOMATIONS, Cluster.Topic.ACCESS)
+                .forEach(topic -> cluster.onChange(topic, this::reload));
+        loaded = new Loaded(load());
+    }
+
+    /** The same list until something changes. */
+    public List<ActiveTrigger> all() {
+        return loaded.all();
+    }
+
+    Optional<ActiveTrigger> find(UUID id) {
+        return Optional.ofNullable(loaded.byId().get(id));
+    }
+
+    private synchronized void reload() {
+        loaded = new Loaded(load());
+    }
+
+    /** It may be among what can't be read of its flow. */
+    private boolean hasTrigger(AutomationsRecord row) {
+        return Named.find(
+                        catalog.version(row.getFlowId(), row.getVersion())
+                                .flow()
+                                .actions(),
+                        row.getAction())
+                .filter(action -> row.getPosition() >= 0
+                        && row.getPosition() < action.triggers().size())
+                .isPresent();
+    }
+
+    private List<ActiveTrigger> load() {
+        // In one snapshot, as publishing can give a realm to another id.
+        Map<List<Object>, String> realms = new HashMap<>();
+        List<AutomationsRecord> rows = database.transaction(sql -> {
+            sql.execute("set transaction isolation level repeatable read");
+            sql.fetch(REALMS).forEach(row -> realms.put(List.of(row.getFlowId(), row.getTriggerId()), row.getRealm()));
+            return sql.fetch(AUTOMATIONS);
+        });
+        ZoneId installation = TimeZones.of(database.sql(), null);
+        CatalogSnapshot snapshot = catalog.snapshot();
+        var usable = UsableResources.in(database.sql());
+        return rows.stream()
+                .filter(this::hasTrigger)
+                .map(row -> {
+                    CatalogSnapshot.FlowVersion version = catalog.version(row.getFlowId(), row.getVersion());
+                    Action action = Named.find(version.flow().actions(), row.getAction())
+                            .orElseThrow();
+                    Trigger trigger = action.triggers().get(row.getPosition());
+                    Optional<User> account = Optional.ofNullable(trigger.account())
+                            .flatMap(runAs -> Named.find(usable.accounts(), runAs.name()));
+                    ZoneId usual = account.map(User::timeZone).map(ZoneId::of).orElse(installation);
+                    return new ActiveTrigger(
+                            row.getId(),
+                            AutomationState.of(row.getState()),
+                            trigger,
+                            FlowContext.of(snapshot, version, action),
+                            account.orElse(null),
+                            Optional.ofNullable(trigger.id())
+                                    .map(id -> realms.get(List.<Object>of(row.getFlowId(), id)))
+                                    .orElseGet(() -> TriggerNamespaces.first(
+                                            row.getFlowId(), trigger.claim().orElse(""))),
+                            trigger instanceof Schedule schedule ? schedule.zone(usual) : usual);
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,162 @@
+package dev.sluice.ui.data;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.ui.form.ValueField;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.value.Json;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Shapes;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Words for the objects that references point to: the first text of each, if the caller may read it. */
+public final class ReferenceLabels {
+    private static final int OFFERED = 50;
+
+    private final Backend backend;
+    private final Optional<ZoneId> zone;
+    private final Cache<String, String> byId =
+            Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
+
+    public ReferenceLabels(Backend backend) {
+        this.backend = backend;
+        zone = backend.zones().chosenFor(backend.caller());
+    }
+
+    /** One query for each reference property, however many objects there are. */
+    public void load(ClassTable table, List<JsonNode> objects) {
+        for (Property reference : table.definition().properties()) {
+            List<String> ids = objects.stream()
+                    .flatMap(object -> HttpFields.texts(object.path(reference.name())))
+                    .distinct()
+                    .toList();
+            // A past run's classes may have been renamed or deleted since.
+            if (reference.type() == Type.REFERENCE
+                    && !ids.isEmpty()
+                    && backend.snapshot()
+                            .schema()
+                            .find(requireNonNull(reference.objectClass()))
+                            .isPresent()) find(reference, _ -> condition("id", "in", Json.of(ids)), ids.size());
+        }
+    }
+
+    /** For text that may be the id of an object of any class that the flow works with, such as: the Order "A2". */
+    public Optional<String> inFlow(String flow, String text) {
+        CatalogSnapshot.FlowVersion live = backend.snapshot().flows().get(flow);
+        if (live == null || ValueType.id(text).isEmpty()) return Optional.empty();
+        Schema schema = backend.snapshot().schema();
+        Stream<Typed> properties = Shapes.all(ClassRef.class, live.flow())
+                .flatMap(used -> schema.find(used.name()).stream())
+                .flatMap(table -> table.definition().properties().stream());
+        return Stream.concat(
+                        Shapes.all(ClassRef.class, live.flow()).map(ClassRef::name),
+                        Stream.concat(Shapes.all(Typed.class, live.flow()), properties)
+                                .map(Typed::objectClass))
+                .distinct()
+                .flatMap(name -> schema.find(name).stream())
+                .filter(table -> !table.isBuiltIn()
+                        && !find(table, _ -> condition("id", "eq", Json.of(text)), 1)
+                                .isEmpty())
+                .findFirst()
+                .map(table -> "the %s %s".formatted(table.name(), Json.quoted(of(text))));
+    }
+
+    public ValueField.References references() {
+        return new ValueField.References(this::search, this::of);
+    }
+
+    /** The ids of the objects whose label has this text in it. */
+    private List<String> search(Typed reference, String text) {
+        return find(
+                reference,
+                label -> label.equals("id") || text.isEmpty()
+                        ? Json.array()
+                        : condition(label, "contains", Json.of(text)),
+                OFFERED);
+    }
+
+    private List<String> find(Typed reference, Function<String, JsonNode> filter, int limit) {
+        return find(backend.snapshot().schema().target(reference), filter, limit);
+    }
+
+    private List<String> find(ClassTable target, Function<String, JsonNode> filter, int limit) {
+        if (!DataGate.isKnownTo(backend.caller(), target)) return List.of();
+        String label = propertyOf(target).name();
+        DirectObjects objects =
+                backend.data().directly(backend.caller(), backend.snapshot().schema(), target.name());
+        if (!objects.mayRead()) return List.of();
+        List<JsonNode> found = objects.range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
+        found.forEach(object -> know(target, object));
+        return found.stream().map(object -> object.path("id").stringValue()).toList();
+    }
+
+    public static Property propertyOf(ClassTable table) {
+        return Stream.concat(table.definition().fileFacts().stream(), table.definition().properties().stream())
+                .filter(property -> property.type() == Type.STRING && !property.list())
+                .findFirst()
+                .orElse(ObjectClass.ID);
+    }
+
+    /** Also for one that is not stored. */
+    public void know(ClassTable table, JsonNode object) {
+        String id = object.path("id").stringValue();
+        byId.put(id, object.path(propertyOf(table).name()).stringValue(id));
+    }
+
+    private static JsonNode condition(String property, String op, JsonNode value) {
+        return Json.array()
+                .add(Json.object().put("property", property).put("op", op).set("value", value));
+    }
+
+    /** With its offset, so that it can be typed in as it is shown. */
+    private String inZone(String moment) {
+        return zone.flatMap(chosen ->
+                        read(moment).map(time -> DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(chosen))))
+                .orElse(moment);
+    }
+
+    /** A past run's value may be from when the property had another type. */
+    private static Optional<Instant> read(String moment) {
+        try {
+            return Optional.of(Instant.parse(moment));
+        } catch (DateTimeException _) {
+            return Optional.empty();
+        }
+    }
+
+    private String of(String id) {
+        return requireNonNullElse(byId.getIfPresent(id), id);
+    }
+
+    public String shown(Property property, JsonNode value) {
+        if (property.type() == Type.JSON) return Json.spliced(value);
+        return HttpFields.texts(value)
+                .map(text -> property.type() == Type.REFERENCE
+                        ? of(text)
+                        : property.type() == Type.DATETIME ? inZone(text) : text)
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,321 @@
+package dev.sluice.ui.designer;
+
+import dev.sluice.access.User;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.connect.McpFunction;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.edit.PropertySelections;
+import dev.sluice.flow.edit.Renaming;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.setting.OnMcpServer;
+import dev.sluice.flow.setting.ResultType;
+import dev.sluice.ui.form.FormDocument;
+import dev.sluice.ui.form.LastRunValues;
+import dev.sluice.ui.form.TextConversion;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
+import dev.sluice.value.Problem;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One person's work on a flow's draft: the document, what is selected, and the way back. Every edit is saved at once. */
+final class DraftEditor implements FormDocument {
+
+    /** How much of the screen has to be drawn again. */
+    enum Changed {
+        SELECTION,
+        VALUE,
+        STRUCTURE
+    }
+
+    private final Backend backend;
+    private final UndoStack undo = new UndoStack();
+    private Consumer<Changed> listener = _ -> {};
+    private BiConsumer<String, String> settled = (_, _) -> {};
+    private final LastRun lastRun;
+    private OpenDraft draft;
+    private String selected = "";
+    private int action;
+
+    DraftEditor(Backend backend, String flow) {
+        this.backend = backend;
+        draft = OpenDraft.load(backend, flow);
+        lastRun = new LastRun(backend, stored().id());
+    }
+
+    /** Hears the place and the text of what was typed, once that needs keeping no longer. */
+    void onTyped(BiConsumer<String, String> listener) {
+        settled = listener;
+    }
+
+    Backend backend() {
+        return backend;
+    }
+
+    LastRun lastRun() {
+        return lastRun;
+    }
+
+    void onChange(Consumer<Changed> changed) {
+        listener = changed;
+    }
+
+    StoredFlow stored() {
+        return draft.stored();
+    }
+
+    CheckedFlow checked() {
+        return draft.checked();
+    }
+
+    boolean isEditable() {
+        return stored().isEditedBy(backend.caller());
+    }
+
+    Optional<Failure> notSaved() {
+        return Optional.ofNullable(draft.notSaved());
+    }
+
+    /** The action on the canvas. A flow may have none. */
+    Optional<Action> action() {
+        return partAt(actionPlace(), Action.class);
+    }
+
+    String actionPlace() {
+        return "/actions/"
+                + Math.clamp(action, 0, Math.max(0, checked().flow().actions().size() - 1));
+    }
+
+    /** The place of what the inspector shows, or of something inside that. Empty for nothing. */
+    String selected() {
+        return selected;
+    }
+
+    void select(String place) {
+        selectQuietly(place);
+        listener.accept(Changed.SELECTION);
+    }
+
+    void selectQuietly(String place) {
+        selected = place.startsWith("/") ? place : "";
+        Matcher within = Pattern.compile("/actions/(\\d{1,6})(/.*)?").matcher(place);
+        if (within.matches()) action = Integer.parseInt(within.group(1));
+    }
+
+    /** Changes a copy of the document. The change gives the place to select afterwards. */
+    void edit(Function<JsonNode, String> change) {
+        JsonNode document = document().deepCopy();
+        String place = change.apply(document);
+        commit(document, "");
+        selectQuietly(place);
+        listener.accept(Changed.STRUCTURE);
+    }
+
+    @Override
+    public void type(String place, TextConversion typing, String text) {
+        try {
+            if (typing == TextConversion.NAME
+                    && Renaming.nameAt(checked(), place).filter(Names::isName).isPresent()) {
+                commit(Renaming.of(checked(), place, text.strip()), "");
+                listener.accept(Changed.VALUE);
+            } else {
+                put(place, typing.read(text));
+            }
+        } finally {
+            if (draft.notSaved() == null) settled.accept(place, text);
+        }
+    }
+
+    @Override
+    public void put(String place, @Nullable JsonNode value) {
+        JsonNode document = document().deepCopy();
+        Json.put(document, place, value);
+        // An optional group of settings goes with the last of them.
+        String group = Json.parent(place);
+        if (value == null && document.at(group).equals(Json.object()) && !group.matches(".*/\\d+"))
+            Json.put(document, group, null);
+        // A selection was made for the class that it was, and could reveal a namesake in another.
+        if (place.endsWith("/dataSource")) Json.put(document, place.replaceFirst("dataSource$", "properties"), null);
+        if (place.matches(".*/tools/\\d+/flow")) Json.put(document, group + "/actions", null);
+        if (place.endsWith("/class"))
+            partAt(group, DataSource.class)
+                    .ifPresent(source -> PropertySelections.untickMarked(
+                            document, backend.snapshot(), actionPlace(), source.name()));
+        commit(document, value != null && value.isValueNode() ? place : "");
+        listener.accept(Changed.VALUE);
+    }
+
+    @Override
+    public void putNewVariable(String place, ResultType gives) {
+        JsonNode document = document().deepCopy();
+        String name = Names.unused(
+                place.substring(place.lastIndexOf('/') + 1),
+                checked().at(place).orElseThrow().context().names());
+        ObjectNode variable =
+                Json.object().put("name", name).put("type", gives.value().toString());
+        Json.append(document, actionPlace() + "/variables", gives.list() ? variable.put("list", true) : variable);
+        Json.put(document, place, Json.of(name));
+        commit(document, "");
+        listener.accept(Changed.VALUE);
+    }
+
+    @Override
+    public Optional<Runnable> accountMaker(String place) {
+        return backend.caller().isAdmin() && document().at(place).isMissingNode()
+                ? Optional.of(() -> new Edits(this).runAsNewAccount(place))
+                : Optional.empty();
+    }
+
+    private UndoStack.Moment now() {
+        return new UndoStack.Moment(document(), selected);
+    }
+
+    private void commit(JsonNode document, String field) {
+        if (!isEditable()) throw Failure.permission("You may look at this flow, but not change it.");
+        undo.note(now(), field);
+        draft = draft.saving(document, backend);
+    }
+
+    void retry() {
+        draft = draft.saving(document(), backend);
+        listener.accept(Changed.VALUE);
+    }
+
+    /** Takes the draft as it is stored. What was on the screen can be had back with undo. */
+    void reload() {
+        OpenDraft loaded = OpenDraft.load(backend, stored().name());
+        // A step back from someone else's draft would take their work with it. Only the one that was refused is kept.
+        if (!loaded.checked().document().equals(document()) && loaded.stored().revision() != stored().revision())
+            undo.clear();
+        if (draft.notSaved() != null) undo.note(now(), "");
+        draft = loaded;
+        listener.accept(Changed.STRUCTURE);
+    }
+
+    /** Throws unless what is on the screen is what is stored, and so what would be run or published. */
+    void requireSaved() {
+        if (draft.notSaved() != null) throw draft.notSaved();
+        if (!draft.isBehind(backend)) return;
+        reload();
+        throw Failure.conflict("The draft was changed elsewhere. This is how it stands now.");
+    }
+
+    boolean canUndo() {
+        return undo.canUndo();
+    }
+
+    boolean canRedo() {
+        return undo.canRedo();
+    }
+
+    void undo() {
+        undo.undo(now()).ifPresent(this::goTo);
+    }
+
+    void redo() {
+        undo.redo(now()).ifPresent(this::goTo);
+    }
+
+    private void goTo(UndoStack.Moment moment) {
+        draft = draft.saving(moment.document(), backend);
+        selectQuietly(moment.selected());
+        listener.accept(Changed.STRUCTURE);
+    }
+
+    @Override
+    public JsonNode document() {
+        return checked().document();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return checked().problems();
+    }
+
+    @Override
+    public List<Problem> warnings() {
+        return checked().warnings();
+    }
+
+    @Override
+    public List<String> secrets() {
+        return backend.drafts().usable().secretsFor(backend.caller());
+    }
+
+    @Override
+    public List<String> accounts() {
+        return backend.drafts().usable().accountsFor(backend.caller());
+    }
+
+    @Override
+    public List<String> mcpServers() {
+        return backend.drafts().usable().mcpServersFor(backend.caller());
+    }
+
+    @Override
+    public List<String> skills() {
+        return backend.skills().names(backend.caller());
+    }
+
+    @Override
+    public String author() {
+        return backend.caller().name();
+    }
+
+    @Override
+    public BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
+        User caller = backend.caller();
+        // The request carries the flow's secrets, so its sender must be one who could save it.
+        backend.drafts().requireAllowed(caller, checked().flow());
+        McpTarget target = mcpServerAt(place);
+        return () -> backend.mcp().show(caller, target);
+    }
+
+    @Override
+    public List<String> allowedMcpToolsAt(String place, List<String> present) {
+        return isEditable() ? backend.mcpTools().allowed(stored().id(), mcpServerAt(place), present) : List.of();
+    }
+
+    private McpTarget mcpServerAt(String place) {
+        OnMcpServer part = checkAt(place)
+                .flatMap(check -> check.enclosing(OnMcpServer.class))
+                .orElseThrow();
+        return part.target(part.headers().fixed(backend.caller()));
+    }
+
+    @Override
+    public Supplier<Optional<LastRunValues>> sampleAt(String place) {
+        return isEditable() ? lastRun.at(checked(), place) : Optional::empty;
+    }
+
+    @Override
+    public Schema schema() {
+        return backend.snapshot().schema();
+    }
+
+    @Override
+    public Optional<Check> checkAt(String place) {
+        return checked().at(place);
+    }
+
+    @Override
+    public <T> Optional<T> partAt(String place, Class<T> type) {
+        return checked().partAt(place, type);
+    }
+}

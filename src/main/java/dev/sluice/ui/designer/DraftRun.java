@@ -1,0 +1,152 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
+import static java.util.stream.Collectors.joining;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.User;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.run.RunFollower;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.approvals.ApprovalsView;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.runs.RehearsalView;
+import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Runs the draft, marks each node on the canvas as it goes, and shows how it ended. */
+final class DraftRun extends Div {
+    private final Backend backend;
+    private final DraftEditor editor;
+    private final Canvas canvas;
+    private final Map<String, JsonNode> lastParams = new HashMap<>();
+    private final Map<String, String> statuses = new HashMap<>();
+    private final Set<String> elsewhere = new HashSet<>();
+    private @Nullable BackgroundTask following;
+
+    /** By each open question's id, the roles that it asks. */
+    private final Map<String, List<String>> unanswered = new LinkedHashMap<>();
+
+    DraftRun(Backend backend, DraftEditor editor, Canvas canvas) {
+        this.backend = backend;
+        this.editor = editor;
+        this.canvas = canvas;
+        setClassName("stack trial");
+        setVisible(false);
+    }
+
+    void ask(Action action, boolean isRehearsal) {
+        JsonNode last = lastParams.computeIfAbsent(action.name(), name -> {
+            ObjectNode given = Json.object();
+            editor.lastRun().values(backend.caller(), name).ifPresent(given::setAll);
+            return given.retain(Named.names(action.params()));
+        });
+        new DraftRunDialog(backend, editor.stored().name(), action.name(), isRehearsal).open(last, wanted -> {
+            lastParams.put(action.name(), wanted.typed());
+            start(action, wanted);
+        });
+    }
+
+    private void start(Action action, DraftRunDialog.Wanted wanted) {
+        User caller = backend.caller();
+        dismiss();
+        RunFollower follower = backend.runs().startAndFollow(wanted.start(), null, wanted.first());
+        UUID id = follower.runId();
+        show(backend.runs().get(caller, id));
+        following = BackgroundTask.follow(this, follower, events -> {
+            events.forEach(event -> mark(event, action));
+            events.forEach(this::noteQuestion);
+            canvas.mark(statuses);
+            show(backend.runs().get(caller, id));
+        });
+    }
+
+    private void mark(JsonNode event, Action action) {
+        // Another action's nodes may have the same ids, and another flow's actions the same names.
+        String path = event.path("path").stringValue("");
+        if (event.has("flow")) elsewhere.add(path);
+        if (event.has("flow") || (event.has("action") && elsewhere.remove(path))) return;
+        if (!event.path("action").stringValue("").equals(action.name())) return;
+        statuses.put(event.path("node").stringValue(), event.path("status").stringValue("running"));
+    }
+
+    private void show(Run run) {
+        removeAll();
+        setVisible(true);
+        String agents = run.agents().stream()
+                .map(Run.Agent::terminationReason)
+                .filter(Objects::nonNull)
+                .distinct()
+                .map(reason -> " · agent: " + reason)
+                .collect(joining());
+        Div head = div(
+                "row",
+                StatusBadges.chipOf(run.status()),
+                span("caption grow clip", StatusBadges.duration(run) + agents));
+        if (!run.status().hasEnded())
+            head.add(button("Stop", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
+        if (run.rehearsal())
+            head.add(
+                    run.status().hasEnded()
+                            ? RehearsalView.link("See what it would change", run.id())
+                            : StatusBadges.fate(run).orElseThrow());
+        head.add(RunsView.link("Open the run log", run.id()), iconButton("Dismiss", "x", this::dismiss));
+        add(head);
+        if (!run.status().hasEnded())
+            unanswered.values().stream().distinct().map(DraftRun::waitingFor).forEach(this::add);
+        Failure.Info error = run.error();
+        JsonNode result = run.result();
+        if (error != null) add(Components.notice("danger", "circle-x", error.message()));
+        if (result != null) add(Components.value("Result", "", result));
+    }
+
+    private void noteQuestion(JsonNode event) {
+        String id = event.path("id").stringValue("");
+        if (event.path("type").stringValue("").equals("approval.requested"))
+            unanswered.put(id, HttpFields.texts(event.path("approvers")).toList());
+        else unanswered.remove(id);
+    }
+
+    private static Div waitingFor(List<String> roles) {
+        return roles.isEmpty()
+                ? div(
+                        "row",
+                        Components.notice("warning grow", "user-check", "It is waiting for your approval."),
+                        new RouterLink("Open Approvals", ApprovalsView.class))
+                : Components.notice(
+                        "warning",
+                        "user-check",
+                        "It is waiting for approval by someone other than you, with the role %s."
+                                .formatted(String.join(" or ", roles)));
+    }
+
+    void dismiss() {
+        if (following != null) following.stop();
+        statuses.clear();
+        unanswered.clear();
+        elsewhere.clear();
+        canvas.mark(statuses);
+        setVisible(false);
+    }
+}

@@ -1,0 +1,153 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Components.caption;
+
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.access.User;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.Writes;
+import dev.sluice.flow.Action;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.guard.Approval;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.local.ArgumentReader;
+import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Param;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.live.LiveRun;
+import dev.sluice.ui.data.ReferenceLabels;
+import dev.sluice.ui.form.ValueFields;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.FilePicker;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Asks for what a run of the draft needs. */
+public record DraftRunDialog(Backend backend, String flow, String action, boolean isRehearsal) {
+    /**
+     * @param first is for the run before it is stored
+     * @param typed the params as they were typed
+     */
+    public record Wanted(RunInput start, Consumer<LiveRun> first, JsonNode typed) {}
+
+    public void open(JsonNode last, Consumer<Wanted> begin) {
+        FlowContext context = draft();
+        boolean hasAgents =
+                Shapes.all(ListedTool.class, context.flow()).findAny().isPresent();
+        if (ArgumentReader.names(context.action()).isEmpty() && !hasAgents) {
+            begin.accept(wanted(Json.object(), Map.of(), ApprovalRange.AS_BUILT));
+            return;
+        }
+        ValueFields fields = fields(backend, context.action(), last);
+        Map<String, FilePicker> pickers = new LinkedHashMap<>();
+        for (String source :
+                ArgumentReader.fileTakers(context.action(), context.catalog().schema())) {
+            pickers.put(source, new FilePicker(FileContent.MAX_MB));
+            fields.add(
+                    caption("A new file for %s, which is saved only if the flow persists it:".formatted(source)),
+                    pickers.get(source));
+        }
+        Select<ApprovalRange> approvals = approvals();
+        approvals.setVisible(hasAgents);
+        String verb = isRehearsal ? "Rehearse" : "Run";
+        new Modal(
+                        verb + " " + action,
+                        fields,
+                        approvals,
+                        caption(
+                                isRehearsal
+                                        ? "This runs the draft as you, with the real model and data. Nothing is saved or sent."
+                                        : "This runs the draft as you, on real data."))
+                .offering(verb, () -> begin.accept(wanted(fields.values(), pickers, approvals.getValue())))
+                .open();
+    }
+
+    public static ValueFields fields(Backend backend, Action action, JsonNode given) {
+        // An input data source is given as the ids of its objects.
+        List<Param> asked = Stream.concat(
+                        action.params().stream(),
+                        action.dataSources().stream()
+                                .filter(DataSource::input)
+                                .map(source -> new Param(
+                                        source.name(),
+                                        null,
+                                        source.description(),
+                                        Type.REFERENCE,
+                                        true,
+                                        List.of(),
+                                        source.objectClass().name(),
+                                        null,
+                                        null,
+                                        false,
+                                        null)))
+                .toList();
+        ObjectNode shown = Json.object();
+        given.forEachEntry((name, value) -> shown.set(
+                name,
+                Named.find(action.dataSources(), name).isEmpty()
+                        ? value
+                        : Json.of(value.valueStream()
+                                .map(object -> object.isObject() ? object.path("id") : object)
+                                .toList())));
+        return new ValueFields(asked, shown, Param::isNeeded, new ReferenceLabels(backend).references());
+    }
+
+    private Select<ApprovalRange> approvals() {
+        Map<ApprovalRange, String> choices = new LinkedHashMap<>();
+        choices.put(ApprovalRange.AS_BUILT, "As the tools say");
+        choices.put(new ApprovalRange(Approval.PERSON, Approval.PERSON), "Ask before every action and save");
+        if (backend.policy().allowances().mayLowerApprovals(backend.caller()))
+            choices.put(new ApprovalRange(Approval.NONE, Approval.NONE), "Skip the tools' approvals");
+        Select<ApprovalRange> select =
+                Components.select("Approvals", choices.keySet(), ApprovalRange.AS_BUILT, _ -> {});
+        select.setLabel("Approvals");
+        select.setItemLabelGenerator(choices::get);
+        return select;
+    }
+
+    private FlowContext draft() {
+        return backend.runnables().draft(backend.caller(), flow, action);
+    }
+
+    private Wanted wanted(JsonNode given, Map<String, FilePicker> pickers, ApprovalRange approvals) {
+        User caller = backend.caller();
+        FlowContext context = draft();
+        ArgumentReader arguments = backend.runnables().arguments(caller, context);
+        Arguments params = arguments.read(given, ValueType.Spelling.TEXT_TOO, "");
+        Writes database = backend.data().insideFlow(caller, context.catalog().schema());
+        List<UUID> staged = new ArrayList<>();
+        pickers.forEach((source, picker) -> {
+            if (picker.hasFile())
+                staged.addAll(arguments.addFiles(params, source, List.of(picker.content()), database));
+        });
+        var start = new RunInput(
+                caller,
+                context,
+                params,
+                backend.runnables()
+                        .withApprovals(
+                                RunOrigin.of("the designer").as(isRehearsal ? Rehearsal.by(caller) : null),
+                                approvals,
+                                caller,
+                                context));
+        return new Wanted(start, run -> backend.data().giveFiles(staged, run.id()), given);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.chip;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.H3;
+import com.vaadin.flow.component.html.NativeButton;
+import dev.sluice.catalog.Examples;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
+
+/** The examples, each as a card. */
+final class ExampleGallery extends Div {
+    /** @param suggest whether the first is the thing to do on this screen */
+    ExampleGallery(Backend backend, boolean suggest) {
+        Div cards = div("gallery");
+        for (Examples.Example example : backend.examples().list()) {
+            boolean suggested = suggest && cards.getComponentCount() == 0;
+            Div card = div(
+                    "stack example",
+                    div("row", Components.tile("bot", suggested), new H3(example.label())),
+                    span("caption grow", example.description()));
+            Runnable add = () -> {
+                backend.examples().add(backend.caller(), example.name());
+                DesignerView.open(example.name());
+            };
+            if (example.available()) {
+                NativeButton button =
+                        suggested ? primary("Add the example", "", add) : button("Add the example", "", add);
+                button.setAriaLabel("Add the example " + example.label());
+                card.add(div("row", button));
+            } else {
+                card.add(div(
+                        "row",
+                        chip(
+                                "",
+                                "check",
+                                backend.snapshot().flows().containsKey(example.name())
+                                        ? "Added"
+                                        : "A name that it needs is taken")));
+            }
+            cards.add(card);
+        }
+        setClassName("stack");
+        add(
+                div(
+                        "words",
+                        new H2("Examples"),
+                        caption(
+                                "Each runs at once on a scripted model, through the real interpreter, tools and database.")),
+                cards);
+    }
+}

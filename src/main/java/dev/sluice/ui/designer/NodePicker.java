@@ -1,0 +1,147 @@
+package dev.sluice.ui.designer;
+
+import static dev.sluice.ui.kit.Components.div;
+
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.User;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Tool;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.OnFiles;
+import dev.sluice.flow.setting.Ref;
+import dev.sluice.ui.form.InitialValues;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shape;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Finds a node or a tool by typing, for those who don't drag. Enter takes the first match. */
+final class NodePicker {
+    private record Choice(String icon, String title, String help, Runnable take) {}
+
+    private NodePicker() {}
+
+    static void node(boolean inLoop, Consumer<Class<?>> take) {
+        open(
+                "Add a node",
+                Palette.nodeTypes().stream()
+                        .filter(type -> inLoop || !Palette.needsLoop(type))
+                        .map(type -> {
+                            Kind kind = Kinds.kind(type);
+                            return new Choice(kind.icon(), Kinds.label(kind), kind.help(), () -> take.accept(type));
+                        })
+                        .toList());
+    }
+
+    /** A tool whose first setting names something is offered once for each thing that it could name. */
+    static void tool(
+            Check check,
+            User author,
+            List<String> mcpServers,
+            Consumer<JsonNode> take,
+            Consumer<ClassTable> takeClass,
+            Runnable makeHttpTool) {
+        List<Choice> choices = new ArrayList<>();
+        for (Class<?> type : Kinds.of(Tool.class).values()) {
+            Kind kind = Kinds.kind(type);
+            Optional<Setting> first = Shapes.settings(type).stream().findFirst();
+            List<String> names = first.map(Setting::shape).orElse(null) instanceof Shape.Group group
+                            && Ref.class.isAssignableFrom(group.type())
+                    ? Ref.blank(group.type()).choices(check).stream()
+                            .filter(name -> !OnFiles.class.isAssignableFrom(type) || isOfFiles(name, check.context()))
+                            .toList()
+                    : List.of();
+            Supplier<ObjectNode> blank = () -> InitialValues.of(type, Optional.of(check));
+            if (names.isEmpty())
+                choices.add(new Choice(kind.icon(), Kinds.label(kind), kind.help(), () -> take.accept(blank.get())));
+            names.forEach(name -> choices.add(new Choice(
+                    kind.icon(),
+                    name,
+                    Kinds.label(kind) + " · " + kind.help(),
+                    () -> take.accept(blank.get().put(first.orElseThrow().key(), name)))));
+        }
+        check.context().catalog().schema().classes().stream()
+                .filter(table -> !table.isFile() && table.isEditedBy(author))
+                .filter(table -> check.context().action().dataSources().stream()
+                        .noneMatch(source -> source.objectClass().name().equals(table.name())))
+                .forEach(table -> choices.add(new Choice(
+                        "database",
+                        table.name(),
+                        "Class · Adds a data source of it, which the agent can query.",
+                        () -> takeClass.accept(table))));
+        mcpServers.forEach(name -> choices.add(new Choice(
+                "plug",
+                name,
+                "MCP server",
+                () -> take.accept(Json.object().put("type", "mcp").put("name", name)))));
+        choices.add(new Choice(
+                "globe",
+                "HTTP request",
+                "Makes an action that calls a web API, and gives it to the agent.",
+                makeHttpTool));
+        open("Add a tool", choices);
+    }
+
+    private static boolean isOfFiles(String name, FlowContext context) {
+        return context.classOf(name)
+                .or(() -> context.catalog().schema().find(name))
+                .filter(ClassTable::isFile)
+                .isPresent();
+    }
+
+    private static void open(String title, List<Choice> choices) {
+        TextField search = Components.textField("", "", "");
+        search.setAriaLabel("Search");
+        search.setPlaceholder("Search");
+        Div list = div("list scroll");
+        list.setMaxHeight("400px");
+        list.getElement().setAttribute("data-walk", true);
+        Modal modal = new Modal(title, search, list).closable();
+        Supplier<Stream<Choice>> matches = () -> {
+            String typed = Texts.fold(search.getValue().strip());
+            return Stream.<Predicate<Choice>>of(
+                            choice -> Texts.fold(choice.title()).startsWith(typed),
+                            choice -> Texts.fold(choice.title()).contains(typed),
+                            choice -> Texts.fold(choice.help()).contains(typed))
+                    .flatMap(fits -> choices.stream().filter(fits))
+                    .distinct();
+        };
+        Consumer<Choice> take = choice -> {
+            modal.close();
+            choice.take().run();
+        };
+        Runnable show = () -> {
+            list.removeAll();
+            matches.get()
+                    .forEach(choice -> list.add(Components.pressable(
+                            "entry",
+                            () -> take.accept(choice),
+                            Components.tile(choice.icon(), false),
+                            Components.words(choice.title(), choice.help()))));
+            if (list.getComponentCount() == 0) list.add(div("entry", Components.caption("Nothing matches.")));
+        };
+        search.addValueChangeListener(_ -> show.run());
+        search.addKeyDownListener(
+                com.vaadin.flow.component.Key.ENTER,
+                _ -> matches.get().findFirst().ifPresent(take));
+        show.run();
+        modal.setCloseOnOutsideClick(true);
+        modal.open();
+    }
+}

@@ -1,0 +1,105 @@
+package dev.sluice.ui.form;
+
+import dev.sluice.connect.McpFunction;
+import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.ResultType;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.value.Problem;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A JSON document that a form shows and changes. */
+public interface FormDocument {
+    JsonNode document();
+
+    /** A null value removes what is there. */
+    void put(String place, @Nullable JsonNode value);
+
+    /** Throws if what was typed can't be taken at all. Most mistakes are kept, and become problems. */
+    default void type(String place, TextConversion typing, String text) {
+        put(place, typing.read(text));
+    }
+
+    List<Problem> problems();
+
+    /** At that place, or anywhere under it. */
+    default boolean hasProblemAt(String place) {
+        return problems().stream().anyMatch(problem -> problem.isAtOrUnder(place));
+    }
+
+    default List<Problem> warnings() {
+        return List.of();
+    }
+
+    Schema schema();
+
+    /** What can be named at a place, if the document is a flow. */
+    default Optional<Check> checkAt(String place) {
+        return Optional.empty();
+    }
+
+    /** The class whose properties a filter at this place is about. */
+    default Optional<ObjectClass> subjectAt(String place) {
+        return checkAt(place).flatMap(Check::subject).map(ClassTable::definition);
+    }
+
+    /** The names of the secrets that its author may use. */
+    default List<String> secrets() {
+        return List.of();
+    }
+
+    /** The names of the service accounts that its author may use. */
+    default List<String> accounts() {
+        return List.of();
+    }
+
+    /** The names of the MCP servers that its author may use. */
+    default List<String> mcpServers() {
+        return List.of();
+    }
+
+    /** The names of the skills that there are. */
+    default List<String> skills() {
+        return List.of();
+    }
+
+    default String author() {
+        return "";
+    }
+
+    /** Work that asks the MCP server of the node or tool at that place for its tools. */
+    default BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
+        return List::of;
+    }
+
+    /** Of that server's tools, those that an agent gets while the tool at that place lists none. */
+    default List<String> allowedMcpToolsAt(String place, List<String> present) {
+        return present;
+    }
+
+    /** Work, which may be slow, that gives what the names at a place held in the last run. */
+    default Supplier<Optional<LastRunValues>> sampleAt(String place) {
+        return Optional::empty;
+    }
+
+    /** The record that was read from a place. */
+    default <T> Optional<T> partAt(String place, Class<T> type) {
+        return Optional.empty();
+    }
+
+    /** What makes a service account and names it at that place, if the author may. */
+    default Optional<Runnable> accountMaker(String place) {
+        return Optional.empty();
+    }
+
+    /** Declares a variable for a node to put something in, and names it at that place. */
+    default void putNewVariable(String place, ResultType gives) {
+        throw new UnsupportedOperationException("Only a flow has variables");
+    }
+}

@@ -1,0 +1,128 @@
+package dev.sluice.ui.kit;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.UIDetachedException;
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.run.RunFollower;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Slow work for a component, off the session's lock. It is never interrupted, as it may be using the database. */
+public final class BackgroundTask {
+    @FunctionalInterface
+    public interface Work {
+        void run(BackgroundTask background) throws InterruptedException;
+    }
+
+    private final UI ui;
+    private volatile boolean wanted = true;
+
+    private BackgroundTask(UI ui) {
+        this.ui = ui;
+    }
+
+    public static BackgroundTask start(Component owner, Work work) {
+        var background = new BackgroundTask(UI.getCurrent());
+        owner.addDetachListener(detach -> {
+            background.stop();
+            detach.unregisterListener();
+        });
+        Thread.startVirtualThread(() -> {
+            try {
+                work.run(background);
+            } catch (InterruptedException _) {
+                // the server is stopping
+            } catch (RuntimeException e) {
+                background.show(() -> {
+                    throw e;
+                });
+            }
+        });
+        return background;
+    }
+
+    @FunctionalInterface
+    public interface Finding<T> {
+        T find() throws InterruptedException;
+    }
+
+    /** Says in that place that it is at work, and then puts there what it found, or why it was refused. */
+    public static <T> BackgroundTask into(Div place, String doing, Finding<T> work, Function<T, Component> draw) {
+        place.removeAll();
+        place.add(Components.notice("", "loader-circle", doing + "…"));
+        return start(place, background -> {
+            Supplier<Stream<Component>> drawing;
+            try {
+                T found = work.find();
+                drawing = () -> Stream.of(draw.apply(found));
+            } catch (Failure refused) {
+                drawing =
+                        () -> refused.reasons().stream().map(reason -> Components.notice("danger", "circle-x", reason));
+            }
+            Supplier<Stream<Component>> outcome = drawing;
+            background.show(() -> {
+                place.removeAll();
+                outcome.get().forEach(place::add);
+            });
+        });
+    }
+
+    /** Looks again and again, and shows what it sees. While the database is away, what was shown last stays. */
+    public static <T> void every(Duration interval, Component owner, Supplier<T> look, Consumer<T> show) {
+        start(owner, background -> {
+            for (Thread.sleep(interval); background.isWanted(); Thread.sleep(interval)) {
+                try {
+                    T seen = look.get();
+                    background.show(() -> show.accept(seen));
+                } catch (RuntimeException e) {
+                    if (!Database.isOutOfReach(e)) throw e;
+                }
+            }
+        });
+    }
+
+    /** Hands each run's events to the screen, a few times a second at most, until the run has ended. */
+    public static BackgroundTask follow(Component owner, RunFollower follower, Consumer<List<JsonNode>> show) {
+        return start(owner, background -> {
+            try (follower) {
+                List<JsonNode> events = new ArrayList<>();
+                for (long shownAt = 0; background.isWanted() && !follower.hasEnded(); ) {
+                    follower.next().stream().filter(event -> event.has("seq")).forEach(events::add);
+                    if (events.isEmpty() || (System.currentTimeMillis() - shownAt < 200 && !follower.hasEnded()))
+                        continue;
+                    List<JsonNode> some = List.copyOf(events);
+                    events.clear();
+                    background.show(() -> show.accept(some));
+                    shownAt = System.currentTimeMillis();
+                }
+            }
+        });
+    }
+
+    public boolean isWanted() {
+        return wanted;
+    }
+
+    public void stop() {
+        wanted = false;
+    }
+
+    public void show(Runnable change) {
+        try {
+            var _ = ui.access(() -> {
+                if (wanted) change.run();
+            });
+        } catch (UIDetachedException _) {
+            stop();
+        }
+    }
+}

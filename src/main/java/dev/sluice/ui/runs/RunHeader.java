@@ -1,0 +1,171 @@
+package dev.sluice.ui.runs;
+
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
+import static java.util.Objects.requireNonNullElse;
+
+import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.Span;
+import dev.sluice.model.Usage;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.TimeLabel;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import tools.jackson.databind.JsonNode;
+
+/** What a run was, how it went, and its figures. The reason, iterations and limits are its last top-level agent's. */
+final class RunHeader extends Div {
+    private final Backend backend;
+    private final boolean mayWorkWith;
+    private final Runnable undone;
+    private final RedrawOnChange bar = new RedrawOnChange("bar");
+    private final Div figures = div("figures");
+    private final Div failure = div("");
+
+    /** @param undone redraws the run */
+    RunHeader(Backend backend, boolean mayWorkWith, Runnable undone) {
+        this.mayWorkWith = mayWorkWith;
+        this.undone = undone;
+        this.backend = backend;
+        setClassName("run-head");
+        add(bar, figures, failure);
+    }
+
+    static Span about(Run run) {
+        String id = run.id().toString();
+        String text = "%s · %s · from %s as %s"
+                .formatted(
+                        id.substring(id.length() - 8),
+                        run.version() == null ? "draft" : "v" + run.version(),
+                        run.trigger(),
+                        run.user());
+        Span about = span("caption clip grow", text);
+        about.setTitle(id + text.substring(8));
+        return about;
+    }
+
+    private void offerMore(Run run, TimelineSteps steps) {
+        bar.add(
+                button("Replay", "rotate-ccw-clock", () -> ReplayDialog.open(backend, run)),
+                button("Keep as test", "bookmark-check", () -> KeepDialog.open(backend, run)));
+        if (run.rehearsal()) bar.add(RehearsalView.link("Review", run.id()));
+        else if (run.changes() == null)
+            bar.add(button("Undo", "undo-2", () -> UndoDialog.open(backend, run.id(), steps, undone)));
+    }
+
+    void show(Run run, TimelineSteps steps) {
+        bar.show(Arrays.asList(run.status(), run.changes()), () -> {
+            bar.add(
+                    new H2(span("quiet", run.flow() + " / "), new Span(run.action())),
+                    StatusBadges.chipOf(run.status()));
+            StatusBadges.fate(run).ifPresent(bar::add);
+            bar.add(new TimeLabel(run.startedAt(), "caption").withSeconds(), about(run));
+            UUID parent = run.parent();
+            if (parent != null) bar.add(RunsView.link("Parent run", parent));
+            if (run.status().hasEnded() && mayWorkWith) offerMore(run, steps);
+            if (run.status().hasEnded() && backend.caller().isAdmin())
+                bar.add(iconButton(
+                        "Erase its content",
+                        "eraser",
+                        () -> Modal.confirm(
+                                "Erase this run's content?",
+                                "Its log, params, result and messages go for good, and so do those of the runs that it started. Who ran what, how it ended and what it cost stay, and so do the objects that it saved.",
+                                "Erase",
+                                () -> {
+                                    backend.erasure().eraseRun(backend.caller(), run.id());
+                                    UI.getCurrent().getPage().reload();
+                                })));
+            if (!run.status().hasEnded() && !backend.caller().onlyViews())
+                bar.add(button("Cancel the run", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
+        });
+
+        Instant end = requireNonNullElse(run.endedAt(), Instant.now());
+        Duration waited = steps.waited(end);
+        Optional<JsonNode> agent = steps.lastAgent().map(step -> step.agent);
+        figures.removeAll();
+        agent.ifPresent(last -> figures.add(
+                figure("Termination reason", last.path("terminationReason").stringValue("…"), "")));
+        figures.add(figure(
+                "Duration",
+                StatusBadges.duration(Duration.between(run.startedAt(), end).minus(waited)),
+                waited.isZero() ? "" : "plus %s waiting".formatted(StatusBadges.duration(waited))));
+        Instant until = steps.until;
+        Optional<JsonNode> lock = steps.awaitedLock().filter(_ -> !run.status().hasEnded());
+        if (lock.isPresent()) figures.add(waitsItsTurn(lock.get()));
+        else if (run.status() == Run.Status.WAITING && until != null)
+            figures.add(div(
+                    "",
+                    caption(steps.awaitsApproval() ? "Waits for approval until" : "Goes on"),
+                    div("row", new TimeLabel(until, "strong").withSeconds())));
+        agent.ifPresent(last -> showAgent(last, run.usage(), steps));
+
+        failure.removeAll();
+        String unsaved = run.unsaved();
+        if (unsaved != null) failure.add(Components.notice("warning", "triangle-exclamation-point", unsaved));
+        Failure.Info error = run.error();
+        if (error != null)
+            failure.add(Components.notice(
+                    "danger", "circle-x", "%s (%s)".formatted(Texts.shorten(error.message(), 600), error.code())));
+    }
+
+    /** Whoever may not open the flow is told neither the key nor the run. */
+    private static Div waitsItsTurn(JsonNode awaited) {
+        Div row =
+                div("row", span("strong clip", Texts.shorten(awaited.path("key").stringValue("its key"), 60)));
+        awaited.path("heldBy")
+                .stringValueOpt()
+                .ifPresent(run -> row.add(RunsView.link("The run that had it", UUID.fromString(run))));
+        return div("", caption("Waits its turn for"), row);
+    }
+
+    private void showAgent(JsonNode agent, Usage usage, TimelineSteps steps) {
+        boolean scripted = agent.path("scripted").booleanValue(false) && usage.tokens() == 0;
+        UnaryOperator<String> limit = key -> agent.path("limits").has(key)
+                ? Json.spliced(agent.path("limits").path(key))
+                : "";
+        figures.add(figure(
+                "Tokens",
+                StatusBadges.number(usage.tokens()),
+                scripted
+                        ? "scripted model"
+                        : "(%s in, %s out)"
+                                .formatted(
+                                        StatusBadges.number(usage.inputTokens()),
+                                        StatusBadges.number(usage.outputTokens()))));
+        if (usage.cost().signum() > 0)
+            figures.add(figure(
+                    "Cost",
+                    StatusBadges.money(usage.cost()),
+                    limit.apply("maxCost").replaceFirst("^.", "of \\$$0")));
+        figures.add(
+                figure(
+                        "Iterations",
+                        agent.path("iterations").asString("…"),
+                        limit.apply("maxIterations").replaceFirst("^.", "of $0")),
+                figure(
+                        "Tool calls",
+                        StatusBadges.number(steps.toolCalls),
+                        steps.failedToolCalls == 0 ? "" : "(%d failed)".formatted(steps.failedToolCalls)));
+    }
+
+    static Div figure(String name, String value, String remark) {
+        return div("", caption(name), div("row", span("strong", value), caption(remark)));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.sluice.value;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** One timer for every time-out. An action must be quick, as the next one waits for it. */
+public final class Timeouts {
+    private static final ScheduledThreadPoolExecutor TIMER = new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().daemon().name("alarms").factory());
+
+    static {
+        // Nearly every alarm is cancelled, and would otherwise hold its run in memory until it was due.
+        TIMER.setRemoveOnCancelPolicy(true);
+    }
+
+    private Timeouts() {}
+
+    public static Duration seconds(BigDecimal seconds) {
+        return Duration.ofNanos(seconds.movePointRight(9).longValue());
+    }
+
+    public static Future<?> after(Duration time, Runnable action) {
+        return TIMER.schedule(action, time.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /** Asks often until the answer is yes, or the patience is used up. */
+    public static void await(Duration patience, BooleanSupplier isSo) {
+        Instant end = Instant.now().plus(patience);
+        while (!isSo.getAsBoolean() && Instant.now().isBefore(end))
+            LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
+    }
+}
