@@ -1,6 +1,6 @@
 // The chat routes, as docs/chat.md describes them.
 
-export type Info = {
+export type ChatInfo = {
   name: string;
   title: string;
   greeting: string | null;
@@ -23,16 +23,16 @@ export type Message = {
   usage?: Usage | null;
 };
 export type Queued = { id: string; text: string; attachments: Attachment[] };
-export type Ending = { status: string; error: { message: string } | null };
-export type ContextUse = { window: number | null } & Record<Part, number>;
-export type Part = "system" | "instructions" | "tools" | "skills" | "conversation";
+export type Outcome = { status: string; error: { message: string } | null };
+export type ContextUse = { window: number | null } & Record<ContextPart, number>;
+export type ContextPart = "system" | "instructions" | "tools" | "skills" | "conversation";
 export type Conversation = {
-  chat: Info | null;
+  chat: ChatInfo | null;
   title: string;
   messages: Message[];
   run: string | null;
   queue: Queued[];
-  last: Ending | null;
+  last: Outcome | null;
   context: ContextUse | null;
   suggestions: string[];
   goal: Goal | null;
@@ -46,10 +46,10 @@ export type Goal = {
   maxTurns: number | null;
   reason: string | null;
 };
-export type Effort = { usage: Usage; toolCalls: number; durationMs: number };
-export type SubAgent = Effort & { run: string; status: string; kind: string; task: string | null };
-export type SubAgents = { items: SubAgent[]; totals: Effort & { count: number; active: number } };
-export type Result = Ending & { run: string; messages: Message[] };
+export type Metrics = { usage: Usage; toolCalls: number; durationMs: number };
+export type SubAgent = Metrics & { run: string; status: string; kind: string; task: string | null };
+export type SubAgents = { items: SubAgent[]; totals: Metrics & { count: number; active: number } };
+export type TurnResult = Outcome & { run: string; messages: Message[] };
 export type Change = {
   class: string;
   op: string;
@@ -63,7 +63,7 @@ export type Answer = { approved: boolean; by: string | null };
 /** There is no question where it is someone else's to decide. */
 export type Approval = { id: string; question: Question | null; answer?: Answer };
 
-export type News =
+export type TurnEvent =
   | { type: "text.delta"; text: string }
   | { type: "text.withdrawn" }
   | { type: "message"; message: Message }
@@ -73,12 +73,12 @@ export type News =
   | { type: "subagents.started" }
   | ({ type: "approval.requested" } & Approval)
   | ({ type: "approval.answered"; id: string } & Answer)
-  | ({ type: "turn.finished" } & Result);
+  | ({ type: "turn.finished" } & TurnResult);
 
 /** A function is asked before every request, so that it can give a fresh one. */
 export type Token = string | (() => string | Promise<string>);
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   /** 0 if there was no answer. */
   readonly status: number;
 
@@ -87,12 +87,12 @@ export class Refusal extends Error {
     this.status = status;
   }
 
-  get isPassing() {
+  get isTransient() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }
 
-export type Request = { body?: Blob | object; key?: string; stream?: boolean; signal?: AbortSignal };
+export type RequestOptions = { body?: Blob | object; key?: string; stream?: boolean; signal?: AbortSignal };
 
 export class Api {
   readonly server: string;
@@ -103,7 +103,7 @@ export class Api {
     this.#token = token;
   }
 
-  async call(method: string, path: string, { body, key, stream, signal }: Request = {}) {
+  async call(method: string, path: string, { body, key, stream, signal }: RequestOptions = {}) {
     const bearer = key ?? (await this.#token());
     const headers = new Headers(bearer ? { Authorization: `Bearer ${bearer}` } : {});
     if (body)
@@ -117,29 +117,29 @@ export class Api {
       body: body instanceof Blob ? body : body && JSON.stringify(body),
     }).catch(() => {
       // A browser tells no more than this when the site is not among the chat's origins.
-      throw new Refusal(0, "The chat can't be reached from this page.");
+      throw new ApiError(0, "The chat can't be reached from this page.");
     });
     if (response.ok) return response;
     const problem: { detail?: string } = await response.json().catch(() => ({}));
-    throw new Refusal(response.status, problem.detail ?? `The chat answered ${response.status}.`);
+    throw new ApiError(response.status, problem.detail ?? `The chat answered ${response.status}.`);
   }
 
-  async json<T>(method: string, path: string, request?: Request): Promise<T> {
+  async json<T>(method: string, path: string, request?: RequestOptions): Promise<T> {
     return (await this.call(method, path, request)).json();
   }
 }
 
-/** The server writes every 15 s, so a longer silence is a dead connection. */
-const SILENCE_MS = 40_000;
+/** The server writes every 15 s, so a longer gap means that the connection is lost. */
+const IDLE_TIMEOUT_MS = 40_000;
 
 /** EventSource can neither POST nor send a key. This ends when the stream does, however that comes about. */
-export async function* events(response: Response): AsyncGenerator<News> {
+export async function* events(response: Response): AsyncGenerator<TurnEvent> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   while (reader) {
-    const patience = setTimeout(() => reader.cancel().catch(() => {}), SILENCE_MS);
+    const idleTimer = setTimeout(() => reader.cancel().catch(() => {}), IDLE_TIMEOUT_MS);
     const piece = await reader.read().catch(() => undefined);
-    clearTimeout(patience);
+    clearTimeout(idleTimer);
     if (piece?.value === undefined) return;
     const lines = (rest + piece.value).split("\n");
     rest = lines.pop() ?? "";

@@ -1,6 +1,7 @@
 import { make } from "../dom";
 import type { Approval, Change, Question } from "./api";
-import { button, icon, named, type Row } from "./parts";
+import { button, icon, labelled } from "./controls";
+import type { Row } from "./keyed-rows";
 import type { Session } from "./session";
 
 const text = (value: unknown) =>
@@ -31,12 +32,12 @@ function change({ class: kind, op, before, after, added }: Change) {
 }
 
 function card(session: Session, id: string, { label: title, message, input, changes }: Question) {
-  const comment = named(make("textarea", ""), "Comment");
+  const comment = labelled(make("textarea", ""), "Comment");
   Object.assign(comment, { hidden: true, rows: 2, maxLength: 2_000, placeholder: "With a no, the assistant reads it" });
   const answer = async (approve: boolean) => {
     for (const one of buttons) one.disabled = true;
-    await session.answer(id, approve, comment.value).catch((refusal) => {
-      session.fail(refusal);
+    await session.answerApproval(id, approve, comment.value).catch((error) => {
+      session.fail(error);
       for (const one of buttons) one.disabled = false;
     });
   };

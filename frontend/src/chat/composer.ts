@@ -1,8 +1,9 @@
 import { make } from "../dom";
-import { meter } from "./meter";
-import { button, icon, iconButton, isEnter, named, Rows } from "./parts";
+import { contextMeter } from "./context-meter";
+import { button, icon, iconButton, isEnter, labelled } from "./controls";
+import { KeyedRows } from "./keyed-rows";
+import { canRecord, Microphone } from "./microphone";
 import type { Session } from "./session";
-import { canRecord, Microphone } from "./voice";
 
 const MAX_FILES = 5;
 const MAX_FILE_MB = 10;
@@ -14,10 +15,10 @@ export class Composer {
   readonly #text = make("textarea", "");
   readonly #picker = make("input", "");
   readonly #chips = make("div", "files");
-  readonly #meter = new Rows();
+  readonly #contextMeter = new KeyedRows();
   readonly #attach = iconButton("Attach files", "paperclip", () => this.#picker.click());
-  readonly #stop = button("stop", () => this.#halt(), icon("square"), "Stop");
-  readonly #send = named(
+  readonly #stop = button("stop", () => this.#stopTurn(), icon("square"), "Stop");
+  readonly #send = labelled(
     button("send", () => this.#submit(), icon("arrow-up")),
     "Send",
   );
@@ -49,7 +50,7 @@ export class Composer {
       this.#attach,
       this.microphone.element,
       make("span", "grow"),
-      this.#meter.element,
+      this.#contextMeter.element,
       this.#stop,
       this.#send,
     ];
@@ -65,8 +66,8 @@ export class Composer {
     this.#attach.hidden = !info?.attachments;
     this.microphone.element.hidden = !info?.voice || !canRecord();
     this.#stop.hidden = !running;
-    this.#meter.show(
-      usage && context?.conversation ? [{ key: "meter", state: context, draw: () => meter(context) }] : [],
+    this.#contextMeter.show(
+      usage && context?.conversation ? [{ key: "meter", state: context, draw: () => contextMeter(context) }] : [],
     );
   }
 
@@ -88,7 +89,7 @@ export class Composer {
         this.#changed();
         this.focus();
       };
-      return named(
+      return labelled(
         button("chip", remove, icon("paperclip"), make("span", "clip", file.name), icon("x")),
         `Remove ${file.name}`,
       );
@@ -115,9 +116,9 @@ export class Composer {
     }
   }
 
-  #halt() {
+  #stopTurn() {
     const session = this.#session();
-    session.call("POST", "/stop").catch((refusal) => session.fail(refusal));
+    session.call("POST", "/stop").catch((error) => session.fail(error));
     this.focus();
   }
 

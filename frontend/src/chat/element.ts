@@ -1,10 +1,10 @@
 import { make } from "../dom";
 import { Api, type Approval, type Message, type Token } from "./api";
+import { type ConversationRef, ConversationStore } from "./conversation-store";
 import { markdown } from "./markdown";
 import { messageRows } from "./messages";
-import { Session, type Setup } from "./session";
-import { notice } from "./thread";
-import { type Thread, Threads } from "./threads";
+import { Session, type SessionOptions } from "./session";
+import { notice } from "./transcript";
 import { ChatWindow } from "./window";
 
 /** Where the script came from, which is known only while it first runs. */
@@ -24,8 +24,8 @@ export class SluiceChat extends HTMLElement {
   static observedAttributes = ["chat", "server", "conversation", "incognito", "shared", "token", "open"];
 
   readonly #window = new ChatWindow(this.attachShadow({ mode: "open" }), {
-    session: () => this.#current(),
-    choose: (thread) => this.#choose(thread),
+    session: () => this.#currentSession(),
+    choose: (ref) => this.#choose(ref),
     toggle: (open) => this.#toggle(open),
   });
   #session: Session | undefined;
@@ -55,12 +55,12 @@ export class SluiceChat extends HTMLElement {
 
   /** The id of the conversation that is shown, once it has begun. */
   get conversationId() {
-    return this.#session?.thread?.id;
+    return this.#session?.ref?.id;
   }
 
   send(text: string, files: File[] = []) {
     this.open();
-    return this.#current().send(text, files);
+    return this.#currentSession().send(text, files);
   }
 
   /** Leaves this conversation for a new one. */
@@ -92,7 +92,7 @@ export class SluiceChat extends HTMLElement {
   }
 
   disconnectedCallback() {
-    this.#end();
+    this.#closeSession();
   }
 
   attributeChangedCallback(name: string, was: string | null, now: string | null) {
@@ -101,7 +101,7 @@ export class SluiceChat extends HTMLElement {
     else if (name !== "open") this.#restart();
     else {
       this.#window.showOpen(now !== null);
-      queueMicrotask(() => this.#wake());
+      queueMicrotask(() => this.#loadIfVisible());
     }
   }
 
@@ -109,31 +109,31 @@ export class SluiceChat extends HTMLElement {
     if (!this.hasAttribute("bubble") || open === this.hasAttribute("open")) return;
     this.toggleAttribute("open", open);
     (open ? this.#window.composer : this.#window.launcher).focus();
-    this.#tell(open ? "open" : "close", {});
+    this.#emit(open ? "open" : "close", {});
   }
 
-  #end() {
+  #closeSession() {
     this.#session?.close();
     this.#session = undefined;
     this.#window.composer.microphone.cancel();
   }
 
-  /** Once the page has set all that it is going to. */
+  /** Loads in a microtask, so that several attributes set in a row cause one load. */
   #restart() {
     this.#subject = undefined;
-    this.#end();
-    queueMicrotask(() => this.#wake());
+    this.#closeSession();
+    queueMicrotask(() => this.#loadIfVisible());
   }
 
   /** A bubble asks the server for nothing until it is opened. */
-  #wake() {
+  #loadIfVisible() {
     if (!this.isConnected || (this.hasAttribute("bubble") && !this.hasAttribute("open"))) return;
     const shared = this.getAttribute("shared");
-    if (shared === null) this.#current();
+    if (shared === null) this.#currentSession();
     else void this.#showShared(shared);
   }
 
-  #setup(): Setup {
+  #options(): SessionOptions {
     const server = (this.getAttribute("server") ?? SERVER).replace(/\/+$/, "");
     const chat = this.getAttribute("chat") ?? "";
     const incognito = this.hasAttribute("incognito");
@@ -142,47 +142,47 @@ export class SluiceChat extends HTMLElement {
       chat,
       incognito,
       askFirst: this.hasAttribute("ask-first"),
-      threads: incognito || this.hasAttribute("conversation") ? undefined : new Threads(server, chat),
+      store: incognito || this.hasAttribute("conversation") ? undefined : new ConversationStore(server, chat),
       changed: () => {
         this.#frame ||= requestAnimationFrame(() => this.#draw());
       },
-      tell: (event, detail) => {
-        if (event === "message") this.#heard(detail as Message);
+      emit: (event, detail) => {
+        if (event === "message") this.#announceMessage(detail as Message);
         if (event === "approval")
           this.#window.announce((detail as Approval).question ? "Needs your approval" : "Waiting for approval");
-        this.#tell(event, detail);
+        this.#emit(event, detail);
       },
     };
   }
 
-  #current() {
+  #currentSession() {
     if (this.#session) return this.#session;
-    const setup = this.#setup();
+    const options = this.#options();
     const id = this.getAttribute("conversation");
-    return this.#begin(setup, id ? { id, title: "" } : setup.threads?.current());
+    return this.#startSession(options, id ? { id, title: "" } : options.store?.current());
   }
 
-  #choose(thread: Thread | undefined) {
-    const setup = this.#setup();
-    this.#end();
-    setup.threads?.choose(thread);
-    this.#begin(setup, thread);
+  #choose(ref: ConversationRef | undefined) {
+    const options = this.#options();
+    this.#closeSession();
+    options.store?.choose(ref);
+    this.#startSession(options, ref);
   }
 
-  #begin(setup: Setup, thread: Thread | undefined) {
-    this.#session = new Session(setup, thread);
-    setup.changed();
+  #startSession(options: SessionOptions, ref: ConversationRef | undefined) {
+    this.#session = new Session(options, ref);
+    options.changed();
     return this.#session;
   }
 
-  #heard({ role, content, question }: Message) {
+  #announceMessage({ role, content, question }: Message) {
     if (role !== "assistant") return;
     this.#window.announce(markdown(content ?? "").textContent);
-    // Only from within, as it must not take the focus from someone who is at work elsewhere on the page.
+    // Only from within, as it must not take the focus from someone who is working elsewhere on the page.
     if (question && this.matches(":focus-within")) this.#window.composer.focus();
   }
 
-  #tell(event: string, detail: unknown) {
+  #emit(event: string, detail: unknown) {
     this.dispatchEvent(new CustomEvent(`sluice-${event}`, { detail, bubbles: true, composed: true }));
   }
 
@@ -191,33 +191,36 @@ export class SluiceChat extends HTMLElement {
     const session = this.#session;
     if (!session) return;
     const incognito = this.hasAttribute("incognito");
-    const isOver = session.loaded && !session.error && session.thread !== undefined && session.info === null;
+    const isOver = session.loaded && !session.error && session.ref !== undefined && session.info === null;
     const caption = isOver
       ? "This chat has ended"
       : incognito
         ? "Incognito: kept for a day, in memory only"
         : "AI assistant";
     const earlier = !incognito && !this.hasAttribute("conversation");
-    this.#window.showHead(session.info?.title ?? session.stored.title, caption, { earlier, writable: !isOver });
-    this.#window.showWork(session);
+    this.#window.showHeader(session.info?.title ?? session.stored.title, caption, { earlier, writable: !isOver });
+    this.#window.showGoalAndSubAgents(session);
     this.#window.composer.show(session, this.hasAttribute("usage"));
-    this.#window.thread.show(session, this.hasAttribute("usage"), () => this.#window.composer.focus());
+    this.#window.transcript.show(session, this.hasAttribute("usage"), () => this.#window.composer.focus());
   }
 
   async #showShared(token: string) {
     type Snapshot = { title: string; sharedAt: string; messages: Message[] };
-    this.#window.showHead("", "", { earlier: false, writable: false });
+    this.#window.showHeader("", "", { earlier: false, writable: false });
     try {
-      const { title, sharedAt, messages } = await this.#setup().api.json<Snapshot>(
+      const { title, sharedAt, messages } = await this.#options().api.json<Snapshot>(
         "GET",
         `shared/${encodeURIComponent(token)}`,
       );
       const day = new Date(sharedAt).toLocaleDateString(undefined, { dateStyle: "long" });
       const draw = () => make("div", "", make("h1", "", title), make("p", "note", `A read-only copy, as of ${day}`));
-      this.#window.thread.showFixed([{ key: "title", state: title, draw }, ...messageRows(messages, { usage: false })]);
-    } catch (refusal) {
-      const draw = () => notice("danger", "circle-exclamation-point", (refusal as Error).message);
-      this.#window.thread.showFixed([{ key: "trouble", state: token, draw }]);
+      this.#window.transcript.showSnapshot([
+        { key: "title", state: title, draw },
+        ...messageRows(messages, { usage: false }),
+      ]);
+    } catch (error) {
+      const draw = () => notice("danger", "circle-exclamation-point", (error as Error).message);
+      this.#window.transcript.showSnapshot([{ key: "trouble", state: token, draw }]);
     }
   }
 }

@@ -1,32 +1,33 @@
 import { make } from "../dom";
 import type { Queued } from "./api";
-import { files } from "./messages";
-import { icon, iconButton, isEnter, named, type Row } from "./parts";
+import { icon, iconButton, isEnter, labelled } from "./controls";
+import type { Row } from "./keyed-rows";
+import { attachmentChips } from "./messages";
 import type { Session } from "./session";
 
 /** The messages that wait for their turn, each with the ways to change it meanwhile. */
-export function queueRows(session: Session, backToComposer: () => void): Row[] {
+export function queueRows(session: Session, focusComposer: () => void): Row[] {
   const { queue } = session.stored;
   const change = async (method: string, { id }: Queued, body?: object) => {
     try {
       session.setQueue(await (await session.call(method, `/queue/${id}`, { body })).json());
       return true;
-    } catch (refusal) {
-      session.fail(refusal);
+    } catch (error) {
+      session.fail(error);
       return false;
     } finally {
-      backToComposer();
+      focusComposer();
     }
   };
 
   const edit = (queued: Queued, bubble: HTMLElement) => {
-    const field = named(make("textarea", "mine queued"), "Queued message. Enter saves, and Escape cancels");
+    const field = labelled(make("textarea", "mine queued"), "Queued message. Enter saves, and Escape cancels");
     field.value = queued.text;
     field.addEventListener("keydown", async (event) => {
       if (!isEnter(event) && event.key !== "Escape") return;
       event.preventDefault();
       event.stopPropagation();
-      if (event.key === "Escape") backToComposer();
+      if (event.key === "Escape") focusComposer();
       else if (!(await change("PATCH", queued, { text: field.value }))) return;
       field.replaceWith(bubble);
     });
@@ -48,7 +49,13 @@ export function queueRows(session: Session, backToComposer: () => void): Row[] {
       iconButton("Edit", "pencil", () => edit(queued, bubble)),
       iconButton("Remove", "trash", () => change("DELETE", queued)),
     );
-    return make("div", "message", bubble, queued.attachments.length > 0 ? files(queued.attachments) : "", line);
+    return make(
+      "div",
+      "message",
+      bubble,
+      queued.attachments.length > 0 ? attachmentChips(queued.attachments) : "",
+      line,
+    );
   };
 
   return queue.map((queued, position) => ({

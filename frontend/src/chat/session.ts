@@ -1,31 +1,31 @@
 import {
   type Api,
+  ApiError,
   type Approval,
   type Attachment,
+  type ChatInfo,
   type Conversation,
   events,
-  type Info,
   type Message,
-  type News,
   type Queued,
-  Refusal,
-  type Request,
-  type Result,
+  type RequestOptions,
   type Step,
+  type TurnEvent,
+  type TurnResult,
 } from "./api";
-import { Crew } from "./crew";
-import type { Thread, Threads } from "./threads";
+import type { ConversationRef, ConversationStore } from "./conversation-store";
+import { SubAgentPoller } from "./subagent-poller";
 
-export type Setup = {
+export type SessionOptions = {
   api: Api;
   chat: string;
   incognito: boolean;
   /** Has the person approve every action and save of a new conversation. */
   askFirst: boolean;
   /** Missing where the page, or nobody, keeps track of conversations. */
-  threads?: Threads;
+  store?: ConversationStore;
   changed: () => void;
-  tell: (event: "conversation" | "message" | "approval" | "turn" | "error", detail: unknown) => void;
+  emit: (event: "conversation" | "message" | "approval" | "turn" | "error", detail: unknown) => void;
 };
 
 const EMPTY: Conversation = {
@@ -45,8 +45,8 @@ const EMPTY: Conversation = {
 /** One conversation: what is known of it, and keeping that up with the server. */
 export class Session {
   stored = EMPTY;
-  info: Info | null = null;
-  thread: Thread | undefined;
+  info: ChatInfo | null = null;
+  ref: ConversationRef | undefined;
   loaded = false;
   running = false;
   offline = false;
@@ -59,21 +59,21 @@ export class Session {
   sending: Message | undefined;
   /** The turns of an action that appends no messages, which the server therefore doesn't keep. */
   unsaved: Message[] = [];
-  readonly crew: Crew;
+  readonly subAgents: SubAgentPoller;
 
-  readonly #setup: Setup;
+  readonly #options: SessionOptions;
   readonly #closed = new AbortController();
-  readonly #told = new Set<string>();
+  readonly #emitted = new Set<string>();
   #following = new AbortController();
   #last: Promise<unknown>;
 
-  constructor(setup: Setup, thread: Thread | undefined) {
-    this.#setup = setup;
-    this.thread = thread;
-    this.crew = new Crew(
+  constructor(options: SessionOptions, ref: ConversationRef | undefined) {
+    this.#options = options;
+    this.ref = ref;
+    this.subAgents = new SubAgentPoller(
       async (signal) => (await this.call("GET", "/subagents", { signal })).json(),
       this.#closed.signal,
-      setup.changed,
+      options.changed,
       // Their findings may have become a turn.
       () => this.running || void this.#follow(),
     );
@@ -86,39 +86,39 @@ export class Session {
   }
 
   get #chatPath() {
-    return `chats/${encodeURIComponent(this.#setup.chat)}`;
+    return `chats/${encodeURIComponent(this.#options.chat)}`;
   }
 
-  call(method: string, path: string, request: Request = {}) {
-    return this.#setup.api.call(method, `conversations/${this.thread?.id}${path}`, {
-      key: this.thread?.key,
+  call(method: string, path: string, request: RequestOptions = {}) {
+    return this.#options.api.call(method, `conversations/${this.ref?.id}${path}`, {
+      key: this.ref?.key,
       ...request,
     });
   }
 
   async #load() {
     try {
-      if (this.thread) await this.#refresh().catch((refusal) => this.#forgetIfGone(refusal));
-      this.info ??= this.thread ? null : await this.#setup.api.json<Info>("GET", this.#chatPath);
+      if (this.ref) await this.#refresh().catch((error) => this.#forgetIfGone(error));
+      this.info ??= this.ref ? null : await this.#options.api.json<ChatInfo>("GET", this.#chatPath);
       if (this.#isBusy) void this.#follow();
-      if (this.stored.hasSubAgents) this.crew.watch();
-    } catch (refusal) {
-      this.fail(refusal);
+      if (this.stored.hasSubAgents) this.subAgents.start();
+    } catch (error) {
+      this.fail(error);
     }
     this.loaded = true;
-    this.#setup.changed();
+    this.#options.changed();
   }
 
-  #forgetIfGone(refusal: unknown) {
-    if (!(refusal instanceof Refusal && refusal.status === 404 && this.thread && this.#setup.threads)) throw refusal;
-    this.#setup.threads.forget(this.thread.id);
-    this.thread = undefined;
+  #forgetIfGone(error: unknown) {
+    if (!(error instanceof ApiError && error.status === 404 && this.ref && this.#options.store)) throw error;
+    this.#options.store.forget(this.ref.id);
+    this.ref = undefined;
   }
 
   async #refresh(signal = this.#closed.signal) {
     this.stored = await (await this.call("GET", "", { signal })).json();
     this.info = this.stored.chat;
-    if (this.thread) this.#setup.threads?.choose({ ...this.thread, title: this.stored.title });
+    if (this.ref) this.#options.store?.choose({ ...this.ref, title: this.stored.title });
   }
 
   get #isBusy() {
@@ -128,8 +128,8 @@ export class Session {
   fail(cause: unknown) {
     if (this.#closed.signal.aborted) return;
     this.error = cause instanceof Error ? cause.message : String(cause);
-    this.#setup.tell("error", { message: this.error });
-    this.#setup.changed();
+    this.#options.emit("error", { message: this.error });
+    this.#options.changed();
   }
 
   /** Done once the server has the message. Messages go in the order they were given. */
@@ -147,8 +147,8 @@ export class Session {
     const message = { id: crypto.getRandomValues(new Uint32Array(2)).join(), role: "user", content: text };
     if (!this.running)
       this.sending = { ...message, attachments: files.map(({ name }) => ({ name })), question: false, steps: [] };
-    this.#setup.changed();
-    if (!this.thread) await this.#begin();
+    this.#options.changed();
+    if (!this.ref) await this.#create();
     const attachments: Attachment[] = [];
     for (const file of files) {
       const answer = await this.call("POST", `/attachments?name=${encodeURIComponent(file.name)}`, { body: file });
@@ -165,30 +165,30 @@ export class Session {
     if (!this.running) void this.#follow();
   }
 
-  async #begin() {
-    const { api, incognito, askFirst, threads, tell } = this.#setup;
-    this.info ??= await api.json<Info>("GET", this.#chatPath);
-    this.thread = {
+  async #create() {
+    const { api, incognito, askFirst, store, emit } = this.#options;
+    this.info ??= await api.json<ChatInfo>("GET", this.#chatPath);
+    this.ref = {
       title: "",
-      ...(await api.json<Omit<Thread, "title">>("POST", `${this.#chatPath}/conversations`, {
+      ...(await api.json<Omit<ConversationRef, "title">>("POST", `${this.#chatPath}/conversations`, {
         body: { incognito, approvals: askFirst ? { atLeast: "person" } : {} },
       })),
     };
-    threads?.choose(this.thread);
-    tell("conversation", { id: this.thread.id });
+    store?.choose(this.ref);
+    emit("conversation", { id: this.ref.id });
   }
 
-  answer(approval: string, approve: boolean, comment: string) {
-    return this.#setup.api.call("POST", `approvals/${approval}`, { key: this.thread?.key, body: { approve, comment } });
+  answerApproval(approval: string, approve: boolean, comment: string) {
+    return this.#options.api.call("POST", `approvals/${approval}`, { key: this.ref?.key, body: { approve, comment } });
   }
 
   /** Pauses, resumes, changes or stops the goal. Gives whether that went through. */
-  async steer(method: string, path: string, body?: object) {
+  async changeGoal(method: string, path: string, body?: object) {
     this.error = "";
     try {
       await this.call(method, `/goal${path}`, { body });
-    } catch (refusal) {
-      this.fail(refusal);
+    } catch (error) {
+      this.fail(error);
       return false;
     }
     await this.#refreshGoal();
@@ -201,19 +201,19 @@ export class Session {
     try {
       const { goal }: Conversation = await (await this.call("GET", "")).json();
       this.stored = { ...this.stored, goal };
-      this.#setup.changed();
-    } catch (refusal) {
-      this.fail(refusal);
+      this.#options.changed();
+    } catch (error) {
+      this.fail(error);
     }
   }
 
   redraw() {
-    this.#setup.changed();
+    this.#options.changed();
   }
 
   setQueue(queue: Queued[]) {
     this.stored = { ...this.stored, queue };
-    this.#setup.changed();
+    this.#options.changed();
   }
 
   /** Through every turn that there is, and through lost connections, until the conversation is at rest. */
@@ -229,30 +229,30 @@ export class Session {
         this.draft = "";
         this.steps.clear();
         this.approvals.clear();
-        this.#setup.changed();
+        this.#options.changed();
         response ??= await this.call("GET", "/events", { stream: true, signal });
         this.offline = false;
-        let result: Result | undefined;
-        for await (const news of events(response)) {
-          if (news.type === "turn.finished") result = news;
-          else this.#hear(news);
-          this.#setup.changed();
+        let result: TurnResult | undefined;
+        for await (const event of events(response)) {
+          if (event.type === "turn.finished") result = event;
+          else this.#apply(event);
+          this.#options.changed();
         }
         await this.#refresh(signal);
         if (result) this.#finish(result);
         if (!this.#isBusy) break;
         failures = result ? 0 : failures + 1;
-      } catch (refusal) {
+      } catch (error) {
         if (signal.aborted) return;
-        if (refusal instanceof Refusal && !refusal.isPassing) {
-          this.fail(refusal);
+        if (error instanceof ApiError && !error.isTransient) {
+          this.fail(error);
           break;
         }
         this.offline = true;
         failures++;
-        this.#setup.changed();
+        this.#options.changed();
       }
-      if (failures > 0) await new Promise((wake) => setTimeout(wake, Math.min(250 * 2 ** failures, 10_000)));
+      if (failures > 0) await new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, 10_000)));
     }
     if (signal.aborted) return;
     this.running = this.offline = false;
@@ -260,36 +260,36 @@ export class Session {
     this.draft = "";
     this.steps.clear();
     this.approvals.clear();
-    this.#setup.changed();
+    this.#options.changed();
   }
 
-  #hear(news: Exclude<News, { type: "turn.finished" }>) {
-    if (news.type === "text.delta") this.draft += news.text;
-    else if (news.type === "text.withdrawn") this.draft = "";
-    else if (news.type === "message") this.#add(news.message);
-    else if (news.type === "goal.checked") void this.#refreshGoal();
-    else if (news.type === "subagents.started") this.crew.watch();
-    else if (news.type === "approval.requested") this.#ask(news);
-    else if (news.type === "approval.answered")
-      this.approvals.set(news.id, { question: null, ...this.approvals.get(news.id), id: news.id, answer: news });
-    else this.steps.set(news.call, { failed: false, ...news, done: news.type === "tool.finished" });
+  #apply(event: Exclude<TurnEvent, { type: "turn.finished" }>) {
+    if (event.type === "text.delta") this.draft += event.text;
+    else if (event.type === "text.withdrawn") this.draft = "";
+    else if (event.type === "message") this.#addMessage(event.message);
+    else if (event.type === "goal.checked") void this.#refreshGoal();
+    else if (event.type === "subagents.started") this.subAgents.start();
+    else if (event.type === "approval.requested") this.#requestApproval(event);
+    else if (event.type === "approval.answered")
+      this.approvals.set(event.id, { question: null, ...this.approvals.get(event.id), id: event.id, answer: event });
+    else this.steps.set(event.call, { failed: false, ...event, done: event.type === "tool.finished" });
   }
 
-  #ask({ id, question }: Approval) {
+  #requestApproval({ id, question }: Approval) {
     this.approvals.set(id, { id, question });
-    if (!this.#told.has(id)) this.#setup.tell("approval", { id, question });
-    this.#told.add(id);
+    if (!this.#emitted.has(id)) this.#options.emit("approval", { id, question });
+    this.#emitted.add(id);
   }
 
-  #add(message: Message) {
+  #addMessage(message: Message) {
     // One that is not saved stays a draft until the turn ends.
     this.draft = message.id ? "" : `${this.draft}\n\n`;
     if (!message.id) return;
     this.steps.clear();
     for (const { id, answer } of this.approvals.values()) if (answer) this.approvals.delete(id);
     if (message.role === "user") this.sending = undefined;
-    if (!this.#told.has(message.id)) this.#setup.tell("message", message);
-    this.#told.add(message.id);
+    if (!this.#emitted.has(message.id)) this.#options.emit("message", message);
+    this.#emitted.add(message.id);
     // A stream that is taken up again begins at the turn's start.
     if (this.stored.messages.some(({ id }) => id === message.id)) return;
     const joined = message.role === "user" ? this.stored.queue.find(({ text }) => text === message.content) : undefined;
@@ -297,7 +297,7 @@ export class Session {
     this.stored = { ...this.stored, messages: [...this.stored.messages, message], queue };
   }
 
-  #finish(result: Result) {
+  #finish(result: TurnResult) {
     const replies = result.messages
       .filter(({ id }) => !id)
       .map((reply, at) => ({ ...reply, id: `${result.run}-${at}` }));
@@ -306,18 +306,18 @@ export class Session {
         ? [...this.unsaved, ...(this.sending ? [this.sending] : []), ...replies]
         : [];
     this.sending = undefined;
-    for (const reply of replies) this.#setup.tell("message", reply);
-    this.#setup.tell("turn", result);
+    for (const reply of replies) this.#options.emit("message", reply);
+    this.#options.emit("turn", result);
   }
 
   async transcribe(audio: Blob) {
-    return (await this.#setup.api.json<{ text: string }>("POST", `${this.#chatPath}/transcriptions`, { body: audio }))
+    return (await this.#options.api.json<{ text: string }>("POST", `${this.#chatPath}/transcriptions`, { body: audio }))
       .text;
   }
 
   /** A visitor's are known only to this browser. */
-  async earlier(): Promise<Thread[]> {
-    if (this.info?.auth === "public") return this.#setup.threads?.all().filter(({ title }) => title) ?? [];
-    return (await this.#setup.api.json<{ items: Thread[] }>("GET", `${this.#chatPath}/conversations`)).items;
+  async listConversations(): Promise<ConversationRef[]> {
+    if (this.info?.auth === "public") return this.#options.store?.all().filter(({ title }) => title) ?? [];
+    return (await this.#options.api.json<{ items: ConversationRef[] }>("GET", `${this.#chatPath}/conversations`)).items;
   }
 }

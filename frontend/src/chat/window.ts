@@ -1,14 +1,19 @@
 import styles from "../../../themes/chat.css";
 import { make } from "../dom";
 import { Composer } from "./composer";
-import { Drawer } from "./drawer";
-import { GoalBanner } from "./goal";
-import { button, icon, iconButton, named, Rows } from "./parts";
+import { button, icon, iconButton, labelled } from "./controls";
+import type { ConversationRef } from "./conversation-store";
+import { GoalBanner } from "./goal-banner";
+import { KeyedRows } from "./keyed-rows";
 import type { Session } from "./session";
-import { ThreadView } from "./thread";
-import type { Thread } from "./threads";
+import { SubAgentDrawer } from "./subagent-drawer";
+import { Transcript } from "./transcript";
 
-export type Wishes = { session: () => Session; choose: (thread?: Thread) => void; toggle: (open: boolean) => void };
+export type WindowCallbacks = {
+  session: () => Session;
+  choose: (ref?: ConversationRef) => void;
+  toggle: (open: boolean) => void;
+};
 
 // A constructed sheet needs nothing of the page's content security policy.
 const sheet = new CSSStyleSheet();
@@ -16,10 +21,10 @@ sheet.replaceSync(styles);
 
 /** All that is in the widget's shadow root: the window with its header, and the bubble's launcher. */
 export class ChatWindow {
-  readonly thread = new ThreadView();
+  readonly transcript = new Transcript();
   readonly composer: Composer;
   readonly launcher: HTMLButtonElement;
-  readonly #wishes: Wishes;
+  readonly #callbacks: WindowCallbacks;
   readonly #title = make("strong", "clip");
   readonly #caption = make("span", "note");
   readonly #earlier = make("div", "earlier");
@@ -27,18 +32,18 @@ export class ChatWindow {
     this.#showEarlier(this.#earlier.hidden !== false),
   );
   readonly #banner = new GoalBanner();
-  readonly #goal = new Rows();
-  readonly #drawer = new Drawer();
+  readonly #goal = new KeyedRows();
+  readonly #drawer = new SubAgentDrawer();
   readonly #restart: HTMLButtonElement;
   readonly #panel: HTMLElement;
   /** Screen readers hear whole messages from here, and not each token. */
   readonly #announcer = make("div", "unseen");
 
-  constructor(root: ShadowRoot, wishes: Wishes) {
-    this.#wishes = wishes;
-    this.composer = new Composer(wishes.session);
+  constructor(root: ShadowRoot, callbacks: WindowCallbacks) {
+    this.#callbacks = callbacks;
+    this.composer = new Composer(callbacks.session);
     this.#restart = iconButton("New conversation", "square-pen", () => this.#choose());
-    const close = iconButton("Close the chat", "x", () => wishes.toggle(false));
+    const close = iconButton("Close the chat", "x", () => callbacks.toggle(false));
     close.classList.add("close");
     const words = make("div", "words grow", this.#title, this.#caption);
     const header = make(
@@ -57,12 +62,12 @@ export class ChatWindow {
       this.#earlier,
       this.#goal.element,
       this.#drawer.element,
-      this.thread.element,
+      this.transcript.element,
       this.composer.element,
     );
     this.launcher = button(
       "launcher",
-      () => wishes.toggle(!root.host.hasAttribute("open")),
+      () => callbacks.toggle(!root.host.hasAttribute("open")),
       icon("message-circle"),
       icon("chevron-down"),
     );
@@ -71,7 +76,7 @@ export class ChatWindow {
     this.#announcer.ariaLive = "polite";
 
     this.#panel.addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !event.isComposing) wishes.toggle(false);
+      if (event.key === "Escape" && !event.isComposing) callbacks.toggle(false);
     });
     this.#panel.addEventListener("dragover", (event) => {
       if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
@@ -85,7 +90,7 @@ export class ChatWindow {
     root.append(make("div", "root", this.#panel, this.launcher, this.#announcer));
   }
 
-  showHead(title: string, caption: string, { earlier, writable }: { earlier: boolean; writable: boolean }) {
+  showHeader(title: string, caption: string, { earlier, writable }: { earlier: boolean; writable: boolean }) {
     this.#title.textContent = title;
     this.#caption.textContent = caption;
     this.#panel.ariaLabel = title || "Chat";
@@ -93,31 +98,30 @@ export class ChatWindow {
     this.#restart.hidden = this.composer.element.hidden = !writable;
   }
 
-  /** What goes on beside the messages. */
-  showWork(session: Session) {
+  showGoalAndSubAgents(session: Session) {
     this.#goal.show(this.#banner.rows(session, () => this.composer.focus()));
-    this.#drawer.show(session.crew.all);
+    this.#drawer.show(session.subAgents.latest);
   }
 
   showOpen(open: boolean) {
-    named(this.launcher, open ? "Close the chat" : "Open the chat").ariaExpanded = String(open);
+    labelled(this.launcher, open ? "Close the chat" : "Open the chat").ariaExpanded = String(open);
   }
 
   announce(text: string) {
     this.#announcer.replaceChildren(make("p", "", text));
   }
 
-  #choose(thread?: Thread) {
-    this.#wishes.choose(thread);
+  #choose(ref?: ConversationRef) {
+    this.#callbacks.choose(ref);
     void this.#showEarlier(false);
     this.composer.focus();
   }
 
   async #showEarlier(shown: boolean) {
-    const session = this.#wishes.session();
+    const session = this.#callbacks.session();
     try {
       if (shown) {
-        const entries = (await session.earlier()).map((one) =>
+        const entries = (await session.listConversations()).map((one) =>
           button("", () => this.#choose(one), make("span", "clip", one.title)),
         );
         this.#earlier.replaceChildren(
@@ -126,8 +130,8 @@ export class ChatWindow {
       }
       this.#earlier.hidden = !shown;
       this.#history.ariaExpanded = String(shown);
-    } catch (refusal) {
-      session.fail(refusal);
+    } catch (error) {
+      session.fail(error);
     }
   }
 }

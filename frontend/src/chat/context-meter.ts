@@ -1,8 +1,8 @@
 import { make } from "../dom";
-import type { ContextUse, Part } from "./api";
-import { icon } from "./parts";
+import type { ContextPart, ContextUse } from "./api";
+import { icon } from "./controls";
 
-const PARTS: [Part, string][] = [
+const PARTS: [ContextPart, string][] = [
   ["system", "System"],
   ["instructions", "Instructions"],
   ["tools", "Tools"],
@@ -12,7 +12,7 @@ const PARTS: [Part, string][] = [
 const NEARLY_FULL = 80;
 
 /** How full the model's context is. Hover or focus shows with what. */
-export function meter(use: ContextUse) {
+export function contextMeter(use: ContextUse) {
   const total = PARTS.reduce((sum, [part]) => sum + use[part], 0);
   const percent = use.window ? Math.min(100, Math.round((100 * total) / use.window)) : undefined;
   const line = (name: string, tokens: number) =>

@@ -1,20 +1,20 @@
-import { iconButton, named } from "./parts";
+import { iconButton, labelled } from "./controls";
 
 /** Browsers record at up to 128 kbit/s, so this stays well under the 25 MB that the server takes. */
-const LONGEST_MS = 15 * 60_000;
+const MAX_RECORDING_MS = 15 * 60_000;
 
 export const canRecord = () => "MediaRecorder" in window && navigator.mediaDevices !== undefined;
 
 /** A button that records until it is pressed again. */
 export class Microphone {
   readonly element = iconButton("Dictate", "mic", () => this.#toggle());
-  readonly #heard: (audio: Blob) => Promise<void>;
-  readonly #failed: (cause: unknown) => void;
+  readonly #onRecorded: (audio: Blob) => Promise<void>;
+  readonly #onError: (cause: unknown) => void;
   #recorder: MediaRecorder | undefined;
 
-  constructor(heard: (audio: Blob) => Promise<void>, failed: (cause: unknown) => void) {
-    this.#heard = heard;
-    this.#failed = failed;
+  constructor(onRecorded: (audio: Blob) => Promise<void>, onError: (cause: unknown) => void) {
+    this.#onRecorded = onRecorded;
+    this.#onError = onError;
   }
 
   /** Turns the microphone off, and sends nothing. */
@@ -31,9 +31,9 @@ export class Microphone {
     try {
       const audio = await this.#record();
       this.#show("busy", "Writing it down");
-      if (audio) await this.#heard(audio);
+      if (audio) await this.#onRecorded(audio);
     } catch (cause) {
-      this.#failed(
+      this.#onError(
         cause instanceof DOMException ? new Error("The microphone can't be used. Is it allowed for this site?") : cause,
       );
     }
@@ -47,7 +47,7 @@ export class Microphone {
     const recorded = new Promise<Blob>((done) => recorder.addEventListener("dataavailable", ({ data }) => done(data)));
     recorder.start();
     this.#show("recording", "Stop dictating");
-    const limit = setTimeout(() => recorder.stop(), LONGEST_MS);
+    const limit = setTimeout(() => recorder.stop(), MAX_RECORDING_MS);
     const audio = await recorded;
     clearTimeout(limit);
     for (const track of stream.getTracks()) track.stop();
@@ -57,6 +57,6 @@ export class Microphone {
   }
 
   #show(state: string, name: string) {
-    named(this.element, name).dataset.state = state;
+    labelled(this.element, name).dataset.state = state;
   }
 }

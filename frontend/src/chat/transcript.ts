@@ -1,14 +1,15 @@
 import { make } from "../dom";
 import type { Attachment } from "./api";
 import { approvalRows } from "./approval";
+import { button, icon } from "./controls";
+import { KeyedRows, type Row } from "./keyed-rows";
 import { markdown } from "./markdown";
-import { activity, messageRows } from "./messages";
-import { button, icon, type Row, Rows } from "./parts";
+import { messageRows, stepList } from "./messages";
 import { queueRows } from "./queue";
 import type { Session } from "./session";
 
 /** How near its end the reader must be for the conversation to scroll by itself, in pixels. */
-const NEAR = 40;
+const AUTOSCROLL_PX = 40;
 
 export const notice = (tone: string, shape: string, text: string) => {
   const element = make("div", `notice ${tone}`, icon(shape), make("span", "", text));
@@ -17,8 +18,8 @@ export const notice = (tone: string, shape: string, text: string) => {
 };
 
 /** The conversation, from its greeting to what is queued. */
-export class ThreadView {
-  readonly #rows = new Rows();
+export class Transcript {
+  readonly #rows = new KeyedRows();
   readonly element = make("div", "thread", this.#rows.element);
   #atEnd = true;
   #top = 0;
@@ -28,7 +29,7 @@ export class ThreadView {
     this.element.addEventListener("scroll", () => {
       const { scrollHeight, scrollTop, clientHeight } = this.element;
       // Only the reader leaves the end. It also moves away when something above the conversation grows.
-      this.#atEnd = scrollHeight - scrollTop - clientHeight < NEAR || (this.#atEnd && scrollTop >= this.#top);
+      this.#atEnd = scrollHeight - scrollTop - clientHeight < AUTOSCROLL_PX || (this.#atEnd && scrollTop >= this.#top);
       this.#top = scrollTop;
     });
     new ResizeObserver(() => this.#keepAtEnd()).observe(this.element);
@@ -39,20 +40,20 @@ export class ThreadView {
   }
 
   /** For what is read from its top. */
-  showFixed(rows: Row[]) {
+  showSnapshot(rows: Row[]) {
     this.#atEnd = false;
     this.#rows.show(rows);
   }
 
-  show(session: Session, usage: boolean, backToComposer: () => void) {
+  show(session: Session, usage: boolean, focusComposer: () => void) {
     const { stored, sending, draft, running, error } = session;
     const row = (key: string, state: unknown, draw: () => HTMLElement): Row[] => (state ? [{ key, state, draw }] : []);
     const greeting = session.info?.greeting ?? "";
     const steps = [...session.steps.values()];
-    const trouble = error || (running ? "" : (stored.last?.error?.message ?? ""));
+    const errorText = error || (running ? "" : (stored.last?.error?.message ?? ""));
     const suggestions = running || sending ? [] : stored.suggestions;
-    const suggest = (text: string) => button("chip", () => session.send(text).then(backToComposer, () => {}), text);
-    const download = (file: Attachment) => save(session, file).catch((refusal) => session.fail(refusal));
+    const suggest = (text: string) => button("chip", () => session.send(text).then(focusComposer, () => {}), text);
+    const download = (file: Attachment) => save(session, file).catch((cause) => session.fail(cause));
     const isThinking =
       (running || sending) &&
       !draft &&
@@ -63,19 +64,19 @@ export class ThreadView {
     this.#rows.show([
       ...row("greeting", greeting, () => markdown(greeting)),
       ...messageRows([...stored.messages, ...session.unsaved, ...(sending ? [sending] : [])], { usage, download }),
-      ...row("steps", steps.length > 0 && steps, () => activity(steps)),
+      ...row("steps", steps.length > 0 && steps, () => stepList(steps)),
       ...approvalRows(session),
       ...row("draft", draft, () => make("div", "writing", markdown(draft))),
       ...row("thinking", isThinking && true, () => make("div", "writing", make("div", "prose", make("p", "")))),
       ...row("stopped", !running && stored.last?.status === "cancelled", () =>
         make("div", "note", icon("square"), "Stopped"),
       ),
-      ...queueRows(session, backToComposer),
+      ...queueRows(session, focusComposer),
       ...row("suggestions", suggestions.length > 0 && suggestions, () =>
         make("div", "suggestions", ...suggestions.map(suggest)),
       ),
       ...row("offline", session.offline, () => notice("", "wifi-off", "The connection was lost. Trying again…")),
-      ...row("trouble", trouble, () => notice("danger", "circle-exclamation-point", trouble)),
+      ...row("trouble", errorText, () => notice("danger", "circle-exclamation-point", errorText)),
     ]);
     this.#keepAtEnd();
   }

@@ -1,7 +1,8 @@
 import { make } from "../dom";
-import type { Effort, SubAgent, SubAgents } from "./api";
+import type { Metrics, SubAgent, SubAgents } from "./api";
+import { icon } from "./controls";
+import { KeyedRows } from "./keyed-rows";
 import { count, money } from "./messages";
-import { icon, Rows } from "./parts";
 
 const MARKS: Record<string, [shape: string, tone: string]> = {
   succeeded: ["circle-check", "success"],
@@ -9,7 +10,7 @@ const MARKS: Record<string, [shape: string, tone: string]> = {
   cancelled: ["square", ""],
 };
 
-function figures({ usage, toolCalls, durationMs }: Effort) {
+function metricsText({ usage, toolCalls, durationMs }: Metrics) {
   const seconds = `${(durationMs / 1000).toLocaleString("en", { maximumFractionDigits: durationMs < 10_000 ? 1 : 0 })} s`;
   const parts = [
     count(usage.inputTokens + usage.outputTokens, "token"),
@@ -25,19 +26,19 @@ function draw(one: SubAgent, at: number) {
   const kind = { self: "Copy", explore: "Explorer" }[one.kind] ?? one.kind;
   const task = make("span", "clip", one.task ?? `Task ${at + 1}`);
   task.title = one.task ?? "";
-  const words = make("div", "words grow", task, make("span", "note", `${kind} · ${one.status} · ${figures(one)}`));
+  const words = make("div", "words grow", task, make("span", "note", `${kind} · ${one.status} · ${metricsText(one)}`));
   return make("div", "worker", icon(shape, tone), words);
 }
 
 /** One line of totals, which opens to a row for each sub-agent. */
-export class Drawer {
-  readonly #rows = new Rows();
+export class SubAgentDrawer {
+  readonly #rows = new KeyedRows();
   readonly #sum = make("strong", "");
-  readonly #figures = make("span", "note grow clip");
+  readonly #metricsText = make("span", "note grow clip");
   readonly element = make(
     "details",
     "drawer",
-    make("summary", "", icon("network"), this.#sum, this.#figures, icon("chevron-right", "fold")),
+    make("summary", "", icon("network"), this.#sum, this.#metricsText, icon("chevron-right", "fold")),
     this.#rows.element,
   );
 
@@ -51,7 +52,7 @@ export class Drawer {
     if (!all) return;
     const { items, totals } = all;
     this.#sum.textContent = `${count(totals.count, "sub-agent")}${totals.active ? `, ${totals.active} at work` : ""}`;
-    this.#figures.textContent = figures(totals);
+    this.#metricsText.textContent = metricsText(totals);
     this.#rows.show(items.map((one, at) => ({ key: one.run, state: one, draw: () => draw(one, at) })));
   }
 }

@@ -24,39 +24,14 @@ export function button(classes: string, press: () => unknown, ...children: (Node
   return element;
 }
 
-export function named<E extends HTMLElement>(element: E, name: string) {
+export function labelled<E extends HTMLElement>(element: E, name: string) {
   element.title = element.ariaLabel = name;
   return element;
 }
 
 export const iconButton = (name: string, shape: string, press: () => unknown) =>
-  named(button("tool", press, icon(shape)), name);
+  labelled(button("tool", press, icon(shape)), name);
 
 /** Enter, unless it breaks the line or ends an input method's composition. Safari marks that only by the key code. */
 export const isEnter = (event: KeyboardEvent) =>
   event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229;
-
-export type Row = { key: string; state: unknown; draw: () => HTMLElement };
-
-/** Shows rows in order, and draws only those whose state has changed, so that the others keep focus and selection. */
-export class Rows {
-  readonly element = make("div", "rows");
-  #shown = new Map<string, { state: string; node: HTMLElement }>();
-
-  show(rows: Row[]) {
-    const now = new Map(
-      rows.map(({ key, state, draw }) => {
-        const text = JSON.stringify(state);
-        const known = this.#shown.get(key);
-        return [key, known?.state === text ? known : { state: text, node: draw() }];
-      }),
-    );
-    for (const [key, { node }] of this.#shown) if (now.get(key)?.node !== node) node.remove();
-    let next = this.element.firstChild;
-    for (const { node } of now.values()) {
-      if (node === next) next = node.nextSibling;
-      else this.element.insertBefore(node, next);
-    }
-    this.#shown = now;
-  }
-}
