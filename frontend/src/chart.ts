@@ -1,6 +1,6 @@
 import { make } from "./dom";
-import { adoptProperties } from "./properties";
-import { readersZone } from "./time";
+import { userTimeZone } from "./time";
+import { upgradeProperties } from "./upgrade-properties";
 
 /** Chart.java is the other end. */
 interface Content {
@@ -29,7 +29,7 @@ export class Chart extends HTMLElement {
     const daily = Date.parse(slices[1] ?? "") - Date.parse(slices[0] ?? "") > 3_600_000;
     const when = (at = "") =>
       new Date(at).toLocaleString(undefined, {
-        ...readersZone(),
+        ...userTimeZone(),
         ...(daily ? { day: "numeric", month: "short" } : { timeStyle: "short", hourCycle: "h23" }),
       });
 
@@ -61,6 +61,6 @@ export class Chart extends HTMLElement {
   }
 
   connectedCallback() {
-    adoptProperties(this, "content");
+    upgradeProperties(this, "content");
   }
 }

@@ -3,18 +3,18 @@ import explore from "swagger-ui-dist/swagger-ui-es-bundle.js";
 import "swagger-ui-dist/swagger-ui.css";
 
 /** Shows the description at `url`, which `token` opens. Trying a route takes the reader's own API key. */
-class Explorer extends HTMLElement {
+class ApiExplorer extends HTMLElement {
   readonly #dark = matchMedia("(prefers-color-scheme: dark)");
-  readonly #follow = () => {
+  readonly #applyScheme = () => {
     const { scheme } = document.documentElement.dataset;
     const isDark = scheme === "dark" || (scheme !== "light" && this.#dark.matches);
     document.documentElement.classList.toggle("dark-mode", isDark && this.isConnected);
   };
 
   async connectedCallback() {
-    this.#follow();
-    this.#dark.addEventListener("change", this.#follow);
-    window.addEventListener("sluice-scheme", this.#follow);
+    this.#applyScheme();
+    this.#dark.addEventListener("change", this.#applyScheme);
+    window.addEventListener("sluice-scheme", this.#applyScheme);
     const answer = await fetch(this.getAttribute("url") ?? "", {
       headers: { Authorization: `Bearer ${this.getAttribute("token")}` },
     });
@@ -24,10 +24,10 @@ class Explorer extends HTMLElement {
   }
 
   disconnectedCallback() {
-    this.#follow();
-    this.#dark.removeEventListener("change", this.#follow);
-    window.removeEventListener("sluice-scheme", this.#follow);
+    this.#applyScheme();
+    this.#dark.removeEventListener("change", this.#applyScheme);
+    window.removeEventListener("sluice-scheme", this.#applyScheme);
   }
 }
 
-customElements.define("sluice-explorer", Explorer);
+customElements.define("sluice-explorer", ApiExplorer);

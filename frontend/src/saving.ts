@@ -10,7 +10,7 @@ interface Typed {
 }
 
 /** Each tab keeps its own entries under the flow's one key. */
-type Kept = Record<string, Typed[]>;
+type EditsByTab = Record<string, Typed[]>;
 
 const TAB = String(Math.random());
 
@@ -23,20 +23,20 @@ export class Saving extends HTMLElement {
   #connection?: AbortController;
   #unsaved = new Map<string, Typed>();
   /** By place: the text that the server is known to have. */
-  #settled = new Map<string, string>();
+  #saved = new Map<string, string>();
 
   connectedCallback() {
     this.#connection = new AbortController();
     const { signal } = this.#connection;
-    document.addEventListener("focusin", (event) => this.#heard(event, false), { signal });
-    document.addEventListener("input", (event) => this.#heard(event, true), { signal });
-    // The browser keeps only what was typed, so a draft that can't be saved is worth a question.
+    document.addEventListener("focusin", (event) => this.#onFieldEvent(event, false), { signal });
+    document.addEventListener("input", (event) => this.#onFieldEvent(event, true), { signal });
+    // The browser keeps only what was typed, so a draft that can't be saved needs a confirmation before leaving.
     window.addEventListener("beforeunload", (event) => this.hasAttribute("failed") && event.preventDefault(), {
       signal,
     });
     this.#show();
     // By then Vaadin has added its listener.
-    setTimeout(() => this.#handOver());
+    setTimeout(() => this.#reportRecovered());
   }
 
   disconnectedCallback() {
@@ -51,7 +51,7 @@ export class Saving extends HTMLElement {
   }
 
   settle(place: string, text: string) {
-    this.#settled.set(place, text);
+    this.#saved.set(place, text);
     const typed = this.#unsaved.get(place);
     if (typed?.text === text) this.#unsaved.delete(place);
     for (const later of this.#unsaved.values()) later.revision = this.#revision;
@@ -66,7 +66,7 @@ export class Saving extends HTMLElement {
     return Number(this.getAttribute("revision"));
   }
 
-  #heard({ target }: Event, isInput: boolean) {
+  #onFieldEvent({ target }: Event, isInput: boolean) {
     const field =
       target instanceof Element ? target.closest<HTMLElement & { value: string }>(".inspector [data-typed-at]") : null;
     const { typedAt: place, typing } = field?.dataset ?? {};
@@ -74,33 +74,33 @@ export class Saving extends HTMLElement {
     const text =
       target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement ? target.value : field.value;
     if (!isInput) {
-      if (!this.#unsaved.has(place)) this.#settled.set(place, text);
+      if (!this.#unsaved.has(place)) this.#saved.set(place, text);
       return;
     }
     // The screen is then ahead of the stored draft, so this place may be another node's there.
     const ahead = this.hasAttribute("failed");
-    const earlier = ahead ? "" : (this.#settled.get(place) ?? "");
-    if (text === this.#settled.get(place)) this.#unsaved.delete(place);
+    const earlier = ahead ? "" : (this.#saved.get(place) ?? "");
+    if (text === this.#saved.get(place)) this.#unsaved.delete(place);
     else this.#unsaved.set(place, { place, typing, text, revision: ahead ? -1 : this.#revision, earlier });
     this.#store();
   }
 
-  #handOver() {
-    const left = Object.values(this.#kept()).flat();
+  #reportRecovered() {
+    const left = Object.values(this.#stored()).flat();
     localStorage.removeItem(this.#key);
     if (left.length > 0) this.dispatchEvent(new CustomEvent("found", { detail: left }));
   }
 
-  #kept(): Kept {
+  #stored(): EditsByTab {
     return JSON.parse(localStorage.getItem(this.#key) ?? "{}");
   }
 
   #store() {
-    const kept = Object.entries({ ...this.#kept(), [TAB]: [...this.#unsaved.values()] }).filter(
+    const stored = Object.entries({ ...this.#stored(), [TAB]: [...this.#unsaved.values()] }).filter(
       ([, typed]) => typed.length > 0,
     );
-    if (kept.length === 0) localStorage.removeItem(this.#key);
-    else localStorage.setItem(this.#key, JSON.stringify(Object.fromEntries(kept)));
+    if (stored.length === 0) localStorage.removeItem(this.#key);
+    else localStorage.setItem(this.#key, JSON.stringify(Object.fromEntries(stored)));
     this.#show();
   }
 

@@ -1,7 +1,7 @@
 const clock = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 
 /** The zone that the user or the installation has chosen. Without one, the browser's holds. */
-export function readersZone(): Intl.DateTimeFormatOptions {
+export function userTimeZone(): Intl.DateTimeFormatOptions {
   const timeZone = document.querySelector<HTMLElement>("[data-time-zone]")?.dataset.timeZone;
   return timeZone ? { timeZone } : {};
 }
@@ -18,7 +18,7 @@ export class Time extends HTMLElement {
   attributeChangedCallback() {
     if (!this.isConnected) return;
     const at = new Date(this.getAttribute("at") ?? 0);
-    const zone = readersZone();
+    const zone = userTimeZone();
     const isPresent = (part: Intl.DateTimeFormatOptions) =>
       at.toLocaleDateString("en", { ...zone, ...part }) === new Date().toLocaleDateString("en", { ...zone, ...part });
     this.textContent = at.toLocaleString(undefined, {

@@ -1,5 +1,5 @@
 import { make } from "./dom";
-import { adoptProperties } from "./properties";
+import { upgradeProperties } from "./upgrade-properties";
 
 const FOLDED = { lines: 20, characters: 2_000 };
 /** Past this, a value is shown plain, which a browser can do at any length. */
@@ -36,7 +36,7 @@ export class Value extends HTMLElement {
   }
 
   connectedCallback() {
-    adoptProperties(this, "content");
+    upgradeProperties(this, "content");
   }
 
   #show(content: Content, shown: string) {

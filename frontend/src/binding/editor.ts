@@ -3,7 +3,7 @@ import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirr
 import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
 import { make } from "../dom";
-import { adoptProperties } from "../properties";
+import { upgradeProperties } from "../upgrade-properties";
 import { code } from "./code";
 import { completeInBindings, completeInCode, type Name } from "./completion";
 import { pills, setBroken } from "./pills";
@@ -43,7 +43,7 @@ export class BindingEditor extends HTMLElement {
   }
 
   connectedCallback() {
-    adoptProperties(this, "value", "names", "broken", "preview");
+    upgradeProperties(this, "value", "names", "broken", "preview");
     const mode = this.getAttribute("mode");
     const complete = mode === "code" ? completeInCode : completeInBindings;
     this.#view = new EditorView({

@@ -2,7 +2,7 @@
 // An item is `node:<type>`, `move:<place>` or `tool:<type>:<name>`.
 
 const START_PX = 4;
-const REACH_PX = 48;
+const SNAP_PX = 48;
 
 export interface Dragged {
   item: string;
@@ -16,7 +16,7 @@ export interface DragListener {
 }
 
 /** A node can't go inside itself, nor one such as Break outside a loop. */
-export function slotTakes({ item, needsLoop }: Dragged, slot: string, inLoop: boolean) {
+export function slotAccepts({ item, needsLoop }: Dragged, slot: string, inLoop: boolean) {
   return !item.startsWith("tool:") && !`move:${slot}`.startsWith(`${item}/`) && (inLoop || !needsLoop);
 }
 
@@ -29,7 +29,7 @@ function nearestTarget(canvas: HTMLElement, item: string, x: number, y: number) 
   if (distance(canvas) > 0) return null;
   const [nearest] = [...canvas.querySelectorAll(`[${attribute}]:not([hidden])`)]
     .map((element) => ({ place: element.getAttribute(attribute) ?? "", distance: distance(element) }))
-    .filter((target) => target.distance <= REACH_PX)
+    .filter((target) => target.distance <= SNAP_PX)
     .sort((a, b) => a.distance - b.distance);
   return nearest?.place ?? null;
 }
@@ -41,7 +41,7 @@ function makeGhost(source: HTMLElement) {
   return document.body.appendChild(ghost);
 }
 
-function follow(down: PointerEvent, source: HTMLElement, canvas: HTMLElement, listener: DragListener) {
+function trackDrag(down: PointerEvent, source: HTMLElement, canvas: HTMLElement, listener: DragListener) {
   const dragged = { item: source.dataset.drag ?? "", needsLoop: "needsLoop" in source.dataset };
   const gesture = new AbortController();
   const { signal } = gesture;
@@ -84,7 +84,7 @@ function follow(down: PointerEvent, source: HTMLElement, canvas: HTMLElement, li
 export function watchDrags(canvas: HTMLElement, listener: DragListener, signal: AbortSignal) {
   const begin = (event: PointerEvent) => {
     const source = event.target instanceof Element ? event.target.closest<HTMLElement>("[data-drag]") : null;
-    if (source && event.button === 0) follow(event, source, canvas, listener);
+    if (source && event.button === 0) trackDrag(event, source, canvas, listener);
   };
   document.addEventListener("pointerdown", begin, { signal, capture: true });
 }

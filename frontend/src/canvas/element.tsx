@@ -1,26 +1,26 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { createRoot, type Root } from "react-dom/client";
-import { adoptProperties } from "../properties";
+import { upgradeProperties } from "../upgrade-properties";
 import { type Dragged, watchDrags } from "./drag";
 import { watchKeys } from "./keys";
+import { cardAt, type Neighbours, neighboursByPlace } from "./navigation";
 import type { Direction, Gesture, Scene, Statuses } from "./scene";
-import { type CanvasState, IDLE } from "./state";
+import { type CanvasState, INITIAL_STATE } from "./state";
 import { View } from "./view";
-import { cardAt, type Ways, waysThrough } from "./walk";
 
 /** Draws an action and reports gestures. It changes nothing but the selection: the server answers with a new scene. */
 export class Canvas extends HTMLElement {
   #root?: Root;
   #connection?: AbortController;
   #scene?: Scene;
-  #ways = new Map<string, Ways>();
+  #neighbours = new Map<string, Neighbours>();
   #place = "";
   #gestures = 0;
-  #state: CanvasState = { ...IDLE, send: (gesture) => this.#send(gesture) };
+  #state: CanvasState = { ...INITIAL_STATE, send: (gesture) => this.#send(gesture) };
 
   set scene(scene: Scene) {
     this.#scene = scene;
-    this.#ways = waysThrough(scene);
+    this.#neighbours = neighboursByPlace(scene);
     this.#change({ editable: scene.editable });
   }
 
@@ -38,14 +38,14 @@ export class Canvas extends HTMLElement {
     this.#root = createRoot(this);
     this.#connection = new AbortController();
     const { signal } = this.#connection;
-    adoptProperties(this, "scene", "selection", "statuses");
+    upgradeProperties(this, "scene", "selection", "statuses");
     const changed = (dragged: Dragged | null, over: string | null) => {
       if (dragged !== this.#state.dragged || over !== this.#state.over) this.#change({ dragged, over });
     };
     const dropped = ({ item }: Dragged, place: string) => this.#send({ kind: "drop", item, place });
     const focus = () => this.querySelector<HTMLElement>(".card[tabindex='0'], .slot[tabindex='0']")?.focus();
     watchDrags(this, { changed, dropped }, signal);
-    watchKeys(this, { send: this.#state.send, walk: (direction) => this.#walk(direction), focus }, signal);
+    watchKeys(this, { send: this.#state.send, navigate: (direction) => this.#navigate(direction), focus }, signal);
     this.#change({});
   }
 
@@ -55,8 +55,8 @@ export class Canvas extends HTMLElement {
     this.#root = undefined;
   }
 
-  #walk(direction: Direction) {
-    const from = this.#ways.get(this.#state.selected);
+  #navigate(direction: Direction) {
+    const from = this.#neighbours.get(this.#state.selected);
     const place = from ? from[direction] : this.#scene?.starts[0]?.place;
     if (place) this.#send({ kind: "select", place });
   }
@@ -71,7 +71,7 @@ export class Canvas extends HTMLElement {
 
   #change(change: Partial<CanvasState>) {
     // The action's own card stands for the action, and not for all that is in it.
-    const card = cardAt(this.#ways, this.#place);
+    const card = cardAt(this.#neighbours, this.#place);
     const selected = card === this.#scene?.key && card !== this.#place ? "" : (card ?? "");
     this.#state = { ...this.#state, ...change, selected };
     if (!this.#scene) return;

@@ -9,7 +9,7 @@ const MAX_PASTED = 4_000_000;
 
 export interface KeyListener {
   send(gesture: Gesture): void;
-  walk(direction: Direction): void;
+  navigate(direction: Direction): void;
   focus(): void;
 }
 
@@ -40,7 +40,7 @@ export function watchKeys(canvas: HTMLElement, listener: KeyListener, signal: Ab
     const kind = gestureOf(event, target);
     const direction = target.closest(".inspector, .trial") ? undefined : ARROWS[event.key];
     if (kind) listener.send({ kind });
-    else if (direction) listener.walk(direction);
+    else if (direction) listener.navigate(direction);
     else return;
     event.preventDefault();
   };
@@ -48,7 +48,7 @@ export function watchKeys(canvas: HTMLElement, listener: KeyListener, signal: Ab
   const paste = ({ target, clipboardData }: ClipboardEvent) => {
     const focused = document.activeElement ?? target;
     if (!(focused instanceof Element) || !isOurs(focused) || focused.closest(TYPED_INTO)) return;
-    // Whatever else is on someone's clipboard is none of the server's business.
+    // Anything else on the clipboard may be private, so it is not sent.
     const text = clipboardData?.getData("text/plain") ?? "";
     listener.send({ kind: "paste", item: text.includes('"sluiceClip"') && text.length < MAX_PASTED ? text : "" });
   };

@@ -1,10 +1,10 @@
-// Lays a tree out top down, around a spine. Nobody places nodes or draws lines.
+// Lays a tree out top down, around a vertical axis. Nobody places nodes or draws lines.
 import type { Card, Lane, Scene, Step } from "./scene";
 
-/** A shape says nothing of the others, so one that is the same as before needn't be drawn again. */
+/** A shape does not depend on the others, so one that is the same as before needn't be drawn again. */
 export type Shape =
   | { kind: "start" | "end" | "tool"; card: Card }
-  | { kind: "step"; step: Omit<Step, "lanes">; hasRoom: boolean }
+  | { kind: "step"; step: Omit<Step, "lanes">; isRightmost: boolean }
   | { kind: "slot"; place: string; lane: Omit<Lane, "steps">; isOnly: boolean; open: boolean }
   | { kind: "label"; text: string }
   | { kind: "addTool"; place: string };
@@ -25,8 +25,8 @@ export interface Drawing {
   lines: { path: string; kind: "flow" | "back" | "tool" | "offer" }[];
 }
 
-/** Something measured: how far it reaches either side of its spine, and how to draw it with its top at a point. */
-interface Piece {
+/** Something measured: its width on either side of its axis, and how to draw it with its top at a point. */
+interface Block {
   left: number;
   right: number;
   height: number;
@@ -39,8 +39,8 @@ const GAP = 32;
 const SLOT = 24;
 const LANE_GAP = 24;
 const TOOL_GAP = 12;
-const TOOL_REACH = 72;
-const BEND = 10;
+const TOOL_OFFSET = 72;
+const CORNER_RADIUS = 10;
 
 /** @param openSlot the slot that a drag is over, which widens to take the node */
 export function layout(scene: Scene, openSlot: string | null): Drawing {
@@ -54,39 +54,39 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
 
   /** Down, across at `turn`, and down again. */
   const elbow = (fromX: number, fromY: number, turn: number, toX: number, toY: number) => {
-    const bend = Math.sign(toX - fromX) * Math.min(BEND, Math.abs(toX - fromX) / 2);
-    const corner = `V${turn - BEND}Q${fromX} ${turn} ${fromX + bend} ${turn}H${toX - bend}Q${toX} ${turn} ${toX} ${turn + BEND}`;
+    const bend = Math.sign(toX - fromX) * Math.min(CORNER_RADIUS, Math.abs(toX - fromX) / 2);
+    const corner = `V${turn - CORNER_RADIUS}Q${fromX} ${turn} ${fromX + bend} ${turn}H${toX - bend}Q${toX} ${turn} ${toX} ${turn + CORNER_RADIUS}`;
     line(`M${fromX} ${fromY}${corner}V${toY}`);
   };
 
-  const column = (pieces: Piece[]): Piece => ({
-    left: Math.max(...pieces.map((piece) => piece.left)),
-    right: Math.max(...pieces.map((piece) => piece.right)),
-    height: pieces.reduce((sum, piece) => sum + piece.height, 0),
+  const column = (blocks: Block[]): Block => ({
+    left: Math.max(...blocks.map((block) => block.left)),
+    right: Math.max(...blocks.map((block) => block.right)),
+    height: blocks.reduce((sum, block) => sum + block.height, 0),
     draw: (x, y) =>
-      pieces.reduce((top, piece) => {
-        piece.draw(x, top);
-        return top + piece.height;
+      blocks.reduce((top, block) => {
+        block.draw(x, top);
+        return top + block.height;
       }, y),
   });
 
-  /** Side by side, with the spine midway between the first and the last. */
-  const row = (pieces: Piece[]) => {
+  /** Side by side, with the axis midway between the first and the last. */
+  const row = (blocks: Block[]) => {
     let edge = 0;
-    const spines = pieces.map((piece) => {
-      edge += piece.left + piece.right + LANE_GAP;
-      return edge - LANE_GAP - piece.right;
+    const axes = blocks.map((block) => {
+      edge += block.left + block.right + LANE_GAP;
+      return edge - LANE_GAP - block.right;
     });
-    const middle = ((spines[0] ?? 0) + (spines.at(-1) ?? 0)) / 2;
+    const middle = ((axes[0] ?? 0) + (axes.at(-1) ?? 0)) / 2;
     return {
       left: middle,
       right: edge - LANE_GAP - middle,
-      height: Math.max(...pieces.map((piece) => piece.height)),
-      members: pieces.map((piece, at) => ({ piece, offset: (spines[at] ?? 0) - middle })),
+      height: Math.max(...blocks.map((block) => block.height)),
+      members: blocks.map((block, at) => ({ block, offset: (axes[at] ?? 0) - middle })),
     };
   };
 
-  const slot = ({ steps, ...lane }: Lane, at: number): Piece => {
+  const slot = ({ steps, ...lane }: Lane, at: number): Block => {
     const place = `${lane.place}/${at}`;
     const open = place === openSlot;
     const size = open ? NODE : { width: SLOT, height: SLOT };
@@ -104,43 +104,46 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
   };
 
   /** @param hasRoom no other lane is to the right of it */
-  const lane = (content: Lane, hasRoom: boolean) =>
-    column([slot(content, 0), ...content.steps.flatMap((inner, at) => [step(inner, hasRoom), slot(content, at + 1)])]);
+  const lane = (content: Lane, isRightmost: boolean) =>
+    column([
+      slot(content, 0),
+      ...content.steps.flatMap((inner, at) => [step(inner, isRightmost), slot(content, at + 1)]),
+    ]);
 
-  const card = ({ lanes: _, ...content }: Step, hasRoom: boolean): Piece => {
+  const card = ({ lanes: _, ...content }: Step, isRightmost: boolean): Block => {
     const large = content.facts.length > 0;
     const width = large ? LARGE_WIDTH : NODE.width;
     const own = large ? 82 + 24 * content.facts.length : NODE.height;
     const tools = (content.tools ?? []).map((tool) => ({ tool, height: toolHeight(tool) }));
-    const offers = content.tools !== null && scene.editable;
-    const stack = tools.reduce((sum, tool) => sum + tool.height + TOOL_GAP, offers ? 30 : -TOOL_GAP);
+    const canAddTool = content.tools !== null && scene.editable;
+    const stack = tools.reduce((sum, tool) => sum + tool.height + TOOL_GAP, canAddTool ? 30 : -TOOL_GAP);
     const height = Math.max(own, stack);
     return {
       left: width / 2,
-      right: width / 2 + (stack > 0 ? TOOL_REACH + NODE.width : 0),
+      right: width / 2 + (stack > 0 ? TOOL_OFFSET + NODE.width : 0),
       height,
       draw(x, y) {
         line(`M${x} ${y}v${height}`);
-        put(`#${content.id}`, { kind: "step", step: content, hasRoom }, x, y + (height - own) / 2, width, own);
+        put(`#${content.id}`, { kind: "step", step: content, isRightmost }, x, y + (height - own) / 2, width, own);
         const port = { x: x + width / 2, y: y + height / 2 };
-        const left = port.x + TOOL_REACH;
-        const wire = (toY: number) =>
+        const left = port.x + TOOL_OFFSET;
+        const toolPath = (toY: number) =>
           `M${port.x} ${port.y}C${left - 24} ${port.y} ${port.x + 24} ${toY} ${left} ${toY}`;
         let top = y + (height - stack) / 2;
         for (const { tool, height: tall } of tools) {
-          line(wire(top + NODE.height / 2), "tool");
+          line(toolPath(top + NODE.height / 2), "tool");
           put(tool.place, { kind: "tool", card: tool }, left + NODE.width / 2, top, NODE.width, tall);
           top += tall + TOOL_GAP;
         }
-        if (!offers) return;
-        line(wire(top + 15), "offer");
+        if (!canAddTool) return;
+        line(toolPath(top + 15), "offer");
         put(`${content.card.place}/tools`, { kind: "addTool", place: content.card.place }, left + 48, top, 96, 30);
       },
     };
   };
 
-  const lanes = (content: Step, hasRoom: boolean): Piece => {
-    const across = row(content.lanes.map((inner, at, all) => lane(inner, hasRoom && at === all.length - 1)));
+  const lanes = (content: Step, isRightmost: boolean): Block => {
+    const across = row(content.lanes.map((inner, at, all) => lane(inner, isRightmost && at === all.length - 1)));
     const [head, foot] = [36, 24];
     const height = head + across.height + foot;
     const margin = content.loops ? Math.max(across.left, NODE.width / 2) + 20 : across.left;
@@ -149,10 +152,10 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
       right: across.right,
       height,
       draw(x, y) {
-        across.members.forEach(({ piece, offset }, at) => {
+        across.members.forEach(({ block, offset }, at) => {
           elbow(x, y, y + 22, x + offset, y + head);
-          piece.draw(x + offset, y + head);
-          elbow(x + offset, y + head + piece.height, y + height - 12, x, y + height);
+          block.draw(x + offset, y + head);
+          elbow(x + offset, y + head + block.height, y + height - 12, x, y + height);
           const { place = "", label = "" } = content.lanes[at] ?? {};
           if (label)
             put(
@@ -166,16 +169,18 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
         });
         if (!content.loops) return;
         const [side, bottom, top] = [x - margin, y + height - 12, y - NODE.height / 2];
-        const up = `H${side + BEND}Q${side} ${bottom} ${side} ${bottom - BEND}V${top + BEND}Q${side} ${top} ${side + BEND} ${top}`;
+        const up = `H${side + CORNER_RADIUS}Q${side} ${bottom} ${side} ${bottom - CORNER_RADIUS}V${top + CORNER_RADIUS}Q${side} ${top} ${side + CORNER_RADIUS} ${top}`;
         line(`M${x} ${bottom}${up}H${x - NODE.width / 2}`, "back");
       },
     };
   };
 
-  const step = (content: Step, hasRoom: boolean): Piece =>
-    content.lanes.length === 0 ? card(content, hasRoom) : column([card(content, hasRoom), lanes(content, hasRoom)]);
+  const step = (content: Step, isRightmost: boolean): Block =>
+    content.lanes.length === 0
+      ? card(content, isRightmost)
+      : column([card(content, isRightmost), lanes(content, isRightmost)]);
 
-  const terminal = (kind: "start" | "end", content: Card, height: number): Piece => ({
+  const terminal = (kind: "start" | "end", content: Card, height: number): Block => ({
     left: NODE.width / 2,
     right: NODE.width / 2,
     height,
@@ -184,8 +189,8 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
 
   const starts = row(scene.starts.map((start) => terminal("start", start, NODE.height)));
   const top = starts.height + (scene.starts.length > 1 ? 24 : 0);
-  for (const { piece, offset } of starts.members) {
-    piece.draw(offset, 0);
+  for (const { block, offset } of starts.members) {
+    block.draw(offset, 0);
     if (scene.starts.length > 1) elbow(offset, starts.height, starts.height + 12, 0, top);
   }
   column([lane(scene.body, true), terminal("end", scene.end, 28)]).draw(0, top);

@@ -1,10 +1,10 @@
 import type { Node, NodeProps } from "@xyflow/react";
 import { createElement, type ReactNode, useContext, useEffect, useRef } from "react";
 import { BINDING } from "../binding/pills";
-import { slotTakes } from "./drag";
+import { slotAccepts } from "./drag";
 import type { Shape } from "./layout";
 import type { Card } from "./scene";
-import { State } from "./state";
+import { CanvasContext } from "./state";
 
 export type ShapeNode = Node<{ shape: Shape }>;
 
@@ -16,7 +16,7 @@ export function Icon({ name }: { name: string }) {
 }
 
 /** Text with its bindings as pills. */
-function Bound({ text }: { text: string }) {
+function TextWithBindings({ text }: { text: string }) {
   const parts = text
     .split(BINDING)
     .map((part, at) => (at % 2 ? createElement("span", { className: "pill" }, part) : part));
@@ -24,7 +24,7 @@ function Bound({ text }: { text: string }) {
 }
 
 function Head({ card, children }: { card: Card; children?: ReactNode }) {
-  const trouble = card.problem ?? card.warning;
+  const message = card.problem ?? card.warning;
   return (
     <span className="head">
       <span className="tile">
@@ -32,10 +32,10 @@ function Head({ card, children }: { card: Card; children?: ReactNode }) {
       </span>
       <span className="words">
         <b className="clip">{card.title}</b>
-        <Bound text={card.caption} />
+        <TextWithBindings text={card.caption} />
       </span>
-      {trouble && (
-        <span className={card.problem ? "danger" : "warning"} role="img" aria-label={trouble} title={trouble}>
+      {message && (
+        <span className={card.problem ? "danger" : "warning"} role="img" aria-label={message} title={message}>
           <Icon name={card.problem ? "circle-exclamation-point" : "triangle-exclamation-point"} />
         </span>
       )}
@@ -45,9 +45,9 @@ function Head({ card, children }: { card: Card; children?: ReactNode }) {
   );
 }
 
-/** The focus follows the selection, unless someone is at work elsewhere on the screen. */
+/** The focus follows the selection, unless someone is working elsewhere on the screen. */
 function useSelection(place: string | null) {
-  const isSelected = useContext(State).selected === place;
+  const isSelected = useContext(CanvasContext).selected === place;
   const ref = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     const focused = document.activeElement;
@@ -59,20 +59,20 @@ function useSelection(place: string | null) {
 
 /** What every card's button does. Tab stops at one card, and the arrows lead to the rest. */
 function useCard(card: Card, ...classes: (string | false)[]) {
-  const { selected, send } = useContext(State);
+  const { selected, send } = useContext(CanvasContext);
   const { ref, isSelected } = useSelection(card.place);
-  const trouble = card.problem ? "has-problem" : card.warning && "has-warning";
+  const severity = card.problem ? "has-problem" : card.warning && "has-warning";
   return {
     ref,
-    className: ["card nopan", ...classes, trouble, card.mark && `is-${card.mark}`].filter(Boolean).join(" "),
+    className: ["card nopan", ...classes, severity, card.mark && `is-${card.mark}`].filter(Boolean).join(" "),
     tabIndex: isSelected || (selected === "" && classes.includes("start")) ? 0 : -1,
     "aria-pressed": isSelected,
     onClick: () => send({ kind: "select", place: card.place }),
   };
 }
 
-function StepCard({ step, hasRoom }: Extract<Shape, { kind: "step" }>) {
-  const { editable, statuses, over, dragged } = useContext(State);
+function StepCard({ step, isRightmost }: Extract<Shape, { kind: "step" }>) {
+  const { editable, statuses, over, dragged } = useContext(CanvasContext);
   const { card, facts, tools } = step;
   const status = statuses[step.id];
   const takesTool = tools !== null && dragged?.item.startsWith("tool:") === true;
@@ -82,7 +82,7 @@ function StepCard({ step, hasRoom }: Extract<Shape, { kind: "step" }>) {
     step.disabled && "disabled",
     takesTool && (over === card.place ? "over" : "inviting"),
   );
-  const trouble = card.problem ?? card.warning;
+  const message = card.problem ?? card.warning;
   return (
     <button
       type="button"
@@ -103,14 +103,14 @@ function StepCard({ step, hasRoom }: Extract<Shape, { kind: "step" }>) {
       {facts.map((fact, at) => (
         <span className="fact" key={fact.icon}>
           <Icon name={fact.icon} />
-          <Bound text={fact.text} />
+          <TextWithBindings text={fact.text} />
           {at === 0 && tools && <b>{tools.length === 1 ? "1 tool" : `${tools.length} tools`}</b>}
         </span>
       ))}
       {tools && <span className="port" />}
-      {trouble && hasRoom && !tools && (
+      {message && isRightmost && !tools && (
         <span className={`callout ${card.problem ? "danger" : "warning"}`} aria-hidden="true">
-          <span>{trouble}</span>
+          <span>{message}</span>
         </span>
       )}
     </button>
@@ -135,7 +135,7 @@ function PlainCard({ card, kind }: { card: Card; kind: "start" | "end" | "tool" 
 }
 
 function Slot({ place, lane, isOnly, open }: Extract<Shape, { kind: "slot" }>) {
-  const { dragged, send } = useContext(State);
+  const { dragged, send } = useContext(CanvasContext);
   const { ref, isSelected } = useSelection(isOnly ? lane.place : null);
   const name = lane.label ? `Add to ${lane.label}` : "Add here";
   return (
@@ -143,7 +143,7 @@ function Slot({ place, lane, isOnly, open }: Extract<Shape, { kind: "slot" }>) {
       type="button"
       ref={ref}
       className={`slot nopan${open ? " open" : ""}`}
-      hidden={dragged !== null && !slotTakes(dragged, place, lane.inLoop)}
+      hidden={dragged !== null && !slotAccepts(dragged, place, lane.inLoop)}
       tabIndex={isSelected ? 0 : -1}
       aria-current={isSelected}
       aria-label={name}
@@ -158,7 +158,7 @@ function Slot({ place, lane, isOnly, open }: Extract<Shape, { kind: "slot" }>) {
 }
 
 function AddTool({ place }: { place: string }) {
-  const { selected, send } = useContext(State);
+  const { selected, send } = useContext(CanvasContext);
   return (
     <button
       type="button"

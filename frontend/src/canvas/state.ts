@@ -12,6 +12,13 @@ export interface CanvasState {
   send(gesture: Gesture): void;
 }
 
-export const IDLE: CanvasState = { editable: false, selected: "", statuses: {}, dragged: null, over: null, send() {} };
+export const INITIAL_STATE: CanvasState = {
+  editable: false,
+  selected: "",
+  statuses: {},
+  dragged: null,
+  over: null,
+  send() {},
+};
 
-export const State = createContext(IDLE);
+export const CanvasContext = createContext(INITIAL_STATE);

@@ -13,19 +13,19 @@ import { memo, useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "
 import { type Box, type Drawing, layout } from "./layout";
 import type { Scene } from "./scene";
 import { Icon, type ShapeNode, ShapeView } from "./shapes";
-import { type CanvasState, State } from "./state";
+import { CanvasContext, type CanvasState } from "./state";
 import { anchored, fitted, revealing } from "./viewport";
 
 const NODE_TYPES = { shape: ShapeView };
 
 const MAP_SIZE = { width: 146, height: 96 };
 
-function classOnMap({ data: { shape } }: ShapeNode) {
+function miniMapClass({ data: { shape } }: ShapeNode) {
   if (shape.kind === "slot" || shape.kind === "label" || shape.kind === "addTool") return "";
   return `map-${shape.kind === "step" && shape.step.tools ? "agent" : shape.kind}`;
 }
 
-function OnMap({ className, x, y, width, height }: MiniMapNodeProps) {
+function MiniMapNode({ className, x, y, width, height }: MiniMapNodeProps) {
   return className ? <rect {...{ className, x, y, width, height }} rx={8} /> : null;
 }
 
@@ -36,11 +36,19 @@ function useNodes(boxes: Box[]) {
   known.current = new Map(
     boxes.map((box) => {
       const { key, shape, x, y, width, height } = box;
-      const look = JSON.stringify(box);
+      const signature = JSON.stringify(box);
       // With its size and its lack of handles stated, a node needn't be drawn to learn whether it is in view.
       return [
-        look,
-        before.get(look) ?? { id: key, type: "shape", position: { x, y }, width, height, handles: [], data: { shape } },
+        signature,
+        before.get(signature) ?? {
+          id: key,
+          type: "shape",
+          position: { x, y },
+          width,
+          height,
+          handles: [],
+          data: { shape },
+        },
       ];
     }),
   );
@@ -66,7 +74,7 @@ function Zoom({ fit }: { fit(): void }) {
 }
 
 /** It doesn't depend on the selection, so selecting draws only the cards that are in view. */
-const Sheet = memo(({ drawing: { boxes, lines }, frame }: { drawing: Drawing; frame: HTMLElement }) => {
+const Diagram = memo(({ drawing: { boxes, lines }, frame }: { drawing: Drawing; frame: HTMLElement }) => {
   const flow = useReactFlow();
   const nodes = useNodes(boxes);
   const centre = useCallback(
@@ -103,7 +111,13 @@ const Sheet = memo(({ drawing: { boxes, lines }, frame }: { drawing: Drawing; fr
           ))}
         </svg>
       </ViewportPortal>
-      <MiniMap<ShapeNode> pannable style={MAP_SIZE} nodeClassName={classOnMap} nodeComponent={OnMap} onClick={centre} />
+      <MiniMap<ShapeNode>
+        pannable
+        style={MAP_SIZE}
+        nodeClassName={miniMapClass}
+        nodeComponent={MiniMapNode}
+        onClick={centre}
+      />
       <Zoom fit={() => flow.setViewport(fitted(boxes, frame))} />
     </ReactFlow>
   );
@@ -131,21 +145,21 @@ export function View({ scene, state, frame }: { scene: Scene; state: CanvasState
   });
 
   useEffect(() => {
-    let hadRoom = frame.clientWidth > 0;
+    let hadSize = frame.clientWidth > 0;
     const observer = new ResizeObserver(() => {
       const { boxes, box } = last.current;
       // A dialog has no size until it is open, and a run's result takes room from under the canvas.
-      if (!hadRoom && boxes.length > 0) flow.setViewport(fitted(boxes, frame));
+      if (!hadSize && boxes.length > 0) flow.setViewport(fitted(boxes, frame));
       else if (box) flow.setViewport(revealing([box], flow.getViewport(), frame));
-      hadRoom = frame.clientWidth > 0;
+      hadSize = frame.clientWidth > 0;
     });
     observer.observe(frame);
     return () => observer.disconnect();
   }, [flow, frame]);
 
   return (
-    <State value={state}>
-      <Sheet drawing={drawing} frame={frame} />
-    </State>
+    <CanvasContext value={state}>
+      <Diagram drawing={drawing} frame={frame} />
+    </CanvasContext>
   );
 }

@@ -2,8 +2,8 @@ import type { Viewport } from "@xyflow/react";
 import type { Box } from "./layout";
 
 const MARGIN = 24;
-/** How far an agent with its tools reaches from the spine. There is room for one from the start. */
-const AGENT_REACH = { left: -146, right: 458 };
+/** How far an agent with its tools extends from the axis. There is room for one from the start. */
+const AGENT_EXTENT = { left: -146, right: 458 };
 
 function extent(boxes: Box[]) {
   return boxes.reduce(
@@ -17,11 +17,11 @@ function extent(boxes: Box[]) {
   );
 }
 
-/** Shows the whole width from the top, at no more than life size and no less than can be read. */
+/** Shows the whole width from the top, at no more than 100% and no less than can be read. */
 export function fitted(boxes: Box[], frame: HTMLElement): Viewport {
   const all = extent(boxes);
-  const left = Math.min(all.left, AGENT_REACH.left);
-  const right = Math.max(all.right, AGENT_REACH.right);
+  const left = Math.min(all.left, AGENT_EXTENT.left);
+  const right = Math.max(all.right, AGENT_EXTENT.right);
   const room = { width: frame.clientWidth - 2 * MARGIN, height: frame.clientHeight - 2 * MARGIN };
   const tall = room.height / all.bottom;
   const zoom = Math.max(0.5, Math.min(1, room.width / (right - left), tall < 0.8 ? 1 : tall));

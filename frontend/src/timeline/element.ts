@@ -1,7 +1,7 @@
 import { make } from "../dom";
 import { drawRow } from "./row";
 import { duration, Scale } from "./scale";
-import { type Branch, type Row, Tree } from "./tree";
+import { type Row, Tree, type TreeNode } from "./tree";
 
 const ROW_PX = 25;
 const AXIS_PX = 36;
@@ -10,8 +10,8 @@ const TICK_MS = 500;
 /** A run's steps as a waterfall. Only the rows in view are drawn, so a long run costs no more than a short one. */
 export class Timeline extends HTMLElement {
   #tree = new Tree();
-  #visible: Branch[] = [];
-  #selected?: Branch;
+  #visible: TreeNode[] = [];
+  #selected?: TreeNode;
   #axis = make("div", "axis");
   #rows = make("div", "steps");
   #clock = { elapsed: 0, at: 0, live: false };
@@ -50,8 +50,8 @@ export class Timeline extends HTMLElement {
   }
 
   select(key: string) {
-    const branch = this.#tree.find(key);
-    if (branch) this.#show(branch);
+    const node = this.#tree.find(key);
+    if (node) this.#show(node);
   }
 
   /** From then on the page no longer picks the newest row. */
@@ -59,36 +59,36 @@ export class Timeline extends HTMLElement {
     if (this.#clock.live && this.#selected) this.#report(this.#selected);
   }
 
-  #report(branch: Branch) {
-    this.dispatchEvent(new CustomEvent("choose", { detail: branch.row.key }));
+  #report(node: TreeNode) {
+    this.dispatchEvent(new CustomEvent("choose", { detail: node.row.key }));
   }
 
-  #choose(branch: Branch | undefined) {
-    if (!branch) return;
-    this.#show(branch);
-    this.#report(branch);
+  #choose(node: TreeNode | undefined) {
+    if (!node) return;
+    this.#show(node);
+    this.#report(node);
   }
 
-  #show(branch: Branch) {
-    this.#selected = branch;
-    this.#tree.reveal(branch);
+  #show(node: TreeNode) {
+    this.#selected = node;
+    this.#tree.reveal(node);
     this.#visible = this.#tree.visible();
     this.#rows.style.height = `${this.#visible.length * ROW_PX}px`;
-    const top = this.#visible.indexOf(branch) * ROW_PX;
+    const top = this.#visible.indexOf(node) * ROW_PX;
     this.scrollTop = Math.min(top, Math.max(this.scrollTop, top + AXIS_PX + 2 * ROW_PX - this.clientHeight));
     this.#draw();
   }
 
   #point({ target, clientY }: PointerEvent) {
-    const branch = this.#visible[Math.floor((clientY - this.#rows.getBoundingClientRect().top) / ROW_PX)];
-    if (branch && target instanceof Element && target.closest(".fold"))
-      this.#tree.unfold(branch, !this.#tree.isUnfolded(branch));
-    this.#choose(branch);
+    const node = this.#visible[Math.floor((clientY - this.#rows.getBoundingClientRect().top) / ROW_PX)];
+    if (node && target instanceof Element && target.closest(".fold"))
+      this.#tree.unfold(node, !this.#tree.isUnfolded(node));
+    this.#choose(node);
   }
 
   #press(event: KeyboardEvent) {
-    const branch = this.#selected;
-    const at = branch ? this.#visible.indexOf(branch) : -1;
+    const node = this.#selected;
+    const at = node ? this.#visible.indexOf(node) : -1;
     const page = Math.floor(this.clientHeight / ROW_PX) - 2;
     const jumps: Record<string, number> = {
       ArrowUp: -1,
@@ -101,11 +101,11 @@ export class Timeline extends HTMLElement {
     const jump = jumps[event.key];
     if (jump !== undefined) {
       this.#choose(this.#visible[Math.max(0, Math.min(at + jump, this.#visible.length - 1))]);
-    } else if (branch && (event.key === "ArrowLeft" || event.key === "ArrowRight")) {
+    } else if (node && (event.key === "ArrowLeft" || event.key === "ArrowRight")) {
       const open = event.key === "ArrowRight";
-      const folds = branch.children.length > 0 && this.#tree.isUnfolded(branch) !== open;
-      if (folds) this.#tree.unfold(branch, open);
-      this.#choose(folds ? branch : open ? branch.children[0] : branch.parent);
+      const folds = node.children.length > 0 && this.#tree.isUnfolded(node) !== open;
+      if (folds) this.#tree.unfold(node, open);
+      this.#choose(folds ? node : open ? node.children[0] : node.parent);
     } else {
       return;
     }
@@ -124,9 +124,9 @@ export class Timeline extends HTMLElement {
     );
 
     const first = Math.max(0, Math.floor(this.scrollTop / ROW_PX) - 10);
-    const drawn = this.#visible.slice(first, first + this.clientHeight / ROW_PX + 20).map((branch, offset) => {
-      const row = drawRow(branch, this.#tree.isUnfolded(branch), scale);
-      return Object.assign(row, { id: `step-${first + offset}`, ariaSelected: String(branch === this.#selected) });
+    const drawn = this.#visible.slice(first, first + this.clientHeight / ROW_PX + 20).map((node, offset) => {
+      const row = drawRow(node, this.#tree.isUnfolded(node), scale);
+      return Object.assign(row, { id: `step-${first + offset}`, ariaSelected: String(node === this.#selected) });
     });
     Object.assign(this.#rows.style, {
       height: `${this.#visible.length * ROW_PX}px`,

@@ -1,9 +1,9 @@
 import { icon, make } from "../dom";
 import { duration, type Scale } from "./scale";
-import type { Branch } from "./tree";
+import type { TreeNode } from "./tree";
 
 /** One row as it is drawn: what it is, how long it took, and a bar for when. */
-export function drawRow({ row, depth, children }: Branch, open: boolean, scale: Scale) {
+export function drawRow({ row, depth, children }: TreeNode, open: boolean, scale: Scale) {
   const fold = make("span", "fold", ...(children.length > 0 ? [icon(open ? "chevron-down" : "chevron-right")] : []));
   const name = make("div", "row", fold);
   const tone = row.failed ? "danger" : { agent: "accent", approval: "warning", wait: "warning" }[row.sort as string];

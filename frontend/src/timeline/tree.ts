@@ -11,30 +11,30 @@ export interface Row {
   end: number | null;
 }
 
-export interface Branch {
+export interface TreeNode {
   row: Row;
-  parent?: Branch;
-  children: Branch[];
+  parent?: TreeNode;
+  children: TreeNode[];
   depth: number;
 }
 
-/** The children of a step with more than this many start folded. */
-const UNFOLDED = 20;
+/** The rounds of a step that has more children than this start folded. */
+const MAX_UNFOLDED_ROUNDS = 20;
 
 /** A run's steps, and which of them are unfolded. */
 export class Tree {
-  #byKey = new Map<string, Branch>();
-  #roots: Branch[] = [];
-  #chosen = new Map<Branch, boolean>();
+  #byKey = new Map<string, TreeNode>();
+  #roots: TreeNode[] = [];
+  #unfoldedByUser = new Map<TreeNode, boolean>();
 
   /** A step comes after its parent, and again whenever it changes. */
   add(row: Row) {
     const known = this.#byKey.get(row.key);
     if (known) return void Object.assign(known.row, row);
     const parent = this.find(row.parent);
-    const branch = { row, parent, children: [], depth: parent ? parent.depth + 1 : 0 };
-    (parent?.children ?? this.#roots).push(branch);
-    this.#byKey.set(row.key, branch);
+    const node = { row, parent, children: [], depth: parent ? parent.depth + 1 : 0 };
+    (parent?.children ?? this.#roots).push(node);
+    this.#byKey.set(row.key, node);
   }
 
   find(key: string | null) {
@@ -45,25 +45,26 @@ export class Tree {
     return this.#roots.map(({ row }) => row).filter(({ sort }) => sort === "wait");
   }
 
-  isUnfolded(branch: Branch) {
+  isUnfolded(node: TreeNode) {
     return (
-      this.#chosen.get(branch) ?? (branch.row.sort !== "round" || (branch.parent?.children.length ?? 0) <= UNFOLDED)
+      this.#unfoldedByUser.get(node) ??
+      (node.row.sort !== "round" || (node.parent?.children.length ?? 0) <= MAX_UNFOLDED_ROUNDS)
     );
   }
 
-  unfold(branch: Branch, open: boolean) {
-    this.#chosen.set(branch, open);
+  unfold(node: TreeNode, open: boolean) {
+    this.#unfoldedByUser.set(node, open);
   }
 
-  reveal(branch: Branch) {
-    for (let outer = branch.parent; outer; outer = outer.parent) if (!this.isUnfolded(outer)) this.unfold(outer, true);
+  reveal(node: TreeNode) {
+    for (let outer = node.parent; outer; outer = outer.parent) if (!this.isUnfolded(outer)) this.unfold(outer, true);
   }
 
   visible() {
-    const rows: Branch[] = [];
-    const visit = (branch: Branch) => {
-      rows.push(branch);
-      if (this.isUnfolded(branch)) branch.children.forEach(visit);
+    const rows: TreeNode[] = [];
+    const visit = (node: TreeNode) => {
+      rows.push(node);
+      if (this.isUnfolded(node)) node.children.forEach(visit);
     };
     this.#roots.forEach(visit);
     return rows;

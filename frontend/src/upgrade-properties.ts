@@ -1,5 +1,5 @@
 /** Vaadin may set properties before the element's class has loaded, and those would hide its setters. */
-export function adoptProperties<T extends HTMLElement>(element: T, ...names: (keyof T)[]) {
+export function upgradeProperties<T extends HTMLElement>(element: T, ...names: (keyof T)[]) {
   for (const name of names) {
     if (!Object.hasOwn(element, name)) continue;
     const value = element[name];
