@@ -16,12 +16,11 @@ export function duration(time: number) {
 
 /** Turns a run's times into places across the timeline, with its waits folded to narrow bands. */
 export class Scale {
+  readonly now: number;
   readonly #waits: { start: number; end: number }[];
 
-  constructor(
-    readonly now: number,
-    waits: Row[],
-  ) {
+  constructor(now: number, waits: Row[]) {
+    this.now = now;
     this.#waits = waits.map(({ start, end }) => ({ start, end: Math.max(start + 1, end ?? now) }));
   }
 

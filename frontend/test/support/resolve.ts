@@ -1,0 +1,9 @@
+// The source imports without extensions, as a bundler allows and Node does not.
+import { registerHooks } from "node:module";
+
+const src = new URL("../../src/", import.meta.url).href;
+
+registerHooks({
+  resolve: (specifier, context, next) =>
+    next(context.parentURL?.startsWith(src) && specifier.startsWith(".") ? `${specifier}.ts` : specifier, context),
+});
