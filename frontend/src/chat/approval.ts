@@ -1,8 +1,8 @@
 import { make } from "../dom";
-import type { Approval, Change, Question } from "./api";
 import { button, icon, labelled } from "./controls";
 import type { Row } from "./keyed-rows";
 import type { Session } from "./session";
+import type { Approval, Change, Question } from "./types";
 
 const text = (value: unknown) =>
   value == null ? "(empty)" : typeof value === "string" ? value : JSON.stringify(value);
@@ -36,7 +36,7 @@ function card(session: Session, id: string, { label: title, message, input, chan
   Object.assign(comment, { hidden: true, rows: 2, maxLength: 2_000, placeholder: "With a no, the assistant reads it" });
   const answer = async (approve: boolean) => {
     for (const one of buttons) one.disabled = true;
-    await session.answerApproval(id, approve, comment.value).catch((error) => {
+    await session.client.answerApproval(id, approve, comment.value).catch((error) => {
       session.fail(error);
       for (const one of buttons) one.disabled = false;
     });
@@ -84,7 +84,7 @@ function draw(session: Session, { id, question, answer }: Approval) {
 
 /** What this turn has asked: a card while it waits, and one line once it is decided. */
 export function approvalRows(session: Session): Row[] {
-  return [...session.approvals.values()].map((approval) => ({
+  return [...session.turn.approvals.values()].map((approval) => ({
     key: `approval ${approval.id}`,
     state: approval.answer ?? "waiting",
     draw: () => draw(session, approval),

@@ -118,12 +118,12 @@ export class Composer {
 
   #stopTurn() {
     const session = this.#session();
-    session.call("POST", "/stop").catch((error) => session.fail(error));
+    session.client.stop().catch((error) => session.fail(error));
     this.focus();
   }
 
   async #dictate(audio: Blob) {
-    const words = await this.#session().transcribe(audio);
+    const words = await this.#session().client.transcribe(audio);
     this.#text.value = [this.#text.value.trimEnd(), words].filter(Boolean).join(" ");
     this.#changed();
     this.focus();

@@ -1,6 +1,6 @@
 import { make } from "../dom";
-import type { ContextPart, ContextUse } from "./api";
 import { icon } from "./controls";
+import type { ContextPart, ContextUse } from "./types";
 
 const PARTS: [ContextPart, string][] = [
   ["system", "System"],

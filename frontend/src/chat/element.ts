@@ -1,10 +1,11 @@
 import { make } from "../dom";
-import { Api, type Approval, type Message, type Token } from "./api";
+import { Api, type Token } from "./api";
 import { type ConversationRef, ConversationStore } from "./conversation-store";
 import { markdown } from "./markdown";
 import { messageRows } from "./messages";
 import { Session, type SessionOptions } from "./session";
 import { notice } from "./transcript";
+import type { Approval, Message } from "./types";
 import { ChatWindow } from "./window";
 
 /** Where the script came from, which is known only while it first runs. */
@@ -55,7 +56,7 @@ export class SluiceChat extends HTMLElement {
 
   /** The id of the conversation that is shown, once it has begun. */
   get conversationId() {
-    return this.#session?.ref?.id;
+    return this.#session?.client.ref?.id;
   }
 
   send(text: string, files: File[] = []) {
@@ -69,7 +70,7 @@ export class SluiceChat extends HTMLElement {
   }
 
   async stop() {
-    if (this.#session?.running) await this.#session.call("POST", "/stop");
+    if (this.#session?.running) await this.#session.client.stop();
   }
 
   open() {
@@ -191,7 +192,7 @@ export class SluiceChat extends HTMLElement {
     const session = this.#session;
     if (!session) return;
     const incognito = this.hasAttribute("incognito");
-    const isOver = session.loaded && !session.error && session.ref !== undefined && session.info === null;
+    const isOver = session.loaded && !session.error && session.client.ref !== undefined && session.info === null;
     const caption = isOver
       ? "This chat has ended"
       : incognito

@@ -1,8 +1,8 @@
 import { make } from "../dom";
-import type { Goal } from "./api";
 import { icon, iconButton, isEnter, labelled } from "./controls";
 import type { Row } from "./keyed-rows";
 import type { Session } from "./session";
+import type { Goal } from "./types";
 
 function statusText({ status, turns, maxTurns }: Goal, running: boolean) {
   if (status === "met") return "Goal met";

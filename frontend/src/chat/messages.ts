@@ -1,8 +1,8 @@
 import { make } from "../dom";
-import type { Attachment, Message, Step, Usage } from "./api";
 import { button, icon } from "./controls";
 import type { Row } from "./keyed-rows";
 import { markdown } from "./markdown";
+import type { Attachment, Message, Step, Usage } from "./types";
 
 export type MessageOptions = { usage: boolean; download?: (file: Attachment) => void };
 

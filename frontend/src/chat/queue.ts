@@ -1,24 +1,15 @@
 import { make } from "../dom";
-import type { Queued } from "./api";
 import { icon, iconButton, isEnter, labelled } from "./controls";
 import type { Row } from "./keyed-rows";
 import { attachmentChips } from "./messages";
 import type { Session } from "./session";
+import type { Queued } from "./types";
 
 /** The messages that wait for their turn, each with the ways to change it meanwhile. */
 export function queueRows(session: Session, focusComposer: () => void): Row[] {
   const { queue } = session.stored;
-  const change = async (method: string, { id }: Queued, body?: object) => {
-    try {
-      session.setQueue(await (await session.call(method, `/queue/${id}`, { body })).json());
-      return true;
-    } catch (error) {
-      session.fail(error);
-      return false;
-    } finally {
-      focusComposer();
-    }
-  };
+  const change = (method: "PATCH" | "DELETE", { id }: Queued, body?: object) =>
+    session.changeQueued(method, id, body).finally(focusComposer);
 
   const edit = (queued: Queued, bubble: HTMLElement) => {
     const field = labelled(make("textarea", "mine queued"), "Queued message. Enter saves, and Escape cancels");

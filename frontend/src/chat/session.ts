@@ -1,20 +1,11 @@
-import {
-  type Api,
-  ApiError,
-  type Approval,
-  type Attachment,
-  type ChatInfo,
-  type Conversation,
-  events,
-  type Message,
-  type Queued,
-  type RequestOptions,
-  type Step,
-  type TurnEvent,
-  type TurnResult,
-} from "./api";
+import { type Api, ApiError } from "./api";
+import { ChatClient } from "./client";
+import { EMPTY_CONVERSATION, isBusy, localMessage, withMessage, withQueued } from "./conversation";
 import type { ConversationRef, ConversationStore } from "./conversation-store";
+import { readEvents } from "./event-stream";
 import { SubAgentPoller } from "./subagent-poller";
+import { TurnState } from "./turn-state";
+import type { ChatInfo, Message, TurnEvent, TurnResult } from "./types";
 
 export type SessionOptions = {
   api: Api;
@@ -28,56 +19,92 @@ export type SessionOptions = {
   emit: (event: "conversation" | "message" | "approval" | "turn" | "error", detail: unknown) => void;
 };
 
-const EMPTY: Conversation = {
-  chat: null,
-  title: "",
-  messages: [],
-  run: null,
-  queue: [],
-  last: null,
-  context: null,
-  suggestions: [],
-  goal: null,
-  awaitsARun: false,
-  hasSubAgents: false,
-};
+const backOff = (failures: number) =>
+  new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, 10_000)));
 
-/** One conversation: what is known of it, and keeping that up with the server. */
+/** Keeps one conversation in step with the server. It uses no DOM: the views read its fields when it has changed. */
 export class Session {
-  stored = EMPTY;
+  stored = EMPTY_CONVERSATION;
+  turn = new TurnState();
   info: ChatInfo | null = null;
-  ref: ConversationRef | undefined;
   loaded = false;
   running = false;
   offline = false;
   error = "";
-  /** The reply that is being written, and the calls since the last message. */
-  draft = "";
-  steps = new Map<string, Step & { done: boolean }>();
-  approvals = new Map<string, Approval>();
   /** What has been sent and is not yet in the conversation. */
   sending: Message | undefined;
-  /** The turns of an action that appends no messages, which the server therefore doesn't keep. */
-  unsaved: Message[] = [];
+  readonly client: ChatClient;
   readonly subAgents: SubAgentPoller;
 
   readonly #options: SessionOptions;
   readonly #closed = new AbortController();
   readonly #emitted = new Set<string>();
+  /** The turns of an action that appends no messages, which the server therefore doesn't keep. */
+  #unsaved: Message[] = [];
   #following = new AbortController();
-  #last: Promise<unknown>;
+  #lastSend: Promise<unknown>;
 
   constructor(options: SessionOptions, ref: ConversationRef | undefined) {
     this.#options = options;
-    this.ref = ref;
+    this.client = new ChatClient(options.api, options.chat, ref);
     this.subAgents = new SubAgentPoller(
-      async (signal) => (await this.call("GET", "/subagents", { signal })).json(),
+      (signal) => this.client.subAgents(signal),
       this.#closed.signal,
       options.changed,
-      // Their findings may have become a turn.
-      () => this.running || void this.#follow(),
+      // Their results may have started a turn.
+      () => this.#ensureFollowing(),
     );
-    this.#last = this.#load();
+    this.#lastSend = this.#load();
+  }
+
+  get messages() {
+    return [...this.stored.messages, ...this.#unsaved, ...(this.sending ? [this.sending] : [])];
+  }
+
+  /** Done once the server has the message. Messages go in the order they were given. */
+  send(text: string, files: File[] = []) {
+    const sent = this.#lastSend.then(() => this.#send(text, files));
+    this.#lastSend = sent.catch((cause) => {
+      this.sending = undefined;
+      this.fail(cause);
+    });
+    return sent;
+  }
+
+  /** Edits, moves or removes a queued message. Gives whether that went through. */
+  changeQueued(method: "PATCH" | "DELETE", id: string, body?: object) {
+    return this.#attempt(async () => {
+      const queue = await this.client.changeQueued(method, id, body);
+      this.stored = { ...this.stored, queue };
+      this.redraw();
+    });
+  }
+
+  /** Pauses, resumes, changes or stops the goal. Gives whether that went through. */
+  changeGoal(method: string, path: string, body?: object) {
+    this.error = "";
+    return this.#attempt(async () => {
+      await this.client.changeGoal(method, path, body);
+      await this.#refreshGoal();
+      this.#ensureFollowing();
+    });
+  }
+
+  /** A visitor's are known only to this browser. */
+  async listConversations() {
+    if (this.info?.auth !== "public") return this.client.listConversations();
+    return this.#options.store?.all().filter(({ title }) => title) ?? [];
+  }
+
+  fail(cause: unknown) {
+    if (this.#closed.signal.aborted) return;
+    this.error = cause instanceof Error ? cause.message : String(cause);
+    this.#options.emit("error", { message: this.error });
+    this.redraw();
+  }
+
+  redraw() {
+    this.#options.changed();
   }
 
   close() {
@@ -85,138 +112,77 @@ export class Session {
     this.#following.abort();
   }
 
-  get #chatPath() {
-    return `chats/${encodeURIComponent(this.#options.chat)}`;
-  }
-
-  call(method: string, path: string, request: RequestOptions = {}) {
-    return this.#options.api.call(method, `conversations/${this.ref?.id}${path}`, {
-      key: this.ref?.key,
-      ...request,
-    });
-  }
-
-  async #load() {
+  /** Shows a failure in place of throwing it. */
+  async #attempt(action: () => Promise<void>) {
     try {
-      if (this.ref) await this.#refresh().catch((error) => this.#forgetIfGone(error));
-      this.info ??= this.ref ? null : await this.#options.api.json<ChatInfo>("GET", this.#chatPath);
-      if (this.#isBusy) void this.#follow();
-      if (this.stored.hasSubAgents) this.subAgents.start();
-    } catch (error) {
-      this.fail(error);
-    }
-    this.loaded = true;
-    this.#options.changed();
-  }
-
-  #forgetIfGone(error: unknown) {
-    if (!(error instanceof ApiError && error.status === 404 && this.ref && this.#options.store)) throw error;
-    this.#options.store.forget(this.ref.id);
-    this.ref = undefined;
-  }
-
-  async #refresh(signal = this.#closed.signal) {
-    this.stored = await (await this.call("GET", "", { signal })).json();
-    this.info = this.stored.chat;
-    if (this.ref) this.#options.store?.choose({ ...this.ref, title: this.stored.title });
-  }
-
-  get #isBusy() {
-    return this.stored.run !== null || this.stored.awaitsARun;
-  }
-
-  fail(cause: unknown) {
-    if (this.#closed.signal.aborted) return;
-    this.error = cause instanceof Error ? cause.message : String(cause);
-    this.#options.emit("error", { message: this.error });
-    this.#options.changed();
-  }
-
-  /** Done once the server has the message. Messages go in the order they were given. */
-  send(text: string, files: File[] = []) {
-    const sent = this.#last.then(() => this.#send(text, files));
-    this.#last = sent.catch((cause) => {
-      this.sending = undefined;
-      this.fail(cause);
-    });
-    return sent;
-  }
-
-  async #send(text: string, files: File[]) {
-    this.error = "";
-    const message = { id: crypto.getRandomValues(new Uint32Array(2)).join(), role: "user", content: text };
-    if (!this.running)
-      this.sending = { ...message, attachments: files.map(({ name }) => ({ name })), question: false, steps: [] };
-    this.#options.changed();
-    if (!this.ref) await this.#create();
-    const attachments: Attachment[] = [];
-    for (const file of files) {
-      const answer = await this.call("POST", `/attachments?name=${encodeURIComponent(file.name)}`, { body: file });
-      attachments.push(await answer.json());
-    }
-    const next = new AbortController();
-    const body = { text, attachments: attachments.map(({ id }) => id) };
-    const response = await this.call("POST", "/messages", { body, stream: true, signal: next.signal });
-    if (/^\s*\/goal\s/i.test(text)) void this.#refreshGoal();
-    if (response.status !== 202) return void this.#follow(response, next);
-    const { queued }: { queued: Queued } = await response.json();
-    this.sending = undefined;
-    this.setQueue([...this.stored.queue.filter(({ id }) => id !== queued.id), queued]);
-    if (!this.running) void this.#follow();
-  }
-
-  async #create() {
-    const { api, incognito, askFirst, store, emit } = this.#options;
-    this.info ??= await api.json<ChatInfo>("GET", this.#chatPath);
-    this.ref = {
-      title: "",
-      ...(await api.json<Omit<ConversationRef, "title">>("POST", `${this.#chatPath}/conversations`, {
-        body: { incognito, approvals: askFirst ? { atLeast: "person" } : {} },
-      })),
-    };
-    store?.choose(this.ref);
-    emit("conversation", { id: this.ref.id });
-  }
-
-  answerApproval(approval: string, approve: boolean, comment: string) {
-    return this.#options.api.call("POST", `approvals/${approval}`, { key: this.ref?.key, body: { approve, comment } });
-  }
-
-  /** Pauses, resumes, changes or stops the goal. Gives whether that went through. */
-  async changeGoal(method: string, path: string, body?: object) {
-    this.error = "";
-    try {
-      await this.call(method, `/goal${path}`, { body });
+      await action();
+      return true;
     } catch (error) {
       this.fail(error);
       return false;
     }
-    await this.#refreshGoal();
-    if (!this.running) void this.#follow();
-    return true;
   }
 
-  /** Only that, as the messages of a turn that is under way come by its stream. */
-  async #refreshGoal() {
-    try {
-      const { goal }: Conversation = await (await this.call("GET", "")).json();
+  async #load() {
+    await this.#attempt(async () => {
+      if (this.client.ref) await this.#refresh(this.#closed.signal).catch((error) => this.#forgetIfGone(error));
+      if (!this.client.ref) this.info ??= await this.client.info();
+      if (isBusy(this.stored)) void this.#follow();
+      if (this.stored.hasSubAgents) this.subAgents.start();
+    });
+    this.loaded = true;
+    this.redraw();
+  }
+
+  #forgetIfGone(error: unknown) {
+    const { store } = this.#options;
+    if (!(error instanceof ApiError && error.status === 404 && this.client.ref && store)) throw error;
+    store.forget(this.client.ref.id);
+    this.client.ref = undefined;
+  }
+
+  async #refresh(signal: AbortSignal) {
+    this.stored = await this.client.conversation(signal);
+    this.info = this.stored.chat;
+    if (this.client.ref) this.#options.store?.choose({ ...this.client.ref, title: this.stored.title });
+  }
+
+  /** Only the goal, as the messages of a turn that is under way come by its stream. */
+  #refreshGoal() {
+    return this.#attempt(async () => {
+      const { goal } = await this.client.conversation();
       this.stored = { ...this.stored, goal };
-      this.#options.changed();
-    } catch (error) {
-      this.fail(error);
-    }
+      this.redraw();
+    });
   }
 
-  redraw() {
-    this.#options.changed();
+  async #send(text: string, files: File[]) {
+    this.error = "";
+    if (!this.running) this.sending = localMessage(text, files);
+    this.redraw();
+    if (!this.client.ref) await this.#createConversation();
+    const control = new AbortController();
+    const answer = await this.client.send(text, files, control.signal);
+    if (/^\s*\/goal\s/i.test(text)) void this.#refreshGoal();
+    if ("stream" in answer) return void this.#follow(answer.stream, control);
+    this.sending = undefined;
+    this.stored = withQueued(this.stored, answer.queued);
+    this.redraw();
+    this.#ensureFollowing();
   }
 
-  setQueue(queue: Queued[]) {
-    this.stored = { ...this.stored, queue };
-    this.#options.changed();
+  async #createConversation() {
+    this.info ??= await this.client.info();
+    const ref = await this.client.createConversation(this.#options);
+    this.#options.store?.choose(ref);
+    this.#options.emit("conversation", { id: ref.id });
   }
 
-  /** Through every turn that there is, and through lost connections, until the conversation is at rest. */
+  #ensureFollowing() {
+    if (!this.running) void this.#follow();
+  }
+
+  /** Streams turn after turn, reconnecting as needed, until the conversation is idle. */
   async #follow(first?: Response, control = new AbortController()) {
     this.#following.abort();
     this.#following = control;
@@ -224,23 +190,12 @@ export class Session {
     const { signal } = control;
     this.running = true;
     this.stored = { ...this.stored, last: null, suggestions: [] };
-    for (let response = first, failures = 0; !signal.aborted; response = undefined) {
+    for (let stream = first, failures = 0; !signal.aborted; stream = undefined) {
       try {
-        this.draft = "";
-        this.steps.clear();
-        this.approvals.clear();
-        this.#options.changed();
-        response ??= await this.call("GET", "/events", { stream: true, signal });
-        this.offline = false;
-        let result: TurnResult | undefined;
-        for await (const event of events(response)) {
-          if (event.type === "turn.finished") result = event;
-          else this.#apply(event);
-          this.#options.changed();
-        }
+        const result = await this.#readTurn(stream, signal);
         await this.#refresh(signal);
         if (result) this.#finish(result);
-        if (!this.#isBusy) break;
+        if (!isBusy(this.stored)) break;
         failures = result ? 0 : failures + 1;
       } catch (error) {
         if (signal.aborted) return;
@@ -250,74 +205,61 @@ export class Session {
         }
         this.offline = true;
         failures++;
-        this.#options.changed();
+        this.redraw();
       }
-      if (failures > 0) await new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, 10_000)));
+      if (failures > 0) await backOff(failures);
     }
     if (signal.aborted) return;
     this.running = this.offline = false;
     this.sending = undefined;
-    this.draft = "";
-    this.steps.clear();
-    this.approvals.clear();
-    this.#options.changed();
+    this.turn = new TurnState();
+    this.redraw();
   }
 
-  #apply(event: Exclude<TurnEvent, { type: "turn.finished" }>) {
-    if (event.type === "text.delta") this.draft += event.text;
-    else if (event.type === "text.withdrawn") this.draft = "";
-    else if (event.type === "message") this.#addMessage(event.message);
-    else if (event.type === "goal.checked") void this.#refreshGoal();
+  /** Gives no result if the stream ends before the turn does. */
+  async #readTurn(stream: Response | undefined, signal: AbortSignal) {
+    this.turn = new TurnState();
+    this.redraw();
+    const response = stream ?? (await this.client.events(signal));
+    this.offline = false;
+    let result: TurnResult | undefined;
+    for await (const event of readEvents(response)) {
+      if (event.type === "turn.finished") result = event;
+      else this.#apply(event);
+      this.redraw();
+    }
+    return result;
+  }
+
+  #apply(event: TurnEvent) {
+    this.turn.apply(event);
+    if (event.type === "goal.checked") void this.#refreshGoal();
     else if (event.type === "subagents.started") this.subAgents.start();
-    else if (event.type === "approval.requested") this.#requestApproval(event);
-    else if (event.type === "approval.answered")
-      this.approvals.set(event.id, { question: null, ...this.approvals.get(event.id), id: event.id, answer: event });
-    else this.steps.set(event.call, { failed: false, ...event, done: event.type === "tool.finished" });
+    else if (event.type === "approval.requested")
+      this.#emitOnce("approval", { id: event.id, question: event.question });
+    else if (event.type === "message" && event.message.id) {
+      if (event.message.role === "user") this.sending = undefined;
+      this.#emitOnce("message", event.message);
+      this.stored = withMessage(this.stored, event.message);
+    }
   }
 
-  #requestApproval({ id, question }: Approval) {
-    this.approvals.set(id, { id, question });
-    if (!this.#emitted.has(id)) this.#options.emit("approval", { id, question });
-    this.#emitted.add(id);
-  }
-
-  #addMessage(message: Message) {
-    // One that is not saved stays a draft until the turn ends.
-    this.draft = message.id ? "" : `${this.draft}\n\n`;
-    if (!message.id) return;
-    this.steps.clear();
-    for (const { id, answer } of this.approvals.values()) if (answer) this.approvals.delete(id);
-    if (message.role === "user") this.sending = undefined;
-    if (!this.#emitted.has(message.id)) this.#options.emit("message", message);
-    this.#emitted.add(message.id);
-    // A stream that is taken up again begins at the turn's start.
-    if (this.stored.messages.some(({ id }) => id === message.id)) return;
-    const joined = message.role === "user" ? this.stored.queue.find(({ text }) => text === message.content) : undefined;
-    const queue = this.stored.queue.filter((queued) => queued !== joined);
-    this.stored = { ...this.stored, messages: [...this.stored.messages, message], queue };
+  /** A reconnection repeats events, which the page must not get twice. */
+  #emitOnce<Detail extends { id: string }>(event: "message" | "approval", detail: Detail) {
+    if (!this.#emitted.has(detail.id)) this.#options.emit(event, detail);
+    this.#emitted.add(detail.id);
   }
 
   #finish(result: TurnResult) {
     const replies = result.messages
       .filter(({ id }) => !id)
       .map((reply, at) => ({ ...reply, id: `${result.run}-${at}` }));
-    this.unsaved =
+    this.#unsaved =
       this.stored.messages.length === 0 || this.sending
-        ? [...this.unsaved, ...(this.sending ? [this.sending] : []), ...replies]
+        ? [...this.#unsaved, ...(this.sending ? [this.sending] : []), ...replies]
         : [];
     this.sending = undefined;
     for (const reply of replies) this.#options.emit("message", reply);
     this.#options.emit("turn", result);
-  }
-
-  async transcribe(audio: Blob) {
-    return (await this.#options.api.json<{ text: string }>("POST", `${this.#chatPath}/transcriptions`, { body: audio }))
-      .text;
-  }
-
-  /** A visitor's are known only to this browser. */
-  async listConversations(): Promise<ConversationRef[]> {
-    if (this.info?.auth === "public") return this.#options.store?.all().filter(({ title }) => title) ?? [];
-    return (await this.#options.api.json<{ items: ConversationRef[] }>("GET", `${this.#chatPath}/conversations`)).items;
   }
 }

@@ -1,8 +1,8 @@
 import { make } from "../dom";
-import type { Metrics, SubAgent, SubAgents } from "./api";
 import { icon } from "./controls";
 import { KeyedRows } from "./keyed-rows";
 import { count, money } from "./messages";
+import type { Metrics, SubAgent, SubAgents } from "./types";
 
 const MARKS: Record<string, [shape: string, tone: string]> = {
   succeeded: ["circle-check", "success"],

@@ -1,4 +1,4 @@
-import type { SubAgents } from "./api";
+import type { SubAgents } from "./types";
 
 const POLL_MS = 1000;
 

@@ -1,5 +1,4 @@
 import { make } from "../dom";
-import type { Attachment } from "./api";
 import { approvalRows } from "./approval";
 import { button, icon } from "./controls";
 import { KeyedRows, type Row } from "./keyed-rows";
@@ -7,6 +6,7 @@ import { markdown } from "./markdown";
 import { messageRows, stepList } from "./messages";
 import { queueRows } from "./queue";
 import type { Session } from "./session";
+import type { Attachment } from "./types";
 
 /** How near its end the reader must be for the conversation to scroll by itself, in pixels. */
 const AUTOSCROLL_PX = 40;
@@ -46,24 +46,20 @@ export class Transcript {
   }
 
   show(session: Session, usage: boolean, focusComposer: () => void) {
-    const { stored, sending, draft, running, error } = session;
+    const { stored, sending, running, error } = session;
+    const { draft } = session.turn;
     const row = (key: string, state: unknown, draw: () => HTMLElement): Row[] => (state ? [{ key, state, draw }] : []);
     const greeting = session.info?.greeting ?? "";
-    const steps = [...session.steps.values()];
+    const steps = [...session.turn.steps.values()];
     const errorText = error || (running ? "" : (stored.last?.error?.message ?? ""));
     const suggestions = running || sending ? [] : stored.suggestions;
     const suggest = (text: string) => button("chip", () => session.send(text).then(focusComposer, () => {}), text);
     const download = (file: Attachment) => save(session, file).catch((cause) => session.fail(cause));
-    const isThinking =
-      (running || sending) &&
-      !draft &&
-      !session.offline &&
-      steps.every(({ done }) => done) &&
-      [...session.approvals.values()].every(({ answer }) => answer);
+    const isThinking = (running || sending) && !session.offline && session.turn.awaitsModel;
     if (sending || stored.messages.length === 0) this.#atEnd = true;
     this.#rows.show([
       ...row("greeting", greeting, () => markdown(greeting)),
-      ...messageRows([...stored.messages, ...session.unsaved, ...(sending ? [sending] : [])], { usage, download }),
+      ...messageRows(session.messages, { usage, download }),
       ...row("steps", steps.length > 0 && steps, () => stepList(steps)),
       ...approvalRows(session),
       ...row("draft", draft, () => make("div", "writing", markdown(draft))),
@@ -83,9 +79,9 @@ export class Transcript {
 }
 
 /** Always as a download: a file of this page's own origin must never open as a page. */
-async function save(session: Session, { id, name }: Attachment) {
-  const bytes = await (await session.call("GET", `/attachments/${id}`)).arrayBuffer();
+async function save(session: Session, attachment: Attachment) {
+  const bytes = await session.client.download(attachment);
   const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-  Object.assign(make("a", ""), { href, download: name }).click();
+  Object.assign(make("a", ""), { href, download: attachment.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, type TestContext, test } from "node:test";
-import type { Goal, Question, TurnEvent } from "../../src/chat/api.ts";
 import { ConversationStore } from "../../src/chat/conversation-store.ts";
 import type { Session } from "../../src/chat/session.ts";
+import type { Goal, Question, TurnEvent } from "../../src/chat/types.ts";
 import { FakeChatServer, finished, INFO, message, problem, REF, settle } from "../support/chat-server.ts";
 import { fakeLocalStorage } from "../support/storage.ts";
 
@@ -19,9 +19,7 @@ const queued = (id: string, text: string) => ({ id, text, attachments: [] });
 const accepted = (id: string, text: string) => Response.json({ queued: queued(id, text) }, { status: 202 });
 const lost = () => new TypeError("Failed to fetch");
 
-/** The messages on the screen, in order. */
-const shown = ({ stored, unsaved, sending }: Session) =>
-  [...stored.messages, ...unsaved, ...(sending ? [sending] : [])].map(({ content }) => content);
+const shown = (session: Session) => session.messages.map(({ content }) => content);
 
 async function duringTurn(t: TestContext) {
   const server = new FakeChatServer(t);
@@ -46,7 +44,7 @@ describe("loading", () => {
     const stream = server.stream(EVENTS);
     const session = await server.open(REF);
     await stream.send(added(ASKED), delta("On its"));
-    assert.deepEqual([session.running, shown(session), session.draft], [true, ["Where is it?"], "On its"]);
+    assert.deepEqual([session.running, shown(session), session.turn.draft], [true, ["Where is it?"], "On its"]);
   });
 
   test("forgets a remembered conversation that has been deleted", async (t) => {
@@ -56,7 +54,7 @@ describe("loading", () => {
     const server = new FakeChatServer(t);
     server.reply(CONVERSATION, problem(404, "No such conversation."));
     const session = await server.open(REF, { store });
-    assert.deepEqual([session.ref, session.error, session.info, store.all()], [undefined, "", INFO, []]);
+    assert.deepEqual([session.client.ref, session.error, session.info, store.all()], [undefined, "", INFO, []]);
   });
 
   test("reports a missing conversation that the page named", async (t) => {
@@ -127,9 +125,9 @@ describe("streaming", () => {
   test("builds a draft, which the stored message replaces", async (t) => {
     const { server, session, stream } = await duringTurn(t);
     await stream.send(added(ASKED), delta("On its"), delta(" way."));
-    assert.equal(session.draft, "On its way.");
+    assert.equal(session.turn.draft, "On its way.");
     await stream.send(added(ANSWERED));
-    assert.deepEqual([session.draft, shown(session)], ["", ["Where is it?", "On its way."]]);
+    assert.deepEqual([session.turn.draft, shown(session)], ["", ["Where is it?", "On its way."]]);
     server.store({ messages: [ASKED, ANSWERED], suggestions: ["Thanks"] });
     await stream.end(finished([ANSWERED]));
     assert.deepEqual([session.running, session.stored.suggestions], [false, ["Thanks"]]);
@@ -152,7 +150,7 @@ describe("streaming", () => {
   test("drops withdrawn text", async (t) => {
     const { session, stream } = await duringTurn(t);
     await stream.send(delta("It is lost"), { type: "text.withdrawn" }, delta("On its way."));
-    assert.equal(session.draft, "On its way.");
+    assert.equal(session.turn.draft, "On its way.");
   });
 
   test("lists tool calls in the order they started, until the next message", async (t) => {
@@ -163,26 +161,26 @@ describe("streaming", () => {
       { type: "tool.finished", call: "a", label: "Find", failed: true },
     );
     assert.deepEqual(
-      [...session.steps.values()].map(({ label, done, failed }) => [label, done, failed]),
+      [...session.turn.steps.values()].map(({ label, done, failed }) => [label, done, failed]),
       [
         ["Find", true, true],
         ["Track", false, false],
       ],
     );
     await stream.send(added(ANSWERED));
-    assert.equal(session.steps.size, 0);
+    assert.equal(session.turn.steps.size, 0);
   });
 
   test("keeps the turns of an action that stores no messages", async (t) => {
     const { server, session, stream } = await duringTurn(t);
     const reply = message("", "assistant", "On its way.");
     await stream.send(delta("On its way."), added(reply));
-    assert.equal(session.draft, "On its way.\n\n");
+    assert.equal(session.turn.draft, "On its way.\n\n");
     await stream.end(finished([reply]));
     const second = await server.startTurn(session, "When?");
     await second.end(finished([message("", "assistant", "Today.")], "r2"));
-    assert.deepEqual([shown(session), session.draft], [["Where is it?", "On its way.", "When?", "Today."], ""]);
-    assert.equal(new Set(session.unsaved.map(({ id }) => id)).size, 4);
+    assert.deepEqual([shown(session), session.turn.draft], [["Where is it?", "On its way.", "When?", "Today."], ""]);
+    assert.equal(new Set(session.messages.map(({ id }) => id)).size, 4);
     assert.equal(server.details("message").length, 2);
   });
 
@@ -207,7 +205,7 @@ describe("reconnecting", () => {
     await stream.break();
     await server.tick(500);
     await again.send(added(ASKED), delta("On its"), delta(" way."));
-    assert.deepEqual([shown(session), session.draft], [["Where is it?"], "On its way."]);
+    assert.deepEqual([shown(session), session.turn.draft], [["Where is it?"], "On its way."]);
     assert.deepEqual(server.details("message"), [ASKED]);
   });
 
@@ -219,7 +217,7 @@ describe("reconnecting", () => {
     await stream.break();
     await server.tick(500);
     await again.send(delta("On its way."));
-    assert.equal(session.draft, "On its way.");
+    assert.equal(session.turn.draft, "On its way.");
   });
 
   test("doubles its delay up to ten seconds, and is offline meanwhile", async (t) => {
@@ -252,7 +250,7 @@ describe("reconnecting", () => {
     server.reply(CONVERSATION, problem(401, "The key has been revoked."));
     await stream.break();
     await server.tick(60_000);
-    assert.deepEqual([session.error, session.running, session.draft], ["The key has been revoked.", false, ""]);
+    assert.deepEqual([session.error, session.running, session.turn.draft], ["The key has been revoked.", false, ""]);
     assert.deepEqual(server.sent(EVENTS), []);
   });
 });
@@ -275,7 +273,7 @@ describe("queueing", () => {
     const next = server.stream(EVENTS);
     await stream.end(added(ASKED), added(ANSWERED), finished([ANSWERED]));
     await next.send(delta("Second"));
-    assert.deepEqual([session.running, session.draft, server.details("turn").length], [true, "Second", 1]);
+    assert.deepEqual([session.running, session.turn.draft, server.details("turn").length], [true, "Second", 1]);
   });
 
   test("joins another tab's turn when its message is queued behind that", async (t) => {
@@ -285,7 +283,7 @@ describe("queueing", () => {
     const stream = server.stream(EVENTS);
     await session.send("Hurry");
     await stream.send(delta("On its"));
-    assert.deepEqual([shown(session), session.stored.queue.length, session.draft], [[], 1, "On its"]);
+    assert.deepEqual([shown(session), session.stored.queue.length, session.turn.draft], [[], 1, "On its"]);
   });
 });
 
@@ -297,10 +295,10 @@ describe("approvals", () => {
   test("an answer keeps its question, and the next message clears only those that are answered", async (t) => {
     const { session, stream } = await duringTurn(t);
     await stream.send(requested("a1"), requested("a2"), approved("a1"));
-    const first = session.approvals.get("a1");
+    const first = session.turn.approvals.get("a1");
     assert.deepEqual([first?.question, first?.answer?.approved], [question, true]);
     await stream.send(added(ANSWERED));
-    assert.deepEqual([...session.approvals.keys()], ["a2"]);
+    assert.deepEqual([...session.turn.approvals.keys()], ["a2"]);
   });
 
   test("is announced once, though a reconnection replays it", async (t) => {
@@ -311,14 +309,14 @@ describe("approvals", () => {
     await stream.break();
     await server.tick(500);
     await again.send(requested("a1"));
-    assert.deepEqual([...session.approvals.keys()], ["a1"]);
+    assert.deepEqual([...session.turn.approvals.keys()], ["a1"]);
     assert.deepEqual(server.details("approval"), [{ id: "a1", question }]);
   });
 
   test("is answered with the conversation's key", async (t) => {
     const { server, session } = await duringTurn(t);
     server.reply("POST approvals/a1", new Response(null, { status: 204 }));
-    await session.answerApproval("a1", false, "Too much");
+    await session.client.answerApproval("a1", false, "Too much");
     const [request] = server.sent("POST approvals/a1");
     assert.deepEqual(request?.body, { approve: false, comment: "Too much" });
     assert.equal(request?.headers.get("Authorization"), "Bearer visitor-key");

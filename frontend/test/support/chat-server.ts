@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import type { TestContext } from "node:test";
-import type { ChatInfo, Conversation, Message, TurnEvent } from "../../src/chat/api.ts";
 import { Api } from "../../src/chat/api.ts";
 import type { ConversationRef } from "../../src/chat/conversation-store.ts";
 import { Session, type SessionOptions } from "../../src/chat/session.ts";
+import type { ChatInfo, Conversation, Message, TurnEvent } from "../../src/chat/types.ts";
 
 const BASE = "https://sluice.invalid";
 
