@@ -143,7 +143,14 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
   };
 
   const lanes = (content: Step, isRightmost: boolean): Block => {
-    const across = row(content.lanes.map((inner, at, all) => lane(inner, isRightmost && at === all.length - 1)));
+    const across = row(
+      content.lanes.map((inner, at, all) => {
+        const block = lane(inner, isRightmost && at === all.length - 1);
+        // An empty lane may be narrower than its label.
+        const half = labelWidth(inner.label) / 2;
+        return { ...block, left: Math.max(block.left, half), right: Math.max(block.right, half) };
+      }),
+    );
     const [head, foot] = [36, 24];
     const height = head + across.height + foot;
     const margin = content.loops ? Math.max(across.left, NODE.width / 2) + 20 : across.left;
@@ -157,15 +164,7 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
           block.draw(x + offset, y + head);
           elbow(x + offset, y + head + block.height, y + height - 12, x, y + height);
           const { place = "", label = "" } = content.lanes[at] ?? {};
-          if (label)
-            put(
-              `:${place}`,
-              { kind: "label", text: label },
-              x + offset,
-              y + 12,
-              Math.min(160, 24 + label.length * 7),
-              20,
-            );
+          if (label) put(`:${place}`, { kind: "label", text: label }, x + offset, y + 12, labelWidth(label), 20);
         });
         if (!content.loops) return;
         const [side, bottom, top] = [x - margin, y + height - 12, y - NODE.height / 2];
@@ -210,6 +209,10 @@ function placeOf(shape: Shape) {
     default:
       return shape.card.place;
   }
+}
+
+function labelWidth(label: string) {
+  return Math.min(160, 24 + label.length * 7);
 }
 
 /** Chips wrap, and their widths are estimated from their lengths. */
