@@ -10,6 +10,8 @@ const marked = new Marked({
   breaks: true,
   renderer: {
     html: ({ text }) => escaped(text),
+    // After a tag such as <code>, marked takes text for HTML and passes it on as it is.
+    text: (token) => (token.type === "text" && token.escaped ? escaped(token.text) : false),
     image: ({ href, text }) => `<a href="${escaped(href)}">${escaped(`Image: ${text || href}`)}</a>`,
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
   },
@@ -18,8 +20,11 @@ const marked = new Marked({
 const ALLOWED_TAGS =
   "p br hr a em strong del code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" ");
 
+/** Not yet sanitised: links may have any scheme. */
+export const unsanitisedHtml = (text: string) => marked.parse(text, { async: false });
+
 export function markdown(text: string) {
-  const content = purify.sanitize(marked.parse(text, { async: false }), {
+  const content = purify.sanitize(unsanitisedHtml(text), {
     ALLOWED_TAGS,
     ALLOWED_ATTR: ["href", "align", "start"],
     ALLOWED_URI_REGEXP: /^(https?|mailto|tel):/i,
