@@ -41,6 +41,8 @@ export class Session {
   readonly #emitted = new Set<string>();
   /** The turns of an action that appends no messages, which the server therefore doesn't keep. */
   #unsaved: Message[] = [];
+  /** A turn's result, from its arrival until the conversation has been fetched again. The server sends it only once. */
+  #result: TurnResult | undefined;
   #following = new AbortController();
   #lastSend: Promise<unknown>;
 
@@ -64,10 +66,7 @@ export class Session {
   /** Done once the server has the message. Messages go in the order they were given. */
   send(text: string, files: File[] = []) {
     const sent = this.#lastSend.then(() => this.#send(text, files));
-    this.#lastSend = sent.catch((cause) => {
-      this.sending = undefined;
-      this.fail(cause);
-    });
+    this.#lastSend = sent.catch((cause) => this.fail(cause));
     return sent;
   }
 
@@ -158,17 +157,24 @@ export class Session {
 
   async #send(text: string, files: File[]) {
     this.error = "";
-    if (!this.running) this.sending = localMessage(text, files);
+    // During a turn, `sending` is the message that started it, which must stay whatever becomes of this one.
+    const wasIdle = !this.running;
+    if (wasIdle) this.sending = localMessage(text, files);
     this.redraw();
-    if (!this.client.ref) await this.#createConversation();
-    const control = new AbortController();
-    const answer = await this.client.send(text, files, control.signal);
-    if (/^\s*\/goal\s/i.test(text)) void this.#refreshGoal();
-    if ("stream" in answer) return void this.#follow(answer.stream, control);
-    this.sending = undefined;
-    this.stored = withQueued(this.stored, answer.queued);
-    this.redraw();
-    this.#ensureFollowing();
+    try {
+      if (!this.client.ref) await this.#createConversation();
+      const control = new AbortController();
+      const answer = await this.client.send(text, files, control.signal);
+      if (/^\s*\/goal\s/i.test(text)) void this.#refreshGoal();
+      if ("stream" in answer) return void this.#follow(answer.stream, control);
+      if (wasIdle) this.sending = undefined;
+      this.stored = withQueued(this.stored, answer.queued);
+      this.redraw();
+      this.#ensureFollowing();
+    } catch (error) {
+      if (wasIdle) this.sending = undefined;
+      throw error;
+    }
   }
 
   async #createConversation() {
@@ -187,16 +193,17 @@ export class Session {
     this.#following.abort();
     this.#following = control;
     if (this.#closed.signal.aborted) control.abort();
+    else this.#finishTurn();
     const { signal } = control;
     this.running = true;
     this.stored = { ...this.stored, last: null, suggestions: [] };
     for (let stream = first, failures = 0; !signal.aborted; stream = undefined) {
       try {
-        const result = await this.#readTurn(stream, signal);
+        if (!this.#result) await this.#readTurn(stream, signal);
         await this.#refresh(signal);
-        if (result) this.#finish(result);
+        failures = this.#result ? 0 : failures + 1;
+        this.#finishTurn();
         if (!isBusy(this.stored)) break;
-        failures = result ? 0 : failures + 1;
       } catch (error) {
         if (signal.aborted) return;
         if (error instanceof ApiError && !error.isTransient) {
@@ -210,25 +217,23 @@ export class Session {
       if (failures > 0) await backOff(failures);
     }
     if (signal.aborted) return;
+    this.#finishTurn();
     this.running = this.offline = false;
     this.sending = undefined;
     this.turn = new TurnState();
     this.redraw();
   }
 
-  /** Gives no result if the stream ends before the turn does. */
   async #readTurn(stream: Response | undefined, signal: AbortSignal) {
     this.turn = new TurnState();
     this.redraw();
     const response = stream ?? (await this.client.events(signal));
     this.offline = false;
-    let result: TurnResult | undefined;
     for await (const event of readEvents(response)) {
-      if (event.type === "turn.finished") result = event;
+      if (event.type === "turn.finished") this.#result = event;
       else this.#apply(event);
       this.redraw();
     }
-    return result;
   }
 
   #apply(event: TurnEvent) {
@@ -250,7 +255,10 @@ export class Session {
     this.#emitted.add(detail.id);
   }
 
-  #finish(result: TurnResult) {
+  #finishTurn() {
+    const result = this.#result;
+    if (!result) return;
+    this.#result = undefined;
     const replies = result.messages
       .filter(({ id }) => !id)
       .map((reply, at) => ({ ...reply, id: `${result.run}-${at}` }));

@@ -244,6 +244,15 @@ describe("reconnecting", () => {
     assert.deepEqual([shown(session), session.running], [["Where is it?", "On its way."], false]);
   });
 
+  test("a turn's result outlasts a failure to fetch the conversation after it", async (t) => {
+    const { server, session, stream } = await duringTurn(t);
+    server.reply(CONVERSATION, lost());
+    await stream.end(finished([message("", "assistant", "On its way.")]));
+    await server.tick(500);
+    assert.deepEqual([shown(session), session.running], [["Where is it?", "On its way."], false]);
+    assert.equal(server.details("turn").length, 1);
+  });
+
   test("gives up when access is refused", async (t) => {
     const { server, session, stream } = await duringTurn(t);
     await stream.send(delta("On its"));
@@ -265,6 +274,35 @@ describe("queueing", () => {
     assert.deepEqual([shown(session), session.stored.queue.length], [["Where is it?"], 2]);
     await stream.send(added(message("m3", "user", "Hurry")));
     assert.deepEqual([shown(session), session.stored.queue], [["Where is it?", "Hurry"], [queued("q2", "Hurry")]]);
+  });
+
+  test("a second message, queued or refused, leaves a first that is not yet stored on the screen", async (t) => {
+    const { server, session } = await duringTurn(t);
+    server.reply(MESSAGES, accepted("q1", "Hurry"), problem(429, "Too many messages."));
+    await session.send("Hurry");
+    assert.deepEqual(shown(session), ["Where is it?"]);
+    await assert.rejects(session.send("Now"));
+    assert.deepEqual(shown(session), ["Where is it?"]);
+  });
+
+  test("a turn's result outlasts a message that starts the next before the conversation is fetched", async (t) => {
+    const { server, session, stream } = await duringTurn(t);
+    server.reply(CONVERSATION, new Promise(() => {}));
+    await stream.end(finished([message("", "assistant", "On its way.")]));
+    const next = await server.startTurn(session, "When?");
+    await next.send(delta("Today."));
+    assert.equal(session.turn.draft, "Today.");
+    assert.deepEqual(shown(session).slice(0, 2), ["Where is it?", "On its way."]);
+    assert.equal(server.details("turn").length, 1);
+  });
+
+  test("a change gives the server's queue, and one that comes too late is reported", async (t) => {
+    const { server, session } = await duringTurn(t);
+    const route = "PATCH conversations/c1/queue/q1";
+    server.reply(route, Response.json([queued("q1", "Please")]), problem(409, "The agent has it."));
+    assert.equal(await session.changeQueued("PATCH", "q1", { text: "Please" }), true);
+    assert.equal(await session.changeQueued("PATCH", "q1", { text: "Now" }), false);
+    assert.deepEqual([session.stored.queue, session.error], [[queued("q1", "Please")], "The agent has it."]);
   });
 
   test("follows the turn that the queue starts, without delay", async (t) => {
