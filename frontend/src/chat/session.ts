@@ -2,9 +2,8 @@ import { type Api, ApiError } from "./api";
 import { ChatClient } from "./client";
 import { EMPTY_CONVERSATION, isBusy, localMessage, withMessage, withQueued } from "./conversation";
 import type { ConversationRef, ConversationStore } from "./conversation-store";
-import { readEvents } from "./event-stream";
 import { SubAgentPoller } from "./subagent-poller";
-import { TurnState } from "./turn-state";
+import { TurnFollower } from "./turn-follower";
 import type { ChatInfo, Message, TurnEvent, TurnResult } from "./types";
 
 export type SessionOptions = {
@@ -19,17 +18,11 @@ export type SessionOptions = {
   emit: (event: "conversation" | "message" | "approval" | "turn" | "error", detail: unknown) => void;
 };
 
-const backOff = (failures: number) =>
-  new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, 10_000)));
-
 /** Keeps one conversation in step with the server. It uses no DOM: the views read its fields when it has changed. */
 export class Session {
   stored = EMPTY_CONVERSATION;
-  turn = new TurnState();
   info: ChatInfo | null = null;
   loaded = false;
-  running = false;
-  offline = false;
   error = "";
   /** What has been sent and is not yet in the conversation. */
   sending: Message | undefined;
@@ -37,18 +30,28 @@ export class Session {
   readonly subAgents: SubAgentPoller;
 
   readonly #options: SessionOptions;
+  readonly #follower: TurnFollower;
   readonly #closed = new AbortController();
   readonly #emitted = new Set<string>();
   /** The turns of an action that appends no messages, which the server therefore doesn't keep. */
   #unsaved: Message[] = [];
-  /** A turn's result, from its arrival until the conversation has been fetched again. The server sends it only once. */
-  #result: TurnResult | undefined;
-  #following = new AbortController();
   #lastSend: Promise<unknown>;
 
   constructor(options: SessionOptions, ref: ConversationRef | undefined) {
     this.#options = options;
     this.client = new ChatClient(options.api, options.chat, ref);
+    this.#follower = new TurnFollower({
+      closed: this.#closed.signal,
+      connect: (signal) => this.client.events(signal),
+      refresh: (signal) => this.#refresh(signal).then(() => isBusy(this.stored)),
+      onEvent: (event) => this.#apply(event),
+      onResult: (result) => this.#finishTurn(result),
+      onError: (error) => this.fail(error),
+      onIdle: () => {
+        this.sending = undefined;
+      },
+      changed: options.changed,
+    });
     this.subAgents = new SubAgentPoller(
       (signal) => this.client.subAgents(signal),
       this.#closed.signal,
@@ -57,6 +60,18 @@ export class Session {
       () => this.#ensureFollowing(),
     );
     this.#lastSend = this.#load();
+  }
+
+  get turn() {
+    return this.#follower.turn;
+  }
+
+  get running() {
+    return this.#follower.running;
+  }
+
+  get offline() {
+    return this.#follower.offline;
   }
 
   get messages() {
@@ -108,7 +123,6 @@ export class Session {
 
   close() {
     this.#closed.abort();
-    this.#following.abort();
   }
 
   /** Shows a failure in place of throwing it. */
@@ -126,7 +140,7 @@ export class Session {
     await this.#attempt(async () => {
       if (this.client.ref) await this.#refresh(this.#closed.signal).catch((error) => this.#forgetIfGone(error));
       if (!this.client.ref) this.info ??= await this.client.info();
-      if (isBusy(this.stored)) void this.#follow();
+      if (isBusy(this.stored)) this.#follow();
       if (this.stored.hasSubAgents) this.subAgents.start();
     });
     this.loaded = true;
@@ -166,7 +180,7 @@ export class Session {
       const control = new AbortController();
       const answer = await this.client.send(text, files, control.signal);
       if (/^\s*\/goal\s/i.test(text)) void this.#refreshGoal();
-      if ("stream" in answer) return void this.#follow(answer.stream, control);
+      if ("stream" in answer) return this.#follow(answer.stream, control);
       if (wasIdle) this.sending = undefined;
       this.stored = withQueued(this.stored, answer.queued);
       this.redraw();
@@ -185,59 +199,15 @@ export class Session {
   }
 
   #ensureFollowing() {
-    if (!this.running) void this.#follow();
+    if (!this.running) this.#follow();
   }
 
-  /** Streams turn after turn, reconnecting as needed, until the conversation is idle. */
-  async #follow(first?: Response, control = new AbortController()) {
-    this.#following.abort();
-    this.#following = control;
-    if (this.#closed.signal.aborted) control.abort();
-    else this.#finishTurn();
-    const { signal } = control;
-    this.running = true;
+  #follow(stream?: Response, control?: AbortController) {
     this.stored = { ...this.stored, last: null, suggestions: [] };
-    for (let stream = first, failures = 0; !signal.aborted; stream = undefined) {
-      try {
-        if (!this.#result) await this.#readTurn(stream, signal);
-        await this.#refresh(signal);
-        failures = this.#result ? 0 : failures + 1;
-        this.#finishTurn();
-        if (!isBusy(this.stored)) break;
-      } catch (error) {
-        if (signal.aborted) return;
-        if (error instanceof ApiError && !error.isTransient) {
-          this.fail(error);
-          break;
-        }
-        this.offline = true;
-        failures++;
-        this.redraw();
-      }
-      if (failures > 0) await backOff(failures);
-    }
-    if (signal.aborted) return;
-    this.#finishTurn();
-    this.running = this.offline = false;
-    this.sending = undefined;
-    this.turn = new TurnState();
-    this.redraw();
-  }
-
-  async #readTurn(stream: Response | undefined, signal: AbortSignal) {
-    this.turn = new TurnState();
-    this.redraw();
-    const response = stream ?? (await this.client.events(signal));
-    this.offline = false;
-    for await (const event of readEvents(response)) {
-      if (event.type === "turn.finished") this.#result = event;
-      else this.#apply(event);
-      this.redraw();
-    }
+    void this.#follower.follow(stream, control);
   }
 
   #apply(event: TurnEvent) {
-    this.turn.apply(event);
     if (event.type === "goal.checked") void this.#refreshGoal();
     else if (event.type === "subagents.started") this.subAgents.start();
     else if (event.type === "approval.requested")
@@ -255,10 +225,7 @@ export class Session {
     this.#emitted.add(detail.id);
   }
 
-  #finishTurn() {
-    const result = this.#result;
-    if (!result) return;
-    this.#result = undefined;
+  #finishTurn(result: TurnResult) {
     const replies = result.messages
       .filter(({ id }) => !id)
       .map((reply, at) => ({ ...reply, id: `${result.run}-${at}` }));
