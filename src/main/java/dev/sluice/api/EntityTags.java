@@ -48,6 +48,6 @@ final class EntityTags {
         return new Failure(
                 Failure.PRECONDITION_FAILED,
                 "This %s no longer has the ETag in If-Match, so nothing was changed. Read it again, and send the tag with its quotes."
-                        .formatted(objects.table().name()));
+                        .formatted(objects.dataClass().name()));
     }
 }

@@ -102,7 +102,8 @@ class ObjectRoutes {
         ObjectNode values = Json.object();
         form.getParameterMap()
                 .forEach((key, texts) -> values.set(
-                        key, objects.table().writable(key).fromText(Json.of(texts.length == 1 ? texts[0] : texts))));
+                        key,
+                        objects.dataClass().writable(key).fromText(Json.of(texts.length == 1 ? texts[0] : texts))));
         return objects.upload(
                 FileContent.uploaded(
                         requireNonNullElse(file.getOriginalFilename(), ""), file.getContentType(), file.getBytes()),

@@ -68,8 +68,8 @@ class SharingRoutes {
         Sharing.Scope scope = scope(request);
         return Paging.slice(
                 catalog.snapshot().schema().classes().stream()
-                        .filter(table -> scope.has(table, caller))
-                        .map(table -> new ListedClass(table.name(), Sharing.ownersOf(table, users)))
+                        .filter(dataClass -> scope.has(dataClass, caller))
+                        .map(dataClass -> new ListedClass(dataClass.name(), Sharing.ownersOf(dataClass, users)))
                         .toList(),
                 request);
     }

@@ -1,7 +1,7 @@
 package dev.sluice.catalog;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Problem;
@@ -35,9 +35,9 @@ public record ApplyResult(List<Changed> changes, List<Problem> warnings) {
                     && !plan.renames.models().containsValue(name);
             if (plan.changes(model)) changes.add(new Changed(BundlePart.MODEL, name, isNew ? Op.CREATE : Op.UPDATE));
         });
-        plan.classes.forEach((name, table) -> {
-            Optional<ObjectClass> was = plan.before.schema().same(table).map(ClassTable::definition);
-            if (!was.equals(Optional.of(table.definition())) || plan.mends(table))
+        plan.classes.forEach((name, dataClass) -> {
+            Optional<ObjectClass> was = plan.before.schema().same(dataClass).map(DataClass::definition);
+            if (!was.equals(Optional.of(dataClass.definition())) || plan.mends(dataClass))
                 changes.add(new Changed(BundlePart.CLASS, name, was.isEmpty() ? Op.CREATE : Op.UPDATE));
         });
         plan.toPublish.stream()

@@ -1,6 +1,6 @@
 package dev.sluice.catalog;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
@@ -27,7 +27,7 @@ public final class BundleSnapshot {
         NavigableMap<String, Model> models = new TreeMap<>();
         bundle.models().forEach(model -> models.put(model.name(), model));
         var schema = new Schema(bundle.classes().stream()
-                .map(definition -> ClassTable.plan(definition, null, new UUID(0, 0)))
+                .map(definition -> DataClass.plan(definition, null, new UUID(0, 0)))
                 .toList());
         var asWritten = new CatalogSnapshot(0, models, schema, byName(bundle.flows()));
         var problems = new Problems();

@@ -9,7 +9,7 @@ import static dev.sluice.store.jooq.Tables.MODELS;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
@@ -161,7 +161,7 @@ public class Catalog {
                                         json.path("name").stringValue("")))
                         .noting(unreadable))
                 .forEach(model -> models.put(model.name(), model));
-        List<ClassTable> classes = contents.classes().stream()
+        List<DataClass> classes = contents.classes().stream()
                 .map(stored -> {
                     Map<String, String> columns = new HashMap<>();
                     stored.columns().forEachEntry((property, column) -> columns.put(property, column.stringValue()));
@@ -171,7 +171,7 @@ public class Catalog {
                                     json -> StoredDefinition.read(
                                             BundlePart.CLASS, ObjectClass.class, json, stored.id()))
                             .noting(unreadable);
-                    return new ClassTable(stored.id(), definition, columns, stored.owners());
+                    return new DataClass(stored.id(), definition, columns, stored.owners());
                 })
                 .toList();
         NavigableMap<String, CatalogSnapshot.FlowVersion> flows = new TreeMap<>();

@@ -2,7 +2,7 @@ package dev.sluice.catalog;
 
 import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
@@ -62,7 +62,7 @@ final class ChangePlan {
     final Problems problems = new Problems();
 
     final NavigableMap<String, Model> models;
-    final Map<String, ClassTable> classes = new TreeMap<>();
+    final Map<String, DataClass> classes = new TreeMap<>();
     /** Where each listed model and class is in the bundle. */
     final IdentityHashMap<Object, String> places = new IdentityHashMap<>();
 
@@ -89,7 +89,7 @@ final class ChangePlan {
     final DraftBundleCheck liveParts;
 
     /** By id, what the tables of the unreadable classes that it mends are taken to hold. */
-    private final Map<String, ClassTable> mended = new HashMap<>();
+    private final Map<String, DataClass> mended = new HashMap<>();
 
     ChangePlan(User author, Publisher.Options options, CatalogSnapshot before, List<StoredFlow> storedFlows) {
         this.author = author;
@@ -98,7 +98,7 @@ final class ChangePlan {
         this.storedFlows = storedFlows;
         liveParts = new DraftBundleCheck(before);
         models = new TreeMap<>(before.models());
-        before.schema().classes().forEach(table -> classes.put(table.name(), table));
+        before.schema().classes().forEach(dataClass -> classes.put(dataClass.name(), dataClass));
     }
 
     Schema schema() {
@@ -118,7 +118,7 @@ final class ChangePlan {
     /** What the tables are changed from. */
     Schema storedSchema() {
         return new Schema(before.schema().classes().stream()
-                .map(table -> mended.getOrDefault(table.id(), table))
+                .map(dataClass -> mended.getOrDefault(dataClass.id(), dataClass))
                 .toList());
     }
 
@@ -132,8 +132,8 @@ final class ChangePlan {
                         && before.unreadable(BundlePart.MODEL, model.name()).isPresent());
     }
 
-    boolean mends(ClassTable table) {
-        return mended.containsKey(table.id());
+    boolean mends(DataClass dataClass) {
+        return mended.containsKey(dataClass.id());
     }
 
     /** What was read of it has blanks, which writing it back would make permanent. */
@@ -193,11 +193,11 @@ final class ChangePlan {
     }
 
     private void takeClass(ObjectClass given, String place, NameMatcher naming) {
-        ClassTable old = naming.claim(given.name(), given.renamedFrom(), place)
+        DataClass old = naming.claim(given.name(), given.renamedFrom(), place)
                 .flatMap(before.schema()::find)
                 .orElse(null);
-        ClassTable planned = ClassTable.plan(given, old, author.id());
-        var table = new ClassTable(
+        DataClass planned = DataClass.plan(given, old, author.id());
+        var dataClass = new DataClass(
                 planned.id(), withoutRenames(ObjectClass.class, given), planned.columns(), planned.owners());
         Unreadable unreadable = old == null
                 ? null
@@ -205,7 +205,7 @@ final class ChangePlan {
         boolean unchanged = old != null
                 && unreadable == null
                 && old.isOpenTo(author)
-                && old.definition().equals(table.definition());
+                && old.definition().equals(dataClass.definition());
         if (!options.publish() && old != null) {
             renames.classes().remove(old.name());
             if (!unchanged) liveParts.differs(BundlePart.CLASS, old.name(), place);
@@ -218,37 +218,38 @@ final class ChangePlan {
             classes.remove(old.name(), old);
             NameMatcher.checkPropertyRenames(given, old, place, problems);
             for (Property property : old.definition().properties()) {
-                table.counterpart(old, property)
+                dataClass
+                        .counterpart(old, property)
                         .filter(now -> !now.name().equals(property.name()))
                         .ifPresent(now -> renames.properties()
-                                .computeIfAbsent(table.name(), _ -> new HashMap<>())
+                                .computeIfAbsent(dataClass.name(), _ -> new HashMap<>())
                                 .put(property.name(), now.name()));
             }
         }
-        classes.put(table.name(), table);
-        places.put(table, place);
+        classes.put(dataClass.name(), dataClass);
+        places.put(dataClass, place);
     }
 
     /**
      * A reference pins its target, and a grant's condition sees through one whatever the caller may read. So adding
      * either is for those who edit the classes that it leads to.
      */
-    void requireEditorOfTargets(ClassTable table, Schema schema) {
+    void requireEditorOfTargets(DataClass dataClass, Schema schema) {
         ObjectClass was =
-                before.schema().same(table).map(ClassTable::definition).orElse(null);
-        Stream<Typed> references = table.definition().properties().stream()
+                before.schema().same(dataClass).map(DataClass::definition).orElse(null);
+        Stream<Typed> references = dataClass.definition().properties().stream()
                 .filter(property -> was == null || !was.properties().contains(property))
                 .map(Typed.class::cast);
-        Stream<Typed> hops = table.definition().permissions().stream()
+        Stream<Typed> hops = dataClass.definition().permissions().stream()
                 .filter(grant -> was == null || !was.permissions().contains(grant))
-                .flatMap(grant -> grant.hops(table, schema));
+                .flatMap(grant -> grant.hops(dataClass, schema));
         Stream.concat(references, hops)
                 .flatMap(reference -> schema.find(reference.objectClass()).stream())
-                .filter(target -> !target.id().equals(table.id()) && !target.isEditedBy(author))
+                .filter(target -> !target.id().equals(dataClass.id()) && !target.isEditedBy(author))
                 .findFirst()
                 .ifPresent(target -> {
                     throw Failure.permission("Only an editor of the class %s may make %s refer to it."
-                            .formatted(target.name(), table.name()));
+                            .formatted(target.name(), dataClass.name()));
                 });
     }
 
@@ -309,21 +310,21 @@ final class ChangePlan {
     }
 
     void shareClass(DSLContext sql, String name, Sharing sharing) {
-        ClassTable table = editableClass(name);
+        DataClass dataClass = editableClass(name);
         requireReadable(BundlePart.CLASS, name);
         classes.put(
                 name,
-                new ClassTable(
-                        table.id(),
-                        Shapes.read(ObjectClass.class, sharing.into(ShapeWriter.write(table.definition()))),
-                        table.columns(),
-                        sharing.ownersFor(table, author, sql)));
+                new DataClass(
+                        dataClass.id(),
+                        Shapes.read(ObjectClass.class, sharing.into(ShapeWriter.write(dataClass.definition()))),
+                        dataClass.columns(),
+                        sharing.ownersFor(dataClass, author, sql)));
     }
 
-    private ClassTable editableClass(String name) {
-        ClassTable table = before.schema().openTo(author, name);
-        requireEditor(table, "class", name);
-        return table;
+    private DataClass editableClass(String name) {
+        DataClass dataClass = before.schema().openTo(author, name);
+        requireEditor(dataClass, "class", name);
+        return dataClass;
     }
 
     void deleteFlow(StoredFlow flow) {

@@ -1,6 +1,6 @@
 package dev.sluice.catalog;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
@@ -17,7 +17,7 @@ final class ClassRepair {
     private ClassRepair() {}
 
     /** Each column is as the stored definition says or, where that can't be read, as the bundle's property of that name says. */
-    static ClassTable asItWas(ClassTable old, Unreadable stored, ObjectClass given, String place, Problems problems) {
+    static DataClass asItWas(DataClass old, Unreadable stored, ObjectClass given, String place, Problems problems) {
         Map<String, JsonNode> properties = new TreeMap<>();
         given.properties().forEach(property -> properties.put(property.name(), ShapeWriter.write(property)));
         for (JsonNode json : stored.document().path("properties")) {
@@ -40,7 +40,7 @@ final class ClassRepair {
                 .put("name", old.name())
                 .put("file", isFile)
                 .set("properties", Json.of(properties.values()));
-        return new ClassTable(
+        return new DataClass(
                 old.id(), new ShapeReader().read(ObjectClass.class, definition), old.columns(), old.owners());
     }
 }

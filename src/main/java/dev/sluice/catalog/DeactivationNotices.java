@@ -40,8 +40,8 @@ final class DeactivationNotices implements DeactivationListener {
                 .orderBy(FLOWS.NAME)
                 .fetch(row -> words.apply(row.getName(), StoredFlow.of(row)));
         List<String> classes = catalog.snapshot().schema().classes().stream()
-                .filter(table -> table.isOwnedBy(user))
-                .map(table -> words.apply(table.name(), table))
+                .filter(dataClass -> dataClass.isOwnedBy(user))
+                .map(dataClass -> words.apply(dataClass.name(), dataClass))
                 .toList();
         if (flows.isEmpty() && classes.isEmpty()) return;
         notifications.add(

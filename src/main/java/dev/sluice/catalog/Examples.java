@@ -88,13 +88,13 @@ public class Examples {
             DirectObjects objects = data.directly(caller, catalog.snapshot().schema(), className);
             byKey.forEachEntry((key, values) -> {
                 // In the file, a reference is the key of an earlier object, and a file's key is its name.
-                objects.table().definition().properties().stream()
+                objects.dataClass().definition().properties().stream()
                         .filter(property -> property.type() == Type.REFERENCE && values.has(property.name()))
                         .forEach(property -> values.asObject()
                                 .set(
                                         property.name(),
                                         ids.get(values.get(property.name()).stringValue())));
-                JsonNode made = objects.table().isFile()
+                JsonNode made = objects.dataClass().isFile()
                         ? objects.upload(
                                 FileContent.uploaded(
                                         key, null, read(example, key).orElseThrow()),

@@ -117,8 +117,8 @@ public class Exports {
         };
         if (caller.builds()) snapshot.models().values().forEach(model -> add.accept(BundlePart.MODEL, model));
         snapshot.schema().classes().stream()
-                .filter(table -> table.isOpenTo(caller))
-                .forEach(table -> add.accept(BundlePart.CLASS, table.definition()));
+                .filter(dataClass -> dataClass.isOpenTo(caller))
+                .forEach(dataClass -> add.accept(BundlePart.CLASS, dataClass.definition()));
         flows.forEach(flow -> bundle.withArrayProperty(BundlePart.FLOW.list()).add(flow));
         return bundle;
     }

@@ -2,7 +2,7 @@ package dev.sluice.catalog;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
@@ -30,8 +30,8 @@ final class ImpactAnalysis {
                 .filter(model -> !model.equals(plan.models.get(model.name())))
                 .forEach(model -> names.add(model.name()));
         before.schema().classes().stream()
-                .filter(table -> !table.equals(plan.classes.get(table.name())))
-                .forEach(table -> names.add(table.name()));
+                .filter(dataClass -> !dataClass.equals(plan.classes.get(dataClass.name())))
+                .forEach(dataClass -> names.add(dataClass.name()));
         plan.listedFlows.forEach(
                 change -> Optional.ofNullable(change.stored()).ifPresent(stored -> names.add(stored.name())));
         names.addAll(Named.names(List.copyOf(plan.deletedFlows)));
@@ -39,7 +39,7 @@ final class ImpactAnalysis {
         for (int known = 0; known < names.size(); ) {
             known = names.size();
             Stream.<Named>concat(
-                            before.schema().classes().stream().map(ClassTable::definition),
+                            before.schema().classes().stream().map(DataClass::definition),
                             before.flows().values().stream().map(CatalogSnapshot.FlowVersion::flow))
                     .filter(this::reaches)
                     .forEach(part -> names.add(part.name()));

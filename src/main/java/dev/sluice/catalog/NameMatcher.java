@@ -1,6 +1,6 @@
 package dev.sluice.catalog;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Named;
@@ -61,7 +61,7 @@ final class NameMatcher {
         return namesake;
     }
 
-    static void checkPropertyRenames(ObjectClass given, ClassTable old, String place, Problems problems) {
+    static void checkPropertyRenames(ObjectClass given, DataClass old, String place, Problems problems) {
         for (int i = 0; i < given.properties().size(); i++) {
             Property property = given.properties().get(i);
             String from = property.renamedFrom();

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Shareable;
 import dev.sluice.access.UsableResources;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
@@ -57,21 +57,21 @@ final class PlanValidator {
         plan.liveParts.settle(plan.options.keepLive()).forEach(left -> warnings.add(left.path(), left.message()));
         plan.models.values().forEach(this::checkModel);
         var impact = new ImpactAnalysis(plan);
-        Predicate<ClassTable> isAffected = table -> plan.places.containsKey(table)
+        Predicate<DataClass> isAffected = dataClass -> plan.places.containsKey(dataClass)
                 || (plan.options.publish()
                         && plan.before
-                                .unreadable(BundlePart.CLASS, table.name())
+                                .unreadable(BundlePart.CLASS, dataClass.name())
                                 .isEmpty()
-                        && impact.reaches(table.definition()));
+                        && impact.reaches(dataClass.definition()));
         followRenamesInClasses(isAffected);
         Schema schema = plan.schema();
         renames = plan.renames.between(plan.before.schema(), schema);
         // A flow can be handed a class's objects without ever naming the class.
         boolean reachesAll = renames.changesProperties() || !renames.marked().isEmpty();
-        Set<ClassTable> unchanged = Set.copyOf(plan.before.schema().classes());
+        Set<DataClass> unchanged = Set.copyOf(plan.before.schema().classes());
         plan.classes.values().stream()
-                .filter(isAffected.or(table -> !unchanged.contains(table)))
-                .forEach(table -> checkClass(table, schema));
+                .filter(isAffected.or(dataClass -> !unchanged.contains(dataClass)))
+                .forEach(dataClass -> checkClass(dataClass, schema));
 
         var snapshot = new CatalogSnapshot(0, plan.models, schema, flowsAfterwards());
         Map<String, String> claims = new HashMap<>();
@@ -113,11 +113,11 @@ final class PlanValidator {
             warnings.add(place + "/apiKeySecret", "The secret %s has not been set yet.".formatted(secret));
     }
 
-    private void followRenamesInClasses(Predicate<ClassTable> isAffected) {
+    private void followRenamesInClasses(Predicate<DataClass> isAffected) {
         Schema schema = plan.schema();
-        plan.classes.replaceAll((_, table) -> {
-            if (!isAffected.test(table)) return table;
-            JsonNode json = ShapeWriter.write(table.definition());
+        plan.classes.replaceAll((_, dataClass) -> {
+            if (!isAffected.test(dataClass)) return dataClass;
+            JsonNode json = ShapeWriter.write(dataClass.definition());
             for (JsonNode property : json.path("properties")) {
                 String renamed =
                         plan.renames.classes().get(property.path("class").stringValue(""));
@@ -125,22 +125,22 @@ final class PlanValidator {
             }
             for (JsonNode grant : json.path("permissions")) {
                 if (grant.has("where"))
-                    grant.asObject().set("where", plan.renames.followConditions(grant.get("where"), table, schema));
+                    grant.asObject().set("where", plan.renames.followConditions(grant.get("where"), dataClass, schema));
             }
             ObjectClass definition = new ShapeReader().read(ObjectClass.class, json);
-            if (definition.equals(table.definition())) return table;
-            var followed = new ClassTable(table.id(), definition, table.columns(), table.owners());
-            if (plan.places.containsKey(table)) plan.places.put(followed, plan.places.get(table));
+            if (definition.equals(dataClass.definition())) return dataClass;
+            var followed = new DataClass(dataClass.id(), definition, dataClass.columns(), dataClass.owners());
+            if (plan.places.containsKey(dataClass)) plan.places.put(followed, plan.places.get(dataClass));
             return followed;
         });
     }
 
-    private void checkClass(ClassTable table, Schema schema) {
-        String place = plan.places.get(table);
+    private void checkClass(DataClass dataClass, Schema schema) {
+        String place = plan.places.get(dataClass);
         var problems = place == null ? new Problems() : plan.problems;
-        table.definition().check(requireNonNullElse(place, ""), schema, problems);
-        if (place != null) plan.requireEditorOfTargets(table, schema);
-        if (place == null) problems.list().forEach(problem -> misfit("class", table, table, problem));
+        dataClass.definition().check(requireNonNullElse(place, ""), schema, problems);
+        if (place != null) plan.requireEditorOfTargets(dataClass, schema);
+        if (place == null) problems.list().forEach(problem -> misfit("class", dataClass, dataClass, problem));
     }
 
     private NavigableMap<String, CatalogSnapshot.FlowVersion> flowsAfterwards() {

@@ -9,7 +9,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Audit;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Migration;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
@@ -108,46 +108,53 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
     }
 
     private void saveClasses() {
-        Map<String, ClassTable> listed = new LinkedHashMap<>();
+        Map<String, DataClass> listed = new LinkedHashMap<>();
         plan.classes.values().stream()
                 .filter(plan.places::containsKey)
-                .forEach(table -> listed.put(requireNonNull(plan.places.get(table)), table));
+                .forEach(dataClass -> listed.put(requireNonNull(plan.places.get(dataClass)), dataClass));
         new Migration(sql, plan.storedSchema(), plan.schema(), plan.options.drop())
                 .run(listed)
                 .forEach(migrated -> plan.classes.put(migrated.name(), migrated));
         sql.deleteFrom(CLASSES)
                 .where(CLASSES.ID.notIn(
-                        plan.classes.values().stream().map(ClassTable::id).toList()))
+                        plan.classes.values().stream().map(DataClass::id).toList()))
                 .execute();
-        Map<String, ClassTable> gone = new HashMap<>();
-        plan.before.schema().classes().forEach(table -> gone.put(table.id(), table));
-        for (ClassTable table : plan.classes.values()) {
-            ClassTable was = gone.remove(table.id());
-            if (plan.before.schema().find(table.name()).equals(Optional.of(table))) continue;
+        Map<String, DataClass> gone = new HashMap<>();
+        plan.before.schema().classes().forEach(dataClass -> gone.put(dataClass.id(), dataClass));
+        for (DataClass dataClass : plan.classes.values()) {
+            DataClass was = gone.remove(dataClass.id());
+            if (plan.before.schema().find(dataClass.name()).equals(Optional.of(dataClass))) continue;
             var row = new ClassesRecord(
-                    table.id(),
-                    Database.json(ShapeWriter.write(table.definition())),
-                    Database.json(table.columns()),
-                    table.owners().toArray(UUID[]::new));
+                    dataClass.id(),
+                    Database.json(ShapeWriter.write(dataClass.definition())),
+                    Database.json(dataClass.columns()),
+                    dataClass.owners().toArray(UUID[]::new));
             sql.insertInto(CLASSES).set(row).onDuplicateKeyUpdate().set(row).execute();
-            noteChange(was, table);
+            noteChange(was, dataClass);
         }
-        gone.values().forEach(table -> audit(Audit.Action.CLASS_DELETED, table.name(), ""));
+        gone.values().forEach(dataClass -> audit(Audit.Action.CLASS_DELETED, dataClass.name(), ""));
     }
 
-    private void noteChange(@Nullable ClassTable was, ClassTable table) {
-        Sharing.audit(sql, plan.author, Audit.Action.CLASS_SHARED, table.name(), was, table.editors(), table.viewers());
-        if (was != null && !was.owners().equals(table.owners()))
-            audit(Audit.Action.CLASS_SHARED, table.name(), describe(table.owners()));
-        Function<ClassTable, JsonNode> unshared =
+    private void noteChange(@Nullable DataClass was, DataClass dataClass) {
+        Sharing.audit(
+                sql,
+                plan.author,
+                Audit.Action.CLASS_SHARED,
+                dataClass.name(),
+                was,
+                dataClass.editors(),
+                dataClass.viewers());
+        if (was != null && !was.owners().equals(dataClass.owners()))
+            audit(Audit.Action.CLASS_SHARED, dataClass.name(), describe(dataClass.owners()));
+        Function<DataClass, JsonNode> unshared =
                 one -> ShapeWriter.write(one.definition()).asObject().without(List.of("editors", "viewers"));
-        if (was == null || !unshared.apply(was).equals(unshared.apply(table)))
+        if (was == null || !unshared.apply(was).equals(unshared.apply(dataClass)))
             audit(
                     Audit.Action.CLASS_CHANGED,
-                    table.name(),
+                    dataClass.name(),
                     Audit.listing(
                             "grants",
-                            table.definition().permissions().stream()
+                            dataClass.definition().permissions().stream()
                                     .map(grant -> grant.role() + " " + grant.operations())
                                     .toList()));
     }

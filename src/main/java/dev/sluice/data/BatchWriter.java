@@ -2,8 +2,8 @@ package dev.sluice.data;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Columns;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
@@ -54,9 +54,9 @@ final class BatchWriter {
 
     List<Change> save(List<Write> writes) {
         // Before anything else, or a unique clash would tell someone with no grant which values exist.
-        each(Write.Create.class, writes, (table, _) -> requireMayCreate(table, grants));
-        each(Write.Update.class, writes, (table, updates) -> lock(table, updates, Grant.Operation.UPDATE));
-        each(Write.Delete.class, writes, (table, deletes) -> lock(table, deletes, Grant.Operation.DELETE));
+        each(Write.Create.class, writes, (dataClass, _) -> requireMayCreate(dataClass, grants));
+        each(Write.Update.class, writes, (dataClass, updates) -> lock(dataClass, updates, Grant.Operation.UPDATE));
+        each(Write.Delete.class, writes, (dataClass, deletes) -> lock(dataClass, deletes, Grant.Operation.DELETE));
         Conflicts.refuse(writes.stream()
                 .flatMap(
                         write -> Conflicts.of(
@@ -69,10 +69,10 @@ final class BatchWriter {
         each(Write.Update.class, writes, this::update);
         each(Write.Create.class, writes, this::insert);
 
-        each(Write.Update.class, writes, (table, updates) -> readBack(table, updates, Grant.Operation.UPDATE));
+        each(Write.Update.class, writes, (dataClass, updates) -> readBack(dataClass, updates, Grant.Operation.UPDATE));
         each(Write.Create.class, writes, this::checkCreated);
         var references = new References(sql, grants);
-        each(Write.class, writes, (table, ofTable) -> references.check(table, ofTable, before, after));
+        each(Write.class, writes, (dataClass, ofTable) -> references.check(dataClass, ofTable, before, after));
         sql.execute("set constraints all immediate");
         attach(writes);
         return writes.stream().map(this::change).toList();
@@ -98,8 +98,8 @@ final class BatchWriter {
                 writes.stream()
                         .filter(write -> !(write instanceof Write.Create))
                         .toList(),
-                (table, stored) -> {
-                    var row = new ObjectSql(table, grants);
+                (dataClass, stored) -> {
+                    var row = new ObjectSql(dataClass, grants);
                     sql.select(row.whole())
                             .from(row.from())
                             .where(row.isOneOf(ids(stored)))
@@ -123,97 +123,97 @@ final class BatchWriter {
         List<Write> withContent =
                 writes.stream().filter(write -> write.content() != null).toList();
         bytesBefore.putAll(files.release(ids(withContent), run));
-        withContent.forEach(write -> files.attach(write.table(), write.id(), requireNonNull(write.content())));
+        withContent.forEach(write -> files.attach(write.dataClass(), write.id(), requireNonNull(write.content())));
     }
 
-    static void requireMayCreate(ClassTable table, Grants grants) {
-        if (grants.allowing(table, Grant.Operation.CREATE).equals(Filter.nothing()))
-            throw forbidden(table, Grant.Operation.CREATE);
+    static void requireMayCreate(DataClass dataClass, Grants grants) {
+        if (grants.allowing(dataClass, Grant.Operation.CREATE).equals(Filter.nothing()))
+            throw forbidden(dataClass, Grant.Operation.CREATE);
     }
 
     /** Classes are always taken in the same order, so that two saves don't wait for each other's locks. */
     private static <W extends Write> void each(
-            Class<W> kind, List<Write> writes, BiConsumer<ClassTable, List<W>> action) {
+            Class<W> kind, List<Write> writes, BiConsumer<DataClass, List<W>> action) {
         writes.stream()
                 .filter(kind::isInstance)
                 .map(kind::cast)
-                .collect(Collectors.groupingBy(write -> write.table().id(), TreeMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(write -> write.dataClass().id(), TreeMap::new, Collectors.toList()))
                 .values()
-                .forEach(ofTable -> action.accept(ofTable.getFirst().table(), ofTable));
+                .forEach(ofTable -> action.accept(ofTable.getFirst().dataClass(), ofTable));
     }
 
-    private void lock(ClassTable table, List<? extends Write> writes, Grant.Operation operation) {
-        var row = new ObjectSql(table, grants);
+    private void lock(DataClass dataClass, List<? extends Write> writes, Grant.Operation operation) {
+        var row = new ObjectSql(dataClass, grants);
         var select = sql.select(row.whole(), isTrue(row.allows(operation)), isTrue(row.allows(Grant.Operation.READ)))
                 .from(row.from())
                 .where(row.isOneOf(ids(writes)), row.allows(operation).or(row.allows(Grant.Operation.READ)))
                 .orderBy(row.column(ObjectClass.ID));
         // The stronger lock would also stop new references to it, and two saves could then wait for each other.
         for (var found : operation == Grant.Operation.DELETE ? select.forUpdate() : select.forNoKeyUpdate()) {
-            if (!found.value2()) throw forbidden(table, operation);
+            if (!found.value2()) throw forbidden(dataClass, operation);
             JsonNode object = row.object(found.value1());
             before.put(object.path("id").stringValue(), object);
             if (!found.value3()) unreadable.add(object.path("id").stringValue());
         }
         for (Write write : writes)
-            if (!before.containsKey(write.id())) throw Failure.notFound(table.name() + " with the id", write.id());
+            if (!before.containsKey(write.id())) throw Failure.notFound(dataClass.name() + " with the id", write.id());
     }
 
-    private void readBack(ClassTable table, List<? extends Write> writes, Grant.Operation operation) {
-        var row = new ObjectSql(table, grants);
+    private void readBack(DataClass dataClass, List<? extends Write> writes, Grant.Operation operation) {
+        var row = new ObjectSql(dataClass, grants);
         var found = sql.select(row.whole(), isTrue(row.allows(operation)))
                 .from(row.from())
                 .where(row.isOneOf(ids(writes)))
                 .fetch();
         for (var one : found) {
-            if (!one.value2()) throw notWithTheseValues(table, operation);
+            if (!one.value2()) throw notWithTheseValues(dataClass, operation);
             JsonNode object = row.object(one.value1());
             after.put(object.path("id").stringValue(), object);
         }
     }
 
     /** A new object is stored exactly as it was given, so only its grant has to be asked about. */
-    private void checkCreated(ClassTable table, List<Write.Create> creates) {
+    private void checkCreated(DataClass dataClass, List<Write.Create> creates) {
         creates.forEach(create -> after.put(create.id(), create.object()));
-        var row = new ObjectSql(table, grants);
+        var row = new ObjectSql(dataClass, grants);
         if (!grants.user().isAdmin()
                 && sql.fetchExists(
                         row.from(),
                         row.isOneOf(ids(creates)),
                         isTrue(row.allows(Grant.Operation.CREATE)).isFalse())) {
-            throw notWithTheseValues(table, Grant.Operation.CREATE);
+            throw notWithTheseValues(dataClass, Grant.Operation.CREATE);
         }
     }
 
-    private static Failure notWithTheseValues(ClassTable table, Grant.Operation operation) {
-        return Failure.permission("You may not %s a %s with these values.".formatted(operation, table.name()));
+    private static Failure notWithTheseValues(DataClass dataClass, Grant.Operation operation) {
+        return Failure.permission("You may not %s a %s with these values.".formatted(operation, dataClass.name()));
     }
 
     static Field<Boolean> isTrue(org.jooq.Condition condition) {
         return DSL.field("({0}) is true", Boolean.class, condition);
     }
 
-    private void delete(ClassTable table, List<? extends Write> deletes) {
-        var row = new ObjectSql(table, grants);
+    private void delete(DataClass dataClass, List<? extends Write> deletes) {
+        var row = new ObjectSql(dataClass, grants);
         sql.deleteFrom(row.from()).where(row.isOneOf(ids(deletes))).execute();
-        if (table.isFile()) bytesBefore.putAll(new StoredFiles(sql).release(ids(deletes), run));
+        if (dataClass.isFile()) bytesBefore.putAll(new StoredFiles(sql).release(ids(deletes), run));
     }
 
-    private void update(ClassTable table, List<Write.Update> updates) {
+    private void update(DataClass dataClass, List<Write.Update> updates) {
         var byProperties = updates.stream()
                 .map(this::values)
                 .collect(Collectors.groupingBy(values -> Set.copyOf(values.propertyNames())));
         byProperties.forEach((names, alike) -> {
-            List<Property> changed = table.allProperties().stream()
+            List<Property> changed = dataClass.allProperties().stream()
                     .filter(property -> names.contains(property.name()))
                     .toList();
             List<SQL> assignments = changed.stream()
                     .skip(1)
-                    .map(property -> DSL.sql("{0} = r.{0}", DSL.name(table.column(property))))
+                    .map(property -> DSL.sql("{0} = r.{0}", DSL.name(dataClass.column(property))))
                     .toList();
             sql.execute(
                     "update {0} t set {1} from {2} where t.id = r.id",
-                    table.table(), DSL.list(assignments), rows(table, changed, alike));
+                    dataClass.table(), DSL.list(assignments), rows(dataClass, changed, alike));
         });
     }
 
@@ -221,7 +221,7 @@ final class BatchWriter {
     private JsonNode values(Write.Update update) {
         ObjectNode values = update.values().on(before.getOrDefault(update.id(), Json.NULL));
         for (String name : update.values().added().propertyNames())
-            values.set(name, update.table().writable(name).accept(values.get(name), ValueType.Spelling.EXACT));
+            values.set(name, update.dataClass().writable(name).accept(values.get(name), ValueType.Spelling.EXACT));
         return Json.object()
                 .put("id", update.id())
                 .put("updatedAt", now.toString())
@@ -229,29 +229,29 @@ final class BatchWriter {
                 .setAll(values);
     }
 
-    private void insert(ClassTable table, List<Write.Create> creates) {
-        List<Property> all = table.allProperties();
+    private void insert(DataClass dataClass, List<Write.Create> creates) {
+        List<Property> all = dataClass.allProperties();
         sql.execute(
                 "insert into {0} ({1}) select * from {2}",
-                table.table(),
+                dataClass.table(),
                 DSL.list(all.stream()
-                        .map(property -> DSL.name(table.column(property)))
+                        .map(property -> DSL.name(dataClass.column(property)))
                         .toList()),
-                rows(table, all, creates.stream().map(Write.Create::object).toList()));
+                rows(dataClass, all, creates.stream().map(Write.Create::object).toList()));
     }
 
     /** The objects as a table called r, sent as one parameter. */
-    private static SQL rows(ClassTable table, List<Property> properties, List<JsonNode> objects) {
+    private static SQL rows(DataClass dataClass, List<Property> properties, List<JsonNode> objects) {
         ArrayNode rows = Json.array();
         for (JsonNode object : objects) {
             ObjectNode row = rows.addObject();
             properties.forEach(property -> row.set(
-                    table.column(property),
+                    dataClass.column(property),
                     Columns.toStored(property, object.path(property.name()).missingAs(Json.NULL))));
         }
         List<SQL> columns = properties.stream()
                 .map(property ->
-                        DSL.sql("{0} " + Columns.sqlType(property.valueType()), DSL.name(table.column(property))))
+                        DSL.sql("{0} " + Columns.sqlType(property.valueType()), DSL.name(dataClass.column(property))))
                 .toList();
         return DSL.sql("json_to_recordset({0}) as r({1})", DSL.val(Database.json(rows)), DSL.list(columns));
     }
@@ -259,7 +259,7 @@ final class BatchWriter {
     private Change change(Write write) {
         UUID had = bytesBefore.get(write.id());
         return Change.between(
-                        write.table().name(),
+                        write.dataClass().name(),
                         write.id(),
                         before.getOrDefault(write.id(), Json.NULL),
                         after.getOrDefault(write.id(), Json.NULL),
@@ -274,8 +274,8 @@ final class BatchWriter {
         return writes.stream().map(Write::id).toList();
     }
 
-    private static Failure forbidden(ClassTable table, Grant.Operation operation) {
+    private static Failure forbidden(DataClass dataClass, Grant.Operation operation) {
         return Failure.permission("You may not %s %s %s."
-                .formatted(operation, operation == Grant.Operation.CREATE ? "a" : "this", table.name()));
+                .formatted(operation, operation == Grant.Operation.CREATE ? "a" : "this", dataClass.name()));
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
 import java.util.Collection;
@@ -99,7 +99,7 @@ public record Change(
     }
 
     /** With the names that the class has now. A property that has been added since has its default. */
-    public Change following(ClassTable then, ClassTable now) {
+    public Change following(DataClass then, DataClass now) {
         if (then.name().equals(now.name()) && then.columns().equals(now.columns())) return this;
         UnaryOperator<JsonNode> follow = object -> {
             if (object.isNull()) return object;
@@ -126,16 +126,16 @@ public record Change(
     }
 
     /** The write that makes it. */
-    Write write(ClassTable table) {
+    Write write(DataClass dataClass) {
         UUID content = bytes == null ? null : bytes.after();
-        if (after.isNull()) return new Write.Delete(table, id);
-        if (before.isNull()) return new Write.Create(table, after, content);
+        if (after.isNull()) return new Write.Delete(dataClass, id);
+        if (before.isNull()) return new Write.Create(dataClass, after, content);
         ObjectNode set = Json.object();
         ObjectNode amounts = Json.object();
         for (String name : changed()) {
             if (added.contains(name)) amounts.set(name, amount(name));
             else set.set(name, after.get(name));
         }
-        return new Write.Update(table, id, new NewValues(set, amounts), Json.object(), content);
+        return new Write.Update(dataClass, id, new NewValues(set, amounts), Json.object(), content);
     }
 }

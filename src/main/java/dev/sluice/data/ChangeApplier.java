@@ -2,7 +2,7 @@ package dev.sluice.data;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
@@ -64,8 +64,8 @@ final class ChangeApplier {
         return new AppliedChanges(made, conflicts);
     }
 
-    private Optional<Change> inPresentTerms(Change change, ClassTable then) {
-        ClassTable now = then.isBuiltIn() ? then : grants.schema().same(then).orElse(null);
+    private Optional<Change> inPresentTerms(Change change, DataClass then) {
+        DataClass now = then.isBuiltIn() ? then : grants.schema().same(then).orElse(null);
         if (now == null) {
             conflict(change, "Its class has been deleted.", Json.object());
             return Optional.empty();
@@ -85,11 +85,11 @@ final class ChangeApplier {
     private Map<String, JsonNode> lock(List<Change> changes) {
         Map<String, JsonNode> objects = new HashMap<>();
         // In the order that every save takes them.
-        Map<ClassTable, List<String>> ids = new TreeMap<>(Comparator.comparing(ClassTable::id));
+        Map<DataClass, List<String>> ids = new TreeMap<>(Comparator.comparing(DataClass::id));
         changes.forEach(change ->
-                ids.computeIfAbsent(table(change), _ -> new ArrayList<>()).add(change.id()));
-        ids.forEach((table, ofTable) -> {
-            var row = new ObjectSql(table, grants);
+                ids.computeIfAbsent(dataClass(change), _ -> new ArrayList<>()).add(change.id()));
+        ids.forEach((dataClass, ofTable) -> {
+            var row = new ObjectSql(dataClass, grants);
             sql.select(row.whole(), BatchWriter.isTrue(row.allows(Grant.Operation.READ)))
                     .from(row.from())
                     .where(row.isOneOf(ofTable))
@@ -97,8 +97,8 @@ final class ChangeApplier {
                     .forUpdate()
                     .forEach(found -> {
                         if (!found.value2())
-                            throw Failure.permission(
-                                    "You may no longer read every %s that this would change.".formatted(table.name()));
+                            throw Failure.permission("You may no longer read every %s that this would change."
+                                    .formatted(dataClass.name()));
                         JsonNode object = row.object(found.value1());
                         objects.put(object.path("id").stringValue(), object);
                     });
@@ -158,20 +158,20 @@ final class ChangeApplier {
     }
 
     private Write write(Change change) {
-        ClassTable table = table(change);
+        DataClass dataClass = dataClass(change);
         // The class may take less than it did, such as fewer values of an enum.
         if (change.after().isObject())
-            table.accept(
+            dataClass.accept(
                     Json.object()
                             .setAll(change.after().asObject())
                             .retain(change.changed().stream()
-                                    .filter(table::isWritable)
+                                    .filter(dataClass::isWritable)
                                     .toList()),
                     ValueType.Spelling.EXACT);
-        return change.write(table);
+        return change.write(dataClass);
     }
 
-    private ClassTable table(Change change) {
+    private DataClass dataClass(Change change) {
         return grants.schema().get(change.objectClass());
     }
 

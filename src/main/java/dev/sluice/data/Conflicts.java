@@ -35,7 +35,7 @@ public final class Conflicts {
         };
         if (present.isEmpty()) return Optional.empty();
         return Optional.of(new AppliedChanges.Conflict(
-                write.table().name(),
+                write.dataClass().name(),
                 write.id(),
                 "Someone has changed its %s since it was read.".formatted(String.join(", ", present.propertyNames())),
                 mayRead ? present : Json.object()));

@@ -3,7 +3,7 @@ package dev.sluice.data;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Failure;
@@ -42,10 +42,10 @@ final class ConstraintErrors {
     }
 
     private static Failure clash(Schema schema, String constraint) {
-        for (ClassTable table : schema.classes()) {
-            for (Property property : table.definition().properties()) {
-                if (!constraint.equals(table.column(property) + "_unique")) continue;
-                String message = "Another %s already has this %s.".formatted(table.name(), property.name());
+        for (DataClass dataClass : schema.classes()) {
+            for (Property property : dataClass.definition().properties()) {
+                if (!constraint.equals(dataClass.column(property) + "_unique")) continue;
+                String message = "Another %s already has this %s.".formatted(dataClass.name(), property.name());
                 return new Failure(Failure.CONFLICT, List.of(new Problem(Json.pointer("", property.name()), message)));
             }
         }

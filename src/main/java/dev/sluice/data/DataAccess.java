@@ -2,8 +2,8 @@ package dev.sluice.data;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Columns;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
@@ -149,16 +149,16 @@ final class DataAccess implements Writes {
     }
 
     @Override
-    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
+    public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
         String id = file.path("id").stringValue();
-        if (staged == null && find(Query.byIds(table, List.of(id))).isEmpty()) throw StoredFiles.gone();
+        if (staged == null && find(Query.byIds(dataClass, List.of(id))).isEmpty()) throw StoredFiles.gone();
         var files = new StoredFiles(sql);
         return new FileContent(
                 file.path("name").stringValue(),
                 file.path("mimeType").stringValue(),
                 staged == null
                         ? files.of(id)
-                        : table.isBuiltIn()
+                        : dataClass.isBuiltIn()
                                 ? files.attached(staged, grants.user().id())
                                 : files.staged(staged));
     }
@@ -169,13 +169,13 @@ final class DataAccess implements Writes {
     }
 
     @Override
-    public void lockValuesOf(ClassTable table, Property property) {
+    public void lockValuesOf(DataClass dataClass, Property property) {
         ConstraintErrors.explained(
                 grants.schema(),
                 () -> sql.execute(
                         "select pg_advisory_xact_lock(?, ?)",
-                        table.id().hashCode(),
-                        table.column(property).hashCode()));
+                        dataClass.id().hashCode(),
+                        dataClass.column(property).hashCode()));
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.sluice.data;
 
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.script.Scripts;
@@ -87,11 +87,11 @@ public class DataGate {
     public Predicate<JsonNode> showing(
             User caller,
             Schema schema,
-            ClassTable table,
+            DataClass dataClass,
             Filter filter,
             List<JsonNode> objects,
             DSLContext transaction) {
-        Filter granted = grants(caller, schema, false).allowing(table, Grant.Operation.READ);
+        Filter granted = grants(caller, schema, false).allowing(dataClass, Grant.Operation.READ);
         BiFunction<Filter, User, PropertyPath.Referenced> hops = (by, reader) -> insideFlow(
                         reader, schema, transaction, null)
                 .referenced(schema, by.tests().map(Filter.Test::property).toList(), objects, _ -> Optional.empty());
@@ -102,15 +102,15 @@ public class DataGate {
     }
 
     /** Inside a flow. They are those of the stored files, in a rehearsal too. */
-    public Passages passages(User caller, Schema schema, DSLContext sql, ClassTable files, Filter filter) {
+    public Passages passages(User caller, Schema schema, DSLContext sql, DataClass files, Filter filter) {
         return new Passages(sql, grants(caller, schema, false), files, filter);
     }
 
     /** From outside any flow. */
     public Passages passagesDirectly(User caller, Schema schema, String className) {
-        ClassTable table = directly(caller, schema, className).table();
-        if (!table.isFile()) throw Failure.validation("%s is no file class.".formatted(className));
-        return new Passages(database.sql(), grants(caller, schema, true), table, Filter.everything());
+        DataClass dataClass = directly(caller, schema, className).dataClass();
+        if (!dataClass.isFile()) throw Failure.validation("%s is no file class.".formatted(className));
+        return new Passages(database.sql(), grants(caller, schema, true), dataClass, Filter.everything());
     }
 
     /** Staged files last for as long as that run does, or one that it has started. */
@@ -129,7 +129,7 @@ public class DataGate {
 
     /** For the object routes and the data screens. A class is hidden from those who have nothing to do with it. */
     public DirectObjects directly(User caller, Schema schema, String className) {
-        ClassTable table = schema.find(className)
+        DataClass dataClass = schema.find(className)
                 .filter(found -> !found.isBuiltIn() && isKnownTo(caller, found))
                 .orElseThrow(() -> Failure.notFound("class", className));
         schema.requireReadable(className);
@@ -137,13 +137,13 @@ public class DataGate {
                 database,
                 () -> grants(caller, schema, true),
                 (sql, grants) -> access(sql, grants, null),
-                table,
+                dataClass,
                 zones.chosenFor(caller));
     }
 
-    public static boolean isKnownTo(User caller, ClassTable table) {
-        return table.isOpenTo(caller)
-                || table.definition().permissions().stream()
+    public static boolean isKnownTo(User caller, DataClass dataClass) {
+        return dataClass.isOpenTo(caller)
+                || dataClass.definition().permissions().stream()
                         .anyMatch(grant -> grant.direct() && caller.roles().contains(grant.role()));
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.access.TimeZones;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.store.Database;
@@ -35,7 +35,7 @@ public final class DirectObjects {
 
     private final Database database;
     private final Supplier<Grants> grants;
-    private final ClassTable table;
+    private final DataClass dataClass;
     private final Optional<ZoneId> zone;
 
     private final BiFunction<DSLContext, Grants, Writes> access;
@@ -44,13 +44,13 @@ public final class DirectObjects {
             Database database,
             Supplier<Grants> grants,
             BiFunction<DSLContext, Grants, Writes> access,
-            ClassTable table,
+            DataClass dataClass,
             Optional<ZoneId> zone) {
         this.zone = zone;
         this.access = access;
         this.database = database;
         this.grants = grants;
-        this.table = table;
+        this.dataClass = dataClass;
     }
 
     /** The caller's, or the installation's, if either has been chosen. */
@@ -58,8 +58,8 @@ public final class DirectObjects {
         return zone;
     }
 
-    public ClassTable table() {
-        return table;
+    public DataClass dataClass() {
+        return dataClass;
     }
 
     /** In creation order the cursor names the last object, so a page costs the same however far in it is. */
@@ -96,13 +96,13 @@ public final class DirectObjects {
     public void forEach(Consumer<JsonNode> reader) {
         Grants mine = grants.get();
         List<org.jooq.Name> tables = Stream.concat(
-                        Stream.of(table),
-                        mine.allowing(table, Grant.Operation.READ)
+                        Stream.of(dataClass),
+                        mine.allowing(dataClass, Grant.Operation.READ)
                                 .tests()
                                 .flatMap(test -> test.property().steps().reversed().stream()
                                         .skip(1))
                                 .map(mine.schema()::target))
-                .map(ClassTable::table)
+                .map(DataClass::table)
                 .toList();
         database.sql().transaction(transaction -> {
             DSLContext sql = transaction.dsl();
@@ -122,12 +122,12 @@ public final class DirectObjects {
     }
 
     private Query query(Wanted wanted, int offset, int limit, @Nullable JsonNode after) {
-        FilterReader reader = FilterReader.of(grants.get().schema().vocabulary(table.definition()))
+        FilterReader reader = FilterReader.of(grants.get().schema().vocabulary(dataClass.definition()))
                 .in(zone.orElse(TimeZones.UTC));
         Filter filter = reader.filter(wanted.filter(), "/filter");
         return new Query(
-                table,
-                table.searching(filter, wanted.fullText()),
+                dataClass,
+                dataClass.searching(filter, wanted.fullText()),
                 reader.sort(wanted.sort(), "/sort"),
                 offset,
                 limit,
@@ -139,9 +139,10 @@ public final class DirectObjects {
     }
 
     public FileContent content(String id) {
-        if (!table.isFile())
-            throw new Failure(Failure.NOT_FOUND, table.name() + " is no file class, so its objects have no content.");
-        return reads().content(table, get(id), null);
+        if (!dataClass.isFile())
+            throw new Failure(
+                    Failure.NOT_FOUND, dataClass.name() + " is no file class, so its objects have no content.");
+        return reads().content(dataClass, get(id), null);
     }
 
     /** Throws what a read with this filter would, where the caller has no grant for a class that it needs. */
@@ -150,18 +151,19 @@ public final class DirectObjects {
     }
 
     public boolean mayRead() {
-        return grants.get().mayRead(table);
+        return grants.get().mayRead(dataClass);
     }
 
     public void requireMayCreate() {
-        BatchWriter.requireMayCreate(table, grants.get());
+        BatchWriter.requireMayCreate(dataClass, grants.get());
     }
 
     public Write creation(JsonNode values, ValueType.Spelling spelling) {
         Instant now = Ids.now();
         return new Write.Create(
-                table,
-                table.newObject(values, spelling, Ids.at(now), now, grants.get().user()),
+                dataClass,
+                dataClass.newObject(
+                        values, spelling, Ids.at(now), now, grants.get().user()),
                 null);
     }
 
@@ -170,30 +172,31 @@ public final class DirectObjects {
     }
 
     public JsonNode upload(FileContent file, JsonNode values) {
-        if (!table.isFile()) throw Failure.validation(table.name() + " is no file class. Send an object as JSON.");
+        if (!dataClass.isFile())
+            throw Failure.validation(dataClass.name() + " is no file class. Send an object as JSON.");
         Instant now = Ids.now();
-        JsonNode object = table.newFile(
+        JsonNode object = dataClass.newFile(
                 file.facts(),
                 values,
                 ValueType.Spelling.TEXT_TOO,
                 Ids.at(now),
                 now,
                 grants.get().user());
-        return save(writes -> new Write.Create(table, object, writes.stage(file)))
+        return save(writes -> new Write.Create(dataClass, object, writes.stage(file)))
                 .after();
     }
 
     /** @param read values as the caller last saw them, none of which may have changed since */
     public JsonNode update(String id, JsonNode values, JsonNode read) {
-        Change change = save(_ ->
-                new Write.Update(table, id(id), NewValues.accept(table, values, ValueType.Spelling.EXACT), read, null));
+        Change change = save(_ -> new Write.Update(
+                dataClass, id(id), NewValues.accept(dataClass, values, ValueType.Spelling.EXACT), read, null));
         // Being allowed to update an object is not being allowed to read it.
         return find(change.id()).isPresent() ? change.after() : Json.object().put("id", change.id());
     }
 
     /** @param read as for an update */
     public Change delete(String id, JsonNode read) {
-        return save(_ -> new Write.Delete(table, id(id), read));
+        return save(_ -> new Write.Delete(dataClass, id(id), read));
     }
 
     /** The work is given a way to save. A save that fails is undone alone; if the work fails, all are. */
@@ -211,7 +214,7 @@ public final class DirectObjects {
     }
 
     private Optional<JsonNode> find(String id) {
-        return reads().find(Query.byIds(table, List.of(id))).stream().findFirst();
+        return reads().find(Query.byIds(dataClass, List.of(id))).stream().findFirst();
     }
 
     private Reads reads() {
@@ -223,6 +226,6 @@ public final class DirectObjects {
     }
 
     private Failure missing(String id) {
-        return Failure.notFound(table.name() + " with the id", id);
+        return Failure.notFound(dataClass.name() + " with the id", id);
     }
 }

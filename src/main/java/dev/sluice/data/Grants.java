@@ -2,7 +2,7 @@ package dev.sluice.data;
 
 import dev.sluice.access.User;
 import dev.sluice.data.classes.BuiltInClasses;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.script.BindingClock;
@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What one caller may do, as a filter for each class and operation. */
 final class Grants {
-    private record Asked(ClassTable table, Grant.Operation operation) {}
+    private record Asked(DataClass dataClass, Grant.Operation operation) {}
 
     private final User user;
     private final Schema schema;
@@ -50,46 +50,46 @@ final class Grants {
         return schema;
     }
 
-    Filter allowing(ClassTable table, Grant.Operation operation) {
-        if (table.isBuiltIn()) return BuiltInClasses.reach(table, user);
+    Filter allowing(DataClass dataClass, Grant.Operation operation) {
+        if (dataClass.isBuiltIn()) return BuiltInClasses.reach(dataClass, user);
         if (user.isAdmin()) return Filter.everything();
         if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
         return known.computeIfAbsent(
-                new Asked(table, operation),
-                _ -> new Filter.Any(given(table, operation)
-                        .map(grant -> where(grant, table))
+                new Asked(dataClass, operation),
+                _ -> new Filter.Any(given(dataClass, operation)
+                        .map(grant -> where(grant, dataClass))
                         .toList()));
     }
 
     /** Whether any grant is theirs, whatever objects it covers. */
-    boolean mayRead(ClassTable table) {
-        return table.isBuiltIn()
+    boolean mayRead(DataClass dataClass) {
+        return dataClass.isBuiltIn()
                 || user.isAdmin()
-                || given(table, Grant.Operation.READ).findAny().isPresent();
+                || given(dataClass, Grant.Operation.READ).findAny().isPresent();
     }
 
-    void requireRead(ClassTable table) {
-        if (!mayRead(table))
+    void requireRead(DataClass dataClass) {
+        if (!mayRead(dataClass))
             throw Failure.permission(
                     "%s may not read %s: none of their roles has a %sgrant for that in the class's permissions."
-                            .formatted(user.name(), table.name(), direct ? "direct " : ""));
+                            .formatted(user.name(), dataClass.name(), direct ? "direct " : ""));
     }
 
-    private Stream<Grant> given(ClassTable table, Grant.Operation operation) {
-        return table.definition().permissions().stream()
+    private Stream<Grant> given(DataClass dataClass, Grant.Operation operation) {
+        return dataClass.definition().permissions().stream()
                 .filter(grant -> user.roles().contains(grant.role())
                         && grant.operations().contains(operation)
                         && (grant.direct() || !direct));
     }
 
-    private Filter where(Grant grant, ClassTable table) {
+    private Filter where(Grant grant, DataClass dataClass) {
         try {
             Values values = new BindingClock(Ids.now(), zone).seenBy(user.asValue());
             JsonNode where = scripts.resolve(grant.where(), values);
             // A whole filter that resolves to nothing would otherwise grant everything.
             return Json.isAbsent(where)
                     ? Filter.nothing()
-                    : FilterReader.forgiving(schema.vocabulary(table.definition()))
+                    : FilterReader.forgiving(schema.vocabulary(dataClass.definition()))
                             .in(zone)
                             .filter(where, "");
         } catch (Failure unusable) {

@@ -1,6 +1,6 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -26,13 +26,13 @@ public record NewValues(JsonNode set, JsonNode added) {
         return new NewValues(values, Json.object());
     }
 
-    /** Like {@link ClassTable#accept}, but a number's value may also be {@code { "add": amount }}. */
-    public static NewValues accept(ClassTable table, JsonNode given, ValueType.Spelling spelling) {
-        List<String> adding = table.definition().properties().stream()
+    /** Like {@link DataClass#accept}, but a number's value may also be {@code { "add": amount }}. */
+    public static NewValues accept(DataClass dataClass, JsonNode given, ValueType.Spelling spelling) {
+        List<String> adding = dataClass.definition().properties().stream()
                 .filter(property -> isAdd(property, given.path(property.name())))
                 .map(Property::name)
                 .toList();
-        if (adding.isEmpty()) return setting(table.accept(given, spelling));
+        if (adding.isEmpty()) return setting(dataClass.accept(given, spelling));
         ObjectNode plain = Json.object().setAll(given.asObject());
         var problems = new Problems();
         for (String name : adding) {
@@ -41,7 +41,7 @@ public record NewValues(JsonNode set, JsonNode added) {
                 problems.add(Json.pointer("", name), "The amount to add to %s is missing.".formatted(name));
         }
         problems.throwAs(Failure.VALIDATION);
-        ObjectNode accepted = table.accept(plain, spelling);
+        ObjectNode accepted = dataClass.accept(plain, spelling);
         return new NewValues(Json.object().setAll(accepted).without(adding), accepted.retain(adding));
     }
 

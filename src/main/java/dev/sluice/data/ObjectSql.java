@@ -1,7 +1,7 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
 import dev.sluice.data.classes.Columns;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.store.Database;
@@ -28,29 +28,29 @@ import tools.jackson.databind.node.ObjectNode;
 /** One object of a class in a statement: its table under an alias, and filters and sorts on it as SQL. */
 final class ObjectSql {
 
-    private final ClassTable table;
+    private final DataClass dataClass;
     private final Grants grants;
     private final String alias;
     /** Off inside a grant's own condition, which may look at objects that the caller can't. */
     private final boolean hopsNeedGrants;
 
-    ObjectSql(ClassTable table, Grants grants) {
-        this(table, grants, "t", true);
+    ObjectSql(DataClass dataClass, Grants grants) {
+        this(dataClass, grants, "t", true);
     }
 
-    private ObjectSql(ClassTable table, Grants grants, String alias, boolean hopsNeedGrants) {
-        this.table = table;
+    private ObjectSql(DataClass dataClass, Grants grants, String alias, boolean hopsNeedGrants) {
+        this.dataClass = dataClass;
         this.grants = grants;
         this.alias = alias;
         this.hopsNeedGrants = hopsNeedGrants;
     }
 
     Table<?> from() {
-        return DSL.table(table.table()).as(alias);
+        return DSL.table(dataClass.table()).as(alias);
     }
 
     Field<Object> column(Typed property) {
-        return DSL.field(DSL.name(alias, table.column(property)));
+        return DSL.field(DSL.name(alias, dataClass.column(property)));
     }
 
     /** Rows that were selected with {@link #columns}, to stand where the table did. They keep their order. */
@@ -59,7 +59,7 @@ final class ObjectSql {
     }
 
     List<Field<Object>> columns() {
-        return table.allProperties().stream().map(this::column).toList();
+        return dataClass.allProperties().stream().map(this::column).toList();
     }
 
     Field<JSON> whole() {
@@ -69,13 +69,14 @@ final class ObjectSql {
     JsonNode object(JSON whole) {
         Iterator<JsonNode> stored = Database.json(whole).iterator();
         ObjectNode object = Json.object();
-        table.allProperties()
+        dataClass
+                .allProperties()
                 .forEach(property -> object.set(property.name(), Columns.fromStored(property, stored.next())));
         return object;
     }
 
     Condition allows(Grant.Operation operation) {
-        return new ObjectSql(table, grants, alias, false).matches(grants.allowing(table, operation));
+        return new ObjectSql(dataClass, grants, alias, false).matches(grants.allowing(dataClass, operation));
     }
 
     Condition isOneOf(Collection<String> ids) {
@@ -201,7 +202,7 @@ final class ObjectSql {
     }
 
     private Field<Object> wordsIn(Typed property) {
-        return DSL.field(DSL.name(alias, Columns.wordsColumn(table.column(property))));
+        return DSL.field(DSL.name(alias, Columns.wordsColumn(dataClass.column(property))));
     }
 
     private static Field<Object> query(String words) {

@@ -3,7 +3,7 @@ package dev.sluice.data;
 import static dev.sluice.store.jooq.Tables.FILES;
 import static dev.sluice.store.jooq.Tables.PASSAGES;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.text.SearchTerms;
@@ -36,25 +36,25 @@ public final class Passages {
     private static final int MAX_SKIPPED = 100;
 
     private final DSLContext sql;
-    private final ClassTable table;
+    private final DataClass dataClass;
     private final ObjectSql row;
     private final Condition allowed;
 
-    Passages(DSLContext sql, Grants grants, ClassTable table, Filter filter) {
+    Passages(DSLContext sql, Grants grants, DataClass dataClass, Filter filter) {
         this.sql = sql;
-        this.table = table;
-        grants.requireRead(table);
-        row = new ObjectSql(table, grants);
+        this.dataClass = dataClass;
+        grants.requireRead(dataClass);
+        row = new ObjectSql(dataClass, grants);
         allowed = row.allows(Grant.Operation.READ).and(row.matches(filter));
     }
 
-    public ClassTable table() {
-        return table;
+    public DataClass dataClass() {
+        return dataClass;
     }
 
     private Table<?> files() {
         return FILES.join(row.from())
-                .on(row.column(ObjectClass.ID).eq(FILES.OBJECT_ID), FILES.CLASS_ID.eq(table.id()), allowed);
+                .on(row.column(ObjectClass.ID).eq(FILES.OBJECT_ID), FILES.CLASS_ID.eq(dataClass.id()), allowed);
     }
 
     private Table<?> passages() {

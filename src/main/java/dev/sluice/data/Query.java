@@ -1,6 +1,6 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Sort;
@@ -16,26 +16,26 @@ import tools.jackson.databind.JsonNode;
  * @param isLookUp for objects that the caller names. Those are simply not found without a grant, where any other query is refused
  */
 public record Query(
-        ClassTable from,
+        DataClass from,
         Filter filter,
         Sort sort,
         long offset,
         int limit,
         @Nullable JsonNode after,
         boolean isLookUp) {
-    public Query(ClassTable from, Filter filter, Sort sort, long offset, int limit, @Nullable JsonNode after) {
+    public Query(DataClass from, Filter filter, Sort sort, long offset, int limit, @Nullable JsonNode after) {
         this(from, filter, sort, offset, limit, after, false);
     }
 
-    public static Query of(ClassTable from, Filter filter, int limit) {
+    public static Query of(DataClass from, Filter filter, int limit) {
         return new Query(from, filter, Sort.NONE, 0, limit, null);
     }
 
-    public static Query byIds(ClassTable from, Collection<String> ids) {
+    public static Query byIds(DataClass from, Collection<String> ids) {
         return lookUp(from, Filter.Test.in(ObjectClass.ID, ids), ids.size());
     }
 
-    public static Query lookUp(ClassTable from, Filter filter, int limit) {
+    public static Query lookUp(DataClass from, Filter filter, int limit) {
         return new Query(from, filter, Sort.NONE, 0, limit, null, true);
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Typed;
@@ -33,7 +33,7 @@ public interface Reads {
     List<Aggregate.Group> aggregate(Query query, Aggregate aggregate);
 
     /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
-    FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged);
+    FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged);
 
     /** Loads what a filter or a sort needs in order to follow these paths in memory, one query to a hop. An object that the database doesn't have may be unsaved. */
     default PropertyPath.Referenced referenced(

@@ -1,6 +1,6 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
@@ -22,8 +22,8 @@ import tools.jackson.databind.JsonNode;
 record References(DSLContext sql, Grants grants) {
 
     /** Runs after the writes, with each object as it was before and after them, by id. */
-    void check(ClassTable table, List<Write> writes, Map<String, JsonNode> before, Map<String, JsonNode> after) {
-        for (Property property : table.definition().properties()) {
+    void check(DataClass dataClass, List<Write> writes, Map<String, JsonNode> before, Map<String, JsonNode> after) {
+        for (Property property : dataClass.definition().properties()) {
             if (property.type() != Type.REFERENCE) continue;
             Set<String> added = new HashSet<>();
             for (Write write : writes) {
@@ -38,7 +38,7 @@ record References(DSLContext sql, Grants grants) {
                 .filter(Write.Delete.class::isInstance)
                 .map(Write::id)
                 .toList();
-        if (!deleted.isEmpty()) requireUnused(table, deleted);
+        if (!deleted.isEmpty()) requireUnused(dataClass, deleted);
     }
 
     private static Set<String> targets(@Nullable JsonNode object, Property reference) {
@@ -49,7 +49,7 @@ record References(DSLContext sql, Grants grants) {
     }
 
     private void requireReadable(Property reference, Set<String> ids) {
-        ClassTable target = grants.schema().target(reference);
+        DataClass target = grants.schema().target(reference);
         var row = new ObjectSql(target, grants);
         // The lock keeps the targets from being deleted before we commit; a list has no foreign key to do that.
         sql.select(row.column(ObjectClass.ID))
@@ -63,14 +63,14 @@ record References(DSLContext sql, Grants grants) {
         throw new Failure(Failure.VALIDATION, List.of(new Problem(Json.pointer("", reference.name()), message)));
     }
 
-    private void requireUnused(ClassTable table, List<String> ids) {
-        for (ClassTable other : grants.schema().classes()) {
+    private void requireUnused(DataClass dataClass, List<String> ids) {
+        for (DataClass other : grants.schema().classes()) {
             for (Property property : other.definition().properties()) {
-                if (!table.name().equals(property.objectClass())) continue;
+                if (!dataClass.name().equals(property.objectClass())) continue;
                 var row = new ObjectSql(other, grants);
                 if (sql.fetchExists(row.from(), row.matches(Filter.Test.in(property, ids)))) {
                     throw Failure.conflict("This %s can't be deleted while a %s refers to it by %s."
-                            .formatted(table.name(), other.name(), property.name()));
+                            .formatted(dataClass.name(), other.name(), property.name()));
                 }
             }
         }

@@ -1,6 +1,6 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Property;
 import dev.sluice.store.Database;
@@ -75,10 +75,10 @@ final class StagedAccess implements Writes {
     }
 
     @Override
-    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID unsaved) {
+    public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID unsaved) {
         return trying(
-                seenBy(Query.byIds(table, List.of(file.path("id").stringValue())), Stream.empty()),
-                access -> access.content(table, file, unsaved));
+                seenBy(Query.byIds(dataClass, List.of(file.path("id").stringValue())), Stream.empty()),
+                access -> access.content(dataClass, file, unsaved));
     }
 
     @Override
@@ -108,7 +108,7 @@ final class StagedAccess implements Writes {
 
     /** Nobody else can see what it would guard. */
     @Override
-    public void lockValuesOf(ClassTable table, Property property) {}
+    public void lockValuesOf(DataClass dataClass, Property property) {}
 
     private List<Change> seenBy(Query query, Stream<PropertyPath> others) {
         Stream<PropertyPath> paths = Stream.of(
@@ -126,17 +126,17 @@ final class StagedAccess implements Writes {
         return paths.anyMatch(path -> path.steps().size() > 1);
     }
 
-    private boolean grantsHop(ClassTable table) {
+    private boolean grantsHop(DataClass dataClass) {
         return hop(Stream.of(Grant.Operation.values())
-                .flatMap(operation -> grants.allowing(table, operation).tests())
+                .flatMap(operation -> grants.allowing(dataClass, operation).tests())
                 .map(Filter.Test::property));
     }
 
     /** A save checks the constraints of all that has been put in place, so that must be whole by itself. */
     private List<Change> metBy(List<Write> writes) {
-        Set<ClassTable> tables = writes.stream().map(Write::table).collect(Collectors.toSet());
-        Stream<ClassTable> targets = tables.stream()
-                .flatMap(table -> table.definition().properties().stream())
+        Set<DataClass> tables = writes.stream().map(Write::dataClass).collect(Collectors.toSet());
+        Stream<DataClass> targets = tables.stream()
+                .flatMap(dataClass -> dataClass.definition().properties().stream())
                 .filter(property -> property.type() == Type.REFERENCE)
                 .map(grants.schema()::target);
         if (writes.stream().anyMatch(write -> write instanceof Write.Delete || addsToAKey(write))
@@ -146,7 +146,7 @@ final class StagedAccess implements Writes {
         for (Write write : writes) {
             JsonNode values =
                     write instanceof Write.Update update ? update.values().set() : ((Write.Create) write).object();
-            unique(write.table().name()).forEach(name -> claimed.add(Filter.Test.plain(values.path(name))));
+            unique(write.dataClass().name()).forEach(name -> claimed.add(Filter.Test.plain(values.path(name))));
             named.addAll(List.of(Json.of(write.id()), values));
         }
         claimed.remove(Json.NULL);
@@ -173,7 +173,7 @@ final class StagedAccess implements Writes {
     /** What it will clash with isn't known until the sum is. */
     private boolean addsToAKey(Write write) {
         return write instanceof Write.Update update
-                && unique(write.table().name()).anyMatch(update.values().added()::has);
+                && unique(write.dataClass().name()).anyMatch(update.values().added()::has);
     }
 
     private Stream<String> unique(String objectClass) {

@@ -3,7 +3,7 @@ package dev.sluice.data;
 import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.store.jooq.Tables.FILES;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.value.Failure;
 import java.time.Instant;
 import java.util.List;
@@ -36,11 +36,11 @@ record StoredFiles(DSLContext sql) {
                 .execute();
     }
 
-    void attach(ClassTable table, String objectId, UUID staged) {
+    void attach(DataClass dataClass, String objectId, UUID staged) {
         if (sql.update(FILES)
                         .set(FILES.OBJECT_ID, UUID.fromString(objectId))
                         .set(FILES.KEPT, false)
-                        .set(FILES.CLASS_ID, table.id())
+                        .set(FILES.CLASS_ID, dataClass.id())
                         .where(FILES.ID.eq(staged))
                         .execute()
                 == 0) throw gone();

@@ -1,6 +1,6 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.value.Json;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 
 /** A change that someone wants made. Its values have already been accepted by their class. */
 public sealed interface Write {
-    ClassTable table();
+    DataClass dataClass();
 
     String id();
 
@@ -17,7 +17,7 @@ public sealed interface Write {
     UUID content();
 
     record Create(
-            ClassTable table, JsonNode object, @Nullable UUID content) implements Write {
+            DataClass dataClass, JsonNode object, @Nullable UUID content) implements Write {
         @Override
         public String id() {
             return object.path("id").stringValue();
@@ -30,21 +30,21 @@ public sealed interface Write {
      * @param read values as the writer read them. It is a conflict if one has changed since
      */
     record Update(
-            ClassTable table,
+            DataClass dataClass,
             String id,
             NewValues values,
             JsonNode read,
             @Nullable UUID content) implements Write {
         /** Whatever is stored. */
-        public Update(ClassTable table, String id, JsonNode values, @Nullable UUID content) {
-            this(table, id, NewValues.setting(values), Json.object(), content);
+        public Update(DataClass dataClass, String id, JsonNode values, @Nullable UUID content) {
+            this(dataClass, id, NewValues.setting(values), Json.object(), content);
         }
     }
 
     /** @param read as for an update */
-    record Delete(ClassTable table, String id, JsonNode read) implements Write {
-        public Delete(ClassTable table, String id) {
-            this(table, id, Json.object());
+    record Delete(DataClass dataClass, String id, JsonNode read) implements Write {
+        public Delete(DataClass dataClass, String id) {
+            this(dataClass, id, Json.object());
         }
 
         @Override

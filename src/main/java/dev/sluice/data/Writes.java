@@ -1,6 +1,6 @@
 package dev.sluice.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import java.time.Instant;
 import java.util.List;
@@ -15,5 +15,5 @@ public interface Writes extends Reads {
     UUID stage(FileContent file);
 
     /** Until the transaction ends, others who ask for the same property wait. Take several in the order of their classes' ids. */
-    void lockValuesOf(ClassTable table, Property property);
+    void lockValuesOf(DataClass dataClass, Property property);
 }

@@ -1,6 +1,6 @@
 package dev.sluice.flow;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.value.Failure;
@@ -31,11 +31,11 @@ public record ActionResultView(FlowContext called, List<FlowContext> tracing, bo
     }
 
     public List<String> properties(String dataSource) {
-        ClassTable table = called.classOf(dataSource).orElseThrow();
-        return Named.names(table.allProperties().stream()
+        DataClass dataClass = called.classOf(dataSource).orElseThrow();
+        return Named.names(dataClass.allProperties().stream()
                 .filter(property -> includeGdpr
                         || (property.gdpr() == null
-                                && tracing.stream().noneMatch(flow -> KeepsTraces.areIn(property, table, flow))))
+                                && tracing.stream().noneMatch(flow -> KeepsTraces.areIn(property, dataClass, flow))))
                 .toList());
     }
 

@@ -6,7 +6,7 @@ import dev.sluice.connect.WebSearch;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Passage;
 import dev.sluice.data.Reads;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.model.Images;
 import dev.sluice.model.ModelRequest;
 import dev.sluice.model.Reply;
@@ -97,9 +97,9 @@ public record CallContext(
 
     /** The text of the files that the caller may read, and that pass a filter. */
     public interface KnowledgeGate {
-        Passage.Found search(ClassTable files, Filter filter, String question) throws InterruptedException;
+        Passage.Found search(DataClass files, Filter filter, String question) throws InterruptedException;
 
-        Passage.Whole read(ClassTable files, Filter filter, UUID id, int page) throws InterruptedException;
+        Passage.Whole read(DataClass files, Filter filter, UUID id, int page) throws InterruptedException;
     }
 
     /** The names in scope as they are at one moment, without their going into the journal. */

@@ -1,6 +1,6 @@
 package dev.sluice.flow;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.ModelRef;
@@ -60,7 +60,7 @@ public final class Dependencies {
         List<Object> all = new ArrayList<>();
         models.forEach(name -> Optional.ofNullable(other.models().get(name)).ifPresent(all::add));
         classes.forEach(
-                name -> other.schema().find(name).map(ClassTable::definition).ifPresent(all::add));
+                name -> other.schema().find(name).map(DataClass::definition).ifPresent(all::add));
         flows.forEach(name -> Optional.ofNullable(other.flows().get(name))
                 .map(CatalogSnapshot.FlowVersion::flow)
                 .ifPresent(all::add));
@@ -85,9 +85,9 @@ public final class Dependencies {
     }
 
     private void addClass(@Nullable String name) {
-        snapshot.schema().find(name).filter(table -> !table.isBuiltIn()).ifPresent(table -> {
-            if (classes.add(table.name()))
-                table.definition().properties().forEach(property -> addClass(property.objectClass()));
+        snapshot.schema().find(name).filter(dataClass -> !dataClass.isBuiltIn()).ifPresent(dataClass -> {
+            if (classes.add(dataClass.name()))
+                dataClass.definition().properties().forEach(property -> addClass(property.objectClass()));
         });
     }
 

@@ -1,7 +1,7 @@
 package dev.sluice.flow;
 
 import dev.sluice.access.User;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
@@ -132,7 +132,7 @@ public record FlowContext(
         return names;
     }
 
-    public Optional<ClassTable> classOf(String dataSource) {
+    public Optional<DataClass> classOf(String dataSource) {
         return Named.find(locals.all(Locals::dataSources), dataSource)
                 .flatMap(source -> catalog.schema().find(source.objectClass().name()));
     }

@@ -7,7 +7,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.text.PassageSplitter;
 import dev.sluice.data.text.SearchTerms;
 import dev.sluice.flow.CatalogSnapshot;
@@ -51,13 +51,13 @@ final class Indexer implements AutoCloseable {
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
     /** Those that only a draft or a person has searched, by their ids. */
-    private final Cache<String, ClassTable> asked =
+    private final Cache<String, DataClass> asked =
             Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
 
     private final Database database;
     private final Catalog catalog;
     private final Embeddings embeddings;
-    private volatile Map.Entry<Long, List<ClassTable>> published = Map.entry(-1L, List.of());
+    private volatile Map.Entry<Long, List<DataClass>> published = Map.entry(-1L, List.of());
     private volatile @Nullable String trouble;
 
     Indexer(Database database, Catalog catalog, Embeddings embeddings, PeriodicTasks periodicTasks) {
@@ -76,8 +76,8 @@ final class Indexer implements AutoCloseable {
     }
 
     /** Whether a published agent searches it. */
-    boolean isInUse(ClassTable table) {
-        return inUse().stream().anyMatch(one -> one.id().equals(table.id()));
+    boolean isInUse(DataClass dataClass) {
+        return inUse().stream().anyMatch(one -> one.id().equals(dataClass.id()));
     }
 
     /** Why the embeddings model last failed here, if it has not worked since. */
@@ -85,7 +85,7 @@ final class Indexer implements AutoCloseable {
         return Optional.ofNullable(trouble);
     }
 
-    private List<ClassTable> inUse() {
+    private List<DataClass> inUse() {
         CatalogSnapshot snapshot = catalog.snapshot();
         if (published.getKey() != snapshot.revision())
             published = Map.entry(
@@ -99,46 +99,46 @@ final class Indexer implements AutoCloseable {
         return published.getValue();
     }
 
-    private Collection<ClassTable> wanted() {
-        Map<String, ClassTable> all = new HashMap<>(asked.asMap());
-        inUse().forEach(table -> all.put(table.id(), table));
+    private Collection<DataClass> wanted() {
+        Map<String, DataClass> all = new HashMap<>(asked.asMap());
+        inUse().forEach(dataClass -> all.put(dataClass.id(), dataClass));
         return all.values();
     }
 
     /** Keeps up with its files for a while. */
-    void askFor(ClassTable table, boolean atOnce) {
-        asked.put(table.id(), table);
-        if (atOnce) start(table);
+    void askFor(DataClass dataClass, boolean atOnce) {
+        asked.put(dataClass.id(), dataClass);
+        if (atOnce) start(dataClass);
     }
 
     /** A few files at a time, so that one large class doesn't keep the others waiting. */
-    private void start(ClassTable table) {
-        if (reader.isShutdown() || !busy.add(table.id())) return;
-        reader.execute(() -> PeriodicTasks.surviving("index the files of " + table.name(), () -> {
+    private void start(DataClass dataClass) {
+        if (reader.isShutdown() || !busy.add(dataClass.id())) return;
+        reader.execute(() -> PeriodicTasks.surviving("index the files of " + dataClass.name(), () -> {
             List<UUID> some;
             try {
                 some = database.sql()
                         .select(FILES.ID)
                         .from(FILES)
                         .where(
-                                FILES.CLASS_ID.eq(table.id()),
+                                FILES.CLASS_ID.eq(dataClass.id()),
                                 FILES.OBJECT_ID.isNotNull(),
                                 DSL.not(DSL.condition(FILES.INDEXED)))
                         .limit(FILES_AT_A_TIME)
                         .fetch(FILES.ID);
-                some.forEach(file -> index(table, file));
+                some.forEach(file -> index(dataClass, file));
             } finally {
-                busy.remove(table.id());
+                busy.remove(dataClass.id());
             }
-            if (some.size() == FILES_AT_A_TIME) start(table);
+            if (some.size() == FILES_AT_A_TIME) start(dataClass);
         }));
     }
 
-    private void index(ClassTable table, UUID file) {
+    private void index(DataClass dataClass, UUID file) {
         database.sql()
                 .fetchOptional(
                         "select t.name, t.\"mimeType\", f.content from files f join {0} t on t.id = f.object_id where f.id = {1} and not f.indexed",
-                        table.table(), DSL.val(file))
+                        dataClass.table(), DSL.val(file))
                 .map(row ->
                         new FileContent(row.get(0, String.class), row.get(1, String.class), row.get(2, byte[].class)))
                 .ifPresent(content -> {
@@ -148,7 +148,7 @@ final class Indexer implements AutoCloseable {
                     } catch (RuntimeException | OutOfMemoryError unreadable) {
                         // Whatever a parser makes of a file, it must not be tried again and again.
                         store(
-                                table,
+                                dataClass,
                                 file,
                                 "",
                                 List.of(),
@@ -157,12 +157,12 @@ final class Indexer implements AutoCloseable {
                                         : "It is damaged or too large, so it can't be opened.");
                         return;
                     }
-                    store(table, file, content.name().replaceFirst("\\.\\w+$", ""), pieces, null);
+                    store(dataClass, file, content.name().replaceFirst("\\.\\w+$", ""), pieces, null);
                 });
     }
 
     private void store(
-            ClassTable table, UUID file, String title, List<PassageSplitter.Piece> pieces, @Nullable String why) {
+            DataClass dataClass, UUID file, String title, List<PassageSplitter.Piece> pieces, @Nullable String why) {
         database.transaction(sql -> {
             boolean isFirst = sql.update(FILES)
                             .set(FILES.INDEXED, true)
@@ -175,7 +175,7 @@ final class Indexer implements AutoCloseable {
                         .execute(
                                 "insert into passages (file_id, class_id, page, heading, text, words) values ({0}, {1}, {2}, {3}, {4}, {5})",
                                 DSL.val(file),
-                                DSL.val(table.id()),
+                                DSL.val(dataClass.id()),
                                 DSL.val(piece.page()),
                                 DSL.val(piece.heading()),
                                 DSL.val(piece.text()),
@@ -190,14 +190,14 @@ final class Indexer implements AutoCloseable {
         try {
             for (boolean more = true; more; ) {
                 more = false;
-                for (ClassTable table : wanted()) more |= embedSome(table, model);
+                for (DataClass dataClass : wanted()) more |= embedSome(dataClass, model);
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private boolean embedSome(ClassTable table, Model model) throws InterruptedException {
+    private boolean embedSome(DataClass dataClass, Model model) throws InterruptedException {
         String space = Embeddings.spaceOf(model);
         OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);
         var claimed = database.sql()
@@ -207,7 +207,7 @@ final class Indexer implements AutoCloseable {
                         .from(PASSAGES)
                         // As two ranges, which the index can serve.
                         .where(
-                                PASSAGES.CLASS_ID.eq(table.id()),
+                                PASSAGES.CLASS_ID.eq(dataClass.id()),
                                 PASSAGES.EMBEDDED_BY.lt(space).or(PASSAGES.EMBEDDED_BY.gt(space)),
                                 PASSAGES.EMBED_AT.le(now))
                         .limit(PASSAGES_AT_A_TIME)

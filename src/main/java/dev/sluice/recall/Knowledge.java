@@ -62,7 +62,7 @@ public class Knowledge {
         Optional<Model> model = Indexer.embeddingsModel(snapshot);
         return new Status(
                 passages.progress(model.map(Embeddings::spaceOf).orElse("")),
-                indexer.isInUse(passages.table()),
+                indexer.isInUse(passages.dataClass()),
                 model.map(Model::name).orElse(null),
                 indexer.trouble()
                         .filter(_ -> model.isPresent() && caller.builds())
@@ -73,7 +73,7 @@ public class Knowledge {
     public Passage.Found tryOut(User caller, String className, String question) throws InterruptedException {
         Schema schema = catalog.snapshot().schema();
         Passages passages = data.passagesDirectly(caller, schema, className);
-        if (!passages.table().isEditedBy(caller))
+        if (!passages.dataClass().isEditedBy(caller))
             throw Failure.permission(
                     "Only an editor of the class %s may search its passages here.".formatted(className));
         if (question.isBlank() || question.length() > Passage.MAX_QUESTION)
@@ -117,7 +117,7 @@ public class Knowledge {
         Instant end = Instant.now().plus(PATIENCE);
         for (long pauseMs = 10; ; pauseMs *= 2) {
             int waiting = passages.notIndexed();
-            indexer.askFor(passages.table(), waiting > 0);
+            indexer.askFor(passages.dataClass(), waiting > 0);
             if (waiting == 0 || Instant.now().plusMillis(pauseMs).isAfter(end)) return waiting;
             Thread.sleep(pauseMs);
         }

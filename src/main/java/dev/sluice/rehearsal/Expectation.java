@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
@@ -82,9 +82,9 @@ public record Expectation(
 
         /** With its values as the class stores them, so that 5 is found in a decimal, and a date in any spelling. */
         Changed in(Schema schema) {
-            ClassTable table = schema.find(objectClass)
+            DataClass dataClass = schema.find(objectClass)
                     .orElseThrow(() -> Failure.validation("There is no class %s.".formatted(Json.quoted(objectClass))));
-            return new Changed(objectClass, op, table.accept(values, ValueType.Spelling.TEXT_TOO), count);
+            return new Changed(objectClass, op, dataClass.accept(values, ValueType.Spelling.TEXT_TOO), count);
         }
     }
 

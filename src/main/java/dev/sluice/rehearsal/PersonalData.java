@@ -23,14 +23,15 @@ final class PersonalData {
         BiConsumer<String, JsonNode> look = (objectClass, object) -> context.catalog()
                 .schema()
                 .find(objectClass)
-                .ifPresent(table -> table.definition().properties().stream()
+                .ifPresent(dataClass -> dataClass.definition().properties().stream()
                         .filter(property -> property.gdpr() != null && object.hasNonNull(property.name()))
-                        .forEach(property -> found.add(table.name() + "." + property.name())));
+                        .forEach(property -> found.add(dataClass.name() + "." + property.name())));
         recording
                 .params()
                 .objects()
                 .forEach((source, objects) -> context.classOf(source)
-                        .ifPresent(table -> objects.forEach(tracked -> look.accept(table.name(), tracked.object()))));
+                        .ifPresent(dataClass ->
+                                objects.forEach(tracked -> look.accept(dataClass.name(), tracked.object()))));
         recording
                 .exchanges()
                 .forEach(exchange -> Json.of(exchange.answer()).forEach(item -> {

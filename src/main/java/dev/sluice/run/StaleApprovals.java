@@ -44,16 +44,16 @@ final class StaleApprovals {
         return updates.stream()
                 .findFirst()
                 .flatMap(first -> schema.find(first.objectClass()))
-                .flatMap(table -> {
+                .flatMap(dataClass -> {
                     Map<String, JsonNode> stored = data
                             .insideFlow(users.admin().unrestricted(), schema)
                             .find(Query.byIds(
-                                    table, updates.stream().map(Change::id).toList()))
+                                    dataClass, updates.stream().map(Change::id).toList()))
                             .stream()
                             .collect(
                                     Collectors.toMap(object -> object.path("id").stringValue(), object -> object));
                     return updates.stream()
-                            .filter(_ -> !table.isBuiltIn())
+                            .filter(_ -> !dataClass.isBuiltIn())
                             .flatMap(change -> reason(change, stored.get(change.id())).stream())
                             .findFirst();
                 })

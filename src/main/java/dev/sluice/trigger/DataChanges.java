@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.data.Change;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.RunOrigin;
@@ -56,31 +56,31 @@ final class DataChanges implements ChangeListener {
         for (ActiveTrigger active : registry.all()) {
             if (!(active.trigger() instanceof DataChange trigger) || active.state() == AutomationState.ARCHIVED)
                 continue;
-            ClassTable table = active.context()
+            DataClass dataClass = active.context()
                     .catalog()
                     .schema()
                     .find(trigger.objectClass().name())
                     .orElse(null);
             // By the class's id, as a run keeps the names that it started with.
             List<Change> awaited = changes.stream()
-                    .filter(change -> table != null
-                            && schema.get(change.objectClass()).id().equals(table.id())
+                    .filter(change -> dataClass != null
+                            && schema.get(change.objectClass()).id().equals(dataClass.id())
                             && trigger.on().stream()
                                     .anyMatch(op -> op.toString().equals(change.op())))
                     .toList();
             awaited.stream()
-                    .map(change -> change.following(schema.get(change.objectClass()), requireNonNull(table)))
+                    .map(change -> change.following(schema.get(change.objectClass()), requireNonNull(dataClass)))
                     .gather(java.util.stream.Gatherers.windowFixed(AT_A_TIME))
                     .forEach(some -> runner.queue(
                             transaction,
-                            new Firing(active, trigger, requireNonNull(table), transaction, cause).starts(some)));
+                            new Firing(active, trigger, requireNonNull(dataClass), transaction, cause).starts(some)));
         }
     }
 
     private final class Firing {
         private final ActiveTrigger active;
         private final DataChange trigger;
-        private final ClassTable table;
+        private final DataClass dataClass;
         private final DSLContext transaction;
         private final @Nullable Cause cause;
         private final Schema schema;
@@ -88,12 +88,12 @@ final class DataChanges implements ChangeListener {
         Firing(
                 ActiveTrigger active,
                 DataChange trigger,
-                ClassTable table,
+                DataClass dataClass,
                 DSLContext transaction,
                 @Nullable Cause cause) {
             this.active = active;
             this.trigger = trigger;
-            this.table = table;
+            this.dataClass = dataClass;
             this.transaction = transaction;
             this.cause = cause;
             schema = active.context().catalog().schema();
@@ -105,13 +105,13 @@ final class DataChanges implements ChangeListener {
                 return active.account() == null
                         ? List.of()
                         : List.of(active.unattended(
-                                origin(table.name() + " changed", Map.of()), () -> Arguments.NOTHING));
+                                origin(dataClass.name() + " changed", Map.of()), () -> Arguments.NOTHING));
             Predicate<JsonNode> wanted;
             try {
-                RunAs.missingGrant(active.requireAccount(), table).ifPresent(why -> {
+                RunAs.missingGrant(active.requireAccount(), dataClass).ifPresent(why -> {
                     throw Failure.permission(why);
                 });
-                Filter filter = FilterReader.of(schema.vocabulary(table.definition()))
+                Filter filter = FilterReader.of(schema.vocabulary(dataClass.definition()))
                         .in(active.zone())
                         .filter(
                                 Conditions.require(
@@ -142,17 +142,17 @@ final class DataChanges implements ChangeListener {
                                 .set(
                                         "before",
                                         change.before().isObject() && wasReadable.test(change.before())
-                                                ? table.withFlags(change.before())
+                                                ? dataClass.withFlags(change.before())
                                                 : Json.NULL);
                         return active.unattended(
-                                origin("%s %sd".formatted(table.name(), change.op()), Map.of("$change", about)),
+                                origin("%s %sd".formatted(dataClass.name(), change.op()), Map.of("$change", about)),
                                 () -> params(change.object()));
                     })
                     .toList();
         }
 
         private Predicate<JsonNode> showing(Filter filter, List<JsonNode> objects) {
-            return data.showing(active.requireAccount(), schema, table, filter, objects, transaction);
+            return data.showing(active.requireAccount(), schema, dataClass, filter, objects, transaction);
         }
 
         private RunOrigin origin(String words, Map<String, JsonNode> names) {
@@ -168,7 +168,7 @@ final class DataChanges implements ChangeListener {
             ObjectNode given = Json.object();
             Named.find(action.params(), name)
                     .ifPresent(param -> given.set(
-                            name, param.type() == Type.REFERENCE ? object.get("id") : table.withFlags(object)));
+                            name, param.type() == Type.REFERENCE ? object.get("id") : dataClass.withFlags(object)));
             Arguments params = ArgumentReader.fromOutside(
                             action,
                             schema,

@@ -1,6 +1,6 @@
 package dev.sluice.upgrade;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.CheckedFlow;
@@ -139,7 +139,7 @@ final class BehaviourChanges {
     }
 
     private static boolean readsWithoutAGrant(FlowContext context) {
-        Stream<ClassTable> watched = Shapes.all(
+        Stream<DataClass> watched = Shapes.all(
                         DataChange.class, context.action().triggers())
                 .flatMap(trigger ->
                         context.catalog().schema().find(trigger.objectClass().name()).stream());
@@ -151,8 +151,8 @@ final class BehaviourChanges {
                 .filter(role -> !role.equals("admin"))
                 .toList();
         return Stream.concat(RunAs.readIn(context), watched)
-                .filter(table -> !table.isBuiltIn())
-                .anyMatch(table -> !table.definition().permissions().stream()
+                .filter(dataClass -> !dataClass.isBuiltIn())
+                .anyMatch(dataClass -> !dataClass.definition().permissions().stream()
                         .filter(grant -> grant.operations().contains(Grant.Operation.READ))
                         .map(Grant::role)
                         .toList()

@@ -63,7 +63,7 @@ record PublishedFlow(
     Stream<Property> properties() {
         return Shapes.all(ClassRef.class, version.flow())
                 .flatMap(used -> snapshot.schema().find(used.name()).stream())
-                .flatMap(table -> table.definition().properties().stream());
+                .flatMap(dataClass -> dataClass.definition().properties().stream());
     }
 
     Stream<Model> models() {

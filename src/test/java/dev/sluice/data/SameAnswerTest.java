@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.local.DataSource;
@@ -72,17 +72,17 @@ class SameAnswerTest {
                 .addAll(Stream.generate(item).limit(random.nextInt(most + 1)).toList());
     }
 
-    private ClassTable fill(String name, int objects) {
-        ClassTable table = App.bean(Catalog.class).snapshot().schema().get(name);
+    private DataClass fill(String name, int objects) {
+        DataClass dataClass = App.bean(Catalog.class).snapshot().schema().get(name);
         for (int i = 0; i < objects; i++) {
             ObjectNode object = Json.object();
-            table.definition().properties().stream()
+            dataClass.definition().properties().stream()
                     .filter(_ -> random.nextInt(5) > 0)
                     .forEach(property -> object.set(
                             property.name(), property.list() ? some(() -> sample(property), 3) : sample(property)));
             ADMIN.post("classes/" + name + "/objects", object).ok();
         }
-        return table;
+        return dataClass;
     }
 
     private static ArrayNode everyType() {
@@ -123,9 +123,9 @@ class SameAnswerTest {
 
     @Test
     void inMemoryAndInSql() {
-        ClassTable owners = fill(App.objectClass("{properties: " + everyType() + "}"), 8);
+        DataClass owners = fill(App.objectClass("{properties: " + everyType() + "}"), 8);
         samples.put("reference", Json.of(Documents.each(ADMIN.objects(owners.name()), "id")));
-        ClassTable things = fill(
+        DataClass things = fill(
                 App.objectClass("{properties: "
                         + everyType().add(json("{name: 'owner', type: 'reference', class: '%s'}", owners.name()))
                         + "}"),

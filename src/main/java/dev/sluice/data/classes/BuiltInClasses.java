@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /** The classes that Sluice has by itself. Of these, only messages can be in a data source; the rest are behind their tools. */
 public final class BuiltInClasses {
     /** Its owner is a user's or a guest's id, or empty where it is shared. */
-    public static final ClassTable MEMORY = table("$Memory", "memories", """
+    public static final DataClass MEMORY = table("$Memory", "memories", """
             [{ "name": "namespace", "type": "string" },
              { "name": "owner", "type": "string" },
              { "name": "account", "type": "string" },
@@ -24,45 +24,47 @@ public final class BuiltInClasses {
              { "name": "expires", "type": "datetime" }]""");
 
     /** Its texts are objects of their own, so that a list of skills is small. */
-    public static final ClassTable SKILL = table("$Skill", "skills", """
+    public static final DataClass SKILL = table("$Skill", "skills", """
             [{ "name": "name", "type": "string" },
              { "name": "description", "type": "string" },
              { "name": "open", "type": "boolean" },
              { "name": "files", "type": "string", "list": true },
              { "name": "frontmatter", "type": "json" }]""");
 
-    public static final ClassTable SKILL_TEXT = table("$SkillText", "skill_texts", """
+    public static final DataClass SKILL_TEXT = table("$SkillText", "skill_texts", """
             [{ "name": "skill", "type": "string" },
              { "name": "path", "type": "string" },
              { "name": "text", "type": "string" }]""");
 
     private BuiltInClasses() {}
 
-    static ClassTable table(String name, String id, String declared) {
+    static DataClass table(String name, String id, String declared) {
         List<Property> properties = Json.parse(declared)
                 .valueStream()
                 .map(property -> Shapes.read(Property.class, property))
                 .toList();
-        return new ClassTable(
+        return new DataClass(
                 id,
                 new ObjectClass(name, null, null, null, false, properties, List.of(), List.of(), List.of()),
                 properties.stream().collect(Collectors.toMap(Property::name, Property::name)),
                 List.of());
     }
 
-    static Optional<ClassTable> find(String name) {
+    static Optional<DataClass> find(String name) {
         return Named.find(List.of(MessageClass.TABLE, MEMORY, SKILL, SKILL_TEXT), name);
     }
 
     /** What a user reaches of one. Not even an admin reaches someone else's conversations, or their personal memory. */
-    public static Filter reach(ClassTable table, User user) {
+    public static Filter reach(DataClass dataClass, User user) {
         String id = user.id().toString();
-        if (table.equals(MessageClass.TABLE)) return Filter.Test.in(ObjectClass.CREATED_BY, List.of(id));
-        return table.equals(MEMORY) ? Filter.Test.in(MEMORY.writable("owner"), List.of("", id)) : Filter.everything();
+        if (dataClass.equals(MessageClass.TABLE)) return Filter.Test.in(ObjectClass.CREATED_BY, List.of(id));
+        return dataClass.equals(MEMORY)
+                ? Filter.Test.in(MEMORY.writable("owner"), List.of("", id))
+                : Filter.everything();
     }
 
     /** An object's id follows from what names it, so that there can be no second one. */
-    public static UUID idOf(ClassTable table, String... names) {
-        return UUID.nameUUIDFromBytes((table.name() + Json.text(names)).getBytes(UTF_8));
+    public static UUID idOf(DataClass dataClass, String... names) {
+        return UUID.nameUUIDFromBytes((dataClass.name() + Json.text(names)).getBytes(UTF_8));
     }
 }

@@ -24,7 +24,7 @@ public record Grant(
         JsonNode where) {
 
     /** The references that its condition follows. Where a binding could name any, all of the class's. */
-    public Stream<Typed> hops(ClassTable table, Schema schema) {
+    public Stream<Typed> hops(DataClass dataClass, Schema schema) {
         List<JsonNode> paths = where.findValues("property");
         boolean open = Binding.isBound(where)
                 || Stream.concat(
@@ -32,10 +32,10 @@ public record Grant(
                                 Stream.concat(Stream.of(where), where.findValues("any").stream())
                                         .flatMap(list -> Stream.concat(Stream.of(list), list.valueStream())))
                         .anyMatch(Binding::isBound);
-        if (open) return table.allProperties().stream().map(Typed.class::cast);
+        if (open) return dataClass.allProperties().stream().map(Typed.class::cast);
         return paths.stream().flatMap(path -> {
             try {
-                return PropertyPath.read(path, schema.vocabulary(table.definition())).steps().reversed().stream()
+                return PropertyPath.read(path, schema.vocabulary(dataClass.definition())).steps().reversed().stream()
                         .skip(1);
             } catch (Failure _) {
                 return Stream.empty(); // the class's own check names it

@@ -34,102 +34,104 @@ public final class Migration {
     }
 
     /** Gives the classes as they are now stored, or throws a conflict that names each property whose values are in the way. */
-    public List<ClassTable> run(Map<String, ClassTable> changedByPlace) {
+    public List<DataClass> run(Map<String, DataClass> changedByPlace) {
         // All tables first, as classes may refer to each other.
         changedByPlace.values().stream()
-                .filter(table -> before.same(table).isEmpty())
+                .filter(dataClass -> before.same(dataClass).isEmpty())
                 .forEach(this::create);
-        List<ClassTable> altered = changedByPlace.entrySet().stream()
+        List<DataClass> altered = changedByPlace.entrySet().stream()
                 .map(changed -> alter(changed.getKey(), changed.getValue()))
                 .toList();
-        for (ClassTable table : before.classes()) if (after.same(table).isEmpty()) drop(table);
+        for (DataClass dataClass : before.classes()) if (after.same(dataClass).isEmpty()) drop(dataClass);
         problems.throwAs(Failure.CONFLICT);
         return altered;
     }
 
-    private void create(ClassTable table) {
+    private void create(DataClass dataClass) {
         sql.execute("""
                 create table {0} (id uuid primary key, "createdAt" timestamptz not null, "updatedAt" timestamptz not null,
-                                  "createdBy" text not null, "updatedBy" text not null)""", table.table());
-        sql.execute("create index on {0} (\"createdAt\", id)", table.table());
+                                  "createdBy" text not null, "updatedBy" text not null)""", dataClass.table());
+        sql.execute("create index on {0} (\"createdAt\", id)", dataClass.table());
         // Most row grants are about who made the object.
-        sql.execute("create index on {0} (\"createdBy\", \"createdAt\", id)", table.table());
+        sql.execute("create index on {0} (\"createdBy\", \"createdAt\", id)", dataClass.table());
     }
 
-    private void drop(ClassTable table) {
-        long objects = count(table, DSL.trueCondition());
+    private void drop(DataClass dataClass) {
+        long objects = count(dataClass, DSL.trueCondition());
         if (objects > 0 && !mayDrop)
             problems.add(
                     "",
                     "%s has %s. To delete them, use drop=true."
-                            .formatted(table.name(), Texts.count(objects, "object")));
-        else sql.execute("drop table {0} cascade", table.table());
+                            .formatted(dataClass.name(), Texts.count(objects, "object")));
+        else sql.execute("drop table {0} cascade", dataClass.table());
     }
 
-    private ClassTable alter(String place, ClassTable table) {
-        Optional<ClassTable> earlier = before.same(table);
-        if (table.isFile() != earlier.filter(ClassTable::isFile).isPresent())
-            problems.catching(place + "/file", () -> setFile(table));
+    private DataClass alter(String place, DataClass dataClass) {
+        Optional<DataClass> earlier = before.same(dataClass);
+        if (dataClass.isFile() != earlier.filter(DataClass::isFile).isPresent())
+            problems.catching(place + "/file", () -> setFile(dataClass));
         earlier.ifPresent(old -> old.definition().properties().stream()
-                .filter(property -> table.counterpart(old, property).isEmpty())
+                .filter(property -> dataClass.counterpart(old, property).isEmpty())
                 .forEach(property -> dropColumn(place + "/properties", old, property)));
-        List<Property> properties = table.definition().properties();
-        ClassTable altered = table;
+        List<Property> properties = dataClass.definition().properties();
+        DataClass altered = dataClass;
         for (int i = 0; i < properties.size(); i++) {
             Property now = properties.get(i);
-            Property was = earlier.flatMap(old -> old.counterpart(table, now)).orElse(null);
+            Property was =
+                    earlier.flatMap(old -> old.counterpart(dataClass, now)).orElse(null);
             // Under a new name, a run that began before the change can't write or read the column as its old type.
-            ClassTable next = was == null || stillFits(was, now) ? altered : altered.withNewColumn(now);
-            problems.catching(place + "/properties/" + i, () -> change(next, was, now, table.column(now)));
+            DataClass next = was == null || stillFits(was, now) ? altered : altered.withNewColumn(now);
+            problems.catching(place + "/properties/" + i, () -> change(next, was, now, dataClass.column(now)));
             altered = next;
         }
         return altered;
     }
 
-    private void setFile(ClassTable table) {
-        if (count(table, DSL.trueCondition()) > 0)
+    private void setFile(DataClass dataClass) {
+        if (count(dataClass, DSL.trueCondition()) > 0)
             throw Failure.conflict(
-                    "%s has objects, so it can't become or stop being a file class.".formatted(table.name()));
+                    "%s has objects, so it can't become or stop being a file class.".formatted(dataClass.name()));
         for (Property fact : ObjectClass.FILE_FACTS) {
-            String change = table.isFile()
+            String change = dataClass.isFile()
                     ? "add column {1} %s not null".formatted(Columns.sqlType(fact.valueType()))
                     : "drop column {1}";
-            sql.execute("alter table {0} " + change, table.table(), DSL.name(fact.name()));
+            sql.execute("alter table {0} " + change, dataClass.table(), DSL.name(fact.name()));
         }
     }
 
-    private void dropColumn(String place, ClassTable table, Property property) {
-        long values = count(table, column(table, property).isNotNull());
+    private void dropColumn(String place, DataClass dataClass, Property property) {
+        long values = count(dataClass, column(dataClass, property).isNotNull());
         if (values > 0 && !mayDrop) {
             problems.add(
                     place,
                     "Leaving out %s.%s would drop %s. If it has a new name, say renamedFrom; to drop them, use drop=true."
-                            .formatted(table.name(), property.name(), Texts.count(values, "stored value")));
+                            .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")));
         }
-        sql.execute("alter table {0} drop column {1} cascade", table.table(), column(table, property));
+        sql.execute("alter table {0} drop column {1} cascade", dataClass.table(), column(dataClass, property));
     }
 
-    private void change(ClassTable table, @Nullable Property was, Property now, String oldColumn) {
-        org.jooq.Field<Object> column = column(table, now);
+    private void change(DataClass dataClass, @Nullable Property was, Property now, String oldColumn) {
+        org.jooq.Field<Object> column = column(dataClass, now);
         boolean converts = !oldColumn.equals(column.getName());
         if (was == null)
-            sql.execute("alter table {0} add column {1} " + Columns.sqlType(now.valueType()), table.table(), column);
-        else if (converts) new TypeConversion(sql, after, table, was, now).run(oldColumn, mayDrop);
+            sql.execute(
+                    "alter table {0} add column {1} " + Columns.sqlType(now.valueType()), dataClass.table(), column);
+        else if (converts) new TypeConversion(sql, after, dataClass, was, now).run(oldColumn, mayDrop);
         // A new or converted column has no constraints yet.
         Predicate<Predicate<Property>> had = flag -> was != null && !converts && flag.test(was);
 
-        if (was == null || (now.required() && !had.test(Property::required))) fillWithDefault(table, now);
+        if (was == null || (now.required() && !had.test(Property::required))) fillWithDefault(dataClass, now);
         // A table can't be altered while checks of its rows are still due.
         sql.execute("set constraints all immediate");
-        if (now.required() != had.test(Property::required)) setRequired(table, now);
-        if (now.unique() != had.test(Property::unique)) setUnique(table, now);
-        if (isIndexed(now) != had.test(Migration::isIndexed)) setIndexed(table, now);
-        if (now.searchable() != had.test(Property::searchable)) setSearchable(table, now);
+        if (now.required() != had.test(Property::required)) setRequired(dataClass, now);
+        if (now.unique() != had.test(Property::unique)) setUnique(dataClass, now);
+        if (isIndexed(now) != had.test(Migration::isIndexed)) setIndexed(dataClass, now);
+        if (now.searchable() != had.test(Property::searchable)) setSearchable(dataClass, now);
         if (now.type() == Type.REFERENCE && !now.list() && !had.test(_ -> true)) {
             // Deferred, so that objects which refer to each other can be saved in any order.
             sql.execute(
                     "alter table {0} add constraint {1} foreign key ({2}) references {3} deferrable initially deferred",
-                    table.table(),
+                    dataClass.table(),
                     DSL.name(column.getName() + "_refers"),
                     column,
                     after.target(now).table());
@@ -153,38 +155,40 @@ public final class Migration {
         return property.indexed() || property.type() == Type.REFERENCE;
     }
 
-    private void fillWithDefault(ClassTable table, Property property) {
+    private void fillWithDefault(DataClass dataClass, Property property) {
         JsonNode value = property.initialValue();
         if (value.isNull()) return;
         if (property.type() == Type.REFERENCE)
-            new TypeConversion(sql, after, table, property, property).requireTargets(value);
+            new TypeConversion(sql, after, dataClass, property, property).requireTargets(value);
         sql.execute(
                 "update {0} set {1} = (select v from json_to_record({2}) as r(v %s)) where {1} is null"
                         .formatted(Columns.sqlType(property.valueType())),
-                table.table(),
-                column(table, property),
+                dataClass.table(),
+                column(dataClass, property),
                 DSL.val(Database.json(Json.object().set("v", Columns.toStored(property, value)))));
     }
 
-    private void setRequired(ClassTable table, Property property) {
-        long unset = property.required() ? count(table, column(table, property).isNull()) : 0;
+    private void setRequired(DataClass dataClass, Property property) {
+        long unset = property.required()
+                ? count(dataClass, column(dataClass, property).isNull())
+                : 0;
         if (unset > 0) {
             throw Failure.conflict("%s can't be required: it is unset in %s. Give it a default, or set it there first."
                     .formatted(property.name(), Texts.count(unset, "object")));
         }
         sql.execute(
                 "alter table {0} alter column {1} %s not null".formatted(property.required() ? "set" : "drop"),
-                table.table(),
-                column(table, property));
+                dataClass.table(),
+                column(dataClass, property));
     }
 
-    private void setUnique(ClassTable table, Property property) {
-        org.jooq.Field<Object> column = column(table, property);
+    private void setUnique(DataClass dataClass, Property property) {
+        org.jooq.Field<Object> column = column(dataClass, property);
         org.jooq.Name constraint = DSL.name(column.getName() + "_unique");
         if (!property.unique()) {
-            sql.execute("alter table {0} drop constraint {1}", table.table(), constraint);
+            sql.execute("alter table {0} drop constraint {1}", dataClass.table(), constraint);
         } else if (sql.fetchExists(DSL.selectOne()
-                .from(table.table())
+                .from(dataClass.table())
                 .where(column.isNotNull())
                 .groupBy(column)
                 .having(DSL.count().gt(1)))) {
@@ -192,40 +196,42 @@ public final class Migration {
         } else {
             // Checked when a statement ends, so that two objects can swap values.
             sql.execute(
-                    "alter table {0} add constraint {1} unique ({2}) deferrable", table.table(), constraint, column);
+                    "alter table {0} add constraint {1} unique ({2}) deferrable",
+                    dataClass.table(), constraint, column);
         }
     }
 
-    private void setIndexed(ClassTable table, Property property) {
-        org.jooq.Field<Object> column = column(table, property);
+    private void setIndexed(DataClass dataClass, Property property) {
+        org.jooq.Field<Object> column = column(dataClass, property);
         String index = column.getName() + "_index";
         if (!isIndexed(property)) sql.execute("drop index {0}", DSL.name("objects", index));
         else if (property.list())
-            sql.execute("create index {0} on {1} using gin ({2})", DSL.name(index), table.table(), column);
+            sql.execute("create index {0} on {1} using gin ({2})", DSL.name(index), dataClass.table(), column);
         // With the creation order in it, a filtered page is read straight off the index.
-        else sql.execute("create index {0} on {1} ({2}, \"createdAt\", id)", DSL.name(index), table.table(), column);
+        else
+            sql.execute("create index {0} on {1} ({2}, \"createdAt\", id)", DSL.name(index), dataClass.table(), column);
     }
 
-    private void setSearchable(ClassTable table, Property property) {
-        org.jooq.Name words = DSL.name(Columns.wordsColumn(table.column(property)));
+    private void setSearchable(DataClass dataClass, Property property) {
+        org.jooq.Name words = DSL.name(Columns.wordsColumn(dataClass.column(property)));
         if (!property.searchable()) {
-            sql.execute("alter table {0} drop column {1}", table.table(), words);
+            sql.execute("alter table {0} drop column {1}", dataClass.table(), words);
             return;
         }
-        org.jooq.Field<?> text = DSL.field("left({0}, %d)".formatted(SEARCHED_CHARACTERS), column(table, property));
+        org.jooq.Field<?> text = DSL.field("left({0}, %d)".formatted(SEARCHED_CHARACTERS), column(dataClass, property));
         sql.execute(
                 "alter table {0} add column {1} tsvector generated always as (to_tsvector('simple', {2})) stored",
-                table.table(), words, Columns.words(text));
-        sql.execute("create index on {0} using gin ({1})", table.table(), words);
+                dataClass.table(), words, Columns.words(text));
+        sql.execute("create index on {0} using gin ({1})", dataClass.table(), words);
     }
 
     /** Under the lock that the change will take anyway, so that no write slips in between the count and the change. */
-    private long count(ClassTable table, org.jooq.Condition condition) {
-        sql.execute("lock table {0} in access exclusive mode", table.table());
-        return sql.fetchCount(DSL.table(table.table()), condition);
+    private long count(DataClass dataClass, org.jooq.Condition condition) {
+        sql.execute("lock table {0} in access exclusive mode", dataClass.table());
+        return sql.fetchCount(DSL.table(dataClass.table()), condition);
     }
 
-    private static org.jooq.Field<Object> column(ClassTable table, Property property) {
-        return DSL.field(DSL.name(table.column(property)));
+    private static org.jooq.Field<Object> column(DataClass dataClass, Property property) {
+        return DSL.field(DSL.name(dataClass.column(property)));
     }
 }

@@ -21,18 +21,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Every class, at one moment. */
 public final class Schema {
-    private final Map<String, ClassTable> byName = new TreeMap<>();
+    private final Map<String, DataClass> byName = new TreeMap<>();
 
     private final List<Unreadable> unreadable;
 
-    public Schema(Collection<ClassTable> classes) {
+    public Schema(Collection<DataClass> classes) {
         this(classes, List.of());
     }
 
     /** @param unreadable those among the classes that were only partly read */
-    public Schema(Collection<ClassTable> classes, List<Unreadable> unreadable) {
+    public Schema(Collection<DataClass> classes, List<Unreadable> unreadable) {
         this.unreadable = unreadable;
-        classes.forEach(table -> byName.put(table.name(), table));
+        classes.forEach(dataClass -> byName.put(dataClass.name(), dataClass));
     }
 
     /** What a data source can hold: the classes, and messages. */
@@ -42,19 +42,19 @@ public final class Schema {
     }
 
     /** Without the built-in ones. */
-    public Collection<ClassTable> classes() {
+    public Collection<DataClass> classes() {
         return Collections.unmodifiableCollection(byName.values());
     }
 
-    public Optional<ClassTable> find(@Nullable String name) {
+    public Optional<DataClass> find(@Nullable String name) {
         if (name == null) return Optional.empty();
         return name.startsWith("$") ? BuiltInClasses.find(name) : Optional.ofNullable(byName.get(name));
     }
 
     /** Whatever it has been renamed to. */
-    public Optional<ClassTable> same(ClassTable table) {
+    public Optional<DataClass> same(DataClass dataClass) {
         return byName.values().stream()
-                .filter(other -> other.id().equals(table.id()))
+                .filter(other -> other.id().equals(dataClass.id()))
                 .findFirst();
     }
 
@@ -63,18 +63,18 @@ public final class Schema {
         for (Unreadable one : unreadable) if (one.name().equals(name)) throw Failure.conflict(one.message());
     }
 
-    public ClassTable get(String name) {
+    public DataClass get(String name) {
         return find(name).orElseThrow(() -> Failure.notFound("class", name));
     }
 
     /** One that they may not open is like one that doesn't exist. */
-    public ClassTable openTo(User user, String name) {
+    public DataClass openTo(User user, String name) {
         return Optional.ofNullable(byName.get(name))
-                .filter(table -> table.isOpenTo(user))
+                .filter(dataClass -> dataClass.isOpenTo(user))
                 .orElseThrow(() -> Failure.notFound("class", name));
     }
 
-    public ClassTable target(Typed reference) {
+    public DataClass target(Typed reference) {
         return get(requireNonNull(reference.objectClass()));
     }
 

@@ -16,19 +16,19 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /** Carries a property's stored values over to a changed type, by the same rules that a new value must meet. */
-record TypeConversion(DSLContext sql, Schema schema, ClassTable table, Property was, Property now) {
+record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Property was, Property now) {
     private static final int BATCH = 5_000;
 
     void run(String oldColumn, boolean mayDrop) {
         org.jooq.Field<Object> column = DSL.field(DSL.name(oldColumn));
         String type = Columns.sqlType(now.valueType());
-        sql.execute("alter table {0} add column converted " + type, table.table());
+        sql.execute("alter table {0} add column converted " + type, dataClass.table());
         long misfits = 0;
         for (UUID last = new UUID(0, 0); ; ) {
             var rows = sql.fetch(
                     "select id, to_json({0}) from {1} where {0} is not null and id > {2} order by id limit " + BATCH,
                     column,
-                    table.table(),
+                    dataClass.table(),
                     DSL.val(last));
             if (rows.isEmpty()) break;
             ArrayNode batch = Json.array();
@@ -41,22 +41,26 @@ record TypeConversion(DSLContext sql, Schema schema, ClassTable table, Property 
             sql.execute(
                     "update {0} t set converted = r.v from json_to_recordset({1}) as r(id uuid, v %s) where t.id = r.id"
                             .formatted(type),
-                    table.table(),
+                    dataClass.table(),
                     DSL.val(Database.json(batch)));
         }
         if (now.type() == Type.REFERENCE) {
             misfits += sql.execute(
                     "update {0} t set converted = null where converted is not null and exists (select from unnest(array[t.converted]) as r(id) where r.id not in (select id from {1}))",
-                    table.table(), schema.target(now).table());
+                    dataClass.table(), schema.target(now).table());
         }
         sql.execute("set constraints all immediate");
-        sql.execute("alter table {0} drop column {1} cascade", table.table(), column);
-        sql.execute("alter table {0} rename column converted to {1}", table.table(), DSL.name(table.column(now)));
+        sql.execute("alter table {0} drop column {1} cascade", dataClass.table(), column);
+        sql.execute(
+                "alter table {0} rename column converted to {1}", dataClass.table(), DSL.name(dataClass.column(now)));
         if (misfits > 0 && !mayDrop) {
             throw Failure.conflict(
                     "%s of %s.%s would not fit it as %s. Change them first or, to drop them, use drop=true."
                             .formatted(
-                                    Texts.count(misfits, "stored value"), table.name(), now.name(), now.valueType()));
+                                    Texts.count(misfits, "stored value"),
+                                    dataClass.name(),
+                                    now.name(),
+                                    now.valueType()));
         }
     }
 

@@ -5,7 +5,7 @@ import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.ValueType;
 import java.time.Instant;
@@ -16,20 +16,20 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Objects whose ids follow from their names. */
-record NameBasedIds(ClassTable table) {
+record NameBasedIds(DataClass dataClass) {
     Optional<JsonNode> find(UUID id, Reads database) {
-        return database.find(Query.byIds(table, List.of(id.toString()))).stream()
+        return database.find(Query.byIds(dataClass, List.of(id.toString()))).stream()
                 .findFirst();
     }
 
     /** Otherwise two who add the same one would both find it missing. */
     void lock(Writes database) {
-        database.lockValuesOf(table, ObjectClass.ID);
+        database.lockValuesOf(dataClass, ObjectClass.ID);
     }
 
     Write put(UUID id, boolean exists, ObjectNode values, Instant now, User by) {
         return exists
-                ? new Write.Update(table, id.toString(), table.accept(values, ValueType.Spelling.EXACT), null)
-                : new Write.Create(table, table.newObject(values, ValueType.Spelling.EXACT, id, now, by), null);
+                ? new Write.Update(dataClass, id.toString(), dataClass.accept(values, ValueType.Spelling.EXACT), null)
+                : new Write.Create(dataClass, dataClass.newObject(values, ValueType.Spelling.EXACT, id, now, by), null);
     }
 }

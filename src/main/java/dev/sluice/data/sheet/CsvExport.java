@@ -25,7 +25,7 @@ public final class CsvExport {
     private CsvExport() {}
 
     public static void to(OutputStream out, DirectObjects objects) throws IOException {
-        List<Property> properties = objects.table().definition().properties();
+        List<Property> properties = objects.dataClass().definition().properties();
         var text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
         // Without this mark, Excel takes the file for the local code page.
         text.write('\uFEFF');

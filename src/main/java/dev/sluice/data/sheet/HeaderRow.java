@@ -2,7 +2,7 @@ package dev.sluice.data.sheet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Sheet.Line;
 import dev.sluice.value.Failure;
@@ -46,9 +46,9 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
                             .count())
             .reversed();
 
-    static HeaderRow find(List<Sheet> readings, ClassTable table, ImportHints hints) throws IOException {
+    static HeaderRow find(List<Sheet> readings, DataClass dataClass, ImportHints hints) throws IOException {
         List<HeaderRow> candidates = new ArrayList<>();
-        for (Sheet sheet : readings) bestIn(sheet, table, hints).ifPresent(candidates::add);
+        for (Sheet sheet : readings) bestIn(sheet, dataClass, hints).ifPresent(candidates::add);
         HeaderRow best = candidates.stream()
                 .min(BEST_FIRST.thenComparingLong(HeaderRow::overflow))
                 .orElseThrow(() -> Failure.validation(
@@ -66,14 +66,14 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         return best;
     }
 
-    private static Optional<HeaderRow> bestIn(Sheet sheet, ClassTable table, ImportHints hints) throws IOException {
+    private static Optional<HeaderRow> bestIn(Sheet sheet, DataClass dataClass, ImportHints hints) throws IOException {
         List<Line> top = new ArrayList<>();
         try (Stream<Line> lines = sheet.lines()) {
             lines.filter(line -> !line.isBlank()).limit(ROWS_LOOKED_AT).forEach(top::add);
         } catch (UncheckedIOException _) {
             // With the wrong separator, quotes stand in the wrong places. With the right one, the import names the row.
         }
-        Function<String, Optional<Property>> lookUp = byName(table, hints);
+        Function<String, Optional<Property>> lookUp = byName(dataClass, hints);
         return top.stream()
                 .map(line -> new HeaderRow(
                         sheet,
@@ -88,10 +88,10 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     }
 
     /** As the caller has matched it; else by its name as it is; else by its name or label in any case and spacing. */
-    private static Function<String, Optional<Property>> byName(ClassTable table, ImportHints hints) {
+    private static Function<String, Optional<Property>> byName(DataClass dataClass, ImportHints hints) {
         Map<String, Property> matched = new HashMap<>();
-        hints.columns().forEach((column, property) -> matched.put(plain(column), table.writable(property)));
-        List<Property> properties = table.definition().properties();
+        hints.columns().forEach((column, property) -> matched.put(plain(column), dataClass.writable(property)));
+        List<Property> properties = dataClass.definition().properties();
         Map<String, Property> loosely = new HashMap<>();
         properties.forEach(property -> loosely.putIfAbsent(plain(property.name()), property));
         properties.stream()
@@ -164,7 +164,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         }
     }
 
-    void check(ClassTable table, ImportHints hints) throws IOException {
+    void check(DataClass dataClass, ImportHints hints) throws IOException {
         requireReadable();
         try (Stream<Line> lines = sheet.lines()) {
             lines.takeWhile(above -> above.number() < line.number()).forEach(this::requireNoRival);
@@ -172,8 +172,8 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         if (matches() == 0)
             throw Failure.validation("No row near the top names a property of %s. %s"
                     .formatted(
-                            table.name(),
-                            Texts.choices(Named.names(table.definition().properties()))));
+                            dataClass.name(),
+                            Texts.choices(Named.names(dataClass.definition().properties()))));
         Set<Property> seen = new HashSet<>();
         for (int i = 0; i < columns.size(); i++) {
             String name = line.at(i).text();
@@ -183,13 +183,13 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
                     .orElseThrow(() -> Failure.validation(where
                             + "%s has no such property. Match it to one with columns, or leave it out with ignore. %s"
                                     .formatted(
-                                            table.name(),
+                                            dataClass.name(),
                                             Texts.choices(Named.names(
-                                                    table.definition().properties())))));
+                                                    dataClass.definition().properties())))));
             if (!seen.add(property))
                 throw Failure.validation(where + "An earlier column is also %s.".formatted(property.name()));
         }
-        table.definition().properties().stream()
+        dataClass.definition().properties().stream()
                 .filter(property -> property.required() && property.defaultValue() == null && !seen.contains(property))
                 .findFirst()
                 .ifPresent(missing -> {

@@ -64,9 +64,9 @@ public final class SheetImport {
 
     /** Throws unless the caller may import here, which is best known before a large file is taken in. */
     public static void requirePossible(DirectObjects objects) {
-        if (objects.table().isFile())
+        if (objects.dataClass().isFile())
             throw Failure.validation("%s is a file class, whose objects are uploaded one by one."
-                    .formatted(objects.table().name()));
+                    .formatted(objects.dataClass().name()));
         objects.requireMayCreate();
     }
 
@@ -75,7 +75,7 @@ public final class SheetImport {
             throws IOException {
         requirePossible(objects);
         return file.read(hints, readings -> {
-            var reading = new SheetImport(objects, hints, HeaderRow.find(readings, objects.table(), hints));
+            var reading = new SheetImport(objects, hints, HeaderRow.find(readings, objects.dataClass(), hints));
             reading.survey(hints);
             try (Stream<Line> rows = reading.rows()) {
                 return objects.inOneTransaction(save -> reading.saveAll(rows.iterator(), save, progress));
@@ -87,7 +87,7 @@ public final class SheetImport {
         requirePossible(objects);
         return file.read(
                 hints,
-                readings -> new SheetImport(objects, hints, HeaderRow.find(readings, objects.table(), hints))
+                readings -> new SheetImport(objects, hints, HeaderRow.find(readings, objects.dataClass(), hints))
                         .preview(hints));
     }
 
@@ -104,7 +104,8 @@ public final class SheetImport {
                                 .object()
                                 .asObject()
                                 .deepCopy()
-                                .retain(Named.names(objects.table().definition().properties()))));
+                                .retain(Named.names(
+                                        objects.dataClass().definition().properties()))));
             }
         } catch (Failure refused) {
             problems.add(new Problem("", refused.getMessage()));
@@ -122,7 +123,7 @@ public final class SheetImport {
 
     /** The first reading. */
     private void survey(ImportHints hints) throws IOException {
-        header.check(objects.table(), hints);
+        header.check(objects.dataClass(), hints);
         try (Stream<Line> rows = header.rows()) {
             rows.forEach(this::observe);
         } catch (UncheckedIOException e) {

@@ -3,7 +3,7 @@ package dev.sluice.flow.check;
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
@@ -74,7 +74,7 @@ final class AuthorPermissions {
                         .forEach(trigger -> checkAccount(trigger, FlowContext.of(snapshot, own, action))));
         Shapes.all(ClassRef.class, flow)
                 .filter(used -> schema.find(used.name())
-                        .filter(table -> !table.isBuiltIn() && !table.isEditedBy(author))
+                        .filter(dataClass -> !dataClass.isBuiltIn() && !dataClass.isEditedBy(author))
                         .isPresent())
                 .forEach(used ->
                         refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
@@ -99,7 +99,7 @@ final class AuthorPermissions {
     private boolean isOnMessages(OnDataSource part) {
         return Optional.ofNullable(findings.checks().get(findings.placeOf(part)))
                 .flatMap(Check::subject)
-                .filter(ClassTable::isBuiltIn)
+                .filter(DataClass::isBuiltIn)
                 .isPresent();
     }
 

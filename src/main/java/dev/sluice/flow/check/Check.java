@@ -2,7 +2,7 @@ package dev.sluice.flow.check;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.guard.ListedTool;
@@ -39,11 +39,11 @@ import tools.jackson.databind.JsonNode;
 public final class Check {
     private final CheckResults findings;
     private final FlowContext context;
-    private final @Nullable ClassTable subject;
+    private final @Nullable DataClass subject;
     /** The node that this is in, and the records inside it that lead here, the innermost first. */
     private final List<Object> within;
 
-    Check(CheckResults findings, FlowContext context, @Nullable ClassTable subject, List<Object> within) {
+    Check(CheckResults findings, FlowContext context, @Nullable DataClass subject, List<Object> within) {
         this.findings = findings;
         this.context = context;
         this.subject = subject;
@@ -62,7 +62,7 @@ public final class Check {
     }
 
     /** The class that the enclosing node or tool works on, if its data source is known. */
-    public Optional<ClassTable> subject() {
+    public Optional<DataClass> subject() {
         return Optional.ofNullable(subject);
     }
 
@@ -180,7 +180,7 @@ public final class Check {
     }
 
     private void walkRecord(Object record) {
-        ClassTable about = switch (record) {
+        DataClass about = switch (record) {
             case OnDataSource on -> context.classOf(on.dataSource().name()).orElse(null);
             case OnClass on ->
                 context.catalog().schema().find(on.objectClass().name()).orElse(null);

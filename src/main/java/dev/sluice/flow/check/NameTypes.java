@@ -2,7 +2,7 @@ package dev.sluice.flow.check;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.NodeType;
@@ -111,12 +111,13 @@ public final class NameTypes {
                 .orElse(StaticTypes.UNKNOWN);
     }
 
-    private static StaticType object(ClassTable table) {
+    private static StaticType object(DataClass dataClass) {
         Map<String, StaticType> properties = new LinkedHashMap<>();
-        table.allProperties()
+        dataClass
+                .allProperties()
                 .forEach(property ->
                         properties.put(property.name(), StaticType.of(property.valueType(), StaticTypes.EXTERNAL)));
-        return new StaticType.Declared(table.name(), table.name(), properties);
+        return new StaticType.Declared(dataClass.name(), dataClass.name(), properties);
     }
 
     private StaticType given(String name) {
@@ -129,7 +130,7 @@ public final class NameTypes {
                             .filter(OnDataSource.class::isInstance)
                             .flatMap(tool -> check.context()
                                     .classOf(((OnDataSource) tool).dataSource().name()))
-                            .map(ClassTable::name));
+                            .map(DataClass::name));
         return Json.outwards(place)
                 .flatMap(at -> findings.reader().partAt(at, NodeType.class).stream())
                 .flatMap(node -> Stream.ofNullable(node.itemsOf().get(name)))

@@ -1,6 +1,6 @@
 package dev.sluice.flow.check;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
@@ -97,7 +97,7 @@ public final class PreviousVersion {
     private boolean isOfThisClass(DataSource source) {
         String name = source.objectClass().name();
         return check.subject()
-                .map(ClassTable::name)
+                .map(DataClass::name)
                 .equals(Optional.of(check.renames().classes().getOrDefault(name, name)));
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.flow.check;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Json;
@@ -42,8 +42,8 @@ public record SchemaChanges(
     public SchemaChanges between(Schema before, Schema after) {
         Map<String, Set<String>> gone = new HashMap<>();
         Map<String, Set<String>> personal = new HashMap<>();
-        for (ClassTable old : before.classes()) {
-            ClassTable now = after.same(old).orElse(old);
+        for (DataClass old : before.classes()) {
+            DataClass now = after.same(old).orElse(old);
             if (now.equals(old)) continue;
             for (Property was : old.definition().properties()) {
                 Property is = now.counterpart(old, was).orElse(null);
@@ -61,39 +61,39 @@ public record SchemaChanges(
         return new SchemaChanges(models, classes, flows, properties, removed, marked, true);
     }
 
-    public Set<String> markedIn(ClassTable table) {
-        return marked.getOrDefault(table.name(), Set.of());
+    public Set<String> markedIn(DataClass dataClass) {
+        return marked.getOrDefault(dataClass.name(), Set.of());
     }
 
     public boolean changesProperties() {
         return !properties.isEmpty() || !removed.isEmpty();
     }
 
-    public Map<String, String> of(ClassTable table) {
-        return properties.getOrDefault(table.name(), Map.of());
+    public Map<String, String> of(DataClass dataClass) {
+        return properties.getOrDefault(dataClass.name(), Map.of());
     }
 
     /** A filter or a sort with the new names in it. */
-    public JsonNode followConditions(JsonNode json, ClassTable table, Schema schema) {
+    public JsonNode followConditions(JsonNode json, DataClass dataClass, Schema schema) {
         if (json.isArray())
             return Json.array()
                     .addAll(json.valueStream()
-                            .map(item -> followConditions(item, table, schema))
+                            .map(item -> followConditions(item, dataClass, schema))
                             .toList());
         if (!(json instanceof ObjectNode condition)) return json;
         ObjectNode followed = Json.object().setAll(condition);
-        if (json.has("any")) followed.set("any", followConditions(json.get("any"), table, schema));
+        if (json.has("any")) followed.set("any", followConditions(json.get("any"), dataClass, schema));
         if (json.path("property").isString())
-            followed.put("property", followPath(json.get("property").stringValue(), table, schema));
+            followed.put("property", followPath(json.get("property").stringValue(), dataClass, schema));
         return followed;
     }
 
-    private String followPath(String path, ClassTable table, Schema schema) {
+    private String followPath(String path, DataClass dataClass, Schema schema) {
         String[] parts = path.split("\\.", 2);
-        String first = of(table).getOrDefault(parts[0], parts[0]);
+        String first = of(dataClass).getOrDefault(parts[0], parts[0]);
         if (parts.length == 1) return first;
         return first + "."
-                + Named.find(table.allProperties(), first)
+                + Named.find(dataClass.allProperties(), first)
                         .flatMap(reference -> schema.find(reference.objectClass())
                                 .or(() -> schema.find(classes.get(reference.objectClass()))))
                         .map(target -> followPath(parts[1], target, schema))
@@ -101,15 +101,15 @@ public record SchemaChanges(
     }
 
     /** An object of values, or a list of them, with the new names as keys. */
-    public JsonNode followValues(JsonNode json, ClassTable table) {
+    public JsonNode followValues(JsonNode json, DataClass dataClass) {
         if (json.isArray())
             return Json.array()
                     .addAll(json.valueStream()
-                            .map(item -> followValues(item, table))
+                            .map(item -> followValues(item, dataClass))
                             .toList());
         if (!json.isObject()) return json;
         ObjectNode followed = Json.object();
-        json.forEachEntry((name, value) -> followed.set(of(table).getOrDefault(name, name), value));
+        json.forEachEntry((name, value) -> followed.set(of(dataClass).getOrDefault(name, name), value));
         return followed;
     }
 }

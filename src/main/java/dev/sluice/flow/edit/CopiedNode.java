@@ -77,7 +77,8 @@ public record CopiedNode(JsonNode json) {
         for (JsonNode source : json.path("dataSources")) {
             String name = source.path("name").stringValue("");
             if (context.classOf(name)
-                    .filter(table -> !table.name().equals(source.path("class").stringValue("")))
+                    .filter(dataClass ->
+                            !dataClass.name().equals(source.path("class").stringValue("")))
                     .isPresent()) PropertySelections.untickMarked(document, context.catalog(), slot, name);
         }
     }

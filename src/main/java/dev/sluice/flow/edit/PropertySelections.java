@@ -26,11 +26,11 @@ public final class PropertySelections {
                 .flatMap(tool -> Shapes.all(SelectedProperties.class, tool))
                 .forEach(selected -> flow.at(flow.placeOf(selected))
                         .flatMap(Check::subject)
-                        .ifPresent(table -> Json.put(
+                        .ifPresent(dataClass -> Json.put(
                                 document,
                                 flow.placeOf(selected),
                                 Json.of(Named.names(selected.names()).stream()
-                                        .filter(name -> Named.find(table.allProperties(), name)
+                                        .filter(name -> Named.find(dataClass.allProperties(), name)
                                                 .map(Property::gdpr)
                                                 .isEmpty())
                                         .toList()))));

@@ -2,7 +2,7 @@ package dev.sluice.flow.guard;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
@@ -43,7 +43,7 @@ public record AgentFunctions(List<OfTool> tools, boolean isComplete) {
                                         tool.type().inputs(action).orElse(List.of()),
                                         tool.type() instanceof OnDataSource on
                                                 ? action.classOf(on.dataSource().name())
-                                                        .map(ClassTable::name)
+                                                        .map(DataClass::name)
                                                 : Optional.empty()))))
                 .toList();
         return new AgentFunctions(

@@ -1,6 +1,6 @@
 package dev.sluice.flow.local;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Tool;
@@ -47,10 +47,10 @@ public record ActionSchema(Action action, Schema classes) {
         return schema;
     }
 
-    private static ObjectNode objects(ClassTable table) {
+    private static ObjectNode objects(DataClass dataClass) {
         ObjectNode list = Json.object().put("type", "array");
         ObjectNode properties = list.putObject("items").put("type", "object").putObject("properties");
-        table.allProperties().forEach(property -> properties.set(property.name(), orNull(property)));
+        dataClass.allProperties().forEach(property -> properties.set(property.name(), orNull(property)));
         return list;
     }
 

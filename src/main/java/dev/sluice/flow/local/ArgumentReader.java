@@ -7,7 +7,7 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
@@ -57,7 +57,7 @@ public record ArgumentReader(
         return action.dataSources().stream()
                 .filter(source -> source.input()
                         && schema.find(source.objectClass().name())
-                                .filter(ClassTable::isFile)
+                                .filter(DataClass::isFile)
                                 .isPresent())
                 .map(DataSource::name)
                 .toList();
@@ -135,13 +135,13 @@ public record ArgumentReader(
 
     /** Uploaded files, as new objects of an input data source. Gives the ids of their staged bytes. */
     public List<UUID> addFiles(Arguments given, String source, List<FileContent> files, Writes database) {
-        ClassTable table = schema.get(Named.find(action.dataSources(), source)
+        DataClass dataClass = schema.get(Named.find(action.dataSources(), source)
                 .orElseThrow()
                 .objectClass()
                 .name());
         List<TrackedObject> made = files.stream()
                 .map(file -> TrackedObject.createdFile(
-                        table.newFile(
+                        dataClass.newFile(
                                 file.facts(), Json.object(), ValueType.Spelling.EXACT, ids.get(), clock.get(), caller),
                         Json.object(),
                         file,
@@ -158,40 +158,41 @@ public record ArgumentReader(
 
     /** An id is loaded under the caller's grants, and an object is new. */
     private List<TrackedObject> objects(DataSource source, JsonNode value, ValueType.Spelling spelling) {
-        ClassTable table = schema.get(source.objectClass().name());
+        DataClass dataClass = schema.get(source.objectClass().name());
         Collection<JsonNode> items = Json.items(value);
         if (items.size() > DataSourceAccess.MAX_OBJECTS)
             throw Failure.validation("A data source can hold at most %s."
                     .formatted(Texts.count(DataSourceAccess.MAX_OBJECTS, "object")));
         List<String> wanted = items.stream()
-                .flatMap(item -> ValueType.id(idOf(item))
-                        .filter(id -> copies(table, id.toString()).isEmpty())
-                        .stream())
+                .flatMap(item ->
+                        ValueType.id(idOf(item))
+                                .filter(id -> copies(dataClass, id.toString()).isEmpty())
+                                .stream())
                 .map(UUID::toString)
                 .toList();
         Map<String, JsonNode> found = new HashMap<>();
         if (!wanted.isEmpty())
-            reads.find(Query.byIds(table, wanted))
+            reads.find(Query.byIds(dataClass, wanted))
                     .forEach(object -> found.put(object.path("id").stringValue(), object));
         return items.stream()
                 .map(item -> {
                     String id = idOf(item);
-                    List<TrackedObject> copies = copies(table, id);
+                    List<TrackedObject> copies = copies(dataClass, id);
                     // Two data sources may each have a copy, with changes of their own.
                     Optional<TrackedObject> known = copies.stream()
-                            .filter(copy -> Json.same(table.withFlags(copy.object()), table.withFlags(item)))
+                            .filter(copy -> Json.same(dataClass.withFlags(copy.object()), dataClass.withFlags(item)))
                             .findFirst()
                             .or(() -> copies.stream().findFirst())
                             .map(TrackedObject::copy)
                             .or(() -> Optional.ofNullable(found.get(id.toLowerCase(Locale.ROOT)))
                                     .map(TrackedObject::stored));
                     if (item.isString())
-                        return known.orElseThrow(() -> Failure.notFound(table.name() + " with the id", id));
+                        return known.orElseThrow(() -> Failure.notFound(dataClass.name() + " with the id", id));
                     // What was passed may be older than the copy, as a loop's item is, so it only says which one is
                     // meant.
                     return known.filter(_ -> !nearby.isEmpty())
-                            .orElseGet(
-                                    () -> TrackedObject.created(table, item, spelling, ids.get(), clock.get(), caller));
+                            .orElseGet(() ->
+                                    TrackedObject.created(dataClass, item, spelling, ids.get(), clock.get(), caller));
                 })
                 .toList();
     }
@@ -200,9 +201,9 @@ public record ArgumentReader(
         return (item.isString() ? item : item.path("id")).stringValue("");
     }
 
-    private List<TrackedObject> copies(ClassTable table, String id) {
+    private List<TrackedObject> copies(DataClass dataClass, String id) {
         return nearby.stream()
-                .filter(near -> near.table().equals(table))
+                .filter(near -> near.dataClass().equals(dataClass))
                 .flatMap(near -> near.find(id).stream())
                 .toList();
     }

@@ -6,7 +6,7 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.NewValues;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunFormat;
@@ -37,7 +37,7 @@ public final class DataSourceAccess {
 
     private final String name;
     private final Schema schema;
-    private final ClassTable table;
+    private final DataClass dataClass;
     private final DataSourceContents contents;
     private final Consumer<Delta> changes;
     private final RunSaves saves;
@@ -61,7 +61,7 @@ public final class DataSourceAccess {
         this.unsaved = unsaved;
         this.name = declared.name();
         this.schema = schema;
-        this.table = schema.get(declared.objectClass().name());
+        this.dataClass = schema.get(declared.objectClass().name());
         this.contents = contents;
         this.changes = changes;
         this.saves = saves;
@@ -75,12 +75,12 @@ public final class DataSourceAccess {
                 .toList();
     }
 
-    public ClassTable table() {
-        return table;
+    public DataClass dataClass() {
+        return dataClass;
     }
 
     public Vocabulary vocabulary() {
-        return schema.vocabulary(table.definition());
+        return schema.vocabulary(dataClass.definition());
     }
 
     public List<TrackedObject> all() {
@@ -234,7 +234,7 @@ public final class DataSourceAccess {
 
     /** @param author null for a node */
     public void update(List<TrackedObject> objects, NewValues values, @Nullable ChangeAuthor author) {
-        if (table.isFile() && format != RunFormat.V1)
+        if (dataClass.isFile() && format != RunFormat.V1)
             objects.forEach(file -> WrittenFiles.requireNoNewSheet(file.object(), values.set()));
         changes.accept(new Delta.Patch(
                 ids(objects), values.set(), values.added().isEmpty() ? null : values.added(), step, author));

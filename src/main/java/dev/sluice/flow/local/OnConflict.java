@@ -2,7 +2,7 @@ package dev.sluice.flow.local;
 
 import dev.sluice.data.NewValues;
 import dev.sluice.data.Write;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.value.Json;
 import java.util.Collection;
 import java.util.Locale;
@@ -22,10 +22,10 @@ public enum OnConflict {
     }
 
     /** The write that saves what is pending of a stored object. */
-    public Write.Update update(ClassTable table, TrackedObject tracked) {
+    public Write.Update update(DataClass dataClass, TrackedObject tracked) {
         NewValues values = tracked.newValues();
         return new Write.Update(
-                table, tracked.id(), values, expected(tracked, values.set().propertyNames()), tracked.content());
+                dataClass, tracked.id(), values, expected(tracked, values.set().propertyNames()), tracked.content());
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.sluice.data.NewValues;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
@@ -99,7 +99,7 @@ public final class Persist {
                 fresh.stream().map(TrackedObject::object).map(keyOf).collect(Collectors.toSet());
 
         Map<String, JsonNode> keyById = new HashMap<>();
-        database.find(Query.lookUp(source.table(), new Filter.Test(PropertyPath.of(key), Op.IN, keys), keys.size()))
+        database.find(Query.lookUp(source.dataClass(), new Filter.Test(PropertyPath.of(key), Op.IN, keys), keys.size()))
                 .forEach(object -> keyById.put(object.path("id").stringValue(), keyOf.apply(object)));
         requireNonNull(byStored.get(true)).stream()
                 .filter(tracked -> tracked.changed().contains(key.name()))
@@ -132,9 +132,9 @@ public final class Persist {
     }
 
     /** Otherwise two runs could both find a key free, and one would fail to create it. */
-    public void lockKeys(Map<ClassTable, Property> keys) {
+    public void lockKeys(Map<DataClass, Property> keys) {
         keys.entrySet().stream()
-                .sorted(Map.Entry.comparingByKey(Comparator.comparing(ClassTable::id)))
+                .sorted(Map.Entry.comparingByKey(Comparator.comparing(DataClass::id)))
                 .forEach(key -> database.lockValuesOf(key.getKey(), key.getValue()));
     }
 
@@ -154,7 +154,7 @@ public final class Persist {
                     scope.format() == RunFormat.V1 && !tracked.changed().equals(whole.changed())
                             ? new TrackedObject(whole.object(), tracked.given(), whole.changed(), whole.content())
                             : tracked;
-            TrackedObject redirected = written.with(redirected(source.table(), written));
+            TrackedObject redirected = written.with(redirected(source.dataClass(), written));
             Write write = writeOf(source, redirected);
             if (!(write instanceof Write.Update update && update.values().isEmpty()))
                 writes.merge(write.id(), write, (first, _) -> merged(first, write, redirected));
@@ -187,7 +187,7 @@ public final class Persist {
                                 Failure.DENIED,
                                 "Nothing was saved: the %s %s has changes that %s."
                                         .formatted(
-                                                source.table().name(),
+                                                source.dataClass().name(),
                                                 tracked.id(),
                                                 author.status() == ChangeAuthor.Status.DENIED
                                                         ? "were denied"
@@ -204,19 +204,20 @@ public final class Persist {
             JsonNode expected = read == null
                     ? Json.object()
                     : onConflict.expected(read, values.set().propertyNames());
-            return new Write.Update(source.table(), owner, values, expected, tracked.content());
+            return new Write.Update(source.dataClass(), owner, values, expected, tracked.content());
         }
         return source.isStored(tracked)
-                ? onConflict.update(source.table(), tracked)
-                : new Write.Create(source.table(), tracked.object(), tracked.content());
+                ? onConflict.update(source.dataClass(), tracked)
+                : new Write.Create(source.dataClass(), tracked.object(), tracked.content());
     }
 
     /** Its references to objects that were absorbed, each pointing to the object that lives on. */
-    private ObjectNode redirected(ClassTable table, TrackedObject tracked) {
+    private ObjectNode redirected(DataClass dataClass, TrackedObject tracked) {
         ObjectNode values = Json.object();
         UnaryOperator<JsonNode> follow = id -> Json.of(absorbedBy.getOrDefault(id.stringValue(), id.stringValue()));
-        for (Property property :
-                absorbedBy.isEmpty() ? List.<Property>of() : table.definition().properties()) {
+        for (Property property : absorbedBy.isEmpty()
+                ? List.<Property>of()
+                : dataClass.definition().properties()) {
             JsonNode value = tracked.object().path(property.name());
             if (property.type() != Type.REFERENCE || value.isNull()) continue;
             JsonNode followed = value.isArray()
@@ -235,11 +236,12 @@ public final class Persist {
         if (first instanceof Write.Update update) {
             ObjectNode read = Json.object().setAll(update.read().asObject());
             if (second instanceof Write.Update other) read.setAll(other.read().asObject());
-            return new Write.Update(first.table(), first.id(), update.values().then(later), read, content);
+            return new Write.Update(
+                    first.dataClass(), first.id(), update.values().then(later), read, content);
         }
         JsonNode object = ((Write.Create) first).object();
         return new Write.Create(
-                first.table(), Json.object().setAll(object.asObject()).setAll(later.on(object)), content);
+                first.dataClass(), Json.object().setAll(object.asObject()).setAll(later.on(object)), content);
     }
 
     /** Brings a data source into line with what was saved. */
@@ -251,7 +253,7 @@ public final class Persist {
         for (TrackedObject tracked : kept) {
             JsonNode stored = saved.getOrDefault(tracked.id(), tracked.object());
             Collection<String> sums = tracked.newValues().added().propertyNames();
-            ObjectNode learnt = redirected(source.table(), tracked)
+            ObjectNode learnt = redirected(source.dataClass(), tracked)
                     .setAll(TrackedObject.stored(stored).values(sums));
             if (!learnt.isEmpty()) source.update(List.of(tracked), learnt);
             if (tracked.isCopy() || !sums.isEmpty())

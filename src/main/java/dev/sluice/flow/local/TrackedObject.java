@@ -9,7 +9,7 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.NewValues;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Scope;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
@@ -60,19 +60,23 @@ public record TrackedObject(
     }
 
     public static TrackedObject created(
-            ClassTable table, JsonNode values, ValueType.Spelling spelling, UUID id, Instant now, User by) {
+            DataClass dataClass, JsonNode values, ValueType.Spelling spelling, UUID id, Instant now, User by) {
         return new TrackedObject(
-                table.newObject(values, spelling, id, now, by), List.copyOf(values.propertyNames()), List.of(), null);
+                dataClass.newObject(values, spelling, id, now, by),
+                List.copyOf(values.propertyNames()),
+                List.of(),
+                null);
     }
 
     public static TrackedObject createdFile(
-            ClassTable table,
+            DataClass dataClass,
             FileContent file,
             JsonNode values,
             ValueType.Spelling spelling,
             Scope scope,
             Writes database) {
-        ObjectNode object = table.newFile(file.facts(), values, spelling, scope.newId(), scope.now(), scope.caller());
+        ObjectNode object =
+                dataClass.newFile(file.facts(), values, spelling, scope.newId(), scope.now(), scope.caller());
         return createdFile(object, values, file, database);
     }
 
@@ -91,8 +95,8 @@ public record TrackedObject(
                 content);
     }
 
-    public FileContent content(ClassTable table, Reads database) {
-        return database.content(table, object, content);
+    public FileContent content(DataClass dataClass, Reads database) {
+        return database.content(dataClass, object, content);
     }
 
     public String id() {

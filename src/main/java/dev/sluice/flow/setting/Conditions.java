@@ -44,13 +44,13 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
     @Override
     public void check(Check check) {
         Schema schema = check.context().catalog().schema();
-        check.subject().ifPresent(table -> {
-            check.revise(this, check.renames().followConditions(json.template(), table, schema));
+        check.subject().ifPresent(dataClass -> {
+            check.revise(this, check.renames().followConditions(json.template(), dataClass, schema));
             check.catching(
                     this,
-                    () -> FilterReader.skippingBindings(schema.vocabulary(table.definition()))
+                    () -> FilterReader.skippingBindings(schema.vocabulary(dataClass.definition()))
                             .filter(json.template(), ""));
-            checkValues(json.template(), "", schema.vocabulary(table.definition()), check);
+            checkValues(json.template(), "", schema.vocabulary(dataClass.definition()), check);
         });
     }
 

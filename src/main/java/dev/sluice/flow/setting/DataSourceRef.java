@@ -11,9 +11,9 @@ public record DataSourceRef(String name) implements LocalName {
     public void requireFiles(Check check) {
         check.context()
                 .classOf(name)
-                .filter(table -> !table.isFile())
-                .ifPresent(table -> check.problem(
-                        this, "%s holds objects of %s, which is no file class.".formatted(name, table.name())));
+                .filter(dataClass -> !dataClass.isFile())
+                .ifPresent(dataClass -> check.problem(
+                        this, "%s holds objects of %s, which is no file class.".formatted(name, dataClass.name())));
     }
 
     @Override

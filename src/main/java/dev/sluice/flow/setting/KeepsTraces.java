@@ -1,6 +1,6 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.value.shape.Shapes;
@@ -12,11 +12,11 @@ public interface KeepsTraces extends OnDataSource {
     Optional<String> trace(FlowContext context);
 
     /** Whether an agent of that flow keeps its traces in the property. They have whole results, with what may have been unticked since. */
-    static boolean areIn(Property property, ClassTable table, FlowContext context) {
+    static boolean areIn(Property property, DataClass dataClass, FlowContext context) {
         return context.flow().actions().stream().anyMatch(action -> {
             FlowContext in = FlowContext.of(context.catalog(), context.version(), action);
             return Shapes.all(KeepsTraces.class, action)
-                    .anyMatch(history -> in.classOf(history.dataSource().name()).equals(Optional.of(table))
+                    .anyMatch(history -> in.classOf(history.dataSource().name()).equals(Optional.of(dataClass))
                             && history.trace(in).equals(Optional.of(property.name())));
         });
     }

@@ -23,11 +23,11 @@ public record Order(@Default("[]") Binding<JsonNode> json) implements Checked {
     @Override
     public void check(Check check) {
         Schema schema = check.context().catalog().schema();
-        check.subject().ifPresent(table -> {
-            check.revise(this, check.renames().followConditions(json.template(), table, schema));
+        check.subject().ifPresent(dataClass -> {
+            check.revise(this, check.renames().followConditions(json.template(), dataClass, schema));
             check.catching(
                     this,
-                    () -> FilterReader.skippingBindings(schema.vocabulary(table.definition()))
+                    () -> FilterReader.skippingBindings(schema.vocabulary(dataClass.definition()))
                             .sort(json.template(), ""));
         });
     }

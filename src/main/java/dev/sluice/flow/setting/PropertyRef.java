@@ -17,7 +17,9 @@ public record PropertyRef(String name) implements Ref {
     @Override
     public List<String> choices(Check check) {
         // With no class to go by, the problem is the data source's.
-        return check.subject().map(table -> Named.names(table.allProperties())).orElse(List.of(name));
+        return check.subject()
+                .map(dataClass -> Named.names(dataClass.allProperties()))
+                .orElse(List.of(name));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.data.NewValues;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
@@ -26,20 +26,20 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
 
     @Override
     public void check(Check check) {
-        check.subject().ifPresent(table -> {
-            check.revise(this, check.renames().followValues(json.template(), table));
+        check.subject().ifPresent(dataClass -> {
+            check.revise(this, check.renames().followValues(json.template(), dataClass));
             var problems = new Problems();
             JsonNode template = json.template();
-            if (!template.isArray()) checkOne(template, table, "", problems);
+            if (!template.isArray()) checkOne(template, dataClass, "", problems);
             for (int i = 0; template.isArray() && i < template.size(); i++)
-                checkOne(template.get(i), table, "/" + i, problems);
+                checkOne(template.get(i), dataClass, "/" + i, problems);
             check.catching(this, () -> problems.throwAs(Failure.VALIDATION));
             if (!problems.list().isEmpty()) return;
             for (int i = 0; i < Json.items(template).size(); i++)
                 checkBindings(
                         template.isArray() ? template.get(i) : template,
                         template.isArray() ? "/" + i : "",
-                        table,
+                        dataClass,
                         check);
             for (JsonNode one : Json.items(template)) {
                 ObjectNode literal = Json.object();
@@ -47,14 +47,14 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
                 literal.removeIf(Binding::isIn);
                 check.foreseeing(this, () -> {
                     if (check.enclosing(Updating.class).isPresent())
-                        NewValues.accept(table, literal, ValueType.Spelling.EXACT);
-                    else table.accept(literal, ValueType.Spelling.EXACT);
+                        NewValues.accept(dataClass, literal, ValueType.Spelling.EXACT);
+                    else dataClass.accept(literal, ValueType.Spelling.EXACT);
                 });
             }
         });
     }
 
-    private void checkBindings(JsonNode values, String pointer, ClassTable table, Check check) {
+    private void checkBindings(JsonNode values, String pointer, DataClass dataClass, Check check) {
         if (Binding.isBound(values)) {
             check.requireFits(
                     this,
@@ -65,10 +65,10 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
             if ((type instanceof StaticType.ListOf ? type.item() : type) instanceof StaticType.Literal object)
                 object.properties()
                         .forEach((name, value) -> check.foreseeing(
-                                this, () -> check.requireFits(this, value, target(table.writable(name), check))));
+                                this, () -> check.requireFits(this, value, target(dataClass.writable(name), check))));
         }
         values.forEachEntry((name, value) -> {
-            Property property = table.writable(name);
+            Property property = dataClass.writable(name);
             boolean adds = check.enclosing(Updating.class).isPresent() && NewValues.isAdd(property, value);
             if (Binding.isIn(value))
                 check.requireFits(
@@ -89,10 +89,10 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
         if (json.template().isArray()) check.problem(this, "This must be one object of properties and their values.");
     }
 
-    private static void checkOne(JsonNode values, ClassTable table, String place, Problems problems) {
+    private static void checkOne(JsonNode values, DataClass dataClass, String place, Problems problems) {
         if (!values.isObject() && !Binding.isBound(values))
             problems.add(place, "This must be an object of properties and their values.");
         values.propertyNames()
-                .forEach(name -> problems.catching(Json.pointer(place, name), () -> table.writable(name)));
+                .forEach(name -> problems.catching(Json.pointer(place, name), () -> dataClass.writable(name)));
     }
 }

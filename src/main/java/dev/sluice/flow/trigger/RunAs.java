@@ -1,7 +1,7 @@
 package dev.sluice.flow.trigger;
 
 import dev.sluice.access.User;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
@@ -22,16 +22,17 @@ public record RunAs(String name) {
     public static Optional<String> trouble(User account, Trigger trigger, Action action, Schema schema) {
         return refusal(account, action)
                 .or(() -> trigger instanceof DataChange change
-                        ? schema.find(change.objectClass().name()).flatMap(table -> missingGrant(account, table))
+                        ? schema.find(change.objectClass().name())
+                                .flatMap(dataClass -> missingGrant(account, dataClass))
                         : Optional.empty());
     }
 
     /** Why a trigger that runs as that account can hear of no change in that class, if it can't. */
-    public static Optional<String> missingGrant(User account, ClassTable table) {
-        return mayRead(account, table)
+    public static Optional<String> missingGrant(User account, DataClass dataClass) {
+        return mayRead(account, dataClass)
                 ? Optional.empty()
                 : Optional.of("Its runs fail, as no grant on the class %s lets %s read."
-                        .formatted(table.name(), account.name()));
+                        .formatted(dataClass.name(), account.name()));
     }
 
     /** What the action would reach for that account, and find closed to it. */
@@ -42,9 +43,9 @@ public record RunAs(String name) {
                 // What another flow reads is not for this one's author to know.
                 .filter(reached -> reached.flow().name().equals(context.flow().name()))
                 .flatMap(RunAs::readIn)
-                .filter(table -> !table.isBuiltIn() && !mayRead(account, table))
-                .map(table -> "It will fail to read %s, as none of that class's permissions lets %s read."
-                        .formatted(table.name(), account.name()));
+                .filter(dataClass -> !dataClass.isBuiltIn() && !mayRead(account, dataClass))
+                .map(dataClass -> "It will fail to read %s, as none of that class's permissions lets %s read."
+                        .formatted(dataClass.name(), account.name()));
         Stream<String> refused = Shapes.all(ReachesActions.class, context.action())
                 .flatMap(call -> call.reached(context))
                 .filter(to -> !to.flow().name().equals(context.flow().name())
@@ -56,7 +57,7 @@ public record RunAs(String name) {
     }
 
     /** The classes that an action queries. */
-    public static Stream<ClassTable> readIn(FlowContext context) {
+    public static Stream<DataClass> readIn(FlowContext context) {
         return Node.enabledParts(context.action()).flatMap(part -> switch (part) {
             case SearchesFiles tool ->
                 context.catalog().schema().find(tool.objectClass().name()).stream();
@@ -75,8 +76,8 @@ public record RunAs(String name) {
                                 .formatted(account.name(), action.name()));
     }
 
-    private static boolean mayRead(User account, ClassTable table) {
-        return account.hasAny(table.definition().permissions().stream()
+    private static boolean mayRead(User account, DataClass dataClass) {
+        return account.hasAny(dataClass.definition().permissions().stream()
                 .filter(grant -> grant.operations().contains(Grant.Operation.READ))
                 .map(Grant::role)
                 .toList());

@@ -99,10 +99,10 @@ public record OneAtATimeSteps(RunFrame frame) {
                 .filter(tracked -> !tracked.pending())
                 .map(TrackedObject::id)
                 .toList();
-        if (ids.isEmpty() || source.table().isBuiltIn()) return Json.array();
+        if (ids.isEmpty() || source.dataClass().isBuiltIn()) return Json.array();
         try {
             return Json.array()
-                    .addAll(reach.data().find(Query.byIds(source.table(), ids)).stream()
+                    .addAll(reach.data().find(Query.byIds(source.dataClass(), ids)).stream()
                             .filter(stored -> source.find(stored.path("id").stringValue())
                                     .filter(tracked -> !Json.same(tracked.object(), stored))
                                     .isPresent())

@@ -4,7 +4,7 @@ import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.data.Passage;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.CallContext;
 import dev.sluice.model.Images;
 import dev.sluice.model.ModelRequest;
@@ -133,7 +133,7 @@ public record RecordedCallContext(RunContext run, FramePosition position, Effect
     }
 
     @Override
-    public Passage.Found search(ClassTable files, Filter filter, String question) throws InterruptedException {
+    public Passage.Found search(DataClass files, Filter filter, String question) throws InterruptedException {
         return executor.send(
                         Exchange.Gate.KNOWLEDGE,
                         RequestDescriptions.of(files, filter).put("query", question))
@@ -141,7 +141,7 @@ public record RecordedCallContext(RunContext run, FramePosition position, Effect
     }
 
     @Override
-    public Passage.Whole read(ClassTable files, Filter filter, UUID id, int page) throws InterruptedException {
+    public Passage.Whole read(DataClass files, Filter filter, UUID id, int page) throws InterruptedException {
         return executor.send(
                         Exchange.Gate.KNOWLEDGE,
                         RequestDescriptions.of(files, filter)

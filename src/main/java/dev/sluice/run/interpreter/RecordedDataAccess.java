@@ -6,7 +6,7 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.value.Failure;
@@ -59,8 +59,8 @@ final class RecordedDataAccess implements Writes {
     }
 
     @Override
-    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
-        return executor.content(file, reach -> reach.data().content(table, file, staged));
+    public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
+        return executor.content(file, reach -> reach.data().content(dataClass, file, staged));
     }
 
     @Override
@@ -86,7 +86,7 @@ final class RecordedDataAccess implements Writes {
     }
 
     @Override
-    public void lockValuesOf(ClassTable table, Property property) {
-        executor.ifLive(reach -> reach.data().lockValuesOf(table, property));
+    public void lockValuesOf(DataClass dataClass, Property property) {
+        executor.ifLive(reach -> reach.data().lockValuesOf(dataClass, property));
     }
 }

@@ -9,7 +9,7 @@ import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.local.Arguments;
@@ -92,16 +92,16 @@ public final class RequestDescriptions {
                     JsonNode before = stored.getOrDefault(write.id(), Json.object());
                     return switch (write) {
                         case Write.Create create ->
-                            new Change(write.table().name(), write.id(), "create", Json.NULL, create.object());
+                            new Change(write.dataClass().name(), write.id(), "create", Json.NULL, create.object());
                         case Write.Update update ->
                             new Change(
-                                    write.table().name(),
+                                    write.dataClass().name(),
                                     write.id(),
                                     "update",
                                     before,
                                     update.values().on(before));
                         case Write.Delete _ ->
-                            new Change(write.table().name(), write.id(), "delete", before, Json.NULL);
+                            new Change(write.dataClass().name(), write.id(), "delete", before, Json.NULL);
                     };
                 })
                 .toList());
@@ -203,7 +203,7 @@ public final class RequestDescriptions {
                         .put("model", assignment.model());
     }
 
-    static ObjectNode of(ClassTable files, Filter filter) {
+    static ObjectNode of(DataClass files, Filter filter) {
         return Json.object().put("class", files.name()).set("filter", conditions(filter));
     }
 

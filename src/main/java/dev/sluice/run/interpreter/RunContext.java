@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.Guest;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
@@ -178,7 +178,7 @@ public abstract class RunContext {
     private JsonNode withoutTraces(Arguments returned) {
         ObjectNode result = returned.toJson();
         returned.objects().forEach((name, objects) -> {
-            if (start.context().classOf(name).filter(ClassTable::isBuiltIn).isPresent())
+            if (start.context().classOf(name).filter(DataClass::isBuiltIn).isPresent())
                 result.putArray(name)
                         .addAll(objects.stream()
                                 .map(tracked -> Json.object()

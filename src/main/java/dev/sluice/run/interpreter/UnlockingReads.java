@@ -4,7 +4,7 @@ import dev.sluice.data.Aggregate;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -19,8 +19,8 @@ record UnlockingReads(Reads reads, EffectExecutor executor, JournalWriter writer
     }
 
     @Override
-    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
-        return unlocked(() -> reads.content(table, file, staged));
+    public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
+        return unlocked(() -> reads.content(dataClass, file, staged));
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import java.time.Instant;
 import java.util.List;
@@ -25,10 +25,10 @@ record IncognitoWrites(Writes writes, Map<UUID, byte[]> files) implements Writes
     }
 
     @Override
-    public FileContent content(ClassTable table, JsonNode file, @Nullable UUID staged) {
+    public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
         byte[] bytes = staged == null ? null : files.get(staged);
         return bytes == null
-                ? writes.content(table, file, staged)
+                ? writes.content(dataClass, file, staged)
                 : new FileContent(
                         file.path("name").stringValue(), file.path("mimeType").stringValue(), bytes);
     }
@@ -38,11 +38,11 @@ record IncognitoWrites(Writes writes, Map<UUID, byte[]> files) implements Writes
         return writes.save(
                 wanted.stream()
                         .map(write -> switch (write) {
-                            case Write.Create(ClassTable table, JsonNode object, UUID content) ->
-                                new Write.Create(table, object, staged(content));
+                            case Write.Create(DataClass dataClass, JsonNode object, UUID content) ->
+                                new Write.Create(dataClass, object, staged(content));
                             case Write.Update update ->
                                 new Write.Update(
-                                        update.table(),
+                                        update.dataClass(),
                                         update.id(),
                                         update.values(),
                                         update.read(),
@@ -64,8 +64,8 @@ record IncognitoWrites(Writes writes, Map<UUID, byte[]> files) implements Writes
     }
 
     @Override
-    public void lockValuesOf(ClassTable table, Property property) {
-        writes.lockValuesOf(table, property);
+    public void lockValuesOf(DataClass dataClass, Property property) {
+        writes.lockValuesOf(dataClass, property);
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.sluice.data.ChangeListener;
 import dev.sluice.data.Passage;
 import dev.sluice.data.Passages;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
@@ -201,7 +201,7 @@ public final class LiveEffectContext {
         return drawn;
     }
 
-    public Passage.Found search(ClassTable files, Filter filter, String question) throws InterruptedException {
+    public Passage.Found search(DataClass files, Filter filter, String question) throws InterruptedException {
         return run.gates()
                 .knowledge()
                 .search(
@@ -212,11 +212,11 @@ public final class LiveEffectContext {
                         position.context().catalog());
     }
 
-    public Passage.Whole read(ClassTable files, Filter filter, UUID id, int page) throws InterruptedException {
+    public Passage.Whole read(DataClass files, Filter filter, UUID id, int page) throws InterruptedException {
         return run.gates().knowledge().read(passages(files, filter), id, page);
     }
 
-    private Passages passages(ClassTable files, Filter filter) {
+    private Passages passages(DataClass files, Filter filter) {
         DSLContext sql = run.gates().database().sql();
         return run.gates()
                 .data()

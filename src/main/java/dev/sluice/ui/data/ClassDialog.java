@@ -6,7 +6,7 @@ import static dev.sluice.ui.kit.Components.div;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Publisher;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.UnsavedDocument;
@@ -41,24 +41,25 @@ final class ClassDialog extends UnsavedDocument {
         super(Bundle.of("classes", definition), backend.snapshot().schema(), () -> {});
     }
 
-    /** @param table null for a new class */
-    static void open(Backend backend, @Nullable ClassTable table, Consumer<String> changed) {
-        open(backend, table, List.of(), changed);
+    /** @param dataClass null for a new class */
+    static void open(Backend backend, @Nullable DataClass dataClass, Consumer<String> changed) {
+        open(backend, dataClass, List.of(), changed);
     }
 
     /** @param proposed further properties, which are saved only with the rest */
-    static void open(Backend backend, @Nullable ClassTable table, List<JsonNode> proposed, Consumer<String> changed) {
-        ObjectNode definition = table == null
+    static void open(
+            Backend backend, @Nullable DataClass dataClass, List<JsonNode> proposed, Consumer<String> changed) {
+        ObjectNode definition = dataClass == null
                 ? Json.object()
                 : backend.snapshot()
-                        .unreadable(BundlePart.CLASS, table.name())
+                        .unreadable(BundlePart.CLASS, dataClass.name())
                         .map(Unreadable::document)
                         .filter(JsonNode::isObject)
                         .map(JsonNode::deepCopy)
-                        .orElseGet(() -> ShapeWriter.write(table.definition()))
+                        .orElseGet(() -> ShapeWriter.write(dataClass.definition()))
                         .asObject();
         // Each says what it was called, so that typing another name is a rename and keeps the values.
-        if (table != null) definition.put("renamedFrom", table.name());
+        if (dataClass != null) definition.put("renamedFrom", dataClass.name());
         definition
                 .path("properties")
                 .valueStream()
@@ -67,25 +68,26 @@ final class ClassDialog extends UnsavedDocument {
         proposed.forEach(property -> Json.append(definition, "/properties", property));
         var dialog = new ClassDialog(backend, definition);
         dialog.form.rebuild();
-        Modal modal = new Modal(table == null ? "New class" : "Edit " + table.name(), dialog.form).wide();
+        Modal modal = new Modal(dataClass == null ? "New class" : "Edit " + dataClass.name(), dialog.form).wide();
         modal.setCloseOnEsc(false);
         var drop = new Checkbox("Drop the stored values that don't fit");
         drop.setVisible(false);
         var force = new Checkbox("Save anyway");
         force.setVisible(false);
         modal.body().add(drop, force);
-        if (table != null) {
+        if (dataClass != null) {
             modal.getFooter()
                     .add(
                             button(
                                     "Delete",
                                     "trash",
                                     () -> Modal.confirm(
-                                            "Delete %s?".formatted(table.name()),
+                                            "Delete %s?".formatted(dataClass.name()),
                                             "The class and all of its objects go for good.",
                                             "Delete",
                                             () -> {
-                                                backend.publisher().deleteClass(backend.caller(), table.name(), true);
+                                                backend.publisher()
+                                                        .deleteClass(backend.caller(), dataClass.name(), true);
                                                 modal.close();
                                                 changed.accept("");
                                             })),
@@ -93,7 +95,8 @@ final class ClassDialog extends UnsavedDocument {
         }
         modal.offering("Save", () -> {
                     String name = definition.path("name").stringValue("");
-                    if (table == null && backend.snapshot().schema().find(name).isPresent())
+                    if (dataClass == null
+                            && backend.snapshot().schema().find(name).isPresent())
                         throw Failure.conflict("There is already a class called %s.".formatted(name));
                     try {
                         Modal.warn(

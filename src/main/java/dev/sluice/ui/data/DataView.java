@@ -14,7 +14,7 @@ import com.vaadin.flow.router.Route;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
@@ -68,30 +68,31 @@ public class DataView extends Div implements BeforeEnterObserver {
 
     private void show(String wanted) {
         User caller = backend.caller();
-        List<ClassTable> classes = backend.snapshot().schema().classes().stream()
-                .filter(table ->
-                        scope == Sharing.Scope.ALL ? DataGate.isKnownTo(caller, table) : scope.has(table, caller))
+        List<DataClass> classes = backend.snapshot().schema().classes().stream()
+                .filter(dataClass -> scope == Sharing.Scope.ALL
+                        ? DataGate.isKnownTo(caller, dataClass)
+                        : scope.has(dataClass, caller))
                 .toList();
         Optional<Section> shelf = Section.allFor(caller).stream()
                 .filter(one -> one.key().equals(wanted))
                 .findFirst();
-        Optional<ClassTable> shown = Named.find(classes, wanted)
+        Optional<DataClass> shown = Named.find(classes, wanted)
                 .or(() -> classes.stream().findFirst())
                 .filter(_ -> shelf.isEmpty());
         Runnable addClass = () -> ClassDialog.open(backend, null, this::open);
         Div bar = div("bar", new H1("Data"), div("grow"));
         if (caller.builds()) bar.add(button("New class", "plus", addClass));
         Div list = div("scroll");
-        for (ClassTable table : classes) {
-            String size = table.definition().properties().size()
-                    + (table.definition().properties().size() == 1 ? " property" : " properties");
+        for (DataClass dataClass : classes) {
+            String size = dataClass.definition().properties().size()
+                    + (dataClass.definition().properties().size() == 1 ? " property" : " properties");
             list.add(Components.current(
                     Components.pressable(
                             "entry",
-                            () -> open(table.name()),
+                            () -> open(dataClass.name()),
                             new Icon("table-2"),
-                            Components.words(table.name(), size)),
-                    shown.equals(Optional.of(table))));
+                            Components.words(dataClass.name(), size)),
+                    shown.equals(Optional.of(dataClass))));
         }
         removeAll();
         add(div(
@@ -114,7 +115,7 @@ public class DataView extends Div implements BeforeEnterObserver {
                                         shelf.equals(Optional.of(one))))
                                 .toArray(Component[]::new))));
         add(shelf.map(one -> one.page().apply(backend))
-                .or(() -> shown.map(table -> page(table)))
+                .or(() -> shown.map(dataClass -> page(dataClass)))
                 .orElseGet(() -> caller.builds()
                         ? Components.empty(
                                 "database",
@@ -127,16 +128,17 @@ public class DataView extends Div implements BeforeEnterObserver {
                                 "Classes that one of your roles has direct access to will show here.")));
     }
 
-    private Component page(ClassTable table) {
-        Unreadable stored =
-                backend.snapshot().unreadable(BundlePart.CLASS, table.name()).orElse(null);
-        if (stored == null) return new ObjectsPage(backend, table, this::open);
+    private Component page(DataClass dataClass) {
+        Unreadable stored = backend.snapshot()
+                .unreadable(BundlePart.CLASS, dataClass.name())
+                .orElse(null);
+        if (stored == null) return new ObjectsPage(backend, dataClass, this::open);
         Div page = Components.empty(
                 "circle-x",
-                table.name() + " can't be read",
-                table.isOpenTo(backend.caller()) ? stored.detail() : stored.message());
-        if (table.isEditedBy(backend.caller()))
-            page.add(button("Edit the class", "pencil", () -> ClassDialog.open(backend, table, this::open)));
+                dataClass.name() + " can't be read",
+                dataClass.isOpenTo(backend.caller()) ? stored.detail() : stored.message());
+        if (dataClass.isEditedBy(backend.caller()))
+            page.add(button("Edit the class", "pencil", () -> ClassDialog.open(backend, dataClass, this::open)));
         return page;
     }
 }

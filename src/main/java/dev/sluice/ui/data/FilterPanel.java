@@ -2,7 +2,7 @@ package dev.sluice.ui.data;
 
 import com.vaadin.flow.component.html.Div;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.setting.Conditions;
@@ -25,13 +25,13 @@ final class FilterPanel extends Div {
     private final Runnable changed;
     private JsonNode conditions = Json.array();
 
-    FilterPanel(ClassTable table, Schema schema, Supplier<DirectObjects> objects, Runnable changed) {
+    FilterPanel(DataClass dataClass, Schema schema, Supplier<DirectObjects> objects, Runnable changed) {
         this.changed = changed;
         this.objects = objects;
         typed = new UnsavedDocument(Json.object(), schema, this::read) {
             @Override
             public Optional<ObjectClass> subjectAt(String place) {
-                return Optional.of(table.definition());
+                return Optional.of(dataClass.definition());
             }
         };
         var form = new Form(typed, made -> made.sections(Settings.class, "", _ -> true));

@@ -73,7 +73,7 @@ final class ImportDialog {
         // The matches stay, as the next file is most often the same one, mended.
         picker.onPicked(this::preview);
         modal = new Modal(
-                        "Import into " + objects.table().name(),
+                        "Import into " + objects.dataClass().name(),
                         caption("CSV or xlsx with a header row. If any row is wrong, none is imported."),
                         picker,
                         preview,
@@ -84,7 +84,7 @@ final class ImportDialog {
         modal.getFooter().add(button("Cancel", "", modal::close), start);
         modal.addOpenedChangeListener(change -> {
             if (!change.isOpened() && !this.objects.equals(objects))
-                classChanged.accept(this.objects.table().name());
+                classChanged.accept(this.objects.dataClass().name());
         });
     }
 
@@ -133,7 +133,7 @@ final class ImportDialog {
                 .toList();
         if (!unmatched.isEmpty()) {
             preview.add(Components.notice("", "info", "Choose a property for each column, or leave it out."));
-            if (objects.table().isEditedBy(backend.caller()))
+            if (objects.dataClass().isEditedBy(backend.caller()))
                 preview.add(div("", button("Add these to the class", "plus", () -> addToClass(unmatched))));
             return;
         }
@@ -158,7 +158,7 @@ final class ImportDialog {
     }
 
     private void addToClass(List<ImportPreview.Column> columns) {
-        List<String> taken = new ArrayList<>(Named.names(objects.table().allProperties()));
+        List<String> taken = new ArrayList<>(Named.names(objects.dataClass().allProperties()));
         List<JsonNode> proposed = new ArrayList<>();
         for (ImportPreview.Column column : columns) {
             taken.add(HttpTool.nameFor(camelCase(column.name()), taken));
@@ -167,7 +167,7 @@ final class ImportDialog {
                     .put("label", column.name())
                     .put("type", likelyType(column.sample()).toString()));
         }
-        ClassDialog.open(backend, objects.table(), proposed, name -> {
+        ClassDialog.open(backend, objects.dataClass(), proposed, name -> {
             if (name.isEmpty()) UI.getCurrent().getPage().reload();
             else
                 objects = backend.data()
@@ -190,7 +190,7 @@ final class ImportDialog {
 
     private Select<String> matching(ImportPreview.Column column) {
         List<String> options = Stream.concat(
-                        Named.names(objects.table().definition().properties()).stream(), Stream.of(LEFT_OUT))
+                        Named.names(objects.dataClass().definition().properties()).stream(), Stream.of(LEFT_OUT))
                 .toList();
         Select<String> select = Components.select(
                 "Property for " + column.name(), options, column.ignored() ? LEFT_OUT : column.property(), chosen -> {

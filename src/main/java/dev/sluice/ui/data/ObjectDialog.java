@@ -8,7 +8,7 @@ import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.form.ValueFields;
@@ -32,19 +32,20 @@ final class ObjectDialog {
 
     /** @param object empty for a new one */
     static void open(Supplier<DirectObjects> objects, ReferenceLabels labels, JsonNode object, Runnable changed) {
-        ClassTable table = objects.get().table();
+        DataClass dataClass = objects.get().dataClass();
         String id = object.path("id").stringValue("");
-        Stream<Property> fileName = table.isFile() && !id.isEmpty() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
+        Stream<Property> fileName =
+                dataClass.isFile() && !id.isEmpty() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
         var fields = new ValueFields(
-                Stream.concat(fileName, table.definition().properties().stream())
+                Stream.concat(fileName, dataClass.definition().properties().stream())
                         .toList(),
                 object,
                 Property::required,
                 labels.references());
-        var modal = new Modal(id.isEmpty() ? "New " + table.name() : table.name(), fields);
+        var modal = new Modal(id.isEmpty() ? "New " + dataClass.name() : dataClass.name(), fields);
         ObjectNode read = object.asObject().deepCopy();
         var picker = new FilePicker(FileContent.MAX_MB);
-        if (id.isEmpty() && table.isFile()) modal.body().addComponentAsFirst(picker);
+        if (id.isEmpty() && dataClass.isFile()) modal.body().addComponentAsFirst(picker);
         if (!id.isEmpty()) {
             RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
             modal.body().add(Components.value("Id", "", id), runs);
@@ -53,7 +54,7 @@ final class ObjectDialog {
                             "Delete",
                             "trash",
                             () -> Modal.confirm(
-                                    "Delete this %s?".formatted(table.name()),
+                                    "Delete this %s?".formatted(dataClass.name()),
                                     "This can't be undone.",
                                     "Delete",
                                     () -> {
@@ -63,13 +64,14 @@ final class ObjectDialog {
                                                         .delete(
                                                                 id,
                                                                 read.deepCopy()
-                                                                        .retain(Named.names(table.definition()
+                                                                        .retain(Named.names(dataClass
+                                                                                .definition()
                                                                                 .properties()))));
                                         changed.run();
                                         modal.close();
                                     })));
             DirectObjects mine = objects.get();
-            if (table.isFile())
+            if (dataClass.isFile())
                 modal.getFooter()
                         .add(Components.download(
                                 "Download",
@@ -88,7 +90,7 @@ final class ObjectDialog {
                                 read,
                                 () -> objects.get()
                                         .update(id, values, read.deepCopy().retain(values.propertyNames())));
-                    else if (table.isFile()) objects.get().upload(picker.content(), values);
+                    else if (dataClass.isFile()) objects.get().upload(picker.content(), values);
                     else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
                     changed.run();
                 })

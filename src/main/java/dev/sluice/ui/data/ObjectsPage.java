@@ -16,7 +16,7 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.provider.SortDirection;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.CsvExport;
 import dev.sluice.ui.kit.Backend;
@@ -38,7 +38,7 @@ import tools.jackson.databind.node.ArrayNode;
 /** One class's objects, as far as the caller's grants reach. */
 final class ObjectsPage extends Div {
     private final Backend backend;
-    private final ClassTable table;
+    private final DataClass dataClass;
     private final Grid<JsonNode> grid = new Grid<>();
     private final Span count = caption("");
     private final ReferenceLabels labels;
@@ -47,51 +47,51 @@ final class ObjectsPage extends Div {
     private String fullText = "";
 
     /** @param classChanged is given the class's name, once it has been changed or deleted */
-    ObjectsPage(Backend backend, ClassTable table, Consumer<String> classChanged) {
+    ObjectsPage(Backend backend, DataClass dataClass, Consumer<String> classChanged) {
         this.backend = backend;
-        this.table = table;
+        this.dataClass = dataClass;
         labels = new ReferenceLabels(backend);
         editing = new CellEditing(grid, this::objects, labels);
-        filter = new FilterPanel(table, backend.snapshot().schema(), this::objects, this::refresh);
-        Div bar = div("bar", new H2(table.name()), count, div("grow"));
-        if (table.isFile() && table.isEditedBy(backend.caller()))
-            bar.add(button("Knowledge", "book-open", () -> KnowledgeDialog.open(backend, table.name())));
-        if (!table.searchable().isEmpty() && objects().mayRead()) bar.add(search());
+        filter = new FilterPanel(dataClass, backend.snapshot().schema(), this::objects, this::refresh);
+        Div bar = div("bar", new H2(dataClass.name()), count, div("grow"));
+        if (dataClass.isFile() && dataClass.isEditedBy(backend.caller()))
+            bar.add(button("Knowledge", "book-open", () -> KnowledgeDialog.open(backend, dataClass.name())));
+        if (!dataClass.searchable().isEmpty() && objects().mayRead()) bar.add(search());
         if (objects().mayRead())
             bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
         if (!backend.caller().onlyViews())
             bar.add(
-                    table.isFile()
+                    dataClass.isFile()
                             ? button("Upload several", "upload", () -> FilesDialog.open(objects(), this::refresh))
                             : button(
                                     "Import",
                                     "upload",
                                     () -> new ImportDialog(backend, objects(), this::refresh, classChanged).open()));
-        if (table.isEditedBy(backend.caller()))
+        if (dataClass.isEditedBy(backend.caller()))
             bar.add(
                     iconButton(
                             "Share",
                             "users",
                             () -> ShareDialog.open(
                                     backend,
-                                    table.name(),
-                                    table,
+                                    dataClass.name(),
+                                    dataClass,
                                     "change the class and use it in flows. Who reaches its objects is up to its permissions.",
                                     sharing -> {
-                                        backend.publisher().shareClass(backend.caller(), table.name(), sharing);
-                                        classChanged.accept(table.name());
+                                        backend.publisher().shareClass(backend.caller(), dataClass.name(), sharing);
+                                        classChanged.accept(dataClass.name());
                                     })),
-                    button("Edit class", "pencil", () -> ClassDialog.open(backend, table, classChanged)));
+                    button("Edit class", "pencil", () -> ClassDialog.open(backend, dataClass, classChanged)));
         if (!backend.caller().onlyViews())
-            bar.add(primary(table.isFile() ? "Upload a file" : "New object", "plus", () -> edit(Json.object())));
+            bar.add(primary(dataClass.isFile() ? "Upload a file" : "New object", "plus", () -> edit(Json.object())));
 
         grid.setClassName("objects");
         grid.setSelectionMode(Grid.SelectionMode.NONE);
         grid.setEmptyStateText(
-                table.isFile()
+                dataClass.isFile()
                         ? "No files to show. Upload some."
                         : "No objects to show. Add one, or import a spreadsheet.");
-        Stream.of(table.definition().fileFacts(), table.definition().properties())
+        Stream.of(dataClass.definition().fileFacts(), dataClass.definition().properties())
                 .flatMap(List::stream)
                 .forEach(this::addColumn);
         grid.addComponentColumn(object ->
@@ -117,7 +117,7 @@ final class ObjectsPage extends Div {
                                     new DirectObjects.Wanted(filter.conditions(), sort, fullText),
                                     query.getOffset(),
                                     query.getLimit());
-                    labels.load(table, found);
+                    labels.load(dataClass, found);
                     return found.stream();
                 })
                 .setIdentifierProvider(object -> object.path("id").stringValue());
@@ -140,25 +140,27 @@ final class ObjectsPage extends Div {
                 .setHeader(property.name())
                 .setAutoWidth(true)
                 .setResizable(true);
-        if (table.isWritable(property.name()) && !backend.caller().onlyViews()) editing.allow(column, property, text);
+        if (dataClass.isWritable(property.name()) && !backend.caller().onlyViews())
+            editing.allow(column, property, text);
         if (property.valueType().hasOrder()) column.setSortProperty(property.name());
         if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
     }
 
     private TextField search() {
-        return Components.search("Search", "Search " + String.join(", ", Named.names(table.searchable())), "", text -> {
-            fullText = text;
-            refresh();
-        });
+        return Components.search(
+                "Search", "Search " + String.join(", ", Named.names(dataClass.searchable())), "", text -> {
+                    fullText = text;
+                    refresh();
+                });
     }
 
     private Component exportLink() {
         DirectObjects objects = objects();
-        return Components.download("Export", table.name() + ".csv", out -> CsvExport.to(out, objects));
+        return Components.download("Export", dataClass.name() + ".csv", out -> CsvExport.to(out, objects));
     }
 
     private DirectObjects objects() {
-        return backend.data().directly(backend.caller(), backend.snapshot().schema(), table.name());
+        return backend.data().directly(backend.caller(), backend.snapshot().schema(), dataClass.name());
     }
 
     private void refresh() {
@@ -170,7 +172,7 @@ final class ObjectsPage extends Div {
         if (!objects().mayRead()) return;
         count.setText(Texts.count(
                 objects().count(new DirectObjects.Wanted(filter.conditions(), Json.array(), fullText)),
-                table.isFile() ? "file" : "object"));
+                dataClass.isFile() ? "file" : "object"));
     }
 
     private void edit(JsonNode object) {

@@ -8,7 +8,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
@@ -47,8 +47,8 @@ public final class ReferenceLabels {
     }
 
     /** One query for each reference property, however many objects there are. */
-    public void load(ClassTable table, List<JsonNode> objects) {
-        for (Property reference : table.definition().properties()) {
+    public void load(DataClass dataClass, List<JsonNode> objects) {
+        for (Property reference : dataClass.definition().properties()) {
             List<String> ids = objects.stream()
                     .flatMap(object -> HttpFields.texts(object.path(reference.name())))
                     .distinct()
@@ -70,18 +70,18 @@ public final class ReferenceLabels {
         Schema schema = backend.snapshot().schema();
         Stream<Typed> properties = Shapes.all(ClassRef.class, live.flow())
                 .flatMap(used -> schema.find(used.name()).stream())
-                .flatMap(table -> table.definition().properties().stream());
+                .flatMap(dataClass -> dataClass.definition().properties().stream());
         return Stream.concat(
                         Shapes.all(ClassRef.class, live.flow()).map(ClassRef::name),
                         Stream.concat(Shapes.all(Typed.class, live.flow()), properties)
                                 .map(Typed::objectClass))
                 .distinct()
                 .flatMap(name -> schema.find(name).stream())
-                .filter(table -> !table.isBuiltIn()
-                        && !find(table, _ -> condition("id", "eq", Json.of(text)), 1)
+                .filter(dataClass -> !dataClass.isBuiltIn()
+                        && !find(dataClass, _ -> condition("id", "eq", Json.of(text)), 1)
                                 .isEmpty())
                 .findFirst()
-                .map(table -> "the %s %s".formatted(table.name(), Json.quoted(of(text))));
+                .map(dataClass -> "the %s %s".formatted(dataClass.name(), Json.quoted(of(text))));
     }
 
     public ValueField.References references() {
@@ -102,7 +102,7 @@ public final class ReferenceLabels {
         return find(backend.snapshot().schema().target(reference), filter, limit);
     }
 
-    private List<String> find(ClassTable target, Function<String, JsonNode> filter, int limit) {
+    private List<String> find(DataClass target, Function<String, JsonNode> filter, int limit) {
         if (!DataGate.isKnownTo(backend.caller(), target)) return List.of();
         String label = propertyOf(target).name();
         DirectObjects objects =
@@ -113,17 +113,17 @@ public final class ReferenceLabels {
         return found.stream().map(object -> object.path("id").stringValue()).toList();
     }
 
-    public static Property propertyOf(ClassTable table) {
-        return Stream.concat(table.definition().fileFacts().stream(), table.definition().properties().stream())
+    public static Property propertyOf(DataClass dataClass) {
+        return Stream.concat(dataClass.definition().fileFacts().stream(), dataClass.definition().properties().stream())
                 .filter(property -> property.type() == Type.STRING && !property.list())
                 .findFirst()
                 .orElse(ObjectClass.ID);
     }
 
     /** Also for one that is not stored. */
-    public void know(ClassTable table, JsonNode object) {
+    public void know(DataClass dataClass, JsonNode object) {
         String id = object.path("id").stringValue();
-        byId.put(id, object.path(propertyOf(table).name()).stringValue(id));
+        byId.put(id, object.path(propertyOf(dataClass).name()).stringValue(id));
     }
 
     private static JsonNode condition(String property, String op, JsonNode value) {

@@ -113,7 +113,7 @@ final class Designer extends Div {
                             editor.backend().caller(),
                             editor.mcpServers(),
                             tool -> edits.addTool(place, tool),
-                            table -> edits.addToolOn(place, table),
+                            dataClass -> edits.addToolOn(place, dataClass),
                             () -> new HttpToolDialog(editor.backend(), editor).open(place));
                 case "select" -> editor.select(place);
                 case "inspect" -> inspector.focusOn(editor.selected());

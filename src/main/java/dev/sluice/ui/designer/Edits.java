@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Sharing;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Node;
@@ -62,7 +62,7 @@ record Edits(DraftEditor editor) {
                 String[] tool = parts[1].split(":", 2);
                 boolean files = editor.checkAt(target)
                         .flatMap(check -> check.context().classOf(tool[1]))
-                        .filter(ClassTable::isFile)
+                        .filter(DataClass::isFile)
                         .isPresent();
                 ObjectNode json =
                         Json.object().put("type", files ? "files" : tool[0]).put(tool[0], tool[1]);
@@ -121,15 +121,15 @@ record Edits(DraftEditor editor) {
     }
 
     /** Gives the agent a class that no data source has yet. */
-    void addToolOn(String node, ClassTable table) {
+    void addToolOn(String node, DataClass dataClass) {
         String name = Names.unused(
-                StringUtils.uncapitalize(table.name()) + (table.name().endsWith("s") ? "" : "s"),
+                StringUtils.uncapitalize(dataClass.name()) + (dataClass.name().endsWith("s") ? "" : "s"),
                 editor.checkAt(node).orElseThrow().context().names());
         editor.edit(document -> {
             Json.append(
                     document,
                     editor.actionPlace() + "/dataSources",
-                    Json.object().put("name", name).put("class", table.name()));
+                    Json.object().put("name", name).put("class", dataClass.name()));
             return Json.append(
                     document,
                     node + "/tools",

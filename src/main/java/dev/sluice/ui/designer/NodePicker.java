@@ -5,7 +5,7 @@ import static dev.sluice.ui.kit.Components.div;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.access.User;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
@@ -55,7 +55,7 @@ final class NodePicker {
             User author,
             List<String> mcpServers,
             Consumer<JsonNode> take,
-            Consumer<ClassTable> takeClass,
+            Consumer<DataClass> takeClass,
             Runnable makeHttpTool) {
         List<Choice> choices = new ArrayList<>();
         for (Class<?> type : Kinds.of(Tool.class).values()) {
@@ -77,14 +77,14 @@ final class NodePicker {
                     () -> take.accept(blank.get().put(first.orElseThrow().key(), name)))));
         }
         check.context().catalog().schema().classes().stream()
-                .filter(table -> !table.isFile() && table.isEditedBy(author))
-                .filter(table -> check.context().action().dataSources().stream()
-                        .noneMatch(source -> source.objectClass().name().equals(table.name())))
-                .forEach(table -> choices.add(new Choice(
+                .filter(dataClass -> !dataClass.isFile() && dataClass.isEditedBy(author))
+                .filter(dataClass -> check.context().action().dataSources().stream()
+                        .noneMatch(source -> source.objectClass().name().equals(dataClass.name())))
+                .forEach(dataClass -> choices.add(new Choice(
                         "database",
-                        table.name(),
+                        dataClass.name(),
                         "Class · Adds a data source of it, which the agent can query.",
-                        () -> takeClass.accept(table))));
+                        () -> takeClass.accept(dataClass))));
         mcpServers.forEach(name -> choices.add(new Choice(
                 "plug",
                 name,
@@ -101,7 +101,7 @@ final class NodePicker {
     private static boolean isOfFiles(String name, FlowContext context) {
         return context.classOf(name)
                 .or(() -> context.catalog().schema().find(name))
-                .filter(ClassTable::isFile)
+                .filter(DataClass::isFile)
                 .isPresent();
     }
 

@@ -39,9 +39,9 @@ final class Completions {
         FlowContext context = check.context();
         List<String> all = new ArrayList<>(check.names());
         for (String name : check.names()) {
-            context.classOf(name).ifPresent(table -> {
+            context.classOf(name).ifPresent(dataClass -> {
                 all.add(name + ".length");
-                table.allProperties().forEach(property -> all.add(name + "[0]." + property.name()));
+                dataClass.allProperties().forEach(property -> all.add(name + "[0]." + property.name()));
             });
             PARTS.getOrDefault(name, List.of()).forEach(part -> all.add(name + "." + part));
         }

@@ -1,7 +1,7 @@
 package dev.sluice.ui.form;
 
 import dev.sluice.connect.McpFunction;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.check.Check;
@@ -46,7 +46,7 @@ public interface FormDocument {
 
     /** The class whose properties a filter at this place is about. */
     default Optional<ObjectClass> subjectAt(String place) {
-        return checkAt(place).flatMap(Check::subject).map(ClassTable::definition);
+        return checkAt(place).flatMap(Check::subject).map(DataClass::definition);
     }
 
     /** The names of the secrets that its author may use. */

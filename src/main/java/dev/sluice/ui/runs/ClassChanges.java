@@ -12,7 +12,7 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.ComponentTable;
@@ -38,7 +38,7 @@ final class ClassChanges extends Div {
     /** Unchanged properties fill up to this many columns. */
     private static final int ROOM = 6;
 
-    private final ClassTable table;
+    private final DataClass dataClass;
     private final List<Change> changes;
     private final Map<String, AppliedChanges.Conflict> conflicts;
     private final ReferenceLabels labels;
@@ -47,18 +47,18 @@ final class ClassChanges extends Div {
 
     /** @param conflicts by their objects' ids */
     ClassChanges(
-            ClassTable table,
+            DataClass dataClass,
             List<Change> changes,
             Map<String, AppliedChanges.Conflict> conflicts,
             ReferenceLabels labels,
             Component by) {
-        this.table = table;
+        this.dataClass = dataClass;
         this.changes = changes;
         this.conflicts = conflicts;
         this.labels = labels;
         columns = columns();
         rows = new ComponentTable(
-                "Changes to " + table.name(),
+                "Changes to " + dataClass.name(),
                 Stream.concat(Stream.of("Change"), columns.stream().map(Property::name))
                         .toList());
         String counts = changes.stream()
@@ -68,12 +68,14 @@ final class ClassChanges extends Div {
                 .map(op -> "%s %sd".formatted(StatusBadges.number(op.getValue()), op.getKey()))
                 .collect(joining(", "));
         setClassName("boxed class-changes");
-        add(div("row boxed-head", new Icon("table-2"), new H3(table.name()), span("caption grow", counts), by), rows);
+        add(
+                div("row boxed-head", new Icon("table-2"), new H3(dataClass.name()), span("caption grow", counts), by),
+                rows);
         showFrom(0);
     }
 
     private List<Property> columns() {
-        Property label = ReferenceLabels.propertyOf(table);
+        Property label = ReferenceLabels.propertyOf(dataClass);
         Set<String> changed = changes.stream()
                 .flatMap(change -> change.changed().stream()
                         .filter(name -> change.op().equals("update")
@@ -81,7 +83,7 @@ final class ClassChanges extends Div {
                                         && change.after().hasNonNull(name))))
                 .collect(Collectors.toSet());
         List<Property> others = Stream.concat(
-                        table.definition().fileFacts().stream(), table.definition().properties().stream())
+                        dataClass.definition().fileFacts().stream(), dataClass.definition().properties().stream())
                 .filter(property -> !property.equals(label))
                 .toList();
         Set<Property> shown = others.stream()
@@ -95,7 +97,7 @@ final class ClassChanges extends Div {
     private void showFrom(int first) {
         List<Change> some = changes.subList(first, Math.min(changes.size(), first + AT_A_TIME));
         labels.load(
-                table,
+                dataClass,
                 some.stream()
                         .flatMap(change -> Stream.of(change.before(), change.after()))
                         .toList());

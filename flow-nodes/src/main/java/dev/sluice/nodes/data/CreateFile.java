@@ -41,8 +41,8 @@ record CreateFile(
             FileContent given = FileContent.ofText(scope.resolve(name), scope.resolve(content.text()));
             JsonNode own = scope.resolve(values.json());
             FileContent file = WrittenFiles.escaped(given, own, scope.format());
-            source.add(List.of(
-                    TrackedObject.createdFile(source.table(), file, own, ValueType.Spelling.EXACT, scope, database)));
+            source.add(List.of(TrackedObject.createdFile(
+                    source.dataClass(), file, own, ValueType.Spelling.EXACT, scope, database)));
             return file.name();
         });
     }

@@ -1,6 +1,6 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
@@ -42,7 +42,7 @@ record CreateObjects(
                     for (JsonNode one : Json.items(given)) {
                         try {
                             made.add(TrackedObject.created(
-                                    source.table(),
+                                    source.dataClass(),
                                     one,
                                     ValueType.Spelling.EXACT,
                                     scope.newId(),
@@ -64,11 +64,12 @@ record CreateObjects(
     @Override
     public void check(Check check) {
         check.subject()
-                .filter(ClassTable::isFile)
-                .ifPresent(table -> check.problem(dataSource, table.name() + " is a file class. Use createFile."));
+                .filter(DataClass::isFile)
+                .ifPresent(
+                        dataClass -> check.problem(dataSource, dataClass.name() + " is a file class. Use createFile."));
         JsonNode given = values.json().template();
         check.subject().stream()
-                .flatMap(table -> table.definition().properties().stream())
+                .flatMap(dataClass -> dataClass.definition().properties().stream())
                 .filter(property -> given.isObject()
                         && property.required()
                         && property.defaultValue() == null

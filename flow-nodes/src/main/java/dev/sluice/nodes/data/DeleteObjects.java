@@ -38,15 +38,15 @@ record DeleteObjects(
                     DataSourceAccess source = scope.source(dataSource.name());
                     List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
                     List<String> properties = Named.names(Stream.concat(
-                                    source.table().definition().fileFacts().stream(),
-                                    source.table().definition().properties().stream())
+                                    source.dataClass().definition().fileFacts().stream(),
+                                    source.dataClass().definition().properties().stream())
                             .toList());
                     database.save(
                             found.stream()
                                     .filter(source::isStored)
                                     .map(source::stillPending)
                                     .<Write>map(tracked -> new Write.Delete(
-                                            source.table(), tracked.id(), onConflict.expected(tracked, properties)))
+                                            source.dataClass(), tracked.id(), onConflict.expected(tracked, properties)))
                                     .toList(),
                             scope.now());
                     source.remove(found);

@@ -1,6 +1,6 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -44,11 +44,12 @@ public record PersistObjects(
                             .distinct()
                             .map(name -> scope.source(name.name()))
                             .toList();
-                    Map<ClassTable, Property> keys = new HashMap<>();
-                    sources.forEach(source -> key(source.table()).ifPresent(key -> keys.put(source.table(), key)));
+                    Map<DataClass, Property> keys = new HashMap<>();
+                    sources.forEach(
+                            source -> key(source.dataClass()).ifPresent(key -> keys.put(source.dataClass(), key)));
                     persist.lockKeys(keys);
                     for (DataSourceAccess source : sources) {
-                        key(source.table())
+                        key(source.dataClass())
                                 .ifPresentOrElse(
                                         key -> persist.upsert(
                                                 source,
@@ -62,8 +63,8 @@ public record PersistObjects(
                 .toString();
     }
 
-    private Optional<Property> key(ClassTable table) {
-        return table.definition().properties().stream()
+    private Optional<Property> key(DataClass dataClass) {
+        return dataClass.definition().properties().stream()
                 .filter(property -> property.unique() && property.name().equals(upsertBy))
                 .findFirst();
     }
@@ -71,14 +72,14 @@ public record PersistObjects(
     @Override
     public void check(Check check) {
         if (dataSources.isEmpty()) check.problem(this, "dataSources", "Choose at least one data source.");
-        List<ClassTable> classes = dataSources.stream()
+        List<DataClass> classes = dataSources.stream()
                 .flatMap(source -> check.context().classOf(source.name()).stream())
                 .toList();
         if (upsertBy == null
                 || classes.isEmpty()
-                || classes.stream().anyMatch(table -> key(table).isPresent())) return;
+                || classes.stream().anyMatch(dataClass -> key(dataClass).isPresent())) return;
         classes.stream()
-                .map(table -> check.renames().of(table).get(upsertBy))
+                .map(dataClass -> check.renames().of(dataClass).get(upsertBy))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .ifPresentOrElse(

@@ -49,14 +49,14 @@ public record ReadObjects(
     public String run(Frame frame) {
         int count = frame.read("read", Integer.class, (scope, database) -> {
             DataSourceAccess source = scope.source(dataSource.name());
-            Filter wanted = source.table()
+            Filter wanted = source.dataClass()
                     .searching(filter.resolve(scope, source), fullText == null ? "" : scope.resolve(fullText));
             // One more than fits, so that too many is an error rather than a silent cut.
             int most = Math.min(
                     limit == null ? Integer.MAX_VALUE : scope.resolve(limit), DataSourceAccess.MAX_OBJECTS + 1);
             boolean adding = scope.resolve(append);
-            List<JsonNode> found = database.find(
-                    new Query(source.table(), wanted, sort.resolve(scope, source), scope.resolve(offset), most, null));
+            List<JsonNode> found = database.find(new Query(
+                    source.dataClass(), wanted, sort.resolve(scope, source), scope.resolve(offset), most, null));
             if (adding) source.merge(found);
             else source.replace(found.stream().map(TrackedObject::stored).toList());
             return found.size();
@@ -72,8 +72,9 @@ public record ReadObjects(
     @Override
     public void check(Check check) {
         check.subject()
-                .filter(table -> fullText != null && table.searchable().isEmpty())
-                .ifPresent(table -> check.problem(this, "fullText", table.name() + " has no searchable property."));
+                .filter(dataClass -> fullText != null && dataClass.searchable().isEmpty())
+                .ifPresent(dataClass ->
+                        check.problem(this, "fullText", dataClass.name() + " has no searchable property."));
     }
 
     @Override

@@ -43,7 +43,8 @@ record UpdateObjects(
                     // one step.
                     source.update(
                             found,
-                            NewValues.accept(source.table(), scope.resolve(values.json()), ValueType.Spelling.EXACT),
+                            NewValues.accept(
+                                    source.dataClass(), scope.resolve(values.json()), ValueType.Spelling.EXACT),
                             null);
                     return found.size();
                 }),

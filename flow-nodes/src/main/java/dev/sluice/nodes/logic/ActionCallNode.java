@@ -1,7 +1,7 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.data.Reads;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
@@ -64,7 +64,7 @@ record ActionCallNode(Params params, Map<String, LocalRef> outputs) {
                             .getOrDefault(
                                     source.objectClass().name(),
                                     source.objectClass().name()));
-            Optional<String> localClass = check.context().classOf(local.name()).map(ClassTable::name);
+            Optional<String> localClass = check.context().classOf(local.name()).map(DataClass::name);
             if (Named.find(called.returns(), name).isEmpty()) {
                 check.problem(
                         local,

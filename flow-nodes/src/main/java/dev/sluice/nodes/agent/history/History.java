@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.history;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
@@ -53,7 +53,7 @@ public record History(
     }
 
     boolean isOfMessages(FlowContext context) {
-        return context.classOf(messages.name()).filter(ClassTable::isBuiltIn).isPresent();
+        return context.classOf(messages.name()).filter(DataClass::isBuiltIn).isPresent();
     }
 
     @Override
@@ -67,30 +67,31 @@ public record History(
     public void check(Check check) {
         if (sort.json().template().equals(Json.array()))
             check.warning(sort, "Without a sort, messages are taken in the order they were created.");
-        check.subject().ifPresent(table -> {
-            requireType(roleProperty, Type.STRING, table, check);
-            requireType(contentProperty, Type.STRING, table, check);
-            if (traceProperty != null) requireType(traceProperty, Type.JSON, table, check);
+        check.subject().ifPresent(dataClass -> {
+            requireType(roleProperty, Type.STRING, dataClass, check);
+            requireType(contentProperty, Type.STRING, dataClass, check);
+            if (traceProperty != null) requireType(traceProperty, Type.JSON, dataClass, check);
             List<String> written =
                     Shapes.all(PropertyRef.class, this).map(PropertyRef::name).toList();
             if (Set.copyOf(written).size() < written.size())
                 check.problem(contentProperty, "Role, content and trace need a property each.");
             Stream.concat(
-                            table.definition().fileFacts().stream(),
-                            table.definition().properties().stream()
+                            dataClass.definition().fileFacts().stream(),
+                            dataClass.definition().properties().stream()
                                     .filter(property -> property.required() && property.defaultValue() == null))
                     .filter(property -> append && !written.contains(property.name()))
                     .findFirst()
                     .ifPresent(needed -> check.problem(
                             this,
                             "append",
-                            "No message can be added: a %s also needs %s.".formatted(table.name(), needed.name())));
+                            "No message can be added: a %s also needs %s.".formatted(dataClass.name(), needed.name())));
         });
     }
 
-    private static void requireType(PropertyRef name, Type type, ClassTable table, Check check) {
-        Named.find(table.allProperties(), name.name())
-                .filter(property -> property.type() != type || property.list() || !table.isWritable(property.name()))
+    private static void requireType(PropertyRef name, Type type, DataClass dataClass, Check check) {
+        Named.find(dataClass.allProperties(), name.name())
+                .filter(property ->
+                        property.type() != type || property.list() || !dataClass.isWritable(property.name()))
                 .ifPresent(_ -> check.problem(
                         name, "This must be one of the class's own %s properties, and no list.".formatted(type)));
     }

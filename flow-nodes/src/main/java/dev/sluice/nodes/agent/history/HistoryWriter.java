@@ -186,7 +186,7 @@ public final class HistoryWriter {
         DataSourceAccess source =
                 scope.source(requireNonNull(history).messages().name());
         TrackedObject message = TrackedObject.created(
-                source.table(), values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
+                source.dataClass(), values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
         source.add(List.of(message));
         return message.id();
     }

@@ -3,7 +3,7 @@ package dev.sluice.nodes.agent.recall;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Passage;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Event;
@@ -54,7 +54,7 @@ record KnowledgeTool(
     @Override
     public List<ToolFunction> functions(Frame frame, Session session) {
         Schema schema = frame.context().catalog().schema();
-        ClassTable files = schema.get(objectClass.name());
+        DataClass files = schema.get(objectClass.name());
         Pinned pinned = frame.step(
                 "pinned", Pinned.class, scope -> new Pinned(filter.resolveJson(scope), scope.resolveIfSet(folder)));
         Filter bounds = FilterReader.of(schema.vocabulary(files.definition()))
@@ -103,7 +103,7 @@ record KnowledgeTool(
                         "Read a document"));
     }
 
-    private static Filter within(ClassTable files, String given) {
+    private static Filter within(DataClass files, String given) {
         String path = given.strip().replaceAll("/+$", "");
         // To take it for every folder would turn a caller who has none into one who sees all.
         if (path.isEmpty()) throw new Failure(Failure.CONFIGURATION, "folder resolved to no text.");
@@ -112,7 +112,7 @@ record KnowledgeTool(
                 List.of(Filter.Test.in(property, List.of(path)), Filter.startingWith(property, path + "/")));
     }
 
-    private static JsonNode search(Frame call, ClassTable files, Filter bounds, String question) {
+    private static JsonNode search(Frame call, DataClass files, Filter bounds, String question) {
         Passage.Found found = call.call(
                 "search",
                 Passage.Found.class,
@@ -135,13 +135,13 @@ record KnowledgeTool(
 
     @Override
     public void check(Check check) {
-        check.subject().ifPresent(table -> {
-            if (!table.isFile()) check.problem(objectClass, "%s is no file class.".formatted(table.name()));
+        check.subject().ifPresent(dataClass -> {
+            if (!dataClass.isFile()) check.problem(objectClass, "%s is no file class.".formatted(dataClass.name()));
             if (folder != null
-                    && Named.find(table.definition().properties(), FOLDER)
+                    && Named.find(dataClass.definition().properties(), FOLDER)
                             .filter(property -> property.type() == Type.STRING && !property.list())
                             .isEmpty())
-                check.problem(folder, "%s needs a string property called folder for this.".formatted(table.name()));
+                check.problem(folder, "%s needs a string property called folder for this.".formatted(dataClass.name()));
         });
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.FileContent;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.CallContext;
 import dev.sluice.flow.FlowContext;
@@ -48,27 +48,27 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
                                 .toList());
     }
 
-    private ClassTable table(String name) {
+    private DataClass dataClass(String name) {
         return context.classOf(name).orElseThrow();
     }
 
     List<String> ofFiles() {
-        return names.stream().filter(name -> table(name).isFile()).toList();
+        return names.stream().filter(name -> dataClass(name).isFile()).toList();
     }
 
     private List<String> shown(String name) {
         List<ToolOnDataSource> onIt = tools.stream()
                 .filter(tool -> tool.dataSource().name().equals(name))
                 .toList();
-        return Named.names(table(name).allProperties().stream()
-                .filter(property -> isShown(property, table(name), onIt))
+        return Named.names(dataClass(name).allProperties().stream()
+                .filter(property -> isShown(property, dataClass(name), onIt))
                 .toList());
     }
 
-    private boolean isShown(Property property, ClassTable table, List<ToolOnDataSource> onIt) {
+    private boolean isShown(Property property, DataClass dataClass, List<ToolOnDataSource> onIt) {
         if (property.gdpr() != null) return false;
-        if (onIt.isEmpty()) return format == RunFormat.V1 || !KeepsTraces.areIn(property, table, context);
-        return Named.find(table.definition().properties(), property.name()).isEmpty()
+        if (onIt.isEmpty()) return format == RunFormat.V1 || !KeepsTraces.areIn(property, dataClass, context);
+        return Named.find(dataClass.definition().properties(), property.name()).isEmpty()
                 || onIt.stream().anyMatch(tool -> tool.selected().contains(property.name()));
     }
 
@@ -133,7 +133,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
     record Listed(Map<String, TrackedObject> files) {}
 
     byte[] content(String path, TrackedObject file, CallContext outside) {
-        return file.content(table(path.substring(0, path.indexOf('/'))), outside.reads())
+        return file.content(dataClass(path.substring(0, path.indexOf('/'))), outside.reads())
                 .bytes();
     }
 

@@ -98,11 +98,11 @@ record DataSourceTool(
     @Override
     public void check(Check check) {
         checkWindow(check, operations.contains(Operation.CREATE));
-        check.subject().ifPresent(table -> {
-            if (table.isFile() && operations.contains(Operation.CREATE))
+        check.subject().ifPresent(dataClass -> {
+            if (dataClass.isFile() && operations.contains(Operation.CREATE))
                 check.problem(this, "operations", "Files are created with the files tool.");
             for (PropertyRef name : fullText) {
-                Named.find(table.allProperties(), name.name())
+                Named.find(dataClass.allProperties(), name.name())
                         .filter(property -> !property.searchable())
                         .ifPresent(_ -> check.problem(name, name.name() + " is not searchable."));
             }

@@ -3,7 +3,7 @@ package dev.sluice.nodes.agent.tool.data;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.Change;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
@@ -38,7 +38,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class DataSourceView implements Vocabulary {
     private final DataSource declared;
-    private final ClassTable table;
+    private final DataClass dataClass;
     private final List<Property> visible;
     private final Filter bounds;
     private final JsonNode forced;
@@ -55,11 +55,11 @@ public final class DataSourceView implements Vocabulary {
         this.forced = forced;
         declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
                 .orElseThrow();
-        table = context.catalog().schema().get(declared.objectClass().name());
-        visible = table.allProperties().stream()
+        dataClass = context.catalog().schema().get(declared.objectClass().name());
+        visible = dataClass.allProperties().stream()
                 .filter(property -> property.equals(ObjectClass.ID) || selected.contains(property.name()))
                 .toList();
-        bounds = FilterReader.of(context.catalog().schema().vocabulary(table.definition()))
+        bounds = FilterReader.of(context.catalog().schema().vocabulary(dataClass.definition()))
                 .in(zone)
                 .filter(filter, "/filter");
     }
@@ -72,8 +72,8 @@ public final class DataSourceView implements Vocabulary {
         return declared.name();
     }
 
-    public ClassTable table() {
-        return table;
+    public DataClass dataClass() {
+        return dataClass;
     }
 
     Filter bounds() {
@@ -100,13 +100,13 @@ public final class DataSourceView implements Vocabulary {
 
     List<Property> writable() {
         return visible.stream()
-                .filter(property -> table.isWritable(property.name()) && !forced.has(property.name()))
+                .filter(property -> dataClass.isWritable(property.name()) && !forced.has(property.name()))
                 .toList();
     }
 
     /** What the builder wrote about the data source and its class. */
     public String about() {
-        return Stream.of(declared.description(), table.definition().description())
+        return Stream.of(declared.description(), dataClass.definition().description())
                 .filter(Objects::nonNull)
                 .map(text -> " " + text)
                 .collect(joining());
@@ -157,7 +157,7 @@ public final class DataSourceView implements Vocabulary {
                                                     property -> problem.isAtOrUnder(Json.pointer("", property.name())))
                                     ? problem.message()
                                     : "A %s has a value that is missing or not allowed, and that this tool can't set. Trying again won't help."
-                                            .formatted(table.name()))
+                                            .formatted(dataClass.name()))
                             .distinct()
                             .collect(joining(" ")));
         }

@@ -44,7 +44,7 @@ record DataSourceVisibility(DataSourceView view) implements Visibility {
 
     private Stream<String> ofAFile() {
         return OF_A_FILE.stream()
-                .filter(_ -> view.table().isFile())
-                .map(key -> Named.find(view.table().allProperties(), key).isPresent() ? "$" + key : key);
+                .filter(_ -> view.dataClass().isFile())
+                .map(key -> Named.find(view.dataClass().allProperties(), key).isPresent() ? "$" + key : key);
     }
 }

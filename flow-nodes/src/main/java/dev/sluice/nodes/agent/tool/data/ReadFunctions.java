@@ -36,7 +36,7 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
     Tool.ToolFunction search(boolean canQuery) {
         String description = "Looks through the %s objects that are already loaded in %s, unsaved ones included.%s%s"
                 .formatted(
-                        view.table().name(),
+                        view.dataClass().name(),
                         view.name(),
                         canQuery ? " It doesn't look in the database; the query tool does." : "",
                         view.about());
@@ -70,14 +70,14 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 : " On %s, contains finds all its words in any order, best match first."
                         .formatted(String.join(", ", searched));
         String description = "Finds %s objects in the database and loads them into %s.%s"
-                .formatted(view.table().name(), view.name(), view.about());
+                .formatted(view.dataClass().name(), view.name(), view.about());
         return view.offer(
                 "query",
                 description,
                 paging(note),
                 (frame, input) -> frame.read("query", JsonNode.class, (scope, database) -> {
                     var query = new Query(
-                            view.table(),
+                            view.dataClass(),
                             view.bounds().and(withFullText(filter(input))),
                             sort(input),
                             offset(input),
@@ -100,7 +100,7 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                         "groupBy", oneOf(ordered()), "Gives one figure for each value of this property.", false),
                 filterArgument(""));
         String description = "Counts or calculates over all matching %s objects in the database, without loading them."
-                .formatted(view.table().name());
+                .formatted(view.dataClass().name());
         return view.offer(
                 "aggregate",
                 description,
@@ -119,7 +119,11 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                             .set(
                                     "groups",
                                     Json.of(database.aggregate(
-                                            Query.of(view.table(), view.bounds().and(filter(input)), 0), aggregate)));
+                                            Query.of(
+                                                    view.dataClass(),
+                                                    view.bounds().and(filter(input)),
+                                                    0),
+                                            aggregate)));
                 }));
     }
 

@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.tool.data;
 
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.KeepsTraces;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Decides on save which properties a tool has ticked, so that a model never sees more than someone has chosen. */
-record TickedProperties(ToolOnDataSource tool, Check check, ClassTable table) {
+record TickedProperties(ToolOnDataSource tool, Check check, DataClass dataClass) {
     void settle() {
         SelectedProperties properties = tool.properties();
         if (properties == null) tick(keptOrDefault());
@@ -27,11 +27,11 @@ record TickedProperties(ToolOnDataSource tool, Check check, ClassTable table) {
 
     /** Those that this change marks gdpr. */
     private Set<String> marked() {
-        return check.renames().markedIn(table);
+        return check.renames().markedIn(dataClass);
     }
 
     private Map<String, String> renamed() {
-        return check.renames().of(table);
+        return check.renames().of(dataClass);
     }
 
     /** By their new names. */
@@ -56,7 +56,7 @@ record TickedProperties(ToolOnDataSource tool, Check check, ClassTable table) {
                 .inThisNode(ToolOnDataSource.class)
                 .map(this::tickedIn)
                 .toList();
-        table.definition().properties().stream()
+        dataClass.definition().properties().stream()
                 .filter(property -> property.gdpr() != null && tool.selected().contains(property.name()))
                 .map(Property::name)
                 .filter(name -> marked().contains(name)
@@ -86,11 +86,12 @@ record TickedProperties(ToolOnDataSource tool, Check check, ClassTable table) {
         List<List<String>> before =
                 (twins.isEmpty() ? earlier : twins).stream().map(this::tickedIn).toList();
         if (before.isEmpty())
-            return Named.names(table.definition().properties().stream()
-                    .filter(property -> property.gdpr() == null && !KeepsTraces.areIn(property, table, check.context()))
+            return Named.names(dataClass.definition().properties().stream()
+                    .filter(property ->
+                            property.gdpr() == null && !KeepsTraces.areIn(property, dataClass, check.context()))
                     .toList());
         return before.getFirst().stream()
-                .filter(name -> Named.find(table.allProperties(), name).isPresent()
+                .filter(name -> Named.find(dataClass.allProperties(), name).isPresent()
                         && !marked().contains(name)
                         && before.stream().allMatch(list -> list.contains(name)))
                 .toList();

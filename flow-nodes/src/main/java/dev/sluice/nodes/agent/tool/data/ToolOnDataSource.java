@@ -119,7 +119,7 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
                 scope -> new Pinned(
                         filter().resolveJson(scope),
                         scope.source(dataSource().name())
-                                .table()
+                                .dataClass()
                                 .accept(scope.resolve(values().json()), ValueType.Spelling.EXACT)));
         return new DataSourceView(
                 frame.context(),
@@ -134,29 +134,31 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
         new DataSourceWarnings(this, check).give();
         values().requireOne(check);
         SelectedProperties properties = properties();
-        check.subject().ifPresent(table -> {
-            new TickedProperties(this, check, table).settle();
+        check.subject().ifPresent(dataClass -> {
+            new TickedProperties(this, check, dataClass).settle();
             if (properties == null
                     || !creates
                     || Binding.isBound(values().json().template())) return;
-            table.definition().properties().stream()
+            dataClass.definition().properties().stream()
                     .filter(property -> property.required() && property.defaultValue() == null)
                     .filter(property -> !selected().contains(property.name())
                             && !values().json().template().has(property.name()))
                     .forEach(needed -> check.warning(
                             properties,
                             "The agent can't create a %s: %s is required, but neither selected nor in values."
-                                    .formatted(table.name(), needed.name())));
+                                    .formatted(dataClass.name(), needed.name())));
         });
     }
 
     default Card card(FlowContext context, String kind) {
         String seen = context.classOf(dataSource().name())
-                .filter(table -> !table.definition().properties().isEmpty())
-                .map(table -> " · %d of %d properties"
+                .filter(dataClass -> !dataClass.definition().properties().isEmpty())
+                .map(dataClass -> " · %d of %d properties"
                         .formatted(
-                                selected().stream().filter(table::isWritable).count(),
-                                table.definition().properties().size()))
+                                selected().stream()
+                                        .filter(dataClass::isWritable)
+                                        .count(),
+                                dataClass.definition().properties().size()))
                 .orElse("");
         return new Card(
                 dataSource().name(),

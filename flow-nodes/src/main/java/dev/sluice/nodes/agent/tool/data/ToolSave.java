@@ -8,7 +8,7 @@ import dev.sluice.data.NewValues;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
-import dev.sluice.data.classes.ClassTable;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
@@ -168,12 +168,12 @@ public record ToolSave(
         if (stored.isEmpty() || view.bounds().tests().findAny().isEmpty()) return;
         Set<String> gone = new LinkedHashSet<>(stored);
         database.find(Query.lookUp(
-                        view.table(), view.bounds().and(Filter.Test.in(ObjectClass.ID, stored)), stored.size()))
+                        view.dataClass(), view.bounds().and(Filter.Test.in(ObjectClass.ID, stored)), stored.size()))
                 .forEach(object -> gone.remove(object.path("id").stringValue()));
         if (!gone.isEmpty())
             throw Failure.conflict(
                     "Nothing was saved: the %s %s has been changed by someone else, and is now outside what this tool may work on."
-                            .formatted(view.table().name(), gone.iterator().next()));
+                            .formatted(view.dataClass().name(), gone.iterator().next()));
     }
 
     private Shown show(Scope scope, Reads database) {
@@ -186,14 +186,14 @@ public record ToolSave(
                 objects.stream().filter(source::isStored).map(TrackedObject::id).toList();
         Map<String, JsonNode> now = new HashMap<>();
         if (!stored.isEmpty())
-            database.find(Query.byIds(view().table(), stored))
+            database.find(Query.byIds(view().dataClass(), stored))
                     .forEach(object -> now.put(object.path("id").stringValue(), object));
         // Nobody is asked about a save that is bound to be refused.
         if (scope.format() != RunFormat.V1)
             Conflicts.refuse(objects.stream()
                     .filter(tracked -> now.containsKey(tracked.id()))
                     .flatMap(tracked -> Conflicts.of(
-                            tools.onConflict().update(view().table(), source.stillPending(tracked)),
+                            tools.onConflict().update(view().dataClass(), source.stillPending(tracked)),
                             requireNonNull(now.get(tracked.id())),
                             true)
                             .stream())
@@ -211,15 +211,15 @@ public record ToolSave(
 
     /** With the tool's own properties, and any other that the save would write. */
     private Change change(TrackedObject tracked, JsonNode stored) {
-        ClassTable table = view().table();
+        DataClass dataClass = view().dataClass();
         Set<String> shown = new HashSet<>(Named.names(view().properties()));
         shown.addAll(tracked.changed());
         if (stored.isNull()) {
             tracked.object().forEachEntry((name, value) -> {
-                if (table.isWritable(name) && !value.isNull()) shown.add(name);
+                if (dataClass.isWritable(name) && !value.isNull()) shown.add(name);
             });
             return new Change(
-                    table.name(),
+                    dataClass.name(),
                     tracked.id(),
                     "create",
                     Json.NULL,
@@ -228,7 +228,7 @@ public record ToolSave(
         ObjectNode before = Json.object().setAll(stored.asObject()).retain(shown);
         NewValues values = tracked.newValues();
         return new Change(
-                        table.name(),
+                        dataClass.name(),
                         tracked.id(),
                         "update",
                         before,

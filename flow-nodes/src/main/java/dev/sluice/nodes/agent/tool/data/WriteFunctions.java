@@ -42,7 +42,7 @@ public record WriteFunctions(
                         JsonNode.class,
                         (scope, database) -> hold(
                                 view.discreetly(() -> TrackedObject.created(
-                                        view.table(),
+                                        view.dataClass(),
                                         withForced(input),
                                         ValueType.Spelling.TEXT_TOO,
                                         scope.newId(),
@@ -96,7 +96,7 @@ public record WriteFunctions(
         view.writable().stream()
                 .filter(property -> NewValues.canAddTo(property) && given.has(property.name()))
                 .forEach(property -> given.set(property.name(), unquoted(given.get(property.name()))));
-        return view.discreetly(() -> NewValues.accept(view.table(), given, ValueType.Spelling.TEXT_TOO));
+        return view.discreetly(() -> NewValues.accept(view.dataClass(), given, ValueType.Spelling.TEXT_TOO));
     }
 
     /** Small models often send an object as its JSON text. */
@@ -241,6 +241,6 @@ public record WriteFunctions(
     }
 
     private String kind() {
-        return view.table().name();
+        return view.dataClass().name();
     }
 }

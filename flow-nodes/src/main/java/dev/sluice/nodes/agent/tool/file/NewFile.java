@@ -30,7 +30,7 @@ public record NewFile(String dataSource, ObjectNode facts, UUID content) {
                         && tracked.object().path("name").equals(facts.path("name")))
                 .toList());
         TrackedObject tracked = TrackedObject.stagedFile(
-                source.table()
+                source.dataClass()
                         .newFile(facts, values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller()),
                 values,
                 facts,

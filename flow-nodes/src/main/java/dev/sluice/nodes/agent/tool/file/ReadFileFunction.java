@@ -28,7 +28,7 @@ record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget
     Tool.ToolFunction read() {
         session.shared(ShareableFiles.class, ShareableFiles::new)
                 .add((id, scope, database) -> changing.lookUp(id, scope, database)
-                        .map(tracked -> new TaskFile(view.table().name(), tracked)));
+                        .map(tracked -> new TaskFile(view.dataClass().name(), tracked)));
         String description = "Opens a file in %s: text, a PDF or an image.%s".formatted(view.name(), view.about());
         return view.offer("read_file", description, List.of(changing.id()), (frame, input) -> {
             TrackedObject tracked =
@@ -39,7 +39,7 @@ record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget
                     "open",
                     Opened.class,
                     Frame.Repeat.SAFE,
-                    outside -> open(tracked, tracked.content(view.table(), outside.reads())));
+                    outside -> open(tracked, tracked.content(view.dataClass(), outside.reads())));
             budget.bytesOpened.use(size);
             if (opened.shownAs() != null)
                 session.show(
@@ -53,7 +53,7 @@ record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget
     private Message shown(TrackedObject tracked, Model model, Reads database) {
         String name = tracked.object().path("name").stringValue();
         try {
-            FileContent file = tracked.content(view.table(), database);
+            FileContent file = tracked.content(view.dataClass(), database);
             FileForModel view = FileForModel.of(file, model);
             return view.type() != null
                     ? new Message.Shown(name, view.type(), file.bytes())

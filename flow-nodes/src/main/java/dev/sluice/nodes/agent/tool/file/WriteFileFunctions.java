@@ -45,7 +45,7 @@ public record WriteFileFunctions(DataSourceView view, WriteFunctions changing, F
                         FileContent file = textFile(Json.spliced(input.path("name")), input, scope);
                         ObjectNode given = changing.withForced(input).without(List.of("name", "content"));
                         TrackedObject tracked = view.discreetly(() -> TrackedObject.createdFile(
-                                view.table(), file, given, ValueType.Spelling.TEXT_TOO, scope, database));
+                                view.dataClass(), file, given, ValueType.Spelling.TEXT_TOO, scope, database));
                         return changing.hold(tracked, scope, database);
                     });
                     budget.filesCreated.use(1);

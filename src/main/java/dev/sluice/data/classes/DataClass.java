@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A class and the table that holds it. Tables and columns are named by ids, so a rename rewrites nothing. */
-public final class ClassTable implements Named, Shareable {
+public final class DataClass implements Named, Shareable {
     private final String id;
     private final ObjectClass definition;
     private final Map<String, String> columns;
@@ -33,7 +33,7 @@ public final class ClassTable implements Named, Shareable {
     private final List<Property> allProperties;
     private final List<String> flags;
 
-    public ClassTable(String id, ObjectClass definition, Map<String, String> columns, List<UUID> owners) {
+    public DataClass(String id, ObjectClass definition, Map<String, String> columns, List<UUID> owners) {
         this.id = id;
         this.definition = definition;
         this.columns = columns;
@@ -45,7 +45,7 @@ public final class ClassTable implements Named, Shareable {
     }
 
     /** Where a new or changed class will be stored: each property keeps the column that it had under any name. */
-    public static ClassTable plan(ObjectClass definition, @Nullable ClassTable before, UUID author) {
+    public static DataClass plan(ObjectClass definition, @Nullable DataClass before, UUID author) {
         Map<String, String> had = before == null ? Map.of() : before.columns;
         Map<String, String> columns = new HashMap<>();
         for (Property property : definition.properties()) {
@@ -63,8 +63,8 @@ public final class ClassTable implements Named, Shareable {
             columns.putIfAbsent(property.name(), own == null || columns.containsValue(own) ? newId("p") : own);
         }
         return before == null
-                ? new ClassTable(newId("c"), definition, columns, List.of(author))
-                : new ClassTable(before.id, definition, columns, before.owners);
+                ? new DataClass(newId("c"), definition, columns, List.of(author))
+                : new DataClass(before.id, definition, columns, before.owners);
     }
 
     /** Random, so that a run with an older schema can never read a new property under a dropped one's name. */
@@ -72,10 +72,10 @@ public final class ClassTable implements Named, Shareable {
         return prefix + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong(), 10);
     }
 
-    ClassTable withNewColumn(Property property) {
+    DataClass withNewColumn(Property property) {
         Map<String, String> moved = new HashMap<>(columns);
         moved.put(property.name(), newId("p"));
-        return new ClassTable(id, definition, moved, owners);
+        return new DataClass(id, definition, moved, owners);
     }
 
     public List<Property> searchable() {
@@ -143,7 +143,7 @@ public final class ClassTable implements Named, Shareable {
     }
 
     /** The property of a later or earlier form of this class that is stored in the same column. */
-    public Optional<Property> counterpart(ClassTable other, Typed itsProperty) {
+    public Optional<Property> counterpart(DataClass other, Typed itsProperty) {
         return allProperties.stream()
                 .filter(property -> column(property).equals(other.column(itsProperty)))
                 .findFirst();
