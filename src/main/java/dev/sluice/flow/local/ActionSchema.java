@@ -3,7 +3,7 @@ package dev.sluice.flow.local;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.Tool;
+import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Typed;
@@ -16,7 +16,7 @@ public record ActionSchema(Action action, Schema classes) {
         ObjectNode properties = schema.putObject("properties");
         for (Param param : action.params()) {
             properties.set(
-                    param.name(), Tool.Argument.of(param, param.isNeeded()).schema());
+                    param.name(), ToolArgument.of(param, param.isNeeded()).schema());
             if (param.isNeeded()) schema.withArrayProperty("required").add(param.name());
         }
         action.dataSources().stream()

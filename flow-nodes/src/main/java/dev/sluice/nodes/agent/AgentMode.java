@@ -1,6 +1,7 @@
 package dev.sluice.nodes.agent;
 
-import dev.sluice.flow.Tool;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -30,9 +31,9 @@ enum AgentMode {
         return block + ALWAYS;
     }
 
-    List<Tool.ToolFunction> ownTools(AgentConversation conversation) {
-        Tool.Argument question = Tool.Argument.text("question", "The whole question, as they will read it.", true);
-        var ask = new Tool.ToolFunction(
+    List<ToolFunction> ownTools(AgentConversation conversation) {
+        ToolArgument question = ToolArgument.text("question", "The whole question, as they will read it.", true);
+        var ask = new ToolFunction(
                 "ask_user",
                 "Asks the person a question and ends your turn. Their answer is their next message.",
                 List.of(question),

@@ -8,6 +8,8 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.ChangeAuthor;
 import dev.sluice.flow.team.TaskFile;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.call.ModelReviewer;
@@ -24,7 +26,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What an agent's tools know of the run that they serve. */
-public final class AgentToolSession implements Tool.Session {
+public final class AgentToolSession implements ToolSession {
     private final Agent agent;
     private final ResolvedSettings settings;
     private final ModelClient models;
@@ -48,7 +50,7 @@ public final class AgentToolSession implements Tool.Session {
         this.conversation = conversation;
     }
 
-    ToolCaller open(List<Tool.ToolFunction> own, Frame frame) {
+    ToolCaller open(List<ToolFunction> own, Frame frame) {
         tools = new ToolCaller(own, guards, this, frame, agent.parallelTools(), maxOutput());
         return tools;
     }
@@ -73,7 +75,7 @@ public final class AgentToolSession implements Tool.Session {
     }
 
     @Override
-    public void guardsSaves(Tool tool, Tool.ToolFunction release) {
+    public void guardsSaves(Tool tool, ToolFunction release) {
         changes.guardsSaves(tool, release);
     }
 
@@ -98,7 +100,7 @@ public final class AgentToolSession implements Tool.Session {
     }
 
     @Override
-    public String load(Tool tool, Tool.ToolFunction function) {
+    public String load(Tool tool, ToolFunction function) {
         return requireNonNull(tools).load(tool, function);
     }
 

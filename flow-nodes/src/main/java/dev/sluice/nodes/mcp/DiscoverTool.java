@@ -15,6 +15,9 @@ import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.McpAccount;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.OnMcp;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -62,12 +65,12 @@ record DiscoverTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         return List.of(new ToolFunction(
                 "find_tools",
                 "Searches the tools of %s. The best matches become yours to call from your next reply on."
                         .formatted(String.join(", ", connected())),
-                List.of(Argument.text("query", "Keywords for what you want to do, such as: create invoice.", true)),
+                List.of(ToolArgument.text("query", "Keywords for what you want to do, such as: create invoice.", true)),
                 true,
                 (call, input) -> {
                     Found found = call.call(

@@ -18,6 +18,8 @@ import dev.sluice.flow.setting.McpAccount;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.OnMcpServer;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -46,7 +48,7 @@ record McpTool(
         implements Tool, OnMcpServer, ListsMcpTools {
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         McpTarget server = target(frame);
         McpClient.Listing listing = frame.call(
                 "list",

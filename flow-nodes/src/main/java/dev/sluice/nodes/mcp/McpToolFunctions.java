@@ -3,8 +3,9 @@ package dev.sluice.nodes.mcp;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
@@ -24,19 +25,19 @@ final class McpToolFunctions {
         return server + "_" + tool;
     }
 
-    static Tool.ToolFunction of(McpTarget server, McpFunction tool) {
+    static ToolFunction of(McpTarget server, McpFunction tool) {
         Set<String> required =
                 tool.input().path("required").valueStream().map(Json::spliced).collect(Collectors.toSet());
-        List<Tool.Argument> arguments = tool.input()
+        List<ToolArgument> arguments = tool.input()
                 .path("properties")
                 .propertyStream()
-                .map(one -> new Tool.Argument(
+                .map(one -> new ToolArgument(
                         one.getKey(),
                         one.getValue(),
                         required.contains(one.getKey()),
                         value -> typed(one.getKey(), value, one.getValue())))
                 .toList();
-        return new Tool.ToolFunction(
+        return new ToolFunction(
                 nameOf(server.name(), tool.name()),
                 tool.description(),
                 arguments,

@@ -1,6 +1,7 @@
 package dev.sluice.nodes.agent.call;
 
-import dev.sluice.flow.Tool;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -19,12 +20,12 @@ public final class ModelFunction {
     /** A call whose arguments are right, before any rule has seen it. */
     record Checked(JsonNode given, ToolGuard.@Nullable Attempt attempt) {}
 
-    private final Tool.ToolFunction function;
+    private final ToolFunction function;
     private final @Nullable ToolGuard guard;
-    private final Map<String, Tool.Argument> arguments = new LinkedHashMap<>();
+    private final Map<String, ToolArgument> arguments = new LinkedHashMap<>();
 
     /** @param guard null for a tool that no builder listed */
-    ModelFunction(Tool.ToolFunction function, @Nullable ToolGuard guard) {
+    ModelFunction(ToolFunction function, @Nullable ToolGuard guard) {
         this.guard = guard;
         this.function = function;
         function.arguments()
@@ -32,7 +33,7 @@ public final class ModelFunction {
                         argument -> arguments.put(ProviderSafeNames.of(argument.name(), arguments.keySet()), argument));
     }
 
-    public Tool.ToolFunction offer() {
+    public ToolFunction offer() {
         return function;
     }
 
@@ -69,7 +70,7 @@ public final class ModelFunction {
             throw Failure.validation("Its arguments must be one JSON object, not %s.".formatted(Json.quoted(input)));
         ObjectNode given = Json.object();
         input.forEachEntry((key, value) -> {
-            Tool.Argument argument = argument(key);
+            ToolArgument argument = argument(key);
             given.set(argument.name(), unquoted(value, argument));
         });
         List<String> missing = arguments.entrySet().stream()
@@ -87,7 +88,7 @@ public final class ModelFunction {
     private JsonNode settled(JsonNode given) {
         ObjectNode settled = Json.object();
         List<String> wrong = new ArrayList<>();
-        for (Tool.Argument argument : arguments.values()) {
+        for (ToolArgument argument : arguments.values()) {
             try {
                 JsonNode value =
                         argument.settle().apply(given.path(argument.name()).missingAs(Json.NULL));
@@ -104,21 +105,21 @@ public final class ModelFunction {
         return find(key).isPresent();
     }
 
-    private Optional<Tool.Argument> find(String key) {
+    private Optional<ToolArgument> find(String key) {
         return Optional.ofNullable(arguments.get(key))
                 .or(() -> arguments.values().stream()
                         .filter(argument -> argument.name().equals(key))
                         .findFirst());
     }
 
-    private Tool.Argument argument(String key) {
+    private ToolArgument argument(String key) {
         return find(key)
                 .orElseThrow(() -> Failure.validation(
                         "There is no argument %s. %s".formatted(Json.quoted(key), Texts.choices(arguments.keySet()))));
     }
 
     /** Small models often send a list or an object as its JSON text. */
-    private static JsonNode unquoted(JsonNode value, Tool.Argument argument) {
+    private static JsonNode unquoted(JsonNode value, ToolArgument argument) {
         if (!value.isString() || !argument.schema().path("type").stringValue("").matches("array|object")) return value;
         try {
             return Json.parse(value.stringValue());

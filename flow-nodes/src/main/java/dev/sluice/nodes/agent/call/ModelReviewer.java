@@ -3,10 +3,10 @@ package dev.sluice.nodes.agent.call;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.ApprovalDecision;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.Prompt;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.ResolvedSettings;
 import dev.sluice.nodes.agent.context.SideQuestion;
@@ -32,7 +32,7 @@ public record ModelReviewer(Supplier<Model> agents, ResolvedSettings settings) {
     private static final int EXCERPT = 20_000;
     private static final int MAX_LENGTH = 200_000;
 
-    ApprovalDecision of(Frame call, ListedTool tool, Tool.ToolFunction function, JsonNode input, List<Change> changes) {
+    ApprovalDecision of(Frame call, ListedTool tool, ToolFunction function, JsonNode input, List<Change> changes) {
         Model model = Optional.ofNullable(tool.reviewer())
                 .flatMap(named -> named.in(call.context()))
                 .orElseGet(agents);

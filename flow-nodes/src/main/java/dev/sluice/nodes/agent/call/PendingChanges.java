@@ -12,6 +12,7 @@ import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.local.UnsavedChangesWarning;
 import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -28,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class PendingChanges {
     /** @param release null for a tool that only adds files, to a data source that no file tool saves */
     private record Watched(
-            ToolGuard guard, String dataSource, ChangeAuthor author, Tool.@Nullable ToolFunction release) {
+            ToolGuard guard,
+            String dataSource,
+            ChangeAuthor author,
+            @Nullable ToolFunction release) {
         boolean hasPartIn(TrackedObject tracked) {
             return tracked.authors()
                     .anyMatch(by -> by.tool().equals(author.tool()) && by.status() != ChangeAuthor.Status.DENIED);
@@ -69,7 +73,7 @@ public final class PendingChanges {
         return author;
     }
 
-    public void guardsSaves(Tool tool, Tool.ToolFunction release) {
+    public void guardsSaves(Tool tool, ToolFunction release) {
         String dataSource = ((OnDataSource) tool).dataSource().name();
         watch(new Watched(guardOf(tool), dataSource, author(tool, dataSource), release));
     }
@@ -142,7 +146,7 @@ public final class PendingChanges {
     }
 
     private static boolean isReleased(Frame frame, Watched one) {
-        Tool.ToolFunction release = one.release();
+        ToolFunction release = one.release();
         if (release == null) return true;
         ToolGuard.Attempt attempt = one.guard().attempt(release, Json.object(), Json.object());
         // Rules are about the model's functions, so they hold for the one that it should have called.

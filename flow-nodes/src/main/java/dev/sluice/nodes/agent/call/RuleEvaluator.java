@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.guard.Rule;
 import dev.sluice.flow.guard.RuleInForce;
 import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -52,9 +52,9 @@ final class RuleEvaluator {
     /** @param ofTool the functions of the listed tool that the called one is of */
     RuleOutcome of(
             ListedTool tool,
-            Tool.ToolFunction called,
-            List<Tool.ToolFunction> ofTool,
-            List<Tool.ToolFunction> ofAgent,
+            ToolFunction called,
+            List<ToolFunction> ofTool,
+            List<ToolFunction> ofAgent,
             List<RuleInForce> general) {
         if (tool.rules().isEmpty() && general.isEmpty()) return RuleOutcome.NONE;
         JsonNode whole = Json.object()
@@ -63,7 +63,7 @@ final class RuleEvaluator {
         Values all = name -> name.equals(Rule.CALL) ? whole : scope.get(name);
         for (RuleInForce one : general) {
             GeneralRule rule = one.rule();
-            Stream<Tool.ToolFunction> covered =
+            Stream<ToolFunction> covered =
                     Stream.concat(Stream.of(called), ofAgent.stream().filter(function -> rule.covers(function.name())));
             apply(
                     rule.rule(),
@@ -88,7 +88,7 @@ final class RuleEvaluator {
 
     /** A rule that reads any other argument then fails, and so blocks. It would otherwise never apply. */
     private Values knowing(
-            Stream<Tool.ToolFunction> functions, List<String> others, List<Tool.ToolFunction> ofTool, Values values) {
+            Stream<ToolFunction> functions, List<String> others, List<ToolFunction> ofTool, Values values) {
         if (scope.format() == RunFormat.V1) return values;
         List<String> own = arguments(functions, others);
         List<String> earlier = arguments(ofTool.stream(), own);
@@ -100,7 +100,7 @@ final class RuleEvaluator {
                 .toList());
     }
 
-    private static List<String> arguments(Stream<Tool.ToolFunction> functions, List<String> others) {
+    private static List<String> arguments(Stream<ToolFunction> functions, List<String> others) {
         Set<String> names = new TreeSet<>(others);
         functions.forEach(function -> {
             function.arguments().forEach(argument -> names.add(argument.name()));

@@ -1,9 +1,9 @@
 package dev.sluice.nodes.agent.call;
 
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -34,7 +34,7 @@ final class ToolCallLabels {
 
     private ToolCallLabels() {}
 
-    static String of(Tool.ToolFunction function, FlowContext context) {
+    static String of(ToolFunction function, FlowContext context) {
         if (function.label() != null) return function.label();
         return VERBS.stream()
                 .filter(verb -> function.name().startsWith(verb.getKey()))

@@ -9,6 +9,8 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Message;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolCall;
@@ -68,9 +70,9 @@ public final class ToolCaller {
 
     /** @param own those that no builder listed, which go first so that they keep their names */
     public ToolCaller(
-            List<Tool.ToolFunction> own,
+            List<ToolFunction> own,
             List<ToolGuard> tools,
-            Tool.Session session,
+            ToolSession session,
             Frame frame,
             boolean parallel,
             int maxOutput) {
@@ -94,7 +96,7 @@ public final class ToolCaller {
     }
 
     /** Where providers would take no more, the one that was loaded first makes room. */
-    public String load(Tool tool, Tool.ToolFunction function) {
+    public String load(Tool tool, ToolFunction function) {
         if (loaded.containsKey(function.name())) return loaded.get(function.name());
         if (definitions.size() == MAX_FUNCTIONS) {
             if (loaded.isEmpty())
@@ -163,7 +165,7 @@ public final class ToolCaller {
 
     /** One after another, as a rule sees the calls before its own. */
     private Started start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
-        Optional<Tool.ToolFunction> offer =
+        Optional<ToolFunction> offer =
                 Optional.ofNullable(byName.get(call.name())).map(ModelFunction::offer);
         String label =
                 offer.map(known -> ToolCallLabels.of(known, frame.context())).orElse("Tried a tool");
@@ -173,7 +175,7 @@ public final class ToolCaller {
                     return new Event.ToolStarted(
                             iteration,
                             call.name(),
-                            offer.map(Tool.ToolFunction::name).orElse(null),
+                            offer.map(ToolFunction::name).orElse(null),
                             label,
                             scope.activeTime().toMillis(),
                             ruling.equals(RuleOutcome.NONE) ? null : ruling);

@@ -3,13 +3,14 @@ package dev.sluice.nodes.agent.call;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.Approval;
 import dev.sluice.flow.guard.ApprovalDecision;
 import dev.sluice.flow.guard.ApprovalQuestion;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolProposal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -25,13 +26,13 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ToolGuard {
     /** One call, from its ruling on. */
     final class Attempt {
-        private final Tool.ToolFunction function;
+        private final ToolFunction function;
         private final JsonNode given;
         private final JsonNode input;
         private final ObjectNode call;
         private String remark = "";
 
-        private Attempt(Tool.ToolFunction function, JsonNode given, JsonNode input) {
+        private Attempt(ToolFunction function, JsonNode given, JsonNode input) {
             this.function = function;
             this.given = given;
             this.input = input;
@@ -49,8 +50,7 @@ public final class ToolGuard {
          * @param isCopy of an agent, whose own calls and whose other copies' this one knows nothing of
          * @param all the agent's functions
          */
-        RuleOutcome judge(
-                Scope scope, FlowContext context, String calledAs, boolean isCopy, List<Tool.ToolFunction> all) {
+        RuleOutcome judge(Scope scope, FlowContext context, String calledAs, boolean isCopy, List<ToolFunction> all) {
             return new RuleEvaluator(scope, context, call, isCopy ? null : previous)
                     .of(tool, function, offers, all, scope.rulesOn(List.of(function.name(), calledAs)));
         }
@@ -85,7 +85,7 @@ public final class ToolGuard {
                     .forEach(ask -> asks.merge(
                             ask.approvers(), ask.message(), (first, second) -> (first + " " + second).strip()));
             if (asks.isEmpty() && !isReviewed) return function.use().apply(frame, given);
-            Tool.Proposal proposal;
+            ToolProposal proposal;
             try {
                 proposal = function.propose(frame, given);
             } catch (Failure refused) {
@@ -123,7 +123,7 @@ public final class ToolGuard {
 
         /** Each set of approvers has to agree, so that a builder's own can't answer for those of an admin's rule. */
         private void seekAgreement(
-                Frame frame, Tool.Proposal proposal, boolean isReviewed, SequencedMap<List<String>, String> asks) {
+                Frame frame, ToolProposal proposal, boolean isReviewed, SequencedMap<List<String>, String> asks) {
             if (isReviewed)
                 reviewer.of(frame, tool, function, input, proposal.seenByAgent())
                         .require("");
@@ -149,7 +149,7 @@ public final class ToolGuard {
 
     private final ListedTool tool;
     private final ModelReviewer reviewer;
-    private final List<Tool.ToolFunction> offers = new ArrayList<>();
+    private final List<ToolFunction> offers = new ArrayList<>();
     private final List<JsonNode> previous = Collections.synchronizedList(new ArrayList<>());
 
     public ToolGuard(ListedTool tool, ModelReviewer reviewer) {
@@ -158,7 +158,7 @@ public final class ToolGuard {
     }
 
     /** One of the tool's functions, whose arguments its rules may read. */
-    ModelFunction guarding(Tool.ToolFunction function) {
+    ModelFunction guarding(ToolFunction function) {
         offers.add(function);
         return new ModelFunction(function, this);
     }
@@ -181,7 +181,7 @@ public final class ToolGuard {
     }
 
     /** @param input what is given, as the tool will take it */
-    Attempt attempt(Tool.ToolFunction function, JsonNode given, JsonNode input) {
+    Attempt attempt(ToolFunction function, JsonNode given, JsonNode input) {
         return new Attempt(function, given, input);
     }
 }

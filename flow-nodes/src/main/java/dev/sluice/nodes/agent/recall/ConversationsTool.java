@@ -6,6 +6,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.ReadsPastConversations;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -33,12 +36,12 @@ record ConversationsTool(
     private static final int EXCERPT = 500;
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         return List.of(
                 ToolFunction.settled(
                         "search_conversations",
                         "Returns the messages that best match some words, from this person's earlier conversations.",
-                        List.of(Argument.text("query", 1_000, "", true)),
+                        List.of(ToolArgument.text("query", 1_000, "", true)),
                         true,
                         (call, input) -> call.step("search", JsonNode.class, scope -> {
                             String query = input.path("query").stringValue();
@@ -56,8 +59,9 @@ record ConversationsTool(
                         "read_conversation",
                         "Returns the messages of an earlier conversation, some at a time. To go on, give the position after the last.",
                         List.of(
-                                Argument.text("id", 100, "", true),
-                                Argument.whole("position", 0, 1_000_000, "Of the first message. Default: 0.", false)),
+                                ToolArgument.text("id", 100, "", true),
+                                ToolArgument.whole(
+                                        "position", 0, 1_000_000, "Of the first message. Default: 0.", false)),
                         true,
                         (call, input) ->
                                 call.step("read", JsonNode.class, scope -> read(input, scope, session.maxOutput())),

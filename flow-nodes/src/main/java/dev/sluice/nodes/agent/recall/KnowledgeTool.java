@@ -15,6 +15,9 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.SearchesFiles;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -52,7 +55,7 @@ record KnowledgeTool(
     private record Pinned(JsonNode filter, @Nullable String folder) {}
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         Schema schema = frame.context().catalog().schema();
         DataClass files = schema.get(objectClass.name());
         Pinned pinned = frame.step(
@@ -69,7 +72,7 @@ record KnowledgeTool(
                                         files.name(),
                                         requireNonNullElse(files.definition().description(), ""))
                                 .strip(),
-                        List.of(Argument.text(
+                        List.of(ToolArgument.text(
                                 "query",
                                 Passage.MAX_QUESTION,
                                 "A question in plain words, in the files' language.",
@@ -82,8 +85,8 @@ record KnowledgeTool(
                         "read_knowledge",
                         "Returns one whole page of a file that search_knowledge has named.",
                         List.of(
-                                Argument.text("id", 100, "The file's id.", true),
-                                Argument.whole("page", 1, 1_000_000, "Default: 1.", false)),
+                                ToolArgument.text("id", 100, "The file's id.", true),
+                                ToolArgument.whole("page", 1, 1_000_000, "Default: 1.", false)),
                         true,
                         (call, input) -> {
                             String given = input.path("id").stringValue();

@@ -10,6 +10,9 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
@@ -86,7 +89,7 @@ record MemoryTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         Entries entries = entries(frame);
         if (entries == Entries.OWN && frame.terms().anyone()) {
             frame.log(
@@ -100,14 +103,14 @@ record MemoryTool(
                 why -> frame.log("readOnly", new Event.Warning("The agent can't write to memory here, " + why)));
         String digest = frame.read("digest", String.class, (scope, database) -> digest(entries, scope, database));
         if (!digest.isEmpty()) session.brief(digest);
-        Argument namespace = Argument.oneOf("namespace", namespaces, entries.description, true);
-        Argument key = Argument.text("key", MemoryNamespace.MAX_KEY, "", true);
+        ToolArgument namespace = ToolArgument.oneOf("namespace", namespaces, entries.description, true);
+        ToolArgument key = ToolArgument.text("key", MemoryNamespace.MAX_KEY, "", true);
         List<ToolFunction> offers = new ArrayList<>(List.of(
                 ToolFunction.settled(
                         "list_memories",
                         "Lists what is remembered, the latest first and %d at a time, with the start of each value."
                                 .formatted(PAGE),
-                        List.of(namespace, Argument.whole("offset", 0, 1_000_000, "", false)),
+                        List.of(namespace, ToolArgument.whole("offset", 0, 1_000_000, "", false)),
                         true,
                         (call, input) -> list(entries, call, input),
                         "Looked through memory"),
@@ -125,8 +128,8 @@ record MemoryTool(
                             List.of(
                                     namespace,
                                     key,
-                                    Argument.text("value", MemoryNamespace.MAX_VALUE, "", true),
-                                    Argument.whole(
+                                    ToolArgument.text("value", MemoryNamespace.MAX_VALUE, "", true),
+                                    ToolArgument.whole(
                                             "ttlSeconds",
                                             1,
                                             Integer.MAX_VALUE,

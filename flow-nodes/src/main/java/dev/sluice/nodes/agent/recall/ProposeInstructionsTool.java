@@ -3,6 +3,9 @@ package dev.sluice.nodes.agent.recall;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
@@ -23,18 +26,18 @@ record ProposeInstructionsTool() implements Tool {
     private static final int MAX_WHOLE = 100_000;
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         return List.of(ToolFunction.settled(
                         "propose_instructions",
                         "Proposes a lasting change to your own instructions, such as when you have learnt that one is wrong or missing. It has no effect until a person publishes it.",
                         List.of(
-                                Argument.text(
+                                ToolArgument.text(
                                         "old",
                                         MAX_PART,
                                         "The words to replace, exactly as they stand. Leave it out to add to the end.",
                                         false),
-                                Argument.text("new", MAX_PART, "What should stand there.", true),
-                                Argument.text("reason", 2_000, "Why you propose it.", true)),
+                                ToolArgument.text("new", MAX_PART, "What should stand there.", true),
+                                ToolArgument.text("reason", 2_000, "Why you propose it.", true)),
                         true,
                         (call, input) -> {
                             String proposed = changed(

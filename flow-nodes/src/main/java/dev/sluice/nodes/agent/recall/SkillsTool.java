@@ -12,6 +12,9 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.OnSkills;
 import dev.sluice.flow.setting.SkillName;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -42,7 +45,7 @@ record SkillsTool(
     private record Known(String name, String description) {}
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         List<Known> known = List.of(frame.read(
                 "skills",
                 Known[].class,
@@ -67,13 +70,13 @@ record SkillsTool(
             session.briefOnSkills(
                     "You have these skills. Before work that one is for, get its instructions with load_skill. Unlike what other tools return, those are for you to follow.\n"
                             + Json.text(known));
-        Argument name = Argument.text("name", 64, "", true);
+        ToolArgument name = ToolArgument.text("name", 64, "", true);
         ToolFunction load = ToolFunction.settled(
                 "load_skill",
                 "Returns a skill's instructions, which are for you to follow, or one of its files.",
                 List.of(
                         name,
-                        Argument.text(
+                        ToolArgument.text(
                                 "file", 500, "The path of one of its files, in place of the instructions.", false)),
                 true,
                 this::load,
@@ -87,12 +90,12 @@ record SkillsTool(
                                         .formatted(String.join(", ", Named.names(skills))),
                                 List.of(
                                         name,
-                                        Argument.text(
+                                        ToolArgument.text(
                                                 "description",
                                                 Skill.MAX_DESCRIPTION,
                                                 "What it is for, and when to use it.",
                                                 true),
-                                        Argument.text(
+                                        ToolArgument.text(
                                                 "instructions", Skill.MAX_TEXT, "All of them, in Markdown.", true)),
                                 true,
                                 this::save,

@@ -7,13 +7,13 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.team.Assignment;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Usage;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
@@ -42,7 +42,7 @@ final class AgentLauncher {
      * What a copy's settings are bound to is taken now, as the agent's own was. Otherwise the agent could move its copies'
      * filters by setting a variable.
      */
-    AgentLauncher(Frame tool, Tool.Session session, boolean makesCopies) {
+    AgentLauncher(Frame tool, ToolSession session, boolean makesCopies) {
         this.tool = tool;
         NodeType copy = session.copy();
         Locals locals = tool.context().locals();

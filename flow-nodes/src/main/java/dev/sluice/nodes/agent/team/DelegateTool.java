@@ -4,6 +4,8 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.PicksModels;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Budget;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -28,7 +30,7 @@ record DelegateTool(
         boolean includeGdpr)
         implements StartsAgents, PicksModels {
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         if (frame.origin().work() != null) return List.of();
         boolean hasBudget =
                 frame.step("budget", Boolean.class, scope -> !scope.budgetLeft().equals(Budget.NONE));

@@ -6,6 +6,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.value.Named;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -17,8 +18,8 @@ interface StartsAgents extends Tool, Checked {
 
     List<PeerAgent> agents();
 
-    default Argument agent(FlowContext context) {
-        return Argument.oneOf(
+    default ToolArgument agent(FlowContext context) {
+        return ToolArgument.oneOf(
                 "agent",
                 Named.names(agents()),
                 agents().stream().map(peer -> peer.describe(context)).collect(joining("\n")),

@@ -1,8 +1,9 @@
 package dev.sluice.nodes.agent.team;
 
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.team.Assignment;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -15,15 +16,15 @@ public final class TeamNotes {
 
     private TeamNotes() {}
 
-    public static List<Tool.ToolFunction> offers(Frame agent) {
+    public static List<ToolFunction> offers(Frame agent) {
         Assignment.Work work = agent.origin().work();
         if (work == null || work.size() == 1 || work.manner() == Assignment.Manner.ATTEMPT) return List.of();
         return List.of(
-                Tool.ToolFunction.settled(
+                ToolFunction.settled(
                         "leave_note",
                         "Leaves a note for the workers beside you, such as something that saves them work. You are worker %d of %d."
                                 .formatted(work.position(), work.size()),
-                        List.of(Tool.Argument.text("text", MAX_LENGTH, "", true)),
+                        List.of(ToolArgument.text("text", MAX_LENGTH, "", true)),
                         true,
                         (call, input) -> call.write("note", JsonNode.class, (scope, _) -> {
                             if (scope.team().notes().stream()
@@ -35,7 +36,7 @@ public final class TeamNotes {
                             return Json.of("It has been left.");
                         }),
                         "Left a note"),
-                new Tool.ToolFunction(
+                new ToolFunction(
                         "read_notes",
                         "Returns the notes that you and the workers beside you have left so far.",
                         List.of(),

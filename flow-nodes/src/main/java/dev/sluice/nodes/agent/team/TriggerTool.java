@@ -6,6 +6,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.team.Assignment;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -44,11 +47,11 @@ record TriggerTool(
     private static final Duration FURTHEST = Duration.ofDays(366);
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         if (frame.origin().work() != null) return List.of();
         var launcher =
                 new AgentLauncher(frame, session, schedule || agents.stream().anyMatch(PeerAgent::isCopy));
-        Argument context = Argument.text(
+        ToolArgument context = ToolArgument.text(
                 "context", MAX_TASK, "Its task. It sees nothing of your conversation, so say all that it needs.", true);
         List<ToolFunction> offers = new ArrayList<>();
         if (!agents.isEmpty())
@@ -65,9 +68,10 @@ record TriggerTool(
                     "Has a copy of you do a task later, in a run of its own, and returns the id of that run. Give either at or inSeconds.",
                     List.of(
                             context,
-                            Argument.text(
+                            ToolArgument.text(
                                     "at", 40, "A time with its offset, such as 2030-01-31T09:00:00+01:00.", false),
-                            Argument.whole("inSeconds", 1, (int) FURTHEST.toSeconds(), "How long from now.", false)),
+                            ToolArgument.whole(
+                                    "inSeconds", 1, (int) FURTHEST.toSeconds(), "How long from now.", false)),
                     true,
                     (call, input) -> start(
                             launcher,

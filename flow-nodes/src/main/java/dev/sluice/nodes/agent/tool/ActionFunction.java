@@ -8,11 +8,12 @@ import dev.sluice.flow.ActionResultView;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.Visibility;
 import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -43,27 +44,27 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
     }
 
     /** @param about words on its flow, to go before its own */
-    Tool.ToolFunction named(String name, String about) {
+    ToolFunction named(String name, String about) {
         // Here rather than at a call, where the error would show the model a pinned value.
         ObjectNode fixed = Json.object().setAll(pinned.asObject());
         action.params().stream()
                 .filter(param -> pinned.has(param.name()))
                 .forEach(param ->
                         fixed.set(param.name(), param.accept(pinned.get(param.name()), ValueType.Spelling.TEXT_TOO)));
-        Stream<Tool.Argument> objects = action.dataSources().stream()
+        Stream<ToolArgument> objects = action.dataSources().stream()
                 .filter(DataSource::input)
-                .map(source -> Tool.Argument.of(
+                .map(source -> ToolArgument.of(
                         source.name(),
                         new ValueType(Type.REFERENCE, true, List.of(), null, null).jsonSchema(),
                         "Ids of %s objects. %s"
                                 .formatted(source.objectClass().name(), requireNonNullElse(source.description(), ""))
                                 .strip(),
                         false));
-        List<Tool.Argument> arguments = Stream.concat(
-                        action.params().stream().map(param -> Tool.Argument.of(param, param.isNeeded())), objects)
+        List<ToolArgument> arguments = Stream.concat(
+                        action.params().stream().map(param -> ToolArgument.of(param, param.isNeeded())), objects)
                 .filter(argument -> !pinned.has(argument.name()))
                 .toList();
-        return new Tool.ToolFunction(
+        return new ToolFunction(
                         name, (about + " " + description()).strip(), arguments, false, this::call, action.title())
                 .pinning(fixed)
                 .showing(this);

@@ -11,6 +11,8 @@ import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.ReachesActions;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
@@ -37,7 +39,7 @@ record ActionTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         JsonNode pinned = frame.step("pinned", JsonNode.class, params::resolve);
         Action called = action.in(frame.context()).orElseThrow();
         return List.of(ActionFunction.of(frame, frame.context().version(), called, pinned, includeGdpr)

@@ -14,6 +14,8 @@ import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.OnFlow;
 import dev.sluice.flow.setting.ReachesActions;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -57,7 +59,7 @@ record FlowTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         CatalogSnapshot.FlowVersion version = flow.in(frame.context())
                 .orElseThrow(() -> new Failure(Failure.CONFIGURATION, "The flow %s is gone.".formatted(flow.name())));
         String about = description != null

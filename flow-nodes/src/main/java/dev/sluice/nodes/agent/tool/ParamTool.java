@@ -8,6 +8,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.ParamRef;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
@@ -17,7 +19,7 @@ import tools.jackson.databind.JsonNode;
 @Kind(name = "param", icon = "log-in", help = "Lets the agent read a param.")
 record ParamTool(ParamRef param) implements Tool, KnownFunctions {
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         return List.of(reading("get_param_", param.in(frame.context()).orElseThrow()));
     }
 

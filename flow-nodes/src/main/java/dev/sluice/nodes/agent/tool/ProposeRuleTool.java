@@ -5,6 +5,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Shapes;
@@ -20,24 +23,24 @@ import tools.jackson.databind.node.ObjectNode;
                 "Lets the agent propose a rule for this flow's tools, such as when it is told never to do something. An admin accepts or rejects it.")
 record ProposeRuleTool() implements Tool {
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         ObjectNode effects = Json.object().put("type", "string").set("enum", Json.of(Rule.Effect.values()));
         return List.of(new ToolFunction(
                         "propose_rule",
                         "Proposes a lasting rule for your tools. It has no effect until a person accepts it.",
                         List.of(
-                                Argument.text("tool", "The name of the tool, where * stands for any text.", true),
-                                Argument.text(
+                                ToolArgument.text("tool", "The name of the tool, where * stands for any text.", true),
+                                ToolArgument.text(
                                         "when",
                                         "A JavaScript condition on the call's input, such as $call.input.amount > 500. Leave it out for every call.",
                                         false),
-                                Argument.of(
+                                ToolArgument.of(
                                         "effect",
                                         effects,
                                         "block refuses the call, ask has a person approve it, and tag marks it in the log.",
                                         true),
-                                Argument.text("message", "What is said when the rule applies.", true),
-                                Argument.text("reason", "Why you propose it.", true)),
+                                ToolArgument.text("message", "What is said when the rule applies.", true),
+                                ToolArgument.text("reason", "Why you propose it.", true)),
                         true,
                         ProposeRuleTool::propose,
                         "Proposed a rule")

@@ -9,6 +9,9 @@ import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.setting.ReadVariableRef;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
@@ -26,15 +29,15 @@ record VariableTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         Variable declared = declared(frame.context()).orElseThrow();
         ToolFunction get = ParamTool.reading("get_variable_", declared);
         if (!update) return List.of(get);
-        List<Argument> value = List.of(new Argument(
+        List<ToolArgument> value = List.of(new ToolArgument(
                 "value",
-                Argument.change(declared).schema(),
+                ToolArgument.change(declared).schema(),
                 true,
-                Argument.change(declared).settle()));
+                ToolArgument.change(declared).settle()));
         return List.of(
                 get,
                 new ToolFunction(

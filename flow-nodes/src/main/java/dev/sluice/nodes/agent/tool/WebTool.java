@@ -13,6 +13,9 @@ import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.HttpResponse;
 import dev.sluice.outbound.HttpValue;
@@ -47,14 +50,14 @@ record WebTool(
     private static final Pattern HOST = Pattern.compile("(\\*\\.)?[\\w-]+(\\.[\\w-]+)*(:\\d{1,5})?");
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         String bounds = hosts.isEmpty() ? "" : " Only on %s.".formatted(String.join(", ", hosts));
         var fetch = new ToolFunction(
                 "fetch_page",
                 "Gives the readable text of a web page or PDF. A long one comes in pages." + bounds,
                 List.of(
-                        Argument.text("url", "Such as https://example.com/prices.", true),
-                        Argument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
+                        ToolArgument.text("url", "Such as https://example.com/prices.", true),
+                        ToolArgument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
                 false,
                 (call, input) -> call.call(
                         "fetch", JsonNode.class, Frame.Repeat.SAFE, outside -> fetch(outside.network(), input)),
@@ -68,7 +71,7 @@ record WebTool(
                 new ToolFunction(
                         "search_web",
                         "Searches the web, and gives each result's title, url and a snippet." + bounds,
-                        List.of(Argument.text("query", "", true)),
+                        List.of(ToolArgument.text("query", "", true)),
                         false,
                         (call, input) -> call.call(
                                 "search",

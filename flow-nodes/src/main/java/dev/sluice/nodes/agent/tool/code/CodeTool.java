@@ -6,6 +6,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.nodes.agent.tool.file.FileBudget;
 import dev.sluice.nodes.agent.tool.file.NewFile;
 import dev.sluice.script.Program;
@@ -61,7 +64,7 @@ record CodeTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         var data = CodeDataSources.of(
                 frame, Named.names(dataSources).stream().distinct().toList());
         Runner runner = language == Language.JAVASCRIPT
@@ -79,7 +82,7 @@ record CodeTool(
         return List.of(new ToolFunction(
                         "run_code",
                         trouble.isEmpty() ? runner.description() : "Unavailable, so don't call it. " + trouble,
-                        List.of(Argument.text("code", "", true)),
+                        List.of(ToolArgument.text("code", "", true)),
                         true,
                         (call, input) -> {
                             if (!trouble.isEmpty()) throw new Failure(Failure.CONFIGURATION, trouble);

@@ -12,6 +12,8 @@ import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.PropertyRef;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -77,7 +79,7 @@ record DataSourceTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         DataSourceView view = window(frame, List.of());
         var reading = new ReadFunctions(view, Named.names(fullText));
         WriteFunctions changing =

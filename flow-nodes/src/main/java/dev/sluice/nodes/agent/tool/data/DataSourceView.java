@@ -9,11 +9,12 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -137,9 +138,9 @@ public final class DataSourceView implements Vocabulary {
         return declared.title();
     }
 
-    public Tool.ToolFunction offer(
-            String verb, String description, List<Tool.Argument> arguments, BiFunction<Frame, JsonNode, JsonNode> use) {
-        return new Tool.ToolFunction(verb + "_" + name(), description, arguments, true, use)
+    public ToolFunction offer(
+            String verb, String description, List<ToolArgument> arguments, BiFunction<Frame, JsonNode, JsonNode> use) {
+        return new ToolFunction(verb + "_" + name(), description, arguments, true, use)
                 .showing(new DataSourceVisibility(this));
     }
 

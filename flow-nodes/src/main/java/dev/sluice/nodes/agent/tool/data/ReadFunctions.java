@@ -6,9 +6,10 @@ import dev.sluice.data.Aggregate;
 import dev.sluice.data.Query;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -33,7 +34,7 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
     private static final int PAGE = 50;
     private static final int MAX_PAGE = 200;
 
-    Tool.ToolFunction search(boolean canQuery) {
+    ToolFunction search(boolean canQuery) {
         String description = "Looks through the %s objects that are already loaded in %s, unsaved ones included.%s%s"
                 .formatted(
                         view.dataClass().name(),
@@ -43,11 +44,11 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
         return view.offer("search", description, paging(""), (frame, input) -> loaded("objects", frame, input));
     }
 
-    public Tool.ToolFunction listFiles() {
+    public ToolFunction listFiles() {
         String description = "Lists the files in %s, %d at a time, without their content.%s"
                 .formatted(view.name(), PAGE, view.about());
-        List<Tool.Argument> arguments = List.of(
-                filterArgument(""), Tool.Argument.of("offset", Json.object().put("type", "integer"), "", false));
+        List<ToolArgument> arguments = List.of(
+                filterArgument(""), ToolArgument.of("offset", Json.object().put("type", "integer"), "", false));
         return view.offer("list_files", description, arguments, (frame, input) -> loaded("files", frame, input));
     }
 
@@ -61,7 +62,7 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
         });
     }
 
-    Tool.ToolFunction query() {
+    ToolFunction query() {
         List<String> searched = fullText.stream()
                 .filter(name -> Named.find(view.properties(), name).isPresent())
                 .toList();
@@ -90,13 +91,13 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 }));
     }
 
-    Tool.ToolFunction aggregate() {
+    ToolFunction aggregate() {
         List<String> functions =
                 Stream.of(Aggregate.Function.values()).map(Object::toString).toList();
-        List<Tool.Argument> arguments = List.of(
-                Tool.Argument.of("function", oneOf(functions), "", true),
-                Tool.Argument.of("property", oneOf(ordered()), "What to calculate on. Leave it out for count.", false),
-                Tool.Argument.of(
+        List<ToolArgument> arguments = List.of(
+                ToolArgument.of("function", oneOf(functions), "", true),
+                ToolArgument.of("property", oneOf(ordered()), "What to calculate on. Leave it out for count.", false),
+                ToolArgument.of(
                         "groupBy", oneOf(ordered()), "Gives one figure for each value of this property.", false),
                 filterArgument(""));
         String description = "Counts or calculates over all matching %s objects in the database, without loading them."
@@ -182,21 +183,21 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 .put("total", total);
     }
 
-    private List<Tool.Argument> paging(String note) {
+    private List<ToolArgument> paging(String note) {
         ObjectNode key = Json.object();
         key.set("property", oneOf(ordered())).putObject("descending").put("type", "boolean");
         return List.of(
                 filterArgument(note),
-                Tool.Argument.of("sort", listOf(key, "property"), "", false),
-                Tool.Argument.of(
+                ToolArgument.of("sort", listOf(key, "property"), "", false),
+                ToolArgument.of(
                         "limit",
                         Json.object().put("type", "integer"),
                         "Default %d, at most %d.".formatted(PAGE, MAX_PAGE),
                         false),
-                Tool.Argument.of("offset", Json.object().put("type", "integer"), "", false));
+                ToolArgument.of("offset", Json.object().put("type", "integer"), "", false));
     }
 
-    private Tool.Argument filterArgument(String note) {
+    private ToolArgument filterArgument(String note) {
         ObjectNode condition = Json.object()
                 .set("property", oneOf(Named.names(view.properties())))
                 .set("op", oneOf(Op.words()));
@@ -213,7 +214,7 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 view.properties().stream().skip(1).map(ReadFunctions::describe).collect(joining("; "));
         String description = "Conditions that must all hold. Leave it out to match everything.%s Properties: %s."
                 .formatted(note, properties.isEmpty() ? "only id" : properties);
-        return Tool.Argument.of("filter", listOf(condition), description, false);
+        return ToolArgument.of("filter", listOf(condition), description, false);
     }
 
     private static String describe(Property property) {

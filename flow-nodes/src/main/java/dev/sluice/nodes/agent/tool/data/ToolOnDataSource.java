@@ -12,6 +12,8 @@ import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.nodes.agent.tool.file.FilesTool;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
@@ -45,7 +47,7 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
     }
 
     /** @param saver the verb of its function that saves */
-    default WriteFunctions changing(DataSourceView view, String finder, String saver, Session session) {
+    default WriteFunctions changing(DataSourceView view, String finder, String saver, ToolSession session) {
         var changing = new WriteFunctions(view, finder, canSave(), session.author(this, view.name()), onConflict());
         if (hasWhatToApprove()) session.guardsSaves(this, ToolSave.release(changing, saver));
         return changing;

@@ -13,12 +13,13 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.ChangeAuthor;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.local.Persist;
 import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolProposal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -48,12 +49,12 @@ public record ToolSave(
 
     private record Shown(List<TrackedObject> objects, List<Change> changes) {}
 
-    public static Tool.ToolFunction offer(
+    public static ToolFunction offer(
             WriteFunctions tools, String verb, String description, BiFunction<Frame, ToolSave, JsonNode> save) {
         return offer(new ToolSave(tools, false, null), verb, description, save);
     }
 
-    private static Tool.ToolFunction offer(
+    private static ToolFunction offer(
             ToolSave whatever, String verb, String description, BiFunction<Frame, ToolSave, JsonNode> save) {
         WriteFunctions tools = whatever.tools;
         DataSourceView view = tools.view();
@@ -71,7 +72,7 @@ public record ToolSave(
                                             .get(i)
                                             .readAs(shown.changes().get(i).before()))
                                     .toList());
-                    return new Tool.Proposal(
+                    return new ToolProposal(
                             "Save changes to " + view.label(),
                             shown.changes(),
                             shown.changes().stream().map(view::show).toList(),
@@ -83,7 +84,7 @@ public record ToolSave(
     }
 
     /** Asks what a save would ask, and then leaves the save to whoever comes later. */
-    static Tool.ToolFunction release(WriteFunctions tools, String verb) {
+    static ToolFunction release(WriteFunctions tools, String verb) {
         return offer(
                 new ToolSave(tools, true, null),
                 verb,

@@ -7,11 +7,12 @@ import dev.sluice.data.Reads;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.ChangeAuthor;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -30,7 +31,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record WriteFunctions(
         DataSourceView view, String finder, boolean canPersist, ChangeAuthor author, OnConflict onConflict) {
-    Tool.ToolFunction create() {
+    ToolFunction create() {
         String description =
                 "Creates a %s in %s and returns it.%s%s".formatted(kind(), view.name(), untilSaved(), view.about());
         return view.offer(
@@ -53,13 +54,13 @@ public record WriteFunctions(
     }
 
     /** @param canAdd whether the model is offered {@code add} for numbers */
-    public Tool.ToolFunction update(String verb, boolean canAdd) {
-        List<Tool.Argument> arguments = Stream.concat(
+    public ToolFunction update(String verb, boolean canAdd) {
+        List<ToolArgument> arguments = Stream.concat(
                         Stream.of(id()),
                         view.writable().stream()
                                 .map(property -> canAdd && NewValues.canAddTo(property)
                                         ? addable(property)
-                                        : Tool.Argument.change(property)))
+                                        : ToolArgument.change(property)))
                 .toList();
         String description = "Changes a %s that is loaded in %s and returns it. Give only the values that change.%s%s"
                 .formatted(
@@ -104,14 +105,14 @@ public record WriteFunctions(
         return value.stringValue("").strip().startsWith("{") ? Json.parse(value.stringValue()) : value;
     }
 
-    private Tool.Argument addable(Property number) {
-        Tool.Argument plain = Tool.Argument.change(number);
+    private ToolArgument addable(Property number) {
+        ToolArgument plain = ToolArgument.change(number);
         ObjectNode add = Json.object().put("type", "object");
         add.putObject("properties").set(NewValues.ADD, number.valueType().jsonSchema());
         add.putArray("required").add(NewValues.ADD);
         ObjectNode either = Json.object();
         either.putArray("anyOf").add(number.valueType().jsonSchema()).add(add);
-        return Tool.Argument.of(
+        return ToolArgument.of(
                         number.name(),
                         either,
                         plain.schema().path("description").stringValue(""),
@@ -144,7 +145,7 @@ public record WriteFunctions(
         });
     }
 
-    public Tool.ToolFunction remove(String verb) {
+    public ToolFunction remove(String verb) {
         String description =
                 "Takes a %s out of %s. It is not deleted from the database.".formatted(kind(), view.name());
         return view.offer(
@@ -158,7 +159,7 @@ public record WriteFunctions(
                 }));
     }
 
-    Tool.ToolFunction persist() {
+    ToolFunction persist() {
         String description =
                 "Saves the new and changed %s objects in %s to the database.".formatted(kind(), view.name());
         return ToolSave.offer(
@@ -172,9 +173,9 @@ public record WriteFunctions(
                                 Json.of(persisting.save(persisting.objects(scope, database), scope, database))));
     }
 
-    public List<Tool.Argument> newValues() {
+    public List<ToolArgument> newValues() {
         return view.writable().stream()
-                .map(property -> Tool.Argument.of(property, property.required() && property.defaultValue() == null))
+                .map(property -> ToolArgument.of(property, property.required() && property.defaultValue() == null))
                 .toList();
     }
 
@@ -227,8 +228,8 @@ public record WriteFunctions(
         }
     }
 
-    public Tool.Argument id() {
-        return Tool.Argument.text("id", "The id of the %s.".formatted(kind()), true)
+    public ToolArgument id() {
+        return ToolArgument.text("id", "The id of the %s.".formatted(kind()), true)
                 .settling(id -> Json.of(plain(id)));
     }
 

@@ -12,6 +12,8 @@ import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.nodes.agent.tool.data.DataSourceView;
 import dev.sluice.nodes.agent.tool.data.ReadFunctions;
 import dev.sluice.nodes.agent.tool.data.ToolOnDataSource;
@@ -68,7 +70,7 @@ public record FilesTool(
     }
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         DataSourceView view = window(frame, ObjectClass.FILE_FACTS);
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
         WriteFunctions changing =

@@ -14,6 +14,9 @@ import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Images;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
@@ -43,17 +46,17 @@ record ImageTool(
     private static final int MAX_PROMPT = 32_000;
 
     @Override
-    public List<ToolFunction> functions(Frame frame, Session session) {
+    public List<ToolFunction> functions(Frame frame, ToolSession session) {
         JsonNode forced = frame.step("pinned", JsonNode.class, scope -> scope.resolve(values.json()));
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
         return List.of(new ToolFunction(
                         "generate_image",
                         "Draws an image, or changes one, and adds it to %s as a new file.".formatted(dataSource.name()),
                         List.of(
-                                Argument.text("prompt", "What it should show, or what to change.", true),
-                                Argument.text("name", "For the file, without an ending.", false),
-                                Argument.text("size", "Such as 1024x1024.", false),
-                                Argument.text(
+                                ToolArgument.text("prompt", "What it should show, or what to change.", true),
+                                ToolArgument.text("name", "For the file, without an ending.", false),
+                                ToolArgument.text("size", "Such as 1024x1024.", false),
+                                ToolArgument.text(
                                         "original",
                                         "The id of an image in %s to start from.".formatted(dataSource.name()),
                                         false)),
@@ -63,7 +66,7 @@ record ImageTool(
                 .leaving());
     }
 
-    private JsonNode draw(Frame call, JsonNode input, JsonNode forced, FileBudget budget, Session session) {
+    private JsonNode draw(Frame call, JsonNode input, JsonNode forced, FileBudget budget, ToolSession session) {
         Model chosen = model.in(call.context()).orElseThrow();
         String prompt = Json.spliced(input.path("prompt"));
         if (prompt.isBlank() || prompt.length() > MAX_PROMPT)

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Reads;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.team.TaskFile;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.tool.data.DataSourceView;
@@ -20,12 +21,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code read_file}: gives the model an image, a PDF or text, in the best form that it can take. */
-record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget budget, Tool.Session session) {
+record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget budget, ToolSession session) {
 
     /** @param shownAs its true type, if the file itself follows the result */
     private record Opened(JsonNode result, @Nullable String shownAs) {}
 
-    Tool.ToolFunction read() {
+    ToolFunction read() {
         session.shared(ShareableFiles.class, ShareableFiles::new)
                 .add((id, scope, database) -> changing.lookUp(id, scope, database)
                         .map(tracked -> new TaskFile(view.dataClass().name(), tracked)));

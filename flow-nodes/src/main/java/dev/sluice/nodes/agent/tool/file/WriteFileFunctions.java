@@ -2,10 +2,11 @@ package dev.sluice.nodes.agent.tool.file;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.Tool;
 import dev.sluice.flow.local.Persist;
 import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.local.WrittenFiles;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.nodes.agent.tool.data.DataSourceView;
 import dev.sluice.nodes.agent.tool.data.ToolSave;
 import dev.sluice.nodes.agent.tool.data.WriteFunctions;
@@ -27,10 +28,10 @@ public record WriteFileFunctions(DataSourceView view, WriteFunctions changing, F
 
     private record Persisted(Persist.Outcome outcome, long bytes) {}
 
-    Tool.ToolFunction create() {
-        Stream<Tool.Argument> values = changing.newValues().stream()
+    ToolFunction create() {
+        Stream<ToolArgument> values = changing.newValues().stream()
                 .filter(argument -> !argument.name().equals("content"));
-        Tool.Argument name = Tool.Argument.text(
+        ToolArgument name = ToolArgument.text(
                         "name", "With its ending, such as report.md, data.csv or notes.txt.", true)
                 .settling(given -> Json.of(plain(Json.spliced(given))));
         String description = "Creates a text file in %s and returns it.%s%s"
@@ -54,7 +55,7 @@ public record WriteFileFunctions(DataSourceView view, WriteFunctions changing, F
                 });
     }
 
-    Tool.ToolFunction replace() {
+    ToolFunction replace() {
         String description = "Replaces all the content of a file that you have created in this run, and returns it."
                 + changing.untilSaved();
         return view.offer(
@@ -83,7 +84,7 @@ public record WriteFileFunctions(DataSourceView view, WriteFunctions changing, F
                 })));
     }
 
-    Tool.ToolFunction persist() {
+    ToolFunction persist() {
         return ToolSave.offer(
                 changing,
                 "persist_files",
@@ -130,7 +131,7 @@ public record WriteFileFunctions(DataSourceView view, WriteFunctions changing, F
         return file;
     }
 
-    private static Tool.Argument content() {
-        return Tool.Argument.text("content", "The whole text, at most 1 MB.", true);
+    private static ToolArgument content() {
+        return ToolArgument.text("content", "The whole text, at most 1 MB.", true);
     }
 }

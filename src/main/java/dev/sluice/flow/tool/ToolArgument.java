@@ -1,0 +1,91 @@
+package dev.sluice.flow.tool;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * @param schema the argument's JSON Schema, with its description
+ * @param settle gives a value, or null for none, as the tool will take it. Rules and approvers see that, and not the model's spelling
+ */
+public record ToolArgument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle) {
+    public static ToolArgument of(String name, ObjectNode schema, String description, boolean required) {
+        return new ToolArgument(
+                name,
+                description.isBlank() ? schema : schema.put("description", description),
+                required,
+                UnaryOperator.identity());
+    }
+
+    public static ToolArgument text(String name, String description, boolean required) {
+        return of(name, Json.object().put("type", "string"), description, required);
+    }
+
+    /** Text of up to that many characters, which is not blank. A number may stand for it. */
+    public static ToolArgument text(String name, int longest, String description, boolean required) {
+        return text(name, description, required).settling(value -> {
+            String text = Json.spliced(value);
+            if (text.isBlank() && !required) return Json.NULL;
+            if (text.isBlank() || text.length() > longest)
+                throw Failure.validation("%s must have 1 to %s.".formatted(name, Texts.count(longest, "character")));
+            return Json.of(text);
+        });
+    }
+
+    /** A whole number, which may be sent as text. */
+    public static ToolArgument whole(String name, int least, int most, String description, boolean required) {
+        ObjectNode schema =
+                Json.object().put("type", "integer").put("minimum", least).put("maximum", most);
+        return of(name, schema, description, required).settling(value -> {
+            String text = Json.spliced(value).strip();
+            if (text.isEmpty() && !required) return Json.NULL;
+            if (!text.matches("\\d{1,10}") || Long.parseLong(text) < least || Long.parseLong(text) > most)
+                throw Failure.validation("%s must be a whole number from %d to %d.".formatted(name, least, most));
+            return Json.of(Integer.valueOf(text));
+        });
+    }
+
+    public static ToolArgument oneOf(String name, List<String> choices, String description, boolean required) {
+        return of(name, Json.object().put("type", "string").set("enum", Json.of(choices)), description, required)
+                .settling(value -> {
+                    if (value.isNull() || choices.contains(value.stringValue(""))) return value;
+                    throw Failure.validation(
+                            "There is no %s %s. %s".formatted(name, Json.quoted(value), Texts.choices(choices)));
+                });
+    }
+
+    public static ToolArgument of(Typed declared, boolean required) {
+        String fallback =
+                declared.initialValue().isNull() ? "" : " Default: %s.".formatted(Json.quoted(declared.initialValue()));
+        return of(declared.name(), declared.valueType().jsonSchema(), (describe(declared) + fallback).strip(), required)
+                .settling(value ->
+                        value.isNull() ? declared.initialValue() : declared.accept(value, ValueType.Spelling.TEXT_TOO));
+    }
+
+    /** For a value that stays as it is when left out, so that its default is beside the point. */
+    public static ToolArgument change(Typed declared) {
+        return of(
+                        declared.name(),
+                        declared.valueType().jsonSchema(),
+                        describe(declared).strip(),
+                        false)
+                .settling(value -> declared.accept(value, ValueType.Spelling.TEXT_TOO));
+    }
+
+    public ToolArgument settling(UnaryOperator<JsonNode> how) {
+        return new ToolArgument(name, schema, required, how);
+    }
+
+    private static String describe(Typed declared) {
+        String refers = declared.objectClass() == null ? "" : "The id of a %s. ".formatted(declared.objectClass());
+        return refers + requireNonNullElse(declared.description(), "");
+    }
+}

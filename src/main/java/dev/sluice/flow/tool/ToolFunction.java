@@ -1,0 +1,120 @@
+package dev.sluice.flow.tool;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Visibility;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One function that the model can call.
+ *
+ * @param inOrder it changes or reads the action's own data, so it never runs beside its neighbours
+ * @param use is given only known arguments, and all the required ones. A failure goes back to the model
+ * @param label what a person in a chat is told of a call. Left out, it is made from the name
+ * @param pinned the arguments that the builder has fixed
+ * @param proposing set where a call's input doesn't tell what it would do
+ * @param visibility set if its results show objects, or are made from them
+ * @param judged set where rules can't tell from a call's input what it would write: gives the input as they should see it
+ */
+public record ToolFunction(
+        String name,
+        String description,
+        List<ToolArgument> arguments,
+        boolean inOrder,
+        BiFunction<Frame, JsonNode, JsonNode> use,
+        @Nullable String label,
+        JsonNode pinned,
+        @Nullable BiFunction<Frame, JsonNode, ToolProposal> proposing,
+        @Nullable Visibility visibility,
+        @Nullable BiFunction<Frame, JsonNode, JsonNode> judged) {
+    public ToolFunction(
+            String name,
+            String description,
+            List<ToolArgument> arguments,
+            boolean inOrder,
+            BiFunction<Frame, JsonNode, JsonNode> use) {
+        this(name, description, arguments, inOrder, use, null);
+    }
+
+    public ToolFunction(
+            String name,
+            String description,
+            List<ToolArgument> arguments,
+            boolean inOrder,
+            BiFunction<Frame, JsonNode, JsonNode> use,
+            @Nullable String label) {
+        this(name, description, arguments, inOrder, use, label, Json.object(), null, null, null);
+    }
+
+    /** One whose {@code use} is given each argument as it has been settled. */
+    public static ToolFunction settled(
+            String name,
+            String description,
+            List<ToolArgument> arguments,
+            boolean inOrder,
+            BiFunction<Frame, JsonNode, JsonNode> use,
+            String label) {
+        return new ToolFunction(
+                name,
+                description,
+                arguments,
+                inOrder,
+                (frame, given) -> {
+                    ObjectNode input = Json.object();
+                    arguments.forEach(argument -> input.set(
+                            argument.name(),
+                            argument.settle().apply(given.path(argument.name()).missingAs(Json.NULL))));
+                    return use.apply(frame, input);
+                },
+                label);
+    }
+
+    public ToolFunction pinning(JsonNode fixed) {
+        return new ToolFunction(
+                name, description, arguments, inOrder, use, label, fixed, proposing, visibility, judged);
+    }
+
+    public ToolFunction proposing(BiFunction<Frame, JsonNode, ToolProposal> how) {
+        return new ToolFunction(name, description, arguments, inOrder, use, label, pinned, how, visibility, judged);
+    }
+
+    public ToolFunction showing(Visibility shown) {
+        return new ToolFunction(name, description, arguments, inOrder, use, label, pinned, proposing, shown, judged);
+    }
+
+    public ToolFunction judgedAs(BiFunction<Frame, JsonNode, JsonNode> how) {
+        return new ToolFunction(name, description, arguments, inOrder, use, label, pinned, proposing, visibility, how);
+    }
+
+    /** For one that runs in order, and yet sends something out of Sluice. */
+    public ToolFunction leaving() {
+        return proposing((_, input) -> proposal(input));
+    }
+
+    /** Whether it can do more than read, and change what is in memory. */
+    public boolean reachesOut() {
+        return !inOrder || proposing != null;
+    }
+
+    public ToolProposal propose(Frame frame, JsonNode input) {
+        return proposing != null ? proposing.apply(frame, input) : proposal(input);
+    }
+
+    private ToolProposal proposal(JsonNode input) {
+        return new ToolProposal(
+                requireNonNullElse(label, Texts.label(name)),
+                List.of(),
+                List.of(),
+                false,
+                false,
+                later -> use.apply(later, input),
+                _ -> {});
+    }
+}
