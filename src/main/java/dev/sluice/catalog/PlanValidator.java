@@ -13,7 +13,6 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.model.Model;
@@ -291,7 +290,7 @@ final class PlanValidator {
                     .orElse(null);
             if (owner != null)
                 plan.problems.add(
-                        place + checked.placeOf(trigger) + (trigger instanceof ChatTrigger ? "/name" : "/path"),
+                        place + checked.placeOf(trigger) + "/" + trigger.claimSetting(),
                         "The flow %s already serves %s.".formatted(owner, trigger.title()));
         });
     }

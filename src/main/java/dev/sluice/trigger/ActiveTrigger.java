@@ -9,7 +9,6 @@ import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.guard.RunPolicy;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.trigger.RunAs;
-import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.script.BindingClock;
@@ -46,9 +45,8 @@ public record ActiveTrigger(
         return requireNonNull(account, "publishing has checked the account");
     }
 
-    /** A schedule's has the zone that it goes by. */
     String title() {
-        return trigger instanceof Schedule schedule ? schedule.titleIn(zone.getId()) : trigger.title();
+        return trigger.title(zone);
     }
 
     /** @param names what it puts in scope */

@@ -24,7 +24,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
-import dev.sluice.value.shape.Kinds;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -138,7 +137,7 @@ public class Automations {
                 flow.name(),
                 located.action(),
                 located.id(),
-                Kinds.kind(trigger.getClass()).name(),
+                trigger.kind().name(),
                 Optional.ofNullable(row.getId())
                         .flatMap(registry::find)
                         .map(ActiveTrigger::title)

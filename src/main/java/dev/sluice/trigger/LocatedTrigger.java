@@ -24,7 +24,7 @@ record LocatedTrigger(String id, String action, int position, Trigger trigger) {
     }
 
     boolean isSameAs(LocatedTrigger other) {
-        return id.equals(other.id) && trigger.getClass() == other.trigger.getClass();
+        return id.equals(other.id) && trigger.kind().equals(other.trigger.kind());
     }
 
     boolean isIn(AutomationsRecord row) {

@@ -10,7 +10,6 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
@@ -104,7 +103,7 @@ public final class TriggerRegistry {
                                     .map(id -> realms.get(List.<Object>of(row.getFlowId(), id)))
                                     .orElseGet(() -> TriggerNamespaces.first(
                                             row.getFlowId(), trigger.claim().orElse(""))),
-                            trigger instanceof Schedule schedule ? schedule.zone(usual) : usual);
+                            trigger.zone(usual));
                 })
                 .toList();
     }

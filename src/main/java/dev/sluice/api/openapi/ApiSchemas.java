@@ -63,8 +63,8 @@ final class ApiSchemas {
                         () -> Json.object()
                                 .set(
                                         "oneOf",
-                                        Json.of(family.kinds().values().stream()
-                                                .map(this::taken)
+                                        Json.of(family.records().stream()
+                                                .map(record -> taken(record.type()))
                                                 .toList())));
             case Shape.Group group
             when !group.briefs().isEmpty() ->

@@ -78,6 +78,11 @@ public record ChatTrigger(
     }
 
     @Override
+    public String claimSetting() {
+        return "name";
+    }
+
+    @Override
     public @Nullable RunAs account() {
         return auth instanceof Auth.ApiKey ? null : runAs;
     }

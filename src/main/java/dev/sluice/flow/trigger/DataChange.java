@@ -18,6 +18,7 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 @Kind(
@@ -38,7 +39,7 @@ public record DataChange(
         @Help("The service account that its runs act as. It fires only for objects that this account may read.")
         RunAs runAs,
 
-        @Help(Schedule.RETRIES) @Range(max = 10) @Default("4")
+        @Help(Trigger.RETRIES) @Range(max = 10) @Default("4")
         int retries,
 
         @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
@@ -68,6 +69,11 @@ public record DataChange(
     @Override
     public RunAs account() {
         return runAs;
+    }
+
+    @Override
+    public Optional<ClassRef> watchedClass() {
+        return Optional.of(objectClass);
     }
 
     @Override

@@ -76,6 +76,11 @@ public record HttpTrigger(
     }
 
     @Override
+    public String claimSetting() {
+        return "path";
+    }
+
+    @Override
     public @Nullable RunAs account() {
         return auth instanceof Auth.ApiKey ? null : runAs;
     }

@@ -21,10 +21,9 @@ public record RunAs(String name) {
     /** Why a trigger can't work with that account, if it can't. */
     public static Optional<String> trouble(User account, Trigger trigger, Action action, Schema schema) {
         return refusal(account, action)
-                .or(() -> trigger instanceof DataChange change
-                        ? schema.find(change.objectClass().name())
-                                .flatMap(dataClass -> missingGrant(account, dataClass))
-                        : Optional.empty());
+                .or(() -> trigger.watchedClass()
+                        .flatMap(watched -> schema.find(watched.name()))
+                        .flatMap(dataClass -> missingGrant(account, dataClass)));
     }
 
     /** Why a trigger that runs as that account can hear of no change in that class, if it can't. */

@@ -17,6 +17,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 @Kind(
@@ -42,15 +43,20 @@ public record Schedule(
         @Help("Without this, a time that comes while the last run is under way is recorded as a skipped run.")
         boolean allowOverlap,
 
-        @Help(RETRIES) @Range(max = 10) @Default("4") int retries,
+        @Help(Trigger.RETRIES) @Range(max = 10) @Default("4")
+        int retries,
+
         @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
         implements Trigger, CallsAction, Checked {
-    static final String RETRIES =
-            "How often a step that fails on a passing fault is made again: after 5 s, 30 s, 3 min, 18 min and then each hour.";
 
-    /** @param usual holds if it names none */
+    @Override
     public ZoneId zone(ZoneId usual) {
         return timeZone == null ? usual : timeZone.id();
+    }
+
+    @Override
+    public Optional<Timing> times(Supplier<ZoneId> usual) {
+        return Optional.of(timing(usual.get()));
     }
 
     public Timing timing(ZoneId usual) {
@@ -62,7 +68,12 @@ public record Schedule(
         return titleIn(timeZone == null ? null : timeZone.name());
     }
 
-    public String titleIn(@Nullable String zone) {
+    @Override
+    public String title(ZoneId zone) {
+        return titleIn(zone.getId());
+    }
+
+    private String titleIn(@Nullable String zone) {
         if (cron == null && at == null) return "Schedule";
         return (cron != null ? cron.toString() : "Once at " + at)
                 + (zone == null || (cron != null && cron.isEveryHour()) ? "" : " (%s)".formatted(zone));

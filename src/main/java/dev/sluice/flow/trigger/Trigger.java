@@ -2,24 +2,62 @@ package dev.sluice.flow.trigger;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.script.BindingClock;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Starts an action when something happens. */
-public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatTrigger, McpTrigger {
+/** Starts an action when something happens. A new type of trigger is a {@link PollingTrigger}, which a {@link Poller} holds. */
+public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatTrigger, McpTrigger, Poller {
     String ID =
             "What it is known by from one version to the next, with its state, its users and its conversations. It is filled in on save.";
+
+    String RETRIES =
+            "How often a step that fails on a passing fault is made again: after 5 s, 30 s, 3 min, 18 min and then each hour.";
 
     /** Null until it has been saved, and in versions from before triggers had ids. */
     @Nullable
     String id();
 
+    default Kind kind() {
+        return Kinds.kind(getClass());
+    }
+
     String title();
+
+    /** Once it is published, and so the zone that it goes by is known. */
+    default String title(ZoneId zone) {
+        return title();
+    }
+
+    /** @param usual that of its account, or else the installation's */
+    default ZoneId zone(ZoneId usual) {
+        return usual;
+    }
+
+    /** Its times, if the calendar sets them. The usual zone is read from the database, so only if it is needed. */
+    default Optional<Timing> times(Supplier<ZoneId> usual) {
+        return Optional.empty();
+    }
+
+    /** When it is first due after it is published or turned on, if a timer starts it. */
+    default Optional<Instant> firstDue(Supplier<ZoneId> usual, Instant now) {
+        return times(usual).flatMap(timing -> timing.next(now));
+    }
+
+    /** The class whose objects it hands to its runs, and which its account must therefore be able to read. */
+    default Optional<ClassRef> watchedClass() {
+        return Optional.empty();
+    }
 
     /** Null where runs act as whoever has the key. */
     @Nullable
@@ -45,6 +83,11 @@ public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatT
     /** What it takes up, and so no other trigger may have. */
     default Optional<String> claim() {
         return Optional.empty();
+    }
+
+    /** The setting that is at fault if another trigger has its claim. */
+    default String claimSetting() {
+        return "type";
     }
 
     /** The names that it puts in its action's scope. */

@@ -5,6 +5,7 @@ import dev.sluice.flow.Flow;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
@@ -47,7 +48,7 @@ public final class TriggerIds {
 
     /** For one that is added in the designer, and so takes the place of none. */
     public static String fresh(Class<?> type) {
-        return derived(type, Ids.token());
+        return derived(Kinds.kind(type), Ids.token());
     }
 
     /** The document with an id in each trigger. It may be a draft that is half filled in. */
@@ -91,8 +92,10 @@ public final class TriggerIds {
                 if (ids.containsKey(i)) continue;
                 Slot slot = slots.get(i);
                 Optional<Known> found = known.stream()
-                        .filter(old -> old.slot().trigger().getClass()
-                                        == slot.trigger().getClass()
+                        .filter(old -> old.slot()
+                                        .trigger()
+                                        .kind()
+                                        .equals(slot.trigger().kind())
                                 && !taken.contains(old.id())
                                 && samePlace.test(old.slot(), slot))
                         .findFirst();
@@ -139,14 +142,14 @@ public final class TriggerIds {
     private static String takeUnused(Slot slot, Set<String> taken) {
         String place = slot.address().orElse(slot.action() + " " + slot.position());
         return Stream.iterate(place, salted -> "%s %d %d".formatted(salted, slot.actionPosition(), slot.position()))
-                .map(text -> derived(slot.trigger().getClass(), text))
+                .map(text -> derived(slot.trigger().kind(), text))
                 .filter(taken::add)
                 .findFirst()
                 .orElseThrow();
     }
 
-    private static String derived(Class<?> type, String text) {
-        return Kinds.kind(type).name() + "-" + DigestUtils.sha256Hex(text).substring(0, 8);
+    private static String derived(Kind kind, String text) {
+        return kind.name() + "-" + DigestUtils.sha256Hex(text).substring(0, 8);
     }
 
     private static List<Slot> slots(Flow flow) {

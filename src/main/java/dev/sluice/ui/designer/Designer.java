@@ -17,7 +17,6 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
-import dev.sluice.value.shape.Kinds;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -161,8 +160,7 @@ final class Designer extends Div {
                             ? "lock"
                             : action.triggers().isEmpty()
                                     ? "square-play"
-                                    : Kinds.kind(action.triggers().getFirst().getClass())
-                                            .icon();
+                                    : action.triggers().getFirst().kind().icon();
                     return new Tab(place, action.name(), icon, editor.hasProblemAt(place));
                 })
                 .toList();

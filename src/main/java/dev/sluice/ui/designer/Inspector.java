@@ -14,6 +14,7 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.trigger.PollingTrigger;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.kit.Components;
@@ -29,6 +30,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of what is selected, generated from its declaration. */
@@ -77,7 +79,8 @@ final class Inspector extends Div {
         String place = editor.checked().placeOf(owner);
         String identity = place
                 + owner.getClass()
-                + (owner instanceof Node node ? node.kind().name() : "");
+                + (owner instanceof Node node ? node.kind().name() : "")
+                + (owner instanceof Trigger trigger ? trigger.kind().name() : "");
         if (form == null || !identity.equals(shown)) {
             form = new Form(
                     editor,
@@ -112,10 +115,16 @@ final class Inspector extends Div {
             sections.add(made.section("Label and note", Shapes.settings(Node.class), place, true));
             return sections;
         }
+        if (owner instanceof Trigger) {
+            // A polling trigger's own settings come before those that all of them have.
+            return Stream.concat(Shapes.all(PollingTrigger.class, owner), Stream.of(owner))
+                    .flatMap(part -> made.sections(part.getClass(), place, _ -> true).stream())
+                    .toList();
+        }
         return made.sections(
                 owner.getClass(),
                 place,
-                setting -> (owner instanceof Trigger || !ELSEWHERE.contains(setting.key()))
+                setting -> !ELSEWHERE.contains(setting.key())
                         && !(owner instanceof Flow && setting.key().equals("name")));
     }
 
@@ -126,7 +135,7 @@ final class Inspector extends Div {
                 case Node node ->
                     new Heading(node.kind().icon(), node.title(), Kinds.label(node.kind()) + " · " + node.id());
                 case Trigger trigger -> {
-                    Kind kind = Kinds.kind(trigger.getClass());
+                    Kind kind = trigger.kind();
                     yield new Heading(kind.icon(), trigger.title(), Kinds.label(kind));
                 }
                 default ->

@@ -56,7 +56,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
         String place = checked.placeOf(action);
         List<Card> starts = action.triggers().stream()
                 .map(trigger -> {
-                    Kind kind = Kinds.kind(trigger.getClass());
+                    Kind kind = trigger.kind();
                     return painter.card(
                             checked.placeOf(trigger),
                             kind.icon(),

@@ -25,7 +25,7 @@ public final class InitialValues {
         ObjectNode json = Json.object();
         if (type.isAnnotationPresent(Kind.class))
             json.put("type", Kinds.kind(type).name());
-        if (Trigger.class.isAssignableFrom(type)) json.put("id", TriggerIds.fresh(type));
+        if (Kinds.of(Trigger.class).containsValue(type)) json.put("id", TriggerIds.fresh(type));
         for (Setting setting : Shapes.settings(type)) {
             if (setting.shape().equals(new Shape.ListOf(new Shape.Group(Block.class))))
                 json.putArray(setting.key()).add(Json.array()).add(Json.array());

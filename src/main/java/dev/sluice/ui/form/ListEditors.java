@@ -26,7 +26,6 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
-import dev.sluice.value.shape.Shapes;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -88,7 +87,7 @@ final class ListEditors {
                 json -> Optional.<Class<?>>ofNullable(
                                 family.kinds().get(json.path("type").stringValue("")))
                         .stream()
-                        .flatMap(kind -> Stream.concat(Shapes.settings(kind).stream(), common.stream()))
+                        .flatMap(kind -> Stream.concat(family.settingsOf(kind).stream(), common.stream()))
                         .toList(),
                 add);
     }

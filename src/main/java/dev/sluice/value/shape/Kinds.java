@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SequencedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
 import org.springframework.core.type.filter.AnnotationTypeFilter;
@@ -21,8 +22,7 @@ public final class Kinds {
         @Override
         protected SequencedMap<String, Class<?>> computeValue(Class<?> family) {
             SequencedMap<String, Class<?>> kinds = new TreeMap<>();
-            for (Class<?> type : family.isSealed() ? List.of(family.getPermittedSubclasses()) : Scanned.KINDS) {
-                if (!family.isAssignableFrom(type)) continue;
+            for (Class<?> type : members(family)) {
                 Class<?> other = kinds.put(kind(type).name(), type);
                 if (other != null)
                     throw new IllegalStateException("%s and %s have the same name".formatted(type, other));
@@ -48,6 +48,22 @@ public final class Kinds {
     }
 
     private Kinds() {}
+
+    /** A sealed family's record that has no {@link Kind} stands for all the kinds of its {@link Flat} setting. */
+    private static List<Class<?>> members(Class<?> family) {
+        if (!family.isSealed())
+            return Scanned.KINDS.stream().filter(family::isAssignableFrom).toList();
+        return Stream.of(family.getPermittedSubclasses())
+                .flatMap(member -> member.isAnnotationPresent(Kind.class)
+                        ? Stream.<Class<?>>of(member)
+                        : members(new Shape.Group(member)
+                                        .flat()
+                                        .orElseThrow()
+                                        .component()
+                                        .getType())
+                                .stream())
+                .toList();
+    }
 
     public static SequencedMap<String, Class<?>> of(Class<?> family) {
         return BY_FAMILY.get(family);

@@ -3,6 +3,7 @@ package dev.sluice.value.shape;
 import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a setting's JSON looks like. */
@@ -49,6 +50,30 @@ public sealed interface Shape {
     record OneOf(Class<?> family) implements Shape {
         public SequencedMap<String, Class<?>> kinds() {
             return Kinds.of(family);
+        }
+
+        /** The record that a kind is read as: itself, or the family's record that holds it beside common settings. */
+        public Group recordOf(Class<?> kind) {
+            if (family.isAssignableFrom(kind)) return new Group(kind);
+            return Stream.of(family.getPermittedSubclasses())
+                    .map(Group::new)
+                    .filter(holder -> holder.flat()
+                            .filter(flat -> flat.component().getType().isAssignableFrom(kind))
+                            .isPresent())
+                    .findFirst()
+                    .orElseThrow();
+        }
+
+        public List<Group> records() {
+            return kinds().values().stream().map(this::recordOf).distinct().toList();
+        }
+
+        /** A kind's own settings, and then those of the record that holds it. */
+        public List<Setting> settingsOf(Class<?> kind) {
+            return Stream.concat(Shapes.settings(kind).stream(), recordOf(kind).settings().stream())
+                    .filter(setting -> !setting.isFlat())
+                    .distinct()
+                    .toList();
         }
     }
 }

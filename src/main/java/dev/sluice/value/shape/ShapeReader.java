@@ -86,7 +86,7 @@ public final class ShapeReader {
             case Shape.Group group -> group(group, json, place, false);
             case Shape.OneOf family -> {
                 Class<?> kind = kind(family, json, place);
-                yield kind != null ? group(new Shape.Group(kind), json, place, true) : blank(family, place);
+                yield kind != null ? group(family.recordOf(kind), json, place, true) : blank(family, place);
             }
         };
     }
@@ -159,11 +159,10 @@ public final class ShapeReader {
 
     /** The kind with the fewest settings, as each of those could add false problems. What is inside it has a place too, for the checks. */
     private Object blank(Shape.OneOf family, String place) {
-        Class<?> kind = Collections.min(
-                family.kinds().values(),
-                Comparator.comparingInt(one -> Shapes.settings(one).size()));
+        Shape.Group kind = Collections.min(
+                family.records(), Comparator.comparingInt(one -> one.settings().size()));
         var quiet = new ShapeReader();
-        Object blank = quiet.group(new Shape.Group(kind), Json.object(), place, true);
+        Object blank = quiet.group(kind, Json.object(), place, true);
         places.putAll(quiet.places);
         return blank;
     }

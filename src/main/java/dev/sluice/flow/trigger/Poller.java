@@ -1,0 +1,70 @@
+package dev.sluice.flow.trigger;
+
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Flat;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Range;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A trigger that polls: its type with that type's own settings, and the settings that all such triggers have. */
+public record Poller(
+        @Flat PollingTrigger type,
+        @Help(Trigger.ID) @Nullable String id,
+
+        @Help("The service account that it polls as, and that its runs act as.")
+        RunAs runAs,
+
+        @Help("The pause between polls. Left out, the trigger's type chooses it.")
+        @Range(min = MIN_SECONDS, max = MAX_SECONDS)
+        @Nullable
+        Integer everySeconds,
+
+        @Help(Trigger.RETRIES) @Range(max = 10) @Default("4")
+        int retries,
+
+        @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
+        implements Trigger, Checked {
+    private static final int MIN_SECONDS = 5;
+    private static final int MAX_SECONDS = 86_400;
+
+    public Duration interval() {
+        long seconds = everySeconds == null ? type.interval().toSeconds() : everySeconds;
+        return Duration.ofSeconds(Math.clamp(seconds, MIN_SECONDS, MAX_SECONDS));
+    }
+
+    @Override
+    public Kind kind() {
+        return Kinds.kind(type.getClass());
+    }
+
+    @Override
+    public String title() {
+        String summary = type.summary();
+        return Kinds.label(kind()) + (summary.isBlank() ? "" : ": " + summary);
+    }
+
+    @Override
+    public RunAs account() {
+        return runAs;
+    }
+
+    @Override
+    public Optional<Instant> firstDue(Supplier<ZoneId> usual, Instant now) {
+        return Optional.of(now);
+    }
+
+    @Override
+    public void check(Check check) {
+        requireHighRiskAllowed(check);
+    }
+}
