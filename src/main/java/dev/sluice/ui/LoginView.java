@@ -12,10 +12,10 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.server.VaadinSession;
 import com.vaadin.flow.server.auth.AnonymousAllowed;
+import dev.sluice.access.Passwords;
 import dev.sluice.store.Oidc;
 import dev.sluice.store.Settings;
 import dev.sluice.ui.kit.Assets;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
@@ -31,7 +31,7 @@ public class LoginView extends Div implements BeforeEnterObserver {
 
     private final LoginI18n words = LoginI18n.createDefault();
 
-    public LoginView(Backend backend, Settings settings) {
+    public LoginView(Passwords passwords, Settings settings) {
         words.getForm().setTitle("Sign in to Sluice");
         words.getForm().setUsername("Name");
         words.getForm().setSubmit("Sign in");
@@ -48,7 +48,7 @@ public class LoginView extends Div implements BeforeEnterObserver {
             link.setRouterIgnore(true);
             card.add(link);
         }
-        if (backend.passwords().setupToken().isPresent()) {
+        if (passwords.setupToken().isPresent()) {
             card.add(Components.notice(
                     "",
                     "terminal",

@@ -11,9 +11,10 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.router.Location;
 import dev.sluice.access.User;
 import dev.sluice.notification.Notification;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.notification.Notifications;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.TimeLabel;
@@ -25,19 +26,20 @@ final class NotificationButton extends NativeButton {
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
     private static final int SHOWN = 50;
 
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final Notifications notifications;
     private final CountBadge count = new CountBadge();
 
-    NotificationButton(Backend backend) {
-        this.backend = backend;
+    NotificationButton(CurrentUser currentUser, Notifications notifications) {
+        this.currentUser = currentUser;
+        this.notifications = notifications;
         setClassName("icon-button bell");
         setTitle("Notifications");
         add(new Icon("bell"), count);
         addClickListener(_ -> open());
-        User caller = backend.caller();
-        show(backend.notifications().unread(caller));
-        addAttachListener(_ -> BackgroundTask.every(
-                LOOK_AGAIN, this, () -> backend.notifications().unread(caller), this::show));
+        User caller = currentUser.get();
+        show(notifications.unread(caller));
+        addAttachListener(_ -> BackgroundTask.every(LOOK_AGAIN, this, () -> notifications.unread(caller), this::show));
     }
 
     private void show(int unread) {
@@ -47,7 +49,7 @@ final class NotificationButton extends NativeButton {
 
     private void open() {
         List<Notification> newest =
-                backend.notifications().list(backend.caller(), null, SHOWN).items();
+                notifications.list(currentUser.get(), null, SHOWN).items();
         Modal modal = new Modal("Notifications").wide().closable();
         Div list = div("list");
         for (Notification one : newest) {
@@ -72,7 +74,7 @@ final class NotificationButton extends NativeButton {
                                 : list);
         modal.open();
         if (!newest.isEmpty())
-            backend.notifications().markRead(backend.caller(), newest.getFirst().id());
+            notifications.markRead(currentUser.get(), newest.getFirst().id());
         show(0);
     }
 }

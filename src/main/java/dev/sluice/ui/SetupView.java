@@ -18,9 +18,9 @@ import com.vaadin.flow.server.VaadinServletRequest;
 import com.vaadin.flow.server.VaadinServletResponse;
 import com.vaadin.flow.server.auth.AnonymousAllowed;
 import dev.sluice.access.Passwords;
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.ui.kit.Assets;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Failure;
@@ -34,13 +34,15 @@ import org.springframework.security.web.authentication.RememberMeServices;
 @PageTitle("Set up · Sluice")
 @AnonymousAllowed
 public class SetupView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final Passwords passwords;
+    private final TimeZones zones;
 
     private final RememberMeServices remembered;
 
-    public SetupView(Backend backend, RememberMeServices remembered) {
+    public SetupView(Passwords passwords, TimeZones zones, RememberMeServices remembered) {
         this.remembered = remembered;
-        this.backend = backend;
+        this.passwords = passwords;
+        this.zones = zones;
         addClassName("door");
     }
 
@@ -48,7 +50,7 @@ public class SetupView extends Div implements BeforeEnterObserver {
     public void beforeEnter(BeforeEnterEvent event) {
         String token = event.getRouteParameters().get("token").orElseThrow();
         removeAll();
-        if (!backend.passwords().opensSetup(token)) {
+        if (!passwords.opensSetup(token)) {
             add(div(
                     "stack",
                     Assets.logo(),
@@ -64,13 +66,13 @@ public class SetupView extends Div implements BeforeEnterObserver {
         ZoneField zone = new ZoneField(ZoneField.browsers().orElse(null), "UTC")
                 .labelled("Where days begin. You can change it under Settings.");
         // An installation that has been run without a password may already have one.
-        zone.setVisible(backend.zones().chosenForInstallation().isEmpty());
+        zone.setVisible(zones.chosenForInstallation().isEmpty());
         // Only what is listed, so that the link isn't used up by a form that is then refused.
         zone.setAllowCustomValue(false);
         Runnable submit = () -> {
             try {
-                User admin = backend.passwords().setUp(token, password.getValue());
-                if (zone.isVisible()) backend.zones().setInstallation(admin, zone.name());
+                User admin = passwords.setUp(token, password.getValue());
+                if (zone.isVisible()) zones.setInstallation(admin, zone.name());
                 signIn(admin, password.getValue());
             } catch (Failure refused) {
                 password.setErrorMessage(refused.getMessage());

@@ -15,6 +15,10 @@ import com.vaadin.flow.router.RouterLayout;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.security.AuthenticationContext;
 import dev.sluice.access.SignIn;
+import dev.sluice.access.SignIns;
+import dev.sluice.access.TimeZones;
+import dev.sluice.access.User;
+import dev.sluice.notification.Notifications;
 import dev.sluice.run.Approvals;
 import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.automations.AutomationsView;
@@ -23,9 +27,9 @@ import dev.sluice.ui.data.DataView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.explorer.ApiView;
 import dev.sluice.ui.kit.Assets;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.ui.settings.SettingsView;
@@ -34,7 +38,6 @@ import jakarta.annotation.security.PermitAll;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Supplier;
 
 /** The navigation around every screen. */
@@ -43,8 +46,14 @@ import java.util.function.Supplier;
 public class Shell extends Div implements RouterLayout {
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(3);
 
-    public Shell(Backend backend, AuthenticationContext authentication) {
-        String name = backend.caller().name();
+    public Shell(
+            CurrentUser currentUser,
+            Approvals approvals,
+            Notifications notifications,
+            TimeZones zones,
+            SignIns signIns,
+            AuthenticationContext authentication) {
+        String name = currentUser.get().name();
         var avatar = new NativeButton(Texts.head(name, 2).toUpperCase(Locale.ROOT));
         avatar.setClassName("avatar");
         avatar.setAriaLabel(avatar.getText() + ", signed in as " + name);
@@ -68,36 +77,32 @@ public class Shell extends Div implements RouterLayout {
                 link("Data", "database", DataView.class),
                 link("Automations", "zap", AutomationsView.class),
                 link("Runs", "activity", RunsView.class),
-                inbox(backend),
+                inbox(approvals, currentUser.lookup()),
                 div("grow"),
-                new NotificationButton(backend),
+                new NotificationButton(currentUser, notifications),
                 link("API", "braces", ApiView.class),
                 link("Settings", "settings", SettingsView.class),
                 avatar);
         rail.setClassName("rail");
         setClassName("shell");
-        backend.zones()
-                .chosenFor(backend.caller())
-                .ifPresent(zone -> getElement().setAttribute("data-time-zone", zone.getId()));
+        zones.chosenFor(currentUser.get()).ifPresent(zone -> getElement().setAttribute("data-time-zone", zone.getId()));
         add(rail);
         // An open screen goes on showing what is pushed to it, so it must not outlast its sign-in.
-        SignIn signIn = backend.signIn();
-        addAttachListener(attach ->
-                BackgroundTask.every(LOOK_AGAIN, this, () -> backend.signIns().isValid(signIn), isValid -> {
-                    if (!isValid) {
-                        removeAll();
-                        attach.getUI().getPage().reload();
-                    }
-                }));
+        SignIn signIn = currentUser.signIn();
+        addAttachListener(attach -> BackgroundTask.every(LOOK_AGAIN, this, () -> signIns.isValid(signIn), isValid -> {
+            if (!isValid) {
+                removeAll();
+                attach.getUI().getPage().reload();
+            }
+        }));
     }
 
     /** With how many are waiting. */
-    private static RouterLink inbox(Backend backend) {
+    private static RouterLink inbox(Approvals approvals, Supplier<User> user) {
         RouterLink link = link("Approvals", "user-check", ApprovalsView.class);
         var count = new CountBadge();
-        UUID user = backend.caller().id();
-        Supplier<Integer> waiting = () ->
-                backend.approvals().count(Approvals.Approver.of(backend.users().get(user)));
+
+        Supplier<Integer> waiting = () -> approvals.count(Approvals.Approver.of(user.get()));
         count.show(waiting.get());
         link.add(count);
         link.addAttachListener(_ -> BackgroundTask.every(LOOK_AGAIN, link, waiting, count::show));

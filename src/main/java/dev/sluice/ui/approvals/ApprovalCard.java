@@ -11,8 +11,6 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.run.Approvals;
-import dev.sluice.ui.data.ReferenceLabels;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.RedrawOnChange;
@@ -23,15 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One question, with all that would be done on a yes. */
 final class ApprovalCard extends Div {
-    private final Backend backend;
+    private final ApprovalsView.Services services;
     private final Approvals.Waiting asked;
     private final TextField comment = new TextField();
     private final Div foot = div("row");
     private final RedrawOnChange stale = new RedrawOnChange("");
     private boolean isSettled;
 
-    ApprovalCard(Backend backend, Approvals.Waiting asked) {
-        this.backend = backend;
+    ApprovalCard(ApprovalsView.Services services, Approvals.Waiting asked) {
+        this.services = services;
         this.asked = asked;
         setClassName("approval-card stack");
         Div head = div(
@@ -41,14 +39,14 @@ final class ApprovalCard extends Div {
                         asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
                 new TimeLabel(asked.askedAt(), "caption"));
         if (asked.rehearsal()) head.addComponentAtIndex(2, chip("", "flask-conical", "Rehearsal"));
-        if (backend.runs().find(backend.caller(), asked.run()).isPresent())
+        if (services.runs().find(services.caller(), asked.run()).isPresent())
             head.add(RunsView.link("Open the run", asked.run()));
         add(head);
         if (!asked.message().equals(asked.label())) add(span("message", asked.message()));
         if (!asked.input().isEmpty()) add(Components.value("Input", "to " + asked.tool(), asked.input()));
         asked.input()
                 .forEachEntry((name, value) -> value.stringValueOpt()
-                        .flatMap(id -> new ReferenceLabels(backend).inFlow(asked.flow(), id))
+                        .flatMap(id -> services.labels().create().inFlow(asked.flow(), id))
                         .ifPresent(label -> add(caption("%s is %s.".formatted(name, label)))));
         if (!asked.pinned().isEmpty()) add(Components.value("Fixed by the flow", "", asked.pinned()));
         if (!asked.changes().isEmpty()) add(new ChangeTable(asked.changes()));
@@ -68,9 +66,9 @@ final class ApprovalCard extends Div {
     }
 
     private void answer(boolean approve) {
-        Approvals.Answered answered = backend.approvals()
+        Approvals.Answered answered = services.approvals()
                 .answer(
-                        Approvals.Approver.of(backend.caller()),
+                        Approvals.Approver.of(services.caller()),
                         asked.id(),
                         new Approvals.Answer(approve, comment.getValue()));
         showStale(answered.stale());

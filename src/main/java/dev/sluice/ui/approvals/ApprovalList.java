@@ -6,8 +6,8 @@ import static dev.sluice.ui.kit.Components.div;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.Span;
+import dev.sluice.access.User;
 import dev.sluice.run.Approvals;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Page;
@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -25,7 +26,7 @@ final class ApprovalList extends Div {
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
     private static final int SHOWN = 30;
 
-    private final Backend backend;
+    private final ApprovalsView.Services services;
     private final Optional<UUID> linked;
     private final Map<UUID, ApprovalCard> cards = new HashMap<>();
     private final Div list = div("stack");
@@ -37,23 +38,23 @@ final class ApprovalList extends Div {
             "When an agent or a flow needs your approval, the exact call or change shows here.");
 
     /** @param linked one that a notification has led to, which goes first */
-    ApprovalList(Backend backend, Optional<UUID> linked) {
-        this.backend = backend;
+    ApprovalList(ApprovalsView.Services services, Optional<UUID> linked) {
+        this.services = services;
         this.linked = linked;
-        UUID user = backend.caller().id();
+        Supplier<User> user = services.currentUser().lookup();
         setClassName("screen");
         add(div("bar", new H1("Approvals")), div("scroll", div("page", gone, none, list, more)));
-        show(load(user));
+        show(load(user.get()));
         gone.setVisible(linked.filter(id -> !cards.containsKey(id)).isPresent());
-        BackgroundTask.every(LOOK_AGAIN, this, () -> load(user), this::show);
+        BackgroundTask.every(LOOK_AGAIN, this, () -> load(user.get()), this::show);
     }
 
-    private Page<Approvals.Waiting> load(UUID user) {
-        var approver = Approvals.Approver.of(backend.users().get(user));
-        Page<Approvals.Waiting> oldest = backend.approvals().list(approver, null, SHOWN);
+    private Page<Approvals.Waiting> load(User user) {
+        var approver = Approvals.Approver.of(user);
+        Page<Approvals.Waiting> oldest = services.approvals().list(approver, null, SHOWN);
         return new Page<>(
                 Stream.concat(
-                                linked.flatMap(id -> backend.approvals().find(approver, id)).stream(),
+                                linked.flatMap(id -> services.approvals().find(approver, id)).stream(),
                                 oldest.items().stream())
                         .distinct()
                         .toList(),
@@ -67,7 +68,7 @@ final class ApprovalList extends Div {
             if (!ids.contains(id)) card.settle("No longer waiting");
         });
         for (Approvals.Waiting one : waiting.items()) {
-            ApprovalCard card = cards.computeIfAbsent(one.id(), _ -> new ApprovalCard(backend, one));
+            ApprovalCard card = cards.computeIfAbsent(one.id(), _ -> new ApprovalCard(services, one));
             if (card.getParent().isEmpty()) list.add(card);
             card.showStale(one.stale());
         }

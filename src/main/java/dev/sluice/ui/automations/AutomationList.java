@@ -7,7 +7,6 @@ import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.access.User;
 import dev.sluice.trigger.Automation;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Named;
@@ -15,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Every trigger that the user may see, kept up to date. */
@@ -22,7 +22,7 @@ final class AutomationList extends Div {
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
     private static final String ALL = "";
 
-    private final Backend backend;
+    private final AutomationsView.Services services;
     private final List<AutomationRow> rows = new ArrayList<>();
     private final Div list = div("list");
     private final Div none = Components.empty(
@@ -31,13 +31,13 @@ final class AutomationList extends Div {
             "A trigger starts an action by itself: on a schedule, when data changes, or when its address is called. Add one in the designer, with the + beside Triggers.");
     private volatile String flow;
 
-    AutomationList(Backend backend, String chosen) {
-        this.backend = backend;
+    AutomationList(AutomationsView.Services services, String chosen) {
+        this.services = services;
         flow = chosen;
-        User caller = backend.caller();
+        User caller = services.caller();
         Select<String> flows = Components.select(
                 "Flow",
-                Stream.concat(Stream.of(ALL), Named.names(backend.drafts().list(caller)).stream())
+                Stream.concat(Stream.of(ALL), Named.names(services.drafts().list(caller)).stream())
                         .toList(),
                 flow,
                 name -> {
@@ -49,11 +49,12 @@ final class AutomationList extends Div {
         setClassName("screen");
         add(div("bar", new H1("Automations"), div("grow"), flows), div("scroll", div("page wide", none, list)));
         show(load(caller));
-        BackgroundTask.every(LOOK_AGAIN, this, () -> load(backend.users().get(caller.id())), this::show);
+        Supplier<User> user = services.currentUser().lookup();
+        BackgroundTask.every(LOOK_AGAIN, this, () -> load(user.get()), this::show);
     }
 
     private List<Automation> load(User caller) {
-        return backend.automations().list(caller, flow.isEmpty() ? null : flow);
+        return services.automations().list(caller, flow.isEmpty() ? null : flow);
     }
 
     private void show(List<Automation> all) {
@@ -61,7 +62,7 @@ final class AutomationList extends Div {
         while (rows.size() > all.size()) list.remove(rows.removeLast());
         for (int i = 0; i < all.size(); i++) {
             if (i == rows.size()) {
-                rows.add(new AutomationRow(backend, () -> show(load(backend.caller()))));
+                rows.add(new AutomationRow(services, () -> show(load(services.caller()))));
                 list.add(rows.getLast());
             }
             rows.get(i).show(all.get(i));

@@ -21,7 +21,6 @@ import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.trigger.Automation;
 import dev.sluice.trigger.AutomationState;
 import dev.sluice.ui.designer.DesignerView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
@@ -44,11 +43,11 @@ final class AutomationRow extends Div {
     /** Apart from the facts, so that a run that starts doesn't close its menu. */
     private final RedrawOnChange steps = new RedrawOnChange("row steps");
 
-    private final Backend backend;
+    private final AutomationsView.Services services;
     private final Runnable changed;
 
-    AutomationRow(Backend backend, Runnable changed) {
-        this.backend = backend;
+    AutomationRow(AutomationsView.Services services, Runnable changed) {
+        this.services = services;
         this.changed = changed;
         setClassName("entry automation");
         add(facts, steps);
@@ -139,7 +138,7 @@ final class AutomationRow extends Div {
         ContextMenu menu = Components.menu(more);
         if (state.isOn() && automation.type().equals("schedule"))
             menu.addItem("Run now", _ -> {
-                backend.automations().runNow(backend.caller(), requireNonNull(automation.id()));
+                services.automations().runNow(services.caller(), requireNonNull(automation.id()));
                 changed.run();
             });
         if (state != AutomationState.DISABLED) menu.addItem("Disable", _ -> make(automation, AutomationState.DISABLED));
@@ -163,7 +162,7 @@ final class AutomationRow extends Div {
     /** Asks first if runs have been held back, as there may be thousands. */
     private void turnOn(Automation shown) {
         UUID id = requireNonNull(shown.id());
-        int queued = backend.automations().get(backend.caller(), id).queued();
+        int queued = services.automations().get(services.caller(), id).queued();
         if (queued == 0) {
             make(shown, AutomationState.IDLE);
             return;
@@ -175,14 +174,14 @@ final class AutomationRow extends Div {
                         skip,
                         caption("Otherwise they start now, on the version that is published."))
                 .offering("Turn on", () -> {
-                    backend.automations().set(backend.caller(), id, AutomationState.IDLE, skip.getValue());
+                    services.automations().set(services.caller(), id, AutomationState.IDLE, skip.getValue());
                     changed.run();
                 })
                 .open();
     }
 
     private void make(Automation automation, AutomationState state) {
-        backend.automations().set(backend.caller(), requireNonNull(automation.id()), state, false);
+        services.automations().set(services.caller(), requireNonNull(automation.id()), state, false);
         changed.run();
     }
 }

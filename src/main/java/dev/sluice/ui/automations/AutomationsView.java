@@ -7,18 +7,22 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.ui.kit.Backend;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.trigger.Automations;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import jakarta.annotation.security.PermitAll;
 
 @Route("automations")
 @PageTitle("Automations · Sluice")
 @PermitAll
 public class AutomationsView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final Services services;
 
-    public AutomationsView(Backend backend) {
-        this.backend = backend;
+    public AutomationsView(Services services) {
+        this.services = services;
         setClassName("screen");
     }
 
@@ -31,6 +35,9 @@ public class AutomationsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         removeAll();
-        add(new AutomationList(backend, Components.inUrl(event, "flow")));
+        add(new AutomationList(services, Components.inUrl(event, "flow")));
     }
+
+    @SpringComponent
+    record Services(CurrentUser currentUser, Drafts drafts, Automations automations) implements ScreenServices {}
 }

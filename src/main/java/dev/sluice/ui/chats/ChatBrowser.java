@@ -18,7 +18,6 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.Conversations;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.ChatWidget;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.TimeLabel;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class ChatBrowser extends Div {
     private static final int PAGE = 100;
 
-    private final Backend backend;
+    private final ChatsView.Services services;
     private final List<Chat> chats;
     private final Div list = div("scroll");
     private final Div bar = div("bar");
@@ -43,11 +42,13 @@ final class ChatBrowser extends Div {
     private int shown = PAGE;
     private @Nullable UUID current;
 
-    ChatBrowser(Backend backend, String chat, String conversation) {
-        this.backend = backend;
-        chats = backend.access().chatsOf(backend.caller());
+    ChatBrowser(ChatsView.Services services, String chat, String conversation) {
+        this.services = services;
+        chats = services.access().chatsOf(services.caller());
         Div head = div("bar", new H1("Chats"), div("grow"));
-        if (backend.caller().builds()) head.add(iconButton("New agent", "bot", () -> NewAgentDialog.open(backend)));
+        if (services.caller().builds())
+            head.add(iconButton(
+                    "New agent", "bot", () -> services.newAgentDialog().open()));
         if (!chats.isEmpty()) head.add(button("New chat", "square-pen", () -> begin(chats.getFirst(), false)));
         list.getElement().setAttribute("data-walk", "select");
         setClassName("screen split");
@@ -79,9 +80,11 @@ final class ChatBrowser extends Div {
             begin(chats.getFirst(), false);
             return;
         }
-        boolean builds = backend.caller().builds();
+        boolean builds = services.caller().builds();
         Component[] steps = builds
-                ? new Component[] {primary("New agent", "plus", () -> NewAgentDialog.open(backend))}
+                ? new Component[] {
+                    primary("New agent", "plus", () -> services.newAgentDialog().open())
+                }
                 : new Component[0];
         show(
                 null,
@@ -126,7 +129,9 @@ final class ChatBrowser extends Div {
     }
 
     private ChatWidget widget(String chat, String conversation) {
-        ChatWidget widget = new ChatWidget(chat, conversation).asUser(backend).with("plain");
+        ChatWidget widget = new ChatWidget(chat, conversation)
+                .asUser(services.tokens(), services.currentUser().signIn())
+                .with("plain");
         widget.on("message", _ -> changed());
         return widget;
     }
@@ -144,13 +149,13 @@ final class ChatBrowser extends Div {
     }
 
     private void showBar(UUID id) {
-        var actions = new ConversationActions(backend, id, this::changed, this::beginAny);
+        var actions = new ConversationActions(services, id, this::changed, this::beginAny);
         bar.removeAll();
         bar.add(actions.bar());
     }
 
     private void showList() {
-        Page<Conversations.Listed> page = backend.conversations().list(backend.caller(), search, null, shown);
+        Page<Conversations.Listed> page = services.conversations().list(services.caller(), search, null, shown);
         list.removeAll();
         for (Conversations.Listed one : page.items()) {
             list.add(Components.current(

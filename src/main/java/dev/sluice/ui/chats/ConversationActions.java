@@ -16,7 +16,6 @@ import com.vaadin.flow.router.RouterLink;
 import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.ChatCredentials;
 import dev.sluice.ui.designer.DesignerView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import java.util.ArrayList;
@@ -26,10 +25,16 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A conversation's title, and what its owner can do with it. */
-record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable deleted) {
+record ConversationActions(ChatsView.Services services, UUID id, Runnable changed, Runnable deleted) {
     private ChatAccess.OpenedConversation visit() {
-        return backend.access()
-                .open(id, new ChatCredentials("Bearer " + backend.passes().issue(backend.signIn()), ""));
+        return services.access()
+                .open(
+                        id,
+                        new ChatCredentials(
+                                "Bearer "
+                                        + services.tokens()
+                                                .issue(services.currentUser().signIn()),
+                                ""));
     }
 
     List<Component> bar() {
@@ -45,13 +50,13 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
                                 .map(chat -> "with " + chat.trigger().shownName())
                                 .orElse("Its chat is no longer published"))));
         visit.chat()
-                .filter(chat -> !backend.drafts()
-                        .flowsWhere(flow -> flow.name().equals(chat.flow()) && flow.isOpenTo(backend.caller()))
+                .filter(chat -> !services.drafts()
+                        .flowsWhere(flow -> flow.name().equals(chat.flow()) && flow.isOpenTo(services.caller()))
                         .isEmpty())
                 .ifPresent(chat -> parts.add(new RouterLink(
                         "Open in the designer", DesignerView.class, new RouteParameters("flow", chat.flow()))));
         parts.addAll(List.of(
-                button(backend.shares().token(visit).isPresent() ? "Shared" : "Share", "link", this::share),
+                button(services.shares().token(visit).isPresent() ? "Shared" : "Share", "link", this::share),
                 iconButton("Rename", "pencil", () -> rename(title)),
                 iconButton(
                         "Delete",
@@ -61,7 +66,7 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
                                 "Its messages, its files, the logs of its runs and any link to it go for good.",
                                 "Delete",
                                 () -> {
-                                    backend.conversations().delete(visit());
+                                    services.conversations().delete(visit());
                                     deleted.run();
                                 }))));
         return parts;
@@ -71,7 +76,7 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
         TextField field = Components.textField("Title", title, "");
         new Modal("Rename the conversation", field)
                 .offering("Rename", () -> {
-                    backend.conversations().rename(visit(), field.getValue());
+                    services.conversations().rename(visit(), field.getValue());
                     changed.run();
                 })
                 .open();
@@ -95,7 +100,7 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
                 .add(
                         new Paragraph(
                                 "Anyone with the link can read the messages as they were when you made it, without signing in. They get no files and no later messages."));
-        backend.shares()
+        services.shares()
                 .token(visit())
                 .ifPresentOrElse(
                         token -> modal.body()
@@ -103,9 +108,13 @@ record ConversationActions(Backend backend, UUID id, Runnable changed, Runnable 
                                         Components.value("Link", "", origin + "/shared/" + token),
                                         div(
                                                 "row",
-                                                button("Bring it up to date", "", doing.apply(backend.shares()::share)),
-                                                button("Revoke the link", "", doing.apply(backend.shares()::revoke)))),
+                                                button(
+                                                        "Bring it up to date",
+                                                        "",
+                                                        doing.apply(services.shares()::share)),
+                                                button("Revoke the link", "", doing.apply(services.shares()::revoke)))),
                         () -> modal.body()
-                                .add(div("row", primary("Make a link", "link", doing.apply(backend.shares()::share)))));
+                                .add(div(
+                                        "row", primary("Make a link", "link", doing.apply(services.shares()::share)))));
     }
 }

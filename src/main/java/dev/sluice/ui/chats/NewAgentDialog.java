@@ -8,10 +8,13 @@ import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.NewAgent;
+import dev.sluice.catalog.Publisher;
 import dev.sluice.model.Model;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.settings.ModelDialog;
 import dev.sluice.value.Failure;
@@ -20,17 +23,17 @@ import java.util.Comparator;
 import java.util.List;
 
 /** From a name to a conversation in one step. */
-public final class NewAgentDialog {
-    private NewAgentDialog() {}
-
-    public static void open(Backend backend) {
-        List<Model> models = backend.snapshot().models().values().stream()
+@SpringComponent
+public record NewAgentDialog(
+        CurrentUser currentUser, Catalog catalog, Publisher publisher, ModelDialog.Factory modelDialog) {
+    public void open() {
+        List<Model> models = catalog.snapshot().models().values().stream()
                 .sorted(Comparator.comparing(Model::isScripted))
                 .toList();
         if (models.isEmpty()) {
-            if (!backend.caller().isAdmin())
+            if (!currentUser.get().isAdmin())
                 throw Failure.validation("An agent needs a model. Ask an admin to connect one under Settings.");
-            ModelDialog.open(backend, null, () -> open(backend));
+            modelDialog.open(null, () -> open());
             return;
         }
         TextField name = Components.textField("Name", "", "Letters, digits and _, such as assistant.");
@@ -48,15 +51,14 @@ public final class NewAgentDialog {
                         model,
                         instructions,
                         caption(
-                                backend.caller().isAdmin()
+                                currentUser.get().isAdmin()
                                         ? "It is a flow. Give it tools, and let others talk to it, in the designer."
                                         : "It is a flow that every builder may talk to. Change that, and give it tools, in the designer."))
                 .offering("Create", () -> {
                     String wanted = Names.require(name.getValue().strip());
-                    backend.publisher()
-                            .addAgent(
-                                    backend.caller(),
-                                    new NewAgent(wanted, model.getValue().name(), instructions.getValue()));
+                    publisher.addAgent(
+                            currentUser.get(),
+                            new NewAgent(wanted, model.getValue().name(), instructions.getValue()));
                     UI.getCurrent().navigate(ChatsView.class, QueryParameters.of("chat", wanted));
                 })
                 .open();

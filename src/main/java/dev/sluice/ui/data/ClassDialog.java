@@ -10,7 +10,6 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.UnsavedDocument;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
@@ -37,21 +36,25 @@ final class ClassDialog extends UnsavedDocument {
                     PLACE,
                     setting -> !Set.of("editors", "viewers").contains(setting.key())));
 
-    private ClassDialog(Backend backend, JsonNode definition) {
-        super(Bundle.of("classes", definition), backend.snapshot().schema(), () -> {});
+    private ClassDialog(DataView.Services services, JsonNode definition) {
+        super(Bundle.of("classes", definition), services.catalog().snapshot().schema(), () -> {});
     }
 
     /** @param dataClass null for a new class */
-    static void open(Backend backend, @Nullable DataClass dataClass, Consumer<String> changed) {
-        open(backend, dataClass, List.of(), changed);
+    static void open(DataView.Services services, @Nullable DataClass dataClass, Consumer<String> changed) {
+        open(services, dataClass, List.of(), changed);
     }
 
     /** @param proposed further properties, which are saved only with the rest */
     static void open(
-            Backend backend, @Nullable DataClass dataClass, List<JsonNode> proposed, Consumer<String> changed) {
+            DataView.Services services,
+            @Nullable DataClass dataClass,
+            List<JsonNode> proposed,
+            Consumer<String> changed) {
         ObjectNode definition = dataClass == null
                 ? Json.object()
-                : backend.snapshot()
+                : services.catalog()
+                        .snapshot()
                         .unreadable(BundlePart.CLASS, dataClass.name())
                         .map(Unreadable::document)
                         .filter(JsonNode::isObject)
@@ -66,7 +69,7 @@ final class ClassDialog extends UnsavedDocument {
                 .filter(JsonNode::isObject)
                 .forEach(property -> property.asObject().set("renamedFrom", property.get("name")));
         proposed.forEach(property -> Json.append(definition, "/properties", property));
-        var dialog = new ClassDialog(backend, definition);
+        var dialog = new ClassDialog(services, definition);
         dialog.form.rebuild();
         Modal modal = new Modal(dataClass == null ? "New class" : "Edit " + dataClass.name(), dialog.form).wide();
         modal.setCloseOnEsc(false);
@@ -86,8 +89,8 @@ final class ClassDialog extends UnsavedDocument {
                                             "The class and all of its objects go for good.",
                                             "Delete",
                                             () -> {
-                                                backend.publisher()
-                                                        .deleteClass(backend.caller(), dataClass.name(), true);
+                                                services.publisher()
+                                                        .deleteClass(services.caller(), dataClass.name(), true);
                                                 modal.close();
                                                 changed.accept("");
                                             })),
@@ -96,14 +99,14 @@ final class ClassDialog extends UnsavedDocument {
         modal.offering("Save", () -> {
                     String name = definition.path("name").stringValue("");
                     if (dataClass == null
-                            && backend.snapshot().schema().find(name).isPresent())
+                            && services.catalog().snapshot().schema().find(name).isPresent())
                         throw Failure.conflict("There is already a class called %s.".formatted(name));
                     try {
                         Modal.warn(
                                 "Saved. Look at these flows",
-                                backend.publisher()
+                                services.publisher()
                                         .apply(
-                                                backend.caller(),
+                                                services.caller(),
                                                 dialog.document(),
                                                 Publisher.Options.publishing(drop.getValue(), force.getValue()))
                                         .warnings());

@@ -11,14 +11,20 @@ import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.recall.Skills;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ShareDialog;
+import dev.sluice.ui.recall.KnowledgeDialog;
 import dev.sluice.ui.recall.MemoryPage;
 import dev.sluice.ui.recall.SkillsPage;
 import dev.sluice.value.BundlePart;
@@ -28,29 +34,20 @@ import jakarta.annotation.security.PermitAll;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 @Route("data")
 @PageTitle("Data · Sluice")
 @PermitAll
 public class DataView extends Div implements BeforeEnterObserver {
     /** What agents keep, beside the classes. No class's name has a $. */
-    private record Section(String key, String icon, String title, String about, Function<Backend, Component> page) {
-        static final Section MEMORY =
-                new Section("$Memory", "brain", "Memory", "What agents remember", MemoryPage::new);
-        static final Section SKILLS =
-                new Section("$Skill", "graduation-cap", "Skills", "What agents know how to do", SkillsPage::new);
+    private record Section(String key, String icon, String title, String about, Supplier<Component> page) {}
 
-        static List<Section> allFor(User caller) {
-            return caller.builds() ? List.of(MEMORY, SKILLS) : List.of(MEMORY);
-        }
-    }
-
-    private final Backend backend;
+    private final Services services;
     private Sharing.Scope scope = Sharing.Scope.ALL;
 
-    public DataView(Backend backend) {
-        this.backend = backend;
+    public DataView(Services services) {
+        this.services = services;
         setClassName("screen split");
     }
 
@@ -66,20 +63,32 @@ public class DataView extends Div implements BeforeEnterObserver {
         show(name);
     }
 
+    private List<Section> sectionsFor(User caller) {
+        var memory = new Section(
+                "$Memory", "brain", "Memory", "What agents remember", () -> new MemoryPage(services.memory()));
+        var skills = new Section(
+                "$Skill",
+                "graduation-cap",
+                "Skills",
+                "What agents know how to do",
+                () -> new SkillsPage(services.currentUser(), services.skills()));
+        return caller.builds() ? List.of(memory, skills) : List.of(memory);
+    }
+
     private void show(String wanted) {
-        User caller = backend.caller();
-        List<DataClass> classes = backend.snapshot().schema().classes().stream()
+        User caller = services.caller();
+        List<DataClass> classes = services.catalog().snapshot().schema().classes().stream()
                 .filter(dataClass -> scope == Sharing.Scope.ALL
                         ? DataGate.isKnownTo(caller, dataClass)
                         : scope.has(dataClass, caller))
                 .toList();
-        Optional<Section> shelf = Section.allFor(caller).stream()
-                .filter(one -> one.key().equals(wanted))
-                .findFirst();
+        List<Section> sections = sectionsFor(caller);
+        Optional<Section> section =
+                sections.stream().filter(one -> one.key().equals(wanted)).findFirst();
         Optional<DataClass> shown = Named.find(classes, wanted)
                 .or(() -> classes.stream().findFirst())
-                .filter(_ -> shelf.isEmpty());
-        Runnable addClass = () -> ClassDialog.open(backend, null, this::open);
+                .filter(_ -> section.isEmpty());
+        Runnable addClass = () -> ClassDialog.open(services, null, this::open);
         Div bar = div("bar", new H1("Data"), div("grow"));
         if (caller.builds()) bar.add(button("New class", "plus", addClass));
         Div list = div("scroll");
@@ -105,16 +114,16 @@ public class DataView extends Div implements BeforeEnterObserver {
                 list,
                 div(
                         "shelves",
-                        Section.allFor(caller).stream()
+                        sections.stream()
                                 .map(one -> Components.current(
                                         Components.pressable(
                                                 "entry",
                                                 () -> open(one.key()),
                                                 new Icon(one.icon()),
                                                 Components.words(one.title(), one.about())),
-                                        shelf.equals(Optional.of(one))))
+                                        section.equals(Optional.of(one))))
                                 .toArray(Component[]::new))));
-        add(shelf.map(one -> one.page().apply(backend))
+        add(section.map(one -> one.page().get())
                 .or(() -> shown.map(dataClass -> page(dataClass)))
                 .orElseGet(() -> caller.builds()
                         ? Components.empty(
@@ -129,16 +138,30 @@ public class DataView extends Div implements BeforeEnterObserver {
     }
 
     private Component page(DataClass dataClass) {
-        Unreadable stored = backend.snapshot()
+        Unreadable stored = services.catalog()
+                .snapshot()
                 .unreadable(BundlePart.CLASS, dataClass.name())
                 .orElse(null);
-        if (stored == null) return new ObjectsPage(backend, dataClass, this::open);
+        if (stored == null) return new ObjectsPage(services, dataClass, this::open);
         Div page = Components.empty(
                 "circle-x",
                 dataClass.name() + " can't be read",
-                dataClass.isOpenTo(backend.caller()) ? stored.detail() : stored.message());
-        if (dataClass.isEditedBy(backend.caller()))
-            page.add(button("Edit the class", "pencil", () -> ClassDialog.open(backend, dataClass, this::open)));
+                dataClass.isOpenTo(services.caller()) ? stored.detail() : stored.message());
+        if (dataClass.isEditedBy(services.caller()))
+            page.add(button("Edit the class", "pencil", () -> ClassDialog.open(services, dataClass, this::open)));
         return page;
     }
+
+    @SpringComponent
+    record Services(
+            CurrentUser currentUser,
+            Skills skills,
+            Catalog catalog,
+            Publisher publisher,
+            DataGate data,
+            MemoryPage.Services memory,
+            ReferenceLabels.Factory labels,
+            KnowledgeDialog knowledgeDialog,
+            ShareDialog shareDialog)
+            implements ScreenServices {}
 }

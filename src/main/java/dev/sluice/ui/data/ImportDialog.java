@@ -20,7 +20,6 @@ import dev.sluice.data.sheet.SheetImport;
 import dev.sluice.data.sheet.Upload;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.UnsavedDocument;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FilePicker;
@@ -51,7 +50,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class ImportDialog {
     private static final String LEFT_OUT = "Leave it out";
 
-    private final Backend backend;
+    private final DataView.Services services;
     private DirectObjects objects;
     private final FilePicker picker = new FilePicker(Upload.MAX_MB);
     private final UnsavedDocument hints = new UnsavedDocument(Json.object(), new Schema(List.of()), this::preview);
@@ -62,8 +61,8 @@ final class ImportDialog {
     private @Nullable BackgroundTask previewing;
 
     /** @param classChanged is given the class's name as this closes, if properties have been added */
-    ImportDialog(Backend backend, DirectObjects objects, Runnable imported, Consumer<String> classChanged) {
-        this.backend = backend;
+    ImportDialog(DataView.Services services, DirectObjects objects, Runnable imported, Consumer<String> classChanged) {
+        this.services = services;
         this.objects = objects;
         List<Setting> asked = Shapes.settings(ImportHints.class).stream()
                 .filter(Setting::optional)
@@ -133,7 +132,7 @@ final class ImportDialog {
                 .toList();
         if (!unmatched.isEmpty()) {
             preview.add(Components.notice("", "info", "Choose a property for each column, or leave it out."));
-            if (objects.dataClass().isEditedBy(backend.caller()))
+            if (objects.dataClass().isEditedBy(services.caller()))
                 preview.add(div("", button("Add these to the class", "plus", () -> addToClass(unmatched))));
             return;
         }
@@ -167,11 +166,12 @@ final class ImportDialog {
                     .put("label", column.name())
                     .put("type", likelyType(column.sample()).toString()));
         }
-        ClassDialog.open(backend, objects.dataClass(), proposed, name -> {
+        ClassDialog.open(services, objects.dataClass(), proposed, name -> {
             if (name.isEmpty()) UI.getCurrent().getPage().reload();
             else
-                objects = backend.data()
-                        .directly(backend.caller(), backend.snapshot().schema(), name);
+                objects = services.data()
+                        .directly(
+                                services.caller(), services.catalog().snapshot().schema(), name);
             preview();
         });
     }

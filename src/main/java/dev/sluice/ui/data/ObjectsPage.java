@@ -19,11 +19,8 @@ import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.CsvExport;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
-import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.kit.TimeLabel;
-import dev.sluice.ui.recall.KnowledgeDialog;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -37,7 +34,7 @@ import tools.jackson.databind.node.ArrayNode;
 
 /** One class's objects, as far as the caller's grants reach. */
 final class ObjectsPage extends Div {
-    private final Backend backend;
+    private final DataView.Services services;
     private final DataClass dataClass;
     private final Grid<JsonNode> grid = new Grid<>();
     private final Span count = caption("");
@@ -47,42 +44,44 @@ final class ObjectsPage extends Div {
     private String fullText = "";
 
     /** @param classChanged is given the class's name, once it has been changed or deleted */
-    ObjectsPage(Backend backend, DataClass dataClass, Consumer<String> classChanged) {
-        this.backend = backend;
+    ObjectsPage(DataView.Services services, DataClass dataClass, Consumer<String> classChanged) {
+        this.services = services;
         this.dataClass = dataClass;
-        labels = new ReferenceLabels(backend);
+        labels = services.labels().create();
         editing = new CellEditing(grid, this::objects, labels);
-        filter = new FilterPanel(dataClass, backend.snapshot().schema(), this::objects, this::refresh);
+        filter = new FilterPanel(dataClass, services.catalog().snapshot().schema(), this::objects, this::refresh);
         Div bar = div("bar", new H2(dataClass.name()), count, div("grow"));
-        if (dataClass.isFile() && dataClass.isEditedBy(backend.caller()))
-            bar.add(button("Knowledge", "book-open", () -> KnowledgeDialog.open(backend, dataClass.name())));
+        if (dataClass.isFile() && dataClass.isEditedBy(services.caller()))
+            bar.add(button(
+                    "Knowledge", "book-open", () -> services.knowledgeDialog().open(dataClass.name())));
         if (!dataClass.searchable().isEmpty() && objects().mayRead()) bar.add(search());
         if (objects().mayRead())
             bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
-        if (!backend.caller().onlyViews())
+        if (!services.caller().onlyViews())
             bar.add(
                     dataClass.isFile()
                             ? button("Upload several", "upload", () -> FilesDialog.open(objects(), this::refresh))
                             : button(
                                     "Import",
                                     "upload",
-                                    () -> new ImportDialog(backend, objects(), this::refresh, classChanged).open()));
-        if (dataClass.isEditedBy(backend.caller()))
+                                    () -> new ImportDialog(services, objects(), this::refresh, classChanged).open()));
+        if (dataClass.isEditedBy(services.caller()))
             bar.add(
                     iconButton(
                             "Share",
                             "users",
-                            () -> ShareDialog.open(
-                                    backend,
-                                    dataClass.name(),
-                                    dataClass,
-                                    "change the class and use it in flows. Who reaches its objects is up to its permissions.",
-                                    sharing -> {
-                                        backend.publisher().shareClass(backend.caller(), dataClass.name(), sharing);
-                                        classChanged.accept(dataClass.name());
-                                    })),
-                    button("Edit class", "pencil", () -> ClassDialog.open(backend, dataClass, classChanged)));
-        if (!backend.caller().onlyViews())
+                            () -> services.shareDialog()
+                                    .open(
+                                            dataClass.name(),
+                                            dataClass,
+                                            "change the class and use it in flows. Who reaches its objects is up to its permissions.",
+                                            sharing -> {
+                                                services.publisher()
+                                                        .shareClass(services.caller(), dataClass.name(), sharing);
+                                                classChanged.accept(dataClass.name());
+                                            })),
+                    button("Edit class", "pencil", () -> ClassDialog.open(services, dataClass, classChanged)));
+        if (!services.caller().onlyViews())
             bar.add(primary(dataClass.isFile() ? "Upload a file" : "New object", "plus", () -> edit(Json.object())));
 
         grid.setClassName("objects");
@@ -140,7 +139,7 @@ final class ObjectsPage extends Div {
                 .setHeader(property.name())
                 .setAutoWidth(true)
                 .setResizable(true);
-        if (dataClass.isWritable(property.name()) && !backend.caller().onlyViews())
+        if (dataClass.isWritable(property.name()) && !services.caller().onlyViews())
             editing.allow(column, property, text);
         if (property.valueType().hasOrder()) column.setSortProperty(property.name());
         if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
@@ -160,7 +159,8 @@ final class ObjectsPage extends Div {
     }
 
     private DirectObjects objects() {
-        return backend.data().directly(backend.caller(), backend.snapshot().schema(), dataClass.name());
+        return services.data()
+                .directly(services.caller(), services.catalog().snapshot().schema(), dataClass.name());
     }
 
     private void refresh() {

@@ -6,6 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.TimeZones;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.DataClass;
@@ -16,7 +19,8 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.ui.form.ValueField;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
@@ -36,14 +40,14 @@ import tools.jackson.databind.JsonNode;
 public final class ReferenceLabels {
     private static final int OFFERED = 50;
 
-    private final Backend backend;
+    private final Factory services;
     private final Optional<ZoneId> zone;
     private final Cache<String, String> byId =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
-    public ReferenceLabels(Backend backend) {
-        this.backend = backend;
-        zone = backend.zones().chosenFor(backend.caller());
+    private ReferenceLabels(Factory services) {
+        this.services = services;
+        zone = services.zones().chosenFor(services.caller());
     }
 
     /** One query for each reference property, however many objects there are. */
@@ -56,7 +60,8 @@ public final class ReferenceLabels {
             // A past run's classes may have been renamed or deleted since.
             if (reference.type() == Type.REFERENCE
                     && !ids.isEmpty()
-                    && backend.snapshot()
+                    && services.catalog()
+                            .snapshot()
                             .schema()
                             .find(requireNonNull(reference.objectClass()))
                             .isPresent()) find(reference, _ -> condition("id", "in", Json.of(ids)), ids.size());
@@ -65,9 +70,9 @@ public final class ReferenceLabels {
 
     /** For text that may be the id of an object of any class that the flow works with, such as: the Order "A2". */
     public Optional<String> inFlow(String flow, String text) {
-        CatalogSnapshot.FlowVersion live = backend.snapshot().flows().get(flow);
+        CatalogSnapshot.FlowVersion live = services.catalog().snapshot().flows().get(flow);
         if (live == null || ValueType.id(text).isEmpty()) return Optional.empty();
-        Schema schema = backend.snapshot().schema();
+        Schema schema = services.catalog().snapshot().schema();
         Stream<Typed> properties = Shapes.all(ClassRef.class, live.flow())
                 .flatMap(used -> schema.find(used.name()).stream())
                 .flatMap(dataClass -> dataClass.definition().properties().stream());
@@ -99,14 +104,14 @@ public final class ReferenceLabels {
     }
 
     private List<String> find(Typed reference, Function<String, JsonNode> filter, int limit) {
-        return find(backend.snapshot().schema().target(reference), filter, limit);
+        return find(services.catalog().snapshot().schema().target(reference), filter, limit);
     }
 
     private List<String> find(DataClass target, Function<String, JsonNode> filter, int limit) {
-        if (!DataGate.isKnownTo(backend.caller(), target)) return List.of();
+        if (!DataGate.isKnownTo(services.caller(), target)) return List.of();
         String label = propertyOf(target).name();
-        DirectObjects objects =
-                backend.data().directly(backend.caller(), backend.snapshot().schema(), target.name());
+        DirectObjects objects = services.data()
+                .directly(services.caller(), services.catalog().snapshot().schema(), target.name());
         if (!objects.mayRead()) return List.of();
         List<JsonNode> found = objects.range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
         found.forEach(object -> know(target, object));
@@ -158,5 +163,13 @@ public final class ReferenceLabels {
                         ? of(text)
                         : property.type() == Type.DATETIME ? inZone(text) : text)
                 .collect(joining(", "));
+    }
+
+    @SpringComponent
+    public record Factory(CurrentUser currentUser, TimeZones zones, Catalog catalog, DataGate data)
+            implements ScreenServices {
+        public ReferenceLabels create() {
+            return new ReferenceLabels(this);
+        }
     }
 }

@@ -11,11 +11,14 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Publisher;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
@@ -31,13 +34,12 @@ import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /** Imports a bundle: it says what the file would add and replace, and then applies all of it or none. */
-final class BundleDialog {
+@SpringComponent
+record BundleDialog(CurrentUser currentUser, Drafts drafts, Catalog catalog, Publisher publisher) {
 
     private static final Map<String, String> ICONS = Map.of("flows", "workflow", "classes", "table-2", "models", "cpu");
 
-    private BundleDialog() {}
-
-    static void open(Backend backend, Runnable imported) {
+    void open(Runnable imported) {
         var picker = new FilePicker(Bundle.MAX_MB);
         Div contents = div("stack");
         var publish = new Checkbox("Publish its flows at once", false);
@@ -61,9 +63,9 @@ final class BundleDialog {
         picker.onPicked(() -> {
             contents.removeAll();
             Map<String, Collection<String>> taken = Map.of(
-                    "flows", Named.names(backend.drafts().list(backend.caller())),
-                    "classes", Named.names(backend.snapshot().schema().classes()),
-                    "models", backend.snapshot().models().keySet());
+                    "flows", Named.names(drafts.list(currentUser.get())),
+                    "classes", Named.names(catalog.snapshot().schema().classes()),
+                    "models", catalog.snapshot().models().keySet());
             modal.attempt(() -> contents.add(contents(
                     bundle.get(),
                     (list, name) -> requireNonNull(taken.get(list)).contains(name)
@@ -72,15 +74,14 @@ final class BundleDialog {
         });
         modal.offering("Import", () -> {
                     try {
-                        ApplyResult applied = backend.publisher()
-                                .apply(
-                                        backend.caller(),
-                                        bundle.get(),
-                                        new Publisher.Options(
-                                                publish.getValue(),
-                                                drop.getValue(),
-                                                force.getValue(),
-                                                keepLive.getValue() && !publish.getValue()));
+                        ApplyResult applied = publisher.apply(
+                                currentUser.get(),
+                                bundle.get(),
+                                new Publisher.Options(
+                                        publish.getValue(),
+                                        drop.getValue(),
+                                        force.getValue(),
+                                        keepLive.getValue() && !publish.getValue()));
                         imported.run();
                         report(applied);
                     } catch (Failure refused) {

@@ -12,11 +12,15 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.ui.kit.Backend;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.run.Runs;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.ScreenServices;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +30,7 @@ import java.util.Optional;
 final class Designer extends Div {
     private record Tab(String place, String name, String icon, boolean hasProblem) {}
 
+    private final Factory services;
     private final DraftEditor editor;
     private final Canvas canvas = new Canvas(this::act);
     private final Palette palette;
@@ -38,12 +43,13 @@ final class Designer extends Div {
     private final Div noActions;
     private String shownAction = "";
 
-    Designer(Backend backend, DraftEditor editor) {
+    private Designer(Factory services, DraftEditor editor) {
+        this.services = services;
         this.editor = editor;
         palette = new Palette(editor);
         inspector = new Inspector(editor, this::showSelection);
-        trial = new DraftRun(backend, editor, canvas);
-        state = new DraftState(backend, editor, place -> {
+        trial = new DraftRun(services.currentUser(), services.runs(), services.runDialog(), editor, canvas);
+        state = new DraftState(services.currentUser(), services.catalog(), editor, place -> {
             editor.select(place);
             inspector.focusOn(place);
         });
@@ -54,7 +60,7 @@ final class Designer extends Div {
                 "An action is what runs: a tree of nodes with its params and result.");
         if (editor.isEditable()) noActions.add(primary("Add an action", "plus", this::askActionName));
         setClassName("screen designer");
-        add(bar(backend), outage, workspace, noActions);
+        add(bar(), outage, workspace, noActions);
         editor.onChange(changed -> {
             show(changed);
             inspector.removeClassName("unasked");
@@ -66,7 +72,7 @@ final class Designer extends Div {
         show(DraftEditor.Changed.STRUCTURE);
     }
 
-    private Div bar(Backend backend) {
+    private Div bar() {
         NativeButton drawer = iconButton(
                 "Show or hide the palette",
                 "panel-left",
@@ -80,7 +86,7 @@ final class Designer extends Div {
                         new RouterLink("Flows", FlowsView.class),
                         new Span("/"),
                         new H1(span("clip", editor.stored().name())),
-                        new FlowMenu(backend, editor).opener()),
+                        services.flowMenus().create(editor).opener()),
                 tabs);
         if (editor.isEditable()) bar.add(iconButton("Add an action", "plus", this::askActionName));
         bar.add(div("grow"), state);
@@ -94,7 +100,10 @@ final class Designer extends Div {
                             "Run",
                             "play",
                             () -> state.ifSound(() -> editor.action().ifPresent(action -> trial.ask(action, false)))),
-                    primary("Publish", "upload", () -> state.ifSound(() -> PublishDialog.ask(backend, editor))));
+                    primary(
+                            "Publish",
+                            "upload",
+                            () -> state.ifSound(() -> services.publishDialog().open(editor))));
         }
         return bar;
     }
@@ -109,11 +118,11 @@ final class Designer extends Div {
                 case "addTool" ->
                     NodePicker.tool(
                             editor.checkAt(place).orElseThrow(),
-                            editor.backend().caller(),
+                            services.caller(),
                             editor.mcpServers(),
                             tool -> edits.addTool(place, tool),
                             dataClass -> edits.addToolOn(place, dataClass),
-                            () -> new HttpToolDialog(editor.backend(), editor).open(place));
+                            () -> services.httpToolDialog().create(editor).open(place));
                 case "select" -> editor.select(place);
                 case "inspect" -> inspector.focusOn(editor.selected());
                 case "keys" -> Command.showAll();
@@ -129,7 +138,7 @@ final class Designer extends Div {
         boolean otherAction = !editor.actionPlace().equals(shownAction);
         shownAction = editor.actionPlace();
         if (otherAction) trial.dismiss();
-        Optional<String> why = editor.stored().outage(editor.backend().snapshot());
+        Optional<String> why = editor.stored().outage(services.catalog().snapshot());
         outage.removeAll();
         outage.setVisible(why.isPresent());
         why.ifPresent(words -> outage.add(Components.notice("danger", "circle-x", words)));
@@ -183,5 +192,20 @@ final class Designer extends Div {
                 .offering(
                         "Add", () -> new Edits(editor).addAction(name.getValue().strip()))
                 .open();
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            Runs runs,
+            Catalog catalog,
+            DraftRunDialog.Factory runDialog,
+            FlowMenu.Factory flowMenus,
+            PublishDialog publishDialog,
+            HttpToolDialog.Factory httpToolDialog)
+            implements ScreenServices {
+        Designer create(DraftEditor editor) {
+            return new Designer(this, editor);
+        }
     }
 }

@@ -15,7 +15,7 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.flow.Node;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.script.Scripts;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Named;
@@ -27,12 +27,22 @@ import java.util.function.BooleanSupplier;
 @Route("flows/:flow")
 @PermitAll
 public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeaveObserver, HasDynamicTitle {
-    private final Backend backend;
+    private final Scripts scripts;
+    private final DraftEditor.Factory editors;
+    private final Designer.Factory designers;
+    private final VersionHistory.Factory versionHistory;
     private String name = "";
     private BooleanSupplier hasUnsavedEdits = () -> false;
 
-    public DesignerView(Backend backend) {
-        this.backend = backend;
+    public DesignerView(
+            Scripts scripts,
+            DraftEditor.Factory editors,
+            Designer.Factory designers,
+            VersionHistory.Factory versionHistory) {
+        this.scripts = scripts;
+        this.editors = editors;
+        this.designers = designers;
+        this.versionHistory = versionHistory;
         setClassName("screen");
     }
 
@@ -51,7 +61,7 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
     public void beforeEnter(BeforeEnterEvent event) {
         name = org.springframework.web.util.UriUtils.decode(
                 event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
-        var editor = new DraftEditor(backend, name);
+        var editor = editors.create(name);
         editor.selectQuietly(Named.find(editor.checked().flow().actions(), Components.inUrl(event, "action"))
                 .map(action -> Shapes.all(Node.class, action)
                         .filter(node -> node.id().equals(Components.inUrl(event, "node")))
@@ -64,10 +74,10 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
                                 ? editor.actionPlace()
                                 : Components.inUrl(event, "at")));
         hasUnsavedEdits = () -> editor.notSaved().isPresent();
-        if (editor.isEditable()) backend.scripts().warmUp();
+        if (editor.isEditable()) scripts.warmUp();
         removeAll();
-        add(new Designer(backend, editor));
-        if (Components.inUrl(event, "show").equals("versions")) VersionHistory.show(backend, editor);
+        add(designers.create(editor));
+        if (Components.inUrl(event, "show").equals("versions")) versionHistory.open(editor);
     }
 
     @Override

@@ -1,7 +1,14 @@
 package dev.sluice.ui.designer;
 
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.StoredFlow;
+import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.data.classes.Schema;
@@ -13,11 +20,14 @@ import dev.sluice.flow.edit.Renaming;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.flow.setting.ResultType;
+import dev.sluice.recall.Skills;
 import dev.sluice.ui.form.FormDocument;
 import dev.sluice.ui.form.LastRunValues;
+import dev.sluice.ui.form.ScheduleZones;
 import dev.sluice.ui.form.TextConversion;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
@@ -44,7 +54,7 @@ final class DraftEditor implements FormDocument {
         STRUCTURE
     }
 
-    private final Backend backend;
+    private final Factory services;
     private final UndoStack undo = new UndoStack();
     private Consumer<Changed> listener = _ -> {};
     private BiConsumer<String, String> settled = (_, _) -> {};
@@ -53,19 +63,15 @@ final class DraftEditor implements FormDocument {
     private String selected = "";
     private int action;
 
-    DraftEditor(Backend backend, String flow) {
-        this.backend = backend;
-        draft = OpenDraft.load(backend, flow);
-        lastRun = new LastRun(backend, stored().id());
+    private DraftEditor(Factory services, String flow) {
+        this.services = services;
+        draft = OpenDraft.load(services, flow);
+        lastRun = services.lastRuns().create(stored().id());
     }
 
     /** Hears the place and the text of what was typed, once that needs keeping no longer. */
     void onTyped(BiConsumer<String, String> listener) {
         settled = listener;
-    }
-
-    Backend backend() {
-        return backend;
     }
 
     LastRun lastRun() {
@@ -85,7 +91,7 @@ final class DraftEditor implements FormDocument {
     }
 
     boolean isEditable() {
-        return stored().isEditedBy(backend.caller());
+        return stored().isEditedBy(services.caller());
     }
 
     Optional<Failure> notSaved() {
@@ -156,7 +162,7 @@ final class DraftEditor implements FormDocument {
         if (place.endsWith("/class"))
             partAt(group, DataSource.class)
                     .ifPresent(source -> PropertySelections.untickMarked(
-                            document, backend.snapshot(), actionPlace(), source.name()));
+                            document, services.catalog().snapshot(), actionPlace(), source.name()));
         commit(document, value != null && value.isValueNode() ? place : "");
         listener.accept(Changed.VALUE);
     }
@@ -177,8 +183,8 @@ final class DraftEditor implements FormDocument {
 
     @Override
     public Optional<Runnable> accountMaker(String place) {
-        return backend.caller().isAdmin() && document().at(place).isMissingNode()
-                ? Optional.of(() -> new Edits(this).runAsNewAccount(place))
+        return services.caller().isAdmin() && document().at(place).isMissingNode()
+                ? Optional.of(() -> new Edits(this).runAsNewAccount(place, services.users(), services.caller()))
                 : Optional.empty();
     }
 
@@ -189,17 +195,17 @@ final class DraftEditor implements FormDocument {
     private void commit(JsonNode document, String field) {
         if (!isEditable()) throw Failure.permission("You may look at this flow, but not change it.");
         undo.note(now(), field);
-        draft = draft.saving(document, backend);
+        draft = draft.saving(document, services);
     }
 
     void retry() {
-        draft = draft.saving(document(), backend);
+        draft = draft.saving(document(), services);
         listener.accept(Changed.VALUE);
     }
 
     /** Takes the draft as it is stored. What was on the screen can be had back with undo. */
     void reload() {
-        OpenDraft loaded = OpenDraft.load(backend, stored().name());
+        OpenDraft loaded = OpenDraft.load(services, stored().name());
         // A step back from someone else's draft would take their work with it. Only the one that was refused is kept.
         if (!loaded.checked().document().equals(document()) && loaded.stored().revision() != stored().revision())
             undo.clear();
@@ -211,7 +217,7 @@ final class DraftEditor implements FormDocument {
     /** Throws unless what is on the screen is what is stored, and so what would be run or published. */
     void requireSaved() {
         if (draft.notSaved() != null) throw draft.notSaved();
-        if (!draft.isBehind(backend)) return;
+        if (!draft.isBehind(services)) return;
         reload();
         throw Failure.conflict("The draft was changed elsewhere. This is how it stands now.");
     }
@@ -233,7 +239,7 @@ final class DraftEditor implements FormDocument {
     }
 
     private void goTo(UndoStack.Moment moment) {
-        draft = draft.saving(moment.document(), backend);
+        draft = draft.saving(moment.document(), services);
         selectQuietly(moment.selected());
         listener.accept(Changed.STRUCTURE);
     }
@@ -255,48 +261,48 @@ final class DraftEditor implements FormDocument {
 
     @Override
     public List<String> secrets() {
-        return backend.drafts().usable().secretsFor(backend.caller());
+        return services.drafts().usable().secretsFor(services.caller());
     }
 
     @Override
     public List<String> accounts() {
-        return backend.drafts().usable().accountsFor(backend.caller());
+        return services.drafts().usable().accountsFor(services.caller());
     }
 
     @Override
     public List<String> mcpServers() {
-        return backend.drafts().usable().mcpServersFor(backend.caller());
+        return services.drafts().usable().mcpServersFor(services.caller());
     }
 
     @Override
     public List<String> skills() {
-        return backend.skills().names(backend.caller());
+        return services.skills().names(services.caller());
     }
 
     @Override
     public String author() {
-        return backend.caller().name();
+        return services.caller().name();
     }
 
     @Override
     public BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
-        User caller = backend.caller();
+        User caller = services.caller();
         // The request carries the flow's secrets, so its sender must be one who could save it.
-        backend.drafts().requireAllowed(caller, checked().flow());
+        services.drafts().requireAllowed(caller, checked().flow());
         McpTarget target = mcpServerAt(place);
-        return () -> backend.mcp().show(caller, target);
+        return () -> services.mcp().show(caller, target);
     }
 
     @Override
     public List<String> allowedMcpToolsAt(String place, List<String> present) {
-        return isEditable() ? backend.mcpTools().allowed(stored().id(), mcpServerAt(place), present) : List.of();
+        return isEditable() ? services.mcpTools().allowed(stored().id(), mcpServerAt(place), present) : List.of();
     }
 
     private McpTarget mcpServerAt(String place) {
         OnMcpServer part = checkAt(place)
                 .flatMap(check -> check.enclosing(OnMcpServer.class))
                 .orElseThrow();
-        return part.target(part.headers().fixed(backend.caller()));
+        return part.target(part.headers().fixed(services.caller()));
     }
 
     @Override
@@ -305,8 +311,13 @@ final class DraftEditor implements FormDocument {
     }
 
     @Override
+    public ScheduleZones zones() {
+        return new ScheduleZones(services.zones(), services.users(), services.currentUser());
+    }
+
+    @Override
     public Schema schema() {
-        return backend.snapshot().schema();
+        return services.catalog().snapshot().schema();
     }
 
     @Override
@@ -317,5 +328,22 @@ final class DraftEditor implements FormDocument {
     @Override
     public <T> Optional<T> partAt(String place, Class<T> type) {
         return checked().partAt(place, type);
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            Catalog catalog,
+            Users users,
+            Drafts drafts,
+            Skills skills,
+            McpClient mcp,
+            McpToolLists mcpTools,
+            TimeZones zones,
+            LastRun.Factory lastRuns)
+            implements ScreenServices {
+        DraftEditor create(String flow) {
+            return new DraftEditor(this, flow);
+        }
     }
 }

@@ -12,11 +12,12 @@ import dev.sluice.access.User;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.run.RunFollower;
+import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.approvals.ApprovalsView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.runs.RehearsalView;
 import dev.sluice.ui.runs.RunsView;
@@ -37,7 +38,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Runs the draft, marks each node on the canvas as it goes, and shows how it ended. */
 final class DraftRun extends Div {
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final Runs runs;
+    private final DraftRunDialog.Factory runDialog;
     private final DraftEditor editor;
     private final Canvas canvas;
     private final Map<String, JsonNode> lastParams = new HashMap<>();
@@ -48,8 +51,10 @@ final class DraftRun extends Div {
     /** By each open question's id, the roles that it asks. */
     private final Map<String, List<String>> unanswered = new LinkedHashMap<>();
 
-    DraftRun(Backend backend, DraftEditor editor, Canvas canvas) {
-        this.backend = backend;
+    DraftRun(CurrentUser currentUser, Runs runs, DraftRunDialog.Factory runDialog, DraftEditor editor, Canvas canvas) {
+        this.currentUser = currentUser;
+        this.runs = runs;
+        this.runDialog = runDialog;
         this.editor = editor;
         this.canvas = canvas;
         setClassName("stack trial");
@@ -59,26 +64,26 @@ final class DraftRun extends Div {
     void ask(Action action, boolean isRehearsal) {
         JsonNode last = lastParams.computeIfAbsent(action.name(), name -> {
             ObjectNode given = Json.object();
-            editor.lastRun().values(backend.caller(), name).ifPresent(given::setAll);
+            editor.lastRun().values(currentUser.get(), name).ifPresent(given::setAll);
             return given.retain(Named.names(action.params()));
         });
-        new DraftRunDialog(backend, editor.stored().name(), action.name(), isRehearsal).open(last, wanted -> {
+        runDialog.create(editor.stored().name(), action.name(), isRehearsal).open(last, wanted -> {
             lastParams.put(action.name(), wanted.typed());
             start(action, wanted);
         });
     }
 
     private void start(Action action, DraftRunDialog.Wanted wanted) {
-        User caller = backend.caller();
+        User caller = currentUser.get();
         dismiss();
-        RunFollower follower = backend.runs().startAndFollow(wanted.start(), null, wanted.first());
+        RunFollower follower = runs.startAndFollow(wanted.start(), null, wanted.first());
         UUID id = follower.runId();
-        show(backend.runs().get(caller, id));
+        show(runs.get(caller, id));
         following = BackgroundTask.follow(this, follower, events -> {
             events.forEach(event -> mark(event, action));
             events.forEach(this::noteQuestion);
             canvas.mark(statuses);
-            show(backend.runs().get(caller, id));
+            show(runs.get(caller, id));
         });
     }
 
@@ -105,7 +110,7 @@ final class DraftRun extends Div {
                 StatusBadges.chipOf(run.status()),
                 span("caption grow clip", StatusBadges.duration(run) + agents));
         if (!run.status().hasEnded())
-            head.add(button("Stop", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
+            head.add(button("Stop", "square", () -> runs.cancel(currentUser.get(), run.id())));
         if (run.rehearsal())
             head.add(
                     run.status().hasEnded()

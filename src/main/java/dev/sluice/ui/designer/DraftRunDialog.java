@@ -3,7 +3,9 @@ package dev.sluice.ui.designer;
 import static dev.sluice.ui.kit.Components.caption;
 
 import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
+import dev.sluice.data.DataGate;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Writes;
 import dev.sluice.flow.Action;
@@ -17,14 +19,17 @@ import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Param;
+import dev.sluice.policy.Policy;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.form.ValueFields;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Type;
@@ -41,7 +46,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Asks for what a run of the draft needs. */
-public record DraftRunDialog(Backend backend, String flow, String action, boolean isRehearsal) {
+public record DraftRunDialog(Factory services, String flow, String action, boolean isRehearsal) {
     /**
      * @param first is for the run before it is stored
      * @param typed the params as they were typed
@@ -56,7 +61,7 @@ public record DraftRunDialog(Backend backend, String flow, String action, boolea
             begin.accept(wanted(Json.object(), Map.of(), ApprovalRange.AS_BUILT));
             return;
         }
-        ValueFields fields = fields(backend, context.action(), last);
+        ValueFields fields = fields(services.labels().create(), context.action(), last);
         Map<String, FilePicker> pickers = new LinkedHashMap<>();
         for (String source :
                 ArgumentReader.fileTakers(context.action(), context.catalog().schema())) {
@@ -80,7 +85,7 @@ public record DraftRunDialog(Backend backend, String flow, String action, boolea
                 .open();
     }
 
-    public static ValueFields fields(Backend backend, Action action, JsonNode given) {
+    public static ValueFields fields(ReferenceLabels labels, Action action, JsonNode given) {
         // An input data source is given as the ids of its objects.
         List<Param> asked = Stream.concat(
                         action.params().stream(),
@@ -107,14 +112,14 @@ public record DraftRunDialog(Backend backend, String flow, String action, boolea
                         : Json.of(value.valueStream()
                                 .map(object -> object.isObject() ? object.path("id") : object)
                                 .toList())));
-        return new ValueFields(asked, shown, Param::isNeeded, new ReferenceLabels(backend).references());
+        return new ValueFields(asked, shown, Param::isNeeded, labels.references());
     }
 
     private Select<ApprovalRange> approvals() {
         Map<ApprovalRange, String> choices = new LinkedHashMap<>();
         choices.put(ApprovalRange.AS_BUILT, "As the tools say");
         choices.put(new ApprovalRange(Approval.PERSON, Approval.PERSON), "Ask before every action and save");
-        if (backend.policy().allowances().mayLowerApprovals(backend.caller()))
+        if (services.policy().allowances().mayLowerApprovals(services.caller()))
             choices.put(new ApprovalRange(Approval.NONE, Approval.NONE), "Skip the tools' approvals");
         Select<ApprovalRange> select =
                 Components.select("Approvals", choices.keySet(), ApprovalRange.AS_BUILT, _ -> {});
@@ -124,15 +129,15 @@ public record DraftRunDialog(Backend backend, String flow, String action, boolea
     }
 
     private FlowContext draft() {
-        return backend.runnables().draft(backend.caller(), flow, action);
+        return services.runnables().draft(services.caller(), flow, action);
     }
 
     private Wanted wanted(JsonNode given, Map<String, FilePicker> pickers, ApprovalRange approvals) {
-        User caller = backend.caller();
+        User caller = services.caller();
         FlowContext context = draft();
-        ArgumentReader arguments = backend.runnables().arguments(caller, context);
+        ArgumentReader arguments = services.runnables().arguments(caller, context);
         Arguments params = arguments.read(given, ValueType.Spelling.TEXT_TOO, "");
-        Writes database = backend.data().insideFlow(caller, context.catalog().schema());
+        Writes database = services.data().insideFlow(caller, context.catalog().schema());
         List<UUID> staged = new ArrayList<>();
         pickers.forEach((source, picker) -> {
             if (picker.hasFile())
@@ -142,12 +147,25 @@ public record DraftRunDialog(Backend backend, String flow, String action, boolea
                 caller,
                 context,
                 params,
-                backend.runnables()
+                services.runnables()
                         .withApprovals(
                                 RunOrigin.of("the designer").as(isRehearsal ? Rehearsal.by(caller) : null),
                                 approvals,
                                 caller,
                                 context));
-        return new Wanted(start, run -> backend.data().giveFiles(staged, run.id()), given);
+        return new Wanted(start, run -> services.data().giveFiles(staged, run.id()), given);
+    }
+
+    @SpringComponent
+    public record Factory(
+            CurrentUser currentUser,
+            Policy policy,
+            RunnableActions runnables,
+            DataGate data,
+            ReferenceLabels.Factory labels)
+            implements ScreenServices {
+        public DraftRunDialog create(String flow, String action, boolean isRehearsal) {
+            return new DraftRunDialog(this, flow, action, isRehearsal);
+        }
     }
 }

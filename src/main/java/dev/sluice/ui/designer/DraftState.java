@@ -10,8 +10,9 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
@@ -26,7 +27,8 @@ import java.util.stream.Stream;
 
 /** How the draft stands: the way back, what is live, whether it is saved, and what is wrong with it. */
 final class DraftState extends Div {
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final Catalog catalog;
     private final DraftEditor editor;
     private final Consumer<String> jump;
     private final NativeButton undo;
@@ -36,13 +38,14 @@ final class DraftState extends Div {
     private final RedrawOnChange trouble = new RedrawOnChange("row");
 
     /** @param jump takes someone to the field at a place */
-    DraftState(Backend backend, DraftEditor editor, Consumer<String> jump) {
-        this.backend = backend;
+    DraftState(CurrentUser currentUser, Catalog catalog, DraftEditor editor, Consumer<String> jump) {
+        this.currentUser = currentUser;
+        this.catalog = catalog;
         this.editor = editor;
         this.jump = jump;
         undo = iconButton("Undo", "undo-2", editor::undo);
         redo = iconButton("Redo", "redo-2", editor::redo);
-        saving = new SaveIndicator(editor, backend.caller());
+        saving = new SaveIndicator(editor, currentUser.get());
         setClassName("row draft-state");
         if (editor.isEditable()) add(undo, redo, live, saving, trouble);
         else add(live, chip("", "eye", "View only"), trouble);
@@ -54,7 +57,7 @@ final class DraftState extends Div {
         saving.refresh();
         Integer version = editor.stored().version();
         String words = version == null ? "not published" : "v%d is live".formatted(version);
-        boolean differs = editor.stored().hasUnpublishedChanges(backend.snapshot());
+        boolean differs = editor.stored().hasUnpublishedChanges(catalog.snapshot());
         live.show(
                 words + differs,
                 () -> live.add(differs ? chip("", "", "Draft · " + words) : chip("success", "circle-check", words)));

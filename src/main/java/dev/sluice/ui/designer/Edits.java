@@ -2,6 +2,7 @@ package dev.sluice.ui.designer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.data.classes.DataClass;
@@ -13,7 +14,6 @@ import dev.sluice.flow.edit.CopiedNode;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.ui.form.InitialValues;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -141,30 +141,28 @@ record Edits(DraftEditor editor) {
     }
 
     /** The account gets one role, of its own name, which may run the action and nothing else yet. The flow's editors may use it. */
-    void runAsNewAccount(String place) {
-        Backend backend = editor.backend();
+    void runAsNewAccount(String place, Users users, User caller) {
         // Never one that is there already, as that may have more rights than this flow should get.
         String name = Names.unused(
                 Texts.head(editor.stored().name(), 40) + "_robot",
-                backend.users().list(backend.caller()).stream()
+                users.list(caller).stream()
                         .flatMap(user -> Stream.concat(Stream.of(user.name()), user.roles().stream()))
                         .toList());
-        backend.users()
-                .create(
-                        backend.caller(),
-                        new Users.NewUser(
-                                name,
-                                List.of(name),
-                                Map.of(),
-                                true,
-                                null,
-                                null,
-                                Stream.concat(
-                                                Sharing.ownersOf(editor.stored(), backend.users()).stream()
-                                                        .map(owner -> "@" + owner),
-                                                editor.stored().editors().stream())
-                                        .toList(),
-                                null));
+        users.create(
+                caller,
+                new Users.NewUser(
+                        name,
+                        List.of(name),
+                        Map.of(),
+                        true,
+                        null,
+                        null,
+                        Stream.concat(
+                                        Sharing.ownersOf(editor.stored(), users).stream()
+                                                .map(owner -> "@" + owner),
+                                        editor.stored().editors().stream())
+                                .toList(),
+                        null));
         editor.edit(document -> {
             Json.put(document, place, Json.of(name));
             Json.append(document, editor.actionPlace() + "/runBy", Json.of(name));

@@ -5,9 +5,10 @@ import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.access.BrowserTokens;
+import dev.sluice.access.SignIn;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.ChatTrigger;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.ChatWidget;
 import dev.sluice.ui.kit.Components;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.List;
 final class EmbedSnippet {
     private EmbedSnippet() {}
 
-    static Div of(Backend backend, String origin, ChatTrigger chat) {
+    static Div of(BrowserTokens tokens, SignIn signIn, String origin, ChatTrigger chat) {
         var preview = new ChatWidget(chat.name(), "");
         Div steps = div("stack");
         Div snippet = div("");
@@ -37,7 +38,7 @@ final class EmbedSnippet {
                                 ? "Any site can use it. List yours under Origins to change that."
                                 : "It works on " + String.join(", ", chat.origins()) + "."));
             case Auth.ApiKey _, Auth.Signed _ -> {
-                preview.asUser(backend);
+                preview.asUser(tokens, signIn);
                 steps.add(
                         caption(
                                 "It is under Chats for everyone who may run it. An API key doesn't belong in a public page: for your own site, make its auth Public or Token."));

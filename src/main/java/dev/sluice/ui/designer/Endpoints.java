@@ -10,7 +10,10 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.ApiKeys;
+import dev.sluice.access.BrowserTokens;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.local.ArgumentReader;
@@ -20,10 +23,11 @@ import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.HttpTrigger;
 import dev.sluice.flow.trigger.McpTrigger;
 import dev.sluice.trigger.Automation;
+import dev.sluice.trigger.Automations;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.explorer.ApiView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -42,11 +46,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** How to call what is published: a line to copy for each way in. */
-final class Endpoints {
-    private Endpoints() {}
-
-    static void show(Backend backend, String flow) {
-        CatalogSnapshot.FlowVersion live = backend.snapshot().flows().get(flow);
+@SpringComponent
+record Endpoints(
+        CurrentUser currentUser, Catalog catalog, ApiKeys keys, Automations automations, BrowserTokens tokens) {
+    void show(String flow) {
+        CatalogSnapshot.FlowVersion live = catalog.snapshot().flows().get(flow);
         if (live == null) throw Failure.validation("%s has no endpoints until it is published.".formatted(flow));
         Modal modal = new Modal("Version %d of %s is live".formatted(live.number(), flow))
                 .wide()
@@ -59,15 +63,14 @@ final class Endpoints {
                 lines.removeAll();
                 live.flow().actions().stream()
                         .filter(action -> !action.isPrivate())
-                        .forEach(action -> lines.add(lines(backend, origin, flow, action, key)));
+                        .forEach(action -> lines.add(lines(origin, flow, action, key)));
             };
             showWith.accept("$SLUICE_KEY");
             Div keyStep = div("row", span("caption grow", "A call runs as the user whose API key it has."));
             keyStep.add(button("Create a key for me", "key-round", () -> {
-                showWith.accept(backend.keys()
-                        .issue(
-                                backend.caller(),
-                                backend.caller().name(),
+                showWith.accept(keys.issue(
+                                currentUser.get(),
+                                currentUser.get().name(),
                                 new ApiKeys.NewKey("For " + flow, null),
                                 Optional.empty())
                         .key());
@@ -79,24 +82,20 @@ final class Endpoints {
                                 "Your new key is in the line above, and won't be shown again. You can revoke it under Settings."));
             }));
 
-            Div automations = div("stack");
+            Div automatic = div("stack");
             // Those that start by themselves, and any that won't answer.
-            backend.automations().list(backend.caller(), flow).stream()
+            automations.list(currentUser.get(), flow).stream()
                     .filter(one -> one.id() != null
                             && (one.type().matches("schedule|dataChange")
                                     || !one.state().isOn()
                                     || one.trouble() != null))
-                    .forEach(one -> automations.add(div(
+                    .forEach(one -> automatic.add(div(
                             "row",
                             Components.tile("zap", false),
                             Components.words(one.title(), standing(one)),
                             AutomationsView.link(flow))));
             modal.body()
-                    .add(
-                            lines,
-                            automations,
-                            keyStep,
-                            div("row", ApiView.link("Explore its OpenAPI description", flow)));
+                    .add(lines, automatic, keyStep, div("row", ApiView.link("Explore its OpenAPI description", flow)));
             keyStep.setVisible(live.flow().actions().stream().anyMatch(Endpoints::takesKey));
             modal.open();
             var leaving = UI.getCurrent().addBeforeLeaveListener(_ -> modal.close());
@@ -119,11 +118,11 @@ final class Endpoints {
                                 .isPresent());
     }
 
-    private static List<Component> lines(Backend backend, String origin, String flow, Action action, String key) {
+    private List<Component> lines(String origin, String flow, Action action, String key) {
         ObjectNode params = Json.object();
         action.params().forEach(param -> params.set(param.name(), sample(param)));
         List<String> files =
-                ArgumentReader.fileTakers(action, backend.snapshot().schema());
+                ArgumentReader.fileTakers(action, catalog.snapshot().schema());
         List<Component> lines = new ArrayList<>();
         Shapes.all(HttpTrigger.class, action.triggers()).forEach(trigger -> {
             ObjectNode rest = params.deepCopy();
@@ -161,7 +160,7 @@ final class Endpoints {
                     });
         });
         Shapes.all(ChatTrigger.class, action.triggers())
-                .forEach(chat -> lines.add(EmbedSnippet.of(backend, origin, chat)));
+                .forEach(chat -> lines.add(EmbedSnippet.of(tokens, currentUser.signIn(), origin, chat)));
         Shapes.all(McpTrigger.class, action.triggers())
                 .forEach(_ -> lines.add(Components.value(
                         "MCP server",

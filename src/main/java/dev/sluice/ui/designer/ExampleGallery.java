@@ -11,23 +11,24 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.NativeButton;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Examples;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 
 /** The examples, each as a card. */
 final class ExampleGallery extends Div {
     /** @param suggest whether the first is the thing to do on this screen */
-    ExampleGallery(Backend backend, boolean suggest) {
+    ExampleGallery(CurrentUser currentUser, Examples examples, Catalog catalog, boolean suggest) {
         Div cards = div("gallery");
-        for (Examples.Example example : backend.examples().list()) {
+        for (Examples.Example example : examples.list()) {
             boolean suggested = suggest && cards.getComponentCount() == 0;
             Div card = div(
                     "stack example",
                     div("row", Components.tile("bot", suggested), new H3(example.label())),
                     span("caption grow", example.description()));
             Runnable add = () -> {
-                backend.examples().add(backend.caller(), example.name());
+                examples.add(currentUser.get(), example.name());
                 DesignerView.open(example.name());
             };
             if (example.available()) {
@@ -41,7 +42,7 @@ final class ExampleGallery extends Div {
                         chip(
                                 "",
                                 "check",
-                                backend.snapshot().flows().containsKey(example.name())
+                                catalog.snapshot().flows().containsKey(example.name())
                                         ? "Added"
                                         : "A name that it needs is taken")));
             }

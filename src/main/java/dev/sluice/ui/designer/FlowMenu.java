@@ -10,41 +10,46 @@ import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Exports;
+import dev.sluice.catalog.Publisher;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.evaluations.EvaluationsView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.runs.RunsView;
 import tools.jackson.databind.JsonNode;
 
 /** What can be done to the flow as a whole. */
-record FlowMenu(Backend backend, DraftEditor editor) {
+record FlowMenu(Factory services, DraftEditor editor) {
 
     NativeButton opener() {
         NativeButton opener = iconButton("Flow menu", "chevrons-up-down", () -> {});
         ContextMenu menu = Components.menu(opener);
         menu.addItem("Flow settings", _ -> editor.select(Inspector.FLOW));
-        menu.addItem("Versions", _ -> VersionHistory.show(backend, editor));
+        menu.addItem("Versions", _ -> services.versionHistory().open(editor));
         menu.addItem("Runs", _ -> UI.getCurrent().navigate(RunsView.class, QueryParameters.of("flow", name())));
         menu.addItem(
                 "Automations",
                 _ -> UI.getCurrent().navigate(AutomationsView.class, QueryParameters.of("flow", name())));
-        menu.addItem("Endpoints", _ -> Endpoints.show(backend, name()));
+        menu.addItem("Endpoints", _ -> services.endpoints().show(name()));
         menu.addItem("Export", _ -> export());
         menu.addItem("Keys", _ -> Command.showAll());
         if (editor.isEditable()) {
             menu.addSeparator();
             menu.addItem("Tests", _ -> {
                 editor.requireSaved();
-                TestsDialog.open(backend, name());
+                services.testsDialog().open(name());
             });
             menu.addItem("Evaluations", _ -> EvaluationsView.open(name(), ""));
-            menu.addItem("MCP tools", _ -> McpToolsDialog.open(backend, name()));
+            menu.addItem("MCP tools", _ -> services.mcpToolsDialog().open(name()));
             menu.addItem("Share", _ -> share());
             menu.addItem("Rename the flow", _ -> rename());
-            if (backend.caller().builds()) menu.addItem("Duplicate the flow", _ -> duplicate());
+            if (services.caller().builds()) menu.addItem("Duplicate the flow", _ -> duplicate());
             menu.addItem("Delete the flow", _ -> delete());
         }
         return opener;
@@ -56,7 +61,7 @@ record FlowMenu(Backend backend, DraftEditor editor) {
 
     private void export() {
         editor.requireSaved();
-        JsonNode bundle = backend.exports().draft(backend.caller(), name());
+        JsonNode bundle = services.exports().draft(services.caller(), name());
         new Modal(
                         "Export " + name(),
                         new Paragraph(
@@ -69,18 +74,18 @@ record FlowMenu(Backend backend, DraftEditor editor) {
 
     private void share() {
         editor.requireSaved();
-        ShareDialog.open(
-                backend,
-                name(),
-                backend.drafts().get(backend.caller(), name()),
-                "change it, run its draft and read its runs. To change it, they must also edit the classes that it uses.",
-                sharing -> {
-                    backend.publisher().shareFlow(backend.caller(), name(), sharing);
-                    if (backend.drafts()
-                            .flowsWhere(flow -> flow.isOpenTo(backend.caller()))
-                            .contains(editor.stored().id())) editor.reload();
-                    else UI.getCurrent().navigate(FlowsView.class);
-                });
+        services.shareDialog()
+                .open(
+                        name(),
+                        services.drafts().get(services.caller(), name()),
+                        "change it, run its draft and read its runs. To change it, they must also edit the classes that it uses.",
+                        sharing -> {
+                            services.publisher().shareFlow(services.caller(), name(), sharing);
+                            if (services.drafts()
+                                    .flowsWhere(flow -> flow.isOpenTo(services.caller()))
+                                    .contains(editor.stored().id())) editor.reload();
+                            else UI.getCurrent().navigate(FlowsView.class);
+                        });
     }
 
     private void rename() {
@@ -89,9 +94,9 @@ record FlowMenu(Backend backend, DraftEditor editor) {
         new Modal("Rename " + name(), name)
                 .offering("Rename", () -> {
                     editor.requireSaved();
-                    backend.publisher()
+                    services.publisher()
                             .renameFlow(
-                                    backend.caller(),
+                                    services.caller(),
                                     editor.stored(),
                                     name.getValue().strip());
                     DesignerView.open(name.getValue().strip());
@@ -110,8 +115,8 @@ record FlowMenu(Backend backend, DraftEditor editor) {
                             .deepCopy()
                             .asObject()
                             .put("name", name.getValue().strip());
-                    DesignerView.open(backend.drafts()
-                            .create(backend.caller(), copy)
+                    DesignerView.open(services.drafts()
+                            .create(services.caller(), copy)
                             .stored()
                             .name());
                 })
@@ -124,8 +129,25 @@ record FlowMenu(Backend backend, DraftEditor editor) {
                 "Its draft, its versions and its endpoints go for good. Its runs and its data stay.",
                 "Delete",
                 () -> {
-                    backend.publisher().deleteFlow(backend.caller(), editor.stored());
+                    services.publisher().deleteFlow(services.caller(), editor.stored());
                     UI.getCurrent().navigate(FlowsView.class);
                 });
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            Exports exports,
+            Drafts drafts,
+            Publisher publisher,
+            VersionHistory.Factory versionHistory,
+            Endpoints endpoints,
+            TestsDialog.Factory testsDialog,
+            McpToolsDialog mcpToolsDialog,
+            ShareDialog shareDialog)
+            implements ScreenServices {
+        FlowMenu create(DraftEditor editor) {
+            return new FlowMenu(this, editor);
+        }
     }
 }

@@ -20,14 +20,21 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteAlias;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.model.Model;
 import dev.sluice.ui.chats.NewAgentDialog;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.settings.ModelDialog;
@@ -45,17 +52,17 @@ import tools.jackson.databind.JsonNode;
 @PageTitle("Flows · Sluice")
 @PermitAll
 public class FlowsView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final Services services;
 
-    public FlowsView(Backend backend) {
-        this.backend = backend;
+    public FlowsView(Services services) {
+        this.services = services;
         setClassName("screen");
     }
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        User caller = backend.caller();
-        List<StoredFlow> flows = backend.drafts().list(caller);
+        User caller = services.caller();
+        List<StoredFlow> flows = services.drafts().list(caller);
         Div list = div("list");
         Sharing.Scope scope = ShareDialog.scopeIn(event);
         Consumer<String> find = text -> {
@@ -81,17 +88,20 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                         find.accept(text);
                     }),
                     BundleDialog.download(
-                            "Export", "sluice", () -> backend.exports().published(caller)));
+                            "Export", "sluice", () -> services.exports().published(caller)));
         }
         if (caller.builds())
             bar.add(
                     button(
                             "Import",
                             "upload",
-                            () -> BundleDialog.open(
-                                    backend, () -> UI.getCurrent().refreshCurrentRoute(false))),
-                    button("Import an API", "plug", () -> new OpenApiDialog(backend).open()),
-                    button("New agent", "bot", () -> NewAgentDialog.open(backend)),
+                            () -> services.bundleDialog()
+                                    .open(() -> UI.getCurrent().refreshCurrentRoute(false))),
+                    button(
+                            "Import an API",
+                            "plug",
+                            () -> services.openApiDialog().create().open()),
+                    button("New agent", "bot", () -> services.newAgentDialog().open()),
                     flows.isEmpty()
                             ? button("New flow", "plus", this::askName)
                             : primary("New flow", "plus", this::askName));
@@ -105,14 +115,18 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             : "Flows that are shared with one of your roles will show here."));
         }
         page.add(list);
-        if (caller.isAdmin()) page.add(firstSteps(), new ExampleGallery(backend, flows.isEmpty()));
+        if (caller.isAdmin())
+            page.add(
+                    firstSteps(),
+                    new ExampleGallery(
+                            services.currentUser(), services.examples(), services.catalog(), flows.isEmpty()));
         removeAll();
         add(bar, div("scroll", page));
     }
 
     private Component firstSteps() {
         Div steps = div("list");
-        if (backend.snapshot().models().values().stream().allMatch(Model::isScripted)) {
+        if (services.catalog().snapshot().models().values().stream().allMatch(Model::isScripted)) {
             steps.add(div(
                     "entry",
                     Components.tile("cpu", false),
@@ -120,8 +134,8 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                     button(
                             "Connect a model",
                             "",
-                            () -> ModelDialog.open(
-                                    backend, null, () -> UI.getCurrent().refreshCurrentRoute(false)))));
+                            () -> services.modelDialog()
+                                    .open(null, () -> UI.getCurrent().refreshCurrentRoute(false)))));
         }
         return steps;
     }
@@ -147,12 +161,14 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         link.add(
                 Components.tile("workflow", false),
                 Components.words(flow.name(), flow.draft().path("description").stringValue(actions)));
-        if (flow.owners().stream().noneMatch(owner -> backend.users().get(owner).active()))
+        if (flow.owners().stream()
+                .noneMatch(owner -> services.users().get(owner).active()))
             link.add(chip("warning", "user-x", "No active owner"));
-        else if (!flow.isOwnedBy(backend.caller()))
-            link.add(span("caption clip", String.join(", ", Sharing.ownersOf(flow, backend.users()))));
-        if (flow.hasUnpublishedChanges(backend.snapshot())) link.add(chip("", "pencil", "Draft"));
-        if (flow.outage(backend.snapshot()).isPresent()) link.add(chip("danger", "circle-x", "Out of service"));
+        else if (!flow.isOwnedBy(services.caller()))
+            link.add(span("caption clip", String.join(", ", Sharing.ownersOf(flow, services.users()))));
+        if (flow.hasUnpublishedChanges(services.catalog().snapshot())) link.add(chip("", "pencil", "Draft"));
+        if (flow.outage(services.catalog().snapshot()).isPresent())
+            link.add(chip("danger", "circle-x", "Out of service"));
         else if (flow.version() != null)
             link.add(chip("success", "circle-check", "v%d is live".formatted(flow.version())));
         link.add(new TimeLabel(flow.updatedAt(), "caption"));
@@ -164,9 +180,9 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         new Modal("New flow", name)
                 .offering(
                         "Create",
-                        () -> DesignerView.open(backend.drafts()
+                        () -> DesignerView.open(services.drafts()
                                 .create(
-                                        backend.caller(),
+                                        services.caller(),
                                         starter(name.getValue().strip()))
                                 .stored()
                                 .name()))
@@ -186,4 +202,18 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         Json.put(flow, "/actions/0/triggers/0/path", Json.of(name));
         return flow;
     }
+
+    @SpringComponent
+    record Services(
+            CurrentUser currentUser,
+            Drafts drafts,
+            Exports exports,
+            Examples examples,
+            Catalog catalog,
+            Users users,
+            BundleDialog bundleDialog,
+            OpenApiDialog.Factory openApiDialog,
+            NewAgentDialog newAgentDialog,
+            ModelDialog.Factory modelDialog)
+            implements ScreenServices {}
 }

@@ -6,16 +6,20 @@ import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.flow.local.Param;
+import dev.sluice.run.HttpTrials;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.form.RecordForm;
 import dev.sluice.ui.form.ValueFields;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -25,20 +29,20 @@ import tools.jackson.databind.JsonNode;
 
 /** One form that makes an action with an http node, tries it, and gives it to an agent. */
 final class HttpToolDialog {
-    private final Backend backend;
+    private final Factory services;
     private final DraftEditor editor;
     private final Div trial = div("stack");
     private final Div outcome = div("stack");
     private List<Param> asked = List.of();
     private Supplier<JsonNode> values = Json::object;
 
-    HttpToolDialog(Backend backend, DraftEditor editor) {
-        this.backend = backend;
+    private HttpToolDialog(Factory services, DraftEditor editor) {
+        this.services = services;
         this.editor = editor;
     }
 
     void open(String agent) {
-        var form = new RecordForm<>(backend, HttpTool.class, Json.object(), _ -> true, outcome::removeAll);
+        var form = services.forms().create(HttpTool.class, Json.object(), _ -> true, outcome::removeAll);
         Modal modal = new Modal("Add an HTTP tool", form, trial, outcome).wide();
         modal.getFooter()
                 .add(button("Test", "plug-zap", () -> modal.attempt(() -> form.read(this::test))), div("grow"));
@@ -54,8 +58,8 @@ final class HttpToolDialog {
 
     /** Throws what is wrong with the tool. */
     private List<Param> paramsOf(HttpTool tool) {
-        return backend.versions()
-                .toTry(backend.caller(), editor.stored().name(), tool.action())
+        return services.versions()
+                .toTry(services.caller(), editor.stored().name(), tool.action())
                 .flow()
                 .actions()
                 .getFirst()
@@ -73,7 +77,11 @@ final class HttpToolDialog {
     }
 
     private void ask(List<Param> params) {
-        var fields = new ValueFields(params, Json.object(), Param::isNeeded, new ReferenceLabels(backend).references());
+        var fields = new ValueFields(
+                params,
+                Json.object(),
+                Param::isNeeded,
+                services.labels().create().references());
         asked = params;
         values = fields::values;
         trial.removeAll();
@@ -82,15 +90,28 @@ final class HttpToolDialog {
     }
 
     private void send(HttpTool tool) {
-        User caller = backend.caller();
+        User caller = services.caller();
         String flow = editor.stored().name();
         JsonNode given = values.get();
-        BackgroundTask.into(outcome, "Sending", () -> backend.httpTrials().run(caller, flow, tool, given), run -> {
+        BackgroundTask.into(outcome, "Sending", () -> services.httpTrials().run(caller, flow, tool, given), run -> {
             Failure.Info error = run.error();
             if (error == null) return Components.value("The model would get", "", Json.of(run.result()));
             Div failure = div("stack", Components.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));
             if (error.details() != null) failure.add(Components.value("The answer", "", error.details()));
             return failure;
         });
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            FlowVersions versions,
+            HttpTrials httpTrials,
+            RecordForm.Factory forms,
+            ReferenceLabels.Factory labels)
+            implements ScreenServices {
+        HttpToolDialog create(DraftEditor editor) {
+            return new HttpToolDialog(this, editor);
+        }
     }
 }

@@ -1,15 +1,20 @@
 package dev.sluice.ui.designer;
 
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.local.Locals;
+import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Scripts;
 import dev.sluice.ui.form.LastRunValues;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Binding;
@@ -27,24 +32,24 @@ import tools.jackson.databind.JsonNode;
 final class LastRun {
     private record Known(Run run, Map<String, JsonNode> values) {}
 
-    private final Backend backend;
+    private final Factory services;
     private final UUID flow;
     private volatile @Nullable Known known;
 
-    LastRun(Backend backend, UUID flow) {
-        this.backend = backend;
+    private LastRun(Factory services, UUID flow) {
+        this.services = services;
         this.flow = flow;
     }
 
     Optional<Map<String, JsonNode>> values(User caller, String action) {
-        return backend.runs().lastOwn(caller, flow, action).map(run -> {
+        return services.runs().lastOwn(caller, flow, action).map(run -> {
             Known last = known;
             if (last == null || !last.run().id().equals(run.id())) {
-                last = new Known(run, backend.runs().values(caller, run.id()));
+                last = new Known(run, services.runs().values(caller, run.id()));
                 last.values().put("$run", Json.object().put("id", run.id().toString()));
                 var clock = new BindingClock(
                         run.startedAt().truncatedTo(ChronoUnit.MILLIS),
-                        backend.zones().of(caller));
+                        services.zones().of(caller));
                 for (String name : BindingClock.NAMES) last.values().put(name, Json.of(clock.get(name)));
                 known = last;
             }
@@ -56,13 +61,13 @@ final class LastRun {
     Supplier<Optional<LastRunValues>> at(CheckedFlow checked, String place) {
         FlowContext context = checked.at(place).map(Check::context).orElse(null);
         if (context == null) return Optional::empty;
-        User caller = backend.caller();
+        User caller = services.caller();
         List<NodeType> around = Json.outwards(place)
                 .flatMap(at -> checked.partAt(at, NodeType.class).stream())
                 .toList()
                 .reversed();
         return () -> values(caller, context.action().name()).map(held -> {
-            var sample = new LastRunValues(new HashMap<>(), backend.scripts());
+            var sample = new LastRunValues(new HashMap<>(), services.scripts());
             context.locals()
                     .all(Locals::variables)
                     .forEach(variable -> sample.values().put(variable.name(), Json.of(variable.defaultValue())));
@@ -82,6 +87,13 @@ final class LastRun {
             return sample.resolve(list.template()).path(0).missingAs(Json.NULL);
         } catch (Failure _) {
             return Json.NULL;
+        }
+    }
+
+    @SpringComponent
+    record Factory(CurrentUser currentUser, Runs runs, TimeZones zones, Scripts scripts) implements ScreenServices {
+        LastRun create(UUID flow) {
+            return new LastRun(this, flow);
         }
     }
 }

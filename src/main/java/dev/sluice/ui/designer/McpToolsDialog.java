@@ -6,9 +6,10 @@ import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.McpToolLists;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Texts;
 import java.util.LinkedHashMap;
@@ -20,13 +21,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A tick for each tool of the MCP servers that a flow uses without listing their tools. */
-final class McpToolsDialog {
+@SpringComponent
+record McpToolsDialog(CurrentUser currentUser, McpToolLists mcpTools) {
     private static final int SHOWN = 200;
 
-    private McpToolsDialog() {}
-
-    static void open(Backend backend, String flow) {
-        List<McpToolLists.Listed> lists = backend.mcpTools().of(backend.caller(), flow);
+    void open(String flow) {
+        List<McpToolLists.Listed> lists = mcpTools.of(currentUser.get(), flow);
         var modal = new Modal(
                 "MCP tools of " + flow,
                 caption(
@@ -43,11 +43,10 @@ final class McpToolsDialog {
                         "Save",
                         () -> chosen.forEach((list, allowed) -> {
                             if (!allowed.equals(Set.copyOf(list.allowed())))
-                                backend.mcpTools()
-                                        .choose(
-                                                backend.caller(),
-                                                flow,
-                                                new McpToolLists.Choice(list.server(), List.copyOf(allowed)));
+                                mcpTools.choose(
+                                        currentUser.get(),
+                                        flow,
+                                        new McpToolLists.Choice(list.server(), List.copyOf(allowed)));
                         }))
                 .open();
     }

@@ -7,12 +7,15 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.web.OpenApi;
 import dev.sluice.ui.form.RecordForm;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
@@ -27,14 +30,14 @@ import tools.jackson.databind.node.ObjectNode;
 final class OpenApiDialog {
     private static final int SHOWN = 50;
 
-    private final Backend backend;
+    private final Factory services;
     private final FilePicker picker = new FilePicker(OpenApi.MAX_MB);
     private final Div choices = div("stack");
     private final Set<String> chosen = new LinkedHashSet<>();
     private Runnable create = this::read;
 
-    OpenApiDialog(Backend backend) {
-        this.backend = backend;
+    private OpenApiDialog(Factory services) {
+        this.services = services;
     }
 
     void open() {
@@ -59,8 +62,8 @@ final class OpenApiDialog {
                         "name",
                         Names.unused(
                                 document.suggestedName(),
-                                Named.names(backend.drafts().list(backend.caller()))));
-        var form = new RecordForm<>(backend, OpenApi.Choice.class, first, key -> !key.equals("operations"), () -> {});
+                                Named.names(services.drafts().list(services.caller()))));
+        var form = services.forms().create(OpenApi.Choice.class, first, key -> !key.equals("operations"), () -> {});
         Div list = div("list scroll");
         list.setMaxHeight("280px");
         Span count = caption("");
@@ -86,7 +89,7 @@ final class OpenApiDialog {
         if (!document.baseUrl().isEmpty()) choices.add(caption("Its first server is " + document.baseUrl()));
         create = () -> {
             form.document().asObject().set("operations", Json.of(chosen));
-            DesignerView.open(form.read(choice -> backend.drafts().create(backend.caller(), document.flow(choice)))
+            DesignerView.open(form.read(choice -> services.drafts().create(services.caller(), document.flow(choice)))
                     .stored()
                     .name());
         };
@@ -102,5 +105,12 @@ final class OpenApiDialog {
         tick.setHelperText(requireNonNullElse(operation.unsupported(), operation.summary()));
         tick.setEnabled(operation.unsupported() == null);
         return div("entry", tick);
+    }
+
+    @SpringComponent
+    record Factory(CurrentUser currentUser, Drafts drafts, RecordForm.Factory forms) implements ScreenServices {
+        OpenApiDialog create() {
+            return new OpenApiDialog(this);
+        }
     }
 }

@@ -120,7 +120,7 @@ final class Palette extends Div {
                 .forEach(kind -> menu.addItem(
                         Kinds.label(Kinds.kind(kind)),
                         _ -> new Edits(editor)
-                                .declare("triggers", InitialValues.of(kind, editor.checkAt(editor.actionPlace())))));
+                                .declare("triggers", InitialValues.of(kind, editor, editor.actionPlace()))));
         return div("row", new H3("Triggers"), div("grow"), add);
     }
 

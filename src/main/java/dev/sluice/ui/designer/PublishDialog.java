@@ -7,39 +7,49 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.rehearsal.FlowTests;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import java.util.List;
 
 /** Shows what would change, publishes it, and then shows how to call it. */
-final class PublishDialog {
-    private PublishDialog() {}
-
-    static void ask(Backend backend, DraftEditor editor) {
+@SpringComponent
+record PublishDialog(
+        CurrentUser currentUser,
+        Catalog catalog,
+        FlowTests tests,
+        Publisher publisher,
+        FlowVersions versions,
+        Endpoints endpoints,
+        VersionHistory.Factory versionHistory,
+        TestsDialog.Factory testsDialog) {
+    void open(DraftEditor editor) {
         // If the draft changes while the dialog is open, this is stale and is refused.
         StoredFlow listed = editor.stored();
         String flow = listed.name();
         int live = requireNonNullElse(editor.stored().version(), 0);
-        if (!editor.stored().hasUnpublishedChanges(backend.snapshot())) {
-            if (backend.tests().list(backend.caller(), flow).stream().anyMatch(FlowTests.Listed::draft)) {
+        if (!editor.stored().hasUnpublishedChanges(catalog.snapshot())) {
+            if (tests.list(currentUser.get(), flow).stream().anyMatch(FlowTests.Listed::draft)) {
                 Modal.confirm(
                         "Publish the tests of %s?".formatted(flow),
                         "The draft is the same as the live version, but has tests of its own.",
                         "Publish",
-                        () -> backend.publisher().publishDraft(backend.caller(), listed, false));
+                        () -> publisher.publishDraft(currentUser.get(), listed, false));
                 return;
             }
-            Endpoints.show(backend, flow);
+            endpoints.show(flow);
             return;
         }
         List<Difference> differences =
-                Difference.between(backend.versions().version(backend.caller(), flow, live), editor.document()).stream()
+                Difference.between(versions.version(currentUser.get(), flow, live), editor.document()).stream()
                         .filter(one -> live > 0 || !one.sort().equals("flow"))
                         .toList();
         var modal = new Modal(
@@ -55,27 +65,25 @@ final class PublishDialog {
                         .add(Components.notice("warning", "triangle-exclamation-point", warning.message())));
         modal.body().add(DifferenceList.of(differences, null));
         modal.getFooter()
-                .add(
-                        button("Show on the canvas", "git-compare", () -> VersionHistory.show(backend, editor)),
-                        div("grow"));
+                .add(button("Show on the canvas", "git-compare", () -> versionHistory.open(editor)), div("grow"));
         var force = new Checkbox("Publish anyway");
         Div failing = div(
                 "row",
                 force,
                 div("grow"),
-                Components.linkButton("Open the tests", "bookmark-check", () -> TestsDialog.open(backend, flow)));
+                Components.linkButton("Open the tests", "bookmark-check", () -> testsDialog.open(flow)));
         failing.setVisible(false);
         modal.body().add(failing);
         modal.wide()
                 .offering("Publish", () -> {
                     try {
-                        backend.publisher().publishDraft(backend.caller(), listed, force.getValue());
+                        publisher.publishDraft(currentUser.get(), listed, force.getValue());
                     } catch (Failure refused) {
                         failing.setVisible(force.getValue() || Publisher.needsForce(refused));
                         throw refused;
                     }
                     editor.reload();
-                    Endpoints.show(backend, flow);
+                    endpoints.show(flow);
                 })
                 .open();
     }

@@ -12,15 +12,18 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.rehearsal.ReplayTestRunner;
+import dev.sluice.run.Runs;
 import dev.sluice.run.replay.Divergence;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.DivergenceView;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.runs.RunsView;
@@ -34,19 +37,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A flow's tests, each with how the draft does on it. */
 final class TestsDialog {
-    private final Backend backend;
+    private final Factory services;
     private final String flow;
     private final Div list = div("stack");
 
-    private TestsDialog(Backend backend, String flow) {
-        this.backend = backend;
+    private TestsDialog(Factory services, String flow) {
+        this.services = services;
         this.flow = flow;
-    }
-
-    static void open(Backend backend, String flow) {
-        var dialog = new TestsDialog(backend, flow);
-        new Modal("Tests of " + flow, dialog.list).broad().closable().open();
-        dialog.run("Replaying the tests on the draft", _ -> {});
     }
 
     @FunctionalInterface
@@ -58,7 +55,7 @@ final class TestsDialog {
             List<FlowTests.Listed> tests, Map<String, ReplayTestRunner.Result> results, List<String> refusals) {}
 
     private void run(String doing, Before before) {
-        User caller = backend.caller();
+        User caller = services.caller();
         BackgroundTask.into(
                 list,
                 doing,
@@ -68,7 +65,7 @@ final class TestsDialog {
                     // The list is of use even so, as a test can be deleted.
                     for (Before step : List.<Before>of(
                             before,
-                            _ -> backend.tests()
+                            _ -> services.tests()
                                     .run(caller, flow)
                                     .forEach(result -> results.put(result.name(), result)))) {
                         try {
@@ -77,7 +74,7 @@ final class TestsDialog {
                             refusals.addAll(refused.reasons());
                         }
                     }
-                    return new Outcome(backend.tests().list(caller, flow), results, refusals);
+                    return new Outcome(services.tests().list(caller, flow), results, refusals);
                 },
                 this::show);
     }
@@ -120,7 +117,7 @@ final class TestsDialog {
             head.add(chip);
         });
         UUID source = test.run();
-        if (source != null && backend.runs().find(backend.caller(), source).isPresent())
+        if (source != null && services.runs().find(services.caller(), source).isPresent())
             head.add(RunsView.link("Its run", source));
         Divergence difference = result == null ? null : result.difference();
         if (difference != null)
@@ -129,7 +126,7 @@ final class TestsDialog {
                     "refresh-cw",
                     () -> run(
                             "Rehearsing it with the real model",
-                            caller -> backend.tests().recordAgain(caller, flow, test.name()))));
+                            caller -> services.tests().recordAgain(caller, flow, test.name()))));
         head.add(iconButton(
                 "Delete " + test.name(),
                 "trash",
@@ -137,9 +134,18 @@ final class TestsDialog {
                         "Delete the test %s?".formatted(test.name()),
                         "It no longer guards publishing.",
                         "Delete",
-                        () -> run("Deleting it", caller -> backend.tests().delete(caller, flow, test.name())))));
+                        () -> run("Deleting it", caller -> services.tests().delete(caller, flow, test.name())))));
         return difference == null
                 ? div("boxed", head)
                 : div("boxed", head, div("padded", new DivergenceView(difference, "The draft")));
+    }
+
+    @SpringComponent
+    record Factory(CurrentUser currentUser, FlowTests tests, Runs runs) implements ScreenServices {
+        void open(String flow) {
+            var dialog = new TestsDialog(this, flow);
+            new Modal("Tests of " + flow, dialog.list).broad().closable().open();
+            dialog.run("Replaying the tests on the draft", _ -> {});
+        }
     }
 }

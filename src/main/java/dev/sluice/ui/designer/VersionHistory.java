@@ -9,10 +9,13 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.select.Select;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowVersions;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 
 /** A flow's history: who published each version and when, what it changed, and the way back to it. */
 final class VersionHistory {
-    private final Backend backend;
+    private final Factory services;
     private final DraftEditor editor;
     private final List<FlowVersions.Publication> history;
 
@@ -34,23 +37,16 @@ final class VersionHistory {
     /** The draft counts as the version after the last. */
     private final int draft;
 
-    private VersionHistory(Backend backend, DraftEditor editor) {
-        this.backend = backend;
+    private VersionHistory(Factory services, DraftEditor editor) {
+        this.services = services;
         this.editor = editor;
-        history = backend.versions().history(backend.caller(), editor.stored().name());
-        replaced = backend.versions()
-                .replacedDrafts(backend.caller(), editor.stored().name());
+        history = services.versions().history(services.caller(), editor.stored().name());
+        replaced = services.versions()
+                .replacedDrafts(services.caller(), editor.stored().name());
         draft = history.isEmpty() ? 1 : history.getFirst().version() + 1;
         modal = new Modal("Versions of " + editor.stored().name(), div("screen split", list, main))
                 .filling()
                 .closable();
-    }
-
-    static void show(Backend backend, DraftEditor editor) {
-        var versions = new VersionHistory(backend, editor);
-        boolean differs = editor.stored().hasUnpublishedChanges(backend.snapshot());
-        versions.choose(differs ? versions.draft : versions.draft - 1);
-        versions.modal.open();
     }
 
     private void choose(int version) {
@@ -97,7 +93,7 @@ final class VersionHistory {
         if (editor.isEditable() && later != draft)
             bar.add(primary("Restore as the draft", "undo-2", () -> restore(later)));
         main.removeAll();
-        main.add(bar, new VersionComparison(backend.snapshot(), side(earlier), side(later)));
+        main.add(bar, new VersionComparison(services.catalog().snapshot(), side(earlier), side(later)));
     }
 
     private String label(int version) {
@@ -113,8 +109,8 @@ final class VersionHistory {
                 label(version),
                 version == draft
                         ? editor.document()
-                        : backend.versions()
-                                .version(backend.caller(), editor.stored().name(), version));
+                        : services.versions()
+                                .version(services.caller(), editor.stored().name(), version));
     }
 
     /** An edit like any other, so Undo brings back the draft that it replaces. */
@@ -125,5 +121,15 @@ final class VersionHistory {
             document.asObject().removeAll().setAll(restored.asObject());
             return editor.actionPlace();
         });
+    }
+
+    @SpringComponent
+    record Factory(CurrentUser currentUser, FlowVersions versions, Catalog catalog) implements ScreenServices {
+        void open(DraftEditor editor) {
+            var dialog = new VersionHistory(this, editor);
+            boolean differs = editor.stored().hasUnpublishedChanges(catalog.snapshot());
+            dialog.choose(differs ? dialog.draft : dialog.draft - 1);
+            dialog.modal.open();
+        }
     }
 }

@@ -10,7 +10,6 @@ import dev.sluice.ui.designer.DraftRunDialog;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.form.ValueFields;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
@@ -25,9 +24,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class CaseDialog {
     private CaseDialog() {}
 
-    static void open(Backend backend, Action action, JsonNode earlier, Consumer<JsonNode> keep) {
+    static void open(EvaluationsView.Services services, Action action, JsonNode earlier, Consumer<JsonNode> keep) {
         TextField name = Components.textField("Name", earlier.path("name").stringValue(), "");
-        ValueFields params = DraftRunDialog.fields(backend, action, earlier.path("params"));
+        ValueFields params = DraftRunDialog.fields(services.labels().create(), action, earlier.path("params"));
         ObjectNode expect =
                 earlier.has("expect") ? earlier.get("expect").deepCopy().asObject() : Json.object();
         // A form can't tell an empty list from none.
@@ -35,7 +34,7 @@ final class CaseDialog {
                 "It must change nothing",
                 expect.has("changes") && expect.get("changes").isEmpty());
         var form = new Form(
-                new UnsavedDocument(expect, backend.snapshot().schema(), () -> {}),
+                new UnsavedDocument(expect, services.catalog().snapshot().schema(), () -> {}),
                 made -> made.sections(Expectation.class, "", _ -> true));
         form.rebuild();
         Modal modal = new Modal("A case", name, params, new H3("What must hold"), form, nothing).wide();

@@ -10,7 +10,6 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.flow.Action;
 import dev.sluice.rehearsal.Evaluation;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
@@ -32,22 +31,22 @@ import tools.jackson.databind.node.ObjectNode;
 final class EvaluationDialog {
     private static final String OWN_MODELS = "Its own models";
 
-    private final Backend backend;
+    private final EvaluationsView.Services services;
     private final List<Action> actions;
     private final List<String> versions;
     private final ObjectNode document;
     private final Div variants = div("stack");
     private final Div cases = div("list");
 
-    private EvaluationDialog(Backend backend, String flow, @Nullable Evaluation earlier) {
-        this.backend = backend;
-        actions = backend.drafts().get(backend.caller(), flow).readDraft().actions().stream()
+    private EvaluationDialog(EvaluationsView.Services services, String flow, @Nullable Evaluation earlier) {
+        this.services = services;
+        actions = services.drafts().get(services.caller(), flow).readDraft().actions().stream()
                 .filter(action -> !action.isPrivate())
                 .toList();
         if (actions.isEmpty()) throw Failure.conflict("This flow has no action that can be called.");
         versions = Stream.concat(
                         Stream.of("draft"),
-                        backend.versions().history(backend.caller(), flow).stream()
+                        services.versions().history(services.caller(), flow).stream()
                                 .map(one -> String.valueOf(one.version())))
                 .toList();
         document = earlier == null ? Json.object() : ShapeWriter.write(earlier).asObject();
@@ -56,8 +55,8 @@ final class EvaluationDialog {
             document.withArrayProperty("variants").addObject();
     }
 
-    static void open(Backend backend, String flow, @Nullable Evaluation earlier) {
-        var dialog = new EvaluationDialog(backend, flow, earlier);
+    static void open(EvaluationsView.Services services, String flow, @Nullable Evaluation earlier) {
+        var dialog = new EvaluationDialog(services, flow, earlier);
         Select<String> action = Components.select(
                 "Action",
                 Named.names(dialog.actions),
@@ -81,8 +80,8 @@ final class EvaluationDialog {
                         "Start",
                         () -> EvaluationsView.open(
                                 flow,
-                                backend.evaluations()
-                                        .start(backend.caller(), flow, Shapes.read(Evaluation.class, dialog.document))
+                                services.evaluations()
+                                        .start(services.caller(), flow, Shapes.read(Evaluation.class, dialog.document))
                                         .id()
                                         .toString()))
                 .open();
@@ -94,7 +93,8 @@ final class EvaluationDialog {
 
     private void showVariants() {
         ArrayNode all = document.withArrayProperty("variants");
-        List<String> models = Stream.concat(Stream.of(OWN_MODELS), backend.snapshot().models().keySet().stream())
+        List<String> models = Stream.concat(
+                        Stream.of(OWN_MODELS), services.catalog().snapshot().models().keySet().stream())
                 .toList();
         variants.removeAll();
         IntStream.range(0, all.size()).forEach(i -> {
@@ -146,7 +146,7 @@ final class EvaluationDialog {
     private void edit(int position) {
         ArrayNode all = document.withArrayProperty("cases");
         CaseDialog.open(
-                backend,
+                services,
                 action(),
                 position < 0 ? Json.object().put("name", "Case " + (all.size() + 1)) : all.get(position),
                 edited -> {

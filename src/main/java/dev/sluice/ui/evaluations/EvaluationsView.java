@@ -17,11 +17,18 @@ import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.FlowVersions;
+import dev.sluice.rehearsal.Evaluations;
 import dev.sluice.rehearsal.Scores;
+import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.designer.FlowsView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Texts;
 import jakarta.annotation.security.PermitAll;
@@ -32,10 +39,10 @@ import org.springframework.web.util.UriUtils;
 @PageTitle("Evaluations · Sluice")
 @PermitAll
 public class EvaluationsView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final Services services;
 
-    public EvaluationsView(Backend backend) {
-        this.backend = backend;
+    public EvaluationsView(Services services) {
+        this.services = services;
         setClassName("screen");
     }
 
@@ -50,7 +57,7 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         String flow = UriUtils.decode(event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
-        List<Scores> all = backend.evaluations().list(backend.caller(), flow);
+        List<Scores> all = services.evaluations().list(services.caller(), flow);
         Scores chosen = all.stream()
                 .filter(one -> one.id().toString().equals(Components.inUrl(event, "evaluation")))
                 .findFirst()
@@ -60,7 +67,7 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
         NativeButton add = primary(
                 "New evaluation",
                 "plus",
-                () -> EvaluationDialog.open(backend, flow, chosen == null ? null : chosen.evaluation()));
+                () -> EvaluationDialog.open(services, flow, chosen == null ? null : chosen.evaluation()));
         Div bar = div(
                 "bar",
                 div(
@@ -97,6 +104,16 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
                                 one.variants().stream().map(Scores.Score::title).collect(joining(", "))),
                         new TimeLabel(one.createdAt(), "caption")),
                 one.id().equals(chosen.id()))));
-        add(bar, div("screen split", list, new ScoresPage(backend, flow, chosen)));
+        add(bar, div("screen split", list, new ScoresPage(services, flow, chosen)));
     }
+
+    @SpringComponent
+    record Services(
+            CurrentUser currentUser,
+            Evaluations evaluations,
+            Drafts drafts,
+            FlowVersions versions,
+            Catalog catalog,
+            ReferenceLabels.Factory labels)
+            implements ScreenServices {}
 }

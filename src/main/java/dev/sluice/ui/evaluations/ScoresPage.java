@@ -11,7 +11,6 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.progressbar.ProgressBar;
 import dev.sluice.access.User;
 import dev.sluice.rehearsal.Scores;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.ComponentTable;
 import dev.sluice.ui.kit.RedrawOnChange;
@@ -31,22 +30,22 @@ import org.jspecify.annotations.Nullable;
 
 /** One evaluation: its variants side by side, and each case in each of them. It fills in as they run. */
 final class ScoresPage extends Div {
-    private final Backend backend;
+    private final EvaluationsView.Services services;
     private final String flow;
     private final RedrawOnChange progress = new RedrawOnChange("row");
     private final RedrawOnChange tables = new RedrawOnChange("stack");
 
-    ScoresPage(Backend backend, String flow, Scores first) {
-        this.backend = backend;
+    ScoresPage(EvaluationsView.Services services, String flow, Scores first) {
+        this.services = services;
         this.flow = flow;
         setClassName("scroll stack rehearsal");
         add(progress, tables);
         show(first);
-        User caller = backend.caller();
+        User caller = services.caller();
         BackgroundTask.start(this, background -> {
             for (boolean isRunning = first.isRunning(); isRunning && background.isWanted(); ) {
                 Thread.sleep(500);
-                Scores now = backend.evaluations().get(caller, flow, first.id());
+                Scores now = services.evaluations().get(caller, flow, first.id());
                 background.show(() -> show(now));
                 isRunning = now.isRunning();
             }
@@ -66,7 +65,7 @@ final class ScoresPage extends Div {
                 progress.add(button(
                         "Stop",
                         "square",
-                        () -> show(backend.evaluations().cancel(backend.caller(), flow, scores.id()))));
+                        () -> show(services.evaluations().cancel(services.caller(), flow, scores.id()))));
         });
         tables.show(List.of(scores.status(), scores.attempts()), () -> {
             var bar = new ProgressBar(0, scores.total(), scores.done());

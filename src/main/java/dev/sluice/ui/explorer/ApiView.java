@@ -16,10 +16,13 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.ui.kit.Assets;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import jakarta.annotation.security.PermitAll;
 import java.util.Map;
 import java.util.Set;
@@ -31,10 +34,16 @@ import org.springframework.web.util.UriUtils;
 @PageTitle("API · Sluice")
 @PermitAll
 public class ApiView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final Drafts drafts;
+    private final Catalog catalog;
+    private final BrowserTokens tokens;
 
-    public ApiView(Backend backend) {
-        this.backend = backend;
+    public ApiView(CurrentUser currentUser, Drafts drafts, Catalog catalog, BrowserTokens tokens) {
+        this.currentUser = currentUser;
+        this.drafts = drafts;
+        this.catalog = catalog;
+        this.tokens = tokens;
         setClassName("screen");
         UI.getCurrent().getPage().addJsModule("context://" + Assets.url("explorer.js"));
         UI.getCurrent().getPage().addStyleSheet("context://" + Assets.url("explorer.css"));
@@ -53,9 +62,9 @@ public class ApiView extends Div implements BeforeEnterObserver {
 
     /** @param flow empty for Sluice's own API */
     private void show(String flow) {
-        User caller = backend.caller();
-        Set<UUID> open = backend.drafts().flowsWhere(heading -> heading.isOpenTo(caller));
-        Stream<String> flows = backend.snapshot().flows().values().stream()
+        User caller = currentUser.get();
+        Set<UUID> open = drafts.flowsWhere(heading -> heading.isOpenTo(caller));
+        Stream<String> flows = catalog.snapshot().flows().values().stream()
                 .filter(live -> open.contains(live.flowId())
                         || live.flow().actions().stream().anyMatch(action -> action.mayBeCalledBy(caller)))
                 .map(live -> live.flow().name());
@@ -72,7 +81,7 @@ public class ApiView extends Div implements BeforeEnterObserver {
         explorer.getElement()
                 .appendChild(new Element("sluice-explorer")
                         .setAttribute("url", url)
-                        .setAttribute("token", backend.passes().issue(backend.signIn())));
+                        .setAttribute("token", tokens.issue(currentUser.signIn())));
         removeAll();
         add(
                 div(

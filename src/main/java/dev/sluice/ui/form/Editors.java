@@ -290,8 +290,7 @@ final class Editors {
                 context.label(),
                 family.kinds().values(),
                 chosen,
-                kind -> context.restructure(
-                        InitialValues.of(kind, context.edited().checkAt(context.place()))));
+                kind -> context.restructure(InitialValues.of(kind, context.edited(), context.place())));
         select.setItemLabelGenerator(kind -> Kinds.label(Kinds.kind(kind)));
         Div field = div("field", select);
         if (chosen != null)

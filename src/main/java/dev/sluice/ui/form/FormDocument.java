@@ -39,6 +39,10 @@ public interface FormDocument {
 
     Schema schema();
 
+    default ScheduleZones zones() {
+        throw new UnsupportedOperationException("Only a flow has schedules");
+    }
+
     /** What can be named at a place, if the document is a flow. */
     default Optional<Check> checkAt(String place) {
         return Optional.empty();

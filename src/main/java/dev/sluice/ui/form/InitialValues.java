@@ -21,6 +21,15 @@ import tools.jackson.databind.node.ObjectNode;
 public final class InitialValues {
     private InitialValues() {}
 
+    public static ObjectNode of(Class<?> type, FormDocument document, String place) {
+        ObjectNode json = of(type, document.checkAt(place));
+        for (Setting setting : Shapes.settings(type)) {
+            if (setting.shape().equals(new Shape.Group(Zone.class)))
+                document.zones().forNew().ifPresent(zone -> json.put(setting.key(), zone));
+        }
+        return json;
+    }
+
     public static ObjectNode of(Class<?> type, Optional<Check> check) {
         ObjectNode json = Json.object();
         if (type.isAnnotationPresent(Kind.class))
@@ -31,8 +40,7 @@ public final class InitialValues {
                 json.putArray(setting.key()).add(Json.array()).add(Json.array());
             if (setting.shape().equals(new Shape.Group(Cron.class)))
                 json.put(setting.key(), Cron.PRESETS.firstEntry().getKey());
-            if (setting.shape().equals(new Shape.Group(Zone.class)))
-                ScheduleEditors.zoneForNew().ifPresent(zone -> json.put(setting.key(), zone));
+
             if (setting.shape() instanceof Shape.ListOf(Shape.Group item)
                     && !item.briefs().isEmpty())
                 json.putArray(setting.key()).add(item.briefs().getFirst());

@@ -133,7 +133,7 @@ final class ListEditors {
 
     private static void add(FieldContext context, Class<?> type) {
         context.form().reveal(Json.pointer(context.place(), context.given().size()));
-        context.append(InitialValues.of(type, context.edited().checkAt(context.place())));
+        context.append(InitialValues.of(type, context.edited(), context.place()));
     }
 
     private static Component rows(

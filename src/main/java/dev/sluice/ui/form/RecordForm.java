@@ -1,7 +1,11 @@
 package dev.sluice.ui.form;
 
 import com.vaadin.flow.component.html.Div;
-import dev.sluice.ui.kit.Backend;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
@@ -15,13 +19,12 @@ public final class RecordForm<T> extends Div {
     private final UnsavedDocument scratch;
     private final Form form;
 
-    /** @param shown by their keys, the settings that get a field */
-    public RecordForm(Backend backend, Class<T> type, JsonNode first, Predicate<String> shown, Runnable changed) {
+    private RecordForm(Factory services, Class<T> type, JsonNode first, Predicate<String> shown, Runnable changed) {
         this.type = type;
-        scratch = new UnsavedDocument(first, backend.snapshot().schema(), changed) {
+        scratch = new UnsavedDocument(first, services.catalog().snapshot().schema(), changed) {
             @Override
             public List<String> secrets() {
-                return backend.drafts().usable().secretsFor(backend.caller());
+                return services.drafts().usable().secretsFor(services.caller());
             }
         };
         form = new Form(scratch, made -> made.sections(type, "", setting -> shown.test(setting.key())));
@@ -42,6 +45,14 @@ public final class RecordForm<T> extends Div {
             scratch.show(failure.problems());
             form.refresh();
             throw failure;
+        }
+    }
+
+    @SpringComponent
+    public record Factory(CurrentUser currentUser, Catalog catalog, Drafts drafts) implements ScreenServices {
+        /** @param shown by their keys, the settings that get a field */
+        public <T> RecordForm<T> create(Class<T> type, JsonNode first, Predicate<String> shown, Runnable changed) {
+            return new RecordForm<>(this, type, first, shown, changed);
         }
     }
 }

@@ -5,16 +5,11 @@ import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Focusable;
-import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
-import com.vaadin.flow.di.Instantiator;
-import dev.sluice.access.TimeZones;
-import dev.sluice.access.User;
 import dev.sluice.flow.trigger.Cron;
 import dev.sluice.flow.trigger.Schedule;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Failure;
@@ -42,26 +37,8 @@ final class ScheduleEditors {
         return !context.sibling("at").isMissingNode();
     }
 
-    /** The designer's forms know no services, and this is all that they need of any. */
-    private static Backend backend() {
-        return Instantiator.get(UI.getCurrent()).getOrCreate(Backend.class);
-    }
-
-    /** Until the installation has a zone, the browser's is a better guess than UTC. */
-    static Optional<String> zoneForNew() {
-        return ZoneField.browsers()
-                .filter(_ -> backend().zones().chosenForInstallation().isEmpty());
-    }
-
-    /** What holds if the schedule names no zone. */
     private static ZoneId usualZone(FieldContext context) {
-        TimeZones zones = backend().zones();
-        return backend()
-                .users()
-                .find(context.sibling("runAs").stringValue(""))
-                .filter(User::service)
-                .map(zones::of)
-                .orElseGet(zones::installation);
+        return context.edited().zones().whenUnnamed(context.sibling("runAs").stringValue(""));
     }
 
     static Component cron(FieldContext context) {
@@ -86,12 +63,10 @@ final class ScheduleEditors {
                             .put(
                                     Json.pointer(Json.parent(context.place()), "at"),
                                     choice.equals(ONCE)
-                                            ? Json.of(
-                                                    LocalDate.now(backend()
-                                                                            .zones()
-                                                                            .of(backend()
-                                                                                    .caller()))
-                                                                    .plusDays(1) + " 09:00")
+                                            ? Json.of(LocalDate.now(context.edited()
+                                                                    .zones()
+                                                                    .ofAuthor())
+                                                            .plusDays(1) + " 09:00")
                                             : null);
                     context.restructure(
                             choice.equals(ONCE) ? null : Json.of(choice.equals(CUSTOM) ? "0 9 1 * *" : choice));

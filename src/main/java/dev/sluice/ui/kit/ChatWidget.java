@@ -20,12 +20,11 @@ public final class ChatWidget extends Component {
         UI.getCurrent().getPage().addJavaScript("context://" + Assets.versioned("embed/chat.js"));
     }
 
-    /** It talks as the signed-in user, with a pass that is renewed well before it is over. */
-    public ChatWidget asUser(Backend backend) {
-        SignIn signIn = backend.signIn();
-        setToken(backend.passes().issue(signIn));
+    /** It talks as the signed-in user, with a token that is renewed well before it is over. */
+    public ChatWidget asUser(BrowserTokens tokens, SignIn signIn) {
+        setToken(tokens.issue(signIn));
         addAttachListener(_ -> BackgroundTask.every(
-                BrowserTokens.LIFE.dividedBy(3), this, () -> backend.passes().issue(signIn), this::setToken));
+                BrowserTokens.LIFE.dividedBy(3), this, () -> tokens.issue(signIn), this::setToken));
         return with("usage");
     }
 

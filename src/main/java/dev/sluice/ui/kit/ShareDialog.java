@@ -5,28 +5,29 @@ import static dev.sluice.ui.kit.Components.caption;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.BeforeEnterEvent;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.Shareable;
+import dev.sluice.access.Users;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Who owns, edits and views a flow or a class. */
-public final class ShareDialog {
-    private ShareDialog() {}
-
+@SpringComponent
+public record ShareDialog(CurrentUser currentUser, Users users) {
     /** @param editing what an editor may do */
-    public static void open(Backend backend, String name, Shareable thing, String editing, Consumer<Sharing> save) {
+    public void open(String name, Shareable thing, String editing, Consumer<Sharing> save) {
         TextField owners = Components.textField(
                 "Owners",
-                String.join(", ", Sharing.ownersOf(thing, backend.users())),
+                String.join(", ", Sharing.ownersOf(thing, users)),
                 "Users. They edit it, choose its owners, and are told when it needs attention.");
         TextField editors = Components.textField(
                 "Editors", String.join(", ", thing.editors()), "Roles, not users' names. They may " + editing);
         TextField viewers = Components.textField(
                 "Viewers", String.join(", ", thing.viewers()), "Roles that may open it, and change nothing.");
         owners.setReadOnly(
-                !thing.isOwnedBy(backend.caller()) && !backend.caller().isAdmin());
+                !thing.isOwnedBy(currentUser.get()) && !currentUser.get().isAdmin());
         new Modal("Share " + name, editors, viewers, owners, caption("This holds at once. Admins may always edit."))
                 .offering(
                         "Save",

@@ -9,13 +9,14 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.progressbar.ProgressBar;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.data.Passage;
 import dev.sluice.data.Passages;
 import dev.sluice.recall.Knowledge;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Texts;
@@ -24,13 +25,12 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** How far a class's files have been indexed, and what an agent would find in them. */
-public final class KnowledgeDialog {
-    private KnowledgeDialog() {}
-
-    public static void open(Backend backend, String className) {
-        User caller = backend.caller();
+@SpringComponent
+public record KnowledgeDialog(CurrentUser currentUser, Knowledge knowledge) {
+    public void open(String className) {
+        User caller = currentUser.get();
         var progress = new RedrawOnChange("stack");
-        Supplier<Knowledge.Status> look = () -> backend.knowledge().status(caller, className);
+        Supplier<Knowledge.Status> look = () -> knowledge.status(caller, className);
         Consumer<Knowledge.Status> show = status -> progress.show(status, () -> draw(status, progress));
         show.accept(look.get());
         Div found = div("stack");
@@ -38,10 +38,7 @@ public final class KnowledgeDialog {
         Runnable search = () -> {
             String asked = question.getValue();
             BackgroundTask.into(
-                    found,
-                    "Searching",
-                    () -> backend.knowledge().tryOut(caller, className, asked),
-                    KnowledgeDialog::passages);
+                    found, "Searching", () -> knowledge.tryOut(caller, className, asked), KnowledgeDialog::passages);
         };
         question.getElement().addEventListener("keydown", _ -> search.run()).setFilter(Modal.ENTER);
         var modal = new Modal("Knowledge in " + className, progress, question, found)

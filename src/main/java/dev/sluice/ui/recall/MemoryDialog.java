@@ -12,7 +12,6 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextArea;
 import dev.sluice.recall.Memories;
 import dev.sluice.recall.MemoryVersions;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.TimeLabel;
@@ -23,15 +22,15 @@ import java.util.function.Consumer;
 
 /** One entry of memory, with the values that it has had. */
 final class MemoryDialog {
-    private final Backend backend;
+    private final MemoryPage.Services services;
     private final UUID id;
     private final Runnable changed;
     private final TextArea value = Components.textArea("Value", "", "", 3);
     private final Div versions = div("list");
     private final Modal modal;
 
-    private MemoryDialog(Backend backend, Memories.Memory memory, Runnable changed) {
-        this.backend = backend;
+    private MemoryDialog(MemoryPage.Services services, Memories.Memory memory, Runnable changed) {
+        this.services = services;
         this.changed = changed;
         id = memory.id();
         Div facts = div(
@@ -42,30 +41,30 @@ final class MemoryDialog {
         modal = new Modal(memory.key(), facts, value, new H3("Versions"), versions).wide();
     }
 
-    static void open(Backend backend, UUID id, Runnable changed) {
-        var dialog = new MemoryDialog(backend, backend.memories().get(backend.caller(), id), changed);
+    static void open(MemoryPage.Services services, UUID id, Runnable changed) {
+        var dialog = new MemoryDialog(services, services.memories().get(services.caller(), id), changed);
         dialog.draw();
         dialog.modal.getFooter().add(button("Delete", "trash", dialog::delete), div("grow"));
         dialog.modal
                 .offering("Save", () -> {
-                    backend.memories().change(backend.caller(), id, dialog.value.getValue());
+                    services.memories().change(services.caller(), id, dialog.value.getValue());
                     changed.run();
                 })
                 .open();
     }
 
     private void draw() {
-        String now = backend.memories().get(backend.caller(), id).value();
+        String now = services.memories().get(services.caller(), id).value();
         value.setValue(now);
         versions.removeAll();
-        backend.memoryVersions().of(backend.caller(), id).forEach(version -> versions.add(entry(version, now)));
+        services.memoryVersions().of(services.caller(), id).forEach(version -> versions.add(entry(version, now)));
     }
 
     private Div entry(MemoryVersions.Version version, String now) {
         String text = version.value();
         Div by = div("row caption", new TimeLabel(version.at(), ""), new Span("by " + version.by()));
         UUID run = version.run();
-        if (run != null && backend.runs().find(backend.caller(), run).isPresent())
+        if (run != null && services.runs().find(services.caller(), run).isPresent())
             by.add(RunsView.link("Its run", run));
         Div entry = div(
                 "entry",
@@ -78,7 +77,7 @@ final class MemoryDialog {
                                 "Restore",
                                 "undo-2",
                                 () -> modal.attempt(
-                                        () -> change(all -> all.restore(backend.caller(), id, version.id())))),
+                                        () -> change(all -> all.restore(services.caller(), id, version.id())))),
                 button(
                         "Redact",
                         "eye-off",
@@ -86,19 +85,19 @@ final class MemoryDialog {
                                 "Redact this value?",
                                 "It is removed from this memory for good. The logs of runs that wrote or read it keep it until they are erased.",
                                 "Redact",
-                                () -> change(all -> all.redact(backend.caller(), id, version.id())))));
+                                () -> change(all -> all.redact(services.caller(), id, version.id())))));
         return entry;
     }
 
     private void change(Consumer<MemoryVersions> how) {
-        how.accept(backend.memoryVersions());
+        how.accept(services.memoryVersions());
         draw();
         changed.run();
     }
 
     private void delete() {
         Modal.confirm("Delete this memory?", "Its versions go with it.", "Delete", () -> {
-            backend.memories().delete(backend.caller(), id);
+            services.memories().delete(services.caller(), id);
             modal.close();
             changed.run();
         });

@@ -14,10 +14,14 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.recall.Memories;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.recall.MemoryVersions;
+import dev.sluice.run.Runs;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
@@ -28,19 +32,20 @@ import java.util.stream.Stream;
 public final class MemoryPage extends Div {
     private static final int PAGE = 100;
 
-    private final Backend backend;
+    private final Services services;
     private final Div list = div("scroll");
     private String namespace = "";
     private String search = "";
 
-    public MemoryPage(Backend backend) {
-        this.backend = backend;
+    public MemoryPage(Services services) {
+        this.services = services;
         setClassName("screen");
         draw();
     }
 
     private void draw() {
-        List<String> namespaces = Stream.concat(Stream.of(""), backend.memories().namespaces(backend.caller()).stream())
+        List<String> namespaces = Stream.concat(
+                        Stream.of(""), services.memories().namespaces(services.caller()).stream())
                 .toList();
         if (!namespaces.contains(namespace)) namespace = "";
         Select<String> which = Components.select("Namespace", namespaces, namespace, chosen -> {
@@ -57,14 +62,14 @@ public final class MemoryPage extends Div {
                     search = text;
                     show(PAGE);
                 }));
-        if (backend.caller().mayAct()) bar.add(primary("Add a memory", "plus", this::add));
+        if (services.caller().mayAct()) bar.add(primary("Add a memory", "plus", this::add));
         removeAll();
         add(bar, list);
         show(PAGE);
     }
 
     private void show(int count) {
-        Page<Memories.Memory> found = backend.memories().list(backend.caller(), namespace, search, null, count);
+        Page<Memories.Memory> found = services.memories().list(services.caller(), namespace, search, null, count);
         list.removeAll();
         if (found.items().isEmpty()) {
             list.add(
@@ -94,7 +99,7 @@ public final class MemoryPage extends Div {
         entry.add(
                 new TimeLabel(memory.updatedAt(), "caption"),
                 iconButton(
-                        "Open " + memory.key(), "pencil", () -> MemoryDialog.open(backend, memory.id(), this::draw)));
+                        "Open " + memory.key(), "pencil", () -> MemoryDialog.open(services, memory.id(), this::draw)));
         return entry;
     }
 
@@ -104,13 +109,13 @@ public final class MemoryPage extends Div {
         TextArea value = Components.textArea("Value", "", "", 3);
         var personal = new Checkbox(
                 "Personal: only agents that work for me see it",
-                !backend.caller().builds());
-        personal.setEnabled(backend.caller().builds());
+                !services.caller().builds());
+        personal.setEnabled(services.caller().builds());
         new Modal("Add a memory", space, key, value, personal)
                 .offering("Save", () -> {
-                    backend.memories()
+                    services.memories()
                             .put(
-                                    backend.caller(),
+                                    services.caller(),
                                     new Memories.NewMemory(
                                             space.getValue().strip(),
                                             personal.getValue(),
@@ -121,4 +126,8 @@ public final class MemoryPage extends Div {
                 })
                 .open();
     }
+
+    @SpringComponent
+    public record Services(CurrentUser currentUser, Memories memories, MemoryVersions memoryVersions, Runs runs)
+            implements ScreenServices {}
 }

@@ -17,8 +17,8 @@ import dev.sluice.access.User;
 import dev.sluice.data.recall.Skill;
 import dev.sluice.recall.SkillFiles;
 import dev.sluice.recall.Skills;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
@@ -31,17 +31,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The skills, to write, import and export. */
 public final class SkillsPage extends Div {
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final Skills skills;
 
-    public SkillsPage(Backend backend) {
-        this.backend = backend;
+    public SkillsPage(CurrentUser currentUser, Skills skills) {
+        this.currentUser = currentUser;
+        this.skills = skills;
         setClassName("screen");
         draw();
     }
 
     private void draw() {
         List<Skills.Listed> all =
-                backend.skills().list(backend.caller(), null, Page.MAX_SIZE).items();
+                skills.list(currentUser.get(), null, Page.MAX_SIZE).items();
         removeAll();
         add(
                 div(
@@ -71,12 +73,12 @@ public final class SkillsPage extends Div {
         if (!skill.files().isEmpty())
             entry.add(chip("", "files", Texts.count(skill.files().size(), "file")));
         if (skill.agentsMayEdit()) entry.add(chip("warning", "bot", "Agents may edit"));
-        User caller = backend.caller();
+        User caller = currentUser.get();
         entry.add(
                 Components.download(
                         "Export",
                         SkillFiles.nameOf(skill.name(), skill.files()),
-                        out -> out.write(SkillFiles.export(backend.skills().get(caller, skill.name()))
+                        out -> out.write(SkillFiles.export(skills.get(caller, skill.name()))
                                 .bytes())),
                 iconButton("Open " + skill.name(), "pencil", () -> edit(skill)));
         if (skill.mayEdit())
@@ -88,15 +90,14 @@ public final class SkillsPage extends Div {
                             "Agents that list it go on without it.",
                             "Delete",
                             () -> {
-                                backend.skills().delete(backend.caller(), skill.name());
+                                skills.delete(currentUser.get(), skill.name());
                                 draw();
                             })));
         return entry;
     }
 
     private void edit(Skills.@Nullable Listed known) {
-        Optional<Skill> was =
-                Optional.ofNullable(known).map(one -> backend.skills().get(backend.caller(), one.name()));
+        Optional<Skill> was = Optional.ofNullable(known).map(one -> skills.get(currentUser.get(), one.name()));
         TextField name = Components.textField(
                 "Name", was.map(Skill::name).orElse(""), "Small letters, digits and hyphens, such as refund-policy.");
         name.setReadOnly(known != null);
@@ -119,14 +120,12 @@ public final class SkillsPage extends Div {
         }
         modal.offering("Save", () -> {
                     String wanted = name.getValue().strip();
-                    if (known == null && backend.skills().exists(backend.caller(), wanted))
+                    if (known == null && skills.exists(currentUser.get(), wanted))
                         throw Failure.conflict("There is already a skill called %s.".formatted(wanted));
-                    backend.skills()
-                            .put(
-                                    backend.caller(),
-                                    wanted,
-                                    new Skills.NewSkill(
-                                            description.getValue(), instructions.getValue(), open.getValue()));
+                    skills.put(
+                            currentUser.get(),
+                            wanted,
+                            new Skills.NewSkill(description.getValue(), instructions.getValue(), open.getValue()));
                     draw();
                 })
                 .open();
@@ -140,8 +139,8 @@ public final class SkillsPage extends Div {
                                 "A SKILL.md, or a zip file of folders that each have one. A skill of the same name is replaced."),
                         picker)
                 .offering("Import", () -> {
-                    Skills.Imported done = backend.skills()
-                            .importFrom(backend.caller(), picker.read((_, content) -> content.readAllBytes()));
+                    Skills.Imported done =
+                            skills.importFrom(currentUser.get(), picker.read((_, content) -> content.readAllBytes()));
                     Components.tell("Imported %s.%s"
                             .formatted(
                                     Texts.count(done.imported().size(), "skill"),

@@ -15,7 +15,6 @@ import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.ui.data.ReferenceLabels;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.ValueView;
@@ -40,13 +39,13 @@ final class ChangeSheet extends Div {
     private final ChangeReports.Report report;
     private final TimelineSteps steps;
 
-    ChangeSheet(Backend backend, ChangeReports.Report report, TimelineSteps steps) {
+    ChangeSheet(ReferenceLabels labels, ChangeReports.Report report, TimelineSteps steps) {
         this.report = report;
         this.steps = steps;
         setClassName("stack");
         Map<String, AppliedChanges.Conflict> conflicts = new HashMap<>();
         report.preview().conflicts().forEach(conflict -> conflicts.put(conflict.id(), conflict));
-        var labels = new ReferenceLabels(backend);
+
         report.changes().forEach(change -> labels.know(report.schema().get(change.objectClass()), change.object()));
         report.changes().stream()
                 // Conflicts first, where a long table would hide them.

@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNull;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.data.value.ValueChangeMode;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.rehearsal.Fork;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.rehearsal.Rehearsals;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -23,9 +26,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Asks what is to be different from one of an agent's iterations on. */
-final class ForkDialog {
-    private ForkDialog() {}
-
+@SpringComponent
+record ForkDialog(CurrentUser currentUser, Catalog catalog, Rehearsals rehearsals) {
     /** The iteration that a step is, or is in, if its agent can be forked there. */
     static Optional<TimelineStep> iterationOf(TimelineStep step) {
         return step.outwards()
@@ -36,7 +38,7 @@ final class ForkDialog {
                 .findFirst();
     }
 
-    static void open(Backend backend, UUID run, TimelineStep iteration) {
+    void open(UUID run, TimelineStep iteration) {
         TimelineStep agent = requireNonNull(iteration.parent);
         List<TimelineStep> soFar = agent.children.subList(0, agent.children.indexOf(iteration) + 1);
         List<JsonNode> requests = soFar.stream()
@@ -51,7 +53,7 @@ final class ForkDialog {
         String own = requests.getLast().path("model").stringValue();
         Select<String> model = Components.select(
                 "Model",
-                new TreeSet<>(Stream.concat(Stream.of(own), backend.snapshot().models().keySet().stream())
+                new TreeSet<>(Stream.concat(Stream.of(own), catalog.snapshot().models().keySet().stream())
                         .toList()),
                 own,
                 _ -> {});
@@ -88,9 +90,8 @@ final class ForkDialog {
                                             .map(typed -> new Fork.ToolResult(result.getKey(), Json.of(typed)))
                                             .stream())
                                     .toList());
-                    RehearsalView.open(backend.rehearsals()
-                            .fork(backend.caller(), run, fork)
-                            .id());
+                    RehearsalView.open(
+                            rehearsals.fork(currentUser.get(), run, fork).id());
                 })
                 .open();
     }

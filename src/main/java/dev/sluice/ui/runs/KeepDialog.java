@@ -2,20 +2,20 @@ package dev.sluice.ui.runs;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Keeps a run as a test of its flow. */
-final class KeepDialog {
-    private KeepDialog() {}
-
-    static void open(Backend backend, Run run) {
-        List<String> taken = backend.tests().list(backend.caller(), run.flow()).stream()
+@SpringComponent
+record KeepDialog(CurrentUser currentUser, FlowTests tests) {
+    void open(Run run) {
+        List<String> taken = tests.list(currentUser.get(), run.flow()).stream()
                 .map(FlowTests.Listed::name)
                 .toList();
         String free = IntStream.iterate(1, n -> n + 1)
@@ -30,18 +30,15 @@ final class KeepDialog {
         name.addValueChangeListener(
                 change -> replace.setVisible(taken.contains(change.getValue().strip())));
         var modal = new Modal("Keep as a test", name, replace);
-        backend.tests()
-                .preview(backend.caller(), run.id())
+        tests.preview(currentUser.get(), run.id())
                 .warnings()
                 .forEach(warning ->
                         modal.body().add(Components.notice("warning", "shield-exclamation-point", warning.message())));
         modal.offering("Keep", () -> {
-                    backend.tests()
-                            .keep(
-                                    backend.caller(),
-                                    run.flow(),
-                                    new FlowTests.NewTest(
-                                            name.getValue(), run.id().toString(), replace.getValue()));
+                    tests.keep(
+                            currentUser.get(),
+                            run.flow(),
+                            new FlowTests.NewTest(name.getValue(), run.id().toString(), replace.getValue()));
                     Components.tell("Kept. It is under Tests in the flow's menu.");
                 })
                 .open();

@@ -16,7 +16,6 @@ import dev.sluice.model.Usage;
 import dev.sluice.run.Overview;
 import dev.sluice.run.RunFilter;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.StatusBadges;
@@ -34,22 +33,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs, termination reasons, tokens and cost over time, and their totals for each flow and model. */
 final class OverviewPage extends Div {
-    private final Backend backend;
+    private final OverviewView.Services services;
     private final RunFilters filters;
     private final Div split = div("row");
     private final Div page = div("page overview");
     private @Nullable BackgroundTask loading;
 
-    OverviewPage(Backend backend, BeforeEnterEvent event) {
-        this.backend = backend;
+    OverviewPage(OverviewView.Services services, BeforeEnterEvent event) {
+        this.services = services;
         filters = new RunFilters(event, this::load);
         Div bar = div(
                 "bar",
                 div("row crumbs grow", new RouterLink("Runs", RunsView.class), new Span("/"), new H1("Overview")),
                 split,
-                filters.flow(backend));
-        if (backend.caller().builds())
-            bar.add(filters.model(backend.snapshot().models().keySet()));
+                filters.flow(services.drafts().list(services.caller())));
+        if (services.caller().builds())
+            bar.add(filters.model(services.catalog().snapshot().models().keySet()));
         bar.add(filters.period(Overview.Period.DAY));
         Div scroll = div("scroll", page);
         scroll.getElement().setAttribute("tabindex", "0");
@@ -69,19 +68,19 @@ final class OverviewPage extends Div {
                         byFlow ? "flow" : "model",
                         Texts::label,
                         by -> filters.change("by", by)));
-        User caller = backend.caller();
+        User caller = services.caller();
         RunFilter wanted = filters.wanted();
         UI.getCurrent()
                 .getPage()
                 .executeJs("return Intl.DateTimeFormat().resolvedOptions().timeZone")
                 .then(String.class, name -> {
-                    ZoneId zone = backend.zones()
+                    ZoneId zone = services.zones()
                             .chosenFor(caller)
                             .orElseGet(() ->
                                     ZoneId.getAvailableZoneIds().contains(name) ? ZoneId.of(name) : TimeZones.UTC);
                     if (loading != null) loading.stop();
                     loading = BackgroundTask.start(this, background -> {
-                        Overview overview = backend.runs().overview(caller, wanted, zone);
+                        Overview overview = services.runs().overview(caller, wanted, zone);
                         background.show(() -> show(overview, byFlow ? Overview.Used::flow : Overview.Used::model));
                     });
                 });

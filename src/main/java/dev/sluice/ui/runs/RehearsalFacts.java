@@ -7,8 +7,6 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.designer.DraftRunDialog;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.StatusBadges;
@@ -21,16 +19,16 @@ import tools.jackson.databind.JsonNode;
 final class RehearsalFacts extends Div {
     private static final int MAX_STEPS = 40;
 
-    private final Backend backend;
+    private final RehearsalView.Services services;
 
-    RehearsalFacts(Backend backend) {
-        this.backend = backend;
+    RehearsalFacts(RehearsalView.Services services) {
+        this.services = services;
         setClassName("inspector step-detail");
     }
 
     void show(Run run, TimelineSteps steps) {
         Div params = div("row", new H3("Params"), div("grow"));
-        if (!steps.params.isEmpty() && run.user().equals(backend.caller().name()))
+        if (!steps.params.isEmpty() && run.user().equals(services.caller().name()))
             params.add(Components.linkButton("Edit", "", () -> edit(run, steps.params)));
         Div body = div(
                 "scroll stack padded",
@@ -68,10 +66,11 @@ final class RehearsalFacts extends Div {
     }
 
     private void edit(Run run, JsonNode params) {
-        new DraftRunDialog(backend, run.flow(), run.action(), true)
+        services.runDialog()
+                .create(run.flow(), run.action(), true)
                 .open(
                         params,
-                        wanted -> RehearsalView.open(backend.runner()
+                        wanted -> RehearsalView.open(services.runner()
                                 .startStored(wanted.start(), null, wanted.first())
                                 .id()));
     }

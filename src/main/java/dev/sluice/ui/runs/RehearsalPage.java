@@ -16,7 +16,6 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.designer.FlowsView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
@@ -30,7 +29,7 @@ import java.util.UUID;
 
 /** What a rehearsal would do, and the choice to commit it. */
 final class RehearsalPage extends Div {
-    private final Backend backend;
+    private final RehearsalView.Services services;
     private final UUID id;
     private final TimelineSteps steps = new TimelineSteps();
     private final Div bar = div("bar");
@@ -39,24 +38,24 @@ final class RehearsalPage extends Div {
     private final RehearsalFacts facts;
     private String form = "Table";
 
-    RehearsalPage(Backend backend, Run first) {
-        this.backend = backend;
+    RehearsalPage(RehearsalView.Services services, Run first) {
+        this.services = services;
         id = first.id();
-        facts = new RehearsalFacts(backend);
+        facts = new RehearsalFacts(services);
         main.getElement().setAttribute("tabindex", "0");
         setClassName("screen");
         add(bar, div("workspace", div("middle", main, foot), facts));
         showHead(first);
         showProgress();
-        BackgroundTask.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
+        BackgroundTask.follow(this, services.runs().follow(services.caller(), id, 0), events -> {
             events.forEach(steps::add);
-            Run run = backend.runs().get(backend.caller(), id);
+            Run run = services.runs().get(services.caller(), id);
             showHead(run);
             if (steps.hasEnded) showOutcome();
             else showProgress();
         });
         // There is no last event to wait for.
-        if (backend.runs().log(backend.caller(), id).isErased()) showOutcome();
+        if (services.runs().log(services.caller(), id).isErased()) showOutcome();
     }
 
     private void showHead(Run run) {
@@ -78,7 +77,7 @@ final class RehearsalPage extends Div {
                 back,
                 run.status().hasEnded()
                         ? button("Rehearse the draft", "flask-conical", this::again)
-                        : button("Stop", "square", () -> backend.runs().cancel(backend.caller(), id)));
+                        : button("Stop", "square", () -> services.runs().cancel(services.caller(), id)));
         facts.show(run, steps);
     }
 
@@ -99,7 +98,7 @@ final class RehearsalPage extends Div {
     }
 
     private void showOutcome() {
-        ChangeReports.Report report = backend.reports().report(backend.caller(), id);
+        ChangeReports.Report report = services.reports().report(services.caller(), id);
         Run run = report.run();
         main.removeAll();
         String state = switch (run.changes()) {
@@ -130,7 +129,7 @@ final class RehearsalPage extends Div {
                             "warning",
                             "triangle-exclamation-point",
                             "It saw the data as if an earlier run had been undone. Undo that run before you commit this one, or they will conflict or the work will be done twice."));
-        if (form.equals("Table")) main.add(new ChangeSheet(backend, report, steps));
+        if (form.equals("Table")) main.add(new ChangeSheet(services.labels().create(), report, steps));
         else
             main.add(
                     Components.value("Changes", "", Json.of(report.changes())),
@@ -148,7 +147,7 @@ final class RehearsalPage extends Div {
             foot.add(
                     new Icon("circle-check", "success"),
                     Components.words("Committed", "Undo spares the values that someone has changed since."),
-                    button("Undo", "undo-2", () -> UndoDialog.open(backend, id, steps, this::showOutcome)));
+                    button("Undo", "undo-2", () -> services.undoDialog().open(id, steps, this::showOutcome)));
             return;
         }
         int conflicts = report.preview().conflicts().size();
@@ -157,7 +156,7 @@ final class RehearsalPage extends Div {
         NativeButton commit = primary(
                 count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"),
                 "check",
-                () -> settle(() -> backend.changes().commit(backend.caller(), id)));
+                () -> settle(() -> services.changes().commit(services.caller(), id)));
         if (isClear)
             foot.add(
                     new Icon("shield-check", "success"),
@@ -174,7 +173,7 @@ final class RehearsalPage extends Div {
                                     report.hasBackdrop()
                                             ? "Undo the earlier run first. If a conflict remains, rehearse again."
                                             : "The data has moved on since the rehearsal. Rehearse again on what it is now."));
-        foot.add(button("Discard", "", () -> settle(() -> backend.changes().discard(backend.caller(), id))), commit);
+        foot.add(button("Discard", "", () -> settle(() -> services.changes().discard(services.caller(), id))), commit);
         if (isClear) return;
         commit.setEnabled(false);
         commit.removeClassName("primary");
@@ -191,6 +190,6 @@ final class RehearsalPage extends Div {
     }
 
     private void again() {
-        RehearsalView.open(backend.rehearsals().again(backend.caller(), id).id());
+        RehearsalView.open(services.rehearsals().again(services.caller(), id).id());
     }
 }

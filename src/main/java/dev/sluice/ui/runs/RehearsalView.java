@@ -8,8 +8,17 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.rehearsal.ChangeReports;
+import dev.sluice.rehearsal.Rehearsals;
+import dev.sluice.rehearsal.RunChanges;
+import dev.sluice.run.Runner;
+import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.data.ReferenceLabels;
+import dev.sluice.ui.designer.DraftRunDialog;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
 import dev.sluice.value.ValueType;
 import jakarta.annotation.security.PermitAll;
@@ -19,10 +28,10 @@ import java.util.UUID;
 @PageTitle("Rehearsal · Sluice")
 @PermitAll
 public class RehearsalView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final Services services;
 
-    public RehearsalView(Backend backend) {
-        this.backend = backend;
+    public RehearsalView(Services services) {
+        this.services = services;
         setClassName("screen");
     }
 
@@ -40,10 +49,23 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
     public void beforeEnter(BeforeEnterEvent event) {
         String asked = event.getRouteParameters().get("run").orElseThrow();
         Run run = ValueType.id(asked)
-                .flatMap(id -> backend.runs().find(backend.caller(), id))
-                .filter(found -> found.rehearsal() && backend.changes().mayWorkWith(backend.caller(), found.id()))
+                .flatMap(id -> services.runs().find(services.caller(), id))
+                .filter(found -> found.rehearsal() && services.changes().mayWorkWith(services.caller(), found.id()))
                 .orElseThrow(() -> Failure.notFound("rehearsal", asked));
         removeAll();
-        add(new RehearsalPage(backend, run));
+        add(new RehearsalPage(services, run));
     }
+
+    @SpringComponent
+    record Services(
+            CurrentUser currentUser,
+            Runs runs,
+            RunChanges changes,
+            ChangeReports reports,
+            Rehearsals rehearsals,
+            Runner runner,
+            ReferenceLabels.Factory labels,
+            UndoDialog undoDialog,
+            DraftRunDialog.Factory runDialog)
+            implements ScreenServices {}
 }

@@ -9,9 +9,9 @@ import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.User;
 import dev.sluice.run.RunFilter;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
@@ -23,6 +23,7 @@ import dev.sluice.value.ValueType;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The live list of runs, beside the one that is open. */
@@ -30,7 +31,7 @@ final class RunBrowser extends Div {
     private static final int PAGE = 50;
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
 
-    private final Backend backend;
+    private final RunsView.Services services;
     private final RunFilters filters;
     private final RunList list = new RunList(this::choose);
     private final RedrawOnChange foot = new RedrawOnChange("row list-foot");
@@ -38,8 +39,8 @@ final class RunBrowser extends Div {
     private @Nullable BackgroundTask polling;
     private boolean isOpen;
 
-    RunBrowser(Backend backend, BeforeEnterEvent event) {
-        this.backend = backend;
+    RunBrowser(RunsView.Services services, BeforeEnterEvent event) {
+        this.services = services;
         filters = new RunFilters(event, () -> follow(PAGE));
         var overview = new RouterLink(OverviewView.class);
         overview.setClassName("link-button");
@@ -52,7 +53,7 @@ final class RunBrowser extends Div {
                         div(
                                 "filters",
                                 filters.search(),
-                                filters.flow(backend),
+                                filters.flow(services.drafts().list(services.caller())),
                                 filters.period(null),
                                 filters.status(),
                                 filters.reason(),
@@ -68,11 +69,11 @@ final class RunBrowser extends Div {
     private void follow(int count) {
         if (polling != null) polling.stop();
         RunFilter wanted = filters.wanted();
-        UUID user = backend.caller().id();
+        Supplier<User> user = services.currentUser().lookup();
         polling = BackgroundTask.start(this, background -> {
             while (background.isWanted()) {
                 long started = System.nanoTime();
-                Page<Run> page = backend.runs().list(backend.users().get(user), wanted, null, count);
+                Page<Run> page = services.runs().list(user.get(), wanted, null, count);
                 background.show(() -> show(page, wanted, count));
                 // A search that has to go through every run is repeated less often.
                 Thread.sleep(LOOK_AGAIN.plusNanos(20 * (System.nanoTime() - started)));
@@ -111,7 +112,7 @@ final class RunBrowser extends Div {
         isOpen = true;
         list.mark(run.toString());
         main.removeAll();
-        main.add(new RunPage(backend, run, filters.get("step"), step -> {
+        main.add(services.runPages().create(run, filters.get("step"), step -> {
             filters.remember("run", run.toString());
             filters.remember("step", step);
         }));

@@ -7,10 +7,10 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.router.BeforeEnterEvent;
+import dev.sluice.catalog.StoredFlow;
 import dev.sluice.run.Overview;
 import dev.sluice.run.RunFilter;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.value.Named;
@@ -67,8 +67,8 @@ final class RunFilters {
                 "Search runs", "Search by id, user or tool", get("search"), text -> change("search", text));
     }
 
-    Component flow(Backend backend) {
-        return choice("flow", "All flows", Named.names(backend.drafts().list(backend.caller())), name -> name);
+    Component flow(List<StoredFlow> flows) {
+        return choice("flow", "All flows", Named.names(flows), name -> name);
     }
 
     Component model(Collection<String> models) {

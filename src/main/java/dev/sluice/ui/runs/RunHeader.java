@@ -11,12 +11,16 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.model.Usage;
+import dev.sluice.run.RunErasure;
+import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
@@ -32,18 +36,17 @@ import tools.jackson.databind.JsonNode;
 
 /** What a run was, how it went, and its figures. The reason, iterations and limits are its last top-level agent's. */
 final class RunHeader extends Div {
-    private final Backend backend;
+    private final Factory services;
     private final boolean mayWorkWith;
     private final Runnable undone;
     private final RedrawOnChange bar = new RedrawOnChange("bar");
     private final Div figures = div("figures");
     private final Div failure = div("");
 
-    /** @param undone redraws the run */
-    RunHeader(Backend backend, boolean mayWorkWith, Runnable undone) {
+    private RunHeader(Factory services, boolean mayWorkWith, Runnable undone) {
         this.mayWorkWith = mayWorkWith;
         this.undone = undone;
-        this.backend = backend;
+        this.services = services;
         setClassName("run-head");
         add(bar, figures, failure);
     }
@@ -63,11 +66,17 @@ final class RunHeader extends Div {
 
     private void offerMore(Run run, TimelineSteps steps) {
         bar.add(
-                button("Replay", "rotate-ccw-clock", () -> ReplayDialog.open(backend, run)),
-                button("Keep as test", "bookmark-check", () -> KeepDialog.open(backend, run)));
+                button(
+                        "Replay",
+                        "rotate-ccw-clock",
+                        () -> services.replayDialog().open(run)),
+                button(
+                        "Keep as test",
+                        "bookmark-check",
+                        () -> services.keepDialog().open(run)));
         if (run.rehearsal()) bar.add(RehearsalView.link("Review", run.id()));
         else if (run.changes() == null)
-            bar.add(button("Undo", "undo-2", () -> UndoDialog.open(backend, run.id(), steps, undone)));
+            bar.add(button("Undo", "undo-2", () -> services.undoDialog().open(run.id(), steps, undone)));
     }
 
     void show(Run run, TimelineSteps steps) {
@@ -80,7 +89,7 @@ final class RunHeader extends Div {
             UUID parent = run.parent();
             if (parent != null) bar.add(RunsView.link("Parent run", parent));
             if (run.status().hasEnded() && mayWorkWith) offerMore(run, steps);
-            if (run.status().hasEnded() && backend.caller().isAdmin())
+            if (run.status().hasEnded() && services.caller().isAdmin())
                 bar.add(iconButton(
                         "Erase its content",
                         "eraser",
@@ -89,11 +98,11 @@ final class RunHeader extends Div {
                                 "Its log, params, result and messages go for good, and so do those of the runs that it started. Who ran what, how it ended and what it cost stay, and so do the objects that it saved.",
                                 "Erase",
                                 () -> {
-                                    backend.erasure().eraseRun(backend.caller(), run.id());
+                                    services.erasure().eraseRun(services.caller(), run.id());
                                     UI.getCurrent().getPage().reload();
                                 })));
-            if (!run.status().hasEnded() && !backend.caller().onlyViews())
-                bar.add(button("Cancel the run", "square", () -> backend.runs().cancel(backend.caller(), run.id())));
+            if (!run.status().hasEnded() && !services.caller().onlyViews())
+                bar.add(button("Cancel the run", "square", () -> services.runs().cancel(services.caller(), run.id())));
         });
 
         Instant end = requireNonNullElse(run.endedAt(), Instant.now());
@@ -167,5 +176,20 @@ final class RunHeader extends Div {
 
     static Div figure(String name, String value, String remark) {
         return div("", caption(name), div("row", span("strong", value), caption(remark)));
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            RunErasure erasure,
+            Runs runs,
+            ReplayDialog.Factory replayDialog,
+            KeepDialog keepDialog,
+            UndoDialog undoDialog)
+            implements ScreenServices {
+        /** @param undone redraws the run */
+        RunHeader create(boolean mayWorkWith, Runnable undone) {
+            return new RunHeader(this, mayWorkWith, undone);
+        }
     }
 }

@@ -8,15 +8,21 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.rehearsal.ChangeReports;
+import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.RunFilter;
 import dev.sluice.run.RunLog;
+import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
@@ -33,7 +39,7 @@ final class RunPage extends Div {
             List.of("Timeline", "Transcript", "Changes", "Params and result", "Children");
     private static final int MAX_CHILDREN = 200;
 
-    private final Backend backend;
+    private final Factory services;
     private final RunLog log;
     private final Consumer<String> stepChosen;
     private final TimelineSteps steps = new TimelineSteps();
@@ -59,27 +65,27 @@ final class RunPage extends Div {
     /** Empty until the reader picks a step; until then the page picks. */
     private String chosen;
 
-    RunPage(Backend backend, UUID id, String step, Consumer<String> stepChosen) {
-        this.backend = backend;
+    private RunPage(Factory services, UUID id, String step, Consumer<String> stepChosen) {
+        this.services = services;
         this.stepChosen = stepChosen;
         chosen = step;
-        log = backend.runs().log(backend.caller(), id);
+        log = services.runs().log(services.caller(), id);
         run = log.summary();
-        mayWorkWith = !log.isErased() && backend.changes().mayWorkWith(backend.caller(), id);
-        head = new RunHeader(backend, mayWorkWith, () -> {
+        mayWorkWith = !log.isErased() && services.changes().mayWorkWith(services.caller(), id);
+        head = services.headers().create(mayWorkWith, () -> {
             run = log.summary();
             draw();
             showTab(tab);
         });
-        boolean inDesigner = !backend.drafts()
-                .flowsWhere(flow -> flow.name().equals(run.flow()) && flow.isOpenTo(backend.caller()))
+        boolean inDesigner = !services.drafts()
+                .flowsWhere(flow -> flow.name().equals(run.flow()) && flow.isOpenTo(services.caller()))
                 .isEmpty();
         detail = new StepDetail(
                 this::choose,
                 inDesigner ? run.flow() : null,
                 at -> ForkDialog.iterationOf(at)
                         .filter(_ -> mayWorkWith && steps.hasEnded)
-                        .map(iteration -> () -> ForkDialog.open(backend, id, iteration)));
+                        .map(iteration -> () -> services.forkDialog().open(id, iteration)));
         if (log.isErased()) {
             waterfall.removeAll();
             waterfall.add(Components.empty(
@@ -97,7 +103,7 @@ final class RunPage extends Div {
                         detail));
         showTab(tab);
         draw();
-        BackgroundTask.follow(this, backend.runs().follow(backend.caller(), id, 0), events -> {
+        BackgroundTask.follow(this, services.runs().follow(services.caller(), id, 0), events -> {
             events.forEach(steps::add);
             run = log.summary();
             draw();
@@ -186,8 +192,8 @@ final class RunPage extends Div {
                     "They are for admins, and for a flow's editors on their own runs, as long as the run has its log.");
         if (!run.status().hasEnded())
             return Components.empty("hourglass", "It has not ended yet", "Its changes are listed here once it has.");
-        ChangeReports.Report report = backend.reports().report(backend.caller(), run.id());
-        var sheet = new ChangeSheet(backend, report, steps);
+        ChangeReports.Report report = services.reports().report(services.caller(), run.id());
+        var sheet = new ChangeSheet(services.labels().create(), report, steps);
         if (sheet.getComponentCount() == 0)
             return Components.empty(
                     "database",
@@ -199,8 +205,8 @@ final class RunPage extends Div {
     }
 
     private Component children() {
-        Page<Run> children = backend.runs()
-                .list(backend.caller(), RunFilter.of(Map.of("parent", run.id().toString())::get), null, MAX_CHILDREN);
+        Page<Run> children = services.runs()
+                .list(services.caller(), RunFilter.of(Map.of("parent", run.id().toString())::get), null, MAX_CHILDREN);
         if (children.items().isEmpty())
             return Components.empty(
                     "git-fork",
@@ -222,5 +228,21 @@ final class RunPage extends Div {
                 .<Component>map(AgentTranscript::new)
                 .orElseGet(() -> Components.empty(
                         "bot", "No agent ran", "What an agent's model was sent, and what it said, shows here."));
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            Runs runs,
+            RunChanges changes,
+            Drafts drafts,
+            ChangeReports reports,
+            RunHeader.Factory headers,
+            ForkDialog forkDialog,
+            ReferenceLabels.Factory labels)
+            implements ScreenServices {
+        RunPage create(UUID id, String step, Consumer<String> stepChosen) {
+            return new RunPage(this, id, step, stepChosen);
+        }
     }
 }

@@ -7,7 +7,11 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.ui.kit.Backend;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.run.Runs;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ScreenServices;
 import jakarta.annotation.security.PermitAll;
 import java.util.UUID;
 
@@ -15,10 +19,10 @@ import java.util.UUID;
 @PageTitle("Runs · Sluice")
 @PermitAll
 public class RunsView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final Services services;
 
-    public RunsView(Backend backend) {
-        this.backend = backend;
+    public RunsView(Services services) {
+        this.services = services;
         setClassName("screen");
     }
 
@@ -36,6 +40,10 @@ public class RunsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         removeAll();
-        add(new RunBrowser(backend, event));
+        add(new RunBrowser(services, event));
     }
+
+    @SpringComponent
+    record Services(CurrentUser currentUser, Drafts drafts, Runs runs, RunPage.Factory runPages)
+            implements ScreenServices {}
 }

@@ -1,21 +1,22 @@
 package dev.sluice.ui.runs;
 
 import com.vaadin.flow.component.html.Paragraph;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import java.util.UUID;
 
 /** Lists what an undo will revert, and afterwards what it spared. */
-final class UndoDialog {
-    private UndoDialog() {}
-
-    static void open(Backend backend, UUID run, TimelineSteps steps, Runnable undone) {
-        ChangeReports.Report report = backend.reports().report(backend.caller(), run);
+@SpringComponent
+record UndoDialog(CurrentUser currentUser, ChangeReports reports, RunChanges changes, ReferenceLabels.Factory labels) {
+    void open(UUID run, TimelineSteps steps, Runnable undone) {
+        ChangeReports.Report report = reports.report(currentUser.get(), run);
         ChangeReports.Preview preview = report.preview();
         int spared = preview.conflicts().size();
         var modal = new Modal(
@@ -40,10 +41,10 @@ final class UndoDialog {
                             "info",
                             "Email stays sent, and requests stay made. Runs that it started are undone one by one."));
         if (preview.refusal() != null) modal.body().add(Components.notice("danger", "circle-x", preview.refusal()));
-        modal.body().add(Components.caption("What the run did:"), new ChangeSheet(backend, report, steps));
+        modal.body().add(Components.caption("What the run did:"), new ChangeSheet(labels.create(), report, steps));
         modal.broad()
                 .offering("Undo", () -> {
-                    RunChanges.Undone outcome = backend.changes().undo(backend.caller(), run);
+                    RunChanges.Undone outcome = changes.undo(currentUser.get(), run);
                     undone.run();
                     String title = "Reverted " + Texts.count(outcome.undone(), "object");
                     if (outcome.conflicts().isEmpty()) Components.tell(title);

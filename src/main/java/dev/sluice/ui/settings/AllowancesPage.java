@@ -9,10 +9,12 @@ import com.vaadin.flow.component.combobox.MultiSelectComboBox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.policy.Allowance;
 import dev.sluice.policy.Allowances;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.policy.Policy;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -29,13 +31,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Which models roles, users and flows may use, and how much. */
-record AllowancesPage(Backend backend, Runnable again) {
+record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, Runnable again) {
     Div page() {
         return SettingsView.page(
                 "Allowances",
                 "Models and monthly budgets. A role's holds for each of its users, a user's own outranks it, and a flow's holds for all that it calls.",
                 primary("Add an allowance", "plus", () -> ask(null)),
-                backend.policy().allowances().list(backend.caller()).stream()
+                policy.allowances().list(currentUser.get()).stream()
                         .map(one -> div(
                                 "entry",
                                 Components.tile(
@@ -52,9 +54,7 @@ record AllowancesPage(Backend backend, Runnable again) {
                                 SettingsView.deleteButton(
                                         "the allowance of " + one.name(),
                                         "It stops holding at once.",
-                                        () -> backend.policy()
-                                                .allowances()
-                                                .delete(backend.caller(), one.of(), one.name()),
+                                        () -> policy.allowances().delete(currentUser.get(), one.of(), one.name()),
                                         again))));
     }
 
@@ -71,7 +71,7 @@ record AllowancesPage(Backend backend, Runnable again) {
         var models = new MultiSelectComboBox<String>(
                 "Models",
                 Stream.concat(
-                                backend.snapshot().models().values().stream()
+                                catalog.snapshot().models().values().stream()
                                         .flatMap(
                                                 model -> Stream.concat(Stream.of(model.name()), model.tags().stream())),
                                 was.path("models").valueStream().map(Json::spliced))
@@ -101,10 +101,9 @@ record AllowancesPage(Backend backend, Runnable again) {
                     budgets.forEach((key, field) -> {
                         if (!field.getValue().isBlank()) given.set(key, number(field));
                     });
-                    backend.policy()
-                            .allowances()
+                    policy.allowances()
                             .put(
-                                    backend.caller(),
+                                    currentUser.get(),
                                     of.getValue(),
                                     name.getValue().strip(),
                                     Shapes.read(Allowance.class, given));
@@ -115,7 +114,7 @@ record AllowancesPage(Backend backend, Runnable again) {
 
     private void requireNew(Allowance.Of of, String name) {
         // Only a role's name is told apart by its letter case.
-        if (backend.policy().allowances().list(backend.caller()).stream()
+        if (policy.allowances().list(currentUser.get()).stream()
                 .anyMatch(one -> one.of() == of
                         && (of == Allowance.Of.ROLE
                                 ? one.name().equals(name)

@@ -8,8 +8,8 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.access.Audit;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
@@ -20,14 +20,16 @@ import org.jspecify.annotations.Nullable;
 final class AuditPage extends Div {
     private static final int PAGE = 100;
 
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final Audit audit;
     private final Div list = div("list");
     private final Div foot = div("row");
     private String action = "";
     private String search = "";
 
-    AuditPage(Backend backend) {
-        this.backend = backend;
+    AuditPage(CurrentUser currentUser, Audit audit) {
+        this.currentUser = currentUser;
+        this.audit = audit;
         setClassName("page wide");
         Select<String> about = Components.select(
                 "About",
@@ -59,7 +61,7 @@ final class AuditPage extends Div {
     }
 
     private void show(@Nullable String after) {
-        Page<Audit.Entry> page = backend.audit().list(backend.caller(), action, search, after, PAGE);
+        Page<Audit.Entry> page = audit.list(currentUser.get(), action, search, after, PAGE);
         if (after == null) list.removeAll();
         page.items()
                 .forEach(entry -> list.add(div(

@@ -19,9 +19,10 @@ import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
 import dev.sluice.connect.McpAccounts;
 import dev.sluice.connect.McpServer;
-import dev.sluice.ui.kit.Backend;
+import dev.sluice.connect.McpServers;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import jakarta.annotation.security.PermitAll;
 import java.net.URL;
 import org.springframework.web.util.UriUtils;
@@ -31,10 +32,14 @@ import org.springframework.web.util.UriUtils;
 @PageTitle("Connect an account · Sluice")
 @PermitAll
 public class ConnectView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final McpServers mcpServers;
+    private final McpAccounts accounts;
 
-    public ConnectView(Backend backend) {
-        this.backend = backend;
+    public ConnectView(CurrentUser currentUser, McpServers mcpServers, McpAccounts accounts) {
+        this.currentUser = currentUser;
+        this.mcpServers = mcpServers;
+        this.accounts = accounts;
         setClassName("screen");
     }
 
@@ -47,8 +52,8 @@ public class ConnectView extends Div implements BeforeEnterObserver {
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        McpServer server = backend.mcpServers()
-                .get(UriUtils.decode(event.getRouteParameters().get("server").orElseThrow(), UTF_8));
+        McpServer server = mcpServers.get(
+                UriUtils.decode(event.getRouteParameters().get("server").orElseThrow(), UTF_8));
         boolean forTeam = Components.inUrl(event, "for").equals("team");
         Div progress = div("stack");
         removeAll();
@@ -71,12 +76,11 @@ public class ConnectView extends Div implements BeforeEnterObserver {
     }
 
     private void begin(McpServer server, boolean forTeam, URL here, Div progress) {
-        User caller = backend.caller();
+        User caller = currentUser.get();
         BackgroundTask.into(
                 progress,
                 "Finding its provider",
-                () -> backend.accounts()
-                        .begin(caller, server, forTeam, here.getProtocol() + "://" + here.getAuthority()),
+                () -> accounts.begin(caller, server, forTeam, here.getProtocol() + "://" + here.getAuthority()),
                 pending -> {
                     VaadinSession.getCurrent().setAttribute(McpAccounts.Pending.class, pending);
                     UI.getCurrent().getPage().setLocation(pending.url());

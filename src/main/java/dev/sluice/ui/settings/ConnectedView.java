@@ -14,9 +14,9 @@ import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
 import dev.sluice.connect.McpAccounts;
 import dev.sluice.ui.chats.ChatsView;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.value.Failure;
 import jakarta.annotation.security.PermitAll;
 
@@ -25,10 +25,12 @@ import jakarta.annotation.security.PermitAll;
 @PageTitle("Connect an account · Sluice")
 @PermitAll
 public class ConnectedView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final McpAccounts accounts;
 
-    public ConnectedView(Backend backend) {
-        this.backend = backend;
+    public ConnectedView(CurrentUser currentUser, McpAccounts accounts) {
+        this.currentUser = currentUser;
+        this.accounts = accounts;
         setClassName("screen");
     }
 
@@ -48,17 +50,16 @@ public class ConnectedView extends Div implements BeforeEnterObserver {
                         "page",
                         outcome,
                         div("row", ConnectView.link("Start again", pending.server(), pending.isForTeam()))));
-        User caller = backend.caller();
+        User caller = currentUser.get();
         QueryParameters answer = event.getLocation().getQueryParameters();
         BackgroundTask.into(
                 outcome,
                 "Connecting",
                 () -> {
-                    backend.accounts()
-                            .finish(
-                                    caller,
-                                    pending,
-                                    name -> answer.getSingleParameter(name).orElse(""));
+                    accounts.finish(
+                            caller,
+                            pending,
+                            name -> answer.getSingleParameter(name).orElse(""));
                     return pending.server();
                 },
                 server -> {

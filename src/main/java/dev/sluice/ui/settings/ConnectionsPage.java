@@ -11,16 +11,20 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
+import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.ui.form.RecordForm;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -30,20 +34,20 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** MCP servers and the search provider for an admin, and everyone's own accounts at those servers. */
-record ConnectionsPage(Backend backend, Runnable again) {
+record ConnectionsPage(Factory services, Runnable again) {
     Div page() {
         Div page = SettingsView.page(
                 "MCP servers",
                 "Connect a server once. Flows then name it, and tick the tools that an agent may use.",
                 primary("Connect a server", "plus", () -> ask(Json.object())),
-                backend.mcpServers().list(backend.caller()).stream().map(this::entry));
+                services.mcpServers().list(services.caller()).stream().map(this::entry));
         page.add(search().getChildren().toList());
         return page;
     }
 
     /** Nothing, where no server has accounts. */
     List<Component> accounts() {
-        List<Div> entries = backend.mcpServers().list(backend.caller()).stream()
+        List<Div> entries = services.mcpServers().list(services.caller()).stream()
                 .filter(McpServers.Listed::oauth)
                 .map(server -> div(
                         "entry",
@@ -67,13 +71,14 @@ record ConnectionsPage(Backend backend, Runnable again) {
         if (!(forTeam ? server.team() : server.own()))
             return ConnectView.link("Connect" + whose, server.name(), forTeam);
         return button("Disconnect" + whose, "unplug", () -> {
-            backend.accounts().disconnect(backend.caller(), backend.mcpServers().get(server.name()), forTeam);
+            services.accounts()
+                    .disconnect(services.caller(), services.mcpServers().get(server.name()), forTeam);
             again.run();
         });
     }
 
     private Div entry(McpServers.Listed listed) {
-        McpServer server = backend.mcpServers().asFarAsReadable(listed.name());
+        McpServer server = services.mcpServers().asFarAsReadable(listed.name());
         Div entry = div(
                 "entry",
                 Components.tile("plug", false),
@@ -92,7 +97,7 @@ record ConnectionsPage(Backend backend, Runnable again) {
                 SettingsView.deleteButton(
                         server.name(),
                         "Everyone's accounts at it are forgotten, and flows that use it will fail.",
-                        () -> backend.mcpServers().delete(backend.caller(), server.name()),
+                        () -> services.mcpServers().delete(services.caller(), server.name()),
                         again));
         return entry;
     }
@@ -100,11 +105,11 @@ record ConnectionsPage(Backend backend, Runnable again) {
     private void showTools(McpServers.Listed server) {
         Div place = div("stack");
         new Modal("Tools of " + server.name(), place).wide().closable().open();
-        User caller = backend.caller();
+        User caller = services.caller();
         BackgroundTask.into(
                 place,
                 "Asking the server",
-                () -> backend.mcp()
+                () -> services.mcp()
                         .show(
                                 caller,
                                 new McpTarget.Connected(
@@ -126,15 +131,15 @@ record ConnectionsPage(Backend backend, Runnable again) {
 
     private void ask(JsonNode known) {
         boolean isNew = known.isEmpty();
-        var form = new RecordForm<>(
-                backend,
-                McpServer.class,
-                isNew ? Json.object().set("credentials", Json.object().put("type", "none")) : known,
-                key -> (isNew || !key.equals("name"))
-                        && (!key.equals("program")
-                                || known.has(key)
-                                || !backend.mcpServers().programs().isEmpty()),
-                () -> {});
+        var form = services.forms()
+                .create(
+                        McpServer.class,
+                        isNew ? Json.object().set("credentials", Json.object().put("type", "none")) : known,
+                        key -> (isNew || !key.equals("name"))
+                                && (!key.equals("program")
+                                        || known.has(key)
+                                        || !services.mcpServers().programs().isEmpty()),
+                        () -> {});
         var modal = new Modal(
                 isNew ? "Connect an MCP server" : "Edit " + known.path("name").stringValue(), form);
         if (known.at("/credentials/type").stringValue("").equals("oauth"))
@@ -142,10 +147,10 @@ record ConnectionsPage(Backend backend, Runnable again) {
         modal.offering("Save", () -> {
                     McpServers.Listed saved = form.read(server -> {
                         if (isNew
-                                && backend.mcpServers().list(backend.caller()).stream()
+                                && services.mcpServers().list(services.caller()).stream()
                                         .anyMatch(other -> other.name().equals(server.name())))
                             throw Failure.conflict("There is already a server called %s.".formatted(server.name()));
-                        return backend.mcpServers().put(backend.caller(), server);
+                        return services.mcpServers().put(services.caller(), server);
                     });
                     again.run();
                     // A mistyped url or key then shows now, and not in somebody's run.
@@ -155,7 +160,7 @@ record ConnectionsPage(Backend backend, Runnable again) {
     }
 
     private Div search() {
-        Optional<WebSearch.Provider> provider = backend.search().provider();
+        Optional<WebSearch.Provider> provider = services.search().provider();
         return SettingsView.page(
                 "Web search",
                 "With a provider, every agent that has the web tool can search too.",
@@ -169,26 +174,40 @@ record ConnectionsPage(Backend backend, Runnable again) {
                                 Components.tile("search", false),
                                 Components.words(
                                         set.engine() == WebSearch.Engine.BRAVE ? "Brave Search" : "SearXNG",
-                                        backend.search().trouble().orElse(requireNonNullElse(set.url(), ""))),
+                                        services.search().trouble().orElse(requireNonNullElse(set.url(), ""))),
                                 SettingsView.deleteButton(
                                         "the search provider",
                                         "Agents can then only fetch pages.",
-                                        () -> backend.search().set(backend.caller(), null),
+                                        () -> services.search().set(services.caller(), null),
                                         again))));
     }
 
     private void askProvider(Optional<WebSearch.Provider> known) {
-        var form = new RecordForm<>(
-                backend,
-                WebSearch.Provider.class,
-                known.map(ShapeWriter::write).orElse(Json.object().put("engine", "searxng")),
-                _ -> true,
-                () -> {});
+        var form = services.forms()
+                .create(
+                        WebSearch.Provider.class,
+                        known.map(ShapeWriter::write).orElse(Json.object().put("engine", "searxng")),
+                        _ -> true,
+                        () -> {});
         new Modal("Web search", form)
                 .offering("Save", () -> {
-                    backend.search().set(backend.caller(), form.read(provider -> provider));
+                    services.search().set(services.caller(), form.read(provider -> provider));
                     again.run();
                 })
                 .open();
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            McpServers mcpServers,
+            McpAccounts accounts,
+            McpClient mcp,
+            WebSearch search,
+            RecordForm.Factory forms)
+            implements ScreenServices {
+        ConnectionsPage create(Runnable again) {
+            return new ConnectionsPage(this, again);
+        }
     }
 }

@@ -11,8 +11,8 @@ import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.access.ApiKeys;
 import dev.sluice.access.User;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.TimeLabel;
@@ -23,18 +23,18 @@ import java.util.List;
 import java.util.Optional;
 
 /** One user's API keys. */
-record KeysPage(Backend backend, User user, Runnable again) {
+record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable again) {
     private static final List<Integer> DAYS = List.of(0, 7, 30, 90, 365);
 
-    static void open(Backend backend, User user) {
+    static void open(CurrentUser currentUser, ApiKeys keys, User user) {
         Modal modal = new Modal(user.name()).wide().closable();
-        fill(modal, backend, user);
+        fill(modal, currentUser, keys, user);
         modal.open();
     }
 
-    private static void fill(Modal modal, Backend backend, User user) {
+    private static void fill(Modal modal, CurrentUser currentUser, ApiKeys keys, User user) {
         modal.body().removeAll();
-        modal.body().add(new KeysPage(backend, user, () -> fill(modal, backend, user)).page());
+        modal.body().add(new KeysPage(currentUser, keys, user, () -> fill(modal, currentUser, keys, user)).page());
     }
 
     Div page() {
@@ -42,7 +42,7 @@ record KeysPage(Backend backend, User user, Runnable again) {
                 "API keys",
                 "A program sends one as Authorization: Bearer <key>.",
                 button("Create a key", "plus", this::ask),
-                backend.keys().list(backend.caller(), user.name()).stream().map(this::entry));
+                keys.list(currentUser.get(), user.name()).stream().map(this::entry));
     }
 
     private Div entry(ApiKeys.Listed key) {
@@ -58,7 +58,7 @@ record KeysPage(Backend backend, User user, Runnable again) {
                 "Revoke the key ending in " + key.ending(),
                 "trash",
                 () -> Modal.confirm("Revoke this key?", "Calls with it are refused from now on.", "Revoke", () -> {
-                    backend.keys().revoke(backend.caller(), user.name(), key.id());
+                    keys.revoke(currentUser.get(), user.name(), key.id());
                     again.run();
                 })));
         return entry;
@@ -78,8 +78,7 @@ record KeysPage(Backend backend, User user, Runnable again) {
                                             .plus(Duration.ofDays(life.getValue()))
                                             .truncatedTo(ChronoUnit.SECONDS)
                                             .toString());
-                    String key = backend.keys()
-                            .issue(backend.caller(), user.name(), wanted, Optional.empty())
+                    String key = keys.issue(currentUser.get(), user.name(), wanted, Optional.empty())
                             .key();
                     again.run();
                     new Modal("The new key", Components.value("Key", "shown only this once", key))

@@ -11,19 +11,23 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.model.Model;
+import dev.sluice.model.Models;
 import dev.sluice.model.Provider;
 import dev.sluice.model.Reply;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.UnsavedDocument;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -58,7 +62,7 @@ public final class ModelDialog {
     private static final Set<String> MORE =
             Set.of("label", "description", "apiKeySecret", "contextWindow", "tags", "supports");
 
-    private final Backend backend;
+    private final Factory services;
     private final @Nullable Model existing;
     private final TextField name = Components.textField("Name", "", "What flows call it.");
     private final TextField model = Components.textField("Model", "", "The provider's own name for it.");
@@ -71,14 +75,14 @@ public final class ModelDialog {
     private final Div outcome = div("stack");
     private final Select<Preset> preset = Components.select("Provider", PRESETS, PRESETS.getFirst(), this::use);
 
-    private ModelDialog(Backend backend, @Nullable Model existing) {
-        this.backend = backend;
+    private ModelDialog(Factory services, @Nullable Model existing) {
+        this.services = services;
         this.existing = existing;
         rest = new UnsavedDocument(
                 existing == null
                         ? Json.object()
                         : ShapeWriter.write(existing).asObject().put("renamedFrom", existing.name()),
-                backend.snapshot().schema(),
+                services.catalog().snapshot().schema(),
                 () -> {});
         form = new Form(rest, this::sections);
     }
@@ -98,18 +102,14 @@ public final class ModelDialog {
         return preset.getValue().provider() == Provider.SCRIPTED;
     }
 
-    /** @param existing null for a new one */
-    public static void open(Backend backend, @Nullable Model existing, Runnable saved) {
-        new ModelDialog(backend, existing).show(saved);
-    }
-
     private void show(Runnable saved) {
         preset.setLabel("Provider");
         preset.setItemLabelGenerator(Preset::label);
         preset.setWidthFull();
         if (existing == null) {
             use(PRESETS.getFirst());
-            name.setValue(Names.unused("smart", backend.snapshot().models().keySet()));
+            name.setValue(
+                    Names.unused("smart", services.catalog().snapshot().models().keySet()));
         } else {
             load(existing);
         }
@@ -190,14 +190,14 @@ public final class ModelDialog {
     private String secretName() {
         String own = existing == null ? null : existing.apiKeySecret();
         if (own != null
-                && backend.snapshot().models().values().stream()
+                && services.catalog().snapshot().models().values().stream()
                                 .filter(other -> own.equals(other.apiKeySecret()))
                                 .count()
                         == 1) return own;
         String wanted = Texts.head(name.getValue().strip().toUpperCase(Locale.ROOT), 50) + "_API_KEY";
         return Names.unused(
                 wanted,
-                backend.secrets().list(backend.caller(), false).stream()
+                services.secrets().list(services.caller(), false).stream()
                         .map(Secrets.Listed::name)
                         .toList());
     }
@@ -205,14 +205,14 @@ public final class ModelDialog {
     private void test() {
         outcome.removeAll();
         Model described = described();
-        User caller = backend.caller();
+        User caller = services.caller();
         Optional<String> unsaved = Optional.of(typedKey()).filter(typed -> !typed.isEmpty());
         outcome.add(Components.notice("", "loader-circle", "Asking the model to say hello…"));
         BackgroundTask.start(outcome, background -> {
             long started = System.nanoTime();
             Supplier<Component> said;
             try {
-                Reply reply = backend.models().test(caller, described, unsaved);
+                Reply reply = services.models().test(caller, described, unsaved);
                 String took = StatusBadges.duration(Duration.ofNanos(System.nanoTime() - started));
                 said = () -> Components.notice(
                         "success",
@@ -231,12 +231,12 @@ public final class ModelDialog {
 
     private void save() {
         Model described = described();
-        if (existing == null && backend.snapshot().models().containsKey(described.name()))
+        if (existing == null && services.catalog().snapshot().models().containsKey(described.name()))
             throw Failure.conflict("There is already a model called %s.".formatted(described.name()));
         try {
-            backend.publisher()
+            services.publisher()
                     .apply(
-                            backend.caller(),
+                            services.caller(),
                             Bundle.of("models", ShapeWriter.write(described)),
                             Publisher.Options.publishing(false, force.getValue()));
         } catch (Failure refused) {
@@ -244,11 +244,20 @@ public final class ModelDialog {
             throw refused;
         }
         if (typedKey().isEmpty()) return;
-        backend.secrets()
+        services.secrets()
                 .put(
-                        backend.caller(),
+                        services.caller(),
                         false,
                         requireNonNull(described.apiKeySecret()),
                         new Secrets.Secret(typedKey(), List.of(described.url("").getHost()), List.of()));
+    }
+
+    @SpringComponent
+    public record Factory(CurrentUser currentUser, Catalog catalog, Secrets secrets, Models models, Publisher publisher)
+            implements ScreenServices {
+        /** @param existing null for a new one */
+        public void open(@Nullable Model existing, Runnable saved) {
+            new ModelDialog(this, existing).show(saved);
+        }
     }
 }

@@ -12,11 +12,13 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
+import dev.sluice.policy.Policy;
 import dev.sluice.policy.Rules;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Named;
@@ -29,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The installation's rules, after those that agents have proposed. */
-record RulesPage(Backend backend, Runnable again) {
+record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable again) {
     private static final String EVERY_FLOW = "";
 
     Div page() {
@@ -37,7 +39,7 @@ record RulesPage(Backend backend, Runnable again) {
                 "Rules",
                 "Each looks at agents' tool calls before they run, whatever the flow says. A rule for one tool can also be set on that tool.",
                 primary("Add a rule", "plus", () -> ask(null)),
-                backend.policy().rules().list(backend.caller()).stream()
+                policy.rules().list(currentUser.get()).stream()
                         .sorted(Comparator.comparing(rule -> rule.proposedIn() == null))
                         .map(this::entry));
     }
@@ -73,15 +75,15 @@ record RulesPage(Backend backend, Runnable again) {
             words.add(div("row", chip("warning", "bot", "Proposed"), caption(requireNonNullElse(rule.reason(), ""))));
             entry.add(
                     RunsView.link("Its run", run),
-                    button("Reject", "", doing(rules -> rules.delete(backend.caller(), rule.id()))),
-                    button("Accept", "check", doing(rules -> rules.accept(backend.caller(), rule.id()))));
+                    button("Reject", "", doing(rules -> rules.delete(currentUser.get(), rule.id()))),
+                    button("Accept", "check", doing(rules -> rules.accept(currentUser.get(), rule.id()))));
         }
         entry.add(iconButton("Edit the rule", "pencil", () -> ask(rule)));
         if (run == null)
             entry.add(SettingsView.deleteButton(
                     "the rule",
                     "It stops holding at once.",
-                    () -> backend.policy().rules().delete(backend.caller(), rule.id()),
+                    () -> policy.rules().delete(currentUser.get(), rule.id()),
                     again));
         return entry;
     }
@@ -92,7 +94,7 @@ record RulesPage(Backend backend, Runnable again) {
 
     private Runnable doing(Consumer<Rules> change) {
         return () -> {
-            change.accept(backend.policy().rules());
+            change.accept(policy.rules());
             again.run();
         };
     }
@@ -110,14 +112,12 @@ record RulesPage(Backend backend, Runnable again) {
                 });
         Select<String> flow = SettingsView.choice(
                 "In",
-                Stream.concat(
-                                Stream.of(EVERY_FLOW),
-                                Named.names(backend.drafts().list(backend.caller())).stream())
+                Stream.concat(Stream.of(EVERY_FLOW), Named.names(drafts.list(currentUser.get())).stream())
                         .toList(),
                 requireNonNullElse(was.flow(), EVERY_FLOW),
                 name -> name.isEmpty() ? "Every flow" : name);
         TextField tool = SettingsView.field(GeneralRule.class, "tool", was.tool());
-        List<String> called = backend.policy().rules().recentFunctions(backend.caller());
+        List<String> called = policy.rules().recentFunctions(currentUser.get());
         if (!called.isEmpty())
             tool.setHelperText("%s Recently called: %s"
                     .formatted(tool.getHelperText(), Texts.shorten(String.join(", ", called), 300)));
@@ -137,8 +137,8 @@ record RulesPage(Backend backend, Runnable again) {
                                     effect.getValue(),
                                     message.isEmpty() ? null : message.getValue(),
                                     approvers.isVisible() ? Texts.words(approvers.getValue()) : List.of()));
-                    if (known == null) rules.add(backend.caller(), given);
-                    else rules.replace(backend.caller(), known.id(), given);
+                    if (known == null) rules.add(currentUser.get(), given);
+                    else rules.replace(currentUser.get(), known.id(), given);
                 }))
                 .open();
     }

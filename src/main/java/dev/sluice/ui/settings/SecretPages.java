@@ -7,11 +7,13 @@ import static dev.sluice.ui.kit.Components.iconButton;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.MasterKeyRotation;
 import dev.sluice.access.Secrets;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
@@ -20,7 +22,7 @@ import java.time.Instant;
 import java.util.List;
 
 /** The team's secrets, for an admin, or the user's own. */
-record SecretPages(Backend backend, boolean personal, Runnable again) {
+record SecretPages(Factory services, boolean personal, Runnable again) {
     Div page() {
         Div page = SettingsView.page(
                 personal ? "Your secrets" : "Secrets",
@@ -28,7 +30,7 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
                         ? "Sent only in your own runs, by flows that ask for a personal secret of that name."
                         : "Stored encrypted, never shown again, and scrubbed from whatever answers.",
                 button("Add a secret", "plus", () -> ask(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH))),
-                backend.secrets().list(backend.caller(), personal).stream().map(this::entry));
+                services.secrets().list(services.caller(), personal).stream().map(this::entry));
         if (!personal) showMasterKey(page);
         return page;
     }
@@ -50,12 +52,12 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
                 SettingsView.deleteButton(
                         secret.name(),
                         "Whatever uses it will fail until it is set again.",
-                        () -> backend.secrets().delete(backend.caller(), personal, secret.name()),
+                        () -> services.secrets().delete(services.caller(), personal, secret.name()),
                         again));
     }
 
     private void showMasterKey(Div page) {
-        MasterKeyRotation.Sealing sealing = backend.rotation().sealing(backend.caller());
+        MasterKeyRotation.Sealing sealing = services.rotation().sealing(services.caller());
         if (sealing.previous() > 0)
             page.addComponentAtIndex(
                     1,
@@ -67,7 +69,7 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
                                     "The previous master key still seals %s. Rotate once every server has the new one."
                                             .formatted(Texts.count(sealing.previous(), "secret"))),
                             button("Rotate", "refresh-cw", () -> {
-                                backend.rotation().rotate(backend.caller());
+                                services.rotation().rotate(services.caller());
                                 again.run();
                             })));
         if (!sealing.unreadable().isEmpty())
@@ -99,17 +101,24 @@ record SecretPages(Backend backend, boolean personal, Runnable again) {
                 .offering("Save", () -> {
                     String wanted = name.getValue().strip();
                     if (isNew
-                            && Named.find(backend.secrets().list(backend.caller(), personal), wanted)
+                            && Named.find(services.secrets().list(services.caller(), personal), wanted)
                                     .isPresent())
                         throw Failure.conflict("There is already a secret called %s.".formatted(wanted));
                     var given = new Secrets.Secret(
                             value.getValue(), Texts.words(hosts.getValue()), Texts.words(shared.getValue()));
-                    if (isNew || !value.isEmpty()) backend.secrets().put(backend.caller(), personal, wanted, given);
+                    if (isNew || !value.isEmpty()) services.secrets().put(services.caller(), personal, wanted, given);
                     else if (!given.hosts().equals(secret.hosts()))
                         throw Failure.validation("To change its hosts, type the value again.");
-                    else if (!personal) backend.secrets().share(backend.caller(), wanted, given.sharedWith());
+                    else if (!personal) services.secrets().share(services.caller(), wanted, given.sharedWith());
                     again.run();
                 })
                 .open();
+    }
+
+    @SpringComponent
+    record Factory(CurrentUser currentUser, Secrets secrets, MasterKeyRotation rotation) implements ScreenServices {
+        SecretPages create(boolean personal, Runnable again) {
+            return new SecretPages(this, personal, again);
+        }
     }
 }

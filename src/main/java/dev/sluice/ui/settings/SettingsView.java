@@ -19,9 +19,17 @@ import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
-import dev.sluice.ui.kit.Backend;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.Audit;
+import dev.sluice.access.TimeZones;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.Publisher;
+import dev.sluice.policy.Policy;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Texts;
@@ -39,10 +47,10 @@ import java.util.stream.Stream;
 @PageTitle("Settings · Sluice")
 @PermitAll
 public class SettingsView extends Div implements BeforeEnterObserver {
-    private final Backend backend;
+    private final Services services;
 
-    public SettingsView(Backend backend) {
-        this.backend = backend;
+    public SettingsView(Services services) {
+        this.services = services;
         setClassName("screen");
     }
 
@@ -52,7 +60,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     }
 
     private void show(String wanted) {
-        List<String> names = backend.caller().isAdmin()
+        List<String> names = services.caller().isAdmin()
                 ? List.of(
                         "models",
                         "connections",
@@ -86,15 +94,21 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "scroll",
                         switch (tab) {
                             case "models" -> models(again);
-                            case "secrets" -> new SecretPages(backend, false, again).page();
-                            case "connections" -> new ConnectionsPage(backend, again).page();
-                            case "rules" -> new RulesPage(backend, again).page();
-                            case "allowances" -> new AllowancesPage(backend, again).page();
-                            case "usage" -> new UsagePage(backend);
+                            case "secrets" ->
+                                services.secretPages().create(false, again).page();
+                            case "connections" ->
+                                services.connectionsPage().create(again).page();
+                            case "rules" ->
+                                new RulesPage(services.currentUser(), services.policy(), services.drafts(), again)
+                                        .page();
+                            case "allowances" ->
+                                new AllowancesPage(services.currentUser(), services.policy(), services.catalog(), again)
+                                        .page();
+                            case "usage" -> new UsagePage(services.currentUser(), services.policy());
                             case "installation" -> installation();
-                            case "audit" -> new AuditPage(backend);
-                            case "users" -> new UserPages(backend, again).everyone();
-                            default -> new UserPages(backend, again).account();
+                            case "audit" -> new AuditPage(services.currentUser(), services.audit());
+                            case "users" -> services.userPages().create(again).everyone();
+                            default -> services.userPages().create(again).account();
                         }));
     }
 
@@ -109,14 +123,15 @@ public class SettingsView extends Div implements BeforeEnterObserver {
         return page(
                 "Models",
                 "Flows refer to a model by its name, so you can change what is behind it at any time.",
-                primary("Connect a model", "plus", () -> ModelDialog.open(backend, null, again)),
-                backend.snapshot().models().values().stream().map(model -> {
+                primary("Connect a model", "plus", () -> services.modelDialog().open(null, again)),
+                services.catalog().snapshot().models().values().stream().map(model -> {
                     Div entry = div(
                             "entry",
                             Components.tile("cpu", false),
                             Components.words(
                                     model.name(),
-                                    backend.snapshot()
+                                    services.catalog()
+                                            .snapshot()
                                             .unreadable(BundlePart.MODEL, model.name())
                                             .map(Unreadable::detail)
                                             .orElseGet(() -> model.isScripted()
@@ -124,11 +139,13 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                                     : model.caption() + " at " + model.url(""))));
                     if (model.isScripted()) entry.add(chip("warning", "scroll-text", "Scripted"));
                     entry.add(iconButton(
-                            "Edit " + model.name(), "pencil", () -> ModelDialog.open(backend, model, again)));
+                            "Edit " + model.name(),
+                            "pencil",
+                            () -> services.modelDialog().open(model, again)));
                     entry.add(deleteButton(
                             model.name(),
                             "This is refused while a published flow uses it.",
-                            () -> backend.publisher().deleteModel(backend.caller(), model.name()),
+                            () -> services.publisher().deleteModel(services.caller(), model.name()),
                             again));
                     return entry;
                 }));
@@ -136,7 +153,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
 
     private Div installation() {
         ZoneField zone = new ZoneField(
-                        backend.zones()
+                        services.zones()
                                 .chosenForInstallation()
                                 .map(ZoneId::getId)
                                 .orElse(null),
@@ -149,7 +166,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "row",
                         div("words", new H2("Installation"), caption("What holds for everyone.")),
                         primary("Save", "", () -> {
-                            backend.zones().setInstallation(backend.caller(), zone.name());
+                            services.zones().setInstallation(services.caller(), zone.name());
                             UI.getCurrent().getPage().reload();
                         })),
                 zone);
@@ -181,4 +198,19 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                     again.run();
                 }));
     }
+
+    @SpringComponent
+    record Services(
+            CurrentUser currentUser,
+            Policy policy,
+            Drafts drafts,
+            Catalog catalog,
+            Audit audit,
+            Publisher publisher,
+            TimeZones zones,
+            SecretPages.Factory secretPages,
+            ConnectionsPage.Factory connectionsPage,
+            UserPages.Factory userPages,
+            ModelDialog.Factory modelDialog)
+            implements ScreenServices {}
 }

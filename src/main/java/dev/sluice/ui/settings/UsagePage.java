@@ -8,9 +8,10 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
+import dev.sluice.policy.Policy;
 import dev.sluice.policy.Spending;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Texts;
 import java.time.YearMonth;
@@ -23,11 +24,13 @@ import java.util.stream.IntStream;
 final class UsagePage extends Div {
     private static final int MONTHS = 24;
 
-    private final Backend backend;
+    private final CurrentUser currentUser;
+    private final Policy policy;
     private final Div report = div("stack");
 
-    UsagePage(Backend backend) {
-        this.backend = backend;
+    UsagePage(CurrentUser currentUser, Policy policy) {
+        this.currentUser = currentUser;
+        this.policy = policy;
         setClassName("page");
         Select<YearMonth> month = Components.select(
                 "Month",
@@ -43,7 +46,7 @@ final class UsagePage extends Div {
                         div(
                                 "words",
                                 new H2("Usage"),
-                                caption((backend.caller().isAdmin()
+                                caption((currentUser.get().isAdmin()
                                                 ? "Of everyone"
                                                 : "Of your runs, and of the flows that you edit")
                                         + ". A month begins at midnight UTC.")),
@@ -53,7 +56,7 @@ final class UsagePage extends Div {
     }
 
     private void show(YearMonth month) {
-        Spending.Report used = backend.policy().spending().report(backend.caller(), month);
+        Spending.Report used = policy.spending().report(currentUser.get(), month);
         report.removeAll();
         if (used.users().isEmpty())
             report.add(Components.empty(

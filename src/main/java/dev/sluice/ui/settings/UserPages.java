@@ -16,13 +16,17 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.ApiKeys;
 import dev.sluice.access.Passwords;
+import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.chat.UserErasure;
-import dev.sluice.ui.kit.Backend;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -33,13 +37,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Users with their roles, passwords and keys: everyone's for an admin, and each user's own. */
-record UserPages(Backend backend, Runnable again) {
+record UserPages(Factory services, Runnable again) {
     Div everyone() {
         return SettingsView.page(
                 "Users",
                 "A run does everything as the user who started it.",
                 primary("Add a user", "plus", this::askNew),
-                backend.users().list(backend.caller()).stream().map(user -> {
+                services.users().list(services.caller()).stream().map(user -> {
                     Div entry = div(
                             "entry",
                             Components.tile(user.service() ? "server" : "user", false),
@@ -52,7 +56,7 @@ record UserPages(Backend backend, Runnable again) {
                                     ? chip("", "", "Service account")
                                     : button("Password", "", () -> askPassword(user)));
                     entry.add(
-                            button("Keys", "", () -> KeysPage.open(backend, user)),
+                            button("Keys", "", () -> KeysPage.open(services.currentUser(), services.keys(), user)),
                             iconButton("Edit " + user.name(), "pencil", () -> askChange(user)),
                             more(user));
                     return entry;
@@ -74,9 +78,9 @@ record UserPages(Backend backend, Runnable again) {
                                                         ? "Their sign-ins and keys stop working, and their runs stop at the next step. Their flows keep running."
                                                         : "They can sign in again, and their keys work again.")),
                                 button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
-                                    backend.users()
+                                    services.users()
                                             .update(
-                                                    backend.caller(),
+                                                    services.caller(),
                                                     user.name(),
                                                     new Users.Update(null, null, null, null, !user.active(), null));
                                     UI.getCurrent().getPage().reload();
@@ -96,8 +100,8 @@ record UserPages(Backend backend, Runnable again) {
                                                 "It can't be brought back.",
                                                 "Erase",
                                                 () -> {
-                                                    UserErasure.Erased erased = backend.userErasure()
-                                                            .erase(backend.caller(), user.name());
+                                                    UserErasure.Erased erased = services.userErasure()
+                                                            .erase(services.caller(), user.name());
                                                     Components.tell("Erased %s and %s"
                                                             .formatted(
                                                                     Texts.count(erased.conversations(), "conversation"),
@@ -109,11 +113,15 @@ record UserPages(Backend backend, Runnable again) {
     }
 
     Div account() {
-        User me = backend.caller();
-        Div page = new KeysPage(backend, me, again).page();
+        User me = services.caller();
+        Div page = new KeysPage(services.currentUser(), services.keys(), me, again).page();
         if (me.mayAct()) {
-            page.add(new SecretPages(backend, true, again).page().getChildren().toList());
-            page.add(new ConnectionsPage(backend, again).accounts());
+            page.add(services.secretPages()
+                    .create(true, again)
+                    .page()
+                    .getChildren()
+                    .toList());
+            page.add(services.connectionsPage().create(again).accounts());
         }
         page.addComponentAsFirst(div(
                 "row",
@@ -150,7 +158,7 @@ record UserPages(Backend backend, Runnable again) {
     private ZoneField zone(User user) {
         return new ZoneField(
                         user.timeZone(),
-                        "The installation's: " + backend.zones().installation())
+                        "The installation's: " + services.zones().installation())
                 .labelled("Where days begin in date filters and runs, and on the screens.");
     }
 
@@ -158,7 +166,7 @@ record UserPages(Backend backend, Runnable again) {
         ZoneField zone = zone(me);
         new Modal("Your time zone", zone)
                 .offering("Save", () -> {
-                    backend.users().update(me, me.name(), Users.Update.ofOwn(null, zone.name()));
+                    services.users().update(me, me.name(), Users.Update.ofOwn(null, zone.name()));
                     UI.getCurrent().getPage().reload();
                 })
                 .open();
@@ -168,7 +176,7 @@ record UserPages(Backend backend, Runnable again) {
         TextField email = email(me.email());
         new Modal("Your email", email)
                 .offering("Save", () -> {
-                    backend.users().update(me, me.name(), Users.Update.ofOwn(email.getValue(), null));
+                    services.users().update(me, me.name(), Users.Update.ofOwn(email.getValue(), null));
                     again.run();
                 })
                 .open();
@@ -204,7 +212,7 @@ record UserPages(Backend backend, Runnable again) {
                             .put("name", name.getValue().strip())
                             .put("service", service.getValue());
                     if (!service.getValue() && !password.isEmpty()) user.put("password", password.getValue());
-                    backend.users().create(backend.caller(), Shapes.read(Users.NewUser.class, user));
+                    services.users().create(services.caller(), Shapes.read(Users.NewUser.class, user));
                     again.run();
                 })
                 .open();
@@ -218,9 +226,9 @@ record UserPages(Backend backend, Runnable again) {
         ZoneField zone = zone(user);
         new Modal("Edit " + user.name(), roles, attributes, user.service() ? sharedWith : email, zone)
                 .offering("Save", () -> {
-                    backend.users()
+                    services.users()
                             .update(
-                                    backend.caller(),
+                                    services.caller(),
                                     user.name(),
                                     Shapes.read(
                                             Users.Update.class,
@@ -233,15 +241,31 @@ record UserPages(Backend backend, Runnable again) {
 
     private void askPassword(User user) {
         PasswordField current = Components.passwordField("Current password", "");
-        current.setVisible(!backend.caller().isAdmin());
+        current.setVisible(!services.caller().isAdmin());
         PasswordField password = Components.passwordField(
                 "New password",
                 "At least %d characters. It ends every sign-in that the user has now.".formatted(Passwords.MIN_LENGTH));
         new Modal("Password for " + user.name(), current, password)
                 .offering(
                         "Save",
-                        () -> backend.passwords()
-                                .set(backend.caller(), user.name(), password.getValue(), current.getValue()))
+                        () -> services.passwords()
+                                .set(services.caller(), user.name(), password.getValue(), current.getValue()))
                 .open();
+    }
+
+    @SpringComponent
+    record Factory(
+            CurrentUser currentUser,
+            Users users,
+            ApiKeys keys,
+            UserErasure userErasure,
+            TimeZones zones,
+            Passwords passwords,
+            SecretPages.Factory secretPages,
+            ConnectionsPage.Factory connectionsPage)
+            implements ScreenServices {
+        UserPages create(Runnable again) {
+            return new UserPages(this, again);
+        }
     }
 }
