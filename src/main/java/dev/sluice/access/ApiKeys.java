@@ -11,6 +11,7 @@ import dev.sluice.store.jooq.tables.records.ApiKeysRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Default;
@@ -29,6 +30,7 @@ import org.springframework.stereotype.Service;
 
 /** API keys. Only a key's hash is stored; a key is 256 random bits, so a fast hash is enough. */
 @Service
+@SchemaName("Keys")
 public class ApiKeys {
     private static final int MAX_NAME = 100;
     private static final int MAX_KEYS = 200;
@@ -159,13 +161,13 @@ public class ApiKeys {
         String key = bearer(authorization)
                 .orElseThrow(() -> new Failure(
                         Failure.UNAUTHENTICATED, "Send an API key in the header Authorization: Bearer <key>."));
-        StoredKey held = known.get(hash(key), this::lookUp);
-        if (held == null)
+        StoredKey stored = known.get(hash(key), this::lookUp);
+        if (stored == null)
             throw new Failure(Failure.UNAUTHENTICATED, "This API key is not known. It may have been revoked.");
-        Instant end = held.expiresAt();
+        Instant end = stored.expiresAt();
         if (end != null && end.isBefore(Instant.now()))
             throw new Failure(Failure.UNAUTHENTICATED, "This API key expired at %s.".formatted(end));
-        return held;
+        return stored;
     }
 
     public static Optional<String> bearer(String authorization) {

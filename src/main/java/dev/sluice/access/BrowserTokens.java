@@ -22,7 +22,7 @@ import org.springframework.stereotype.Service;
 public class BrowserTokens {
     public static final Duration LIFE = Duration.ofMinutes(15);
 
-    private static final Pattern PASS =
+    private static final Pattern FORMAT =
             Pattern.compile("(sp_([\\p{XDigit}-]{36})\\.(\\d{1,15})\\.(\\d{1,12}))\\.(\\p{XDigit}{64})");
 
     private record Pass(SignIn signIn, Instant expiry) {}
@@ -49,8 +49,8 @@ public class BrowserTokens {
     /** The user whose pass, or else whose key, is in this Authorization header. */
     public User caller(String authorization) {
         return read(authorization)
-                .filter(pass -> pass.expiry().isAfter(Instant.now()))
-                .map(pass -> users.get(pass.signIn().user()).requireActive())
+                .filter(token -> token.expiry().isAfter(Instant.now()))
+                .map(token -> users.get(token.signIn().user()).requireActive())
                 .orElseGet(() -> keys.caller(authorization));
     }
 
@@ -73,15 +73,15 @@ public class BrowserTokens {
     }
 
     private Optional<Pass> read(String authorization) {
-        Matcher pass = PASS.matcher(ApiKeys.bearer(authorization).orElse(""));
-        if (!pass.matches()) return Optional.empty();
-        return ValueType.id(pass.group(2))
-                .map(user -> new SignIn(user, Long.parseLong(pass.group(3)), signIns.stamp(user)))
+        Matcher token = FORMAT.matcher(ApiKeys.bearer(authorization).orElse(""));
+        if (!token.matches()) return Optional.empty();
+        return ValueType.id(token.group(2))
+                .map(user -> new SignIn(user, Long.parseLong(token.group(3)), signIns.stamp(user)))
                 .filter(signIn -> MessageDigest.isEqual(
-                        sign(pass.group(1), signIn).getBytes(UTF_8),
-                        pass.group(5).getBytes(UTF_8)))
+                        sign(token.group(1), signIn).getBytes(UTF_8),
+                        token.group(5).getBytes(UTF_8)))
                 .filter(signIns::isValid)
-                .map(signIn -> new Pass(signIn, Instant.ofEpochSecond(Long.parseLong(pass.group(4)))));
+                .map(signIn -> new Pass(signIn, Instant.ofEpochSecond(Long.parseLong(token.group(4)))));
     }
 
     private String sign(String claim, SignIn signIn) {

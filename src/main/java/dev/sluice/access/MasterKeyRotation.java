@@ -5,6 +5,7 @@ import static dev.sluice.store.jooq.Tables.SECRETS;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.SecretsRecord;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import org.springframework.stereotype.Service;
 
 /** Moves the stored secrets from the previous master key to the current one. */
 @Service
+@SchemaName("Rotation")
 public class MasterKeyRotation {
     /**
      * How many secrets each key has sealed.

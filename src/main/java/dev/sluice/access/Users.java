@@ -278,4 +278,9 @@ public class Users {
                 row.getActive(),
                 row.getTimeZone());
     }
+
+    /** Hears that a user is deactivated, inside the transaction that does it. */
+    public interface DeactivationListener {
+        void deactivated(DSLContext transaction, User user);
+    }
 }

@@ -5,6 +5,8 @@ import dev.sluice.access.Passwords;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.value.Page;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -25,79 +27,63 @@ import org.springframework.web.bind.annotation.RestController;
 /** Users, with their keys and passwords. */
 @RestController
 @RequestMapping("/api/v1")
-class AccessRoutes {
+record AccessRoutes(Users users, ApiKeys keys, Passwords passwords) {
     record NewPassword(String password, @Nullable String current) {}
 
-    private final Users users;
-    private final ApiKeys keys;
-    private final Passwords passwords;
-
-    AccessRoutes(Users users, ApiKeys keys, Passwords passwords) {
-        this.users = users;
-        this.keys = keys;
-        this.passwords = passwords;
-    }
 
     @Doc("Whose key this is")
     @GetMapping("/me")
-    User me(@AuthenticationPrincipal User caller) {
+    User me(User caller) {
         return caller;
     }
 
     @Doc("Every user")
     @GetMapping("/users")
-    Page<User> users(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(users.list(caller), request);
+    Page<User> users(User caller, Paging paging) {
+        return paging.slice(users.list(caller));
     }
 
-    @Doc(value = "Adds a user or a service account", takes = Users.NewUser.class)
+    @Doc("Adds a user or a service account")
     @PostMapping("/users")
     @ResponseStatus(HttpStatus.CREATED)
-    User addUser(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return users.create(caller, JsonBodies.as(Users.NewUser.class, request));
+    User addUser(User caller, @Body Users.NewUser user) {
+        return users.create(caller, user);
     }
 
-    @Doc(value = "Changes what is given of a user", takes = Users.Update.class)
+    @Doc("Changes what is given of a user")
     @PatchMapping("/users/{name}")
-    User changeUser(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
-        return users.update(caller, name, JsonBodies.as(Users.Update.class, request));
+    User changeUser(User caller, @PathVariable String name, @Body Users.Update update) {
+        return users.update(caller, name, update);
     }
 
-    @Doc(value = "Sets a password. Admins need no current one", takes = NewPassword.class)
+    @Doc("Sets a password. Admins need no current one")
     @PutMapping("/users/{name}/password")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void setPassword(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
-        NewPassword given = JsonBodies.as(NewPassword.class, request);
-        passwords.set(caller, name, given.password(), given.current());
+    void setPassword(User caller, @PathVariable String name, @Body NewPassword given) {
+                passwords.set(caller, name, given.password(), given.current());
     }
 
     @Doc("A user's API keys")
     @GetMapping("/users/{name}/keys")
-    Page<ApiKeys.Listed> keys(
-            @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
-        return Paging.slice(keys.list(caller, name), request);
+    Page<ApiKeys.Listed> keys(User caller, @PathVariable String name, Paging paging) {
+        return paging.slice(keys.list(caller, name));
     }
 
-    @Doc(
-            value = "Creates an API key, which is shown only this once. It never outlasts the key that asks for it",
-            takes = ApiKeys.NewKey.class)
+    @Doc("Creates an API key, which is shown only this once. It never outlasts the key that asks for it")
     @PostMapping("/users/{name}/keys")
     @ResponseStatus(HttpStatus.CREATED)
-    ApiKeys.Issued issueKey(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
+    ApiKeys.Issued issueKey(User caller, @PathVariable String name, @Body ApiKeys.NewKey key, HttpServletRequest request) {
         return keys.issue(
                 caller,
                 name,
-                JsonBodies.as(ApiKeys.NewKey.class, request),
+                key,
                 keys.expiry(request.getHeader("Authorization")));
     }
 
     @Doc("Revokes an API key")
     @DeleteMapping("/users/{name}/keys/{key}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void revokeKey(@AuthenticationPrincipal User caller, @PathVariable String name, @PathVariable UUID key) {
+    void revokeKey(User caller, @PathVariable String name, @PathVariable UUID key) {
         keys.revoke(caller, name, key);
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.trigger.Cron;
 import dev.sluice.flow.trigger.Timing;
 import dev.sluice.flow.trigger.Zone;
@@ -38,7 +40,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1")
-class AutomationRoutes {
+record AutomationRoutes(Automations automations, Notifications notifications, TimeZones zones) {
     record NewState(
             AutomationState state,
 
@@ -55,48 +57,36 @@ class AutomationRoutes {
             @Nullable String after,
             @Range(min = 1, max = 1_000) @Default("5") int count) {}
 
-    private final Automations automations;
-    private final Notifications notifications;
-    private final TimeZones zones;
-
-    AutomationRoutes(Automations automations, Notifications notifications, TimeZones zones) {
-        this.zones = zones;
-        this.automations = automations;
-        this.notifications = notifications;
-    }
 
     @Doc(value = "The triggers of the flows that you may open", query = "flow: Only this flow's")
     @GetMapping("/automations")
-    Page<Automation> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(automations.list(caller, request.getParameter("flow")), request);
+    Page<Automation> list(User caller, Paging paging, HttpServletRequest request) {
+        return paging.slice(automations.list(caller, request.getParameter("flow")));
     }
 
     @Doc("One automation")
     @GetMapping("/automations/{automation}")
-    Automation get(@AuthenticationPrincipal User caller, @PathVariable UUID automation) {
+    Automation get(User caller, @PathVariable UUID automation) {
         return automations.get(caller, automation);
     }
 
-    @Doc(value = "Makes an automation idle, paused, disabled or archived", takes = NewState.class)
+    @Doc("Makes an automation idle, paused, disabled or archived")
     @PatchMapping("/automations/{automation}")
-    Automation set(@AuthenticationPrincipal User caller, @PathVariable UUID automation, HttpServletRequest request)
-            throws IOException {
-        NewState wanted = JsonBodies.as(NewState.class, request);
-        return automations.set(caller, automation, wanted.state(), wanted.skipQueued());
+    Automation set(User caller, @PathVariable UUID automation, @Body NewState wanted) {
+                return automations.set(caller, automation, wanted.state(), wanted.skipQueued());
     }
 
     @Doc("Queues a schedule's run now")
     @PostMapping("/automations/{automation}/runs")
     @ResponseStatus(HttpStatus.ACCEPTED)
-    Run runNow(@AuthenticationPrincipal User caller, @PathVariable UUID automation) {
+    Run runNow(User caller, @PathVariable UUID automation) {
         return automations.runNow(caller, automation);
     }
 
-    @Doc(value = "A schedule's next times", takes = Preview.class)
+    @Doc("A schedule's next times")
     @PostMapping("/schedules/preview")
-    Map<String, List<String>> preview(HttpServletRequest request) throws IOException {
-        Preview asked = JsonBodies.as(Preview.class, request);
-        Zone zone = requireNonNullElse(
+    Map<String, List<String>> preview(@Body Preview asked) {
+                Zone zone = requireNonNullElse(
                 asked.timeZone(), new Zone(zones.installation().getId()));
         Instant after = asked.after() == null ? Instant.now() : Timing.moment("after", asked.after(), zone);
         return Map.of(
@@ -110,15 +100,14 @@ class AutomationRoutes {
 
     @Doc("Your notifications, the newest first")
     @GetMapping("/notifications")
-    Page<Notification> notifications(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        Paging paging = Paging.of(request);
+    Page<Notification> notifications(User caller, Paging paging) {
         return notifications.list(caller, paging.after(), paging.limit());
     }
 
     @Doc("Marks a notification and all before it as read")
     @PostMapping("/notifications/{notification}/read")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void read(@AuthenticationPrincipal User caller, @PathVariable UUID notification) {
+    void read(User caller, @PathVariable UUID notification) {
         notifications.markRead(caller, notification);
     }
 }

@@ -2,12 +2,14 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Examples;
 import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.NewAgent;
 import dev.sluice.catalog.Publisher;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.model.Model;
 import dev.sluice.model.Models;
 import dev.sluice.model.Reply;
@@ -31,21 +33,7 @@ import tools.jackson.databind.JsonNode;
 /** What is published: bundles, and the models and classes in them. */
 @RestController
 @RequestMapping("/api/v1")
-class BundleRoutes {
-
-    private final Publisher publisher;
-    private final Exports exports;
-    private final Models models;
-    private final Examples examples;
-
-    BundleRoutes(Publisher publisher, Exports exports, Models models, Examples examples) {
-
-        this.publisher = publisher;
-        this.exports = exports;
-        this.models = models;
-        this.examples = examples;
-    }
-
+record BundleRoutes(Publisher publisher, Exports exports, Models models, Examples examples) {
     @Doc(
             value = "Publishes a bundle, all or nothing",
             takes = Bundle.class,
@@ -56,7 +44,7 @@ class BundleRoutes {
                 FlowRoutes.FORCE
             })
     @PostMapping("/apply")
-    ApplyResult apply(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    ApplyResult apply(User caller, HttpServletRequest request) throws IOException {
         return publisher.apply(
                 caller,
                 JsonBodies.json(request, Bundle.MAX_MB),
@@ -67,51 +55,50 @@ class BundleRoutes {
                         JsonBodies.flag("keepLive", false, request)));
     }
 
-    @Doc(value = "Publishes a flow with one Agent node and a chat trigger, ready to talk to", takes = NewAgent.class)
+    @Doc("Publishes a flow with one Agent node and a chat trigger, ready to talk to")
     @PostMapping("/agents")
     @ResponseStatus(HttpStatus.CREATED)
-    ApplyResult addAgent(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return publisher.addAgent(caller, JsonBodies.as(NewAgent.class, request));
+    ApplyResult addAgent(User caller, @Body NewAgent agent) {
+        return publisher.addAgent(caller, agent);
     }
 
     @Doc(value = "The published bundle, as far as you may open it", gives = Bundle.class)
     @GetMapping("/export")
-    void export(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
+    void export(User caller, HttpServletResponse response) throws IOException {
         JsonBodies.sendReadable(exports.published(caller), response);
     }
 
     @Doc("The examples")
     @GetMapping("/examples")
-    Page<Examples.Example> examples(HttpServletRequest request) {
-        return Paging.slice(examples.list(), request);
+    Page<Examples.Example> examples(Paging paging) {
+        return paging.slice(examples.list());
     }
 
     @Doc("Adds an example, with its objects")
     @PostMapping("/examples/{name}")
     @ResponseStatus(HttpStatus.CREATED)
-    void addExample(@AuthenticationPrincipal User caller, @PathVariable String name) {
+    void addExample(User caller, @PathVariable String name) {
         examples.add(caller, name);
     }
 
-    @Doc(value = "Asks a model for a greeting", takes = Model.class)
+    @Doc("Asks a model for a greeting")
     @PostMapping("/models/test")
-    JsonNode testModel(@AuthenticationPrincipal User caller, HttpServletRequest request)
-            throws IOException, InterruptedException {
-        Reply reply = models.test(caller, JsonBodies.as(Model.class, request), Optional.empty());
+    JsonNode testModel(User caller, @Body Model model) throws InterruptedException {
+        Reply reply = models.test(caller, model, Optional.empty());
         return Json.object().put("text", reply.text()).set("usage", Json.of(reply.usage()));
     }
 
     @Doc("Deletes a model")
     @DeleteMapping("/models/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteModel(@AuthenticationPrincipal User caller, @PathVariable String name) {
+    void deleteModel(User caller, @PathVariable String name) {
         publisher.deleteModel(caller, name);
     }
 
     @Doc(value = "Deletes a class", query = "drop: true, if it has objects")
     @DeleteMapping("/classes/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteClass(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
+    void deleteClass(User caller, @PathVariable String name, HttpServletRequest request) {
         publisher.deleteClass(caller, name, JsonBodies.flag("drop", false, request));
     }
 }

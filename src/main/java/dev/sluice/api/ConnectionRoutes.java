@@ -2,6 +2,8 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.connect.McpAccounts;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
@@ -29,78 +31,62 @@ import tools.jackson.databind.JsonNode;
 /** MCP servers, accounts at them, and the search provider. */
 @RestController
 @RequestMapping("/api/v1")
-class ConnectionRoutes {
-    private final McpServers servers;
-    private final McpClient mcp;
-    private final McpAccounts accounts;
-    private final WebSearch search;
-
-    ConnectionRoutes(McpServers servers, McpClient mcp, McpAccounts accounts, WebSearch search) {
-        this.servers = servers;
-        this.mcp = mcp;
-        this.accounts = accounts;
-        this.search = search;
-    }
-
+record ConnectionRoutes(McpServers servers, McpClient mcp, McpAccounts accounts, WebSearch search) {
     @Doc("The MCP servers that you may build on or have an account at")
     @GetMapping("/mcp-servers")
-    Page<McpServers.Listed> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(servers.list(caller), request);
+    Page<McpServers.Listed> list(User caller, Paging paging) {
+        return paging.slice(servers.list(caller));
     }
 
-    @Doc(
-            value =
-                    "Connects an MCP server, or changes the one of that name. Another url or other credentials disconnect its accounts",
-            takes = McpServer.class)
+    @Doc("Connects an MCP server, or changes the one of that name. Another url or other credentials disconnect its accounts")
     @PostMapping("/mcp-servers")
-    McpServers.Listed put(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return servers.put(caller, JsonBodies.as(McpServer.class, request));
+    McpServers.Listed put(User caller, @Body McpServer server) {
+        return servers.put(caller, server);
     }
 
     @Doc("Deletes an MCP server, and all accounts at it")
     @DeleteMapping("/mcp-servers/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void delete(@AuthenticationPrincipal User caller, @PathVariable String name) {
+    void delete(User caller, @PathVariable String name) {
         servers.delete(caller, name);
     }
 
     @Doc(value = "Asks an MCP server for its tools", query = "team: true asks with the team's account")
     @GetMapping("/mcp-servers/{name}/tools")
-    Page<McpFunction> tools(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+    Page<McpFunction> tools(User caller, @PathVariable String name, Paging paging, HttpServletRequest request)
             throws InterruptedException {
-        return Paging.slice(
+        return paging.slice(
                 mcp.show(
                         caller,
                         new McpTarget.Connected(
-                                name, JsonBodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)),
-                request);
+                                name, JsonBodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)));
     }
 
     @Doc(value = "Forgets your account at an MCP server", query = "team: true forgets the team's")
     @DeleteMapping("/mcp-servers/{name}/account")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void disconnect(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
+    void disconnect(User caller, @PathVariable String name, HttpServletRequest request) {
         accounts.disconnect(caller, servers.get(name), JsonBodies.flag("team", false, request));
     }
 
     @Doc("The provider that agents search the web through")
     @GetMapping("/search-provider")
-    JsonNode provider(@AuthenticationPrincipal User caller) {
+    JsonNode provider(User caller) {
         caller.requireAdmin("see the search provider");
         return search.provider().map(ShapeWriter::write).orElse(Json.object());
     }
 
-    @Doc(value = "Sets the search provider", takes = WebSearch.Provider.class)
+    @Doc("Sets the search provider")
     @PutMapping("/search-provider")
-    JsonNode setProvider(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        search.set(caller, JsonBodies.as(WebSearch.Provider.class, request));
+    JsonNode setProvider(User caller, @Body WebSearch.Provider given) {
+        search.set(caller, given);
         return provider(caller);
     }
 
     @Doc("Takes search_web away from agents")
     @DeleteMapping("/search-provider")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteProvider(@AuthenticationPrincipal User caller) {
+    void deleteProvider(User caller) {
         search.set(caller, null);
     }
 }

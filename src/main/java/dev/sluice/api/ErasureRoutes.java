@@ -2,6 +2,8 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.UserErasure;
 import dev.sluice.run.RunErasure;
 import java.util.UUID;
@@ -15,25 +17,17 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1")
-class ErasureRoutes {
-    private final RunErasure runs;
-    private final UserErasure users;
-
-    ErasureRoutes(RunErasure runs, UserErasure users) {
-        this.runs = runs;
-        this.users = users;
-    }
-
+record ErasureRoutes(RunErasure runs, UserErasure users) {
     @Doc("Takes the content out of a run and of those that it started, cancelling any that is under way")
     @PostMapping("/runs/{run}/erase")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void run(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    void run(User caller, @PathVariable UUID run) {
         runs.eraseRun(caller, run);
     }
 
     @Doc("Deletes a user's conversations, notifications and own secrets, and takes the content out of their runs")
     @PostMapping("/users/{name}/erase")
-    UserErasure.Erased user(@AuthenticationPrincipal User caller, @PathVariable String name) {
+    UserErasure.Erased user(User caller, @PathVariable String name) {
         return users.erase(caller, name);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
@@ -14,6 +15,7 @@ import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.Sharing;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.value.Failure;
@@ -42,7 +44,13 @@ import tools.jackson.databind.JsonNode;
 /** Drafts and versions. */
 @RestController
 @RequestMapping("/api/v1/flows")
-class FlowRoutes {
+record FlowRoutes(Drafts drafts,
+            FlowVersions versions,
+            Exports exports,
+            Publisher publisher,
+            Catalog catalog,
+            Users users,
+            McpToolLists toolLists) {
     static final String FORCE = "force: true publishes a version that fails a test";
 
     record Listed(
@@ -69,36 +77,12 @@ class FlowRoutes {
 
     record NewName(String name) {}
 
-    private final Drafts drafts;
-    private final FlowVersions versions;
-    private final Exports exports;
-    private final Publisher publisher;
-    private final Catalog catalog;
-    private final Users users;
-    private final McpToolLists toolLists;
-
-    FlowRoutes(
-            Drafts drafts,
-            FlowVersions versions,
-            Exports exports,
-            Publisher publisher,
-            Catalog catalog,
-            Users users,
-            McpToolLists toolLists) {
-        this.toolLists = toolLists;
-        this.users = users;
-        this.drafts = drafts;
-        this.versions = versions;
-        this.exports = exports;
-        this.publisher = publisher;
-        this.catalog = catalog;
-    }
 
     @Doc(value = "The flows that you may open", query = SharingRoutes.SCOPE)
     @GetMapping
-    Page<Listed> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+    Page<Listed> list(User caller, Paging paging, HttpServletRequest request) {
         Sharing.Scope scope = SharingRoutes.scope(request);
-        return Paging.slice(
+        return paging.slice(
                 drafts.list(caller).stream()
                         .filter(flow -> scope.has(flow, caller))
                         .map(flow -> new Listed(
@@ -108,21 +92,20 @@ class FlowRoutes {
                                 flow.hasUnpublishedChanges(catalog.snapshot()),
                                 flow.updatedAt(),
                                 flow.outage(catalog.snapshot()).orElse(null)))
-                        .toList(),
-                request);
+                        .toList());
     }
 
     @Doc(value = "Adds a flow as a draft", takes = Flow.class)
     @PostMapping
     @ResponseStatus(HttpStatus.CREATED)
-    Draft create(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    Draft create(User caller, HttpServletRequest request) throws IOException {
         return Draft.of(drafts.create(caller, JsonBodies.json(request)));
     }
 
     @Doc(value = "Renames a flow", takes = NewName.class)
     @PatchMapping("/{flow}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void renameFlow(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+    void renameFlow(User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
         publisher.renameFlow(
                 caller,
@@ -133,38 +116,31 @@ class FlowRoutes {
     @Doc("Deletes a flow with its versions. Its runs stay")
     @DeleteMapping("/{flow}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void delete(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+    void delete(User caller, @PathVariable String flow) {
         publisher.deleteFlow(caller, drafts.get(caller, flow));
     }
 
     @Doc("A flow's draft, with its problems")
     @GetMapping("/{flow}/draft")
-    Draft draft(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+    Draft draft(User caller, @PathVariable String flow) {
         return Draft.of(drafts.open(caller, flow));
     }
 
-    @Doc(
-            value =
-                    "Saves a draft, whatever its problems, unless it names what you may not use. A stale revision is 409",
-            takes = Edit.class)
+    @Doc("Saves a draft, whatever its problems, unless it names what you may not use. A stale revision is 409")
     @PutMapping("/{flow}/draft")
-    Draft save(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException {
-        Edit edit = JsonBodies.as(Edit.class, request);
-        return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
+    Draft save(User caller, @PathVariable String flow, @Body Edit edit) {
+                return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
     }
 
-    @Doc(value = "Changes a name in a draft, and what uses it", takes = Rename.class)
+    @Doc("Changes a name in a draft, and what uses it")
     @PostMapping("/{flow}/draft/rename")
-    Draft rename(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException {
-        Rename rename = JsonBodies.as(Rename.class, request);
-        return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));
+    Draft rename(User caller, @PathVariable String flow, @Body Rename rename) {
+                return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));
     }
 
     @Doc(value = "A draft as a bundle, with what it uses", gives = Bundle.class)
     @GetMapping("/{flow}/export")
-    void export(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletResponse response)
+    void export(User caller, @PathVariable String flow, HttpServletResponse response)
             throws IOException {
         JsonBodies.sendReadable(exports.draft(caller, flow), response);
     }
@@ -174,58 +150,48 @@ class FlowRoutes {
             value = "What differs between two versions",
             query = {"from: Left out, the live version", "to: Left out, the draft"})
     @GetMapping("/{flow}/diff")
-    Page<Difference> diff(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String flow,
-            @RequestParam @Nullable Integer from,
-            @RequestParam @Nullable Integer to,
-            HttpServletRequest request) {
+    Page<Difference> diff(User caller, @PathVariable String flow, @RequestParam @Nullable Integer from, @RequestParam @Nullable Integer to, Paging paging) {
         int since = from != null
                 ? from
                 : requireNonNullElse(drafts.get(caller, flow).version(), 0);
-        return Paging.slice(
-                Difference.between(versions.version(caller, flow, since), versions.version(caller, flow, to)), request);
+        return paging.slice(
+                Difference.between(versions.version(caller, flow, since), versions.version(caller, flow, to)));
     }
 
     @Doc(value = "Publishes the draft", query = FORCE)
     @PostMapping("/{flow}/publish")
-    ApplyResult publish(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
+    ApplyResult publish(User caller, @PathVariable String flow, HttpServletRequest request) {
         return publisher.publishDraft(caller, drafts.editable(caller, flow), JsonBodies.flag("force", false, request));
     }
 
     @Doc(
             "For each MCP server that the flow takes tools from without listing them, the tools that its agents get and those that they don't")
     @GetMapping("/{flow}/mcp-tools")
-    Page<McpToolLists.Listed> mcpTools(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
-        return Paging.slice(toolLists.of(caller, flow), request);
+    Page<McpToolLists.Listed> mcpTools(User caller, @PathVariable String flow, Paging paging) {
+        return paging.slice(toolLists.of(caller, flow));
     }
 
-    @Doc(value = "Chooses which of such a server's tools the flow's agents get", takes = McpToolLists.Choice.class)
+    @Doc("Chooses which of such a server's tools the flow's agents get")
     @PutMapping("/{flow}/mcp-tools")
-    McpToolLists.Listed allowMcpTools(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException {
-        return toolLists.choose(caller, flow, JsonBodies.as(McpToolLists.Choice.class, request));
+    McpToolLists.Listed allowMcpTools(User caller, @PathVariable String flow, @Body McpToolLists.Choice choice) {
+        return toolLists.choose(caller, flow, choice);
     }
 
     @Doc("Who published which version when")
     @GetMapping("/{flow}/versions")
-    Page<FlowVersions.Publication> versions(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
-        return Paging.slice(versions.history(caller, flow), request);
+    Page<FlowVersions.Publication> versions(User caller, @PathVariable String flow, Paging paging) {
+        return paging.slice(versions.history(caller, flow));
     }
 
     @Doc("The latest drafts with unpublished changes that a bundle has replaced")
     @GetMapping("/{flow}/replaced-drafts")
-    Page<FlowVersions.ReplacedDraft> replacedDrafts(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
-        return Paging.slice(versions.replacedDrafts(caller, flow), request);
+    Page<FlowVersions.ReplacedDraft> replacedDrafts(User caller, @PathVariable String flow, Paging paging) {
+        return paging.slice(versions.replacedDrafts(caller, flow));
     }
 
     @Doc("One version's definition")
     @GetMapping("/{flow}/versions/{version}")
-    JsonNode version(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable int version) {
+    JsonNode version(User caller, @PathVariable String flow, @PathVariable int version) {
         if (version == 0) throw Failure.notFound("version", version);
         return versions.version(caller, flow, version);
     }

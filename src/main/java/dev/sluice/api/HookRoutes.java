@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.RunHandle;
@@ -28,15 +30,9 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.util.UriUtils;
 
 @RestController
-class HookRoutes {
-
+record HookRoutes(Hooks hooks) {
     private static final String PREFIX = "/hooks/";
 
-    private final Hooks hooks;
-
-    HookRoutes(Hooks hooks) {
-        this.hooks = hooks;
-    }
 
     @Doc(value = "Each is in its own flow's description", listed = false)
     @RequestMapping(PREFIX + "*/**")

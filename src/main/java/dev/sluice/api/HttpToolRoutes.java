@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.catalog.web.OpenApi;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.run.HttpTrials;
 import dev.sluice.run.journal.Run;
@@ -35,7 +37,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Makes actions that call web APIs. */
 @RestController
 @RequestMapping("/api/v1")
-class HttpToolRoutes {
+record HttpToolRoutes(Drafts drafts, HttpTrials trials) {
     record NewTool(
             HttpTool tool,
 
@@ -55,19 +57,12 @@ class HttpToolRoutes {
         }
     }
 
-    private final Drafts drafts;
-    private final HttpTrials trials;
-
-    HttpToolRoutes(Drafts drafts, HttpTrials trials) {
-        this.drafts = drafts;
-        this.trials = trials;
-    }
 
     @Doc(
             value = "Adds a private action with an http node to the draft, and gives it to an agent",
             takes = NewTool.class)
     @PostMapping("/flows/{flow}/draft/http-tools")
-    Added add(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
+    Added add(User caller, @PathVariable String flow, HttpServletRequest request)
             throws IOException {
         JsonNode draft = drafts.editable(caller, flow).draft().deepCopy();
         NewTool wanted = JsonBodies.as(NewTool.class, request);
@@ -75,19 +70,17 @@ class HttpToolRoutes {
         return new Added(drafts.save(caller, flow, draft, wanted.revision()));
     }
 
-    @Doc(value = "Really sends an HTTP tool's request, and leaves the draft as it is", takes = Trial.class)
+    @Doc("Really sends an HTTP tool's request, and leaves the draft as it is")
     @PostMapping("/flows/{flow}/draft/http-tools/test")
-    Run test(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException, InterruptedException {
-        Trial trial = JsonBodies.as(Trial.class, request);
-        return trials.run(caller, flow, trial.tool(), trial.params());
+    Run test(User caller, @PathVariable String flow, @Body Trial trial) throws InterruptedException {
+                return trials.run(caller, flow, trial.tool(), trial.params());
     }
 
     @Doc(
             value = "The operations of an OpenAPI 3 document",
             body = {"application/json", "application/yaml"})
     @PostMapping("/openapi/operations")
-    Page<OpenApi.Operation> operations(@AuthenticationPrincipal User caller, HttpServletRequest request)
+    Page<OpenApi.Operation> operations(User caller, HttpServletRequest request)
             throws IOException {
         return new Page<>(document(caller, request).operations(), null);
     }
@@ -104,7 +97,7 @@ class HttpToolRoutes {
             })
     @PostMapping("/openapi/import")
     @ResponseStatus(HttpStatus.CREATED)
-    Added importFlow(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    Added importFlow(User caller, HttpServletRequest request) throws IOException {
         OpenApi document = document(caller, request);
         ObjectNode choice = JsonBodies.query(request);
         Stream.of("operations", "runBy")

@@ -13,7 +13,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.springframework.http.ContentDisposition;
@@ -39,12 +41,12 @@ public final class JsonBodies {
         Supplier<Failure> tooLarge =
                 () -> new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(mostMb));
         if (request.getContentLengthLong() > (long) mostMb << 20) throw tooLarge.get();
-        byte[] piece = request.getInputStream().readNBytes(BodyMemoryLimit.PIECE);
-        if (piece.length < BodyMemoryLimit.PIECE) return piece;
+        byte[] piece = request.getInputStream().readNBytes(MemoryLimit.PIECE);
+        if (piece.length < MemoryLimit.PIECE) return piece;
         var body = new ByteArrayOutputStream();
-        for (; piece.length > 0; piece = request.getInputStream().readNBytes(BodyMemoryLimit.PIECE)) {
+        for (; piece.length > 0; piece = request.getInputStream().readNBytes(MemoryLimit.PIECE)) {
             if (body.size() + piece.length > mostMb << 20) throw tooLarge.get();
-            BodyMemoryLimit.takePiece(request);
+            MemoryLimit.takePiece(request);
             body.writeBytes(piece);
         }
         return body.toByteArray();
@@ -128,5 +130,34 @@ public final class JsonBodies {
         response.setContentType(type);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);
+    }
+
+    /** The memory that requests' large bodies may hold between them. It is taken as bytes arrive, so a claimed length costs none. */
+    static final class MemoryLimit {
+        static final int PIECE = 256 << 10;
+
+        /** A body is copied and parsed, so it takes several times its size. The largest that is allowed always fits. */
+        private static final Semaphore PIECES = new Semaphore(
+                (int) (Math.max(Runtime.getRuntime().maxMemory() / 8, (long) MAX_MB_WITH_FILES << 20) / PIECE));
+
+        private static final String TAKEN = MemoryLimit.class.getName();
+
+        private MemoryLimit() {}
+
+        static void takePiece(HttpServletRequest request) {
+            if (!PIECES.tryAcquire())
+                throw Failure.busy(
+                        "This server is taking in too many large requests at once. Try again shortly.",
+                        Duration.ofSeconds(5));
+            request.setAttribute(TAKEN, taken(request) + 1);
+        }
+
+        static void release(HttpServletRequest request) {
+            PIECES.release(taken(request));
+        }
+
+        private static int taken(HttpServletRequest request) {
+            return request.getAttribute(TAKEN) instanceof Integer pieces ? pieces : 0;
+        }
     }
 }

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.chat.ChatCredentials;
+import dev.sluice.data.Conflicts;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
@@ -24,8 +27,13 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.springframework.http.ETag;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -44,15 +52,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 @RestController
 @RequestMapping("/api/v1/classes/{name}")
-class ObjectRoutes {
-    private final DataGate data;
-    private final Catalog catalog;
-
-    ObjectRoutes(DataGate data, Catalog catalog) {
-        this.data = data;
-        this.catalog = catalog;
-    }
-
+record ObjectRoutes(DataGate data, Catalog catalog) {
     private DirectObjects objects(User caller, String name) {
         return data.directly(caller, catalog.snapshot().schema(), name);
     }
@@ -65,8 +65,7 @@ class ObjectRoutes {
                 "fullText: Words that searchable properties must have"
             })
     @GetMapping("/objects")
-    Page<JsonNode> list(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request) {
-        Paging paging = Paging.of(request);
+    Page<JsonNode> list(User caller, @PathVariable String name, Paging paging, HttpServletRequest request) {
         var wanted = new DirectObjects.Wanted(
                 inQuery("filter", request),
                 inQuery("sort", request),
@@ -85,13 +84,9 @@ class ObjectRoutes {
     @Doc(value = "Adds an object, or a file", takes = JsonNode.class, body = "multipart/form-data")
     @PostMapping("/objects")
     @ResponseStatus(HttpStatus.CREATED)
-    JsonNode create(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String name,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    JsonNode create(User caller, @PathVariable String name, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        return EntityTags.tagged(created(objects(caller, name), request), response);
+        return tagged(created(objects(caller, name), request), response);
     }
 
     private static JsonNode created(DirectObjects objects, HttpServletRequest request) throws IOException {
@@ -119,21 +114,13 @@ class ObjectRoutes {
 
     @Doc("One object, with its ETag")
     @GetMapping("/objects/{id}")
-    JsonNode get(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String name,
-            @PathVariable String id,
-            HttpServletResponse response) {
-        return EntityTags.tagged(objects(caller, name).get(id), response);
+    JsonNode get(User caller, @PathVariable String name, @PathVariable String id, HttpServletResponse response) {
+        return tagged(objects(caller, name).get(id), response);
     }
 
     @Doc(value = "A file's bytes", answer = "application/octet-stream")
     @GetMapping("/objects/{id}/content")
-    void content(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String name,
-            @PathVariable String id,
-            HttpServletResponse response)
+    void content(User caller, @PathVariable String name, @PathVariable String id, HttpServletResponse response)
             throws IOException {
         JsonBodies.sendFile(objects(caller, name).content(id), response);
     }
@@ -142,29 +129,20 @@ class ObjectRoutes {
             value = "Changes the properties that are given. With If-Match, only if it still has that ETag",
             takes = JsonNode.class)
     @PatchMapping("/objects/{id}")
-    JsonNode update(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String name,
-            @PathVariable String id,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    JsonNode update(User caller, @PathVariable String name, @PathVariable String id, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         DirectObjects objects = objects(caller, name);
         JsonNode values = JsonBodies.json(request);
-        return EntityTags.tagged(
-                EntityTags.ifMatching(objects, id, request, read -> objects.update(id, values, read)), response);
+        return tagged(
+                ifMatching(objects, id, request, read -> objects.update(id, values, read)), response);
     }
 
     @Doc("Deletes an object. With If-Match, only if it still has that ETag")
     @DeleteMapping("/objects/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void delete(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String name,
-            @PathVariable String id,
-            HttpServletRequest request) {
+    void delete(User caller, @PathVariable String name, @PathVariable String id, HttpServletRequest request) {
         DirectObjects objects = objects(caller, name);
-        var _ = EntityTags.ifMatching(objects, id, request, read -> objects.delete(id, read));
+        var _ = ifMatching(objects, id, request, read -> objects.delete(id, read));
     }
 
     @Doc(
@@ -172,8 +150,7 @@ class ObjectRoutes {
             body = {"text/csv", "application/octet-stream", "multipart/form-data"},
             queried = ImportHints.class)
     @PostMapping("/import")
-    Map<String, Long> importRows(
-            @AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+    Map<String, Long> importRows(User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         DirectObjects objects = objects(caller, name);
         ImportHints hints = hints(request);
@@ -187,7 +164,7 @@ class ObjectRoutes {
             body = {"text/csv", "application/octet-stream", "multipart/form-data"},
             queried = ImportHints.class)
     @PostMapping("/import/preview")
-    ImportPreview preview(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+    ImportPreview preview(User caller, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         DirectObjects objects = objects(caller, name);
         ImportHints hints = hints(request);
@@ -219,7 +196,7 @@ class ObjectRoutes {
 
     @Doc(value = "A class's objects as CSV, which imports again unchanged", answer = "text/csv")
     @GetMapping("/export")
-    void export(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletResponse response)
+    void export(User caller, @PathVariable String name, HttpServletResponse response)
             throws IOException {
         DirectObjects objects = objects(caller, name);
         try (var csv = new BufferedDownload(out -> CsvExport.to(out, objects))) {
@@ -228,5 +205,38 @@ class ObjectRoutes {
             JsonBodies.asDownload(name + ".csv", response);
             csv.sendTo(response.getOutputStream());
         }
+    }
+
+    /** An answer with only an id is for a caller who may not read the object, and has no tag. */
+    private static JsonNode tagged(JsonNode object, HttpServletResponse response) {
+        if (object.size() > 1)
+            response.setHeader(HttpHeaders.ETAG, tagOf(object).formattedTag());
+        return object;
+    }
+
+    private static ETag tagOf(JsonNode object) {
+        return new ETag(DigestUtils.sha256Hex(Json.bytes(object)).substring(0, 32), false);
+    }
+
+    /** @param write is given the values that must still be stored when it has the object's lock */
+    private static <T> T ifMatching(DirectObjects objects, String id, HttpServletRequest request, Function<JsonNode, T> write) {
+        List<String> headers = Collections.list(request.getHeaders(HttpHeaders.IF_MATCH));
+        if (headers.isEmpty()) return write.apply(Json.object());
+        JsonNode object = objects.get(id);
+        List<ETag> tags = ETag.parse(String.join(",", headers));
+        if (tags.stream().anyMatch(ETag::isWildcard)) return write.apply(Json.object());
+        if (tags.stream().noneMatch(tag -> tag.compare(tagOf(object), true))) throw stale(objects);
+        try {
+            return write.apply(object);
+        } catch (Failure failure) {
+            throw Conflicts.in(failure).isEmpty() ? failure : stale(objects);
+        }
+    }
+
+    private static Failure stale(DirectObjects objects) {
+        return new Failure(
+                Failure.PRECONDITION_FAILED,
+                "This %s no longer has the ETag in If-Match, so nothing was changed. Read it again, and send the tag with its quotes."
+                        .formatted(objects.dataClass().name()));
     }
 }

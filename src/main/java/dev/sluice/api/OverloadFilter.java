@@ -41,7 +41,7 @@ class OverloadFilter extends OncePerRequestFilter {
             else if (isApi && database.pool().isBehind()) ProblemResponses.send(ConnectionPool.behind(), response);
             else chain.doFilter(request, response);
         } finally {
-            BodyMemoryLimit.release(request);
+            JsonBodies.MemoryLimit.release(request);
         }
         if (isApi) metrics.answered(response.getStatus());
     }

@@ -3,6 +3,8 @@ package dev.sluice.api;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.policy.Allowance;
 import dev.sluice.policy.Allowances;
 import dev.sluice.policy.Policy;
@@ -26,65 +28,48 @@ import org.springframework.web.bind.annotation.RestController;
 /** Rules, allowances, what has been used, and the audit log. */
 @RestController
 @RequestMapping("/api/v1")
-class PolicyRoutes {
-    private final Rules rules;
-    private final Allowances allowances;
-    private final Spending spending;
-    private final Audit audit;
-
-    PolicyRoutes(Policy policy, Audit audit) {
-        rules = policy.rules();
-        allowances = policy.allowances();
-        spending = policy.spending();
-        this.audit = audit;
-    }
-
+record PolicyRoutes(Rules rules, Allowances allowances, Spending spending, Audit audit) {
     @Doc("The installation's rules, and those that agents have proposed")
     @GetMapping("/rules")
-    Page<Rules.Listed> rules(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(rules.list(caller), request);
+    Page<Rules.Listed> rules(User caller, Paging paging) {
+        return paging.slice(rules.list(caller));
     }
 
-    @Doc(value = "Adds a rule", takes = Rules.NewRule.class)
+    @Doc("Adds a rule")
     @PostMapping("/rules")
     @ResponseStatus(HttpStatus.CREATED)
-    Rules.Listed addRule(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return rules.add(caller, JsonBodies.as(Rules.NewRule.class, request));
+    Rules.Listed addRule(User caller, @Body Rules.NewRule given) {
+        return rules.add(caller, given);
     }
 
-    @Doc(value = "Replaces a rule", takes = Rules.NewRule.class)
+    @Doc("Replaces a rule")
     @PutMapping("/rules/{rule}")
-    Rules.Listed replaceRule(@AuthenticationPrincipal User caller, @PathVariable UUID rule, HttpServletRequest request)
-            throws IOException {
-        return rules.replace(caller, rule, JsonBodies.as(Rules.NewRule.class, request));
+    Rules.Listed replaceRule(User caller, @PathVariable UUID rule, @Body Rules.NewRule given) {
+        return rules.replace(caller, rule, given);
     }
 
     @Doc("Puts a proposed rule in force")
     @PostMapping("/rules/{rule}/accept")
-    Rules.Listed acceptRule(@AuthenticationPrincipal User caller, @PathVariable UUID rule) {
+    Rules.Listed acceptRule(User caller, @PathVariable UUID rule) {
         return rules.accept(caller, rule);
     }
 
     @Doc("Deletes a rule, or rejects a proposed one")
     @DeleteMapping("/rules/{rule}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteRule(@AuthenticationPrincipal User caller, @PathVariable UUID rule) {
+    void deleteRule(User caller, @PathVariable UUID rule) {
         rules.delete(caller, rule);
     }
 
     @Doc("Which models, and how much of them, roles, users and flows may use")
     @GetMapping("/allowances")
-    Page<Allowances.Listed> allowances(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(allowances.list(caller), request);
+    Page<Allowances.Listed> allowances(User caller, Paging paging) {
+        return paging.slice(allowances.list(caller));
     }
 
     @Doc(value = "Sets the allowance of a role, a user or a flow", takes = Allowance.class)
     @PutMapping("/allowances/{of}/{name}")
-    Allowances.Listed putAllowance(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String of,
-            @PathVariable String name,
-            HttpServletRequest request)
+    Allowances.Listed putAllowance(User caller, @PathVariable String of, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         return allowances.put(caller, Allowance.Of.parse(of), name, JsonBodies.as(Allowance.class, request));
     }
@@ -92,7 +77,7 @@ class PolicyRoutes {
     @Doc("Deletes an allowance")
     @DeleteMapping("/allowances/{of}/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteAllowance(@AuthenticationPrincipal User caller, @PathVariable String of, @PathVariable String name) {
+    void deleteAllowance(User caller, @PathVariable String of, @PathVariable String name) {
         allowances.delete(caller, Allowance.Of.parse(of), name);
     }
 
@@ -100,7 +85,7 @@ class PolicyRoutes {
             value = "What models have used in a month, by user, flow and model",
             query = "month: Such as 2027-03. Left out, this one")
     @GetMapping("/usage")
-    Spending.Report usage(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+    Spending.Report usage(User caller, HttpServletRequest request) {
         return spending.report(caller, Spending.month(JsonBodies.word("month", request)));
     }
 
@@ -111,8 +96,7 @@ class PolicyRoutes {
                 "search: Part of the user, the subject or the detail"
             })
     @GetMapping("/audit")
-    Page<Audit.Entry> audit(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        Paging paging = Paging.of(request);
+    Page<Audit.Entry> audit(User caller, Paging paging, HttpServletRequest request) {
         return audit.list(
                 caller,
                 JsonBodies.word("action", request),

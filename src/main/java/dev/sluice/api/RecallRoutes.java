@@ -2,6 +2,8 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.data.Passage;
 import dev.sluice.data.recall.Skill;
 import dev.sluice.recall.Knowledge;
@@ -28,25 +30,12 @@ import org.springframework.web.bind.annotation.RestController;
 /** What agents remember, their skills, and the index of their knowledge. */
 @RestController
 @RequestMapping("/api/v1")
-class RecallRoutes {
-    private final Memories memories;
-    private final MemoryVersions versions;
-    private final Skills skills;
-    private final Knowledge knowledge;
-
-    RecallRoutes(Memories memories, MemoryVersions versions, Skills skills, Knowledge knowledge) {
-        this.memories = memories;
-        this.versions = versions;
-        this.skills = skills;
-        this.knowledge = knowledge;
-    }
-
+record RecallRoutes(Memories memories, MemoryVersions versions, Skills skills, Knowledge knowledge) {
     @Doc(
             value = "The caller's personal memories and, for a builder, the shared ones. The latest first",
             query = {"namespace: Only those in this one", "search: Part of the key or the value"})
     @GetMapping("/memories")
-    Page<Memories.Memory> memories(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        Paging paging = Paging.of(request);
+    Page<Memories.Memory> memories(User caller, Paging paging, HttpServletRequest request) {
         return memories.list(
                 caller,
                 JsonBodies.word("namespace", request),
@@ -55,45 +44,42 @@ class RecallRoutes {
                 paging.limit());
     }
 
-    @Doc(value = "Writes a memory, in place of any under its key", takes = Memories.NewMemory.class)
+    @Doc("Writes a memory, in place of any under its key")
     @PostMapping("/memories")
     @ResponseStatus(HttpStatus.CREATED)
-    Memories.Memory remember(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
-        return memories.put(caller, JsonBodies.as(Memories.NewMemory.class, request));
+    Memories.Memory remember(User caller, @Body Memories.NewMemory memory) {
+        return memories.put(caller, memory);
     }
 
     @Doc("Deletes a memory, with its versions")
     @DeleteMapping("/memories/{memory}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void forget(@AuthenticationPrincipal User caller, @PathVariable UUID memory) {
+    void forget(User caller, @PathVariable UUID memory) {
         memories.delete(caller, memory);
     }
 
     @Doc("The values that a memory has had, the latest first")
     @GetMapping("/memories/{memory}/versions")
-    Page<MemoryVersions.Version> versions(
-            @AuthenticationPrincipal User caller, @PathVariable UUID memory, HttpServletRequest request) {
-        return Paging.slice(versions.of(caller, memory), request);
+    Page<MemoryVersions.Version> versions(User caller, @PathVariable UUID memory, Paging paging) {
+        return paging.slice(versions.of(caller, memory));
     }
 
     @Doc("Gives a memory an earlier value again")
     @PostMapping("/memories/{memory}/versions/{version}/restore")
-    Memories.Memory restore(
-            @AuthenticationPrincipal User caller, @PathVariable UUID memory, @PathVariable UUID version) {
+    Memories.Memory restore(User caller, @PathVariable UUID memory, @PathVariable UUID version) {
         return versions.restore(caller, memory, version);
     }
 
     @Doc("Removes a value for good, from every version of the memory that has it")
     @PostMapping("/memories/{memory}/versions/{version}/redact")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void redact(@AuthenticationPrincipal User caller, @PathVariable UUID memory, @PathVariable UUID version) {
+    void redact(User caller, @PathVariable UUID memory, @PathVariable UUID version) {
         versions.redact(caller, memory, version);
     }
 
     @Doc("The skills, by name")
     @GetMapping("/skills")
-    Page<Skills.Listed> skills(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        Paging paging = Paging.of(request);
+    Page<Skills.Listed> skills(User caller, Paging paging) {
         return skills.list(caller, paging.after(), paging.limit());
     }
 
@@ -101,27 +87,26 @@ class RecallRoutes {
             value = "Imports a SKILL.md, or a zip file of skills' folders, all or none",
             body = {"text/markdown", "application/zip"})
     @PostMapping("/skills")
-    Skills.Imported importSkills(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    Skills.Imported importSkills(User caller, HttpServletRequest request) throws IOException {
         return skills.importFrom(caller, JsonBodies.bytes(request, SkillFiles.MAX_MB));
     }
 
     @Doc("A skill, with its instructions and files")
     @GetMapping("/skills/{skill}")
-    Skill skill(@AuthenticationPrincipal User caller, @PathVariable String skill) {
+    Skill skill(User caller, @PathVariable String skill) {
         return skills.get(caller, skill);
     }
 
-    @Doc(value = "Adds a skill, or changes its description and instructions", takes = Skills.NewSkill.class)
+    @Doc("Adds a skill, or changes its description and instructions")
     @PutMapping("/skills/{skill}")
-    Skills.Listed putSkill(@AuthenticationPrincipal User caller, @PathVariable String skill, HttpServletRequest request)
-            throws IOException {
-        return skills.put(caller, skill, JsonBodies.as(Skills.NewSkill.class, request));
+    Skills.Listed putSkill(User caller, @PathVariable String skill, @Body Skills.NewSkill given) {
+        return skills.put(caller, skill, given);
     }
 
     @Doc("Deletes a skill")
     @DeleteMapping("/skills/{skill}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteSkill(@AuthenticationPrincipal User caller, @PathVariable String skill) {
+    void deleteSkill(User caller, @PathVariable String skill) {
         skills.delete(caller, skill);
     }
 
@@ -129,20 +114,20 @@ class RecallRoutes {
             value = "A skill's SKILL.md or, if it has further files, a zip file of its folder",
             answer = "application/octet-stream")
     @GetMapping("/skills/{skill}/export")
-    void exportSkill(@AuthenticationPrincipal User caller, @PathVariable String skill, HttpServletResponse response)
+    void exportSkill(User caller, @PathVariable String skill, HttpServletResponse response)
             throws IOException {
         JsonBodies.sendFile(SkillFiles.export(skills.get(caller, skill)), response);
     }
 
     @Doc("How far the files of a class have been indexed")
     @GetMapping("/classes/{name}/knowledge")
-    Knowledge.Status indexing(@AuthenticationPrincipal User caller, @PathVariable String name) {
+    Knowledge.Status indexing(User caller, @PathVariable String name) {
         return knowledge.status(caller, name);
     }
 
     @Doc(value = "The passages that an agent would get for a question", query = "query: The question")
     @GetMapping("/classes/{name}/passages")
-    Passage.Found passages(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
+    Passage.Found passages(User caller, @PathVariable String name, HttpServletRequest request)
             throws InterruptedException {
         return knowledge.tryOut(caller, name, JsonBodies.word("query", request));
     }

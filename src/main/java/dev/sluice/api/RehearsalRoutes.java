@@ -2,6 +2,8 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.data.Change;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.Fork;
@@ -28,89 +30,66 @@ import tools.jackson.databind.JsonNode;
 /** What can be done with a run that has ended. */
 @RestController
 @RequestMapping("/api/v1/runs/{run}")
-class RehearsalRoutes {
+record RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replays, Rehearsals rehearsals) {
     record WantedReplay(
             @Help("\"draft\", or the number of one.") @Default(RequestedVersion.DRAFT)
             JsonNode version) {}
 
-    private final RunChanges changes;
-    private final ChangeReports reports;
-    private final Replays replays;
-    private final Rehearsals rehearsals;
-
-    RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replays, Rehearsals rehearsals) {
-        this.changes = changes;
-        this.reports = reports;
-        this.replays = replays;
-        this.rehearsals = rehearsals;
-    }
 
     @Doc("Each object that a run changed, or that a rehearsal would")
     @GetMapping("/changes")
-    Page<Change> changes(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request) {
-        return Paging.slice(reports.list(caller, run), request);
+    Page<Change> changes(User caller, @PathVariable UUID run, Paging paging) {
+        return paging.slice(reports.list(caller, run));
     }
 
     @Doc(
             "The conflicts that a commit or an undo would meet now, and the calls that were held back or can't be taken back")
     @GetMapping("/preview")
-    ChangeReports.Preview preview(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    ChangeReports.Preview preview(User caller, @PathVariable UUID run) {
         return reports.report(caller, run).preview();
     }
 
     @Doc("Saves a rehearsal's changes, once, all or nothing. A conflict is 409")
     @PostMapping("/commit")
-    RunChanges.Committed commit(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    RunChanges.Committed commit(User caller, @PathVariable UUID run) {
         return changes.commit(caller, run);
     }
 
     @Doc("Marks a rehearsal as one that is not to be committed")
     @PostMapping("/discard")
-    Run discard(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    Run discard(User caller, @PathVariable UUID run) {
         return changes.discard(caller, run);
     }
 
     @Doc("Reverts a run's changes, once, except to the objects that someone has changed in the same properties since")
     @PostMapping("/undo")
-    RunChanges.Undone undo(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    RunChanges.Undone undo(User caller, @PathVariable UUID run) {
         return changes.undo(caller, run);
     }
 
-    @Doc(
-            value = "Runs a version against what the run recorded, touching nothing, and gives the first difference",
-            takes = WantedReplay.class)
+    @Doc("Runs a version against what the run recorded, touching nothing, and gives the first difference")
     @PostMapping("/replay")
-    Replays.Replayed replay(@AuthenticationPrincipal User caller, @PathVariable UUID run, HttpServletRequest request)
-            throws IOException {
+    Replays.Replayed replay(User caller, @PathVariable UUID run, @Body WantedReplay wanted) {
         return replays.replay(
                 caller,
                 run,
-                RequestedVersion.of(JsonBodies.as(WantedReplay.class, request).version()));
+                RequestedVersion.of(wanted.version()));
     }
 
     @Doc(
             value =
                     "Goes on from one of its agent's iterations with another prompt, model or tool result, as a rehearsal",
-            takes = Fork.class,
             gives = Run.class,
             headers = RunRoutes.ASYNC)
     @PostMapping("/fork")
-    void fork(
-            @AuthenticationPrincipal User caller,
-            @PathVariable UUID run,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    void fork(User caller, @PathVariable UUID run, @Body Fork fork, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
-        RunRoutes.answer(rehearsals.fork(caller, run, JsonBodies.as(Fork.class, request)), request, response);
+        RunRoutes.answer(rehearsals.fork(caller, run, fork), request, response);
     }
 
     @Doc(value = "Rehearses the same call on the draft", gives = Run.class, headers = RunRoutes.ASYNC)
     @PostMapping("/rehearse")
-    void again(
-            @AuthenticationPrincipal User caller,
-            @PathVariable UUID run,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    void again(User caller, @PathVariable UUID run, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
         RunRoutes.answer(rehearsals.again(caller, run), request, response);
     }

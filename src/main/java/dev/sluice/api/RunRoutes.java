@@ -6,6 +6,8 @@ import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
@@ -45,26 +47,13 @@ import tools.jackson.databind.JsonNode;
 
 @RestController
 @RequestMapping("/api/v1")
-class RunRoutes {
+record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zones, BrowserTokens browserTokens) {
     static final String ASYNC = "Prefer: respond-async answers 202 at once";
 
     record NewRun(
             @Default("{}") JsonNode params, @Default("{}") ApprovalRange approvals) {}
 
-    private final Runner runner;
-    private final Runs runs;
-    private final BrowserTokens passes;
-    private final TimeZones zones;
 
-    private final RunnableActions runnables;
-
-    RunRoutes(Runner runner, RunnableActions runnables, Runs runs, TimeZones zones, BrowserTokens passes) {
-        this.passes = passes;
-        this.zones = zones;
-        this.runnables = runnables;
-        this.runner = runner;
-        this.runs = runs;
-    }
 
     @Doc(
             value = "Runs an action. 200 has the ended run, whatever its outcome, and 202 one that goes on",
@@ -80,12 +69,7 @@ class RunRoutes {
                 "Idempotency-Key: The same key from the same caller gives the same run, and is refused with another request"
             })
     @PostMapping("/flows/{flow}/actions/{action}/runs")
-    void start(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String flow,
-            @PathVariable String action,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    void start(User caller, @PathVariable String flow, @PathVariable String action, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
         JsonNode version = JsonBodies.query(request).get("version");
         if (version != null && !version.equals(Json.of("draft")))
@@ -93,8 +77,8 @@ class RunRoutes {
         boolean isRehearsal = JsonBodies.flag("rehearse", false, request);
 
         FlowContext context = isRehearsal
-                ? runnables.toRehearse(caller, flow, action, version != null)
-                : version == null ? runnables.published(caller, flow, action) : runnables.draft(caller, flow, action);
+                ? actions.toRehearse(caller, flow, action, version != null)
+                : version == null ? actions.published(caller, flow, action) : actions.draft(caller, flow, action);
         NewRun wanted = JsonBodies.as(NewRun.class, request);
         JsonNode given = wanted.params();
         if (!given.isObject())
@@ -104,8 +88,8 @@ class RunRoutes {
         var start = new RunInput(
                 caller,
                 context,
-                runnables.arguments(caller, context).read(given, ValueType.Spelling.EXACT, "/params"),
-                runnables.withApprovals(
+                actions.arguments(caller, context).read(given, ValueType.Spelling.EXACT, "/params"),
+                actions.withApprovals(
                         RunOrigin.of("API").as(isRehearsal ? Rehearsal.by(caller) : null),
                         wanted.approvals(),
                         caller,
@@ -131,7 +115,7 @@ class RunRoutes {
     private void stream(RunFollower follower, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
         try (follower) {
-            var stream = new EventStream(response, passes.watch(request.getHeader("Authorization")));
+            var stream = new EventStream(response, browserTokens.watch(request.getHeader("Authorization")));
             while (!follower.hasEnded()) stream.send(follower.next());
         }
     }
@@ -150,8 +134,7 @@ class RunRoutes {
 
     @Doc(value = "The runs that you may see, the newest first", queried = RunFilter.class)
     @GetMapping("/runs")
-    Page<Run> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        Paging paging = Paging.of(request);
+    Page<Run> list(User caller, Paging paging, HttpServletRequest request) {
         return runs.list(caller, RunFilter.of(request::getParameter), paging.after(), paging.limit());
     }
 
@@ -160,7 +143,7 @@ class RunRoutes {
             queried = RunFilter.class,
             query = "timeZone: Where days begin. Left out, it is yours")
     @GetMapping("/overview")
-    Overview overview(@AuthenticationPrincipal User caller, HttpServletRequest request) {
+    Overview overview(User caller, HttpServletRequest request) {
         return runs.overview(
                 caller,
                 RunFilter.of(request::getParameter),
@@ -171,13 +154,13 @@ class RunRoutes {
 
     @Doc("What an action's names last held in a run")
     @GetMapping("/runs/{run}/values")
-    Map<String, JsonNode> values(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    Map<String, JsonNode> values(User caller, @PathVariable UUID run) {
         return runs.values(caller, run);
     }
 
     @Doc("One run")
     @GetMapping("/runs/{run}")
-    Run get(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    Run get(User caller, @PathVariable UUID run) {
         return runs.get(caller, run);
     }
 
@@ -187,24 +170,20 @@ class RunRoutes {
             streams = true,
             headers = "Last-Event-ID: The seq of the last event that you have")
     @GetMapping("/runs/{run}/events")
-    void events(
-            @AuthenticationPrincipal User caller,
-            @PathVariable UUID run,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    void events(User caller, @PathVariable UUID run, Paging paging, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
 
-        Paging paging = Paging.of(request);
-        int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
+        int limit = paging.limit();
+int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
         if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), request, response);
-        else JsonBodies.send(200, runs.log(caller, run).page(after, paging.limit()), response);
+        else JsonBodies.send(200, runs.log(caller, run).page(after, limit), response);
     }
 
     @Doc("Stops a run and the runs that it started")
     @PostMapping("/runs/{run}/cancel")
-    Run cancel(@AuthenticationPrincipal User caller, @PathVariable UUID run) {
+    Run cancel(User caller, @PathVariable UUID run) {
         return runs.cancel(caller, run);
     }
 }

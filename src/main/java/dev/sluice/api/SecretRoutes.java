@@ -4,6 +4,8 @@ import dev.sluice.access.MasterKeyRotation;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.value.Page;
 import dev.sluice.value.shape.Help;
 import jakarta.servlet.http.HttpServletRequest;
@@ -24,78 +26,66 @@ import org.springframework.web.bind.annotation.RestController;
 /** The team's secrets, each user's own, and the key that seals them. */
 @RestController
 @RequestMapping("/api/v1")
-class SecretRoutes {
+record SecretRoutes(Secrets secrets, MasterKeyRotation rotation) {
     record SharedWith(
             @Help("Roles, and users' names with @ in front.")
             List<String> sharedWith) {}
 
-    private final Secrets secrets;
-    private final MasterKeyRotation rotation;
-
-    SecretRoutes(Secrets secrets, MasterKeyRotation rotation) {
-        this.secrets = secrets;
-        this.rotation = rotation;
-    }
 
     @Doc("The team's secrets, without their values")
     @GetMapping("/secrets")
-    Page<Secrets.Listed> list(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(secrets.list(caller, false), request);
+    Page<Secrets.Listed> list(User caller, Paging paging) {
+        return paging.slice(secrets.list(caller, false));
     }
 
-    @Doc(value = "Sets a secret, which is never shown again", takes = Secrets.NewSecret.class)
+    @Doc("Sets a secret, which is never shown again")
     @PutMapping("/secrets/{name}")
-    Secrets.Listed put(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
-        return secrets.put(caller, false, name, JsonBodies.as(Secrets.NewSecret.class, request));
+    Secrets.Listed put(User caller, @PathVariable String name, @Body Secrets.NewSecret secret) {
+        return secrets.put(caller, false, name, secret);
     }
 
-    @Doc(
-            value = "Changes who may use a secret. To change its hosts, set it again with its value",
-            takes = SharedWith.class)
+    @Doc("Changes who may use a secret. To change its hosts, set it again with its value")
     @PatchMapping("/secrets/{name}")
-    Secrets.Listed share(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
+    Secrets.Listed share(User caller, @PathVariable String name, @Body SharedWith given) {
         return secrets.share(
-                caller, name, JsonBodies.as(SharedWith.class, request).sharedWith());
+                caller, name, given.sharedWith());
     }
 
     @Doc("Deletes a secret")
     @DeleteMapping("/secrets/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void delete(@AuthenticationPrincipal User caller, @PathVariable String name) {
+    void delete(User caller, @PathVariable String name) {
         secrets.delete(caller, false, name);
     }
 
     @Doc("Your own secrets, without their values")
     @GetMapping("/me/secrets")
-    Page<Secrets.Listed> listOwn(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        return Paging.slice(secrets.list(caller, true), request);
+    Page<Secrets.Listed> listOwn(User caller, Paging paging) {
+        return paging.slice(secrets.list(caller, true));
     }
 
-    @Doc(value = "Sets a secret that only your own runs can send", takes = Secrets.NewSecret.class)
+    @Doc("Sets a secret that only your own runs can send")
     @PutMapping("/me/secrets/{name}")
-    Secrets.Listed putOwn(@AuthenticationPrincipal User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
-        return secrets.put(caller, true, name, JsonBodies.as(Secrets.NewSecret.class, request));
+    Secrets.Listed putOwn(User caller, @PathVariable String name, @Body Secrets.NewSecret secret) {
+        return secrets.put(caller, true, name, secret);
     }
 
     @Doc("Deletes a secret of your own")
     @DeleteMapping("/me/secrets/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void deleteOwn(@AuthenticationPrincipal User caller, @PathVariable String name) {
+    void deleteOwn(User caller, @PathVariable String name) {
         secrets.delete(caller, true, name);
     }
 
     @Doc("How many secrets the current and the previous master key have sealed")
     @GetMapping("/master-key")
-    MasterKeyRotation.Sealing sealing(@AuthenticationPrincipal User caller) {
+    MasterKeyRotation.Sealing sealing(User caller) {
         return rotation.sealing(caller);
     }
 
     @Doc("Seals every secret with the current master key")
     @PostMapping("/master-key/rotate")
-    MasterKeyRotation.Sealing rotate(@AuthenticationPrincipal User caller) {
+    MasterKeyRotation.Sealing rotate(User caller) {
         return rotation.rotate(caller);
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.monitor.Metrics;
 import dev.sluice.run.Runner;
 import dev.sluice.store.Cluster;
@@ -19,21 +21,10 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-class ServerRoutes {
-
-    private final Cluster cluster;
-    private final Runner runner;
-    private final Metrics metrics;
-
-    ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
-        this.cluster = cluster;
-        this.runner = runner;
-        this.metrics = metrics;
-    }
-
+record ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
     @Doc(value = "Metrics for Prometheus", answer = "text/plain")
     @GetMapping("/actuator/prometheus")
-    void metrics(@AuthenticationPrincipal User caller, HttpServletResponse response) throws IOException {
+    void metrics(User caller, HttpServletResponse response) throws IOException {
         JsonBodies.send(
                 200,
                 "text/plain; version=0.0.4; charset=utf-8",

@@ -3,6 +3,8 @@ package dev.sluice.api;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.value.shape.Help;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -17,16 +19,11 @@ import org.springframework.web.bind.annotation.RestController;
 /** What holds for the whole installation. */
 @RestController
 @RequestMapping("/api/v1/settings")
-class SettingsRoutes {
+record SettingsRoutes(TimeZones zones) {
     record Installation(
             @Help("Such as Europe/Oslo. Without one it is UTC, and an empty one removes it.") @Nullable
             String timeZone) {}
 
-    private final TimeZones zones;
-
-    SettingsRoutes(TimeZones zones) {
-        this.zones = zones;
-    }
 
     @Doc("The installation's settings")
     @GetMapping
@@ -36,7 +33,7 @@ class SettingsRoutes {
 
     @Doc(value = "Changes what is given of the installation's settings", takes = Installation.class)
     @PatchMapping
-    Installation change(@AuthenticationPrincipal User caller, HttpServletRequest request) throws IOException {
+    Installation change(User caller, HttpServletRequest request) throws IOException {
         caller.requireAdmin("change the installation's settings");
         String zone = JsonBodies.as(Installation.class, request).timeZone();
         if (zone != null) zones.setInstallation(caller, zone);

@@ -2,6 +2,8 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.rehearsal.Evaluation;
 import dev.sluice.rehearsal.Evaluations;
 import dev.sluice.rehearsal.FlowTests;
@@ -24,40 +26,29 @@ import org.springframework.web.bind.annotation.RestController;
 /** A flow's tests and evaluations. */
 @RestController
 @RequestMapping("/api/v1/flows/{flow}")
-class TestRoutes {
-    private final FlowTests tests;
-    private final Evaluations evaluations;
-
-    TestRoutes(FlowTests tests, Evaluations evaluations) {
-        this.tests = tests;
-        this.evaluations = evaluations;
-    }
-
+record TestRoutes(FlowTests tests, Evaluations evaluations) {
     @Doc("A flow's tests")
     @GetMapping("/tests")
-    Page<FlowTests.Listed> list(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
-        return Paging.slice(tests.list(caller, flow), request);
+    Page<FlowTests.Listed> list(User caller, @PathVariable String flow, Paging paging) {
+        return paging.slice(tests.list(caller, flow));
     }
 
-    @Doc(value = "Keeps a run as a test, with a warning if it holds personal data", takes = FlowTests.NewTest.class)
+    @Doc("Keeps a run as a test, with a warning if it holds personal data")
     @PostMapping("/tests")
     @ResponseStatus(HttpStatus.CREATED)
-    FlowTests.Listed keep(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException {
-        return tests.keep(caller, flow, JsonBodies.as(FlowTests.NewTest.class, request));
+    FlowTests.Listed keep(User caller, @PathVariable String flow, @Body FlowTests.NewTest test) {
+        return tests.keep(caller, flow, test);
     }
 
     @Doc("Replays every test on the draft")
     @PostMapping("/tests/run")
-    Page<ReplayTestRunner.Result> run(@AuthenticationPrincipal User caller, @PathVariable String flow) {
+    Page<ReplayTestRunner.Result> run(User caller, @PathVariable String flow) {
         return new Page<>(tests.run(caller, flow), null);
     }
 
     @Doc("Rehearses a test's call on the draft, with the real model, and keeps that in its place")
     @PostMapping("/tests/{test}/record")
-    FlowTests.Listed recordAgain(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable String test)
+    FlowTests.Listed recordAgain(User caller, @PathVariable String flow, @PathVariable String test)
             throws InterruptedException {
         return tests.recordAgain(caller, flow, test);
     }
@@ -65,34 +56,32 @@ class TestRoutes {
     @Doc("Deletes a test")
     @DeleteMapping("/tests/{test}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void delete(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable String test) {
+    void delete(User caller, @PathVariable String flow, @PathVariable String test) {
         tests.delete(caller, flow, test);
     }
 
-    @Doc(value = "Starts rehearsing a table of cases across versions and models", takes = Evaluation.class)
+    @Doc("Starts rehearsing a table of cases across versions and models")
     @PostMapping("/evaluations")
     @ResponseStatus(HttpStatus.CREATED)
-    Scores evaluate(@AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException {
-        return evaluations.start(caller, flow, JsonBodies.as(Evaluation.class, request));
+    Scores evaluate(User caller, @PathVariable String flow, @Body Evaluation evaluation) {
+        return evaluations.start(caller, flow, evaluation);
     }
 
     @Doc("A flow's evaluations, the newest first")
     @GetMapping("/evaluations")
-    Page<Scores> evaluations(
-            @AuthenticationPrincipal User caller, @PathVariable String flow, HttpServletRequest request) {
-        return Paging.slice(evaluations.list(caller, flow), request);
+    Page<Scores> evaluations(User caller, @PathVariable String flow, Paging paging) {
+        return paging.slice(evaluations.list(caller, flow));
     }
 
     @Doc("An evaluation's progress, and each variant's pass rate, cost and time")
     @GetMapping("/evaluations/{evaluation}")
-    Scores evaluation(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable UUID evaluation) {
+    Scores evaluation(User caller, @PathVariable String flow, @PathVariable UUID evaluation) {
         return evaluations.get(caller, flow, evaluation);
     }
 
     @Doc("Stops an evaluation")
     @PostMapping("/evaluations/{evaluation}/cancel")
-    Scores cancel(@AuthenticationPrincipal User caller, @PathVariable String flow, @PathVariable UUID evaluation) {
+    Scores cancel(User caller, @PathVariable String flow, @PathVariable UUID evaluation) {
         return evaluations.cancel(caller, flow, evaluation);
     }
 }

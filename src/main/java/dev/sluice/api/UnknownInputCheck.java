@@ -46,7 +46,7 @@ class UnknownInputCheck implements WebMvcConfigurer, HandlerInterceptor {
                 throw Failure.validation("This route has no query parameter %s, so nothing was done. %s"
                         .formatted(Json.quoted(name), Texts.choices(known)));
         }
-        if (!reads && doc.takes() == void.class && doc.body().length == 0) requireNoBody(request, known);
+        if (!reads && ApiDescription.bodyType(route).isEmpty() && doc.body().length == 0) requireNoBody(request, known);
         return true;
     }
 

@@ -5,12 +5,14 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Problem;
+import dev.sluice.value.SchemaName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
 /** What a change did. What it listed and left as it was is not among its changes. */
+@SchemaName("Applied")
 public record ApplyResult(List<Changed> changes, List<Problem> warnings) {
 
     public record Changed(BundlePart kind, String name, Op op) {}

@@ -3,7 +3,6 @@ package dev.sluice.catalog;
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
 import dev.sluice.access.Audit;
-import dev.sluice.access.DeactivationListener;
 import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
@@ -18,7 +17,7 @@ import org.springframework.stereotype.Component;
 
 /** Tells the admins what a deactivated user leaves behind. It all keeps running, as no run acts as its flow's owner. */
 @Component
-final class DeactivationNotices implements DeactivationListener {
+final class DeactivationNotices implements Users.DeactivationListener {
     private final Catalog catalog;
     private final Notifications notifications;
 

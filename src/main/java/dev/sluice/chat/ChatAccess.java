@@ -32,14 +32,14 @@ public class ChatAccess {
     /** A conversation, opened by its owner. Its chat is missing if that is no longer published. */
     public static final class OpenedConversation {
         final Conversation conversation;
-        final ChatUser speaker;
+        final ChatUser chatUser;
         private final @Nullable Chat chat;
         private final ChatCredentials credentials;
 
         OpenedConversation(
-                Conversation conversation, ChatUser speaker, @Nullable Chat chat, ChatCredentials credentials) {
+                Conversation conversation, ChatUser chatUser, @Nullable Chat chat, ChatCredentials credentials) {
             this.conversation = conversation;
-            this.speaker = speaker;
+            this.chatUser = chatUser;
             this.chat = chat;
             this.credentials = credentials;
         }
@@ -55,8 +55,8 @@ public class ChatAccess {
         /** Whether they may see what its tools were given and gave. */
         boolean mayOpenItsFlow(Drafts drafts) {
             return chat != null
-                    && speaker.guest() == null
-                    && drafts.flowsWhere(flow -> flow.isOpenTo(speaker.account()))
+                    && chatUser.guest() == null
+                    && drafts.flowsWhere(flow -> flow.isOpenTo(chatUser.account()))
                             .contains(chat.active().context().version().flowId());
         }
 
@@ -68,20 +68,20 @@ public class ChatAccess {
     private final RateLimits rates = new RateLimits();
     private final TriggerRegistry registry;
 
-    private final BrowserTokens passes;
-    private final EmbedTokens tokens;
+    private final BrowserTokens browserTokens;
+    private final EmbedTokens embedTokens;
     private final Users users;
     private final ConversationStores stores;
 
     ChatAccess(
             TriggerRegistry registry,
-            BrowserTokens passes,
-            EmbedTokens tokens,
+            BrowserTokens browserTokens,
+            EmbedTokens embedTokens,
             Users users,
             ConversationStores stores) {
         this.registry = registry;
-        this.passes = passes;
-        this.tokens = tokens;
+        this.browserTokens = browserTokens;
+        this.embedTokens = embedTokens;
         this.users = users;
         this.stores = stores;
     }
@@ -166,7 +166,7 @@ public class ChatAccess {
     }
 
     private User user(ChatCredentials credentials) {
-        return passes.caller(credentials.authorization());
+        return browserTokens.caller(credentials.authorization());
     }
 
     /** At a public chat, each call is someone new. */
@@ -174,7 +174,7 @@ public class ChatAccess {
         ActiveTrigger active = chat.active();
         return switch (chat.trigger().auth()) {
             case Auth.Token token ->
-                new ChatUser(active.requireAccount(), tokens.guest(token, credentials.authorization(), active.realm()));
+                new ChatUser(active.requireAccount(), embedTokens.guest(token, credentials.authorization(), active.realm()));
             case Auth.Anyone _ -> new ChatUser(active.requireAccount(), Guest.visitor());
             case Auth.ApiKey _, Auth.Signed _ -> new ChatUser(user(credentials), null);
         };
@@ -185,22 +185,22 @@ public class ChatAccess {
         return admit(chat, speaker(chat, credentials), credentials);
     }
 
-    private ChatUser admit(Chat chat, ChatUser speaker, ChatCredentials credentials) {
+    private ChatUser admit(Chat chat, ChatUser chatUser, ChatCredentials credentials) {
         if (chat.trigger().auth() instanceof Auth.Anyone(int perMinute))
             rates.count(chat.active().id(), perMinute, credentials.address());
-        requireOpenTo(speaker, chat);
-        return speaker;
+        requireOpenTo(chatUser, chat);
+        return chatUser;
     }
 
-    static void requireOpenTo(ChatUser speaker, Chat chat) {
+    static void requireOpenTo(ChatUser chatUser, Chat chat) {
         chat.active().requireOn();
-        chat.active().context().action().requireMayBeCalledBy(speaker.account());
+        chat.active().context().action().requireMayBeCalledBy(chatUser.account());
     }
 
     /** The conversation's chat, if its owner may go on with it now. */
-    Chat admit(OpenedConversation visit) {
-        Chat chat = goingOn(visit.conversation);
-        admit(chat, visit.speaker, visit.credentials);
+    Chat admit(OpenedConversation opened) {
+        Chat chat = goingOn(opened.conversation);
+        admit(chat, opened.chatUser, opened.credentials);
         return chat;
     }
 
@@ -226,27 +226,27 @@ public class ChatAccess {
         Supplier<Failure> missing = () -> Failure.notFound("conversation", id);
         Conversation conversation = stores.find(id).orElseThrow(missing);
         Chat chat = chatOf(conversation).orElse(null);
-        ChatUser speaker;
+        ChatUser chatUser;
         if (conversation.keyHash() != null) {
             if (!conversation
                     .keyHash()
                     .equals(hash(ApiKeys.bearer(credentials.authorization()).orElseThrow()))) throw missing.get();
-            speaker = owner(conversation);
-        } else if (conversation.guest() == null) speaker = new ChatUser(user(credentials), null);
+            chatUser = owner(conversation);
+        } else if (conversation.guest() == null) chatUser = new ChatUser(user(credentials), null);
         else if (isKey(credentials)) throw missing.get();
         else
-            speaker = speaker(
+            chatUser = speaker(
                     Optional.ofNullable(chat)
                             .filter(still -> fits(conversation, still.trigger().auth()))
                             .orElseThrow(missing),
                     credentials);
-        if (!speaker.user().id().equals(conversation.owner())) throw missing.get();
-        return new OpenedConversation(conversation, speaker, chat, credentials);
+        if (!chatUser.user().id().equals(conversation.owner())) throw missing.get();
+        return new OpenedConversation(conversation, chatUser, chat, credentials);
     }
 
     /** Tells, for as long as an answer is streamed, whether the pass or key that asked for it still counts. */
     public BooleanSupplier watch(ChatCredentials credentials) {
-        return passes.watch(credentials.authorization());
+        return browserTokens.watch(credentials.authorization());
     }
 
     /** A guest acts through the account that the chat has now. */

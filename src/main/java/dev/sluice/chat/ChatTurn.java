@@ -9,6 +9,7 @@ import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.RunFollower;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Json;
+import dev.sluice.value.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A run as the person in the chat sees it: the words of the agents that speak to them, and no prompt or tool data. */
+@SchemaName("Turn")
 public final class ChatTurn implements AutoCloseable {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
     public sealed interface Update {
@@ -68,7 +70,7 @@ public final class ChatTurn implements AutoCloseable {
             JsonNode usage) {}
 
     private final RunFollower follower;
-    private final ChatUser speaker;
+    private final ChatUser chatUser;
     private final String lastNode;
     private final Set<String> speaking = new HashSet<>();
     private final Map<String, String> labels = new HashMap<>();
@@ -79,10 +81,10 @@ public final class ChatTurn implements AutoCloseable {
     /** Set once that node is found to be an agent that answers, though it appends nothing. */
     private boolean lastNodeAnswers;
 
-    ChatTurn(RunFollower follower, ChatUser speaker, String lastNode) {
+    ChatTurn(RunFollower follower, ChatUser chatUser, String lastNode) {
         this.lastNode = lastNode;
         this.follower = follower;
-        this.speaker = speaker;
+        this.chatUser = chatUser;
     }
 
     public UUID run() {
@@ -156,7 +158,7 @@ public final class ChatTurn implements AutoCloseable {
                                         event.path("approved").booleanValue(),
                                         event.path("by")
                                                 .stringValueOpt()
-                                                .map(name -> speaker.guest() == null ? name : "someone")
+                                                .map(name -> chatUser.guest() == null ? name : "someone")
                                                 .orElse(null))
                                 : null;
                     default -> null;
@@ -200,8 +202,8 @@ public final class ChatTurn implements AutoCloseable {
                 run.status(),
                 lastAgent.path("terminationReason").stringValue(null),
                 messages,
-                TurnEnding.of(run, speaker.guest() != null).error(),
-                Conversations.shown(run.usage(), speaker));
+                TurnEnding.of(run, chatUser.guest() != null).error(),
+                Conversations.shown(run.usage(), chatUser));
     }
 
     @Override

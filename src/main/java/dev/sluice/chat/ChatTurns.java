@@ -1,8 +1,11 @@
 package dev.sluice.chat;
 
 import dev.sluice.access.Guest;
+import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.ChatContext.HiddenNote;
+import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.RunOrigin;
@@ -19,6 +22,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import java.time.Duration;
@@ -35,6 +39,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Turns messages into runs, one at a time for each conversation. */
 @Service
+@SchemaName("Turns")
 public class ChatTurns {
     private static final int MAX_TEXT = 100_000;
 
@@ -46,46 +51,47 @@ public class ChatTurns {
         record Started(ChatTurn turn) implements Outcome {}
 
         /** @param run the one that it will join, or follow */
-        record Queued(@Nullable UUID run, ChatContext.QueuedMessage queued) implements Outcome {}
+        record Queued(@Nullable UUID run, QueuedMessage queued) implements Outcome {}
     }
 
     /** A message of a history that its client keeps. */
+    @SchemaName("Said")
     public record Said(String role, String content) {}
 
     private final ChatAccess access;
     private final ConversationStores stores;
-    private final RunnableActions runnables;
+    private final RunnableActions actions;
     private final Runner runner;
     private final Runs runs;
 
     ChatTurns(
             ChatAccess access,
             ConversationStores stores,
-            RunnableActions runnables,
+            RunnableActions actions,
             Runner runner,
             Runs runs,
             Cluster cluster,
             PeriodicTasks periodicTasks) {
         this.access = access;
         this.stores = stores;
-        this.runnables = runnables;
+        this.actions = actions;
         this.runner = runner;
         this.runs = runs;
         cluster.onChange(Cluster.Topic.CHATS, this::startNextTurns);
         periodicTasks.every(Duration.ofSeconds(10), "start conversations' next turns", this::startNextTurns);
     }
 
-    public Outcome send(ChatAccess.OpenedConversation visit, String text, List<UUID> attachments) {
-        Chat chat = access.admit(visit);
-        Optional<Goal> goal = Goals.setBy(requireText(text), chat, visit.speaker);
-        var sent = new ChatContext.QueuedMessage(
+    public Outcome send(OpenedConversation opened, String text, List<UUID> attachments) {
+        Chat chat = access.admit(opened);
+        Optional<Goal> goal = Goals.setBy(requireText(text), chat, opened.chatUser);
+        var sent = new QueuedMessage(
                 Ids.at(Ids.now()),
                 text,
-                attached(visit.conversation, attachments),
-                goal.map(set -> new ChatContext.HiddenNote(set.briefing(), false, 0))
+                attached(opened.conversation, attachments),
+                goal.map(set -> new HiddenNote(set.briefing(), false, 0))
                         .orElse(null));
         return send(
-                visit,
+                opened,
                 chat,
                 sent,
                 conversation -> goal.map(conversation::aiming).orElse(conversation));
@@ -93,19 +99,19 @@ public class ChatTurns {
 
     /** @param change is made together with it */
     Outcome send(
-            ChatAccess.OpenedConversation visit,
+            OpenedConversation opened,
             Chat chat,
-            ChatContext.QueuedMessage sent,
+            QueuedMessage sent,
             UnaryOperator<Conversation> change) {
-        if (visit.conversation.incognito()) stores.incognito().requireRoom(visit.conversation);
+        if (opened.conversation.incognito()) stores.incognito().requireRoom(opened.conversation);
         UnaryOperator<Conversation> spoken =
-                conversation -> change.apply(conversation).spokenIn(visit.speaker, sent.text());
-        ConversationState seen = visit.conversation.progress();
+                conversation -> change.apply(conversation).spokenIn(opened.chatUser, sent.text());
+        ConversationState seen = opened.conversation.progress();
         Optional<ChatTurn> turn = seen.run() == null && seen.queue().isEmpty()
-                ? start(chat, visit.speaker, visit.conversation, sent, spoken)
+                ? start(chat, opened.chatUser, opened.conversation, sent, spoken)
                 : Optional.empty();
         if (turn.isPresent()) return new Outcome.Started(turn.get());
-        Conversation after = stores.change(visit.conversation, conversation -> {
+        Conversation after = stores.change(opened.conversation, conversation -> {
             ConversationState progress = conversation.progress();
             if (progress.queue().size() >= MAX_QUEUED)
                 throw Failure.conflict("At most %d messages can wait for their turn.".formatted(MAX_QUEUED));
@@ -141,16 +147,16 @@ public class ChatTurns {
     /** Nothing, if the conversation is no longer as it was seen. Its history was read then, and would be out of date. */
     private Optional<ChatTurn> start(
             Chat chat,
-            ChatUser speaker,
+            ChatUser chatUser,
             Conversation seen,
-            ChatContext.QueuedMessage sent,
+            QueuedMessage sent,
             UnaryOperator<Conversation> change) {
         List<JsonNode> history = stores.of(seen).messages(seen).stream()
                 .map(ConversationStore.Kept::message)
                 .toList();
         RunInput start = start(
                 chat,
-                speaker,
+                chatUser,
                 history,
                 sent.text(),
                 new ChatContext(
@@ -179,7 +185,7 @@ public class ChatTurns {
                                                         run.id(),
                                                         progress.queue().contains(sent) ? sent : null));
                             }))),
-                    speaker,
+                    chatUser,
                     chat.lastNode()));
         } catch (Failure failure) {
             if (!failure.code().equals(Failure.CONFLICT)) throw failure;
@@ -189,20 +195,20 @@ public class ChatTurns {
 
     private RunInput start(
             Chat chat,
-            ChatUser speaker,
+            ChatUser chatUser,
             List<JsonNode> history,
             String text,
-            ChatContext chatting,
+            ChatContext chatContext,
             ApprovalRange approvals) {
         FlowContext context = chat.active().context();
-        Arguments params = runnables
-                .arguments(speaker.user(), context)
+        Arguments params = actions
+                .arguments(chatUser.user(), context)
                 .read(Json.object().put(chat.trigger().param().name(), text), ValueType.Spelling.EXACT, "");
         params.objects()
                 .put(
-                        chatting.messages(),
+                        chatContext.messages(),
                         history.stream().map(TrackedObject::stored).toList());
-        Guest guest = speaker.guest();
+        Guest guest = chatUser.guest();
         RunOrigin origin = chat.active()
                 .origin(
                         "the chat " + chat.trigger().name()
@@ -210,10 +216,10 @@ public class ChatTurns {
                         Map.of())
                 .onBehalfOf(guest);
         return new RunInput(
-                speaker.account(),
+                chatUser.account(),
                 context,
                 params,
-                runnables.withApprovals(origin.inChat(chatting), approvals, speaker.account(), context));
+                actions.withApprovals(origin.inChat(chatContext), approvals, chatUser.account(), context));
     }
 
     private void startNextTurns() {
@@ -230,9 +236,9 @@ public class ChatTurns {
         if (conversation == null) return;
         try {
             Chat chat = access.goingOn(conversation);
-            ChatUser speaker = access.owner(conversation);
-            ChatAccess.requireOpenTo(speaker, chat);
-            start(chat, speaker, conversation, conversation.progress().queue().getFirst(), UnaryOperator.identity())
+            ChatUser chatUser = access.owner(conversation);
+            ChatAccess.requireOpenTo(chatUser, chat);
+            start(chat, chatUser, conversation, conversation.progress().queue().getFirst(), UnaryOperator.identity())
                     .ifPresent(ChatTurn::close);
         } catch (Failure refused) {
             // A server that is full or stopping leaves it to a later look.
@@ -247,7 +253,7 @@ public class ChatTurns {
     }
 
     /** One turn for a client that keeps the history itself. The last message must be the user's. */
-    public ChatTurn once(Chat chat, ChatUser speaker, List<Said> messages) {
+    public ChatTurn once(Chat chat, ChatUser chatUser, List<Said> messages) {
         if (messages.isEmpty() || !messages.getLast().role().equals("user"))
             throw new Failure(
                     Failure.VALIDATION, List.of(new Problem("/messages", "The last message must have the role user.")));
@@ -257,32 +263,32 @@ public class ChatTurns {
                 .<JsonNode>map(said -> {
                     Instant now = Ids.now();
                     return MessageClass.TABLE.newObject(
-                            Json.of(said), ValueType.Spelling.EXACT, Ids.at(now), now, speaker.user());
+                            Json.of(said), ValueType.Spelling.EXACT, Ids.at(now), now, chatUser.user());
                 })
                 .toList();
         RunInput start = start(
                 chat,
-                speaker,
+                chatUser,
                 history,
                 requireText(messages.getLast().content()),
                 new ChatContext(null, chat.trigger().messages().name(), List.of(), null, false),
                 ApprovalRange.AS_BUILT);
-        return new ChatTurn(runs.startForChat(start, _ -> {}), speaker, chat.lastNode());
+        return new ChatTurn(runs.startForChat(start, _ -> {}), chatUser, chat.lastNode());
     }
 
     /** From its start, if one is under way. */
-    public Optional<ChatTurn> current(ChatAccess.OpenedConversation visit) {
-        if (visit.conversation.progress().awaitsARun()) startNextTurn(visit.id());
-        return stores.find(visit.id())
+    public Optional<ChatTurn> current(OpenedConversation opened) {
+        if (opened.conversation.progress().awaitsARun()) startNextTurn(opened.id());
+        return stores.find(opened.id())
                 .map(conversation -> conversation.progress().run())
                 .map(run -> new ChatTurn(
                         runs.followForChat(run),
-                        visit.speaker,
-                        visit.chat().map(Chat::lastNode).orElse("")));
+                        opened.chatUser,
+                        opened.chat().map(Chat::lastNode).orElse("")));
     }
 
     /** What is queued then becomes the next turn. */
-    public void stop(ChatAccess.OpenedConversation visit) {
-        Optional.ofNullable(visit.conversation.progress().run()).ifPresent(runner::cancel);
+    public void stop(OpenedConversation opened) {
+        Optional.ofNullable(opened.conversation.progress().run()).ifPresent(runner::cancel);
     }
 }

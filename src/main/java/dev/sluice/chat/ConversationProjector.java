@@ -3,6 +3,8 @@ package dev.sluice.chat;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.ChatContext.HiddenNote;
+import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
@@ -39,7 +41,7 @@ final class ConversationProjector implements RunConversations {
         ConversationStore store = stores.of(chat.incognito());
         store.change(transaction, requireNonNull(chat.conversation()), conversation -> {
                     ConversationState progress = conversation.progress();
-                    Conversation aimed = conversation;
+                    Conversation updated = conversation;
                     for (Event event : events) {
                         switch (event) {
                             case Event.MessageAdded(JsonNode message) -> {
@@ -54,19 +56,19 @@ final class ConversationProjector implements RunConversations {
                             // Unless the person has changed or paused it meanwhile.
                             case Event.GoalChecked(Goal judged, boolean ofChat) -> {
                                 if (ofChat
-                                        && aimed.activeGoal()
+                                        && updated.activeGoal()
                                                 .filter(goal -> goal.text().equals(judged.text()))
-                                                .isPresent()) aimed = aimed.aiming(judged);
+                                                .isPresent()) updated = updated.aiming(judged);
                             }
                             case Event.RunFinished _ -> {
-                                if (!goesOn(run, progress)) aimed = aimed.pausingItsGoal();
+                                if (!goesOn(run, progress)) updated = updated.pausingItsGoal();
                                 store.noteUsage(transaction, conversation, run);
                                 progress = progress.ended(TurnEnding.of(run, conversation.guest() != null));
                             }
                             default -> {}
                         }
                     }
-                    return aimed.with(progress);
+                    return updated.with(progress);
                 })
                 .filter(after -> after.progress().awaitsARun())
                 .ifPresent(_ -> store.wake(transaction));
@@ -76,7 +78,7 @@ final class ConversationProjector implements RunConversations {
     private static boolean goesOn(Run run, ConversationState progress) {
         boolean hasAsked = run.agents().stream()
                 .anyMatch(agent -> TerminationReason.USER_INPUT.toString().equals(agent.terminationReason()));
-        return progress.queue().stream().anyMatch(ChatContext.QueuedMessage::isAboutAGoal)
+        return progress.queue().stream().anyMatch(QueuedMessage::isAboutAGoal)
                 || (run.status() == Run.Status.SUCCEEDED
                         && (hasAsked || !progress.queue().isEmpty()));
     }
@@ -91,8 +93,8 @@ final class ConversationProjector implements RunConversations {
     }
 
     @Override
-    public List<ChatContext.QueuedMessage> takeQueued(DSLContext transaction, ChatContext chat) {
-        List<ChatContext.QueuedMessage> taken = new ArrayList<>();
+    public List<QueuedMessage> takeQueued(DSLContext transaction, ChatContext chat) {
+        List<QueuedMessage> taken = new ArrayList<>();
         var _ = stores.of(chat.incognito()).change(transaction, requireNonNull(chat.conversation()), conversation -> {
             taken.addAll(conversation.progress().queue());
             return conversation.with(conversation.progress().queueing(List.of()));
@@ -123,10 +125,10 @@ final class ConversationProjector implements RunConversations {
     }
 
     @Override
-    public void report(DSLContext transaction, UUID id, int depth, Supplier<List<WorkerResult>> findings) {
+    public void report(DSLContext transaction, UUID id, int depth, Supplier<List<WorkerResult>> results) {
         stores.saved()
                 .change(transaction, id, conversation -> {
-                    List<WorkerResult> all = findings.get();
+                    List<WorkerResult> all = results.get();
                     if (all.stream().allMatch(one -> one.status().equals(Run.Status.CANCELLED.toString())))
                         return conversation;
                     String told =
@@ -134,11 +136,11 @@ final class ConversationProjector implements RunConversations {
                                     + Json.text(WorkerResult.told(all, MAX_FINDINGS));
                     return conversation.with(conversation
                             .progress()
-                            .adding(new ChatContext.QueuedMessage(
+                            .adding(new QueuedMessage(
                                     Ids.at(Ids.now()),
                                     "The work in the background has ended.",
                                     List.of(),
-                                    new ChatContext.HiddenNote(told, true, depth))));
+                                    new HiddenNote(told, true, depth))));
                 })
                 .filter(after -> after.progress().awaitsARun())
                 .ifPresent(_ -> stores.saved().wake(transaction));

@@ -1,6 +1,7 @@
 package dev.sluice.chat;
 
 import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
 import java.util.List;
@@ -20,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 record ConversationState(
         @Nullable UUID run,
         int runs,
-        ChatContext.@Nullable QueuedMessage opening,
-        List<ChatContext.QueuedMessage> queue,
+        @Nullable QueuedMessage opening,
+        List<QueuedMessage> queue,
         @Nullable TurnEnding last,
         Event.@Nullable ContextUse context,
         List<String> suggestions) {
     static final ConversationState NONE = new ConversationState(null, 0, null, List.of(), null, null, List.of());
 
-    ConversationState running(UUID now, ChatContext.@Nullable QueuedMessage fromQueue) {
+    ConversationState running(UUID now, @Nullable QueuedMessage fromQueue) {
         return new ConversationState(now, runs + 1, fromQueue, queue, null, context, List.of());
     }
 
@@ -55,19 +56,19 @@ record ConversationState(
                 run, runs, opening, queue, last != null && last.holdsTheQueue() ? null : last, context, suggestions);
     }
 
-    ConversationState queueing(List<ChatContext.QueuedMessage> now) {
+    ConversationState queueing(List<QueuedMessage> now) {
         return new ConversationState(run, runs, opening, List.copyOf(now), last, context, suggestions);
     }
 
-    ConversationState adding(ChatContext.QueuedMessage sent) {
+    ConversationState adding(QueuedMessage sent) {
         return queueing(Stream.concat(queue.stream(), Stream.of(sent)).toList()).released();
     }
 
     /** Its queue without Sluice's own messages, and without what only the model is told. */
-    List<ChatContext.QueuedMessage> shownQueue() {
+    List<QueuedMessage> shownQueue() {
         return queue.stream()
                 .filter(sent -> !sent.isNotice())
-                .map(ChatContext.QueuedMessage::shown)
+                .map(QueuedMessage::shown)
                 .toList();
     }
 

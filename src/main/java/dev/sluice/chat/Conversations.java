@@ -3,8 +3,10 @@ package dev.sluice.chat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.guard.ApprovalRange;
@@ -53,7 +55,7 @@ public class Conversations {
             boolean incognito,
             List<JsonNode> messages,
             @Nullable UUID run,
-            List<ChatContext.QueuedMessage> queue,
+            List<QueuedMessage> queue,
             @Nullable TurnEnding last,
             Event.@Nullable ContextUse context,
             List<String> suggestions,
@@ -88,16 +90,16 @@ public class Conversations {
     }
 
     public Begun begin(Chat chat, ChatCredentials credentials, boolean incognito, ApprovalRange approvals) {
-        ChatUser speaker = access.admit(chat, credentials);
-        if (approvals.lowers() && speaker.guest() != null)
+        ChatUser chatUser = access.admit(chat, credentials);
+        if (approvals.lowers() && chatUser.guest() != null)
             throw Failure.permission("Only a user of this server can lower a run's approvals.");
-        allowances.require(speaker.account(), approvals);
+        allowances.require(chatUser.account(), approvals);
         String key = chat.trigger().auth() instanceof Auth.Anyone ? "sv_" + Ids.token() : null;
         var conversation = new Conversation(
                 UUID.randomUUID(),
                 chat.active().realm(),
-                speaker.account().id(),
-                speaker.guest(),
+                chatUser.account().id(),
+                chatUser.guest(),
                 key == null ? null : ChatAccess.hash(key),
                 incognito,
                 "",
@@ -115,8 +117,8 @@ public class Conversations {
         return list(user.id(), null, search, after, limit);
     }
 
-    public Page<Listed> list(Chat chat, ChatUser speaker, String search, @Nullable String after, int limit) {
-        return list(speaker.user().id(), chat.active().realm(), search, after, limit);
+    public Page<Listed> list(Chat chat, ChatUser chatUser, String search, @Nullable String after, int limit) {
+        return list(chatUser.user().id(), chat.active().realm(), search, after, limit);
     }
 
     private Page<Listed> list(UUID owner, @Nullable String realm, String search, @Nullable String after, int limit) {
@@ -138,17 +140,17 @@ public class Conversations {
     }
 
     /** Its messages are read after its state, so one that has left the queue is always among them. */
-    public Shown show(ChatAccess.OpenedConversation visit) {
-        Conversation conversation = visit.conversation;
+    public Shown show(OpenedConversation opened) {
+        Conversation conversation = opened.conversation;
         ConversationState progress = conversation.progress();
         Goal goal = conversation.goal();
         List<JsonNode> messages = stores.of(conversation).messages(conversation).stream()
                 .<JsonNode>map(kept -> MessageClass.shown(kept.message())
-                        .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), visit.speaker)))
+                        .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), opened.chatUser)))
                 .toList();
         return new Shown(
                 conversation.id(),
-                visit.chat().map(Chat::info).orElse(null),
+                opened.chat().map(Chat::info).orElse(null),
                 conversation.title(),
                 conversation.incognito(),
                 messages,
@@ -158,7 +160,7 @@ public class Conversations {
                 progress.context(),
                 progress.suggestions(),
                 shares.token(conversation).orElse(null),
-                goal == null || visit.mayOpenItsFlow(drafts) ? goal : goal.withoutReason(),
+                goal == null || opened.mayOpenItsFlow(drafts) ? goal : goal.withoutReason(),
                 progress.awaitsARun(),
                 new WorkerStore(stores.database().sql()).anyOf(conversation.id()));
     }
@@ -168,32 +170,32 @@ public class Conversations {
         return to.guest() == null ? Json.of(usage) : Json.of(usage).asObject().without("cost");
     }
 
-    public void rename(ChatAccess.OpenedConversation visit, String given) {
+    public void rename(OpenedConversation opened, String given) {
         String title = Conversation.oneLine(given);
         if (title.isEmpty() || title.length() > MAX_TITLE)
             throw new Failure(
                     Failure.VALIDATION,
                     List.of(new Problem("/title", "A title has 1 to %d characters.".formatted(MAX_TITLE))));
-        stores.change(visit.conversation, conversation -> conversation.titled(title));
+        stores.change(opened.conversation, conversation -> conversation.titled(title));
     }
 
     /** With what its runs held, as each has the conversation up to its turn. */
-    public void delete(ChatAccess.OpenedConversation visit) {
-        stores.of(visit.conversation).delete(visit.conversation, visit.speaker);
-        turns.stop(visit);
+    public void delete(OpenedConversation opened) {
+        stores.of(opened.conversation).delete(opened.conversation, opened.chatUser);
+        turns.stop(opened);
         erasure.finish();
     }
 
     /** Gives the queue. What is null stays as it is. */
-    public List<ChatContext.QueuedMessage> editQueued(
-            ChatAccess.OpenedConversation visit, UUID id, @Nullable String text, @Nullable Integer position) {
-        return changeQueue(visit, id, (queue, at) -> {
-            ChatContext.QueuedMessage was = queue.remove(at.intValue());
+    public List<QueuedMessage> editQueued(
+            OpenedConversation opened, UUID id, @Nullable String text, @Nullable Integer position) {
+        return changeQueue(opened, id, (queue, at) -> {
+            QueuedMessage was = queue.remove(at.intValue());
             queue.add(
                     position == null ? at : indexOfShown(queue, position),
                     text == null
                             ? was
-                            : new ChatContext.QueuedMessage(
+                            : new QueuedMessage(
                                     id,
                                     ChatTurns.requireText(text),
                                     requireNoGoal(was).attachments(),
@@ -202,7 +204,7 @@ public class Conversations {
     }
 
     /** A client counts only the messages that it is shown. */
-    private static int indexOfShown(List<ChatContext.QueuedMessage> queue, int position) {
+    private static int indexOfShown(List<QueuedMessage> queue, int position) {
         return IntStream.range(0, queue.size())
                 .filter(i -> !queue.get(i).isNotice())
                 .skip(position)
@@ -210,23 +212,23 @@ public class Conversations {
                 .orElse(queue.size());
     }
 
-    private static ChatContext.QueuedMessage requireNoGoal(ChatContext.QueuedMessage sent) {
+    private static QueuedMessage requireNoGoal(QueuedMessage sent) {
         if (sent.isAboutAGoal())
             throw Failure.conflict("This message has set the goal already. Edit or stop the goal instead.");
         return sent;
     }
 
-    public List<ChatContext.QueuedMessage> removeQueued(ChatAccess.OpenedConversation visit, UUID id) {
-        return changeQueue(visit, id, (queue, at) -> requireNoGoal(queue.remove(at.intValue())));
+    public List<QueuedMessage> removeQueued(OpenedConversation opened, UUID id) {
+        return changeQueue(opened, id, (queue, at) -> requireNoGoal(queue.remove(at.intValue())));
     }
 
-    private List<ChatContext.QueuedMessage> changeQueue(
-            ChatAccess.OpenedConversation visit, UUID id, BiConsumer<List<ChatContext.QueuedMessage>, Integer> change) {
-        return stores.change(visit.conversation, conversation -> {
-                    List<ChatContext.QueuedMessage> queue =
+    private List<QueuedMessage> changeQueue(
+            OpenedConversation opened, UUID id, BiConsumer<List<QueuedMessage>, Integer> change) {
+        return stores.change(opened.conversation, conversation -> {
+                    List<QueuedMessage> queue =
                             new ArrayList<>(conversation.progress().queue());
                     int at = queue.stream()
-                            .map(ChatContext.QueuedMessage::id)
+                            .map(QueuedMessage::id)
                             .toList()
                             .indexOf(id);
                     if (at < 0 || queue.get(at).isNotice())

@@ -2,7 +2,10 @@ package dev.sluice.chat;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.ChatContext.HiddenNote;
+import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Goal;
 import dev.sluice.run.Runner;
 import dev.sluice.value.Failure;
@@ -36,9 +39,9 @@ public class Goals {
     }
 
     /** For a guest who may set none, it is a message like any other. */
-    static Optional<Goal> setBy(String message, Chat chat, ChatUser speaker) {
+    static Optional<Goal> setBy(String message, Chat chat, ChatUser chatUser) {
         Matcher command = COMMAND.matcher(message);
-        if (!command.matches() || (speaker.guest() != null && !chat.trigger().guestGoals())) return Optional.empty();
+        if (!command.matches() || (chatUser.guest() != null && !chat.trigger().guestGoals())) return Optional.empty();
         return Optional.of(of(requireNonNullElse(command.group(1), "")));
     }
 
@@ -59,40 +62,40 @@ public class Goals {
     }
 
     /** Its turns are counted anew. If it is being worked on, the agent learns of it at once. */
-    public void change(ChatAccess.OpenedConversation visit, String text) {
+    public void change(OpenedConversation opened, String text) {
         Goal goal = of(text);
-        if (goalOf(visit.conversation).status() == Goal.Status.ACTIVE)
-            announce(visit, goal, "The goal has been changed.");
-        else stores.change(visit.conversation, conversation -> conversation.aiming(goal.now(Goal.Status.PAUSED)));
+        if (goalOf(opened.conversation).status() == Goal.Status.ACTIVE)
+            announce(opened, goal, "The goal has been changed.");
+        else stores.change(opened.conversation, conversation -> conversation.aiming(goal.now(Goal.Status.PAUSED)));
     }
 
     /** One that was met, or has had all its turns, begins again. */
-    public void resume(ChatAccess.OpenedConversation visit) {
-        Goal goal = goalOf(visit.conversation);
-        if (goal.status() == Goal.Status.ACTIVE && visit.conversation.progress().run() != null) return;
+    public void resume(OpenedConversation opened) {
+        Goal goal = goalOf(opened.conversation);
+        if (goal.status() == Goal.Status.ACTIVE && opened.conversation.progress().run() != null) return;
         boolean isOver = goal.status() == Goal.Status.MET || goal.status() == Goal.Status.CAPPED;
-        announce(visit, isOver ? Goal.of(goal.text()) : goal.now(Goal.Status.ACTIVE), "Going on with the goal.");
+        announce(opened, isOver ? Goal.of(goal.text()) : goal.now(Goal.Status.ACTIVE), "Going on with the goal.");
     }
 
-    private void announce(ChatAccess.OpenedConversation visit, Goal goal, String notice) {
-        var sent = new ChatContext.QueuedMessage(
-                Ids.at(Ids.now()), notice, List.of(), new ChatContext.HiddenNote(goal.briefing(), true, 0));
-        if (turns.send(visit, access.admit(visit), sent, conversation -> conversation.aiming(goal))
+    private void announce(OpenedConversation opened, Goal goal, String notice) {
+        var sent = new QueuedMessage(
+                Ids.at(Ids.now()), notice, List.of(), new HiddenNote(goal.briefing(), true, 0));
+        if (turns.send(opened, access.admit(opened), sent, conversation -> conversation.aiming(goal))
                 instanceof ChatTurns.Outcome.Started(ChatTurn turn)) turn.close();
     }
 
-    public void pause(ChatAccess.OpenedConversation visit) {
-        leave(visit, Conversation::pausingItsGoal);
+    public void pause(OpenedConversation opened) {
+        leave(opened, Conversation::pausingItsGoal);
     }
 
-    public void stop(ChatAccess.OpenedConversation visit) {
-        leave(visit, conversation -> conversation.aiming(null));
+    public void stop(OpenedConversation opened) {
+        leave(opened, conversation -> conversation.aiming(null));
     }
 
     /** The run is cancelled only if it is at work on the goal. */
-    private void leave(ChatAccess.OpenedConversation visit, UnaryOperator<Conversation> change) {
-        boolean wasActive = goalOf(visit.conversation).status() == Goal.Status.ACTIVE;
-        UUID run = stores.change(visit.conversation, conversation -> {
+    private void leave(OpenedConversation opened, UnaryOperator<Conversation> change) {
+        boolean wasActive = goalOf(opened.conversation).status() == Goal.Status.ACTIVE;
+        UUID run = stores.change(opened.conversation, conversation -> {
                     ConversationState progress = conversation.progress();
                     return change.apply(conversation)
                             .with(progress.queueing(progress.queue().stream()

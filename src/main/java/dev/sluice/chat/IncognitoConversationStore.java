@@ -78,20 +78,20 @@ final class IncognitoConversationStore implements ConversationStore {
     }
 
     private <T> Optional<T> locked(UUID id, Function<Held, T> work) {
-        return Optional.ofNullable(conversations.getIfPresent(id)).map(held -> {
-            synchronized (held) {
-                return work.apply(held);
+        return Optional.ofNullable(conversations.getIfPresent(id)).map(entry -> {
+            synchronized (entry) {
+                return work.apply(entry);
             }
         });
     }
 
     Map<UUID, byte[]> files(UUID id) {
-        return locked(id, held -> held.files).orElseGet(ConcurrentHashMap::new);
+        return locked(id, entry -> entry.files).orElseGet(ConcurrentHashMap::new);
     }
 
     @Override
     public Optional<Conversation> find(UUID id) {
-        return locked(id, held -> held.conversation);
+        return locked(id, entry -> entry.conversation);
     }
 
     @Override
@@ -102,10 +102,10 @@ final class IncognitoConversationStore implements ConversationStore {
 
     @Override
     public Optional<Conversation> change(DSLContext transaction, UUID id, UnaryOperator<Conversation> change) {
-        return locked(id, held -> {
-            held.conversation = change.apply(held.conversation);
-            Optional.ofNullable(held.conversation.progress().run()).ifPresent(held.runs::add);
-            return held.conversation;
+        return locked(id, entry -> {
+            entry.conversation = change.apply(entry.conversation);
+            Optional.ofNullable(entry.conversation.progress().run()).ifPresent(entry.runs::add);
+            return entry.conversation;
         });
     }
 
@@ -113,18 +113,18 @@ final class IncognitoConversationStore implements ConversationStore {
     public List<Kept> messages(Conversation conversation) {
         return locked(
                         conversation.id(),
-                        held -> held.messages.values().stream()
-                                .skip(Math.max(0, held.messages.size() - MAX_MESSAGES))
+                        entry -> entry.messages.values().stream()
+                                .skip(Math.max(0, entry.messages.size() - MAX_MESSAGES))
                                 .toList())
                 .orElse(List.of());
     }
 
     @Override
     public void put(DSLContext transaction, Conversation conversation, JsonNode message) {
-        var _ = locked(conversation.id(), held -> {
-            held.messages.put(message.path("id").stringValue(), new Kept(message, null));
-            held.textBytes.addAndGet(Json.bytes(message).length);
-            return held;
+        var _ = locked(conversation.id(), entry -> {
+            entry.messages.put(message.path("id").stringValue(), new Kept(message, null));
+            entry.textBytes.addAndGet(Json.bytes(message).length);
+            return entry;
         });
     }
 
@@ -132,14 +132,14 @@ final class IncognitoConversationStore implements ConversationStore {
     public void noteUsage(DSLContext transaction, Conversation conversation, Run run) {
         var _ = locked(
                 conversation.id(),
-                held -> held.messages.reversed().values().stream()
+                entry -> entry.messages.reversed().values().stream()
                         .map(Kept::message)
                         .takeWhile(message -> !Instant.parse(
                                         message.path("createdAt").stringValue())
                                 .isBefore(run.startedAt()))
                         .filter(message -> message.path("role").stringValue("").equals("assistant"))
                         .findFirst()
-                        .map(last -> held.messages.put(last.path("id").stringValue(), new Kept(last, run.usage()))));
+                        .map(last -> entry.messages.put(last.path("id").stringValue(), new Kept(last, run.usage()))));
     }
 
     @Override
@@ -156,7 +156,7 @@ final class IncognitoConversationStore implements ConversationStore {
     @Override
     public List<UUID> awaitingARun() {
         return conversations.asMap().values().stream()
-                .map(held -> held.conversation)
+                .map(entry -> entry.conversation)
                 .filter(conversation -> conversation.progress().awaitsARun())
                 .map(Conversation::id)
                 .toList();

@@ -4,11 +4,13 @@ import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.store.jooq.Tables.SHARES;
 import static dev.sluice.store.jooq.Tables.USERS;
 
+import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import dev.sluice.value.SchemaName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +23,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Read-only copies of conversations, for whoever has the link. */
 @Service
+@SchemaName("Shares")
 public class SharedConversations {
     public record Snapshot(String title, Instant sharedAt, List<JsonNode> messages) {}
 
@@ -33,8 +36,8 @@ public class SharedConversations {
     }
 
     /** Sharing again brings the snapshot up to date, under the same token. */
-    public String share(ChatAccess.OpenedConversation visit) {
-        Conversation conversation = visit.conversation;
+    public String share(OpenedConversation opened) {
+        Conversation conversation = opened.conversation;
         if (conversation.incognito())
             throw Failure.conflict("An incognito conversation is never stored, so it can't be shared.");
         // Or anyone could put any text on a page of this server's.
@@ -66,12 +69,12 @@ public class SharedConversations {
         return copy;
     }
 
-    public void revoke(ChatAccess.OpenedConversation visit) {
-        sql.deleteFrom(SHARES).where(SHARES.CONVERSATION_ID.eq(visit.id())).execute();
+    public void revoke(OpenedConversation opened) {
+        sql.deleteFrom(SHARES).where(SHARES.CONVERSATION_ID.eq(opened.id())).execute();
     }
 
-    public Optional<String> token(ChatAccess.OpenedConversation visit) {
-        return token(visit.conversation);
+    public Optional<String> token(OpenedConversation opened) {
+        return token(opened.conversation);
     }
 
     Optional<String> token(Conversation conversation) {

@@ -3,6 +3,7 @@ package dev.sluice.chat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.catalog.Drafts;
+import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.WorkerStore;
@@ -44,10 +45,10 @@ public class SubAgents {
         this.drafts = drafts;
     }
 
-    public All of(ChatAccess.OpenedConversation visit) {
-        ChatUser reader = visit.speaker;
-        List<WorkerStore.Listed> workers = new WorkerStore(database.sql()).of(visit.id());
-        boolean seesTasks = !workers.isEmpty() && visit.mayOpenItsFlow(drafts);
+    public All of(OpenedConversation opened) {
+        ChatUser reader = opened.chatUser;
+        List<WorkerStore.Listed> workers = new WorkerStore(database.sql()).of(opened.id());
+        boolean seesTasks = !workers.isEmpty() && opened.mayOpenItsFlow(drafts);
         List<SubAgent> items = workers.stream()
                 .map(worker -> {
                     Run run = worker.run();

@@ -2,10 +2,13 @@ package dev.sluice.chat;
 
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
+import dev.sluice.value.SchemaName;
 import org.jspecify.annotations.Nullable;
 
 /** How a turn ended, as far as whoever is chatting may know. */
+@SchemaName("Ending")
 public record TurnEnding(Run.Status status, @Nullable Trouble error) {
+    @SchemaName("Trouble")
     public record Trouble(String code, String message) {}
 
     /** A user could read the run's error anyway. A guest may be anyone, and gets only what a throw meant for callers. */

@@ -1,5 +1,6 @@
 package dev.sluice.chat;
 
+import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.FileContent;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.model.Model;
@@ -43,9 +44,9 @@ public class Uploads {
     }
 
     public ChatContext.Attachment attach(
-            ChatAccess.OpenedConversation visit, String name, @Nullable String claimedType, Body body)
+            OpenedConversation opened, String name, @Nullable String claimedType, Body body)
             throws IOException {
-        if (!access.admit(visit).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
+        if (!access.admit(opened).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
         String type = FileContent.uploaded(name, null, new byte[0]).mimeType();
         // By its ending first: Windows calls a CSV file an Excel sheet.
         FileContent file = FileContent.uploaded(
@@ -57,7 +58,7 @@ public class Uploads {
         var attachment =
                 new ChatContext.Attachment(UUID.randomUUID(), file.name(), file.mimeType(), file.bytes().length);
         stores.database()
-                .transaction(sql -> stores.change(sql, visit.conversation, conversation -> {
+                .transaction(sql -> stores.change(sql, opened.conversation, conversation -> {
                     Conversation after = conversation.withFile(attachment);
                     if (after.files().size() > MAX_FILES
                             || after.files().stream()
@@ -74,12 +75,12 @@ public class Uploads {
         return attachment;
     }
 
-    public FileContent attachment(ChatAccess.OpenedConversation visit, UUID id) {
-        return visit.conversation.files().stream()
+    public FileContent attachment(OpenedConversation opened, UUID id) {
+        return opened.conversation.files().stream()
                 .filter(file -> file.id().equals(id))
                 .findFirst()
-                .flatMap(file -> stores.of(visit.conversation)
-                        .file(visit.conversation, id)
+                .flatMap(file -> stores.of(opened.conversation)
+                        .file(opened.conversation, id)
                         .map(bytes -> new FileContent(file.name(), file.mimeType(), bytes)))
                 .orElseThrow(() -> Failure.notFound("attachment", id));
     }
@@ -87,15 +88,15 @@ public class Uploads {
     /** The audio is passed on and not kept. */
     public String transcribe(Chat chat, ChatCredentials credentials, String mediaType, Body body)
             throws IOException, InterruptedException {
-        ChatUser speaker = access.admit(chat, credentials);
+        ChatUser chatUser = access.admit(chat, credentials);
         Model model = Optional.ofNullable(chat.trigger().transcriptionModel())
                 .flatMap(named -> named.in(chat.active().context()))
                 .orElseThrow(() -> Failure.permission("This chat has no transcriptionModel, so it takes no speech."));
-        allowances.requireModel(speaker.account(), chat.active().context().flows(), model);
+        allowances.requireModel(chatUser.account(), chat.active().context().flows(), model);
         try {
             return models.transcribe(model, mediaType, body.read(MAX_AUDIO_MB));
         } catch (Failure failure) {
-            if (speaker.guest() == null || !failure.code().equals(Failure.MODEL)) throw failure;
+            if (chatUser.guest() == null || !failure.code().equals(Failure.MODEL)) throw failure;
             LoggerFactory.getLogger(Uploads.class).warn("A transcription failed: {}", failure.getMessage());
             throw new Failure(Failure.MODEL, "The recording could not be transcribed.");
         }

@@ -102,4 +102,20 @@ public final class Commands {
                                             : e.getMessage()));
         }
     }
+
+    /** Ends a command with a message and an exit code. */
+    static final class ExitException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private final int code;
+
+        ExitException(int code, String message) {
+            super(message, null, false, false);
+            this.code = code;
+        }
+
+        int code() {
+            return code;
+        }
+    }
 }

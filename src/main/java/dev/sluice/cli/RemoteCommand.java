@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.cli.Commands.ExitException;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.net.URI;

@@ -2,6 +2,7 @@ package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.cli.Commands.ExitException;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;

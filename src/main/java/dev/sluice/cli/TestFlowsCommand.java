@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.catalog.BundleSnapshot;
 import dev.sluice.catalog.KeptTest;
 import dev.sluice.catalog.KeptTests;
+import dev.sluice.cli.Commands.ExitException;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.rehearsal.ReplayTestRunner;
 import dev.sluice.run.replay.Divergence;
@@ -40,8 +41,8 @@ final class TestFlowsCommand extends Subcommand {
     public Integer call() throws IOException, XMLStreamException {
         List<JUnitReport.Case> cases = new ArrayList<>();
         try (var scripts = new Scripts()) {
-            var examination = new ReplayTestRunner(scripts);
-            KeptTests.Split split = KeptTests.split(Json.parse(sluice.read(file)), examination);
+            var testRunner = new ReplayTestRunner(scripts);
+            KeptTests.Split split = KeptTests.split(Json.parse(sluice.read(file)), testRunner);
             CatalogSnapshot snapshot = BundleSnapshot.of(split.bundle());
             for (int i = 0; i < split.bundle().path("flows").size(); i++) {
                 String flow = split.bundle().path("flows").path(i).path("name").stringValue();
@@ -49,7 +50,7 @@ final class TestFlowsCommand extends Subcommand {
                         ? split.byPlace().getOrDefault("/flows/" + i, List.of())
                         : List.<KeptTest>of()) {
                     long started = System.nanoTime();
-                    ReplayTestRunner.Result result = examination.run(
+                    ReplayTestRunner.Result result = testRunner.run(
                             test, snapshot, requireNonNull(snapshot.flows().get(flow)), _ -> true);
                     var one = new JUnitReport.Case(
                             flow,

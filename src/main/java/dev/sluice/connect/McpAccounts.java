@@ -54,11 +54,11 @@ public class McpAccounts {
         private final McpServer server;
         private final boolean forTeam;
         private final OAuthProvider.Found provider;
-        private final OAuthClient client;
+        private final OAuthProvider.Client client;
         private final String callback;
 
         private Pending(
-                McpServer server, boolean forTeam, OAuthProvider.Found provider, OAuthClient client, String callback) {
+                McpServer server, boolean forTeam, OAuthProvider.Found provider, OAuthProvider.Client client, String callback) {
             this.server = server;
             this.forTeam = forTeam;
             this.provider = provider;
@@ -103,16 +103,16 @@ public class McpAccounts {
 
     private final Database database;
     private final Secrets secrets;
-    private final InternalSecrets hidden;
+    private final InternalSecrets internalSecrets;
     private final Network network;
     private final Connections connections;
     private final @Nullable String publicUrl;
 
-    private final Map<List<Object>, CompletableFuture<Optional<OAuthTokens>>> renewals = new ConcurrentHashMap<>();
+    private final Map<List<Object>, CompletableFuture<Optional<OAuthProvider.Tokens>>> renewals = new ConcurrentHashMap<>();
     private final Semaphore renewing = new Semaphore(4);
 
     /** So that a provider doesn't gain a client with each person who connects. */
-    private final Cache<List<Object>, OAuthClient> registered = Caffeine.newBuilder()
+    private final Cache<List<Object>, OAuthProvider.Client> registered = Caffeine.newBuilder()
             .maximumSize(1_000)
             .expireAfterWrite(Duration.ofMinutes(10))
             .build();
@@ -120,13 +120,13 @@ public class McpAccounts {
     McpAccounts(
             Database database,
             Secrets secrets,
-            InternalSecrets hidden,
+            InternalSecrets internalSecrets,
             Network network,
             Connections connections,
             Settings settings) {
         this.database = database;
         this.secrets = secrets;
-        this.hidden = hidden;
+        this.internalSecrets = internalSecrets;
         this.network = network;
         this.connections = connections;
         publicUrl = settings.publicUrl();
@@ -138,7 +138,7 @@ public class McpAccounts {
 
     boolean exists(McpServer server, UUID owner) {
         return server.usesOAuth()
-                && hidden.get(database.sql(), owner, server.name()).isPresent();
+                && internalSecrets.get(database.sql(), owner, server.name()).isPresent();
     }
 
     private static UUID owner(User caller, boolean forTeam) {
@@ -156,7 +156,7 @@ public class McpAccounts {
         OAuthProvider.Found found = provider.find();
         String callback = origin + "/" + CALLBACK;
         List<Object> key = List.of(server, found.endpoint("token"), callback);
-        OAuthClient client = registered.getIfPresent(key);
+        OAuthProvider.Client client = registered.getIfPresent(key);
         if (client == null) {
             client = provider.client(found, callback);
             registered.put(key, client);
@@ -183,7 +183,7 @@ public class McpAccounts {
                 ShapeWriter.write(server),
                 Json.of(connections.of(UsableResources.MCP).get(server.name()))))
             throw Failure.conflict("An admin has changed that server meanwhile. Try again.");
-        OAuthTokens tokens = new OAuthProvider(network, secrets, server)
+        OAuthProvider.Tokens tokens = new OAuthProvider(network, secrets, server)
                 .tokens(
                         pending.client,
                         Map.of(
@@ -197,7 +197,7 @@ public class McpAccounts {
                                 pending.verifier))
                 .orElseThrow(() -> Failure.validation("The provider no longer takes this sign-in. Try again."));
         database.transaction(sql -> {
-            hidden.put(sql, owner, server.name(), Json.text(tokens));
+            internalSecrets.put(sql, owner, server.name(), Json.text(tokens));
             return Audit.add(
                     sql,
                     caller.name(),
@@ -226,15 +226,15 @@ public class McpAccounts {
      * @param refused a token that the server has just turned down, or empty
      */
     Optional<String> token(McpServer server, UUID owner, String refused) throws InterruptedException {
-        Optional<OAuthTokens> stored = read(database.sql(), server, owner);
+        Optional<OAuthProvider.Tokens> stored = read(database.sql(), server, owner);
         if (stored.isEmpty()
                 || !(stored.get().isStale() || stored.get().access().equals(refused)))
-            return stored.map(OAuthTokens::access);
+            return stored.map(OAuthProvider.Tokens::access);
         // On a thread of its own: a refresh token works once, so its successor must be stored even if this run is
         // stopped. It holds a connection while the provider answers, so runs share one renewal, and only a few go on
         // at a time.
         List<Object> account = List.of(server.name(), owner);
-        CompletableFuture<Optional<OAuthTokens>> renewal = renewals.computeIfAbsent(
+        CompletableFuture<Optional<OAuthProvider.Tokens>> renewal = renewals.computeIfAbsent(
                 account,
                 _ -> CompletableFuture.supplyAsync(
                         () -> {
@@ -248,25 +248,25 @@ public class McpAccounts {
                         },
                         Thread::startVirtualThread));
         try {
-            return renewal.get().map(OAuthTokens::access);
+            return renewal.get().map(OAuthProvider.Tokens::access);
         } catch (ExecutionException e) {
             throw (RuntimeException) requireNonNull(e.getCause());
         }
     }
 
-    private Optional<OAuthTokens> renew(DSLContext sql, McpServer server, UUID owner, OAuthTokens old) {
+    private Optional<OAuthProvider.Tokens> renew(DSLContext sql, McpServer server, UUID owner, OAuthProvider.Tokens old) {
         InternalSecrets.lock(sql, owner, server.name());
-        Optional<OAuthTokens> now = read(sql, server, owner);
+        Optional<OAuthProvider.Tokens> now = read(sql, server, owner);
         if (!now.equals(Optional.of(old))) return now;
         try {
-            Optional<OAuthTokens> fresh = old.refresh().isEmpty()
+            Optional<OAuthProvider.Tokens> fresh = old.refresh().isEmpty()
                     ? Optional.empty()
                     : new OAuthProvider(network, secrets, server)
                             .tokens(
                                     old.client(),
                                     Map.of("grant_type", "refresh_token", "refresh_token", old.refresh()));
             fresh.ifPresentOrElse(
-                    tokens -> hidden.put(sql, owner, server.name(), Json.text(tokens)),
+                    tokens -> internalSecrets.put(sql, owner, server.name(), Json.text(tokens)),
                     () -> InternalSecrets.forget(sql, owner, server.name()));
             return fresh;
         } catch (InterruptedException _) {
@@ -274,7 +274,7 @@ public class McpAccounts {
         }
     }
 
-    private Optional<OAuthTokens> read(DSLContext sql, McpServer server, UUID owner) {
-        return hidden.get(sql, owner, server.name()).map(json -> Json.MAPPER.readValue(json, OAuthTokens.class));
+    private Optional<OAuthProvider.Tokens> read(DSLContext sql, McpServer server, UUID owner) {
+        return internalSecrets.get(sql, owner, server.name()).map(json -> Json.MAPPER.readValue(json, OAuthProvider.Tokens.class));
     }
 }

@@ -53,7 +53,7 @@ public class McpClient {
     private final Network network;
     private final McpServers servers;
     private final McpAccounts accounts;
-    private final LocalMcpServers programs;
+    private final LocalMcpServers localServers;
     private final Users users;
 
     /** Of the calls that are under way. The SDK writes their messages, so their secrets are found again in those. */
@@ -68,11 +68,11 @@ public class McpClient {
                             .forEach(session -> session.closing().run()))
             .build();
 
-    McpClient(Network network, McpServers servers, McpAccounts accounts, LocalMcpServers programs, Users users) {
+    McpClient(Network network, McpServers servers, McpAccounts accounts, LocalMcpServers localServers, Users users) {
         this.network = network;
         this.servers = servers;
         this.accounts = accounts;
-        this.programs = programs;
+        this.localServers = localServers;
         this.users = users;
     }
 
@@ -83,13 +83,13 @@ public class McpClient {
                 && (!caller.isAmong(servers.get(target.name()).sharedWith())
                         || !UsableResources.mayPin(caller, connected.account())))
             throw Failure.notFound("MCP server", target.name());
-        UUID visit = UUID.randomUUID();
+        UUID temporaryRun = UUID.randomUUID();
         try {
-            Listing listing = list(visit, caller, target);
+            Listing listing = list(temporaryRun, caller, target);
             if (listing.connect() != null) throw Failure.conflict(listing.connect());
             return listing.tools();
         } finally {
-            end(visit);
+            end(temporaryRun);
         }
     }
 
@@ -201,7 +201,7 @@ public class McpClient {
 
     private McpSession session(Key key) {
         String program = programOf(key.target());
-        if (program != null) return programs.session(program);
+        if (program != null) return localServers.session(program);
         McpSession kept = sessions(key).get(key);
         if (kept != null) return kept;
         // Outside the map's lock, as an interrupt must be able to end the wait.

@@ -32,16 +32,16 @@ public class McpServers {
 
     private final Connections connections;
     private final McpAccounts accounts;
-    private final LocalMcpServers programs;
+    private final LocalMcpServers localServers;
 
-    McpServers(Connections connections, McpAccounts accounts, LocalMcpServers programs) {
+    McpServers(Connections connections, McpAccounts accounts, LocalMcpServers localServers) {
         this.connections = connections;
         this.accounts = accounts;
-        this.programs = programs;
+        this.localServers = localServers;
     }
 
     public Set<String> programs() {
-        return programs.names();
+        return localServers.names();
     }
 
     /** One to connect to. */
@@ -91,7 +91,7 @@ public class McpServers {
 
     public Listed put(User caller, McpServer server) {
         caller.requireAdmin("connect an MCP server");
-        server.check(programs.names());
+        server.check(localServers.names());
         Set<String> taken = connections.of(UsableResources.MCP).keySet();
         if (!taken.contains(server.name()) && taken.size() >= MAX_SERVERS)
             throw Failure.limit("At most %d MCP servers can be connected.".formatted(MAX_SERVERS));

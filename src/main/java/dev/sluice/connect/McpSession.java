@@ -37,16 +37,16 @@ record McpSession(
     static final Duration TO_ANSWER = Duration.ofMinutes(1);
 
     /** A server without a handshake refuses one, and is then spoken to without. */
-    static McpSession over(McpTransport wire) {
+    static McpSession over(McpTransport transport) {
         try {
-            return classic(wire.classic(), new SecretScrubber());
+            return classic(transport.classic(), new SecretScrubber());
         } catch (RuntimeException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
             if (!(cause instanceof McpError)
                     && !(cause instanceof McpTransport.Refused refused
                             && Set.of(400, 404).contains(refused.status))) throw e;
         }
-        var client = io.modelcontextprotocol.modern.client.McpClient.sync(wire.modern())
+        var client = io.modelcontextprotocol.modern.client.McpClient.sync(transport.modern())
                 .jsonMapper(McpJson.MAPPER)
                 .clientInfo(io.modelcontextprotocol.modern.McpSchema.Implementation.builder("Sluice", "1")
                         .build())

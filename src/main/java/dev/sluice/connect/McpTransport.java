@@ -69,21 +69,21 @@ final class McpTransport {
     private final Sender sender;
 
     /** What a session's every request has to repeat. */
-    private final Map<String, String> agreed = new ConcurrentHashMap<>();
+    private final Map<String, String> sessionHeaders = new ConcurrentHashMap<>();
 
     McpTransport(Sender sender) {
         this.sender = sender;
     }
 
     boolean hasSession() {
-        return agreed.containsKey(SESSION);
+        return sessionHeaders.containsKey(SESSION);
     }
 
     /** Gives the response, if the message was a request. What the server says before that goes to {@code aside}. */
-    private Optional<JsonNode> post(Object message, Map<String, String> own, Consumer<JsonNode> aside)
+    private Optional<JsonNode> post(Object message, Map<String, String> own, Consumer<JsonNode> serverMessages)
             throws IOException, InterruptedException {
         Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        headers.putAll(agreed);
+        headers.putAll(sessionHeaders);
         headers.putAll(own);
         headers.putAll(Map.of("Content-Type", "application/json", "Accept", ACCEPTED));
         byte[] body = McpJson.MAPPER.writeValueAsBytes(message);
@@ -96,11 +96,11 @@ final class McpTransport {
                 answer -> {
                     if (answer.status() >= 300) throw new Refused(answer.status(), answer.value());
                     if (!answer.header("mcp-session-id").isEmpty())
-                        agreed.put(SESSION, answer.header("mcp-session-id"));
+                        sessionHeaders.put(SESSION, answer.header("mcp-session-id"));
                     if (!sent.has("method") || !sent.has("id")) return Optional.empty();
                     List<JsonNode> responses = new ArrayList<>();
                     Consumer<JsonNode> hear = heard -> {
-                        if (heard.has("method")) aside.accept(heard);
+                        if (heard.has("method")) serverMessages.accept(heard);
                         else if (heard.has("result") || heard.hasNonNull("error"))
                             responses.add(heard.asObject().set("id", sent.get("id")));
                     };
@@ -116,7 +116,7 @@ final class McpTransport {
                                 .getFirst()
                                 .at("/result/protocolVersion")
                                 .stringValueOpt()
-                                .ifPresent(version -> agreed.put("MCP-Protocol-Version", version));
+                                .ifPresent(version -> sessionHeaders.put("MCP-Protocol-Version", version));
                     return Optional.of(responses.getFirst());
                 });
     }
@@ -158,7 +158,7 @@ final class McpTransport {
                 return Mono.fromCallable(() -> hasSession()
                                 && sender.send(
                                         "DELETE",
-                                        Map.copyOf(agreed),
+                                        Map.copyOf(sessionHeaders),
                                         Optional.empty(),
                                         McpSession.TO_ANSWER,
                                         _ -> true))

@@ -138,11 +138,11 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     }
 
     /** The client that the admin gave, or else a new one by RFC 7591. */
-    OAuthClient client(Found found, String callback) throws InterruptedException {
+    Client client(Found found, String callback) throws InterruptedException {
         List<String> methods = found.list("token_endpoint_auth_methods_supported");
         boolean posts = !methods.isEmpty() && !methods.contains("client_secret_basic");
         if (settings().clientId() != null)
-            return new OAuthClient(
+            return new Client(
                     found.endpoint("token"), found.resource(), settings().clientId(), "", posts);
         if (!found.metadata().has("registration_endpoint"))
             throw trouble("has a provider that takes no new clients, so an admin has to give it a clientId");
@@ -163,7 +163,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                 .path("client_id")
                 .stringValueOpt()
                 .orElseThrow(() -> trouble("has a provider that refused to register Sluice: " + made.said()));
-        return new OAuthClient(
+        return new Client(
                 found.endpoint("token"),
                 found.resource(),
                 id,
@@ -172,7 +172,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     }
 
     /** Nothing if the provider says that the grant or the client is no longer good. */
-    Optional<OAuthTokens> tokens(OAuthClient client, Map<String, String> grant) throws InterruptedException {
+    Optional<Tokens> tokens(Client client, Map<String, String> grant) throws InterruptedException {
         Map<String, String> form = new HashMap<>(grant);
         form.putAll(Map.of("client_id", client.id(), "resource", client.resource()));
         Map<String, HttpValue> headers =
@@ -202,7 +202,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
             throw trouble("has a provider that gave no token (%s)"
                     .formatted(Texts.shorten(body.path("error").stringValue("HTTP " + answer.status()), 40)));
         long seconds = body.path("expires_in").asLong(0);
-        return Optional.of(new OAuthTokens(
+        return Optional.of(new Tokens(
                 client,
                 body.path("access_token").stringValue(),
                 body.path("refresh_token").stringValue(grant.getOrDefault("refresh_token", "")),
@@ -241,5 +241,39 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
 
     private Failure trouble(String what) {
         return new Failure(Failure.HTTP, "The MCP server %s %s.".formatted(server.name(), what));
+    }
+
+    /**
+     * Sluice as a client of one provider. This is a stored format.
+     *
+     * @param resource what the MCP server calls itself, which tokens are asked for
+     * @param secret one that the provider gave when Sluice registered, or empty
+     * @param postsSecret whether a secret goes in the form, and not in a Basic header
+     */
+    record Client(URI tokenEndpoint, String resource, String id, String secret, boolean postsSecret) {
+        @Override
+        public String toString() {
+            return "OAuthClient";
+        }
+    }
+
+    /**
+     * One account at an MCP server. This is a stored format, which is sealed like a secret.
+     *
+     * @param refresh empty if the provider gave none
+     */
+    record Tokens(
+            Client client,
+            String access,
+            String refresh,
+            @Nullable Instant expiresAt) {
+        boolean isStale() {
+            return expiresAt != null && Instant.now().plusSeconds(30).isAfter(expiresAt);
+        }
+
+        @Override
+        public String toString() {
+            return "Tokens";
+        }
     }
 }

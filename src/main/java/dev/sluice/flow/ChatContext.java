@@ -2,6 +2,7 @@ package dev.sluice.flow;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.value.SchemaName;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param aside that message's
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@SchemaName("Chatting")
 public record ChatContext(
         @Nullable UUID conversation,
         String messages,
@@ -30,6 +32,7 @@ public record ChatContext(
      * @param isNotice the message itself is Sluice's too
      * @param depth for findings, that of their workers. The turn that they open goes on with that chain of runs, which therefore ends
      */
+    @SchemaName("Aside")
     public record HiddenNote(String text, boolean isNotice, int depth) {
         @JsonIgnore
         public boolean isAboutAGoal() {
@@ -39,6 +42,7 @@ public record ChatContext(
 
     /** A message that has yet to join its conversation. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    @SchemaName("Sent")
     public record QueuedMessage(
             UUID id,
             String text,

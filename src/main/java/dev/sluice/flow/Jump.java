@@ -20,4 +20,15 @@ public final class Jump extends RuntimeException {
     public To to() {
         return to;
     }
+
+    /** Runs one round, and gives whether the loop goes on. */
+    public static boolean loopGoesOnAfter(Runnable round) {
+        try {
+            round.run();
+            return true;
+        } catch (Jump jump) {
+            if (jump.to() == To.END_OF_ACTION) throw jump;
+            return jump.to() == To.NEXT_ROUND;
+        }
+    }
 }

@@ -35,30 +35,30 @@ public class Images {
     }
 
     /** It is paid for by the picture, so it is tried once. */
-    public GeneratedImage draw(ImageRequest wish) throws InterruptedException {
-        Model model = wish.model();
-        return call(wish)
-                .send(network, made -> new GeneratedImage(picture(made, model), usage(made.path("usage"), wish)));
+    public GeneratedImage draw(ImageRequest request) throws InterruptedException {
+        Model model = request.model();
+        return call(request)
+                .send(network, made -> new GeneratedImage(picture(made, model), usage(made.path("usage"), request)));
     }
 
     /** By estimate where the provider reports none, or no budget would ever count it. */
-    private static Usage usage(JsonNode reported, ImageRequest wish) {
-        return wish.model()
+    private static Usage usage(JsonNode reported, ImageRequest request) {
+        return request.model()
                 .price()
                 .usage(
-                        reported.path("input_tokens").longValue(wish.prompt().length() / 4),
+                        reported.path("input_tokens").longValue(request.prompt().length() / 4),
                         0,
                         0,
                         reported.path("output_tokens").longValue(1_000));
     }
 
     /** Without response_format, which OpenAI's newer models refuse. */
-    private static ProviderRequest call(ImageRequest wish) {
-        Model model = wish.model();
+    private static ProviderRequest call(ImageRequest request) {
+        Model model = request.model();
         Map<String, String> fields =
-                new TreeMap<>(Map.of("model", requireNonNullElse(model.model(), ""), "prompt", wish.prompt()));
-        if (wish.size() != null) fields.put("size", wish.size());
-        Message.Shown original = wish.original();
+                new TreeMap<>(Map.of("model", requireNonNullElse(model.model(), ""), "prompt", request.prompt()));
+        if (request.size() != null) fields.put("size", request.size());
+        Message.Shown original = request.original();
         FormBodies.Body body = original == null
                 ? ProviderRequest.json(fields)
                 : FormBodies.multipart(

@@ -1,5 +1,7 @@
 package dev.sluice.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.access.Secrets;
@@ -8,6 +10,7 @@ import dev.sluice.model.protocol.Protocol;
 import dev.sluice.model.protocol.ProviderError;
 import dev.sluice.model.protocol.Quirk;
 import dev.sluice.model.protocol.ResponseReader;
+import dev.sluice.outbound.FormBodies;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.Network;
@@ -33,6 +36,11 @@ import org.springframework.stereotype.Service;
 /** Asks a model for its next reply, and deals with the faults that pass. */
 @Service
 public class Models {
+    /** The endpoint tells a format by its file's ending. */
+    private static final Map<String, String> AUDIO_ENDINGS = Map.of(
+            "webm", "webm", "ogg", "ogg", "mp4", "mp4", "x-m4a", "m4a", "m4a", "m4a", "mpeg", "mp3", "mp3", "mp3",
+            "wav", "wav", "x-wav", "wav", "flac", "flac");
+
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
 
     /** How hard to try, and with which key. */
@@ -50,14 +58,9 @@ public class Models {
     }
 
     /** Throws a {@code model} failure that names the cause. */
-    public Reply reply(ModelRequest turn, RetryPolicy retryPolicy, TextListener listener) throws InterruptedException {
+    public Reply reply(ModelRequest request, RetryPolicy retryPolicy, TextListener listener) throws InterruptedException {
         return reply(
-                turn, listener, new Effort(retryPolicy::retriesAfter, retryPolicy.timeout(), storedKey(turn.model())));
-    }
-
-    /** Someone is waiting for the words, so it is tried once. */
-    public String transcribe(Model model, String mediaType, byte[] audio) throws InterruptedException {
-        return Transcription.of(audio, mediaType, model, network);
+                request, listener, new Effort(retryPolicy::retriesAfter, retryPolicy.timeout(), storedKey(request.model())));
     }
 
     static Optional<Function<String, HttpValue>> storedKey(Model model) {
@@ -80,60 +83,82 @@ public class Models {
                 new Effort(_ -> 0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
     }
 
-    private Reply reply(ModelRequest turn, TextListener listener, Effort effort) throws InterruptedException {
-        Optional<Protocol> protocol = Protocol.of(turn.model().provider());
+    private Reply reply(ModelRequest request, TextListener listener, Effort tries) throws InterruptedException {
+        Optional<Protocol> protocol = Protocol.of(request.model().provider());
         return protocol.isEmpty()
-                ? ScriptedModel.reply(turn, scripts, listener)
-                : insist(protocol.get(), turn, listener, effort);
+                ? ScriptedModel.reply(request, scripts, listener)
+                : insist(protocol.get(), request, listener, tries);
     }
 
-    private Reply insist(Protocol protocol, ModelRequest turn, TextListener listener, Effort effort)
+    private Reply insist(Protocol protocol, ModelRequest request, TextListener listener, Effort tries)
             throws InterruptedException {
-        Set<Quirk> known = quirks.get(turn.model());
-        if (!turn.model().supports().temperature()) known.add(Quirk.NO_TEMPERATURE);
+        Set<Quirk> known = quirks.get(request.model());
+        if (!request.model().supports().temperature()) known.add(Quirk.NO_TEMPERATURE);
         Set<Quirk> tried = new HashSet<>(known);
         for (int failures = 0; ; ) {
             try {
-                Reply reply = ask(protocol, turn, tried, listener, effort);
+                Reply reply = ask(protocol, request, tried, listener, tries);
                 // Only now, as a refusal may have had the word in it for another reason.
                 known.addAll(tried);
                 return reply;
-            } catch (ProviderError fault) {
+            } catch (ProviderError error) {
 
                 listener.withdraw();
-                if (fault.kind() == ProviderError.Kind.TOOL_USE_FAILED)
-                    return Reply.refusedCall(fault.attemptedCall(), fault.getMessage(), Usage.NONE);
+                if (error.kind() == ProviderError.Kind.TOOL_USE_FAILED)
+                    return Reply.refusedCall(error.attemptedCall(), error.getMessage(), Usage.NONE);
                 List<Quirk> learnt = Stream.of(Quirk.values())
-                        .filter(quirk -> !tried.contains(quirk) && quirk.isNamedBy(fault))
+                        .filter(quirk -> !tried.contains(quirk) && quirk.isNamedBy(error))
                         .toList();
                 tried.addAll(learnt);
                 if (!learnt.isEmpty()) continue;
-                if (failures >= effort.retries().applyAsInt(fault)) throw fault.asFailure(turn.model(), failures + 1);
+                if (failures >= tries.retries().applyAsInt(error)) throw error.asFailure(request.model(), failures + 1);
                 // The random part keeps agents that failed together from coming back together.
                 long backoff = Math.round(FIRST_PAUSE.toMillis()
                         * (1L << failures++)
                         * ThreadLocalRandom.current().nextDouble(0.8, 1.2));
-                Thread.sleep(Math.max(backoff, fault.pause().toMillis()));
+                Thread.sleep(Math.max(backoff, error.pause().toMillis()));
             }
         }
     }
 
-    private Reply ask(Protocol protocol, ModelRequest turn, Set<Quirk> known, TextListener listener, Effort effort)
+    private Reply ask(Protocol protocol, ModelRequest request, Set<Quirk> known, TextListener listener, Effort tries)
             throws InterruptedException {
-        Model model = turn.model();
-        Map<String, HttpValue> headers = new HashMap<>(protocol.headers(effort.key()));
+        Model model = request.model();
+        Map<String, HttpValue> headers = new HashMap<>(protocol.headers(tries.key()));
         headers.put("Content-Type", new HttpValue.Plain("application/json"));
-        var body = Optional.of(Json.bytes(protocol.body(turn, known)));
+        var body = Optional.of(Json.bytes(protocol.body(request, known)));
         try {
             return network.sendTrusted(
                     new HttpRequest(
-                            "POST", model.url(protocol.path(model)), List.of(), headers, body, effort.timeout()),
-                    answer -> ResponseReader.read(answer, protocol.reader(turn, listener)));
+                            "POST", model.url(protocol.path(model)), List.of(), headers, body, tries.timeout()),
+                    answer -> ResponseReader.read(answer, protocol.reader(request, listener)));
         } catch (IOException e) {
             throw ProviderError.of(e);
         } catch (Failure cannotSend) {
             throw new Failure(
                     Failure.MODEL, "The model %s can't be used: %s".formatted(model.name(), cannotSend.getMessage()));
         }
+    }
+
+    /** Speech to text, by OpenAI's {@code /audio/transcriptions} route, which many other servers have too. Someone is waiting, so it is tried once. */
+    public String transcribe(Model model, String mediaType, byte[] audio) throws InterruptedException {
+        String ending = AUDIO_ENDINGS.get(mediaType.replaceFirst("^(audio|video)/", ""));
+        if (ending == null)
+            throw Failure.validation(
+                    "Send audio as the body, with a Content-Type such as audio/webm, audio/mp4, audio/mpeg, audio/ogg, audio/wav or audio/flac.");
+        if (audio.length == 0) throw Failure.validation("The recording is empty.");
+        FormBodies.Body form = FormBodies.multipart(
+                Map.of("model", requireNonNullElse(model.model(), ""), "response_format", "json"),
+                "file",
+                "speech." + ending,
+                mediaType,
+                audio);
+        return new ProviderRequest(model, "/audio/transcriptions", form, Duration.ofMinutes(3))
+                .send(
+                        network,
+                        said -> said.path("text")
+                                .stringValueOpt()
+                                .orElseThrow(() -> ProviderError.foreign(said))
+                                .strip());
     }
 }

@@ -40,8 +40,8 @@ record ProviderRequest(Model model, String path, FormBodies.Body body, Duration 
             }));
         } catch (IOException e) {
             throw ProviderError.of(e).asFailure(model, 1);
-        } catch (ProviderError fault) {
-            throw fault.asFailure(model, 1);
+        } catch (ProviderError error) {
+            throw error.asFailure(model, 1);
         }
     }
 }

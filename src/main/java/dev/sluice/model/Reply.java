@@ -36,13 +36,13 @@ public record Reply(
     }
 
     /** For a provider that reports no usage, with four characters to a token. */
-    public Reply orEstimated(ModelRequest turn) {
-        if (usage.tokens() > 0 || turn.model().isScripted()) return this;
+    public Reply orEstimated(ModelRequest request) {
+        if (usage.tokens() > 0 || request.model().isScripted()) return this;
         return new Reply(
                 text,
                 calls,
                 stop,
-                turn.model().price().usage(turn.estimate().inputTokens(), 0, 0, characters() / 4),
+                request.model().price().usage(request.estimate().inputTokens(), 0, 0, characters() / 4),
                 signed,
                 complaint);
     }

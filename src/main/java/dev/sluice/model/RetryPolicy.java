@@ -15,11 +15,11 @@ public record RetryPolicy(boolean hasFallback, Duration timeout) {
 
     private static final Duration LONGEST_PAUSE_WITH_FALLBACK = Duration.ofSeconds(20);
 
-    int retriesAfter(ProviderError fault) {
-        if (!fault.isPassing()) return 0;
+    int retriesAfter(ProviderError error) {
+        if (!error.isPassing()) return 0;
         if (!hasFallback) return 3;
-        if (fault.pause().compareTo(LONGEST_PAUSE_WITH_FALLBACK) > 0) return 0;
-        return switch (fault.kind()) {
+        if (error.pause().compareTo(LONGEST_PAUSE_WITH_FALLBACK) > 0) return 0;
+        return switch (error.kind()) {
             case RATE_LIMIT -> 2;
             case NETWORK -> 0;
             default -> 1;

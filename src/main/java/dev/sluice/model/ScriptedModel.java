@@ -16,23 +16,23 @@ final class ScriptedModel {
 
     private ScriptedModel() {}
 
-    static Reply reply(ModelRequest turn, Scripts scripts, TextListener listener) {
-        List<Model.ScriptedTurn> turns = turn.model().turns();
-        Model.ScriptedTurn script = turns.get(Math.min(turn.iteration(), turns.size()) - 1);
-        Values values = Values.of(Map.of(RESULTS, results(turn)));
+    static Reply reply(ModelRequest request, Scripts scripts, TextListener listener) {
+        List<Model.ScriptedTurn> turns = request.model().turns();
+        Model.ScriptedTurn script = turns.get(Math.min(request.iteration(), turns.size()) - 1);
+        Values values = Values.of(Map.of(RESULTS, results(request)));
         String text = Json.spliced(scripts.resolve(Json.of(script.text()), values));
         List<ToolCall> calls = new ArrayList<>();
         for (Model.ScriptedCall call : script.calls()) {
-            String id = "s%04d%04d".formatted(turn.iteration(), calls.size());
+            String id = "s%04d%04d".formatted(request.iteration(), calls.size());
             calls.add(ToolCall.of(id, call.name(), scripts.resolve(call.input(), values), null));
         }
         if (!text.isEmpty()) listener.text(text);
         return Reply.of(text, calls);
     }
 
-    private static JsonNode results(ModelRequest turn) {
+    private static JsonNode results(ModelRequest request) {
         ArrayNode results = Json.array();
-        for (Message message : turn.messages()) {
+        for (Message message : request.messages()) {
             if (!(message instanceof Message.Result result)) continue;
             try {
                 results.add(Json.parse(result.text()));

@@ -174,7 +174,7 @@ public class Network implements AutoCloseable {
         HttpUriRequestBase message = message(request, scrubber);
         // Set before the socket is closed, as the reader hears of that before the alarm counts as done.
         var late = new AtomicBoolean();
-        Future<?> alarm = Timeouts.after(request.timeout(), () -> {
+        Future<?> deadline = Timeouts.after(request.timeout(), () -> {
             late.set(true);
             message.cancel();
         });
@@ -188,7 +188,7 @@ public class Network implements AutoCloseable {
                                 .orElse(""));
             } catch (IOException | RuntimeException e) {
                 // Closing would read the rest of the body, to use the connection again, however long that is.
-                alarm.cancel(false);
+                deadline.cancel(false);
                 message.cancel();
                 throw e;
             } finally {
@@ -203,15 +203,15 @@ public class Network implements AutoCloseable {
                             ? "unknown host " + request.url().getHost()
                             : scrubber.scrub(cause));
         } finally {
-            alarm.cancel(false);
+            deadline.cancel(false);
         }
     }
 
     /** What was wanted has been read. A server that then lingers or drops the connection costs only its reuse. */
     private static void release(ClassicHttpResponse response, HttpUriRequestBase message) {
-        Future<?> patience = Timeouts.after(Duration.ofMillis(250), message::cancel);
+        Future<?> timer = Timeouts.after(Duration.ofMillis(250), message::cancel);
         IOUtils.closeQuietly(response);
-        patience.cancel(false);
+        timer.cancel(false);
     }
 
     private HttpUriRequestBase message(HttpRequest request, SecretScrubber scrubber) {

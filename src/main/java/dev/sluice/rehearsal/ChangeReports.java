@@ -61,7 +61,7 @@ public class ChangeReports {
 
     public Report report(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "see a run's changes");
-        long library = past.started().library();
+        long revision = past.started().library();
         List<Change> changes = past.shownChanges();
         Map<String, Set<String>> nodes = new HashMap<>();
         past.entries()
@@ -81,7 +81,7 @@ public class ChangeReports {
         Rehearsal rehearsal = past.started().origin().rehearsal();
         return new Report(
                 past.run(),
-                catalog.snapshot(library).schema(),
+                catalog.snapshot(revision).schema(),
                 changes,
                 nodes,
                 rehearsal != null && !rehearsal.backdrop().isEmpty(),

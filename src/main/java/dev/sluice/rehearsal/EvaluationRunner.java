@@ -16,6 +16,7 @@ import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
+import dev.sluice.model.ToolDefinition;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.Runner;
 import dev.sluice.run.Runs;
@@ -33,12 +34,15 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +54,8 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class EvaluationRunner {
+    private static final String TOOL_SEARCH = "find_tools";
+
     private final Database database;
     private final Catalog catalog;
     private final Users users;
@@ -127,7 +133,7 @@ class EvaluationRunner {
         if (attempts.equals(before)) return 0;
         boolean isDone = attempts.size() == evaluation.runs()
                 && attempts.stream().allMatch(attempt -> attempt.verdict() != null);
-        row.setAttempts(Database.json(isDone ? UnknownTools.failing(attempts, evaluation) : attempts));
+        row.setAttempts(Database.json(isDone ? failingUnknownTools(attempts, evaluation) : attempts));
         if (isDone) row.setStatus("done");
         return sql.executeUpdate(row);
     }
@@ -168,7 +174,7 @@ class EvaluationRunner {
                         ? CatalogSnapshot.FlowVersion.draft(row.getFlowId(), Database.json(row.getDraft()))
                         : catalog.version(row.getFlowId(), number),
                 action);
-        List<ModelOverride> swaps = Optional.ofNullable(variant.model()).stream()
+        List<ModelOverride> overrides = Optional.ofNullable(variant.model()).stream()
                 .map(name -> ModelOverride.ofEveryModel(
                         Optional.ofNullable(snapshot.models().get(name))
                                 .orElseThrow(() -> Failure.notFound("model", name))))
@@ -180,7 +186,7 @@ class EvaluationRunner {
                 user,
                 context,
                 params,
-                RunOrigin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), swaps)));
+                RunOrigin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), overrides)));
     }
 
     private Scores.@Nullable Verdict verdict(
@@ -211,9 +217,49 @@ class EvaluationRunner {
                     Duration.between(run.startedAt(), requireNonNull(run.endedAt()))
                                     .toMillis()
                             - idleMs,
-                    UnknownTools.offeredIn(requireNonNull(shown.get(true)), evaluation));
+                    toolsOfferedIn(requireNonNull(shown.get(true)), evaluation));
         } catch (Failure classHasChanged) {
             return Scores.Verdict.failed("It could not be judged. " + classHasChanged.getMessage());
         }
+    }
+
+    /** Those of the evaluation's names that this run's agents had, or could have found. */
+    private static List<String> toolsOfferedIn(List<Entry> entries, Evaluation evaluation) {
+        Set<String> had = entries.stream()
+                .flatMap(entry -> entry.asEvent().stream())
+                .flatMap(event -> event instanceof Event.ModelRequested request
+                        ? Stream.ofNullable(request.briefing())
+                        : Stream.empty())
+                .flatMap(briefing -> briefing.tools().stream())
+                .map(ToolDefinition::name)
+                .collect(Collectors.toSet());
+        return evaluation.cases().stream()
+                .flatMap(one -> one.expect().toolsNotCalled().stream())
+                .distinct()
+                .filter(name -> had.contains(name) || had.contains(TOOL_SEARCH))
+                .toList();
+    }
+
+    /** Once all attempts have their verdicts: fails those whose case has such a name. */
+    private static List<Scores.Attempt> failingUnknownTools(List<Scores.Attempt> attempts, Evaluation evaluation) {
+        Set<String> offered = new HashSet<>();
+        for (Scores.Attempt attempt : attempts) {
+            List<String> names = requireNonNull(attempt.verdict()).offered();
+            if (names == null) return attempts;
+            offered.addAll(names);
+        }
+        return attempts.stream()
+                .map(attempt -> new Scores.Attempt(
+                        attempt.caseNumber(),
+                        attempt.variant(),
+                        attempt.run(),
+                        requireNonNull(attempt.verdict())
+                                .failing(evaluation.cases().get(attempt.caseNumber()).expect().toolsNotCalled().stream()
+                                        .filter(name -> !offered.contains(name))
+                                        .map(name ->
+                                                "No agent in this evaluation had a tool called %s. Check its spelling in toolsNotCalled."
+                                                        .formatted(Json.quoted(name)))
+                                        .toList())))
+                .toList();
     }
 }

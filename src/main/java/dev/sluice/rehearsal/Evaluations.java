@@ -42,9 +42,9 @@ public class Evaluations {
     private final Drafts drafts;
     private final FlowVersions versions;
     private final Users users;
-    private final RunnableActions runnables;
+    private final RunnableActions actions;
     private final Runner runner;
-    private final EvaluationRunner evaluating;
+    private final EvaluationRunner evaluationRunner;
 
     Evaluations(
             Database database,
@@ -52,17 +52,17 @@ public class Evaluations {
             Drafts drafts,
             FlowVersions versions,
             Users users,
-            RunnableActions runnables,
+            RunnableActions actions,
             Runner runner,
-            EvaluationRunner evaluating) {
+            EvaluationRunner evaluationRunner) {
         this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
         this.versions = versions;
         this.users = users;
-        this.runnables = runnables;
+        this.actions = actions;
         this.runner = runner;
-        this.evaluating = evaluating;
+        this.evaluationRunner = evaluationRunner;
     }
 
     /** Every case's params are tried against every variant first, so that a slip costs no model calls. */
@@ -89,7 +89,7 @@ public class Evaluations {
         problems.throwAs(Failure.VALIDATION);
         for (CatalogSnapshot.FlowVersion version : byNumber.values()) {
             ArgumentReader arguments =
-                    runnables.arguments(caller, RunnableActions.callable(snapshot, version, evaluation.action()));
+                    actions.arguments(caller, RunnableActions.callable(snapshot, version, evaluation.action()));
             for (int i = 0; i < evaluation.cases().size(); i++)
                 arguments.read(
                         evaluation.cases().get(i).params(),
@@ -133,7 +133,7 @@ public class Evaluations {
     }
 
     public Scores get(User caller, String flow, UUID id) {
-        if (row(caller, flow, id).getStatus().equals(RUNNING)) evaluating.advance(id);
+        if (row(caller, flow, id).getStatus().equals(RUNNING)) evaluationRunner.advance(id);
         return scores(row(caller, flow, id));
     }
 

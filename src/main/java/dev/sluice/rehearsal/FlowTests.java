@@ -76,9 +76,9 @@ public class FlowTests {
     private final Catalog catalog;
     private final Drafts drafts;
     private final FlowVersions versions;
-    private final RunnableActions runnables;
+    private final RunnableActions actions;
     private final Runner runner;
-    private final ReplayTestRunner examination;
+    private final ReplayTestRunner testRunner;
 
     FlowTests(
             Database database,
@@ -87,18 +87,18 @@ public class FlowTests {
             Catalog catalog,
             Drafts drafts,
             FlowVersions versions,
-            RunnableActions runnables,
+            RunnableActions actions,
             Runner runner,
-            ReplayTestRunner examination) {
+            ReplayTestRunner testRunner) {
         this.database = database;
         this.pastRuns = pastRuns;
         this.rehearsals = rehearsals;
         this.catalog = catalog;
         this.drafts = drafts;
         this.versions = versions;
-        this.runnables = runnables;
+        this.actions = actions;
         this.runner = runner;
-        this.examination = examination;
+        this.testRunner = testRunner;
     }
 
     public List<Listed> list(User caller, String flow) {
@@ -196,7 +196,7 @@ public class FlowTests {
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
                 : CatalogSnapshot.FlowVersion.draft(past.flowId(), draft);
         Redaction redacted = Redaction.of(
-                test.recording(), catalog.snapshot(started.library()), List.of(own), examination.scripts());
+                test.recording(), catalog.snapshot(started.library()), List.of(own), testRunner.scripts());
         if (!redacted.replays())
             throw Failure.conflict(
                     "This run can't be kept as a test: it holds a password or a token, and the flow takes another way once that is replaced with a stand-in. Keep a run that doesn't check one.");
@@ -231,7 +231,7 @@ public class FlowTests {
         CatalogSnapshot.FlowVersion draft = versions.toReplay(caller, flow, null);
         Predicate<UUID> mayOpen = pastRuns.opening(caller);
         return KeptTests.ofDraft(database.sql(), draft.flowId()).stream()
-                .map(test -> examination.run(test, catalog.snapshot(), draft, mayOpen))
+                .map(test -> testRunner.run(test, catalog.snapshot(), draft, mayOpen))
                 .toList();
     }
 
@@ -263,7 +263,7 @@ public class FlowTests {
 
     /** A recording may have been edited, so nothing is taken from it that the caller could not have asked for. */
     private RunHandle asOneself(User caller, String flow, Recording old) {
-        FlowContext context = runnables.draft(caller, flow, old.action());
+        FlowContext context = actions.draft(caller, flow, old.action());
         ObjectNode given = Json.object().setAll(old.params().values());
         old.params()
                 .objects()
@@ -273,7 +273,7 @@ public class FlowTests {
                                         ? tracked.values(requireNonNull(tracked.given()))
                                         : Json.of(tracked.id()))
                                 .toList()));
-        Arguments params = runnables
+        Arguments params = actions
                 .arguments(caller, context)
                 .read(given.retain(ArgumentReader.names(context.action())), ValueType.Spelling.EXACT, "/params");
         return runner.startStored(

@@ -9,6 +9,7 @@ import dev.sluice.run.replay.Recording;
 import dev.sluice.run.replay.Replay;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
+import dev.sluice.value.SchemaName;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,6 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Runs tests. It needs no database, so it also serves where there is no server. */
 @Component
+@SchemaName("Examination")
 public record ReplayTestRunner(Scripts scripts) implements TestRunner, Redactor {
     /** @param summary the difference in a few words */
     public record Result(

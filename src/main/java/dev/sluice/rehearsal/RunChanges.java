@@ -49,7 +49,7 @@ public class RunChanges {
      * @param backTo set if they put back what there was at that time
      */
     private record Wanted(
-            List<Change> changes, long library, @Nullable Instant backTo) {
+            List<Change> changes, long revision, @Nullable Instant backTo) {
         List<Change> in(DSLContext transaction) {
             return backTo == null
                     ? changes
@@ -142,17 +142,17 @@ public class RunChanges {
         if (past.run().changes() != null)
             throw Failure.conflict(
                     "This rehearsal has been %s already.".formatted(past.run().changes()));
-        long library = past.started().library();
-        return new Wanted(past.changes(), library, null);
+        long revision = past.started().library();
+        return new Wanted(past.changes(), revision, null);
     }
 
     private static Wanted undoing(PastRun past) {
-        long library = past.started().library();
+        long revision = past.started().library();
         if (past.run().changes() == Run.Fate.UNDONE) throw Failure.conflict("This run has been undone already.");
         if (!past.isApplied())
             throw Failure.conflict("This rehearsal has not been committed, so there is nothing to undo.");
         if (!past.run().rehearsal())
-            return new Wanted(inverse(past.changes()), library, past.run().startedAt());
+            return new Wanted(inverse(past.changes()), revision, past.run().startedAt());
         Entry commit = past.lastEntry();
         return new Wanted(
                 inverse(commit.allChanges()), commit.outcome(Settled.class).library(), commit.at());
@@ -162,12 +162,12 @@ public class RunChanges {
         return changes.reversed().stream().map(Change::inverse).toList();
     }
 
-    private Schema schema(long library) {
-        return catalog.snapshot(library).schema();
+    private Schema schema(long revision) {
+        return catalog.snapshot(revision).schema();
     }
 
     private AppliedChanges trying(User caller, PastRun past, Wanted wanted, Schema now) {
-        Schema then = schema(wanted.library());
+        Schema then = schema(wanted.revision());
         return Database.rolledBack(
                 database.sql(),
                 sql -> data.apply(
@@ -177,7 +177,7 @@ public class RunChanges {
     private AppliedChanges settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
         past.requireEditorOfChanges();
         CatalogSnapshot snapshot = catalog.snapshot();
-        Schema then = schema(wanted.library());
+        Schema then = schema(wanted.revision());
         UUID id = past.run().id();
         int seq = past.lastEntry().seq() + 1;
         return database.transaction(sql -> {

@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Audit;
-import dev.sluice.access.DeactivationListener;
 import dev.sluice.access.User;
+import dev.sluice.access.Users;
 import dev.sluice.data.Change;
 import dev.sluice.flow.guard.ApprovalDecision;
 import dev.sluice.flow.guard.ApprovalQuestion;
@@ -41,7 +41,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The questions that are waiting for someone, and their answers. */
 @Service
-public class Approvals implements DeactivationListener {
+public class Approvals implements Users.DeactivationListener {
     private static final int MAX_COMMENT = 2_000;
 
     /**

@@ -121,8 +121,8 @@ final class Bubblewrap {
         // Libraries reserve far more addresses than they use, so Confinement watches the real memory.
         command.addAll(List.of(
                 "prlimit",
-                "--as=" + ((4L * SandboxProcess.MEMORY_MB) << 20),
-                "--nproc=" + 4 * SandboxProcess.MAX_PROCESSES,
+                "--as=" + ((4L * Sandbox.MEMORY_MB) << 20),
+                "--nproc=" + 4 * Sandbox.MAX_PROCESSES,
                 "--nofile=256",
                 "--core=0",
                 "--fsize=" + (Sandbox.FOLDER_MB << 20),

@@ -14,15 +14,15 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * Code for a worker, with only the values that it mentions. It is sent once.
  *
- * @param ownWorld gives it built-ins of its own to change, where bindings share frozen ones
+ * @param ownBuiltIns gives it built-ins of its own to change, where bindings share frozen ones
  */
 record ScriptJob(
-        String body, Map<String, JsonNode> values, boolean ownWorld, List<JsonNode> longLists, String options) {
+        String body, Map<String, JsonNode> values, boolean ownBuiltIns, List<JsonNode> longLists, String options) {
     /** A longer list stays here and is sent piece by piece as the code reads it. */
     private static final int LONG_LIST = 64;
 
     /** @param exact see {@link Scripts#inexact} */
-    static ScriptJob of(Code code, Values scope, boolean ownWorld, boolean exact) {
+    static ScriptJob of(Code code, Values scope, boolean ownBuiltIns, boolean exact) {
         Map<String, JsonNode> values = new LinkedHashMap<>();
         for (String name : code.mentioned()) {
             JsonNode value = scope.get(name);
@@ -31,7 +31,7 @@ record ScriptJob(
         return new ScriptJob(
                 code.body(),
                 values,
-                ownWorld,
+                ownBuiltIns,
                 new ArrayList<>(),
                 Json.text(Map.of("exact", exact, "closedObjects", scope.closed())));
     }

@@ -27,13 +27,13 @@ final class ScriptProcess {
     private static final int OUT_OF_MEMORY = 3;
 
     private final Process process;
-    private final ScriptProtocol wire;
+    private final ScriptProtocol protocol;
     private volatile boolean overdue;
     private volatile long lastUsed = System.nanoTime();
 
-    private ScriptProcess(Process process, ScriptProtocol wire) {
+    private ScriptProcess(Process process, ScriptProtocol protocol) {
         this.process = process;
-        this.wire = wire;
+        this.protocol = protocol;
     }
 
     static ScriptProcess start() throws IOException {
@@ -48,9 +48,9 @@ final class ScriptProcess {
             Process process = builder.start();
             Thread.startVirtualThread(() -> closeOnExit(process, listener));
             try {
-                var wire = new ScriptProtocol(listener.accept());
-                wire.receive();
-                return new ScriptProcess(process, wire);
+                var protocol = new ScriptProtocol(listener.accept());
+                protocol.receive();
+                return new ScriptProcess(process, protocol);
             } catch (IOException e) {
                 process.destroyForcibly();
                 throw e;
@@ -94,22 +94,22 @@ final class ScriptProcess {
     }
 
     JsonNode run(ScriptJob job, Duration limit) {
-        Future<?> alarm = Timeouts.after(limit, () -> {
+        Future<?> deadline = Timeouts.after(limit, () -> {
             overdue = true;
             kill();
         });
         try {
-            wire.send(
-                    job.ownWorld() ? ScriptProtocol.Word.CODE : ScriptProtocol.Word.BINDING,
+            protocol.send(
+                    job.ownBuiltIns() ? ScriptProtocol.Word.CODE : ScriptProtocol.Word.BINDING,
                     String.join(",", job.values().keySet()),
                     job.body(),
                     job.arguments(),
                     job.options());
-            ScriptProtocol.Message answer = wire.receive();
-            for (; answer.word() == ScriptProtocol.Word.WANT; answer = wire.receive()) {
+            ScriptProtocol.Message answer = protocol.receive();
+            for (; answer.word() == ScriptProtocol.Word.WANT; answer = protocol.receive()) {
                 int[] which =
                         answer.texts().stream().mapToInt(Integer::parseInt).toArray();
-                wire.send(ScriptProtocol.Word.ITEMS, job.items(which[0], which[1], which[2]));
+                protocol.send(ScriptProtocol.Word.ITEMS, job.items(which[0], which[1], which[2]));
             }
             if (answer.word() == ScriptProtocol.Word.ERROR)
                 throw new Failure(Failure.EXPRESSION, answer.texts().getFirst());
@@ -117,7 +117,7 @@ final class ScriptProcess {
         } catch (IOException _) {
             throw ended(limit);
         } finally {
-            if (!alarm.cancel(false)) overdue = true;
+            if (!deadline.cancel(false)) overdue = true;
             lastUsed = System.nanoTime();
         }
     }
@@ -164,7 +164,7 @@ final class ScriptProcess {
     void kill() {
         process.destroyForcibly();
         try {
-            wire.close();
+            protocol.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

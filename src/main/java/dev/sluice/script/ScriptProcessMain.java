@@ -31,7 +31,7 @@ public final class ScriptProcessMain {
 
     private static final MathContext DIVISION = new MathContext(34, RoundingMode.HALF_UP);
 
-    private final ScriptProtocol wire;
+    private final ScriptProtocol protocol;
     private final Source runtime;
     private final Engine engine = Engine.newBuilder("js")
             .option("engine.WarnInterpreterOnly", "false")
@@ -39,8 +39,8 @@ public final class ScriptProcessMain {
             .err(OutputStream.nullOutputStream())
             .build();
 
-    private ScriptProcessMain(ScriptProtocol wire) throws IOException {
-        this.wire = wire;
+    private ScriptProcessMain(ScriptProtocol protocol) throws IOException {
+        this.protocol = protocol;
         runtime = Source.newBuilder("js", requireNonNull(ScriptProcessMain.class.getResource("worker.js")))
                 .build();
     }
@@ -55,8 +55,8 @@ public final class ScriptProcessMain {
             }
             Runtime.getRuntime().halt(0);
         });
-        try (var wire = new ScriptProtocol(SocketChannel.open(UnixDomainSocketAddress.of(arguments[0])))) {
-            new ScriptProcessMain(wire).serve();
+        try (var protocol = new ScriptProtocol(SocketChannel.open(UnixDomainSocketAddress.of(arguments[0])))) {
+            new ScriptProcessMain(protocol).serve();
         } catch (EOFException _) {
             // the server has no more use for us
         }
@@ -71,9 +71,9 @@ public final class ScriptProcessMain {
                     "return text.split('').map(letter => Number(letter) + 1)",
                     "[[\"12\"],[]]",
                     "{\"closedObjects\":[]}");
-            wire.send(ScriptProtocol.Word.READY);
+            protocol.send(ScriptProtocol.Word.READY);
             while (true) {
-                ScriptProtocol.Message job = wire.receive();
+                ScriptProtocol.Message job = protocol.receive();
                 if (job.word() == ScriptProtocol.Word.BINDING) {
                     answer(frozen, job);
                     continue;
@@ -111,22 +111,22 @@ public final class ScriptProcessMain {
         try {
             String json = run.execute(job.texts().toArray()).asString();
             if (json.length() > ScriptProtocol.MAX_BYTES / 2)
-                wire.send(ScriptProtocol.Word.ERROR, "Its result is longer than 16 million characters.");
-            else wire.send(ScriptProtocol.Word.VALUE, json);
+                protocol.send(ScriptProtocol.Word.ERROR, "Its result is longer than 16 million characters.");
+            else protocol.send(ScriptProtocol.Word.VALUE, json);
         } catch (PolyglotException e) {
             String message = requireNonNullElse(e.getMessage(), "It failed.");
-            wire.send(ScriptProtocol.Word.ERROR, message.substring(0, Math.min(message.length(), 2_000)));
+            protocol.send(ScriptProtocol.Word.ERROR, message.substring(0, Math.min(message.length(), 2_000)));
         }
     }
 
     private Object fetchItems(Value... which) {
         try {
-            wire.send(
+            protocol.send(
                     ScriptProtocol.Word.WANT,
                     Stream.of(which)
                             .map(number -> String.valueOf(number.asInt()))
                             .toArray(String[]::new));
-            return wire.receive().texts().getFirst();
+            return protocol.receive().texts().getFirst();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -24,11 +24,11 @@ import tools.jackson.databind.JsonNode;
  * another starts only when slow jobs hold up the queue, and each ends after a few idle minutes.
  */
 final class ScriptProcessPool implements AutoCloseable {
-    private static final int MAX_WORKERS = 8;
-    private static final Duration PATIENCE = Duration.ofMillis(200);
+    private static final int MAX_PROCESSES = 8;
+    private static final Duration WAIT_FOR_IDLE = Duration.ofMillis(200);
     private static final Duration WATCH = Duration.ofMillis(200);
     private static final Duration BUSY = WATCH.dividedBy(5);
-    private static final int BRISK_JOBS = 20;
+    private static final int JOBS_IF_FAST = 20;
     private static final Duration MAX_IDLE = Duration.ofMinutes(5);
 
     private final BlockingDeque<ScriptProcess> idle = new LinkedBlockingDeque<>();
@@ -38,10 +38,10 @@ final class ScriptProcessPool implements AutoCloseable {
     private volatile @Nullable Instant lastFailedStart;
 
     /** Code may run for minutes, so it never has every worker. The rest are for bindings, which have seconds. */
-    private final Semaphore forCode = new Semaphore(MAX_WORKERS - 2, true);
+    private final Semaphore forCode = new Semaphore(MAX_PROCESSES - 2, true);
 
     JsonNode run(ScriptJob job, Duration limit) {
-        if (!job.ownWorld()) return onAWorker(job, limit);
+        if (!job.ownBuiltIns()) return onAWorker(job, limit);
         try {
             forCode.acquire();
         } catch (InterruptedException _) {
@@ -64,13 +64,13 @@ final class ScriptProcessPool implements AutoCloseable {
     }
 
     private JsonNode onAWorker(ScriptJob job, Duration limit) {
-        ScriptProcess worker = take();
+        ScriptProcess process = take();
         try {
-            return worker.run(job, limit);
+            return process.run(job, limit);
         } finally {
             jobsDone.incrementAndGet();
-            if (worker.isUsable()) idle.addFirst(worker);
-            else retire(worker);
+            if (process.isUsable()) idle.addFirst(process);
+            else retire(process);
         }
     }
 
@@ -79,9 +79,9 @@ final class ScriptProcessPool implements AutoCloseable {
         try {
             for (boolean heldUp = all.isEmpty(); ; heldUp = true) {
                 if (heldUp) considerAnother();
-                ScriptProcess worker = idle.pollFirst(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
-                if (worker != null && worker.isUsable()) return worker;
-                if (worker != null) retire(worker);
+                ScriptProcess process = idle.pollFirst(WAIT_FOR_IDLE.toMillis(), TimeUnit.MILLISECONDS);
+                if (process != null && process.isUsable()) return process;
+                if (process != null) retire(process);
                 Instant failed = lastFailedStart;
                 if (all.isEmpty() && failed != null && failed.isAfter(asked)) {
                     throw new Failure(
@@ -94,7 +94,7 @@ final class ScriptProcessPool implements AutoCloseable {
     }
 
     private void considerAnother() {
-        if (all.size() < MAX_WORKERS && starting.compareAndSet(false, true))
+        if (all.size() < MAX_PROCESSES && starting.compareAndSet(false, true))
             Thread.startVirtualThread(this::addIfItHelps);
     }
 
@@ -106,7 +106,7 @@ final class ScriptProcessPool implements AutoCloseable {
         // Without a core for it, another helps only where a job blocks the queue.
         boolean hasCore = all.size() < Runtime.getRuntime().availableProcessors() / 2;
         return idle.isEmpty()
-                && jobsDone.get() - jobs < (hasCore ? BRISK_JOBS : 1)
+                && jobsDone.get() - jobs < (hasCore ? JOBS_IF_FAST : 1)
                 && before.flatMap(then ->
                                 processorTime().map(now -> now.minus(then).compareTo(BUSY) >= 0))
                         .orElse(true);
@@ -114,16 +114,16 @@ final class ScriptProcessPool implements AutoCloseable {
 
     /** Nothing where the system doesn't tell. */
     private Optional<Duration> processorTime() {
-        return all.stream().flatMap(worker -> worker.processorTime().stream()).reduce(Duration::plus);
+        return all.stream().flatMap(process -> process.processorTime().stream()).reduce(Duration::plus);
     }
 
     private void addIfItHelps() {
         try {
             if (!all.isEmpty() && !areBusyWithSlowJobs()) return;
-            ScriptProcess worker = ScriptProcess.start();
-            all.add(worker);
-            idle.addFirst(worker);
-            retireWhenIdle(worker);
+            ScriptProcess process = ScriptProcess.start();
+            all.add(process);
+            idle.addFirst(process);
+            retireWhenIdle(process);
         } catch (IOException e) {
             LoggerFactory.getLogger(ScriptProcessPool.class).error("A JavaScript worker did not start", e);
             lastFailedStart = Instant.now();
@@ -132,16 +132,16 @@ final class ScriptProcessPool implements AutoCloseable {
         }
     }
 
-    private void retireWhenIdle(ScriptProcess worker) {
+    private void retireWhenIdle(ScriptProcess process) {
         var _ = Timeouts.after(MAX_IDLE, () -> {
-            if (worker.isIdleFor(MAX_IDLE) && idle.remove(worker)) retire(worker);
-            else if (all.contains(worker)) retireWhenIdle(worker);
+            if (process.isIdleFor(MAX_IDLE) && idle.remove(process)) retire(process);
+            else if (all.contains(process)) retireWhenIdle(process);
         });
     }
 
-    private void retire(ScriptProcess worker) {
-        all.remove(worker);
-        worker.kill();
+    private void retire(ScriptProcess process) {
+        all.remove(process);
+        process.kill();
     }
 
     @Override

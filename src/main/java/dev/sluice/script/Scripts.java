@@ -21,7 +21,7 @@ public class Scripts implements AutoCloseable {
     private static final Duration BINDING_TIME = Duration.ofSeconds(5);
     private static final int MAX_TEXT_LENGTH = 16_000_000;
 
-    private static final Pattern FICKLE = Pattern.compile("\\b(Date|Intl|random)\\b");
+    private static final Pattern NONDETERMINISTIC = Pattern.compile("\\b(Date|Intl|random)\\b");
 
     /** Stands before code that may give something else each time, as it reads the clock or throws dice. */
     @FunctionalInterface
@@ -30,36 +30,36 @@ public class Scripts implements AutoCloseable {
         JsonNode see(String job, Supplier<JsonNode> code);
     }
 
-    private final ScriptProcessPool workers;
-    private final NondeterminismListener witness;
+    private final ScriptProcessPool pool;
+    private final NondeterminismListener listener;
     private final boolean exact;
 
     public Scripts() {
         this(new ScriptProcessPool(), (_, code) -> code.get(), true);
     }
 
-    private Scripts(ScriptProcessPool workers, NondeterminismListener witness, boolean exact) {
+    private Scripts(ScriptProcessPool pool, NondeterminismListener listener, boolean exact) {
         this.exact = exact;
-        this.workers = workers;
-        this.witness = witness;
+        this.pool = pool;
+        this.listener = listener;
     }
 
     /** With the same workers. */
     public Scripts witnessed(NondeterminismListener by) {
-        return new Scripts(workers, by, exact);
+        return new Scripts(pool, by, exact);
     }
 
     /** As runs were recorded by 0.1.0: a decimal's operators work on its text or a Number, and a Number loses its further digits. */
     public Scripts inexact() {
-        return new Scripts(workers, witness, false);
+        return new Scripts(pool, listener, false);
     }
 
-    private JsonNode work(Code code, Values values, boolean ownWorld, Duration limit) {
-        Supplier<JsonNode> run = () -> workers.run(ScriptJob.of(code, values, ownWorld, exact), limit);
-        return FICKLE.matcher(code.body()).find()
-                ? witness.see(
+    private JsonNode work(Code code, Values values, boolean ownBuiltIns, Duration limit) {
+        Supplier<JsonNode> run = () -> pool.run(ScriptJob.of(code, values, ownBuiltIns, exact), limit);
+        return NONDETERMINISTIC.matcher(code.body()).find()
+                ? listener.see(
                         code.body()
-                                + ScriptJob.of(code, values, ownWorld, exact).arguments(),
+                                + ScriptJob.of(code, values, ownBuiltIns, exact).arguments(),
                         run)
                 : run.get();
     }
@@ -86,7 +86,7 @@ public class Scripts implements AutoCloseable {
 
     /** A worker takes seconds to start, so this is for when someone is about to need one. It returns at once. */
     public void warmUp() {
-        workers.warmUp();
+        pool.warmUp();
     }
 
     /** Runs a function body with built-ins of its own, which it may change. */
@@ -126,6 +126,6 @@ public class Scripts implements AutoCloseable {
 
     @Override
     public void close() {
-        workers.close();
+        pool.close();
     }
 }

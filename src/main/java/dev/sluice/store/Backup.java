@@ -72,10 +72,10 @@ public final class Backup {
         Path partial = Files.createTempFile(folder, "sluice", ".partial");
         try {
             Manifest manifest;
-            try (var session = CommandConnection.open(settings);
+            try (var database = CommandConnection.open(settings);
                     var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(partial)))) {
                 zip.setLevel(java.util.zip.Deflater.BEST_SPEED);
-                manifest = write(session, settings, zip);
+                manifest = write(database, settings, zip);
             }
             try (var written = FileChannel.open(partial, StandardOpenOption.WRITE)) {
                 written.force(true);
@@ -87,17 +87,17 @@ public final class Backup {
         }
     }
 
-    private static Manifest write(CommandConnection session, Settings settings, ZipOutputStream zip)
+    private static Manifest write(CommandConnection database, Settings settings, ZipOutputStream zip)
             throws IOException, SQLException {
-        if (session.texts("select to_regclass('flyway_schema_history')::text").getFirst() == null)
+        if (database.texts("select to_regclass('flyway_schema_history')::text").getFirst() == null)
             throw new Failure(
                     Failure.CONFIGURATION, "Sluice has never used this database, so there is nothing to back up.");
         // No class may change between the moment of the snapshot and the locks on its tables.
-        session.execute(List.of(
+        database.execute(List.of(
                 "select pg_advisory_lock(%d)".formatted(Database.CATALOG_LOCK),
                 "begin isolation level repeatable read, read only"));
-        List<String> names = session.texts("select %s %s order by 1".formatted(NAME, TABLES));
-        session.execute(List.of(
+        List<String> names = database.texts("select %s %s order by 1".formatted(NAME, TABLES));
+        database.execute(List.of(
                 "lock table %s in access share mode".formatted(String.join(", ", names)),
                 "select pg_advisory_unlock(%d)".formatted(Database.CATALOG_LOCK)));
         Instant madeAt = Instant.now();
@@ -105,7 +105,7 @@ public final class Backup {
         for (String name : names) {
             String entry = "tables/" + name.replace("\"", "");
             zip.putNextEntry(new ZipEntry(entry));
-            tables.add(new Table(name, entry, session.copying().copyOut("copy %s to stdout".formatted(name), zip)));
+            tables.add(new Table(name, entry, database.copying().copyOut("copy %s to stdout".formatted(name), zip)));
         }
         Path key = settings.dataDir().resolve(Settings.SECRET_KEY_FILE);
         boolean hasKey = settings.secretKey() == null && Files.exists(key);
@@ -116,20 +116,20 @@ public final class Backup {
         var manifest = new Manifest(
                 FORMAT,
                 madeAt,
-                session.texts(
+                database.texts(
                                 "select version from flyway_schema_history where version is not null order by installed_rank desc limit 1")
                         .getFirst(),
                 hasKey,
-                classTables(session),
+                classTables(database),
                 tables,
-                constraintsAndIndexes(session));
+                constraintsAndIndexes(database));
         zip.putNextEntry(new ZipEntry(MANIFEST));
         zip.write(Json.bytes(manifest));
         return manifest;
     }
 
-    private static List<String> classTables(CommandConnection session) {
-        return session.texts("""
+    private static List<String> classTables(CommandConnection database) {
+        return database.texts("""
                 select format('create table %s (%s)', c.oid::regclass, string_agg(
                     format('%I %s', attname, format_type(atttypid, atttypmod))
                     || case when attcollation <> typcollation then ' collate ' || attcollation::regcollation else '' end
@@ -144,8 +144,8 @@ public final class Backup {
     }
 
     /** References come last, as they need the keys that they refer to. */
-    private static List<String> constraintsAndIndexes(CommandConnection session) {
-        return session.texts("""
+    private static List<String> constraintsAndIndexes(CommandConnection database) {
+        return database.texts("""
                 select statement from (
                     select format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) statement,
                            contype = 'f' is_reference

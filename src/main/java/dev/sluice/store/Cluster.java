@@ -61,8 +61,8 @@ public final class Cluster implements AutoCloseable {
 
     private final long id = new SecureRandom().nextLong(1, Long.MAX_VALUE);
     private final Map<Topic, List<Runnable>> listeners = new ConcurrentHashMap<>();
-    private final Map<Topic, Semaphore> heard = new EnumMap<>(Topic.class);
-    private final List<Consumer<String>> readers = new CopyOnWriteArrayList<>();
+    private final Map<Topic, Semaphore> signals = new EnumMap<>(Topic.class);
+    private final List<Consumer<String>> messageListeners = new CopyOnWriteArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
     private final Database database;
     private volatile Link link;
@@ -73,9 +73,9 @@ public final class Cluster implements AutoCloseable {
         this.database = database;
         link = join();
         for (Topic topic : Topic.values()) {
-            var news = new Semaphore(0);
-            heard.put(topic, news);
-            threads.add(Thread.startVirtualThread(() -> keepTelling(topic, news)));
+            var signal = new Semaphore(0);
+            signals.put(topic, signal);
+            threads.add(Thread.startVirtualThread(() -> keepTelling(topic, signal)));
         }
         // A thread of the system's, so that the sign of life never queues behind thousands of runs.
         threads.add(Thread.ofPlatform().daemon().name("cluster").start(this::stayJoined));
@@ -126,12 +126,12 @@ public final class Cluster implements AutoCloseable {
 
     /** This server's listeners run soon, and nothing reaches the database. */
     public void announceHere(Topic topic) {
-        requireNonNull(heard.get(topic)).release();
+        requireNonNull(signals.get(topic)).release();
     }
 
     /** @param reader hears what the other servers send, in order. It must return at once */
     public void onMessage(Consumer<String> reader) {
-        readers.add(reader);
+        messageListeners.add(reader);
     }
 
     /** To the servers that are listening now. Nothing is stored. */
@@ -148,18 +148,18 @@ public final class Cluster implements AutoCloseable {
         listeners.getOrDefault(topic, List.of()).forEach(Runnable::run);
     }
 
-    private void keepTelling(Topic topic, Semaphore news) {
+    private void keepTelling(Topic topic, Semaphore signal) {
         try {
             while (true) {
-                news.acquire();
-                news.drainPermits();
+                signal.acquire();
+                signal.drainPermits();
                 try {
                     tell(topic);
                 } catch (RuntimeException e) {
                     if (Thread.interrupted()) return;
                     LOG.warn("Could not take in a change of {}, and will try again: {}", topic, Database.trouble(e));
                     Thread.sleep(Duration.ofSeconds(1));
-                    news.release();
+                    signal.release();
                 }
             }
         } catch (InterruptedException _) {
@@ -207,7 +207,7 @@ public final class Cluster implements AutoCloseable {
         joined = true;
         LOG.warn("The database is back.");
         // Whatever was announced while we were away is lost.
-        heard.values().forEach(Semaphore::release);
+        signals.values().forEach(Semaphore::release);
         return link;
     }
 
@@ -238,9 +238,9 @@ public final class Cluster implements AutoCloseable {
                     current.listening().unwrap(PGConnection.class).getNotifications(1_000)) {
                 String[] parts = notification.getParameter().split(" ", 4);
                 if (parts.length < 2 || parts[0].equals(String.valueOf(id))) continue;
-                if (parts.length == 4 && parts[1].equals(MESSAGE)) readers.forEach(reader -> reader.accept(parts[3]));
-                heard.forEach((topic, news) -> {
-                    if (parts[1].equals(topic.name())) news.release();
+                if (parts.length == 4 && parts[1].equals(MESSAGE)) messageListeners.forEach(reader -> reader.accept(parts[3]));
+                signals.forEach((topic, signal) -> {
+                    if (parts[1].equals(topic.name())) signal.release();
                 });
             }
         }

@@ -22,7 +22,7 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
     private static final Duration LATE = Duration.ofSeconds(10);
 
     /** Long enough for PostgreSQL to restart. A run that gives up is resumed when the database is back. */
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration MAX_WAIT = Duration.ofMinutes(1);
 
     private final HikariDataSource source;
     private final AtomicInteger late = new AtomicInteger();
@@ -94,7 +94,7 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
             try {
                 return source.getConnection();
             } catch (SQLException e) {
-                if (!(e instanceof SQLTransientConnectionException) || tries == PATIENCE.dividedBy(LATE))
+                if (!(e instanceof SQLTransientConnectionException) || tries == MAX_WAIT.dividedBy(LATE))
                     throw new DataAccessException("Got no connection", e);
             } finally {
                 if (tries > 1) late.decrementAndGet();

@@ -17,7 +17,7 @@ public final class PeriodicTasks implements SmartLifecycle {
 
     private record Task(Duration interval, String what, Runnable work) {}
 
-    private final List<Task> chores = new CopyOnWriteArrayList<>();
+    private final List<Task> tasks = new CopyOnWriteArrayList<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Cluster cluster;
     private volatile boolean running;
@@ -28,7 +28,7 @@ public final class PeriodicTasks implements SmartLifecycle {
 
     /** @param what completes "Could not" */
     public void every(Duration interval, String what, Runnable work) {
-        chores.add(new Task(interval, what, work));
+        tasks.add(new Task(interval, what, work));
     }
 
     public static void surviving(String what, Runnable work) {
@@ -42,15 +42,15 @@ public final class PeriodicTasks implements SmartLifecycle {
     @Override
     public void start() {
         running = true;
-        chores.forEach(chore -> Thread.startVirtualThread(() -> repeat(chore)));
+        tasks.forEach(task -> Thread.startVirtualThread(() -> repeat(task)));
     }
 
     /** In step with the clock, so that a chore of every second comes just after the second has begun. */
-    private void repeat(Task chore) {
-        long interval = chore.interval().toMillis();
+    private void repeat(Task task) {
+        long interval = task.interval().toMillis();
         try {
             do {
-                if (cluster.isJoined()) surviving(chore.what(), chore.work());
+                if (cluster.isJoined()) surviving(task.what(), task.work());
             } while (!stopped.await(interval - System.currentTimeMillis() % interval + 1, TimeUnit.MILLISECONDS));
         } catch (InterruptedException _) {
             // the server is stopping

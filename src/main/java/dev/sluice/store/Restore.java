@@ -25,11 +25,11 @@ public final class Restore {
         if (!Files.isRegularFile(file)) throw Failure.validation("There is no file %s.".formatted(file));
         try (ZipFile zip = open(file)) {
             Backup.Manifest manifest = manifest(zip, file);
-            try (var session = CommandConnection.open(settings)) {
-                if (!session.texts("select tablename from pg_tables where schemaname in (current_schema(), 'objects')")
+            try (var database = CommandConnection.open(settings)) {
+                if (!database.texts("select tablename from pg_tables where schemaname in (current_schema(), 'objects')")
                         .isEmpty()) throw inUse(settings);
                 if (manifest.hasSecretKey()) keepKey(settings, read(zip, Settings.SECRET_KEY_FILE));
-                fill(session, zip, manifest);
+                fill(database, zip, manifest);
             }
             return manifest;
         }
@@ -104,48 +104,48 @@ public final class Restore {
     }
 
     /** As it was then. The next start migrates it further, like any database of an earlier version. */
-    private static void fill(CommandConnection session, ZipFile zip, Backup.Manifest manifest)
+    private static void fill(CommandConnection database, ZipFile zip, Backup.Manifest manifest)
             throws IOException, SQLException {
         var configured =
-                Flyway.configure().dataSource(session.url(), null, null).cleanDisabled(false);
+                Flyway.configure().dataSource(database.url(), null, null).cleanDisabled(false);
         if (Stream.of(configured.load().info().all())
                 .noneMatch(known -> manifest.migration().equals(String.valueOf(known.getVersion())))) throw tooNew();
         Flyway flyway = configured.target(manifest.migration()).load();
         boolean filled = false;
         try {
             flyway.migrate();
-            session.connection().setAutoCommit(false);
-            load(session, zip, manifest);
-            session.connection().commit();
+            database.connection().setAutoCommit(false);
+            load(database, zip, manifest);
+            database.connection().commit();
             filled = true;
         } finally {
-            if (!session.connection().getAutoCommit()) session.connection().rollback();
-            session.connection().setAutoCommit(true);
-            session.execute(List.of(filled ? "analyze" : "drop schema if exists objects cascade"));
+            if (!database.connection().getAutoCommit()) database.connection().rollback();
+            database.connection().setAutoCommit(true);
+            database.execute(List.of(filled ? "analyze" : "drop schema if exists objects cascade"));
             if (!filled) flyway.clean();
         }
     }
 
-    private static void load(CommandConnection session, ZipFile zip, Backup.Manifest manifest)
+    private static void load(CommandConnection database, ZipFile zip, Backup.Manifest manifest)
             throws IOException, SQLException {
         // Without their references for now, the tables can be filled in any order.
         String references = "from pg_constraint where contype = 'f' and connamespace = current_schema()::regnamespace";
-        List<String> again = session.texts(
+        List<String> again = database.texts(
                 "select format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) "
                         + references);
-        session.execute(session.texts(
+        database.execute(database.texts(
                 "select format('alter table %s drop constraint %I', conrelid::regclass, conname) " + references));
-        session.execute(manifest.before());
+        database.execute(manifest.before());
         for (Backup.Table table : manifest.tables()) {
-            session.execute(List.of("truncate " + table.name()));
+            database.execute(List.of("truncate " + table.name()));
             checked(
                     zip,
                     table.entry(),
-                    rows -> session.copying().copyIn("copy %s from stdin".formatted(table.name()), rows));
+                    rows -> database.copying().copyIn("copy %s from stdin".formatted(table.name()), rows));
         }
-        session.execute(manifest.after());
-        session.execute(again);
-        session.execute(session.texts("""
+        database.execute(manifest.after());
+        database.execute(again);
+        database.execute(database.texts("""
                 select format('select setval(pg_get_serial_sequence(%L, %L), max(%I)) from %I', table_name, column_name, column_name, table_name)
                 from information_schema.columns where table_schema = current_schema() and is_identity = 'YES'"""));
     }

@@ -11,6 +11,7 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.notification.Notifications;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
+import dev.sluice.upgrade.BehaviourChanges.PublishedFlow;
 import dev.sluice.value.Texts;
 import java.util.HashSet;
 import java.util.List;

@@ -139,7 +139,7 @@ public final class Json {
     /** A value as it is spliced into text: lists and objects as JSON, null as nothing. */
     public static String spliced(JsonNode value) {
         if (value.isString()) return value.stringValue();
-        if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) <= Decimals.MAX_DIGITS) {
+        if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) <= ValueType.MAX_DIGITS) {
             return value.decimalValue().toPlainString();
         }
         return isAbsent(value) ? "" : text(value);

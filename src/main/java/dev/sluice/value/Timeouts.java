@@ -30,9 +30,9 @@ public final class Timeouts {
     }
 
     /** Asks often until the answer is yes, or the patience is used up. */
-    public static void await(Duration patience, BooleanSupplier isSo) {
-        Instant end = Instant.now().plus(patience);
-        while (!isSo.getAsBoolean() && Instant.now().isBefore(end))
+    public static void await(Duration limit, BooleanSupplier condition) {
+        Instant end = Instant.now().plus(limit);
+        while (!condition.getAsBoolean() && Instant.now().isBefore(end))
             LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
     }
 }

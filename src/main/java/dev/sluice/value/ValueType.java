@@ -3,6 +3,7 @@ package dev.sluice.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -30,6 +31,9 @@ public record ValueType(
         List<String> values,
         @Nullable Integer scale,
         @Nullable JsonNode schema) {
+    /** Of a decimal, on either side of the point. Without a bound, rounding 1e999999999 would take minutes. */
+    static final int MAX_DIGITS = 400;
+
 
     public enum Spelling {
         EXACT,
@@ -83,7 +87,7 @@ public record ValueType(
                 case INTEGER ->
                     value.isNumber() ? LongNode.valueOf(value.decimalValue().longValueExact()) : refuse(given);
                 case DECIMAL ->
-                    value.isNumber() ? DecimalNode.valueOf(Decimals.of(value.decimalValue(), scale)) : refuse(given);
+                    value.isNumber() ? DecimalNode.valueOf(rounded(value.decimalValue(), scale)) : refuse(given);
                 case DATE ->
                     Json.of(inRange(LocalDate.parse(value.stringValue(""))).toString());
                 case DATETIME -> Json.of(instant(value.stringValue("")).toString());
@@ -164,5 +168,12 @@ public record ValueType(
     @Override
     public String toString() {
         return list ? "list of " + type : type.toString();
+    }
+
+    private static BigDecimal rounded(BigDecimal number, @Nullable Integer scale) {
+        if (number.scale() > MAX_DIGITS || (long) number.precision() - number.scale() > MAX_DIGITS) {
+            throw Failure.validation("must have at most %d digits on either side of the point".formatted(MAX_DIGITS));
+        }
+        return number.setScale(scale != null ? scale : Math.max(0, number.scale()), RoundingMode.HALF_UP);
     }
 }

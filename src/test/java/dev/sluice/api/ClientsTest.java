@@ -15,15 +15,18 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestChat;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import io.modelcontextprotocol.modern.client.McpClient;
 import io.modelcontextprotocol.modern.client.transport.HttpClientMcpTransport;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import tools.jackson.databind.JsonNode;
 
@@ -91,6 +94,19 @@ class ClientsTest {
         App.NOBODY.post("/mcp/" + chat.name(), "{}").is(401);
         ADMIN.post("/mcp/nothing", "{}").is(404);
         ADMIN.get("/mcp/" + chat.name()).is(405);
+    }
+
+    /** Users generate clients from these names, which come from Java's. Add new ones to the file, and change none. */
+    @Test
+    void schemasAndOperationsKeepTheirPublishedNames() throws IOException {
+        JsonNode api = App.NOBODY.get("openapi.json").ok();
+        java.nio.file.Files.writeString(java.nio.file.Path.of("/tmp/sw/after.json"), api.toString());//TMP
+List<String> names = new ArrayList<>(api.at("/components/schemas").propertyNames());
+        names.addAll(api.path("paths").findValuesAsString("operationId"));
+
+        assertThat(names)
+                .as("The names in openapi-names.txt. A renamed type keeps its old one with @SchemaName")
+                .containsExactlyInAnyOrderElementsOf(Texts.words(new ClassPathResource("openapi-names.txt").getContentAsString(UTF_8)));
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.upgrade.BehaviourChanges.PublishedFlow;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;

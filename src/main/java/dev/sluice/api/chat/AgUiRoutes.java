@@ -2,9 +2,12 @@ package dev.sluice.api.chat;
 
 import dev.sluice.api.EventStream;
 import dev.sluice.api.JsonBodies;
+import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.ChatTurn;
 import dev.sluice.chat.ChatTurns;
 import dev.sluice.chat.ChatUser;
@@ -28,41 +31,34 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Chats in the AG-UI protocol. The client keeps the history. A tool call is a step, as its input is not the caller's to see. */
 @RestController
-class AgUiRoutes {
+record AgUiRoutes(ChatAccess access, ChatTurns turns) {
     /** As far as it is read. Other keys are ignored. */
     record RunInput(
             String threadId,
             String runId,
             @Help("The last must be the user's.") List<ChatTurns.Said> messages) {}
 
-    private final ChatAccess access;
-    private final ChatTurns turns;
-
-    AgUiRoutes(ChatAccess access, ChatTurns turns) {
-        this.access = access;
-        this.turns = turns;
-    }
 
     @Doc(value = "One turn of a chat, as AG-UI events", takes = RunInput.class, streams = true, key = Doc.Key.OPTIONAL)
     @PostMapping("/agui/{name}")
-    void run(@PathVariable String name, HttpServletRequest request, HttpServletResponse response)
+    void run(@PathVariable String name, ChatCredentials credentials, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
         Chat chat = access.chat(name);
-        ChatUser speaker = access.admit(chat, RequestCredentials.of(request));
+        ChatUser chatUser = access.admit(chat, credentials);
         JsonNode body = JsonBodies.json(request);
-        try (ChatTurn turn = turns.once(chat, speaker, AppendOnlyText.read(body.path("messages")))) {
+        try (ChatTurn turn = turns.once(chat, chatUser, AppendOnlyText.read(body.path("messages")))) {
             response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
             ObjectNode ids = Json.object()
                     .put(
                             "threadId",
                             body.path("threadId").stringValue(turn.run().toString()))
                     .put("runId", body.path("runId").stringValue(turn.run().toString()));
-            var stream = new EventStream(response, access.watch(RequestCredentials.of(request)));
+            var stream = new EventStream(response, access.watch(credentials));
             var translation = new Translation(turn.run());
             stream.send(List.of(event("RUN_STARTED").setAll(ids)));
             while (!turn.hasEnded())
                 stream.send(turn.next().stream()
-                        .flatMap(news -> translation.of(news).stream())
+                        .flatMap(update -> translation.of(update).stream())
                         .toList());
             ChatTurn.Result result = turn.result();
             stream.send(translation.end(result));
@@ -81,7 +77,7 @@ class AgUiRoutes {
     }
 
     private static final class Translation {
-        private final AppendOnlyText prose = new AppendOnlyText();
+        private final AppendOnlyText replyText = new AppendOnlyText();
 
         /** A step is known by its name alone, so calls with one label are one step. */
         private final Map<String, Integer> steps = new HashMap<>();
@@ -93,8 +89,8 @@ class AgUiRoutes {
             this.run = run;
         }
 
-        List<ObjectNode> of(ChatTurn.Update news) {
-            return switch (news) {
+        List<ObjectNode> of(ChatTurn.Update update) {
+            return switch (update) {
                 case ChatTurn.Update.ToolStarted(var _, String label) ->
                     steps.merge(label, 1, Integer::sum) == 1
                             ? List.of(event("STEP_STARTED").put("stepName", label))
@@ -103,12 +99,12 @@ class AgUiRoutes {
                     steps.merge(label, -1, Integer::sum) == 0
                             ? List.of(event("STEP_FINISHED").put("stepName", label))
                             : List.of();
-                default -> text(prose.take(news));
+                default -> text(replyText.take(update));
             };
         }
 
         List<ObjectNode> end(ChatTurn.Result result) {
-            return text(prose.end(result));
+            return text(replyText.end(result));
         }
 
         private List<ObjectNode> text(List<AppendOnlyText.Piece> pieces) {

@@ -31,9 +31,9 @@ final class AppendOnlyText {
     private boolean withdrawn;
     private boolean hasReplied;
 
-    List<Piece> take(ChatTurn.Update news) {
+    List<Piece> take(ChatTurn.Update update) {
         List<Piece> pieces = new ArrayList<>();
-        switch (news) {
+        switch (update) {
             case ChatTurn.Update.Text(String text) when !withdrawn -> write(text, pieces);
             // The next try is held back until it is whole. Most often it begins with what has been sent.
             case ChatTurn.Update.Withdrawn _ -> withdrawn = true;

@@ -3,7 +3,9 @@ package dev.sluice.api.chat;
 import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.run.Approvals;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
@@ -23,27 +25,18 @@ import tools.jackson.databind.JsonNode;
 /** They take what a chat takes, since whoever is chatting may be the one who is asked. */
 @RestController
 @RequestMapping("/api/v1/approvals")
-class ApprovalRoutes {
-    private final ChatAccess access;
-    private final Approvals approvals;
-
-    ApprovalRoutes(ChatAccess access, Approvals approvals) {
-        this.access = access;
-        this.approvals = approvals;
-    }
-
+record ApprovalRoutes(ChatAccess access, Approvals approvals) {
     @Doc("The approvals that are waiting for you")
     @GetMapping
-    Page<Approvals.Waiting> list(HttpServletRequest request) {
-        Approvals.Approver approver = access.approver(RequestCredentials.of(request));
-        Paging paging = Paging.of(request);
+    Page<Approvals.Waiting> list(ChatCredentials credentials, Paging paging) {
+        Approvals.Approver approver = access.approver(credentials);
         return approvals.list(approver, paging.after(), paging.limit());
     }
 
     @Doc(value = "Approves or denies. A second answer is 409", takes = Approvals.Answer.class)
     @PostMapping("/{approval}")
-    Approvals.Answered answer(@PathVariable UUID approval, HttpServletRequest request) throws IOException {
-        Approvals.Approver approver = access.approver(RequestCredentials.of(request));
+    Approvals.Answered answer(@PathVariable UUID approval, ChatCredentials credentials, HttpServletRequest request) throws IOException {
+        Approvals.Approver approver = access.approver(credentials);
         JsonNode body = JsonBodies.json(request);
         // Left out, a switch is false, and this one can't be taken back.
         if (!body.hasNonNull("approve"))

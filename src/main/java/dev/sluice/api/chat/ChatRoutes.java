@@ -6,8 +6,10 @@ import dev.sluice.access.User;
 import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.Conversations;
 import dev.sluice.chat.SharedConversations;
 import dev.sluice.chat.Uploads;
@@ -29,7 +31,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1")
-class ChatRoutes {
+record ChatRoutes(ChatAccess access, Conversations conversations, Uploads uploads, SharedConversations shares) {
     record NewConversation(
             @Help("It is held in one server's memory for 24 hours, and never stored.")
             boolean incognito,
@@ -38,58 +40,43 @@ class ChatRoutes {
 
     record Transcript(String text) {}
 
-    private final ChatAccess access;
-    private final Conversations conversations;
-    private final Uploads uploads;
-    private final SharedConversations shares;
-
-    ChatRoutes(ChatAccess access, Conversations conversations, Uploads uploads, SharedConversations shares) {
-        this.access = access;
-        this.conversations = conversations;
-        this.uploads = uploads;
-        this.shares = shares;
-    }
 
     @Doc("The chats that a key's user, or a token's, can talk to")
     @GetMapping("/chats")
-    Page<Chat.Info> chats(HttpServletRequest request) {
-        return Paging.slice(
-                access.chatsOf(RequestCredentials.of(request)).stream()
+    Page<Chat.Info> chats(ChatCredentials credentials, Paging paging) {
+        return paging.slice(
+                access.chatsOf(credentials).stream()
                         .map(Chat::info)
-                        .toList(),
-                request);
+                        .toList());
     }
 
     @Doc(value = "What a client needs in order to show a chat", key = Doc.Key.OPTIONAL)
     @GetMapping("/chats/{name}")
-    Chat.Info chat(@PathVariable String name, HttpServletRequest request) {
+    Chat.Info chat(@PathVariable String name, ChatCredentials credentials) {
         Chat chat = access.chat(name);
-        access.speaker(chat, RequestCredentials.of(request));
+        access.speaker(chat, credentials);
         return chat.info();
     }
 
     @Doc(
             value = "Begins a conversation. A visitor to a public chat gets a key that opens only this one",
-            takes = NewConversation.class,
             key = Doc.Key.OPTIONAL)
     @PostMapping("/chats/{name}/conversations")
     @ResponseStatus(HttpStatus.CREATED)
-    Conversations.Begun begin(@PathVariable String name, HttpServletRequest request) throws IOException {
-        NewConversation wanted = JsonBodies.as(NewConversation.class, request);
-        return conversations.begin(
-                access.chat(name), RequestCredentials.of(request), wanted.incognito(), wanted.approvals());
+    Conversations.Begun begin(@PathVariable String name, ChatCredentials credentials, @Body NewConversation wanted) {
+                return conversations.begin(
+                access.chat(name), credentials, wanted.incognito(), wanted.approvals());
     }
 
     @Doc(
             value = "Your conversations with this chat, the latest first",
             query = "search: Part of a title or of a message")
     @GetMapping("/chats/{name}/conversations")
-    Page<Conversations.Listed> withOne(@PathVariable String name, HttpServletRequest request) {
+    Page<Conversations.Listed> withOne(@PathVariable String name, ChatCredentials credentials, Paging paging, HttpServletRequest request) {
         Chat chat = access.chat(name);
-        Paging paging = Paging.of(request);
         return conversations.list(
                 chat,
-                access.speaker(chat, RequestCredentials.of(request)),
+                access.speaker(chat, credentials),
                 search(request),
                 paging.after(),
                 paging.limit());
@@ -99,8 +86,7 @@ class ChatRoutes {
             value = "Your conversations with every chat, the latest first",
             query = "search: Part of a title or of a message")
     @GetMapping("/conversations")
-    Page<Conversations.Listed> withAll(@AuthenticationPrincipal User caller, HttpServletRequest request) {
-        Paging paging = Paging.of(request);
+    Page<Conversations.Listed> withAll(User caller, Paging paging, HttpServletRequest request) {
         return conversations.list(caller, search(request), paging.after(), paging.limit());
     }
 
@@ -113,14 +99,14 @@ class ChatRoutes {
             body = {"audio/webm", "audio/mp4", "audio/mpeg", "audio/ogg", "audio/wav", "audio/flac"},
             key = Doc.Key.OPTIONAL)
     @PostMapping("/chats/{name}/transcriptions")
-    Transcript transcribe(@PathVariable String name, HttpServletRequest request)
+    Transcript transcribe(@PathVariable String name, ChatCredentials credentials, HttpServletRequest request)
             throws IOException, InterruptedException {
         String type = requireNonNullElse(request.getContentType(), "")
                 .split(";", 2)[0]
                 .strip()
                 .toLowerCase(Locale.ROOT);
         return new Transcript(uploads.transcribe(
-                access.chat(name), RequestCredentials.of(request), type, mostMb -> JsonBodies.bytes(request, mostMb)));
+                access.chat(name), credentials, type, mostMb -> JsonBodies.bytes(request, mostMb)));
     }
 
     @Doc(value = "A snapshot of a conversation that has been shared", key = Doc.Key.NONE)

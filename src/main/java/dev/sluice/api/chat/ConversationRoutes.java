@@ -4,14 +4,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.EventStream;
 import dev.sluice.api.JsonBodies;
+import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatAccess.OpenedConversation;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.ChatTurn;
 import dev.sluice.chat.ChatTurns;
 import dev.sluice.chat.Conversations;
 import dev.sluice.chat.SharedConversations;
 import dev.sluice.chat.Uploads;
 import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -36,7 +41,11 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/conversations/{conversation}")
-class ConversationRoutes {
+record ConversationRoutes(ChatAccess access,
+            Conversations conversations,
+            ChatTurns turns,
+            Uploads uploads,
+            SharedConversations shares) {
     record NewMessage(
             String text,
 
@@ -51,74 +60,50 @@ class ConversationRoutes {
 
     record Share(String token, String path) {}
 
-    private final ChatAccess access;
-    private final Conversations conversations;
-    private final ChatTurns turns;
-    private final Uploads uploads;
-    private final SharedConversations shares;
 
-    ConversationRoutes(
-            ChatAccess access,
-            Conversations conversations,
-            ChatTurns turns,
-            Uploads uploads,
-            SharedConversations shares) {
-        this.access = access;
-        this.conversations = conversations;
-        this.turns = turns;
-        this.uploads = uploads;
-        this.shares = shares;
-    }
-
-    private ChatAccess.OpenedConversation open(UUID conversation, HttpServletRequest request) {
-        return access.open(conversation, RequestCredentials.of(request));
-    }
 
     @Doc("A conversation, with its messages and its queue")
     @GetMapping
-    Conversations.Shown get(@PathVariable UUID conversation, HttpServletRequest request) {
-        return conversations.show(open(conversation, request));
+    Conversations.Shown get(OpenedConversation opened) {
+        return conversations.show(opened);
     }
 
-    @Doc(value = "Renames a conversation", takes = NewTitle.class)
+    @Doc("Renames a conversation")
     @PatchMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void rename(@PathVariable UUID conversation, HttpServletRequest request) throws IOException {
+    void rename(OpenedConversation opened, @Body NewTitle given) {
         conversations.rename(
-                open(conversation, request),
-                JsonBodies.as(NewTitle.class, request).title());
+                opened,
+                given.title());
     }
 
     @Doc("Deletes a conversation, with its messages, files and snapshot, and what its runs held")
     @DeleteMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void delete(@PathVariable UUID conversation, HttpServletRequest request) {
-        conversations.delete(open(conversation, request));
+    void delete(OpenedConversation opened) {
+        conversations.delete(opened);
     }
 
     @Doc(
             value =
                     "Sends a message and gives this turn's replies. During a run it is queued (202), and joins between two iterations",
-            takes = NewMessage.class,
             gives = ChatTurn.Result.class,
             streams = true)
     @PostMapping("/messages")
-    void send(@PathVariable UUID conversation, HttpServletRequest request, HttpServletResponse response)
+    void send(OpenedConversation opened, @Body NewMessage message, ChatCredentials credentials, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
-        ChatAccess.OpenedConversation visit = open(conversation, request);
-        NewMessage message = JsonBodies.as(NewMessage.class, request);
         List<UUID> attached = message.attachments().stream()
                 .map(id -> ValueType.id(id)
                         .orElseThrow(() ->
                                 Failure.validation("%s is not the id of an attachment.".formatted(Json.quoted(id)))))
                 .toList();
-        switch (turns.send(visit, message.text(), attached)) {
+        switch (turns.send(opened, message.text(), attached)) {
             case ChatTurns.Outcome.Queued queued ->
                 JsonBodies.send(202, Json.of(queued).asObject().put("status", Run.Status.QUEUED.toString()), response);
             case ChatTurns.Outcome.Started(ChatTurn turn) -> {
                 try (turn) {
                     response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
-                    if (EventStream.isWanted(request)) stream(turn, request, response);
+                    if (EventStream.isWanted(request)) stream(turn, credentials, response);
                     else {
                         ChatTurn.Result result = turn.await();
                         JsonBodies.send(result.status().hasEnded() ? 200 : 202, result, response);
@@ -130,17 +115,17 @@ class ConversationRoutes {
 
     @Doc(value = "The turn that is under way, from its start. 204 if there is none", streams = true)
     @GetMapping("/events")
-    void events(@PathVariable UUID conversation, HttpServletRequest request, HttpServletResponse response)
+    void events(OpenedConversation opened, ChatCredentials credentials, HttpServletResponse response)
             throws IOException, InterruptedException {
-        try (ChatTurn turn = turns.current(open(conversation, request)).orElse(null)) {
+        try (ChatTurn turn = turns.current(opened).orElse(null)) {
             if (turn == null) response.setStatus(204);
-            else stream(turn, request, response);
+            else stream(turn, credentials, response);
         }
     }
 
-    private void stream(ChatTurn turn, HttpServletRequest request, HttpServletResponse response)
+    private void stream(ChatTurn turn, ChatCredentials credentials, HttpServletResponse response)
             throws IOException, InterruptedException {
-        var stream = new EventStream(response, access.watch(RequestCredentials.of(request)));
+        var stream = new EventStream(response, access.watch(credentials));
         while (!turn.hasEnded()) stream.send(turn.next());
         ChatTurn.Result result = turn.result();
         if (result.status().hasEnded())
@@ -152,27 +137,20 @@ class ConversationRoutes {
     @Doc("Cancels the run that is under way")
     @PostMapping("/stop")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void stop(@PathVariable UUID conversation, HttpServletRequest request) {
-        turns.stop(open(conversation, request));
+    void stop(OpenedConversation opened) {
+        turns.stop(opened);
     }
 
-    @Doc(
-            value = "Edits or moves a queued message, and gives the queue. 409 once it has joined",
-            takes = QueuedEdit.class)
+    @Doc("Edits or moves a queued message, and gives the queue. 409 once it has joined")
     @PatchMapping("/queue/{message}")
-    List<ChatContext.QueuedMessage> edit(
-            @PathVariable UUID conversation, @PathVariable UUID message, HttpServletRequest request)
-            throws IOException {
-        ChatAccess.OpenedConversation visit = open(conversation, request);
-        QueuedEdit edit = JsonBodies.as(QueuedEdit.class, request);
-        return conversations.editQueued(visit, message, edit.text(), edit.position());
+    List<QueuedMessage> edit(@PathVariable UUID message, OpenedConversation opened, @Body QueuedEdit edit) {
+        return conversations.editQueued(opened, message, edit.text(), edit.position());
     }
 
     @Doc("Removes a queued message, and gives the queue")
     @DeleteMapping("/queue/{message}")
-    List<ChatContext.QueuedMessage> remove(
-            @PathVariable UUID conversation, @PathVariable UUID message, HttpServletRequest request) {
-        return conversations.removeQueued(open(conversation, request), message);
+    List<QueuedMessage> remove(@PathVariable UUID message, OpenedConversation opened) {
+        return conversations.removeQueued(opened, message);
     }
 
     /** The file is the body and no part of a form, which the servlet would keep on disk. */
@@ -182,40 +160,35 @@ class ConversationRoutes {
             query = "name: The file's name")
     @PostMapping("/attachments")
     @ResponseStatus(HttpStatus.CREATED)
-    ChatContext.Attachment attach(@PathVariable UUID conversation, HttpServletRequest request) throws IOException {
-        ChatAccess.OpenedConversation visit = open(conversation, request);
+    ChatContext.Attachment attach(OpenedConversation opened, HttpServletRequest request) throws IOException {
         if (requireNonNullElse(request.getContentType(), "").startsWith("multipart/"))
             throw Failure.validation("Send the file itself as the body, with its name in ?name=.");
         String name = JsonBodies.query(request)
                 .path("name")
                 .stringValueOpt()
                 .orElseThrow(() -> Failure.validation("Give the file's name in ?name=."));
-        return uploads.attach(visit, name, request.getContentType(), mostMb -> JsonBodies.bytes(request, mostMb));
+        return uploads.attach(opened, name, request.getContentType(), mostMb -> JsonBodies.bytes(request, mostMb));
     }
 
     @Doc(value = "An attachment's bytes", answer = "application/octet-stream")
     @GetMapping("/attachments/{attachment}")
-    void attachment(
-            @PathVariable UUID conversation,
-            @PathVariable UUID attachment,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    void attachment(@PathVariable UUID attachment, OpenedConversation opened, HttpServletResponse response)
             throws IOException {
-        JsonBodies.sendFile(uploads.attachment(open(conversation, request), attachment), response);
+        JsonBodies.sendFile(uploads.attachment(opened, attachment), response);
     }
 
     @Doc("Makes a read-only snapshot for whoever has its link, or brings it up to date")
     @PostMapping("/share")
     @ResponseStatus(HttpStatus.CREATED)
-    Share share(@PathVariable UUID conversation, HttpServletRequest request) {
-        String token = shares.share(open(conversation, request));
+    Share share(OpenedConversation opened) {
+        String token = shares.share(opened);
         return new Share(token, "/shared/" + token);
     }
 
     @Doc("Revokes the snapshot's link")
     @DeleteMapping("/share")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void revoke(@PathVariable UUID conversation, HttpServletRequest request) {
-        shares.revoke(open(conversation, request));
+    void revoke(OpenedConversation opened) {
+        shares.revoke(opened);
     }
 }

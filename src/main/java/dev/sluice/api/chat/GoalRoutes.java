@@ -1,8 +1,12 @@
 package dev.sluice.api.chat;
 
 import dev.sluice.api.JsonBodies;
+import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatAccess.OpenedConversation;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.Goals;
 import dev.sluice.chat.SubAgents;
 import jakarta.servlet.http.HttpServletRequest;
@@ -21,56 +25,44 @@ import org.springframework.web.bind.annotation.RestController;
 /** A conversation's goal, which a message of /goal sets, and its sub-agents. */
 @RestController
 @RequestMapping("/api/v1/conversations/{conversation}")
-class GoalRoutes {
+record GoalRoutes(Goals goals, SubAgents subAgents) {
     record NewGoal(String text) {}
 
-    private final ChatAccess access;
-    private final Goals goals;
-    private final SubAgents subAgents;
 
-    GoalRoutes(ChatAccess access, Goals goals, SubAgents subAgents) {
-        this.access = access;
-        this.goals = goals;
-        this.subAgents = subAgents;
-    }
 
-    private ChatAccess.OpenedConversation open(UUID conversation, HttpServletRequest request) {
-        return access.open(conversation, RequestCredentials.of(request));
-    }
-
-    @Doc(value = "Changes the conversation's goal", takes = NewGoal.class)
+    @Doc("Changes the conversation's goal")
     @PatchMapping("/goal")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void change(@PathVariable UUID conversation, HttpServletRequest request) throws IOException {
+    void change(OpenedConversation opened, @Body NewGoal given) {
         goals.change(
-                open(conversation, request),
-                JsonBodies.as(NewGoal.class, request).text());
+                opened,
+                given.text());
     }
 
     @Doc("Pauses the goal, and cancels the run that is at work on it")
     @PostMapping("/goal/pause")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void pause(@PathVariable UUID conversation, HttpServletRequest request) {
-        goals.pause(open(conversation, request));
+    void pause(OpenedConversation opened) {
+        goals.pause(opened);
     }
 
     @Doc("Starts a turn that goes on with the goal")
     @PostMapping("/goal/resume")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void resume(@PathVariable UUID conversation, HttpServletRequest request) {
-        goals.resume(open(conversation, request));
+    void resume(OpenedConversation opened) {
+        goals.resume(opened);
     }
 
     @Doc("Removes the goal, and cancels the run that is at work on it")
     @DeleteMapping("/goal")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void stop(@PathVariable UUID conversation, HttpServletRequest request) {
-        goals.stop(open(conversation, request));
+    void stop(OpenedConversation opened) {
+        goals.stop(opened);
     }
 
     @Doc("The newest 200 workers that the conversation's agents have started, with their totals")
     @GetMapping("/subagents")
-    SubAgents.All subAgents(@PathVariable UUID conversation, HttpServletRequest request) {
-        return subAgents.of(open(conversation, request));
+    SubAgents.All subAgents(OpenedConversation opened) {
+        return subAgents.of(opened);
     }
 }

@@ -3,17 +3,24 @@ package dev.sluice.api.chat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.trigger.McpTools;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import io.modelcontextprotocol.json.schema.JsonSchemaValidator;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -27,29 +34,18 @@ import tools.jackson.databind.JsonNode;
  * for those without. Neither is given a session here, so any server answers any request, with the tools of that moment.
  */
 @RestController
-class McpRoutes {
+record McpRoutes(McpTools tools, Catalog catalog) {
     private static final String FIRST_WITHOUT_INITIALIZE = "2026-07-28";
 
-    private final McpTools tools;
-    private final Catalog catalog;
-
-    McpRoutes(McpTools tools, Catalog catalog) {
-        this.tools = tools;
-        this.catalog = catalog;
-    }
 
     @Doc(
             value = "The flow's actions that have an mcp trigger, as tools of an MCP server",
             takes = JsonNode.class,
             gives = JsonNode.class)
     @PostMapping("/mcp/{flow}")
-    void serve(
-            @AuthenticationPrincipal User caller,
-            @PathVariable String flow,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    void serve(User caller, @PathVariable String flow, HttpServletRequest request, HttpServletResponse response)
             throws IOException, ServletException {
-        var server = new McpFlow(
+        var server = new ServedFlow(
                 flow,
                 Optional.ofNullable(catalog.snapshot().flows().get(flow))
                         .map(CatalogSnapshot.FlowVersion::number)
@@ -70,5 +66,16 @@ class McpRoutes {
     void other() {
         throw new Failure(
                 new Failure.Info(Failure.WRONG_METHOD, "This endpoint takes POST.", null, Json.of("POST"), null));
+    }
+
+    /** What one request's MCP server is made of. */
+    record ServedFlow(String name, int version, String endpoint, List<McpTools.Offered> tools) {
+
+        /** An action checks its own params, in words that a model can act on, and its result has its variables' types. */
+        static final JsonSchemaValidator TRUSTING = (_, _) -> JsonSchemaValidator.ValidationResponse.asValid("");
+
+        static JsonNode arguments(@Nullable Map<String, Object> given) {
+            return Json.parse(Json.bytes(requireNonNullElse(given, Map.of())));
+        }
     }
 }

@@ -7,10 +7,13 @@ import dev.sluice.api.CrossOrigin;
 import dev.sluice.api.EventStream;
 import dev.sluice.api.FailedResponseValve;
 import dev.sluice.api.JsonBodies;
+import dev.sluice.api.Paging;
 import dev.sluice.api.ProblemResponses;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.ChatTurn;
 import dev.sluice.chat.ChatTurns;
 import dev.sluice.chat.ChatUser;
@@ -39,40 +42,31 @@ import tools.jackson.databind.node.ObjectNode;
 /** Chats as models of OpenAI's Chat Completions protocol. The client keeps the history, and the flow has the settings and tools. */
 @RestController
 @RequestMapping("/v1")
-class OpenAiRoutes {
+record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin) {
     /** As far as it is read. Other keys are ignored. */
     record Completion(
             @Help("The chat's name.") String model,
             @Help("The last must be the user's.") List<ChatTurns.Said> messages,
             boolean stream) {}
 
-    private final ChatAccess access;
-    private final ChatTurns turns;
-    private final CrossOrigin crossOrigin;
-
-    OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin) {
-        this.access = access;
-        this.turns = turns;
-        this.crossOrigin = crossOrigin;
-    }
 
     @Doc("The chats, as OpenAI lists models")
     @GetMapping("/models")
-    JsonNode models(HttpServletRequest request) {
+    JsonNode models(ChatCredentials credentials) {
         return Json.object()
                 .put("object", "list")
                 .set(
                         "data",
-                        Json.of(access.chatsOf(RequestCredentials.of(request)).stream()
+                        Json.of(access.chatsOf(credentials).stream()
                                 .map(OpenAiRoutes::model)
                                 .toList()));
     }
 
     @Doc("One chat, as OpenAI describes a model")
     @GetMapping("/models/{name}")
-    JsonNode model(@PathVariable String name, HttpServletRequest request) {
+    JsonNode model(@PathVariable String name, ChatCredentials credentials) {
         Chat chat = access.chat(name);
-        access.speaker(chat, RequestCredentials.of(request));
+        access.speaker(chat, credentials);
         return model(chat);
     }
 
@@ -91,16 +85,16 @@ class OpenAiRoutes {
             streams = true,
             key = Doc.Key.OPTIONAL)
     @PostMapping("/chat/completions")
-    void complete(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
+    void complete(ChatCredentials credentials, HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
         JsonNode body = JsonBodies.json(request);
         Chat chat = access.chat(body.path("model")
                 .stringValueOpt()
                 .orElseThrow(() -> Failure.validation("model must be the name of a chat.")));
         crossOrigin.require(chat, request);
-        ChatUser speaker = access.admit(chat, RequestCredentials.of(request));
+        ChatUser chatUser = access.admit(chat, credentials);
         if (body.path("n").intValue(1) != 1)
             throw Failure.validation("n can only be 1, as each answer is a run that may act.");
-        try (ChatTurn turn = turns.once(chat, speaker, AppendOnlyText.read(body.path("messages")))) {
+        try (ChatTurn turn = turns.once(chat, chatUser, AppendOnlyText.read(body.path("messages")))) {
             response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
             ObjectNode head = Json.object()
                     .put("id", "chatcmpl-" + turn.run())
@@ -111,7 +105,7 @@ class OpenAiRoutes {
                         turn,
                         head.put("object", "chat.completion.chunk"),
                         body.at("/stream_options/include_usage").booleanValue(false),
-                        new EventStream(response, access.watch(RequestCredentials.of(request))));
+                        new EventStream(response, access.watch(credentials)));
             else whole(turn, head.put("object", "chat.completion"), response);
         }
     }
@@ -144,7 +138,7 @@ class OpenAiRoutes {
     private static void stream(ChatTurn turn, ObjectNode head, boolean withUsage, EventStream stream)
             throws IOException, InterruptedException {
         stream.send(List.of(chunk(head, Json.object().put("role", "assistant").put("content", ""), null)));
-        var prose = new AppendOnlyText();
+        var replyText = new AppendOnlyText();
         var replies = new AtomicInteger();
         Function<List<AppendOnlyText.Piece>, List<JsonNode>> chunks = pieces -> pieces.stream()
                 .map(piece -> switch (piece) {
@@ -157,10 +151,10 @@ class OpenAiRoutes {
                 .toList();
         while (!turn.hasEnded())
             stream.send(chunks.apply(turn.next().stream()
-                    .flatMap(news -> prose.take(news).stream())
+                    .flatMap(update -> replyText.take(update).stream())
                     .toList()));
         ChatTurn.Result result = turn.result();
-        stream.send(chunks.apply(prose.end(result)));
+        stream.send(chunks.apply(replyText.end(result)));
         if (result.status() != Run.Status.SUCCEEDED) stream.send(List.of(error(AppendOnlyText.trouble(result), 500)));
         else {
             stream.send(List.of(chunk(head, Json.object(), finishReason(result))));

@@ -1,6 +1,7 @@
 package dev.sluice.api.chat;
 
 import dev.sluice.api.JsonBodies;
+import dev.sluice.api.chat.McpRoutes.ServedFlow;
 import dev.sluice.connect.McpJson;
 import dev.sluice.trigger.McpTools;
 import io.modelcontextprotocol.server.McpServer;
@@ -12,7 +13,7 @@ import jakarta.servlet.Servlet;
 final class StatefulMcpServer {
     private StatefulMcpServer() {}
 
-    static Servlet servlet(McpFlow flow) {
+    static Servlet servlet(ServedFlow flow) {
         var transport = HttpServletStatelessServerTransport.builder()
                 .jsonMapper(McpJson.MAPPER)
                 .messageEndpoint(flow.endpoint())
@@ -23,7 +24,7 @@ final class StatefulMcpServer {
                 .capabilities(
                         McpSchema.ServerCapabilities.builder().tools(false).build())
                 .jsonMapper(McpJson.MAPPER)
-                .jsonSchemaValidator(McpFlow.TRUSTING)
+                .jsonSchemaValidator(ServedFlow.TRUSTING)
                 .validateToolInputs(false)
                 .strictToolNameValidation(false)
                 .immediateExecution(true);
@@ -35,7 +36,7 @@ final class StatefulMcpServer {
                             .outputSchema(McpJson.plain(tool.output()))
                             .build(),
                     (_, call) -> {
-                        McpTools.Outcome outcome = tool.call().apply(McpFlow.arguments(call.arguments()));
+                        McpTools.Outcome outcome = tool.call().apply(ServedFlow.arguments(call.arguments()));
                         var result = McpSchema.CallToolResult.builder()
                                 .addTextContent(outcome.text())
                                 .isError(outcome.result() == null);

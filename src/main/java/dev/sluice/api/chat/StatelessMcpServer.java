@@ -1,6 +1,7 @@
 package dev.sluice.api.chat;
 
 import dev.sluice.api.JsonBodies;
+import dev.sluice.api.chat.McpRoutes.ServedFlow;
 import dev.sluice.connect.McpJson;
 import dev.sluice.trigger.McpTools;
 import io.modelcontextprotocol.modern.McpSchema;
@@ -16,8 +17,8 @@ import jakarta.servlet.Servlet;
 import org.jspecify.annotations.Nullable;
 
 /** MCP from the revision 2026-07-28 on. */
-record StatelessMcpServer(McpFlow flow) implements McpSyncToolRepository {
-    static Servlet servlet(McpFlow flow) {
+record StatelessMcpServer(ServedFlow flow) implements McpSyncToolRepository {
+    static Servlet servlet(ServedFlow flow) {
         // What is listed depends on the caller and changes with a publish, so no client is told to keep it.
         McpServer server = McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(flow.name(), String.valueOf(flow.version()))
@@ -26,7 +27,7 @@ record StatelessMcpServer(McpFlow flow) implements McpSyncToolRepository {
                 .feature(ToolsFeature.ofSync(
                         new StatelessMcpServer(flow),
                         McpJson.MAPPER,
-                        McpFlow.TRUSTING,
+                        ServedFlow.TRUSTING,
                         0,
                         McpSchema.CacheScope.PRIVATE))
                 .build();
@@ -49,7 +50,7 @@ record StatelessMcpServer(McpFlow flow) implements McpSyncToolRepository {
                 .filter(tool -> tool.name().equals(name))
                 .findFirst()
                 .map(tool -> McpSyncTool.of(definition(tool), (_, call) -> {
-                    McpTools.Outcome outcome = tool.call().apply(McpFlow.arguments(call.arguments()));
+                    McpTools.Outcome outcome = tool.call().apply(ServedFlow.arguments(call.arguments()));
                     var result = McpSchema.CallToolResult.builder()
                             .addContent(McpSchema.TextContent.builder(outcome.text())
                                     .build())

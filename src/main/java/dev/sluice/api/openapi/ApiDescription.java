@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.method.HandlerMethod;
@@ -69,7 +70,7 @@ public final class ApiDescription {
                                     : document.schemas().of(setting.shape())));
         parameters("header", Stream.of(doc.headers()), operation);
 
-        if (doc.takes() != void.class) operation.takes(document.schemas().taken(doc.takes()));
+        bodyType(handler).ifPresent(type -> operation.takes(document.schemas().taken(type)));
         for (String type : doc.body())
             operation.takes(
                     type,
@@ -94,6 +95,14 @@ public final class ApiDescription {
         if (doc.streams()) gives.accept("text/event-stream", ApiSchemas.typed("string"));
     }
 
+    /** The type that a route's JSON body is read as, if it takes one. */
+    public static Optional<Class<?>> bodyType(HandlerMethod handler) {
+        for (MethodParameter parameter : handler.getMethodParameters())
+            if (parameter.hasParameterAnnotation(Doc.Body.class)) return Optional.of(parameter.getParameterType());
+        Class<?> declared = requireNonNull(handler.getMethodAnnotation(Doc.class)).takes();
+        return declared == void.class ? Optional.empty() : Optional.of(declared);
+    }
+
     /** The names that a route's query can have. */
     public static List<String> queryParameters(HandlerMethod handler) {
         Class<?> queried =
@@ -111,7 +120,7 @@ public final class ApiDescription {
         List<String> all = new ArrayList<>(List.of(doc.query()));
         if (handler.getMethod().getReturnType() == Page.class || doc.gives() == Page.class)
             all.addAll(List.of("limit: At most 1000", "after: The next of an earlier page"));
-        if (doc.takes() != void.class) all.add("encoding: The body's, if that is not UTF-8");
+        if (bodyType(handler).isPresent()) all.add("encoding: The body's, if that is not UTF-8");
         return all.stream();
     }
 

@@ -5,6 +5,7 @@ import dev.sluice.catalog.Bundle;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Page;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import dev.sluice.value.shape.Setting;
@@ -143,14 +144,19 @@ final class ApiSchemas {
         if (name == null) {
             Class<?> outer = described.type().getEnclosingClass();
             name = Names.unused(
-                    (outer == null ? "" : outer.getSimpleName().replaceFirst("(Routes|s)$", ""))
-                            + described.type().getSimpleName(),
+                    (outer == null ? "" : nameOf(outer).replaceFirst("(Routes|s)$", ""))
+                            + nameOf(described.type()),
                     names.values());
             // Before it is described, as it may contain itself.
             names.put(described, name);
             components.set(name, describe.get());
         }
         return Json.object().put("$ref", "#/components/schemas/" + name);
+    }
+
+    private static String nameOf(Class<?> type) {
+        SchemaName kept = type.getAnnotation(SchemaName.class);
+        return kept == null ? type.getSimpleName() : kept.value();
     }
 
     private static ObjectNode anyOf(JsonNode one, JsonNode other) {

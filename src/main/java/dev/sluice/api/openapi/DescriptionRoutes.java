@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.User;
+import dev.sluice.api.Paging;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.value.Failure;
 import jakarta.servlet.http.HttpServletRequest;
@@ -26,13 +29,13 @@ class DescriptionRoutes {
     private final Supplier<JsonNode> whole;
     private final Catalog catalog;
     private final Drafts drafts;
-    private final BrowserTokens passes;
+    private final BrowserTokens browserTokens;
 
     DescriptionRoutes(
-            ObjectProvider<RequestMappingHandlerMapping> routes, Catalog catalog, Drafts drafts, BrowserTokens passes) {
+            ObjectProvider<RequestMappingHandlerMapping> routes, Catalog catalog, Drafts drafts, BrowserTokens browserTokens) {
         this.catalog = catalog;
         this.drafts = drafts;
-        this.passes = passes;
+        this.browserTokens = browserTokens;
         whole = SingletonSupplier.of(() -> ApiDescription.of(routes.getObject()));
     }
 
@@ -45,7 +48,7 @@ class DescriptionRoutes {
     @Doc("A published flow's description: of the actions that you may run or, if you may open the flow, of all")
     @GetMapping("/flows/{flow}/openapi.json")
     JsonNode flow(@PathVariable String flow, HttpServletRequest request) {
-        User caller = passes.caller(requireNonNullElse(request.getHeader("Authorization"), ""));
+        User caller = browserTokens.caller(requireNonNullElse(request.getHeader("Authorization"), ""));
         CatalogSnapshot snapshot = catalog.snapshot();
         Supplier<Failure> missing = () -> Failure.notFound("published flow", flow);
         CatalogSnapshot.FlowVersion version =

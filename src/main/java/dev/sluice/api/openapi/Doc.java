@@ -16,9 +16,14 @@ public @interface Doc {
         NONE
     }
 
+    /** Marks the parameter that a route's JSON body is read into. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target(ElementType.PARAMETER)
+    @interface Body {}
+
     String value();
 
-    /** The record that its JSON body is read as. */
+    /** The type of its JSON body, where the method reads that by itself and so has no {@link Body} parameter. */
     Class<?> takes() default void.class;
 
     /** The types of a body that is not JSON. */

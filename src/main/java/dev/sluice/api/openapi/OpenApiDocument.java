@@ -2,6 +2,7 @@ package dev.sluice.api.openapi;
 
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
+import dev.sluice.value.SchemaName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +11,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An OpenAPI 3.1 document as it is put together. */
+@SchemaName("Document")
 final class OpenApiDocument {
     private static final String JSON = "application/json";
 

@@ -1,6 +1,7 @@
 package dev.sluice.data.sheet;
 
 import dev.sluice.value.Problem;
+import dev.sluice.value.SchemaName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -13,6 +14,7 @@ import tools.jackson.databind.JsonNode;
  * @param first the first of them, as they would be stored
  * @param problems the first that an import would be refused with
  */
+@SchemaName("Preview")
 public record ImportPreview(
         long header, List<Column> columns, long rows, List<JsonNode> first, List<Problem> problems) {
     static final int ROWS = 5;

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param isComplete none of them has a tool whose functions only a run can tell
  */
 public record AgentFunctions(List<OfTool> tools, boolean isComplete) {
-    private static final LoadingCache<CatalogSnapshot, AgentFunctions> OF_LIBRARY = Caffeine.newBuilder()
+    private static final LoadingCache<CatalogSnapshot, AgentFunctions> BY_SNAPSHOT = Caffeine.newBuilder()
             .weakKeys()
             .build(snapshot ->
                     of(snapshot.flows().values().stream().flatMap(version -> CallGraph.actionsOf(snapshot, version))));
@@ -27,7 +27,7 @@ public record AgentFunctions(List<OfTool> tools, boolean isComplete) {
     public record OfTool(List<String> functions, List<String> arguments, Optional<String> objectClass) {}
 
     public static AgentFunctions of(CatalogSnapshot snapshot) {
-        return OF_LIBRARY.get(snapshot);
+        return BY_SNAPSHOT.get(snapshot);
     }
 
     /** Of a flow and all that it calls. */

@@ -30,21 +30,21 @@ public record WorkerResult(
         Usage usage,
         @Nullable String unsaved) {
     /** As a model gets it. Each has its share of the room, so that a long one doesn't push out those after it. */
-    public static ArrayNode told(List<WorkerResult> findings, int room) {
-        int share = Math.max(100, room / findings.size() * 3 / 4);
+    public static ArrayNode told(List<WorkerResult> results, int room) {
+        int share = Math.max(100, room / results.size() * 3 / 4);
         ArrayNode told = Json.array();
-        for (WorkerResult finding : findings) {
-            ObjectNode one = told.addObject().put("task", told.size()).put("status", finding.status);
-            boolean hasBoth = finding.answer != null && finding.result != null;
+        for (WorkerResult worker : results) {
+            ObjectNode one = told.addObject().put("task", told.size()).put("status", worker.status);
+            boolean hasBoth = worker.answer != null && worker.result != null;
             Stream.of("answer", "result", "error", "unsaved").forEach(part -> {
-                JsonNode value = Json.of(finding).path(part);
+                JsonNode value = Json.of(worker).path(part);
                 String text = Json.spliced(value);
                 int most = hasBoth ? share / 2 : share;
                 if (!value.isMissingNode())
                     one.set(part, text.length() <= most ? value : Json.of(Texts.head(text, most) + " [Cut off.]"));
             });
-            if (finding.terminationReason != null && !finding.terminationReason.equals("completed"))
-                one.put("stoppedBy", finding.terminationReason);
+            if (worker.terminationReason != null && !worker.terminationReason.equals("completed"))
+                one.put("stoppedBy", worker.terminationReason);
         }
         return told;
     }

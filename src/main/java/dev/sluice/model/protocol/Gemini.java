@@ -12,12 +12,18 @@ import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.ToolDefinition;
+import dev.sluice.model.Usage;
+import dev.sluice.model.protocol.ResponseReader.StreamedText;
 import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -42,16 +48,16 @@ final class Gemini implements Protocol {
     }
 
     @Override
-    public JsonNode body(ModelRequest turn, Set<Quirk> quirks) {
+    public JsonNode body(ModelRequest request, Set<Quirk> quirks) {
         ObjectNode body = Json.object();
-        if (!turn.system().isBlank())
-            body.putObject("systemInstruction").putArray("parts").addObject().put("text", turn.system());
+        if (!request.system().isBlank())
+            body.putObject("systemInstruction").putArray("parts").addObject().put("text", request.system());
         var turns = new AlternatingMessages("parts");
-        turn.messages().forEach(message -> write(message, turns));
-        body.set("contents", turns.json()).set("generationConfig", config(turn.tuning(), quirks));
-        if (turn.tools().isEmpty()) return body;
+        request.messages().forEach(message -> write(message, turns));
+        body.set("contents", turns.json()).set("generationConfig", config(request.tuning(), quirks));
+        if (request.tools().isEmpty()) return body;
         ArrayNode declarations = body.putArray("tools").addObject().putArray("functionDeclarations");
-        for (ToolDefinition tool : turn.tools()) {
+        for (ToolDefinition tool : request.tools()) {
             declarations
                     .addObject()
                     .put("name", tool.name())
@@ -61,17 +67,17 @@ final class Gemini implements Protocol {
         return body;
     }
 
-    private static JsonNode config(GenerationOptions tuning, Set<Quirk> quirks) {
+    private static JsonNode config(GenerationOptions options, Set<Quirk> quirks) {
         ObjectNode config = Json.object()
-                .put("maxOutputTokens", tuning.maxTokens())
-                .put("topP", tuning.topP())
-                .put("topK", tuning.topK())
+                .put("maxOutputTokens", options.maxTokens())
+                .put("topP", options.topP())
+                .put("topK", options.topK())
                 .removeNulls();
-        if (!quirks.contains(Quirk.NO_TEMPERATURE)) config.put("temperature", tuning.temperature());
-        GenerationOptions.Effort effort = tuning.reasoningEffort();
+        if (!quirks.contains(Quirk.NO_TEMPERATURE)) config.put("temperature", options.temperature());
+        GenerationOptions.Effort effort = options.reasoningEffort();
         // A budget and a level are refused together.
-        if (tuning.thinkingBudget() != null || effort == GenerationOptions.Effort.NONE)
-            config.putObject("thinkingConfig").put("thinkingBudget", requireNonNullElse(tuning.thinkingBudget(), 0));
+        if (options.thinkingBudget() != null || effort == GenerationOptions.Effort.NONE)
+            config.putObject("thinkingConfig").put("thinkingBudget", requireNonNullElse(options.thinkingBudget(), 0));
         else if (effort != null)
             config.putObject("thinkingConfig")
                     .put(
@@ -114,7 +120,7 @@ final class Gemini implements Protocol {
         return parts.path(0).has("functionResponse") ? turns.another("user") : parts;
     }
 
-    static JsonNode call(ToolCall call) {
+    private static JsonNode call(ToolCall call) {
         return identified(call, Json.object()).set("args", call.inputToSendBack());
     }
 
@@ -125,7 +131,90 @@ final class Gemini implements Protocol {
     }
 
     @Override
-    public ReplyReader reader(ModelRequest turn, TextListener listener) {
-        return new GeminiReader(turn.model(), listener);
+    public ReplyReader reader(ModelRequest request, TextListener listener) {
+        return new Reader(request.model(), listener);
+    }
+
+    private static final class Reader implements Protocol.ReplyReader {
+        private static final Set<String> BAD_CALL =
+                Set.of("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS");
+        private static final Set<String> BROKEN = Set.of("OTHER", "MALFORMED_RESPONSE", "FINISH_REASON_UNSPECIFIED");
+
+        private final Model model;
+        private final StreamedText streamedText;
+        private final List<ToolCall> calls = new ArrayList<>();
+        private final ArrayNode parts = Json.array();
+        private Usage usage = Usage.NONE;
+        private String reason = "";
+        private String remark = "";
+
+        Reader(Model model, TextListener listener) {
+            this.model = model;
+            streamedText = new StreamedText(listener);
+        }
+
+        @Override
+        public void event(JsonNode chunk) {
+            JsonNode candidate = chunk.path("candidates").path(0);
+            candidate.path("content").path("parts").forEach(this::readPart);
+            reason = candidate
+                    .path("finishReason")
+                    .stringValue(chunk.path("promptFeedback").has("blockReason") ? "SAFETY" : reason);
+            remark = candidate.path("finishMessage").stringValue(remark);
+            JsonNode counts = chunk.path("usageMetadata");
+            if (!counts.has("promptTokenCount")) return;
+            ToLongFunction<String> count = name -> counts.path(name + "TokenCount").asLong(0);
+            usage = model.price()
+                    .usage(
+                            count.applyAsLong("prompt") + count.applyAsLong("toolUsePrompt"),
+                            count.applyAsLong("cachedContent"),
+                            0,
+                            count.applyAsLong("candidates") + count.applyAsLong("thoughts"));
+        }
+
+        /** Without {@code alt=sse}, as through some proxies, a stream is one JSON list. */
+        @Override
+        public void whole(JsonNode answer) {
+            if (!answer.isArray() && !answer.has("candidates") && !answer.has("promptFeedback"))
+                throw ProviderError.foreign(answer);
+            for (JsonNode chunk : Json.items(answer)) {
+                if (chunk.hasNonNull("error")) throw ProviderError.inStream(chunk);
+                event(chunk);
+            }
+        }
+
+        private void readPart(JsonNode part) {
+            boolean thought = part.path("thought").booleanValue(false);
+            String text = thought ? "" : part.path("text").stringValue("");
+            streamedText.add(text);
+            if (part.get("functionCall") instanceof ObjectNode call) {
+                String id = call.path("id").stringValue("");
+                calls.add(ToolCall.of(
+                        id, call.path("name").stringValue(""), call.path("args"), id.isEmpty() ? null : Json.of(id)));
+                parts.add(Json.object().setAll(part.asObject()).set("functionCall", call(calls.getLast())));
+            } else if (part.has("thoughtSignature") || !text.isEmpty()) {
+                // A signature must stay on the part that it came on, so parts are never joined.
+                parts.add(part);
+            }
+        }
+
+        @Override
+        public Optional<Reply> reply() {
+            if (reason.isEmpty()) return Optional.empty();
+            if (BROKEN.contains(reason))
+                throw new ProviderError(
+                        ProviderError.Kind.SERVER,
+                        "the reply ended with %s %s".formatted(reason, remark).strip());
+            if (BAD_CALL.contains(reason))
+                return Optional.of(Reply.refusedCall(
+                        Json.object(), Reply.malformed(reason + " " + Texts.shorten(remark, 500)), usage));
+            Reply.Stop stop = switch (reason) {
+                case "STOP" -> Reply.Stop.END;
+                case "MAX_TOKENS", "CONTINUATION" -> Reply.Stop.MAX_TOKENS;
+                default -> Reply.Stop.REFUSAL;
+            };
+            boolean signed = parts.valueStream().anyMatch(part -> part.has("thoughtSignature"));
+            return Optional.of(new Reply(streamedText.toString(), calls, stop, usage, signed ? parts : null, null));
+        }
     }
 }

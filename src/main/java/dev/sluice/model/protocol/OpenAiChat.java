@@ -22,24 +22,24 @@ final class OpenAiChat implements Protocol {
     }
 
     @Override
-    public JsonNode body(ModelRequest turn, Set<Quirk> quirks) {
-        GenerationOptions tuning = turn.tuning();
-        ObjectNode body = Json.object().put("model", turn.model().model()).put("stream", true);
+    public JsonNode body(ModelRequest request, Set<Quirk> quirks) {
+        GenerationOptions options = request.tuning();
+        ObjectNode body = Json.object().put("model", request.model().model()).put("stream", true);
         if (!quirks.contains(Quirk.NO_STREAM_OPTIONS))
             body.putObject("stream_options").put("include_usage", true);
-        if (!quirks.contains(Quirk.NO_TEMPERATURE)) body.put("temperature", tuning.temperature());
+        if (!quirks.contains(Quirk.NO_TEMPERATURE)) body.put("temperature", options.temperature());
         body.put(
                 quirks.contains(Quirk.MAX_COMPLETION_TOKENS) ? "max_completion_tokens" : "max_tokens",
-                tuning.maxTokens());
-        boolean reasoningOff = tuning.reasoningEffort() == null
+                options.maxTokens());
+        boolean reasoningOff = options.reasoningEffort() == null
                 && quirks.contains(Quirk.TOOLS_NEED_REASONING_OFF)
-                && !turn.tools().isEmpty();
-        body.set("reasoning_effort", Json.of(reasoningOff ? GenerationOptions.Effort.NONE : tuning.reasoningEffort()))
-                .put("top_p", quirks.contains(Quirk.NO_TOP_P) ? null : tuning.topP())
-                .put("top_k", quirks.contains(Quirk.NO_TOP_K) ? null : tuning.topK())
+                && !request.tools().isEmpty();
+        body.set("reasoning_effort", Json.of(reasoningOff ? GenerationOptions.Effort.NONE : options.reasoningEffort()))
+                .put("top_p", quirks.contains(Quirk.NO_TOP_P) ? null : options.topP())
+                .put("top_k", quirks.contains(Quirk.NO_TOP_K) ? null : options.topK())
                 .removeNulls();
-        writeMessages(turn, quirks, body.putArray("messages"));
-        for (ToolDefinition tool : turn.tools()) {
+        writeMessages(request, quirks, body.putArray("messages"));
+        for (ToolDefinition tool : request.tools()) {
             body.withArrayProperty("tools")
                     .addObject()
                     .put("type", "function")
@@ -51,10 +51,10 @@ final class OpenAiChat implements Protocol {
         return body;
     }
 
-    private static void writeMessages(ModelRequest turn, Set<Quirk> quirks, ArrayNode messages) {
-        if (!turn.system().isBlank()) messages.addObject().put("role", "system").put("content", turn.system());
+    private static void writeMessages(ModelRequest request, Set<Quirk> quirks, ArrayNode messages) {
+        if (!request.system().isBlank()) messages.addObject().put("role", "system").put("content", request.system());
         Message previous = null;
-        for (Message message : turn.messages()) {
+        for (Message message : request.messages()) {
             boolean fromUser = message instanceof Message.FromUser || message instanceof Message.Shown;
             if (fromUser && previous instanceof Message.Result && quirks.contains(Quirk.NO_USER_AFTER_TOOL))
                 messages.addObject().put("role", "assistant").put("content", "OK.");
@@ -106,7 +106,7 @@ final class OpenAiChat implements Protocol {
     }
 
     @Override
-    public ReplyReader reader(ModelRequest turn, TextListener listener) {
-        return new OpenAiChatReader(turn.model(), listener);
+    public ReplyReader reader(ModelRequest request, TextListener listener) {
+        return new OpenAiChatReader(request.model(), listener);
     }
 }

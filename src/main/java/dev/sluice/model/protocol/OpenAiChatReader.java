@@ -5,6 +5,7 @@ import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.Usage;
+import dev.sluice.model.protocol.ResponseReader.StreamedText;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
 import java.util.HashMap;

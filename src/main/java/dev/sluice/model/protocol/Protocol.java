@@ -34,9 +34,9 @@ public interface Protocol {
                 .orElse(Map.of());
     }
 
-    JsonNode body(ModelRequest turn, Set<Quirk> quirks);
+    JsonNode body(ModelRequest request, Set<Quirk> quirks);
 
-    ReplyReader reader(ModelRequest turn, TextListener listener);
+    ReplyReader reader(ModelRequest request, TextListener listener);
 
     /** Puts one reply together. Each method throws a {@link ProviderError} if the provider reports one. */
     interface ReplyReader {

@@ -87,15 +87,15 @@ public final class ProviderError extends RuntimeException {
     }
 
     public static ProviderError of(HttpResponse answer, JsonNode body) {
-        ProviderError fault = of(answer.status(), body);
+        ProviderError parsed = of(answer.status(), body);
         String advice = answer.header("x-should-retry");
-        Duration pause = answer.retryAfter().orElse(fault.pause);
+        Duration pause = answer.retryAfter().orElse(parsed.pause);
         return new ProviderError(
-                fault.kind,
-                fault.getMessage(),
-                advice.isEmpty() ? fault.passing : advice.equals("true"),
+                parsed.kind,
+                parsed.getMessage(),
+                advice.isEmpty() ? parsed.passing : advice.equals("true"),
                 pause,
-                fault.error);
+                parsed.error);
     }
 
     /** From an error that arrived inside an answer of 200. */
@@ -119,7 +119,7 @@ public final class ProviderError extends RuntimeException {
                 .map(Json::spliced)
                 .findFirst()
                 .orElse("");
-        var fault = new ProviderError(
+        var parsed = new ProviderError(
                 kind(status, error.toString()),
                 "%s (HTTP %d)%s"
                         .formatted(
@@ -130,9 +130,9 @@ public final class ProviderError extends RuntimeException {
         // Gemini says how long to wait in the body.
         String delay = error.findPath("retryDelay").stringValue("");
         return new ProviderError(
-                fault.kind,
-                fault.getMessage(),
-                fault.passing,
+                parsed.kind,
+                parsed.getMessage(),
+                parsed.passing,
                 delay.matches("\\d{1,6}(\\.\\d{1,9})?s") ? Duration.parse("PT" + delay) : Duration.ZERO,
                 error);
     }

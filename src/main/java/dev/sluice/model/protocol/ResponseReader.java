@@ -3,6 +3,7 @@ package dev.sluice.model.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
 import dev.sluice.outbound.HttpResponse;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -56,6 +57,27 @@ public final class ResponseReader {
             return answer.status() >= 300 ? answer.scrubber().scrub(json) : json;
         } catch (JacksonException _) {
             return Json.of(answer.scrubber().scrub(text));
+        }
+    }
+
+    /** A reply's visible text, gathered and passed on as it arrives. */
+    static final class StreamedText {
+        private final StringBuilder text = new StringBuilder();
+        private final TextListener listener;
+
+        StreamedText(TextListener listener) {
+            this.listener = listener;
+        }
+
+        void add(String piece) {
+            if (piece.isEmpty()) return;
+            text.append(piece);
+            listener.text(piece);
+        }
+
+        @Override
+        public String toString() {
+            return text.toString();
         }
     }
 }

@@ -16,7 +16,6 @@ import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
 import dev.sluice.nodes.agent.call.ToolCaller;
 import dev.sluice.nodes.agent.context.AgentConversation;
-import dev.sluice.nodes.agent.context.ContextMeter;
 import dev.sluice.nodes.agent.history.HistoryWriter;
 import dev.sluice.nodes.agent.team.TeamNotes;
 import dev.sluice.value.Failure;
@@ -29,7 +28,7 @@ import java.util.stream.Stream;
 /** One run of an Agent node, from settling its settings to filling its outputs. */
 public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
     /** Tries at one task that came out alike would leave nothing to choose from. */
-    private static final BigDecimal VARIED = new BigDecimal("0.7");
+    private static final BigDecimal MIN_ATTEMPT_TEMPERATURE = new BigDecimal("0.7");
 
     static AgentRun of(Agent node, Frame frame) {
         Optional<Assignment> assignment = assignmentOf(frame);
@@ -51,7 +50,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
 
     String work() {
         frame.step("clear", agent.outputs()::clear);
-        List<Model> lineup = Stream.concat(
+        List<Model> modelsInOrder = Stream.concat(
                         Stream.of(assignment
                                 .map(Assignment::model)
                                 .map(ModelRef::new)
@@ -59,29 +58,29 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                         agent.fallbackModels().stream())
                 .map(named -> named.in(frame.context()).orElseThrow())
                 .toList();
-        var talk = new AgentConversation(new HistoryWriter(agent.conversation(), frame));
+        var conversation = new AgentConversation(new HistoryWriter(agent.conversation(), frame));
         Frame timed = frame;
         ResolvedSettings settings;
         GoalLoop goalLoop;
         TerminationReason reason;
         try {
             settings = frame.step("settings", ResolvedSettings.class, this::settle);
-            Model first = lineup.getFirst();
+            Model first = modelsInOrder.getFirst();
             frame.log(
                     "started",
                     new Event.AgentStarted(
-                            first.name(), first.isScripted(), Json.of(settings.limits()), talk.speaks()));
+                            first.name(), first.isScripted(), Json.of(settings.limits()), conversation.speaks()));
             timed = frame.limitedTo(
                     settings.limits().timeout(), settings.limits().budget());
-            var models = new ModelClient(lineup, settings, agent.compaction(), talk);
-            var session = new AgentToolSession(agent, frame, settings, models, talk);
+            var models = new ModelClient(modelsInOrder, settings, agent.compaction(), conversation);
+            var session = new AgentToolSession(agent, frame, settings, models, conversation);
             ToolCaller tools = session.open(
-                    Stream.concat(mode().ownTools(talk).stream(), TeamNotes.offers(frame).stream())
+                    Stream.concat(mode().ownTools(conversation).stream(), TeamNotes.offers(frame).stream())
                             .toList(),
                     timed);
             var answer = new FinalAnswerCheck(agent.outputSchema(), models::model, settings);
             goalLoop = new GoalLoop(
-                    new Loop(models, session.system(), settings.limits(), tools, talk, answer, session.changes()),
+                    new Loop(models, session.system(), settings.limits(), tools, conversation, answer, session.changes()),
                     () -> agent.verifier() == null
                             ? models.model()
                             : agent.verifier().in(frame.context()).orElseThrow(),
@@ -90,20 +89,20 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
             reason = goalLoop.run(
                     timed, settings.task(), assignment.map(Assignment::files).orElse(List.of()));
             session.changes().settle();
-            if (talk.speaks())
-                frame.log("context", ContextMeter.of(session, settings, tools.definitions(), talk.lastUsage()));
-            if (talk.speaks()
+            if (conversation.speaks())
+                frame.log("context", session.contextUse());
+            if (conversation.speaks()
                     && requireNonNull(agent.conversation()).suggestFollowUps()
                     && reason == TerminationReason.COMPLETED)
                 FollowUpSuggestions.suggest(
-                        timed.catching(), models.model(), settings.task(), requireNonNullElse(talk.lastMessage(), ""));
+                        timed.catching(), models.model(), settings.task(), requireNonNullElse(conversation.lastMessage(), ""));
         } catch (Stop stop) {
             // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
-            throw finishing(stop, timed, talk, stop.isAbort() ? TerminationReason.ABORTED : TerminationReason.TIMEOUT);
+            throw finishing(stop, timed, conversation, stop.isAbort() ? TerminationReason.ABORTED : TerminationReason.TIMEOUT);
         } catch (Failure failure) {
-            throw finishing(failure, timed, talk, TerminationReason.ERROR);
+            throw finishing(failure, timed, conversation, TerminationReason.ERROR);
         }
-        finish(timed, talk, reason);
+        finish(timed, conversation, reason);
         if (reason.isLimit() && agent.limits().onLimit() == Limits.OnLimit.FAIL) {
             String monthly = frame.step(
                     "spent", String.class, scope -> scope.spentBudget().orElse(""));
@@ -119,13 +118,13 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
 
     private ResolvedSettings settle(Scope scope) {
         String own = agent.system() == null ? "" : scope.resolve(agent.system().text());
-        Optional<String> aim = Optional.ofNullable(agent.goal())
+        Optional<String> goal = Optional.ofNullable(agent.goal())
                 .map(given -> scope.resolve(given.text()))
                 .filter(text -> !text.isBlank());
         String instructions = Stream.of(
                         own,
                         mode().block(),
-                        aim.map(text -> Goal.of(text).briefing()).orElse(""),
+                        goal.map(text -> Goal.of(text).briefing()).orElse(""),
                         FinalAnswerCheck.instructions(agent.outputSchema()))
                 .filter(part -> !part.isBlank())
                 .collect(joining("\n\n"));
@@ -138,45 +137,45 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
         if (wanted.isBlank())
             throw new Failure(Failure.CONFIGURATION, "task resolved to no text, so the agent has nothing to do.");
         Assignment.Work work = frame.origin().work();
-        BigDecimal warmth = scope.resolve(agent.temperature());
+        BigDecimal temperature = scope.resolve(agent.temperature());
         return new ResolvedSettings(
                 instructions,
                 own.isBlank() ? 0 : own.length(),
                 wanted,
-                aim.orElse(null),
+                goal.orElse(null),
                 agent.providerOptions()
                         .tuning(
                                 scope,
                                 work != null && work.manner() == Assignment.Manner.ATTEMPT
-                                        ? warmth.max(VARIED)
-                                        : warmth,
+                                        ? temperature.max(MIN_ATTEMPT_TEMPERATURE)
+                                        : temperature,
                                 scope.resolve(agent.maxTokens())),
                 agent.limits().settle(scope, work));
     }
 
     /** An output that doesn't fit its variable must not hide why the agent stopped. */
     private RuntimeException finishing(
-            RuntimeException cause, Frame timed, AgentConversation talk, TerminationReason reason) {
+            RuntimeException cause, Frame timed, AgentConversation conversation, TerminationReason reason) {
         try {
-            finish(timed, talk, reason);
+            finish(timed, conversation, reason);
         } catch (Failure misfit) {
             timed.log("misfit", new Event.Warning("The outputs were not filled: " + misfit.getMessage()));
         }
         return cause;
     }
 
-    private void finish(Frame timed, AgentConversation talk, TerminationReason reason) {
-        talk.end();
+    private void finish(Frame timed, AgentConversation conversation, TerminationReason reason) {
+        conversation.end();
         Usage usage = timed.step(
                         "finished",
                         Event.AgentFinished.class,
                         scope -> new Event.AgentFinished(
                                 reason.toString(),
-                                talk.iterations(),
-                                talk.log().size(),
-                                talk.lastMessage(),
-                                talk.iterations() == 0 ? Usage.NONE : scope.usage()))
+                                conversation.iterations(),
+                                conversation.log().size(),
+                                conversation.lastMessage(),
+                                conversation.iterations() == 0 ? Usage.NONE : scope.usage()))
                 .usage();
-        timed.step("outputs", scope -> agent.outputs().fill(scope, talk, reason, usage));
+        timed.step("outputs", scope -> agent.outputs().fill(scope, conversation, reason, usage));
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.nodes.agent;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.Reads;
+import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
@@ -12,21 +13,26 @@ import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import dev.sluice.model.ToolDefinition;
+import dev.sluice.model.Usage;
+import dev.sluice.nodes.agent.ResolvedSettings;
 import dev.sluice.nodes.agent.call.ModelReviewer;
 import dev.sluice.nodes.agent.call.PendingChanges;
 import dev.sluice.nodes.agent.call.ToolCaller;
 import dev.sluice.nodes.agent.call.ToolGuard;
 import dev.sluice.nodes.agent.context.AgentConversation;
+import dev.sluice.value.Json;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** What an agent's tools know of the run that they serve. */
-public final class AgentToolSession implements ToolSession {
+final class AgentToolSession implements ToolSession {
     private final Agent agent;
     private final ResolvedSettings settings;
     private final ModelClient models;
@@ -35,7 +41,7 @@ public final class AgentToolSession implements ToolSession {
     private final PendingChanges changes;
     private final Map<Class<?>, Object> shared = new HashMap<>();
     private final StringBuilder briefing = new StringBuilder();
-    private int onSkills;
+    private int skillCharacters;
     private @Nullable ToolCaller tools;
 
     AgentToolSession(
@@ -56,13 +62,8 @@ public final class AgentToolSession implements ToolSession {
     }
 
     /** The node's system prompt, and what its tools have added. */
-    public String system() {
+    String system() {
         return settings.system() + briefing;
-    }
-
-    /** How many of its characters are about skills. */
-    public int onSkills() {
-        return onSkills;
     }
 
     PendingChanges changes() {
@@ -112,7 +113,7 @@ public final class AgentToolSession implements ToolSession {
     @Override
     public void briefOnSkills(String text) {
         brief(text);
-        onSkills += text.length();
+        skillCharacters += text.length();
     }
 
     @Override
@@ -138,5 +139,31 @@ public final class AgentToolSession implements ToolSession {
     @Override
     public boolean hasLaterTurns() {
         return conversation.hasLaterTurns();
+    }
+
+    /**
+     * The sum is the provider's count for the last request and its reply. Providers don't count the parts, so those are taken
+     * at four characters a token, and the conversation is the rest.
+     */
+    Event.ContextUse contextUse() {
+ Usage last = conversation.lastUsage();
+ List<ToolDefinition> offered = requireNonNull(tools).definitions();
+        long total = last.tokens();
+        long instructions = settings.instructionsLength();
+        
+        long system = system().length() - instructions - skillCharacters;
+        long definitions = offered.isEmpty() ? 0 : Json.text(offered).length();
+        double perCharacter =
+                Math.min(0.25, last.inputTokens() / (double) Math.max(1, system + instructions + definitions + skillCharacters));
+        long[] parts = LongStream.of(system, instructions, definitions, skillCharacters)
+                .map(characters -> (long) (characters * perCharacter))
+                .toArray();
+        return new Event.ContextUse(
+                model().contextWindow(),
+                parts[0],
+                parts[1],
+                parts[2],
+                parts[3],
+                total - LongStream.of(parts).sum());
     }
 }

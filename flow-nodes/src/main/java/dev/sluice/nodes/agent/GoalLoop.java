@@ -9,7 +9,7 @@ import dev.sluice.flow.Stop;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.model.Model;
-import dev.sluice.nodes.agent.context.MessagesAsText;
+import dev.sluice.nodes.agent.context.ContextMessages;
 import dev.sluice.nodes.agent.context.SideQuestion;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -89,12 +89,12 @@ final class GoalLoop {
     private Optional<Goal> verify(Frame frame, Goal goal) {
         Model model = verifier.get();
         int room = (int) Math.min(MAX_MATERIAL, 2L * requireNonNullElse(model.contextWindow(), MAX_MATERIAL));
-        String minutes = MessagesAsText.of(loop.conversation().messages().list(), room / 5);
+        String transcript = ContextMessages.asText(loop.conversation().messages().list(), room / 5);
         String material = "The goal: %s\n\nWhat has happened%s:\n\n%s"
                 .formatted(
                         Json.text(goal.text()),
-                        minutes.length() > room ? ", without its start" : "",
-                        Texts.storable(minutes.substring(Math.max(0, minutes.length() - room))));
+                        transcript.length() > room ? ", without its start" : "",
+                        Texts.storable(transcript.substring(Math.max(0, transcript.length() - room))));
         return SideQuestion.ask(frame, model, SYSTEM, material).map(reply -> {
             JsonNode verdict = verdict(reply);
             return goal.judged(

@@ -43,23 +43,23 @@ record Approve(
 
     @Override
     public String run(Frame frame) {
-        Resolved settled = frame.step(
+        Resolved resolved = frame.step(
                 "settings",
                 Resolved.class,
                 scope -> new Resolved(scope.resolve(message.text()), scope.resolve(timeoutSeconds)));
-        if (settled.message().length() > MAX_LENGTH)
+        if (resolved.message().length() > MAX_LENGTH)
             throw Failure.limit(
                     "An approval's message can be at most %s.".formatted(Texts.count(MAX_LENGTH, "character")));
         var question = new ApprovalQuestion(
                 frame.context().action().title(),
-                settled.message(),
+                resolved.message(),
                 null,
                 Json.NULL,
                 Json.object(),
                 List.of(),
                 approvers,
                 false);
-        ApprovalDecision decision = frame.ask("approval", question, Timeouts.seconds(settled.seconds()));
+        ApprovalDecision decision = frame.ask("approval", question, Timeouts.seconds(resolved.seconds()));
         decision.require("");
         return "approved by " + decision.by();
     }

@@ -143,7 +143,7 @@ record ForEach(
                 .enter(
                         contextOf("nodes", frame.context()),
                         Arguments.of(as, loop.items().get(index)),
-                        round -> LoopJumps.goesOn(() -> {
+                        round -> Jump.loopGoesOnAfter(() -> {
                             round.run(nodes);
                             if (collect != null)
                                 collected.set(

@@ -52,12 +52,12 @@ record RunFlow(
                         Failure.CONFIGURATION,
                         "%s no longer has the action %s.".formatted(flow.name(), action.name())));
         CatalogSnapshot.FlowVersion version = flow.in(context).orElseThrow();
-        var calling = new ActionCallNode(params, outputs);
-        if (!async) return calling.call(frame, version, called);
+        var call = new ActionCallNode(params, outputs);
+        if (!async) return call.call(frame, version, called);
         return "started the run "
                 + frame.write("start", UUID.class, (scope, database) -> {
                     context.requireMayCall(version, called, scope.caller());
-                    Arguments arguments = calling.arguments(frame, called, scope, database);
+                    Arguments arguments = call.arguments(frame, called, scope, database);
                     if (arguments.objects().values().stream()
                             .flatMap(List::stream)
                             .anyMatch(tracked -> !tracked.newValues().added().isEmpty()))

@@ -3,6 +3,7 @@ package dev.sluice.nodes.logic;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Jump;
 import dev.sluice.flow.NodeType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
@@ -38,7 +39,7 @@ record While(
             if (done == most)
                 throw Failure.limit(
                         "The condition still held after %s (maxIterations).".formatted(Texts.count(most, "round")));
-            if (!LoopJumps.goesOn(() -> round.run(nodes))) return Texts.count(done + 1, "round");
+            if (!Jump.loopGoesOnAfter(() -> round.run(nodes))) return Texts.count(done + 1, "round");
         }
     }
 

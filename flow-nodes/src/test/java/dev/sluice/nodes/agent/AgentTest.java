@@ -6,7 +6,7 @@ import static dev.sluice.testing.Say.calls;
 import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.nodes.agent.call.ProviderSafeNames;
+import dev.sluice.nodes.agent.call.ModelFunction;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
@@ -186,7 +186,7 @@ class AgentTest {
     void namesThatAProviderWouldRefuseBecomeDistinctOnes() {
         Set<String> taken = new LinkedHashSet<>();
         for (String name : List.of("고객", "주문", "Kjøp", "Kjåp", "plain", "plain", "query_" + "x".repeat(64)))
-            taken.add(ProviderSafeNames.of(name, taken));
+            taken.add(ModelFunction.safeName(name, taken));
         assertThat(taken).hasSize(7).contains("plain").allMatch(name -> name.matches("[A-Za-z_]\\w{0,63}"));
     }
 

@@ -1,22 +1,30 @@
 package dev.sluice.nodes.agent.call;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An offer as the model knows it: its arguments under names that every provider accepts. */
 public final class ModelFunction {
+    private static final Pattern SAFE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
+
     /** A call whose arguments are right, before any rule has seen it. */
     record Checked(JsonNode given, ToolGuard.@Nullable Attempt attempt) {}
 
@@ -30,7 +38,7 @@ public final class ModelFunction {
         this.function = function;
         function.arguments()
                 .forEach(
-                        argument -> arguments.put(ProviderSafeNames.of(argument.name(), arguments.keySet()), argument));
+                        argument -> arguments.put(safeName(argument.name(), arguments.keySet()), argument));
     }
 
     public ToolFunction offer() {
@@ -125,6 +133,21 @@ public final class ModelFunction {
             return Json.parse(value.stringValue());
         } catch (Failure _) {
             return value; // the tool says what it takes
+        }
+    }
+
+    /** The name itself if it will do. Otherwise what can be spelled of it, and a hash that tells it from its look-alikes. */
+    public static String safeName(String name, Set<String> taken) {
+        if (SAFE_NAME.matcher(name).matches() && !taken.contains(name)) return name;
+        String plain = Normalizer.normalize(name, Normalizer.Form.NFKD)
+                .replaceAll("[^A-Za-z0-9_]", "")
+                .replaceFirst("^\\d+", "");
+        for (int n = 0; ; n++) {
+            String hash = UUID.nameUUIDFromBytes((name + " " + n).getBytes(UTF_8))
+                    .toString()
+                    .substring(0, 6);
+            String candidate = Texts.head(plain, 57) + "_" + hash;
+            if (!taken.contains(candidate)) return candidate;
         }
     }
 }

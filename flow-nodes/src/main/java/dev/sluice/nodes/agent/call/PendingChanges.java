@@ -150,14 +150,14 @@ public final class PendingChanges {
         if (release == null) return true;
         ToolGuard.Attempt attempt = one.guard().attempt(release, Json.object(), Json.object());
         // Rules are about the model's functions, so they hold for the one that it should have called.
-        RuleOutcome ruling = one.guard().tool().type().canSave()
+        RuleOutcome outcome = one.guard().tool().type().canSave()
                 ? frame.step(
                         "ruling",
                         RuleOutcome.class,
                         scope -> attempt.judge(scope, frame.context(), release.name(), false, List.of()))
                 : RuleOutcome.NONE;
         try {
-            var _ = attempt.use(frame.at("save"), ruling);
+            var _ = attempt.use(frame.at("save"), outcome);
             return true;
         } catch (Failure failure) {
             if (!failure.code().equals(Failure.DENIED)) throw failure;

@@ -111,7 +111,7 @@ public final class ToolCaller {
     }
 
     private String add(ModelFunction function) {
-        String name = ProviderSafeNames.of(function.offer().name(), byName.keySet());
+        String name = ModelFunction.safeName(function.offer().name(), byName.keySet());
         byName.put(name, function);
         definitions.put(name, function.definition(name));
         return name;
@@ -165,20 +165,20 @@ public final class ToolCaller {
 
     /** One after another, as a rule sees the calls before its own. */
     private Started start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
-        Optional<ToolFunction> offer =
+        Optional<ToolFunction> called =
                 Optional.ofNullable(byName.get(call.name())).map(ModelFunction::offer);
         String label =
-                offer.map(known -> ToolCallLabels.of(known, frame.context())).orElse("Tried a tool");
+                called.map(known -> ToolCallLabels.of(known, frame.context())).orElse("Tried a tool");
         Function<Function<Scope, RuleOutcome>, Event.ToolStarted> begin =
                 judge -> frame.step("tool.started", Event.ToolStarted.class, scope -> {
-                    RuleOutcome ruling = judge.apply(scope);
+                    RuleOutcome outcome = judge.apply(scope);
                     return new Event.ToolStarted(
                             iteration,
                             call.name(),
-                            offer.map(ToolFunction::name).orElse(null),
+                            called.map(ToolFunction::name).orElse(null),
                             label,
                             scope.activeTime().toMillis(),
-                            ruling.equals(RuleOutcome.NONE) ? null : ruling);
+                            outcome.equals(RuleOutcome.NONE) ? null : outcome);
                 });
         ModelFunction.Checked checked;
         try {
@@ -209,9 +209,9 @@ public final class ToolCaller {
                 call.name(),
                 AgentRun.isCopy(frame),
                 byName.values().stream().map(ModelFunction::offer).toList()));
-        RuleOutcome ruling = requireNonNullElse(event.ruling(), RuleOutcome.NONE);
-        attempt.admit(ruling);
-        return new Started(call, frame, event, () -> attempt.use(frame.catching(), ruling), attempt);
+        RuleOutcome outcome = requireNonNullElse(event.ruling(), RuleOutcome.NONE);
+        attempt.admit(outcome);
+        return new Started(call, frame, event, () -> attempt.use(frame.catching(), outcome), attempt);
     }
 
     private Used finish(Started started) {

@@ -52,7 +52,7 @@ public final class ToolGuard {
          */
         RuleOutcome judge(Scope scope, FlowContext context, String calledAs, boolean isCopy, List<ToolFunction> all) {
             return new RuleEvaluator(scope, context, call, isCopy ? null : previous)
-                    .of(tool, function, offers, all, scope.rulesOn(List.of(function.name(), calledAs)));
+                    .of(tool, function, functions, all, scope.rulesOn(List.of(function.name(), calledAs)));
         }
 
         /** Before {@link #judge}. */
@@ -63,8 +63,8 @@ public final class ToolGuard {
         }
 
         /** It counts from now, or two calls in one reply could each stay under a sum that they pass together. */
-        void admit(RuleOutcome ruling) {
-            if (ruling.blocked() == null) previous.add(call);
+        void admit(RuleOutcome outcome) {
+            if (outcome.blocked() == null) previous.add(call);
         }
 
         /** For after the call's label in a chat. */
@@ -72,8 +72,8 @@ public final class ToolGuard {
             return remark;
         }
 
-        JsonNode use(Frame frame, RuleOutcome ruling) {
-            if (ruling.blocked() != null) throw new Failure(Failure.DENIED, ruling.blocked());
+        JsonNode use(Frame frame, RuleOutcome outcome) {
+            if (outcome.blocked() != null) throw new Failure(Failure.DENIED, outcome.blocked());
             Approval approval = approval(frame);
             // Raising it to a person adds to the review, or a caller could approve their way around that.
             boolean isReviewed =
@@ -81,7 +81,7 @@ public final class ToolGuard {
             SequencedMap<List<String>, String> asks = new LinkedHashMap<>();
             if (approval == Approval.PERSON || (tool.type().isApprovedAt(function) && isTooRisky(frame)))
                 asks.put(tool.approvers(), "");
-            ruling.asks()
+            outcome.asks()
                     .forEach(ask -> asks.merge(
                             ask.approvers(), ask.message(), (first, second) -> (first + " " + second).strip()));
             if (asks.isEmpty() && !isReviewed) return function.use().apply(frame, given);
@@ -149,7 +149,7 @@ public final class ToolGuard {
 
     private final ListedTool tool;
     private final ModelReviewer reviewer;
-    private final List<ToolFunction> offers = new ArrayList<>();
+    private final List<ToolFunction> functions = new ArrayList<>();
     private final List<JsonNode> previous = Collections.synchronizedList(new ArrayList<>());
 
     public ToolGuard(ListedTool tool, ModelReviewer reviewer) {
@@ -159,7 +159,7 @@ public final class ToolGuard {
 
     /** One of the tool's functions, whose arguments its rules may read. */
     ModelFunction guarding(ToolFunction function) {
-        offers.add(function);
+        functions.add(function);
         return new ModelFunction(function, this);
     }
 

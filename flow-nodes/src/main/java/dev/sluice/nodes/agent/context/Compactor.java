@@ -76,7 +76,7 @@ public final class Compactor {
     }
 
     /** @param worthwhile the share of the window that the earlier messages must take */
-    private boolean compact(Frame frame, Model agents, long window, double worthwhile, long fixed) {
+    private boolean compact(Frame frame, Model agentModel, long window, double worthwhile, long fixed) {
         List<Message> all = messages.list();
         long before = tokens(fixed);
         // The provider may count many more tokens to these characters than is usual.
@@ -84,8 +84,8 @@ public final class Compactor {
         long room = window * CHARACTERS_PER_TOKEN * estimate / Math.max(estimate, before);
         Model writer = Optional.ofNullable(settings.model())
                 .flatMap(named -> named.in(frame.context()))
-                .orElse(agents);
-        long writersWindow = writer.equals(agents)
+                .orElse(agentModel);
+        long writersWindow = writer.equals(agentModel)
                 ? window
                 : Math.min(window, requireNonNullElse(writer.contextWindow(), Integer.MAX_VALUE));
         var summaries = new Summaries(writer, (int) Math.clamp(writersWindow * 3 / 2, MIN_PIECE, 1_000_000), (int)
@@ -113,7 +113,7 @@ public final class Compactor {
                                 frame.at("$earlier"),
                                 OF_EARLIER,
                                 "",
-                                MessagesAsText.of(all.subList(0, cut), summaries.piece())));
+                                ContextMessages.asText(all.subList(0, cut), summaries.piece())));
                 changed = true;
             }
         } catch (Failure failure) {

@@ -1,6 +1,7 @@
 package dev.sluice.nodes.agent.context;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.Reads;
 import dev.sluice.model.Message;
@@ -8,6 +9,7 @@ import dev.sluice.model.Model;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolCall;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -91,5 +93,28 @@ public final class ContextMessages {
                 all.set(i, new Message.Result(unanswered.remove(), result.text(), result.failed()));
             }
         }
+    }
+
+    /** @param longest characters, for each message */
+    public static String asText(List<Message> messages, int longest) {
+        return messages.stream()
+                .map(message -> Texts.shorten(line(message), longest))
+                .collect(joining("\n\n"));
+    }
+
+    private static String line(Message message) {
+        return switch (message) {
+            case Message.FromUser said -> "User: " + Json.text(said.text());
+            case Reply reply ->
+                "Agent: " + Json.text(reply.text())
+                        + reply.calls().stream()
+                                .map(call ->
+                                        "\nCalls %s with %s".formatted(call.nameToSendBack(), Json.text(call.input())))
+                                .collect(joining());
+            case Message.Result result ->
+                "Result of %s: %s"
+                        .formatted(result.call().nameToSendBack(), result.text().replace('\n', ' '));
+            case Message.Shown file -> file.caption();
+        };
     }
 }

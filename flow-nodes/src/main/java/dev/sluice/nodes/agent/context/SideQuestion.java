@@ -30,20 +30,20 @@ public final class SideQuestion {
         return Json.parse(reply.substring(Math.max(0, start), Math.max(start, reply.lastIndexOf('}')) + 1));
     }
 
-    static Optional<String> ask(Frame about, Model model, String system, String task, GenerationOptions tuning) {
+    static Optional<String> ask(Frame about, Model model, String system, String task, GenerationOptions options) {
         // One step down, as a reply directly under an agent's frame counts as an iteration of it.
         Frame frame = about.at(1);
         if (frame.budgetIsSpent()) return Optional.empty();
         frame.log(
                 "request",
                 new Event.ModelRequested(model.name(), 1, new Event.Briefing(system, task, List.of(), 0), null));
-        var turn = new ModelRequest(model, system, List.of(new Message.FromUser(task)), List.of(), tuning, 1);
+        var request = new ModelRequest(model, system, List.of(new Message.FromUser(task)), List.of(), options, 1);
         return Optional.of(frame.call(
                         "model",
                         Event.ModelReplied.class,
                         Frame.Repeat.SAFE,
                         outside -> new Event.ModelReplied(
-                                model.name(), 1, outside.models().reply(turn, RetryPolicy.USUAL, TextListener.NOBODY)))
+                                model.name(), 1, outside.models().reply(request, RetryPolicy.USUAL, TextListener.NOBODY)))
                 .reply()
                 .text());
     }

@@ -105,7 +105,7 @@ record MemoryTool(
         if (!digest.isEmpty()) session.brief(digest);
         ToolArgument namespace = ToolArgument.oneOf("namespace", namespaces, entries.description, true);
         ToolArgument key = ToolArgument.text("key", MemoryNamespace.MAX_KEY, "", true);
-        List<ToolFunction> offers = new ArrayList<>(List.of(
+        List<ToolFunction> functions = new ArrayList<>(List.of(
                 ToolFunction.settled(
                         "list_memories",
                         "Lists what is remembered, the latest first and %d at a time, with the start of each value."
@@ -122,7 +122,7 @@ record MemoryTool(
                         (call, input) -> read(entries, call, input),
                         "Recalled a memory")));
         if (write && whyNotWrite.isEmpty())
-            offers.add(ToolFunction.settled(
+            functions.add(ToolFunction.settled(
                             "write_memory",
                             "Remembers a value for later runs, in place of any under that key. It is saved at once.",
                             List.of(
@@ -139,7 +139,7 @@ record MemoryTool(
                             (call, input) -> remember(entries, call, input),
                             "Remembered something")
                     .leaving());
-        return offers;
+        return functions;
     }
 
     /** As JSON, so that no value can pass for the end of it. */

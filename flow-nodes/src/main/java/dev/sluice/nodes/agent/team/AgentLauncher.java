@@ -34,8 +34,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** Starts the runs that one of an agent's tools asks for. */
 final class AgentLauncher {
     private final Frame tool;
-    private final Set<String> held;
-    private final Arguments bound;
+    private final Set<String> namesInSettings;
+    private final Arguments boundValues;
     private int started;
 
     /**
@@ -46,7 +46,7 @@ final class AgentLauncher {
         this.tool = tool;
         NodeType copy = session.copy();
         Locals locals = tool.context().locals();
-        held = Shapes.all(LocalName.class, copy).map(LocalName::name).collect(Collectors.toSet());
+        namesInSettings = Shapes.all(LocalName.class, copy).map(LocalName::name).collect(Collectors.toSet());
         Set<String> inBindings = Shapes.all(Binding.class, copy)
                 .flatMap(binding -> Template.expressionsIn(binding.template()))
                 .flatMap(expression -> switch (expression) {
@@ -54,8 +54,8 @@ final class AgentLauncher {
                     case Expression.JavaScript script -> script.code().mentioned().stream();
                 })
                 .collect(Collectors.toSet());
-        held.removeAll(inBindings);
-        bound = makesCopies
+        namesInSettings.removeAll(inBindings);
+        boundValues = makesCopies
                 ? tool.step("bound", Arguments.class, scope -> Arguments.of(among(locals, inBindings), locals, scope))
                 : Arguments.NOTHING;
     }
@@ -113,9 +113,9 @@ final class AgentLauncher {
     /** A copy sees the agent's pending changes, and it stays the agent's to save them. */
     private Arguments names(Scope scope) {
         Locals locals = tool.context().locals();
-        Arguments names = Arguments.of(among(locals, held), locals, scope);
-        names.values().putAll(bound.values());
-        names.objects().putAll(bound.objects());
+        Arguments names = Arguments.of(among(locals, namesInSettings), locals, scope);
+        names.values().putAll(boundValues.values());
+        names.objects().putAll(boundValues.objects());
         names.objects()
                 .replaceAll((_, objects) -> objects.stream()
                         .map(one -> new TrackedObject(one.object(), null, List.of(), one.content()))

@@ -134,11 +134,11 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
     }
 
     private List<UUID> start(Frame call, PeerAgent peer, List<String> tasks, Assignment.Manner manner, JsonNode input) {
-        ShareableFiles handing = session.shared(ShareableFiles.class, ShareableFiles::new);
+        ShareableFiles shareable = session.shared(ShareableFiles.class, ShareableFiles::new);
         return launcher.start(call, peer, MAX_WORKERS, (scope, database) -> {
             List<TaskFile> files = input.path("files")
                     .valueStream()
-                    .map(file -> handing.find(file.stringValue(), session.attachments(), scope, database))
+                    .map(file -> shareable.find(file.stringValue(), session.attachments(), scope, database))
                     .toList();
             String model = input.path("model")
                     .stringValueOpt()
@@ -209,8 +209,8 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                 Assignment.Manner.ATTEMPT,
                 Json.object()));
         List<String> answers = all.stream()
-                .filter(finding -> finding.error() == null && "completed".equals(finding.terminationReason()))
-                .flatMap(finding -> Stream.ofNullable(finding.answer()))
+                .filter(worker -> worker.error() == null && "completed".equals(worker.terminationReason()))
+                .flatMap(worker -> Stream.ofNullable(worker.answer()))
                 .toList();
         if (answers.isEmpty())
             throw new Failure(

@@ -53,9 +53,9 @@ record TriggerTool(
                 new AgentLauncher(frame, session, schedule || agents.stream().anyMatch(PeerAgent::isCopy));
         ToolArgument context = ToolArgument.text(
                 "context", MAX_TASK, "Its task. It sees nothing of your conversation, so say all that it needs.", true);
-        List<ToolFunction> offers = new ArrayList<>();
+        List<ToolFunction> functions = new ArrayList<>();
         if (!agents.isEmpty())
-            offers.add(ToolFunction.settled(
+            functions.add(ToolFunction.settled(
                     "trigger_agent",
                     "Starts an agent in a run of its own, and returns the id of that run. Its answer doesn't come back to you.",
                     List.of(agent(frame.context()), context),
@@ -63,7 +63,7 @@ record TriggerTool(
                     (call, input) -> start(launcher, call, peer(input), input, Duration.ZERO),
                     "Started another agent"));
         if (schedule)
-            offers.add(ToolFunction.settled(
+            functions.add(ToolFunction.settled(
                     "schedule_run",
                     "Has a copy of you do a task later, in a run of its own, and returns the id of that run. Give either at or inSeconds.",
                     List.of(
@@ -81,7 +81,7 @@ record TriggerTool(
                             call.step("delay", Duration.class, scope -> delay(input, scope.now()))),
                     "Scheduled a later run"));
         // In order, so that two calls of one reply can't both take the last run that is allowed.
-        return offers.stream().map(ToolFunction::leaving).toList();
+        return functions.stream().map(ToolFunction::leaving).toList();
     }
 
     private static Duration delay(JsonNode input, Instant now) {
