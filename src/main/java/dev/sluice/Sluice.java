@@ -3,7 +3,7 @@ package dev.sluice;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Passwords;
-import dev.sluice.cli.Commands;
+import dev.sluice.cli.SluiceCommand;
 import dev.sluice.store.Database;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
@@ -30,7 +30,7 @@ import tools.jackson.databind.json.JsonMapper;
 public class Sluice {
     public static void main(String[] arguments) {
         if (arguments.length > 0)
-            System.exit(Commands.run(List.of(arguments), System.getenv(), System.in, System.out, System.err));
+            System.exit(SluiceCommand.run(List.of(arguments), System.getenv(), System.in, System.out, System.err));
         try {
             start(Settings.from(System.getenv()));
         } catch (RuntimeException e) {

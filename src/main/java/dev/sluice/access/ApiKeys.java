@@ -150,14 +150,14 @@ public class ApiKeys {
 
     /** The user whose key is in this Authorization header. */
     public User caller(String authorization) {
-        return users.get(held(authorization).user()).requireActive();
+        return users.get(storedKey(authorization).user()).requireActive();
     }
 
     public Optional<Instant> expiry(String authorization) {
-        return Optional.ofNullable(held(authorization).expiresAt());
+        return Optional.ofNullable(storedKey(authorization).expiresAt());
     }
 
-    private StoredKey held(String authorization) {
+    private StoredKey storedKey(String authorization) {
         String key = bearer(authorization)
                 .orElseThrow(() -> new Failure(
                         Failure.UNAUTHENTICATED, "Send an API key in the header Authorization: Bearer <key>."));

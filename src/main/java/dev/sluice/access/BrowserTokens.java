@@ -25,7 +25,7 @@ public class BrowserTokens {
     private static final Pattern FORMAT =
             Pattern.compile("(sp_([\\p{XDigit}-]{36})\\.(\\d{1,15})\\.(\\d{1,12}))\\.(\\p{XDigit}{64})");
 
-    private record Pass(SignIn signIn, Instant expiry) {}
+    private record Token(SignIn signIn, Instant expiry) {}
 
     private final Users users;
     private final String key;
@@ -58,7 +58,7 @@ public class BrowserTokens {
      * For an answer that goes on for long: tells whether the pass or key that it was asked with still counts. A pass's own
      * time doesn't matter here, and neither does a header that has no pass or key.
      */
-    public BooleanSupplier watch(String authorization) {
+    public BooleanSupplier validityCheck(String authorization) {
         if (read(authorization).isPresent()) return () -> read(authorization).isPresent();
         return isKey(authorization) ? () -> isKey(authorization) : () -> true;
     }
@@ -72,7 +72,7 @@ public class BrowserTokens {
         }
     }
 
-    private Optional<Pass> read(String authorization) {
+    private Optional<Token> read(String authorization) {
         Matcher token = FORMAT.matcher(ApiKeys.bearer(authorization).orElse(""));
         if (!token.matches()) return Optional.empty();
         return ValueType.id(token.group(2))
@@ -81,7 +81,7 @@ public class BrowserTokens {
                         sign(token.group(1), signIn).getBytes(UTF_8),
                         token.group(5).getBytes(UTF_8)))
                 .filter(signIns::isValid)
-                .map(signIn -> new Pass(signIn, Instant.ofEpochSecond(Long.parseLong(token.group(4)))));
+                .map(signIn -> new Token(signIn, Instant.ofEpochSecond(Long.parseLong(token.group(4)))));
     }
 
     private String sign(String claim, SignIn signIn) {

@@ -22,7 +22,7 @@ public record Guest(UUID id, String name, JsonNode attributes) {
         return new Guest(UUID.randomUUID(), "a visitor", Json.object());
     }
 
-    public User through(User account) {
+    public User withRolesOf(User account) {
         return new User(
                 id, name, account.roles(), attributes, false, null, List.of(), account.active(), account.timeZone());
     }

@@ -52,7 +52,7 @@ public class InternalSecrets {
         return sql.deleteFrom(SECRETS).where(named(owner, name)).execute() > 0;
     }
 
-    public static void forgetEveryones(DSLContext sql, String name) {
+    public static void forgetForAllOwners(DSLContext sql, String name) {
         sql.deleteFrom(SECRETS).where(SECRETS.NAME.eq(MARK + name)).execute();
     }
 

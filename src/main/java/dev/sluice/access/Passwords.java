@@ -57,7 +57,7 @@ public class Passwords {
 
     /** Throws {@code busy} after too many wrong ones. */
     public Optional<User> signIn(String name, String password, String address) {
-        Optional<User> user = throttle.trying(name.strip(), address, () -> holder(name.strip(), password));
+        Optional<User> user = throttle.attempt(name.strip(), address, () -> userWith(name.strip(), password));
         // What is no one's name may well be a password in the wrong field.
         Audit.add(
                 database.sql(),
@@ -68,7 +68,7 @@ public class Passwords {
         return user;
     }
 
-    private Optional<User> holder(String name, String password) {
+    private Optional<User> userWith(String name, String password) {
         if (password.length() > MAX_LENGTH) return Optional.empty();
         Optional<User> user = users.find(name).filter(User::active);
         Optional<String> stored = user.flatMap(this::storedHash);
@@ -81,7 +81,7 @@ public class Passwords {
     public void set(User caller, String name, String password, @Nullable String current) {
         User user = users.named(caller, name);
         if (!caller.isAdmin()
-                && throttle.trying(name, "", () -> holder(name, requireNonNullElse(current, "")))
+                && throttle.attempt(name, "", () -> userWith(name, requireNonNullElse(current, "")))
                         .isEmpty()) {
             throw Failure.permission("The current password is wrong.");
         }

@@ -35,7 +35,7 @@ public final class SignInThrottle {
     SignInThrottle() {}
 
     /** Only a try that finds nothing stays counted. */
-    <T> Optional<T> trying(String name, String address, Supplier<Optional<T>> attempt) {
+    <T> Optional<T> attempt(String name, String address, Supplier<Optional<T>> attempt) {
         String who = "@" + Texts.fold(Texts.head(name, 200));
         String where = "@" + network(address);
         List<Bucket> counted = new ArrayList<>();

@@ -83,7 +83,7 @@ public class SignIns {
      * The user with the roles that the claims give now, added at their first sign-in. They are known by the provider's
      * subject alone: a name or an address is theirs to choose, and must never lead into someone else's account.
      */
-    public User vouchedFor(Oidc provider, JsonNode claims, String address) {
+    public User signInByOidc(Oidc provider, JsonNode claims, String address) {
         String identity = provider.issuer() + " " + claims.path("sub").asString();
         List<String> roles =
                 provider.roles(claims).stream().filter(Users::isWord).toList();

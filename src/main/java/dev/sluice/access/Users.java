@@ -84,7 +84,7 @@ public class Users {
         if (password != null) problems.catching("/password", () -> Passwords.check(password, user.service()));
         problems.throwAs(Failure.VALIDATION);
         String hash = password == null ? null : Passwords.hash(password);
-        return database.transaction(sql -> noted(
+        return database.transaction(sql -> checkAndAudit(
                 sql,
                 caller,
                 Audit.Action.USER_ADDED,
@@ -106,7 +106,7 @@ public class Users {
     }
 
     /** Holds a user that has just been written to what no single setting shows, and tells the audit log. */
-    private static User noted(DSLContext transaction, User caller, Audit.Action action, User user) {
+    private static User checkAndAudit(DSLContext transaction, User caller, Audit.Action action, User user) {
         if (user.isAdmin() && !user.sharedWith().isEmpty())
             throw Failure.validation(
                     "An account with the role admin can't be shared: whoever runs a flow as it would be an admin.");
@@ -156,7 +156,7 @@ public class Users {
                         : Audit.Action.USER_CHANGED;
         return cluster.change(Cluster.Topic.ACCESS, sql -> {
             if (update.timeZone() != null) zones.setOwn(sql, user.id(), zone);
-            User changed = noted(
+            User changed = checkAndAudit(
                     sql,
                     caller,
                     action,

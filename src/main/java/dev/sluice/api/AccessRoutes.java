@@ -6,14 +6,11 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.value.Page;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
@@ -29,7 +26,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 record AccessRoutes(Users users, ApiKeys keys, Passwords passwords) {
     record NewPassword(String password, @Nullable String current) {}
-
 
     @Doc("Whose key this is")
     @GetMapping("/me")
@@ -60,7 +56,7 @@ record AccessRoutes(Users users, ApiKeys keys, Passwords passwords) {
     @PutMapping("/users/{name}/password")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void setPassword(User caller, @PathVariable String name, @Body NewPassword given) {
-                passwords.set(caller, name, given.password(), given.current());
+        passwords.set(caller, name, given.password(), given.current());
     }
 
     @Doc("A user's API keys")
@@ -72,12 +68,9 @@ record AccessRoutes(Users users, ApiKeys keys, Passwords passwords) {
     @Doc("Creates an API key, which is shown only this once. It never outlasts the key that asks for it")
     @PostMapping("/users/{name}/keys")
     @ResponseStatus(HttpStatus.CREATED)
-    ApiKeys.Issued issueKey(User caller, @PathVariable String name, @Body ApiKeys.NewKey key, HttpServletRequest request) {
-        return keys.issue(
-                caller,
-                name,
-                key,
-                keys.expiry(request.getHeader("Authorization")));
+    ApiKeys.Issued issueKey(
+            User caller, @PathVariable String name, @Body ApiKeys.NewKey key, HttpServletRequest request) {
+        return keys.issue(caller, name, key, keys.expiry(request.getHeader("Authorization")));
     }
 
     @Doc("Revokes an API key")

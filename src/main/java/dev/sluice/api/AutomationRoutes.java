@@ -6,7 +6,6 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.trigger.Cron;
 import dev.sluice.flow.trigger.Timing;
 import dev.sluice.flow.trigger.Zone;
@@ -21,7 +20,6 @@ import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -29,7 +27,6 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -57,7 +54,6 @@ record AutomationRoutes(Automations automations, Notifications notifications, Ti
             @Nullable String after,
             @Range(min = 1, max = 1_000) @Default("5") int count) {}
 
-
     @Doc(value = "The triggers of the flows that you may open", query = "flow: Only this flow's")
     @GetMapping("/automations")
     Page<Automation> list(User caller, Paging paging, HttpServletRequest request) {
@@ -73,7 +69,7 @@ record AutomationRoutes(Automations automations, Notifications notifications, Ti
     @Doc("Makes an automation idle, paused, disabled or archived")
     @PatchMapping("/automations/{automation}")
     Automation set(User caller, @PathVariable UUID automation, @Body NewState wanted) {
-                return automations.set(caller, automation, wanted.state(), wanted.skipQueued());
+        return automations.set(caller, automation, wanted.state(), wanted.skipQueued());
     }
 
     @Doc("Queues a schedule's run now")
@@ -86,7 +82,7 @@ record AutomationRoutes(Automations automations, Notifications notifications, Ti
     @Doc("A schedule's next times")
     @PostMapping("/schedules/preview")
     Map<String, List<String>> preview(@Body Preview asked) {
-                Zone zone = requireNonNullElse(
+        Zone zone = requireNonNullElse(
                 asked.timeZone(), new Zone(zones.installation().getId()));
         Instant after = asked.after() == null ? Instant.now() : Timing.moment("after", asked.after(), zone);
         return Map.of(

@@ -3,7 +3,6 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.connect.McpAccounts;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
@@ -15,9 +14,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.shape.ShapeWriter;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -38,7 +35,8 @@ record ConnectionRoutes(McpServers servers, McpClient mcp, McpAccounts accounts,
         return paging.slice(servers.list(caller));
     }
 
-    @Doc("Connects an MCP server, or changes the one of that name. Another url or other credentials disconnect its accounts")
+    @Doc(
+            "Connects an MCP server, or changes the one of that name. Another url or other credentials disconnect its accounts")
     @PostMapping("/mcp-servers")
     McpServers.Listed put(User caller, @Body McpServer server) {
         return servers.put(caller, server);
@@ -55,11 +53,10 @@ record ConnectionRoutes(McpServers servers, McpClient mcp, McpAccounts accounts,
     @GetMapping("/mcp-servers/{name}/tools")
     Page<McpFunction> tools(User caller, @PathVariable String name, Paging paging, HttpServletRequest request)
             throws InterruptedException {
-        return paging.slice(
-                mcp.show(
-                        caller,
-                        new McpTarget.Connected(
-                                name, JsonBodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)));
+        return paging.slice(mcp.show(
+                caller,
+                new McpTarget.Connected(
+                        name, JsonBodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)));
     }
 
     @Doc(value = "Forgets your account at an MCP server", query = "team: true forgets the team's")

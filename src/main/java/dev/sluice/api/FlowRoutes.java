@@ -15,7 +15,6 @@ import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.Sharing;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.value.Failure;
@@ -28,7 +27,6 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
@@ -44,13 +42,14 @@ import tools.jackson.databind.JsonNode;
 /** Drafts and versions. */
 @RestController
 @RequestMapping("/api/v1/flows")
-record FlowRoutes(Drafts drafts,
-            FlowVersions versions,
-            Exports exports,
-            Publisher publisher,
-            Catalog catalog,
-            Users users,
-            McpToolLists toolLists) {
+record FlowRoutes(
+        Drafts drafts,
+        FlowVersions versions,
+        Exports exports,
+        Publisher publisher,
+        Catalog catalog,
+        Users users,
+        McpToolLists toolLists) {
     static final String FORCE = "force: true publishes a version that fails a test";
 
     record Listed(
@@ -77,22 +76,20 @@ record FlowRoutes(Drafts drafts,
 
     record NewName(String name) {}
 
-
     @Doc(value = "The flows that you may open", query = SharingRoutes.SCOPE)
     @GetMapping
     Page<Listed> list(User caller, Paging paging, HttpServletRequest request) {
         Sharing.Scope scope = SharingRoutes.scope(request);
-        return paging.slice(
-                drafts.list(caller).stream()
-                        .filter(flow -> scope.has(flow, caller))
-                        .map(flow -> new Listed(
-                                flow.name(),
-                                Sharing.ownersOf(flow, users),
-                                flow.version(),
-                                flow.hasUnpublishedChanges(catalog.snapshot()),
-                                flow.updatedAt(),
-                                flow.outage(catalog.snapshot()).orElse(null)))
-                        .toList());
+        return paging.slice(drafts.list(caller).stream()
+                .filter(flow -> scope.has(flow, caller))
+                .map(flow -> new Listed(
+                        flow.name(),
+                        Sharing.ownersOf(flow, users),
+                        flow.version(),
+                        flow.hasUnpublishedChanges(catalog.snapshot()),
+                        flow.updatedAt(),
+                        flow.outage(catalog.snapshot()).orElse(null)))
+                .toList());
     }
 
     @Doc(value = "Adds a flow as a draft", takes = Flow.class)
@@ -105,8 +102,7 @@ record FlowRoutes(Drafts drafts,
     @Doc(value = "Renames a flow", takes = NewName.class)
     @PatchMapping("/{flow}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void renameFlow(User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException {
+    void renameFlow(User caller, @PathVariable String flow, HttpServletRequest request) throws IOException {
         publisher.renameFlow(
                 caller,
                 drafts.get(caller, flow),
@@ -129,19 +125,18 @@ record FlowRoutes(Drafts drafts,
     @Doc("Saves a draft, whatever its problems, unless it names what you may not use. A stale revision is 409")
     @PutMapping("/{flow}/draft")
     Draft save(User caller, @PathVariable String flow, @Body Edit edit) {
-                return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
+        return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
     }
 
     @Doc("Changes a name in a draft, and what uses it")
     @PostMapping("/{flow}/draft/rename")
     Draft rename(User caller, @PathVariable String flow, @Body Rename rename) {
-                return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));
+        return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));
     }
 
     @Doc(value = "A draft as a bundle, with what it uses", gives = Bundle.class)
     @GetMapping("/{flow}/export")
-    void export(User caller, @PathVariable String flow, HttpServletResponse response)
-            throws IOException {
+    void export(User caller, @PathVariable String flow, HttpServletResponse response) throws IOException {
         JsonBodies.sendReadable(exports.draft(caller, flow), response);
     }
 
@@ -150,7 +145,12 @@ record FlowRoutes(Drafts drafts,
             value = "What differs between two versions",
             query = {"from: Left out, the live version", "to: Left out, the draft"})
     @GetMapping("/{flow}/diff")
-    Page<Difference> diff(User caller, @PathVariable String flow, @RequestParam @Nullable Integer from, @RequestParam @Nullable Integer to, Paging paging) {
+    Page<Difference> diff(
+            User caller,
+            @PathVariable String flow,
+            @RequestParam @Nullable Integer from,
+            @RequestParam @Nullable Integer to,
+            Paging paging) {
         int since = from != null
                 ? from
                 : requireNonNullElse(drafts.get(caller, flow).version(), 0);

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.RunHandle;
@@ -32,7 +30,6 @@ import org.springframework.web.util.UriUtils;
 @RestController
 record HookRoutes(Hooks hooks) {
     private static final String PREFIX = "/hooks/";
-
 
     @Doc(value = "Each is in its own flow's description", listed = false)
     @RequestMapping(PREFIX + "*/**")

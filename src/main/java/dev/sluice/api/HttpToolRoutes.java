@@ -8,7 +8,6 @@ import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.web.HttpTool;
 import dev.sluice.catalog.web.OpenApi;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.run.HttpTrials;
 import dev.sluice.run.journal.Run;
@@ -25,7 +24,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -57,13 +55,11 @@ record HttpToolRoutes(Drafts drafts, HttpTrials trials) {
         }
     }
 
-
     @Doc(
             value = "Adds a private action with an http node to the draft, and gives it to an agent",
             takes = NewTool.class)
     @PostMapping("/flows/{flow}/draft/http-tools")
-    Added add(User caller, @PathVariable String flow, HttpServletRequest request)
-            throws IOException {
+    Added add(User caller, @PathVariable String flow, HttpServletRequest request) throws IOException {
         JsonNode draft = drafts.editable(caller, flow).draft().deepCopy();
         NewTool wanted = JsonBodies.as(NewTool.class, request);
         wanted.tool().addTo(draft, wanted.agent());
@@ -73,15 +69,14 @@ record HttpToolRoutes(Drafts drafts, HttpTrials trials) {
     @Doc("Really sends an HTTP tool's request, and leaves the draft as it is")
     @PostMapping("/flows/{flow}/draft/http-tools/test")
     Run test(User caller, @PathVariable String flow, @Body Trial trial) throws InterruptedException {
-                return trials.run(caller, flow, trial.tool(), trial.params());
+        return trials.run(caller, flow, trial.tool(), trial.params());
     }
 
     @Doc(
             value = "The operations of an OpenAPI 3 document",
             body = {"application/json", "application/yaml"})
     @PostMapping("/openapi/operations")
-    Page<OpenApi.Operation> operations(User caller, HttpServletRequest request)
-            throws IOException {
+    Page<OpenApi.Operation> operations(User caller, HttpServletRequest request) throws IOException {
         return new Page<>(document(caller, request).operations(), null);
     }
 

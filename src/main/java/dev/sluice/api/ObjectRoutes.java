@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
@@ -35,7 +33,6 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.springframework.http.ETag;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
@@ -129,12 +126,16 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
             value = "Changes the properties that are given. With If-Match, only if it still has that ETag",
             takes = JsonNode.class)
     @PatchMapping("/objects/{id}")
-    JsonNode update(User caller, @PathVariable String name, @PathVariable String id, HttpServletRequest request, HttpServletResponse response)
+    JsonNode update(
+            User caller,
+            @PathVariable String name,
+            @PathVariable String id,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException {
         DirectObjects objects = objects(caller, name);
         JsonNode values = JsonBodies.json(request);
-        return tagged(
-                ifMatching(objects, id, request, read -> objects.update(id, values, read)), response);
+        return tagged(ifMatching(objects, id, request, read -> objects.update(id, values, read)), response);
     }
 
     @Doc("Deletes an object. With If-Match, only if it still has that ETag")
@@ -164,8 +165,7 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
             body = {"text/csv", "application/octet-stream", "multipart/form-data"},
             queried = ImportHints.class)
     @PostMapping("/import/preview")
-    ImportPreview preview(User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
+    ImportPreview preview(User caller, @PathVariable String name, HttpServletRequest request) throws IOException {
         DirectObjects objects = objects(caller, name);
         ImportHints hints = hints(request);
         try (Upload file = upload(objects, request)) {
@@ -196,8 +196,7 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
 
     @Doc(value = "A class's objects as CSV, which imports again unchanged", answer = "text/csv")
     @GetMapping("/export")
-    void export(User caller, @PathVariable String name, HttpServletResponse response)
-            throws IOException {
+    void export(User caller, @PathVariable String name, HttpServletResponse response) throws IOException {
         DirectObjects objects = objects(caller, name);
         try (var csv = new BufferedDownload(out -> CsvExport.to(out, objects))) {
             response.setContentType("text/csv;charset=UTF-8");
@@ -219,7 +218,8 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
     }
 
     /** @param write is given the values that must still be stored when it has the object's lock */
-    private static <T> T ifMatching(DirectObjects objects, String id, HttpServletRequest request, Function<JsonNode, T> write) {
+    private static <T> T ifMatching(
+            DirectObjects objects, String id, HttpServletRequest request, Function<JsonNode, T> write) {
         List<String> headers = Collections.list(request.getHeaders(HttpHeaders.IF_MATCH));
         if (headers.isEmpty()) return write.apply(Json.object());
         JsonNode object = objects.get(id);

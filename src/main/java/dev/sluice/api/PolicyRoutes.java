@@ -4,10 +4,8 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.policy.Allowance;
 import dev.sluice.policy.Allowances;
-import dev.sluice.policy.Policy;
 import dev.sluice.policy.Rules;
 import dev.sluice.policy.Spending;
 import dev.sluice.value.Page;
@@ -15,7 +13,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.UUID;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -69,7 +66,8 @@ record PolicyRoutes(Rules rules, Allowances allowances, Spending spending, Audit
 
     @Doc(value = "Sets the allowance of a role, a user or a flow", takes = Allowance.class)
     @PutMapping("/allowances/{of}/{name}")
-    Allowances.Listed putAllowance(User caller, @PathVariable String of, @PathVariable String name, HttpServletRequest request)
+    Allowances.Listed putAllowance(
+            User caller, @PathVariable String of, @PathVariable String name, HttpServletRequest request)
             throws IOException {
         return allowances.put(caller, Allowance.Of.parse(of), name, JsonBodies.as(Allowance.class, request));
     }

@@ -80,7 +80,7 @@ public class ProblemResponses {
             case org.springframework.web.multipart.MultipartException _ ->
                 new Failure(Failure.MALFORMED, "This is not a whole multipart form.");
             default -> {
-                Optional<Failure> tooMuch = Database.tooMuch(thrown);
+                Optional<Failure> tooMuch = Database.resultTooLarge(thrown);
                 if (tooMuch.isPresent()) yield tooMuch.get();
                 if (Database.wasBusy(thrown)) yield ConnectionPool.behind();
                 if (Database.isOutOfReach(thrown)) yield Database.outOfReach();

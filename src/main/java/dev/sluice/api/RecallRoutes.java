@@ -3,7 +3,6 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.data.Passage;
 import dev.sluice.data.recall.Skill;
 import dev.sluice.recall.Knowledge;
@@ -17,7 +16,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.UUID;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -114,8 +112,7 @@ record RecallRoutes(Memories memories, MemoryVersions versions, Skills skills, K
             value = "A skill's SKILL.md or, if it has further files, a zip file of its folder",
             answer = "application/octet-stream")
     @GetMapping("/skills/{skill}/export")
-    void exportSkill(User caller, @PathVariable String skill, HttpServletResponse response)
-            throws IOException {
+    void exportSkill(User caller, @PathVariable String skill, HttpServletResponse response) throws IOException {
         JsonBodies.sendFile(SkillFiles.export(skills.get(caller, skill)), response);
     }
 

@@ -3,7 +3,6 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.data.Change;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.Fork;
@@ -19,7 +18,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.UUID;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -34,7 +32,6 @@ record RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replay
     record WantedReplay(
             @Help("\"draft\", or the number of one.") @Default(RequestedVersion.DRAFT)
             JsonNode version) {}
-
 
     @Doc("Each object that a run changed, or that a rehearsal would")
     @GetMapping("/changes")
@@ -70,10 +67,7 @@ record RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replay
     @Doc("Runs a version against what the run recorded, touching nothing, and gives the first difference")
     @PostMapping("/replay")
     Replays.Replayed replay(User caller, @PathVariable UUID run, @Body WantedReplay wanted) {
-        return replays.replay(
-                caller,
-                run,
-                RequestedVersion.of(wanted.version()));
+        return replays.replay(caller, run, RequestedVersion.of(wanted.version()));
     }
 
     @Doc(
@@ -82,7 +76,12 @@ record RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replay
             gives = Run.class,
             headers = RunRoutes.ASYNC)
     @PostMapping("/fork")
-    void fork(User caller, @PathVariable UUID run, @Body Fork fork, HttpServletRequest request, HttpServletResponse response)
+    void fork(
+            User caller,
+            @PathVariable UUID run,
+            @Body Fork fork,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException, InterruptedException {
         RunRoutes.answer(rehearsals.fork(caller, run, fork), request, response);
     }

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.core.MethodParameter;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.stereotype.Component;
@@ -33,7 +32,8 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
  */
 @Component
 record RouteArguments(ChatAccess chats) implements WebMvcConfigurer, HandlerMethodArgumentResolver {
-    private static final Set<Class<?>> TYPES = Set.of(User.class, Paging.class, ChatCredentials.class, OpenedConversation.class);
+    private static final Set<Class<?>> TYPES =
+            Set.of(User.class, Paging.class, ChatCredentials.class, OpenedConversation.class);
 
     @Override
     public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
@@ -46,15 +46,22 @@ record RouteArguments(ChatAccess chats) implements WebMvcConfigurer, HandlerMeth
     }
 
     @Override
-    public Object resolveArgument(MethodParameter parameter, @Nullable ModelAndViewContainer view, NativeWebRequest webRequest, @Nullable WebDataBinderFactory binders) throws IOException {
+    public Object resolveArgument(
+            MethodParameter parameter,
+            @Nullable ModelAndViewContainer view,
+            NativeWebRequest webRequest,
+            @Nullable WebDataBinderFactory binders)
+            throws IOException {
         HttpServletRequest request = requireNonNull(webRequest.getNativeRequest(HttpServletRequest.class));
         Class<?> type = parameter.getParameterType();
         if (parameter.hasParameterAnnotation(Body.class)) return JsonBodies.as(type, request);
         if (type == Paging.class) return new Paging(request);
         if (type == ChatCredentials.class) return credentials(request);
-if (type == OpenedConversation.class) return chats.open(conversationId(request), credentials(request));
+        if (type == OpenedConversation.class) return chats.open(conversationId(request), credentials(request));
         // ApiSecurity has put the user there. An open route has none, and fails here if it asks for one.
-        return (User) requireNonNull(requireNonNull(SecurityContextHolder.getContext().getAuthentication()).getPrincipal());
+        return (User)
+                requireNonNull(requireNonNull(SecurityContextHolder.getContext().getAuthentication())
+                        .getPrincipal());
     }
 
     private static ChatCredentials credentials(HttpServletRequest request) {

@@ -6,8 +6,6 @@ import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
@@ -37,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -53,8 +50,6 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
     record NewRun(
             @Default("{}") JsonNode params, @Default("{}") ApprovalRange approvals) {}
 
-
-
     @Doc(
             value = "Runs an action. 200 has the ended run, whatever its outcome, and 202 one that goes on",
             takes = NewRun.class,
@@ -69,7 +64,12 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
                 "Idempotency-Key: The same key from the same caller gives the same run, and is refused with another request"
             })
     @PostMapping("/flows/{flow}/actions/{action}/runs")
-    void start(User caller, @PathVariable String flow, @PathVariable String action, HttpServletRequest request, HttpServletResponse response)
+    void start(
+            User caller,
+            @PathVariable String flow,
+            @PathVariable String action,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException, InterruptedException {
         JsonNode version = JsonBodies.query(request).get("version");
         if (version != null && !version.equals(Json.of("draft")))
@@ -115,7 +115,7 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
     private void stream(RunFollower follower, HttpServletRequest request, HttpServletResponse response)
             throws IOException, InterruptedException {
         try (follower) {
-            var stream = new EventStream(response, browserTokens.watch(request.getHeader("Authorization")));
+            var stream = new EventStream(response, browserTokens.validityCheck(request.getHeader("Authorization")));
             while (!follower.hasEnded()) stream.send(follower.next());
         }
     }
@@ -170,11 +170,16 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
             streams = true,
             headers = "Last-Event-ID: The seq of the last event that you have")
     @GetMapping("/runs/{run}/events")
-    void events(User caller, @PathVariable UUID run, Paging paging, HttpServletRequest request, HttpServletResponse response)
+    void events(
+            User caller,
+            @PathVariable UUID run,
+            Paging paging,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException, InterruptedException {
 
         int limit = paging.limit();
-int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
+        int after = Page.position(Optional.ofNullable(request.getHeader("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
         if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), request, response);

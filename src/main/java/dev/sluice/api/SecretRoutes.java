@@ -5,14 +5,10 @@ import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.value.Page;
 import dev.sluice.value.shape.Help;
-import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
 import java.util.List;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
@@ -31,7 +27,6 @@ record SecretRoutes(Secrets secrets, MasterKeyRotation rotation) {
             @Help("Roles, and users' names with @ in front.")
             List<String> sharedWith) {}
 
-
     @Doc("The team's secrets, without their values")
     @GetMapping("/secrets")
     Page<Secrets.Listed> list(User caller, Paging paging) {
@@ -47,8 +42,7 @@ record SecretRoutes(Secrets secrets, MasterKeyRotation rotation) {
     @Doc("Changes who may use a secret. To change its hosts, set it again with its value")
     @PatchMapping("/secrets/{name}")
     Secrets.Listed share(User caller, @PathVariable String name, @Body SharedWith given) {
-        return secrets.share(
-                caller, name, given.sharedWith());
+        return secrets.share(caller, name, given.sharedWith());
     }
 
     @Doc("Deletes a secret")

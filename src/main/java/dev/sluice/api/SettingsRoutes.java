@@ -3,14 +3,11 @@ package dev.sluice.api;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.value.shape.Help;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -23,7 +20,6 @@ record SettingsRoutes(TimeZones zones) {
     record Installation(
             @Help("Such as Europe/Oslo. Without one it is UTC, and an empty one removes it.") @Nullable
             String timeZone) {}
-
 
     @Doc("The installation's settings")
     @GetMapping

@@ -10,13 +10,10 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.Sharing;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.value.Page;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
 import java.util.List;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -31,7 +28,6 @@ record SharingRoutes(Catalog catalog, Drafts drafts, Publisher publisher, Users 
     record ListedClass(String name, List<String> owners) {}
 
     static final String SCOPE = "scope: mine, shared (with one of your roles) or all";
-
 
     static Sharing.Scope scope(HttpServletRequest request) {
         return Sharing.Scope.of(requireNonNullElse(request.getParameter("scope"), "all"));
@@ -54,11 +50,10 @@ record SharingRoutes(Catalog catalog, Drafts drafts, Publisher publisher, Users 
     @GetMapping("/classes")
     Page<ListedClass> classes(User caller, Paging paging, HttpServletRequest request) {
         Sharing.Scope scope = scope(request);
-        return paging.slice(
-                catalog.snapshot().schema().classes().stream()
-                        .filter(dataClass -> scope.has(dataClass, caller))
-                        .map(dataClass -> new ListedClass(dataClass.name(), Sharing.ownersOf(dataClass, users)))
-                        .toList());
+        return paging.slice(catalog.snapshot().schema().classes().stream()
+                .filter(dataClass -> scope.has(dataClass, caller))
+                .map(dataClass -> new ListedClass(dataClass.name(), Sharing.ownersOf(dataClass, users)))
+                .toList());
     }
 
     @Doc("A class's owners, editors and viewers")

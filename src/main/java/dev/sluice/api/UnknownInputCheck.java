@@ -52,7 +52,7 @@ class UnknownInputCheck implements WebMvcConfigurer, HandlerInterceptor {
 
     /** A short name is too much like those that clients add to get past a cache, such as t. */
     private static boolean isMisspelt(String name, List<String> known) {
-        return known.stream().anyMatch(own -> own.length() > 3 && Texts.isSlipFor(name, own));
+        return known.stream().anyMatch(own -> own.length() > 3 && Texts.isTypoOf(name, own));
     }
 
     /** An empty object passes, as many clients send one with every POST. */

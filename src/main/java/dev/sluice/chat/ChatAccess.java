@@ -142,7 +142,7 @@ public class ChatAccess {
                     .flatMap(key -> stores.saved().visitorWith(hash(key)))
                     .map(List::of)
                     .orElseGet(() -> chatsOf(credentials).stream()
-                            .map(chat -> speaker(chat, credentials).user().id())
+                            .map(chat -> identify(chat, credentials).user().id())
                             .toList());
             return new Approvals.Approver(guests, null);
         }
@@ -150,7 +150,7 @@ public class ChatAccess {
 
     private boolean takes(Chat chat, ChatCredentials credentials) {
         try {
-            return chat.active().state().isOn() && speaker(chat, credentials).guest() != null;
+            return chat.active().state().isOn() && identify(chat, credentials).guest() != null;
         } catch (Failure _) {
             return false;
         }
@@ -170,11 +170,12 @@ public class ChatAccess {
     }
 
     /** At a public chat, each call is someone new. */
-    public ChatUser speaker(Chat chat, ChatCredentials credentials) {
+    public ChatUser identify(Chat chat, ChatCredentials credentials) {
         ActiveTrigger active = chat.active();
         return switch (chat.trigger().auth()) {
             case Auth.Token token ->
-                new ChatUser(active.requireAccount(), embedTokens.guest(token, credentials.authorization(), active.realm()));
+                new ChatUser(
+                        active.requireAccount(), embedTokens.guest(token, credentials.authorization(), active.realm()));
             case Auth.Anyone _ -> new ChatUser(active.requireAccount(), Guest.visitor());
             case Auth.ApiKey _, Auth.Signed _ -> new ChatUser(user(credentials), null);
         };
@@ -182,7 +183,7 @@ public class ChatAccess {
 
     /** For whatever costs something: a message, an upload, a new conversation. */
     public ChatUser admit(Chat chat, ChatCredentials credentials) {
-        return admit(chat, speaker(chat, credentials), credentials);
+        return admit(chat, identify(chat, credentials), credentials);
     }
 
     private ChatUser admit(Chat chat, ChatUser chatUser, ChatCredentials credentials) {
@@ -199,12 +200,12 @@ public class ChatAccess {
 
     /** The conversation's chat, if its owner may go on with it now. */
     Chat admit(OpenedConversation opened) {
-        Chat chat = goingOn(opened.conversation);
+        Chat chat = requireChatOf(opened.conversation);
         admit(chat, opened.chatUser, opened.credentials);
         return chat;
     }
 
-    Chat goingOn(Conversation conversation) {
+    Chat requireChatOf(Conversation conversation) {
         return chatOf(conversation)
                 .filter(chat -> fits(conversation, chat.trigger().auth()))
                 .orElseThrow(() -> new Failure(
@@ -235,7 +236,7 @@ public class ChatAccess {
         } else if (conversation.guest() == null) chatUser = new ChatUser(user(credentials), null);
         else if (isKey(credentials)) throw missing.get();
         else
-            chatUser = speaker(
+            chatUser = identify(
                     Optional.ofNullable(chat)
                             .filter(still -> fits(conversation, still.trigger().auth()))
                             .orElseThrow(missing),
@@ -245,8 +246,8 @@ public class ChatAccess {
     }
 
     /** Tells, for as long as an answer is streamed, whether the pass or key that asked for it still counts. */
-    public BooleanSupplier watch(ChatCredentials credentials) {
-        return browserTokens.watch(credentials.authorization());
+    public BooleanSupplier validityCheck(ChatCredentials credentials) {
+        return browserTokens.validityCheck(credentials.authorization());
     }
 
     /** A guest acts through the account that the chat has now. */

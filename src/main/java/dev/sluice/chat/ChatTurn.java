@@ -66,7 +66,7 @@ public final class ChatTurn implements AutoCloseable {
             Run.Status status,
             @Nullable String terminationReason,
             List<JsonNode> messages,
-            TurnEnding.@Nullable Trouble error,
+            TurnEnding.@Nullable TurnError error,
             JsonNode usage) {}
 
     private final RunFollower follower;
@@ -97,10 +97,12 @@ public final class ChatTurn implements AutoCloseable {
 
     /** After a short wait there may be none. */
     public List<Update> next() throws InterruptedException {
-        return follower.next().stream().flatMap(event -> news(event).stream()).toList();
+        return follower.next().stream()
+                .flatMap(event -> toUpdate(event).stream())
+                .toList();
     }
 
-    private Optional<Update> news(JsonNode event) {
+    private Optional<Update> toUpdate(JsonNode event) {
         String path = event.path("path").stringValue("");
         String type = event.path("type").stringValue("");
         if (type.startsWith("run.")) waiting = type.equals("run.waiting");
@@ -113,10 +115,13 @@ public final class ChatTurn implements AutoCloseable {
         return Optional.ofNullable(
                 switch (type) {
                     case "text.delta" ->
-                        speaks(path, 1) ? new Update.Text(event.path("text").stringValue()) : null;
-                    case "text.withdrawn" -> speaks(path, 1) ? new Update.Withdrawn() : null;
+                        isOfSpeakingAgent(path, 1)
+                                ? new Update.Text(event.path("text").stringValue())
+                                : null;
+                    case "text.withdrawn" -> isOfSpeakingAgent(path, 1) ? new Update.Withdrawn() : null;
                     case "message.added" -> added(event.path("message"));
-                    case "model.replied" -> lastNodeAnswers && speaks(path, 1) ? unsaved(event.path("text")) : null;
+                    case "model.replied" ->
+                        lastNodeAnswers && isOfSpeakingAgent(path, 1) ? unsaved(event.path("text")) : null;
                     // A question is in no reply's text.
                     case "agent.finished" ->
                         lastNodeAnswers
@@ -128,7 +133,7 @@ public final class ChatTurn implements AutoCloseable {
                                 : null;
                     case "tool.started" -> {
                         // A question is a message of its own.
-                        if (!speaks(path, 2)
+                        if (!isOfSpeakingAgent(path, 2)
                                 || event.path("name").stringValue("").equals("ask_user")) yield null;
                         labels.put(path, event.path("label").stringValue(""));
                         yield new Update.ToolStarted(
@@ -166,7 +171,7 @@ public final class ChatTurn implements AutoCloseable {
     }
 
     /** @param below how far under its agent's path it is: a reply by one step, and a call by two */
-    private boolean speaks(String path, int below) {
+    private boolean isOfSpeakingAgent(String path, int below) {
         return speaking.contains(
                 Json.outwards("/" + path).skip(below).findFirst().orElse("/").substring(1));
     }

@@ -56,7 +56,7 @@ public class ChatTurns {
 
     /** A message of a history that its client keeps. */
     @SchemaName("Said")
-    public record Said(String role, String content) {}
+    public record ClientMessage(String role, String content) {}
 
     private final ChatAccess access;
     private final ConversationStores stores;
@@ -88,24 +88,19 @@ public class ChatTurns {
                 Ids.at(Ids.now()),
                 text,
                 attached(opened.conversation, attachments),
-                goal.map(set -> new HiddenNote(set.briefing(), false, 0))
-                        .orElse(null));
+                goal.map(set -> new HiddenNote(set.briefing(), false, 0)).orElse(null));
         return send(
                 opened,
                 chat,
                 sent,
-                conversation -> goal.map(conversation::aiming).orElse(conversation));
+                conversation -> goal.map(conversation::withGoal).orElse(conversation));
     }
 
     /** @param change is made together with it */
-    Outcome send(
-            OpenedConversation opened,
-            Chat chat,
-            QueuedMessage sent,
-            UnaryOperator<Conversation> change) {
+    Outcome send(OpenedConversation opened, Chat chat, QueuedMessage sent, UnaryOperator<Conversation> change) {
         if (opened.conversation.incognito()) stores.incognito().requireRoom(opened.conversation);
         UnaryOperator<Conversation> spoken =
-                conversation -> change.apply(conversation).spokenIn(opened.chatUser, sent.text());
+                conversation -> change.apply(conversation).afterMessage(opened.chatUser, sent.text());
         ConversationState seen = opened.conversation.progress();
         Optional<ChatTurn> turn = seen.run() == null && seen.queue().isEmpty()
                 ? start(chat, opened.chatUser, opened.conversation, sent, spoken)
@@ -115,7 +110,7 @@ public class ChatTurns {
             ConversationState progress = conversation.progress();
             if (progress.queue().size() >= MAX_QUEUED)
                 throw Failure.conflict("At most %d messages can wait for their turn.".formatted(MAX_QUEUED));
-            return spoken.apply(conversation).with(progress.adding(sent));
+            return spoken.apply(conversation).with(progress.enqueue(sent));
         });
         // The run that it was meant to join may have ended meanwhile.
         if (after.progress().awaitsARun()) startNextTurn(after.id());
@@ -146,13 +141,9 @@ public class ChatTurns {
 
     /** Nothing, if the conversation is no longer as it was seen. Its history was read then, and would be out of date. */
     private Optional<ChatTurn> start(
-            Chat chat,
-            ChatUser chatUser,
-            Conversation seen,
-            QueuedMessage sent,
-            UnaryOperator<Conversation> change) {
+            Chat chat, ChatUser chatUser, Conversation seen, QueuedMessage sent, UnaryOperator<Conversation> change) {
         List<JsonNode> history = stores.of(seen).messages(seen).stream()
-                .map(ConversationStore.Kept::message)
+                .map(ConversationStore.StoredMessage::message)
                 .toList();
         RunInput start = start(
                 chat,
@@ -178,7 +169,7 @@ public class ChatTurns {
                                                 .equals(seen.progress().queue()))
                                     throw Failure.conflict("The conversation has gone on.");
                                 return change.apply(now)
-                                        .with(progress.queueing(progress.queue().stream()
+                                        .with(progress.withQueue(progress.queue().stream()
                                                         .filter(queued -> !queued.equals(sent))
                                                         .toList())
                                                 .running(
@@ -201,8 +192,7 @@ public class ChatTurns {
             ChatContext chatContext,
             ApprovalRange approvals) {
         FlowContext context = chat.active().context();
-        Arguments params = actions
-                .arguments(chatUser.user(), context)
+        Arguments params = actions.arguments(chatUser.user(), context)
                 .read(Json.object().put(chat.trigger().param().name(), text), ValueType.Spelling.EXACT, "");
         params.objects()
                 .put(
@@ -235,7 +225,7 @@ public class ChatTurns {
                 stores.find(id).filter(found -> found.progress().awaitsARun()).orElse(null);
         if (conversation == null) return;
         try {
-            Chat chat = access.goingOn(conversation);
+            Chat chat = access.requireChatOf(conversation);
             ChatUser chatUser = access.owner(conversation);
             ChatAccess.requireOpenTo(chatUser, chat);
             start(chat, chatUser, conversation, conversation.progress().queue().getFirst(), UnaryOperator.identity())
@@ -253,7 +243,7 @@ public class ChatTurns {
     }
 
     /** One turn for a client that keeps the history itself. The last message must be the user's. */
-    public ChatTurn once(Chat chat, ChatUser chatUser, List<Said> messages) {
+    public ChatTurn startStateless(Chat chat, ChatUser chatUser, List<ClientMessage> messages) {
         if (messages.isEmpty() || !messages.getLast().role().equals("user"))
             throw new Failure(
                     Failure.VALIDATION, List.of(new Problem("/messages", "The last message must have the role user.")));

@@ -45,7 +45,7 @@ record Conversation(
                 id, realm, account, guest, keyHash, incognito, title, updatedAt, files, now, approvals, goal);
     }
 
-    Conversation aiming(@Nullable Goal now) {
+    Conversation withGoal(@Nullable Goal now) {
         return new Conversation(
                 id, realm, account, guest, keyHash, incognito, title, updatedAt, files, progress, approvals, now);
     }
@@ -56,11 +56,11 @@ record Conversation(
 
     Conversation pausingItsGoal() {
         return activeGoal()
-                .map(active -> aiming(active.now(Goal.Status.PAUSED)))
+                .map(active -> withGoal(active.now(Goal.Status.PAUSED)))
                 .orElse(this);
     }
 
-    Conversation titled(String now) {
+    Conversation withTitle(String now) {
         return new Conversation(
                 id, realm, account, guest, keyHash, incognito, now, updatedAt, files, progress, approvals, goal);
     }
@@ -82,7 +82,7 @@ record Conversation(
     }
 
     /** The first message gives it its title. A guest's claims are those of their latest token. */
-    Conversation spokenIn(ChatUser by, String text) {
+    Conversation afterMessage(ChatUser by, String text) {
         return new Conversation(
                 id,
                 realm,

@@ -1,6 +1,5 @@
 package dev.sluice.chat;
 
-import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
@@ -56,12 +55,13 @@ record ConversationState(
                 run, runs, opening, queue, last != null && last.holdsTheQueue() ? null : last, context, suggestions);
     }
 
-    ConversationState queueing(List<QueuedMessage> now) {
+    ConversationState withQueue(List<QueuedMessage> now) {
         return new ConversationState(run, runs, opening, List.copyOf(now), last, context, suggestions);
     }
 
-    ConversationState adding(QueuedMessage sent) {
-        return queueing(Stream.concat(queue.stream(), Stream.of(sent)).toList()).released();
+    ConversationState enqueue(QueuedMessage sent) {
+        return withQueue(Stream.concat(queue.stream(), Stream.of(sent)).toList())
+                .released();
     }
 
     /** Its queue without Sluice's own messages, and without what only the model is told. */
@@ -72,11 +72,11 @@ record ConversationState(
                 .toList();
     }
 
-    ConversationState using(Event.ContextUse now) {
+    ConversationState withContext(Event.ContextUse now) {
         return new ConversationState(run, runs, opening, queue, last, now, suggestions);
     }
 
-    ConversationState suggesting(List<String> now) {
+    ConversationState withSuggestions(List<String> now) {
         return new ConversationState(run, runs, opening, queue, last, context, now);
     }
 

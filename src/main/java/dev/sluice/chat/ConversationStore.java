@@ -16,7 +16,7 @@ interface ConversationStore {
     int MAX_MESSAGES = 1_000;
 
     /** @param usage on the last reply of a turn, that of its run */
-    record Kept(JsonNode message, @Nullable Usage usage) {}
+    record StoredMessage(JsonNode message, @Nullable Usage usage) {}
 
     Optional<Conversation> find(UUID id);
 
@@ -26,7 +26,7 @@ interface ConversationStore {
     Optional<Conversation> change(DSLContext transaction, UUID id, UnaryOperator<Conversation> change);
 
     /** The oldest first. */
-    List<Kept> messages(Conversation conversation);
+    List<StoredMessage> messages(Conversation conversation);
 
     /** In place of any that has its id. */
     void put(DSLContext transaction, Conversation conversation, JsonNode message);
@@ -41,7 +41,7 @@ interface ConversationStore {
     List<UUID> awaitingARun();
 
     /** Has some server look for those, once the transaction has committed. */
-    void wake(DSLContext transaction);
+    void announceQueued(DSLContext transaction);
 
     void delete(Conversation conversation, ChatUser by);
 }

@@ -5,7 +5,6 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.classes.MessageClass;
-import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
@@ -176,7 +175,7 @@ public class Conversations {
             throw new Failure(
                     Failure.VALIDATION,
                     List.of(new Problem("/title", "A title has 1 to %d characters.".formatted(MAX_TITLE))));
-        stores.change(opened.conversation, conversation -> conversation.titled(title));
+        stores.change(opened.conversation, conversation -> conversation.withTitle(title));
     }
 
     /** With what its runs held, as each has the conversation up to its turn. */
@@ -227,15 +226,12 @@ public class Conversations {
         return stores.change(opened.conversation, conversation -> {
                     List<QueuedMessage> queue =
                             new ArrayList<>(conversation.progress().queue());
-                    int at = queue.stream()
-                            .map(QueuedMessage::id)
-                            .toList()
-                            .indexOf(id);
+                    int at = queue.stream().map(QueuedMessage::id).toList().indexOf(id);
                     if (at < 0 || queue.get(at).isNotice())
                         throw Failure.conflict(
                                 "This message is no longer queued: it has joined the conversation, or was removed.");
                     change.accept(queue, at);
-                    return conversation.with(conversation.progress().queueing(queue));
+                    return conversation.with(conversation.progress().withQueue(queue));
                 })
                 .progress()
                 .shownQueue();

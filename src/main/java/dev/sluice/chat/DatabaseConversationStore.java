@@ -152,14 +152,14 @@ final class DatabaseConversationStore implements ConversationStore {
     }
 
     @Override
-    public List<Kept> messages(Conversation conversation) {
+    public List<StoredMessage> messages(Conversation conversation) {
         Function<@Nullable String, JsonNode> json = text -> text == null ? Json.NULL : Json.MAPPER.readTree(text);
         return database.sql()
                 .selectFrom(MESSAGES)
                 .where(in(conversation))
                 .orderBy(MESSAGES.CREATEDAT.desc())
                 .limit(MAX_MESSAGES)
-                .fetch(row -> new Kept(
+                .fetch(row -> new StoredMessage(
                         Json.object()
                                 .put("id", row.getId().toString())
                                 .put("role", row.getRole())
@@ -249,7 +249,7 @@ final class DatabaseConversationStore implements ConversationStore {
     }
 
     @Override
-    public void wake(DSLContext transaction) {
+    public void announceQueued(DSLContext transaction) {
         Cluster.announce(transaction, Cluster.Topic.CHATS);
     }
 

@@ -3,7 +3,6 @@ package dev.sluice.chat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.chat.ChatAccess.OpenedConversation;
-import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.ChatContext.HiddenNote;
 import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Goal;
@@ -66,21 +65,21 @@ public class Goals {
         Goal goal = of(text);
         if (goalOf(opened.conversation).status() == Goal.Status.ACTIVE)
             announce(opened, goal, "The goal has been changed.");
-        else stores.change(opened.conversation, conversation -> conversation.aiming(goal.now(Goal.Status.PAUSED)));
+        else stores.change(opened.conversation, conversation -> conversation.withGoal(goal.now(Goal.Status.PAUSED)));
     }
 
     /** One that was met, or has had all its turns, begins again. */
     public void resume(OpenedConversation opened) {
         Goal goal = goalOf(opened.conversation);
-        if (goal.status() == Goal.Status.ACTIVE && opened.conversation.progress().run() != null) return;
+        if (goal.status() == Goal.Status.ACTIVE
+                && opened.conversation.progress().run() != null) return;
         boolean isOver = goal.status() == Goal.Status.MET || goal.status() == Goal.Status.CAPPED;
         announce(opened, isOver ? Goal.of(goal.text()) : goal.now(Goal.Status.ACTIVE), "Going on with the goal.");
     }
 
     private void announce(OpenedConversation opened, Goal goal, String notice) {
-        var sent = new QueuedMessage(
-                Ids.at(Ids.now()), notice, List.of(), new HiddenNote(goal.briefing(), true, 0));
-        if (turns.send(opened, access.admit(opened), sent, conversation -> conversation.aiming(goal))
+        var sent = new QueuedMessage(Ids.at(Ids.now()), notice, List.of(), new HiddenNote(goal.briefing(), true, 0));
+        if (turns.send(opened, access.admit(opened), sent, conversation -> conversation.withGoal(goal))
                 instanceof ChatTurns.Outcome.Started(ChatTurn turn)) turn.close();
     }
 
@@ -89,7 +88,7 @@ public class Goals {
     }
 
     public void stop(OpenedConversation opened) {
-        leave(opened, conversation -> conversation.aiming(null));
+        leave(opened, conversation -> conversation.withGoal(null));
     }
 
     /** The run is cancelled only if it is at work on the goal. */
@@ -98,7 +97,7 @@ public class Goals {
         UUID run = stores.change(opened.conversation, conversation -> {
                     ConversationState progress = conversation.progress();
                     return change.apply(conversation)
-                            .with(progress.queueing(progress.queue().stream()
+                            .with(progress.withQueue(progress.queue().stream()
                                     .filter(sent -> !sent.isAboutAGoal())
                                     .toList()));
                 })

@@ -34,14 +34,14 @@ final class IncognitoConversationStore implements ConversationStore {
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
     /** It is read and changed under its own lock. */
-    private static final class Held {
-        final SequencedMap<String, Kept> messages = new LinkedHashMap<>();
+    private static final class Entry {
+        final SequencedMap<String, StoredMessage> messages = new LinkedHashMap<>();
         final Map<UUID, byte[]> files = new ConcurrentHashMap<>();
         final Set<UUID> runs = ConcurrentHashMap.newKeySet();
         volatile Conversation conversation;
         final AtomicLong textBytes = new AtomicLong();
 
-        Held(Conversation conversation) {
+        Entry(Conversation conversation) {
             this.conversation = conversation;
         }
 
@@ -51,7 +51,7 @@ final class IncognitoConversationStore implements ConversationStore {
         }
     }
 
-    private final Cache<UUID, Held> conversations;
+    private final Cache<UUID, Entry> conversations;
     private final InMemoryJournals inMemoryJournals;
     private final Cluster cluster;
 
@@ -61,7 +61,7 @@ final class IncognitoConversationStore implements ConversationStore {
         conversations = Caffeine.newBuilder()
                 .expireAfterWrite(InMemoryJournals.KEPT)
                 .scheduler(Scheduler.systemScheduler())
-                .<UUID, Held>evictionListener((_, gone, _) -> inMemoryJournals.forget(requireNonNull(gone).runs))
+                .<UUID, Entry>evictionListener((_, gone, _) -> inMemoryJournals.forget(requireNonNull(gone).runs))
                 .build();
     }
 
@@ -70,14 +70,14 @@ final class IncognitoConversationStore implements ConversationStore {
         int share = conversation.keyHash() == null ? 1 : 2;
         if (inMemoryJournals.bytes()
                                 + conversations.asMap().values().stream()
-                                        .mapToLong(Held::bytes)
+                                        .mapToLong(Entry::bytes)
                                         .sum()
                         > MAX_BYTES / share
                 || conversations.estimatedSize() > MAX_CONVERSATIONS / share)
             throw Failure.busy("This server has no more room for incognito conversations.", Duration.ofMinutes(10));
     }
 
-    private <T> Optional<T> locked(UUID id, Function<Held, T> work) {
+    private <T> Optional<T> locked(UUID id, Function<Entry, T> work) {
         return Optional.ofNullable(conversations.getIfPresent(id)).map(entry -> {
             synchronized (entry) {
                 return work.apply(entry);
@@ -97,7 +97,7 @@ final class IncognitoConversationStore implements ConversationStore {
     @Override
     public void add(Conversation conversation) {
         requireRoom(conversation);
-        conversations.put(conversation.id(), new Held(conversation));
+        conversations.put(conversation.id(), new Entry(conversation));
     }
 
     @Override
@@ -110,7 +110,7 @@ final class IncognitoConversationStore implements ConversationStore {
     }
 
     @Override
-    public List<Kept> messages(Conversation conversation) {
+    public List<StoredMessage> messages(Conversation conversation) {
         return locked(
                         conversation.id(),
                         entry -> entry.messages.values().stream()
@@ -122,7 +122,7 @@ final class IncognitoConversationStore implements ConversationStore {
     @Override
     public void put(DSLContext transaction, Conversation conversation, JsonNode message) {
         var _ = locked(conversation.id(), entry -> {
-            entry.messages.put(message.path("id").stringValue(), new Kept(message, null));
+            entry.messages.put(message.path("id").stringValue(), new StoredMessage(message, null));
             entry.textBytes.addAndGet(Json.bytes(message).length);
             return entry;
         });
@@ -133,13 +133,14 @@ final class IncognitoConversationStore implements ConversationStore {
         var _ = locked(
                 conversation.id(),
                 entry -> entry.messages.reversed().values().stream()
-                        .map(Kept::message)
+                        .map(StoredMessage::message)
                         .takeWhile(message -> !Instant.parse(
                                         message.path("createdAt").stringValue())
                                 .isBefore(run.startedAt()))
                         .filter(message -> message.path("role").stringValue("").equals("assistant"))
                         .findFirst()
-                        .map(last -> entry.messages.put(last.path("id").stringValue(), new Kept(last, run.usage()))));
+                        .map(last -> entry.messages.put(
+                                last.path("id").stringValue(), new StoredMessage(last, run.usage()))));
     }
 
     @Override
@@ -163,7 +164,7 @@ final class IncognitoConversationStore implements ConversationStore {
     }
 
     @Override
-    public void wake(DSLContext transaction) {
+    public void announceQueued(DSLContext transaction) {
         cluster.announceHere(Cluster.Topic.CHATS);
     }
 

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How a turn ended, as far as whoever is chatting may know. */
 @SchemaName("Ending")
-public record TurnEnding(Run.Status status, @Nullable Trouble error) {
+public record TurnEnding(Run.Status status, @Nullable TurnError error) {
     @SchemaName("Trouble")
-    public record Trouble(String code, String message) {}
+    public record TurnError(String code, String message) {}
 
     /** A user could read the run's error anyway. A guest may be anyone, and gets only what a throw meant for callers. */
     static TurnEnding of(Run run, boolean forGuest) {
@@ -18,13 +18,13 @@ public record TurnEnding(Run.Status status, @Nullable Trouble error) {
         return new TurnEnding(
                 run.status(),
                 !forGuest || error.status() != null
-                        ? new Trouble(error.code(), error.message())
-                        : new Trouble("failed", "Something went wrong, and there is no answer."));
+                        ? new TurnError(error.code(), error.message())
+                        : new TurnError("failed", "Something went wrong, and there is no answer."));
     }
 
     /** For a next turn that could not even start. */
     static TurnEnding refused(Failure why) {
-        return new TurnEnding(Run.Status.SKIPPED, new Trouble(why.code(), why.getMessage()));
+        return new TurnEnding(Run.Status.SKIPPED, new TurnError(why.code(), why.getMessage()));
     }
 
     /** What is queued then stays so until the person sends again. */

@@ -27,7 +27,7 @@ public class Uploads {
 
     /** Reads a request's body, and refuses one that is larger than that. */
     @FunctionalInterface
-    public interface Body {
+    public interface BodyReader {
         byte[] read(int mostMb) throws IOException;
     }
 
@@ -44,8 +44,7 @@ public class Uploads {
     }
 
     public ChatContext.Attachment attach(
-            OpenedConversation opened, String name, @Nullable String claimedType, Body body)
-            throws IOException {
+            OpenedConversation opened, String name, @Nullable String claimedType, BodyReader body) throws IOException {
         if (!access.admit(opened).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
         String type = FileContent.uploaded(name, null, new byte[0]).mimeType();
         // By its ending first: Windows calls a CSV file an Excel sheet.
@@ -86,7 +85,7 @@ public class Uploads {
     }
 
     /** The audio is passed on and not kept. */
-    public String transcribe(Chat chat, ChatCredentials credentials, String mediaType, Body body)
+    public String transcribe(Chat chat, ChatCredentials credentials, String mediaType, BodyReader body)
             throws IOException, InterruptedException {
         ChatUser chatUser = access.admit(chat, credentials);
         Model model = Optional.ofNullable(chat.trigger().transcriptionModel())

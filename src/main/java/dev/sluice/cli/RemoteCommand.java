@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.cli.Commands.ExitException;
+import dev.sluice.cli.SluiceCommand.ExitException;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.net.URI;
@@ -34,7 +34,8 @@ abstract class RemoteCommand extends Subcommand {
                 .replaceFirst("/+$", "");
         String key = sluice.environment().getOrDefault("SLUICE_KEY", "").strip();
         if (key.isEmpty())
-            throw new ExitException(Commands.WRONG, "Set SLUICE_KEY to an API key. You can create one under Settings.");
+            throw new ExitException(
+                    SluiceCommand.WRONG, "Set SLUICE_KEY to an API key. You can create one under Settings.");
         try (HttpClient client = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(Duration.ofSeconds(20))
@@ -55,11 +56,11 @@ abstract class RemoteCommand extends Subcommand {
             return answer.body();
         } catch (IllegalArgumentException _) {
             throw new ExitException(
-                    Commands.WRONG,
+                    SluiceCommand.WRONG,
                     "The server's address must look like https://sluice.example.com, and a key can have only printable characters.");
         } catch (IOException e) {
             throw new ExitException(
-                    Commands.UNREACHABLE,
+                    SluiceCommand.UNREACHABLE,
                     "Can't reach %s: %s"
                             .formatted(server, requireNonNullElse(e.getMessage(), "nothing answers there.")));
         }
@@ -69,15 +70,17 @@ abstract class RemoteCommand extends Subcommand {
         int status = answer.statusCode();
         if (!answer.headers().firstValue("Content-Type").orElse("").contains("problem+json"))
             return new ExitException(
-                    Commands.UNREACHABLE, "%s answered %d, and not as Sluice does.".formatted(server, status));
+                    SluiceCommand.UNREACHABLE, "%s answered %d, and not as Sluice does.".formatted(server, status));
         JsonNode problem = Json.parse(answer.body());
         String message = problem.has("problems")
                 ? lines(problem.path("problems"), "")
                 : problem.path("detail").stringValue("");
         return new ExitException(
                 status == 400
-                        ? Commands.WRONG
-                        : status == 401 || status == 429 || status >= 500 ? Commands.UNREACHABLE : Commands.REFUSED,
+                        ? SluiceCommand.WRONG
+                        : status == 401 || status == 429 || status >= 500
+                                ? SluiceCommand.UNREACHABLE
+                                : SluiceCommand.REFUSED,
                 message.replace("drop=true", "--drop").replace("force=true", "--force"));
     }
 

@@ -2,7 +2,7 @@ package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.cli.Commands.ExitException;
+import dev.sluice.cli.SluiceCommand.ExitException;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -95,16 +95,17 @@ final class RunCommand extends RemoteCommand {
                                                 error.path("code").stringValue(),
                                                 error.path("message").stringValue())
                                 : "The run %s is %s.".formatted(id, status));
-        return run.path("endedAt").isNull() ? Commands.NOT_ENDED : Commands.REFUSED;
+        return run.path("endedAt").isNull() ? SluiceCommand.NOT_ENDED : SluiceCommand.REFUSED;
     }
 
     private JsonNode given() {
         if (!((file == null ? Json.object() : parse(file, sluice.read(file))) instanceof ObjectNode all))
-            throw new ExitException(Commands.WRONG, "%s must hold a JSON object.".formatted(file));
+            throw new ExitException(SluiceCommand.WRONG, "%s must hold a JSON object.".formatted(file));
         for (String param : params) {
             Matcher parts = PARAM.matcher(param);
             if (!parts.matches())
-                throw new ExitException(Commands.WRONG, "A param is name=text or name:=JSON, not %s.".formatted(param));
+                throw new ExitException(
+                        SluiceCommand.WRONG, "A param is name=text or name:=JSON, not %s.".formatted(param));
             all.set(
                     parts.group(1),
                     parts.group(2).equals("=")
@@ -118,7 +119,7 @@ final class RunCommand extends RemoteCommand {
         try {
             return Json.parse(json);
         } catch (Failure notJson) {
-            throw new ExitException(Commands.WRONG, what + ": " + notJson.getMessage());
+            throw new ExitException(SluiceCommand.WRONG, what + ": " + notJson.getMessage());
         }
     }
 }

@@ -8,7 +8,7 @@ import picocli.CommandLine.Model.CommandSpec;
 @SuppressWarnings("NullAway.Init")
 abstract class Subcommand implements java.util.concurrent.Callable<Integer> {
     @CommandLine.ParentCommand
-    Commands sluice;
+    SluiceCommand sluice;
 
     @CommandLine.Spec
     private CommandSpec spec;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.catalog.BundleSnapshot;
 import dev.sluice.catalog.KeptTest;
 import dev.sluice.catalog.KeptTests;
-import dev.sluice.cli.Commands.ExitException;
+import dev.sluice.cli.SluiceCommand.ExitException;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.rehearsal.ReplayTestRunner;
 import dev.sluice.run.replay.Divergence;
@@ -72,18 +72,18 @@ final class TestFlowsCommand extends Subcommand {
                 }
             }
         } catch (Failure wrong) {
-            throw new ExitException(Commands.WRONG, "%s: %s".formatted(file, wrong.getMessage()));
+            throw new ExitException(SluiceCommand.WRONG, "%s: %s".formatted(file, wrong.getMessage()));
         }
         // A job that tests nothing must not look like one that passed.
         if (cases.isEmpty())
             throw new ExitException(
-                    Commands.WRONG,
+                    SluiceCommand.WRONG,
                     "%s has no tests%s. An export has them only for the flows that its user edits."
                             .formatted(file, only == null ? "" : " of a flow " + only));
         if (junit != null) JUnitReport.write(cases, junit);
         long failed = cases.stream().filter(one -> one.failure() != null).count();
         errors().println("%s, %d failed.".formatted(Texts.count(cases.size(), "test"), failed));
-        return failed == 0 ? 0 : Commands.REFUSED;
+        return failed == 0 ? 0 : SluiceCommand.REFUSED;
     }
 
     private static String sideBySide(@Nullable Divergence difference) {

@@ -74,7 +74,7 @@ class LocalMcpServers implements AutoCloseable {
         var scrubber = new SecretScrubber();
         scrubber.addLong(List.copyOf(program.env().values()));
         transport.setStdErrorHandler(line -> LOG.info("{}: {}", name, scrubber.scrub(line)));
-        McpSession session = McpSession.classic(transport, scrubber);
+        McpSession session = McpSession.withHandshake(transport, scrubber);
         Thread.startVirtualThread(() -> {
             transport.awaitForExit();
             running.remove(name);

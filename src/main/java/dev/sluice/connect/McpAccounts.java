@@ -53,12 +53,16 @@ public class McpAccounts {
         private final String verifier = Ids.token() + Ids.token();
         private final McpServer server;
         private final boolean forTeam;
-        private final OAuthProvider.Found provider;
+        private final OAuthProvider.Discovery provider;
         private final OAuthProvider.Client client;
         private final String callback;
 
         private Pending(
-                McpServer server, boolean forTeam, OAuthProvider.Found provider, OAuthProvider.Client client, String callback) {
+                McpServer server,
+                boolean forTeam,
+                OAuthProvider.Discovery provider,
+                OAuthProvider.Client client,
+                String callback) {
             this.server = server;
             this.forTeam = forTeam;
             this.provider = provider;
@@ -108,7 +112,8 @@ public class McpAccounts {
     private final Connections connections;
     private final @Nullable String publicUrl;
 
-    private final Map<List<Object>, CompletableFuture<Optional<OAuthProvider.Tokens>>> renewals = new ConcurrentHashMap<>();
+    private final Map<List<Object>, CompletableFuture<Optional<OAuthProvider.Tokens>>> renewals =
+            new ConcurrentHashMap<>();
     private final Semaphore renewing = new Semaphore(4);
 
     /** So that a provider doesn't gain a client with each person who connects. */
@@ -153,7 +158,7 @@ public class McpAccounts {
         if (!server.usesOAuth())
             throw Failure.conflict("The MCP server %s has no accounts to connect.".formatted(server.name()));
         var provider = new OAuthProvider(network, secrets, server);
-        OAuthProvider.Found found = provider.find();
+        OAuthProvider.Discovery found = provider.discover();
         String callback = origin + "/" + CALLBACK;
         List<Object> key = List.of(server, found.endpoint("token"), callback);
         OAuthProvider.Client client = registered.getIfPresent(key);
@@ -217,7 +222,7 @@ public class McpAccounts {
     }
 
     static void dropAll(DSLContext transaction, McpServer server) {
-        InternalSecrets.forgetEveryones(transaction, server.name());
+        InternalSecrets.forgetForAllOwners(transaction, server.name());
     }
 
     /**
@@ -254,7 +259,8 @@ public class McpAccounts {
         }
     }
 
-    private Optional<OAuthProvider.Tokens> renew(DSLContext sql, McpServer server, UUID owner, OAuthProvider.Tokens old) {
+    private Optional<OAuthProvider.Tokens> renew(
+            DSLContext sql, McpServer server, UUID owner, OAuthProvider.Tokens old) {
         InternalSecrets.lock(sql, owner, server.name());
         Optional<OAuthProvider.Tokens> now = read(sql, server, owner);
         if (!now.equals(Optional.of(old))) return now;
@@ -275,6 +281,8 @@ public class McpAccounts {
     }
 
     private Optional<OAuthProvider.Tokens> read(DSLContext sql, McpServer server, UUID owner) {
-        return internalSecrets.get(sql, owner, server.name()).map(json -> Json.MAPPER.readValue(json, OAuthProvider.Tokens.class));
+        return internalSecrets
+                .get(sql, owner, server.name())
+                .map(json -> Json.MAPPER.readValue(json, OAuthProvider.Tokens.class));
     }
 }

@@ -60,7 +60,7 @@ public class McpClient {
     private final SecretMarkers markers = new SecretMarkers();
 
     private final Cache<UUID, Map<Key, McpSession>> byRun = Caffeine.newBuilder()
-            .expireAfterAccess(McpSession.LONGEST)
+            .expireAfterAccess(McpSession.TOOL_TIMEOUT)
             .executor(Thread::startVirtualThread)
             .removalListener((@Nullable UUID _, @Nullable Map<Key, McpSession> sessions, RemovalCause _) ->
                     requireNonNull(sessions)
@@ -166,10 +166,10 @@ public class McpClient {
                     case Failure failure -> failure;
                     case NoAccount none -> none;
                     case McpTransport.Refused refused ->
-                        trouble(key.target(), refused.getMessage())
+                        failure(key.target(), refused.getMessage())
                                 .passing(Set.of(429, 503).contains(refused.status));
                     case IOException broken ->
-                        trouble(
+                        failure(
                                         key.target(),
                                         "could not be reached: %s.%s"
                                                 .formatted(
@@ -179,7 +179,7 @@ public class McpClient {
                                                                 : " The call may or may not have taken effect."))
                                 .passing(isHarmless);
                     default ->
-                        trouble(
+                        failure(
                                 key.target(),
                                 "failed: "
                                         + Texts.shorten(
@@ -189,7 +189,7 @@ public class McpClient {
         }
     }
 
-    private static Failure trouble(McpTarget target, @Nullable String what) {
+    private static Failure failure(McpTarget target, @Nullable String what) {
         return new Failure(Failure.HTTP, "The MCP server %s %s".formatted(target.name(), what));
     }
 
@@ -205,7 +205,7 @@ public class McpClient {
         McpSession kept = sessions(key).get(key);
         if (kept != null) return kept;
         // Outside the map's lock, as an interrupt must be able to end the wait.
-        McpSession fresh = McpSession.over(new McpTransport(sender(key)));
+        McpSession fresh = McpSession.open(new McpTransport(sender(key)));
         McpSession other = sessions(key).putIfAbsent(key, fresh);
         if (other != null) fresh.closing().run();
         return requireNonNullElse(other, fresh);

@@ -28,43 +28,45 @@ record McpSession(
         Runnable closing,
         SecretScrubber scrubber) {
     /** The longest that an agent may run. Its own time-out usually comes first. */
-    static final Duration LONGEST = Duration.ofHours(1);
+    static final Duration TOOL_TIMEOUT = Duration.ofHours(1);
 
     private static final int MAX_TOOLS = 2_000;
     private static final int MAX_LISTING_MB = 8;
 
     /** For anything but a tool's own work. */
-    static final Duration TO_ANSWER = Duration.ofMinutes(1);
+    static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(1);
 
     /** A server without a handshake refuses one, and is then spoken to without. */
-    static McpSession over(McpTransport transport) {
+    static McpSession open(McpTransport transport) {
         try {
-            return classic(transport.classic(), new SecretScrubber());
+            return withHandshake(transport.withHandshake(), new SecretScrubber());
         } catch (RuntimeException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
             if (!(cause instanceof McpError)
                     && !(cause instanceof McpTransport.Refused refused
                             && Set.of(400, 404).contains(refused.status))) throw e;
         }
-        var client = io.modelcontextprotocol.modern.client.McpClient.sync(transport.modern())
+        var client = io.modelcontextprotocol.modern.client.McpClient.sync(transport.withoutHandshake())
                 .jsonMapper(McpJson.MAPPER)
                 .clientInfo(io.modelcontextprotocol.modern.McpSchema.Implementation.builder("Sluice", "1")
                         .build())
                 .build();
         return new McpSession(
                 () -> client.listTools().list().tools(),
-                (tool, input) ->
-                        client.tool(tool).arguments(input).roundTimeout(LONGEST).call(),
+                (tool, input) -> client.tool(tool)
+                        .arguments(input)
+                        .roundTimeout(TOOL_TIMEOUT)
+                        .call(),
                 () -> {},
                 new SecretScrubber());
     }
 
     /** @param scrubber for a transport that doesn't go through the network gate, which has its own */
-    static McpSession classic(McpClientTransport transport, SecretScrubber scrubber) {
+    static McpSession withHandshake(McpClientTransport transport, SecretScrubber scrubber) {
         McpSyncClient client = McpClient.sync(transport)
                 .clientInfo(McpSchema.Implementation.builder("Sluice", "1").build())
-                .requestTimeout(LONGEST)
-                .initializationTimeout(TO_ANSWER)
+                .requestTimeout(TOOL_TIMEOUT)
+                .initializationTimeout(REQUEST_TIMEOUT)
                 .build();
         try {
             client.initialize();

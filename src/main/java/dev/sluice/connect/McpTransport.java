@@ -92,7 +92,9 @@ final class McpTransport {
                 "POST",
                 headers,
                 Optional.of(body),
-                sent.path("method").stringValue("").equals("tools/call") ? McpSession.LONGEST : McpSession.TO_ANSWER,
+                sent.path("method").stringValue("").equals("tools/call")
+                        ? McpSession.TOOL_TIMEOUT
+                        : McpSession.REQUEST_TIMEOUT,
                 answer -> {
                     if (answer.status() >= 300) throw new Refused(answer.status(), answer.value());
                     if (!answer.header("mcp-session-id").isEmpty())
@@ -122,7 +124,7 @@ final class McpTransport {
     }
 
     /** For the revisions up to 2025-11-25, which begin with a handshake. */
-    McpClientTransport classic() {
+    McpClientTransport withHandshake() {
         return new McpClientTransport() {
             private Function<Mono<McpSchema.JSONRPCMessage>, Mono<McpSchema.JSONRPCMessage>> handler =
                     message -> message;
@@ -160,7 +162,7 @@ final class McpTransport {
                                         "DELETE",
                                         Map.copyOf(sessionHeaders),
                                         Optional.empty(),
-                                        McpSession.TO_ANSWER,
+                                        McpSession.REQUEST_TIMEOUT,
                                         _ -> true))
                         .onErrorComplete()
                         .then();
@@ -183,7 +185,7 @@ final class McpTransport {
     }
 
     /** For those from 2026-07-28 on, which have no sessions. */
-    io.modelcontextprotocol.modern.client.transport.McpClientTransport modern() {
+    io.modelcontextprotocol.modern.client.transport.McpClientTransport withoutHandshake() {
         return new io.modelcontextprotocol.modern.client.transport.McpClientTransport() {
             @Override
             public Flux<JsonRpc.JSONRPCMessage> exchange(McpTransportRequest request) {

@@ -30,7 +30,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     /** @param metadata the authorization server's, by RFC 8414 */
-    record Found(JsonNode metadata, String resource, List<String> scopes) {
+    record Discovery(JsonNode metadata, String resource, List<String> scopes) {
         URI endpoint(String name) {
             return HttpRequest.url(metadata.path(name + "_endpoint").stringValue(""));
         }
@@ -40,7 +40,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         }
     }
 
-    private record Answered(int status, String challenge, JsonNode body) {
+    private record Response(int status, String challenge, JsonNode body) {
         String said() {
             return Texts.shorten(
                     body.path("error_description")
@@ -53,7 +53,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         return (McpServer.Credentials.OAuth) server.credentials();
     }
 
-    Found find() throws InterruptedException {
+    Discovery discover() throws InterruptedException {
         URI resource = server.address();
         String challenge = send(
                         "POST",
@@ -83,9 +83,9 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                                 wellKnown(at, "oauth-authorization-server"),
                                 wellKnown(at, "openid-configuration"),
                                 HttpRequest.url(withoutSlash(issuer) + "/.well-known/openid-configuration")))
-                .orElseThrow(() -> trouble("names no OAuth provider that describes itself"));
+                .orElseThrow(() -> failure("names no OAuth provider that describes itself"));
         if (!withoutSlash(metadata.path("issuer").stringValue("")).equals(withoutSlash(issuer)))
-            throw trouble("names a provider that calls itself something else");
+            throw failure("names a provider that calls itself something else");
         List<String> asked = parameter(challenge, "scope")
                 .map(scope -> List.of(scope.split(" +")))
                 .orElse(described.stream()
@@ -98,18 +98,18 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         // Otherwise a server could have people sign in for another one, and be sent the tokens for that.
         if (!(withoutSlash(resource.toString().replaceFirst("\\?.*", "")) + "/")
                 .startsWith(withoutSlash(named.replaceFirst("\\?.*", "")) + "/"))
-            throw trouble("describes another address than its own");
+            throw failure("describes another address than its own");
         if (resource.getScheme().equalsIgnoreCase("https")
                 && Stream.of("authorization", "token", "registration")
                         .anyMatch(name -> metadata.path(name + "_endpoint")
                                 .stringValue("")
-                                .matches("(?i)http:.*"))) throw trouble("has a provider without TLS");
-        var found = new Found(
+                                .matches("(?i)http:.*"))) throw failure("has a provider without TLS");
+        var found = new Discovery(
                 metadata,
                 named,
                 settings().scopes().isEmpty() ? asked : settings().scopes());
         if (!found.list("code_challenge_methods_supported").contains("S256"))
-            throw trouble("has a provider without PKCE");
+            throw failure("has a provider without PKCE");
         return found;
     }
 
@@ -131,21 +131,21 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
 
     private Optional<JsonNode> first(String needed, Stream<URI> places) throws InterruptedException {
         for (URI place : places.distinct().toList()) {
-            Answered answer = send("GET", place, Map.of(), null);
+            Response answer = send("GET", place, Map.of(), null);
             if (answer.status() == 200 && answer.body().has(needed)) return Optional.of(answer.body());
         }
         return Optional.empty();
     }
 
     /** The client that the admin gave, or else a new one by RFC 7591. */
-    Client client(Found found, String callback) throws InterruptedException {
+    Client client(Discovery found, String callback) throws InterruptedException {
         List<String> methods = found.list("token_endpoint_auth_methods_supported");
         boolean posts = !methods.isEmpty() && !methods.contains("client_secret_basic");
         if (settings().clientId() != null)
             return new Client(
                     found.endpoint("token"), found.resource(), settings().clientId(), "", posts);
         if (!found.metadata().has("registration_endpoint"))
-            throw trouble("has a provider that takes no new clients, so an admin has to give it a clientId");
+            throw failure("has a provider that takes no new clients, so an admin has to give it a clientId");
         JsonNode wanted = Json.object()
                 .put("client_name", "Sluice")
                 .put(
@@ -154,7 +154,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                 .set("redirect_uris", Json.of(List.of(callback)))
                 .set("grant_types", Json.of(List.of("authorization_code", "refresh_token")))
                 .set("response_types", Json.of(List.of("code")));
-        Answered made = send(
+        Response made = send(
                 "POST",
                 found.endpoint("registration"),
                 Map.of("Content-Type", new HttpValue.Plain("application/json")),
@@ -162,7 +162,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         String id = made.body()
                 .path("client_id")
                 .stringValueOpt()
-                .orElseThrow(() -> trouble("has a provider that refused to register Sluice: " + made.said()));
+                .orElseThrow(() -> failure("has a provider that refused to register Sluice: " + made.said()));
         return new Client(
                 found.endpoint("token"),
                 found.resource(),
@@ -190,7 +190,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                                                     + URLEncoder.encode(secret, UTF_8))
                                             .getBytes(UTF_8)),
                             "Basic "));
-        Answered answer = send("POST", client.tokenEndpoint(), headers, FormBodies.encoded(form));
+        Response answer = send("POST", client.tokenEndpoint(), headers, FormBodies.encoded(form));
         JsonNode body = answer.body();
         // An admin can mend a client that they gave, but not one that Sluice registered.
         if (body.path("error")
@@ -199,7 +199,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
             return Optional.empty();
         // Only its code, as its own words could quote the token that it was sent.
         if (!body.path("access_token").isString())
-            throw trouble("has a provider that gave no token (%s)"
+            throw failure("has a provider that gave no token (%s)"
                     .formatted(Texts.shorten(body.path("error").stringValue("HTTP " + answer.status()), 40)));
         long seconds = body.path("expires_in").asLong(0);
         return Optional.of(new Tokens(
@@ -210,17 +210,17 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     }
 
     /** The admin vouched for the server's own address. Any other comes from the server, and is guarded like a flow's. */
-    private Answered send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body)
+    private Response send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body)
             throws InterruptedException {
         Map<String, HttpValue> all = new HashMap<>(headers);
         all.putIfAbsent("Accept", new HttpValue.Plain("application/json"));
         var request = new HttpRequest(
                 method, url, List.of(), all, Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)), TIMEOUT);
         // Not scrubbed, or a token that is given again would come back blanked.
-        Network.Reading<Answered> reading = answer -> {
+        Network.Reading<Response> reading = answer -> {
             byte[] said = answer.body().readNBytes(1 << 20);
             boolean isJson = said.length > 0 && answer.header("content-type").contains("json");
-            return new Answered(
+            return new Response(
                     answer.status(), answer.header("www-authenticate"), isJson ? Json.parse(said) : Json.NULL);
         };
         try {
@@ -230,16 +230,16 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                             request,
                             next -> {
                                 if (body != null && !next.equals(url))
-                                    throw trouble("has a provider that redirects a POST");
+                                    throw failure("has a provider that redirects a POST");
                             },
                             reading);
         } catch (IOException e) {
-            throw trouble("needs %s, which could not be reached: %s".formatted(url.getAuthority(), e.getMessage()))
+            throw failure("needs %s, which could not be reached: %s".formatted(url.getAuthority(), e.getMessage()))
                     .passing(true);
         }
     }
 
-    private Failure trouble(String what) {
+    private Failure failure(String what) {
         return new Failure(Failure.HTTP, "The MCP server %s %s.".formatted(server.name(), what));
     }
 

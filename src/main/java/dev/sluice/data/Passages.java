@@ -118,7 +118,7 @@ public final class Passages {
                         .orderBy(
                                 DSL.field("bit_count(passages.signs # cast({0} as varbit))", DSL.val(question.signs())))
                         .limit(NEAR)))
-                .fetch(one -> Map.entry(one.value1(), question.likeness(one.value2())))
+                .fetch(one -> Map.entry(one.value1(), question.similarity(one.value2())))
                 .stream()
                 .sorted(Map.Entry.<Long, Double>comparingByValue().reversed())
                 .limit(CANDIDATES)

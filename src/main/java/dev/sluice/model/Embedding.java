@@ -30,7 +30,7 @@ public record Embedding(String model, float[] vector) {
     }
 
     /** The cosine between this and another's {@link #bytes}. */
-    public double likeness(byte[] other) {
+    public double similarity(byte[] other) {
         ByteBuffer parts = ByteBuffer.wrap(other);
         double sum = 0;
         for (float part : vector) sum += part * parts.getFloat();

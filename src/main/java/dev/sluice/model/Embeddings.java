@@ -17,7 +17,7 @@ public class Embeddings {
 
     private static final int MAX_PARTS = 16_384;
 
-    public record Made(List<Embedding> vectors, Usage usage) {}
+    public record Result(List<Embedding> vectors, Usage usage) {}
 
     private final Network network;
 
@@ -29,13 +29,13 @@ public class Embeddings {
         return model.model() + " at " + model.url("");
     }
 
-    public Made of(Model model, List<String> texts, Duration timeout) throws InterruptedException {
+    public Result of(Model model, List<String> texts, Duration timeout) throws InterruptedException {
         JsonNode body = Json.object().put("model", model.model()).set("input", Json.of(texts));
         return new ProviderRequest(model, "/embeddings", ProviderRequest.json(body), timeout)
                 .send(network, made -> read(made, model, texts.size()));
     }
 
-    private static Made read(JsonNode made, Model model, int count) {
+    private static Result read(JsonNode made, Model model, int count) {
         List<Embedding> vectors = made.path("data")
                 .valueStream()
                 .sorted(Comparator.comparingInt(one -> one.path("index").intValue(0)))
@@ -47,8 +47,8 @@ public class Embeddings {
                                 .mapToDouble(part -> part.asDouble(0))
                                 .toArray()))
                 .toList();
-        if (vectors.size() != count) throw ProviderError.foreign(made);
-        return new Made(
+        if (vectors.size() != count) throw ProviderError.wrongProtocol(made);
+        return new Result(
                 vectors, model.price().usage(made.at("/usage/prompt_tokens").longValue(0), 0, 0, 0));
     }
 }

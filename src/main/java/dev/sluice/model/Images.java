@@ -74,7 +74,7 @@ public class Images {
         JsonNode first = made.at("/data/0");
         if (first.path("b64_json").isString())
             return Base64.decodeBase64(first.get("b64_json").stringValue());
-        if (!first.path("url").isString()) throw ProviderError.foreign(made);
+        if (!first.path("url").isString()) throw ProviderError.wrongProtocol(made);
         var download = new HttpRequest(
                 "GET", HttpRequest.url(first.get("url").stringValue()), List.of(), Map.of(), Optional.empty(), TIMEOUT);
         Network.Reading<byte[]> bytes = answer -> answer.body().readAllBytes();

@@ -44,7 +44,7 @@ public class Models {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
 
     /** How hard to try, and with which key. */
-    private record Effort(
+    private record Tries(
             ToIntFunction<ProviderError> retries, Duration timeout, Optional<Function<String, HttpValue>> key) {}
 
     private final Network network;
@@ -58,9 +58,12 @@ public class Models {
     }
 
     /** Throws a {@code model} failure that names the cause. */
-    public Reply reply(ModelRequest request, RetryPolicy retryPolicy, TextListener listener) throws InterruptedException {
+    public Reply reply(ModelRequest request, RetryPolicy retryPolicy, TextListener listener)
+            throws InterruptedException {
         return reply(
-                request, listener, new Effort(retryPolicy::retriesAfter, retryPolicy.timeout(), storedKey(request.model())));
+                request,
+                listener,
+                new Tries(retryPolicy::retriesAfter, retryPolicy.timeout(), storedKey(request.model())));
     }
 
     static Optional<Function<String, HttpValue>> storedKey(Model model) {
@@ -80,17 +83,17 @@ public class Models {
         return reply(
                 new ModelRequest(model, "", greeting, List.of(), GenerationOptions.plain(256), 1),
                 TextListener.NOBODY,
-                new Effort(_ -> 0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
+                new Tries(_ -> 0, Duration.ofSeconds(60), key.or(() -> storedKey(model))));
     }
 
-    private Reply reply(ModelRequest request, TextListener listener, Effort tries) throws InterruptedException {
+    private Reply reply(ModelRequest request, TextListener listener, Tries tries) throws InterruptedException {
         Optional<Protocol> protocol = Protocol.of(request.model().provider());
         return protocol.isEmpty()
                 ? ScriptedModel.reply(request, scripts, listener)
-                : insist(protocol.get(), request, listener, tries);
+                : askWithRetries(protocol.get(), request, listener, tries);
     }
 
-    private Reply insist(Protocol protocol, ModelRequest request, TextListener listener, Effort tries)
+    private Reply askWithRetries(Protocol protocol, ModelRequest request, TextListener listener, Tries tries)
             throws InterruptedException {
         Set<Quirk> known = quirks.get(request.model());
         if (!request.model().supports().temperature()) known.add(Quirk.NO_TEMPERATURE);
@@ -121,7 +124,7 @@ public class Models {
         }
     }
 
-    private Reply ask(Protocol protocol, ModelRequest request, Set<Quirk> known, TextListener listener, Effort tries)
+    private Reply ask(Protocol protocol, ModelRequest request, Set<Quirk> known, TextListener listener, Tries tries)
             throws InterruptedException {
         Model model = request.model();
         Map<String, HttpValue> headers = new HashMap<>(protocol.headers(tries.key()));
@@ -129,8 +132,7 @@ public class Models {
         var body = Optional.of(Json.bytes(protocol.body(request, known)));
         try {
             return network.sendTrusted(
-                    new HttpRequest(
-                            "POST", model.url(protocol.path(model)), List.of(), headers, body, tries.timeout()),
+                    new HttpRequest("POST", model.url(protocol.path(model)), List.of(), headers, body, tries.timeout()),
                     answer -> ResponseReader.read(answer, protocol.reader(request, listener)));
         } catch (IOException e) {
             throw ProviderError.of(e);
@@ -158,7 +160,7 @@ public class Models {
                         network,
                         said -> said.path("text")
                                 .stringValueOpt()
-                                .orElseThrow(() -> ProviderError.foreign(said))
+                                .orElseThrow(() -> ProviderError.wrongProtocol(said))
                                 .strip());
     }
 }

@@ -16,7 +16,7 @@ public record RetryPolicy(boolean hasFallback, Duration timeout) {
     private static final Duration LONGEST_PAUSE_WITH_FALLBACK = Duration.ofSeconds(20);
 
     int retriesAfter(ProviderError error) {
-        if (!error.isPassing()) return 0;
+        if (!error.isRetryable()) return 0;
         if (!hasFallback) return 3;
         if (error.pause().compareTo(LONGEST_PAUSE_WITH_FALLBACK) > 0) return 0;
         return switch (error.kind()) {

@@ -52,9 +52,9 @@ final class RunTrace implements RunListener {
         }
     };
 
-    private record Open(String parent, String name, SpanKind kind, Instant since, AttributesBuilder attributes) {}
+    private record OpenSpan(String parent, String name, SpanKind kind, Instant since, AttributesBuilder attributes) {}
 
-    private final Map<String, Open> open = new HashMap<>();
+    private final Map<String, OpenSpan> open = new HashMap<>();
     private final Tracer tracer;
     private final Run run;
     private final CatalogSnapshot snapshot;
@@ -96,7 +96,7 @@ final class RunTrace implements RunListener {
             case Event.NodeStarted node ->
                 open.put(
                         path,
-                        new Open(
+                        new OpenSpan(
                                 around(path),
                                 node.nodeType() + " " + entry.node(),
                                 SpanKind.INTERNAL,
@@ -145,7 +145,7 @@ final class RunTrace implements RunListener {
     }
 
     private AttributesBuilder begin(String key, Entry entry, SpanKind kind, String operation, String subject) {
-        var span = new Open(
+        var span = new OpenSpan(
                 around(entry.path()),
                 operation + " " + subject,
                 kind,
@@ -165,7 +165,7 @@ final class RunTrace implements RunListener {
     }
 
     private void end(String key, Entry entry, @Nullable String error, AttributesBuilder more) {
-        Open ended = open.remove(key);
+        OpenSpan ended = open.remove(key);
         if (ended == null || !sending) return;
         SpanBuilder builder = tracer.spanBuilder(ended.name())
                 .setSpanKind(ended.kind())

@@ -59,7 +59,7 @@ class RuleChecks implements PublishListener {
         var problems = new Problems();
         if (names.stream().noneMatch(rule::covers)) {
             List<String> similar =
-                    names.stream().filter(name -> isSlipFor(rule.tool(), name)).toList();
+                    names.stream().filter(name -> isTypoOf(rule.tool(), name)).toList();
             if (!similar.isEmpty()
                     || (flow != null && all.isComplete() && !all.tools().isEmpty() && !rule.hasWildcard()))
                 problems.add(
@@ -83,7 +83,7 @@ class RuleChecks implements PublishListener {
                                     .filter(read -> areKnown
                                             || !isArgument(read)
                                             || covered.arguments().stream()
-                                                    .anyMatch(name -> isSlipFor(read.name(), name)))
+                                                    .anyMatch(name -> isTypoOf(read.name(), name)))
                                     .forEach(read -> read.mistake().ifPresent(why -> problems.add(place, why)));
                         }));
         if (Template.parsed(Json.of(rule.when()))
@@ -120,13 +120,13 @@ class RuleChecks implements PublishListener {
     }
 
     /** Of a pattern, what stands before its star is looked at. */
-    private static boolean isSlipFor(String typed, String name) {
+    private static boolean isTypoOf(String typed, String name) {
         int star = typed.indexOf('*');
         if (star >= 0)
             return star > 4
                     && IntStream.rangeClosed(star - 1, star + 1)
-                            .anyMatch(length -> isSlipFor(typed.substring(0, star), Texts.head(name, length)));
-        return Texts.isSlipFor(typed, name);
+                            .anyMatch(length -> isTypoOf(typed.substring(0, star), Texts.head(name, length)));
+        return Texts.isTypoOf(typed, name);
     }
 
     /** A rule knows a function only by its name, so a rename would leave it with nothing to stop. */

@@ -51,9 +51,9 @@ public class Spending implements AutoCloseable {
     /** A flow's line has what the flows that it called have used, so those lines can add up to more than the total. */
     public record Report(String month, Usage total, List<Line> users, List<Line> flows, List<Line> models) {}
 
-    private record Account(LocalDate month, UUID user, List<UUID> flows, String model) {}
+    private record UsageKey(LocalDate month, UUID user, List<UUID> flows, String model) {}
 
-    private final Map<Account, Usage> unstored = new ConcurrentHashMap<>();
+    private final Map<UsageKey, Usage> unstored = new ConcurrentHashMap<>();
     private final ReentrantLock storing = new ReentrantLock();
     private final Database database;
     private final Allowances allowances;
@@ -81,20 +81,20 @@ public class Spending implements AutoCloseable {
     /** @param flows the one that used it, and all that led there */
     public void add(User account, List<UUID> flows, Model model, Usage usage) {
         if (!usage.equals(Usage.NONE))
-            unstored.merge(new Account(thisMonth().atDay(1), account.id(), flows, model.name()), usage, Usage::plus);
+            unstored.merge(new UsageKey(thisMonth().atDay(1), account.id(), flows, model.name()), usage, Usage::plus);
     }
 
     private void store() {
         storing.lock();
         try {
-            for (Account account : List.copyOf(unstored.keySet()))
+            for (UsageKey account : List.copyOf(unstored.keySet()))
                 store(account, requireNonNull(unstored.remove(account)));
         } finally {
             storing.unlock();
         }
     }
 
-    private void store(Account account, Usage usage) {
+    private void store(UsageKey account, Usage usage) {
         try {
             database.sql()
                     .insertInto(SPENDING)

@@ -97,7 +97,7 @@ public class Knowledge {
                 policy.allowances().uncounted(account, flows, model).ifPresent(why -> {
                     throw new Failure(Failure.CONFIGURATION, why);
                 });
-                Embeddings.Made made = embeddings.of(model, List.of(question), EMBEDDING_TIME);
+                Embeddings.Result made = embeddings.of(model, List.of(question), EMBEDDING_TIME);
                 policy.spending().add(account, flows, model, made.usage());
                 meaning = Optional.of(made.vectors().getFirst());
             }

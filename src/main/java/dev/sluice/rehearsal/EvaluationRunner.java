@@ -201,7 +201,7 @@ class EvaluationRunner {
                 .map(entry -> entry.outcome(Event.RunContinued.class).idleMs())
                 .orElse(0L);
         try {
-            Predicate<UUID> mayOpen = pastRuns.opening(user);
+            Predicate<UUID> mayOpen = pastRuns.flowsOpenTo(user);
             Map<Boolean, List<Entry>> shown = entries.stream()
                     .collect(Collectors.partitioningBy(entry -> entry.flow() == null || mayOpen.test(entry.flow())));
             List<String> failures = new ArrayList<>(expected.failures(

@@ -133,8 +133,8 @@ public record Expectation(
                 .map(Change::withoutBytes)
                 .toList();
         if (changes != null)
-            failures.addAll(
-                    misfits(changes.stream().map(changed -> changed.in(schema)).toList(), made));
+            failures.addAll(mismatches(
+                    changes.stream().map(changed -> changed.in(schema)).toList(), made));
 
         String answer =
                 agent.map(Event.AgentFinished::lastMessage).orElseGet(() -> Json.spliced(Json.of(run.result())));
@@ -159,7 +159,7 @@ public record Expectation(
         return failures;
     }
 
-    private static List<String> misfits(List<Changed> wanted, List<Change> made) {
+    private static List<String> mismatches(List<Changed> wanted, List<Change> made) {
         List<String> failures = new ArrayList<>();
         for (Changed changed : wanted) {
             long found = made.stream().filter(changed::covers).count();

@@ -168,7 +168,7 @@ public class FlowTests {
         Optional.ofNullable(recording.origin().conversation()).ifPresent(sources::add);
         boolean ofDraft = past.run().version() == null && stored.hasUnpublishedChanges(catalog.snapshot());
         database.transaction(sql -> {
-            if (!past.isStillSo(sql)) throw Failure.conflict("The run has just been changed or erased.");
+            if (!past.lockIfUnchanged(sql)) throw Failure.conflict("The run has just been changed or erased.");
             KeptTests.keep(
                     sql,
                     new FlowTestsRecord(
@@ -195,8 +195,8 @@ public class FlowTests {
         CatalogSnapshot.FlowVersion own = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
                 : CatalogSnapshot.FlowVersion.draft(past.flowId(), draft);
-        Redaction redacted = Redaction.of(
-                test.recording(), catalog.snapshot(started.library()), List.of(own), testRunner.scripts());
+        Redaction redacted =
+                Redaction.of(test.recording(), catalog.snapshot(started.library()), List.of(own), testRunner.scripts());
         if (!redacted.replays())
             throw Failure.conflict(
                     "This run can't be kept as a test: it holds a password or a token, and the flow takes another way once that is replaced with a stand-in. Keep a run that doesn't check one.");
@@ -229,7 +229,7 @@ public class FlowTests {
     /** On the draft. */
     public List<ReplayTestRunner.Result> run(User caller, String flow) {
         CatalogSnapshot.FlowVersion draft = versions.toReplay(caller, flow, null);
-        Predicate<UUID> mayOpen = pastRuns.opening(caller);
+        Predicate<UUID> mayOpen = pastRuns.flowsOpenTo(caller);
         return KeptTests.ofDraft(database.sql(), draft.flowId()).stream()
                 .map(test -> testRunner.run(test, catalog.snapshot(), draft, mayOpen))
                 .toList();
@@ -242,7 +242,7 @@ public class FlowTests {
         UUID source = row.getRunId();
         Run run = (source != null && pastRuns.mayWorkWith(caller, source)
                         ? rehearsals.again(caller, source)
-                        : asOneself(caller, flow, old))
+                        : rehearseAsCaller(caller, flow, old))
                 .result();
         String instead =
                 "The test is as it was. To take the rehearsal %s in its place, keep that as a test of the same name"
@@ -262,7 +262,7 @@ public class FlowTests {
     }
 
     /** A recording may have been edited, so nothing is taken from it that the caller could not have asked for. */
-    private RunHandle asOneself(User caller, String flow, Recording old) {
+    private RunHandle rehearseAsCaller(User caller, String flow, Recording old) {
         FlowContext context = actions.draft(caller, flow, old.action());
         ObjectNode given = Json.object().setAll(old.params().values());
         old.params()
@@ -273,8 +273,7 @@ public class FlowTests {
                                         ? tracked.values(requireNonNull(tracked.given()))
                                         : Json.of(tracked.id()))
                                 .toList()));
-        Arguments params = actions
-                .arguments(caller, context)
+        Arguments params = actions.arguments(caller, context)
                 .read(given.retain(ArgumentReader.names(context.action())), ValueType.Spelling.EXACT, "/params");
         return runner.startStored(
                 new RunInput(

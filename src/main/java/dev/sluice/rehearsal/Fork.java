@@ -75,7 +75,7 @@ public record Fork(
     }
 
     /** @param entries up to and with the point */
-    ModelOverride swap(List<Entry> entries, CatalogSnapshot snapshot) {
+    ModelOverride override(List<Entry> entries, CatalogSnapshot snapshot) {
         String path = Json.parent(entries.getLast().path());
         Model other = model == null ? null : snapshot.models().get(model);
         if (model != null && other == null)

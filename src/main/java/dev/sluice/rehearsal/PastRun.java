@@ -53,7 +53,7 @@ final class PastRun {
     }
 
     /** Whether nothing has been done with it since it was read. It then stays so until the transaction ends. */
-    boolean isStillSo(DSLContext transaction) {
+    boolean lockIfUnchanged(DSLContext transaction) {
         return transaction
                 .select(RUNS.SUMMARY)
                 .from(RUNS)

@@ -36,7 +36,7 @@ class PastRuns {
         if (!isAllowed(caller, row))
             throw Failure.permission(
                     "Only an admin may %s, or an editor of its flow whose own run it is.".formatted(to));
-        Predicate<UUID> mayOpen = opening(caller);
+        Predicate<UUID> mayOpen = flowsOpenTo(caller);
         return new PastRun(
                 Runs.summary(row).inFlow(seen.flow()),
                 row,
@@ -59,7 +59,7 @@ class PastRuns {
     }
 
     /** By a flow's id. */
-    Predicate<UUID> opening(User caller) {
+    Predicate<UUID> flowsOpenTo(User caller) {
         return caller.isAdmin() ? _ -> true : drafts.flowsWhere(flow -> flow.isOpenTo(caller))::contains;
     }
 }

@@ -72,7 +72,7 @@ public class Rehearsals {
         Event.RunStarted started = past.started();
         int point = fork.pointIn(entries).seq();
         past.requireEditorOf(Stream.of(entries.get(point - 1)), "fork at that one's agent");
-        ModelOverride override = fork.swap(entries.subList(0, point), catalog.snapshot());
+        ModelOverride override = fork.override(entries.subList(0, point), catalog.snapshot());
         List<Entry> before = entries.subList(0, point - 1);
         CatalogSnapshot snapshot = catalog.snapshot(started.library());
         Rehearsal earlier = requireNonNullElse(started.origin().rehearsal(), Rehearsal.by(caller));

@@ -44,7 +44,7 @@ public class Replays {
                         ? catalog.version(past.flowId(), requireNonNull(version))
                         : versions.toReplay(caller, past.run().flow(), version),
                 scripts,
-                pastRuns.opening(caller));
+                pastRuns.flowsOpenTo(caller));
         return new Replayed(difference.isEmpty(), difference.orElse(null));
     }
 }

@@ -41,14 +41,14 @@ public class RunChanges {
     public record Undone(int undone, List<AppliedChanges.Conflict> conflicts, List<Call> stays) {}
 
     /** The result of the entry that a commit or an undo adds to the journal. This is a stored format. */
-    private record Settled(long library, List<AppliedChanges.Conflict> conflicts) {}
+    private record AppliedNote(long library, List<AppliedChanges.Conflict> conflicts) {}
 
     /**
      * Changes to make, in the names of that revision.
      *
      * @param backTo set if they put back what there was at that time
      */
-    private record Wanted(
+    private record ChangeSet(
             List<Change> changes, long revision, @Nullable Instant backTo) {
         List<Change> in(DSLContext transaction) {
             return backTo == null
@@ -77,16 +77,15 @@ public class RunChanges {
 
     public Committed commit(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "commit a rehearsal");
-        return new Committed(settle(caller, past, committing(past), Run.Fate.COMMITTED)
-                .made()
-                .size());
+        return new Committed(
+                apply(caller, past, toCommit(past), Run.Fate.COMMITTED).made().size());
     }
 
     public Run discard(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "discard a rehearsal");
-        committing(past);
+        toCommit(past);
         return database.transaction(sql -> {
-            requireStillSo(sql, past);
+            requireUnchanged(sql, past);
             return mark(sql, past, Run.Fate.DISCARDED);
         });
     }
@@ -94,7 +93,7 @@ public class RunChanges {
     public Undone undo(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "undo a run");
         past.requireOwnChanges();
-        AppliedChanges applied = settle(caller, past, undoing(past), Run.Fate.UNDONE);
+        AppliedChanges applied = apply(caller, past, toUndo(past), Run.Fate.UNDONE);
         return new Undone(
                 applied.made().size(),
                 applied.conflicts(),
@@ -105,29 +104,29 @@ public class RunChanges {
     List<AppliedChanges.Conflict> conflictsNow(User caller, PastRun past) {
         past.requireOwnChanges();
         past.requireEditorOfChanges();
-        return trying(
+        return dryRun(
                         caller,
                         past,
-                        past.isApplied() ? undoing(past) : committing(past),
+                        past.isApplied() ? toUndo(past) : toCommit(past),
                         catalog.snapshot().schema())
                 .conflicts();
     }
 
     static List<AppliedChanges.Conflict> conflictsOfUndo(PastRun undone) {
-        return undone.lastEntry().outcome(Settled.class).conflicts();
+        return undone.lastEntry().outcome(AppliedNote.class).conflicts();
     }
 
     /** What puts the data back as it was before that run, as far as that run is concerned, in the names of these classes. */
     List<Change> backdrop(User caller, PastRun past, Schema schema) {
         if (past.isApplied())
-            return trying(caller.unrestricted(), past, undoing(past), schema).made();
+            return dryRun(caller.unrestricted(), past, toUndo(past), schema).made();
         Rehearsal own = past.started().origin().rehearsal();
         return own == null || own.backdrop().isEmpty()
                 ? List.of()
-                : trying(
+                : dryRun(
                                 caller.unrestricted(),
                                 past,
-                                new Wanted(
+                                new ChangeSet(
                                         own.backdrop(),
                                         past.started().library(),
                                         past.run().startedAt()),
@@ -135,7 +134,7 @@ public class RunChanges {
                         .made();
     }
 
-    private static Wanted committing(PastRun past) {
+    private static ChangeSet toCommit(PastRun past) {
         past.requireOwnChanges();
         if (!past.run().rehearsal())
             throw Failure.conflict("This run is no rehearsal, so it has saved its changes itself.");
@@ -143,19 +142,19 @@ public class RunChanges {
             throw Failure.conflict(
                     "This rehearsal has been %s already.".formatted(past.run().changes()));
         long revision = past.started().library();
-        return new Wanted(past.changes(), revision, null);
+        return new ChangeSet(past.changes(), revision, null);
     }
 
-    private static Wanted undoing(PastRun past) {
+    private static ChangeSet toUndo(PastRun past) {
         long revision = past.started().library();
         if (past.run().changes() == Run.Fate.UNDONE) throw Failure.conflict("This run has been undone already.");
         if (!past.isApplied())
             throw Failure.conflict("This rehearsal has not been committed, so there is nothing to undo.");
         if (!past.run().rehearsal())
-            return new Wanted(inverse(past.changes()), revision, past.run().startedAt());
+            return new ChangeSet(inverse(past.changes()), revision, past.run().startedAt());
         Entry commit = past.lastEntry();
-        return new Wanted(
-                inverse(commit.allChanges()), commit.outcome(Settled.class).library(), commit.at());
+        return new ChangeSet(
+                inverse(commit.allChanges()), commit.outcome(AppliedNote.class).library(), commit.at());
     }
 
     private static List<Change> inverse(List<Change> changes) {
@@ -166,7 +165,7 @@ public class RunChanges {
         return catalog.snapshot(revision).schema();
     }
 
-    private AppliedChanges trying(User caller, PastRun past, Wanted wanted, Schema now) {
+    private AppliedChanges dryRun(User caller, PastRun past, ChangeSet wanted, Schema now) {
         Schema then = schema(wanted.revision());
         return Database.rolledBack(
                 database.sql(),
@@ -174,14 +173,14 @@ public class RunChanges {
                         sql, caller, then, now, wanted.in(sql), past.run().id()));
     }
 
-    private AppliedChanges settle(User caller, PastRun past, Wanted wanted, Run.Fate fate) {
+    private AppliedChanges apply(User caller, PastRun past, ChangeSet wanted, Run.Fate fate) {
         past.requireEditorOfChanges();
         CatalogSnapshot snapshot = catalog.snapshot();
         Schema then = schema(wanted.revision());
         UUID id = past.run().id();
         int seq = past.lastEntry().seq() + 1;
         return database.transaction(sql -> {
-            requireStillSo(sql, past);
+            requireUnchanged(sql, past);
             if (fate == Run.Fate.COMMITTED) new Reruns(sql).requireNoOtherIsApplied(id);
             AppliedChanges applied = data.apply(sql, caller, then, snapshot.schema(), wanted.in(sql), id);
             if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())
@@ -206,7 +205,8 @@ public class RunChanges {
             Journal.add(
                     sql,
                     id,
-                    Entry.note(seq, Instant.now(), Json.of(new Settled(snapshot.revision(), spared)), applied.made()));
+                    Entry.note(
+                            seq, Instant.now(), Json.of(new AppliedNote(snapshot.revision(), spared)), applied.made()));
             Audit.add(
                     sql,
                     caller.name(),
@@ -222,8 +222,8 @@ public class RunChanges {
         });
     }
 
-    private static void requireStillSo(DSLContext transaction, PastRun past) {
-        if (!past.isStillSo(transaction))
+    private static void requireUnchanged(DSLContext transaction, PastRun past) {
+        if (!past.lockIfUnchanged(transaction))
             throw Failure.conflict("Someone has just committed, discarded, undone or erased this run.");
     }
 

@@ -73,7 +73,7 @@ public class Sandbox {
                         () -> {
                             try {
                                 Program.Outcome outcome =
-                                        confine(new Program(language, "", List.of(), Map.of()), SECONDS);
+                                        runInSandbox(new Program(language, "", List.of(), Map.of()), SECONDS);
                                 return Optional.of(outcome.output()).filter(_ -> outcome.exitCode() != 0);
                             } catch (Failure | InterruptedException e) {
                                 return Optional.of(String.valueOf(e.getMessage()));
@@ -93,19 +93,19 @@ public class Sandbox {
         if (!program.fits()) throw tooLarge();
         room.acquire();
         try {
-            return confine(program, seconds);
+            return runInSandbox(program, seconds);
         } finally {
             room.release();
         }
     }
 
     private static Failure tooLarge() {
-        return Failure.limit("The working folder can hold at most %d MB, with the data sources' files."
-                .formatted(FOLDER_MB));
+        return Failure.limit(
+                "The working folder can hold at most %d MB, with the data sources' files.".formatted(FOLDER_MB));
     }
 
     /** Feeds the sandbox its files, enforces its limits, and reads the files that it leaves. */
-    private Program.Outcome confine(Program program, int seconds) throws InterruptedException {
+    private Program.Outcome runInSandbox(Program program, int seconds) throws InterruptedException {
         Map<String, byte[]> files =
                 new TreeMap<>(Map.of("tmp/code", program.code().getBytes(UTF_8)));
         program.files().forEach((path, bytes) -> files.put(Bubblewrap.FOLDER + path, bytes));
@@ -122,7 +122,7 @@ public class Sandbox {
                 if (archive.isDone() && archive.join().length == most) throw tooLarge();
                 if (System.nanoTime() - began > TimeUnit.SECONDS.toNanos(seconds + 10L))
                     throw Failure.limit("The code ran for more than %d s.".formatted(seconds));
-                requireModest(process.descendants().toList());
+                requireWithinLimits(process.descendants().toList());
             }
             Map<String, byte[]> left = Tar.unpack(archive.join());
             Map<String, byte[]> folder = new TreeMap<>();
@@ -135,7 +135,7 @@ public class Sandbox {
             return new Program.Outcome(
                     process.exitValue(),
                     process.exitValue() == 137 && System.nanoTime() - began >= TimeUnit.SECONDS.toNanos(seconds),
-                    ends(left.getOrDefault("tmp/output", new byte[0])),
+                    headAndTail(left.getOrDefault("tmp/output", new byte[0])),
                     folder);
         } finally {
             process.destroyForcibly();
@@ -163,7 +163,7 @@ public class Sandbox {
     }
 
     /** The kernel's own limits hold for each process alone, and the one on their number doesn't hold for root. */
-    private static void requireModest(List<ProcessHandle> processes) {
+    private static void requireWithinLimits(List<ProcessHandle> processes) {
         if (processes.size() > MAX_PROCESSES)
             throw Failure.limit("The code started more than %d processes, and was stopped.".formatted(MAX_PROCESSES));
         if (processes.stream().mapToLong(Sandbox::residentKb).sum() > MEMORY_MB << 10)
@@ -204,7 +204,7 @@ public class Sandbox {
     }
 
     /** An error is at the end, and what was meant to be seen often at the start. */
-    private static String ends(byte[] output) {
+    private static String headAndTail(byte[] output) {
         int half = MAX_OUTPUT / 2;
         return output.length <= MAX_OUTPUT
                 ? new String(output, UTF_8)

@@ -100,18 +100,18 @@ final class ScriptProcess {
         });
         try {
             protocol.send(
-                    job.ownBuiltIns() ? ScriptProtocol.Word.CODE : ScriptProtocol.Word.BINDING,
+                    job.ownBuiltIns() ? ScriptProtocol.Kind.CODE : ScriptProtocol.Kind.BINDING,
                     String.join(",", job.values().keySet()),
                     job.body(),
                     job.arguments(),
                     job.options());
             ScriptProtocol.Message answer = protocol.receive();
-            for (; answer.word() == ScriptProtocol.Word.WANT; answer = protocol.receive()) {
+            for (; answer.kind() == ScriptProtocol.Kind.WANT; answer = protocol.receive()) {
                 int[] which =
                         answer.texts().stream().mapToInt(Integer::parseInt).toArray();
-                protocol.send(ScriptProtocol.Word.ITEMS, job.items(which[0], which[1], which[2]));
+                protocol.send(ScriptProtocol.Kind.ITEMS, job.items(which[0], which[1], which[2]));
             }
-            if (answer.word() == ScriptProtocol.Word.ERROR)
+            if (answer.kind() == ScriptProtocol.Kind.ERROR)
                 throw new Failure(Failure.EXPRESSION, answer.texts().getFirst());
             return value(answer.texts().getFirst());
         } catch (IOException _) {

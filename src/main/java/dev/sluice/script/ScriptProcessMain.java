@@ -71,10 +71,10 @@ public final class ScriptProcessMain {
                     "return text.split('').map(letter => Number(letter) + 1)",
                     "[[\"12\"],[]]",
                     "{\"closedObjects\":[]}");
-            protocol.send(ScriptProtocol.Word.READY);
+            protocol.send(ScriptProtocol.Kind.READY);
             while (true) {
                 ScriptProtocol.Message job = protocol.receive();
-                if (job.word() == ScriptProtocol.Word.BINDING) {
+                if (job.kind() == ScriptProtocol.Kind.BINDING) {
                     answer(frozen, job);
                     continue;
                 }
@@ -111,18 +111,18 @@ public final class ScriptProcessMain {
         try {
             String json = run.execute(job.texts().toArray()).asString();
             if (json.length() > ScriptProtocol.MAX_BYTES / 2)
-                protocol.send(ScriptProtocol.Word.ERROR, "Its result is longer than 16 million characters.");
-            else protocol.send(ScriptProtocol.Word.VALUE, json);
+                protocol.send(ScriptProtocol.Kind.ERROR, "Its result is longer than 16 million characters.");
+            else protocol.send(ScriptProtocol.Kind.VALUE, json);
         } catch (PolyglotException e) {
             String message = requireNonNullElse(e.getMessage(), "It failed.");
-            protocol.send(ScriptProtocol.Word.ERROR, message.substring(0, Math.min(message.length(), 2_000)));
+            protocol.send(ScriptProtocol.Kind.ERROR, message.substring(0, Math.min(message.length(), 2_000)));
         }
     }
 
     private Object fetchItems(Value... which) {
         try {
             protocol.send(
-                    ScriptProtocol.Word.WANT,
+                    ScriptProtocol.Kind.WANT,
                     Stream.of(which)
                             .map(number -> String.valueOf(number.asInt()))
                             .toArray(String[]::new));

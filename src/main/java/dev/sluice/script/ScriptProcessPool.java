@@ -41,14 +41,14 @@ final class ScriptProcessPool implements AutoCloseable {
     private final Semaphore forCode = new Semaphore(MAX_PROCESSES - 2, true);
 
     JsonNode run(ScriptJob job, Duration limit) {
-        if (!job.ownBuiltIns()) return onAWorker(job, limit);
+        if (!job.ownBuiltIns()) return runOnAProcess(job, limit);
         try {
             forCode.acquire();
         } catch (InterruptedException _) {
             throw stopped();
         }
         try {
-            return onAWorker(job, limit);
+            return runOnAProcess(job, limit);
         } finally {
             forCode.release();
         }
@@ -63,7 +63,7 @@ final class ScriptProcessPool implements AutoCloseable {
         return Failure.limit("It was stopped before it started.");
     }
 
-    private JsonNode onAWorker(ScriptJob job, Duration limit) {
+    private JsonNode runOnAProcess(ScriptJob job, Duration limit) {
         ScriptProcess process = take();
         try {
             return process.run(job, limit);

@@ -16,7 +16,7 @@ import java.util.List;
 final class ScriptProtocol implements AutoCloseable {
     static final int MAX_BYTES = 32 << 20;
 
-    enum Word {
+    enum Kind {
         READY,
         BINDING,
         CODE,
@@ -26,7 +26,7 @@ final class ScriptProtocol implements AutoCloseable {
         ERROR
     }
 
-    record Message(Word word, List<String> texts) {}
+    record Message(Kind kind, List<String> texts) {}
 
     private final SocketChannel channel;
     private final DataInputStream in;
@@ -38,7 +38,7 @@ final class ScriptProtocol implements AutoCloseable {
         out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel)));
     }
 
-    void send(Word word, String... texts) throws IOException {
+    void send(Kind word, String... texts) throws IOException {
         out.writeUTF(word.name());
         out.writeByte(texts.length);
         for (String text : texts) {
@@ -50,7 +50,7 @@ final class ScriptProtocol implements AutoCloseable {
     }
 
     Message receive() throws IOException {
-        Word word = Word.valueOf(in.readUTF());
+        Kind word = Kind.valueOf(in.readUTF());
         List<String> texts = new ArrayList<>();
         for (int left = in.readByte(); left > 0; left--) {
             byte[] bytes = new byte[in.readInt()];

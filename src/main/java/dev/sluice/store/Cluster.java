@@ -75,7 +75,7 @@ public final class Cluster implements AutoCloseable {
         for (Topic topic : Topic.values()) {
             var signal = new Semaphore(0);
             signals.put(topic, signal);
-            threads.add(Thread.startVirtualThread(() -> keepTelling(topic, signal)));
+            threads.add(Thread.startVirtualThread(() -> runListenersOnSignal(topic, signal)));
         }
         // A thread of the system's, so that the sign of life never queues behind thousands of runs.
         threads.add(Thread.ofPlatform().daemon().name("cluster").start(this::stayJoined));
@@ -111,7 +111,7 @@ public final class Cluster implements AutoCloseable {
             announce(sql, topic, id);
             return made;
         });
-        tell(topic);
+        runListeners(topic);
         return result;
     }
 
@@ -144,17 +144,17 @@ public final class Cluster implements AutoCloseable {
                         messages.toArray(String[]::new));
     }
 
-    private void tell(Topic topic) {
+    private void runListeners(Topic topic) {
         listeners.getOrDefault(topic, List.of()).forEach(Runnable::run);
     }
 
-    private void keepTelling(Topic topic, Semaphore signal) {
+    private void runListenersOnSignal(Topic topic, Semaphore signal) {
         try {
             while (true) {
                 signal.acquire();
                 signal.drainPermits();
                 try {
-                    tell(topic);
+                    runListeners(topic);
                 } catch (RuntimeException e) {
                     if (Thread.interrupted()) return;
                     LOG.warn("Could not take in a change of {}, and will try again: {}", topic, Database.trouble(e));
@@ -238,7 +238,8 @@ public final class Cluster implements AutoCloseable {
                     current.listening().unwrap(PGConnection.class).getNotifications(1_000)) {
                 String[] parts = notification.getParameter().split(" ", 4);
                 if (parts.length < 2 || parts[0].equals(String.valueOf(id))) continue;
-                if (parts.length == 4 && parts[1].equals(MESSAGE)) messageListeners.forEach(reader -> reader.accept(parts[3]));
+                if (parts.length == 4 && parts[1].equals(MESSAGE))
+                    messageListeners.forEach(reader -> reader.accept(parts[3]));
                 signals.forEach((topic, signal) -> {
                     if (parts[1].equals(topic.name())) signal.release();
                 });

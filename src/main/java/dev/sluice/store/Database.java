@@ -105,7 +105,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** The failure to show, if the database's answer was too large to take in. */
-    public static Optional<Failure> tooMuch(Throwable thrown) {
+    public static Optional<Failure> resultTooLarge(Throwable thrown) {
         return Optional.of(Failure.limit("One read can be at most %d MB. Ask for fewer at a time."
                         .formatted(ConnectionPool.MAX_RESULT_MB)))
                 .filter(_ -> thrown instanceof DataAccessException

@@ -92,7 +92,7 @@ record SingleSignOn(Oidc provider, @Nullable String publicUrl, SignIns signIns) 
                 .getRequest()
                 .getRemoteAddr();
         try {
-            User user = signIns.vouchedFor(provider, Json.of(theirs.getClaims()), address);
+            User user = signIns.signInByOidc(provider, Json.of(theirs.getClaims()), address);
             // The ID token's claims are laid over these, and the provider must not get to name the user.
             String key = USER_ID + Ids.token();
             return new DefaultOidcUser(

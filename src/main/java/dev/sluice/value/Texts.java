@@ -89,7 +89,7 @@ public final class Texts {
     }
 
     /** Another letter case, one letter more, less or other, or two that are swapped. */
-    public static boolean isSlipFor(String typed, String name) {
+    public static boolean isTypoOf(String typed, String name) {
         String a = fold(typed);
         String b = fold(name);
         int start = 0;

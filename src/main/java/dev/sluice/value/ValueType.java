@@ -34,7 +34,6 @@ public record ValueType(
     /** Of a decimal, on either side of the point. Without a bound, rounding 1e999999999 would take minutes. */
     static final int MAX_DIGITS = 400;
 
-
     public enum Spelling {
         EXACT,
         /** Numbers and booleans may come as text, as they do from models, forms and URLs. */

@@ -46,18 +46,18 @@ class SignInTest {
     void guessingIsThrottledWithoutLockingTheUserOutElsewhere() {
         var throttle = new SignInThrottle();
         for (int i = 0; i < 30; i++)
-            assertThat(throttle.trying("ada", "192.0.2.1", () -> Optional.of("right")))
+            assertThat(throttle.attempt("ada", "192.0.2.1", () -> Optional.of("right")))
                     .isPresent();
         for (int i = 0; i < 10; i++)
-            assertThat(throttle.trying("ada", "192.0.2.1", Optional::empty)).isEmpty();
-        assertThatThrownBy(() -> throttle.trying("ADA", "192.0.2.1", () -> Optional.of("right")))
+            assertThat(throttle.attempt("ada", "192.0.2.1", Optional::empty)).isEmpty();
+        assertThatThrownBy(() -> throttle.attempt("ADA", "192.0.2.1", () -> Optional.of("right")))
                 .hasMessageContaining("too many");
-        assertThat(throttle.trying("ada", "192.0.2.2", () -> Optional.of("right")))
+        assertThat(throttle.attempt("ada", "192.0.2.2", () -> Optional.of("right")))
                 .isPresent();
         for (int i = 0; i < 90; i++)
-            assertThat(throttle.trying("user" + i, "192.0.2.1", Optional::empty))
+            assertThat(throttle.attempt("user" + i, "192.0.2.1", Optional::empty))
                     .isEmpty();
-        assertThatThrownBy(() -> throttle.trying("bo", "192.0.2.1", Optional::empty))
+        assertThatThrownBy(() -> throttle.attempt("bo", "192.0.2.1", Optional::empty))
                 .hasMessageContaining("too many");
     }
 

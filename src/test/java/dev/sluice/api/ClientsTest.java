@@ -100,13 +100,13 @@ class ClientsTest {
     @Test
     void schemasAndOperationsKeepTheirPublishedNames() throws IOException {
         JsonNode api = App.NOBODY.get("openapi.json").ok();
-        java.nio.file.Files.writeString(java.nio.file.Path.of("/tmp/sw/after.json"), api.toString());//TMP
-List<String> names = new ArrayList<>(api.at("/components/schemas").propertyNames());
+        List<String> names = new ArrayList<>(api.at("/components/schemas").propertyNames());
         names.addAll(api.path("paths").findValuesAsString("operationId"));
 
         assertThat(names)
                 .as("The names in openapi-names.txt. A renamed type keeps its old one with @SchemaName")
-                .containsExactlyInAnyOrderElementsOf(Texts.words(new ClassPathResource("openapi-names.txt").getContentAsString(UTF_8)));
+                .containsExactlyInAnyOrderElementsOf(
+                        Texts.words(new ClassPathResource("openapi-names.txt").getContentAsString(UTF_8)));
     }
 
     @Test

@@ -32,8 +32,8 @@ class CommandsTest {
     private static Ended sluice(Map<String, String> environment, String input, String... words) {
         var out = new ByteArrayOutputStream();
         var errors = new ByteArrayOutputStream();
-        int code =
-                Commands.run(List.of(words), environment, new ByteArrayInputStream(input.getBytes(UTF_8)), out, errors);
+        int code = SluiceCommand.run(
+                List.of(words), environment, new ByteArrayInputStream(input.getBytes(UTF_8)), out, errors);
         return new Ended(code, out.toString(UTF_8), errors.toString(UTF_8));
     }
 

@@ -16,7 +16,7 @@ class KeptTestsOfReleasesTest {
     void theTestsThatWereKeptWithTheFirstReleaseStillPass() {
         var printed = new ByteArrayOutputStream();
         var out = new PrintStream(printed, true, UTF_8);
-        int code = Commands.run(
+        int code = SluiceCommand.run(
                 List.of("test-flows", "src/test/resources/kept-with-0.1.0.json"),
                 Map.of(),
                 InputStream.nullInputStream(),

@@ -6,7 +6,7 @@ import static dev.sluice.testing.Documents.unique;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.cli.Commands;
+import dev.sluice.cli.SluiceCommand;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeServer;
@@ -38,7 +38,7 @@ class BackupTest {
     private static String sluice(Map<String, String> settings, String command, Object file) {
         var printed = new ByteArrayOutputStream();
 
-        return Commands.run(
+        return SluiceCommand.run(
                         List.of(command, file.toString()),
                         App.environment(settings),
                         InputStream.nullInputStream(),

@@ -4,7 +4,7 @@ import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.cli.Commands;
+import dev.sluice.cli.SluiceCommand;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.OtherServer;
@@ -76,7 +76,7 @@ class ReleasesTest {
     }
 
     private void sluice(String command, Path backup) {
-        assertThat(Commands.run(
+        assertThat(SluiceCommand.run(
                         List.of(command, backup.toString()),
                         settings,
                         InputStream.nullInputStream(),

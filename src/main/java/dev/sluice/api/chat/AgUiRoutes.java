@@ -2,9 +2,7 @@ package dev.sluice.api.chat;
 
 import dev.sluice.api.EventStream;
 import dev.sluice.api.JsonBodies;
-import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.ChatCredentials;
@@ -36,24 +34,27 @@ record AgUiRoutes(ChatAccess access, ChatTurns turns) {
     record RunInput(
             String threadId,
             String runId,
-            @Help("The last must be the user's.") List<ChatTurns.Said> messages) {}
-
+            @Help("The last must be the user's.") List<ChatTurns.ClientMessage> messages) {}
 
     @Doc(value = "One turn of a chat, as AG-UI events", takes = RunInput.class, streams = true, key = Doc.Key.OPTIONAL)
     @PostMapping("/agui/{name}")
-    void run(@PathVariable String name, ChatCredentials credentials, HttpServletRequest request, HttpServletResponse response)
+    void run(
+            @PathVariable String name,
+            ChatCredentials credentials,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException, InterruptedException {
         Chat chat = access.chat(name);
         ChatUser chatUser = access.admit(chat, credentials);
         JsonNode body = JsonBodies.json(request);
-        try (ChatTurn turn = turns.once(chat, chatUser, AppendOnlyText.read(body.path("messages")))) {
+        try (ChatTurn turn = turns.startStateless(chat, chatUser, AppendOnlyText.read(body.path("messages")))) {
             response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
             ObjectNode ids = Json.object()
                     .put(
                             "threadId",
                             body.path("threadId").stringValue(turn.run().toString()))
                     .put("runId", body.path("runId").stringValue(turn.run().toString()));
-            var stream = new EventStream(response, access.watch(credentials));
+            var stream = new EventStream(response, access.validityCheck(credentials));
             var translation = new Translation(turn.run());
             stream.send(List.of(event("RUN_STARTED").setAll(ids)));
             while (!turn.hasEnded())
@@ -62,7 +63,7 @@ record AgUiRoutes(ChatAccess access, ChatTurns turns) {
                         .toList());
             ChatTurn.Result result = turn.result();
             stream.send(translation.end(result));
-            TurnEnding.Trouble trouble = AppendOnlyText.trouble(result);
+            TurnEnding.TurnError trouble = AppendOnlyText.errorOf(result);
             stream.send(List.of(
                     result.status() == Run.Status.SUCCEEDED
                             ? event("RUN_FINISHED").setAll(ids)

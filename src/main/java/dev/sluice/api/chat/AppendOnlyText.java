@@ -79,12 +79,13 @@ final class AppendOnlyText {
     }
 
     /** The messages of a request, whose content is text or a list of parts. Both protocols spell them so. */
-    static List<ChatTurns.Said> read(JsonNode messages) {
+    static List<ChatTurns.ClientMessage> read(JsonNode messages) {
         if (!messages.isArray())
             throw new Failure(
                     Failure.VALIDATION, List.of(new Problem("/messages", "This must be a list of { role, content }.")));
         return messages.valueStream()
-                .map(message -> new ChatTurns.Said(message.path("role").stringValue(""), text(message.path("content"))))
+                .map(message -> new ChatTurns.ClientMessage(
+                        message.path("role").stringValue(""), text(message.path("content"))))
                 .toList();
     }
 
@@ -101,10 +102,10 @@ final class AppendOnlyText {
     }
 
     /** Why a turn that did not succeed has no answer. */
-    static TurnEnding.Trouble trouble(ChatTurn.Result result) {
+    static TurnEnding.TurnError errorOf(ChatTurn.Result result) {
         return requireNonNullElse(
                 result.error(),
-                new TurnEnding.Trouble(
+                new TurnEnding.TurnError(
                         result.status().toString(),
                         result.status().hasEnded()
                                 ? "The run was %s.".formatted(result.status())

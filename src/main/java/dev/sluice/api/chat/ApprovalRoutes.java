@@ -3,7 +3,6 @@ package dev.sluice.api.chat;
 import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.ChatCredentials;
 import dev.sluice.run.Approvals;
@@ -35,7 +34,8 @@ record ApprovalRoutes(ChatAccess access, Approvals approvals) {
 
     @Doc(value = "Approves or denies. A second answer is 409", takes = Approvals.Answer.class)
     @PostMapping("/{approval}")
-    Approvals.Answered answer(@PathVariable UUID approval, ChatCredentials credentials, HttpServletRequest request) throws IOException {
+    Approvals.Answered answer(@PathVariable UUID approval, ChatCredentials credentials, HttpServletRequest request)
+            throws IOException {
         Approvals.Approver approver = access.approver(credentials);
         JsonNode body = JsonBodies.json(request);
         // Left out, a switch is false, and this one can't be taken back.

@@ -21,7 +21,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.Locale;
 import org.springframework.http.HttpStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -40,21 +39,17 @@ record ChatRoutes(ChatAccess access, Conversations conversations, Uploads upload
 
     record Transcript(String text) {}
 
-
     @Doc("The chats that a key's user, or a token's, can talk to")
     @GetMapping("/chats")
     Page<Chat.Info> chats(ChatCredentials credentials, Paging paging) {
-        return paging.slice(
-                access.chatsOf(credentials).stream()
-                        .map(Chat::info)
-                        .toList());
+        return paging.slice(access.chatsOf(credentials).stream().map(Chat::info).toList());
     }
 
     @Doc(value = "What a client needs in order to show a chat", key = Doc.Key.OPTIONAL)
     @GetMapping("/chats/{name}")
     Chat.Info chat(@PathVariable String name, ChatCredentials credentials) {
         Chat chat = access.chat(name);
-        access.speaker(chat, credentials);
+        access.identify(chat, credentials);
         return chat.info();
     }
 
@@ -64,22 +59,18 @@ record ChatRoutes(ChatAccess access, Conversations conversations, Uploads upload
     @PostMapping("/chats/{name}/conversations")
     @ResponseStatus(HttpStatus.CREATED)
     Conversations.Begun begin(@PathVariable String name, ChatCredentials credentials, @Body NewConversation wanted) {
-                return conversations.begin(
-                access.chat(name), credentials, wanted.incognito(), wanted.approvals());
+        return conversations.begin(access.chat(name), credentials, wanted.incognito(), wanted.approvals());
     }
 
     @Doc(
             value = "Your conversations with this chat, the latest first",
             query = "search: Part of a title or of a message")
     @GetMapping("/chats/{name}/conversations")
-    Page<Conversations.Listed> withOne(@PathVariable String name, ChatCredentials credentials, Paging paging, HttpServletRequest request) {
+    Page<Conversations.Listed> withOne(
+            @PathVariable String name, ChatCredentials credentials, Paging paging, HttpServletRequest request) {
         Chat chat = access.chat(name);
         return conversations.list(
-                chat,
-                access.speaker(chat, credentials),
-                search(request),
-                paging.after(),
-                paging.limit());
+                chat, access.identify(chat, credentials), search(request), paging.after(), paging.limit());
     }
 
     @Doc(
@@ -105,8 +96,8 @@ record ChatRoutes(ChatAccess access, Conversations conversations, Uploads upload
                 .split(";", 2)[0]
                 .strip()
                 .toLowerCase(Locale.ROOT);
-        return new Transcript(uploads.transcribe(
-                access.chat(name), credentials, type, mostMb -> JsonBodies.bytes(request, mostMb)));
+        return new Transcript(
+                uploads.transcribe(access.chat(name), credentials, type, mostMb -> JsonBodies.bytes(request, mostMb)));
     }
 
     @Doc(value = "A snapshot of a conversation that has been shared", key = Doc.Key.NONE)

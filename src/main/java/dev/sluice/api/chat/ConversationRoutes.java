@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.EventStream;
 import dev.sluice.api.JsonBodies;
-import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.ChatAccess;
@@ -41,11 +40,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/conversations/{conversation}")
-record ConversationRoutes(ChatAccess access,
-            Conversations conversations,
-            ChatTurns turns,
-            Uploads uploads,
-            SharedConversations shares) {
+record ConversationRoutes(
+        ChatAccess access, Conversations conversations, ChatTurns turns, Uploads uploads, SharedConversations shares) {
     record NewMessage(
             String text,
 
@@ -60,8 +56,6 @@ record ConversationRoutes(ChatAccess access,
 
     record Share(String token, String path) {}
 
-
-
     @Doc("A conversation, with its messages and its queue")
     @GetMapping
     Conversations.Shown get(OpenedConversation opened) {
@@ -72,9 +66,7 @@ record ConversationRoutes(ChatAccess access,
     @PatchMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void rename(OpenedConversation opened, @Body NewTitle given) {
-        conversations.rename(
-                opened,
-                given.title());
+        conversations.rename(opened, given.title());
     }
 
     @Doc("Deletes a conversation, with its messages, files and snapshot, and what its runs held")
@@ -90,7 +82,12 @@ record ConversationRoutes(ChatAccess access,
             gives = ChatTurn.Result.class,
             streams = true)
     @PostMapping("/messages")
-    void send(OpenedConversation opened, @Body NewMessage message, ChatCredentials credentials, HttpServletRequest request, HttpServletResponse response)
+    void send(
+            OpenedConversation opened,
+            @Body NewMessage message,
+            ChatCredentials credentials,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException, InterruptedException {
         List<UUID> attached = message.attachments().stream()
                 .map(id -> ValueType.id(id)
@@ -125,7 +122,7 @@ record ConversationRoutes(ChatAccess access,
 
     private void stream(ChatTurn turn, ChatCredentials credentials, HttpServletResponse response)
             throws IOException, InterruptedException {
-        var stream = new EventStream(response, access.watch(credentials));
+        var stream = new EventStream(response, access.validityCheck(credentials));
         while (!turn.hasEnded()) stream.send(turn.next());
         ChatTurn.Result result = turn.result();
         if (result.status().hasEnded())

@@ -1,22 +1,14 @@
 package dev.sluice.api.chat;
 
-import dev.sluice.api.JsonBodies;
-import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.ChatAccess.OpenedConversation;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.Goals;
 import dev.sluice.chat.SubAgents;
-import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
-import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
-import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
@@ -28,15 +20,11 @@ import org.springframework.web.bind.annotation.RestController;
 record GoalRoutes(Goals goals, SubAgents subAgents) {
     record NewGoal(String text) {}
 
-
-
     @Doc("Changes the conversation's goal")
     @PatchMapping("/goal")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void change(OpenedConversation opened, @Body NewGoal given) {
-        goals.change(
-                opened,
-                given.text());
+        goals.change(opened, given.text());
     }
 
     @Doc("Pauses the goal, and cancels the run that is at work on it")

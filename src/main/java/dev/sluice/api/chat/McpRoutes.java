@@ -3,11 +3,8 @@ package dev.sluice.api.chat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
-import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.trigger.McpTools;
 import dev.sluice.value.Failure;
@@ -21,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -36,7 +32,6 @@ import tools.jackson.databind.JsonNode;
 @RestController
 record McpRoutes(McpTools tools, Catalog catalog) {
     private static final String FIRST_WITHOUT_INITIALIZE = "2026-07-28";
-
 
     @Doc(
             value = "The flow's actions that have an mcp trigger, as tools of an MCP server",

@@ -7,10 +7,8 @@ import dev.sluice.api.CrossOrigin;
 import dev.sluice.api.EventStream;
 import dev.sluice.api.FailedResponseValve;
 import dev.sluice.api.JsonBodies;
-import dev.sluice.api.Paging;
 import dev.sluice.api.ProblemResponses;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
 import dev.sluice.chat.ChatCredentials;
@@ -46,9 +44,8 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
     /** As far as it is read. Other keys are ignored. */
     record Completion(
             @Help("The chat's name.") String model,
-            @Help("The last must be the user's.") List<ChatTurns.Said> messages,
+            @Help("The last must be the user's.") List<ChatTurns.ClientMessage> messages,
             boolean stream) {}
-
 
     @Doc("The chats, as OpenAI lists models")
     @GetMapping("/models")
@@ -66,7 +63,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
     @GetMapping("/models/{name}")
     JsonNode model(@PathVariable String name, ChatCredentials credentials) {
         Chat chat = access.chat(name);
-        access.speaker(chat, credentials);
+        access.identify(chat, credentials);
         return model(chat);
     }
 
@@ -85,7 +82,8 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
             streams = true,
             key = Doc.Key.OPTIONAL)
     @PostMapping("/chat/completions")
-    void complete(ChatCredentials credentials, HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
+    void complete(ChatCredentials credentials, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, InterruptedException {
         JsonNode body = JsonBodies.json(request);
         Chat chat = access.chat(body.path("model")
                 .stringValueOpt()
@@ -94,7 +92,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
         ChatUser chatUser = access.admit(chat, credentials);
         if (body.path("n").intValue(1) != 1)
             throw Failure.validation("n can only be 1, as each answer is a run that may act.");
-        try (ChatTurn turn = turns.once(chat, chatUser, AppendOnlyText.read(body.path("messages")))) {
+        try (ChatTurn turn = turns.startStateless(chat, chatUser, AppendOnlyText.read(body.path("messages")))) {
             response.setHeader(JsonBodies.RUN_ID, turn.run().toString());
             ObjectNode head = Json.object()
                     .put("id", "chatcmpl-" + turn.run())
@@ -105,7 +103,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
                         turn,
                         head.put("object", "chat.completion.chunk"),
                         body.at("/stream_options/include_usage").booleanValue(false),
-                        new EventStream(response, access.watch(credentials)));
+                        new EventStream(response, access.validityCheck(credentials)));
             else whole(turn, head.put("object", "chat.completion"), response);
         }
     }
@@ -116,7 +114,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
         if (result.status() != Run.Status.SUCCEEDED) {
             // The official clients would otherwise ask twice more, and each time is a run that may act.
             response.setHeader("x-should-retry", "false");
-            JsonBodies.send(500, error(AppendOnlyText.trouble(result), 500), response);
+            JsonBodies.send(500, error(AppendOnlyText.errorOf(result), 500), response);
             return;
         }
         answer.putArray("choices")
@@ -155,7 +153,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
                     .toList()));
         ChatTurn.Result result = turn.result();
         stream.send(chunks.apply(replyText.end(result)));
-        if (result.status() != Run.Status.SUCCEEDED) stream.send(List.of(error(AppendOnlyText.trouble(result), 500)));
+        if (result.status() != Run.Status.SUCCEEDED) stream.send(List.of(error(AppendOnlyText.errorOf(result), 500)));
         else {
             stream.send(List.of(chunk(head, Json.object(), finishReason(result))));
             if (withUsage)
@@ -190,7 +188,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
                 .put("total_tokens", in + out);
     }
 
-    private static JsonNode error(TurnEnding.Trouble trouble, int status) {
+    private static JsonNode error(TurnEnding.TurnError trouble, int status) {
         return Json.object()
                 .set(
                         "error",
@@ -208,7 +206,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
         int status = ProblemResponses.prepare(failure, response);
         JsonBodies.send(
                 status == 422 ? 400 : status,
-                error(new TurnEnding.Trouble(failure.code(), failure.getMessage()), status),
+                error(new TurnEnding.TurnError(failure.code(), failure.getMessage()), status),
                 response);
     }
 }

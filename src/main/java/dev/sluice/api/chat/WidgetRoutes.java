@@ -3,10 +3,7 @@ package dev.sluice.api.chat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.api.JsonBodies;
-import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
-import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.chat.SharedConversations;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;

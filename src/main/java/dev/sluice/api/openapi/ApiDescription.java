@@ -99,7 +99,8 @@ public final class ApiDescription {
     public static Optional<Class<?>> bodyType(HandlerMethod handler) {
         for (MethodParameter parameter : handler.getMethodParameters())
             if (parameter.hasParameterAnnotation(Doc.Body.class)) return Optional.of(parameter.getParameterType());
-        Class<?> declared = requireNonNull(handler.getMethodAnnotation(Doc.class)).takes();
+        Class<?> declared =
+                requireNonNull(handler.getMethodAnnotation(Doc.class)).takes();
         return declared == void.class ? Optional.empty() : Optional.of(declared);
     }
 

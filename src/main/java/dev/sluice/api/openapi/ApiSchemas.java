@@ -144,8 +144,7 @@ final class ApiSchemas {
         if (name == null) {
             Class<?> outer = described.type().getEnclosingClass();
             name = Names.unused(
-                    (outer == null ? "" : nameOf(outer).replaceFirst("(Routes|s)$", ""))
-                            + nameOf(described.type()),
+                    (outer == null ? "" : nameOf(outer).replaceFirst("(Routes|s)$", "")) + nameOf(described.type()),
                     names.values());
             // Before it is described, as it may contain itself.
             names.put(described, name);

@@ -4,11 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.User;
-import dev.sluice.api.Paging;
-import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.chat.ChatCredentials;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.value.Failure;
 import jakarta.servlet.http.HttpServletRequest;
@@ -32,7 +29,10 @@ class DescriptionRoutes {
     private final BrowserTokens browserTokens;
 
     DescriptionRoutes(
-            ObjectProvider<RequestMappingHandlerMapping> routes, Catalog catalog, Drafts drafts, BrowserTokens browserTokens) {
+            ObjectProvider<RequestMappingHandlerMapping> routes,
+            Catalog catalog,
+            Drafts drafts,
+            BrowserTokens browserTokens) {
         this.catalog = catalog;
         this.drafts = drafts;
         this.browserTokens = browserTokens;

@@ -25,5 +25,5 @@ public record ApprovalQuestion(
         List<Change> changes,
         List<String> approvers,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrites) {
-    public static final Duration PATIENCE = Duration.ofDays(7);
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofDays(7);
 }

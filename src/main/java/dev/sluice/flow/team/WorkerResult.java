@@ -30,7 +30,7 @@ public record WorkerResult(
         Usage usage,
         @Nullable String unsaved) {
     /** As a model gets it. Each has its share of the room, so that a long one doesn't push out those after it. */
-    public static ArrayNode told(List<WorkerResult> results, int room) {
+    public static ArrayNode forModel(List<WorkerResult> results, int room) {
         int share = Math.max(100, room / results.size() * 3 / 4);
         ArrayNode told = Json.array();
         for (WorkerResult worker : results) {

@@ -176,7 +176,7 @@ final class Anthropic implements Protocol {
 
         @Override
         public void whole(JsonNode answer) {
-            if (!answer.path("content").isArray()) throw ProviderError.foreign(answer);
+            if (!answer.path("content").isArray()) throw ProviderError.wrongProtocol(answer);
             readMessage(answer);
             ended = true;
         }
@@ -211,7 +211,8 @@ final class Anthropic implements Protocol {
         @Override
         public Optional<Reply> reply() {
             if (!ended) return Optional.empty();
-            if (stopReason.equals("pause_turn")) throw new ProviderError(ProviderError.Kind.SERVER, "it paused its turn");
+            if (stopReason.equals("pause_turn"))
+                throw new ProviderError(ProviderError.Kind.SERVER, "it paused its turn");
             List<ToolCall> calls = new ArrayList<>();
             ArrayNode back = Json.array();
             for (Block block : blocks.values()) {

@@ -163,7 +163,8 @@ final class Gemini implements Protocol {
             remark = candidate.path("finishMessage").stringValue(remark);
             JsonNode counts = chunk.path("usageMetadata");
             if (!counts.has("promptTokenCount")) return;
-            ToLongFunction<String> count = name -> counts.path(name + "TokenCount").asLong(0);
+            ToLongFunction<String> count =
+                    name -> counts.path(name + "TokenCount").asLong(0);
             usage = model.price()
                     .usage(
                             count.applyAsLong("prompt") + count.applyAsLong("toolUsePrompt"),
@@ -176,7 +177,7 @@ final class Gemini implements Protocol {
         @Override
         public void whole(JsonNode answer) {
             if (!answer.isArray() && !answer.has("candidates") && !answer.has("promptFeedback"))
-                throw ProviderError.foreign(answer);
+                throw ProviderError.wrongProtocol(answer);
             for (JsonNode chunk : Json.items(answer)) {
                 if (chunk.hasNonNull("error")) throw ProviderError.inStream(chunk);
                 event(chunk);

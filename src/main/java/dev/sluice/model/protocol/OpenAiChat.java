@@ -52,7 +52,8 @@ final class OpenAiChat implements Protocol {
     }
 
     private static void writeMessages(ModelRequest request, Set<Quirk> quirks, ArrayNode messages) {
-        if (!request.system().isBlank()) messages.addObject().put("role", "system").put("content", request.system());
+        if (!request.system().isBlank())
+            messages.addObject().put("role", "system").put("content", request.system());
         Message previous = null;
         for (Message message : request.messages()) {
             boolean fromUser = message instanceof Message.FromUser || message instanceof Message.Shown;

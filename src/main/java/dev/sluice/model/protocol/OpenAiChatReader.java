@@ -63,7 +63,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
 
     @Override
     public void whole(JsonNode answer) {
-        if (!answer.path("choices").has(0)) throw ProviderError.foreign(answer);
+        if (!answer.path("choices").has(0)) throw ProviderError.wrongProtocol(answer);
         read(answer, "message");
         ended = true;
     }

@@ -130,20 +130,20 @@ final class OpenAiResponses implements Protocol {
                 case "response.completed", "response.incomplete", "response.failed" -> end(event.path("response"));
                 case "error" -> throw ProviderError.inStream(Json.object().set("error", event));
                 default -> {
-                    if (event.has("choices")) throw ProviderError.foreign(event);
+                    if (event.has("choices")) throw ProviderError.wrongProtocol(event);
                 }
             }
         }
 
         @Override
         public void whole(JsonNode answer) {
-            if (!answer.path("output").isArray()) throw ProviderError.foreign(answer);
+            if (!answer.path("output").isArray()) throw ProviderError.wrongProtocol(answer);
             end(answer);
         }
 
         private void end(JsonNode ended) {
-            if (ended.hasNonNull("error") || ended.path("status").stringValue("").equals("failed"))
-                throw ProviderError.inStream(ended);
+            if (ended.hasNonNull("error")
+                    || ended.path("status").stringValue("").equals("failed")) throw ProviderError.inStream(ended);
             // A server may list in its ending items that it sent no event for.
             ended.path("output").valueStream().skip(items.size()).toList().forEach(items::add);
             response = ended;
@@ -172,9 +172,7 @@ final class OpenAiResponses implements Protocol {
                                 item.path("name").stringValue(""),
                                 item.path("arguments"),
                                 null));
-                        back.add(item(calls.getLast())
-                                .set("id", item.get("id"))
-                                .removeNulls());
+                        back.add(item(calls.getLast()).set("id", item.get("id")).removeNulls());
                     }
                     case "message" -> {
                         if (!isFinal || !item.path("phase").stringValue("").equals("commentary"))
@@ -199,10 +197,16 @@ final class OpenAiResponses implements Protocol {
                     .usage(
                             counts.path("input_tokens").asLong(0),
                             counts.at("/input_tokens_details/cached_tokens").asLong(0),
-                            counts.at("/input_tokens_details/cache_write_tokens").asLong(0),
+                            counts.at("/input_tokens_details/cache_write_tokens")
+                                    .asLong(0),
                             counts.path("output_tokens").asLong(0));
             return Optional.of(new Reply(
-                    text.isEmpty() ? streamedText.toString() : text.toString(), calls, stop, usage, toSendBack(back), null));
+                    text.isEmpty() ? streamedText.toString() : text.toString(),
+                    calls,
+                    stop,
+                    usage,
+                    toSendBack(back),
+                    null));
         }
 
         /** The items as they came, if they say more than the text and calls do. */

@@ -80,7 +80,7 @@ public final class ProviderError extends RuntimeException {
         return Json.of(failure.info().details()).path("kind").stringValue("").equalsIgnoreCase(kind.name());
     }
 
-    public static ProviderError foreign(JsonNode answer) {
+    public static ProviderError wrongProtocol(JsonNode answer) {
         return new ProviderError(
                 Kind.BAD_REQUEST,
                 "its answer is not of this protocol; are the provider and the base URL right? " + Json.quoted(answer));
@@ -155,7 +155,7 @@ public final class ProviderError extends RuntimeException {
     }
 
     /** Whether the same request may work later. */
-    public boolean isPassing() {
+    public boolean isRetryable() {
         return passing;
     }
 

@@ -312,7 +312,7 @@ public final class JournalWriter {
                 || thrown instanceof Stop
                 || thrown instanceof Jump
                 || thrown instanceof RunLostException) return thrown;
-        return Database.tooMuch(thrown)
+        return Database.resultTooLarge(thrown)
                 .<RuntimeException>map(failure -> failure)
                 .orElseGet(() -> Database.isOutOfReach(thrown) ? lose(thrown) : bug(thrown));
     }

@@ -97,7 +97,7 @@ public abstract class RunContext {
     /** Whom it does everything as. */
     public final User caller() {
         Guest guest = start.origin().guest();
-        return guest == null ? account() : guest.through(account());
+        return guest == null ? account() : guest.withRolesOf(account());
     }
 
     final Scripts scripts(EffectExecutor executor) {

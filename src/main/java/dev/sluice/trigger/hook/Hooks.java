@@ -121,7 +121,7 @@ public class Hooks {
 
     private RunHandle start(HookRoute route, HookRequest request, HookBody body, User account, @Nullable Guest guest) {
         FlowContext context = route.active().context();
-        User caller = guest == null ? account : guest.through(account);
+        User caller = guest == null ? account : guest.withRolesOf(account);
         Writes database = data.insideFlow(caller, context.catalog().schema());
         ArgumentReader arguments =
                 ArgumentReader.fromOutside(context.action(), context.catalog().schema(), caller, database);

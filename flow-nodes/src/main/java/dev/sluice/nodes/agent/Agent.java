@@ -124,7 +124,7 @@ record Agent(
 
     @Override
     public String run(Frame frame) {
-        return AgentRun.of(this, frame).work();
+        return AgentRun.of(this, frame).run();
     }
 
     @Override

@@ -27,7 +27,7 @@ enum AgentMode {
     }
 
     /** What the node adds to the system prompt. */
-    String block() {
+    String instructions() {
         return instructions + ALWAYS;
     }
 

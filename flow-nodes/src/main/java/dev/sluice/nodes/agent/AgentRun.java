@@ -48,7 +48,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                 .filter(_ -> frame.context().depth() == 0);
     }
 
-    String work() {
+    String run() {
         frame.step("clear", agent.outputs()::clear);
         List<Model> modelsInOrder = Stream.concat(
                         Stream.of(assignment
@@ -64,7 +64,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
         GoalLoop goalLoop;
         TerminationReason reason;
         try {
-            settings = frame.step("settings", ResolvedSettings.class, this::settle);
+            settings = frame.step("settings", ResolvedSettings.class, this::resolveSettings);
             Model first = modelsInOrder.getFirst();
             frame.log(
                     "started",
@@ -75,12 +75,19 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
             var models = new ModelClient(modelsInOrder, settings, agent.compaction(), conversation);
             var session = new AgentToolSession(agent, frame, settings, models, conversation);
             ToolCaller tools = session.open(
-                    Stream.concat(mode().ownTools(conversation).stream(), TeamNotes.offers(frame).stream())
+                    Stream.concat(mode().ownTools(conversation).stream(), TeamNotes.functions(frame).stream())
                             .toList(),
                     timed);
             var answer = new FinalAnswerCheck(agent.outputSchema(), models::model, settings);
             goalLoop = new GoalLoop(
-                    new Loop(models, session.system(), settings.limits(), tools, conversation, answer, session.changes()),
+                    new Loop(
+                            models,
+                            session.system(),
+                            settings.limits(),
+                            tools,
+                            conversation,
+                            answer,
+                            session.changes()),
                     () -> agent.verifier() == null
                             ? models.model()
                             : agent.verifier().in(frame.context()).orElseThrow(),
@@ -89,16 +96,19 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
             reason = goalLoop.run(
                     timed, settings.task(), assignment.map(Assignment::files).orElse(List.of()));
             session.changes().settle();
-            if (conversation.speaks())
-                frame.log("context", session.contextUse());
+            if (conversation.speaks()) frame.log("context", session.contextUse());
             if (conversation.speaks()
                     && requireNonNull(agent.conversation()).suggestFollowUps()
                     && reason == TerminationReason.COMPLETED)
                 FollowUpSuggestions.suggest(
-                        timed.catching(), models.model(), settings.task(), requireNonNullElse(conversation.lastMessage(), ""));
+                        timed.catching(),
+                        models.model(),
+                        settings.task(),
+                        requireNonNullElse(conversation.lastMessage(), ""));
         } catch (Stop stop) {
             // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
-            throw finishing(stop, timed, conversation, stop.isAbort() ? TerminationReason.ABORTED : TerminationReason.TIMEOUT);
+            throw finishing(
+                    stop, timed, conversation, stop.isAbort() ? TerminationReason.ABORTED : TerminationReason.TIMEOUT);
         } catch (Failure failure) {
             throw finishing(failure, timed, conversation, TerminationReason.ERROR);
         }
@@ -106,7 +116,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
         if (reason.isLimit() && agent.limits().onLimit() == Limits.OnLimit.FAIL) {
             String monthly = frame.step(
                     "spent", String.class, scope -> scope.spentBudget().orElse(""));
-            throw Failure.limit(goalLoop.shortfall().orElse(settings.limits().explain(reason, monthly)));
+            throw Failure.limit(goalLoop.whyNotMet().orElse(settings.limits().explain(reason, monthly)));
         }
         return reason.toString();
     }
@@ -116,14 +126,14 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
         return frame.origin().work() == null ? agent.mode() : AgentMode.AUTONOMOUS;
     }
 
-    private ResolvedSettings settle(Scope scope) {
+    private ResolvedSettings resolveSettings(Scope scope) {
         String own = agent.system() == null ? "" : scope.resolve(agent.system().text());
         Optional<String> goal = Optional.ofNullable(agent.goal())
                 .map(given -> scope.resolve(given.text()))
                 .filter(text -> !text.isBlank());
         String instructions = Stream.of(
                         own,
-                        mode().block(),
+                        mode().instructions(),
                         goal.map(text -> Goal.of(text).briefing()).orElse(""),
                         FinalAnswerCheck.instructions(agent.outputSchema()))
                 .filter(part -> !part.isBlank())
@@ -144,13 +154,13 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                 wanted,
                 goal.orElse(null),
                 agent.providerOptions()
-                        .tuning(
+                        .resolve(
                                 scope,
                                 work != null && work.manner() == Assignment.Manner.ATTEMPT
                                         ? temperature.max(MIN_ATTEMPT_TEMPERATURE)
                                         : temperature,
                                 scope.resolve(agent.maxTokens())),
-                agent.limits().settle(scope, work));
+                agent.limits().resolve(scope, work));
     }
 
     /** An output that doesn't fit its variable must not hide why the agent stopped. */

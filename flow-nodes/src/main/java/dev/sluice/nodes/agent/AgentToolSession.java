@@ -15,7 +15,6 @@ import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.model.Usage;
-import dev.sluice.nodes.agent.ResolvedSettings;
 import dev.sluice.nodes.agent.call.ModelReviewer;
 import dev.sluice.nodes.agent.call.PendingChanges;
 import dev.sluice.nodes.agent.call.ToolCaller;
@@ -146,15 +145,15 @@ final class AgentToolSession implements ToolSession {
      * at four characters a token, and the conversation is the rest.
      */
     Event.ContextUse contextUse() {
- Usage last = conversation.lastUsage();
- List<ToolDefinition> offered = requireNonNull(tools).definitions();
+        Usage last = conversation.lastUsage();
+        List<ToolDefinition> offered = requireNonNull(tools).definitions();
         long total = last.tokens();
         long instructions = settings.instructionsLength();
-        
+
         long system = system().length() - instructions - skillCharacters;
         long definitions = offered.isEmpty() ? 0 : Json.text(offered).length();
-        double perCharacter =
-                Math.min(0.25, last.inputTokens() / (double) Math.max(1, system + instructions + definitions + skillCharacters));
+        double perCharacter = Math.min(
+                0.25, last.inputTokens() / (double) Math.max(1, system + instructions + definitions + skillCharacters));
         long[] parts = LongStream.of(system, instructions, definitions, skillCharacters)
                 .map(characters -> (long) (characters * perCharacter))
                 .toArray();

@@ -47,14 +47,14 @@ final class GoalLoop {
     TerminationReason run(Frame frame, String task, List<TaskFile> files) {
         try {
             loop.conversation().begin(task, files, loop.tools().traceFilter());
-            return pursue(frame);
+            return runTurns(frame);
         } catch (Stop stop) {
             if (stop.by().equals(frame.path())) return TerminationReason.TIMEOUT;
             throw stop;
         }
     }
 
-    private TerminationReason pursue(Frame frame) {
+    private TerminationReason runTurns(Frame frame) {
         for (int turn = 1; ; turn++) {
             TerminationReason reason = loop.run(frame);
             if (reason != TerminationReason.COMPLETED && reason != TerminationReason.MAX_ITERATIONS) return reason;
@@ -89,7 +89,8 @@ final class GoalLoop {
     private Optional<Goal> verify(Frame frame, Goal goal) {
         Model model = verifier.get();
         int room = (int) Math.min(MAX_MATERIAL, 2L * requireNonNullElse(model.contextWindow(), MAX_MATERIAL));
-        String transcript = ContextMessages.asText(loop.conversation().messages().list(), room / 5);
+        String transcript =
+                ContextMessages.asText(loop.conversation().messages().list(), room / 5);
         String material = "The goal: %s\n\nWhat has happened%s:\n\n%s"
                 .formatted(
                         Json.text(goal.text()),
@@ -114,7 +115,7 @@ final class GoalLoop {
     }
 
     /** Why it stopped, if that was the cap on its turns. */
-    Optional<String> shortfall() {
+    Optional<String> whyNotMet() {
         return Optional.ofNullable(latest)
                 .filter(goal -> goal.status() == Goal.Status.CAPPED)
                 .map(goal -> "The agent stopped with %s: its goal was not met in %s (maxTurns). %s"

@@ -122,7 +122,7 @@ record Limits(
     }
 
     /** @param work set in a worker, whose time is then no more than it has been given */
-    Resolved settle(Scope scope, Assignment.@Nullable Work work) {
+    Resolved resolve(Scope scope, Assignment.@Nullable Work work) {
         BigDecimal seconds = scope.resolve(timeoutSeconds);
         return new Resolved(
                 scope.resolve(maxIterations),

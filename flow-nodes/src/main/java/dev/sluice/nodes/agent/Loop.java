@@ -28,7 +28,7 @@ record Loop(
             Frame turn = frame.at(iteration);
             if (turn.budgetIsSpent()) return TerminationReason.TIER_LIMIT;
 
-            if (iteration > 1) conversation.steer(turn);
+            if (iteration > 1) conversation.addQueuedMessages(turn);
             Reply reply = models.ask(turn, iteration, system, tools.definitions());
             conversation.add(reply);
             tools.use(reply, turn, iteration, conversation::add);

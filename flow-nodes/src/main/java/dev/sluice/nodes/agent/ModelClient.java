@@ -58,7 +58,7 @@ final class ModelClient {
                 if (models.size() == 1) throw failure;
                 models.removeFirst();
                 overflowed = false;
-                conversation.messages().handOver();
+                conversation.messages().adaptToAnotherModel();
                 turn.log(
                         "fallback" + attempt,
                         new Event.Warning("%s takes over. %s".formatted(model().name(), failure.getMessage())));

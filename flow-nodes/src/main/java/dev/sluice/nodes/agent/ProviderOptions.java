@@ -24,7 +24,7 @@ record ProviderOptions(
 
         @Help("OpenAI itself has none.") @Range(min = 1) @Nullable
         Binding<Integer> topK) {
-    GenerationOptions tuning(Scope scope, BigDecimal temperature, int maxTokens) {
+    GenerationOptions resolve(Scope scope, BigDecimal temperature, int maxTokens) {
         return new GenerationOptions(
                 temperature,
                 maxTokens,

@@ -34,7 +34,7 @@ record RunAction(
         implements NodeType, CallsAction, ReachesActions, Checked {
     @Override
     public String run(Frame frame) {
-        return new ActionCallNode(params, outputs)
+        return new ActionCall(params, outputs)
                 .call(frame, frame.context().version(), called(frame.context()).orElseThrow());
     }
 
@@ -45,7 +45,7 @@ record RunAction(
 
     @Override
     public void check(Check check) {
-        called(check.context()).ifPresent(called -> new ActionCallNode(params, outputs).check(this, called, check));
+        called(check.context()).ifPresent(called -> new ActionCall(params, outputs).check(this, called, check));
     }
 
     @Override

@@ -52,7 +52,7 @@ record RunFlow(
                         Failure.CONFIGURATION,
                         "%s no longer has the action %s.".formatted(flow.name(), action.name())));
         CatalogSnapshot.FlowVersion version = flow.in(context).orElseThrow();
-        var call = new ActionCallNode(params, outputs);
+        var call = new ActionCall(params, outputs);
         if (!async) return call.call(frame, version, called);
         return "started the run "
                 + frame.write("start", UUID.class, (scope, database) -> {
@@ -76,7 +76,7 @@ record RunFlow(
     public void check(Check check) {
         if (async && !outputs.isEmpty())
             check.problem(this, "outputs", "An async call is not waited for, so it has no outputs.");
-        called(check.context()).ifPresent(called -> new ActionCallNode(params, outputs).check(this, called, check));
+        called(check.context()).ifPresent(called -> new ActionCall(params, outputs).check(this, called, check));
     }
 
     @Override

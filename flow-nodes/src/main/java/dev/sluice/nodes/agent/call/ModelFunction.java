@@ -26,7 +26,7 @@ public final class ModelFunction {
     private static final Pattern SAFE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
 
     /** A call whose arguments are right, before any rule has seen it. */
-    record Checked(JsonNode given, ToolGuard.@Nullable Attempt attempt) {}
+    record CheckedCall(JsonNode given, ToolGuard.@Nullable Attempt attempt) {}
 
     private final ToolFunction function;
     private final @Nullable ToolGuard guard;
@@ -37,11 +37,10 @@ public final class ModelFunction {
         this.guard = guard;
         this.function = function;
         function.arguments()
-                .forEach(
-                        argument -> arguments.put(safeName(argument.name(), arguments.keySet()), argument));
+                .forEach(argument -> arguments.put(safeName(argument.name(), arguments.keySet()), argument));
     }
 
-    public ToolFunction offer() {
+    public ToolFunction function() {
         return function;
     }
 
@@ -73,7 +72,7 @@ public final class ModelFunction {
         return (name + ". " + description).strip();
     }
 
-    Checked check(JsonNode input) {
+    CheckedCall check(JsonNode input) {
         if (!input.isObject())
             throw Failure.validation("Its arguments must be one JSON object, not %s.".formatted(Json.quoted(input)));
         ObjectNode given = Json.object();
@@ -89,7 +88,7 @@ public final class ModelFunction {
         if (!missing.isEmpty())
             throw Failure.validation(
                     "%s %s required.".formatted(String.join(", ", missing), missing.size() == 1 ? "is" : "are"));
-        return new Checked(given, guard == null ? null : guard.attempt(function, given, settled(given)));
+        return new CheckedCall(given, guard == null ? null : guard.attempt(function, given, settled(given)));
     }
 
     /** With defaults, and with "600" as 600, so that no spelling gets past a rule. */

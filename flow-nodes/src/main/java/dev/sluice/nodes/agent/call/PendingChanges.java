@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PendingChanges {
     /** @param release null for a tool that only adds files, to a data source that no file tool saves */
-    private record Watched(
+    private record WatchedSource(
             ToolGuard guard,
             String dataSource,
             ChangeAuthor author,
@@ -45,7 +45,7 @@ public final class PendingChanges {
 
     private final Frame agent;
     private final List<ToolGuard> guards;
-    private final List<Watched> watched = new ArrayList<>();
+    private final List<WatchedSource> watched = new ArrayList<>();
     private boolean hasReminded;
 
     public PendingChanges(Frame agent, List<ToolGuard> guards) {
@@ -69,16 +69,16 @@ public final class PendingChanges {
                 guard.tool().type().isApprovedAsChanges() && guard.asksBeforeSaving(agent)
                         ? ChangeAuthor.Status.NEEDS_APPROVAL
                         : ChangeAuthor.Status.UNGUARDED);
-        if (!tool.isApprovedAsChanges() && guard.equals(own)) watch(new Watched(guard, dataSource, author, null));
+        if (!tool.isApprovedAsChanges() && guard.equals(own)) watch(new WatchedSource(guard, dataSource, author, null));
         return author;
     }
 
     public void guardsSaves(Tool tool, ToolFunction release) {
         String dataSource = ((OnDataSource) tool).dataSource().name();
-        watch(new Watched(guardOf(tool), dataSource, author(tool, dataSource), release));
+        watch(new WatchedSource(guardOf(tool), dataSource, author(tool, dataSource), release));
     }
 
-    private void watch(Watched one) {
+    private void watch(WatchedSource one) {
         if (!watched.contains(one)) watched.add(one);
     }
 
@@ -90,7 +90,7 @@ public final class PendingChanges {
                 .orElseThrow();
     }
 
-    private static boolean hasAny(Frame frame, String step, Watched one, Predicate<TrackedObject> wanted) {
+    private static boolean hasAny(Frame frame, String step, WatchedSource one, Predicate<TrackedObject> wanted) {
         return frame.step(step, Boolean.class, scope -> {
             DataSourceAccess source = scope.source(one.dataSource());
             return source.pending().stream().map(source::stillPending).anyMatch(wanted);
@@ -102,7 +102,7 @@ public final class PendingChanges {
         if (hasReminded || turn.format() == RunFormat.V1 || hasJustFailedToSave(conversation)) return false;
         List<String> savers = new ArrayList<>();
         for (int i = 0; i < watched.size(); i++) {
-            Watched one = watched.get(i);
+            WatchedSource one = watched.get(i);
             if (one.guard().tool().type().canSave()
                     && hasAny(turn, "unsaved" + i, one, one::hasPartIn)
                     && DataSourceUseAfterAgent.of(agent, one.dataSource()) == DataSourceUseAfterAgent.NONE)
@@ -129,7 +129,7 @@ public final class PendingChanges {
         for (int i = 0; i < watched.size(); i++) settle(agent.at("$changes" + i), watched.get(i));
     }
 
-    private void settle(Frame frame, Watched one) {
+    private void settle(Frame frame, WatchedSource one) {
         dropDenied(frame, "denied", one);
         if (!hasAny(frame, "pending", one, one::hasPartIn)) return;
         DataSourceUseAfterAgent use = DataSourceUseAfterAgent.of(agent, one.dataSource());
@@ -145,7 +145,7 @@ public final class PendingChanges {
         }
     }
 
-    private static boolean isReleased(Frame frame, Watched one) {
+    private static boolean isReleased(Frame frame, WatchedSource one) {
         ToolFunction release = one.release();
         if (release == null) return true;
         ToolGuard.Attempt attempt = one.guard().attempt(release, Json.object(), Json.object());
@@ -166,7 +166,8 @@ public final class PendingChanges {
         }
     }
 
-    private static void mark(Frame frame, Watched one, Predicate<ChangeAuthor> which, ChangeAuthor.Status status) {
+    private static void mark(
+            Frame frame, WatchedSource one, Predicate<ChangeAuthor> which, ChangeAuthor.Status status) {
         frame.step("mark", scope -> {
             DataSourceAccess source = scope.source(one.dataSource());
             source.add(source.pending().stream()
@@ -180,7 +181,7 @@ public final class PendingChanges {
     }
 
     /** Later nodes and the result then see the objects as they really are. */
-    private static void dropDenied(Frame frame, String step, Watched one) {
+    private static void dropDenied(Frame frame, String step, WatchedSource one) {
         frame.step(step, scope -> {
             DataSourceAccess source = scope.source(one.dataSource());
             List<TrackedObject> denied = source.pending().stream()

@@ -37,14 +37,14 @@ import tools.jackson.databind.JsonNode;
 /** An agent's tools. Every call gets exactly one result, and a call that fails becomes one that the model can act on. */
 public final class ToolCaller {
     /** One call: what the model is told, and what the log keeps. */
-    public record Used(
+    public record FinishedCall(
             Message.Result result,
             Event.ToolFinished logged,
             String label,
             @Nullable Stop stop) {}
 
     /** A call that the rules have seen. {@code work} throws why it fails. */
-    private record Started(
+    private record StartedCall(
             ToolCall call,
             Frame frame,
             Event.ToolStarted event,
@@ -111,7 +111,7 @@ public final class ToolCaller {
     }
 
     private String add(ModelFunction function) {
-        String name = ModelFunction.safeName(function.offer().name(), byName.keySet());
+        String name = ModelFunction.safeName(function.function().name(), byName.keySet());
         byName.put(name, function);
         definitions.put(name, function.definition(name));
         return name;
@@ -127,9 +127,9 @@ public final class ToolCaller {
     }
 
     /** Hands over the results in call order. If time ran out meanwhile, it then throws that {@link Stop}. */
-    public void use(Reply reply, Frame turn, int iteration, Consumer<Used> results) {
+    public void use(Reply reply, Frame turn, int iteration, Consumer<FinishedCall> results) {
         List<ToolCall> calls = reply.calls();
-        var used = new AtomicReferenceArray<Used>(calls.size());
+        var used = new AtomicReferenceArray<FinishedCall>(calls.size());
         Stop stop = null;
         for (int from = 0, to; from < calls.size(); from = to) {
             for (to = from + 1; to < calls.size() && overlaps(calls.get(from)) && overlaps(calls.get(to)); ) to++;
@@ -137,7 +137,7 @@ public final class ToolCaller {
             List<Runnable> branches = new ArrayList<>();
             for (int i = from; i < to; i++) {
                 int position = i;
-                Started started = start(calls.get(i), turn.at(i + 1), iteration, refusal);
+                StartedCall started = start(calls.get(i), turn.at(i + 1), iteration, refusal);
                 branches.add(() -> used.set(position, finish(started)));
             }
             turn.fork(AT_ONCE, branches);
@@ -160,13 +160,13 @@ public final class ToolCaller {
 
     private boolean overlaps(ToolCall call) {
         ModelFunction tool = byName.get(call.name());
-        return parallel && (tool == null || !tool.offer().inOrder());
+        return parallel && (tool == null || !tool.function().inOrder());
     }
 
     /** One after another, as a rule sees the calls before its own. */
-    private Started start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
+    private StartedCall start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
         Optional<ToolFunction> called =
-                Optional.ofNullable(byName.get(call.name())).map(ModelFunction::offer);
+                Optional.ofNullable(byName.get(call.name())).map(ModelFunction::function);
         String label =
                 called.map(known -> ToolCallLabels.of(known, frame.context())).orElse("Tried a tool");
         Function<Function<Scope, RuleOutcome>, Event.ToolStarted> begin =
@@ -180,12 +180,12 @@ public final class ToolCaller {
                             scope.activeTime().toMillis(),
                             outcome.equals(RuleOutcome.NONE) ? null : outcome);
                 });
-        ModelFunction.Checked checked;
+        ModelFunction.CheckedCall checked;
         try {
             if (refusal != null) throw Failure.validation(refusal);
             checked = find(call).check(call.input());
         } catch (Failure wrong) {
-            return new Started(
+            return new StartedCall(
                     call,
                     frame,
                     begin.apply(_ -> RuleOutcome.NONE),
@@ -196,11 +196,11 @@ public final class ToolCaller {
         }
         ToolGuard.Attempt attempt = checked.attempt();
         if (attempt == null)
-            return new Started(
+            return new StartedCall(
                     call,
                     frame,
                     begin.apply(_ -> RuleOutcome.NONE),
-                    () -> find(call).offer().use().apply(frame.catching(), checked.given()),
+                    () -> find(call).function().use().apply(frame.catching(), checked.given()),
                     null);
         attempt.prepare(frame);
         Event.ToolStarted event = begin.apply(scope -> attempt.judge(
@@ -208,13 +208,13 @@ public final class ToolCaller {
                 frame.context(),
                 call.name(),
                 AgentRun.isCopy(frame),
-                byName.values().stream().map(ModelFunction::offer).toList()));
+                byName.values().stream().map(ModelFunction::function).toList()));
         RuleOutcome outcome = requireNonNullElse(event.ruling(), RuleOutcome.NONE);
         attempt.admit(outcome);
-        return new Started(call, frame, event, () -> attempt.use(frame.catching(), outcome), attempt);
+        return new StartedCall(call, frame, event, () -> attempt.use(frame.catching(), outcome), attempt);
     }
 
-    private Used finish(Started started) {
+    private FinishedCall finish(StartedCall started) {
         ToolCall call = started.call();
         JsonNode output = Json.NULL;
         String reason = null;
@@ -245,7 +245,7 @@ public final class ToolCaller {
                                         scope.activeTime().toMillis()
                                                 - started.event().activeMs()),
                                 error));
-        return new Used(new Message.Result(call, text, error != null), logged, started.label(), stopped);
+        return new FinishedCall(new Message.Result(call, text, error != null), logged, started.label(), stopped);
     }
 
     private ModelFunction find(ToolCall call) {

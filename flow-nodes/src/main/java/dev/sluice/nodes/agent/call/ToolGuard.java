@@ -140,7 +140,7 @@ public final class ToolGuard {
                         ofCaller ? proposal.seenByAgent() : proposal.changes(),
                         ask.getKey(),
                         proposal.overwrites());
-                ApprovalDecision decision = frame.ask("approval" + ++asked, question, ApprovalQuestion.PATIENCE);
+                ApprovalDecision decision = frame.ask("approval" + ++asked, question, ApprovalQuestion.DEFAULT_TIMEOUT);
                 remark = decision.approved() ? " (approved)" : " (not approved)";
                 decision.require(ask.getValue());
             }

@@ -37,7 +37,7 @@ public final class AgentConversation {
     private final List<String> response = new ArrayList<>();
     private final List<Event.ToolFinished> log = new ArrayList<>();
     // What this iteration's calls have brought so far.
-    private final List<ToolCaller.Used> results = new ArrayList<>();
+    private final List<ToolCaller.FinishedCall> results = new ArrayList<>();
     private final List<Runnable> opened = new ArrayList<>();
     private final List<String> questions = new ArrayList<>();
 
@@ -74,7 +74,7 @@ public final class AgentConversation {
     }
 
     /** Lets in what the person has sent since the last reply was asked for. */
-    public void steer(Frame turn) {
+    public void addQueuedMessages(Frame turn) {
         for (ChatContext.QueuedMessage sent : historyWriter.appendQueued(turn)) {
             prepare(sent.attachments(), sent.aside());
             tell(sent.text());
@@ -146,7 +146,7 @@ public final class AgentConversation {
         say(reply.text(), false);
     }
 
-    public void add(ToolCaller.Used used) {
+    public void add(ToolCaller.FinishedCall used) {
         messages.add(used.result());
         results.add(used);
         log.add(used.logged());

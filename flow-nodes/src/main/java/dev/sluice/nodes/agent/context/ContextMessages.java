@@ -81,7 +81,7 @@ public final class ContextMessages {
     }
 
     /** Makes them fit for any other model: its provider has its own signatures, its own rules for ids, and the files that it takes. */
-    public void handOver() {
+    public void adaptToAnotherModel() {
         loaded.clear();
         Deque<ToolCall> unanswered = new ArrayDeque<>();
         for (int i = 0; i < all.size(); i++) {

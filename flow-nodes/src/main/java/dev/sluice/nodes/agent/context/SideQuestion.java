@@ -43,7 +43,9 @@ public final class SideQuestion {
                         Event.ModelReplied.class,
                         Frame.Repeat.SAFE,
                         outside -> new Event.ModelReplied(
-                                model.name(), 1, outside.models().reply(request, RetryPolicy.USUAL, TextListener.NOBODY)))
+                                model.name(),
+                                1,
+                                outside.models().reply(request, RetryPolicy.USUAL, TextListener.NOBODY)))
                 .reply()
                 .text());
     }

@@ -93,10 +93,10 @@ public final class HistoryWriter {
     }
 
     /** A question becomes a message of its own, so its call is left out. */
-    public void trace(List<ToolCaller.Used> calls) {
+    public void trace(List<ToolCaller.FinishedCall> calls) {
         if (traceProperty == null) return;
         ArrayNode round = Json.array();
-        for (ToolCaller.Used used : calls) {
+        for (ToolCaller.FinishedCall used : calls) {
             Message.Result result = used.result();
             if (!result.failed() && result.call().name().equals("ask_user")) continue;
             ObjectNode call = round.addObject()

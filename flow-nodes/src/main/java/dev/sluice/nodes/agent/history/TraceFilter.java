@@ -42,7 +42,7 @@ public final class TraceFilter {
         this.functions = functions;
         this.tools = tools;
         functions.values().stream()
-                .flatMap(function -> Stream.ofNullable(function.offer().visibility()))
+                .flatMap(function -> Stream.ofNullable(function.function().visibility()))
                 .flatMap(Visibility::properties)
                 .forEach(visible::add);
     }
@@ -98,7 +98,7 @@ public final class TraceFilter {
     /** @param hidden gets the words that only the removed values had */
     private void narrow(ObjectNode call, Set<String> hidden) {
         ModelFunction function = functions.get(call.path("name").stringValue(""));
-        Visibility visibility = function == null ? null : function.offer().visibility();
+        Visibility visibility = function == null ? null : function.function().visibility();
         if (function == null || visibility == null) return;
         JsonNode input = call.path("input");
         JsonNode result = visibility

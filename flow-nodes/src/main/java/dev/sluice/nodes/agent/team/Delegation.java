@@ -121,7 +121,7 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                 input.path("tasks").valueStream().map(JsonNode::stringValue).toList();
         if (!input.path("background").booleanValue(false)) {
             List<UUID> workers = start(call, tool.peer(input), tasks, Assignment.Manner.AWAITED, input);
-            return WorkerResult.told(call.join(workers), session.maxOutput());
+            return WorkerResult.forModel(call.join(workers), session.maxOutput());
         }
         List<UUID> workers = start(call, tool.peer(input), tasks, Assignment.Manner.BACKGROUND, input);
         return Json.object()

@@ -16,7 +16,7 @@ public final class TeamNotes {
 
     private TeamNotes() {}
 
-    public static List<ToolFunction> offers(Frame agent) {
+    public static List<ToolFunction> functions(Frame agent) {
         Assignment.Work work = agent.origin().work();
         if (work == null || work.size() == 1 || work.manner() == Assignment.Manner.ATTEMPT) return List.of();
         return List.of(

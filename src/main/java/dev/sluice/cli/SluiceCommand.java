@@ -38,7 +38,7 @@ import picocli.CommandLine.ScopeType;
             "3:The server can't be reached, or doesn't take the key",
             "4:The run has not ended"
         })
-public final class Commands {
+public final class SluiceCommand {
     static final int REFUSED = 1;
     static final int WRONG = 2;
     static final int UNREACHABLE = 3;
@@ -55,7 +55,7 @@ public final class Commands {
     private final Map<String, String> environment;
     private final InputStream in;
 
-    private Commands(Map<String, String> environment, InputStream in) {
+    private SluiceCommand(Map<String, String> environment, InputStream in) {
         this.environment = environment;
         this.in = in;
     }
@@ -67,7 +67,7 @@ public final class Commands {
             InputStream in,
             OutputStream out,
             OutputStream errors) {
-        return new CommandLine(new Commands(environment, in))
+        return new CommandLine(new SluiceCommand(environment, in))
                 .setOut(new PrintWriter(out, true, UTF_8))
                 .setErr(new PrintWriter(errors, true, UTF_8))
                 // A param's value may well start with @.

@@ -26,7 +26,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** What the nodes that call an action share: params in, and outputs back. */
-record ActionCallNode(Params params, Map<String, LocalRef> outputs) {
+record ActionCall(Params params, Map<String, LocalRef> outputs) {
     Arguments arguments(Frame frame, Action called, Scope scope, Reads database) {
         return ArgumentReader.from(frame.context(), called, scope, database)
                 .read(params.resolve(scope), ValueType.Spelling.EXACT, "/params");
