@@ -198,7 +198,7 @@ final class ChangePlan {
                 .orElse(null);
         DataClass planned = DataClass.plan(given, old, author.id());
         var dataClass = new DataClass(
-                planned.id(), withoutRenames(ObjectClass.class, given), planned.columns(), planned.owners());
+                planned.id(), withoutRenames(ObjectClass.class, given), planned.propertyIds(), planned.owners());
         Unreadable unreadable = old == null
                 ? null
                 : before.unreadable(BundlePart.CLASS, old.name()).orElse(null);
@@ -317,7 +317,7 @@ final class ChangePlan {
                 new DataClass(
                         dataClass.id(),
                         Shapes.read(ObjectClass.class, sharing.into(ShapeWriter.write(dataClass.definition()))),
-                        dataClass.columns(),
+                        dataClass.propertyIds(),
                         sharing.ownersFor(dataClass, author, sql)));
     }
 

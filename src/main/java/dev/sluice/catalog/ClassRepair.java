@@ -25,8 +25,8 @@ final class ClassRepair {
             Property property = reader.read(Property.class, json);
             if (reader.problems().list().isEmpty()) properties.put(property.name(), json);
         }
-        properties.keySet().retainAll(old.columns().keySet());
-        old.columns().keySet().stream()
+        properties.keySet().retainAll(old.propertyIds().keySet());
+        old.propertyIds().keySet().stream()
                 .filter(name -> !properties.containsKey(name))
                 .sorted()
                 .findFirst()
@@ -41,6 +41,6 @@ final class ClassRepair {
                 .put("file", isFile)
                 .set("properties", Json.of(properties.values()));
         return new DataClass(
-                old.id(), new ShapeReader().read(ObjectClass.class, definition), old.columns(), old.owners());
+                old.id(), new ShapeReader().read(ObjectClass.class, definition), old.propertyIds(), old.owners());
     }
 }

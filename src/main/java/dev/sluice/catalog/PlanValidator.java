@@ -128,7 +128,7 @@ final class PlanValidator {
             }
             ObjectClass definition = new ShapeReader().read(ObjectClass.class, json);
             if (definition.equals(dataClass.definition())) return dataClass;
-            var followed = new DataClass(dataClass.id(), definition, dataClass.columns(), dataClass.owners());
+            var followed = new DataClass(dataClass.id(), definition, dataClass.propertyIds(), dataClass.owners());
             if (plan.places.containsKey(dataClass)) plan.places.put(followed, plan.places.get(dataClass));
             return followed;
         });

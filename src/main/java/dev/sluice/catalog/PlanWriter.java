@@ -10,7 +10,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Audit;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.Migration;
+import dev.sluice.data.postgres.Migration;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.HighRisk;
@@ -127,7 +127,7 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
             var row = new ClassesRecord(
                     dataClass.id(),
                     Database.json(ShapeWriter.write(dataClass.definition())),
-                    Database.json(dataClass.columns()),
+                    Database.json(dataClass.propertyIds()),
                     dataClass.owners().toArray(UUID[]::new));
             sql.insertInto(CLASSES).set(row).onDuplicateKeyUpdate().set(row).execute();
             noteChange(was, dataClass);

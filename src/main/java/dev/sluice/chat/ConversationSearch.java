@@ -3,7 +3,7 @@ package dev.sluice.chat;
 import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.store.jooq.Tables.MESSAGES;
 
-import dev.sluice.data.classes.Columns;
+import dev.sluice.data.postgres.Tables;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.run.live.RunConversations;
 import dev.sluice.value.Texts;
@@ -58,8 +58,8 @@ record ConversationSearch(ConversationStores stores, RunConversations.Among amon
                         best as (select recent.*, ts_rank(words, query, 1) as rank from recent join wanted on words @@ query order by rank desc, at desc limit {4})
                         select id, title, cast((select count(*) from {2} where conversations.id = best.id and "createdAt" < at) as integer), role, content, at
                         from best order by rank desc, at desc""",
-                        Columns.words(DSL.val(Texts.storable(words))),
-                        Columns.words(DSL.left(MESSAGES.CONTENT, SEARCHED_LENGTH)),
+                        Tables.words(DSL.val(Texts.storable(words))),
+                        Tables.words(DSL.left(MESSAGES.CONTENT, SEARCHED_LENGTH)),
                         messages(),
                         DSL.val(SEARCHED),
                         DSL.val(FOUND))

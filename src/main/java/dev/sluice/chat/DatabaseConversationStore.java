@@ -7,8 +7,8 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.catalog.KeptTests;
-import dev.sluice.data.classes.Columns;
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.data.postgres.Tables;
 import dev.sluice.model.Usage;
 import dev.sluice.recall.Memories;
 import dev.sluice.run.RunErasure;
@@ -97,7 +97,7 @@ final class DatabaseConversationStore implements ConversationStore {
      */
     List<Conversation> list(UUID owner, @Nullable String realm, String search, int offset, int limit) {
         Function<Field<String>, Condition> has =
-                text -> DSL.condition("strpos({0}, {1}) > 0", Columns.folded(text), Columns.folded(DSL.val(search)));
+                text -> DSL.condition("strpos({0}, {1}) > 0", Tables.folded(text), Tables.folded(DSL.val(search)));
         Condition matching = search.isEmpty()
                 ? DSL.noCondition()
                 : has.apply(CONVERSATIONS.TITLE)

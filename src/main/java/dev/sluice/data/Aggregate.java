@@ -4,6 +4,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Type;
 import dev.sluice.value.filter.PropertyPath;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -28,6 +29,10 @@ public record Aggregate(
     }
 
     public record Group(JsonNode key, JsonNode value) {}
+
+    Stream<PropertyPath> paths() {
+        return Stream.concat(Stream.ofNullable(groupBy), Stream.ofNullable(property));
+    }
 
     public void check() {
         if (function == Function.COUNT) return;

@@ -2,12 +2,9 @@ package dev.sluice.data;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.classes.Columns;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
-import dev.sluice.data.classes.Property;
-import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
@@ -23,18 +20,13 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.DSLContext;
-import org.jooq.Field;
-import org.jooq.SQL;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One set of writes. It takes a fixed number of statements for each class, however many objects there are. */
+/** One set of writes. It makes a fixed number of requests to the store for each class, however many objects there are. */
 final class BatchWriter {
-    private final DSLContext sql;
+    private final DataStore store;
     private final Grants grants;
     private final Instant now;
     private final Map<String, JsonNode> before = new HashMap<>();
@@ -45,40 +37,40 @@ final class BatchWriter {
     private final @Nullable UUID run;
 
     /** @param run keeps the content of the files that it deletes or replaces, so that it can be undone */
-    BatchWriter(DSLContext sql, Grants grants, Instant now, @Nullable UUID run) {
+    BatchWriter(DataStore store, Grants grants, Instant now, @Nullable UUID run) {
         this.run = run;
-        this.sql = sql;
+        this.store = store;
         this.grants = grants;
         this.now = now;
     }
 
     List<Change> save(List<Write> writes) {
         // Before anything else, or a unique clash would tell someone with no grant which values exist.
-        each(Write.Create.class, writes, (dataClass, _) -> requireMayCreate(dataClass, grants));
-        each(Write.Update.class, writes, (dataClass, updates) -> lock(dataClass, updates, Grant.Operation.UPDATE));
-        each(Write.Delete.class, writes, (dataClass, deletes) -> lock(dataClass, deletes, Grant.Operation.DELETE));
+        byClass(Write.Create.class, writes, (dataClass, _) -> grants.requireMayCreate(dataClass));
+        byClass(Write.Update.class, writes, (dataClass, updates) -> lock(dataClass, updates, Grant.Operation.UPDATE));
+        byClass(Write.Delete.class, writes, (dataClass, deletes) -> lock(dataClass, deletes, Grant.Operation.DELETE));
         Conflicts.refuse(writes.stream()
                 .flatMap(
                         write -> Conflicts.of(
                                 write, before.getOrDefault(write.id(), Json.NULL), !unreadable.contains(write.id()))
                                 .stream())
                 .toList());
-        sql.execute("set constraints all deferred");
+        store.deferConstraints();
 
-        each(Write.Delete.class, writes, this::delete);
-        each(Write.Update.class, writes, this::update);
-        each(Write.Create.class, writes, this::insert);
+        byClass(Write.Delete.class, writes, this::delete);
+        byClass(Write.Update.class, writes, this::update);
+        byClass(Write.Create.class, writes, this::insert);
 
-        each(Write.Update.class, writes, (dataClass, updates) -> readBack(dataClass, updates, Grant.Operation.UPDATE));
-        each(Write.Create.class, writes, this::checkCreated);
-        var references = new References(sql, grants);
-        each(Write.class, writes, (dataClass, ofTable) -> references.check(dataClass, ofTable, before, after));
-        sql.execute("set constraints all immediate");
+        byClass(Write.Update.class, writes, this::checkUpdated);
+        byClass(Write.Create.class, writes, this::checkCreated);
+        var references = new References(store, grants);
+        byClass(Write.class, writes, (dataClass, ofClass) -> references.check(dataClass, ofClass, before, after));
+        store.checkConstraints();
         attach(writes);
         return writes.stream().map(this::change).toList();
     }
 
-    /** Puts changes in place that have passed every check once, stamps and all. The transaction must be rolled back. */
+    /** Writes a rehearsal's staged changes again, with their stamps and without checks. The transaction must be rolled back. */
     List<Change> restore(List<Change> changes) {
         List<Write> writes = changes.stream()
                 .map(change -> {
@@ -92,129 +84,90 @@ final class BatchWriter {
                     return write;
                 })
                 .toList();
-        // In the order of every save, or a real run could lose a deadlock to a rehearsal.
-        each(
+        // Locked in the same order as in a save, or a real run could lose a deadlock to a rehearsal.
+        byClass(
                 Write.class,
                 writes.stream()
                         .filter(write -> !(write instanceof Write.Create))
                         .toList(),
-                (dataClass, stored) -> {
-                    var row = new ObjectSql(dataClass, grants);
-                    sql.select(row.whole())
-                            .from(row.from())
-                            .where(row.isOneOf(ids(stored)))
-                            .orderBy(row.column(ObjectClass.ID))
-                            .forNoKeyUpdate()
-                            .fetch(found -> row.object(found.value1()))
-                            .forEach(object -> before.put(object.path("id").stringValue(), object));
-                });
-        sql.execute("set constraints all deferred");
-        each(Write.Delete.class, writes, this::delete);
+                (dataClass, stored) -> store.select(dataClass, withIds(stored), List.of(), DataStore.Lock.FOR_UPDATE)
+                        .forEach(row -> before.put(row.id(), row.object())));
+        store.deferConstraints();
+        byClass(Write.Delete.class, writes, this::delete);
         // They may have been committed meanwhile, by the rehearsal that started this one.
-        each(Write.Create.class, writes, this::delete);
-        each(Write.Update.class, writes, this::update);
-        each(Write.Create.class, writes, this::insert);
+        byClass(Write.Create.class, writes, this::delete);
+        byClass(Write.Update.class, writes, this::update);
+        byClass(Write.Create.class, writes, this::insert);
         attach(writes);
         return changes;
     }
 
     private void attach(List<Write> writes) {
-        var files = new StoredFiles(sql);
+
         List<Write> withContent =
                 writes.stream().filter(write -> write.content() != null).toList();
-        bytesBefore.putAll(files.release(ids(withContent), run));
+        if (withContent.isEmpty()) return;
+        FileStore files = FileStore.of(store);
+        bytesBefore.putAll(files.detach(ids(withContent), run));
         withContent.forEach(write -> files.attach(write.dataClass(), write.id(), requireNonNull(write.content())));
     }
 
-    static void requireMayCreate(DataClass dataClass, Grants grants) {
-        if (grants.allowing(dataClass, Grant.Operation.CREATE).equals(Filter.nothing()))
-            throw forbidden(dataClass, Grant.Operation.CREATE);
-    }
-
     /** Classes are always taken in the same order, so that two saves don't wait for each other's locks. */
-    private static <W extends Write> void each(
+    private static <W extends Write> void byClass(
             Class<W> kind, List<Write> writes, BiConsumer<DataClass, List<W>> action) {
         writes.stream()
                 .filter(kind::isInstance)
                 .map(kind::cast)
                 .collect(Collectors.groupingBy(write -> write.dataClass().id(), TreeMap::new, Collectors.toList()))
                 .values()
-                .forEach(ofTable -> action.accept(ofTable.getFirst().dataClass(), ofTable));
+                .forEach(ofClass -> action.accept(ofClass.getFirst().dataClass(), ofClass));
     }
 
+    /** An object that the caller may neither read nor change is not locked, and is reported as missing. */
     private void lock(DataClass dataClass, List<? extends Write> writes, Grant.Operation operation) {
-        var row = new ObjectSql(dataClass, grants);
-        var select = sql.select(row.whole(), isTrue(row.allows(operation)), isTrue(row.allows(Grant.Operation.READ)))
-                .from(row.from())
-                .where(row.isOneOf(ids(writes)), row.allows(operation).or(row.allows(Grant.Operation.READ)))
-                .orderBy(row.column(ObjectClass.ID));
-        // The stronger lock would also stop new references to it, and two saves could then wait for each other.
-        for (var found : operation == Grant.Operation.DELETE ? select.forUpdate() : select.forNoKeyUpdate()) {
-            if (!found.value2()) throw forbidden(dataClass, operation);
-            JsonNode object = row.object(found.value1());
-            before.put(object.path("id").stringValue(), object);
-            if (!found.value3()) unreadable.add(object.path("id").stringValue());
+        List<Filter> mayChangeAndRead =
+                List.of(grants.allowing(dataClass, operation), grants.allowing(dataClass, Grant.Operation.READ));
+        // The stronger lock would also stop new references to an updated object, and two saves could then deadlock.
+        var lock = operation == Grant.Operation.DELETE ? DataStore.Lock.FOR_DELETE : DataStore.Lock.FOR_UPDATE;
+        Filter wanted = withIds(writes).and(new Filter.Any(mayChangeAndRead));
+        for (DataStore.Row row : store.select(dataClass, wanted, mayChangeAndRead, lock)) {
+            if (!row.passes().getFirst())
+                throw Failure.permission("You may not %s this %s.".formatted(operation, dataClass.name()));
+            before.put(row.id(), row.object());
+            if (!row.passes().getLast()) unreadable.add(row.id());
         }
         for (Write write : writes)
             if (!before.containsKey(write.id())) throw Failure.notFound(dataClass.name() + " with the id", write.id());
     }
 
-    private void readBack(DataClass dataClass, List<? extends Write> writes, Grant.Operation operation) {
-        var row = new ObjectSql(dataClass, grants);
-        var found = sql.select(row.whole(), isTrue(row.allows(operation)))
-                .from(row.from())
-                .where(row.isOneOf(ids(writes)))
-                .fetch();
-        for (var one : found) {
-            if (!one.value2()) throw notWithTheseValues(dataClass, operation);
-            JsonNode object = row.object(one.value1());
-            after.put(object.path("id").stringValue(), object);
+    private void checkUpdated(DataClass dataClass, List<Write.Update> updates) {
+        List<Filter> mayUpdate = List.of(grants.allowing(dataClass, Grant.Operation.UPDATE));
+        for (DataStore.Row row : store.select(dataClass, withIds(updates), mayUpdate, DataStore.Lock.NONE)) {
+            if (!row.passes().getFirst()) throw notWithTheseValues(dataClass, Grant.Operation.UPDATE);
+            after.put(row.id(), row.object());
         }
     }
 
     /** A new object is stored exactly as it was given, so only its grant has to be asked about. */
     private void checkCreated(DataClass dataClass, List<Write.Create> creates) {
         creates.forEach(create -> after.put(create.id(), create.object()));
-        var row = new ObjectSql(dataClass, grants);
-        if (!grants.user().isAdmin()
-                && sql.fetchExists(
-                        row.from(),
-                        row.isOneOf(ids(creates)),
-                        isTrue(row.allows(Grant.Operation.CREATE)).isFalse())) {
+        if (grants.user().isAdmin()) return;
+        Filter allowed = withIds(creates).and(grants.allowing(dataClass, Grant.Operation.CREATE));
+        if (store.count(Query.of(dataClass, allowed, 0), DataStore.ReadFilters.NONE) < creates.size())
             throw notWithTheseValues(dataClass, Grant.Operation.CREATE);
-        }
     }
 
     private static Failure notWithTheseValues(DataClass dataClass, Grant.Operation operation) {
         return Failure.permission("You may not %s a %s with these values.".formatted(operation, dataClass.name()));
     }
 
-    static Field<Boolean> isTrue(org.jooq.Condition condition) {
-        return DSL.field("({0}) is true", Boolean.class, condition);
-    }
-
     private void delete(DataClass dataClass, List<? extends Write> deletes) {
-        var row = new ObjectSql(dataClass, grants);
-        sql.deleteFrom(row.from()).where(row.isOneOf(ids(deletes))).execute();
-        if (dataClass.isFile()) bytesBefore.putAll(new StoredFiles(sql).release(ids(deletes), run));
+        store.delete(dataClass, ids(deletes));
+        if (dataClass.isFile()) bytesBefore.putAll(FileStore.of(store).detach(ids(deletes), run));
     }
 
     private void update(DataClass dataClass, List<Write.Update> updates) {
-        var byProperties = updates.stream()
-                .map(this::values)
-                .collect(Collectors.groupingBy(values -> Set.copyOf(values.propertyNames())));
-        byProperties.forEach((names, alike) -> {
-            List<Property> changed = dataClass.allProperties().stream()
-                    .filter(property -> names.contains(property.name()))
-                    .toList();
-            List<SQL> assignments = changed.stream()
-                    .skip(1)
-                    .map(property -> DSL.sql("{0} = r.{0}", DSL.name(dataClass.column(property))))
-                    .toList();
-            sql.execute(
-                    "update {0} t set {1} from {2} where t.id = r.id",
-                    dataClass.table(), DSL.list(assignments), rows(dataClass, changed, alike));
-        });
+        store.update(dataClass, updates.stream().map(this::values).toList());
     }
 
     /** With its id and stamps. The object is locked, so an amount is added to what is really stored. */
@@ -230,30 +183,7 @@ final class BatchWriter {
     }
 
     private void insert(DataClass dataClass, List<Write.Create> creates) {
-        List<Property> all = dataClass.allProperties();
-        sql.execute(
-                "insert into {0} ({1}) select * from {2}",
-                dataClass.table(),
-                DSL.list(all.stream()
-                        .map(property -> DSL.name(dataClass.column(property)))
-                        .toList()),
-                rows(dataClass, all, creates.stream().map(Write.Create::object).toList()));
-    }
-
-    /** The objects as a table called r, sent as one parameter. */
-    private static SQL rows(DataClass dataClass, List<Property> properties, List<JsonNode> objects) {
-        ArrayNode rows = Json.array();
-        for (JsonNode object : objects) {
-            ObjectNode row = rows.addObject();
-            properties.forEach(property -> row.set(
-                    dataClass.column(property),
-                    Columns.toStored(property, object.path(property.name()).missingAs(Json.NULL))));
-        }
-        List<SQL> columns = properties.stream()
-                .map(property ->
-                        DSL.sql("{0} " + Columns.sqlType(property.valueType()), DSL.name(dataClass.column(property))))
-                .toList();
-        return DSL.sql("json_to_recordset({0}) as r({1})", DSL.val(Database.json(rows)), DSL.list(columns));
+        store.insert(dataClass, creates.stream().map(Write.Create::object).toList());
     }
 
     private Change change(Write write) {
@@ -274,8 +204,7 @@ final class BatchWriter {
         return writes.stream().map(Write::id).toList();
     }
 
-    private static Failure forbidden(DataClass dataClass, Grant.Operation operation) {
-        return Failure.permission("You may not %s %s %s."
-                .formatted(operation, operation == Grant.Operation.CREATE ? "a" : "this", dataClass.name()));
+    private static Filter withIds(List<? extends Write> writes) {
+        return Filter.Test.in(ObjectClass.ID, ids(writes));
     }
 }

@@ -100,7 +100,7 @@ public record Change(
 
     /** With the names that the class has now. A property that has been added since has its default. */
     public Change following(DataClass then, DataClass now) {
-        if (then.name().equals(now.name()) && then.columns().equals(now.columns())) return this;
+        if (then.name().equals(now.name()) && then.propertyIds().equals(now.propertyIds())) return this;
         UnaryOperator<JsonNode> follow = object -> {
             if (object.isNull()) return object;
             ObjectNode followed = Json.object();

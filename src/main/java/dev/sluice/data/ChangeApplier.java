@@ -11,6 +11,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,22 +23,21 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes changes that were worked out earlier, as a commit or an undo does, except where the data has moved on since. */
+/** Applies recorded changes, for a commit or an undo. It skips, and reports, those that conflict with what is stored now. */
 final class ChangeApplier {
-    private final DSLContext sql;
+    private final DataStore store;
     private final Grants grants;
     private final UUID run;
     private final List<Change> made = new ArrayList<>();
     private final List<AppliedChanges.Conflict> conflicts = new ArrayList<>();
     private final Map<String, String> refusals = new HashMap<>();
 
-    ChangeApplier(DSLContext transaction, Grants grants, UUID run) {
-        sql = transaction;
+    ChangeApplier(DataStore store, Grants grants, UUID run) {
+        this.store = store;
         this.grants = grants;
         this.run = run;
     }
@@ -45,26 +45,27 @@ final class ChangeApplier {
     /** @param then the classes as the changes know them */
     AppliedChanges apply(List<Change> wanted, Schema then) {
         List<Change> known = wanted.stream()
-                .flatMap(change -> inPresentTerms(change, then.get(change.objectClass())).stream())
+                .flatMap(change -> forCurrentClass(change, then.get(change.objectClass())).stream())
                 .toList();
         Map<String, JsonNode> objects = lock(known);
-        Map<String, UUID> bytes = new StoredFiles(sql)
-                .idsOf(known.stream()
-                        .filter(change -> change.bytes() != null)
-                        .map(Change::id)
-                        .toList());
+        List<String> files = known.stream()
+                .filter(change -> change.bytes() != null)
+                .map(Change::id)
+                .toList();
+        Map<String, UUID> bytes =
+                files.isEmpty() ? Map.of() : FileStore.of(store).contentIds(files);
         List<Change> left = known.stream()
-                .filter(change -> stillFits(change, objects.get(change.id()), bytes.get(change.id())))
-                .map(change -> unsetting(change, objects.getOrDefault(change.id(), Json.NULL)))
+                .filter(change -> isApplicable(change, objects.get(change.id()), bytes.get(change.id())))
+                .map(change -> keepingUnset(change, objects.getOrDefault(change.id(), Json.NULL)))
                 .toList();
         // One may fit only once another has been made, as with an object and what refers to it.
-        for (int before = Integer.MAX_VALUE; !left.isEmpty() && left.size() < before; left = refused(left))
+        for (int before = Integer.MAX_VALUE; !left.isEmpty() && left.size() < before; left = trySave(left))
             before = left.size();
         left.forEach(change -> conflict(change, requireNonNull(refusals.get(change.id())), Json.object()));
         return new AppliedChanges(made, conflicts);
     }
 
-    private Optional<Change> inPresentTerms(Change change, DataClass then) {
+    private Optional<Change> forCurrentClass(Change change, DataClass then) {
         DataClass now = then.isBuiltIn() ? then : grants.schema().same(then).orElse(null);
         if (now == null) {
             conflict(change, "Its class has been deleted.", Json.object());
@@ -84,45 +85,40 @@ final class ChangeApplier {
 
     private Map<String, JsonNode> lock(List<Change> changes) {
         Map<String, JsonNode> objects = new HashMap<>();
-        // In the order that every save takes them.
+        // In the same order as in a save.
         Map<DataClass, List<String>> ids = new TreeMap<>(Comparator.comparing(DataClass::id));
         changes.forEach(change ->
                 ids.computeIfAbsent(dataClass(change), _ -> new ArrayList<>()).add(change.id()));
-        ids.forEach((dataClass, ofTable) -> {
-            var row = new ObjectSql(dataClass, grants);
-            sql.select(row.whole(), BatchWriter.isTrue(row.allows(Grant.Operation.READ)))
-                    .from(row.from())
-                    .where(row.isOneOf(ofTable))
-                    .orderBy(row.column(ObjectClass.ID))
-                    .forUpdate()
-                    .forEach(found -> {
-                        if (!found.value2())
-                            throw Failure.permission("You may no longer read every %s that this would change."
-                                    .formatted(dataClass.name()));
-                        JsonNode object = row.object(found.value1());
-                        objects.put(object.path("id").stringValue(), object);
-                    });
+        ids.forEach((dataClass, ofClass) -> {
+            List<Filter> mayRead = List.of(grants.allowing(dataClass, Grant.Operation.READ));
+            Filter wanted = Filter.Test.in(ObjectClass.ID, ofClass);
+            for (DataStore.Row row : store.select(dataClass, wanted, mayRead, DataStore.Lock.FOR_DELETE)) {
+                if (!row.passes().getFirst())
+                    throw Failure.permission(
+                            "You may no longer read every %s that this would change.".formatted(dataClass.name()));
+                objects.put(row.id(), row.object());
+            }
         });
         return objects;
     }
 
-    private boolean stillFits(Change change, @Nullable JsonNode object, @Nullable UUID bytes) {
+    private boolean isApplicable(Change change, @Nullable JsonNode object, @Nullable UUID bytes) {
         if (object == null) {
             if (change.op().equals("update")) conflict(change, "It has been deleted since.", Json.object());
             return change.op().equals("create");
         }
-        ObjectNode others = Json.object()
+        ObjectNode changedSince = Json.object()
                 .setAll(object.asObject())
                 .retain(change.changed().stream()
                         .filter(name -> !change.added().contains(name)
                                 && !Json.same(object.path(name), change.before().path(name)))
                         .toList());
         if (change.op().equals("create")) conflict(change, "It exists already.", Json.object());
-        else if (!others.isEmpty())
+        else if (!changedSince.isEmpty())
             conflict(
                     change,
-                    "Someone has changed its %s since.".formatted(String.join(", ", others.propertyNames())),
-                    others);
+                    "Someone has changed its %s since.".formatted(String.join(", ", changedSince.propertyNames())),
+                    changedSince);
         else if (change.bytes() != null && !Objects.equals(change.bytes().before(), bytes))
             conflict(change, "Someone has replaced its content since.", Json.object());
         else return true;
@@ -130,18 +126,18 @@ final class ChangeApplier {
     }
 
     /** Taking back all that was added to an unset number leaves it unset, and not 0. */
-    private static Change unsetting(Change change, JsonNode object) {
+    private static Change keepingUnset(Change change, JsonNode object) {
         return change.adding(change.added().stream()
                 .filter(name -> !change.after().path(name).isNull()
                         || !Json.same(object.path(name), change.before().path(name)))
                 .toList());
     }
 
-    /** Saves them together, as constraints are checked at the end. If that fails, halving finds those that can't be saved. */
-    private List<Change> refused(List<Change> some) {
+    /** Saves them together, as constraints are checked at the end. If that fails, halving finds those that can't be saved, which it returns. */
+    private List<Change> trySave(List<Change> some) {
         try {
-            made.addAll(sql.transactionResult(attempt -> new DataAccess(attempt.dsl(), grants, run, _ -> {})
-                    .save(some.stream().map(this::write).toList(), Ids.now())));
+            made.addAll(store.inTransaction(attempt -> new BatchWriter(attempt, grants, Ids.now(), run)
+                    .save(some.stream().map(this::write).toList())));
             return List.of();
         } catch (Failure failure) {
             if (!Set.of(Failure.CONFLICT, Failure.VALIDATION).contains(failure.code())
@@ -152,14 +148,14 @@ final class ChangeApplier {
             }
             int half = some.size() / 2;
             return Stream.concat(
-                            refused(some.subList(0, half)).stream(), refused(some.subList(half, some.size())).stream())
+                            trySave(some.subList(0, half)).stream(), trySave(some.subList(half, some.size())).stream())
                     .toList();
         }
     }
 
     private Write write(Change change) {
         DataClass dataClass = dataClass(change);
-        // The class may take less than it did, such as fewer values of an enum.
+        // The class may accept less than it did, such as fewer values of an enum.
         if (change.after().isObject())
             dataClass.accept(
                     Json.object()

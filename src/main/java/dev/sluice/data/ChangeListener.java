@@ -1,16 +1,16 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.Schema;
+import dev.sluice.store.SqlSession;
 import java.util.List;
 import java.util.UUID;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** Hears of every change to objects, inside the transaction that makes it. */
+/** Is told of every change to objects, inside the transaction that makes it. */
 public interface ChangeListener {
     /** The run that made a change, and the flows that it had come through. */
     record Cause(UUID run, int depth, List<UUID> flows) {}
 
     /** @param schema the classes as whoever made the changes knows them */
-    void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause);
+    void changed(SqlSession transaction, Schema schema, List<Change> changes, @Nullable Cause cause);
 }

@@ -5,8 +5,11 @@ import dev.sluice.access.User;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.data.postgres.PostgresFiles;
+import dev.sluice.data.postgres.PostgresStore;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
+import dev.sluice.store.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
@@ -17,14 +20,13 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.JsonNode;
 
-/** The way to the objects. */
+/** The only way to the objects: it opens their store, and gives a caller access under their grants. */
 @Service
 public class DataGate {
     private final Database database;
@@ -43,31 +45,31 @@ public class DataGate {
 
     /** For a run that is about to start. */
     public Writes insideFlow(User caller, Schema schema) {
-        return insideFlow(caller, schema, database.sql(), null);
+        return insideFlow(caller, schema, database.session(), null);
     }
 
     /** In the run's own transaction, which also holds its journal entry. */
-    public Writes insideFlow(User caller, Schema schema, DSLContext transaction, ChangeListener.@Nullable Cause cause) {
-        return access(transaction, grants(caller, schema, false), cause);
+    public Writes insideFlow(User caller, Schema schema, SqlSession transaction, ChangeListener.@Nullable Cause cause) {
+        return access(store(transaction, schema), transaction, grants(caller, schema, false), cause);
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
-    public Writes insideRehearsal(User caller, Schema schema, DSLContext sql, UUID run, StagedChanges stage) {
-        return new StagedAccess(sql, grants(caller, schema, false), run, stage);
+    public Writes insideRehearsal(User caller, Schema schema, SqlSession session, UUID run, StagedChanges stage) {
+        return new RehearsalAccess(store(session, schema), grants(caller, schema, false), run, stage);
     }
 
     /**
-     * Makes those of a run's changes that still fit, under the caller's present grants. Nobody hears of them yet.
+     * Applies those of a run's changes that have no conflict, under the caller's present grants. Listeners are not told until {@link #announce}.
      *
      * @param then the classes as the changes know them
      */
     public AppliedChanges apply(
-            DSLContext transaction, User caller, Schema then, Schema now, List<Change> changes, UUID run) {
-        return new ChangeApplier(transaction, grants(caller, now, false), run).apply(changes, then);
+            SqlSession transaction, User caller, Schema then, Schema now, List<Change> changes, UUID run) {
+        return new ChangeApplier(store(transaction, now), grants(caller, now, false), run).apply(changes, then);
     }
 
     public void announce(
-            DSLContext transaction, Schema schema, List<Change> changes, ChangeListener.@Nullable Cause cause) {
+            SqlSession transaction, Schema schema, List<Change> changes, ChangeListener.@Nullable Cause cause) {
         listeners.get().forEach(listener -> listener.changed(transaction, schema, changes, cause));
     }
 
@@ -75,12 +77,17 @@ public class DataGate {
         return new Grants(caller, schema, scripts, zones.installation(), direct);
     }
 
-    private DataAccess access(DSLContext sql, Grants grants, ChangeListener.@Nullable Cause cause) {
+    DataStore store(SqlSession session, Schema schema) {
+        return new PostgresStore(session, schema);
+    }
+
+    /** @param session where listeners write what follows from a save */
+    DataAccess access(DataStore store, SqlSession session, Grants grants, ChangeListener.@Nullable Cause cause) {
         return new DataAccess(
-                sql,
+                store,
                 grants,
                 cause == null ? null : cause.run(),
-                changes -> announce(sql, grants.schema(), changes, cause));
+                changes -> announce(session, grants.schema(), changes, cause));
     }
 
     /** Which of these objects the caller may read inside a flow and pass the filter. They need not be stored any more. */
@@ -90,41 +97,40 @@ public class DataGate {
             DataClass dataClass,
             Filter filter,
             List<JsonNode> objects,
-            DSLContext transaction) {
+            SqlSession transaction) {
         Filter granted = grants(caller, schema, false).allowing(dataClass, Grant.Operation.READ);
-        BiFunction<Filter, User, PropertyPath.Referenced> hops = (by, reader) -> insideFlow(
-                        reader, schema, transaction, null)
-                .referenced(schema, by.tests().map(Filter.Test::property).toList(), objects, _ -> Optional.empty());
+        BiFunction<Filter, User, PropertyPath.Referenced> hops =
+                (by, reader) -> insideFlow(reader, schema, transaction, null)
+                        .referenced(schema, by.paths().toList(), objects, _ -> Optional.empty());
         // A grant's own conditions see through references whatever the caller may read.
         PropertyPath.Referenced behindGrant = hops.apply(granted, caller.unrestricted());
         PropertyPath.Referenced behindFilter = hops.apply(filter, caller);
         return object -> granted.matches(object, behindGrant) && filter.matches(object, behindFilter);
     }
 
-    /** Inside a flow. They are those of the stored files, in a rehearsal too. */
-    public Passages passages(User caller, Schema schema, DSLContext sql, DataClass files, Filter filter) {
-        return new Passages(sql, grants(caller, schema, false), files, filter);
+    /** For a flow. Only stored files have passages, so a rehearsal doesn't find those that it has staged. */
+    public Passages passages(User caller, Schema schema, SqlSession session, DataClass files, Filter filter) {
+        return access(store(session, schema), session, grants(caller, schema, false), null)
+                .passages(files, filter);
     }
 
     /** From outside any flow. */
     public Passages passagesDirectly(User caller, Schema schema, String className) {
-        DataClass dataClass = directly(caller, schema, className).dataClass();
-        if (!dataClass.isFile()) throw Failure.validation("%s is no file class.".formatted(className));
-        return new Passages(database.sql(), grants(caller, schema, true), dataClass, Filter.everything());
+        return directly(caller, schema, className).passages();
     }
 
     /** Staged files last for as long as that run does, or one that it has started. */
     public void giveFiles(List<UUID> staged, UUID run) {
-        new StoredFiles(database.sql()).give(staged, run);
+        PostgresFiles.give(database.session(), staged, run);
     }
 
     public void discardFiles(List<UUID> staged) {
-        new StoredFiles(database.sql()).discard(staged);
+        PostgresFiles.discard(database.session(), staged);
     }
 
     /** Deletes the files that were staged before then, and that no run can persist any more. */
     public void sweepFiles(Instant before) {
-        new StoredFiles(database.sql()).sweep(before);
+        PostgresFiles.sweep(database.session(), before);
     }
 
     /** For the object routes and the data screens. A class is hidden from those who have nothing to do with it. */
@@ -134,9 +140,10 @@ public class DataGate {
                 .orElseThrow(() -> Failure.notFound("class", className));
         schema.requireReadable(className);
         return new DirectObjects(
-                database,
+                this,
+                database.session(),
+                schema,
                 () -> grants(caller, schema, true),
-                (sql, grants) -> access(sql, grants, null),
                 dataClass,
                 zones.chosenFor(caller));
     }

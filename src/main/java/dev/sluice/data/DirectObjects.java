@@ -4,7 +4,8 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
-import dev.sluice.store.Database;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.store.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -16,13 +17,10 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jooq.DSLContext;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -33,22 +31,24 @@ public final class DirectObjects {
         public static final Wanted ALL = new Wanted(Json.array(), Json.array(), "");
     }
 
-    private final Database database;
+    private final DataGate gate;
+    private final SqlSession pool;
+    private final Schema schema;
     private final Supplier<Grants> grants;
     private final DataClass dataClass;
     private final Optional<ZoneId> zone;
 
-    private final BiFunction<DSLContext, Grants, Writes> access;
-
     DirectObjects(
-            Database database,
+            DataGate gate,
+            SqlSession pool,
+            Schema schema,
             Supplier<Grants> grants,
-            BiFunction<DSLContext, Grants, Writes> access,
             DataClass dataClass,
             Optional<ZoneId> zone) {
+        this.gate = gate;
+        this.pool = pool;
+        this.schema = schema;
         this.zone = zone;
-        this.access = access;
-        this.database = database;
         this.grants = grants;
         this.dataClass = dataClass;
     }
@@ -68,7 +68,7 @@ public final class DirectObjects {
             int offset = Page.position(after);
             return Page.of(range(wanted, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
         }
-        List<JsonNode> found = reads().find(query(wanted, 0, limit + 1, after == null ? null : cursor(after)));
+        List<JsonNode> found = access(pool).find(query(wanted, 0, limit + 1, after == null ? null : cursor(after)));
         return Page.of(
                 found,
                 limit,
@@ -76,54 +76,46 @@ public final class DirectObjects {
                         + last.path("id").stringValue());
     }
 
-    private static JsonNode cursor(String after) {
+    private JsonNode cursor(String after) {
         String[] parts = after.split("_", -1);
         try {
             if (parts.length != 2) throw Page.badCursor();
             return Json.object()
                     .set("createdAt", ObjectClass.CREATED_AT.accept(Json.of(parts[0]), ValueType.Spelling.EXACT))
-                    .set("id", ObjectClass.ID.accept(Json.of(parts[1]), ValueType.Spelling.EXACT));
+                    .put("id", id(parts[1]));
         } catch (Failure _) {
             throw Page.badCursor();
         }
     }
 
     public List<JsonNode> range(Wanted wanted, int offset, int limit) {
-        return reads().find(query(wanted, offset, limit, null));
+        return access(pool).find(query(wanted, offset, limit, null));
     }
 
     /** All of them as they were at one moment, in creation order. The class can't be changed meanwhile, so the reader must not wait for anyone. */
     public void forEach(Consumer<JsonNode> reader) {
         Grants mine = grants.get();
-        List<org.jooq.Name> tables = Stream.concat(
-                        Stream.of(dataClass),
-                        mine.allowing(dataClass, Grant.Operation.READ)
-                                .tests()
-                                .flatMap(test -> test.property().steps().reversed().stream()
-                                        .skip(1))
-                                .map(mine.schema()::target))
-                .map(DataClass::table)
-                .toList();
-        database.sql().transaction(transaction -> {
-            DSLContext sql = transaction.dsl();
-            sql.execute("set transaction isolation level repeatable read");
-            // Before the snapshot is taken, to which a table that has been rewritten since would look empty.
-            ConstraintErrors.explained(
-                    mine.schema(), () -> sql.execute("lock table {0} in access share mode", DSL.list(tables)));
-            Reads reads = access.apply(sql, mine);
-            for (List<JsonNode> page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, null));
-                    !page.isEmpty();
-                    page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, page.getLast()))) page.forEach(reader);
-        });
+        Stream<DataClass> behindGrant = mine.allowing(dataClass, Grant.Operation.READ)
+                .paths()
+                .flatMap(path -> path.references().reversed().stream())
+                .map(schema::target);
+        gate.store(pool, schema)
+                .inSnapshot(Stream.concat(Stream.of(dataClass), behindGrant).toList(), snapshot -> {
+                    Reads reads = gate.access(snapshot, pool, mine, null);
+                    for (List<JsonNode> page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, null));
+                            !page.isEmpty();
+                            page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, page.getLast())))
+                        page.forEach(reader);
+                });
     }
 
     public long count(Wanted wanted) {
-        return reads().count(query(wanted, 0, 0, null));
+        return access(pool).count(query(wanted, 0, 0, null));
     }
 
     private Query query(Wanted wanted, int offset, int limit, @Nullable JsonNode after) {
-        FilterReader reader = FilterReader.of(grants.get().schema().vocabulary(dataClass.definition()))
-                .in(zone.orElse(TimeZones.UTC));
+        FilterReader reader =
+                FilterReader.of(schema.vocabulary(dataClass.definition())).in(zone.orElse(TimeZones.UTC));
         Filter filter = reader.filter(wanted.filter(), "/filter");
         return new Query(
                 dataClass,
@@ -142,12 +134,12 @@ public final class DirectObjects {
         if (!dataClass.isFile())
             throw new Failure(
                     Failure.NOT_FOUND, dataClass.name() + " is no file class, so its objects have no content.");
-        return reads().content(dataClass, get(id), null);
+        return access(pool).content(dataClass, get(id), null);
     }
 
     /** Throws what a read with this filter would, where the caller has no grant for a class that it needs. */
     public void requireMayRead(JsonNode filter) {
-        var _ = reads().find(query(new Wanted(filter, Json.array(), ""), 0, 0, null));
+        var _ = access(pool).find(query(new Wanted(filter, Json.array(), ""), 0, 0, null));
     }
 
     public boolean mayRead() {
@@ -155,7 +147,7 @@ public final class DirectObjects {
     }
 
     public void requireMayCreate() {
-        BatchWriter.requireMayCreate(dataClass, grants.get());
+        grants.get().requireMayCreate(dataClass);
     }
 
     public Write creation(JsonNode values, ValueType.Spelling spelling) {
@@ -202,27 +194,33 @@ public final class DirectObjects {
     /** The work is given a way to save. A save that fails is undone alone; if the work fails, all are. */
     public <T> T inOneTransaction(Function<Consumer<List<Write>>, T> work) {
         Grants mine = grants.get();
-        return database.transaction(sql -> work.apply(writes ->
-                sql.transaction(nested -> access.apply(nested.dsl(), mine).save(writes, Ids.now()))));
+        return pool.inTransaction(session -> work.apply(writes -> gate.store(session, schema)
+                .inTransaction(
+                        nested -> gate.access(nested, session, mine, null).save(writes, Ids.now()))));
     }
 
     private Change save(Function<Writes, Write> write) {
-        return database.transaction(sql -> {
-            Writes writes = access.apply(sql, grants.get());
+        return pool.inTransaction(session -> {
+            Writes writes = access(session);
             return writes.save(List.of(write.apply(writes)), Ids.now()).getFirst();
         });
     }
 
     private Optional<JsonNode> find(String id) {
-        return reads().find(Query.byIds(dataClass, List.of(id))).stream().findFirst();
+        return access(pool).find(Query.byIds(dataClass, List.of(id))).stream().findFirst();
     }
 
-    private Reads reads() {
-        return access.apply(database.sql(), grants.get());
+    Passages passages() {
+        if (!dataClass.isFile()) throw Failure.validation("%s is no file class.".formatted(dataClass.name()));
+        return access(pool).passages(dataClass, Filter.everything());
+    }
+
+    private DataAccess access(SqlSession session) {
+        return gate.access(gate.store(session, schema), session, grants.get(), null);
     }
 
     private String id(String text) {
-        return ValueType.id(text).orElseThrow(() -> missing(text)).toString();
+        return gate.store(pool, schema).parseId(text).orElseThrow(() -> missing(text));
     }
 
     private Failure missing(String id) {

@@ -13,6 +13,7 @@ import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.PropertyPath;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,14 +22,14 @@ import tools.jackson.databind.JsonNode;
 
 /** What one caller may do, as a filter for each class and operation. */
 final class Grants {
-    private record Asked(DataClass dataClass, Grant.Operation operation) {}
+    private record Key(DataClass dataClass, Grant.Operation operation) {}
 
     private final User user;
     private final Schema schema;
     private final Scripts scripts;
     private final ZoneId zone;
     private final boolean direct;
-    private final Map<Asked, Filter> known = new HashMap<>();
+    private final Map<Key, Filter> filters = new HashMap<>();
 
     /**
      * @param direct outside a flow, where only direct grants count, so that nobody can step around a flow's rules
@@ -51,31 +52,45 @@ final class Grants {
     }
 
     Filter allowing(DataClass dataClass, Grant.Operation operation) {
-        if (dataClass.isBuiltIn()) return BuiltInClasses.reach(dataClass, user);
+        if (dataClass.isBuiltIn()) return BuiltInClasses.accessibleTo(dataClass, user);
         if (user.isAdmin()) return Filter.everything();
         if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
-        return known.computeIfAbsent(
-                new Asked(dataClass, operation),
-                _ -> new Filter.Any(given(dataClass, operation)
+        return filters.computeIfAbsent(
+                new Key(dataClass, operation),
+                _ -> new Filter.Any(grantsFor(dataClass, operation)
                         .map(grant -> where(grant, dataClass))
                         .toList()));
     }
 
-    /** Whether any grant is theirs, whatever objects it covers. */
+    /** Whether the caller has any grant to read it, whatever objects that covers. */
     boolean mayRead(DataClass dataClass) {
         return dataClass.isBuiltIn()
                 || user.isAdmin()
-                || given(dataClass, Grant.Operation.READ).findAny().isPresent();
+                || grantsFor(dataClass, Grant.Operation.READ).findAny().isPresent();
     }
 
-    void requireRead(DataClass dataClass) {
+    /** Throws unless the caller may read the query's class, and each class that its filter or the other paths lead through. */
+    DataStore.ReadFilters readFilters(Query query, Stream<PropertyPath> otherPaths) {
+        if (!query.isLookUp()) requireRead(query.from());
+        Stream.concat(otherPaths, query.filter().paths())
+                .flatMap(path -> path.references().stream())
+                .forEach(reference -> requireRead(schema.target(reference)));
+        return dataClass -> allowing(dataClass, Grant.Operation.READ);
+    }
+
+    void requireMayCreate(DataClass dataClass) {
+        if (allowing(dataClass, Grant.Operation.CREATE).equals(Filter.nothing()))
+            throw Failure.permission("You may not create a %s.".formatted(dataClass.name()));
+    }
+
+    private void requireRead(DataClass dataClass) {
         if (!mayRead(dataClass))
             throw Failure.permission(
                     "%s may not read %s: none of their roles has a %sgrant for that in the class's permissions."
                             .formatted(user.name(), dataClass.name(), direct ? "direct " : ""));
     }
 
-    private Stream<Grant> given(DataClass dataClass, Grant.Operation operation) {
+    private Stream<Grant> grantsFor(DataClass dataClass, Grant.Operation operation) {
         return dataClass.definition().permissions().stream()
                 .filter(grant -> user.roles().contains(grant.role())
                         && grant.operations().contains(operation)

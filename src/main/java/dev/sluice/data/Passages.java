@@ -1,187 +1,27 @@
 package dev.sluice.data;
 
-import static dev.sluice.store.jooq.Tables.FILES;
-import static dev.sluice.store.jooq.Tables.PASSAGES;
-
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.Grant;
-import dev.sluice.data.classes.ObjectClass;
-import dev.sluice.data.text.SearchTerms;
 import dev.sluice.model.Embedding;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Texts;
-import dev.sluice.value.filter.Filter;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.DSLContext;
-import org.jooq.Field;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /** The passages of the files that one caller may read, and that pass a filter. */
-public final class Passages {
-    private static final int CANDIDATES = 30;
-
-    /** By their signs alone, of which the best by the whole vector are taken. */
-    private static final int NEAR = 300;
-
-    /** The usual constant of reciprocal rank fusion. */
-    private static final int FUSION = 60;
-
-    private static final int MAX_SKIPPED = 100;
-
-    private final DSLContext sql;
-    private final DataClass dataClass;
-    private final ObjectSql row;
-    private final Condition allowed;
-
-    Passages(DSLContext sql, Grants grants, DataClass dataClass, Filter filter) {
-        this.sql = sql;
-        this.dataClass = dataClass;
-        grants.requireRead(dataClass);
-        row = new ObjectSql(dataClass, grants);
-        allowed = row.allows(Grant.Operation.READ).and(row.matches(filter));
-    }
-
-    public DataClass dataClass() {
-        return dataClass;
-    }
-
-    private Table<?> files() {
-        return FILES.join(row.from())
-                .on(row.column(ObjectClass.ID).eq(FILES.OBJECT_ID), FILES.CLASS_ID.eq(dataClass.id()), allowed);
-    }
-
-    private Table<?> passages() {
-        return files().join(PASSAGES).on(PASSAGES.FILE_ID.eq(FILES.ID));
-    }
-
-    public int notIndexed() {
-        return sql.fetchCount(files(), DSL.not(DSL.condition(FILES.INDEXED)), FILES.OBJECT_ID.isNotNull());
-    }
-
-    /** The best first: by the question's words and, where there is one, by its embedding too. */
-    public List<Passage> best(String question, Optional<Embedding> meaning, int limit) {
-        Map<Long, Double> scores = new LinkedHashMap<>();
-        for (List<Long> ranking :
-                List.of(byWords(question), meaning.map(this::byMeaning).orElse(List.of())))
-            for (int rank = 0; rank < ranking.size(); rank++)
-                scores.merge(ranking.get(rank), 1.0 / (FUSION + rank + 1), Double::sum);
-        List<Long> best = scores.entrySet().stream()
-                .sorted(Map.Entry.<Long, Double>comparingByValue().reversed())
-                .limit(limit)
-                .map(Map.Entry::getKey)
-                .toList();
-        Map<Long, Passage> found = sql.select(PASSAGES.ID, name(), FILES.OBJECT_ID, PASSAGES.PAGE, PASSAGES.TEXT)
-                .from(passages())
-                .where(PASSAGES.ID.in(best))
-                .fetchMap(PASSAGES.ID, one -> new Passage(one.value2(), one.value3(), one.value4(), one.value5()));
-        return best.stream().flatMap(id -> Stream.ofNullable(found.get(id))).toList();
-    }
-
-    /**
-     * Any of the words is a match, and a rare one counts for more, as in BM25. PostgreSQL's own rank knows only how often a
-     * passage has a word. Rarity is among the caller's files, so that the order tells nothing of others.
-     */
-    private List<Long> byWords(String question) {
-        return sql.resultQuery(
-                        """
-                        with terms as materialized (
-                            select quote_literal(lexeme)::tsquery as term, case when starts_with(lexeme, {1}) then 0.5 else 1 end as weight
-                            from unnest({0})),
-                        hits as (
-                            select passages.id, weight * ts_rank(passages.words, term) as rank,
-                                   count(*) over (partition by term) as having_it, count(*) over () as in_all
-                            from ({2}) as passages join terms on passages.words @@ term)
-                        select id from hits group by id order by sum(rank * ln(1 + in_all / (having_it + 0.5))) desc, id limit {3}""",
-                        SearchTerms.of(question),
-                        DSL.val(SearchTerms.ROUGH),
-                        DSL.select(PASSAGES.ID, PASSAGES.WORDS).from(passages()),
-                        DSL.val(CANDIDATES))
-                .fetch(0, Long.class);
-    }
-
-    private List<Long> byMeaning(Embedding question) {
-        return sql
-                .select(PASSAGES.ID, PASSAGES.EMBEDDING)
-                .from(PASSAGES)
-                .where(PASSAGES.ID.in(DSL.select(PASSAGES.ID)
-                        .from(passages())
-                        .where(
-                                PASSAGES.EMBEDDED_BY.eq(question.model()),
-                                DSL.condition("length(passages.signs) = {0}", DSL.val(question.vector().length)))
-                        .orderBy(
-                                DSL.field("bit_count(passages.signs # cast({0} as varbit))", DSL.val(question.signs())))
-                        .limit(NEAR)))
-                .fetch(one -> Map.entry(one.value1(), question.similarity(one.value2())))
-                .stream()
-                .sorted(Map.Entry.<Long, Double>comparingByValue().reversed())
-                .limit(CANDIDATES)
-                .map(Map.Entry::getKey)
-                .toList();
-    }
-
-    public Passage.Whole page(UUID file, int page) {
-        var found = sql.select(
-                        name(),
-                        FILES.INDEXED,
-                        FILES.TROUBLE,
-                        DSL.field(DSL.select(DSL.max(PASSAGES.PAGE))
-                                .from(PASSAGES)
-                                .where(PASSAGES.FILE_ID.eq(FILES.ID))))
-                .from(files())
-                .where(FILES.OBJECT_ID.eq(file))
-                .fetchOptional()
-                .orElseThrow(() -> Failure.notFound("file with the id", file));
-        if (!found.value2()) throw Failure.conflict("%s has not been indexed yet.".formatted(found.value1()));
-        if (found.value3() != null)
-            throw Failure.validation("%s can't be read. %s".formatted(found.value1(), found.value3()));
-        if (page > found.value4())
-            throw Failure.validation("%s has only %s.".formatted(found.value1(), Texts.count(found.value4(), "page")));
-        List<String> texts = sql.select(PASSAGES.TEXT)
-                .from(passages())
-                .where(FILES.OBJECT_ID.eq(file), PASSAGES.PAGE.eq(page))
-                .orderBy(PASSAGES.ID)
-                .fetch(PASSAGES.TEXT);
-        return new Passage.Whole(found.value1(), page, found.value4(), String.join("\n\n", texts));
-    }
-
-    /** @param embeddedBy counts the passages that have this model's embedding */
-    public Indexing progress(String embeddedBy) {
-        List<Indexing.Skipped> skipped = sql.select(name(), FILES.TROUBLE)
-                .from(files())
-                .where(FILES.TROUBLE.isNotNull())
-                .orderBy(name())
-                .limit(MAX_SKIPPED)
-                .fetch(one -> new Indexing.Skipped(one.value1(), one.value2()));
-        var files = sql.select(DSL.count(), DSL.count().filterWhere(FILES.INDEXED), DSL.count(FILES.TROUBLE))
-                .from(files())
-                .fetchSingle();
-        var passages = sql.select(
-                        DSL.count(),
-                        DSL.count().filterWhere(PASSAGES.EMBEDDED_BY.eq(embeddedBy), PASSAGES.EMBEDDING.isNotNull()))
-                .from(passages())
-                .fetchSingle();
-        return new Indexing(
-                files.value1(),
-                files.value2() - files.value3(),
-                files.value1() - files.value2(),
-                skipped,
-                passages.value1(),
-                passages.value2());
-    }
-
+public interface Passages {
     /** @param skipped the first of the files that could not be read */
-    public record Indexing(int files, int indexed, int waiting, List<Skipped> skipped, int passages, int embedded) {
+    record Indexing(int files, int indexed, int waiting, List<Skipped> skipped, int passages, int embedded) {
         public record Skipped(String file, String why) {}
     }
 
-    private Field<String> name() {
-        return row.column(ObjectClass.FILE_NAME).coerce(String.class);
-    }
+    DataClass dataClass();
+
+    int notIndexed();
+
+    /** The best first: by the question's words and, where there is one, by its embedding too. */
+    List<Passage> best(String question, Optional<Embedding> embedding, int limit);
+
+    Passage.Whole page(UUID file, int page);
+
+    /** @param embeddedBy counts the passages that have this model's embedding */
+    Indexing progress(String embeddedBy);
 }

@@ -3,8 +3,10 @@ package dev.sluice.data;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
 import java.util.Collection;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -13,7 +15,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param sort where it leaves a tie, the best match for a full-text search comes first
  * @param after in creation order, only objects after this one, which needs its {@code createdAt} and {@code id}
- * @param isLookUp for objects that the caller names. Those are simply not found without a grant, where any other query is refused
+ * @param isLookUp for objects that the caller names. Without a grant to read the class, it finds nothing, while any other query is refused
  */
 public record Query(
         DataClass from,
@@ -37,5 +39,9 @@ public record Query(
 
     public static Query lookUp(DataClass from, Filter filter, int limit) {
         return new Query(from, filter, Sort.NONE, 0, limit, null, true);
+    }
+
+    Stream<PropertyPath> sortPaths() {
+        return sort.keys().stream().map(Sort.By::property);
     }
 }

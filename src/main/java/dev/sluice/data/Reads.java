@@ -22,7 +22,7 @@ import tools.jackson.databind.node.MissingNode;
 
 /**
  * The data as one caller sees it. An object outside their grants is exactly like one that doesn't exist. With no grant to read a
- * class at all, a query throws {@code permission}, as an empty answer would pass for the truth.
+ * class at all, a query throws {@code permission}, as an empty answer would be misleading.
  */
 public interface Reads {
     List<JsonNode> find(Query query);
@@ -35,7 +35,11 @@ public interface Reads {
     /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
     FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged);
 
-    /** Loads what a filter or a sort needs in order to follow these paths in memory, one query to a hop. An object that the database doesn't have may be unsaved. */
+    /**
+     * Loads what a filter or a sort needs in order to follow these paths in memory, with one query for each reference.
+     *
+     * @param unsaved finds a referenced object that the database doesn't have yet
+     */
     default PropertyPath.Referenced referenced(
             Schema schema,
             List<PropertyPath> paths,
@@ -44,7 +48,7 @@ public interface Reads {
         Map<String, JsonNode> loaded = new HashMap<>();
         for (PropertyPath path : paths) {
             Collection<JsonNode> level = objects;
-            for (Typed reference : path.steps().subList(0, path.steps().size() - 1)) {
+            for (Typed reference : path.references()) {
                 Set<String> ids = level.stream()
                         .flatMap(object -> object.path(reference.name()).stringValueOpt().stream())
                         .collect(Collectors.toSet());

@@ -14,12 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Keeps references whole: a new one must lead to an object that the caller can read, and none may be left dangling. */
-record References(DSLContext sql, Grants grants) {
+/** Checks references: a new one must lead to an object that the caller can read, and none may be left dangling. */
+record References(DataStore store, Grants grants) {
 
     /** Runs after the writes, with each object as it was before and after them, by id. */
     void check(DataClass dataClass, List<Write> writes, Map<String, JsonNode> before, Map<String, JsonNode> after) {
@@ -50,13 +49,10 @@ record References(DSLContext sql, Grants grants) {
 
     private void requireReadable(Property reference, Set<String> ids) {
         DataClass target = grants.schema().target(reference);
-        var row = new ObjectSql(target, grants);
+
         // The lock keeps the targets from being deleted before we commit; a list has no foreign key to do that.
-        sql.select(row.column(ObjectClass.ID))
-                .from(row.from())
-                .where(row.isOneOf(ids), row.allows(Grant.Operation.READ))
-                .forKeyShare()
-                .forEach(found -> ids.remove(found.value1().toString()));
+        ids.removeAll(store.lockAgainstDelete(
+                target, Filter.Test.in(ObjectClass.ID, ids).and(grants.allowing(target, Grant.Operation.READ))));
         if (ids.isEmpty()) return;
         String message = "There is no %s with the id %s."
                 .formatted(target.name(), ids.iterator().next());
@@ -67,8 +63,7 @@ record References(DSLContext sql, Grants grants) {
         for (DataClass other : grants.schema().classes()) {
             for (Property property : other.definition().properties()) {
                 if (!dataClass.name().equals(property.objectClass())) continue;
-                var row = new ObjectSql(other, grants);
-                if (sql.fetchExists(row.from(), row.matches(Filter.Test.in(property, ids)))) {
+                if (store.count(Query.of(other, Filter.Test.in(property, ids), 0), DataStore.ReadFilters.NONE) > 0) {
                     throw Failure.conflict("This %s can't be deleted while a %s refers to it by %s."
                             .formatted(dataClass.name(), other.name(), property.name()));
                 }

@@ -1,4 +1,4 @@
-/** The gate to the data. Every statement that it makes carries the caller's grants. */
+/** Reads and saves objects under the caller's grants, in whichever {@code DataStore} holds them. */
 @NullMarked
 package dev.sluice.data;
 

@@ -8,8 +8,9 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.postgres.SearchTerms;
+import dev.sluice.data.postgres.Tables;
 import dev.sluice.data.text.PassageSplitter;
-import dev.sluice.data.text.SearchTerms;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.model.Embedding;
@@ -138,7 +139,7 @@ final class Indexer implements AutoCloseable {
         database.sql()
                 .fetchOptional(
                         "select t.name, t.\"mimeType\", f.content from files f join {0} t on t.id = f.object_id where f.id = {1} and not f.indexed",
-                        dataClass.table(), DSL.val(file))
+                        Tables.name(dataClass), DSL.val(file))
                 .map(row ->
                         new FileContent(row.get(0, String.class), row.get(1, String.class), row.get(2, byte[].class)))
                 .ifPresent(content -> {

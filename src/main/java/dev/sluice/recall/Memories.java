@@ -5,10 +5,11 @@ import static dev.sluice.store.jooq.Tables.MEMORIES;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.classes.Columns;
+import dev.sluice.data.postgres.Tables;
 import dev.sluice.data.recall.MemoryNamespace;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
+import dev.sluice.store.SqlSession;
 import dev.sluice.store.jooq.tables.records.MemoriesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -102,8 +103,8 @@ public class Memories {
                                         : MEMORIES.NAMESPACE.eq(MemoryNamespace.requireName(namespace)),
                                 DSL.condition(
                                         "strpos({0}, {1}) > 0",
-                                        Columns.folded(DSL.concat(MEMORIES.KEY, DSL.inline(" "), MEMORIES.VALUE)),
-                                        Columns.folded(DSL.val(Texts.storable(search)))))
+                                        Tables.folded(DSL.concat(MEMORIES.KEY, DSL.inline(" "), MEMORIES.VALUE)),
+                                        Tables.folded(DSL.val(Texts.storable(search)))))
                         .orderBy(MEMORIES.UPDATEDAT.desc(), MEMORIES.ID)
                         .offset(offset)
                         .limit(limit + 1)
@@ -160,7 +161,7 @@ public class Memories {
                     expires,
                     Ids.now(),
                     caller,
-                    data.insideFlow(caller, catalog.snapshot().schema(), sql, null));
+                    data.insideFlow(caller, catalog.snapshot().schema(), new SqlSession(sql), null));
             return read(sql.fetchSingle(MEMORIES, MEMORIES.ID.eq(id)));
         });
     }

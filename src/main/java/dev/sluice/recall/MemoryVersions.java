@@ -13,6 +13,7 @@ import dev.sluice.data.ChangeListener;
 import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
+import dev.sluice.store.SqlSession;
 import dev.sluice.store.jooq.tables.records.MemoryVersionsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -52,7 +53,8 @@ public class MemoryVersions implements ChangeListener {
     }
 
     @Override
-    public void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause) {
+    public void changed(SqlSession session, Schema schema, List<Change> changes, @Nullable Cause cause) {
+        DSLContext transaction = session.sql();
         for (Change change : changes) {
             if (!change.objectClass().equals(BuiltInClasses.MEMORY.name())
                     || change.after().isNull()

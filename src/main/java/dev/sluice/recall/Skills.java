@@ -15,6 +15,7 @@ import dev.sluice.data.recall.Skill;
 import dev.sluice.flow.setting.OnSkills;
 import dev.sluice.flow.setting.SkillName;
 import dev.sluice.store.Database;
+import dev.sluice.store.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Page;
@@ -69,7 +70,7 @@ public class Skills {
 
     private Writes open(User caller, DSLContext sql) {
         if (!caller.builds()) throw Failure.permission("Skills are for builders.");
-        return data.insideFlow(caller, catalog.snapshot().schema(), sql, null);
+        return data.insideFlow(caller, catalog.snapshot().schema(), new SqlSession(sql), null);
     }
 
     public Page<Listed> list(User caller, @Nullable String after, int limit) {

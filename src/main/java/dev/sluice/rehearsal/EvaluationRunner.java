@@ -27,6 +27,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
+import dev.sluice.store.SqlSession;
 import dev.sluice.store.jooq.tables.records.EvaluationsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -180,7 +181,10 @@ class EvaluationRunner {
                                 .orElseThrow(() -> Failure.notFound("model", name))))
                 .toList();
         Arguments params = ArgumentReader.fromOutside(
-                        context.action(), snapshot.schema(), user, data.insideFlow(user, snapshot.schema(), sql, null))
+                        context.action(),
+                        snapshot.schema(),
+                        user,
+                        data.insideFlow(user, snapshot.schema(), new SqlSession(sql), null))
                 .read(tried.params(), ValueType.Spelling.TEXT_TOO, "");
         return new RunInput(
                 user,

@@ -17,6 +17,7 @@ import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Database;
+import dev.sluice.store.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -170,7 +171,12 @@ public class RunChanges {
         return Database.rolledBack(
                 database.sql(),
                 sql -> data.apply(
-                        sql, caller, then, now, wanted.in(sql), past.run().id()));
+                        new SqlSession(sql),
+                        caller,
+                        then,
+                        now,
+                        wanted.in(sql),
+                        past.run().id()));
     }
 
     private AppliedChanges apply(User caller, PastRun past, ChangeSet wanted, Run.Fate fate) {
@@ -182,7 +188,8 @@ public class RunChanges {
         return database.transaction(sql -> {
             requireUnchanged(sql, past);
             if (fate == Run.Fate.COMMITTED) new Reruns(sql).requireNoOtherIsApplied(id);
-            AppliedChanges applied = data.apply(sql, caller, then, snapshot.schema(), wanted.in(sql), id);
+            AppliedChanges applied =
+                    data.apply(new SqlSession(sql), caller, then, snapshot.schema(), wanted.in(sql), id);
             if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())
                 throw new Failure(
                         Failure.CONFLICT,
@@ -197,7 +204,10 @@ public class RunChanges {
             if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
             mark(sql, past, fate);
             data.announce(
-                    sql, snapshot.schema(), applied.made(), new ChangeListener.Cause(id, 0, List.of(past.flowId())));
+                    new SqlSession(sql),
+                    snapshot.schema(),
+                    applied.made(),
+                    new ChangeListener.Cause(id, 0, List.of(past.flowId())));
             // Without their values, which are what this caller could read, and the next may not.
             List<AppliedChanges.Conflict> spared = applied.conflicts().stream()
                     .map(one -> new AppliedChanges.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))

@@ -69,6 +69,10 @@ public final class Database implements AutoCloseable {
         return sql;
     }
 
+    public SqlSession session() {
+        return new SqlSession(sql);
+    }
+
     public <T> T transaction(Function<DSLContext, T> work) {
         return sql.transactionResult(transaction -> work.apply(transaction.dsl()));
     }

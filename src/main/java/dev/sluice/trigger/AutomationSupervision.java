@@ -80,7 +80,7 @@ final class AutomationSupervision implements AutomationSupervisor {
         return context.catalog()
                 .schema()
                 .get(trigger.objectClass().name())
-                .columns()
+                .propertyIds()
                 .entrySet();
     }
 

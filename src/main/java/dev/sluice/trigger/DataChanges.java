@@ -18,6 +18,7 @@ import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.run.Runner;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.script.Scripts;
+import dev.sluice.store.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -52,7 +53,8 @@ final class DataChanges implements ChangeListener {
     }
 
     @Override
-    public void changed(DSLContext transaction, Schema schema, List<Change> changes, @Nullable Cause cause) {
+    public void changed(SqlSession session, Schema schema, List<Change> changes, @Nullable Cause cause) {
+        DSLContext transaction = session.sql();
         for (ActiveTrigger active : registry.all()) {
             if (!(active.trigger() instanceof DataChange trigger) || active.state() == AutomationState.ARCHIVED)
                 continue;
@@ -152,7 +154,8 @@ final class DataChanges implements ChangeListener {
         }
 
         private Predicate<JsonNode> showing(Filter filter, List<JsonNode> objects) {
-            return data.showing(active.requireAccount(), schema, dataClass, filter, objects, transaction);
+            return data.showing(
+                    active.requireAccount(), schema, dataClass, filter, objects, new SqlSession(transaction));
         }
 
         private RunOrigin origin(String words, Map<String, JsonNode> names) {
@@ -173,7 +176,7 @@ final class DataChanges implements ChangeListener {
                             action,
                             schema,
                             active.requireAccount(),
-                            data.insideFlow(active.requireAccount(), schema, transaction, null))
+                            data.insideFlow(active.requireAccount(), schema, new SqlSession(transaction), null))
                     .read(given, ValueType.Spelling.EXACT, "/params");
             if (Named.find(action.dataSources(), name).isPresent())
                 params.objects().put(name, List.of(TrackedObject.stored(object)));

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /** The classes that Sluice has by itself. Of these, only messages can be in a data source; the rest are behind their tools. */
 public final class BuiltInClasses {
     /** Its owner is a user's or a guest's id, or empty where it is shared. */
-    public static final DataClass MEMORY = table("$Memory", "memories", """
+    public static final DataClass MEMORY = define("$Memory", "memories", """
             [{ "name": "namespace", "type": "string" },
              { "name": "owner", "type": "string" },
              { "name": "account", "type": "string" },
@@ -24,21 +24,21 @@ public final class BuiltInClasses {
              { "name": "expires", "type": "datetime" }]""");
 
     /** Its texts are objects of their own, so that a list of skills is small. */
-    public static final DataClass SKILL = table("$Skill", "skills", """
+    public static final DataClass SKILL = define("$Skill", "skills", """
             [{ "name": "name", "type": "string" },
              { "name": "description", "type": "string" },
              { "name": "open", "type": "boolean" },
              { "name": "files", "type": "string", "list": true },
              { "name": "frontmatter", "type": "json" }]""");
 
-    public static final DataClass SKILL_TEXT = table("$SkillText", "skill_texts", """
+    public static final DataClass SKILL_TEXT = define("$SkillText", "skill_texts", """
             [{ "name": "skill", "type": "string" },
              { "name": "path", "type": "string" },
              { "name": "text", "type": "string" }]""");
 
     private BuiltInClasses() {}
 
-    static DataClass table(String name, String id, String declared) {
+    static DataClass define(String name, String id, String declared) {
         List<Property> properties = Json.parse(declared)
                 .valueStream()
                 .map(property -> Shapes.read(Property.class, property))
@@ -54,8 +54,8 @@ public final class BuiltInClasses {
         return Named.find(List.of(MessageClass.TABLE, MEMORY, SKILL, SKILL_TEXT), name);
     }
 
-    /** What a user reaches of one. Not even an admin reaches someone else's conversations, or their personal memory. */
-    public static Filter reach(DataClass dataClass, User user) {
+    /** The objects that a user may read and change. Not even an admin has access to someone else's conversations, or their personal memory. */
+    public static Filter accessibleTo(DataClass dataClass, User user) {
         String id = user.id().toString();
         if (dataClass.equals(MessageClass.TABLE)) return Filter.Test.in(ObjectClass.CREATED_BY, List.of(id));
         return dataClass.equals(MEMORY)
@@ -63,7 +63,7 @@ public final class BuiltInClasses {
                 : Filter.everything();
     }
 
-    /** An object's id follows from what names it, so that there can be no second one. */
+    /** The id is derived from the names, so that two objects can't have the same ones. */
     public static UUID idOf(DataClass dataClass, String... names) {
         return UUID.nameUUIDFromBytes((dataClass.name() + Json.text(names)).getBytes(UTF_8));
     }

@@ -19,52 +19,54 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A class and the table that holds it. Tables and columns are named by ids, so a rename rewrites nothing. */
+/**
+ * A saved class, as flows know it: its definition, its owners, and ids for itself and its properties that stay the same through
+ * renames.
+ */
 public final class DataClass implements Named, Shareable {
     private final String id;
     private final ObjectClass definition;
-    private final Map<String, String> columns;
+    private final Map<String, String> propertyIds;
     private final List<UUID> owners;
     private final List<Property> allProperties;
-    private final List<String> flags;
+    private final List<String> booleans;
 
-    public DataClass(String id, ObjectClass definition, Map<String, String> columns, List<UUID> owners) {
+    public DataClass(String id, ObjectClass definition, Map<String, String> propertyIds, List<UUID> owners) {
         this.id = id;
         this.definition = definition;
-        this.columns = columns;
+        this.propertyIds = propertyIds;
         this.owners = owners;
         allProperties = definition.allProperties();
-        flags = Named.names(allProperties.stream()
+        booleans = Named.names(allProperties.stream()
                 .filter(property -> PropertyPath.of(property).isFlag())
                 .toList());
     }
 
-    /** Where a new or changed class will be stored: each property keeps the column that it had under any name. */
+    /** A new or changed class. Each property keeps the id that it had under any name. */
     public static DataClass plan(ObjectClass definition, @Nullable DataClass before, UUID author) {
-        Map<String, String> had = before == null ? Map.of() : before.columns;
-        Map<String, String> columns = new HashMap<>();
+        Map<String, String> earlier = before == null ? Map.of() : before.propertyIds;
+        Map<String, String> propertyIds = new HashMap<>();
         for (Property property : definition.properties()) {
             String from = property.renamedFrom();
             // A bundle may be applied again after its rename has happened.
             if (from != null
-                    && had.containsKey(from)
-                    && !had.containsKey(property.name())
-                    && !columns.containsValue(had.get(from))) {
-                columns.put(property.name(), had.get(from));
+                    && earlier.containsKey(from)
+                    && !earlier.containsKey(property.name())
+                    && !propertyIds.containsValue(earlier.get(from))) {
+                propertyIds.put(property.name(), earlier.get(from));
             }
         }
         for (Property property : definition.properties()) {
-            String own = had.get(property.name());
-            columns.putIfAbsent(property.name(), own == null || columns.containsValue(own) ? newId("p") : own);
+            String own = earlier.get(property.name());
+            propertyIds.putIfAbsent(property.name(), own == null || propertyIds.containsValue(own) ? newId("p") : own);
         }
         return before == null
-                ? new DataClass(newId("c"), definition, columns, List.of(author))
-                : new DataClass(before.id, definition, columns, before.owners);
+                ? new DataClass(newId("c"), definition, propertyIds, List.of(author))
+                : new DataClass(before.id, definition, propertyIds, before.owners);
     }
 
     /** Random, so that a run with an older schema can never read a new property under a dropped one's name. */
@@ -72,8 +74,8 @@ public final class DataClass implements Named, Shareable {
         return prefix + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong(), 10);
     }
 
-    DataClass withNewColumn(Property property) {
-        Map<String, String> moved = new HashMap<>(columns);
+    public DataClass withNewId(Property property) {
+        Map<String, String> moved = new HashMap<>(propertyIds);
         moved.put(property.name(), newId("p"));
         return new DataClass(id, definition, moved, owners);
     }
@@ -106,8 +108,8 @@ public final class DataClass implements Named, Shareable {
         return definition;
     }
 
-    public Map<String, String> columns() {
-        return columns;
+    public Map<String, String> propertyIds() {
+        return propertyIds;
     }
 
     public List<Property> allProperties() {
@@ -134,31 +136,27 @@ public final class DataClass implements Named, Shareable {
         return definition.viewers();
     }
 
-    public org.jooq.Name table() {
-        return isBuiltIn() ? DSL.name(id) : DSL.name("objects", id);
+    public String propertyId(Typed property) {
+        return propertyIds.getOrDefault(property.name(), property.name());
     }
 
-    public String column(Typed property) {
-        return columns.getOrDefault(property.name(), property.name());
-    }
-
-    /** The property of a later or earlier form of this class that is stored in the same column. */
+    /** The property of a later or earlier form of this class that has the same id. */
     public Optional<Property> counterpart(DataClass other, Typed itsProperty) {
         return allProperties.stream()
-                .filter(property -> column(property).equals(other.column(itsProperty)))
+                .filter(property -> propertyId(property).equals(other.propertyId(itsProperty)))
                 .findFirst();
     }
 
     /** The object as a binding sees it, with false for each boolean that was never set. */
     public JsonNode withFlags(JsonNode object) {
-        if (flags.stream().noneMatch(flag -> object.path(flag).isNull())) return object;
+        if (booleans.stream().noneMatch(name -> object.path(name).isNull())) return object;
         ObjectNode seen = Json.object().setAll(object.asObject());
-        flags.stream().filter(flag -> object.path(flag).isNull()).forEach(flag -> seen.put(flag, false));
+        booleans.stream().filter(name -> object.path(name).isNull()).forEach(name -> seen.put(name, false));
         return seen;
     }
 
     public boolean isWritable(String property) {
-        return columns.containsKey(property);
+        return propertyIds.containsKey(property);
     }
 
     /** Values for some of its own properties, each in its stored spelling. Names every one that is wrong. */
@@ -198,7 +196,7 @@ public final class DataClass implements Named, Shareable {
         return newFile(Json.object(), values, spelling, objectId, now, by);
     }
 
-    /** @param facts its name, type and size */
+    /** @param facts the file's name, type and size */
     public ObjectNode newFile(
             ObjectNode facts, JsonNode values, ValueType.Spelling spelling, UUID objectId, Instant now, User by) {
         var problems = new Problems();

@@ -35,8 +35,10 @@ public record Grant(
         if (open) return dataClass.allProperties().stream().map(Typed.class::cast);
         return paths.stream().flatMap(path -> {
             try {
-                return PropertyPath.read(path, schema.vocabulary(dataClass.definition())).steps().reversed().stream()
-                        .skip(1);
+                return PropertyPath.read(path, schema.vocabulary(dataClass.definition()))
+                        .references()
+                        .reversed()
+                        .stream();
             } catch (Failure _) {
                 return Stream.empty(); // the class's own check names it
             }

@@ -12,7 +12,7 @@ public final class MessageClass {
     public static final String ATTACHMENTS = "attachments";
 
     /** The trace is marked so that no agent's tool has it unless someone selects it. */
-    public static final DataClass TABLE = BuiltInClasses.table(NAME, "messages", """
+    public static final DataClass TABLE = BuiltInClasses.define(NAME, "messages", """
                 [{ "name": "role", "type": "string" },
                  { "name": "content", "type": "string" },
                  { "name": "trace", "type": "json", "gdpr": "sensitive" },

@@ -1,4 +1,4 @@
-/** Classes as builders declare them, and the tables that hold their objects. */
+/** Classes as builders declare them. */
 @NullMarked
 package dev.sluice.data.classes;
 

@@ -34,6 +34,7 @@ import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
 import dev.sluice.script.Tar;
 import dev.sluice.store.Database;
+import dev.sluice.store.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
@@ -131,10 +132,16 @@ public final class LiveEffectContext {
                 .orElse(sql);
         Schema schema = position.context().catalog().schema();
         if (isRehearsal())
-            return run.gates().data().insideRehearsal(run.caller(), schema, bounded, run.id(), run.staged());
+            return run.gates()
+                    .data()
+                    .insideRehearsal(run.caller(), schema, new SqlSession(bounded), run.id(), run.staged());
         Writes writes = run.gates()
                 .data()
-                .insideFlow(run.caller(), schema, bounded, new ChangeListener.Cause(run.id(), origin.depth(), flows()));
+                .insideFlow(
+                        run.caller(),
+                        schema,
+                        new SqlSession(bounded),
+                        new ChangeListener.Cause(run.id(), origin.depth(), flows()));
         return origin.isIncognito()
                 ? new IncognitoWrites(writes, run.host().conversations().files(requireNonNull(origin.chat())))
                 : writes;
@@ -223,7 +230,9 @@ public final class LiveEffectContext {
                 .passages(
                         run.caller(),
                         position.context().catalog().schema(),
-                        timeLeft().map(time -> Database.within(time, sql)).orElse(sql),
+                        new SqlSession(timeLeft()
+                                .map(time -> Database.within(time, sql))
+                                .orElse(sql)),
                         files,
                         filter);
     }

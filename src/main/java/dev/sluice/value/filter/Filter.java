@@ -42,6 +42,10 @@ public sealed interface Filter {
         return leaves().filter(Test.class::isInstance).map(Test.class::cast);
     }
 
+    default Stream<PropertyPath> paths() {
+        return tests().map(Test::property);
+    }
+
     default Filter and(Filter other) {
         return new All(List.of(this, other));
     }

@@ -56,6 +56,11 @@ public record PropertyPath(List<Typed> steps) {
         return steps.getLast();
     }
 
+    /** The references that it follows, which are all of its steps but the last. */
+    public List<Typed> references() {
+        return steps.subList(0, steps.size() - 1);
+    }
+
     public JsonNode valueIn(JsonNode object, Referenced referenced) {
         JsonNode value = object.path(steps.getFirst().name());
         for (int i = 1; i < steps.size(); i++) {

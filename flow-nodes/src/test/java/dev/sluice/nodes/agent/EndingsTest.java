@@ -8,6 +8,7 @@ import static dev.sluice.testing.Say.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Catalog;
+import dev.sluice.data.postgres.Tables;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
@@ -149,7 +150,7 @@ class EndingsTest {
     void theTimeoutEndsASaveThatIsWaitingForALock() {
         String things = App.objectClass("{}");
         org.jooq.Name table =
-                App.bean(Catalog.class).snapshot().schema().get(things).table();
+                Tables.name(App.bean(Catalog.class).snapshot().schema().get(things));
         TestFlow flow = FakeModel.that(calls("create_s", "{}", "persist_s", "{}"))
                 .flow(
                         "{limits: {timeoutSeconds: 1, onLimit: 'complete'}, tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",

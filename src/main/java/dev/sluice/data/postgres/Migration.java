@@ -1,5 +1,9 @@
-package dev.sluice.data.classes;
+package dev.sluice.data.postgres;
 
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -50,10 +54,10 @@ public final class Migration {
     private void create(DataClass dataClass) {
         sql.execute("""
                 create table {0} (id uuid primary key, "createdAt" timestamptz not null, "updatedAt" timestamptz not null,
-                                  "createdBy" text not null, "updatedBy" text not null)""", dataClass.table());
-        sql.execute("create index on {0} (\"createdAt\", id)", dataClass.table());
+                                  "createdBy" text not null, "updatedBy" text not null)""", Tables.name(dataClass));
+        sql.execute("create index on {0} (\"createdAt\", id)", Tables.name(dataClass));
         // Most row grants are about who made the object.
-        sql.execute("create index on {0} (\"createdBy\", \"createdAt\", id)", dataClass.table());
+        sql.execute("create index on {0} (\"createdBy\", \"createdAt\", id)", Tables.name(dataClass));
     }
 
     private void drop(DataClass dataClass) {
@@ -63,7 +67,7 @@ public final class Migration {
                     "",
                     "%s has %s. To delete them, use drop=true."
                             .formatted(dataClass.name(), Texts.count(objects, "object")));
-        else sql.execute("drop table {0} cascade", dataClass.table());
+        else sql.execute("drop table {0} cascade", Tables.name(dataClass));
     }
 
     private DataClass alter(String place, DataClass dataClass) {
@@ -80,8 +84,8 @@ public final class Migration {
             Property was =
                     earlier.flatMap(old -> old.counterpart(dataClass, now)).orElse(null);
             // Under a new name, a run that began before the change can't write or read the column as its old type.
-            DataClass next = was == null || stillFits(was, now) ? altered : altered.withNewColumn(now);
-            problems.catching(place + "/properties/" + i, () -> change(next, was, now, dataClass.column(now)));
+            DataClass next = was == null || stillFits(was, now) ? altered : altered.withNewId(now);
+            problems.catching(place + "/properties/" + i, () -> change(next, was, now, dataClass.propertyId(now)));
             altered = next;
         }
         return altered;
@@ -93,9 +97,9 @@ public final class Migration {
                     "%s has objects, so it can't become or stop being a file class.".formatted(dataClass.name()));
         for (Property fact : ObjectClass.FILE_FACTS) {
             String change = dataClass.isFile()
-                    ? "add column {1} %s not null".formatted(Columns.sqlType(fact.valueType()))
+                    ? "add column {1} %s not null".formatted(Tables.sqlType(fact.valueType()))
                     : "drop column {1}";
-            sql.execute("alter table {0} " + change, dataClass.table(), DSL.name(fact.name()));
+            sql.execute("alter table {0} " + change, Tables.name(dataClass), DSL.name(fact.name()));
         }
     }
 
@@ -107,7 +111,7 @@ public final class Migration {
                     "Leaving out %s.%s would drop %s. If it has a new name, say renamedFrom; to drop them, use drop=true."
                             .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")));
         }
-        sql.execute("alter table {0} drop column {1} cascade", dataClass.table(), column(dataClass, property));
+        sql.execute("alter table {0} drop column {1} cascade", Tables.name(dataClass), column(dataClass, property));
     }
 
     private void change(DataClass dataClass, @Nullable Property was, Property now, String oldColumn) {
@@ -115,7 +119,9 @@ public final class Migration {
         boolean converts = !oldColumn.equals(column.getName());
         if (was == null)
             sql.execute(
-                    "alter table {0} add column {1} " + Columns.sqlType(now.valueType()), dataClass.table(), column);
+                    "alter table {0} add column {1} " + Tables.sqlType(now.valueType()),
+                    Tables.name(dataClass),
+                    column);
         else if (converts) new TypeConversion(sql, after, dataClass, was, now).run(oldColumn, mayDrop);
         // A new or converted column has no constraints yet.
         Predicate<Predicate<Property>> had = flag -> was != null && !converts && flag.test(was);
@@ -131,10 +137,10 @@ public final class Migration {
             // Deferred, so that objects which refer to each other can be saved in any order.
             sql.execute(
                     "alter table {0} add constraint {1} foreign key ({2}) references {3} deferrable initially deferred",
-                    dataClass.table(),
+                    Tables.name(dataClass),
                     DSL.name(column.getName() + "_refers"),
                     column,
-                    after.target(now).table());
+                    Tables.name(after.target(now)));
         }
     }
 
@@ -162,10 +168,10 @@ public final class Migration {
             new TypeConversion(sql, after, dataClass, property, property).requireTargets(value);
         sql.execute(
                 "update {0} set {1} = (select v from json_to_record({2}) as r(v %s)) where {1} is null"
-                        .formatted(Columns.sqlType(property.valueType())),
-                dataClass.table(),
+                        .formatted(Tables.sqlType(property.valueType())),
+                Tables.name(dataClass),
                 column(dataClass, property),
-                DSL.val(Database.json(Json.object().set("v", Columns.toStored(property, value)))));
+                DSL.val(Database.json(Json.object().set("v", Tables.toStored(property, value)))));
     }
 
     private void setRequired(DataClass dataClass, Property property) {
@@ -178,7 +184,7 @@ public final class Migration {
         }
         sql.execute(
                 "alter table {0} alter column {1} %s not null".formatted(property.required() ? "set" : "drop"),
-                dataClass.table(),
+                Tables.name(dataClass),
                 column(dataClass, property));
     }
 
@@ -186,9 +192,9 @@ public final class Migration {
         org.jooq.Field<Object> column = column(dataClass, property);
         org.jooq.Name constraint = DSL.name(column.getName() + "_unique");
         if (!property.unique()) {
-            sql.execute("alter table {0} drop constraint {1}", dataClass.table(), constraint);
+            sql.execute("alter table {0} drop constraint {1}", Tables.name(dataClass), constraint);
         } else if (sql.fetchExists(DSL.selectOne()
-                .from(dataClass.table())
+                .from(Tables.name(dataClass))
                 .where(column.isNotNull())
                 .groupBy(column)
                 .having(DSL.count().gt(1)))) {
@@ -197,7 +203,7 @@ public final class Migration {
             // Checked when a statement ends, so that two objects can swap values.
             sql.execute(
                     "alter table {0} add constraint {1} unique ({2}) deferrable",
-                    dataClass.table(), constraint, column);
+                    Tables.name(dataClass), constraint, column);
         }
     }
 
@@ -206,32 +212,34 @@ public final class Migration {
         String index = column.getName() + "_index";
         if (!isIndexed(property)) sql.execute("drop index {0}", DSL.name("objects", index));
         else if (property.list())
-            sql.execute("create index {0} on {1} using gin ({2})", DSL.name(index), dataClass.table(), column);
+            sql.execute("create index {0} on {1} using gin ({2})", DSL.name(index), Tables.name(dataClass), column);
         // With the creation order in it, a filtered page is read straight off the index.
         else
-            sql.execute("create index {0} on {1} ({2}, \"createdAt\", id)", DSL.name(index), dataClass.table(), column);
+            sql.execute(
+                    "create index {0} on {1} ({2}, \"createdAt\", id)",
+                    DSL.name(index), Tables.name(dataClass), column);
     }
 
     private void setSearchable(DataClass dataClass, Property property) {
-        org.jooq.Name words = DSL.name(Columns.wordsColumn(dataClass.column(property)));
+        org.jooq.Name words = DSL.name(Tables.wordsColumn(dataClass.propertyId(property)));
         if (!property.searchable()) {
-            sql.execute("alter table {0} drop column {1}", dataClass.table(), words);
+            sql.execute("alter table {0} drop column {1}", Tables.name(dataClass), words);
             return;
         }
         org.jooq.Field<?> text = DSL.field("left({0}, %d)".formatted(SEARCHED_CHARACTERS), column(dataClass, property));
         sql.execute(
                 "alter table {0} add column {1} tsvector generated always as (to_tsvector('simple', {2})) stored",
-                dataClass.table(), words, Columns.words(text));
-        sql.execute("create index on {0} using gin ({1})", dataClass.table(), words);
+                Tables.name(dataClass), words, Tables.words(text));
+        sql.execute("create index on {0} using gin ({1})", Tables.name(dataClass), words);
     }
 
     /** Under the lock that the change will take anyway, so that no write slips in between the count and the change. */
     private long count(DataClass dataClass, org.jooq.Condition condition) {
-        sql.execute("lock table {0} in access exclusive mode", dataClass.table());
-        return sql.fetchCount(DSL.table(dataClass.table()), condition);
+        sql.execute("lock table {0} in access exclusive mode", Tables.name(dataClass));
+        return sql.fetchCount(DSL.table(Tables.name(dataClass)), condition);
     }
 
     private static org.jooq.Field<Object> column(DataClass dataClass, Property property) {
-        return DSL.field(DSL.name(dataClass.column(property)));
+        return DSL.field(DSL.name(dataClass.propertyId(property)));
     }
 }

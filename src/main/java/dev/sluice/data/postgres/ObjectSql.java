@@ -1,9 +1,9 @@
-package dev.sluice.data;
+package dev.sluice.data.postgres;
 
-import dev.sluice.data.classes.Columns;
+import dev.sluice.data.DataStore;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
@@ -12,7 +12,6 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
-import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -29,28 +28,28 @@ import tools.jackson.databind.node.ObjectNode;
 final class ObjectSql {
 
     private final DataClass dataClass;
-    private final Grants grants;
-    private final String alias;
-    /** Off inside a grant's own condition, which may look at objects that the caller can't. */
-    private final boolean hopsNeedGrants;
 
-    ObjectSql(DataClass dataClass, Grants grants) {
-        this(dataClass, grants, "t", true);
+    private final Schema schema;
+    private final DataStore.ReadFilters readable;
+    private final String alias;
+
+    ObjectSql(DataClass dataClass, Schema schema, DataStore.ReadFilters readable) {
+        this(dataClass, schema, readable, "t");
     }
 
-    private ObjectSql(DataClass dataClass, Grants grants, String alias, boolean hopsNeedGrants) {
+    private ObjectSql(DataClass dataClass, Schema schema, DataStore.ReadFilters readable, String alias) {
         this.dataClass = dataClass;
-        this.grants = grants;
+        this.schema = schema;
+        this.readable = readable;
         this.alias = alias;
-        this.hopsNeedGrants = hopsNeedGrants;
     }
 
     Table<?> from() {
-        return DSL.table(dataClass.table()).as(alias);
+        return DSL.table(Tables.name(dataClass)).as(alias);
     }
 
     Field<Object> column(Typed property) {
-        return DSL.field(DSL.name(alias, dataClass.column(property)));
+        return DSL.field(DSL.name(alias, dataClass.propertyId(property)));
     }
 
     /** Rows that were selected with {@link #columns}, to stand where the table did. They keep their order. */
@@ -62,25 +61,25 @@ final class ObjectSql {
         return dataClass.allProperties().stream().map(this::column).toList();
     }
 
-    Field<JSON> whole() {
+    Field<JSON> asJson() {
         return DSL.field("to_json(row({0}))", JSON.class, DSL.list(columns()));
     }
 
-    JsonNode object(JSON whole) {
-        Iterator<JsonNode> stored = Database.json(whole).iterator();
+    JsonNode object(JSON row) {
+        Iterator<JsonNode> stored = Database.json(row).iterator();
         ObjectNode object = Json.object();
         dataClass
                 .allProperties()
-                .forEach(property -> object.set(property.name(), Columns.fromStored(property, stored.next())));
+                .forEach(property -> object.set(property.name(), Tables.fromStored(property, stored.next())));
         return object;
     }
 
-    Condition allows(Grant.Operation operation) {
-        return new ObjectSql(dataClass, grants, alias, false).matches(grants.allowing(dataClass, operation));
+    Condition readableAnd(Filter filter) {
+        return isReadable().and(matches(filter));
     }
 
-    Condition isOneOf(Collection<String> ids) {
-        return matches(Filter.Test.in(ObjectClass.ID, ids));
+    private Condition isReadable() {
+        return new ObjectSql(dataClass, schema, DataStore.ReadFilters.NONE, alias).matches(readable.of(dataClass));
     }
 
     Condition matches(Filter filter) {
@@ -94,16 +93,16 @@ final class ObjectSql {
                         ? DSL.falseCondition()
                         : DSL.or(any.parts().stream().map(this::matches).toList());
             case Filter.Test test -> passes(test);
-            case Filter.Words search -> holds(search);
+            case Filter.Words search -> hasWords(search);
         };
     }
 
     private Condition passes(Filter.Test test) {
         ValueType type = test.property().last().valueType();
         // An index on the column serves only a condition on the column itself.
-        boolean isOfStored =
+        boolean usesColumn =
                 !test.op().takesValue() || (test.op() == Op.EQ && test.values().equals(Set.of(Json.of(true))));
-        Field<Object> value = isOfStored ? value(test.property()) : compared(test.property());
+        Field<Object> value = usesColumn ? value(test.property()) : compared(test.property());
         if (!test.op().takesValue())
             return test.op() == Op.IS_EMPTY
                     ? isEmpty(value, type)
@@ -113,7 +112,7 @@ final class ObjectSql {
         if (test.op() == Op.EQ || test.op() == Op.NE || test.op() == Op.IN) {
             String[] texts = test.values().stream().map(Json::spliced).toArray(String[]::new);
             Field<Object> wanted =
-                    DSL.field("cast({0} as %s[])".formatted(Columns.sqlType(type.single())), DSL.val(texts));
+                    DSL.field("cast({0} as %s[])".formatted(Tables.sqlType(type.single())), DSL.val(texts));
             // Only a plain = lets an index deliver its matches in creation order.
             if (type.list()) found = DSL.condition("{0} && {1}", value, wanted);
             else found = texts.length == 1 ? value.eq(given(test)) : DSL.condition("{0} = any({1})", value, wanted);
@@ -146,7 +145,7 @@ final class ObjectSql {
     }
 
     private static Field<Object> given(Filter.Test test) {
-        String type = Columns.sqlType(test.property().last().valueType().single());
+        String type = Tables.sqlType(test.property().last().valueType().single());
         return DSL.field(
                 "cast({0} as %s)".formatted(type),
                 DSL.val(Json.spliced(test.values().iterator().next())));
@@ -154,7 +153,7 @@ final class ObjectSql {
 
     /** Text is ordered by code point, ignoring case. */
     static Field<Object> ordered(Field<Object> value, ValueType type) {
-        return isText(type) ? DSL.field("({0}) collate \"C\"", Columns.folded(value)) : value;
+        return isText(type) ? DSL.field("({0}) collate \"C\"", Tables.folded(value)) : value;
     }
 
     static boolean isText(ValueType type) {
@@ -166,7 +165,7 @@ final class ObjectSql {
         return value(path, UnaryOperator.identity());
     }
 
-    /** The SQL twin of {@link PropertyPath#comparedIn}. */
+    /** The SQL equivalent of {@link PropertyPath#comparedIn}. */
     Field<Object> compared(PropertyPath path) {
         return value(path, column -> path.isFlag() ? DSL.field("coalesce({0}, false)", column) : column);
     }
@@ -174,16 +173,15 @@ final class ObjectSql {
     private Field<Object> value(PropertyPath path, UnaryOperator<Field<Object>> last) {
         Typed first = path.steps().getFirst();
         if (path.steps().size() == 1) return last.apply(column(first));
-        if (hopsNeedGrants) grants.requireRead(grants.schema().target(first));
-        var target = new ObjectSql(grants.schema().target(first), grants, alias + "r", hopsNeedGrants);
+        var target = new ObjectSql(schema.target(first), schema, readable, alias + "r");
         return DSL.field(DSL.select(target.value(
                         new PropertyPath(path.steps().subList(1, path.steps().size())), last))
                 .from(target.from())
                 .where(target.column(ObjectClass.ID).eq(column(first)))
-                .and(hopsNeedGrants ? target.allows(Grant.Operation.READ) : DSL.trueCondition()));
+                .and(target.isReadable()));
     }
 
-    private Condition holds(Filter.Words search) {
+    private Condition hasWords(Filter.Words search) {
         List<Condition> eachWord = search.words().stream()
                 .map(word -> DSL.or(search.properties().stream()
                         .map(property -> DSL.condition("{0} @@ {1}", wordsIn(property), query(word)))
@@ -202,10 +200,10 @@ final class ObjectSql {
     }
 
     private Field<Object> wordsIn(Typed property) {
-        return DSL.field(DSL.name(alias, Columns.wordsColumn(dataClass.column(property))));
+        return DSL.field(DSL.name(alias, Tables.wordsColumn(dataClass.propertyId(property))));
     }
 
     private static Field<Object> query(String words) {
-        return DSL.field("plainto_tsquery('simple', {0})", Columns.words(DSL.val(words)));
+        return DSL.field("plainto_tsquery('simple', {0})", Tables.words(DSL.val(words)));
     }
 }

@@ -1,5 +1,8 @@
-package dev.sluice.data.classes;
+package dev.sluice.data.postgres;
 
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -21,38 +24,39 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
 
     void run(String oldColumn, boolean mayDrop) {
         org.jooq.Field<Object> column = DSL.field(DSL.name(oldColumn));
-        String type = Columns.sqlType(now.valueType());
-        sql.execute("alter table {0} add column converted " + type, dataClass.table());
+        String type = Tables.sqlType(now.valueType());
+        sql.execute("alter table {0} add column converted " + type, Tables.name(dataClass));
         long misfits = 0;
         for (UUID last = new UUID(0, 0); ; ) {
             var rows = sql.fetch(
                     "select id, to_json({0}) from {1} where {0} is not null and id > {2} order by id limit " + BATCH,
                     column,
-                    dataClass.table(),
+                    Tables.name(dataClass),
                     DSL.val(last));
             if (rows.isEmpty()) break;
             ArrayNode batch = Json.array();
             for (var row : rows) {
                 last = row.get(0, UUID.class);
-                Optional<JsonNode> value = convert(Columns.fromStored(was, Database.json(row.get(1, JSON.class))));
+                Optional<JsonNode> value = convert(Tables.fromStored(was, Database.json(row.get(1, JSON.class))));
                 if (value.isEmpty()) misfits++;
-                else batch.addObject().put("id", last.toString()).set("v", Columns.toStored(now, value.get()));
+                else batch.addObject().put("id", last.toString()).set("v", Tables.toStored(now, value.get()));
             }
             sql.execute(
                     "update {0} t set converted = r.v from json_to_recordset({1}) as r(id uuid, v %s) where t.id = r.id"
                             .formatted(type),
-                    dataClass.table(),
+                    Tables.name(dataClass),
                     DSL.val(Database.json(batch)));
         }
         if (now.type() == Type.REFERENCE) {
             misfits += sql.execute(
                     "update {0} t set converted = null where converted is not null and exists (select from unnest(array[t.converted]) as r(id) where r.id not in (select id from {1}))",
-                    dataClass.table(), schema.target(now).table());
+                    Tables.name(dataClass), Tables.name(schema.target(now)));
         }
         sql.execute("set constraints all immediate");
-        sql.execute("alter table {0} drop column {1} cascade", dataClass.table(), column);
+        sql.execute("alter table {0} drop column {1} cascade", Tables.name(dataClass), column);
         sql.execute(
-                "alter table {0} rename column converted to {1}", dataClass.table(), DSL.name(dataClass.column(now)));
+                "alter table {0} rename column converted to {1}",
+                Tables.name(dataClass), DSL.name(dataClass.propertyId(now)));
         if (misfits > 0 && !mayDrop) {
             throw Failure.conflict(
                     "%s of %s.%s would not fit it as %s. Change them first or, to drop them, use drop=true."
@@ -68,7 +72,8 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
     void requireTargets(JsonNode value) {
         for (JsonNode id : Json.items(value)) {
             if (!sql.fetchExists(
-                    DSL.table(schema.target(now).table()), DSL.field("id").eq(UUID.fromString(id.stringValue())))) {
+                    DSL.table(Tables.name(schema.target(now))),
+                    DSL.field("id").eq(UUID.fromString(id.stringValue())))) {
                 throw Failure.conflict(
                         "The default of %s is the id of no %s.".formatted(now.name(), now.objectClass()));
             }

@@ -1,4 +1,4 @@
-package dev.sluice.data.text;
+package dev.sluice.data.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

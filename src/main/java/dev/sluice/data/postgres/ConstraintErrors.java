@@ -1,21 +1,19 @@
-package dev.sluice.data;
+package dev.sluice.data.postgres;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.DataStore;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
-import dev.sluice.value.Problem;
-import java.util.List;
 import java.util.function.Supplier;
 import org.jooq.exception.DataAccessException;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Puts the database's refusals in the user's words. They never quote a stored value, which the caller may not be allowed to see. */
+/** Turns PostgreSQL's errors into messages for users. These never quote a stored value, which the caller may not be allowed to see. */
 final class ConstraintErrors {
     private ConstraintErrors() {}
 
@@ -27,7 +25,7 @@ final class ConstraintErrors {
             ServerErrorMessage error = cause == null ? null : cause.getServerErrorMessage();
             throw switch (error == null ? "" : e.sqlState()) {
                 case "23505" ->
-                    clash(schema, requireNonNullElse(requireNonNull(error).getConstraint(), ""));
+                    duplicate(schema, requireNonNullElse(requireNonNull(error).getConstraint(), ""));
                 case "23503" -> Failure.conflict("A reference would be left without its object.");
                 case "40P01" ->
                     Failure.conflict("Someone was changing the same objects at the same time. Try again.")
@@ -41,12 +39,11 @@ final class ConstraintErrors {
         }
     }
 
-    private static Failure clash(Schema schema, String constraint) {
+    private static Failure duplicate(Schema schema, String constraint) {
         for (DataClass dataClass : schema.classes()) {
             for (Property property : dataClass.definition().properties()) {
-                if (!constraint.equals(dataClass.column(property) + "_unique")) continue;
-                String message = "Another %s already has this %s.".formatted(dataClass.name(), property.name());
-                return new Failure(Failure.CONFLICT, List.of(new Problem(Json.pointer("", property.name()), message)));
+                if (constraint.equals(dataClass.propertyId(property) + "_unique"))
+                    return DataStore.duplicate(dataClass, property);
             }
         }
         return Failure.conflict("This object has already been saved.");

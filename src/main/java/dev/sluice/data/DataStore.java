@@ -1,0 +1,95 @@
+package dev.sluice.data;
+
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.filter.Filter;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Where objects are kept, opened on one transaction or on none. A store evaluates filters as {@link Filter#matches} does, and
+ * enforces {@code unique}. It knows nothing of callers: grants, conflicts, reference checks and change records are decided above it.
+ */
+public interface DataStore {
+    /**
+     * For each class, the objects that exist for a query, whether it returns them or reaches them by a reference. These filters
+     * themselves follow references to any object.
+     */
+    @FunctionalInterface
+    interface ReadFilters {
+        ReadFilters NONE = _ -> Filter.everything();
+
+        Filter of(DataClass dataClass);
+    }
+
+    /** What the transaction is about to do with the objects that it selects. A lock lasts until it ends. */
+    enum Lock {
+        NONE,
+        /** Others may still add references to them. */
+        FOR_UPDATE,
+        FOR_DELETE
+    }
+
+    /** @param passes whether it matches each of the tests, in their order */
+    record Row(JsonNode object, List<Boolean> passes) {
+        public String id() {
+            return object.path("id").stringValue();
+        }
+    }
+
+    /** What a store throws where two objects have the same value of a unique property. */
+    static Failure duplicate(DataClass dataClass, Property property) {
+        String message = "Another %s already has this %s.".formatted(dataClass.name(), property.name());
+        return new Failure(Failure.CONFLICT, List.of(new Problem(Json.pointer("", property.name()), message)));
+    }
+
+    /** The id in the spelling that objects have it in, or nothing if the text is not a key of this store. */
+    Optional<String> parseId(String text);
+
+    /** Empty for a store that can't hold file classes. */
+    Optional<FileStore> files();
+
+    List<JsonNode> find(Query query, ReadFilters readable);
+
+    long count(Query query, ReadFilters readable);
+
+    /** In the order of their keys, with the unset key last. It may stop after one more than {@link Aggregate#MAX_GROUPS}. */
+    List<Aggregate.Group> aggregate(Query query, Aggregate aggregate, ReadFilters readable);
+
+    /** Locks are taken in the order of the ids, and the tests see each object as it is once it is locked. */
+    List<Row> select(DataClass dataClass, Filter filter, List<Filter> tests, Lock lock);
+
+    /** Gives the ids of the matching objects, which nobody else can delete until the transaction ends. */
+    Set<String> lockAgainstDelete(DataClass dataClass, Filter filter);
+
+    /** See {@link Writes#lockValuesOf}. */
+    void lockValuesOf(DataClass dataClass, Property property);
+
+    /** Until {@link #checkConstraints}, writes may break {@code unique} and references. */
+    void deferConstraints();
+
+    void checkConstraints();
+
+    void insert(DataClass dataClass, List<JsonNode> objects);
+
+    /** @param values for each object, its id and the properties to set */
+    void update(DataClass dataClass, List<JsonNode> values);
+
+    void delete(DataClass dataClass, List<String> ids);
+
+    /** If the work throws, its writes are undone. An enclosing transaction can go on. */
+    <T> T inTransaction(Function<DataStore, T> work);
+
+    /** Undoes the work's writes whatever happens, and nobody else ever sees them. */
+    <T> T rolledBack(Function<DataStore, T> work);
+
+    /** The reader sees these classes as they were at one moment. Not for use inside a transaction. */
+    void inSnapshot(List<DataClass> classes, Consumer<DataStore> reader);
+}

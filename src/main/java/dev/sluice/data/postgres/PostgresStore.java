@@ -1,0 +1,258 @@
+package dev.sluice.data.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.data.Aggregate;
+import dev.sluice.data.DataStore;
+import dev.sluice.data.FileStore;
+import dev.sluice.data.Query;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.store.Database;
+import dev.sluice.store.SqlSession;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.JSON;
+import org.jooq.OrderField;
+import org.jooq.SQL;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The classes in Sluice's own database. Opened on a run's transaction, its writes commit together with the run's journal entry. */
+public final class PostgresStore implements DataStore {
+    private final DSLContext sql;
+    private final Schema schema;
+
+    public PostgresStore(SqlSession session, Schema schema) {
+        this.sql = session.sql();
+        this.schema = schema;
+    }
+
+    public Optional<String> parseId(String text) {
+        return ValueType.id(text).map(UUID::toString);
+    }
+
+    public Optional<FileStore> files() {
+        return Optional.of(new PostgresFiles(sql, schema));
+    }
+
+    public List<JsonNode> find(Query query, ReadFilters readable) {
+        var row = new ObjectSql(query.from(), schema, readable);
+        List<OrderField<?>> order = new ArrayList<>();
+        for (Sort.By key : query.sort().keys()) {
+            Field<Object> value = ObjectSql.ordered(
+                    row.compared(key.property()), key.property().last().valueType());
+            order.add((key.descending() ? value.desc() : value.asc()).nullsLast());
+        }
+        query.filter()
+                .leaves()
+                .filter(Filter.Words.class::isInstance)
+                .forEach(search -> order.add(row.rank((Filter.Words) search).desc()));
+        order.addAll(List.of(row.column(ObjectClass.CREATED_AT), row.column(ObjectClass.ID)));
+        JsonNode after = query.after();
+        Condition later = after == null
+                ? DSL.noCondition()
+                : DSL.condition(
+                        "({0}, {1}) > (cast({2} as timestamptz), cast({3} as uuid))",
+                        row.column(ObjectClass.CREATED_AT),
+                        row.column(ObjectClass.ID),
+                        DSL.val(after.path("createdAt").stringValue()),
+                        DSL.val(after.path("id").stringValue()));
+        // The page is picked first. In one select, PostgreSQL would turn every match into JSON before sorting.
+        Table<?> page = row.as(DSL.select(row.columns())
+                .from(row.from())
+                .where(row.readableAnd(query.filter()), later)
+                .orderBy(order)
+                .offset(query.offset())
+                .limit(query.limit()));
+        return explained(() -> sql.select(row.asJson()).from(page).fetch(found -> row.object(found.value1())));
+    }
+
+    @Override
+    public long count(Query query, ReadFilters readable) {
+        var row = new ObjectSql(query.from(), schema, readable);
+        return explained(() -> sql.fetchCount(row.from(), row.readableAnd(query.filter())));
+    }
+
+    @Override
+    public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate, ReadFilters readable) {
+        var row = new ObjectSql(query.from(), schema, readable);
+        PropertyPath of = requireNonNullElse(aggregate.property(), PropertyPath.of(ObjectClass.ID));
+        PropertyPath by = aggregate.groupBy();
+        Table<?> found = DSL.select(
+                        (by == null ? DSL.field("null::text") : row.compared(by)).as("k"),
+                        row.value(of).as("v"))
+                .from(row.from())
+                .where(row.readableAnd(query.filter()))
+                .asTable("found");
+        Field<Object> key = DSL.field("k");
+        Field<JSON> figure = DSL.field(
+                "to_json({0})",
+                JSON.class, figure(aggregate.function(), of.last().valueType()));
+        var select = by == null
+                ? sql.select(DSL.inline(null, JSON.class), figure).from(found)
+                : sql.select(DSL.field("to_json(k)", JSON.class), figure)
+                        .from(found)
+                        .groupBy(key)
+                        .orderBy(
+                                ObjectSql.ordered(key, by.last().valueType())
+                                        .asc()
+                                        .nullsLast(),
+                                key)
+                        .limit(Aggregate.MAX_GROUPS + 1);
+        boolean keepsType =
+                aggregate.function() == Aggregate.Function.MIN || aggregate.function() == Aggregate.Function.MAX;
+        return explained(() -> select.fetch(
+                group -> new Aggregate.Group(value(group.value1(), by), value(group.value2(), keepsType ? of : null))));
+    }
+
+    private static Field<Object> figure(Aggregate.Function function, ValueType type) {
+        Field<Object> value = DSL.field("v");
+        return switch (function) {
+            case COUNT -> DSL.field("count(v)");
+            case SUM -> DSL.field("coalesce(sum(v), 0)");
+            case AVG -> DSL.field("trim_scale(avg(v))");
+            // An array orders by its first item, so this finds the text whose folded form is first or last.
+            case MIN, MAX ->
+                ObjectSql.isText(type)
+                        ? DSL.field(
+                                "(%s(array[{0}, v collate \"C\"]) filter (where v is not null))[2]".formatted(function),
+                                ObjectSql.ordered(value, type))
+                        : DSL.field("%s(v)".formatted(function));
+        };
+    }
+
+    private static JsonNode value(@Nullable JSON stored, @Nullable PropertyPath property) {
+        if (stored == null) return Json.NULL;
+        return property == null ? Database.json(stored) : Tables.fromStored(property.last(), Database.json(stored));
+    }
+
+    public List<Row> select(DataClass dataClass, Filter filter, List<Filter> tests, Lock lock) {
+        var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
+        var select = sql.select(row.asJson())
+                .select(tests.stream()
+                        .map(test -> DSL.field("({0}) is true", Boolean.class, row.matches(test)))
+                        .toList())
+                .from(row.from())
+                .where(row.matches(filter));
+        var locking = switch (lock) {
+            case NONE -> select;
+            case FOR_UPDATE -> select.orderBy(row.column(ObjectClass.ID)).forNoKeyUpdate();
+            case FOR_DELETE -> select.orderBy(row.column(ObjectClass.ID)).forUpdate();
+        };
+        return explained(() -> locking.fetch(found -> new Row(
+                row.object(found.get(0, JSON.class)),
+                IntStream.rangeClosed(1, tests.size())
+                        .mapToObj(test -> found.get(test, Boolean.class))
+                        .toList())));
+    }
+
+    public Set<String> lockAgainstDelete(DataClass dataClass, Filter filter) {
+        var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
+        return explained(() -> sql.select(row.column(ObjectClass.ID))
+                .from(row.from())
+                .where(row.matches(filter))
+                .forKeyShare()
+                .fetchSet(found -> found.value1().toString()));
+    }
+
+    public void lockValuesOf(DataClass dataClass, Property property) {
+        execute(
+                "select pg_advisory_xact_lock(?, ?)",
+                dataClass.id().hashCode(),
+                dataClass.propertyId(property).hashCode());
+    }
+
+    public void deferConstraints() {
+        execute("set constraints all deferred");
+    }
+
+    public void checkConstraints() {
+        execute("set constraints all immediate");
+    }
+
+    public void insert(DataClass dataClass, List<JsonNode> objects) {
+        List<Property> all = dataClass.allProperties();
+        execute(
+                "insert into {0} ({1}) select * from {2}",
+                Tables.name(dataClass),
+                DSL.list(all.stream()
+                        .map(property -> Tables.column(dataClass, property))
+                        .toList()),
+                Tables.rows(dataClass, all, objects));
+    }
+
+    /** One statement for each set of properties. */
+    public void update(DataClass dataClass, List<JsonNode> values) {
+        var byProperties = values.stream().collect(Collectors.groupingBy(one -> Set.copyOf(one.propertyNames())));
+        byProperties.forEach((names, alike) -> {
+            List<Property> given = dataClass.allProperties().stream()
+                    .filter(property -> names.contains(property.name()))
+                    .toList();
+            List<SQL> assignments = given.stream()
+                    .filter(property -> !property.equals(ObjectClass.ID))
+                    .map(property -> DSL.sql("{0} = r.{0}", Tables.column(dataClass, property)))
+                    .toList();
+            execute(
+                    "update {0} t set {1} from {2} where t.id = r.id",
+                    Tables.name(dataClass), DSL.list(assignments), Tables.rows(dataClass, given, alike));
+        });
+    }
+
+    public void delete(DataClass dataClass, List<String> ids) {
+        var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
+        explained(sql.deleteFrom(row.from()).where(row.matches(Filter.Test.in(ObjectClass.ID, ids)))::execute);
+    }
+
+    public <T> T inTransaction(Function<DataStore, T> work) {
+        return sql.transactionResult(transaction -> work.apply(on(transaction.dsl())));
+    }
+
+    public <T> T rolledBack(Function<DataStore, T> work) {
+        return Database.rolledBack(sql, transaction -> work.apply(on(transaction)));
+    }
+
+    public void inSnapshot(List<DataClass> classes, Consumer<DataStore> reader) {
+        sql.transaction(transaction -> {
+            PostgresStore store = on(transaction.dsl());
+            store.execute("set transaction isolation level repeatable read");
+            // Locked before the snapshot is taken, as a table that is rewritten after that would look empty in it.
+            store.execute(
+                    "lock table {0} in access share mode",
+                    DSL.list(classes.stream().map(Tables::name).toList()));
+            reader.accept(store);
+        });
+    }
+
+    private PostgresStore on(DSLContext transaction) {
+        return new PostgresStore(new SqlSession(transaction), schema);
+    }
+
+    private void execute(String statement, Object... parts) {
+        explained(() -> sql.execute(statement, parts));
+    }
+
+    private <T> T explained(Supplier<T> statement) {
+        return ConstraintErrors.explained(schema, statement);
+    }
+}
