@@ -1,6 +1,6 @@
 import { icon, make } from "./dom";
 
-/** Saving.java is the other end. */
+/** SaveIndicator.java is the other end. */
 interface Typed {
   place: string;
   typing: string;

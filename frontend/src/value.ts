@@ -6,7 +6,7 @@ const FOLDED = { lines: 20, characters: 2_000 };
 const MAX_COLOURED = 100_000;
 const TOKEN = /("(?:[^"\\]|\\.)*")(:)?|(-?\d[\d.eE+-]*|true|false|null)/g;
 
-/** Value.java is the other end. */
+/** ValueView.java is the other end. */
 interface Content {
   text: string;
   isJson: boolean;

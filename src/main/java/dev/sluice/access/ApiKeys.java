@@ -51,7 +51,7 @@ public class ApiKeys {
 
     private record StoredKey(UUID user, @Nullable Instant expiresAt) {}
 
-    /** A new key, the one time that it is shown. */
+    /** A new key. This is the only time that its value is shown. */
     public record Issued(UUID id, String key, @Nullable Instant expiresAt) {}
 
     private final Database database;
@@ -70,7 +70,7 @@ public class ApiKeys {
         cluster.onChange(Cluster.Topic.ACCESS, known::invalidateAll);
     }
 
-    /** @param latest when the key that asks expires, if it does. It can't make one that outlasts it */
+    /** @param latest the expiry of the key that makes this request, if it has one. The new key never expires later */
     public Issued issue(User caller, String userName, NewKey wanted, Optional<Instant> latest) {
         User owner = users.named(caller, userName);
         if (wanted.name().length() > MAX_NAME || wanted.name().chars().anyMatch(Character::isISOControl))

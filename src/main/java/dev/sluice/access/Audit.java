@@ -21,7 +21,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Who did what to access, to what is published and to runs. Nothing changes or deletes an entry. */
+/** The audit log: who changed access, what is published, or a run. An entry is never changed or deleted. */
 @Service
 public class Audit {
     public enum Action {
@@ -92,7 +92,7 @@ public class Audit {
         this.database = database;
     }
 
-    /** In the transaction of what was done, so that neither exists without the other. */
+    /** Call this in the transaction of the audited change, so that neither exists without the other. */
     public static int add(DSLContext transaction, String user, Action action, Object subject, String detail) {
         Instant now = Ids.now();
         return transaction.executeInsert(new AuditRecord(
@@ -104,7 +104,7 @@ public class Audit {
                 Texts.shorten(detail.replace('\0', ' '), 2_000)));
     }
 
-    /** For a detail: "roles: a, b". */
+    /** Formats a list for an entry's detail, as in "roles: a, b". */
     public static String listing(String name, List<String> words) {
         return name + ": " + (words.isEmpty() ? "none" : String.join(", ", words));
     }
@@ -112,7 +112,7 @@ public class Audit {
     /**
      * Newest first.
      *
-     * @param action one, or what several start with, such as secret. Empty for all
+     * @param action an action's name or a prefix of one, such as secret. Empty for all
      * @param search part of the user, the subject or the detail
      */
     public Page<Entry> list(User caller, String action, String search, @Nullable String after, int limit) {

@@ -17,7 +17,7 @@ import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
 import org.springframework.stereotype.Service;
 
-/** Short-lived tokens with which a signed-in user's browser talks to their chats and reads flows' descriptions. They open nothing else. */
+/** Short-lived tokens that let a signed-in user's browser use their chats and read flows' API descriptions, and nothing else. */
 @Service
 public class BrowserTokens {
     public static final Duration LIFE = Duration.ofMinutes(15);
@@ -39,14 +39,14 @@ public class BrowserTokens {
         key = "chat passes " + settings.keyMaterial();
     }
 
-    /** It ends with the sign-in, if that is sooner than its own time. */
+    /** The token is valid for {@link #LIFE}, or until the sign-in ends if that is sooner. */
     public String issue(SignIn signIn) {
         String claim = "sp_%s.%d.%d"
                 .formatted(signIn.user(), signIn.id(), Instant.now().plus(LIFE).getEpochSecond());
         return claim + "." + sign(claim, signIn);
     }
 
-    /** The user whose pass, or else whose key, is in this Authorization header. */
+    /** The user whose browser token or API key is in this Authorization header. */
     public User caller(String authorization) {
         return read(authorization)
                 .filter(token -> token.expiry().isAfter(Instant.now()))
@@ -55,8 +55,8 @@ public class BrowserTokens {
     }
 
     /**
-     * For an answer that goes on for long: tells whether the pass or key that it was asked with still counts. A pass's own
-     * time doesn't matter here, and neither does a header that has no pass or key.
+     * Lets a long response check that its token or API key has not been revoked. A token's expiry is ignored here, and a header with neither
+     * always passes.
      */
     public BooleanSupplier validityCheck(String authorization) {
         if (read(authorization).isPresent()) return () -> read(authorization).isPresent();

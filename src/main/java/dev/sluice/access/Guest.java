@@ -7,9 +7,9 @@ import java.util.UUID;
 import org.apache.commons.codec.digest.DigestUtils;
 import tools.jackson.databind.JsonNode;
 
-/** Someone with no account here, such as a user of an embedding app. A service account lends them its roles. */
+/** Someone with no account here, such as a user of an embedding app. They act with the roles of a service account. */
 public record Guest(UUID id, String name, JsonNode attributes) {
-    /** @param realm what vouches for them. The same subject in another realm is someone else */
+    /** @param realm what identified them, such as one chat. The same subject in another realm is a different guest */
     public static Guest in(String realm, String subject, JsonNode attributes) {
         ByteBuffer hash = ByteBuffer.wrap(DigestUtils.sha256(Json.bytes(List.of(realm, subject))));
         // Version 8, so that it can't be the id of a user.
@@ -17,7 +17,7 @@ public record Guest(UUID id, String name, JsonNode attributes) {
         return new Guest(id, subject, attributes);
     }
 
-    /** Someone of whom nothing is known, and who is no one else. */
+    /** An anonymous visitor, with a new id each time. */
     public static Guest visitor() {
         return new Guest(UUID.randomUUID(), "a visitor", Json.object());
     }

@@ -11,10 +11,10 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 
-/** Values that Sluice keeps for an owner, such as their OAuth tokens. No list shows one, and no flow can name one. */
+/** Secrets that Sluice itself keeps for an owner, such as OAuth tokens. They are in no list, and no flow can refer to one. */
 @Service
 public class InternalSecrets {
-    /** Starts the stored name of each. */
+    /** The prefix of their stored names, which no ordinary secret's name can have. */
     static final String MARK = ":";
 
     private final MasterKey key;
@@ -47,7 +47,7 @@ public class InternalSecrets {
                 .execute();
     }
 
-    /** Gives whether there was one. */
+    /** Deletes the secret, and returns whether it existed. */
     public static boolean forget(DSLContext sql, UUID owner, String name) {
         return sql.deleteFrom(SECRETS).where(named(owner, name)).execute() > 0;
     }

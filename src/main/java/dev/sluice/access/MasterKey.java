@@ -21,7 +21,7 @@ import javax.crypto.spec.HKDFParameterSpec;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Seals values with AES-GCM. While the key is being changed, it also opens what the previous one sealed. */
+/** Encrypts ("seals") and decrypts ("opens") secrets with AES-GCM. During a key rotation, it also opens what the previous key sealed. */
 @Component
 final class MasterKey {
     private static final int NONCE_BYTES = 12;
@@ -47,7 +47,7 @@ final class MasterKey {
                                 .thenExpand("sluice secrets".getBytes(UTF_8), 32));
     }
 
-    /** It opens only under the same owner and name, so rows can't be swapped. */
+    /** The result can be decrypted only with the same owner and name, so one row's value can't be copied into another. */
     byte[] seal(UUID owner, String name, String value) {
         byte[] nonce = new byte[NONCE_BYTES];
         RANDOM.nextBytes(nonce);
@@ -59,7 +59,7 @@ final class MasterKey {
                 .array();
     }
 
-    /** Nothing, if neither key sealed it. */
+    /** Empty if neither the current nor the previous key decrypts it. */
     Optional<Opened> open(SecretsRecord row) {
         byte[] sealed = row.getSealed();
         Function<SecretKey, Optional<String>> with = key -> crypt(

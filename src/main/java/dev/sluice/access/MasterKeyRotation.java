@@ -14,14 +14,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
 
-/** Moves the stored secrets from the previous master key to the current one. */
+/** Re-encrypts the stored secrets from the previous master key to the current one. */
 @Service
 @SchemaName("Rotation")
 public class MasterKeyRotation {
     /**
-     * How many secrets each key has sealed.
+     * How many secrets are encrypted with each key.
      *
-     * @param unreadable those that neither opens, which have to be set again
+     * @param unreadable the names of those that neither key decrypts, which have to be set again
      */
     public record Sealing(int current, int previous, List<String> unreadable) {}
 
@@ -53,7 +53,7 @@ public class MasterKeyRotation {
                         .toList());
     }
 
-    /** Seals with the current key all that the previous one had sealed, personal secrets too. */
+    /** Re-encrypts every secret that still uses the previous key, personal ones too. */
     public Sealing rotate(User caller) {
         caller.requireAdmin("rotate the master key");
         cluster.change(Cluster.Topic.ACCESS, sql -> {

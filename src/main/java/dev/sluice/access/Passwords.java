@@ -21,7 +21,7 @@ import org.springframework.security.crypto.password.PasswordEncoder;
 import org.springframework.security.crypto.password.Pbkdf2PasswordEncoder;
 import org.springframework.stereotype.Service;
 
-/** Signing in by password, and the one-time link that sets the first. */
+/** Signing in by password, and the one-time link that sets the admin's first password. */
 @Service
 public class Passwords {
     public static final int MIN_LENGTH = 10;
@@ -55,10 +55,10 @@ public class Passwords {
         return requireNonNull(ENCODER.encode(password));
     }
 
-    /** Throws {@code busy} after too many wrong ones. */
+    /** Throws a {@code busy} failure after too many wrong passwords. */
     public Optional<User> signIn(String name, String password, String address) {
         Optional<User> user = throttle.attempt(name.strip(), address, () -> userWith(name.strip(), password));
-        // What is no one's name may well be a password in the wrong field.
+        // An unknown name is not logged, as it may be a password that was typed in the wrong field.
         Audit.add(
                 database.sql(),
                 user.or(() -> users.find(name.strip())).map(User::name).orElse("(unknown)"),
@@ -72,7 +72,7 @@ public class Passwords {
         if (password.length() > MAX_LENGTH) return Optional.empty();
         Optional<User> user = users.find(name).filter(User::active);
         Optional<String> stored = user.flatMap(this::storedHash);
-        // An unknown name takes as long as a wrong password.
+        // Hash anyway, so that an unknown name takes as long as a wrong password.
         if (stored.isEmpty()) hash(password);
         return stored.filter(hash -> ENCODER.matches(password, hash)).flatMap(_ -> user);
     }

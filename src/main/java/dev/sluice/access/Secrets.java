@@ -29,10 +29,10 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Values that are written once and then only sent out. Each is the team's, which admins look after, or one person's own. */
+/** Secrets can be set and sent to allowed hosts, but never read back. Each belongs to the team, and is managed by admins, or to one user. */
 @Service
 public class Secrets {
-    /** Stands in the place of a user as the owner. */
+    /** The owner id of the team's secrets. */
     public static final UUID TEAM = new UUID(0, 0);
 
     private static final int MAX_LENGTH = 16_384;
@@ -61,7 +61,7 @@ public class Secrets {
         }
     }
 
-    /** What is left out stays as the secret of that name has it, so that a new value goes no further than the old one. */
+    /** Fields that are left out keep their stored values, so that replacing a value never widens where it can be sent. */
     public record NewSecret(
             String value,
 
@@ -83,7 +83,7 @@ public class Secrets {
     private final Cluster cluster;
     private final MasterKey key;
 
-    /** By owner and name. One that no key opens is empty. */
+    /** The decrypted secrets, by owner and name. A secret that no master key decrypts is an empty Optional. */
     private final LoadingCache<UUID, Map<String, Optional<Secret>>> opened =
             Caffeine.newBuilder().maximumSize(1_000).build(this::openAll);
 
@@ -94,7 +94,7 @@ public class Secrets {
         cluster.onChange(Cluster.Topic.ACCESS, opened::invalidateAll);
     }
 
-    /** Not even an admin reaches someone else's own. */
+    /** Whose secrets the caller is working on. Not even an admin can reach another user's personal ones. */
     private static UUID owner(User caller, boolean personal) {
         if (personal) caller.requireMayAct("keep secrets");
         else caller.requireAdmin("manage the team's secrets");
@@ -114,7 +114,7 @@ public class Secrets {
                                 given.sharedWith(), was.map(Listed::sharedWith).orElse(List.of()))));
     }
 
-    /** The hosts are set only together with the value, so that nobody can send a value that they don't know to a new one. */
+    /** Hosts can be set only together with the value. Otherwise someone who doesn't know the value could have it sent to their own host. */
     public Listed put(User caller, boolean personal, String name, Secret secret) {
         UUID owner = owner(caller, personal);
         Names.require(name);
@@ -185,7 +185,7 @@ public class Secrets {
         return of(database.sql(), personal ? caller.id() : owner(caller, false));
     }
 
-    /** On the given connection, as a transaction that asked the pool for a second one could wait for ever. */
+    /** Uses the given connection, as a transaction that asks the pool for a second one can deadlock. */
     static List<Listed> of(DSLContext sql, UUID owner) {
         return sql.selectFrom(SECRETS)
                 .where(SECRETS.OWNER.eq(owner), DSL.not(SECRETS.NAME.startsWith(InternalSecrets.MARK)))
@@ -209,7 +209,7 @@ public class Secrets {
         });
     }
 
-    /** For the network gate and for signing in at an OAuth provider: the value, if it may go to that address. */
+    /** The value, if it may be sent to that address. Only for outbound requests and for OAuth sign-in. */
     public String revealFor(UUID owner, String name, URI address) {
         Secret secret = get(owner, name);
         if (!secret.mayGoTo(address))
@@ -217,7 +217,7 @@ public class Secrets {
         return secret.value();
     }
 
-    /** For the network gate alone: the team's values that this address may have been sent, and could now quote. */
+    /** The values of the team's secrets that may have been sent to this address, so that they can be scrubbed from its responses. */
     public List<String> knownAt(URI address) {
         return opened.get(TEAM).values().stream()
                 .flatMap(Optional::stream)
@@ -226,7 +226,7 @@ public class Secrets {
                 .toList();
     }
 
-    /** For checking what someone has signed with it, which sends it nowhere. */
+    /** The value as a key for verifying a signature, which sends it nowhere. */
     public byte[] signingKey(String name) {
         return get(TEAM, name).value().getBytes(UTF_8);
     }

@@ -4,12 +4,12 @@ import java.io.Serializable;
 import java.util.UUID;
 
 /**
- * One sign-in of a user. Its cookie, the sessions that the cookie begins and their passes all end together.
+ * One sign-in of a user. Its cookie, the sessions started from that cookie, and their browser tokens all end together.
  *
- * @param id when its cookie expires, in milliseconds since 1970, which tells it from the user's others
- * @param stamp the user's at its start. A new password or a deactivation gives them another
+ * @param id when its cookie expires, in milliseconds since 1970. This also tells it apart from the user's other sign-ins
+ * @param stamp the user's security stamp when they signed in. A new password or a deactivation changes that, and so ends the sign-in
  */
 public record SignIn(UUID user, long id, String stamp) implements Serializable {
-    /** The name under which a session has it. */
+    /** The name of the HTTP session attribute that holds it. */
     public static final String ATTRIBUTE = "sluice.signIn";
 }

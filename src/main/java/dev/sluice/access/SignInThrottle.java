@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Slows the guessing of passwords. A try is counted before its hash is worked out, so many at once gain nothing. */
+/** Slows down password guessing. An attempt is counted before its hash is computed, so parallel attempts gain nothing. */
 public final class SignInThrottle {
     private static final Duration PERIOD = Duration.ofMinutes(15);
     private static final int TRIES = 10;
 
-    /** An empty part stands for any. Those get more tries, so that one guesser can't lock others out. */
+    /** An empty name or network matches any. Such a bucket allows more attempts, so that one guesser can't lock others out. */
     private record Guesser(String name, String network) {}
 
     private final LoadingCache<Guesser, Bucket> buckets = Caffeine.newBuilder()
@@ -34,7 +34,7 @@ public final class SignInThrottle {
 
     SignInThrottle() {}
 
-    /** Only a try that finds nothing stays counted. */
+    /** Makes the attempt unless there have been too many. Only failed attempts stay counted. */
     <T> Optional<T> attempt(String name, String address, Supplier<Optional<T>> attempt) {
         String who = "@" + Texts.fold(Texts.head(name, 200));
         String where = "@" + network(address);
@@ -55,7 +55,7 @@ public final class SignInThrottle {
         return found;
     }
 
-    /** One IPv6 subscriber has all the addresses of a /64. */
+    /** The address or, for IPv6, its /64, since one subscriber has all of those addresses. */
     public static String network(String address) {
         try {
             byte[] bytes = InetAddress.ofLiteral(address).getAddress();

@@ -25,10 +25,10 @@ import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
-/** The people whom an OpenID Connect provider vouches for, and what ends anyone's sign-ins. */
+/** Signs in users through OpenID Connect, and tracks which sign-ins, of any kind, are still valid. */
 @Service
 public class SignIns {
-    /** By then a sign-in's cookie has expired, and each of its sessions has been refused or has timed out. */
+    /** How long a sign-out is remembered. By then its cookie has expired, and each of its sessions has been refused or has timed out. */
     private static final Duration KEPT = Duration.ofDays(1);
 
     private record State(String stamp, Set<Long> signedOut) {}
@@ -53,7 +53,7 @@ public class SignIns {
                 sql.selectFrom(SIGN_OUTS).where(SIGN_OUTS.USER_ID.eq(user)).fetchSet(SIGN_OUTS.SIGN_IN));
     }
 
-    /** A sign-in lasts only while this is what it was at its start. It is empty for someone who can't sign in. */
+    /** The user's security stamp. A sign-in is valid only while this is unchanged. It is empty for a user who can't sign in. */
     public String stamp(UUID user) {
         return states.get(user).stamp();
     }
@@ -65,7 +65,7 @@ public class SignIns {
                 && !state.signedOut().contains(signIn.id());
     }
 
-    /** Ends it on every server. The user's other sign-ins go on. */
+    /** Ends this sign-in on every server. The user's other sign-ins stay valid. */
     public void signOut(SignIn signIn) {
         if (!isValid(signIn)) return;
         cluster.change(Cluster.Topic.ACCESS, sql -> {
@@ -80,8 +80,8 @@ public class SignIns {
     }
 
     /**
-     * The user with the roles that the claims give now, added at their first sign-in. They are known by the provider's
-     * subject alone: a name or an address is theirs to choose, and must never lead into someone else's account.
+     * Finds or adds the user, and gives them the roles in the claims. They are matched by the provider's subject alone: people choose their
+     * own name and email address, so those must never lead into someone else's account.
      */
     public User signInByOidc(Oidc provider, JsonNode claims, String address) {
         String identity = provider.issuer() + " " + claims.path("sub").asString();

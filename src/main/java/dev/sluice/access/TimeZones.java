@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
 
-/** Where days begin: in a user's own time zone, or else the installation's, or else UTC. */
+/** Which time zone applies to a user: their own, or else the installation's, or else UTC. */
 @Service
 public class TimeZones {
     public static final ZoneId UTC = ZoneId.of("UTC");
 
-    /** Hears, in its transaction, that some users' zone has changed. */
+    /** Is called, in the transaction of the change, when the time zone of some users changes. */
     public interface Listener {
         void changed(DSLContext transaction, Predicate<User> whose, ZoneId from, ZoneId to);
     }
@@ -34,7 +34,7 @@ public class TimeZones {
     private final ObjectProvider<Listener> listeners;
     private volatile Optional<ZoneId> installation;
 
-    /** @param listeners found when they are needed, as they use this themselves */
+    /** @param listeners looked up lazily, as they depend on this service */
     TimeZones(Database database, Cluster cluster, ObjectProvider<Listener> listeners) {
         this.database = database;
         this.cluster = cluster;
@@ -53,7 +53,7 @@ public class TimeZones {
                 .map(ZoneId::of);
     }
 
-    /** Nothing until an admin has chosen one. */
+    /** Empty until an admin has chosen one. */
     public Optional<ZoneId> chosenForInstallation() {
         return installation;
     }
@@ -70,7 +70,7 @@ public class TimeZones {
         return chosenFor(user).orElse(UTC);
     }
 
-    /** As it is stored, which a change that has just been made may put ahead of what this server knows. */
+    /** Reads from the database, so it sees a change that this server's cache doesn't have yet. */
     public static ZoneId of(DSLContext sql, @Nullable User user) {
         return Optional.ofNullable(user)
                 .flatMap(TimeZones::own)
@@ -125,7 +125,7 @@ public class TimeZones {
         changed(transaction, user -> user.id().equals(id), before, present.get());
     }
 
-    /** So that no schedule is published meanwhile, and planned in the zone that was. */
+    /** Locks the catalog, so that no schedule is published meanwhile and planned in the old zone. */
     private static void lock(DSLContext transaction) {
         Database.lockCatalog(transaction);
     }

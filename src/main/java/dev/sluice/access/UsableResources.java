@@ -67,7 +67,7 @@ public final class UsableResources {
                 .toList();
     }
 
-    /** Whether they may have a flow use that account at an MCP server. A person's own, which has @ in front, is theirs to lend. */
+    /** Whether the author may make a flow use that account at an MCP server. Only its owner or an admin may pin a personal account (@name). */
     public static boolean mayPin(User author, String account) {
         return !account.startsWith("@") || author.isAmong(List.of(account));
     }

@@ -18,7 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param attributes facts that grants and flows can look at, such as a region
  * @param email where notifications go
  * @param sharedWith for a service account, the roles and users who may have their flows run as it
- * @param timeZone null where they have the installation's
+ * @param timeZone null if they use the installation's
  */
 public record User(
         UUID id,
@@ -54,7 +54,7 @@ public record User(
         if (!mayAct()) throw Failure.permission("A viewer can't %s.".formatted(to));
     }
 
-    /** For whoever has just shown a key, a pass or a cookie. */
+    /** Call this when someone has just authenticated with a key, a token or a cookie. */
     public User requireActive() {
         if (!active) throw new Failure(Failure.UNAUTHENTICATED, "The user %s has been deactivated.".formatted(name));
         return this;
@@ -72,12 +72,12 @@ public record User(
         if (!isAdmin()) throw Failure.permission("Only an admin may %s.".formatted(to));
     }
 
-    /** Whether one of these is theirs. A name has @ in front, so that nobody's name can pass for a role. */
+    /** Whether the list has one of this user's roles, or their name. A name has @ in front, so that it can't be mistaken for a role. */
     public boolean isAmong(List<String> rolesAndNames) {
         return hasAny(rolesAndNames) || rolesAndNames.contains("@" + name);
     }
 
-    /** For what a rule reads on its own account, such as the objects behind a grant's condition. */
+    /** This user as an admin, for reads that Sluice makes itself, such as of the objects that a grant's condition refers to. */
     public User unrestricted() {
         return new User(id, name, List.of(ADMIN), attributes, service, email, sharedWith, active, timeZone);
     }

@@ -30,7 +30,7 @@ public class Users {
 
     private static final Pattern EMAIL = Pattern.compile("[^\\s\\p{Cntrl}@,;<>]+@[^\\s\\p{Cntrl}@,;<>]+");
 
-    /** What an admin says about a new user. */
+    /** The settings of a new user. */
     public record NewUser(
             String name,
             List<String> roles,
@@ -63,7 +63,7 @@ public class Users {
 
     private final ObjectProvider<DeactivationListener> listeners;
 
-    /** @param listeners found when they are needed, as they use this themselves */
+    /** @param listeners looked up lazily, as they depend on this service */
     Users(Database database, Cluster cluster, TimeZones zones, ObjectProvider<DeactivationListener> listeners) {
         this.zones = zones;
         this.listeners = listeners;
@@ -105,7 +105,7 @@ public class Users {
                                 () -> Failure.conflict("There is already a user called %s.".formatted(user.name())))));
     }
 
-    /** Holds a user that has just been written to what no single setting shows, and tells the audit log. */
+    /** Refuses a combination of settings that is unsafe, on the user as just written, and adds the audit entry. */
     private static User checkAndAudit(DSLContext transaction, User caller, Audit.Action action, User user) {
         if (user.isAdmin() && !user.sharedWith().isEmpty())
             throw Failure.validation(
@@ -121,7 +121,7 @@ public class Users {
     }
 
     public User update(User caller, String name, Update update) {
-        // Anyone may say where their own mail goes, and where their days begin.
+        // Anyone may change their own email address and time zone.
         if (!update.equals(Update.ofOwn(update.email(), update.timeZone()))) caller.requireAdmin("change users");
         User user = named(caller, name);
         var problems = new Problems();
@@ -189,7 +189,7 @@ public class Users {
         return find(name).orElseThrow(() -> Failure.notFound("user", name));
     }
 
-    /** Those of these who can be told of something and act on it: no service account, viewer or deactivated user. */
+    /** The matching users who can act on a notification: no service account, viewer or deactivated user. */
     public static List<User> people(DSLContext sql, Condition which) {
         return sql.selectFrom(USERS).where(which, USERS.SERVICE.isFalse()).fetch(Users::user).stream()
                 .filter(User::mayAct)
@@ -205,7 +205,7 @@ public class Users {
         return withAny(sql, List.of(User.ADMIN));
     }
 
-    /** Who is told about a flow. */
+    /** Who is notified about a flow: its active owners or, without any, the admins. */
     public static List<User> ownersOrAdmins(DSLContext sql, UUID[] owners) {
         List<User> active = people(sql, USERS.ID.in(owners));
         return active.isEmpty() ? admins(sql) : active;
@@ -279,7 +279,7 @@ public class Users {
                 row.getTimeZone());
     }
 
-    /** Hears that a user is deactivated, inside the transaction that does it. */
+    /** Is called when a user is deactivated, in the transaction that does it. */
     public interface DeactivationListener {
         void deactivated(DSLContext transaction, User user);
     }

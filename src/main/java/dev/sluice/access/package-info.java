@@ -1,4 +1,4 @@
-/** Who is calling: users, their roles, keys and passwords, and the secrets that Sluice keeps. */
+/** Authentication and access: users, roles, API keys, passwords and sign-ins, secrets, and the audit log. */
 @NullMarked
 package dev.sluice.access;
 

@@ -23,8 +23,8 @@ import org.springframework.security.web.firewall.StrictHttpFirewall;
 import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter;
 
 /**
- * Everything under /api needs a key, whether or not a route is there, but for the open routes, which decide for themselves.
- * No cookie counts, so there is no CSRF to guard against.
+ * Everything under /api needs an API key, even a path with no route, except the open routes, which authenticate for themselves. Cookies are
+ * never accepted, so there is no CSRF to guard against.
  */
 @Configuration(proxyBeanMethods = false)
 class ApiSecurity {
@@ -33,7 +33,7 @@ class ApiSecurity {
     SecurityFilterChain api(HttpSecurity http, ApiKeys keys) {
         return stateless(http.securityMatcher("/api/**", "/mcp/**", "/actuator/prometheus"))
                 .addFilterBefore(byKey(keys), AuthorizationFilter.class)
-                // An MCP answer is finished on another thread, after its request has been let in.
+                // An MCP response is finished on another thread, after its request has been authenticated.
                 .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(jakarta.servlet.DispatcherType.ASYNC)
                         .permitAll()
                         .anyRequest()
@@ -41,7 +41,7 @@ class ApiSecurity {
                 .build();
     }
 
-    /** Each trigger says for itself who may call it. */
+    /** The open routes. Their triggers' settings decide who may call them. */
     @Bean
     @Order(2)
     SecurityFilterChain open(HttpSecurity http) {
@@ -60,7 +60,7 @@ class ApiSecurity {
                 .build();
     }
 
-    /** The one page that is no screen. It runs the widget, and can load nothing else. */
+    /** The page of a shared conversation, which is no Vaadin screen. It runs the chat widget, and may load nothing from other sites. */
     @Bean
     @Order(1)
     SecurityFilterChain sharedPage(HttpSecurity http) {

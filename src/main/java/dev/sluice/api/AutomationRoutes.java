@@ -35,6 +35,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
+/** Automations, schedule previews and notifications. */
 @RestController
 @RequestMapping("/api/v1")
 record AutomationRoutes(Automations automations, Notifications notifications, TimeZones zones) {

@@ -29,8 +29,8 @@ import org.springframework.web.filter.OncePerRequestFilter;
 import org.springframework.web.util.UriUtils;
 
 /**
- * Lets other sites' pages call chats and hooks, as far as their {@code origins} allow, and refuses the rest. No cookie
- * counts on these routes, so a page can do there only what its own key or token allows.
+ * CORS: lets other sites' pages call chats and hooks as far as their {@code origins} allow, and refuses the rest. These routes accept no
+ * cookies, so a page can do only what its own key or token allows.
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 5)
@@ -60,7 +60,7 @@ public class CrossOrigin extends OncePerRequestFilter {
         return !isFromAnotherSite(request);
     }
 
-    /** Behind a proxy that hides the host, the browser's own word for it, or the public address, tells. */
+    /** A proxy may hide the real host, so the Sec-Fetch-Site header and the configured public address are checked too. */
     private boolean isFromAnotherSite(HttpServletRequest request) {
         String origin = request.getHeader("Origin");
         try {
@@ -104,9 +104,12 @@ public class CrossOrigin extends OncePerRequestFilter {
         response.setStatus(204);
     }
 
-    /** None for a route that is not for other sites. Where there is no such chat, any site may hear that. */
+    /**
+     * The origins that may call this route: none if it is not meant for other sites. An unknown chat allows any, so that the page can read the
+     * 404.
+     */
     private List<String> origins(HttpServletRequest request) {
-        // As the routes will read it, so that no other spelling gets past.
+        // Decoded as the routes will decode it, so that no other spelling of a path avoids this check.
         String path = UriUtils.decode(request.getRequestURI(), UTF_8);
         if (path.startsWith("/hooks/"))
             return hooks.origins(
@@ -117,7 +120,7 @@ public class CrossOrigin extends OncePerRequestFilter {
         if (chat.matches())
             return access.find(chat.group(1)).map(CrossOrigin::origins).orElse(ANY);
         if (conversation.matches())
-            // Spring takes more spellings of an id than this does, and those are for no other site.
+            // Spring accepts more spellings of an id than this does. Those get no CORS headers.
             return ValueType.id(conversation.group(1))
                     .map(id -> cluster.isJoined()
                             ? access.chatOf(id).map(CrossOrigin::origins).orElse(ANY)

@@ -12,6 +12,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
+/** Erasing the content of a run or of a user. */
 @RestController
 @RequestMapping("/api/v1")
 record ErasureRoutes(RunErasure runs, UserErasure users) {

@@ -13,9 +13,9 @@ import java.util.function.BooleanSupplier;
 import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
 
-/** An answer of server-sent events. */
+/** A response of server-sent events. */
 public final class EventStream {
-    /** Proxies close a connection that is silent for a minute, and a write is how we learn that the reader has left. */
+    /** Proxies close a connection that is silent for a minute, and only a write reveals that the client has gone. */
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
 
     private final HttpServletResponse response;
@@ -36,7 +36,7 @@ public final class EventStream {
         return requireNonNullElse(request.getHeader("Accept"), "").contains(MediaType.TEXT_EVENT_STREAM_VALUE);
     }
 
-    /** Each as JSON, with its {@code seq} as its id. Call it every few seconds, also with none. */
+    /** Sends each event as JSON, with its {@code seq} as the event id. Call it every few seconds, even with no events, for the keep-alive. */
     public void send(List<?> events) throws IOException {
         if (!mayRead.getAsBoolean()) throw new IOException("The sign-in or the key of its reader has ended.");
         var text = new StringBuilder();

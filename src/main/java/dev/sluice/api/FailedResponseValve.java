@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 
-/** Drops the connection of an answer that has failed after its first byte. Tomcat would otherwise end it like a whole one. */
+/** Drops the connection of a response that failed after its first byte. Tomcat would otherwise end it as if it were complete. */
 public final class FailedResponseValve extends ValveBase {
     private static final String MARK = FailedResponseValve.class.getName();
 
@@ -21,11 +21,11 @@ public final class FailedResponseValve extends ValveBase {
         super(true);
     }
 
-    /** Gives whether it is too late for an error answer. The connection is then dropped. */
+    /** Returns true if it is too late to send an error response. The connection is then dropped. */
     public static boolean breakOffIfBegun(Exception thrown, HttpServletResponse response) {
         if (!response.isCommitted()) return false;
         RequestContextHolder.currentRequestAttributes().setAttribute(MARK, true, RequestAttributes.SCOPE_REQUEST);
-        // An IOException here is a reader who has left.
+        // An IOException here only means that the client has gone.
         if (thrown instanceof RuntimeException fault && !(fault instanceof Failure))
             LoggerFactory.getLogger(FailedResponseValve.class)
                     .warn("An answer was broken off: {}", Database.trouble(fault));

@@ -27,6 +27,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.util.UriUtils;
 
+/** The endpoints of flows' HTTP triggers. */
 @RestController
 record HookRoutes(Hooks hooks) {
     private static final String PREFIX = "/hooks/";
@@ -42,7 +43,7 @@ record HookRoutes(Hooks hooks) {
         Event.Responded early = answer.response();
         if (early != null) {
             early.headers().forEach(response::setHeader);
-            // These two answers have no body, whatever the flow gave.
+            // These two statuses have no body, whatever the flow gave.
             byte[] body = early.status() == 204 || early.status() == 304
                     ? new byte[0]
                     : early.body().getBytes(UTF_8);
@@ -76,7 +77,7 @@ record HookRoutes(Hooks hooks) {
                                 .put("id", run.id().toString())
                                 .put("status", run.status().toString()),
                         response);
-            // Why it failed is for those who can read the run, and an endpoint's caller may be anyone.
+            // The cause is only for those who can read the run, and this caller may be anyone.
             default ->
                 ProblemResponses.send(500, run.status().toString(), "The run did not succeed.", List.of(), response);
         }

@@ -23,7 +23,7 @@ import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads requests' bodies and writes answers'. */
+/** Reads request bodies and query parameters, and writes responses. */
 public final class JsonBodies {
     public static final int MAX_MB = 16;
     static final int MAX_MB_WITH_FILES = 64;
@@ -68,12 +68,12 @@ public final class JsonBodies {
                 .orElseGet(() -> Json.parse(body));
     }
 
-    /** The query alone. Asking the request for a parameter would consume a body that calls itself a form. */
+    /** The query string's parameters. {@code getParameter} would consume a body whose Content-Type is that of a form. */
     public static ObjectNode query(HttpServletRequest request) {
         return HookRequest.fields(requireNonNullElse(request.getQueryString(), ""));
     }
 
-    /** What the caller says that the body is, in the query or in its Content-Type. */
+    /** The body's character encoding, from the query or the Content-Type. */
     static Optional<String> encoding(HttpServletRequest request) {
         return query(request)
                 .path("encoding")
@@ -84,12 +84,12 @@ public final class JsonBodies {
                         .map(found -> found.group(1)));
     }
 
-    /** A word in the query, or nothing. */
+    /** A query parameter's value, or an empty string. */
     static String word(String name, HttpServletRequest request) {
         return requireNonNullElse(request.getParameter(name), "").strip();
     }
 
-    /** A switch in the query. */
+    /** A boolean query parameter. */
     static boolean flag(String name, boolean fallback, HttpServletRequest request) {
         JsonNode given = query(request).get(name);
         if (given == null) return fallback;
@@ -99,7 +99,7 @@ public final class JsonBodies {
         return Boolean.parseBoolean(word);
     }
 
-    /** No body at all is like an empty object. */
+    /** Reads the body as that type. A missing body counts as an empty object. */
     public static <T> T as(Class<T> type, HttpServletRequest request) throws IOException {
         byte[] body = bytes(request);
         return Shapes.read(type, body.length == 0 ? Json.object() : parse(body, request));
@@ -109,7 +109,7 @@ public final class JsonBodies {
         send(status, MediaType.APPLICATION_JSON_VALUE, Json.bytes(value), response);
     }
 
-    /** For a document that people keep in a file. */
+    /** Indented, for a document that people keep in a file. */
     static void sendReadable(JsonNode document, HttpServletResponse response) throws IOException {
         send(200, MediaType.APPLICATION_JSON_VALUE, (Json.pretty(document) + "\n").getBytes(UTF_8), response);
     }
@@ -132,7 +132,7 @@ public final class JsonBodies {
         response.getOutputStream().write(body);
     }
 
-    /** The memory that requests' large bodies may hold between them. It is taken as bytes arrive, so a claimed length costs none. */
+    /** Limits the memory that large request bodies hold in total. Bytes are counted as they arrive, so a false Content-Length reserves none. */
     static final class MemoryLimit {
         static final int PIECE = 256 << 10;
 

@@ -47,6 +47,7 @@ import org.springframework.web.util.WebUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
+/** Objects of a class: reading, changing, importing and exporting them. */
 @RestController
 @RequestMapping("/api/v1/classes/{name}")
 record ObjectRoutes(DataGate data, Catalog catalog) {
@@ -206,7 +207,7 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
         }
     }
 
-    /** An answer with only an id is for a caller who may not read the object, and has no tag. */
+    /** Sets the ETag (RFC 9110, section 8.8.3). A caller who may not read the object gets only its id, and no tag. */
     private static JsonNode tagged(JsonNode object, HttpServletResponse response) {
         if (object.size() > 1)
             response.setHeader(HttpHeaders.ETAG, tagOf(object).formattedTag());
@@ -217,7 +218,7 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
         return new ETag(DigestUtils.sha256Hex(Json.bytes(object)).substring(0, 32), false);
     }
 
-    /** @param write is given the values that must still be stored when it has the object's lock */
+    /** @param write is given the values that the object must still have once it is locked, if the request has If-Match */
     private static <T> T ifMatching(
             DirectObjects objects, String id, HttpServletRequest request, Function<JsonNode, T> write) {
         List<String> headers = Collections.list(request.getHeaders(HttpHeaders.IF_MATCH));

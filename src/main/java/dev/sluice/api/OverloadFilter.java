@@ -15,7 +15,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Refuses requests at the door while the database is away or far behind, so that none of them waits to time out. */
+/** Refuses API requests at once while the database is unreachable or overloaded, so that they don't wait and time out. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
 class OverloadFilter extends OncePerRequestFilter {

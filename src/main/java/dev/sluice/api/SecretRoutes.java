@@ -19,7 +19,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The team's secrets, each user's own, and the key that seals them. */
+/** The team's secrets, each user's own, and the master key that encrypts them. */
 @RestController
 @RequestMapping("/api/v1")
 record SecretRoutes(Secrets secrets, MasterKeyRotation rotation) {

@@ -17,6 +17,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
+/** Health, metrics, and the 404 for unknown routes. */
 @RestController
 record ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
     @Doc(value = "Metrics for Prometheus", answer = "text/plain")
@@ -29,7 +30,7 @@ record ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
                 response);
     }
 
-    /** It takes no connection, so a server that is only busy is not taken for dead. */
+    /** Uses no database connection, so that a busy server is not mistaken for a dead one. */
     @Doc(value = "200 while the server is ready", key = Doc.Key.NONE)
     @GetMapping("/actuator/health")
     Map<String, String> health() {
@@ -38,7 +39,7 @@ record ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
         return Map.of("status", "UP");
     }
 
-    /** Otherwise the screens would answer, with a page. */
+    /** Without this, Vaadin would answer an unknown route with an HTML page. */
     @Doc(value = "No route", listed = false)
     @RequestMapping({"/api/**", "/hooks/**", "/v1/**", "/agui/**", "/mcp/**"})
     void unknown(HttpServletRequest request) {

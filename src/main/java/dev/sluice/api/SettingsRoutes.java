@@ -13,7 +13,7 @@ import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** What holds for the whole installation. */
+/** The settings of the whole installation. */
 @RestController
 @RequestMapping("/api/v1/settings")
 record SettingsRoutes(TimeZones zones) {

@@ -21,7 +21,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Who has a flow or a class. */
+/** Who owns, edits and views a flow or a class. */
 @RestController
 @RequestMapping("/api/v1")
 record SharingRoutes(Catalog catalog, Drafts drafts, Publisher publisher, Users users) {

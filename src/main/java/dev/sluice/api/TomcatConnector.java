@@ -5,7 +5,7 @@ import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.stereotype.Component;
 
-/** How Tomcat takes connections. */
+/** Configures Tomcat's connector. */
 @Component
 class TomcatConnector implements WebServerFactoryCustomizer<TomcatServletWebServerFactory> {
     /** Every caller who waits for an agent holds five of these buffers, which are 8 kB unless they are set. */

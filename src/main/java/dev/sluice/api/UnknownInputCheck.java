@@ -19,9 +19,9 @@ import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
- * Refuses what a route that changes something would otherwise ignore: a query parameter that its {@link Doc} doesn't name, or a
- * body where it takes none. A misspelt "only try this" must never do the real thing. A route that reads refuses only a
- * misspelling of one of its own parameters, which would give the wrong list. Hooks are not described, as their query is the flow's input.
+ * Refuses input that a changing route would otherwise ignore: a query parameter that its {@link Doc} doesn't list, or a body where it takes
+ * none. A misspelt {@code rehearse=true} must never start a real run. A reading route refuses only misspellings of its own parameters. Hooks
+ * are not checked, as their query is the flow's input.
  */
 @Configuration(proxyBeanMethods = false)
 class UnknownInputCheck implements WebMvcConfigurer, HandlerInterceptor {

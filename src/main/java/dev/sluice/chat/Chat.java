@@ -22,7 +22,7 @@ public record Chat(ActiveTrigger active, ChatTrigger trigger) {
                 trigger.transcriptionModel() != null);
     }
 
-    /** The id of its action's last node, which nothing can follow with another answer. */
+    /** The id of its action's last node. If that is an agent, no later node can give another answer. */
     String lastNode() {
         return active.context().action().nodes().nodes().reversed().stream()
                 .filter(node -> !node.disabled())

@@ -26,10 +26,10 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Finds chats and conversations, and lets only those in whose they are. */
+/** Finds chats and conversations, and decides who may use them. */
 @Service
 public class ChatAccess {
-    /** A conversation, opened by its owner. Its chat is missing if that is no longer published. */
+    /** A conversation whose owner has been authenticated. It has no chat if that is no longer published. */
     public static final class OpenedConversation {
         final Conversation conversation;
         final ChatUser chatUser;
@@ -52,7 +52,7 @@ public class ChatAccess {
             return conversation.title();
         }
 
-        /** Whether they may see what its tools were given and gave. */
+        /** Whether the owner may open the chat's flow, and so see its tools' inputs and results. */
         boolean mayOpenItsFlow(Drafts drafts) {
             return chat != null
                     && chatUser.guest() == null
@@ -106,7 +106,7 @@ public class ChatAccess {
                 .findFirst();
     }
 
-    /** Whoever's it is. */
+    /** The conversation's chat, with no check of who is asking. */
     public Optional<Chat> chatOf(UUID conversation) {
         return stores.find(conversation).flatMap(this::chatOf);
     }
@@ -120,7 +120,7 @@ public class ChatAccess {
                 .toList();
     }
 
-    /** For a key, its user's chats. For a token, those that take it. */
+    /** For an API key, the chats that its user may use. For an embed token, the chats that accept it. */
     public List<Chat> chatsOf(ChatCredentials credentials) {
         try {
             return chatsOf(user(credentials));
@@ -133,7 +133,7 @@ public class ChatAccess {
         }
     }
 
-    /** A user, the visitor whose key it is, or whoever the token is for at each chat that takes it. */
+    /** Who is answering approvals: a user, the visitor with this key, or the guest that the token stands for at each chat that accepts it. */
     public Approvals.Approver approver(ChatCredentials credentials) {
         try {
             return Approvals.Approver.of(user(credentials));
@@ -169,7 +169,7 @@ public class ChatAccess {
         return browserTokens.caller(credentials.authorization());
     }
 
-    /** At a public chat, each call is someone new. */
+    /** Who these credentials stand for at this chat. At a public chat, each call gives a new visitor. */
     public ChatUser identify(Chat chat, ChatCredentials credentials) {
         ActiveTrigger active = chat.active();
         return switch (chat.trigger().auth()) {
@@ -181,7 +181,7 @@ public class ChatAccess {
         };
     }
 
-    /** For whatever costs something: a message, an upload, a new conversation. */
+    /** Identifies the caller and checks access and the rate limit. For whatever costs something: a message, an upload, a new conversation. */
     public ChatUser admit(Chat chat, ChatCredentials credentials) {
         return admit(chat, identify(chat, credentials), credentials);
     }
@@ -219,7 +219,7 @@ public class ChatAccess {
                 : conversation.guest() != null ? auth instanceof Auth.Token : auth instanceof Auth.ApiKey;
     }
 
-    /** Someone else's is like one that doesn't exist, also to an admin. */
+    /** Opens a conversation for its owner. Anyone else gets not_found, even an admin. */
     public OpenedConversation open(UUID id, ChatCredentials credentials) {
         if (ApiKeys.bearer(credentials.authorization()).isEmpty())
             throw new Failure(
@@ -245,12 +245,12 @@ public class ChatAccess {
         return new OpenedConversation(conversation, chatUser, chat, credentials);
     }
 
-    /** Tells, for as long as an answer is streamed, whether the pass or key that asked for it still counts. */
+    /** Lets a streamed response check that its token or API key has not been revoked. */
     public BooleanSupplier validityCheck(ChatCredentials credentials) {
         return browserTokens.validityCheck(credentials.authorization());
     }
 
-    /** A guest acts through the account that the chat has now. */
+    /** The conversation's owner. A guest acts through the service account that the chat has now, which may have changed. */
     ChatUser owner(Conversation conversation) {
         return new ChatUser(
                 chatOf(conversation)

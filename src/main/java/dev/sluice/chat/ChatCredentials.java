@@ -1,8 +1,8 @@
 package dev.sluice.chat;
 
 /**
- * What a request says of who sends it.
+ * What identifies the sender of a request to a chat.
  *
- * @param address the sender's
+ * @param address the sender's IP address
  */
 public record ChatCredentials(String authorization, String address) {}

@@ -54,7 +54,7 @@ public class ChatTurns {
         record Queued(@Nullable UUID run, QueuedMessage queued) implements Outcome {}
     }
 
-    /** A message of a history that its client keeps. */
+    /** A message in a history that the client keeps and sends with each turn. */
     @SchemaName("Said")
     public record ClientMessage(String role, String content) {}
 
@@ -96,7 +96,7 @@ public class ChatTurns {
                 conversation -> goal.map(conversation::withGoal).orElse(conversation));
     }
 
-    /** @param change is made together with it */
+    /** @param change is applied to the conversation in the same transaction */
     Outcome send(OpenedConversation opened, Chat chat, QueuedMessage sent, UnaryOperator<Conversation> change) {
         if (opened.conversation.incognito()) stores.incognito().requireRoom(opened.conversation);
         UnaryOperator<Conversation> spoken =
@@ -139,7 +139,7 @@ public class ChatTurns {
                 .toList();
     }
 
-    /** Nothing, if the conversation is no longer as it was seen. Its history was read then, and would be out of date. */
+    /** Starts a run. Empty if the conversation has changed since it was read, as the history would then be out of date. */
     private Optional<ChatTurn> start(
             Chat chat, ChatUser chatUser, Conversation seen, QueuedMessage sent, UnaryOperator<Conversation> change) {
         List<JsonNode> history = stores.of(seen).messages(seen).stream()
@@ -231,7 +231,7 @@ public class ChatTurns {
             start(chat, chatUser, conversation, conversation.progress().queue().getFirst(), UnaryOperator.identity())
                     .ifPresent(ChatTurn::close);
         } catch (Failure refused) {
-            // A server that is full or stopping leaves it to a later look.
+            // A server that is full or stopping leaves the queue for the next periodic check.
             if (refused.code().equals(Failure.BUSY) || runner.isStopping()) return;
             stores.change(
                     conversation,
@@ -266,7 +266,7 @@ public class ChatTurns {
         return new ChatTurn(runs.startForChat(start, _ -> {}), chatUser, chat.lastNode());
     }
 
-    /** From its start, if one is under way. */
+    /** The turn that is under way, if any, followed from its start. */
     public Optional<ChatTurn> current(OpenedConversation opened) {
         if (opened.conversation.progress().awaitsARun()) startNextTurn(opened.id());
         return stores.find(opened.id())
@@ -277,7 +277,7 @@ public class ChatTurns {
                         opened.chat().map(Chat::lastNode).orElse("")));
     }
 
-    /** What is queued then becomes the next turn. */
+    /** Cancels the current run. Queued messages then become the next turn. */
     public void stop(OpenedConversation opened) {
         Optional.ofNullable(opened.conversation.progress().run()).ifPresent(runner::cancel);
     }

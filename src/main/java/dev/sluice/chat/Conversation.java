@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thread with a chat, without its messages. This is a stored format: add to it, and change nothing.
  *
- * @param realm the chat's, which outlasts its versions
- * @param account whom its runs act as, or act through if there is a guest
- * @param keyHash set for an anonymous visitor
+ * @param realm the chat's namespace, which stays the same across versions of its flow
+ * @param account the user that its runs act as or, for a guest, the service account that they act through
+ * @param keyHash the hash of an anonymous visitor's key
  * @param files all that has been uploaded to it
  */
 record Conversation(
@@ -81,7 +81,7 @@ record Conversation(
                 goal);
     }
 
-    /** The first message gives it its title. A guest's claims are those of their latest token. */
+    /** Records that a message was sent. The first one becomes the title, and a guest's claims are updated to those of their latest token. */
     Conversation afterMessage(ChatUser by, String text) {
         return new Conversation(
                 id,

@@ -75,7 +75,7 @@ final class ConversationProjector implements RunConversations {
                 .ifPresent(_ -> store.announceQueued(transaction));
     }
 
-    /** Whether a goal that this run has not met will have another without the person's resuming it. */
+    /** Whether another run will continue an unmet goal without the person having to resume it. */
     private static boolean goesOn(Run run, ConversationState progress) {
         boolean hasAsked = run.agents().stream()
                 .anyMatch(agent -> TerminationReason.USER_INPUT.toString().equals(agent.terminationReason()));

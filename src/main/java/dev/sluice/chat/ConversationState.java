@@ -9,12 +9,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a conversation stands.
+ * The current run and the message queue of a conversation.
  *
- * @param run the one that is under way
- * @param runs how many it has had, which tells whether a history that was read is still whole
- * @param opening the queued message that the run answers, until it is in the conversation
- * @param queue what has been sent and has not joined a run
+ * @param run the run that is under way
+ * @param runs how many runs it has had, which shows whether a history that was read earlier is still current
+ * @param opening the queued message that started the run, until the run has added it to the conversation
+ * @param queue the messages that have been sent and that no run has taken yet
  * @param last how the latest run ended
  */
 record ConversationState(
@@ -35,7 +35,7 @@ record ConversationState(
         return new ConversationState(run, runs, null, queue, last, context, suggestions);
     }
 
-    /** A queued message whose run failed before taking it in goes back, and holds the rest, which would fail the same way. */
+    /** If the run failed before it added its queued message, that goes back in the queue. The queue is then paused, as the rest would fail too. */
     ConversationState ended(TurnEnding how) {
         if (opening == null || how.status() != Run.Status.FAILED)
             return new ConversationState(null, runs, null, queue, how, context, suggestions);
@@ -49,7 +49,7 @@ record ConversationState(
                 suggestions);
     }
 
-    /** Lets a queue that was held back be tried again. */
+    /** Unpauses the queue. */
     ConversationState released() {
         return new ConversationState(
                 run, runs, opening, queue, last != null && last.holdsTheQueue() ? null : last, context, suggestions);
@@ -64,7 +64,7 @@ record ConversationState(
                 .released();
     }
 
-    /** Its queue without Sluice's own messages, and without what only the model is told. */
+    /** The queue as the person sees it: without Sluice's own notices, and without the notes that only the model gets. */
     List<QueuedMessage> shownQueue() {
         return queue.stream()
                 .filter(sent -> !sent.isNotice())

@@ -12,23 +12,23 @@ import tools.jackson.databind.JsonNode;
 
 /** Where conversations are kept. */
 interface ConversationStore {
-    /** A run is given no more than these, the newest, and no more are shown. */
+    /** Only this many of the newest messages are given to a run, or shown. */
     int MAX_MESSAGES = 1_000;
 
-    /** @param usage on the last reply of a turn, that of its run */
+    /** @param usage the run's usage, on the last reply of each turn */
     record StoredMessage(JsonNode message, @Nullable Usage usage) {}
 
     Optional<Conversation> find(UUID id);
 
     void add(Conversation conversation);
 
-    /** Others who change it wait until the transaction ends. Nothing is done if it has been deleted. */
+    /** Changes a conversation, and locks it until the transaction ends. Empty if it has been deleted. */
     Optional<Conversation> change(DSLContext transaction, UUID id, UnaryOperator<Conversation> change);
 
     /** The oldest first. */
     List<StoredMessage> messages(Conversation conversation);
 
-    /** In place of any that has its id. */
+    /** Adds a message, or replaces the one with the same id. */
     void put(DSLContext transaction, Conversation conversation, JsonNode message);
 
     void noteUsage(DSLContext transaction, Conversation conversation, Run run);
@@ -37,10 +37,10 @@ interface ConversationStore {
 
     Optional<byte[]> file(Conversation conversation, UUID id);
 
-    /** Those whose queue should become their next turn. */
+    /** The conversations that have queued messages and no run. */
     List<UUID> awaitingARun();
 
-    /** Has some server look for those, once the transaction has committed. */
+    /** Makes a server start the next turns of those conversations, once the transaction has committed. */
     void announceQueued(DSLContext transaction);
 
     void delete(Conversation conversation, ChatUser by);

@@ -8,7 +8,7 @@ import java.util.function.UnaryOperator;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Component;
 
-/** The two places for conversations. */
+/** Chooses between the database and, for incognito conversations, memory. */
 @Component
 record ConversationStores(Database database, DatabaseConversationStore saved, IncognitoConversationStore incognito) {
     ConversationStore of(boolean isIncognito) {

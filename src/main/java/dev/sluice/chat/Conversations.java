@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
-/** What an owner does with conversations, apart from talking. */
+/** Starting, listing, showing, renaming and deleting conversations, and editing their queues. {@link ChatTurns} sends messages. */
 @Service
 public class Conversations {
     private static final int MAX_TITLE = 200;
 
-    /** @param key for an anonymous visitor, the one time that it is shown */
+    /** @param key an anonymous visitor's key, which is shown only this once */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Begun(UUID id, @Nullable String key) {}
 
@@ -111,7 +111,7 @@ public class Conversations {
         return new Begun(conversation.id(), key);
     }
 
-    /** A user's, with every chat. Incognito ones are in no list. */
+    /** A user's conversations with every chat. Incognito ones are never listed. */
     public Page<Listed> list(User user, String search, @Nullable String after, int limit) {
         return list(user.id(), null, search, after, limit);
     }
@@ -138,7 +138,7 @@ public class Conversations {
                 _ -> String.valueOf(offset + limit));
     }
 
-    /** Its messages are read after its state, so one that has left the queue is always among them. */
+    /** The messages are read after the state, so a message that has just left the queue is never missing from both. */
     public Shown show(OpenedConversation opened) {
         Conversation conversation = opened.conversation;
         ConversationState progress = conversation.progress();
@@ -164,7 +164,7 @@ public class Conversations {
                 new WorkerStore(stores.database().sql()).anyOf(conversation.id()));
     }
 
-    /** What a chat costs is no business of its guests. */
+    /** Guests are not shown the cost. */
     static JsonNode shown(Usage usage, ChatUser to) {
         return to.guest() == null ? Json.of(usage) : Json.of(usage).asObject().without("cost");
     }
@@ -178,14 +178,14 @@ public class Conversations {
         stores.change(opened.conversation, conversation -> conversation.withTitle(title));
     }
 
-    /** With what its runs held, as each has the conversation up to its turn. */
+    /** Also erases the content of its runs, as each holds the history up to its turn. */
     public void delete(OpenedConversation opened) {
         stores.of(opened.conversation).delete(opened.conversation, opened.chatUser);
         turns.stop(opened);
         erasure.finish();
     }
 
-    /** Gives the queue. What is null stays as it is. */
+    /** Edits or moves a queued message, and returns the queue. A null argument changes nothing. */
     public List<QueuedMessage> editQueued(
             OpenedConversation opened, UUID id, @Nullable String text, @Nullable Integer position) {
         return changeQueue(opened, id, (queue, at) -> {
@@ -202,7 +202,7 @@ public class Conversations {
         });
     }
 
-    /** A client counts only the messages that it is shown. */
+    /** Converts a position among the messages that the client is shown to an index in the whole queue. */
     private static int indexOfShown(List<QueuedMessage> queue, int position) {
         return IntStream.range(0, queue.size())
                 .filter(i -> !queue.get(i).isNotice())

@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.stereotype.Service;
 
-/** A conversation's goal, as its owner sets, pauses, changes and ends it. Its agent does the rest. */
+/** Lets a conversation's owner set, pause, change and remove its goal. The agent's GoalLoop works towards it. */
 @Service
 public class Goals {
     private static final int MAX_TEXT = 4_000;
@@ -37,7 +37,7 @@ public class Goals {
         this.runner = runner;
     }
 
-    /** For a guest who may set none, it is a message like any other. */
+    /** The goal that a /goal message sets. For a guest who may not set one, it is an ordinary message. */
     static Optional<Goal> setBy(String message, Chat chat, ChatUser chatUser) {
         Matcher command = COMMAND.matcher(message);
         if (!command.matches() || (chatUser.guest() != null && !chat.trigger().guestGoals())) return Optional.empty();
@@ -60,7 +60,7 @@ public class Goals {
         return conversation.goal();
     }
 
-    /** Its turns are counted anew. If it is being worked on, the agent learns of it at once. */
+    /** Replaces the goal and resets its count of turns. If it is active, the agent is told at once. */
     public void change(OpenedConversation opened, String text) {
         Goal goal = of(text);
         if (goalOf(opened.conversation).status() == Goal.Status.ACTIVE)
@@ -68,7 +68,7 @@ public class Goals {
         else stores.change(opened.conversation, conversation -> conversation.withGoal(goal.now(Goal.Status.PAUSED)));
     }
 
-    /** One that was met, or has had all its turns, begins again. */
+    /** A goal that was met, or has used all its turns, starts over. */
     public void resume(OpenedConversation opened) {
         Goal goal = goalOf(opened.conversation);
         if (goal.status() == Goal.Status.ACTIVE
@@ -91,7 +91,7 @@ public class Goals {
         leave(opened, conversation -> conversation.withGoal(null));
     }
 
-    /** The run is cancelled only if it is at work on the goal. */
+    /** Applies the change, and cancels the current run if the goal was active. */
     private void leave(OpenedConversation opened, UnaryOperator<Conversation> change) {
         boolean wasActive = goalOf(opened.conversation).status() == Goal.Status.ACTIVE;
         UUID run = stores.change(opened.conversation, conversation -> {

@@ -33,7 +33,7 @@ final class IncognitoConversationStore implements ConversationStore {
     private static final int MAX_CONVERSATIONS = 10_000;
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
-    /** It is read and changed under its own lock. */
+    /** One conversation with its content. It is read and changed under its own monitor. */
     private static final class Entry {
         final SequencedMap<String, StoredMessage> messages = new LinkedHashMap<>();
         final Map<UUID, byte[]> files = new ConcurrentHashMap<>();
@@ -65,7 +65,7 @@ final class IncognitoConversationStore implements ConversationStore {
                 .build();
     }
 
-    /** None is ever dropped to make room, so what would add to them is refused instead. Visitors, who may be anyone, can fill only half. */
+    /** Refuses new content when memory is full, as no conversation is ever evicted to make room. Anonymous visitors can fill only half. */
     void requireRoom(Conversation conversation) {
         int share = conversation.keyHash() == null ? 1 : 2;
         if (inMemoryJournals.bytes()

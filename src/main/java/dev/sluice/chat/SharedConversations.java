@@ -40,7 +40,7 @@ public class SharedConversations {
         Conversation conversation = opened.conversation;
         if (conversation.incognito())
             throw Failure.conflict("An incognito conversation is never stored, so it can't be shared.");
-        // Or anyone could put any text on a page of this server's.
+        // Otherwise anyone could publish any text on a page of this server's.
         if (conversation.guest() != null)
             throw Failure.permission("Only users of this server can share a conversation.");
         JSON snapshot = Database.json(new Snapshot(

@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 public class SubAgents {
     /**
      * @param kind self, explore, or the name of an agent
-     * @param task its start, for those who may open the flow. To others it is a tool's input like any other
+     * @param task the start of its task. It is a tool's input, so only those who may open the flow get it
      * @param durationMs so far, if it has not ended
      */
     public record SubAgent(

@@ -11,7 +11,10 @@ public record TurnEnding(Run.Status status, @Nullable TurnError error) {
     @SchemaName("Trouble")
     public record TurnError(String code, String message) {}
 
-    /** A user could read the run's error anyway. A guest may be anyone, and gets only what a throw meant for callers. */
+    /**
+     * A user gets the run's error, which they could read anyway. A guest may be anyone, and gets it only if a throw node gave it an HTTP
+     * status.
+     */
     static TurnEnding of(Run run, boolean forGuest) {
         Failure.Info error = run.error();
         if (error == null) return new TurnEnding(run.status(), null);
@@ -22,12 +25,12 @@ public record TurnEnding(Run.Status status, @Nullable TurnError error) {
                         : new TurnError("failed", "Something went wrong, and there is no answer."));
     }
 
-    /** For a next turn that could not even start. */
+    /** For a queued turn that could not be started. */
     static TurnEnding refused(Failure why) {
         return new TurnEnding(Run.Status.SKIPPED, new TurnError(why.code(), why.getMessage()));
     }
 
-    /** What is queued then stays so until the person sends again. */
+    /** Whether the queue is paused until the person sends another message. */
     boolean holdsTheQueue() {
         return status == Run.Status.SKIPPED;
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
-/** What people send besides text: files for the agent to look at, and speech to be written down. */
+/** What people send to a chat besides text: attachments, and speech to transcribe. */
 @Service
 public class Uploads {
     private static final int MAX_FILE_MB = 10;
@@ -25,7 +25,7 @@ public class Uploads {
     private static final Pattern READABLE =
             Pattern.compile("image/(png|jpeg|gif|webp)|text/.+|application/(pdf|json|xml|yaml)");
 
-    /** Reads a request's body, and refuses one that is larger than that. */
+    /** Reads a request's body, and refuses one of more than that many MB. */
     @FunctionalInterface
     public interface BodyReader {
         byte[] read(int mostMb) throws IOException;
@@ -47,7 +47,7 @@ public class Uploads {
             OpenedConversation opened, String name, @Nullable String claimedType, BodyReader body) throws IOException {
         if (!access.admit(opened).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
         String type = FileContent.uploaded(name, null, new byte[0]).mimeType();
-        // By its ending first: Windows calls a CSV file an Excel sheet.
+        // Go by the file extension first, as Windows reports a CSV file as an Excel sheet.
         FileContent file = FileContent.uploaded(
                 name, READABLE.matcher(type).matches() ? type : claimedType, body.read(MAX_FILE_MB));
         if (!READABLE.matcher(file.mimeType()).matches())

@@ -19,7 +19,7 @@ import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.springframework.stereotype.Service;
 
-/** Removes all that a user has said to agents, their personal memory, and all that their runs held. The objects that they made stay. */
+/** Erases a user's conversations, their personal memory and the content of their runs. The objects that they created stay. */
 @Service
 public class UserErasure {
     public record Erased(int conversations, int runs) {}
@@ -34,7 +34,7 @@ public class UserErasure {
         this.erasure = erasure;
     }
 
-    /** For a service account, that takes in the conversations and runs of all its guests. */
+    /** For a service account, this includes the conversations and runs of all its guests. */
     public Erased erase(User caller, String name) {
         caller.requireAdmin("erase a user's content");
         User user = users.named(caller, name);

@@ -17,7 +17,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.FileSystemUtils;
 import picocli.CommandLine.Command;
 
-/** What the JVM watches in order to make its AOT cache: a start, and some runs of the example, in a folder that is then deleted. */
+/** The training run for the JVM's AOT cache: it starts a server in a temporary folder, and runs an example many times. */
 @Command(name = "train", hidden = true)
 final class AotTrainingCommand extends Subcommand {
     private static final int RUNS = 200;

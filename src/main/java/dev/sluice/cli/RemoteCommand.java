@@ -25,7 +25,7 @@ abstract class RemoteCommand extends Subcommand {
                     "The server. Left out, it is SLUICE_URL, or http://127.0.0.1:8080. The API key is SLUICE_KEY.")
     private @Nullable String url;
 
-    /** Gives the body of an answer of 2xx, and throws for any other. */
+    /** Returns the body of a 2xx response, and throws for any other. */
     byte[] call(String method, String path, byte @Nullable [] body, Map<String, String> headers)
             throws InterruptedException {
         String server = requireNonNullElse(

@@ -15,7 +15,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
-/** What the jar does when it is given words. */
+/** The command line: what the jar runs when it is given arguments. */
 @Command(
         name = "sluice",
         description = "With no command, it serves.",
@@ -60,7 +60,7 @@ public final class SluiceCommand {
         this.in = in;
     }
 
-    /** Gives the exit code. Results go to {@code out}, and all else to {@code errors}. */
+    /** Returns the exit code. Results go to {@code out}, and everything else to {@code errors}. */
     public static int run(
             List<String> words,
             Map<String, String> environment,

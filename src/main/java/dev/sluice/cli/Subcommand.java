@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** What every command has. Picocli sets the fields of these before it calls them. */
+/** The base class of the subcommands. Picocli sets these fields before it calls one. */
 @SuppressWarnings("NullAway.Init")
 abstract class Subcommand implements java.util.concurrent.Callable<Integer> {
     @CommandLine.ParentCommand

@@ -1,4 +1,4 @@
-/** The commands other than serving. */
+/** The command line: apply, export, run, test-flows, backup and restore. */
 @NullMarked
 package dev.sluice.cli;
 

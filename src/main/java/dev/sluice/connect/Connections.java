@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
-/** The table of what has been connected, as every server has it in memory. */
+/** The stored connections (MCP servers and the search provider), cached on every server. */
 @Component
 class Connections {
     private final Cluster cluster;
@@ -40,7 +40,7 @@ class Connections {
         return byKind.get(kind);
     }
 
-    /** Why it can't be used, if what is stored of it can't be read. */
+    /** A message that it is out of service, if its stored definition can't be read. */
     Optional<String> trouble(String kind, String name, Class<?> type, String subject) {
         var reader = new ShapeReader();
         Optional.ofNullable(of(kind).get(name)).ifPresent(json -> reader.read(type, json));

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** MCP servers that are local programs. Only the operator's file can name one, and each runs once for all of this server's runs. */
+/** MCP servers that are local programs. Only the operator's file can define one, and one process of each serves all runs on this server. */
 @Component
 class LocalMcpServers implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LocalMcpServers.class);
@@ -63,7 +63,8 @@ class LocalMcpServers implements AutoCloseable {
                                 .env(program.env())
                                 .build(),
                         McpJson.MAPPER) {
-                    // It would otherwise inherit the server's keys. The SDK adds PATH, HOME and the like again.
+                    // The program would otherwise inherit the server's keys. The SDK adds PATH, HOME and the like
+                    // back.
                     @Override
                     protected ProcessBuilder getProcessBuilder() {
                         var builder = new ProcessBuilder();

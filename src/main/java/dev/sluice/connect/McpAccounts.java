@@ -116,7 +116,7 @@ public class McpAccounts {
             new ConcurrentHashMap<>();
     private final Semaphore renewing = new Semaphore(4);
 
-    /** So that a provider doesn't gain a client with each person who connects. */
+    /** Caches registrations, so that each person who connects doesn't register another client with the provider. */
     private final Cache<List<Object>, OAuthProvider.Client> registered = Caffeine.newBuilder()
             .maximumSize(1_000)
             .expireAfterWrite(Duration.ofMinutes(10))
@@ -152,7 +152,7 @@ public class McpAccounts {
         return forTeam ? Secrets.TEAM : caller.id();
     }
 
-    /** @param origin that of the screens, as the person's browser has it */
+    /** @param origin the origin of Sluice's screens, as the person's browser sees it */
     public Pending begin(User caller, McpServer server, boolean forTeam, String origin) throws InterruptedException {
         owner(caller, forTeam);
         if (!server.usesOAuth())
@@ -226,18 +226,18 @@ public class McpAccounts {
     }
 
     /**
-     * Nothing if that owner has to connect.
+     * A valid access token, renewed if need be. Empty if the owner has to connect an account first.
      *
-     * @param refused a token that the server has just turned down, or empty
+     * @param refused a token that the server has just rejected, or an empty string
      */
     Optional<String> token(McpServer server, UUID owner, String refused) throws InterruptedException {
         Optional<OAuthProvider.Tokens> stored = read(database.sql(), server, owner);
         if (stored.isEmpty()
                 || !(stored.get().isStale() || stored.get().access().equals(refused)))
             return stored.map(OAuthProvider.Tokens::access);
-        // On a thread of its own: a refresh token works once, so its successor must be stored even if this run is
-        // stopped. It holds a connection while the provider answers, so runs share one renewal, and only a few go on
-        // at a time.
+        // Renew on a separate thread: a refresh token works only once, so the new one must be stored even if this run
+        // is stopped. A renewal holds a database connection while the provider answers, so runs share one, and only a
+        // few run at once.
         List<Object> account = List.of(server.name(), owner);
         CompletableFuture<Optional<OAuthProvider.Tokens>> renewal = renewals.computeIfAbsent(
                 account,

@@ -36,11 +36,11 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
-/** The gate to MCP servers. A run keeps its session with each, as a server may remember things between calls. */
+/** Lists and calls the tools of MCP servers. A run keeps one session with each server, as a server may keep state between calls. */
 @Service
 public class McpClient {
 
-    /** @param connect instead of its tools, what to tell a caller who has to connect an account first */
+    /** @param connect set instead of the tools if the caller has to connect an account first: the message that tells them how */
     public record Listing(List<McpFunction> tools, @Nullable String connect) {}
 
     private record Key(UUID run, UUID caller, McpTarget target) {}
@@ -56,7 +56,7 @@ public class McpClient {
     private final LocalMcpServers localServers;
     private final Users users;
 
-    /** Of the calls that are under way. The SDK writes their messages, so their secrets are found again in those. */
+    /** Marks the secrets in calls that are under way. The SDK serialises the messages, so the secrets' places are found again by their markers. */
     private final SecretMarkers markers = new SecretMarkers();
 
     private final Cache<UUID, Map<Key, McpSession>> byRun = Caffeine.newBuilder()
@@ -76,7 +76,7 @@ public class McpClient {
         this.users = users;
     }
 
-    /** For someone who builds on it, or an admin who tries it. */
+    /** Lists a server's tools outside a run, for a builder or for an admin who is testing the connection. */
     public List<McpFunction> show(User caller, McpTarget target) throws InterruptedException {
         if (!caller.builds()) throw Failure.permission("Only a builder may list an MCP server's tools.");
         if (target instanceof McpTarget.Connected connected
@@ -121,7 +121,7 @@ public class McpClient {
         }
     }
 
-    /** That run is over, or has left this server. */
+    /** Closes the sessions of a run that has ended or has left this server. */
     public void end(UUID run) {
         byRun.invalidate(run);
     }
@@ -130,7 +130,7 @@ public class McpClient {
         return byRun.get(key.run(), _ -> new ConcurrentHashMap<>());
     }
 
-    /** Throws unless it is the caller who can mend this. */
+    /** The message that tells the caller how to connect. Throws if the missing account is not one that they can connect. */
     private String howToConnect(User caller, McpTarget target) {
         String account = ((McpTarget.Connected) target).account();
         if (!account.equals(McpTarget.CALLER))
@@ -156,7 +156,8 @@ public class McpClient {
                 return work.apply(session(key));
             } catch (RuntimeException e) {
                 Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
-                // A server that has forgotten a session has done nothing with the request.
+                // A 404 means that the server has forgotten the session and ignored the request, so it is safe to
+                // retry.
                 if (isKept && cause instanceof McpTransport.Refused refused && refused.status == 404) {
                     sessions(key).remove(key);
                     continue;

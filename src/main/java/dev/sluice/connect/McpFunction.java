@@ -26,7 +26,7 @@ public record McpFunction(String name, String title, String description, JsonNod
     static McpFunction of(JsonNode listed) {
         String name = listed.path("name").stringValue("");
         JsonNode schema = listed.path("inputSchema");
-        // Each argument by itself, so that a huge one costs the others no detail.
+        // Simplify each argument separately, so that a huge one doesn't use up the others' size limit.
         ObjectNode input = Json.object().put("type", "object");
         parts(schema, schema, 3)
                 .limit(MAX_ARGUMENTS)

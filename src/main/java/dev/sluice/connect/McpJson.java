@@ -11,7 +11,7 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** JSON as the MCP SDK wants it, for Sluice's client and its servers. */
+/** JSON conversions for the MCP SDK, shared by Sluice's MCP client and its MCP servers. */
 public final class McpJson {
     /** It keeps every digit of a decimal. */
     public static final McpJsonMapper MAPPER = new JacksonMcpJsonMapper(JsonMapper.builder()

@@ -44,7 +44,7 @@ public class McpServers {
         return localServers.names();
     }
 
-    /** One to connect to. */
+    /** A server to connect to. Throws if its stored definition can't be read. */
     public McpServer get(String name) {
         trouble(name).ifPresent(why -> {
             throw new Failure(Failure.CONFIGURATION, why);
@@ -52,7 +52,7 @@ public class McpServers {
         return asFarAsReadable(name);
     }
 
-    /** One to show, change or delete. */
+    /** A server to show, change or delete, with as much of its stored definition as can be read. */
     public McpServer asFarAsReadable(String name) {
         return find(name).orElseThrow(() -> Failure.notFound("MCP server", name));
     }
@@ -69,7 +69,7 @@ public class McpServers {
         return connections.trouble(UsableResources.MCP, name, McpServer.class, "The MCP server " + name);
     }
 
-    /** Those that the caller may build on or has an account at. Only admins see how each is reached. */
+    /** The servers that the caller may use in flows or has an account at. Only admins get their definitions. */
     public List<Listed> list(User caller) {
         return connections.of(UsableResources.MCP).keySet().stream()
                 .map(this::asFarAsReadable)
@@ -99,7 +99,7 @@ public class McpServers {
                 .filter(old -> Objects.equals(old.url(), server.url())
                         && old.credentials().equals(server.credentials()))
                 .isPresent();
-        // People gave their tokens to one address, and an admin must not be able to point them at another.
+        // People gave their tokens to one address, so a new address or new credentials drop all accounts.
         connections.set(caller, UsableResources.MCP, server.name(), ShapeWriter.write(server), sql -> {
             if (!keepsAccounts) McpAccounts.dropAll(sql, server);
         });

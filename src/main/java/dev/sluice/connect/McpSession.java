@@ -21,22 +21,22 @@ import java.util.function.Supplier;
 import org.springframework.core.NestedExceptionUtils;
 import tools.jackson.databind.JsonNode;
 
-/** A talk with one MCP server, in whichever revision it has. Each answer is the protocol's own JSON. */
+/** A session with one MCP server, in whichever protocol revision it speaks. Results are the protocol's own JSON. */
 record McpSession(
         Supplier<List<?>> listing,
         BiFunction<String, Map<String, Object>, Object> calling,
         Runnable closing,
         SecretScrubber scrubber) {
-    /** The longest that an agent may run. Its own time-out usually comes first. */
+    /** The longest that an agent may run. The agent's own time-out usually comes first. */
     static final Duration TOOL_TIMEOUT = Duration.ofHours(1);
 
     private static final int MAX_TOOLS = 2_000;
     private static final int MAX_LISTING_MB = 8;
 
-    /** For anything but a tool's own work. */
+    /** The time-out of every request other than a tool call. */
     static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(1);
 
-    /** A server without a handshake refuses one, and is then spoken to without. */
+    /** Tries the initialize handshake first. A server of a newer revision refuses it, and is then used without one. */
     static McpSession open(McpTransport transport) {
         try {
             return withHandshake(transport.withHandshake(), new SecretScrubber());
@@ -61,7 +61,7 @@ record McpSession(
                 new SecretScrubber());
     }
 
-    /** @param scrubber for a transport that doesn't go through the network gate, which has its own */
+    /** @param scrubber for a transport that doesn't go through {@code Network}, which scrubs responses itself */
     static McpSession withHandshake(McpClientTransport transport, SecretScrubber scrubber) {
         McpSyncClient client = McpClient.sync(transport)
                 .clientInfo(McpSchema.Implementation.builder("Sluice", "1").build())
@@ -111,7 +111,7 @@ record McpSession(
         return functions;
     }
 
-    /** Its structured content or, without any, its text. Throws what the tool says of an error. */
+    /** Returns the tool's structured content or, without any, its text. Throws if the tool reports an error. */
     JsonNode call(String tool, JsonNode input) {
         JsonNode result;
         try {

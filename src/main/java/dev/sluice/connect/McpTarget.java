@@ -8,10 +8,10 @@ import java.util.Map;
 public sealed interface McpTarget {
     String name();
 
-    /** One that the flow gives the address of, which is guarded like any other that a flow gives. */
+    /** A server whose URL is in the flow, and is checked like any URL that a flow calls. */
     record At(String name, URI url, Map<String, HttpValue> headers) implements McpTarget {}
 
-    /** @param account whose it uses, if it has accounts: {@link #CALLER}, {@link #TEAM}, or a user's name with @ in front */
+    /** @param account whose OAuth account to use: {@link #CALLER}, {@link #TEAM}, or a user's name with @ in front */
     record Connected(String name, String account) implements McpTarget {}
 
     String CALLER = "caller";

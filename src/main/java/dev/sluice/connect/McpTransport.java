@@ -25,7 +25,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import tools.jackson.databind.JsonNode;
 
-/** Posts MCP's messages to a streamable HTTP endpoint, through the network gate. The SDK's own transports would go around that. */
+/** Posts MCP messages to a streamable HTTP endpoint through {@link Network}. The SDK's own transports would bypass its address checks. */
 final class McpTransport {
     static final String ACCEPTED = "application/json, text/event-stream";
     private static final String SESSION = "Mcp-Session-Id";
@@ -41,7 +41,7 @@ final class McpTransport {
                 throws IOException, InterruptedException;
     }
 
-    /** The server has not taken the message up. */
+    /** The server answered with an HTTP error, and so has not processed the message. */
     static final class Refused extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
@@ -68,7 +68,7 @@ final class McpTransport {
 
     private final Sender sender;
 
-    /** What a session's every request has to repeat. */
+    /** The session id and protocol version, which every later request has to repeat. */
     private final Map<String, String> sessionHeaders = new ConcurrentHashMap<>();
 
     McpTransport(Sender sender) {
@@ -79,7 +79,7 @@ final class McpTransport {
         return sessionHeaders.containsKey(SESSION);
     }
 
-    /** Gives the response, if the message was a request. What the server says before that goes to {@code aside}. */
+    /** Returns the response, if the message was a request. Messages that the server sends before it go to {@code serverMessages}. */
     private Optional<JsonNode> post(Object message, Map<String, String> own, Consumer<JsonNode> serverMessages)
             throws IOException, InterruptedException {
         Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -184,7 +184,7 @@ final class McpTransport {
         };
     }
 
-    /** For those from 2026-07-28 on, which have no sessions. */
+    /** For the revisions from 2026-07-28 on, which have no sessions. */
     io.modelcontextprotocol.modern.client.transport.McpClientTransport withoutHandshake() {
         return new io.modelcontextprotocol.modern.client.transport.McpClientTransport() {
             @Override

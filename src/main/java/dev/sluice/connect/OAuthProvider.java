@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The authorization server of one MCP server, found and spoken to as MCP's authorization rules say. */
+/** The OAuth authorization server of one MCP server, discovered and used as MCP's authorization specification says. */
 record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
-    /** @param metadata the authorization server's, by RFC 8414 */
+    /** @param metadata the authorization server's metadata (RFC 8414) */
     record Discovery(JsonNode metadata, String resource, List<String> scopes) {
         URI endpoint(String name) {
             return HttpRequest.url(metadata.path(name + "_endpoint").stringValue(""));
@@ -137,7 +137,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         return Optional.empty();
     }
 
-    /** The client that the admin gave, or else a new one by RFC 7591. */
+    /** The client that the admin configured, or else a newly registered one (RFC 7591). */
     Client client(Discovery found, String callback) throws InterruptedException {
         List<String> methods = found.list("token_endpoint_auth_methods_supported");
         boolean posts = !methods.isEmpty() && !methods.contains("client_secret_basic");
@@ -171,7 +171,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                 posts);
     }
 
-    /** Nothing if the provider says that the grant or the client is no longer good. */
+    /** Requests tokens. Empty if the provider says that the grant or the client is no longer valid. */
     Optional<Tokens> tokens(Client client, Map<String, String> grant) throws InterruptedException {
         Map<String, String> form = new HashMap<>(grant);
         form.putAll(Map.of("client_id", client.id(), "resource", client.resource()));
@@ -192,12 +192,12 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                             "Basic "));
         Response answer = send("POST", client.tokenEndpoint(), headers, FormBodies.encoded(form));
         JsonNode body = answer.body();
-        // An admin can mend a client that they gave, but not one that Sluice registered.
+        // An admin can fix a client that they configured. One that Sluice registered is replaced by connecting again.
         if (body.path("error")
                 .stringValue("")
                 .matches(settings().clientId() == null ? "invalid_(grant|client)" : "invalid_grant"))
             return Optional.empty();
-        // Only its code, as its own words could quote the token that it was sent.
+        // Show only the error code, as the description could quote the token that was sent.
         if (!body.path("access_token").isString())
             throw failure("has a provider that gave no token (%s)"
                     .formatted(Texts.shorten(body.path("error").stringValue("HTTP " + answer.status()), 40)));
@@ -209,14 +209,14 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                 seconds > 0 ? Instant.now().plusSeconds(Math.min(seconds, Integer.MAX_VALUE)) : null));
     }
 
-    /** The admin vouched for the server's own address. Any other comes from the server, and is guarded like a flow's. */
+    /** The MCP server's own address is trusted, as an admin set it. Any other comes from that server, and is checked like a flow's URL. */
     private Response send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body)
             throws InterruptedException {
         Map<String, HttpValue> all = new HashMap<>(headers);
         all.putIfAbsent("Accept", new HttpValue.Plain("application/json"));
         var request = new HttpRequest(
                 method, url, List.of(), all, Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)), TIMEOUT);
-        // Not scrubbed, or a token that is given again would come back blanked.
+        // Not scrubbed, or a token that the provider returns unchanged would be blanked out.
         Network.Reading<Response> reading = answer -> {
             byte[] said = answer.body().readNBytes(1 << 20);
             boolean isJson = said.length > 0 && answer.header("content-type").contains("json");
@@ -244,7 +244,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     }
 
     /**
-     * Sluice as a client of one provider. This is a stored format.
+     * Sluice's registration as a client of one provider. This is a stored format.
      *
      * @param resource what the MCP server calls itself, which tokens are asked for
      * @param secret one that the provider gave when Sluice registered, or empty
@@ -258,7 +258,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
     }
 
     /**
-     * One account at an MCP server. This is a stored format, which is sealed like a secret.
+     * The tokens of one account at an MCP server. This is a stored format, encrypted like a secret.
      *
      * @param refresh empty if the provider gave none
      */

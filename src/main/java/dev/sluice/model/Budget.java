@@ -22,7 +22,7 @@ public record Budget(@Nullable Long tokens, @Nullable BigDecimal cost) {
         return (tokens != null && tokens <= 0) || (cost != null && cost.signum() <= 0);
     }
 
-    /** What both allow. */
+    /** The lower of each limit. */
     public Budget within(Budget other) {
         return new Budget(least(tokens, other.tokens), least(cost, other.cost));
     }
@@ -31,7 +31,7 @@ public record Budget(@Nullable Long tokens, @Nullable BigDecimal cost) {
         return one == null || (other != null && other.compareTo(one) < 0) ? other : one;
     }
 
-    /** What would use it up. */
+    /** The usage that would use up all of it. */
     public Usage inFull() {
         return new Usage(requireNonNullElse(tokens, 0L), 0, requireNonNullElse(cost, BigDecimal.ZERO));
     }

@@ -22,14 +22,14 @@ public record Embedding(String model, float[] vector) {
         return bytes.array();
     }
 
-    /** A 1 for each part that is above zero. Like vectors differ in few. */
+    /** A bit for each component, set if it is positive. Similar vectors differ in few bits. */
     public String signs() {
         var signs = new StringBuilder(vector.length);
         for (float part : vector) signs.append(part > 0 ? '1' : '0');
         return signs.toString();
     }
 
-    /** The cosine between this and another's {@link #bytes}. */
+    /** The cosine similarity between this vector and another's {@link #bytes}. */
     public double similarity(byte[] other) {
         ByteBuffer parts = ByteBuffer.wrap(other);
         double sum = 0;

@@ -12,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 /** Has a model turn texts into vectors, by OpenAI's {@code /embeddings} route, which other servers have too. */
 @Service
 public class Embeddings {
-    /** The tag that makes a model the one for this. */
+    /** The tag that marks a model as the one to use for embeddings. */
     public static final String TAG = "embeddings";
 
     private static final int MAX_PARTS = 16_384;

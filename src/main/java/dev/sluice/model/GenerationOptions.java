@@ -6,7 +6,7 @@ import java.math.BigDecimal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** How a model is asked to answer. What is null is left to the provider, and what a protocol has no word for is not sent. */
+/** How a model is asked to answer. A null is left to the provider's default, and an option that a protocol lacks is not sent. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record GenerationOptions(
         BigDecimal temperature,

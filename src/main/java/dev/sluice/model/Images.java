@@ -34,14 +34,14 @@ public class Images {
         this.network = network;
     }
 
-    /** It is paid for by the picture, so it is tried once. */
+    /** Each picture is billed, so the request is never retried. */
     public GeneratedImage draw(ImageRequest request) throws InterruptedException {
         Model model = request.model();
         return call(request)
                 .send(network, made -> new GeneratedImage(picture(made, model), usage(made.path("usage"), request)));
     }
 
-    /** By estimate where the provider reports none, or no budget would ever count it. */
+    /** Estimates the usage if the provider reports none, so that budgets still count it. */
     private static Usage usage(JsonNode reported, ImageRequest request) {
         return request.model()
                 .price()
@@ -78,7 +78,7 @@ public class Images {
         var download = new HttpRequest(
                 "GET", HttpRequest.url(first.get("url").stringValue()), List.of(), Map.of(), Optional.empty(), TIMEOUT);
         Network.Reading<byte[]> bytes = answer -> answer.body().readAllBytes();
-        // Only the model's own address was vouched for by an admin.
+        // Only the model's own address is trusted, as an admin set it.
         return download.url().getRawAuthority().equals(model.url("").getRawAuthority())
                 ? network.sendTrusted(download, bytes)
                 : network.send(download, bytes);

@@ -3,9 +3,9 @@ package dev.sluice.model;
 import dev.sluice.value.Json;
 import java.util.Base64;
 
-/** One message of a conversation, in no provider's form. */
+/** One message of a conversation, independent of any provider's format. */
 public sealed interface Message permits Message.FromUser, Message.Result, Message.Shown, Reply {
-    /** Of its text and its calls. A file has none. */
+    /** The length of its text and its tool calls. A file counts as none. */
     default long characters() {
         return switch (this) {
             case FromUser said -> said.text().length();

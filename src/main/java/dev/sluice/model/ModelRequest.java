@@ -24,7 +24,7 @@ public record ModelRequest(
                 .toList();
     }
 
-    /** What a provider is likely to bill for a reply that was broken off, at four characters to a token. */
+    /** What a provider is likely to bill for a reply that was interrupted, at four characters a token. */
     public Usage estimate() {
         long characters = system.length()
                 + Json.bytes(tools).length

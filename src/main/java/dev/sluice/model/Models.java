@@ -33,17 +33,17 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
-/** Asks a model for its next reply, and deals with the faults that pass. */
+/** Asks a model for its next reply, and retries after temporary errors. */
 @Service
 public class Models {
-    /** The endpoint tells a format by its file's ending. */
+    /** The transcription route tells an audio format by its file extension. */
     private static final Map<String, String> AUDIO_ENDINGS = Map.of(
             "webm", "webm", "ogg", "ogg", "mp4", "mp4", "x-m4a", "m4a", "m4a", "m4a", "mpeg", "mp3", "mp3", "mp3",
             "wav", "wav", "x-wav", "wav", "flac", "flac");
 
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
 
-    /** How hard to try, and with which key. */
+    /** How often to retry, the time-out of each try, and the API key to use. */
     private record Tries(
             ToIntFunction<ProviderError> retries, Duration timeout, Optional<Function<String, HttpValue>> key) {}
 
@@ -101,7 +101,8 @@ public class Models {
         for (int failures = 0; ; ) {
             try {
                 Reply reply = ask(protocol, request, tried, listener, tries);
-                // Only now, as a refusal may have had the word in it for another reason.
+                // Remember the quirks only after a success, as an error may have mentioned an option for another
+                // reason.
                 known.addAll(tried);
                 return reply;
             } catch (ProviderError error) {
@@ -115,7 +116,7 @@ public class Models {
                 tried.addAll(learnt);
                 if (!learnt.isEmpty()) continue;
                 if (failures >= tries.retries().applyAsInt(error)) throw error.asFailure(request.model(), failures + 1);
-                // The random part keeps agents that failed together from coming back together.
+                // Jitter keeps agents that failed together from retrying together.
                 long backoff = Math.round(FIRST_PAUSE.toMillis()
                         * (1L << failures++)
                         * ThreadLocalRandom.current().nextDouble(0.8, 1.2));

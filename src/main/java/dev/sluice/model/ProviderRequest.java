@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** One request to a model's provider that is no turn of a conversation. It is tried once. */
+/** A request to a provider for something other than a chat reply, such as an embedding or an image. It is not retried. */
 record ProviderRequest(Model model, String path, FormBodies.Body body, Duration timeout) {
     @FunctionalInterface
     interface Reading<T> {

@@ -10,7 +10,7 @@ import tools.jackson.databind.JsonNode;
  * What a model said in one turn.
  *
  * @param signed its reasoning in the provider's own form, which must go back unchanged
- * @param complaint set where the provider itself refused the model's calls
+ * @param complaint the provider's error message, if the provider itself rejected the model's tool calls
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Reply(
@@ -30,12 +30,12 @@ public record Reply(
         REFUSAL
     }
 
-    /** One that no provider gave just now: from a script, or from an earlier conversation. */
+    /** A reply that did not just come from a provider: a scripted one, or one from an earlier conversation. */
     public static Reply of(String text, List<ToolCall> calls) {
         return new Reply(text, calls, Stop.END, Usage.NONE, null, null);
     }
 
-    /** For a provider that reports no usage, with four characters to a token. */
+    /** Estimates the usage, at four characters a token, if the provider reported none. */
     public Reply orEstimated(ModelRequest request) {
         if (usage.tokens() > 0 || request.model().isScripted()) return this;
         return new Reply(
@@ -47,7 +47,7 @@ public record Reply(
                 complaint);
     }
 
-    /** Without what its model has signed, which any other refuses. */
+    /** Without the provider's signed reasoning, which any other model refuses. */
     public Reply unsigned() {
         return of(
                 text,
@@ -67,7 +67,7 @@ public record Reply(
                 complaint);
     }
 
-    /** The complaint for a call that the provider could not even read. */
+    /** The error message for a call that the provider could not parse. */
     public static String malformed(String said) {
         return "The call could not be read (%s). Call one of the listed tools, with its arguments as one JSON object."
                 .formatted(said.strip());

@@ -4,9 +4,9 @@ import dev.sluice.model.protocol.ProviderError;
 import java.time.Duration;
 
 /**
- * How long to keep at one model.
+ * How long to keep retrying one model.
  *
- * @param hasFallback whether another can take over, so that it is given up sooner
+ * @param hasFallback whether another model can take over, in which case this one is given up sooner
  * @param timeout for each try
  */
 public record RetryPolicy(boolean hasFallback, Duration timeout) {

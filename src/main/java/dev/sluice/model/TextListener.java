@@ -1,6 +1,6 @@
 package dev.sluice.model;
 
-/** Hears a reply's text as it arrives. */
+/** Receives a reply's text as it is streamed. */
 public interface TextListener {
     TextListener NOBODY = new TextListener() {
         @Override
@@ -12,6 +12,6 @@ public interface TextListener {
 
     void text(String piece);
 
-    /** The attempt failed, so what was heard of it doesn't count. */
+    /** The attempt failed, so the text received so far must be discarded. */
     void withdraw();
 }

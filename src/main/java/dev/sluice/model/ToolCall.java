@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A model's wish to use a tool.
+ * A model's request to call a tool.
  *
  * @param input its arguments, or their text if they were not a JSON object
  * @param signed what the provider attached to it and wants back unchanged
@@ -51,7 +51,7 @@ public record ToolCall(
         return input.isObject() ? input : Json.object();
     }
 
-    /** Nor do they take every name that a model can make up. */
+    /** Providers also refuse some of the names that a model can make up. */
     public String nameToSendBack() {
         return name.isEmpty()
                 ? "unnamed"

@@ -1,4 +1,4 @@
-/** The gate to the models: one turn in, one reply out. */
+/** Calls models: chat replies with retries, embeddings, images and transcription, and counts their usage. */
 @NullMarked
 package dev.sluice.model;
 

@@ -17,10 +17,10 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.stereotype.Service;
 
-/** This server's figures, for Prometheus. */
+/** This server's metrics, for Prometheus. */
 @Service
 public class Metrics {
-    /** A role that gives nothing else, so that a scraper needs no admin's key. */
+    /** A role that allows only reading metrics, so that a scraper needs no admin's key. */
     private static final String MONITOR = "monitor";
 
     private final PrometheusMeterRegistry registry;
@@ -37,7 +37,7 @@ public class Metrics {
         gauge("sluice.database.up", "1 while it reaches the database", () -> cluster.isJoined() ? 1 : 0);
         gauge("sluice.database.connections.used", "Connections in use", database.pool()::inUse);
         gauge("sluice.database.connections.awaited", "Threads that wait for one", database.pool()::waiting);
-        // A scrape must answer just when the database is in trouble.
+        // These skip the query when the database is in trouble, which is just when a scrape must still answer.
         for (Run.Status status : List.of(Run.Status.QUEUED, Run.Status.WAITING))
             gauge(
                     "sluice.runs." + status,

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import org.springframework.stereotype.Component;
 
-/** Counts what this server's runs do. Labels are names of flows and models and our own words, so they stay few. */
+/** Counts what this server's runs do. Labels are only names of flows and models and fixed words, which keeps their number small. */
 @Component
 final class RunMeters implements RunObserver {
     private static final Duration[] BUCKETS = LongStream.of(

@@ -66,7 +66,7 @@ final class RunTrace implements RunListener {
         this.snapshot = snapshot;
     }
 
-    /** The spans that these close were sent by the server that had the run then. */
+    /** Rebuilds the open spans without sending any. Finished ones were sent by the server that had the run then. */
     @Override
     public void restored(Entry event) {
         read(event);

@@ -1,4 +1,4 @@
-/** Metrics and traces, which are readings of the runs' events. */
+/** Prometheus metrics and OpenTelemetry traces, both derived from runs' events. */
 @NullMarked
 package dev.sluice.monitor;
 

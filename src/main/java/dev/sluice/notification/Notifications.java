@@ -24,7 +24,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Each user's notifications. One is mailed too if its user has an address, at least once. */
+/** Users' notifications. Each is also mailed, at least once, if its user has an email address. */
 @Service
 public class Notifications {
     private static final Duration MAIL_AGAIN = Duration.ofMinutes(5);
@@ -51,7 +51,7 @@ public class Notifications {
                         .execute());
     }
 
-    /** For what is found anew at each start and on each server. An admin who still has these words is not told again. */
+    /** For a problem that every server finds at every start. An admin who already has this notification doesn't get another. */
     public void tellAdminsOnce(String title, String text, String link) {
         String words = Texts.shorten(text.replace('\0', ' '), 2_000);
         database.transaction(sql -> {
@@ -72,7 +72,7 @@ public class Notifications {
         });
     }
 
-    /** It exists if and only if the transaction commits. */
+    /** The notifications are stored, and mailed, only if the transaction commits. */
     public void add(DSLContext transaction, List<User> to, String title, String text, String link) {
         Instant now = Ids.now();
         OffsetDateTime at = now.atOffset(ZoneOffset.UTC);
@@ -117,7 +117,7 @@ public class Notifications {
                 .fetchCount(NOTIFICATIONS, NOTIFICATIONS.USER_ID.eq(caller.id()), NOTIFICATIONS.READ.isFalse());
     }
 
-    /** That one and all before it, so that one which has come since the caller looked stays unread. */
+    /** Marks that notification and all earlier ones as read, so that one that arrived after the caller looked stays unread. */
     public void markRead(User caller, UUID upTo) {
         database.sql()
                 .update(NOTIFICATIONS)
@@ -126,7 +126,10 @@ public class Notifications {
                 .execute();
     }
 
-    /** What they asked for has been done. They are found by their time, which their ids begin with. */
+    /**
+     * Marks the notifications with that link as read, once the matter is dealt with. Ids begin with their time, so {@code since} narrows the
+     * search.
+     */
     public static void settle(DSLContext sql, String link, Instant since) {
         sql.update(NOTIFICATIONS)
                 .set(NOTIFICATIONS.READ, true)
@@ -134,7 +137,7 @@ public class Notifications {
                 .execute();
     }
 
-    /** Putting its time off is what keeps other servers from sending it too, and brings it back if this one fails. */
+    /** Claims the due mails by postponing them. Other servers then skip them, and they come due again if this server fails. */
     private void mailDue() {
         OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);
         database.sql()

@@ -9,8 +9,8 @@ import java.util.function.Function;
 import org.apache.hc.core5.net.PercentCodec;
 
 /**
- * A place in a body's text where the gate puts a secret's value. Until then, the text has its {@link #placeholder} there.
- * This is a stored format.
+ * A place in a body's text where {@link Network} puts a secret's value when it sends the request. Until then, the text has the {@link
+ * #placeholder} there. This is a stored format.
  *
  * @param at counted in characters
  */

@@ -41,7 +41,7 @@ public record HttpRequest(
         this(method, url, query, headers, body, timeout, List.of());
     }
 
-    /** A header's value as it goes out: one byte to a character, so this sends it as UTF-8. */
+    /** Checks a header, and encodes its value. The client writes one byte for each character, so this makes it send UTF-8. */
     public static String headerLine(String name, String value) {
         if (!HEADER_NAME.matcher(name).matches() || value.chars().anyMatch(c -> (c < ' ' && c != '\t') || c == 0x7f)) {
             throw Failure.validation(
@@ -80,7 +80,7 @@ public record HttpRequest(
                 repeated ? bodySecrets : List.of());
     }
 
-    /** Throws unless this is an address that the gate can send to. */
+    /** Parses a URL, and throws unless it is http or https with no user or password. */
     public static URI url(String text) {
         try {
             URI url = new URI(text);

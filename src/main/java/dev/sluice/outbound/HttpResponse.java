@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param headers by their names in lower case, already scrubbed
  * @param scrubber removes the request's secrets from what is read out of the body
- * @param redirected whether it answers a later request than the first, which may therefore have taken effect
+ * @param redirected whether it came after a redirect, in which case the first request may have taken effect
  */
 public record HttpResponse(
         int status, Map<String, String> headers, InputStream body, SecretScrubber scrubber, boolean redirected) {
@@ -61,7 +61,7 @@ public record HttpResponse(
         return Json.of(scrubber.scrub(text));
     }
 
-    /** Plain text, if it says nothing that can be understood. */
+    /** The Content-Type, or plain text if that can't be parsed. */
     public MediaType type() {
         try {
             return MediaType.parseMediaType(header("content-type"));
@@ -74,7 +74,7 @@ public record HttpResponse(
         return header("content-type").toLowerCase(Locale.ROOT).startsWith("text/event-stream");
     }
 
-    /** Hands over the data of each server-sent event that has any, unscrubbed, for as long as the reader gives true. */
+    /** Passes the data of each server-sent event, unscrubbed, to {@code goesOn} until that returns false. */
     public void readEvents(Predicate<String> goesOn) throws IOException {
         // A small buffer, as thousands of these may be waiting at once.
         var lines = new BufferedReader(new InputStreamReader(body, UTF_8), 1_024);
@@ -90,7 +90,7 @@ public record HttpResponse(
         }
     }
 
-    /** How long the server asks to be left alone, as seconds or as a date. */
+    /** The Retry-After header, which may be seconds or a date. */
     public Optional<Duration> retryAfter() {
         String value = header("retry-after").strip();
         if (value.matches("\\d{1,9}(\\.\\d+)?"))

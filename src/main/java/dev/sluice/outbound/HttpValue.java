@@ -6,7 +6,7 @@ import java.util.UUID;
 public sealed interface HttpValue {
     record Plain(String text) implements HttpValue {}
 
-    /** Only the gate learns the value. */
+    /** A stored secret. Only {@link Network} sees its value, when it sends the request. */
     record Secret(UUID owner, String name, String prefix) implements HttpValue {}
 
     /** A key that is being tried before it is stored. It is scrubbed from the answer like any secret. */

@@ -99,7 +99,10 @@ public class Mail {
         }
     }
 
-    /** A 4xx, to the message or, as with greylisting, to a recipient. Nothing is sent unless all of those are taken. */
+    /**
+     * Whether the refusal is temporary: a 4xx for the message or, as with greylisting, for a recipient. Nothing is sent unless all recipients
+     * are accepted.
+     */
     private static boolean isPutOff(Exception e) {
         return switch (e) {
             case SMTPSendFailedException refused -> refused.getReturnCode() / 100 == 4;
@@ -145,7 +148,7 @@ public class Mail {
         try {
             var address = new InternetAddress(text.strip(), true);
             if (address.isGroup() || text.strip().chars().anyMatch(Character::isISOControl)) throw notAnAddress(text);
-            // Given again, the name is encoded for a header.
+            // Passing the name separately has it encoded for a header.
             return new InternetAddress(address.getAddress(), address.getPersonal(), UTF_8.name());
         } catch (AddressException | UnsupportedEncodingException e) {
             throw notAnAddress(text);

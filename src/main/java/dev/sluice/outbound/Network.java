@@ -84,7 +84,7 @@ public class Network implements AutoCloseable {
         return send(first, _ -> {}, reading);
     }
 
-    /** @param admit is told each address before it is called, and may throw */
+    /** @param admit is called with each URL before it is requested, and may throw to refuse it */
     public <T> T send(HttpRequest first, Consumer<URI> admit, Reading<T> reading)
             throws IOException, InterruptedException {
         var scrubber = new SecretScrubber();
@@ -172,7 +172,7 @@ public class Network implements AutoCloseable {
     private <T> T exchange(CloseableHttpClient client, HttpRequest request, SecretScrubber scrubber, Hop<T> reading)
             throws IOException, InterruptedException {
         HttpUriRequestBase message = message(request, scrubber);
-        // Set before the socket is closed, as the reader hears of that before the alarm counts as done.
+        // Set before the socket is closed, as the reading thread fails before the timer's task counts as done.
         var late = new AtomicBoolean();
         Future<?> deadline = Timeouts.after(request.timeout(), () -> {
             late.set(true);
@@ -207,7 +207,7 @@ public class Network implements AutoCloseable {
         }
     }
 
-    /** What was wanted has been read. A server that then lingers or drops the connection costs only its reuse. */
+    /** Closes a response that has been read. If the server stalls or drops the connection now, only the connection's reuse is lost. */
     private static void release(ClassicHttpResponse response, HttpUriRequestBase message) {
         Future<?> timer = Timeouts.after(Duration.ofMillis(250), message::cancel);
         IOUtils.closeQuietly(response);

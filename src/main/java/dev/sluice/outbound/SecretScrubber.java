@@ -13,9 +13,9 @@ import org.apache.hc.core5.net.PercentCodec;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Takes the secrets that a request carried out of its answer, as servers like to quote what they were sent. */
+/** Removes a request's secrets from its response, as servers often quote what they were sent. */
 public final class SecretScrubber {
-    /** A key as short as "ollama" is a placeholder, and taking it out would mangle what has that word in it. */
+    /** A key as short as "ollama" is a placeholder, and removing it would mangle any text that has that word. */
     private static final int LONG = 12;
 
     /** Longest first, or a secret inside another would leave the rest of that one showing. */
@@ -41,7 +41,7 @@ public final class SecretScrubber {
             spellings.add(Base64.getEncoder().withoutPadding().encodeToString(secret.getBytes(UTF_8)));
     }
 
-    /** For an answer that may have any word in it. */
+    /** A scrubber that leaves short secrets alone, for a response of free text. */
     public SecretScrubber ofLongSecrets() {
         var fewer = new SecretScrubber();
         spellings.stream().filter(spelling -> spelling.length() >= LONG).forEach(fewer.spellings::add);

@@ -1,4 +1,4 @@
-/** The gate to the network. It alone opens connections, knows the address policy, and puts secrets into requests. */
+/** All outgoing HTTP requests and mail. Only this package opens connections, checks addresses and puts secrets into requests. */
 @NullMarked
 package dev.sluice.outbound;
 

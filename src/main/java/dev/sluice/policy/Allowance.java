@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a role, a user or a flow may use. A role's holds for each of its users, and a flow's for all that it calls.
+ * The models and the monthly budget that a role, a user or a flow may use. A role's applies to each of its users, and a flow's to all that it
+ * calls.
  */
 public record Allowance(
         @Help("The names or tags of the models that may be used. Left out, any may.") @Nullable

@@ -45,7 +45,7 @@ import tools.jackson.databind.JsonNode;
 public class Allowances implements PublishListener {
     public record Listed(Allowance.Of of, String name, Allowance allowance) {}
 
-    /** @param id a role, or the id of a user or a flow, so that a rename is no way out */
+    /** @param id a role's name, or the id of a user or a flow, so that renaming one doesn't escape its allowance */
     private record Subject(Allowance.Of of, String id) {}
 
     private final Database database;
@@ -83,7 +83,7 @@ public class Allowances implements PublishListener {
         return loaded;
     }
 
-    /** One that can't be read allows no model, as leaving it out would lift its limits. */
+    /** An allowance that can't be read allows no model, as ignoring it would lift its limits. */
     private Allowance read(Subject subject, AllowancesRecord row) {
         try {
             return Shapes.read(Allowance.class, Database.json(row.getDefinition()));
@@ -156,7 +156,7 @@ public class Allowances implements PublishListener {
         return new Listed(of, name, allowance);
     }
 
-    /** Those that are known to be used: the flow's, or those that it lists. */
+    /** The models that it is known to apply to: those that the flow uses, or those that it lists. */
     private Stream<Model> modelsUnder(Allowance.Of of, String name, Allowance allowance) {
         CatalogSnapshot snapshot = catalog.snapshot();
         if (of != Allowance.Of.FLOW)
@@ -211,7 +211,10 @@ public class Allowances implements PublishListener {
         }
     }
 
-    /** The user's own if it speaks of the matter, and otherwise each of their roles' that does. The most generous of them counts. */
+    /**
+     * The user's own allowance if it has the setting in question, and otherwise those of their roles that have it. Callers take the most
+     * generous.
+     */
     private List<Allowance> ofUser(User user, Predicate<Allowance> speaks) {
         Allowance own = all.get(new Subject(Allowance.Of.USER, user.id().toString()));
         if (own != null && speaks.test(own)) return List.of(own);
@@ -221,7 +224,7 @@ public class Allowances implements PublishListener {
                 .toList();
     }
 
-    /** Cost and tokens are two matters, so that a limit on one doesn't lift the other. */
+    /** Cost and tokens are looked up separately, so that an allowance that limits only one doesn't lift the limit on the other. */
     Optional<Allowance> budgetOf(User user) {
         Function<Function<Allowance, @Nullable BigDecimal>, Optional<BigDecimal>> most =
                 limit -> ofUser(user, one -> limit.apply(one) != null).stream()
@@ -243,7 +246,7 @@ public class Allowances implements PublishListener {
         return all.isEmpty();
     }
 
-    /** @param flows the one that would use it, and all that led there */
+    /** @param flows the flow that would use the model, and all flows that called it */
     public void requireModel(User account, List<UUID> flows, Model model) {
         refusal(account, flows, model).ifPresent(why -> {
             throw Failure.permission(why);
@@ -262,7 +265,7 @@ public class Allowances implements PublishListener {
         return Optional.empty();
     }
 
-    /** Why a cost budget of the account or of these flows could not count a call to the model, if one could not. */
+    /** An error message if the model has no price while the account or one of these flows has a cost budget. */
     public Optional<String> uncounted(User account, List<UUID> flows, Model model) {
         if (isEmpty() || model.hasPrice()) return Optional.empty();
         return Stream.concat(budgetOf(account).stream(), flows.stream().flatMap(flow -> ofFlow(flow).stream()))

@@ -22,10 +22,10 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Where a run leaves a question for a person, and comes back for the answer. */
+/** Stores a run's approval questions, notifies the approvers, and gives the run their answers. */
 @Component
 public class ApprovalStore {
-    /** A question with where it comes from. This is a stored format: add to it, and change nothing. */
+    /** A question, with the run that asks it. This is a stored format: add to it, and change nothing. */
     public record Filed(
             String flow, String action, String user, Instant askedAt, ApprovalQuestion question, boolean rehearsal) {}
 
@@ -35,7 +35,7 @@ public class ApprovalStore {
         this.notifications = notifications;
     }
 
-    /** @param conversation where the caller is chatting, and sees the question without being told */
+    /** @param conversation set if the caller is in a chat, where they see the question and need no notification */
     public void file(
             DSLContext transaction,
             UUID id,
@@ -58,7 +58,7 @@ public class ApprovalStore {
         List<User> told = !approvers.isEmpty()
                 ? approvers(transaction, approvers, caller)
                 : conversation == null ? List.of(caller) : List.of();
-        // Not the input or the message: they hold data, and this goes out by mail.
+        // Without the input or the message: they hold data, and this goes out by mail.
         notifications.add(
                 transaction,
                 told,
@@ -72,7 +72,7 @@ public class ApprovalStore {
         return "approvals?id=" + approval;
     }
 
-    /** Where nobody else has one of the roles, the admins hear of it. */
+    /** The users other than the caller who have one of the roles or, without any, the admins. */
     private static List<User> approvers(DSLContext sql, List<String> roles, User caller) {
         UnaryOperator<List<User>> others = all ->
                 all.stream().filter(user -> !user.id().equals(caller.id())).toList();

@@ -34,7 +34,7 @@ public class InstructionProposals {
         this.notifications = notifications;
     }
 
-    /** Only while the draft has the present ones, so that it overwrites nobody's work and proposals can't pile up. */
+    /** Throws unless the draft still has the {@code present} instructions, so that nobody's work is overwritten and proposals can't pile up. */
     public void propose(
             DSLContext transaction,
             FlowContext of,
@@ -63,7 +63,7 @@ public class InstructionProposals {
                 .orElseThrow(() -> Failure.conflict(
                         "Another change to your instructions is waiting for a person. Trying again won't help."));
         Json.put(draft, place + "/system", Json.of(proposed));
-        // In the node's note, so that it stands beside the change wherever that is listed.
+        // The reason goes in the node's note, so that it is shown wherever the change is listed.
         String note = draft.at(place + "/note").stringValue("").replaceFirst("(?s)\\s*" + PROPOSED + ".*", "");
         Json.put(
                 draft,
@@ -81,7 +81,7 @@ public class InstructionProposals {
                 Audit.Action.INSTRUCTIONS_PROPOSED,
                 row.getName(),
                 of.action().name() + " / " + node);
-        // Not its reason: that can quote a chat, and this goes out by mail.
+        // Without the agent's reason: that can quote a chat, and this goes out by mail.
         notifications.add(
                 transaction,
                 Users.ownersOrAdmins(transaction, row.getOwners()),

@@ -3,7 +3,7 @@ package dev.sluice.policy;
 import dev.sluice.access.Users;
 import org.springframework.stereotype.Component;
 
-/** All that a run answers to, besides its flow. */
+/** The services that limit and guard a run, apart from its own flow's settings. */
 @Component
 public record Policy(
         Users users,

@@ -78,7 +78,7 @@ public class Spending implements AutoCloseable {
         return text.isEmpty() ? thisMonth() : YearMonth.parse(text);
     }
 
-    /** @param flows the one that used it, and all that led there */
+    /** @param flows the flow that used the model, and all flows that called it */
     public void add(User account, List<UUID> flows, Model model, Usage usage) {
         if (!usage.equals(Usage.NONE))
             unstored.merge(new UsageKey(thisMonth().atDay(1), account.id(), flows, model.name()), usage, Usage::plus);
@@ -117,7 +117,7 @@ public class Spending implements AutoCloseable {
         }
     }
 
-    /** Which monthly budget of the account or of these flows is used up, in words. It asks the database only where there is one. */
+    /** Describes the monthly budget of the account or of these flows that is used up, if any. It queries only for budgets that exist. */
     public Optional<String> spent(User account, List<UUID> flows) {
         if (allowances.isEmpty()) return Optional.empty();
         if (allowances
@@ -148,7 +148,7 @@ public class Spending implements AutoCloseable {
                         : new Usage(sums.value1().longValue(), sums.value2().longValue(), sums.value3()));
     }
 
-    /** Of the caller's own runs and of the flows that they edit, or for an admin of all. */
+    /** The usage of the caller's own runs and of the flows that they edit. An admin sees everything. */
     public Report report(User caller, YearMonth month) {
         store();
         Map<UUID, Drafts.Heading> flows = drafts.headings();
@@ -187,7 +187,7 @@ public class Spending implements AutoCloseable {
                 lines(byModel, name -> name, _ -> Optional.empty()));
     }
 
-    /** The dearest first. */
+    /** The most expensive first. */
     private static <K> List<Line> lines(
             Map<K, Usage> used, Function<K, String> name, Function<K, Optional<Allowance>> budgets) {
         return used.entrySet().stream()

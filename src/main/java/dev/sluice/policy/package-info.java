@@ -1,4 +1,4 @@
-/** What admins set for all runs, and what holds runs to it: rules, allowances, spending, and the approvals that are waiting. */
+/** Limits that admins set on all runs: rules, allowances and spending. Also stores waiting approvals and agents' proposals. */
 @NullMarked
 package dev.sluice.policy;
 

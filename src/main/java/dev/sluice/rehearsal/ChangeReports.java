@@ -18,12 +18,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** What runs did or would do to the data, for people to look at. */
+/** Reports the changes that a run made to the data, or that a rehearsal would make. */
 @Service
 public class ChangeReports {
     /**
      * @param conflicts those that a commit or an undo would meet now, or that the undo did meet
-     * @param refusal why the caller can't do that at all, if they can't
+     * @param refusal why the caller can't commit or undo at all, if they can't
      * @param unseen how many more changes and calls there are, in flows that the caller may not open
      */
     public record Preview(
@@ -54,7 +54,7 @@ public class ChangeReports {
         this.runChanges = runChanges;
     }
 
-    /** One for each object. */
+    /** The run's net change to each object. */
     public List<Change> list(User caller, UUID id) {
         return pastRuns.open(caller, id, "list a run's changes").shownChanges();
     }

@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 final class CredentialFinder {
     /**
      * @param text the whole string that it was found in
-     * @param isSure false for what may be a mere word, or a signature that opens nothing by itself
+     * @param isSure false for what may be an ordinary word, or a signature that grants nothing by itself
      */
     record Found(String value, String text, boolean isSure) {}
 
@@ -33,7 +33,7 @@ final class CredentialFinder {
     /** A value that is as long as this, and has no space, is taken for a key even under a name that could mean something else. */
     private static final int KEY_LENGTH = 16;
 
-    // These go by the end of a name, in small letters and without its punctuation.
+    // These match the end of a name, in lower case and without punctuation.
     private static final Pattern PASSWORD = Pattern.compile("(password|passwd|passphrase|pwd|clientsecret)$");
     private static final Pattern CREDENTIAL = Pattern.compile(
             "(token|secret|credentials?|authorization|bearer|jwt|assertion|sessionid|codeverifier|(api|access|secret|private|auth|subscription|license|signing)key)$|^x?auth$");

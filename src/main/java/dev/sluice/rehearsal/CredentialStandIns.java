@@ -24,7 +24,7 @@ import org.springframework.web.util.HtmlUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Made-up values in the place of credentials. The same credential gets the same stand-in, however it is encoded. */
+/** Replaces credentials with made-up values. The same credential gets the same stand-in, however it is encoded. */
 final class CredentialStandIns {
     private static final String WORD = "stand-in-";
     private static final String ID = "00000000-0000-4000-8000-";
@@ -41,7 +41,7 @@ final class CredentialStandIns {
     /** A short value could be any word, so it is replaced only in the strings that it was found in. */
     private final Map<String, Set<String>> shortOnesByText = new HashMap<>();
 
-    /** @param after the number of the last stand-in that is there already */
+    /** @param after the highest number among the stand-ins that the recording has already */
     CredentialStandIns(List<CredentialFinder.Found> credentials, int after) {
         for (CredentialFinder.Found found : credentials) {
             String value = found.value();
@@ -68,7 +68,7 @@ final class CredentialStandIns {
                 .orElse(0);
     }
 
-    /** As long as the value, so that text is cut off at the same place, and an id where that is one. */
+    /** A stand-in is as long as the value, so that text is cut off at the same place, and is a UUID if the value is one. */
     private static String standIn(String value, int number) {
         if (ValueType.id(value).isPresent()) return ID + "%012d".formatted(number);
         String word = WORD + number;

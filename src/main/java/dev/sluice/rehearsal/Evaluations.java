@@ -65,7 +65,7 @@ public class Evaluations {
         this.evaluationRunner = evaluationRunner;
     }
 
-    /** Every case's params are tried against every variant first, so that a slip costs no model calls. */
+    /** Every case's params are checked against every variant first, so that a mistake costs no model calls. */
     public Scores start(User caller, String flow, Evaluation evaluation) {
         UUID flowId = drafts.editable(caller, flow).id();
         evaluation.check();
@@ -137,7 +137,7 @@ public class Evaluations {
         return scores(row(caller, flow, id));
     }
 
-    /** What has been judged stays. */
+    /** Verdicts that have been reached are kept. */
     public Scores cancel(User caller, String flow, UUID id) {
         row(caller, flow, id);
         database.sql()

@@ -45,7 +45,7 @@ import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A flow's tests, for its editors: runs that were kept, and that its versions must replay the same. */
+/** Manages a flow's tests, for its editors. A test is a recorded run that new versions must replay with the same outcome. */
 @Service
 public class FlowTests {
     public record NewTest(
@@ -108,13 +108,13 @@ public class FlowTests {
                 .toList();
     }
 
-    /** What a test that was kept from this run would be. */
+    /** Describes the test that this run would become, without keeping it. */
     public Listed preview(User caller, UUID run) {
         PastRun past = pastRuns.open(caller, run, "keep a run as a test");
         return listed(drafts.editable(caller, past.run().flow()), "", past.recording(), run, false);
     }
 
-    /** One that is damaged is listed too, so that it can be deleted. */
+    /** A damaged test is listed too, so that it can be deleted. */
     private Listed listed(StoredFlow flow, FlowTestsRecord row) {
         try {
             return listed(
@@ -152,7 +152,7 @@ public class FlowTests {
         return keep(caller, flow, test, List.of());
     }
 
-    /** @param inherited the sources of the test that its run was made from */
+    /** @param inherited when a test is recorded again, the old one's sources: the runs, users and conversations whose erasure deletes it */
     private Listed keep(User caller, String flow, NewTest test, List<UUID> inherited) {
         StoredFlow stored = drafts.editable(caller, flow);
         UUID run =
@@ -226,7 +226,7 @@ public class FlowTests {
                 .orElseThrow(() -> Failure.notFound("test", name));
     }
 
-    /** On the draft. */
+    /** Replays every test on the draft. */
     public List<ReplayTestRunner.Result> run(User caller, String flow) {
         CatalogSnapshot.FlowVersion draft = versions.toReplay(caller, flow, null);
         Predicate<UUID> mayOpen = pastRuns.flowsOpenTo(caller);
@@ -249,7 +249,7 @@ public class FlowTests {
                         .formatted(run.id());
         if (!run.status().hasEnded())
             throw Failure.conflict("The rehearsal is waiting. %s once it has ended.".formatted(instead));
-        // A missing key or a provider's bad day must not become what the flow is held to.
+        // A missing key or a provider's outage must not become the test's expected outcome.
         if (run.status() != Run.Status.SUCCEEDED
                 && !run.status().toString().equals(old.ending().path("status").stringValue("")))
             throw Failure.conflict("The rehearsal did not succeed. %s %s."

@@ -27,7 +27,7 @@ class PastRuns {
         this.drafts = drafts;
     }
 
-    /** @param to completes "may" */
+    /** @param to what the caller wants to do, for the message "Only an admin may …" */
     PastRun open(User caller, UUID id, String to) {
         Run seen = runs.get(caller, id);
         RunsRecord row = database.sql()
@@ -58,7 +58,7 @@ class PastRuns {
                         && drafts.flowsWhere(flow -> flow.isEditedBy(caller)).contains(row.getFlowId()));
     }
 
-    /** By a flow's id. */
+    /** Tests by a flow's id whether the caller may open it. */
     Predicate<UUID> flowsOpenTo(User caller) {
         return caller.isAdmin() ? _ -> true : drafts.flowsWhere(flow -> flow.isOpenTo(caller))::contains;
     }

@@ -16,10 +16,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Takes the credentials out of a recording. They get stand-ins, and a replay then works out what the flow sends with those,
- * so that it doesn't matter how the flow encodes, signs or cuts them.
+ * Removes the credentials from a recording. They are replaced with stand-ins, and a replay then works out what the flow sends with those, so
+ * it doesn't matter how the flow encodes, signs or cuts them.
  *
- * @param replays false if the flow takes another way with the stand-ins, so that the recording is no test of it
+ * @param replays false if the flow takes a different path with the stand-ins, so that the recording can't serve as a test
  */
 record Redaction(JsonNode recording, boolean replays) {
     /** Set in a recording that has its stand-ins. */
@@ -27,7 +27,7 @@ record Redaction(JsonNode recording, boolean replays) {
 
     private static final List<String> PARTS_WITH_DATA = List.of("account", "params", "origin", "verbs", "ending");
 
-    /** @param versions of the recording's flow. The first that passes it is replayed */
+    /** @param versions versions of the recording's flow. The first one that passes the recording is replayed */
     static Redaction of(
             JsonNode recording, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions, Scripts scripts) {
         List<CredentialFinder.Found> all =
@@ -47,11 +47,11 @@ record Redaction(JsonNode recording, boolean replays) {
             }
             return new Redaction(withStandIns(recording, all), false);
         }
-        // It fails already, and a replay would make it pass.
+        // No version passes this recording, and amending it by a replay would hide that.
         return new Redaction(withStandIns(recording, all), true);
     }
 
-    /** Without what is written in the flow, as an export has that anyway and the flow may compare with it. */
+    /** Leaves out values that are written in the flow itself, as an export has those anyway and the flow may compare with them. */
     private static List<CredentialFinder.Found> credentials(
             JsonNode recording, List<CatalogSnapshot.FlowVersion> versions) {
         List<CredentialFinder.Found> found =
@@ -68,7 +68,10 @@ record Redaction(JsonNode recording, boolean replays) {
                 .toList();
     }
 
-    /** For a flow that reads them: leaves what may be a mere word, and a JWT's claims, which open nothing without their signature. */
+    /**
+     * The fallback for a flow that reads its credentials. It keeps what may be an ordinary word, and a JWT's claims, which are useless without
+     * the signature.
+     */
     private static List<CredentialFinder.Found> fewest(List<CredentialFinder.Found> all) {
         return all.stream()
                 .filter(CredentialFinder.Found::isSure)

@@ -33,8 +33,8 @@ import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Starts rehearsals from past runs. Each acts as that run's caller, and sees the data as if that run had been undone, or the run's
- * own changes would make nonsense of doing it again.
+ * Starts rehearsals from past runs. Each acts as that run's caller and sees the data as if that run had been undone, since it would otherwise
+ * find its work already done.
  */
 @Service
 public class Rehearsals {
@@ -107,7 +107,7 @@ public class Rehearsals {
         });
     }
 
-    /** The same call, from its start, on the draft. */
+    /** Rehearses the same call from its start, on the draft. */
     public RunHandle again(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "rehearse a run again");
         Event.RunStarted started = past.started();

@@ -35,7 +35,8 @@ public class Replays {
     public Replayed replay(User caller, UUID id, @Nullable Integer version) {
         PastRun past = pastRuns.open(caller, id, "replay a run");
         Recording recording = past.recording();
-        // Its own version goes with the classes and flows of its day. Any other is tried as it would run now.
+        // The run's own version is replayed with the classes and flows of that time. Any other version is replayed
+        // with today's.
         boolean isOwn = version != null && version.equals(past.run().version());
         Optional<Divergence> difference = Replay.of(
                 recording,

@@ -15,7 +15,10 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 
-/** A run with its forks and its rehearsals again. They are all one call, so the changes of only one of them may be in the data. */
+/**
+ * A run together with its forks and repeated rehearsals. They all stand for the same call, so only one of them may have its changes in the
+ * data.
+ */
 record Reruns(DSLContext transaction) {
     void requireNoOtherIsApplied(UUID rehearsal) {
         UUID first = firstOf(rehearsal);
@@ -34,7 +37,7 @@ record Reruns(DSLContext transaction) {
         return redoneBy(run).map(this::firstOf).orElse(run);
     }
 
-    /** A run that another has started by itself is deeper than 0. */
+    /** The run that this one is a fork or a repeat of. A run that another started as part of its work has a depth above 0. */
     private Optional<UUID> redoneBy(UUID run) {
         return new JournalReader.Stored(transaction, run)
                 .commit(1).stream()

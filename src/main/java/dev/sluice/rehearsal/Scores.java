@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * An evaluation as far as it has got.
+ * An evaluation's progress and results so far.
  *
  * @param status {@code running}, {@code done} or {@code cancelled}
  * @param variants in the order of the evaluation's
@@ -116,7 +116,7 @@ public record Scores(
                 evaluation);
     }
 
-    /** For the API, which gives it in the spelling that it takes. */
+    /** The API returns the evaluation in the same form that it accepts. */
     @JsonProperty("evaluation")
     JsonNode evaluationAsGiven() {
         return ShapeWriter.write(evaluation);

@@ -1,4 +1,4 @@
-/** What can be done with a run's journal: commit, undo, replay and fork it, keep it as a test, and judge it in an evaluation. */
+/** Works with finished runs: commits rehearsals, undoes, replays and forks runs, keeps them as tests, and runs evaluations. */
 @NullMarked
 package dev.sluice.rehearsal;
 

@@ -9,11 +9,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** What a binding knows of the time. */
+/** The time values that a binding can read. */
 public record BindingClock(Instant now, ZoneId zone) implements Values {
     public static final List<String> NAMES = List.of("$now", "$today", "$timeZone");
 
-    /** Those names, and then {@link #NAMES}. */
+    /** The given names, followed by {@link #NAMES}. */
     public static List<String> after(String... names) {
         return Stream.concat(Stream.of(names), NAMES.stream()).toList();
     }

@@ -24,7 +24,7 @@ final class Bubblewrap {
             "/etc/fonts",
             "/etc/matplotlibrc");
 
-    /** Software keeps its paths in the sandbox, so this is one where nobody installs any. */
+    /** The working folder. Installed software keeps its paths inside the sandbox, so this is a path where none is installed. */
     static final String FOLDER = "run/sandbox/";
 
     /** The folder comes in and goes out as an archive, so its size is that of a tmpfs and nothing is written to a disk. */
@@ -118,7 +118,8 @@ final class Bubblewrap {
                         "OPENBLAS_NUM_THREADS",
                         "1")
                 .forEach((name, value) -> command.addAll(List.of("--setenv", name, value)));
-        // Libraries reserve far more addresses than they use, so Confinement watches the real memory.
+        // Libraries reserve far more address space than they use, so this limit is loose, and Sandbox checks the
+        // resident memory.
         command.addAll(List.of(
                 "prlimit",
                 "--as=" + ((4L * Sandbox.MEMORY_MB) << 20),

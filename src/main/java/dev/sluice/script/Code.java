@@ -34,7 +34,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         return PARSED.get(body);
     }
 
-    /** The body with another name wherever it means that one from outside. Throws if the code can't take the new name. */
+    /** The body with the outside name {@code from} replaced by {@code to}. Throws if the code can't use the new name. */
     public String renaming(String from, String to) {
         if (!mentioned.contains(from)) return body;
 

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * What code gives and what it reads, as far as that can be told without running it.
+ * What code returns and what it reads, as far as that can be told without running it.
  *
  * @param reads from the last in the code to the first
  * @param comparisons each comparison with fixed text
@@ -56,7 +56,7 @@ public record CodeAnalysis(StaticType result, List<Read> reads, List<Comparison>
         }
     }
 
-    /** For a part of the code that begins there. */
+    /** Shifts the positions, for a part of the code that begins at that offset. */
     CodeAnalysis from(int offset) {
         return new CodeAnalysis(
                 result,

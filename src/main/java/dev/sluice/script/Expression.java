@@ -26,7 +26,7 @@ public sealed interface Expression {
                 Pattern.compile("\\??\\.(" + WORD + ")|\\[(\\d{1,9})]|\\['([^'\\\\]*+)']|\\[\"([^\"\\\\]*+)\"]");
         private static final Set<String> NOT_NAMES = Set.of("true", "false", "null", "undefined", "Math", "Number");
 
-        /** The longest that begins there. */
+        /** The longest path that begins at that position. */
         static Optional<Path> at(String text, int start) {
             Matcher name = NAME.matcher(text).region(start, text.length());
             if (!name.lookingAt() || NOT_NAMES.contains(name.group())) return Optional.empty();
@@ -101,7 +101,7 @@ public sealed interface Expression {
         };
     }
 
-    /** Its source with another name wherever it means that one. */
+    /** Its source with the name {@code from} replaced by {@code to}. */
     default String renaming(String from, String to) {
         return switch (this) {
             case Path path when !path.name().equals(from) -> source();

@@ -17,7 +17,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What code changes anywhere in it. Nothing is known of such a value, wherever it is read. */
+/** Finds the variables and properties that code assigns anywhere. Their types count as unknown wherever they are read. */
 final class Mutations extends NodeVisitor<LexicalContext> {
     private static final Set<String> ADD_ITEMS = Set.of("push", "unshift", "splice", "fill");
     private static final Set<String> ADD_PROPERTIES = Set.of("assign", "defineProperty", "defineProperties");

@@ -28,7 +28,7 @@ public record Program(Language language, String code, List<String> names, Map<St
      */
     public record Outcome(int exitCode, boolean timedOut, String output, Map<String, byte[]> files) {}
 
-    /** Each file takes up whole pages. */
+    /** Whether the files fit in the working folder, where each takes up whole 4 kB pages. */
     public boolean fits() {
         return files.values().stream().mapToLong(bytes -> bytes.length + 4_096L).sum() <= Sandbox.FOLDER_MB << 20;
     }

@@ -37,7 +37,7 @@ public class Sandbox {
     static final int MAX_PROCESSES = 64;
     private static final int MAX_OUTPUT = 20_000;
 
-    /** A sandbox dies with the thread that started it, so that must be one that stays. */
+    /** A sandbox is killed when the thread that started it ends, so a long-lived thread starts them all. */
     private static final ExecutorService STARTER = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().daemon().name("sandboxes").factory());
 
@@ -60,7 +60,7 @@ public class Sandbox {
             }));
     }
 
-    /** Why this server can't run that language, if it can't. */
+    /** Why this server can't run that language, or empty if it can. */
     public Optional<String> trouble(Program.Language language) {
         return requireNonNull(troubles.get(language)).get();
     }
@@ -114,7 +114,7 @@ public class Sandbox {
         Process process = start(bubblewrap.command(program, seconds));
         try {
             Thread.startVirtualThread(() -> feed(process, given));
-            // Past this, it would be made of files with holes, and the sandbox is ended.
+            // Only sparse files can make the archive larger than this, and the sandbox is then ended.
             int most = (3 * FOLDER_MB) << 20;
             CompletableFuture<byte[]> archive = reading(process.getInputStream(), most);
             CompletableFuture<byte[]> complaint = reading(process.getErrorStream(), 1_000);
@@ -144,7 +144,7 @@ public class Sandbox {
 
     private static Process start(List<String> command) {
         var builder = new ProcessBuilder(command);
-        // Its own first process keeps this environment, and the code could read that.
+        // The sandbox's first process keeps this environment, where the code could read it.
         builder.environment().clear();
         return CompletableFuture.<Supplier<Process>>supplyAsync(
                         () -> {
@@ -162,7 +162,7 @@ public class Sandbox {
                 .get();
     }
 
-    /** The kernel's own limits hold for each process alone, and the one on their number doesn't hold for root. */
+    /** The kernel's memory limit is for each process alone, and its limit on the number of processes doesn't apply to root. */
     private static void requireWithinLimits(List<ProcessHandle> processes) {
         if (processes.size() > MAX_PROCESSES)
             throw Failure.limit("The code started more than %d processes, and was stopped.".formatted(MAX_PROCESSES));
@@ -171,7 +171,7 @@ public class Sandbox {
     }
 
     private static long residentKb(ProcessHandle process) {
-        // A first thread that has ended shows none, and the others each show all of it.
+        // A main thread that has exited reports no memory, while every other thread reports the whole process's.
         try (Stream<Path> threads = Files.list(Path.of("/proc", String.valueOf(process.pid()), "task"))) {
             for (Path thread : threads.limit(2).toList()) {
                 for (String line : Files.readAllLines(thread.resolve("status"), StandardCharsets.ISO_8859_1))
@@ -203,7 +203,7 @@ public class Sandbox {
                 Thread::startVirtualThread);
     }
 
-    /** An error is at the end, and what was meant to be seen often at the start. */
+    /** Keeps the start and the end of long output: errors come last, and the intended output often comes first. */
     private static String headAndTail(byte[] output) {
         int half = MAX_OUTPUT / 2;
         return output.length <= MAX_OUTPUT

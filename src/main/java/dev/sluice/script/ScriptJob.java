@@ -12,9 +12,9 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Code for a worker, with only the values that it mentions. It is sent once.
+ * Code for a script process, with only the values that it mentions. A job is sent only once.
  *
- * @param ownBuiltIns gives it built-ins of its own to change, where bindings share frozen ones
+ * @param ownBuiltIns whether it gets its own built-ins, which it may change. Bindings share frozen ones
  */
 record ScriptJob(
         String body, Map<String, JsonNode> values, boolean ownBuiltIns, List<JsonNode> longLists, String options) {

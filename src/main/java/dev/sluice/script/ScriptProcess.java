@@ -61,7 +61,7 @@ final class ScriptProcess {
         }
     }
 
-    /** Keeps us from waiting for a worker that died before it connected. */
+    /** Keeps {@link #start} from waiting for a process that died before it connected. */
     private static void closeOnExit(Process process, ServerSocketChannel listener) {
         try (listener) {
             process.onExit().join();

@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The JavaScript workers. There are none until one is needed. One is enough for thousands of bindings a second, so
- * another starts only when slow jobs hold up the queue, and each ends after a few idle minutes.
+ * The processes that run JavaScript. None starts until one is needed. One handles thousands of bindings a second, so another starts only when
+ * slow jobs hold up the queue, and each ends after a few idle minutes.
  */
 final class ScriptProcessPool implements AutoCloseable {
     private static final int MAX_PROCESSES = 8;
@@ -37,7 +37,7 @@ final class ScriptProcessPool implements AutoCloseable {
     private final AtomicLong jobsDone = new AtomicLong();
     private volatile @Nullable Instant lastFailedStart;
 
-    /** Code may run for minutes, so it never has every worker. The rest are for bindings, which have seconds. */
+    /** Code may run for minutes, so it never gets every process. The rest stay free for bindings, whose limit is seconds. */
     private final Semaphore forCode = new Semaphore(MAX_PROCESSES - 2, true);
 
     JsonNode run(ScriptJob job, Duration limit) {
@@ -98,12 +98,12 @@ final class ScriptProcessPool implements AutoCloseable {
             Thread.startVirtualThread(this::addIfItHelps);
     }
 
-    /** Few jobs also get done when it is the server that is behind, and then a further process would only make that worse. */
+    /** Checks CPU time too: few jobs also get done when the server itself is overloaded, and another process would make that worse. */
     private boolean areBusyWithSlowJobs() {
         long jobs = jobsDone.get();
         Optional<Duration> before = processorTime();
         LockSupport.parkNanos(WATCH.toNanos());
-        // Without a core for it, another helps only where a job blocks the queue.
+        // Without a free core, another process helps only if a job blocks the queue completely.
         boolean hasCore = all.size() < Runtime.getRuntime().availableProcessors() / 2;
         return idle.isEmpty()
                 && jobsDone.get() - jobs < (hasCore ? JOBS_IF_FAST : 1)
@@ -112,7 +112,7 @@ final class ScriptProcessPool implements AutoCloseable {
                         .orElse(true);
     }
 
-    /** Nothing where the system doesn't tell. */
+    /** Empty if the operating system doesn't report it. */
     private Optional<Duration> processorTime() {
         return all.stream().flatMap(process -> process.processorTime().stream()).reduce(Duration::plus);
     }

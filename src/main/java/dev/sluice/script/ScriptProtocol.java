@@ -12,7 +12,7 @@ import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Messages between the server and a worker: a word, and texts that each have their length in front. */
+/** Messages between the server and a script process. Each has a kind and a list of length-prefixed texts. */
 final class ScriptProtocol implements AutoCloseable {
     static final int MAX_BYTES = 32 << 20;
 

@@ -23,7 +23,7 @@ public class Scripts implements AutoCloseable {
 
     private static final Pattern NONDETERMINISTIC = Pattern.compile("\\b(Date|Intl|random)\\b");
 
-    /** Stands before code that may give something else each time, as it reads the clock or throws dice. */
+    /** Wraps the running of code whose result can differ each time, as it uses the clock or random numbers, so that it can be recorded. */
     @FunctionalInterface
     public interface NondeterminismListener {
         /** @param job the code and its values */
@@ -44,12 +44,15 @@ public class Scripts implements AutoCloseable {
         this.listener = listener;
     }
 
-    /** With the same workers. */
+    /** A copy that uses that listener, and shares this one's processes. */
     public Scripts witnessed(NondeterminismListener by) {
         return new Scripts(pool, by, exact);
     }
 
-    /** As runs were recorded by 0.1.0: a decimal's operators work on its text or a Number, and a Number loses its further digits. */
+    /**
+     * A copy that calculates as 0.1.0 did, for its recordings: a decimal's operators work on its text or a Number, and a Number loses extra
+     * digits.
+     */
     public Scripts inexact() {
         return new Scripts(pool, listener, false);
     }
@@ -84,7 +87,7 @@ public class Scripts implements AutoCloseable {
         return template;
     }
 
-    /** A worker takes seconds to start, so this is for when someone is about to need one. It returns at once. */
+    /** Starts a process in the background if there is none. That takes seconds, so call this when one will soon be needed. */
     public void warmUp() {
         pool.warmUp();
     }

@@ -59,7 +59,7 @@ public sealed interface StaticType {
         return type.list() ? new ListOf(one) : one;
     }
 
-    /** What going through it gives. */
+    /** The type of its items, when it is iterated over. */
     default StaticType item() {
         return switch (this) {
             case ListOf(StaticType item) when !item.equals(NULL) -> item;
@@ -90,13 +90,13 @@ public sealed interface StaticType {
         return properties.values().stream().anyMatch(StaticType::mayHoldObjects);
     }
 
-    /** Any value of its kind, where it was one value. */
+    /** Turns a constant into its general type, such as "a" into text. */
     default StaticType widened() {
         if (!(this instanceof Constant(JsonNode value)) || value.isNull()) return this;
         return value.isString() ? TEXT : value.isNumber() ? NUMBER : BOOLEAN;
     }
 
-    /** Of a value that is one of the two. */
+    /** The type of a value that has either this type or the other. */
     default StaticType or(StaticType other) {
         if (equals(other)) return this;
         if (widened().equals(other.widened())) return widened();
@@ -111,7 +111,7 @@ public sealed interface StaticType {
         return other instanceof Declared && (equals(NULL) || equals(new Literal(Map.of(), null)));
     }
 
-    /** As in "this is always …". */
+    /** Words that complete "this is always …". */
     default String describe() {
         return switch (this) {
             case Unknown _ -> "some value";

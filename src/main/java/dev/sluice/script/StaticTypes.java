@@ -4,7 +4,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 
-/** The {@link StaticType}s that need no more said of them. */
+/** Common {@link StaticType} constants. */
 public final class StaticTypes {
     public static final StaticType UNKNOWN = new StaticType.Unknown(true);
     /** JSON that came from outside, such as an HTTP answer. */

@@ -22,11 +22,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a piece of JavaScript says, from GraalJS's own parser, so that what is accepted on save is what a worker runs.
- * Parsing runs none of the code.
+ * The names that a piece of JavaScript uses. It uses GraalJS's own parser, so that what is accepted on save is what runs. Parsing runs none of
+ * the code.
  *
  * @param mentioned every name in the code that is not a property's
- * @param probed those that it asks the type of, which they needn't exist for
+ * @param probed the names that it tests with typeof, which therefore needn't exist
  * @param outside each use of a name that the code doesn't declare in a block around it
  */
 record Syntax(Set<String> mentioned, Set<String> probed, Set<Code.Use> outside) {

@@ -45,7 +45,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Goes through code once, carrying each value's type through callbacks, constants and destructuring. What it can't tell is unknown. */
 final class TypeInference extends NodeVisitor<LexicalContext> {
-    /** Those that take or give a property's name as text. */
+    /** Methods that take or return a property's name as text. */
     private static final Set<String> BY_NAME = Set.of("hasOwn", "hasOwnProperty", "keys", "entries");
 
     private record Call(List<StaticType> arguments, List<StaticType> returned) {}
@@ -250,7 +250,7 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
             if (part.isRest() || part.isComputed() || part.isAccessor()) {
                 Stream.of(part.getValue(), part.getGetter(), part.getSetter()).forEach(this::of);
                 spread = part.isAccessor() ? UNKNOWN : of(part.getKey());
-                // What it brings may take the place of any of those before it.
+                // A spread or a computed key may override any property before it.
                 properties.replaceAll((_, _) -> UNKNOWN);
             } else properties.put(part.getKeyName(), of(part.getValue()).widened());
         }

@@ -12,7 +12,7 @@ public interface Values {
     @Nullable
     JsonNode get(String name);
 
-    /** An object that fails the code which reads a property that it neither has nor is listed as able to have. */
+    /** An object on which reading an unknown property throws. {@code properties} lists the known ones that it may lack. */
     record Closed(List<String> path, List<String> properties) {}
 
     default List<Closed> closed() {

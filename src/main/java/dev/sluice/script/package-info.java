@@ -1,4 +1,4 @@
-/** The gate to code: bindings, the child JVMs that run JavaScript, and the sandbox for Python and shell. */
+/** Parses, type-checks and runs users' code: bindings and JavaScript in child JVMs, and Python and shell in a sandbox. */
 @NullMarked
 package dev.sluice.script;
 

@@ -25,7 +25,7 @@ public final class Backup {
     static final int FORMAT = 1;
     static final String MANIFEST = "manifest.json";
 
-    /** Sluice's own tables and the classes' ones. Migrations keep their own record. */
+    /** Sluice's own tables and those of the classes, without Flyway's history. */
     private static final String TABLES = """
             from pg_class c join pg_namespace n on n.oid = c.relnamespace
             where n.nspname in (current_schema(), 'objects') and c.relkind = 'r' and c.relname <> 'flyway_schema_history'""";
@@ -36,7 +36,7 @@ public final class Backup {
     /**
      * This is a stored format: add to it, and change nothing.
      *
-     * @param migration the latest that the database had. Those up to it make Sluice's own tables
+     * @param migration the database's latest migration. A restore makes Sluice's own tables by migrating up to it
      * @param before the statements that make the classes' tables
      * @param after the statements that make their constraints and indexes
      */
@@ -68,7 +68,7 @@ public final class Backup {
                     Failure.CONFIGURATION,
                     "There is no database in %s. Set SLUICE_DATA_DIR as it is for the server."
                             .formatted(settings.dataDir()));
-        // It is private from the start, and has its name only when it is whole.
+        // A temporary file is readable only by its owner, and gets the real name only once it is complete.
         Path partial = Files.createTempFile(folder, "sluice", ".partial");
         try {
             Manifest manifest;

@@ -18,7 +18,7 @@ import org.apache.commons.io.output.ThresholdingOutputStream;
  */
 public final class BufferedDownload implements AutoCloseable {
     private static final int MAX_MB = 2_000;
-    /** Each may hold a connection while it is written, and most of those are for other work. */
+    /** Limits the downloads being written, as each may hold a database connection that other work needs. */
     private static final Semaphore WRITERS = new Semaphore(4, true);
 
     private final FileChannel file;
@@ -42,7 +42,7 @@ public final class BufferedDownload implements AutoCloseable {
                     _ -> out));
         } catch (IOException e) {
             close();
-            // Not the caller's connection, which is what an IOException means to a route.
+            // Unchecked, as a route takes an IOException to mean that the client has gone.
             throw new UncheckedIOException(e);
         } catch (RuntimeException e) {
             close();

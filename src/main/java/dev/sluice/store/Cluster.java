@@ -34,7 +34,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class Cluster implements AutoCloseable {
-    /** The id of no server, which is therefore always gone. */
+    /** An id that no server has, so {@link #isGone} is always true for it. */
     public static final long NOBODY = 0;
 
     /** PostgreSQL takes fewer than 8,000 bytes in a notification, and some are for the sender's id. */
@@ -46,7 +46,7 @@ public final class Cluster implements AutoCloseable {
     /** A restart of the database frees every server's lock, and they get this long to take theirs again. */
     private static final Duration TIME_TO_REJOIN = Duration.ofSeconds(10);
 
-    /** What one server changes and the others must look at again. */
+    /** The kinds of change that one server announces so that the others reload. */
     public enum Topic {
         ACCESS,
         CATALOG,
@@ -77,7 +77,7 @@ public final class Cluster implements AutoCloseable {
             signals.put(topic, signal);
             threads.add(Thread.startVirtualThread(() -> runListenersOnSignal(topic, signal)));
         }
-        // A thread of the system's, so that the sign of life never queues behind thousands of runs.
+        // A platform thread, so that the keep-alive never queues behind thousands of runs' virtual threads.
         threads.add(Thread.ofPlatform().daemon().name("cluster").start(this::stayJoined));
     }
 
@@ -90,7 +90,7 @@ public final class Cluster implements AutoCloseable {
         return joined;
     }
 
-    /** Whether a server that seems to be gone can be taken to be. */
+    /** Whether the other servers have had time to rejoin, so that one whose lock is free really is gone. */
     public boolean isSettled() {
         return joined && Instant.now().isAfter(settledAt);
     }
@@ -129,14 +129,14 @@ public final class Cluster implements AutoCloseable {
         requireNonNull(signals.get(topic)).release();
     }
 
-    /** @param reader hears what the other servers send, in order. It must return at once */
+    /** @param reader receives the other servers' messages, in order. It must not block */
     public void onMessage(Consumer<String> reader) {
         messageListeners.add(reader);
     }
 
-    /** To the servers that are listening now. Nothing is stored. */
+    /** Sends messages to the servers that are listening now. Nothing is stored. */
     public void send(List<String> messages) {
-        // PostgreSQL drops a notification that is like another in its transaction, so each gets its number.
+        // PostgreSQL drops duplicate notifications within a transaction, so each message is numbered.
         database.sql()
                 .execute(
                         "select pg_notify('sluice', ? || n || ' ' || text) from unnest(?::text[]) with ordinality as m(text, n)",
@@ -168,7 +168,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     private record Link(Connection present, Connection listening) implements AutoCloseable {
-        /** Without a word to the server, as that would wait for a read that is under way. */
+        /** Aborts both connections, as a normal close would wait for a read that is under way. */
         @Override
         public void close() throws SQLException {
             present.abort(Runnable::run);
@@ -219,8 +219,8 @@ public final class Cluster implements AutoCloseable {
                 if (Thread.currentThread().isInterrupted()) return;
                 if (joined) {
                     LOG.warn("Lost the database, and will keep trying: {}", e.getMessage());
-                    // The pool's are likely dead too. A run that waits for a new one goes on; one that is given a dead
-                    // one must be resumed.
+                    // The pool's connections are probably dead too. A run that waits for a new one carries on, while
+                    // one that gets a dead one has to be resumed.
                     database.pool().source().getHikariPoolMXBean().softEvictConnections();
                 }
                 joined = false;
@@ -230,7 +230,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     private void listen(Link current) throws SQLException {
-        // Asking whether it is valid is also the sign of life that keeps the session open.
+        // The validity check is also the keep-alive that stops the session from timing out.
         while (!Thread.currentThread().isInterrupted()
                 && current.present().isValid(10)
                 && current.listening().isValid(10)) {
@@ -250,7 +250,7 @@ public final class Cluster implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         threads.forEach(Thread::interrupt);
-        // An interrupt doesn't end a read on a thread of the system's.
+        // An interrupt doesn't end a socket read on a platform thread.
         link.close();
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
 
-/** One connection for a command: to the database that is set, to the embedded one of a server, or to one started for it. */
+/** One connection for a CLI command: to the configured database, to a running server's embedded one, or to one that is started for the command. */
 record CommandConnection(
         Connection connection, String url, @Nullable EmbeddedDatabase started) implements AutoCloseable {
     static CommandConnection open(Settings settings) throws IOException {

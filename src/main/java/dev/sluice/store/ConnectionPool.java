@@ -14,11 +14,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jooq.ConnectionProvider;
 import org.jooq.exception.DataAccessException;
 
-/** The connections. Work that has begun waits its turn for one, and new work is refused while that takes long. */
+/** The database connections. Work that has begun waits for a free one, and new work is refused while that wait is long. */
 public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
     static final int MAX_RESULT_MB = 400;
 
-    /** Someone who has waited this long shows that the server is behind. */
+    /** A wait this long means that the server is overloaded. */
     private static final Duration LATE = Duration.ofSeconds(10);
 
     /** Long enough for PostgreSQL to restart. A run that gives up is resumed when the database is back. */

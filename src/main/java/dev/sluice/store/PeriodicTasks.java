@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
-/** What every server does again and again, from when it is ready until it begins to stop. */
+/** Runs tasks at fixed intervals on every server, from when it is ready until it begins to stop. */
 @Component
 public final class PeriodicTasks implements SmartLifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(PeriodicTasks.class);
@@ -26,7 +26,7 @@ public final class PeriodicTasks implements SmartLifecycle {
         this.cluster = cluster;
     }
 
-    /** @param what completes "Could not" */
+    /** @param what the task, for the log message "Could not …" */
     public void every(Duration interval, String what, Runnable work) {
         tasks.add(new Task(interval, what, work));
     }
@@ -45,7 +45,7 @@ public final class PeriodicTasks implements SmartLifecycle {
         tasks.forEach(task -> Thread.startVirtualThread(() -> repeat(task)));
     }
 
-    /** In step with the clock, so that a chore of every second comes just after the second has begun. */
+    /** Aligned with the clock, so that a task that runs every second runs just after each second begins. */
     private void repeat(Task task) {
         long interval = task.interval().toMillis();
         try {

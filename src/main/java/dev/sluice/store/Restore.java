@@ -103,7 +103,7 @@ public final class Restore {
                 StandardOpenOption.SYNC);
     }
 
-    /** As it was then. The next start migrates it further, like any database of an earlier version. */
+    /** Restores the schema as it was at the backup. The next start migrates it further, like any database of an earlier version. */
     private static void fill(CommandConnection database, ZipFile zip, Backup.Manifest manifest)
             throws IOException, SQLException {
         var configured =
@@ -128,7 +128,7 @@ public final class Restore {
 
     private static void load(CommandConnection database, ZipFile zip, Backup.Manifest manifest)
             throws IOException, SQLException {
-        // Without their references for now, the tables can be filled in any order.
+        // Drop the foreign keys for now, so that the tables can be filled in any order.
         String references = "from pg_constraint where contype = 'f' and connamespace = current_schema()::regnamespace";
         List<String> again = database.texts(
                 "select format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) "

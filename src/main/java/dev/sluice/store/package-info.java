@@ -1,4 +1,4 @@
-/** The database itself: starting it, connecting to it, and hearing from the other servers that share it. */
+/** The server's settings and its database: starting and connecting to it, backups, and notifications between the servers that share it. */
 @NullMarked
 package dev.sluice.store;
 

@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** What 0.2.0 does otherwise than 0.1.0, and how to tell the flows that each change can touch. CHANGELOG.md has them in full. */
+/** Where 0.2.0 behaves differently from 0.1.0, each with a test for the flows that it may affect. CHANGELOG.md has the details. */
 final class BehaviourChanges {
     record Change(String title, String step, Predicate<PublishedFlow> touches) {}
 
@@ -166,7 +166,7 @@ final class BehaviourChanges {
                         .containsAll(roles));
     }
 
-    /** A published flow, as the questions about it need it. Nodes and tools are found by their type's name. */
+    /** A published flow, with the queries that those tests need. Nodes and tools are found by their type's name. */
     record PublishedFlow(
             CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version, JsonNode document, boolean hasTests) {
         String name() {

@@ -26,7 +26,7 @@ import org.springframework.stereotype.Component;
 /** On the first start after an upgrade, tells the admins which of their flows each change of behaviour touches. */
 @Component
 final class UpgradeNotice {
-    /** With names of the greatest length, that many still fit in one notification. */
+    /** That many flow names fit in one notification, even if each is as long as allowed. */
     private static final int FLOWS_IN_ONE = 25;
 
     private final Notifications notifications;

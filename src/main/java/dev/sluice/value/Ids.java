@@ -21,7 +21,7 @@ public final class Ids {
         return Instant.EPOCH.plus(LAST_MICROS.updateAndGet(last -> Math.max(micros, last + 1)), ChronoUnit.MICROS);
     }
 
-    /** For a time that was counted on from one that {@link #now} gave. Those that it gives from here on are later. */
+    /** Reserves a time that was derived from {@link #now}, so that later calls to that return later times. */
     public static Instant taken(Instant time) {
         LAST_MICROS.accumulateAndGet(ChronoUnit.MICROS.between(Instant.EPOCH, time), Math::max);
         return time;

@@ -28,7 +28,7 @@ public final class Json {
     /** How deep a document from outside may nest. */
     public static final int MAX_DEPTH = 200;
 
-    /** Roomier, since our own documents wrap those from outside. */
+    /** Has looser limits than {@link #parse}, since our own documents wrap those from outside. */
     public static final JsonMapper MAPPER = mapper(
                     StreamReadConstraints.builder()
                             .maxNameLength(Integer.MAX_VALUE)
@@ -131,7 +131,7 @@ public final class Json {
         return value.isNull() || value.isMissingNode();
     }
 
-    /** Equality that looks at what numbers are worth: 1 is the same as 1.0. */
+    /** Equality that compares numbers by value: 1 is the same as 1.0. */
     public static boolean same(JsonNode a, JsonNode b) {
         return a.equals(BY_VALUE, b);
     }
@@ -164,12 +164,12 @@ public final class Json {
         return parent + "/" + key.toString().replace("~", "~0").replace("/", "~1");
     }
 
-    /** The place of the object or list that has this place in it. */
+    /** The JSON Pointer to the object or list that contains this one's target. */
     public static String parent(String pointer) {
         return pointer.substring(0, pointer.lastIndexOf('/'));
     }
 
-    /** A place and those that it is in, from the inside out, without the document itself. */
+    /** A JSON Pointer and its ancestors, from the innermost outwards, without the root. */
     public static Stream<String> outwards(String pointer) {
         return Stream.iterate(pointer, at -> !at.isEmpty(), Json::parent);
     }

@@ -41,8 +41,8 @@ public final class JsonSchemas {
     }
 
     /**
-     * As every provider takes it inside a tool's definition. OpenAI refuses an array without items, and a reference
-     * would be looked up from the definition's root, so a schema that has one is cut down to its type.
+     * Rewrites a schema so that every provider accepts it in a tool's definition. OpenAI refuses an array without items, and a reference would
+     * be looked up from the definition's root, so a schema that has one is cut down to its type.
      */
     static ObjectNode portable(ObjectNode schema) {
         ObjectNode copy = schema.deepCopy();

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What users may call things. */
+/** The rules for the names that users give things. */
 public final class Names {
     public static final String RULE = "a letter followed by letters, digits or _, at most 64 in all";
 

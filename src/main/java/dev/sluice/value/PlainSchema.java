@@ -11,7 +11,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Someone else's JSON Schema, or OpenAPI's dialect of it, as one that every model takes: small, and with no references. It may allow more than the original. */
+/**
+ * Simplifies an outside JSON Schema, or OpenAPI's dialect of it, into one that every model accepts: small, and with no references. It may
+ * allow more than the original.
+ */
 public final class PlainSchema {
     private static final int MAX_DEPTH = 8;
     private static final int MAX_CHARACTERS = 6_000;
@@ -26,7 +29,7 @@ public final class PlainSchema {
         this.root = root;
     }
 
-    /** As deep as fits, since schemas that refer to each other can unfold without end. References are followed only within the root. */
+    /** Copies as many levels as fit the size limit, since references can recurse without end. Only references within the root are followed. */
     public static ObjectNode of(JsonNode schema, JsonNode root) {
         ObjectNode best = new PlainSchema(root).copy(schema, 0, true);
         for (boolean described : List.of(true, false)) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Words for people. */
+/** Helpers for shortening, comparing and wording text. */
 public final class Texts {
     private static final Pattern BETWEEN_WORDS = Pattern.compile("(?<=\\p{Ll})(?=\\p{Lu})|_");
     private static final Pattern ACRONYMS = Pattern.compile("\\b(url|api|pdf|gdpr)\\b");
@@ -22,7 +22,7 @@ public final class Texts {
                 0, length > 0 && Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length);
     }
 
-    /** A model or a file can say what PostgreSQL can't hold. */
+    /** Replaces the characters that PostgreSQL can't store, which a model or a file may produce. */
     public static String storable(String text) {
         return text.replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
     }
@@ -68,7 +68,7 @@ public final class Texts {
         }
     }
 
-    /** What is typed with commas or spaces between. */
+    /** Splits text at commas and whitespace. */
     public static List<String> words(String typed) {
         return Pattern.compile("[,\\s]+")
                 .splitAsStream(typed)
@@ -76,7 +76,7 @@ public final class Texts {
                 .toList();
     }
 
-    /** The sentence that follows "there is no such thing". */
+    /** A sentence that lists the valid names, to follow a message about an unknown one. */
     public static String choices(Collection<String> names) {
         return names.isEmpty()
                 ? "There are none."
@@ -88,7 +88,7 @@ public final class Texts {
         return text.toLowerCase(Locale.ROOT).replace('ς', 'σ');
     }
 
-    /** Another letter case, one letter more, less or other, or two that are swapped. */
+    /** Whether the two differ only in case, by one added, missing or changed letter, or by two swapped letters. */
     public static boolean isTypoOf(String typed, String name) {
         String a = fold(typed);
         String b = fold(name);

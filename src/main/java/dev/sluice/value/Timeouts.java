@@ -15,7 +15,7 @@ public final class Timeouts {
             1, Thread.ofPlatform().daemon().name("alarms").factory());
 
     static {
-        // Nearly every alarm is cancelled, and would otherwise hold its run in memory until it was due.
+        // Nearly every time-out is cancelled, and would otherwise keep its run in memory until it was due.
         TIMER.setRemoveOnCancelPolicy(true);
     }
 
@@ -29,7 +29,7 @@ public final class Timeouts {
         return TIMER.schedule(action, time.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    /** Asks often until the answer is yes, or the patience is used up. */
+    /** Polls until the condition holds or the limit has passed. */
     public static void await(Duration limit, BooleanSupplier condition) {
         Instant end = Instant.now().plus(limit);
         while (!condition.getAsBoolean() && Instant.now().isBefore(end))

@@ -46,7 +46,7 @@ public interface Typed extends Named {
         }
     }
 
-    /** What a form or an address can't say for itself: that a value is a list, JSON, or left empty. */
+    /** Converts text from a form or a URL, which can't itself express a list, JSON or null. */
     default JsonNode fromText(JsonNode given) {
         if (given.isArray()) return given;
         if (given.stringValue().isEmpty() && (type() != Type.STRING || list())) return Json.NULL;
@@ -58,7 +58,7 @@ public interface Typed extends Named {
         }
     }
 
-    /** Such a default is worked out when its name comes into scope. Until then the value is null. */
+    /** Whether the default has bindings. It is then worked out when the name comes into scope, and the value is null until then. */
     default boolean hasBoundDefault() {
         JsonNode value = defaultValue();
         return value != null && Binding.isIn(value);

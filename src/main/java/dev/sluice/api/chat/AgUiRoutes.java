@@ -27,10 +27,10 @@ import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Chats in the AG-UI protocol. The client keeps the history. A tool call is a step, as its input is not the caller's to see. */
+/** Chats over the AG-UI protocol, where the client keeps the history. A tool call is sent as a step, as the caller may not see its input. */
 @RestController
 record AgUiRoutes(ChatAccess access, ChatTurns turns) {
-    /** As far as it is read. Other keys are ignored. */
+    /** The keys that are read, for the OpenAPI document. Others are ignored. */
     record RunInput(
             String threadId,
             String runId,
@@ -80,7 +80,7 @@ record AgUiRoutes(ChatAccess access, ChatTurns turns) {
     private static final class Translation {
         private final AppendOnlyText replyText = new AppendOnlyText();
 
-        /** A step is known by its name alone, so calls with one label are one step. */
+        /** AG-UI identifies a step by its name alone, so overlapping calls with the same label are counted as one step. */
         private final Map<String, Integer> steps = new HashMap<>();
 
         private final UUID run;

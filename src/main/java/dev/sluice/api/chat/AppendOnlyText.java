@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** A turn's replies as text that only ever grows, for the protocols that can't take a piece back. */
+/** Turns a turn's updates into text that only grows, for protocols that can't withdraw text that has been sent. */
 final class AppendOnlyText {
     sealed interface Piece {
         record Begins() implements Piece {}
@@ -25,7 +25,7 @@ final class AppendOnlyText {
         record Ends() implements Piece {}
     }
 
-    /** What has gone out of the reply that is being written. Null between replies. */
+    /** What has been sent of the current reply. Null between replies. */
     private @Nullable StringBuilder sent;
 
     private boolean withdrawn;
@@ -35,7 +35,7 @@ final class AppendOnlyText {
         List<Piece> pieces = new ArrayList<>();
         switch (update) {
             case ChatTurn.Update.Text(String text) when !withdrawn -> write(text, pieces);
-            // The next try is held back until it is whole. Most often it begins with what has been sent.
+            // The retry is not streamed but sent once it is complete. It usually begins with what has been sent.
             case ChatTurn.Update.Withdrawn _ -> withdrawn = true;
             case ChatTurn.Update.Added(JsonNode message)
             when message.path("role").stringValue("").equalsIgnoreCase("assistant") ->
@@ -45,7 +45,7 @@ final class AppendOnlyText {
         return pieces;
     }
 
-    /** Closes what is open, and gives a reply that was not appended as a message. */
+    /** Ends the current reply, and adds the turn's result if no reply has been sent. */
     List<Piece> end(ChatTurn.Result result) {
         List<Piece> pieces = new ArrayList<>();
         if (!hasReplied)
@@ -78,7 +78,7 @@ final class AppendOnlyText {
         sent = null;
     }
 
-    /** The messages of a request, whose content is text or a list of parts. Both protocols spell them so. */
+    /** Reads a request's messages, whose content is text or a list of parts. AG-UI and OpenAI both use this form. */
     static List<ChatTurns.ClientMessage> read(JsonNode messages) {
         if (!messages.isArray())
             throw new Failure(

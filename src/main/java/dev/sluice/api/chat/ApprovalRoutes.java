@@ -21,7 +21,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 
-/** They take what a chat takes, since whoever is chatting may be the one who is asked. */
+/** Listing and answering approvals. These routes accept a chat's credentials, since the person in a chat may be the one who is asked. */
 @RestController
 @RequestMapping("/api/v1/approvals")
 record ApprovalRoutes(ChatAccess access, Approvals approvals) {
@@ -38,7 +38,7 @@ record ApprovalRoutes(ChatAccess access, Approvals approvals) {
             throws IOException {
         Approvals.Approver approver = access.approver(credentials);
         JsonNode body = JsonBodies.json(request);
-        // Left out, a switch is false, and this one can't be taken back.
+        // A missing boolean would be read as false, and a denial can't be taken back.
         if (!body.hasNonNull("approve"))
             throw new Failure(
                     Failure.VALIDATION, List.of(new Problem("/approve", "approve is required: true or false.")));

@@ -28,6 +28,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
+/** Chats, and starting and listing conversations with them. */
 @RestController
 @RequestMapping("/api/v1")
 record ChatRoutes(ChatAccess access, Conversations conversations, Uploads uploads, SharedConversations shares) {

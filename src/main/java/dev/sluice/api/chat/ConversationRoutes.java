@@ -38,6 +38,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
+/** One conversation: its messages, queue, attachments and shared snapshot. */
 @RestController
 @RequestMapping("/api/v1/conversations/{conversation}")
 record ConversationRoutes(
@@ -150,7 +151,7 @@ record ConversationRoutes(
         return conversations.removeQueued(opened, message);
     }
 
-    /** The file is the body and no part of a form, which the servlet would keep on disk. */
+    /** The file is the raw body, as the servlet container would write a multipart form to disk. */
     @Doc(
             value = "Uploads a file of up to 10 MB, for a message to name",
             body = "application/octet-stream",

@@ -26,8 +26,8 @@ import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A flow as an MCP server over streamable HTTP. The SDK has one server for the revisions with {@code initialize} and one
- * for those without. Neither is given a session here, so any server answers any request, with the tools of that moment.
+ * Serves a flow as an MCP server over streamable HTTP. The SDK has one server for protocol revisions with {@code initialize} and one for those
+ * without. Neither keeps a session here, so any Sluice server can answer any request, with the tools that are published then.
  */
 @RestController
 record McpRoutes(McpTools tools, Catalog catalog) {
@@ -53,7 +53,7 @@ record McpRoutes(McpTools tools, Catalog catalog) {
         (isModern ? StatelessMcpServer.servlet(server) : StatefulMcpServer.servlet(server)).service(request, response);
     }
 
-    /** A client asks this way for a stream of the server's own messages, and the protocol has it take 405 as "there is none". */
+    /** A client uses GET to ask for a stream of server messages. By the protocol, 405 means that there is none. */
     @Doc(value = "There is no stream to open and no session to end: 405", listed = false)
     @RequestMapping(
             path = "/mcp/{flow}",
@@ -63,10 +63,10 @@ record McpRoutes(McpTools tools, Catalog catalog) {
                 new Failure.Info(Failure.WRONG_METHOD, "This endpoint takes POST.", null, Json.of("POST"), null));
     }
 
-    /** What one request's MCP server is made of. */
+    /** The flow that one request's MCP server serves, with the tools that the caller may use. */
     record ServedFlow(String name, int version, String endpoint, List<McpTools.Offered> tools) {
 
-        /** An action checks its own params, in words that a model can act on, and its result has its variables' types. */
+        /** Skips the SDK's validation: an action checks its own params, with messages that a model can act on, and its result is typed already. */
         static final JsonSchemaValidator TRUSTING = (_, _) -> JsonSchemaValidator.ValidationResponse.asValid("");
 
         static JsonNode arguments(@Nullable Map<String, Object> given) {

@@ -41,7 +41,7 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/v1")
 record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin) {
-    /** As far as it is read. Other keys are ignored. */
+    /** The keys that are read, for the OpenAPI document. Others are ignored. */
     record Completion(
             @Help("The chat's name.") String model,
             @Help("The last must be the user's.") List<ChatTurns.ClientMessage> messages,
@@ -112,7 +112,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
             throws IOException, InterruptedException {
         ChatTurn.Result result = turn.await();
         if (result.status() != Run.Status.SUCCEEDED) {
-            // The official clients would otherwise ask twice more, and each time is a run that may act.
+            // The official clients would otherwise retry twice, and each retry is a run with side effects.
             response.setHeader("x-should-retry", "false");
             JsonBodies.send(500, error(AppendOnlyText.errorOf(result), 500), response);
             return;
@@ -199,7 +199,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
                                 .put("code", trouble.code()));
     }
 
-    /** In the shape that these clients read, with the 400 that they expect for a bad request. */
+    /** Sends errors in OpenAI's format, with the 400 that its clients expect for a bad request. */
     @ExceptionHandler(Failure.class)
     void refuse(Failure failure, HttpServletResponse response) throws IOException {
         if (FailedResponseValve.breakOffIfBegun(failure, response)) return;

@@ -46,7 +46,7 @@ final class StatefulMcpServer {
                                 .build();
                     });
         }
-        // This hands the transport its handler.
+        // Building the server is what connects it to the transport.
         server.build();
         return transport;
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** MCP from the revision 2026-07-28 on. */
 record StatelessMcpServer(ServedFlow flow) implements McpSyncToolRepository {
     static Servlet servlet(ServedFlow flow) {
-        // What is listed depends on the caller and changes with a publish, so no client is told to keep it.
+        // The tool list depends on the caller and changes with each publish, so clients are told not to cache it.
         McpServer server = McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(flow.name(), String.valueOf(flow.version()))
                         .build())

@@ -26,7 +26,10 @@ class WidgetRoutes {
         this.shares = shares;
     }
 
-    /** Its address never changes, so it is kept only briefly. The tag is weak, or the server would not compress it. */
+    /**
+     * The script's URL has no version, so it is cached only briefly. The ETag is weak, as Tomcat doesn't compress a response with a strong
+     * one.
+     */
     @Doc(value = "The script that defines <sluice-chat>", answer = "text/javascript", key = Doc.Key.NONE)
     @GetMapping("/embed/chat.js")
     void script(WebRequest request, HttpServletResponse response) throws IOException {

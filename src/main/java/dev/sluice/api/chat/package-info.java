@@ -1,4 +1,4 @@
-/** The routes of chats, and the protocols that other programs speak to flows. */
+/** The routes of chats and conversations, and the OpenAI, AG-UI and MCP protocols by which other programs talk to flows. */
 @NullMarked
 package dev.sluice.api.chat;
 

@@ -22,7 +22,7 @@ import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import tools.jackson.databind.JsonNode;
 
-/** The whole API, from its routes. */
+/** Builds the OpenAPI document of the whole API from its routes. */
 public final class ApiDescription {
     private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
 

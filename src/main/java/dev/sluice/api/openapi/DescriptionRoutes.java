@@ -20,6 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import tools.jackson.databind.JsonNode;
 
+/** Serves the OpenAPI documents. */
 @RestController
 @RequestMapping("/api/v1")
 class DescriptionRoutes {

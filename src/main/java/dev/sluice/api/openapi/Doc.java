@@ -5,13 +5,13 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** What OpenAPI says of a route, beyond what its mapping and its return type tell. A test holds that every route has one. */
+/** Describes a route for the OpenAPI document, beyond its mapping and its return type. A test checks that every route has one. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Doc {
     enum Key {
         REQUIRED,
-        /** It depends on the trigger. */
+        /** Whether a key is needed depends on the trigger. */
         OPTIONAL,
         NONE
     }
@@ -29,7 +29,7 @@ public @interface Doc {
     /** The types of a body that is not JSON. */
     String[] body() default {};
 
-    /** Its JSON answer, where the method writes that by itself. */
+    /** The type of its JSON response, where the method writes that by itself. */
     Class<?> gives() default void.class;
 
     /** The type of an answer that is not JSON. */
@@ -38,7 +38,7 @@ public @interface Doc {
     /** Whether it can answer with server-sent events. */
     boolean streams() default false;
 
-    /** Each as "name: what it is". A list's limit and after are added. */
+    /** Its query parameters, each as "name: description". A list's limit and after are added automatically. */
     String[] query() default {};
 
     /** A record whose settings are further parameters of its query. */
@@ -48,6 +48,6 @@ public @interface Doc {
 
     Key key() default Key.REQUIRED;
 
-    /** False for what stands in for other routes, or for none. */
+    /** False for a catch-all route, which is left out of the document. */
     boolean listed() default true;
 }

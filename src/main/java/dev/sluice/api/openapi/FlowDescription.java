@@ -21,7 +21,7 @@ import org.springframework.web.util.UriUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A published flow: each way to call its actions, with their own params and results. */
+/** Builds a published flow's OpenAPI document: each way to call its actions, with their params and results. */
 record FlowDescription(CatalogSnapshot.FlowVersion version, Schema classes, OpenApiDocument document) {
     static JsonNode of(CatalogSnapshot.FlowVersion version, Schema classes, Predicate<Action> shown) {
         Flow flow = version.flow();

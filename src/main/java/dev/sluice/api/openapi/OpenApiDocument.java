@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class OpenApiDocument {
     private static final String JSON = "application/json";
 
-    /** An error, as ProblemAnswers writes it. */
+    /** An error, as ProblemResponses writes it. */
     private record Problem(
             String title, int status, String detail, String code, List<dev.sluice.value.Problem> problems) {}
 

@@ -1,4 +1,4 @@
-/** The API's description of itself, and of each published flow. */
+/** Generates the OpenAPI documents: one for the API, and one for each published flow. */
 @NullMarked
 package dev.sluice.api.openapi;
 

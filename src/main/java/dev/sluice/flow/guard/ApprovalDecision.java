@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a question was settled.
+ * The answer to an approval question.
  *
  * @param by null where nobody answered, and then the comment says why
  */
@@ -18,7 +18,7 @@ public record ApprovalDecision(
         return new ApprovalDecision(false, null, why);
     }
 
-    /** @param message what was asked, if that tells why */
+    /** @param message the question's message, which the failure quotes as the reason for asking */
     public void require(String message) {
         if (approved) return;
         throw new Failure(

@@ -3,7 +3,7 @@ package dev.sluice.flow.guard;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 
-/** What whoever starts a run makes of the approvals on its own flow's tools. Rules and approval nodes stay as they are. */
+/** How whoever starts a run raises or lowers the approvals on its own flow's tools. Rules and approval nodes are not affected. */
 public record ApprovalRange(
         @Help("Raises the approval of every action, flow and save that an agent calls.") @Default("none")
         Approval atLeast,

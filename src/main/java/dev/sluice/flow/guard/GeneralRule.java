@@ -34,7 +34,7 @@ public record GeneralRule(
     public static final List<String> NAMES = List.of(Rule.CALL, "$user", "$now");
     private static final int MAX_LENGTH = 2_000;
 
-    /** What someone has typed as a condition, with or without its braces. */
+    /** Puts braces around a typed condition, unless it has them. */
     public static String condition(String typed) {
         String text = typed.isBlank() ? "true" : typed.strip();
         return text.startsWith("{{") ? text : "{{ %s }}".formatted(text);

@@ -8,7 +8,7 @@ import java.util.Optional;
 public interface KnownFunctions {
     List<String> functions(FlowContext context);
 
-    /** Nothing if only a run can tell. */
+    /** Empty if the tool's functions are known only at run time. */
     static Optional<List<String>> of(ListedTool tool, FlowContext context) {
         return tool.type() instanceof KnownFunctions known ? Optional.of(known.functions(context)) : Optional.empty();
     }

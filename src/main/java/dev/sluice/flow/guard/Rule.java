@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at each call before it runs. One that can't be evaluated blocks. */
+/** A condition that is checked before each tool call. A rule that can't be evaluated blocks the call. */
 public record Rule(
         @Help(
                 "Sees the action's names and $call: its name, its input, and the previous calls to this tool that were let through.")
@@ -48,7 +48,7 @@ public record Rule(
     }
 
     /**
-     * The type of {@code $call}. What is empty is known only to a run.
+     * The type of {@code $call}. An empty argument means that this part is known only at run time.
      *
      * @param objectClass the class whose properties are among the arguments
      */

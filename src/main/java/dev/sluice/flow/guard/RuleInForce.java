@@ -3,5 +3,5 @@ package dev.sluice.flow.guard;
 import dev.sluice.value.shape.Flat;
 import java.util.List;
 
-/** @param arguments where its pattern covers several functions, those that any of them has in the published flows */
+/** @param arguments if the rule's pattern covers several functions, all the arguments that any of them has in the published flows */
 public record RuleInForce(@Flat GeneralRule rule, List<String> arguments) {}

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the rules made of one call.
+ * What the rules decided about one call.
  *
  * @param blocked what the model is told, if the call may not run
  * @param trouble why a rule could not be evaluated. It is for the log, as it quotes the rule

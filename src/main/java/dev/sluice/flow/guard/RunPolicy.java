@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * What a run is held to, beyond its own flow.
+ * The limits on a run that come from outside its own flow.
  *
  * @param allowHighRisk the tools that its trigger lets run with nobody to ask
  * @param via the flows of the runs that started it, whose models and budgets bind it too
- * @param anyone its trigger takes all of its callers for one account
+ * @param anyone whether its trigger runs every caller as the same account, and so can't tell them apart
  */
 public record RunPolicy(ApprovalRange approvals, List<String> allowHighRisk, List<UUID> via, boolean anyone) {
     public static final RunPolicy NONE = new RunPolicy(ApprovalRange.AS_BUILT, List.of(), List.of(), false);

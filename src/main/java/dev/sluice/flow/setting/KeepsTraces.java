@@ -11,7 +11,10 @@ public interface KeepsTraces extends OnDataSource {
     /** The name of the property that has them. */
     Optional<String> trace(FlowContext context);
 
-    /** Whether an agent of that flow keeps its traces in the property. They have whole results, with what may have been unticked since. */
+    /**
+     * Whether an agent of that flow keeps its traces in the property. Traces hold whole tool results, which may include properties that are
+     * hidden now.
+     */
     static boolean areIn(Property property, DataClass dataClass, FlowContext context) {
         return context.flow().actions().stream().anyMatch(action -> {
             FlowContext in = FlowContext.of(context.catalog(), context.version(), action);

@@ -6,6 +6,6 @@ import java.util.List;
 
 /** A tool that gives an agent the tools of MCP servers. */
 public interface ListsMcpTools {
-    /** The servers whose tools it takes without naming them, as that user would reach them outside a run. */
+    /** The servers whose tools it offers without listing them by name, as that user would reach them outside a run. */
     List<McpTarget> unlisted(User by);
 }

@@ -2,6 +2,6 @@ package dev.sluice.flow.setting;
 
 /** A constant of an enum that a setting lists several of. */
 public interface Option {
-    /** It holds whether or not it is listed. */
+    /** Whether it applies even when it is not listed. */
     boolean isAlwaysOn();
 }

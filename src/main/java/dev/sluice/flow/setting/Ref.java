@@ -11,7 +11,7 @@ import java.util.Map;
 
 /** A setting that names something. In the designer it is a picker. */
 public interface Ref extends Named, Checked {
-    /** One that names nothing, to ask for its choices. */
+    /** An instance with an empty name, which serves only to list the choices. */
     static Ref blank(Class<?> type) {
         return (Ref) new ShapeReader().read(type, Json.of(""));
     }

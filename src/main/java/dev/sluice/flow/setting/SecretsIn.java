@@ -80,7 +80,7 @@ public record SecretsIn(Binding<JsonNode> setting, boolean hasNames) {
     }
 
     /**
-     * By their places. A run that 0.1.0 began has none, as that sent them as data.
+     * The secrets by their JSON Pointers. A run that began under 0.1.0 has none, as that version sent them as plain data.
      *
      * @param resolved what the setting has resolved to
      */
@@ -97,7 +97,7 @@ public record SecretsIn(Binding<JsonNode> setting, boolean hasNames) {
         return secrets;
     }
 
-    /** For a setting that sends them: finds what was meant as one, and would be sent as data. */
+    /** For a setting that sends secrets: reports what was meant as a secret but would be sent as plain data. */
     public void check(Check check) {
         if (!byPlace(value -> hasOnlyItsKeys(value) && value.size() > 1 && !isSecret(value))
                 .isEmpty()) check.mistake(setting, HOW);

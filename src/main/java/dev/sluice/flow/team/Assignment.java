@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param agent {@link #SELF}, {@link #EXPLORE}, or the name that the builder has given an action
  * @param node for a copy of the agent, the id of its node, which is then all that runs
  * @param model in place of the agent's own
- * @param work set for a worker, whose finding goes back
+ * @param work set for a worker, whose result goes back to the agent
  * @param delayMs how long it waits before it begins
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -49,7 +49,7 @@ public record Assignment(
     public static final String EXPLORE = "explore";
 
     public enum Manner {
-        /** The agent waits for it, and answers for what it uses and changes. */
+        /** The agent waits for it, and its usage and changes count as the agent's. */
         AWAITED,
         /** One of several independent tries at the same task, which are awaited. */
         ATTEMPT,
@@ -60,7 +60,7 @@ public record Assignment(
      * @param team the same for the workers that one call starts
      * @param position among those, from 1
      * @param conversation the chat that shows it
-     * @param reportsThere whether its team's findings become a turn of that chat
+     * @param reportsThere whether its team's results become a turn of that chat
      */
     public record Work(
             UUID team,
@@ -95,7 +95,7 @@ public record Assignment(
                 .or(() -> texts.stream().findFirst());
     }
 
-    /** In place of the action's call. A worker's result and error are what its parent's model may see of them. */
+    /** Runs in place of the usual call of the action. A worker's result and error are cut down to what its parent's model may see. */
     public Arguments carryOut(Frame root, FlowContext context, Arguments params) {
         if (delayMs > 0) root.await("due", Duration.ofMillis(delayMs));
         if (work == null) return run(root, context, params);

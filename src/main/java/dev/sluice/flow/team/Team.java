@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A step's way to the runs that an agent starts, and a worker's to those beside it. */
+/** Lets a step start runs, and lets a worker exchange notes with the other workers of its team. */
 public interface Team {
     /** @param by the position of its worker */
     record Note(int by, String text) {}
@@ -17,6 +17,6 @@ public interface Team {
     /** Inside a worker's write only. */
     void leaveNote(String text);
 
-    /** For a worker: those of its whole team. */
+    /** The notes of this worker's whole team. */
     List<Note> notes();
 }

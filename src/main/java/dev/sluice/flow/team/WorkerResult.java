@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What came of a worker. This is a stored format: add to it, and change nothing.
+ * The result of a worker. This is a stored format: add to it, and change nothing.
  *
  * @param answer its agent's last text
  * @param result what its action returned, if anything
@@ -29,7 +29,7 @@ public record WorkerResult(
         @Nullable String error,
         Usage usage,
         @Nullable String unsaved) {
-    /** As a model gets it. Each has its share of the room, so that a long one doesn't push out those after it. */
+    /** The results as a model gets them. Each has an equal share of {@code room} characters, so that a long one doesn't push out the rest. */
     public static ArrayNode forModel(List<WorkerResult> results, int room) {
         int share = Math.max(100, room / results.size() * 3 / 4);
         ArrayNode told = Json.array();

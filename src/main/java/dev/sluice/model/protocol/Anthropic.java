@@ -57,7 +57,8 @@ final class Anthropic implements Protocol {
         var turns = new AlternatingMessages("content");
         request.messages().forEach(message -> write(message, turns));
         body.set("messages", turns.json());
-        // All up to a mark is cached: the first serves other runs of this agent, and the second its next iteration.
+        // Everything up to a cache mark is cached. The first mark serves other runs of this agent, and the second its
+        // next iteration.
         if (!request.system().isBlank()) cacheUpTo(body.putArray("system").add(text(request.system())));
         if (!request.tools().isEmpty()) cacheUpTo(turns.of("user"));
         return body;
@@ -144,7 +145,7 @@ final class Anthropic implements Protocol {
         private final Model model;
         private final StreamedText streamedText;
         private final Map<Integer, Block> blocks = new TreeMap<>();
-        /** Counts are running totals, so the last of each holds. */
+        /** Token counts are running totals, so the last value of each is the right one. */
         private final ObjectNode counts = Json.object();
 
         private String stopReason = "";

@@ -114,7 +114,7 @@ final class Gemini implements Protocol {
         }
     }
 
-    /** A message of results may have nothing else in it. */
+    /** The parts to add the user's text to. A message with tool results may have nothing else in it. */
     private static ArrayNode words(AlternatingMessages turns) {
         ArrayNode parts = turns.of("user");
         return parts.path(0).has("functionResponse") ? turns.another("user") : parts;

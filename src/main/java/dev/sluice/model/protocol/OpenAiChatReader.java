@@ -28,7 +28,7 @@ final class OpenAiChatReader implements Protocol.ReplyReader {
     private static final Pattern REFUSED = Pattern.compile("(?i)content_filter|sensitive|safety|refusal");
 
     private static final class Call {
-        /** It began as a bare repeat of the name before it, and is a call only if arguments follow. */
+        /** It began as a bare repeat of the previous call's name, and counts as a call only if arguments follow. */
         boolean isEcho;
 
         String id = "";

@@ -144,7 +144,7 @@ final class OpenAiResponses implements Protocol {
         private void end(JsonNode ended) {
             if (ended.hasNonNull("error")
                     || ended.path("status").stringValue("").equals("failed")) throw ProviderError.inStream(ended);
-            // A server may list in its ending items that it sent no event for.
+            // The closing event may list items that had no event of their own.
             ended.path("output").valueStream().skip(items.size()).toList().forEach(items::add);
             response = ended;
         }
@@ -161,7 +161,7 @@ final class OpenAiResponses implements Protocol {
             List<ToolCall> calls = new ArrayList<>();
             ArrayNode back = Json.array();
             boolean refused = false;
-            // Remarks on the way are no part of a final answer, which may have to be JSON.
+            // Commentary is left out of a final answer, which may have to be JSON.
             boolean isFinal = items.stream()
                     .anyMatch(item -> item.path("phase").stringValue("").equals("final_answer"));
             for (JsonNode item : items) {
@@ -209,7 +209,7 @@ final class OpenAiResponses implements Protocol {
                     null));
         }
 
-        /** The items as they came, if they say more than the text and calls do. */
+        /** The output items to send back unchanged in later requests, if they hold more than the text and the calls. */
         private static @Nullable JsonNode toSendBack(ArrayNode items) {
             Predicate<JsonNode> isReasoning =
                     item -> item.path("type").stringValue("").equals("reasoning");

@@ -12,9 +12,9 @@ import java.util.Set;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
-/** How one family of providers is spoken to. */
+/** The HTTP API of one family of providers. */
 public interface Protocol {
-    /** Nothing for a scripted model. */
+    /** Empty for a scripted model. */
     static Optional<Protocol> of(Provider provider) {
         return Optional.ofNullable(
                 switch (provider) {
@@ -28,7 +28,7 @@ public interface Protocol {
 
     String path(Model model);
 
-    /** @param key given what goes in front of the key, gives the header's value */
+    /** @param key takes the prefix that goes before the API key, and returns the header's value */
     default Map<String, HttpValue> headers(Optional<Function<String, HttpValue>> key) {
         return key.map(prefixed -> Map.of("Authorization", prefixed.apply("Bearer ")))
                 .orElse(Map.of());
@@ -49,12 +49,12 @@ public interface Protocol {
         /** The {@code [DONE]} that some streams end with. */
         default void done() {}
 
-        /** Whether the event has come that nothing follows. */
+        /** Whether the stream's last event has arrived. */
         default boolean isOver() {
             return false;
         }
 
-        /** Nothing if the stream closed before its ending, however whole it looks. */
+        /** Empty if the stream closed before its closing event, however complete the reply looks. */
         Optional<Reply> reply();
     }
 }

@@ -75,7 +75,7 @@ public final class ProviderError extends RuntimeException {
                 requireNonNull(broken.getMessage()));
     }
 
-    /** Whether the failure was made from a fault of this kind. */
+    /** Whether the failure was made from a provider error of this kind. */
     public static boolean caused(Kind kind, Failure failure) {
         return Json.of(failure.info().details()).path("kind").stringValue("").equalsIgnoreCase(kind.name());
     }
@@ -98,7 +98,7 @@ public final class ProviderError extends RuntimeException {
                 parsed.error);
     }
 
-    /** From an error that arrived inside an answer of 200. */
+    /** For an error that arrived inside a 200 response. */
     public static ProviderError inStream(JsonNode event) {
         JsonNode error = event.path("error");
         int status = Stream.of(error.path("status_code"), error.path("code"))

@@ -1,4 +1,4 @@
-/** The providers' protocols: for each, how a turn is written and how a reply is read. */
+/** The providers' protocols: for each, how a request is written and how a reply is read. */
 @NullMarked
 package dev.sluice.model.protocol;
 

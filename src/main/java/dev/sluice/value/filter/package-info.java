@@ -1,4 +1,4 @@
-/** Filters and sorts: their JSON, and what they mean in memory. The data gate gives them the same meaning in SQL. */
+/** Filters and sorts: their JSON form, and their evaluation in memory. The data package gives them the same meaning in SQL. */
 @NullMarked
 package dev.sluice.value.filter;
 

@@ -25,9 +25,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** One run of an Agent node, from settling its settings to filling its outputs. */
+/** One run of an Agent node, from resolving its settings to filling its outputs. */
 public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment) {
-    /** Tries at one task that came out alike would leave nothing to choose from. */
+    /** Attempts at the same task must differ, or there would be nothing to choose from. */
     private static final BigDecimal MIN_ATTEMPT_TEMPERATURE = new BigDecimal("0.7");
 
     static AgentRun of(Agent node, Frame frame) {
@@ -42,7 +42,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
         return assignmentOf(frame).map(Assignment::node).isPresent();
     }
 
-    /** It is for the agents of the run's own action, and not for those that they call. */
+    /** The run's assignment. It applies to the agents of the run's own action, and not to agents in actions that those call. */
     private static Optional<Assignment> assignmentOf(Frame frame) {
         return Optional.ofNullable(frame.origin().assignment())
                 .filter(_ -> frame.context().depth() == 0);
@@ -106,7 +106,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                         settings.task(),
                         requireNonNullElse(conversation.lastMessage(), ""));
         } catch (Stop stop) {
-            // Someone else's stop: the run was cancelled, or the agent that called this one is out of time.
+            // The stop came from outside: the run was cancelled, or the agent that called this one is out of time.
             throw finishing(
                     stop, timed, conversation, stop.isAbort() ? TerminationReason.ABORTED : TerminationReason.TIMEOUT);
         } catch (Failure failure) {
@@ -121,7 +121,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
         return reason.toString();
     }
 
-    /** A worker asks nobody. */
+    /** A worker has nobody to ask, so it is always autonomous. */
     private AgentMode mode() {
         return frame.origin().work() == null ? agent.mode() : AgentMode.AUTONOMOUS;
     }

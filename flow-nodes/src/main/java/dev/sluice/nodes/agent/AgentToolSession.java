@@ -141,8 +141,8 @@ final class AgentToolSession implements ToolSession {
     }
 
     /**
-     * The sum is the provider's count for the last request and its reply. Providers don't count the parts, so those are taken
-     * at four characters a token, and the conversation is the rest.
+     * How full the model's context is. The total is the provider's count for the last request and its reply. Providers don't count the parts,
+     * so those are estimated at four characters a token, and the conversation is the rest.
      */
     Event.ContextUse contextUse() {
         Usage last = conversation.lastUsage();

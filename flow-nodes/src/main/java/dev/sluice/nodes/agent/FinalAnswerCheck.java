@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Judges a reply that calls no tools. */
+/** Checks a reply that calls no tools: it must be complete, and match the outputSchema if there is one. */
 final class FinalAnswerCheck {
     private static final Pattern FENCED = Pattern.compile("(?is)```(?:json)?\\s(.*)```");
 
@@ -40,12 +40,12 @@ final class FinalAnswerCheck {
                         + Json.text(schema);
     }
 
-    /** Whether the agent can't be done without one. */
+    /** Whether the agent needs a final answer in order to finish, because it has an outputSchema. */
     boolean isNeeded() {
         return schema != null;
     }
 
-    /** Gives whether the agent is done. If it is not, the model has been told what to mend. */
+    /** Returns whether the agent is done. If it is not, the model has been told what to correct. */
     boolean accepts(Reply reply, AgentConversation conversation, boolean isLast) {
         if (reply.stop() == Reply.Stop.MAX_TOKENS)
             throw failure("was cut off at %d tokens. Raise maxTokens."

@@ -10,7 +10,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import tools.jackson.databind.JsonNode;
 
-/** Asks the model what the person might say next. They are a nicety, so the turn stands if this fails. */
+/** Asks the model what the person might say next. The suggestions are optional, so a failure here doesn't fail the turn. */
 final class FollowUpSuggestions {
     private static final String SYSTEM = """
             You are given the last exchange of a chat. Write up to three short things that the person may well say next, in their \

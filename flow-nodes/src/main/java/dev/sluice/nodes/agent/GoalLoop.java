@@ -36,7 +36,7 @@ final class GoalLoop {
     private @Nullable Goal own;
     private @Nullable Goal latest;
 
-    /** @param own the node's, which has to be met besides any of the chat's */
+    /** @param own the node's own goal, which has to be met as well as any goal of the chat's */
     GoalLoop(Loop loop, Supplier<Model> verifier, int maxTurns, @Nullable Goal own) {
         this.loop = loop;
         this.verifier = verifier;
@@ -105,7 +105,7 @@ final class GoalLoop {
         });
     }
 
-    /** Whatever is not a clear yes is a no. */
+    /** A reply that can't be parsed counts as not met. */
     private static JsonNode verdict(String reply) {
         try {
             return SideQuestion.objectIn(reply);

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The variables that learn how an agent did. They are null while it works, and filled however it ends. */
+/** The variables that receive an agent's results. They are null while it works, and are filled however it ends. */
 record Outputs(
         @Help("The model's last text, or its question.") @ResultType(Type.STRING) @Nullable
         VariableRef lastMessage,

@@ -12,7 +12,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Settings that not every provider has. One that a protocol has no word for is not sent. */
+/** Settings that not every provider has. One that a protocol lacks is not sent. */
 record ProviderOptions(
         @Help("How hard a reasoning model thinks. Each provider takes only some of the levels.") @Nullable
         Binding<GenerationOptions.Effort> reasoningEffort,
@@ -34,7 +34,7 @@ record ProviderOptions(
                 scope.resolveIfSet(topK));
     }
 
-    /** No refusal, as an admin may swap the model under a flow. */
+    /** Only warns, as an admin may later point the model at another provider. */
     void warnOfUnsent(List<Model> models, Check check) {
         if (models.isEmpty()) return;
         if (thinkingBudget != null

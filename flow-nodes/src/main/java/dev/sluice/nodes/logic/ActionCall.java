@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** What the nodes that call an action share: params in, and outputs back. */
+/** The part that the nodes which call an action share: passing params in, and taking outputs back. */
 record ActionCall(Params params, Map<String, LocalRef> outputs) {
     Arguments arguments(Frame frame, Action called, Scope scope, Reads database) {
         return ArgumentReader.from(frame.context(), called, scope, database)

@@ -61,7 +61,7 @@ record ForEach(
         List<DataSource> dataSources,
         Block nodes)
         implements NodeType, Checked {
-    /** Among rounds that run side by side: whether one has left the loop. As a variable, it is whole again at once after a crash. */
+    /** Whether one of the concurrent rounds has left the loop. It is a variable, so that it is restored at once after a crash. */
     private static final Variable LEFT = Variable.of("$left", Type.BOOLEAN);
 
     record Collect(

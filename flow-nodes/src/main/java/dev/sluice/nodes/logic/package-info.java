@@ -1,4 +1,4 @@
-/** Nodes that steer a flow. */
+/** Control-flow nodes: conditions, loops, errors, waits, and calls to actions, flows and code. */
 @NullMarked
 package dev.sluice.nodes.logic;
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** An offer as the model knows it: its arguments under names that every provider accepts. */
+/** A tool's function as the model sees it, with its arguments under names that every provider accepts. */
 public final class ModelFunction {
     private static final Pattern SAFE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
 
@@ -91,7 +91,7 @@ public final class ModelFunction {
         return new CheckedCall(given, guard == null ? null : guard.attempt(function, given, settled(given)));
     }
 
-    /** With defaults, and with "600" as 600, so that no spelling gets past a rule. */
+    /** The input with defaults filled in and "600" converted to 600, so that no other spelling of a value gets past a rule. */
     private JsonNode settled(JsonNode given) {
         ObjectNode settled = Json.object();
         List<String> wrong = new ArrayList<>();
@@ -135,7 +135,7 @@ public final class ModelFunction {
         }
     }
 
-    /** The name itself if it will do. Otherwise what can be spelled of it, and a hash that tells it from its look-alikes. */
+    /** The name itself if every provider accepts it and it is free. Otherwise its ASCII part, plus a hash that tells it from similar names. */
     public static String safeName(String name, Set<String> taken) {
         if (SAFE_NAME.matcher(name).matches() && !taken.contains(name)) return name;
         String plain = Normalizer.normalize(name, Normalizer.Form.NFKD)

@@ -23,11 +23,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sees to the changes that an agent has made in memory and not saved. Before the agent ends, each is saved, approved for a later
- * node, dropped as denied, or reported as unsaved.
+ * Tracks the changes that an agent has made in memory and not saved. Before the agent ends, each is saved, approved for a later node, dropped
+ * as denied, or reported as unsaved.
  */
 public final class PendingChanges {
-    /** @param release null for a tool that only adds files, to a data source that no file tool saves */
+    /** @param release the function that saves these changes. Null for a tool that only adds files, to a data source that no file tool saves */
     private record WatchedSource(
             ToolGuard guard,
             String dataSource,
@@ -97,7 +97,7 @@ public final class PendingChanges {
         });
     }
 
-    /** For an agent that is about to finish. Gives whether it has been told to save first, which happens once. */
+    /** Reminds an agent that is about to finish to save its changes, at most once. Returns whether it did. */
     public boolean reminds(Frame turn, AgentConversation conversation) {
         if (hasReminded || turn.format() == RunFormat.V1 || hasJustFailedToSave(conversation)) return false;
         List<String> savers = new ArrayList<>();
@@ -123,7 +123,7 @@ public final class PendingChanges {
                 && calls.getLast().name().startsWith("persist_");
     }
 
-    /** Once the agent has ended. If it fails, this is skipped, and its guarded changes stay guarded. */
+    /** Call this once the agent has ended. If the agent fails, this is skipped, and its changes still need their approval. */
     public void settle() {
         if (agent.format() == RunFormat.V1) return;
         for (int i = 0; i < watched.size(); i++) settle(agent.at("$changes" + i), watched.get(i));
@@ -149,7 +149,7 @@ public final class PendingChanges {
         ToolFunction release = one.release();
         if (release == null) return true;
         ToolGuard.Attempt attempt = one.guard().attempt(release, Json.object(), Json.object());
-        // Rules are about the model's functions, so they hold for the one that it should have called.
+        // Rules match the model's functions, so they are applied to the save function that it should have called.
         RuleOutcome outcome = one.guard().tool().type().canSave()
                 ? frame.step(
                         "ruling",

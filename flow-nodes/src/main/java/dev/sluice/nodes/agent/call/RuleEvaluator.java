@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Holds one call against the rules. */
+/** Evaluates the rules for one tool call. */
 final class RuleEvaluator {
     private static final Pattern PREVIOUS = Pattern.compile("\\bprevious\\b");
     private static final int MAX_MESSAGE = 2_000;
@@ -41,7 +41,7 @@ final class RuleEvaluator {
     private @Nullable String blocked;
     private @Nullable String trouble;
 
-    /** @param previous null where they are not all known */
+    /** @param previous the tool's earlier calls, or null if they are not all known */
     RuleEvaluator(Scope scope, FlowContext context, JsonNode call, @Nullable List<JsonNode> previous) {
         this.scope = scope;
         this.context = context;
@@ -49,7 +49,7 @@ final class RuleEvaluator {
         this.previous = previous;
     }
 
-    /** @param ofTool the functions of the listed tool that the called one is of */
+    /** @param ofTool all functions of the tool that the called function belongs to */
     RuleOutcome of(
             ListedTool tool,
             ToolFunction called,
@@ -86,7 +86,10 @@ final class RuleEvaluator {
                 tags.stream().distinct().toList());
     }
 
-    /** A rule that reads any other argument then fails, and so blocks. It would otherwise never apply. */
+    /**
+     * Restricts {@code $call.input} to the known arguments. A rule that reads any other then fails and blocks, where it would otherwise never
+     * apply.
+     */
     private Values knowing(
             Stream<ToolFunction> functions, List<String> others, List<ToolFunction> ofTool, Values values) {
         if (scope.format() == RunFormat.V1) return values;
@@ -110,7 +113,7 @@ final class RuleEvaluator {
     }
 
     private void apply(Rule rule, List<String> approvers, Values values) {
-        // Or a sum that the agent may not pass could be passed by eight copies that each stay under it.
+        // Otherwise eight copies of an agent could together exceed a total that each of them stays under.
         if (previous == null && PREVIOUS.matcher(rule.when().toString()).find()) {
             block("A rule counts this tool's earlier calls, so only the agent that started you can make this one.");
             return;
@@ -126,7 +129,7 @@ final class RuleEvaluator {
             }
         } catch (Failure failure) {
             trouble = requireNonNullElse(trouble, failure.getMessage());
-            // The message is for when it matches, but is the best hint that there is.
+            // The rule's message was written for a match, but it is the best hint that there is.
             block(("A rule could not be evaluated for this call, so it is blocked. "
                             + (rule.message() == null
                                             || Binding.isBound(rule.message().template())

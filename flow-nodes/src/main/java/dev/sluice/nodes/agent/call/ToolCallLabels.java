@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** What a person in a chat is told of a call to a tool: a few words, and nothing of its input. */
 final class ToolCallLabels {
-    /** By what the tools' names start with. A longer start comes before one that it starts with. */
+    /** Labels by the prefix of a function's name. A longer prefix must come before any shorter one that it starts with. */
     private static final List<Map.Entry<String, String>> VERBS = List.of(
             Map.entry("list_files_", "Listed %s"),
             Map.entry("read_file_", "Read a file in %s"),

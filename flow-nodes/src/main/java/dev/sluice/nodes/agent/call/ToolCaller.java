@@ -34,7 +34,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** An agent's tools. Every call gets exactly one result, and a call that fails becomes one that the model can act on. */
+/** Runs an agent's tool calls. Every call gets exactly one result, and a failure becomes a result that the model can act on. */
 public final class ToolCaller {
     /** One call: what the model is told, and what the log keeps. */
     public record FinishedCall(
@@ -62,13 +62,13 @@ public final class ToolCaller {
     private final Map<String, ToolDefinition> definitions = new LinkedHashMap<>();
     private final IdentityHashMap<Tool, ToolGuard> guards = new IdentityHashMap<>();
 
-    /** By their offers' names, those that were added on the way, the oldest first. */
+    /** The functions that were loaded during the run, the oldest first: each one's own name, and the name that the model calls it by. */
     private final SequencedMap<String, String> loaded = new LinkedHashMap<>();
 
     private final boolean parallel;
     private final int maxOutput;
 
-    /** @param own those that no builder listed, which go first so that they keep their names */
+    /** @param own the agent's built-in functions, which go first so that they keep their names */
     public ToolCaller(
             List<ToolFunction> own,
             List<ToolGuard> tools,
@@ -95,7 +95,7 @@ public final class ToolCaller {
         }
     }
 
-    /** Where providers would take no more, the one that was loaded first makes room. */
+    /** Adds a function during the run. At the providers' limit, the one that was loaded first is dropped. */
     public String load(Tool tool, ToolFunction function) {
         if (loaded.containsKey(function.name())) return loaded.get(function.name());
         if (definitions.size() == MAX_FUNCTIONS) {
@@ -117,7 +117,7 @@ public final class ToolCaller {
         return name;
     }
 
-    /** As they are now, by the names that the model calls. */
+    /** A filter for the functions that the agent has now, by the names that the model calls them. */
     public TraceFilter traceFilter() {
         return new TraceFilter(Map.copyOf(byName), List.copyOf(guards.keySet()));
     }
@@ -163,7 +163,7 @@ public final class ToolCaller {
         return parallel && (tool == null || !tool.function().inOrder());
     }
 
-    /** One after another, as a rule sees the calls before its own. */
+    /** Calls are started one after another, as a rule can read the calls before its own. */
     private StartedCall start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
         Optional<ToolFunction> called =
                 Optional.ofNullable(byName.get(call.name())).map(ModelFunction::function);

@@ -22,9 +22,9 @@ import java.util.SequencedMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Stands between the model and one listed tool. Rules look at each call, and then those who must agree are asked. */
+/** Guards one of an agent's tools. It applies the rules to each call, and then asks those who must approve it. */
 public final class ToolGuard {
-    /** One call, from its ruling on. */
+    /** One call, from the evaluation of its rules to its result. */
     final class Attempt {
         private final ToolFunction function;
         private final JsonNode given;
@@ -47,7 +47,7 @@ public final class ToolGuard {
 
         /**
          * @param calledAs the model's name for it, which is all that a log shows and a proposed rule can use
-         * @param isCopy of an agent, whose own calls and whose other copies' this one knows nothing of
+         * @param isCopy whether the agent is a copy, which knows nothing of the calls of its original or of the other copies
          * @param all the agent's functions
          */
         RuleOutcome judge(Scope scope, FlowContext context, String calledAs, boolean isCopy, List<ToolFunction> all) {
@@ -62,12 +62,12 @@ public final class ToolGuard {
                         .setAll(function.judged().apply(frame, input).asObject());
         }
 
-        /** It counts from now, or two calls in one reply could each stay under a sum that they pass together. */
+        /** Counts the call as made from now on. Otherwise two calls in one reply could together exceed a total that each stays under. */
         void admit(RuleOutcome outcome) {
             if (outcome.blocked() == null) previous.add(call);
         }
 
-        /** For after the call's label in a chat. */
+        /** Text to put after the call's label in a chat, such as " (approved)". */
         String remark() {
             return remark;
         }
@@ -75,7 +75,8 @@ public final class ToolGuard {
         JsonNode use(Frame frame, RuleOutcome outcome) {
             if (outcome.blocked() != null) throw new Failure(Failure.DENIED, outcome.blocked());
             Approval approval = approval(frame);
-            // Raising it to a person adds to the review, or a caller could approve their way around that.
+            // Raising the approval to a person keeps the review, or a caller could skip the review by approving the
+            // call themself.
             boolean isReviewed =
                     approval == Approval.REVIEW || (approval == Approval.PERSON && own() == Approval.REVIEW);
             SequencedMap<List<String>, String> asks = new LinkedHashMap<>();
@@ -157,7 +158,7 @@ public final class ToolGuard {
         this.reviewer = reviewer;
     }
 
-    /** One of the tool's functions, whose arguments its rules may read. */
+    /** Registers one of the tool's functions, so that its rules may read that function's arguments. */
     ModelFunction guarding(ToolFunction function) {
         functions.add(function);
         return new ModelFunction(function, this);
@@ -167,7 +168,7 @@ public final class ToolGuard {
         return tool;
     }
 
-    /** By the tool's own settings, as far as this run keeps to them. */
+    /** Whether saving needs approval, by the tool's own settings and this run's approval range. */
     boolean asksBeforeSaving(Frame frame) {
         return frame.terms().approvals().atMost() != Approval.NONE
                 && (tool.approval() != Approval.NONE || isTooRisky(frame));

@@ -73,7 +73,7 @@ public final class AgentConversation {
         historyWriter.appendTask(text).ifPresent(messages::markStored);
     }
 
-    /** Lets in what the person has sent since the last reply was asked for. */
+    /** Adds the messages that the person has sent since the last model request. */
     public void addQueuedMessages(Frame turn) {
         for (ChatContext.QueuedMessage sent : historyWriter.appendQueued(turn)) {
             prepare(sent.attachments(), sent.aside());
@@ -120,12 +120,12 @@ public final class AgentConversation {
         return messages.list().subList(0, position).stream().anyMatch(this::isTask);
     }
 
-    /** The characters that a summary up to there would take the place of. */
+    /** How many characters a summary of the messages before that position would replace. */
     long gainBefore(int position) {
         return messages.characters(0, position) - (hasTaskBefore(position) ? task.characters() : 0);
     }
 
-    /** The task stays word for word. */
+    /** Replaces the messages before that position with a summary. The task is kept word for word. */
     void summarise(int upTo, String summary) {
         messages.storedIdAt(upTo).ifPresent(id -> historyWriter.keepSummary(summary, id));
         Message told = HistoryReader.summary(summary);
@@ -175,13 +175,13 @@ public final class AgentConversation {
         historyWriter.appendReply(text, isQuestion);
     }
 
-    /** Words to the model that this doesn't append, such as a correction of ours. */
+    /** Adds a user message for the model without storing it in the history, such as a correction from Sluice. */
     public void tell(String text) {
         messages.add(new Message.FromUser(text));
         unlogged.add(new Event.Said("user", text));
     }
 
-    /** What the model is about to see that no event has shown. */
+    /** The messages that the model is about to see and that no event has logged yet. */
     public List<Event.Said> takeUnlogged() {
         List<Event.Said> taken = List.copyOf(unlogged);
         unlogged.clear();

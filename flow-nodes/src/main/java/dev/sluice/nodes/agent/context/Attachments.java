@@ -38,7 +38,7 @@ public final class Attachments {
         return shown;
     }
 
-    /** They are stored data that a flow may have changed, so whatever is no attachment is passed over. */
+    /** Reads a message's stored attachments. A flow may have changed them, so whatever is not an attachment is skipped. */
     public static List<ChatContext.Attachment> in(JsonNode stored) {
         return stored.valueStream()
                 .flatMap(file -> ValueType.id(file.path("id").stringValue("")).stream()

@@ -62,7 +62,7 @@ public final class Compactor {
             compact(turn.at("$summary"), model, window, 0.1, fixed.getAsLong());
     }
 
-    /** Gives whether the request is any shorter. */
+    /** Compacts after the model refused a request as too long. Returns whether the request is now shorter. */
     public boolean afterOverflow(Frame turn, int attempt, Model model, long fixed) {
         long window = Math.min(tokens(fixed), requireNonNullElse(model.contextWindow(), Integer.MAX_VALUE));
         return settings.enabled() && compact(turn.at("$summaryAfterOverflow" + attempt), model, window, 0, fixed);
@@ -125,7 +125,7 @@ public final class Compactor {
         return true;
     }
 
-    /** Where the part that stays begins: never at a result, and never after the latest reply with its results. */
+    /** The position where the messages that are kept begin: never at a tool result, and never after the latest reply. */
     private int cut(long room) {
         List<Message> all = messages.list();
         int cut = all.size();

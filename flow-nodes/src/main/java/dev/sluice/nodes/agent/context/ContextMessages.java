@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** What an agent's model is sent. A file's bytes are not in the journal, so each is loaded when a model is first about to see it. */
 public final class ContextMessages {
-    /** Providers count no file by its size, and few take less for one. */
+    /** The size that a file counts as. Providers don't charge by a file's bytes, and few charge less than this. */
     private static final int FILE_CHARACTERS = 4_000;
 
     private final List<Message> all = new ArrayList<>();
@@ -30,7 +30,7 @@ public final class ContextMessages {
     private final IdentityHashMap<Message, Message> loaded = new IdentityHashMap<>();
     private final IdentityHashMap<Message, String> storedIds = new IdentityHashMap<>();
 
-    /** A file is here as a line that names it. */
+    /** The messages, with each file as a line that names it. */
     public List<Message> list() {
         return all;
     }
@@ -45,12 +45,12 @@ public final class ContextMessages {
         all.add(line);
     }
 
-    /** The last one is a person's message, which is stored under that id. */
+    /** Notes that the last message, which is a person's, is stored under that id. */
     public void markStored(String id) {
         storedIds.put(all.getLast(), id);
     }
 
-    /** Of the latest stored message of a person's that is not after that position. */
+    /** The id of the person's latest stored message at or before that position. */
     Optional<String> storedIdAt(int position) {
         return all.subList(0, Math.min(position + 1, all.size())).reversed().stream()
                 .flatMap(message -> Stream.ofNullable(storedIds.get(message)))
@@ -80,7 +80,7 @@ public final class ContextMessages {
         start.addAll(with);
     }
 
-    /** Makes them fit for any other model: its provider has its own signatures, its own rules for ids, and the files that it takes. */
+    /** Prepares the messages for another model, whose provider has its own signatures, rules for call ids and accepted files. */
     public void adaptToAnotherModel() {
         loaded.clear();
         Deque<ToolCall> unanswered = new ArrayDeque<>();
@@ -95,7 +95,7 @@ public final class ContextMessages {
         }
     }
 
-    /** @param longest characters, for each message */
+    /** @param longest the most characters to keep of each message */
     public static String asText(List<Message> messages, int longest) {
         return messages.stream()
                 .map(message -> Texts.shorten(line(message), longest))

@@ -46,7 +46,7 @@ public record HistoryReader(
                         + text);
     }
 
-    /** Adds the earlier messages to the list, and tells of each attachment when its place there has come. */
+    /** Adds the earlier messages, and passes each attachment to {@code attach} at its place among them. */
     void readInto(ContextMessages into, Consumer<TaskFile> attach) {
         List<Message> messages = into.list();
         Stored[] stored = frame.read("history", Stored[].class, (scope, database) -> {
@@ -119,7 +119,7 @@ public record HistoryReader(
                 .toList();
     }
 
-    /** Adds the latest summary, and gives the messages that it doesn't stand for. */
+    /** Adds the latest summary, and returns the messages that it doesn't cover. */
     private static List<Stored> sinceSummary(List<Stored> all, List<Message> messages) {
         JsonNode summary = all.reversed().stream()
                 .map(message -> message.trace().path(SUMMARY))
@@ -135,7 +135,10 @@ public record HistoryReader(
         return all.subList(Math.max(0, from), all.size());
     }
 
-    /** A trace is stored data that anyone may have changed, so whatever is in it becomes calls that each have a result. */
+    /**
+     * Turns a trace back into tool calls and results. Anyone may have changed the stored trace, so this makes sure that each call has a
+     * result.
+     */
     private static void replay(JsonNode rounds, List<Message> messages) {
         for (JsonNode round : rounds) {
             List<Message.Result> results = new ArrayList<>();

@@ -63,7 +63,7 @@ public final class HistoryWriter {
         return chat != null && chat.conversation() != null;
     }
 
-    /** It has what came with the message that this turn answers. */
+    /** The chat context, which has the attachments and the note of the message that started this turn. */
     public Optional<ChatContext> opening() {
         return Optional.ofNullable(chat);
     }
@@ -86,7 +86,7 @@ public final class HistoryWriter {
                 .findFirst();
     }
 
-    /** It goes with the next message, so that later turns needn't write it again. */
+    /** Stores the summary with the next message, so that later turns needn't write it again. */
     public void keepSummary(String text, String before) {
         ObjectNode kept = Json.object().put("text", text).put("before", before);
         summary = filter == null ? kept : kept.set(TraceFilter.FUNCTIONS, filter.functions());

@@ -18,9 +18,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Holds a conversation's stored traces to what its agent may see now. Each trace names what was visible when it was written.
- * Where some of that is hidden now, or the trace doesn't say, its results lose what is hidden, and whatever may have been made
- * from that is left out. The stored traces stay as they are.
+ * Filters a conversation's stored traces down to what its agent may see now. Each trace lists what was visible when it was written. If some of
+ * that is hidden now, or the trace has no list, the hidden values are removed from its results, along with whatever may have been derived from
+ * them. The stored traces are not changed.
  */
 public final class TraceFilter {
     /** In a trace: the properties that its agent could see. */
@@ -129,7 +129,7 @@ public final class TraceFilter {
         }
     }
 
-    /** The call itself stays, or the model would take work that it did for undone. */
+    /** Removes a call's input and result. The call itself stays, or the model would think that the work was never done. */
     private static void leaveOut(ObjectNode call) {
         call.set("input", Json.object()).put("result", LEFT_OUT);
     }

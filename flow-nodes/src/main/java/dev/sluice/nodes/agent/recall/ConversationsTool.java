@@ -93,7 +93,7 @@ record ConversationsTool(
                 .put("text", text);
     }
 
-    /** From a little before the longest of the words that it has. */
+    /** An excerpt that starts a little before the longest query word that the text contains. */
     private static String around(String query, String text) {
         int at = Texts.words(query).stream()
                 .sorted(Comparator.comparingInt(String::length).reversed())

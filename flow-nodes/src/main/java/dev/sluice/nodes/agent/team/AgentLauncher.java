@@ -39,7 +39,7 @@ final class AgentLauncher {
     private int started;
 
     /**
-     * What a copy's settings are bound to is taken now, as the agent's own was. Otherwise the agent could move its copies'
+     * The values that a copy's settings are bound to are taken now, as the agent's own were. Otherwise the agent could change its copies'
      * filters by setting a variable.
      */
     AgentLauncher(Frame tool, ToolSession session, boolean makesCopies) {
@@ -65,9 +65,9 @@ final class AgentLauncher {
     }
 
     /**
-     * All of them or none.
+     * Starts all of the runs, or none.
      *
-     * @param most over all calls
+     * @param most how many runs this tool may start over all of its calls
      */
     List<UUID> start(Frame call, PeerAgent peer, int most, BiFunction<Scope, Reads, List<Assignment>> assignments) {
         FlowContext from = call.context();
@@ -110,7 +110,7 @@ final class AgentLauncher {
         return started;
     }
 
-    /** A copy sees the agent's pending changes, and it stays the agent's to save them. */
+    /** The names for a copy. It sees the agent's pending changes, but only the agent can save them. */
     private Arguments names(Scope scope) {
         Locals locals = tool.context().locals();
         Arguments names = Arguments.of(among(locals, namesInSettings), locals, scope);

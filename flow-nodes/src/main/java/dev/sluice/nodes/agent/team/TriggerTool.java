@@ -41,7 +41,7 @@ record TriggerTool(
         implements StartsAgents {
     private static final int MAX_RUNS = 10;
 
-    /** Five links of ten runs each would be a hundred thousand. */
+    /** Lower for a run that an agent started, as a chain of five with ten runs each would make a hundred thousand. */
     private static final int MAX_RUNS_IN_CHAIN = 2;
 
     private static final Duration FURTHEST = Duration.ofDays(366);

@@ -43,7 +43,7 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
                 .toList();
     }
 
-    /** @param about words on its flow, to go before its own */
+    /** @param about a description of its flow, to go before the action's own */
     ToolFunction named(String name, String about) {
         // Here rather than at a call, where the error would show the model a pinned value.
         ObjectNode fixed = Json.object().setAll(pinned.asObject());
