@@ -64,12 +64,7 @@ public class BrowserTokens {
     }
 
     private boolean isKey(String authorization) {
-        try {
-            keys.caller(authorization);
-            return true;
-        } catch (Failure _) {
-            return false;
-        }
+        return Failure.attempt(() -> keys.caller(authorization)).isPresent();
     }
 
     private Optional<Token> read(String authorization) {

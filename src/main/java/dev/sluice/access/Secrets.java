@@ -156,13 +156,13 @@ public class Secrets {
             problems.add("/hosts", "A personal secret needs hosts, or any flow that you run could send it anywhere.");
         if (personal && !secret.sharedWith().isEmpty())
             problems.add("/sharedWith", "A personal secret can't be shared.");
-        Users.checkAudience(secret.sharedWith(), "/sharedWith", problems);
+        Users.checkAudience(secret.sharedWith(), problems);
         problems.throwAs(Failure.VALIDATION);
     }
 
     public Listed share(User caller, String name, List<String> with) {
         var problems = new Problems();
-        Users.checkAudience(with, "/sharedWith", problems);
+        Users.checkAudience(with, problems);
         Condition it = named(owner(caller, false), name);
         problems.throwAs(Failure.VALIDATION);
         return cluster.change(Cluster.Topic.ACCESS, sql -> {
@@ -234,14 +234,11 @@ public class Secrets {
     private Secret get(UUID owner, String name) {
         Optional<Secret> secret = opened.get(owner).get(name);
         if (secret == null)
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    (owner.equals(TEAM)
-                                    ? "The secret %s has not been set."
-                                    : "This needs a secret of your own called %s. Add it under Settings, Account.")
-                            .formatted(name));
-        return secret.orElseThrow(() -> new Failure(
-                Failure.CONFIGURATION,
+            throw Failure.configuration((owner.equals(TEAM)
+                            ? "The secret %s has not been set."
+                            : "This needs a secret of your own called %s. Add it under Settings, Account.")
+                    .formatted(name));
+        return secret.orElseThrow(() -> Failure.configuration(
                 "The secret %s was stored under another SLUICE_SECRET_KEY. Restore that key, or set the secret again."
                         .formatted(name)));
     }

@@ -77,7 +77,7 @@ public class Users {
         var problems = new Problems();
         checkWord(user.name(), "/name", problems);
         checkWords(user.roles(), "/roles", problems);
-        checkAudience(user.sharedWith(), "/sharedWith", problems);
+        checkAudience(user.sharedWith(), problems);
         String email = email(user.email(), problems);
         String zone = TimeZones.checked(user.timeZone(), problems);
         String password = user.password();
@@ -136,7 +136,7 @@ public class Users {
             row.setRoles(roles.stream().distinct().toArray(String[]::new));
         }
         if (update.sharedWith() != null) {
-            checkAudience(update.sharedWith(), "/sharedWith", problems);
+            checkAudience(update.sharedWith(), problems);
             row.setSharedWith(update.sharedWith().toArray(String[]::new));
         }
         if (update.attributes() != null) row.setAttributes(Database.json(update.attributes()));
@@ -250,8 +250,8 @@ public class Users {
     }
 
     /** Roles, and users' names with @ in front. */
-    public static void checkAudience(List<String> words, String place, Problems problems) {
-        checkWords(words.stream().map(word -> word.replaceFirst("^@", "")).toList(), place, problems);
+    public static void checkAudience(List<String> words, Problems problems) {
+        checkWords(words.stream().map(word -> word.replaceFirst("^@", "")).toList(), "/sharedWith", problems);
     }
 
     public static void checkWords(List<String> words, String place, Problems problems) {

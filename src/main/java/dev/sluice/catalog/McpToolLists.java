@@ -79,8 +79,7 @@ public class McpToolLists {
             FlowsRecord owner =
                     sql.selectFrom(FLOWS).where(FLOWS.ID.eq(flow)).forKeyShare().fetchOne();
             if (owner == null)
-                throw new Failure(
-                        Failure.CONFIGURATION, "The flow has been deleted, and with it the list of its MCP tools.");
+                throw Failure.configuration("The flow has been deleted, and with it the list of its MCP tools.");
             sql.insertInto(MCP_TOOL_LISTS)
                     .set(new McpToolListsRecord(flow, keyOf(server), Database.json(present), Database.json(List.of())))
                     .onConflictDoNothing()

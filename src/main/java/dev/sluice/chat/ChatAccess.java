@@ -149,20 +149,10 @@ public class ChatAccess {
     }
 
     private boolean takes(Chat chat, ChatCredentials credentials) {
-        try {
-            return chat.active().state().isOn() && identify(chat, credentials).guest() != null;
-        } catch (Failure _) {
-            return false;
-        }
-    }
-
-    private boolean isKey(ChatCredentials credentials) {
-        try {
-            user(credentials);
-            return true;
-        } catch (Failure _) {
-            return false;
-        }
+        return chat.active().state().isOn()
+                && Failure.attempt(() -> identify(chat, credentials))
+                        .map(ChatUser::guest)
+                        .isPresent();
     }
 
     private User user(ChatCredentials credentials) {
@@ -234,7 +224,7 @@ public class ChatAccess {
                     .equals(hash(ApiKeys.bearer(credentials.authorization()).orElseThrow()))) throw missing.get();
             chatUser = owner(conversation);
         } else if (conversation.guest() == null) chatUser = new ChatUser(user(credentials), null);
-        else if (isKey(credentials)) throw missing.get();
+        else if (Failure.attempt(() -> user(credentials)).isPresent()) throw missing.get();
         else
             chatUser = identify(
                     Optional.ofNullable(chat)
@@ -263,4 +253,11 @@ public class ChatAccess {
     static String hash(String key) {
         return DigestUtils.sha256Hex(key);
     }
+
+    /**
+     * What identifies the sender of a request to a chat.
+     *
+     * @param address the sender's IP address
+     */
+    public record ChatCredentials(String authorization, String address) {}
 }

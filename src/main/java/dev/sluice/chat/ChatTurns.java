@@ -21,7 +21,6 @@ import dev.sluice.store.PeriodicTasks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
-import dev.sluice.value.Problem;
 import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
@@ -119,10 +118,7 @@ public class ChatTurns {
 
     static String requireText(String text) {
         if (text.isBlank() || text.length() > MAX_TEXT)
-            throw new Failure(
-                    Failure.VALIDATION,
-                    List.of(new Problem(
-                            "/text", "A message has 1 to %s.".formatted(Texts.count(MAX_TEXT, "character")))));
+            throw Failure.validationAt("/text", "A message has 1 to %s.".formatted(Texts.count(MAX_TEXT, "character")));
         return text;
     }
 
@@ -245,8 +241,7 @@ public class ChatTurns {
     /** One turn for a client that keeps the history itself. The last message must be the user's. */
     public ChatTurn startStateless(Chat chat, ChatUser chatUser, List<ClientMessage> messages) {
         if (messages.isEmpty() || !messages.getLast().role().equals("user"))
-            throw new Failure(
-                    Failure.VALIDATION, List.of(new Problem("/messages", "The last message must have the role user.")));
+            throw Failure.validationAt("/messages", "The last message must have the role user.");
         List<JsonNode> history = messages
                 .subList(Math.max(0, messages.size() - 1 - ConversationStore.MAX_MESSAGES), messages.size() - 1)
                 .stream()

@@ -3,6 +3,7 @@ package dev.sluice.chat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext.QueuedMessage;
@@ -18,7 +19,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
-import dev.sluice.value.Problem;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -172,9 +172,7 @@ public class Conversations {
     public void rename(OpenedConversation opened, String given) {
         String title = Conversation.oneLine(given);
         if (title.isEmpty() || title.length() > MAX_TITLE)
-            throw new Failure(
-                    Failure.VALIDATION,
-                    List.of(new Problem("/title", "A title has 1 to %d characters.".formatted(MAX_TITLE))));
+            throw Failure.validationAt("/title", "A title has 1 to %d characters.".formatted(MAX_TITLE));
         stores.change(opened.conversation, conversation -> conversation.withTitle(title));
     }
 

@@ -9,7 +9,6 @@ import dev.sluice.flow.Goal;
 import dev.sluice.run.Runner;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
-import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.Optional;
@@ -46,12 +45,10 @@ public class Goals {
 
     private static Goal of(String text) {
         if (text.isBlank() || text.length() > MAX_TEXT)
-            throw new Failure(
-                    Failure.VALIDATION,
-                    List.of(new Problem(
-                            "/text",
-                            "A goal says what must be true in the end, in 1 to %s: /goal every open ticket has a reply"
-                                    .formatted(Texts.count(MAX_TEXT, "character")))));
+            throw Failure.validationAt(
+                    "/text",
+                    "A goal says what must be true in the end, in 1 to %s: /goal every open ticket has a reply"
+                            .formatted(Texts.count(MAX_TEXT, "character")));
         return Goal.of(text.strip());
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.chat;
 
+import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.FileContent;
 import dev.sluice.flow.ChatContext;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.cli.SluiceCommand.ExitException;
+import dev.sluice.cli.SluiceCommand.Subcommand;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.net.URI;

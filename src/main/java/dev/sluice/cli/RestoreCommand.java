@@ -1,5 +1,6 @@
 package dev.sluice.cli;
 
+import dev.sluice.cli.SluiceCommand.Subcommand;
 import dev.sluice.store.Backup;
 import dev.sluice.store.Restore;
 import dev.sluice.store.Settings;

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ScopeType;
 
 /** The command line: what the jar runs when it is given arguments. */
@@ -116,6 +117,24 @@ public final class SluiceCommand {
 
         int code() {
             return code;
+        }
+    }
+
+    /** The base class of the subcommands. Picocli sets these fields before it calls one. */
+    @SuppressWarnings("NullAway.Init")
+    abstract static class Subcommand implements java.util.concurrent.Callable<Integer> {
+        @CommandLine.ParentCommand
+        SluiceCommand sluice;
+
+        @CommandLine.Spec
+        private CommandSpec spec;
+
+        PrintWriter out() {
+            return spec.commandLine().getOut();
+        }
+
+        PrintWriter errors() {
+            return spec.commandLine().getErr();
         }
     }
 }

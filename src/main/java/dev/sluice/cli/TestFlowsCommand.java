@@ -6,6 +6,7 @@ import dev.sluice.catalog.BundleSnapshot;
 import dev.sluice.catalog.KeptTest;
 import dev.sluice.catalog.KeptTests;
 import dev.sluice.cli.SluiceCommand.ExitException;
+import dev.sluice.cli.SluiceCommand.Subcommand;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.rehearsal.ReplayTestRunner;
 import dev.sluice.run.replay.Divergence;

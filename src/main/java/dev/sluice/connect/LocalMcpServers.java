@@ -39,7 +39,7 @@ class LocalMcpServers implements AutoCloseable {
                     : Shapes.read(Listing.class, Json.parse(Files.readAllBytes(file)))
                             .mcpServers();
         } catch (IOException | Failure e) {
-            throw new Failure(Failure.CONFIGURATION, "SLUICE_MCP_PROGRAMS can't be read: " + e.getMessage());
+            throw Failure.configuration("SLUICE_MCP_PROGRAMS can't be read: " + e.getMessage());
         }
     }
 
@@ -50,8 +50,7 @@ class LocalMcpServers implements AutoCloseable {
     McpSession session(String name) {
         Program program = programs.get(name);
         if (program == null)
-            throw new Failure(
-                    Failure.CONFIGURATION, "This server's SLUICE_MCP_PROGRAMS has no program %s.".formatted(name));
+            throw Failure.configuration("This server's SLUICE_MCP_PROGRAMS has no program %s.".formatted(name));
         return running.computeIfAbsent(name, _ -> start(name, program));
     }
 

@@ -107,8 +107,7 @@ public class McpClient {
             UUID run, User caller, McpTarget target, String tool, JsonNode input, Map<String, HttpValue.Secret> secrets)
             throws InterruptedException {
         if (!secrets.isEmpty() && programOf(target) != null)
-            throw new Failure(
-                    Failure.CONFIGURATION,
+            throw Failure.configuration(
                     "The MCP server %s is a local program, and a secret goes only to hosts. Its operator can give it one in env."
                             .formatted(target.name()));
         JsonNode marked = markers.mark(input, secrets);
@@ -134,16 +133,13 @@ public class McpClient {
     private String howToConnect(User caller, McpTarget target) {
         String account = ((McpTarget.Connected) target).account();
         if (!account.equals(McpTarget.CALLER))
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    "%s account at %s is not connected."
-                            .formatted(account.equals(McpTarget.TEAM) ? "The team's" : "The pinned", target.name()));
+            throw Failure.configuration("%s account at %s is not connected."
+                    .formatted(account.equals(McpTarget.TEAM) ? "The team's" : "The pinned", target.name()));
         if (caller.service()
                 || users.find(caller.name())
                         .filter(user -> user.id().equals(caller.id()))
                         .isEmpty())
-            throw new Failure(
-                    Failure.CONFIGURATION,
+            throw Failure.configuration(
                     "%s needs the caller's own account, and this caller can't sign in to connect one. Use the team's, or pin one."
                             .formatted(target.name()));
         return "%s has not connected an account at %s. To connect one, open %s"

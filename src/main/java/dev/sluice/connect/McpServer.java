@@ -86,7 +86,7 @@ public record McpServer(
             problems.add("/credentials", "A program gets its credentials from the operator's configuration.");
         if (credentials instanceof Credentials.Key key)
             problems.catching("/credentials/header", () -> HttpRequest.headerLine(key.header(), key.prefix()));
-        Users.checkAudience(sharedWith, "/sharedWith", problems);
+        Users.checkAudience(sharedWith, problems);
         problems.throwAs(Failure.VALIDATION);
     }
 }

@@ -47,7 +47,7 @@ public class McpServers {
     /** A server to connect to. Throws if its stored definition can't be read. */
     public McpServer get(String name) {
         trouble(name).ifPresent(why -> {
-            throw new Failure(Failure.CONFIGURATION, why);
+            throw Failure.configuration(why);
         });
         return asFarAsReadable(name);
     }

@@ -106,10 +106,9 @@ public class WebSearch {
 
     public List<Hit> search(String query) throws InterruptedException {
         trouble().ifPresent(why -> {
-            throw new Failure(Failure.CONFIGURATION, why);
+            throw Failure.configuration(why);
         });
-        Provider provider =
-                provider().orElseThrow(() -> new Failure(Failure.CONFIGURATION, "No search provider has been set."));
+        Provider provider = provider().orElseThrow(() -> Failure.configuration("No search provider has been set."));
         if (query.isBlank() || query.length() > MAX_QUERY)
             throw Failure.validation("A query has 1 to %d characters.".formatted(MAX_QUERY));
         boolean isBrave = provider.engine() == Engine.BRAVE;

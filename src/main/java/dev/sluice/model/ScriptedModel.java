@@ -2,7 +2,6 @@ package dev.sluice.model;
 
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,12 +32,9 @@ final class ScriptedModel {
     private static JsonNode results(ModelRequest request) {
         ArrayNode results = Json.array();
         for (Message message : request.messages()) {
-            if (!(message instanceof Message.Result result)) continue;
-            try {
-                results.add(Json.parse(result.text()));
-            } catch (Failure _) {
-                results.add(result.text()); // a failed call, or a result that was cut
-            }
+            // The result of a failed call, and one that was cut, are not JSON.
+            if (message instanceof Message.Result result)
+                results.add(Json.tryParse(result.text()).orElse(Json.of(result.text())));
         }
         return results;
     }

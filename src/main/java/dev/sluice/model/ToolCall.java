@@ -1,7 +1,6 @@
 package dev.sluice.model;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.UUID;
@@ -38,12 +37,9 @@ public record ToolCall(
     private static JsonNode input(JsonNode arguments) {
         if (Json.isAbsent(arguments) || arguments.stringValue("{").isBlank()) return Json.object();
         if (!arguments.isString()) return arguments;
-        try {
-            JsonNode parsed = Json.parse(arguments.stringValue());
-            return parsed.isNull() ? Json.object() : parsed;
-        } catch (Failure _) {
-            return arguments;
-        }
+        return Json.tryParse(arguments.stringValue())
+                .map(parsed -> parsed.isNull() ? Json.object() : parsed)
+                .orElse(arguments);
     }
 
     /** Providers refuse a history with broken arguments in it. */

@@ -71,8 +71,7 @@ public class Mail {
     public void send(List<String> to, String subject, String body, List<Attachment> attachments) {
         URI server = settings.smtpUrl();
         if (server == null)
-            throw new Failure(
-                    Failure.CONFIGURATION,
+            throw Failure.configuration(
                     "This server can't send email until SLUICE_SMTP_URL and SLUICE_MAIL_FROM are set.");
         InternetAddress[] recipients = recipients(to);
         Session session = session(server);
@@ -94,7 +93,7 @@ public class Mail {
             throw Failure.validation("The mail server refused the email: " + cause(e))
                     .passing(isPutOff(e));
         } catch (MessagingException e) {
-            throw new Failure(Failure.CONFIGURATION, "The email was not sent (SLUICE_SMTP_URL): " + cause(e))
+            throw Failure.configuration("The email was not sent (SLUICE_SMTP_URL): " + cause(e))
                     .passing(e instanceof MailConnectException);
         }
     }

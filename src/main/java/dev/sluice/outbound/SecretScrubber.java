@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hc.core5.net.PercentCodec;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Removes a request's secrets from its response, as servers often quote what they were sent. */
 public final class SecretScrubber {
@@ -56,15 +55,10 @@ public final class SecretScrubber {
 
     public JsonNode scrub(JsonNode json) {
         if (spellings.isEmpty()) return json;
-        if (json.isArray())
-            return Json.array().addAll(json.valueStream().map(this::scrub).toList());
-        if (json.isObject()) {
-            ObjectNode clean = Json.object();
-            json.forEachEntry((key, value) -> clean.set(scrub(key), scrub(value)));
-            return clean;
-        }
-        String text = Json.spliced(json);
-        String clean = scrub(text);
-        return clean.equals(text) ? json : Json.of(clean);
+        return Json.map(json, this::scrub, value -> {
+            String text = Json.spliced(value);
+            String clean = scrub(text);
+            return clean.equals(text) ? value : Json.of(clean);
+        });
     }
 }

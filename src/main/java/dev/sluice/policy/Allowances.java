@@ -22,7 +22,6 @@ import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AllowancesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.math.BigDecimal;
@@ -145,8 +144,7 @@ public class Allowances implements PublishListener {
                     .filter(model -> !model.hasPrice())
                     .findFirst()
                     .ifPresent(model -> {
-                        throw new Failure(
-                                Failure.VALIDATION, List.of(new Problem("/maxCost", model.whyUncounted("maxCost"))));
+                        throw Failure.validationAt("/maxCost", model.whyUncounted("maxCost"));
                     });
         var row = new AllowancesRecord(of.toString(), subject.id(), Database.json(ShapeWriter.write(allowance)));
         cluster.change(Cluster.Topic.POLICY, sql -> {

@@ -95,7 +95,7 @@ public class Knowledge {
         try {
             if (model != null) {
                 policy.allowances().uncounted(account, flows, model).ifPresent(why -> {
-                    throw new Failure(Failure.CONFIGURATION, why);
+                    throw Failure.configuration(why);
                 });
                 Embeddings.Result made = embeddings.of(model, List.of(question), EMBEDDING_TIME);
                 policy.spending().add(account, flows, model, made.usage());

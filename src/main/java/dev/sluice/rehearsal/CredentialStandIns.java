@@ -22,7 +22,6 @@ import org.apache.hc.core5.net.PercentCodec;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.HtmlUtils;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Replaces credentials with made-up values. The same credential gets the same stand-in, however it is encoded. */
 final class CredentialStandIns {
@@ -115,14 +114,10 @@ final class CredentialStandIns {
     }
 
     JsonNode putInto(JsonNode json) {
-        if (json.isString()) return Json.of(putInto(json.stringValue()));
-        if (json.isArray())
-            return Json.array().addAll(json.valueStream().map(this::putInto).toList());
-        if (!json.isObject()) return json;
-        ObjectNode object = Json.object();
-        json.forEachEntry(
-                (key, value) -> object.set(key.length() < SHORTEST_IN_A_KEY ? key : putInto(key), putInto(value)));
-        return object;
+        return Json.map(
+                json,
+                key -> key.length() < SHORTEST_IN_A_KEY ? key : putInto(key),
+                value -> value.isString() ? Json.of(putInto(value.stringValue())) : value);
     }
 
     private String putInto(String text) {

@@ -21,7 +21,6 @@ import dev.sluice.store.jooq.tables.records.ApprovalsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
-import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import java.time.Instant;
@@ -208,11 +207,8 @@ public class Approvals implements Users.DeactivationListener {
     public Answered answer(Approver approver, UUID id, Answer answer) {
         String comment = requireNonNullElse(answer.comment(), "").strip();
         if (comment.length() > MAX_COMMENT)
-            throw new Failure(
-                    Failure.VALIDATION,
-                    List.of(new Problem(
-                            "/comment",
-                            "A comment can be at most %s.".formatted(Texts.count(MAX_COMMENT, "character")))));
+            throw Failure.validationAt(
+                    "/comment", "A comment can be at most %s.".formatted(Texts.count(MAX_COMMENT, "character")));
         var decision = new ApprovalDecision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment);
         // Before the answer, after which the run's own save would look like someone else's.
         var answered = new Answered(

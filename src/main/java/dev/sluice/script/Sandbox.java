@@ -88,7 +88,7 @@ public class Sandbox {
 
     public Program.Outcome run(Program program, int seconds) throws InterruptedException {
         trouble(program.language()).ifPresent(why -> {
-            throw new Failure(Failure.CONFIGURATION, why);
+            throw Failure.configuration(why);
         });
         if (!program.fits()) throw tooLarge();
         room.acquire();
@@ -153,7 +153,7 @@ public class Sandbox {
                                 return () -> started;
                             } catch (IOException e) {
                                 return () -> {
-                                    throw new Failure(Failure.CONFIGURATION, String.valueOf(e.getMessage()));
+                                    throw Failure.configuration(String.valueOf(e.getMessage()));
                                 };
                             }
                         },

@@ -12,8 +12,6 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Resolves bindings and runs code. */
 @Service
@@ -69,22 +67,12 @@ public class Scripts implements AutoCloseable {
 
     /** The value with every binding in it replaced by what it yields, which is data and is not looked at again. */
     public JsonNode resolve(JsonNode template, Values values) {
-        if (Binding.isBound(template)) {
-            Template parsed = Template.of(template.stringValue());
+        return Json.map(template, key -> key, text -> {
+            if (!Binding.isBound(text)) return text;
+            Template parsed = Template.of(text.stringValue());
             if (parsed.isOneBinding()) return evaluate(parsed.expressions().getFirst(), values);
             return Json.of(splice(parsed, values, (_, value) -> Json.spliced(value)));
-        }
-        if (template.isArray()) {
-            ArrayNode list = Json.array();
-            template.forEach(item -> list.add(resolve(item, values)));
-            return list;
-        }
-        if (template.isObject()) {
-            ObjectNode object = Json.object();
-            template.forEachEntry((key, entry) -> object.set(key, resolve(entry, values)));
-            return object;
-        }
-        return template;
+        });
     }
 
     /** Starts a process in the background if there is none. That takes seconds, so call this when one will soon be needed. */

@@ -15,7 +15,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Text with bindings in it.
@@ -70,19 +69,12 @@ public record Template(List<String> texts, List<Expression> expressions) {
      * parse already has its problem, and is left alone.
      */
     public static JsonNode rewriting(JsonNode value, Function<Expression, String> source) {
-        if (value.isArray())
-            return Json.array()
-                    .addAll(value.valueStream()
-                            .map(item -> rewriting(item, source))
-                            .toList());
-        if (value.isObject()) {
-            ObjectNode object = Json.object();
-            value.forEachEntry((key, entry) -> object.set(key, rewriting(entry, source)));
-            return object;
-        }
-        return parsed(value)
-                .map(template -> Json.of(template.rewriting(value.stringValue(), source)))
-                .orElse(value);
+        return Json.map(
+                value,
+                key -> key,
+                text -> parsed(text)
+                        .map(template -> Json.of(template.rewriting(text.stringValue(), source)))
+                        .orElse(text));
     }
 
     /** Those at any depth that parse. */
@@ -94,11 +86,7 @@ public record Template(List<String> texts, List<Expression> expressions) {
 
     /** Nothing unless it is text with bindings that parse. */
     public static Optional<Template> parsed(JsonNode value) {
-        try {
-            return Binding.isBound(value) ? Optional.of(of(value.stringValue())) : Optional.empty();
-        } catch (Failure _) {
-            return Optional.empty();
-        }
+        return Binding.isBound(value) ? Failure.attempt(() -> of(value.stringValue())) : Optional.empty();
     }
 
     private String rewriting(String text, Function<Expression, String> source) {

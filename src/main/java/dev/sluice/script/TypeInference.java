@@ -26,6 +26,7 @@ import com.oracle.js.parser.ir.TernaryNode;
 import com.oracle.js.parser.ir.UnaryNode;
 import com.oracle.js.parser.ir.VarNode;
 import com.oracle.js.parser.ir.visitor.NodeVisitor;
+import dev.sluice.script.Code.Syntax;
 import dev.sluice.value.Json;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;

@@ -64,10 +64,8 @@ public final class Backup {
         Path folder = requireNonNull(file.toAbsolutePath().getParent());
         if (!Files.isDirectory(folder)) throw Failure.validation("There is no folder %s.".formatted(folder));
         if (settings.databaseUrl() == null && !Files.exists(settings.dataDir().resolve("postgres")))
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    "There is no database in %s. Set SLUICE_DATA_DIR as it is for the server."
-                            .formatted(settings.dataDir()));
+            throw Failure.configuration("There is no database in %s. Set SLUICE_DATA_DIR as it is for the server."
+                    .formatted(settings.dataDir()));
         // A temporary file is readable only by its owner, and gets the real name only once it is complete.
         Path partial = Files.createTempFile(folder, "sluice", ".partial");
         try {
@@ -90,8 +88,7 @@ public final class Backup {
     private static Manifest write(CommandConnection database, Settings settings, ZipOutputStream zip)
             throws IOException, SQLException {
         if (database.texts("select to_regclass('flyway_schema_history')::text").getFirst() == null)
-            throw new Failure(
-                    Failure.CONFIGURATION, "Sluice has never used this database, so there is nothing to back up.");
+            throw Failure.configuration("Sluice has never used this database, so there is nothing to back up.");
         // No class may change between the moment of the snapshot and the locks on its tables.
         database.execute(List.of(
                 "select pg_advisory_lock(%d)".formatted(Database.CATALOG_LOCK),

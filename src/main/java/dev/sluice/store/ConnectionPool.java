@@ -39,8 +39,7 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
     }
 
     static Failure unreachable(Throwable cause) {
-        return new Failure(
-                Failure.CONFIGURATION, "Can't connect to the database (SLUICE_DATABASE_URL): " + cause.getMessage());
+        return Failure.configuration("Can't connect to the database (SLUICE_DATABASE_URL): " + cause.getMessage());
     }
 
     private static HikariConfig config(String url, int size, String more) {

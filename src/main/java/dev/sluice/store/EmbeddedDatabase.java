@@ -33,8 +33,7 @@ final class EmbeddedDatabase implements AutoCloseable {
         lock = FileChannel.open(
                 settings.dataDir().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (lock.tryLock() == null) {
-            throw new Failure(
-                    Failure.CONFIGURATION,
+            throw Failure.configuration(
                     "Another Sluice is using %s. Stop it, or set SLUICE_DATA_DIR.".formatted(settings.dataDir()));
         }
         postgres = start(0);
@@ -86,8 +85,7 @@ final class EmbeddedDatabase implements AutoCloseable {
                     .setPGStartupWait(Duration.ofMinutes(2))
                     .start();
         } catch (IOException e) {
-            throw new Failure(
-                    Failure.CONFIGURATION,
+            throw Failure.configuration(
                     "The embedded PostgreSQL did not start; %s says why. %s".formatted(log, e.getMessage()));
         }
     }
@@ -124,10 +122,8 @@ final class EmbeddedDatabase implements AutoCloseable {
             // The file goes when the shutdown is complete; the process may linger unreaped for longer.
             for (int tenths = 0; Files.exists(pidFile) && orphan.get().isAlive(); tenths++) {
                 if (tenths == 600)
-                    throw new Failure(
-                            Failure.CONFIGURATION,
-                            "An earlier PostgreSQL (process %d) won't stop."
-                                    .formatted(orphan.get().pid()));
+                    throw Failure.configuration("An earlier PostgreSQL (process %d) won't stop."
+                            .formatted(orphan.get().pid()));
                 LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
             }
         }

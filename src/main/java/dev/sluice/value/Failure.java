@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -102,6 +104,24 @@ public final class Failure extends RuntimeException {
 
     public static Failure validation(String message) {
         return new Failure(VALIDATION, message);
+    }
+
+    /** @param path a JSON Pointer to the value that is wrong */
+    public static Failure validationAt(String path, String message) {
+        return new Failure(VALIDATION, List.of(new Problem(path, message)));
+    }
+
+    public static Failure configuration(String message) {
+        return new Failure(CONFIGURATION, message);
+    }
+
+    /** The result of the work, or empty if it throws a failure. */
+    public static <T> Optional<T> attempt(Supplier<T> work) {
+        try {
+            return Optional.of(work.get());
+        } catch (Failure _) {
+            return Optional.empty();
+        }
     }
 
     public static Failure permission(String message) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -14,6 +16,9 @@ import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
@@ -88,6 +93,24 @@ public final class Json {
         return parse(document.getBytes(UTF_8));
     }
 
+    /** Empty if it is not JSON. */
+    public static Optional<JsonNode> tryParse(String text) {
+        return Failure.attempt(() -> parse(text));
+    }
+
+    /** A copy in which each key, and each value other than a list or an object, has been replaced. */
+    public static JsonNode map(JsonNode json, UnaryOperator<String> keys, UnaryOperator<JsonNode> values) {
+        if (json.isArray()) {
+            ArrayNode list = array();
+            for (JsonNode item : json) list.add(map(item, keys, values));
+            return list;
+        }
+        if (!json.isObject()) return values.apply(json);
+        ObjectNode object = object();
+        json.forEachEntry((key, value) -> object.set(keys.apply(key), map(value, keys, values)));
+        return object;
+    }
+
     public static JsonNode of(@Nullable Object value) {
         return switch (value) {
             case null -> NULL;
@@ -116,14 +139,13 @@ public final class Json {
 
     /** Two spaces and Unix line ends on every system, so that an export reads well in a diff. */
     public static String pretty(JsonNode value) {
-        var indent = new tools.jackson.core.util.DefaultIndenter("  ", "\n");
-        var separators = tools.jackson.core.util.Separators.createDefaultInstance()
-                .withObjectNameValueSpacing(tools.jackson.core.util.Separators.Spacing.AFTER)
+        var indent = new DefaultIndenter("  ", "\n");
+        var separators = Separators.createDefaultInstance()
+                .withObjectNameValueSpacing(Separators.Spacing.AFTER)
                 .withObjectEmptySeparator("")
                 .withArrayEmptySeparator("");
-        var printer = new tools.jackson.core.util.DefaultPrettyPrinter(separators)
-                .withObjectIndenter(indent)
-                .withArrayIndenter(indent);
+        var printer =
+                new DefaultPrettyPrinter(separators).withObjectIndenter(indent).withArrayIndenter(indent);
         return new String(MAPPER.writer().with(printer).writeValueAsBytes(value), UTF_8);
     }
 

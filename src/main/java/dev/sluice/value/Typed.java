@@ -54,7 +54,7 @@ public interface Typed extends Named {
         try {
             return Json.parse(given.stringValue());
         } catch (Failure notJson) {
-            throw new Failure(Failure.VALIDATION, List.of(new Problem(Json.pointer("", name()), notJson.getMessage())));
+            throw Failure.validationAt(Json.pointer("", name()), notJson.getMessage());
         }
     }
 

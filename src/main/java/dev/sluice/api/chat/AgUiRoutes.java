@@ -5,7 +5,7 @@ import dev.sluice.api.JsonBodies;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
-import dev.sluice.chat.ChatCredentials;
+import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.chat.ChatTurn;
 import dev.sluice.chat.ChatTurns;
 import dev.sluice.chat.ChatUser;

@@ -9,7 +9,6 @@ import dev.sluice.chat.TurnEnding;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -80,9 +79,7 @@ final class AppendOnlyText {
 
     /** Reads a request's messages, whose content is text or a list of parts. AG-UI and OpenAI both use this form. */
     static List<ChatTurns.ClientMessage> read(JsonNode messages) {
-        if (!messages.isArray())
-            throw new Failure(
-                    Failure.VALIDATION, List.of(new Problem("/messages", "This must be a list of { role, content }.")));
+        if (!messages.isArray()) throw Failure.validationAt("/messages", "This must be a list of { role, content }.");
         return messages.valueStream()
                 .map(message -> new ChatTurns.ClientMessage(
                         message.path("role").stringValue(""), text(message.path("content"))))

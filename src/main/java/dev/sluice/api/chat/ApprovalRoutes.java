@@ -4,15 +4,13 @@ import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.ChatAccess;
-import dev.sluice.chat.ChatCredentials;
+import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.run.Approvals;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
-import dev.sluice.value.Problem;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
-import java.util.List;
 import java.util.UUID;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -39,9 +37,7 @@ record ApprovalRoutes(ChatAccess access, Approvals approvals) {
         Approvals.Approver approver = access.approver(credentials);
         JsonNode body = JsonBodies.json(request);
         // A missing boolean would be read as false, and a denial can't be taken back.
-        if (!body.hasNonNull("approve"))
-            throw new Failure(
-                    Failure.VALIDATION, List.of(new Problem("/approve", "approve is required: true or false.")));
+        if (!body.hasNonNull("approve")) throw Failure.validationAt("/approve", "approve is required: true or false.");
         return approvals.answer(approver, approval, Shapes.read(Approvals.Answer.class, body));
     }
 }

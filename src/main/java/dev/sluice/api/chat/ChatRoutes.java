@@ -9,7 +9,7 @@ import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
-import dev.sluice.chat.ChatCredentials;
+import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.chat.Conversations;
 import dev.sluice.chat.SharedConversations;
 import dev.sluice.chat.Uploads;

@@ -11,7 +11,7 @@ import dev.sluice.api.ProblemResponses;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.Chat;
 import dev.sluice.chat.ChatAccess;
-import dev.sluice.chat.ChatCredentials;
+import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.chat.ChatTurn;
 import dev.sluice.chat.ChatTurns;
 import dev.sluice.chat.ChatUser;

@@ -43,6 +43,10 @@ record FlowDescription(CatalogSnapshot.FlowVersion version, Schema classes, Open
         String summary = requireNonNullElse(action.description(), Texts.label(action.name()));
         Shapes.all(HttpTrigger.class, action.triggers()).forEach(trigger -> hook(trigger, schema, summary));
         JsonNode run = document.schemas().given(Run.class);
+        ObjectNode withResult = Json.object();
+        withResult
+                .putObject("properties")
+                .set("result", schema.output().set("type", Json.of(List.of("object", "null"))));
         document.add(
                         "POST",
                         "/api/v1/flows/%s/actions/%s/runs"
@@ -62,23 +66,7 @@ record FlowDescription(CatalogSnapshot.FlowVersion version, Schema classes, Open
                 .gives(
                         200,
                         "The run, however it ended",
-                        Json.object()
-                                .set(
-                                        "allOf",
-                                        Json.array()
-                                                .add(run)
-                                                .add(Json.object()
-                                                        .set(
-                                                                "properties",
-                                                                Json.object()
-                                                                        .set(
-                                                                                "result",
-                                                                                schema.output()
-                                                                                        .set(
-                                                                                                "type",
-                                                                                                Json.of(List.of(
-                                                                                                        "object",
-                                                                                                        "null"))))))))
+                        Json.object().set("allOf", Json.array().add(run).add(withResult)))
                 .gives(202, "The run, which is waiting", run);
     }
 

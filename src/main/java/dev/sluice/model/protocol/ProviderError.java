@@ -166,11 +166,7 @@ public final class ProviderError extends RuntimeException {
 
     /** The name and arguments of the call that the provider refused, as far as it tells. */
     public JsonNode attemptedCall() {
-        try {
-            return Json.parse(error.path("failed_generation").stringValue(""));
-        } catch (Failure _) {
-            return Json.NULL;
-        }
+        return Json.tryParse(error.path("failed_generation").stringValue("")).orElse(Json.NULL);
     }
 
     public Failure asFailure(Model model, int attempts) {

@@ -14,7 +14,7 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.chat.ChatAccess;
-import dev.sluice.chat.ChatCredentials;
+import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;

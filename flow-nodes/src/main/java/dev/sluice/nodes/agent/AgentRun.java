@@ -144,8 +144,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                         || Assignment.taskParam(frame.context().action()).isEmpty())
                 .map(Assignment::task)
                 .orElseGet(() -> scope.resolve(agent.task().text()));
-        if (wanted.isBlank())
-            throw new Failure(Failure.CONFIGURATION, "task resolved to no text, so the agent has nothing to do.");
+        if (wanted.isBlank()) throw Failure.configuration("task resolved to no text, so the agent has nothing to do.");
         Assignment.Work work = frame.origin().work();
         BigDecimal temperature = scope.resolve(agent.temperature());
         return new ResolvedSettings(

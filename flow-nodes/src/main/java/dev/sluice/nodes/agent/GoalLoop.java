@@ -97,21 +97,14 @@ final class GoalLoop {
                         transcript.length() > room ? ", without its start" : "",
                         Texts.storable(transcript.substring(Math.max(0, transcript.length() - room))));
         return SideQuestion.ask(frame, model, SYSTEM, material).map(reply -> {
-            JsonNode verdict = verdict(reply);
+            // A reply that can't be parsed counts as not met.
+            JsonNode verdict =
+                    Failure.attempt(() -> SideQuestion.objectIn(reply)).orElse(Json.NULL);
             return goal.judged(
                     verdict.path("met").booleanValue(false),
                     Texts.shorten(verdict.path("reason").stringValue("It gave no clear reason."), MAX_REASON),
                     maxTurns);
         });
-    }
-
-    /** A reply that can't be parsed counts as not met. */
-    private static JsonNode verdict(String reply) {
-        try {
-            return SideQuestion.objectIn(reply);
-        } catch (Failure _) {
-            return Json.NULL;
-        }
     }
 
     /** Why it stopped, if that was the cap on its turns. */

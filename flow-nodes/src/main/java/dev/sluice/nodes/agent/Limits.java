@@ -1,7 +1,5 @@
 package dev.sluice.nodes.agent;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.TerminationReason;
@@ -18,7 +16,7 @@ import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 record Limits(
@@ -87,37 +85,25 @@ record Limits(
 
         /** @param monthly the monthly budget that is used up, if one is */
         String explain(TerminationReason reason, String monthly) {
-            return "The agent stopped with %s: %s."
-                    .formatted(
-                            reason,
-                            switch (reason) {
-                                case MAX_ITERATIONS ->
-                                    "it was still calling tools after %s (maxIterations)"
-                                            .formatted(Texts.count(maxIterations, "iteration"));
-                                case MAX_FAILURES ->
-                                    "%s in a row failed (maxConsecutiveFailures)"
-                                            .formatted(Texts.count(maxConsecutiveFailures, "tool call"));
-                                case TIER_LIMIT ->
-                                    !monthly.isEmpty()
-                                            ? monthly + " is used up"
-                                            : budget().equals(Budget.NONE)
-                                                    ? "the agent that called it had used up its budget"
-                                                    : Stream.of(
-                                                                    maxTotalTokens == null
-                                                                            ? ""
-                                                                            : maxTotalTokens
-                                                                                    + " tokens (maxTotalTokens)",
-                                                                    maxCost == null
-                                                                            ? ""
-                                                                            : "a cost of %s (maxCost)"
-                                                                                    .formatted(maxCost.toPlainString()))
-                                                            .filter(budget -> !budget.isEmpty())
-                                                            .collect(joining(
-                                                                    " or ", "it had used up its budget of ", ""));
-                                default ->
-                                    "it was not done within %s s (timeoutSeconds)"
-                                            .formatted(timeoutSeconds.toPlainString());
-                            });
+            String why = switch (reason) {
+                case MAX_ITERATIONS ->
+                    "it was still calling tools after %s (maxIterations)"
+                            .formatted(Texts.count(maxIterations, "iteration"));
+                case MAX_FAILURES ->
+                    "%s in a row failed (maxConsecutiveFailures)"
+                            .formatted(Texts.count(maxConsecutiveFailures, "tool call"));
+                case TIER_LIMIT -> monthly.isEmpty() ? explainBudget() : monthly + " is used up";
+                default -> "it was not done within %s s (timeoutSeconds)".formatted(timeoutSeconds.toPlainString());
+            };
+            return "The agent stopped with %s: %s.".formatted(reason, why);
+        }
+
+        private String explainBudget() {
+            var limits = new StringJoiner(" or ", "it had used up its budget of ", "");
+            if (maxTotalTokens != null) limits.add(maxTotalTokens + " tokens (maxTotalTokens)");
+            if (maxCost != null) limits.add("a cost of %s (maxCost)".formatted(maxCost.toPlainString()));
+            return limits.setEmptyValue("the agent that called it had used up its budget")
+                    .toString();
         }
     }
 

@@ -48,9 +48,8 @@ record RunFlow(
     public String run(Frame frame) {
         FlowContext context = frame.context();
         Action called = called(context)
-                .orElseThrow(() -> new Failure(
-                        Failure.CONFIGURATION,
-                        "%s no longer has the action %s.".formatted(flow.name(), action.name())));
+                .orElseThrow(() ->
+                        Failure.configuration("%s no longer has the action %s.".formatted(flow.name(), action.name())));
         CatalogSnapshot.FlowVersion version = flow.in(context).orElseThrow();
         var call = new ActionCall(params, outputs);
         if (!async) return call.call(frame, version, called);

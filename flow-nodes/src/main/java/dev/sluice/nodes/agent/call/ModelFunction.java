@@ -2,16 +2,21 @@ package dev.sluice.nodes.agent.call;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +28,26 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A tool's function as the model sees it, with its arguments under names that every provider accepts. */
 public final class ModelFunction {
+    /** Labels by the prefix of a function's name. A longer prefix must come before any shorter one that it starts with. */
+    private static final List<Map.Entry<String, String>> LABELS = List.of(
+            Map.entry("list_files_", "Listed %s"),
+            Map.entry("read_file_", "Read a file in %s"),
+            Map.entry("create_file_", "Wrote a file in %s"),
+            Map.entry("replace_file_", "Rewrote a file in %s"),
+            Map.entry("update_file_", "Changed a file in %s"),
+            Map.entry("remove_file_", "Set aside a file in %s"),
+            Map.entry("persist_files_", "Saved %s"),
+            Map.entry("search_", "Looked up %s"),
+            Map.entry("query_", "Looked up %s"),
+            Map.entry("aggregate_", "Summed up %s"),
+            Map.entry("create_", "Added to %s"),
+            Map.entry("update_", "Changed %s"),
+            Map.entry("remove_", "Set aside %s"),
+            Map.entry("persist_", "Saved %s"),
+            Map.entry("get_param_", "Checked %s"),
+            Map.entry("get_variable_", "Checked %s"),
+            Map.entry("set_variable_", "Noted %s"));
+
     private static final Pattern SAFE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
 
     /** A call whose arguments are right, before any rule has seen it. */
@@ -128,11 +153,7 @@ public final class ModelFunction {
     /** Small models often send a list or an object as its JSON text. */
     private static JsonNode unquoted(JsonNode value, ToolArgument argument) {
         if (!value.isString() || !argument.schema().path("type").stringValue("").matches("array|object")) return value;
-        try {
-            return Json.parse(value.stringValue());
-        } catch (Failure _) {
-            return value; // the tool says what it takes
-        }
+        return Json.tryParse(value.stringValue()).orElse(value);
     }
 
     /** The name itself if every provider accepts it and it is free. Otherwise its ASCII part, plus a hash that tells it from similar names. */
@@ -148,5 +169,21 @@ public final class ModelFunction {
             String candidate = Texts.head(plain, 57) + "_" + hash;
             if (!taken.contains(candidate)) return candidate;
         }
+    }
+
+    /** What a person in a chat is told of a call: a few words, and nothing of its input. */
+    String label(FlowContext context) {
+        if (function.label() != null) return function.label();
+        return LABELS.stream()
+                .filter(verb -> function.name().startsWith(verb.getKey()))
+                .findFirst()
+                .map(verb -> {
+                    String name = function.name().substring(verb.getKey().length());
+                    return verb.getValue()
+                            .formatted(Named.find(context.locals().all(Locals::dataSources), name)
+                                    .map(DataSource::label)
+                                    .orElseGet(() -> Texts.label(name).toLowerCase(Locale.ROOT)));
+                })
+                .orElseGet(() -> Texts.label(function.name()));
     }
 }

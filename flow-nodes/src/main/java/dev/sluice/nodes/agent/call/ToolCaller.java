@@ -25,7 +25,6 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
@@ -88,10 +87,8 @@ public final class ToolCaller {
                     .forEach(function -> add(guard.guarding(function)));
         }
         if (definitions.size() > MAX_FUNCTIONS) {
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    "These tools come to %d functions, and providers take at most %d."
-                            .formatted(definitions.size(), MAX_FUNCTIONS));
+            throw Failure.configuration("These tools come to %d functions, and providers take at most %d."
+                    .formatted(definitions.size(), MAX_FUNCTIONS));
         }
     }
 
@@ -165,17 +162,15 @@ public final class ToolCaller {
 
     /** Calls are started one after another, as a rule can read the calls before its own. */
     private StartedCall start(ToolCall call, Frame frame, int iteration, @Nullable String refusal) {
-        Optional<ToolFunction> called =
-                Optional.ofNullable(byName.get(call.name())).map(ModelFunction::function);
-        String label =
-                called.map(known -> ToolCallLabels.of(known, frame.context())).orElse("Tried a tool");
+        ModelFunction called = byName.get(call.name());
+        String label = called == null ? "Tried a tool" : called.label(frame.context());
         Function<Function<Scope, RuleOutcome>, Event.ToolStarted> begin =
                 judge -> frame.step("tool.started", Event.ToolStarted.class, scope -> {
                     RuleOutcome outcome = judge.apply(scope);
                     return new Event.ToolStarted(
                             iteration,
                             call.name(),
-                            called.map(ToolFunction::name).orElse(null),
+                            called == null ? null : called.function().name(),
                             label,
                             scope.activeTime().toMillis(),
                             outcome.equals(RuleOutcome.NONE) ? null : outcome);

@@ -3,7 +3,6 @@ package dev.sluice.nodes.agent.history;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.Visibility;
 import dev.sluice.nodes.agent.call.ModelFunction;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.HashSet;
 import java.util.List;
@@ -122,11 +121,7 @@ public final class TraceFilter {
     /** An error, and a result that was cut off, are text. */
     private static JsonNode result(JsonNode call) {
         String text = call.path("result").stringValue("");
-        try {
-            return Json.parse(text);
-        } catch (Failure _) {
-            return Json.of(text);
-        }
+        return Json.tryParse(text).orElse(Json.of(text));
     }
 
     /** Removes a call's input and result. The call itself stays, or the model would think that the work was never done. */

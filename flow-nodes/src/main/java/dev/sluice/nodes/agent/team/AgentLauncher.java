@@ -80,8 +80,8 @@ final class AgentLauncher {
                             ? FlowContext.of(from.catalog(), from.version(), from.action())
                             : peer.reached(from)
                                     .findFirst()
-                                    .orElseThrow(() -> new Failure(
-                                            Failure.CONFIGURATION, "The agent %s is gone.".formatted(peer.name())));
+                                    .orElseThrow(() ->
+                                            Failure.configuration("The agent %s is gone.".formatted(peer.name())));
                     from.requireMayCall(to.version(), to.action(), scope.caller());
                     return new Event.RunsStarted(
                             peer.name(),

@@ -85,7 +85,7 @@ record CodeTool(
                         List.of(ToolArgument.text("code", "", true)),
                         true,
                         (call, input) -> {
-                            if (!trouble.isEmpty()) throw new Failure(Failure.CONFIGURATION, trouble);
+                            if (!trouble.isEmpty()) throw Failure.configuration(trouble);
                             String code = Json.spliced(input.path("code"));
                             if (code.length() > MAX_LENGTH)
                                 throw Failure.limit("Code can be at most %,d characters.".formatted(MAX_LENGTH));
