@@ -314,8 +314,13 @@
         <directory>examples</directory>
         <excludes>
           <exclude>local-model/**</exclude>
+          <exclude>plugin/**</exclude>
         </excludes>
         <targetPath>examples</targetPath>
+      </resource>
+      <resource>
+        <directory>flow-nodes/examples</directory>
+        <targetPath>META-INF/sluice/examples</targetPath>
       </resource>
     </resources>
     <plugins>
@@ -373,6 +378,43 @@
                 <argument>db/migration</argument>
                 <argument>target/generated-sources/jooq</argument>
               </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>api</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-cp</argument>
+                <classpath/>
+                <argument>src/api/ApiJar.java</argument>
+                <argument>${project.build.outputDirectory}</argument>
+                <argument>${project.build.directory}</argument>
+                <argument>${project.version}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- An artifact of its own, as a classifier would share this pom and bring in all of the server's dependencies. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>api</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${project.build.directory}/sluice-api.jar</file>
+              <sources>${project.build.directory}/sluice-api-sources.jar</sources>
+              <pomFile>${project.build.directory}/sluice-api.pom</pomFile>
             </configuration>
           </execution>
         </executions>
@@ -500,6 +542,7 @@
               <include>flow-nodes/**/*.java</include>
               <include>bench/**/*.java</include>
               <include>db/*.java</include>
+              <include>examples/plugin/src/**/*.java</include>
             </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>

@@ -40,7 +40,7 @@ for /f "tokens=1,* delims= " %%a in ("%*") do call :maven -Pchecks clean verify 
 exit /b
 
 :docs
-call :maven --quiet -Dtest=ReferenceTest -Dsluice.docs=true test
+call :maven --quiet "-Dtest=ReferenceTest,PluginApiTest" -Dsluice.docs=true test
 exit /b
 
 :bench

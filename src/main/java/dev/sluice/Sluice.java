@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Passwords;
 import dev.sluice.cli.SluiceCommand;
+import dev.sluice.plugin.Plugins;
 import dev.sluice.store.Database;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
@@ -45,9 +46,11 @@ public class Sluice {
     }
 
     public static ConfigurableApplicationContext start(Settings settings) {
+        Plugins plugins = Plugins.install(settings.pluginsDir());
         var application = new SpringApplication(Sluice.class);
         application.addInitializers(context -> {
             context.getBeanFactory().registerSingleton("settings", settings);
+            context.getBeanFactory().registerSingleton("plugins", plugins);
             context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("sluice", server(settings)));
         });
         return application.run();

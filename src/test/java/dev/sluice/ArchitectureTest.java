@@ -29,6 +29,7 @@ class ArchitectureTest {
             "model",
             "data",
             "flow",
+            "plugin",
             "catalog",
             "policy",
             "recall",

@@ -23,7 +23,13 @@ record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
 
         if (!Names.isName(definition.name())) definition = new ShapeReader().read(type, named(document, name));
         return new StoredDefinition<>(
-                definition, new Unreadable(part, definition.name(), document, problems.getFirst()));
+                definition,
+                new Unreadable(
+                        part,
+                        definition.name(),
+                        document,
+                        reader.pluginProblem().orElse(problems.getFirst()),
+                        reader.pluginProblem().isPresent()));
     }
 
     static JsonNode named(JsonNode document, String name) {

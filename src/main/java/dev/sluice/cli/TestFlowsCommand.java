@@ -8,9 +8,11 @@ import dev.sluice.catalog.KeptTests;
 import dev.sluice.cli.SluiceCommand.ExitException;
 import dev.sluice.cli.SluiceCommand.Subcommand;
 import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.plugin.Plugins;
 import dev.sluice.rehearsal.ReplayTestRunner;
 import dev.sluice.run.replay.Divergence;
 import dev.sluice.script.Scripts;
+import dev.sluice.store.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -40,6 +42,10 @@ final class TestFlowsCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException, XMLStreamException {
+        Plugins.install(Settings.from(sluice.environment()).pluginsDir())
+                .broken()
+                .forEach(plugin ->
+                        errors().printf("The plug-in %s did not load. %s%n", plugin.file(), plugin.problem()));
         List<JUnitReport.Case> cases = new ArrayList<>();
         try (var scripts = new Scripts()) {
             var testRunner = new ReplayTestRunner(scripts);

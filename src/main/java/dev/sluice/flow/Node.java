@@ -2,11 +2,14 @@ package dev.sluice.flow;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.value.Failure;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shapes;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +43,22 @@ public record Node(
         return label != null && !label.isBlank() ? label : Kinds.label(kind());
     }
 
+    /** Like {@link #lanes} and {@link #needsLoop}, it keeps a plug-in's fault from taking the whole screen with it. */
+    public String summary() {
+        return PluginFaults.guard(type, type::summary, Failure::getMessage);
+    }
+
+    public List<NodeType.Lane> lanes() {
+        return PluginFaults.guard(type, () -> List.copyOf(type.lanes()), _ -> List.of());
+    }
+
+    public boolean needsLoop() {
+        return PluginFaults.guard(type, type::needsLoop, _ -> false);
+    }
+
     @Override
     public void check(Check check) {
-        if (type.needsLoop() && !check.context().inLoop()) check.problem(this, "This works only inside a loop.");
+        if (needsLoop() && !check.context().inLoop()) check.problem(this, "This works only inside a loop.");
         if (!ID.matcher(id).matches()) check.problem(this, "id", "An id is 1 to 64 letters, digits, _ or -.");
     }
 }

@@ -2,9 +2,12 @@ package dev.sluice.flow;
 
 import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Extensible;
+import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.shape.UnknownKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +17,22 @@ import tools.jackson.databind.JsonNode;
  * A type of node. Declare one as a record marked {@link Kind}: its components are its settings, and its JSON, checks,
  * settings panel and reference page follow from them.
  */
+@Extensible(unknown = NodeType.Unknown.class)
 public interface NodeType extends AddsNames {
+    @Inline
+    @Kind(name = "unknown", label = "Unknown node", icon = "unplug", help = UnknownKind.HELP)
+    record Unknown(JsonNode json) implements NodeType, UnknownKind {
+        @Override
+        public String run(Frame frame) {
+            throw missing();
+        }
+
+        @Override
+        public String summary() {
+            return typeName();
+        }
+    }
+
     /** One line on a node's card. Text may have bindings in it. */
     record Fact(String icon, String text) {}
 

@@ -1,21 +1,52 @@
 package dev.sluice.flow;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.value.shape.Extensible;
+import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.UnknownKind;
 import java.util.List;
 import java.util.Optional;
+import tools.jackson.databind.JsonNode;
 
 /** A type of tool for an Agent node. Like a node type, it is one record marked {@link Kind}. */
+@Extensible(unknown = Tool.Unknown.class)
 public interface Tool {
+    @Inline
+    @Kind(name = "unknown", label = "Unknown tool", icon = "unplug", help = UnknownKind.HELP)
+    record Unknown(JsonNode json) implements Tool, UnknownKind {
+        @Override
+        public List<ToolFunction> functions(Frame frame, ToolSession session) {
+            throw missing();
+        }
+
+        @Override
+        public Card card(FlowContext context) {
+            return new Card(typeName(), "Unknown tool", List.of());
+        }
+    }
 
     /** What its card on the canvas says. */
-    record Card(String title, String caption, List<String> chips) {}
+    record Card(String title, String caption, List<String> chips) {
+        public Card {
+            requireNonNull(title);
+            requireNonNull(caption);
+            chips = List.copyOf(chips);
+        }
+    }
 
     /** Called once when the agent starts, which is also when what the builder has pinned is resolved. */
     List<ToolFunction> functions(Frame frame, ToolSession session);
 
-    Card card(FlowContext context);
+    /** Its card on the canvas. A trigger's allowHighRisk calls the tool by the card's title, which by default is its type. */
+    default Card card(FlowContext context) {
+        Kind kind = Kinds.kind(getClass());
+        return new Card(kind.name(), Kinds.label(kind), List.of());
+    }
 
     /** Whether that is the name of a function which it can {@link ToolSession#load}. */
     default boolean mayLoad(String function) {

@@ -17,6 +17,7 @@ import dev.sluice.policy.Allowances;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
+import dev.sluice.value.Unreadable;
 import org.springframework.stereotype.Service;
 
 /** What a caller may run, and with which params. */
@@ -54,6 +55,12 @@ public class RunnableActions {
                     Failure.NOT_FOUND,
                     "The flow %s has not been published."
                             .formatted(drafts.get(caller, flow).name()));
+        Unreadable unreadable = version.unreadable();
+        // The name of the missing type is part of the flow, so it is only for those who may open that.
+        if (unreadable != null
+                && unreadable.needsPlugin()
+                && drafts.flowsWhere(heading -> heading.isOpenTo(caller)).contains(version.flowId()))
+            throw Failure.conflict(unreadable.detail());
         FlowContext context = callable(snapshot, version, action);
         context.action().requireMayBeCalledBy(caller);
         return context;

@@ -36,6 +36,7 @@ public record Settings(
         String host,
         int port,
         Path dataDir,
+        Path pluginsDir,
         @Nullable String databaseUrl,
         @Nullable String secretKey,
         @Nullable String previousSecretKey,
@@ -87,12 +88,17 @@ public record Settings(
                 "SLUICE_PUBLIC_URL must look like https://sluice.example.com.");
         Map<String, String> telemetry = new HashMap<>(environment);
         telemetry.keySet().removeIf(name -> !name.startsWith("OTEL_"));
+        Path dataDir = setting.apply("DATA_DIR")
+                .map(Path::of)
+                .orElse(Path.of(System.getProperty("user.home"), ".sluice"))
+                .toAbsolutePath();
         return new Settings(
                 setting.apply("HOST").orElse("127.0.0.1"),
                 number.apply("PORT", new Bounds(0, 65_535, 8080)),
-                setting.apply("DATA_DIR")
+                dataDir,
+                setting.apply("PLUGINS_DIR")
                         .map(Path::of)
-                        .orElse(Path.of(System.getProperty("user.home"), ".sluice"))
+                        .orElse(dataDir.resolve("plugins"))
                         .toAbsolutePath(),
                 databaseUrl,
                 setting.apply("SECRET_KEY").orElse(null),

@@ -39,6 +39,9 @@ public final class Failure extends RuntimeException {
     /** A fault of ours. Its cause is in the server's log. */
     public static final String INTERNAL = "internal";
 
+    /** A plug-in's code threw something other than a failure. */
+    public static final String PLUGIN = "plugin";
+
     private static final long serialVersionUID = 1L;
 
     /**

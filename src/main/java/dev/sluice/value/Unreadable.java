@@ -7,17 +7,25 @@ import tools.jackson.databind.JsonNode;
  * of it keeps its name and its routes taken, but is never run or written back.
  *
  * @param document as it is stored
+ * @param needsPlugin the problem is a type that no plug-in here has, or a plug-in that failed to read it
  */
-public record Unreadable(BundlePart part, String name, JsonNode document, Problem problem) {
+public record Unreadable(BundlePart part, String name, JsonNode document, Problem problem, boolean needsPlugin) {
 
     /** For anyone, so it quotes nothing of the document. */
     public String message() {
-        return "The %s %s is out of service, as what is stored of it can't be read. To mend it, publish it again."
-                .formatted(part, name);
+        return "The %s %s is out of service, as what is stored of it can't be read. %s"
+                .formatted(
+                        part,
+                        name,
+                        needsPlugin
+                                ? "It needs a plug-in that is missing or broken. To mend it, put the jar back, or publish it again without that part."
+                                : "To mend it, publish it again.");
     }
 
     /** For those who may open it. */
     public String detail() {
-        return "%s %s".formatted(message(), problem);
+        return needsPlugin
+                ? "The %s %s is out of service. %s".formatted(part, name, problem)
+                : "%s %s".formatted(message(), problem);
     }
 }

@@ -78,6 +78,7 @@ class AccessTableTest {
         private String make(String name) {
             return switch (name) {
                 case "of" -> "flow";
+                case "page" -> "log";
                 case "action" -> "main";
                 case "version" -> "1";
                 case "model" -> MODEL.name();

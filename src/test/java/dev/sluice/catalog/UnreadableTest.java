@@ -61,8 +61,13 @@ class UnreadableTest {
         Json.put(damaged, "/actions/0/nodes", json("[{id: 'a', type: 'teleport', to: 'Mars'}]"));
         Planted.version(flow, damaged);
 
-        assertThat(ADMIN.post(flow.runs(), "{}").refused(409)).contains(OUT).doesNotContain("teleport");
-        assertThat(ADMIN.post("/hooks/" + path, "{}").refused(503)).contains(OUT);
+        assertThat(ADMIN.post(flow.runs(), "{}").refused(409)).contains(OUT, "teleport", "put its jar back");
+        assertThat(App.user().post(flow.runs(), "{}").refused(409))
+                .contains(OUT, "put the jar back")
+                .doesNotContain("teleport");
+        assertThat(ADMIN.post("/hooks/" + path, "{}").refused(503))
+                .contains(OUT)
+                .doesNotContain("teleport");
         assertThat(ADMIN.post(caller.runs(), "{}").refused(409)).contains("without the flow " + flow.name());
         assertThat(flow.automation().path("trouble").stringValue()).contains(OUT);
         assertThat(each(ADMIN.items("flows"), "outage")).anyMatch(why -> why.contains("teleport"));

@@ -18,6 +18,7 @@ import dev.sluice.script.StaticType;
 import dev.sluice.script.Template;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
@@ -193,7 +194,9 @@ public final class Check {
         findings.checks().put(findings.placeOf(record), here);
         for (Setting setting : Shapes.settings(record.getClass())) {
             Object value = setting.valueIn(record);
-            FlowContext inner = record instanceof AddsNames type ? type.contextOf(setting.key(), context) : context;
+            FlowContext inner = record instanceof AddsNames type
+                    ? PluginFaults.guard(record, () -> type.contextOf(setting.key(), context), _ -> context)
+                    : context;
             var inside = new Check(findings, inner, about, chain);
             if (record instanceof AddsNames)
                 findings.checks().put(Json.pointer(findings.placeOf(record), setting.key()), inside);
@@ -201,7 +204,8 @@ public final class Check {
             ResultType gives = setting.component().getAnnotation(ResultType.class);
             if (gives != null && value instanceof VariableRef variable) variable.checkHolds(gives, inside);
         }
-        if (record instanceof Checked checked) checked.check(here);
+        if (record instanceof Checked checked)
+            PluginFaults.guardVoid(record, () -> checked.check(here), fault -> problem(record, fault.getMessage()));
     }
 
     private void checkBinding(Binding<?> binding) {

@@ -53,7 +53,7 @@ public final class PreviousVersion {
         Map<List<String>, List<T>> found = new LinkedHashMap<>();
         for (Action action : whole.actions()) {
             Shapes.all(Node.class, action)
-                    .filter(node -> node.type().lanes().isEmpty())
+                    .filter(node -> node.lanes().isEmpty())
                     .forEach(node -> {
                         List<T> parts = Shapes.all(type, node).filter(wanted).toList();
                         if (!parts.isEmpty()) found.put(List.of(action.name(), node.id()), parts);
@@ -78,7 +78,7 @@ public final class PreviousVersion {
                     .filter(this::isOfThisClass)
                     .toList());
             for (Node node : Shapes.all(Node.class, action)
-                    .filter(one -> one.type().lanes().isEmpty())
+                    .filter(one -> one.lanes().isEmpty())
                     .toList()) {
                 Shapes.all(type, node)
                         .filter(part -> sources.contains(part.dataSource().name()))

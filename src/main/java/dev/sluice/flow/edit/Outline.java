@@ -64,7 +64,7 @@ final class Outline {
                     .flatMap(list -> Shapes.parts(list).stream())
                     .filter(ListedTool.class::isInstance)
                     .forEach(tool -> addTool(node, (ListedTool) tool));
-            for (NodeType.Lane inner : node.type().lanes()) {
+            for (NodeType.Lane inner : node.lanes()) {
                 String within = reader.placeOf(inner.block())
                         .substring(reader.placeOf(node).length());
                 Json.put(own, within, Json.array());

@@ -7,10 +7,12 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kinds;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -57,7 +59,15 @@ public record ListedTool(
 
     /** What a trigger's allowHighRisk calls it. */
     public String title(FlowContext context) {
-        return type.card(context).title();
+        return card(context).title();
+    }
+
+    /** If a plug-in fails to make it, it says so. */
+    public Tool.Card card(FlowContext context) {
+        return PluginFaults.guard(
+                type,
+                () -> type.card(context),
+                fault -> new Tool.Card(Kinds.kind(type.getClass()).name(), fault.getMessage(), List.of()));
     }
 
     /** With its flow's name, as a trigger of another flow calls it. */

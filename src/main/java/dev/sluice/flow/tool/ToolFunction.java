@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Visibility;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -51,6 +52,35 @@ public record ToolFunction(
             BiFunction<Frame, JsonNode, JsonNode> use,
             @Nullable String label) {
         this(name, description, arguments, inOrder, use, label, Json.object(), null, null, null);
+    }
+
+    /**
+     * A function that may reach outside Sluice, so rules and approvals guard it. Calls of it may run side by side.
+     *
+     * @param description tells the model what it does and when to use it
+     * @param use is given the call's frame and its checked arguments, with JSON null for those left out. What it returns goes
+     *     to the model as JSON, and so does the message of a {@link Failure} that it throws
+     */
+    public static ToolFunction of(
+            String name, String description, List<ToolArgument> arguments, BiFunction<Frame, JsonNode, ?> use) {
+        return settled(
+                name,
+                description,
+                List.copyOf(arguments),
+                false,
+                (frame, input) -> Json.of(use.apply(frame, input)),
+                Texts.label(name));
+    }
+
+    /** The same function, for one that only uses the run's own variables. Its calls run in order, and it counts as staying inside Sluice. */
+    public ToolFunction local() {
+        return new ToolFunction(name, description, arguments, true, use, label, pinned, proposing, visibility, judged);
+    }
+
+    /** The same function, with the words that a person in a chat sees for a call, such as "Posted a note". */
+    public ToolFunction labelled(String words) {
+        return new ToolFunction(
+                name, description, arguments, inOrder, use, words, pinned, proposing, visibility, judged);
     }
 
     /** One whose {@code use} is given each argument as it has been settled. */

@@ -2,6 +2,8 @@ package dev.sluice.flow.trigger;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.value.Failure;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
@@ -38,7 +40,10 @@ public record Poller(
     private static final int MAX_SECONDS = 86_400;
 
     public Duration interval() {
-        long seconds = everySeconds == null ? type.interval().toSeconds() : everySeconds;
+        long seconds = everySeconds == null
+                ? PluginFaults.guard(type, type::interval, _ -> Duration.ofMinutes(1))
+                        .toSeconds()
+                : everySeconds;
         return Duration.ofSeconds(Math.clamp(seconds, MIN_SECONDS, MAX_SECONDS));
     }
 
@@ -49,7 +54,7 @@ public record Poller(
 
     @Override
     public String title() {
-        String summary = type.summary();
+        String summary = PluginFaults.guard(type, type::summary, Failure::getMessage);
         return Kinds.label(kind()) + (summary.isBlank() ? "" : ": " + summary);
     }
 

@@ -6,8 +6,11 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.script.BindingClock;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Extensible;
+import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.UnknownKind;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Collection;
@@ -15,9 +18,32 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Starts an action when something happens. A new type of trigger is a {@link PollingTrigger}, which a {@link Poller} holds. */
-public sealed interface Trigger permits HttpTrigger, Schedule, DataChange, ChatTrigger, McpTrigger, Poller {
+@Extensible(unknown = Trigger.Unknown.class)
+public sealed interface Trigger
+        permits HttpTrigger, Schedule, DataChange, ChatTrigger, McpTrigger, Poller, Trigger.Unknown {
+    /** It keeps its id, and so its automation's state, for when its plug-in is back. */
+    @Inline
+    @Kind(name = "unknown", label = "Unknown trigger", icon = "unplug", help = UnknownKind.HELP)
+    record Unknown(JsonNode json) implements Trigger, UnknownKind {
+        @Override
+        public @Nullable String id() {
+            return json.path("id").stringValue(null);
+        }
+
+        @Override
+        public String title() {
+            return typeName();
+        }
+
+        @Override
+        public @Nullable RunAs account() {
+            return null;
+        }
+    }
+
     String ID =
             "What it is known by from one version to the next, with its state, its users and its conversations. It is filled in on save.";
 

@@ -17,9 +17,9 @@ record DropSlots(CheckedFlow flow) {
 
     /** Whether it has a node in it that needs a loop around this one. */
     static boolean jumps(Node node, FlowContext context) {
-        return node.type().needsLoop()
+        return node.needsLoop()
                 || (!loops(node, context)
-                        && node.type().lanes().stream()
+                        && node.lanes().stream()
                                 .flatMap(lane -> lane.block().nodes().stream())
                                 .anyMatch(inner -> jumps(inner, context)));
     }
@@ -95,7 +95,7 @@ record DropSlots(CheckedFlow flow) {
                 lane.nodes().stream()
                         .flatMap(node -> Stream.concat(
                                 Stream.of(flow.placeOf(node)),
-                                node.type().lanes().stream().flatMap(inner -> in(inner.block())))),
+                                node.lanes().stream().flatMap(inner -> in(inner.block())))),
                 Stream.of(end(lane)));
     }
 

@@ -25,6 +25,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.shape.UnknownKind;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -108,6 +109,10 @@ final class Inspector extends Div {
 
     private List<Component> sections(Form made, Object owner) {
         String place = editor.checked().placeOf(owner);
+        if ((owner instanceof Node node ? node.type() : owner) instanceof UnknownKind unknown)
+            return List.of(
+                    Components.notice("danger", "unplug", unknown.missing().getMessage()),
+                    new Paragraph(UnknownKind.HELP));
         if (owner instanceof Node node) {
             List<Component> sections = new ArrayList<>(made.sections(node.type().getClass(), place, _ -> true));
             // The Agent's panel is long, and its headings say enough.

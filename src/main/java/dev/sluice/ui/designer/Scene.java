@@ -97,7 +97,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
         Step step(Node node) {
             String place = checked.placeOf(node);
             FlowContext context = checked.at(place).orElseThrow().context();
-            List<Lane> lanes = node.type().lanes().stream()
+            List<Lane> lanes = node.lanes().stream()
                     .map(lane -> lane(lane.block(), lane.label()))
                     .toList();
             List<Card> tools = Shapes.settings(node.type().getClass()).stream()
@@ -108,7 +108,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                             .toList())
                     .orElse(null);
             String kind = node.title().equals(Kinds.label(node.kind())) ? "" : Kinds.label(node.kind());
-            String caption = Stream.of(kind, node.type().summary())
+            String caption = Stream.of(kind, node.summary())
                     .filter(part -> !part.isEmpty())
                     .collect(joining(" · "));
             List<String> inner = Stream.concat(lanes.stream().map(Lane::place), Stream.of(place + "/tools"))
@@ -129,7 +129,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
         }
 
         Card tool(ListedTool tool, FlowContext context) {
-            Tool.Card card = tool.type().card(context);
+            Tool.Card card = tool.card(context);
             return card(
                     checked.placeOf(tool),
                     Kinds.kind(tool.type().getClass()).icon(),

@@ -12,6 +12,7 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.ModelRef;
@@ -143,7 +144,7 @@ final class ListEditors {
             FieldContext row = context.under(i, context.label());
             if (row.given().isString()) continue;
             Supplier<Optional<Tool.Card>> card = () -> context.edited()
-                    .partAt(row.place(), Tool.class)
+                    .partAt(row.place(), ListedTool.class)
                     .flatMap(tool -> context.edited().checkAt(row.place()).map(check -> tool.card(check.context())));
             rows.add(context.form()
                     .row(

@@ -25,6 +25,7 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Publisher;
+import dev.sluice.plugin.Plugins;
 import dev.sluice.policy.Policy;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -70,6 +71,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "allowances",
                         "usage",
                         "audit",
+                        "plugins",
                         "installation",
                         "account")
                 : List.of("account", "usage");
@@ -83,7 +85,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                 Components.rememberInUrl("settings", Map.of("tab", name));
                                 show(name);
                             },
-                            new Span(Texts.label(name))),
+                            new Span(name.equals("plugins") ? "Plug-ins" : Texts.label(name))),
                     name.equals(tab)));
         }
         Runnable again = () -> show(tab);
@@ -105,6 +107,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                 new AllowancesPage(services.currentUser(), services.policy(), services.catalog(), again)
                                         .page();
                             case "usage" -> new UsagePage(services.currentUser(), services.policy());
+                            case "plugins" -> new PluginsPage(services.caller(), services.plugins()).page();
                             case "installation" -> installation();
                             case "audit" -> new AuditPage(services.currentUser(), services.audit());
                             case "users" -> services.userPages().create(again).everyone();
@@ -208,6 +211,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
             Audit audit,
             Publisher publisher,
             TimeZones zones,
+            Plugins plugins,
             SecretPages.Factory secretPages,
             ConnectionsPage.Factory connectionsPage,
             UserPages.Factory userPages,

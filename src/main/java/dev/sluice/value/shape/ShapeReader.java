@@ -3,8 +3,11 @@ package dev.sluice.value.shape;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
+import dev.sluice.value.PluginFaults;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import java.lang.reflect.Constructor;
@@ -36,8 +39,15 @@ public final class ShapeReader {
     /** The other way round, made when it is first asked for. A node and its type, say, have the same place. */
     private final Map<String, List<Object>> parts = new HashMap<>();
 
+    private @Nullable Problem pluginProblem;
+
     public Problems problems() {
         return problems;
+    }
+
+    /** The first part that could not be read because a plug-in is missing or broken. */
+    public Optional<Problem> pluginProblem() {
+        return Optional.ofNullable(pluginProblem);
     }
 
     /** Where in the document a record or binding was read. */
@@ -84,10 +94,7 @@ public final class ShapeReader {
                 yield group(group, Json.object().put(group.settings().getFirst().key(), brief), place, false);
             }
             case Shape.Group group -> group(group, json, place, false);
-            case Shape.OneOf family -> {
-                Class<?> kind = kind(family, json, place);
-                yield kind != null ? group(family.recordOf(kind), json, place, true) : blank(family, place);
-            }
+            case Shape.OneOf family -> oneOf(family, json, place);
         };
     }
 
@@ -122,11 +129,13 @@ public final class ShapeReader {
         List<Object> items = new ArrayList<>();
         for (int i = 0; i < json.size(); i++) {
             String at = Json.pointer(place, i);
-            // An item of an unknown kind is left out: a blank of some other kind would only add false problems.
+            // An item that has no kind is left out: a blank of some other kind would only add false problems.
             Shape typed = item instanceof Shape.Group group
                     ? group.flat().map(Setting::shape).orElse(item)
                     : item;
-            if (typed instanceof Shape.OneOf family && kind(family, json.get(i), at) == null) continue;
+            if (typed instanceof Shape.OneOf family
+                    && unknownOf(family, json.get(i)) == null
+                    && kind(family, json.get(i), at) == null) continue;
             items.add(read(item, json.get(i), at));
         }
         return Collections.unmodifiableList(items);
@@ -144,6 +153,41 @@ public final class ShapeReader {
         Binding<?> binding = new Binding<>(json.isMissingNode() ? Json.NULL : json, shape.resolved(), setting);
         places.put(binding, place);
         return binding;
+    }
+
+    private Object oneOf(Shape.OneOf family, JsonNode json, String place) {
+        Shape.Group unknown = unknownOf(family, json);
+        if (unknown == null) {
+            Class<?> kind = kind(family, json, place);
+            return kind != null ? group(family.recordOf(kind), json, place, true) : blank(family, place);
+        }
+        String name = json.path("type").stringValue();
+        Class<?> kind = family.kinds().get(name);
+        String why;
+        if (kind == null) {
+            why = Kinds.registry().whyMissing(name);
+            problems.add(
+                    place + "/type",
+                    "%s This must be one of %s."
+                            .formatted(why, String.join(", ", family.kinds().keySet())));
+        } else {
+            try {
+                return group(family.recordOf(kind), json, place, true);
+            } catch (Failure inConstructor) {
+                why = inConstructor.getMessage();
+                problems.add(place + "/type", why);
+            }
+        }
+        if (pluginProblem == null) pluginProblem = new Problem(place + "/type", why);
+        return group(unknown, json, place, true);
+    }
+
+    /** What stands in for it if its kind is missing. Null unless it names a type that a plug-in could add. */
+    private static Shape.@Nullable Group unknownOf(Shape.OneOf family, JsonNode json) {
+        Extensible extensible = family.family().getAnnotation(Extensible.class);
+        return extensible == null || json.path("type").stringValue("").isEmpty()
+                ? null
+                : new Shape.Group(extensible.unknown());
     }
 
     private @Nullable Class<?> kind(Shape.OneOf family, JsonNode json, String place) {
@@ -228,7 +272,9 @@ public final class ShapeReader {
             constructor.setAccessible(true);
             return constructor.newInstance(values);
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("Can't make a " + type, e);
+            throw PluginFaults.pluginOf(type)
+                    .map(plugin -> PluginFaults.failure(plugin, e))
+                    .orElseThrow(() -> new LinkageError("Can't make a " + type, e));
         }
     }
 

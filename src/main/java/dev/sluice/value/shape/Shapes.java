@@ -112,6 +112,6 @@ public final class Shapes {
                 return new Shape.Choice(options);
             }
         }
-        throw new IllegalStateException("A setting can't have the type of " + component);
+        throw new IllegalStateException("The setting %s can't have the type %s.".formatted(key, type.getTypeName()));
     }
 }
