@@ -116,7 +116,8 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
             throws IOException, InterruptedException {
         try (follower) {
             var stream = new EventStream(response, browserTokens.validityCheck(request.getHeader("Authorization")));
-            while (!follower.hasEnded()) stream.send(follower.next());
+            while (!follower.hasEnded())
+                stream.send(follower.next().stream().map(RunUpdateJson::of).toList());
         }
     }
 
@@ -183,7 +184,7 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
         if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), request, response);
-        else JsonBodies.send(200, runs.log(caller, run).page(after, limit), response);
+        else JsonBodies.send(200, runs.log(caller, run).page(after, limit).map(RunUpdateJson::of), response);
     }
 
     @Doc("Stops a run and the runs that it started")

@@ -1,5 +1,10 @@
 package dev.sluice.chat;
 
+import java.util.stream.Stream;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.run.RunUpdate;
+import dev.sluice.flow.Event;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -75,7 +80,7 @@ public final class ChatTurn implements AutoCloseable {
     private final Set<String> speaking = new HashSet<>();
     private final Map<String, String> labels = new HashMap<>();
     private final List<JsonNode> replies = new ArrayList<>();
-    private JsonNode lastAgent = Json.object();
+    private Event.@Nullable AgentFinished lastAgent;
     private boolean waiting;
 
     /** Set once that node is found to be an agent that answers, though it appends nothing. */
@@ -97,80 +102,59 @@ public final class ChatTurn implements AutoCloseable {
 
     /** After a short wait there may be none. */
     public List<Update> next() throws InterruptedException {
-        return follower.next().stream()
-                .flatMap(event -> toUpdate(event).stream())
-                .toList();
-    }
+        return follower.next().stream().flatMap(update -> Stream.ofNullable(toUpdate(update))).toList();
+}
 
-    private Optional<Update> toUpdate(JsonNode event) {
-        String path = event.path("path").stringValue("");
-        String type = event.path("type").stringValue("");
-        if (type.startsWith("run.")) waiting = type.equals("run.waiting");
-        if (type.equals("agent.started")) {
-            boolean appends = event.path("speaks").booleanValue(false);
-            if (!appends && path.equals(lastNode) && replies.isEmpty()) lastNodeAnswers = true;
-            if (appends || (lastNodeAnswers && path.equals(lastNode))) speaking.add(path);
-        }
-        if (type.equals("agent.finished") && (speaking.isEmpty() || speaking.contains(path))) lastAgent = event;
-        return Optional.ofNullable(
-                switch (type) {
-                    case "text.delta" ->
-                        isOfSpeakingAgent(path, 1)
-                                ? new Update.Text(event.path("text").stringValue())
-                                : null;
-                    case "text.withdrawn" -> isOfSpeakingAgent(path, 1) ? new Update.Withdrawn() : null;
-                    case "message.added" -> added(event.path("message"));
-                    case "model.replied" ->
-                        lastNodeAnswers && isOfSpeakingAgent(path, 1) ? unsaved(event.path("text")) : null;
-                    // A question is in no reply's text.
-                    case "agent.finished" ->
-                        lastNodeAnswers
-                                        && path.equals(lastNode)
-                                        && event.path("terminationReason")
-                                                .stringValue("")
-                                                .equals(TerminationReason.USER_INPUT.toString())
-                                ? unsaved(event.path("lastMessage"))
-                                : null;
-                    case "tool.started" -> {
-                        // A question is a message of its own.
-                        if (!isOfSpeakingAgent(path, 2)
-                                || event.path("name").stringValue("").equals("ask_user")) yield null;
-                        labels.put(path, event.path("label").stringValue(""));
-                        yield new Update.ToolStarted(
-                                ChatAccess.hash(path).substring(0, 12), requireNonNull(labels.get(path)));
-                    }
-                    case "tool.finished" ->
-                        labels.containsKey(path)
-                                ? new Update.ToolFinished(
-                                        ChatAccess.hash(path).substring(0, 12),
-                                        requireNonNull(labels.remove(path)),
-                                        event.path("failed").booleanValue(false))
-                                : null;
-                    case "goal.checked" -> event.path("ofChat").booleanValue(false) ? new Update.Checked() : null;
-                    case "runs.started" -> new Update.Delegated();
-                    case "approval.requested" ->
-                        new Update.Asked(
-                                event.path("id").stringValue(),
-                                event.path("approvers").isEmpty()
-                                        ? Json.object()
-                                                .setAll(event.asObject())
-                                                .retain("label", "message", "input", "changes")
-                                        : null);
-                    case "approval.answered" ->
-                        event.path("id").isString()
-                                ? new Update.Answered(
-                                        event.path("id").stringValue(),
-                                        event.path("approved").booleanValue(),
-                                        event.path("by")
-                                                .stringValueOpt()
-                                                .map(name -> chatUser.guest() == null ? name : "someone")
-                                                .orElse(null))
-                                : null;
-                    default -> null;
-                });
-    }
+private @Nullable Update toUpdate(RunUpdate update) {
+return switch (update) {
+case RunUpdate.TextDelta delta -> isOfSpeakingAgent(delta.path(), 1) ? new Update.Text(delta.text()) : null;
+case RunUpdate.TextWithdrawn withdrawn -> isOfSpeakingAgent(withdrawn.path(), 1) ? new Update.Withdrawn() : null;
+case RunUpdate.Logged logged -> {
+track(logged.path(), logged.event());
+yield toUpdate(logged.path(), logged.event());
+}
+case RunUpdate.EndedWithoutLog _ -> null;
+};
+}
 
-    /** @param below how far under its agent's path it is: a reply by one step, and a call by two */
+private void track(String path, Event event) {
+switch (event) {
+case Event.RunWaiting _ -> waiting = true;
+case Event.RunQueued _, Event.RunContinued _, Event.RunReleased _, Event.RunResumed _, Event.RunFinished _ -> waiting = false;
+case Event.AgentStarted agent -> {
+if (!agent.speaks() && path.equals(lastNode) && replies.isEmpty()) lastNodeAnswers = true;
+if (agent.speaks() || (lastNodeAnswers && path.equals(lastNode))) speaking.add(path);
+}
+case Event.AgentFinished agent when speaking.isEmpty() || speaking.contains(path) -> lastAgent = agent;
+default -> {}
+}
+}
+
+private @Nullable Update toUpdate(String path, Event event) {
+return switch (event) {
+case Event.MessageAdded(JsonNode message) -> added(message);
+case Event.ModelReplied replied when lastNodeAnswers && isOfSpeakingAgent(path, 1) -> unsaved(replied.reply().text());
+// A question is in no reply's text.
+case Event.AgentFinished agent when lastNodeAnswers && path.equals(lastNode) && agent.terminationReason().equals(TerminationReason.USER_INPUT.toString()) -> unsaved(agent.lastMessage());
+// A question is a message of its own.
+case Event.ToolStarted tool when isOfSpeakingAgent(path, 2) && !tool.name().equals("ask_user") -> {
+labels.put(path, tool.label());
+yield new Update.ToolStarted(callId(path), tool.label());
+}
+case Event.ToolFinished tool when labels.containsKey(path) -> new Update.ToolFinished(callId(path), requireNonNull(labels.remove(path)), tool.error() != null);
+case Event.GoalChecked checked when checked.ofChat() -> new Update.Checked();
+case Event.RunsStarted _ -> new Update.Delegated();
+case Event.ApprovalRequested(UUID id, ApprovalQuestion question, _, _) -> new Update.Asked(id.toString(), question.approvers().isEmpty() ? Json.of(question).asObject().retain("label", "message", "input", "changes") : null);
+case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, _) when id != null -> new Update.Answered(id.toString(), decision.approved(), decision.by() == null || chatUser.guest() == null ? decision.by() : "someone");
+default -> null;
+};
+}
+
+private static String callId(String path) {
+return ChatAccess.hash(path).substring(0, 12);
+}
+
+/** @param below how far under its agent's path it is: a reply by one step, and a call by two */
     private boolean isOfSpeakingAgent(String path, int below) {
         return speaking.contains(
                 Json.outwards("/" + path).skip(below).findFirst().orElse("/").substring(1));
@@ -181,12 +165,11 @@ public final class ChatTurn implements AutoCloseable {
         return new Update.Added(message);
     }
 
-    private @Nullable Update unsaved(JsonNode text) {
-        return text.stringValue("").isBlank() ? null : added(reply(text));
+    private @Nullable Update unsaved(@Nullable String text) { return text == null || text.isBlank() ? null : added(reply(text));
     }
 
-    private static JsonNode reply(JsonNode text) {
-        return MessageClass.shown(Json.object().put("role", "assistant").set("content", text));
+    private static JsonNode reply(String text) {
+        return MessageClass.shown(Json.object().put("role", "assistant").put("content", text));
     }
 
     /** Blocks until the run has ended, or waits for long. */
@@ -201,11 +184,11 @@ public final class ChatTurn implements AutoCloseable {
         List<JsonNode> messages = new ArrayList<>(replies);
         if (replies.stream().allMatch(reply -> reply.has("notice"))
                 && run.status() == Run.Status.SUCCEEDED
-                && lastAgent.path("lastMessage").isString()) messages.addFirst(reply(lastAgent.get("lastMessage")));
+                && lastAgent != null && lastAgent.lastMessage() != null) messages.addFirst(reply(lastAgent.lastMessage()));
         return new Result(
                 run.id(),
                 run.status(),
-                lastAgent.path("terminationReason").stringValue(null),
+                lastAgent == null ? null : lastAgent.terminationReason(),
                 messages,
                 TurnEnding.of(run, chatUser.guest() != null).error(),
                 Conversations.shown(run.usage(), chatUser));

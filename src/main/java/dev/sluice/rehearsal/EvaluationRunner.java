@@ -200,7 +200,7 @@ class EvaluationRunner {
         List<Entry> entries = new JournalReader.Stored(sql, id).stream(1).toList();
         if (run == null || entries.isEmpty()) return Scores.Verdict.failed("No log was kept of its run.");
         long idleMs = entries.reversed().stream()
-                .filter(entry -> "run.continued".equals(entry.event()))
+                .filter(entry -> entry.is(Event.RunContinued.class))
                 .findFirst()
                 .map(entry -> entry.outcome(Event.RunContinued.class).idleMs())
                 .orElse(0L);

@@ -48,11 +48,11 @@ public record Fork(
     /** The request to the model at which the fork goes live. */
     Entry pointIn(List<Entry> entries) {
         Set<String> agents = entries.stream()
-                .filter(entry -> "agent.started".equals(entry.event()))
+                .filter(entry -> entry.is(Event.AgentStarted.class))
                 .map(Entry::path)
                 .collect(Collectors.toSet());
         List<Entry> found = entries.stream()
-                .filter(entry -> "model.requested".equals(entry.event())
+                .filter(entry -> entry.is(Event.ModelRequested.class)
                         // Not the later ones of an iteration, as to a fallback model.
                         && entry.step().equals("request")
                         && entry.path().endsWith("/" + iteration)
@@ -84,7 +84,7 @@ public record Fork(
                             Json.quoted(model), Texts.choices(snapshot.models().keySet())));
         if (task != null && task.isBlank()) throw Failure.validation("task can't be empty.");
         Event.Briefing told = entries.reversed().stream()
-                .filter(entry -> "model.requested".equals(entry.event())
+                .filter(entry -> entry.is(Event.ModelRequested.class)
                         && Json.parent(entry.path()).equals(path))
                 .flatMap(entry -> Stream.ofNullable(
                         entry.outcome(Event.ModelRequested.class).briefing()))
@@ -112,7 +112,7 @@ public record Fork(
     private static ToolCall call(int seq, String agent, List<Entry> entries) {
         Entry finished = entries.stream()
                 .filter(entry -> entry.seq() == seq
-                        && "tool.finished".equals(entry.event())
+                        && entry.is(Event.ToolFinished.class)
                         && Json.parent(Json.parent(entry.path())).equals(agent))
                 .findFirst()
                 .orElseThrow(() -> Failure.validation(
@@ -120,7 +120,7 @@ public record Fork(
         String iteration = Json.parent(finished.path());
         return entries.stream()
                 .filter(entry ->
-                        "model.replied".equals(entry.event()) && entry.path().equals(iteration))
+                        entry.is(Event.ModelReplied.class) && entry.path().equals(iteration))
                 .findFirst()
                 .orElseThrow()
                 .outcome(Event.ModelReplied.class)

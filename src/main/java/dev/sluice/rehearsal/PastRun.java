@@ -83,7 +83,7 @@ final class PastRun {
     /** Its entries since it was forked, or all of them. */
     Stream<Entry> ownEntries() {
         int forked = entries()
-                .filter(entry -> "run.forked".equals(entry.event()))
+                .filter(entry -> entry.is(Event.RunForked.class))
                 .mapToInt(Entry::seq)
                 .max()
                 .orElse(0);

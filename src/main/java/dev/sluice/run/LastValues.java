@@ -27,7 +27,7 @@ final class LastValues {
             else sources.computeIfAbsent(name, _ -> new DataSourceContents()).apply(delta);
         };
         entries.forEach(entry -> {
-            if ("run.started".equals(entry.event())) {
+            if (entry.is(Event.RunStarted.class)) {
                 var started = entry.outcome(Event.RunStarted.class);
                 values.putAll(started.params().values());
                 started.params().objects().forEach((name, objects) -> apply.accept(name, new Delta.Hold(objects)));

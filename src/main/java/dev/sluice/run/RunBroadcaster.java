@@ -42,7 +42,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
     sealed interface News {
         record Commit(int firstSeq, @Nullable EntryBatch batch) implements News {}
 
-        record Said(RunListener.Text text) implements News {}
+        record Text(RunListener.Text text) implements News {}
     }
 
     /** With neither a commit nor text, it asks for them. */
@@ -99,7 +99,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
 
             @Override
             public void heard(Text text) {
-                tell(id, new News.Said(text));
+                tell(id, new News.Text(text));
                 if (askedFor.getIfPresent(id) != null) send(id, text);
             }
         });
@@ -116,7 +116,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
 
     private void read(Message message) {
         if (message.commit() != null) tell(message.run(), new News.Commit(message.commit(), null));
-        else if (message.text() != null) tell(message.run(), new News.Said(message.text()));
+        else if (message.text() != null) tell(message.run(), new News.Text(message.text()));
         else askedFor.put(message.run(), true);
     }
 

@@ -163,9 +163,9 @@ final class RunTakeover implements WorkerLauncher {
                 .findFirst()
                 .orElse(Instant.MIN);
         return entries.reversed().stream()
-                        .takeWhile(entry -> entry.isNote() && !"run.released".equals(entry.event()))
-                        .filter(entry -> "run.resumed".equals(entry.event())
-                                && entry.at().isAfter(asleepUntil))
+                        .takeWhile(entry -> entry.isNote() && !entry.is(Event.RunReleased.class))
+                        .filter(entry ->
+                                entry.is(Event.RunResumed.class) && entry.at().isAfter(asleepUntil))
                         .count()
                 >= MAX_FRUITLESS_CLAIMS;
     }

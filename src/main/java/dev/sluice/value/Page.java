@@ -21,6 +21,10 @@ public record Page<T>(List<T> items, @Nullable String next) {
         return of(all.subList(from, all.size()), limit, _ -> String.valueOf(from + limit));
     }
 
+    public <R> Page<R> map(Function<? super T, R> each) {
+        return new Page<>(items.stream().map(each).toList(), next);
+    }
+
     /** Reads a cursor that is a count. */
     public static int position(@Nullable String after) {
         if (after == null) return 0;

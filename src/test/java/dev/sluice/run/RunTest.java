@@ -8,6 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -126,6 +128,16 @@ class RunTest {
                 .contains("All done.", "tool.finished")
                 .doesNotContain("HIDDEN");
         assertThat(ADMIN.events(run, ".*").toString()).contains("HIDDEN");
+        assertThat(clerk.events(run, "tool.finished").getLast().propertyNames())
+                .containsExactly("seq", "at", "type", "node", "path", "iteration", "name", "durationMs", "failed");
+
+        // The screens read the same records, with no list of keys after them.
+        User reader = App.bean(Users.class).find(clerk.name()).orElseThrow();
+        RunLog log =
+                App.bean(Runs.class).log(reader, UUID.fromString(run.path("id").stringValue()));
+        assertThat(log.page(0, 100).items().toString())
+                .contains("All done.", "ToolFinished")
+                .doesNotContain("HIDDEN");
     }
 
     @Test

@@ -7,6 +7,7 @@ import static dev.sluice.testing.Say.says;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Refunds;
 import dev.sluice.testing.Say;
@@ -125,6 +126,26 @@ class RunLogTest {
         screen.page.getByText("Show in designer").click();
         assertThat(screen.node("agent")).containsText(MARKUP);
         assertThat(markup).hasCount(0);
+    }
+
+    @Test
+    void aCallerWhoMayNotOpenTheFlowSeesItsStepsWithoutTheirContent() {
+        TestFlow flow = FakeModel.that(Say.calls("nope", "{HIDDEN: 1}"), says("All done."))
+                .flow("{label: 'HIDDEN', system: 'HIDDEN'}", "{runBy: ['clerk']}");
+        Client clerk = App.user("clerk");
+        JsonNode run = flow.run(clerk, "{}");
+        try (Screen theirs = Screen.signedIn(clerk)) {
+            theirs.page.navigate("/runs?run=" + run.path("id").stringValue());
+            for (String title : List.of("Model", "nope", "agent")) {
+                theirs.page.locator(".step").getByText(title).first().click();
+                assertThat(theirs.page.locator(".step-detail .bar")).containsText(title);
+                Assertions.assertThat(theirs.page.content()).doesNotContain("HIDDEN");
+            }
+            theirs.shoot("run-redacted");
+            theirs.press("Transcript");
+            assertThat(theirs.page.locator(".transcript")).containsText("All done.");
+            Assertions.assertThat(theirs.page.content()).doesNotContain("HIDDEN");
+        }
     }
 
     @Test

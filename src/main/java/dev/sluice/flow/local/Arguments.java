@@ -46,6 +46,13 @@ public record Arguments(Map<String, JsonNode> values, Map<String, List<TrackedOb
         return fitted;
     }
 
+    public Arguments without(String name) {
+        var rest = new Arguments(new LinkedHashMap<>(values), new LinkedHashMap<>(objects));
+        rest.values.remove(name);
+        rest.objects.remove(name);
+        return rest;
+    }
+
     public JsonNode valueOf(String name) {
         List<TrackedObject> held = objects.get(name);
         return held == null

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +48,15 @@ public record Entry(
     /** Ends the name of the entry that says that a call which can't be repeated is about to be made. */
     public static final String MARK = ".sending";
 
-    private static final Pattern ABOUT_ITS_SERVERS = Pattern.compile("run\\.(?!forked).*");
+    private static final List<Class<? extends Event>> LIFECYCLE = List.of(
+            Event.RunStarted.class,
+            Event.RunQueued.class,
+            Event.RunWaiting.class,
+            Event.RunContinued.class,
+            Event.RunReleased.class,
+            Event.RunResumed.class,
+            Event.RunFinished.class);
+
     private static final Map<String, Class<?>> EVENTS =
             Stream.of(Event.class.getPermittedSubclasses()).collect(Collectors.toMap(Event.TYPES::get, type -> type));
 
@@ -85,6 +92,10 @@ public record Entry(
         return Json.MAPPER.treeToValue(requireNonNullElse(result, Json.NULL), type);
     }
 
+    public boolean is(Class<? extends Event> type) {
+        return Event.TYPES.get(type).equals(event);
+    }
+
     public Optional<Event> asEvent() {
         return Optional.ofNullable(EVENTS.get(event)).map(type -> (Event) outcome(type));
     }
@@ -99,8 +110,7 @@ public record Entry(
 
     /** For a fork's journal. What says nothing of the fork is left blank, so that every entry keeps its {@code seq}. */
     public Entry copiedAt(Instant now) {
-        if (step.endsWith(MARK)
-                || (event != null && ABOUT_ITS_SERVERS.matcher(event).matches())) return note(seq, now, null, null);
+        if (step.endsWith(MARK) || LIFECYCLE.stream().anyMatch(this::is)) return note(seq, now, null, null);
         return new Entry(seq, now, path, step, verb, node, flow, event, result, error, stop, deltas, changes, dealings);
     }
 

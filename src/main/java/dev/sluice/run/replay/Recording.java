@@ -88,7 +88,7 @@ public record Recording(
         JsonNode ending = Json.NULL;
         for (Entry entry : entries) {
             order.add(entry.isNote() ? "" : entry.key());
-            if ("run.finished".equals(entry.event()))
+            if (entry.is(Event.RunFinished.class))
                 ending = RequestDescriptions.ending(entry.outcome(Event.RunFinished.class));
             if (!entry.isNote()) verb(entry).ifPresent(verb -> verbs.put(entry.key(), verb));
         }

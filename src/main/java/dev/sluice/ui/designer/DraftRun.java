@@ -4,14 +4,16 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
 import static dev.sluice.ui.kit.Components.span;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.Event;
 import dev.sluice.run.RunFollower;
+import dev.sluice.run.RunUpdate.Logged;
 import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.approvals.ApprovalsView;
@@ -49,7 +51,7 @@ final class DraftRun extends Div {
     private @Nullable BackgroundTask following;
 
     /** By each open question's id, the roles that it asks. */
-    private final Map<String, List<String>> unanswered = new LinkedHashMap<>();
+    private final Map<UUID, List<String>> unanswered = new LinkedHashMap<>();
 
     DraftRun(CurrentUser currentUser, Runs runs, DraftRunDialog.Factory runDialog, DraftEditor editor, Canvas canvas) {
         this.currentUser = currentUser;
@@ -80,20 +82,27 @@ final class DraftRun extends Div {
         UUID id = follower.runId();
         show(runs.get(caller, id));
         following = BackgroundTask.follow(this, follower, events -> {
-            events.forEach(event -> mark(event, action));
-            events.forEach(this::noteQuestion);
+            events.forEach(logged -> track(logged, action.name()));
             canvas.mark(statuses);
             show(runs.get(caller, id));
         });
     }
 
-    private void mark(JsonNode event, Action action) {
-        // Another action's nodes may have the same ids, and another flow's actions the same names.
-        String path = event.path("path").stringValue("");
-        if (event.has("flow")) elsewhere.add(path);
-        if (event.has("flow") || (event.has("action") && elsewhere.remove(path))) return;
-        if (!event.path("action").stringValue("").equals(action.name())) return;
-        statuses.put(event.path("node").stringValue(), event.path("status").stringValue("running"));
+    private void track(Logged logged, String action) {
+        switch (logged.event()) {
+            // Another action's nodes may have the same ids, and another flow's actions the same names.
+            case Event.NodeStarted node when node.flow() != null -> elsewhere.add(logged.path());
+            case Event.NodeStarted node
+            when node.action().equals(action) -> statuses.put(requireNonNull(logged.node()), "running");
+            case Event.NodeFinished node -> {
+                if (!elsewhere.remove(logged.path()) && node.action().equals(action))
+                    statuses.put(requireNonNull(logged.node()), node.status());
+            }
+            case Event.ApprovalRequested asked ->
+                unanswered.put(asked.id(), asked.question().approvers());
+            case Event.ApprovalAnswered answered -> unanswered.remove(answered.id());
+            default -> {}
+        }
     }
 
     private void show(Run run) {
@@ -124,13 +133,6 @@ final class DraftRun extends Div {
         JsonNode result = run.result();
         if (error != null) add(Components.notice("danger", "circle-x", error.message()));
         if (result != null) add(Components.value("Result", "", result));
-    }
-
-    private void noteQuestion(JsonNode event) {
-        String id = event.path("id").stringValue("");
-        if (event.path("type").stringValue("").equals("approval.requested"))
-            unanswered.put(id, HttpFields.texts(event.path("approvers")).toList());
-        else unanswered.remove(id);
     }
 
     private static Div waitingFor(List<String> roles) {

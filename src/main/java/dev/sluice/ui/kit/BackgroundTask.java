@@ -5,6 +5,8 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.UIDetachedException;
 import com.vaadin.flow.component.html.Div;
 import dev.sluice.run.RunFollower;
+import dev.sluice.run.RunUpdate;
+import dev.sluice.run.RunUpdate.Logged;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import java.time.Duration;
@@ -14,7 +16,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
 /** Slow work for a component, off the session's lock. It is never interrupted, as it may be using the database. */
 public final class BackgroundTask {
@@ -91,15 +92,17 @@ public final class BackgroundTask {
     }
 
     /** Hands each run's events to the screen, a few times a second at most, until the run has ended. */
-    public static BackgroundTask follow(Component owner, RunFollower follower, Consumer<List<JsonNode>> show) {
+    public static BackgroundTask follow(Component owner, RunFollower follower, Consumer<List<Logged>> show) {
         return start(owner, background -> {
             try (follower) {
-                List<JsonNode> events = new ArrayList<>();
+                List<Logged> events = new ArrayList<>();
                 for (long shownAt = 0; background.isWanted() && !follower.hasEnded(); ) {
-                    follower.next().stream().filter(event -> event.has("seq")).forEach(events::add);
+                    for (RunUpdate update : follower.next()) {
+                        if (update instanceof Logged logged) events.add(logged);
+                    }
                     if (events.isEmpty() || (System.currentTimeMillis() - shownAt < 200 && !follower.hasEnded()))
                         continue;
-                    List<JsonNode> some = List.copyOf(events);
+                    List<Logged> some = List.copyOf(events);
                     events.clear();
                     background.show(() -> show.accept(some));
                     shownAt = System.currentTimeMillis();

@@ -5,6 +5,8 @@ import static dev.sluice.ui.kit.Components.button;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
+import dev.sluice.flow.Event;
+import dev.sluice.model.ToolCall;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -37,32 +39,24 @@ final class AgentTranscript extends Div {
     }
 
     private void show(TimelineStep step, TimelineStep iteration) {
-        if (step.sort == TimelineStep.Sort.MODEL) {
-            boolean isFirst = step.opening.has("tools");
-            if (isFirst) say("sent", "System", "", step.opening.path("system"));
-            step.opening
-                    .path("added")
-                    .forEach(said -> say(
-                            "sent",
-                            Texts.label(said.path("role").stringValue("")),
-                            isFirst ? "earlier in the conversation" : "added since the last reply",
-                            said.path("text")));
-            if (isFirst) say("sent", "Task", "", step.opening.path("task"));
-            say("said", step.title, iteration.title, step.closing.path("text"));
-            step.closing
-                    .path("calls")
-                    .forEach(call -> say(
-                            "said",
-                            call.path("name").stringValue(""),
-                            "called in " + iteration.title.toLowerCase(Locale.ROOT),
-                            call.path("input")));
-        } else if (step.sort == TimelineStep.Sort.TOOL) {
-            say(
-                    "sent",
-                    step.title,
-                    step.hasFailed() ? "failed" : "returned",
-                    step.closing.path(step.hasFailed() ? "error" : "output"));
-        }
+        if (step.sort == TimelineStep.Sort.TOOL)
+            say("sent", step.title, step.hasFailed() ? "failed" : "returned", step.toolResult());
+        if (step.sort != TimelineStep.Sort.MODEL) return;
+        step.opened(Event.ModelRequested.class).ifPresent(this::show);
+        step.closed(Event.ModelReplied.class).map(Event.ModelReplied::reply).ifPresent(reply -> {
+            say("said", step.title, iteration.title, Json.of(reply.text()));
+            for (ToolCall call : reply.calls())
+                say("said", call.name(), "called in " + iteration.title.toLowerCase(Locale.ROOT), call.input());
+        });
+    }
+
+    private void show(Event.ModelRequested request) {
+        Event.Briefing briefing = request.briefing();
+        String when = briefing != null ? "earlier in the conversation" : "added since the last reply";
+        if (briefing != null) say("sent", "System", "", Json.of(briefing.system()));
+        if (request.added() != null)
+            request.added().forEach(said -> say("sent", Texts.label(said.role()), when, Json.of(said.text())));
+        if (briefing != null) say("sent", "Task", "", Json.of(briefing.task()));
     }
 
     private void say(String side, String title, String remark, JsonNode value) {

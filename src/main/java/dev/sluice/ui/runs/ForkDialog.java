@@ -8,6 +8,7 @@ import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.Event;
 import dev.sluice.rehearsal.Fork;
 import dev.sluice.rehearsal.Rehearsals;
 import dev.sluice.ui.kit.Components;
@@ -23,7 +24,6 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
 /** Asks what is to be different from one of an agent's iterations on. */
 @SpringComponent
@@ -41,16 +41,16 @@ record ForkDialog(CurrentUser currentUser, Catalog catalog, Rehearsals rehearsal
     void open(UUID run, TimelineStep iteration) {
         TimelineStep agent = requireNonNull(iteration.parent);
         List<TimelineStep> soFar = agent.children.subList(0, agent.children.indexOf(iteration) + 1);
-        List<JsonNode> requests = soFar.stream()
+        List<Event.ModelRequested> requests = soFar.stream()
                 .flatMap(round -> round.children.stream())
                 .filter(step -> step.sort == TimelineStep.Sort.MODEL)
-                .map(step -> step.opening)
+                .flatMap(step -> step.opened(Event.ModelRequested.class).stream())
                 .toList();
-        JsonNode told = requests.reversed().stream()
-                .filter(request -> request.has("system"))
+        Event.Briefing told = requests.reversed().stream()
+                .flatMap(request -> Stream.ofNullable(request.briefing()))
                 .findFirst()
                 .orElseThrow();
-        String own = requests.getLast().path("model").stringValue();
+        String own = requests.getLast().model();
         Select<String> model = Components.select(
                 "Model",
                 new TreeSet<>(Stream.concat(Stream.of(own), catalog.snapshot().models().keySet().stream())
@@ -62,24 +62,21 @@ record ForkDialog(CurrentUser currentUser, Catalog catalog, Rehearsals rehearsal
                 "Fork at %s".formatted(iteration.title.toLowerCase(Locale.ROOT)),
                 caption("What came before stays as it was. From here it goes on with the real model, as a rehearsal."),
                 model);
-        Supplier<Optional<String>> system = text(modal, "System", told.path("system"));
-        Supplier<Optional<String>> task = text(modal, "Task", told.path("task"));
+        Supplier<Optional<String>> system = text(modal, "System", told.system());
+        Supplier<Optional<String>> task = text(modal, "Task", told.task());
         Map<Integer, Supplier<Optional<String>>> results = new TreeMap<>();
         // The model has answered those of earlier iterations, so fork right after one to change it.
         if (soFar.size() > 1)
             soFar.get(soFar.size() - 2).children.stream()
                     .filter(step -> step.sort == TimelineStep.Sort.TOOL && step.end != null)
                     .forEach(call -> results.put(
-                            call.closing.path("seq").intValue(),
-                            text(
-                                    modal,
-                                    "Result of " + call.title,
-                                    call.closing.path(call.hasFailed() ? "error" : "output"))));
+                            requireNonNull(call.closing).seq(),
+                            text(modal, "Result of " + call.title, Json.spliced(call.toolResult()))));
         modal.wide()
                 .offering("Fork", () -> {
                     var fork = new Fork(
                             agent.key,
-                            requests.getLast().path("iteration").intValue(),
+                            requests.getLast().iteration(),
                             model.getValue().equals(own) ? null : model.getValue(),
                             system.get().orElse(null),
                             task.get().orElse(null),
@@ -97,11 +94,11 @@ record ForkDialog(CurrentUser currentUser, Catalog catalog, Rehearsals rehearsal
     }
 
     /** Gives what has been typed, if that is anything else than it was. */
-    private static Supplier<Optional<String>> text(Modal modal, String label, JsonNode was) {
-        var area = new TextArea(label, Json.spliced(was), "");
+    private static Supplier<Optional<String>> text(Modal modal, String label, String was) {
+        var area = new TextArea(label, was, "");
         area.setValueChangeMode(ValueChangeMode.EAGER);
         area.setMaxRows(8);
         modal.body().add(area);
-        return () -> Optional.of(area.getValue()).filter(typed -> !typed.equals(Json.spliced(was)));
+        return () -> Optional.of(area.getValue()).filter(typed -> !typed.equals(was));
     }
 }

@@ -6,6 +6,7 @@ import static dev.sluice.ui.kit.Components.div;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
+import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
@@ -36,8 +37,8 @@ final class RehearsalFacts extends Div {
                 steps.params.isEmpty() ? caption("None") : new ValueView(steps.params),
                 div("row", new H3("What happened"), div("grow"), RunsView.link("Open the run log", run.id())));
         List<TimelineStep> told = steps.all()
-                .filter(step ->
-                        step.sort == TimelineStep.Sort.TOOL || (step.parent == null && step.opening.has("nodeType")))
+                .filter(step -> step.sort == TimelineStep.Sort.TOOL
+                        || (step.parent == null && step.node().isPresent()))
                 .toList();
         told.stream()
                 .limit(MAX_STEPS)
@@ -49,7 +50,8 @@ final class RehearsalFacts extends Div {
             body.add(caption("And %s in the run log.".formatted(Texts.count(told.size() - MAX_STEPS, "more step"))));
         Div figures = div("facts padded totals");
         steps.lastAgent()
-                .flatMap(agent -> agent.agent.path("terminationReason").stringValueOpt())
+                .flatMap(TimelineStep::agentOutcome)
+                .map(Event.AgentFinished::terminationReason)
                 .ifPresent(reason -> figures.add(caption("Termination reason"), new Span(reason)));
         figures.add(
                 caption("Duration"),

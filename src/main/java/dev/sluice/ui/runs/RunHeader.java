@@ -12,6 +12,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.flow.Event;
 import dev.sluice.model.Usage;
 import dev.sluice.run.RunErasure;
 import dev.sluice.run.Runs;
@@ -107,16 +108,19 @@ final class RunHeader extends Div {
 
         Instant end = requireNonNullElse(run.endedAt(), Instant.now());
         Duration waited = steps.waited(end);
-        Optional<JsonNode> agent = steps.lastAgent().map(step -> step.agent);
+        Optional<TimelineStep> agent = steps.lastAgent();
         figures.removeAll();
-        agent.ifPresent(last -> figures.add(
-                figure("Termination reason", last.path("terminationReason").stringValue("…"), "")));
+        agent.ifPresent(last -> figures.add(figure(
+                "Termination reason",
+                last.agentOutcome().map(Event.AgentFinished::terminationReason).orElse("…"),
+                "")));
         figures.add(figure(
                 "Duration",
                 StatusBadges.duration(Duration.between(run.startedAt(), end).minus(waited)),
                 waited.isZero() ? "" : "plus %s waiting".formatted(StatusBadges.duration(waited))));
         Instant until = steps.until;
-        Optional<JsonNode> lock = steps.awaitedLock().filter(_ -> !run.status().hasEnded());
+        Optional<TimelineStep> lock =
+                steps.awaitedLock().filter(_ -> !run.status().hasEnded());
         if (lock.isPresent()) figures.add(waitsItsTurn(lock.get()));
         else if (run.status() == Run.Status.WAITING && until != null)
             figures.add(div(
@@ -135,20 +139,21 @@ final class RunHeader extends Div {
     }
 
     /** Whoever may not open the flow is told neither the key nor the run. */
-    private static Div waitsItsTurn(JsonNode awaited) {
-        Div row =
-                div("row", span("strong clip", Texts.shorten(awaited.path("key").stringValue("its key"), 60)));
-        awaited.path("heldBy")
-                .stringValueOpt()
-                .ifPresent(run -> row.add(RunsView.link("The run that had it", UUID.fromString(run))));
+    private static Div waitsItsTurn(TimelineStep wait) {
+        Div row = wait.opened(Event.LockAwaited.class)
+                .filter(_ -> !wait.opening.isRedacted())
+                .map(lock -> div(
+                        "row",
+                        span("strong clip", Texts.shorten(lock.key(), 60)),
+                        RunsView.link("The run that had it", lock.heldBy())))
+                .orElseGet(() -> div("row", span("strong clip", "its key")));
         return div("", caption("Waits its turn for"), row);
     }
 
-    private void showAgent(JsonNode agent, Usage usage, TimelineSteps steps) {
-        boolean scripted = agent.path("scripted").booleanValue(false) && usage.tokens() == 0;
-        UnaryOperator<String> limit = key -> agent.path("limits").has(key)
-                ? Json.spliced(agent.path("limits").path(key))
-                : "";
+    private void showAgent(TimelineStep agent, Usage usage, TimelineSteps steps) {
+        boolean scripted = agent.isScriptedAgent() && usage.tokens() == 0;
+        JsonNode limits = agent.agentStarted == null ? Json.NULL : agent.agentStarted.limits();
+        UnaryOperator<String> limit = key -> Json.spliced(limits.path(key));
         figures.add(figure(
                 "Tokens",
                 StatusBadges.number(usage.tokens()),
@@ -166,7 +171,9 @@ final class RunHeader extends Div {
         figures.add(
                 figure(
                         "Iterations",
-                        agent.path("iterations").asString("…"),
+                        agent.agentOutcome()
+                                .map(outcome -> String.valueOf(outcome.iterations()))
+                                .orElse("…"),
                         limit.apply("maxIterations").replaceFirst("^.", "of $0")),
                 figure(
                         "Tool calls",

@@ -10,6 +10,7 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.flow.Event;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.RunFilter;
@@ -107,8 +108,7 @@ final class RunPage extends Div {
             events.forEach(steps::add);
             run = log.summary();
             draw();
-            if (events.stream()
-                    .anyMatch(event -> event.path("type").stringValue("").equals("run.finished"))) showTab(tab);
+            if (events.stream().anyMatch(logged -> logged.event() instanceof Event.RunFinished)) showTab(tab);
         });
     }
 

@@ -6,12 +6,15 @@ import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.RouterLink;
-import dev.sluice.data.Change;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.flow.guard.RuleOutcome;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Components;
@@ -29,6 +32,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** All that the log has on one step. */
 final class StepDetail extends Div {
@@ -77,84 +81,72 @@ final class StepDetail extends Div {
                 new Span(
                         new TimeLabel(step.start, "").withSeconds(),
                         new Span(step.end == null ? "" : ", took " + StatusBadges.duration(step.took(step.start)))));
-        JsonNode error = step.closing.path("error");
-        if (!Json.isAbsent(error))
-            body.add(Components.notice(
-                    "danger",
-                    "circle-x",
-                    error.isString()
-                            ? error.stringValue()
-                            : error.path("message").stringValue("")));
+        if (!step.error().isEmpty()) body.add(Components.notice("danger", "circle-x", step.error()));
         switch (step.sort) {
             case TOOL -> showTool(step, body);
             case MODEL -> showModel(step, facts, body);
             case APPROVAL -> showApproval(step, facts, body);
             case AGENT -> showAgent(step, facts, body);
-            case NOTE -> part(body, "Message", "", Json.of(step.title));
-            case NODE, ROUND -> fact(facts, "Outcome", Json.of(step.remark));
+            case NOTE -> part(body, "Message", "", step.title);
+            case NODE, ROUND -> fact(facts, "Outcome", step.remark);
             case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));
         }
         add(head, body);
         Div foot = div("row padded step-foot");
         fork.ifPresent(open -> foot.add(button("Fork from here", "git-branch", open)));
-        step.outwards()
-                .filter(outer -> flow != null && outer.opening.has("nodeType"))
-                .findFirst()
-                .ifPresent(node -> {
-                    RouterLink link = DesignerView.link(
-                            "Show in designer",
-                            node.opening.path("flow").stringValue(flow),
-                            node.opening.path("action").stringValue(""),
-                            node.opening.path("node").stringValue(""));
-                    link.setClassName("button");
-                    foot.addComponentAsFirst(link);
-                });
+        if (flow != null)
+            step.outwards()
+                    .flatMap(outer -> designerLink(outer, flow).stream())
+                    .findFirst()
+                    .ifPresent(foot::addComponentAsFirst);
         if (foot.getComponentCount() > 0) add(foot);
     }
 
+    private static Optional<RouterLink> designerLink(TimelineStep step, String flow) {
+        return step.node().map(node -> {
+            RouterLink link = DesignerView.link(
+                    "Show in designer",
+                    requireNonNullElse(node.flow(), flow),
+                    node.action(),
+                    requireNonNullElse(step.opening.node(), ""));
+            link.setClassName("button");
+            return link;
+        });
+    }
+
     private static void showApproval(TimelineStep step, Div facts, Div body) {
-        JsonNode asked = step.opening;
-        fact(facts, "Outcome", Json.of(step.remark));
-        if (asked.has("approvers"))
+        fact(facts, "Outcome", step.remark);
+        Optional<ApprovalQuestion> asked = step.opened(Event.ApprovalRequested.class)
+                .filter(_ -> !step.opening.isRedacted())
+                .map(Event.ApprovalRequested::question);
+        asked.ifPresent(question -> {
             fact(
                     facts,
                     "Asked of",
-                    Json.of(
-                            asked.path("approvers").isEmpty()
-                                    ? "The caller"
-                                    : asked.path("approvers")
-                                            .valueStream()
-                                            .map(Json::spliced)
-                                            .collect(joining(" or "))));
-        fact(facts, "Question", asked.path("message"));
-        fact(facts, "Comment", step.closing.path("comment"));
-        if (!asked.path("input").isEmpty()) part(body, "Input", "", asked.path("input"));
-        if (!asked.path("pinned").isEmpty()) part(body, "Fixed by the flow", "", asked.path("pinned"));
-        body.add(new ChangeTable(asked.path("changes")
-                .valueStream()
-                .map(change -> Json.MAPPER.treeToValue(change, Change.class))
-                .toList()));
+                    question.approvers().isEmpty() ? "The caller" : String.join(" or ", question.approvers()));
+            fact(facts, "Question", question.message());
+            if (!question.input().isEmpty()) part(body, "Input", "", question.input());
+            if (!question.pinned().isEmpty()) part(body, "Fixed by the flow", "", question.pinned());
+        });
+        step.closed(Event.ApprovalAnswered.class)
+                .ifPresent(
+                        answered -> fact(facts, "Comment", answered.decision().comment()));
+        body.add(new ChangeTable(asked.map(ApprovalQuestion::changes).orElse(List.of())));
     }
 
     private void showTool(TimelineStep step, Div body) {
-        step.opening
-                .path("trouble")
-                .stringValueOpt()
-                .ifPresent(why ->
-                        body.add(Components.notice("warning", "gavel", "A rule could not be evaluated. " + why)));
-        if (!step.opening.path("tags").isEmpty())
+        RuleOutcome ruling = step.ruling();
+        if (ruling.trouble() != null)
+            body.add(Components.notice("warning", "gavel", "A rule could not be evaluated. " + ruling.trouble()));
+        if (!ruling.tags().isEmpty())
             body.add(div(
                     "row",
-                    step.opening
-                            .path("tags")
-                            .valueStream()
-                            .map(tag -> chip("", "tag", Json.spliced(tag)))
-                            .toArray(Span[]::new)));
+                    ruling.tags().stream().map(tag -> chip("", "tag", tag)).toArray(Span[]::new)));
         Div runs = div("row wrap");
-        for (JsonNode run : step.runs)
+        for (UUID run : step.runs)
             runs.add(RunsView.link(
                     step.runs.size() == 1 ? "The run that it started" : "Worker " + (runs.getComponentCount() + 1),
-                    UUID.fromString(run.stringValue())));
+                    run));
         if (runs.getComponentCount() > 0) body.add(runs);
         TimelineStep first = step.retryOf;
         if (first != null) {
@@ -165,65 +157,64 @@ final class StepDetail extends Div {
                             span("strong grow", "The try before this one failed"),
                             Components.linkButton(
                                     requireNonNull(first.parent).title, "arrow-up", () -> selection.accept(first))),
-                    Components.notice(
-                            "", "circle-x", first.closing.path("error").stringValue(""))));
+                    Components.notice("", "circle-x", first.error())));
         }
-        JsonNode input = step.closing.path("input");
+        JsonNode input = inputOf(step);
         if (!input.isMissingNode())
             body.add(Components.value(
-                    "Input",
-                    "from the model",
-                    new ValueView(input, first == null ? input : first.closing.path("input"))));
-        if (!step.hasFailed()) part(body, "Output", "as the model saw it", step.closing.path("output"));
+                    "Input", "from the model", new ValueView(input, first == null ? input : inputOf(first))));
+        if (!step.hasFailed()) part(body, "Output", "as the model saw it", step.toolResult());
+    }
+
+    private static JsonNode inputOf(TimelineStep tool) {
+        return tool.closed(Event.ToolFinished.class)
+                .map(Event.ToolFinished::input)
+                .orElse(MissingNode.getInstance());
     }
 
     private static void showModel(TimelineStep step, Div facts, Div body) {
-        fact(facts, "Tokens", Json.of(step.remark));
-        if (step.opening.path("earlierMessages").asInt(0) > 0)
-            fact(facts, "Earlier messages", step.opening.path("earlierMessages"));
-        part(body, "Reply", "", step.closing.path("text"));
-        ArrayNode calls = Json.array();
-        step.closing
-                .path("calls")
-                .forEach(
-                        call -> calls.addObject().set("name", call.path("name")).set("input", call.path("input")));
-        if (!calls.isEmpty()) part(body, "Tool calls", "", calls);
-        part(body, "System", "", step.opening.path("system"));
-        step.opening
-                .path("added")
-                .forEach(said ->
-                        part(body, Texts.label(said.path("role").stringValue("")), "also sent", said.path("text")));
-        part(
-                body,
-                "Task",
-                step.opening.has("tools") ? "" : "followed by the rest of the transcript",
-                step.opening.path("task"));
-        if (!step.opening.path("tools").isEmpty())
-            part(body, "Tools", "as the model was told of them", step.opening.path("tools"));
+        fact(facts, "Tokens", step.remark);
+        step.closed(Event.ModelReplied.class).map(Event.ModelReplied::reply).ifPresent(reply -> {
+            part(body, "Reply", "", reply.text());
+            ArrayNode calls = Json.array();
+            reply.calls()
+                    .forEach(call -> calls.addObject().put("name", call.name()).set("input", call.input()));
+            if (!calls.isEmpty()) part(body, "Tool calls", "", calls);
+        });
+        Event.ModelRequested request = step.opened(Event.ModelRequested.class).orElseThrow();
+        Event.Briefing briefing = step.opening.briefing();
+        if (briefing == null) return;
+        boolean isFirst = request.briefing() != null;
+        if (briefing.earlierMessages() > 0) fact(facts, "Earlier messages", briefing.earlierMessages());
+        part(body, "System", "", briefing.system());
+        if (request.added() != null)
+            request.added().forEach(said -> part(body, Texts.label(said.role()), "also sent", said.text()));
+        part(body, "Task", isFirst ? "" : "followed by the rest of the transcript", briefing.task());
+        if (isFirst && !briefing.tools().isEmpty())
+            part(body, "Tools", "as the model was told of them", briefing.tools());
     }
 
     private static void showAgent(TimelineStep step, Div facts, Div body) {
-        JsonNode agent = step.agent;
-        fact(facts, "Termination reason", agent.path("terminationReason"));
-        fact(
-                facts,
-                "Model",
-                Json.of(agent.path("model").stringValue("")
-                        + (agent.path("scripted").booleanValue(false) ? " (scripted)" : "")));
-        fact(facts, "Iterations", agent.path("iterations"));
-        fact(facts, "Tool calls", agent.path("toolCallCount"));
-        fact(facts, "Input tokens", agent.path("usage").path("inputTokens"));
-        fact(facts, "Output tokens", agent.path("usage").path("outputTokens"));
-        if (agent.hasNonNull("lastMessage")) part(body, "Last message", "", agent.path("lastMessage"));
-        part(body, "Limits", "", agent.path("limits"));
+        Event.AgentStarted started = step.agentStarted;
+        Event.AgentFinished finished = step.agentFinished;
+        if (finished != null) fact(facts, "Termination reason", finished.terminationReason());
+        if (started != null) fact(facts, "Model", started.model() + (started.scripted() ? " (scripted)" : ""));
+        if (finished != null) {
+            fact(facts, "Iterations", finished.iterations());
+            fact(facts, "Tool calls", finished.toolCallCount());
+            fact(facts, "Input tokens", finished.usage().inputTokens());
+            fact(facts, "Output tokens", finished.usage().outputTokens());
+            if (finished.lastMessage() != null) part(body, "Last message", "", finished.lastMessage());
+        }
+        if (started != null) part(body, "Limits", "", started.limits());
     }
 
-    private static void fact(Div facts, String name, JsonNode value) {
-        if (!Json.spliced(value).isEmpty()) facts.add(caption(name), new Span(Json.spliced(value)));
+    private static void fact(Div facts, String name, @Nullable Object value) {
+        if (value != null && !value.equals("")) facts.add(caption(name), new Span(value.toString()));
     }
 
-    private static void part(Div body, String title, String remark, JsonNode value) {
-        if (!value.isMissingNode() && !value.stringValue("-").isEmpty())
-            body.add(Components.value(title, remark, value));
+    private static void part(Div body, String title, String remark, Object value) {
+        JsonNode json = Json.of(value);
+        if (!json.isMissingNode() && !json.equals(Json.of(""))) body.add(Components.value(title, remark, json));
     }
 }

@@ -1,5 +1,9 @@
 package dev.sluice.ui.runs;
 
+import static java.util.Objects.requireNonNullElse;
+import dev.sluice.flow.Goal;
+import dev.sluice.flow.Event;
+import dev.sluice.run.RunUpdate.Logged;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.value.Json;
@@ -12,36 +16,25 @@ import tools.jackson.databind.JsonNode;
 final class StepSummaries {
     private StepSummaries() {}
 
-    static String note(String type, JsonNode event) {
-        return switch (type) {
-            case "run.released" -> "Its server stopped between two steps";
-            case "run.resumed" -> "Resumed after an interruption";
-            case "lock.awaited" ->
-                "Waits its turn"
-                        + event.path("key")
-                                .stringValueOpt()
-                                .map(key -> " for " + Json.quoted(key))
-                                .orElse("");
-            case "run.forked" -> "Forked here, at iteration " + event.path("iteration");
-            case "context.compacted" ->
-                String.format(
-                        Locale.ROOT,
-                        "Compacted from about %,d to %,d tokens",
-                        event.path("tokensBefore").asLong(0),
-                        event.path("tokensAfter").asLong(0));
-            case "goal.checked" ->
-                "Goal %s: %s"
-                        .formatted(
-                                event.at("/goal/status").stringValue("").equals("met") ? "met" : "not met",
-                                event.at("/goal/reason").stringValue(""));
-            default -> event.path("message").stringValue(Texts.label(type));
-        };
-    }
+    static String note(Logged logged) {
+boolean isRedacted = logged.isRedacted();
+return switch (logged.event()) {
+case Event.RunReleased _ -> "Its server stopped between two steps";
+case Event.RunResumed _ -> "Resumed after an interruption";
+case Event.LockAwaited lock -> "Waits its turn" + (isRedacted ? "" : " for " + Json.quoted(lock.key()));
+case Event.RunForked fork when !isRedacted -> "Forked here, at iteration " + fork.iteration();
+case Event.ContextCompacted(long before, long after) when !isRedacted -> String.format(Locale.ROOT, "Compacted from about %,d to %,d tokens", before, after);
+case Event.GoalChecked(Goal goal, _) when !isRedacted -> "Goal %s: %s".formatted(goal.status() == Goal.Status.MET ? "met" : "not met", requireNonNullElse(goal.reason(), ""));
+case Event.Warning warning when !isRedacted -> warning.message();
+case Event.Log log when !isRedacted -> log.message();
+case Event other -> Texts.label(other.getClass().getSimpleName());
+};
+}
 
-    /** For one that has finished. */
+/** For one that has finished. */
     static String ofTool(TimelineStep tool) {
         return Stream.concat(
-                        tool.opening.path("tags").valueStream().map(tag -> "#" + Json.spliced(tag)),
+                        tool.ruling().tags().stream().map(tag -> "#" + tag),
                         Stream.of(outcome(tool)))
                 .collect(joining(" "))
                 .strip();
@@ -49,10 +42,10 @@ final class StepSummaries {
 
     private static String outcome(TimelineStep tool) {
         if (tool.hasFailed())
-            return "Failed" + tool.closing.path("error").stringValue("").replaceFirst("^Tool \\S* failed", "");
+            return "Failed" + tool.error().replaceFirst("^Tool \\S* failed", "");
         if (tool.retryOf != null) return "Retry succeeded";
         if (!tool.runs.isEmpty()) return Texts.count(tool.runs.size(), "run");
-        JsonNode output = tool.closing.path("output");
+        JsonNode output = tool.toolResult();
         return Stream.of("object", "file", "passage")
                 .filter(noun -> output.path(noun + "s").isArray())
                 .findFirst()

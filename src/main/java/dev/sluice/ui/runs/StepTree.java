@@ -1,5 +1,6 @@
 package dev.sluice.ui.runs;
 
+import dev.sluice.run.RunUpdate.Logged;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** Steps by their keys and under their parents, of which only so many are shown. */
 final class StepTree {
@@ -49,7 +49,7 @@ final class StepTree {
         changed.add(step);
     }
 
-    TimelineStep open(String key, @Nullable TimelineStep parent, TimelineStep.Sort sort, String title, JsonNode event) {
+    TimelineStep open(String key, @Nullable TimelineStep parent, TimelineStep.Sort sort, String title, Logged event) {
         var step = new TimelineStep(key, parent, sort, title, event);
         byKey.put(key, step);
         if (!isCut() || parent == null) show(step);
@@ -73,12 +73,12 @@ final class StepTree {
     }
 
     @Nullable
-    TimelineStep parentOf(String path, JsonNode event) {
+    TimelineStep parentOf(String path, Logged event) {
         return path.contains("/") ? round(path.substring(0, path.lastIndexOf('/')), event) : null;
     }
 
     /** A round has no event of its own: it is a part of the path that no node has. */
-    TimelineStep round(String path, JsonNode event) {
+    TimelineStep round(String path, Logged event) {
         TimelineStep known = byKey.get(path);
         if (known != null) return known;
         TimelineStep parent = parentOf(path, event);
@@ -94,13 +94,14 @@ final class StepTree {
         return open(path, parent, TimelineStep.Sort.ROUND, title, event);
     }
 
-    void finish(TimelineStep step, String status, JsonNode event) {
+    void finish(TimelineStep step, String status, Logged event) {
         step.close(status, event);
         if (step.hasFailed() && shown.size() < 2 * MAX_STEPS) {
             show(step);
             boolean passedOn = !failures.isEmpty()
                     && failures.getLast().outwards().anyMatch(step::equals)
-                    && failures.getLast().closing.path("error").equals(event.path("error"));
+                    && failures.getLast().nodeError().equals(step.nodeError())
+                    && failures.getLast().error().equals(step.error());
             if (!passedOn) failures.add(step);
         }
         if (step.isShown) changed.add(step);

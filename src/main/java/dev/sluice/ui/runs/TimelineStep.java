@@ -2,8 +2,12 @@ package dev.sluice.ui.runs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.Event;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.run.RunUpdate.Logged;
 import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Kinds;
 import java.time.Duration;
@@ -12,10 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** One row of a run's timeline, with the events that began and ended it. */
 final class TimelineStep {
@@ -34,15 +39,18 @@ final class TimelineStep {
     final String key;
     final @Nullable TimelineStep parent;
     final List<TimelineStep> children = new ArrayList<>();
-    final JsonNode opening;
+    final Logged opening;
     final Instant start;
     Sort sort;
     String title;
     String remark = "";
     String status = "running";
-    JsonNode closing = Json.object();
-    /** For an agent: its {@code agent.started} and {@code agent.finished}, merged. */
-    final ObjectNode agent = Json.object();
+
+    @Nullable
+    Logged closing;
+
+    Event.@Nullable AgentStarted agentStarted;
+    Event.@Nullable AgentFinished agentFinished;
 
     @Nullable
     Instant end;
@@ -50,7 +58,7 @@ final class TimelineStep {
     boolean isShown;
 
     /** For a call: the ids of the runs that it started. */
-    JsonNode runs = Json.array();
+    List<UUID> runs = List.of();
 
     /** A rehearsal has not sent its request. */
     boolean isHeld;
@@ -59,19 +67,67 @@ final class TimelineStep {
     @Nullable
     TimelineStep retryOf;
 
-    TimelineStep(String key, @Nullable TimelineStep parent, Sort sort, String title, JsonNode opening) {
+    TimelineStep(String key, @Nullable TimelineStep parent, Sort sort, String title, Logged opening) {
         this.key = key;
         this.parent = parent;
         this.sort = sort;
         this.title = title;
         this.opening = opening;
-        start = Instant.parse(opening.path("at").stringValue());
+        start = opening.at();
     }
 
-    void close(String how, JsonNode event) {
+    void close(String how, Logged event) {
         status = how;
         closing = event;
-        end = Instant.parse(event.path("at").stringValue());
+        end = event.at();
+    }
+
+    /** The event that began it, if that is of this type. */
+    <T extends Event> Optional<T> opened(Class<T> type) {
+        return Optional.of(opening.event()).filter(type::isInstance).map(type::cast);
+    }
+
+    <T extends Event> Optional<T> closed(Class<T> type) {
+        return Optional.ofNullable(closing)
+                .map(Logged::event)
+                .filter(type::isInstance)
+                .map(type::cast);
+    }
+
+    /** Empty also if the reader may not open the node's flow. */
+    Optional<Event.NodeStarted> node() {
+        return opened(Event.NodeStarted.class).filter(_ -> !opening.isRedacted());
+    }
+
+    /** Why it failed. Empty if it didn't, or if the reader may not know. */
+    String error() {
+        return closed(Event.ToolFinished.class)
+                .map(Event.ToolFinished::error)
+                .or(() -> nodeError().map(Failure.Info::message))
+                .orElse("");
+    }
+
+    Optional<Failure.Info> nodeError() {
+        return closed(Event.NodeFinished.class).map(Event.NodeFinished::error);
+    }
+
+    RuleOutcome ruling() {
+        return opened(Event.ToolStarted.class).map(Event.ToolStarted::ruling).orElse(RuleOutcome.NONE);
+    }
+
+    /** What the model was given for a tool call: its output or its error. */
+    JsonNode toolResult() {
+        return closed(Event.ToolFinished.class)
+                .map(call -> call.error() == null ? call.output() : Json.of(call.error()))
+                .orElse(MissingNode.getInstance());
+    }
+
+    Optional<Event.AgentFinished> agentOutcome() {
+        return Optional.ofNullable(agentFinished);
+    }
+
+    boolean isScriptedAgent() {
+        return agentStarted != null && agentStarted.scripted();
     }
 
     boolean hasFailed() {
@@ -98,8 +154,7 @@ final class TimelineStep {
             case APPROVAL -> "user-check";
             case NOTE -> status.equals("warning") ? "triangle-exclamation-point" : "scroll-text";
             case NODE, AGENT ->
-                Optional.ofNullable(Kinds.of(NodeType.class)
-                                .get(opening.path("nodeType").stringValue("")))
+                node().map(node -> Kinds.of(NodeType.class).get(node.nodeType()))
                         .map(type -> Kinds.kind(type).icon())
                         .orElse("box");
         };

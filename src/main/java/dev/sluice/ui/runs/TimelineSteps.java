@@ -1,7 +1,15 @@
 package dev.sluice.ui.runs;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.flow.Event;
+import dev.sluice.model.Reply;
+import dev.sluice.model.ToolCall;
+import dev.sluice.model.Usage;
+import dev.sluice.run.RunUpdate.Logged;
+import dev.sluice.ui.runs.TimelineStep.Sort;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,8 +50,7 @@ final class TimelineSteps {
     /** By a node's id. */
     String titleOf(String node) {
         return tree.shown().stream()
-                .filter(step -> step.opening.has("nodeType")
-                        && step.opening.path("node").stringValue("").equals(node))
+                .filter(step -> step.sort != Sort.ROUND && step.node().isPresent() && node.equals(step.opening.node()))
                 .findFirst()
                 .map(step -> step.title)
                 .orElse(node);
@@ -60,8 +67,7 @@ final class TimelineSteps {
     /** Not one that another agent called. */
     Optional<TimelineStep> lastAgent() {
         return tree.shown().reversed().stream()
-                .filter(step -> step.sort == TimelineStep.Sort.AGENT
-                        && step.outwards().noneMatch(outer -> outer.sort == TimelineStep.Sort.TOOL))
+                .filter(step -> step.sort == Sort.AGENT && step.outwards().noneMatch(outer -> outer.sort == Sort.TOOL))
                 .findFirst();
     }
 
@@ -69,145 +75,128 @@ final class TimelineSteps {
         return waits.stream().map(wait -> wait.took(now)).reduce(Duration.ZERO, Duration::plus);
     }
 
-    /** The lock.awaited event of a call that still waits. */
-    Optional<JsonNode> awaitedLock() {
-        return locks.values().stream().map(wait -> wait.opening).findFirst();
+    /** The step of a call that still waits for its key. */
+    Optional<TimelineStep> awaitedLock() {
+        return locks.values().stream().findFirst();
     }
 
     boolean awaitsApproval() {
         return approvals.stream().anyMatch(asked -> asked.end == null);
     }
 
-    void add(JsonNode event) {
-        String path = event.path("path").stringValue("");
-        String type = event.path("type").stringValue("");
-        if (type.matches("run\\.(continued|resumed|finished)") && !waits.isEmpty() && waits.getLast().end == null)
-            tree.finish(waits.getLast(), "succeeded", event);
-        if (type.equals("run.finished"))
-            approvals.stream().filter(asked -> asked.end == null).forEach(asked -> {
-                tree.finish(asked, "stopped", event);
-                asked.remark = "Not answered";
-            });
-        if (type.equals("run.finished")) locks.values().forEach(wait -> tree.finish(wait, "stopped", event));
-        if (type.equals("node.finished"))
-            Optional.ofNullable(locks.remove(path)).ifPresent(wait -> tree.finish(wait, "stopped", event));
-        switch (type) {
-            case "run.started" -> params = event.path("params").missingAs(Json.NULL);
-            case "run.finished" -> hasEnded = true;
-            case "run.waiting", "run.queued" -> {
-                waits.add(tree.open(
-                        "#" + event.path("seq"),
-                        null,
-                        TimelineStep.Sort.WAIT,
-                        type.equals("run.queued") ? "Queued" : "Waiting",
-                        event));
-                waits.getLast().remark = "not to scale";
-                until = event.path("until").stringValueOpt().map(Instant::parse).orElse(null);
+    void add(Logged event) {
+        String path = event.path();
+        Optional<TimelineStep> step = tree.find(path);
+        switch (event.event()) {
+            case Event.RunStarted started ->
+                params = event.isRedacted() ? Json.NULL : started.params().toJson();
+            case Event.RunQueued _ -> openWait("Queued", null, event);
+            case Event.RunWaiting waiting -> openWait("Waiting", waiting.until(), event);
+            case Event.RunContinued _ -> finishWait(event);
+            case Event.RunResumed _ -> {
+                finishWait(event);
+                addNote("warning", event);
             }
-            case "node.started" ->
+            case Event.RunFinished _ -> finishRun(event);
+            case Event.NodeStarted node ->
                 tree.open(
                         path,
                         tree.parentOf(path, event),
-                        TimelineStep.Sort.NODE,
-                        event.path("label").stringValue(event.path("node").stringValue("")),
+                        Sort.NODE,
+                        event.isRedacted() ? requireNonNullElse(event.node(), "") : node.label(),
                         event);
-            case "node.finished" -> tree.find(path).ifPresent(node -> finishNode(node, event));
-            case "agent.started", "agent.finished" ->
-                tree.find(path).ifPresent(node -> {
-                    node.sort = TimelineStep.Sort.AGENT;
-                    node.agent.setAll(event.asObject());
-                    tree.noteChanged(node);
-                });
-            case "model.requested" -> openModel(path, event);
-            case "runs.started" -> tree.find(path).ifPresent(tool -> tool.runs = event.path("runs"));
-            case "model.replied" ->
-                Optional.ofNullable(unanswered.get(path)).ifPresent(model -> finishModel(model, event));
-            case "tool.started" ->
-                tree.open(
-                        path,
-                        tree.parentOf(path, event),
-                        TimelineStep.Sort.TOOL,
-                        event.path("name").stringValue(""),
-                        event);
-            case "tool.finished" -> tree.find(path).ifPresent(tool -> finishTool(tool, event));
-            case "approval.requested" -> {
-                TimelineStep asked = tree.open(
-                        event.path("id").stringValue(""),
-                        tree.find(path).orElse(null),
-                        TimelineStep.Sort.APPROVAL,
-                        "Approval",
-                        event);
+            case Event.NodeFinished finished -> {
+                finishLock("stopped", event);
+                step.ifPresent(node -> finishNode(node, finished, event));
+            }
+            case Event.AgentStarted started -> step.ifPresent(node -> asAgent(node).agentStarted = started);
+            case Event.AgentFinished finished -> step.ifPresent(node -> asAgent(node).agentFinished = finished);
+            case Event.ModelRequested request -> openModel(event.isRedacted() ? "Model" : request.model(), event);
+            case Event.ModelReplied replied ->
+                Optional.ofNullable(unanswered.remove(path))
+                        .ifPresent(model -> finishModel(model, replied.reply(), event));
+            case Event.ToolStarted tool -> tree.open(path, tree.parentOf(path, event), Sort.TOOL, tool.name(), event);
+            case Event.ToolFinished finished ->
+                step.ifPresent(tool -> finishTool(tool, finished.error() != null, event));
+            case Event.RunsStarted started -> step.ifPresent(tool -> tool.runs = started.runs());
+            case Event.CallHeld _ -> step.ifPresent(call -> call.isHeld = true);
+            case Event.ApprovalRequested request -> {
+                TimelineStep asked = openUnder(request.id().toString(), Sort.APPROVAL, "Approval", event);
                 asked.status = "waiting";
                 asked.remark = "Waiting";
                 approvals.add(asked);
             }
-            case "approval.answered" ->
-                finishApproval(
-                        tree.find(event.path("id").stringValue(""))
-                                .orElseGet(() -> tree.open(
-                                        "#" + event.path("seq"),
-                                        tree.find(path).orElse(null),
-                                        TimelineStep.Sort.APPROVAL,
-                                        "Approval",
-                                        event)),
-                        event);
-            case "lock.awaited" -> {
-                TimelineStep wait = tree.open(
-                        path + ":lock",
-                        tree.find(path).orElse(null),
-                        TimelineStep.Sort.NOTE,
-                        StepSummaries.note(type, event),
-                        event);
+            case Event.ApprovalAnswered answered -> finishApproval(answered, event);
+            case Event.LockAwaited _ -> {
+                TimelineStep wait = openUnder(path + ":lock", Sort.NOTE, StepSummaries.note(event), event);
                 wait.status = "waiting";
                 locks.put(path, wait);
             }
-            case "lock.acquired" ->
-                Optional.ofNullable(locks.remove(path)).ifPresent(wait -> tree.finish(wait, "succeeded", event));
-            case "call.held" -> tree.find(path).ifPresent(step -> step.isHeld = true);
-            case "warning", "log", "run.released", "run.resumed", "run.forked", "context.compacted", "goal.checked" -> {
-                tree.finish(
-                        tree.open(
-                                "#" + event.path("seq"),
-                                tree.find(path).orElse(null),
-                                TimelineStep.Sort.NOTE,
-                                StepSummaries.note(type, event),
-                                event),
-                        type.matches("warning|run\\..*")
-                                        || event.path("level").stringValue("").matches("warn.*|error")
-                                ? "warning"
-                                : "succeeded",
-                        event);
-            }
+            case Event.LockAcquired _ -> finishLock("succeeded", event);
+            case Event.Warning _, Event.RunReleased _, Event.RunForked _ -> addNote("warning", event);
+            case Event.Log log -> addNote(log.level().matches("warn.*|error") ? "warning" : "succeeded", event);
+            case Event.ContextCompacted _, Event.GoalChecked _ -> addNote("succeeded", event);
             default -> {}
         }
     }
 
-    /** One that is asked again, or of a fallback model, gets a row of its own. */
-    private void openModel(String path, JsonNode event) {
-        Optional<TimelineStep> earlier = Optional.ofNullable(unanswered.get(path));
-        earlier.ifPresent(given -> {
-            tree.finish(given, "failed", event);
-            given.remark = "No reply";
-        });
-        String key = earlier.isEmpty() ? path + ":model" : "#" + event.path("seq");
-        unanswered.put(
-                path,
-                tree.open(
-                        key,
-                        tree.round(path, event),
-                        TimelineStep.Sort.MODEL,
-                        event.path("model").stringValue("Model"),
-                        event));
+    /** Under the step at the event's path. */
+    private TimelineStep openUnder(String key, Sort sort, String title, Logged event) {
+        return tree.open(key, tree.find(event.path()).orElse(null), sort, title, event);
     }
 
-    private void finishNode(TimelineStep node, JsonNode event) {
-        tree.finish(node, event.path("status").stringValue("succeeded"), event);
-        node.remark = node.agent
-                .path("terminationReason")
-                .stringValue(event.path("error")
-                        .path("code")
-                        .stringValue(
-                                node.isHeld ? "held back" : event.path("remark").stringValue("")));
+    private void addNote(String status, Logged event) {
+        tree.finish(openUnder("#" + event.seq(), Sort.NOTE, StepSummaries.note(event), event), status, event);
+    }
+
+    private void openWait(String title, @Nullable Instant end, Logged event) {
+        waits.add(tree.open("#" + event.seq(), null, Sort.WAIT, title, event));
+        waits.getLast().remark = "not to scale";
+        until = end;
+    }
+
+    private void finishWait(Logged event) {
+        if (!waits.isEmpty() && waits.getLast().end == null) tree.finish(waits.getLast(), "succeeded", event);
+    }
+
+    private void finishLock(String status, Logged event) {
+        Optional.ofNullable(locks.remove(event.path())).ifPresent(wait -> tree.finish(wait, status, event));
+    }
+
+    private void finishRun(Logged event) {
+        finishWait(event);
+        approvals.stream().filter(asked -> asked.end == null).forEach(asked -> {
+            tree.finish(asked, "stopped", event);
+            asked.remark = "Not answered";
+        });
+        locks.values().forEach(wait -> tree.finish(wait, "stopped", event));
+        hasEnded = true;
+    }
+
+    private TimelineStep asAgent(TimelineStep node) {
+        node.sort = Sort.AGENT;
+        tree.noteChanged(node);
+        return node;
+    }
+
+    /** A request that is repeated, or that goes to a fallback model, gets a row of its own. */
+    private void openModel(String model, Logged event) {
+        String path = event.path();
+        TimelineStep earlier = unanswered.get(path);
+        if (earlier != null) {
+            tree.finish(earlier, "failed", event);
+            earlier.remark = "No reply";
+        }
+        String key = earlier == null ? path + ":model" : "#" + event.seq();
+        unanswered.put(path, tree.open(key, tree.round(path, event), Sort.MODEL, model, event));
+    }
+
+    private void finishNode(TimelineStep node, Event.NodeFinished finished, Logged event) {
+        tree.finish(node, finished.status(), event);
+        node.remark = node.agentOutcome()
+                .map(Event.AgentFinished::terminationReason)
+                .or(() -> node.nodeError().map(Failure.Info::code))
+                .orElse(node.isHeld ? "held back" : finished.remark());
         // A model call that failed or was stopped has no event of its own.
         node.children.stream()
                 .flatMap(round -> round.children.stream())
@@ -215,40 +204,34 @@ final class TimelineSteps {
                 .forEach(step -> tree.finish(step, node.hasFailed() ? "failed" : "stopped", event));
     }
 
-    /** A no is an answer. What fails is the call or the node that asked. */
-    private void finishApproval(TimelineStep asked, JsonNode event) {
+    /** A denied approval is not shown as failed. The call or the node that asked for it is. */
+    private void finishApproval(Event.ApprovalAnswered answered, Logged event) {
+        TimelineStep asked = Optional.ofNullable(answered.id())
+                .flatMap(id -> tree.find(id.toString()))
+                .orElseGet(() -> openUnder("#" + event.seq(), Sort.APPROVAL, "Approval", event));
         tree.finish(asked, "succeeded", event);
-        asked.remark = event.path("by")
-                .stringValueOpt()
-                .map(by -> (event.path("approved").booleanValue(false) ? "Approved by " : "Denied by ") + by)
-                .orElse("Not answered");
+        String by = answered.decision().by();
+        asked.remark =
+                by == null ? "Not answered" : (answered.decision().approved() ? "Approved by " : "Denied by ") + by;
     }
 
-    private void finishModel(TimelineStep model, JsonNode event) {
+    private void finishModel(TimelineStep model, Reply reply, Logged event) {
         tree.finish(model, "succeeded", event);
-        unanswered.remove(event.path("path").stringValue(""));
         boolean scripted = model.outwards()
-                .filter(step -> step.sort == TimelineStep.Sort.AGENT)
+                .filter(step -> step.sort == Sort.AGENT)
                 .findFirst()
-                .filter(agent -> agent.agent.path("scripted").booleanValue(false))
+                .filter(TimelineStep::isScriptedAgent)
                 .isPresent();
-        JsonNode usage = event.path("usage");
+        Usage usage = reply.usage();
         model.remark = scripted
                 ? "scripted"
-                : String.format(
-                        Locale.ROOT,
-                        "%,d in · %,d out",
-                        usage.path("inputTokens").asLong(0),
-                        usage.path("outputTokens").asLong(0));
-        String called = event.path("calls")
-                .valueStream()
-                .map(call -> call.path("name").stringValue(""))
-                .collect(joining(", "));
-        if (model.parent != null && event.has("calls")) model.parent.remark = called.isEmpty() ? "final reply" : called;
+                : String.format(Locale.ROOT, "%,d in · %,d out", usage.inputTokens(), usage.outputTokens());
+        String called = reply.calls().stream().map(ToolCall::name).collect(joining(", "));
+        if (model.parent != null && !event.isRedacted())
+            model.parent.remark = called.isEmpty() ? "final reply" : called;
     }
 
-    private void finishTool(TimelineStep tool, JsonNode event) {
-        boolean failed = event.path("failed").booleanValue(false);
+    private void finishTool(TimelineStep tool, boolean failed, Logged event) {
         tree.finish(tool, failed ? "failed" : "succeeded", event);
         toolCalls++;
         if (failed) failedToolCalls++;
