@@ -1,4 +1,17 @@
 package dev.sluice.catalog;
+import java.util.ArrayList;
+import java.util.NavigableMap;
+import dev.sluice.value.Failure;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.value.Problems;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.data.classes.DataClass;
+import java.util.UUID;
+import dev.sluice.value.shape.Shapes;
+import dev.sluice.flow.check.SchemaChanges;
+import java.util.TreeMap;
+import dev.sluice.data.classes.Schema;
+import java.util.Optional;
 
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Flow;
@@ -19,4 +32,32 @@ public record Bundle(
     public static JsonNode of(String list, JsonNode only) {
         return Json.object().put("format", FORMAT).set(list, Json.array().add(only));
     }
+
+/** A bundle as a catalog of its own, for where there is no server. Who may use what is not checked. */
+    public static CatalogSnapshot snapshotOf(JsonNode document) {
+        Bundle bundle = Shapes.read(Bundle.class, document);
+        NavigableMap<String, Model> models = new TreeMap<>();
+        bundle.models().forEach(model -> models.put(model.name(), model));
+        var schema = new Schema(bundle.classes().stream()
+                .map(definition -> DataClass.plan(definition, null, new UUID(0, 0)))
+                .toList());
+        var asWritten = new CatalogSnapshot(0, models, schema, byName(bundle.flows()));
+        var problems = new Problems();
+        List<Flow> flows = new ArrayList<>();
+        for (int i = 0; i < bundle.flows().size(); i++) {
+            String place = "/flows/" + i;
+            CheckedFlow checked = CheckedFlow.of(document.at(place), asWritten, SchemaChanges.NONE, Optional.empty());
+            problems.addAll(place, checked.errors());
+            flows.add(checked.flow());
+        }
+        problems.throwAs(Failure.VALIDATION);
+        return new CatalogSnapshot(0, models, schema, byName(flows));
+    }
+
+    private static NavigableMap<String, CatalogSnapshot.FlowVersion> byName(List<Flow> flows) {
+        NavigableMap<String, CatalogSnapshot.FlowVersion> versions = new TreeMap<>();
+        flows.forEach(flow -> versions.put(flow.name(), new CatalogSnapshot.FlowVersion(UUID.randomUUID(), 0, flow)));
+        return versions;
+    }
+
 }

@@ -159,7 +159,7 @@ public class Catalog {
                                         Model.class,
                                         json,
                                         json.path("name").stringValue("")))
-                        .noting(unreadable))
+                        .collectingInto(unreadable))
                 .forEach(model -> models.put(model.name(), model));
         List<DataClass> classes = contents.classes().stream()
                 .map(stored -> {
@@ -170,7 +170,7 @@ public class Catalog {
                                     stored.definition(),
                                     json -> StoredDefinition.read(
                                             BundlePart.CLASS, ObjectClass.class, json, stored.id()))
-                            .noting(unreadable);
+                            .collectingInto(unreadable);
                     return new DataClass(stored.id(), definition, columns, stored.owners());
                 })
                 .toList();

@@ -1,4 +1,5 @@
 package dev.sluice.catalog;
+import dev.sluice.value.Problem;
 
 import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
@@ -49,9 +50,13 @@ final class ChangePlan {
             return document.path("name").stringValue("");
         }
 
-        /** Unnumbered, to check and test it before it is saved. */
-        CatalogSnapshot.FlowVersion asVersion(Flow flow) {
-            return new CatalogSnapshot.FlowVersion(stored == null ? UUID.randomUUID() : stored.id(), 0, flow);
+        Flow read() {
+return new ShapeReader().read(Flow.class, document);
+}
+
+/** Unnumbered, to check and test it before it is saved. */
+        CatalogSnapshot.FlowVersion asVersion() {
+return new CatalogSnapshot.FlowVersion(stored == null ? UUID.randomUUID() : stored.id(), 0, read());
         }
     }
 
@@ -59,7 +64,14 @@ final class ChangePlan {
     final Publisher.Options options;
     final CatalogSnapshot before;
     final List<StoredFlow> storedFlows;
-    final Problems problems = new Problems();
+    
+/** What is wrong with the change itself (422). */
+final Problems problems = new Problems();
+
+/** What the change would break elsewhere (409). */
+final List<Problem> conflicts = new ArrayList<>();
+
+final Problems warnings = new Problems();
 
     final NavigableMap<String, Model> models;
     final Map<String, DataClass> classes = new TreeMap<>();
@@ -76,27 +88,29 @@ final class ChangePlan {
     /** The owners of the flows that get others, by id. */
     final Map<UUID, List<UUID>> flowOwners = new HashMap<>();
 
-    /** Filled in by the review: the definitions to publish and the drafts to save. */
+    /** Filled in by validation: the definitions to publish and the drafts to save. */
     final List<FlowChange> toPublish = new ArrayList<>();
 
     final List<FlowChange> toDraft = new ArrayList<>();
 
-    /** Also from the review: the places of the flows that are published as their drafts have them, and the drafts that are replaced though they had changes. */
+    /** Also from validation: the places of the flows that are published as their drafts have them, and the drafts that are replaced though they had changes. */
     final Set<String> publishedDrafts = new HashSet<>();
 
     final List<StoredFlow> replacedDrafts = new ArrayList<>();
 
-    final DraftBundleCheck liveParts;
+    
 
     /** By id, what the tables of the unreadable classes that it mends are taken to hold. */
-    private final Map<String, DataClass> mended = new HashMap<>();
+    final Map<String, DataClass> mended = new HashMap<>();
+
+private @Nullable CatalogSnapshot after;
 
     ChangePlan(User author, Publisher.Options options, CatalogSnapshot before, List<StoredFlow> storedFlows) {
         this.author = author;
         this.options = options;
         this.before = before;
         this.storedFlows = storedFlows;
-        liveParts = new DraftBundleCheck(before);
+        
         models = new TreeMap<>(before.models());
         before.schema().classes().forEach(dataClass -> classes.put(dataClass.name(), dataClass));
     }
@@ -105,17 +119,32 @@ final class ChangePlan {
         return new Schema(classes.values());
     }
 
-    /** What is published afterwards, once the review has said which flows get a version. */
-    CatalogSnapshot after() {
-        NavigableMap<String, CatalogSnapshot.FlowVersion> flows = new TreeMap<>(before.flows());
-        flows.keySet().removeAll(renames.flows().keySet());
-        deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
-        for (FlowChange change : toPublish)
-            flows.put(change.name(), change.asVersion(Shapes.read(Flow.class, change.document())));
-        return new CatalogSnapshot(0, models, schema(), flows);
-    }
+    /** The catalog with the plan's models, classes, deletions and renames, and with these definitions of flows. */
+CatalogSnapshot snapshotWith(List<FlowChange> changes) {
+NavigableMap<String, CatalogSnapshot.FlowVersion> flows = new TreeMap<>(before.flows());
+deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
+renames.flows().forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
+for (FlowChange change : changes) flows.put(change.name(), change.asVersion());
+return new CatalogSnapshot(0, models, schema(), flows);
+}
 
-    /** What the tables are changed from. */
+/** What is published afterwards. It is built on first use, which must come after validation has filled {@link #toPublish}. */
+CatalogSnapshot after() {
+if (after == null) after = snapshotWith(toPublish);
+return after;
+}
+
+/** Notes that a class or flow would no longer work. The reason is told only to an author who may open it. */
+void breaks(String kind, String name, Shareable thing, Problem problem) {
+conflicts.add(new Problem("", "The %s %s would no longer work%s".formatted(kind, name, reason(thing, problem))));
+}
+
+/** The end of a sentence about a problem in a class or flow. */
+String reason(Shareable thing, Problem problem) {
+return thing.isOpenTo(author) ? " at %s: %s".formatted(problem.path(), problem.message()) : ".";
+}
+
+/** What the tables are changed from. */
     Schema storedSchema() {
         return new Schema(before.schema().classes().stream()
                 .map(dataClass -> mended.getOrDefault(dataClass.id(), dataClass))
@@ -143,135 +172,12 @@ final class ChangePlan {
         });
     }
 
-    void take(JsonNode document) {
-        var reader = new ShapeReader();
-        Bundle bundle = reader.read(Bundle.class, document);
-        if (!author.builds() && bundle.classes().isEmpty() && bundle.flows().isEmpty())
-            throw Failure.permission("Only a builder may apply a bundle.");
-        reader.problems().list().forEach(problem -> problems.add(problem.path(), problem.message()));
-
-        var modelNames = new NameMatcher("model", before.models().keySet(), renames.models(), problems);
-        bundle.models().forEach(model -> takeModel(model, reader.placeOf(model), modelNames));
-        var classNames = new NameMatcher("class", Named.names(before.schema().classes()), renames.classes(), problems);
-        bundle.classes().forEach(definition -> takeClass(definition, reader.placeOf(definition), classNames));
-        var flowNames = new NameMatcher("flow", Named.names(storedFlows), renames.flows(), problems);
-        for (Flow flow : bundle.flows()) {
-            String place = reader.placeOf(flow);
-            StoredFlow stored = flowNames
-                    .claim(flow.name(), flow.renamedFrom(), place)
-                    .flatMap(name -> Named.find(storedFlows, name))
-                    .orElse(null);
-            if (stored != null && !stored.isOpenTo(author))
-                throw Failure.permission("Someone else has a flow called %s.".formatted(stored.name()));
-            if (stored != null
-                    && stored.version() != null
-                    && !options.publish()
-                    && !stored.name().equals(flow.name())) {
-                problems.add(place + "/renamedFrom", "A published flow can be renamed only by publishing.");
-            }
-            if (tests.containsKey(place)) requireEditor(stored, "flow", flow.name());
-            listedFlows.add(new FlowChange(place, stored, document.at(place)));
-        }
-    }
-
-    private void takeModel(Model given, String place, NameMatcher naming) {
-        Optional<Model> old =
-                naming.claim(given.name(), given.renamedFrom(), place).map(before.models()::get);
-        Model model = withoutRenames(Model.class, given);
-        boolean unchanged = old.equals(Optional.of(model))
-                && before.unreadable(BundlePart.MODEL, model.name()).isEmpty();
-        if (!options.publish() && old.isPresent()) {
-            renames.models().remove(old.get().name());
-            if (!unchanged) liveParts.differs(BundlePart.MODEL, old.get().name(), place);
-            return;
-        }
-        if (!unchanged) author.requireAdmin("change models");
-        if (!options.publish() && !liveParts.admits(model, place)) return;
-        old.ifPresent(replaced -> models.remove(replaced.name(), replaced));
-        models.put(model.name(), model);
-        places.put(model, place);
-    }
-
-    private void takeClass(ObjectClass given, String place, NameMatcher naming) {
-        DataClass old = naming.claim(given.name(), given.renamedFrom(), place)
-                .flatMap(before.schema()::find)
-                .orElse(null);
-        DataClass planned = DataClass.plan(given, old, author.id());
-        var dataClass = new DataClass(
-                planned.id(), withoutRenames(ObjectClass.class, given), planned.propertyIds(), planned.owners());
-        Unreadable unreadable = old == null
-                ? null
-                : before.unreadable(BundlePart.CLASS, old.name()).orElse(null);
-        boolean unchanged = old != null
-                && unreadable == null
-                && old.isOpenTo(author)
-                && old.definition().equals(dataClass.definition());
-        if (!options.publish() && old != null) {
-            renames.classes().remove(old.name());
-            if (!unchanged) liveParts.differs(BundlePart.CLASS, old.name(), place);
-            return;
-        }
-        if (!unchanged) requireEditor(old, "class", given.name());
-        if (old != null && unreadable != null)
-            mended.put(old.id(), ClassRepair.asItWas(old, unreadable, given, place, problems));
-        if (old != null) {
-            classes.remove(old.name(), old);
-            NameMatcher.checkPropertyRenames(given, old, place, problems);
-            for (Property property : old.definition().properties()) {
-                dataClass
-                        .counterpart(old, property)
-                        .filter(now -> !now.name().equals(property.name()))
-                        .ifPresent(now -> renames.properties()
-                                .computeIfAbsent(dataClass.name(), _ -> new HashMap<>())
-                                .put(property.name(), now.name()));
-            }
-        }
-        classes.put(dataClass.name(), dataClass);
-        places.put(dataClass, place);
-    }
-
-    /**
-     * A reference pins its target, and a grant's condition sees through one whatever the caller may read. So adding
-     * either is for those who edit the classes that it leads to.
-     */
-    void requireEditorOfTargets(DataClass dataClass, Schema schema) {
-        ObjectClass was =
-                before.schema().same(dataClass).map(DataClass::definition).orElse(null);
-        Stream<Typed> references = dataClass.definition().properties().stream()
-                .filter(property -> was == null || !was.properties().contains(property))
-                .map(Typed.class::cast);
-        Stream<Typed> hops = dataClass.definition().permissions().stream()
-                .filter(grant -> was == null || !was.permissions().contains(grant))
-                .flatMap(grant -> grant.hops(dataClass, schema));
-        Stream.concat(references, hops)
-                .flatMap(reference -> schema.find(reference.objectClass()).stream())
-                .filter(target -> !target.id().equals(dataClass.id()) && !target.isEditedBy(author))
-                .findFirst()
-                .ifPresent(target -> {
-                    throw Failure.permission("Only an editor of the class %s may make %s refer to it."
-                            .formatted(target.name(), dataClass.name()));
-                });
-    }
-
-    /** A rename is an instruction, not part of what is stored. */
-    private static <T> T withoutRenames(Class<T> type, T definition) {
-        ObjectNode json = ShapeWriter.write(definition).asObject().without("renamedFrom");
-        json.path("properties").forEach(property -> property.asObject().remove("renamedFrom"));
-        return new ShapeReader().read(type, json);
-    }
-
     /** @param existing null for one that is new */
     void requireEditor(@Nullable Shareable existing, String kind, String name) {
         if (existing == null && !author.builds())
             throw Failure.permission("Only a builder may add a %s.".formatted(kind));
         if (existing != null && !existing.isEditedBy(author))
             throw Failure.permission("Only an editor of the %s %s may change it.".formatted(kind, name));
-    }
-
-    void addFlow(JsonNode flow) {
-        String name = flow.path("name").stringValue();
-        FlowRows.requireFree(name, storedFlows.stream().map(StoredFlow::name));
-        take(Bundle.of("flows", flow));
     }
 
     void requireRevision(StoredFlow seen) {

@@ -31,10 +31,10 @@ public class Exports {
     private final Database database;
     private final Catalog catalog;
     private final Drafts drafts;
-    private final Redactor redactor;
+    private final TestRunner testRunner;
 
-    Exports(Database database, Catalog catalog, Drafts drafts, Redactor redactor) {
-        this.redactor = redactor;
+    Exports(Database database, Catalog catalog, Drafts drafts, TestRunner testRunner) {
+        this.testRunner = testRunner;
         this.database = database;
         this.catalog = catalog;
         this.drafts = drafts;
@@ -101,7 +101,7 @@ public class Exports {
     private List<KeptTest> withoutCredentials(
             List<KeptTest> tests, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions) {
         return tests.stream()
-                .map(test -> redactor.withoutCredentials(test, snapshot, versions))
+                .map(test -> testRunner.withoutCredentials(test, snapshot, versions))
                 .toList();
     }
 

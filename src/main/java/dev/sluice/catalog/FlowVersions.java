@@ -44,19 +44,19 @@ public class FlowVersions {
     public CatalogSnapshot.FlowVersion toReplay(User caller, String name, @Nullable Integer number) {
         StoredFlow stored = drafts.editable(caller, name);
         CheckedFlow checked = drafts.read(stored, version(caller, name, number));
-        return sound(stored, number, checked, checked.errors());
+        return runnable(stored, number, checked, checked.errors());
     }
 
     /** The version that is served also runs with its mistakes. */
-    private CatalogSnapshot.FlowVersion sound(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
+    private CatalogSnapshot.FlowVersion runnable(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
         boolean isServed = Optional.ofNullable(catalog.snapshot().flows().get(stored.name()))
                 .filter(live ->
                         number != null ? number == live.number() : !stored.hasUnpublishedChanges(catalog.snapshot()))
                 .isPresent();
-        return sound(stored, number, checked, isServed ? checked.errors() : checked.problems());
+        return runnable(stored, number, checked, isServed ? checked.errors() : checked.problems());
     }
 
-    private static CatalogSnapshot.FlowVersion sound(
+    private static CatalogSnapshot.FlowVersion runnable(
             StoredFlow stored, @Nullable Integer number, CheckedFlow checked, List<Problem> problems) {
         if (problems.isEmpty())
             return new CatalogSnapshot.FlowVersion(stored.id(), requireNonNullElse(number, 0), checked.flow());
@@ -68,13 +68,13 @@ public class FlowVersions {
     public CatalogSnapshot.FlowVersion toRun(User caller, String name, @Nullable Integer number) {
         if (number == null) return toRun(caller, name);
         StoredFlow stored = drafts.editable(caller, name);
-        return sound(stored, number, drafts.check(caller, stored, version(caller, name, number)));
+        return runnable(stored, number, drafts.check(caller, stored, version(caller, name, number)));
     }
 
     /** One action that is not in the draft, as a version of that flow by itself. */
     public CatalogSnapshot.FlowVersion toTry(User caller, String name, JsonNode action) {
         StoredFlow stored = drafts.editable(caller, name);
-        return sound(
+        return runnable(
                 stored,
                 null,
                 drafts.check(
@@ -88,7 +88,7 @@ public class FlowVersions {
     /** The draft as a version to run. It is checked for whoever runs it, as it is their grants that it will use. */
     public CatalogSnapshot.FlowVersion toRun(User caller, String name) {
         StoredFlow stored = drafts.editable(caller, name);
-        CatalogSnapshot.FlowVersion draft = sound(stored, null, drafts.check(caller, stored, stored.draft()));
+        CatalogSnapshot.FlowVersion draft = runnable(stored, null, drafts.check(caller, stored, stored.draft()));
         // A name may have come to mean something since it was saved, such as a class that its author may not use.
         User author = users.get(database.sql().fetchValue(FLOWS.DRAFTED_BY, FLOWS.ID.eq(stored.id())));
         if (!author.id().equals(caller.id()) && !author.isAdmin()) {

@@ -21,10 +21,9 @@ record IndirectChange(CheckedFlow before, CheckedFlow after, boolean isChanged) 
     static IndirectChange of(JsonNode document, ChangePlan plan, CatalogSnapshot snapshot, SchemaChanges renames) {
         String name = plan.renames.flows().get(document.path("name").stringValue(""));
         JsonNode named = name == null ? document : StoredDefinition.named(document, name);
-        CheckedFlow before = settled(document, plan);
+        CheckedFlow before = checkedBefore(document, plan);
         CheckedFlow after = CheckedFlow.of(named, snapshot, renames, Optional.of(before.flow()));
-        // An earlier release stored some lists as "all that there are". Such a list is written out once that would be
-        // more.
+        // An earlier release left some lists out to mean "all". One is written out before a change would add to it.
         boolean wouldGrow = !before.document().equals(document)
                 && !CheckedFlow.of(named, snapshot, renames, Optional.empty())
                         .document()
@@ -33,11 +32,11 @@ record IndirectChange(CheckedFlow before, CheckedFlow after, boolean isChanged) 
     }
 
     /** With what it leaves out filled in as things are before the change. */
-    static CheckedFlow settled(JsonNode document, ChangePlan plan) {
+    static CheckedFlow checkedBefore(JsonNode document, ChangePlan plan) {
         return CheckedFlow.of(document, plan.before, SchemaChanges.NONE, Optional.empty());
     }
 
-    /** One that it has already is not this change's to mend. */
+    /** Those that the change causes. It is not refused for problems that were there before. */
     List<Problem> newProblems() {
         Set<String> known = before.problems().stream().map(Problem::path).collect(Collectors.toSet());
         return after.problems().stream()

@@ -167,7 +167,7 @@ public final class KeptTests {
     }
 
     /** Takes the tests out of a bundle's flows. */
-    public static Split split(JsonNode document, TestRunner examiner) {
+    public static Split split(JsonNode document, TestRunner testRunner) {
         if (document.path("flows").valueStream().noneMatch(flow -> flow.has(KEY))
                 || !document.path("flows").isArray()) return new Split(document, Map.of());
         JsonNode bundle = document.deepCopy();
@@ -185,7 +185,7 @@ public final class KeptTests {
             Set<String> names = new HashSet<>();
             for (KeptTest test : reader.problems().list().isEmpty() ? tests : List.<KeptTest>of()) {
                 problems.catching(place + reader.placeOf(test), () -> {
-                    examiner.check(test.checked().recording());
+                    testRunner.check(test.checked().recording());
                     if (!names.add(test.name()))
                         throw Failure.validation("The flow already has a test called %s.".formatted(test.name()));
                 });

@@ -33,7 +33,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Writes a plan that has passed its review. */
+/** Writes a plan that has been validated. */
 record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listeners) {
 
     /** Gives its warnings. */

@@ -15,7 +15,7 @@ public interface PublishListener {
      *
      * @param after its new versions have no number yet
      */
-    default List<String> doubts(DSLContext transaction, CatalogSnapshot before, CatalogSnapshot after) {
+    default List<String> objections(DSLContext transaction, CatalogSnapshot before, CatalogSnapshot after) {
         return List.of();
     }
 

@@ -45,17 +45,17 @@ public class Publisher {
 
     private final List<PublishListener> listeners;
 
-    private final TestRunner examiner;
+    private final TestRunner testRunner;
     private final McpToolLists toolLists;
 
     Publisher(
             Catalog catalog,
             Cluster cluster,
             List<PublishListener> listeners,
-            TestRunner examiner,
+            TestRunner testRunner,
             McpToolLists toolLists) {
         this.toolLists = toolLists;
-        this.examiner = examiner;
+        this.testRunner = testRunner;
         this.listeners = listeners;
         this.catalog = catalog;
         this.cluster = cluster;
@@ -64,79 +64,67 @@ public class Publisher {
     public ApplyResult apply(User author, JsonNode bundle, Options options) {
         if (options.publish() && options.keepLive())
             throw Failure.validation("keepLive is for drafts, so it goes with publish=false.");
-        KeptTests.Split split = KeptTests.split(bundle, examiner);
-        return change(author, options, change -> {
-            change.tests.putAll(split.byPlace());
-            change.take(split.bundle());
+        KeptTests.Split split = KeptTests.split(bundle, testRunner);
+        return change(author, options, plan -> {
+            plan.tests.putAll(split.byPlace());
+            new BundlePlanner(plan).add(split.bundle());
         });
     }
 
     public ApplyResult addAgent(User author, NewAgent agent) {
-        return change(author, Options.PUBLISH, change -> change.addFlow(agent.flow(author)));
+        return change(author, Options.PUBLISH, plan -> {
+FlowRows.requireFree(agent.name(), plan.storedFlows.stream().map(StoredFlow::name));
+new BundlePlanner(plan).add(Bundle.of("flows", agent.flow(author)));
+});
     }
 
     /** Publishes the draft, if it is still the one that the author was looking at. */
     public ApplyResult publishDraft(User author, StoredFlow flow, boolean force) {
-        return change(author, Options.publishing(false, force), change -> {
-            change.requireRevision(flow);
-            change.take(Bundle.of("flows", flow.draft()));
+        return change(author, Options.publishing(false, force), plan -> {
+            plan.requireRevision(flow);
+            new BundlePlanner(plan).add(Bundle.of("flows", flow.draft()));
         });
     }
 
     /** The live version and the draft both get the name, and each stays what it is otherwise. */
     public void renameFlow(User author, StoredFlow flow, String name) {
-        change(author, Options.PUBLISH, change -> change.renameFlow(flow, name));
+        change(author, Options.PUBLISH, plan -> plan.renameFlow(flow, name));
     }
 
     public void shareFlow(User author, String flow, Sharing sharing) {
         sharing.checkRoles();
-        change(author, Options.PUBLISH, (change, sql) -> change.shareFlow(sql, flow, sharing));
+        change(author, Options.PUBLISH, (plan, sql) -> plan.shareFlow(sql, flow, sharing));
     }
 
     public void shareClass(User author, String name, Sharing sharing) {
         sharing.checkRoles();
-        change(author, Options.PUBLISH, (change, sql) -> change.shareClass(sql, name, sharing));
-    }
-
-    /** Whether it was refused only for lack of a yes to losing stored values. */
-    public static boolean needsDrop(Failure refused) {
-        return refused.problems().stream().anyMatch(problem -> problem.message().contains("drop=true"));
-    }
-
-    /** Whether it was refused only because tests fail. */
-    public static boolean needsForce(Failure refused) {
-        return refused.problems().stream().anyMatch(problem -> problem.message().contains("force=true"));
-    }
-
-    /** Whether it was refused only because a draft would change live models or classes. */
-    public static boolean needsKeepLive(Failure refused) {
-        return refused.problems().stream().anyMatch(problem -> problem.message().contains("keepLive=true"));
+        change(author, Options.PUBLISH, (plan, sql) -> plan.shareClass(sql, name, sharing));
     }
 
     public void deleteFlow(User author, StoredFlow flow) {
-        change(author, Options.PUBLISH, change -> change.deleteFlow(flow));
+        change(author, Options.PUBLISH, plan -> plan.deleteFlow(flow));
     }
 
     public void deleteClass(User author, String name, boolean drop) {
-        change(author, Options.publishing(drop, false), change -> change.deleteClass(name));
+        change(author, Options.publishing(drop, false), plan -> plan.deleteClass(name));
     }
 
     public void deleteModel(User author, String name) {
-        change(author, Options.PUBLISH, change -> change.deleteModel(name));
+        change(author, Options.PUBLISH, plan -> plan.deleteModel(name));
     }
 
-    private ApplyResult change(User author, Options options, Consumer<ChangePlan> what) {
-        return change(author, options, (plan, _) -> what.accept(plan));
+    private ApplyResult change(User author, Options options, Consumer<ChangePlan> planner) {
+        return change(author, options, (plan, _) -> planner.accept(plan));
     }
 
-    private ApplyResult change(User author, Options options, BiConsumer<ChangePlan, DSLContext> what) {
-        var tests = new TestGate(examiner);
+    private ApplyResult change(User author, Options options, BiConsumer<ChangePlan, DSLContext> planner) {
+        var tests = new TestGate(testRunner);
         for (int round = 0; ; round++) {
             try {
-                Attempt done = attempt(author, options, what, tests);
+                Attempt done = attempt(author, options, planner, tests);
                 done.written().forEach(flow -> toolLists.fixFirst(author, flow));
                 return done.applied();
-            } catch (TestGate.Untested _) {
+            } catch (TestGate.TestsPending _) {
                 if (round == MAX_TEST_ROUNDS)
                     throw Failure.conflict(
                             "What the flows use kept changing while their tests ran. Nothing was changed; try again.");
@@ -148,7 +136,7 @@ public class Publisher {
     /** @param written the flows that the author has published, and not those that only follow */
     private record Attempt(ApplyResult applied, List<String> written) {}
 
-    private Attempt attempt(User author, Options options, BiConsumer<ChangePlan, DSLContext> what, TestGate tests) {
+    private Attempt attempt(User author, Options options, BiConsumer<ChangePlan, DSLContext> planner, TestGate tests) {
         try {
             return cluster.change(Cluster.Topic.CATALOG, sql -> {
                 Database.lockCatalog(sql);
@@ -159,11 +147,11 @@ public class Publisher {
                         options,
                         catalog.load(sql),
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
-                what.accept(plan, sql);
+                planner.accept(plan, sql);
                 List<Problem> warnings = new ArrayList<>(new PlanValidator(plan, UsableResources.in(sql)).run());
-                CatalogSnapshot after = plan.after();
-                warnings.addAll(doubts(plan, after, sql));
-                warnings.addAll(tests.pass(plan, after, sql));
+                
+                warnings.addAll(objections(plan, sql));
+                warnings.addAll(tests.check(plan, sql));
                 warnings.addAll(new PlanWriter(sql, plan, listeners).run());
                 catalog.keepRevision(sql);
 
@@ -181,16 +169,16 @@ public class Publisher {
     }
 
     /** Gives them as warnings if the change is forced, and otherwise refuses it. */
-    private List<Problem> doubts(ChangePlan plan, CatalogSnapshot after, DSLContext sql) {
+    private List<Problem> objections(ChangePlan plan, DSLContext sql) {
         if (plan.toPublish.isEmpty()) return List.of();
-        List<Problem> doubts = listeners.stream()
-                .flatMap(listener -> listener.doubts(sql, plan.before, after).stream())
-                .map(doubt -> new Problem("", doubt))
+        List<Problem> objections = listeners.stream()
+                .flatMap(listener -> listener.objections(sql, plan.before, plan.after()).stream())
+                .map(objection -> new Problem("", objection))
                 .toList();
-        if (doubts.isEmpty() || plan.options.force()) return doubts;
-        var advice = new Problem("", "If that is intended, publish anyway (force=true).");
+        if (objections.isEmpty() || plan.options.force()) return objections;
+        var advice = new Problem("", "If that is intended, publish anyway (force=true).", Problem.Code.NEEDS_FORCE);
         throw new Failure(
                 Failure.CONFLICT,
-                Stream.concat(doubts.stream(), Stream.of(advice)).toList());
+                Stream.concat(objections.stream(), Stream.of(advice)).toList());
     }
 }

@@ -37,8 +37,8 @@ record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
         return (document.isObject() ? document.deepCopy().asObject() : Json.object()).put("name", name);
     }
 
-    /** Its definition, having noted it if it is unreadable. */
-    T noting(List<Unreadable> all) {
+    /** Gives the definition. If it is unreadable, that is added to the list. */
+T collectingInto(List<Unreadable> all) {
         if (unreadable != null) all.add(unreadable);
         return definition;
     }

@@ -30,54 +30,54 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Holds one change to the tests that it could break. They run while nothing is locked. The change is then planned again under the
+ * Checks one change against the tests that it could break. They run while nothing is locked. The change is then planned again under the
  * lock, and a result counts only if all that went into it is still the same.
  */
 final class TestGate {
 
     /** Ends an attempt that has tests without results, so that those can run. */
-    static final class Untested extends RuntimeException {
+    static final class TestsPending extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        private Untested() {
+        private TestsPending() {
             super(null, null, false, false);
         }
     }
 
     /** @param inputs what was published of the flow and of all that it uses. The rest comes from the change itself */
-    private record Trial(String flow, KeptTest test, List<Object> inputs) {}
+    private record TestRun(String flow, KeptTest test, List<Object> inputs) {}
 
     /** @param blocks false where the recording only spells an old name */
     private record Failed(Problem problem, boolean blocks) {}
 
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{M}\\p{N}_]+");
 
-    private final TestRunner examiner;
-    private final Map<Trial, Optional<Failed>> results = new HashMap<>();
-    private final Map<Trial, Supplier<Optional<Failed>>> due = new LinkedHashMap<>();
+    private final TestRunner testRunner;
+    private final Map<TestRun, Optional<Failed>> results = new HashMap<>();
+    private final Map<TestRun, Supplier<Optional<Failed>>> due = new LinkedHashMap<>();
 
-    TestGate(TestRunner examiner) {
-        this.examiner = examiner;
+    TestGate(TestRunner testRunner) {
+        this.testRunner = testRunner;
     }
 
     void runDue() {
-        due.forEach((trial, run) -> results.put(trial, run.get()));
+        due.forEach((testRun, run) -> results.put(testRun, run.get()));
         due.clear();
     }
 
-    /** After the plan's review. Gives the warnings, or throws a conflict or {@link Untested}. */
-    List<Problem> pass(ChangePlan plan, CatalogSnapshot after, DSLContext sql) {
-        List<Trial> trials = trials(plan, after, sql);
-        if (!due.isEmpty()) throw new Untested();
+    /** For a plan that has been validated. Gives the warnings, or throws a conflict or {@link TestsPending}. */
+    List<Problem> check(ChangePlan plan, DSLContext sql) {
+List<TestRun> testRuns = testRuns(plan, sql);
+        if (!due.isEmpty()) throw new TestsPending();
 
-        List<Failed> failed = trials.stream()
-                .flatMap(trial -> requireNonNull(results.get(trial)).stream())
+        List<Failed> failed = testRuns.stream()
+                .flatMap(testRun -> requireNonNull(results.get(testRun)).stream())
                 .toList();
         List<Problem> blocking =
                 failed.stream().filter(Failed::blocks).map(Failed::problem).toList();
         if (!blocking.isEmpty() && !plan.options.force()) {
             var advice =
-                    new Problem("", "If that is intended, record each test again, or publish anyway (force=true).");
+                    new Problem("", "If that is intended, record each test again, or publish anyway (force=true).", Problem.Code.NEEDS_FORCE);
             throw new Failure(
                     Failure.CONFLICT,
                     Stream.concat(blocking.stream(), Stream.of(advice)).toList());
@@ -92,11 +92,12 @@ final class TestGate {
         return failed.stream().map(Failed::problem).toList();
     }
 
-    private List<Trial> trials(ChangePlan plan, CatalogSnapshot after, DSLContext sql) {
+    private List<TestRun> testRuns(ChangePlan plan,  DSLContext sql) {
         // Sharing, renaming or deleting one thing lists nothing, and leaves what the other flows do as it is.
         if (!plan.options.publish() || (plan.places.isEmpty() && plan.listedFlows.isEmpty())) return List.of();
 
-        List<Trial> trials = new ArrayList<>();
+        CatalogSnapshot after = plan.after();
+List<TestRun> testRuns = new ArrayList<>();
         Set<UUID> others = new HashSet<>(KeptTests.flowsWithTests(sql));
         for (ChangePlan.FlowChange change : plan.toPublish) {
             if (change.place() == null) continue;
@@ -104,21 +105,21 @@ final class TestGate {
             others.remove(version.flowId());
             List<Object> inputs = inputs(plan.before, plan.live(change.stored()), after, version);
             for (KeptTest test : new TestChanges(sql, plan, change).afterwards())
-                trials.add(schedule(
-                        new Trial(change.name(), test, inputs),
+                testRuns.add(schedule(
+                        new TestRun(change.name(), test, inputs),
                         () -> failure(test, after, version)
                                 .map(why -> new Failed(
                                         new Problem(requireNonNull(change.place()), fails(change.name(), test, why)),
                                         true))));
         }
         for (StoredFlow stored : plan.storedFlows) {
-            if (others.contains(stored.id())) trials.addAll(ofDependent(plan, stored, after, sql));
+            if (others.contains(stored.id())) testRuns.addAll(ofDependent(plan, stored, after, sql));
         }
-        return trials;
+        return testRuns;
     }
 
-    /** Of a flow that stays as it is, while something that it uses may not. A test that fails already is not this change's to mend. */
-    private List<Trial> ofDependent(ChangePlan plan, StoredFlow stored, CatalogSnapshot after, DSLContext sql) {
+    /** Of a flow that stays as it is, while something that it uses may not. A test that failed before the change doesn't count. */
+    private List<TestRun> ofDependent(ChangePlan plan, StoredFlow stored, CatalogSnapshot after, DSLContext sql) {
         CatalogSnapshot before = plan.before;
         CatalogSnapshot.FlowVersion was = plan.live(stored);
         if (was == null || before.outage(was).isPresent()) return List.of();
@@ -136,7 +137,7 @@ final class TestGate {
                 .orElseGet(() -> KeptTests.live(sql, stored.id()));
         return tests.stream()
                 .map(test -> schedule(
-                        new Trial(stored.name(), test, inputs),
+                        new TestRun(stored.name(), test, inputs),
                         () -> failure(test, after, now)
                                 .filter(_ -> failure(test, before, was).isEmpty())
                                 .map(why -> stored.isEditedBy(plan.author)
@@ -181,14 +182,14 @@ final class TestGate {
         return inputs;
     }
 
-    private Trial schedule(Trial trial, Supplier<Optional<Failed>> run) {
-        if (!results.containsKey(trial)) due.put(trial, run);
-        return trial;
+    private TestRun schedule(TestRun testRun, Supplier<Optional<Failed>> run) {
+        if (!results.containsKey(testRun)) due.put(testRun, run);
+        return testRun;
     }
 
     private Optional<String> failure(KeptTest test, CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version) {
         try {
-            return examiner.failure(test, snapshot, version);
+            return testRunner.failure(test, snapshot, version);
         } catch (Failure damaged) {
             return Optional.of(damaged.getMessage());
         }

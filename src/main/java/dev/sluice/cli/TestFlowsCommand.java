@@ -1,8 +1,8 @@
 package dev.sluice.cli;
+import dev.sluice.catalog.Bundle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.catalog.BundleSnapshot;
 import dev.sluice.catalog.KeptTest;
 import dev.sluice.catalog.KeptTests;
 import dev.sluice.cli.SluiceCommand.ExitException;
@@ -50,7 +50,7 @@ final class TestFlowsCommand extends Subcommand {
         try (var scripts = new Scripts()) {
             var testRunner = new ReplayTestRunner(scripts);
             KeptTests.Split split = KeptTests.split(Json.parse(sluice.read(file)), testRunner);
-            CatalogSnapshot snapshot = BundleSnapshot.of(split.bundle());
+            CatalogSnapshot snapshot = Bundle.snapshotOf(split.bundle());
             for (int i = 0; i < split.bundle().path("flows").size(); i++) {
                 String flow = split.bundle().path("flows").path(i).path("name").stringValue();
                 for (KeptTest test : only == null || only.equals(flow)

@@ -131,7 +131,7 @@ class RuleChecks implements PublishListener {
 
     /** A rule knows a function only by its name, so a rename would leave it with nothing to stop. */
     @Override
-    public List<String> doubts(DSLContext transaction, CatalogSnapshot before, CatalogSnapshot after) {
+    public List<String> objections(DSLContext transaction, CatalogSnapshot before, CatalogSnapshot after) {
         List<RulesRecord> rows = transaction.fetch(RULES, RULES.PROPOSED_IN.isNull());
         if (rows.isEmpty()) return List.of();
         Set<UUID> ruled = rows.stream().map(RulesRecord::getFlowId).collect(toSet());

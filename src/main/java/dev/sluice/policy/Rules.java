@@ -1,4 +1,5 @@
 package dev.sluice.policy;
+import java.util.Optional;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.RULES;
@@ -99,7 +100,7 @@ public class Rules {
                 .fetch()
                 .map(row -> {
                     GeneralRule rule = read(row);
-                    if (UNREADABLE.equals(rule.message()))
+                    if (parse(Database.json(row.getDefinition())).isEmpty())
                         notifications.tellAdminsOnce(
                                 "A rule can't be read",
                                 "The rule %s blocks all calls to %s until you save it again or delete it. It is stored as %s"
@@ -115,12 +116,11 @@ public class Rules {
     /** One that can't be read blocks all that it may have been meant for, like one that can't be evaluated. */
     static GeneralRule read(RulesRecord row) {
         JsonNode stored = Database.json(row.getDefinition());
-        try {
-            return Shapes.read(GeneralRule.class, stored);
-        } catch (Failure _) {
-            return new GeneralRule(
-                    stored.path("tool").stringValue("*"), "{{ true }}", Rule.Effect.BLOCK, UNREADABLE, List.of());
-        }
+        return parse(stored).orElseGet(() -> new GeneralRule(stored.path("tool").stringValue("*"), "{{ true }}", Rule.Effect.BLOCK, UNREADABLE, List.of()));
+}
+
+private static Optional<GeneralRule> parse(JsonNode stored) {
+try { return Optional.of(Shapes.read(GeneralRule.class, stored)); } catch (Failure _) { return Optional.empty(); }
     }
 
     /** Those for a call to the function that has these names. A flow's also hold in the flows that it calls. */

@@ -1,7 +1,6 @@
 package dev.sluice.rehearsal;
 
 import dev.sluice.catalog.KeptTest;
-import dev.sluice.catalog.Redactor;
 import dev.sluice.catalog.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.run.replay.Divergence;
@@ -21,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 /** Runs tests. It needs no database, so it also serves where there is no server. */
 @Component
 @SchemaName("Examination")
-public record ReplayTestRunner(Scripts scripts) implements TestRunner, Redactor {
+public record ReplayTestRunner(Scripts scripts) implements TestRunner {
     /** @param summary the difference in a few words */
     public record Result(
             String name,

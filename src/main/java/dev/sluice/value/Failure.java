@@ -185,7 +185,11 @@ public final class Failure extends RuntimeException {
                 : problems.stream().limit(5).map(Problem::message).toList();
     }
 
-    public List<Problem> problems() {
+    public boolean has(Problem.Code code) {
+return problems.stream().anyMatch(problem -> problem.code() == code);
+}
+
+public List<Problem> problems() {
         return problems;
     }
 

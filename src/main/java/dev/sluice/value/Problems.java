@@ -6,14 +6,23 @@ import java.util.Map;
 
 /** Collects all that is wrong with a document, so that its author hears of it at once. */
 public final class Problems {
-    private static final int MOST = 500;
+    private static final int MAX = 500;
 
     private final Map<String, Problem> found = new LinkedHashMap<>();
 
-    /** Keeps the first problem at each place: later ones there follow from it. */
     public void add(String path, String message) {
-        if (found.size() < MOST) found.putIfAbsent(path, new Problem(path, message));
-    }
+add(new Problem(path, message));
+}
+
+/** Keeps the first problem at each place: later ones there follow from it. */
+public void add(Problem problem) {
+if (found.size() < MAX) found.putIfAbsent(problem.path(), problem);
+}
+
+/** Adds the problems of a document that is at that place in this one. */
+public void addAll(String place, List<Problem> problems) {
+problems.forEach(problem -> add(problem.under(place)));
+}
 
     /** Runs a check that throws, and notes its failure at that place. */
     public void catching(String path, Runnable check) {
@@ -21,7 +30,7 @@ public final class Problems {
             check.run();
         } catch (Failure failure) {
             if (failure.problems().isEmpty()) add(path, failure.getMessage());
-            failure.problems().forEach(problem -> add(path + problem.path(), problem.message()));
+            addAll(path, failure.problems());
         }
     }
 

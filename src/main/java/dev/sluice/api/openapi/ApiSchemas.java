@@ -1,4 +1,6 @@
 package dev.sluice.api.openapi;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.catalog.Bundle;
@@ -128,7 +130,8 @@ final class ApiSchemas {
         ObjectNode schema = typed("object");
         ObjectNode properties = schema.putObject("properties");
         for (RecordComponent component : record.getRecordComponents()) {
-            JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
+            if (component.getAccessor().isAnnotationPresent(JsonIgnore.class)) continue;
+JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
             ObjectNode one = given(component.getGenericType());
             properties.set(
                     renamed == null ? component.getName() : renamed.value(),

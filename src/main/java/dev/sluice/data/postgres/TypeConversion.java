@@ -1,4 +1,5 @@
 package dev.sluice.data.postgres;
+import dev.sluice.value.Problem;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
@@ -58,13 +59,12 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
                 "alter table {0} rename column converted to {1}",
                 Tables.name(dataClass), DSL.name(dataClass.propertyId(now)));
         if (misfits > 0 && !mayDrop) {
-            throw Failure.conflict(
-                    "%s of %s.%s would not fit it as %s. Change them first or, to drop them, use drop=true."
+            String message = "%s of %s.%s would not fit it as %s. Change them first or, to drop them, use drop=true."
                             .formatted(
                                     Texts.count(misfits, "stored value"),
                                     dataClass.name(),
-                                    now.name(),
-                                    now.valueType()));
+                                    now.name(), now.valueType());
+throw new Failure(Failure.CONFLICT, List.of(new Problem("", message, Problem.Code.NEEDS_DROP)));
         }
     }
 

@@ -91,9 +91,8 @@ public final class CheckedFlow {
     /** All that keeps it from being published. */
     public List<Problem> problems() {
         var all = new Problems();
-        Stream.of(errors(), mistakes())
-                .flatMap(List::stream)
-                .forEach(problem -> all.add(problem.path(), problem.message()));
+        errors().forEach(all::add);
+mistakes().forEach(all::add);
         return all.list();
     }
 

@@ -1,4 +1,5 @@
 package dev.sluice.ui.data;
+import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
@@ -111,8 +112,8 @@ final class ClassDialog extends UnsavedDocument {
                                                 Publisher.Options.publishing(drop.getValue(), force.getValue()))
                                         .warnings());
                     } catch (Failure refused) {
-                        drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
-                        force.setVisible(force.getValue() || Publisher.needsForce(refused));
+                        drop.setVisible(drop.getValue() || refused.has(Problem.Code.NEEDS_DROP));
+                        force.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
                         dialog.show(refused.problems());
                         dialog.form.refresh();
                         throw refused;

@@ -1,4 +1,5 @@
 package dev.sluice.ui.designer;
+import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
@@ -85,9 +86,9 @@ record BundleDialog(CurrentUser currentUser, Drafts drafts, Catalog catalog, Pub
                         imported.run();
                         report(applied);
                     } catch (Failure refused) {
-                        keepLive.setVisible(keepLive.getValue() || Publisher.needsKeepLive(refused));
-                        drop.setVisible(drop.getValue() || Publisher.needsDrop(refused));
-                        force.setVisible(force.getValue() || Publisher.needsForce(refused));
+                        keepLive.setVisible(keepLive.getValue() || refused.has(Problem.Code.NEEDS_KEEP_LIVE));
+                        drop.setVisible(drop.getValue() || refused.has(Problem.Code.NEEDS_DROP));
+                        force.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
                         // There is no form to point at, so each problem says its place.
                         throw new Failure(refused.code(), refused.getMessage());
                     }

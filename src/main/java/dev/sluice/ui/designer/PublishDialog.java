@@ -1,4 +1,5 @@
 package dev.sluice.ui.designer;
+import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
@@ -79,7 +80,7 @@ record PublishDialog(
                     try {
                         publisher.publishDraft(currentUser.get(), listed, force.getValue());
                     } catch (Failure refused) {
-                        failing.setVisible(force.getValue() || Publisher.needsForce(refused));
+                        failing.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
                         throw refused;
                     }
                     editor.reload();

@@ -1,4 +1,5 @@
 package dev.sluice.ui.settings;
+import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
@@ -240,7 +241,7 @@ public final class ModelDialog {
                             Bundle.of("models", ShapeWriter.write(described)),
                             Publisher.Options.publishing(false, force.getValue()));
         } catch (Failure refused) {
-            force.setVisible(force.getValue() || Publisher.needsForce(refused));
+            force.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
             throw refused;
         }
         if (typedKey().isEmpty()) return;

@@ -6,7 +6,6 @@ import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Bundle;
-import dev.sluice.catalog.BundleSnapshot;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Past;
 import dev.sluice.testing.Planted;
@@ -135,7 +134,7 @@ class MistakesTest {
         JsonNode exported = ADMIN.get("flows/" + flow.name() + "/export").ok();
         JsonNode withoutTests = exported.deepCopy();
         Json.put(withoutTests, "/flows/0/tests", null);
-        assertThat(BundleSnapshot.of(withoutTests).flows()).containsKey(flow.name());
+        assertThat(Bundle.snapshotOf(withoutTests).flows()).containsKey(flow.name());
         assertThat(ADMIN.post("apply", exported).ok().at("/warnings/0/message").stringValue())
                 .contains("always text");
         ADMIN.post(

@@ -1,0 +1,157 @@
+package dev.sluice.catalog;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.value.Unreadable;
+import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.value.Named;
+import dev.sluice.value.BundlePart;
+import tools.jackson.databind.JsonNode;
+import java.util.Map;
+import dev.sluice.model.Model;
+import java.util.HashMap;
+import java.util.Optional;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
+import dev.sluice.flow.Flow;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.Json;
+import java.util.TreeMap;
+
+/** Puts the models, classes and flows of a bundle into a plan, each in place of the one that it replaces or renames. */
+final class BundlePlanner {
+private final ChangePlan plan;
+private final DraftBundleCheck draftCheck;
+
+BundlePlanner(ChangePlan plan) {
+this.plan = plan;
+draftCheck = new DraftBundleCheck(plan.before);
+}
+
+    void add(JsonNode document) {
+        var reader = new ShapeReader();
+        Bundle bundle = reader.read(Bundle.class, document);
+        if (!plan.author.builds() && bundle.classes().isEmpty() && bundle.flows().isEmpty())
+            throw Failure.permission("Only a builder may apply a bundle.");
+        reader.problems().list().forEach(plan.problems::add);
+
+        var modelNames = new NameMatcher("model", plan.before.models().keySet(), plan.renames.models(), plan.problems);
+        bundle.models().forEach(model -> addModel(model, reader.placeOf(model), modelNames));
+        var classNames = new NameMatcher("class", Named.names(plan.before.schema().classes()), plan.renames.classes(), plan.problems);
+        bundle.classes().forEach(definition -> addClass(definition, reader.placeOf(definition), classNames));
+        var flowNames = new NameMatcher("flow", Named.names(plan.storedFlows), plan.renames.flows(), plan.problems);
+        for (Flow flow : bundle.flows()) {
+            String place = reader.placeOf(flow);
+            StoredFlow stored = flowNames
+                    .claim(flow.name(), flow.renamedFrom(), place)
+                    .flatMap(name -> Named.find(plan.storedFlows, name))
+                    .orElse(null);
+            if (stored != null && !stored.isOpenTo(plan.author))
+                throw Failure.permission("Someone else has a flow called %s.".formatted(stored.name()));
+            if (stored != null
+                    && stored.version() != null
+                    && !plan.options.publish()
+                    && !stored.name().equals(flow.name())) {
+                plan.problems.add(place + "/renamedFrom", "A published flow can be renamed only by publishing.");
+            }
+            if (plan.tests.containsKey(place)) plan.requireEditor(stored, "flow", flow.name());
+            plan.listedFlows.add(new ChangePlan.FlowChange(place, stored, document.at(place)));
+}
+draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
+    }
+
+    private void addModel(Model given, String place, NameMatcher matcher) {
+        Optional<Model> old =
+                matcher.claim(given.name(), given.renamedFrom(), place).map(plan.before.models()::get);
+        Model model = withoutRenames(Model.class, given);
+        boolean unchanged = old.equals(Optional.of(model))
+                && plan.before.unreadable(BundlePart.MODEL, model.name()).isEmpty();
+        if (!plan.options.publish() && old.isPresent()) {
+            plan.renames.models().remove(old.get().name());
+            if (!unchanged) draftCheck.differs(BundlePart.MODEL, old.get().name(), place);
+            return;
+        }
+        if (!unchanged) plan.author.requireAdmin("change models");
+        if (!plan.options.publish() && !draftCheck.admits(model, place)) return;
+        old.ifPresent(replaced -> plan.models.remove(replaced.name(), replaced));
+        plan.models.put(model.name(), model);
+        plan.places.put(model, place);
+    }
+
+    private void addClass(ObjectClass given, String place, NameMatcher matcher) {
+        DataClass old = matcher.claim(given.name(), given.renamedFrom(), place)
+                .flatMap(plan.before.schema()::find)
+                .orElse(null);
+        DataClass planned = DataClass.plan(given, old, plan.author.id());
+        var dataClass = new DataClass(
+                planned.id(), withoutRenames(ObjectClass.class, given), planned.propertyIds(), planned.owners());
+        Unreadable unreadable = old == null
+                ? null
+                : plan.before.unreadable(BundlePart.CLASS, old.name()).orElse(null);
+        boolean unchanged = old != null
+                && unreadable == null
+                && old.isOpenTo(plan.author)
+                && old.definition().equals(dataClass.definition());
+        if (!plan.options.publish() && old != null) {
+            plan.renames.classes().remove(old.name());
+            if (!unchanged) draftCheck.differs(BundlePart.CLASS, old.name(), place);
+            return;
+        }
+        if (!unchanged) plan.requireEditor(old, "class", given.name());
+        if (old != null && unreadable != null)
+            plan.mended.put(old.id(), storedTable(old, unreadable, given, place));
+        if (old != null) {
+            plan.classes.remove(old.name(), old);
+            NameMatcher.checkPropertyRenames(given, old, place, plan.problems);
+            for (Property property : old.definition().properties()) {
+                dataClass
+                        .counterpart(old, property)
+                        .filter(now -> !now.name().equals(property.name()))
+                        .ifPresent(now -> plan.renames.properties()
+                                .computeIfAbsent(dataClass.name(), _ -> new HashMap<>())
+                                .put(property.name(), now.name()));
+            }
+        }
+        plan.classes.put(dataClass.name(), dataClass);
+        plan.places.put(dataClass, place);
+    }
+
+/**
+ * What the table of an unreadable class holds, so that a bundle can mend the class without losing a value. Each column is as
+ * the stored definition says or, where that can't be read, as the bundle's property of that name says.
+ */
+    private DataClass storedTable(DataClass old, Unreadable stored, ObjectClass given, String place) {
+        Map<String, JsonNode> properties = new TreeMap<>();
+        given.properties().forEach(property -> properties.put(property.name(), ShapeWriter.write(property)));
+        for (JsonNode json : stored.document().path("properties")) {
+            var reader = new ShapeReader();
+            Property property = reader.read(Property.class, json);
+            if (reader.problems().list().isEmpty()) properties.put(property.name(), json);
+        }
+        properties.keySet().retainAll(old.propertyIds().keySet());
+        old.propertyIds().keySet().stream()
+                .filter(name -> !properties.containsKey(name))
+                .sorted()
+                .findFirst()
+                .ifPresent(name -> plan.problems.add(
+                        place + "/properties",
+                        "The stored class has a property %s that can't be read. List it here as it was."
+                                .formatted(name)));
+
+        boolean isFile = stored.document().path("file").booleanValue(given.file());
+        JsonNode definition = Json.object()
+                .put("name", old.name())
+                .put("file", isFile)
+                .set("properties", Json.of(properties.values()));
+        return new DataClass(
+                old.id(), new ShapeReader().read(ObjectClass.class, definition), old.propertyIds(), old.owners());
+    }
+
+    /** A rename is an instruction, not part of what is stored. */
+    private static <T> T withoutRenames(Class<T> type, T definition) {
+        ObjectNode json = ShapeWriter.write(definition).asObject().without("renamedFrom");
+        json.path("properties").forEach(property -> property.asObject().remove("renamedFrom"));
+        return new ShapeReader().read(type, json);
+    }
+
+}

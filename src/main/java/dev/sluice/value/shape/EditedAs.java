@@ -1,0 +1,27 @@
+package dev.sluice.value.shape;
+import java.lang.annotation.Retention;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Chooses a setting's control in the settings panel, where its type alone does not say enough. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.RECORD_COMPONENT)
+public @interface EditedAs {
+enum Control {
+/** For long text or JSON. */
+TEXT_AREA,
+/** For a string that names a class. */
+CLASS_PICKER,
+/** For JSON that is a list of conditions. */
+FILTER,
+/** For JSON that is a value of the type that its record declares, such as a param's default. */
+DECLARED_VALUE,
+/** No control, unless the setting has a problem to mend. */
+ONLY_IF_WRONG,
+/** No control. */
+NONE
+}
+
+Control value();
+}
