@@ -1,4 +1,5 @@
 package dev.sluice.api;
+import dev.sluice.flow.edit.FlowEdit;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -72,7 +73,11 @@ record FlowRoutes(
 
     record Edit(JsonNode flow, int revision) {}
 
-    record Rename(String path, String to, int revision) {}
+    record Edits(List<FlowEdit> edits, int revision) {}
+
+record Edited(JsonNode flow, int revision, List<Problem> problems, List<Problem> warnings, List<String> selected) {}
+
+record Rename(String path, String to, int revision) {}
 
     record NewName(String name) {}
 
@@ -128,7 +133,15 @@ record FlowRoutes(
         return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
     }
 
-    @Doc("Changes a name in a draft, and what uses it")
+    @Doc("Makes up to " + Drafts.MAX_EDITS + " edits to a draft, all or none, as the designer makes them. A stale revision is 409")
+@PostMapping("/{flow}/draft/edits")
+Edited edit(User caller, @PathVariable String flow, @Body Edits body) {
+Drafts.Edited edited = drafts.edit(caller, flow, body.edits(), body.revision());
+Draft draft = Draft.of(edited.draft());
+return new Edited(draft.flow(), draft.revision(), draft.problems(), draft.warnings(), edited.selected());
+}
+
+@Doc("Changes a name in a draft, and what uses it")
     @PostMapping("/{flow}/draft/rename")
     Draft rename(User caller, @PathVariable String flow, @Body Rename rename) {
         return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));

@@ -1,4 +1,7 @@
 package dev.sluice.catalog;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import dev.sluice.flow.edit.FlowEdit;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
@@ -32,7 +35,13 @@ import tools.jackson.databind.JsonNode;
  */
 @Service
 public class Drafts {
-    public record Draft(StoredFlow stored, CheckedFlow checked) {}
+    public static final int MAX_EDITS = 100;
+private static final int MAX_EDITED_MB = 4;
+
+public record Draft(StoredFlow stored, CheckedFlow checked) {}
+
+/** @param selected for each edit, {@link FlowEdit.Result#selected} */
+public record Edited(Draft draft, List<String> selected) {}
 
     public record Heading(String name, List<UUID> owners, List<String> editors, List<String> viewers)
             implements Shareable {}
@@ -124,8 +133,46 @@ public class Drafts {
     public Draft rename(User author, String name, String place, String to, int revision) {
         StoredFlow stored = editable(author, name);
         if (stored.revision() != revision) throw FlowRows.stale();
-        return save(author, name, Renaming.of(check(author, stored, stored.draft()), place, to), revision);
-    }
+        return save(author, name, new FlowEdit.Rename(place, to).apply(read(stored, stored.draft())).document(), revision);
+}
+
+/**
+ * Makes the edits in turn, and saves all of them or none.
+ *
+ * @param revision the one that the edits started from
+ */
+public Edited edit(User author, String name, List<FlowEdit> edits, int revision) {
+StoredFlow stored = editable(author, name);
+if (stored.revision() != revision) throw FlowRows.stale();
+if (edits.isEmpty() || edits.size() > MAX_EDITS)
+throw new Failure(Failure.VALIDATION, List.of(new Problem("/edits", "Give 1 to %d edits.".formatted(MAX_EDITS))));
+CheckedFlow flow = read(stored, stored.draft());
+List<String> selected = new ArrayList<>();
+for (FlowEdit edit : edits) {
+FlowEdit.Result result = applyWithinLimits(edit, flow, "/edits/" + selected.size());
+selected.add(result.selected());
+flow = CheckedFlow.of(result.document(), catalog.snapshot(), SchemaChanges.NONE, Optional.of(flow.flow()));
+// After each, as a check fills in a class's property names, which a later edit could keep without the class.
+requireAllowed(author, flow);
+}
+return new Edited(save(author, name, flow.document(), revision), selected);
+}
+
+/** Copies of copies double a draft's size or depth, so a short list of edits could make one that can't be loaded. */
+private static FlowEdit.Result applyWithinLimits(FlowEdit edit, CheckedFlow flow, String place) {
+try {
+FlowEdit.Result result = edit.apply(flow);
+if (depth(result.document()) > Json.MAX_DEPTH || Json.bytes(result.document()).length > MAX_EDITED_MB << 20)
+throw Failure.validation("After an edit, a draft can be at most %d MB and %d levels deep.".formatted(MAX_EDITED_MB, Json.MAX_DEPTH));
+return result;
+} catch (Failure refused) {
+throw new Failure(refused.code(), List.of(new Problem(place, refused.getMessage())));
+}
+}
+
+private static int depth(JsonNode json) {
+return json.isContainer() ? 1 + json.valueStream().mapToInt(Drafts::depth).max().orElse(0) : 0;
+}
 
     public StoredFlow editable(User author, String name) {
         StoredFlow stored = get(author, name);

@@ -1,4 +1,4 @@
-/** Bundles: checking them, drafts and versions, apply and export. */
+/** What users have built: the published catalog, drafts and versions of flows, and their export as bundles. */
 @NullMarked
 package dev.sluice.catalog;
 

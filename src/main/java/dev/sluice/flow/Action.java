@@ -1,4 +1,6 @@
 package dev.sluice.flow;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -31,7 +33,7 @@ public record Action(
         @Name String name,
         @Nullable String label,
 
-        @Help("Agents read this when the action is one of their tools.") @Nullable
+        @Help("Agents read this when the action is one of their tools.") @EditedAs(Control.TEXT_AREA) @Nullable
         String description,
 
         @Help("Roles that may call it. Admins always may.") List<String> runBy,

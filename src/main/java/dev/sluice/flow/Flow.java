@@ -1,4 +1,6 @@
 package dev.sluice.flow;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -15,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 public record Flow(
         @Name String name,
         @Nullable String label,
-        @Nullable String description,
-        @Nullable String renamedFrom,
+        @EditedAs(Control.TEXT_AREA) @Nullable String description,
+        @EditedAs(Control.NONE) @Nullable String renamedFrom,
         @Help("Roles that may change it and run its draft.") List<String> editors,
         @Help("Roles that may open it.") List<String> viewers,
         List<Action> actions)

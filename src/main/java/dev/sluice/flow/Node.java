@@ -1,4 +1,6 @@
 package dev.sluice.flow;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Node(
         String id,
         @Nullable String label,
-        @Nullable String note,
+        @EditedAs(Control.TEXT_AREA) @Nullable String note,
 
         @Help("A disabled node is skipped, with all that is inside it.")
         boolean disabled,

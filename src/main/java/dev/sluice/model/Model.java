@@ -1,4 +1,7 @@
 package dev.sluice.model;
+import static dev.sluice.ui.kit.Components.caption;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,8 +24,8 @@ import tools.jackson.databind.JsonNode;
 public record Model(
         @Name String name,
         @Nullable String label,
-        @Nullable String description,
-        @Nullable String renamedFrom,
+        @EditedAs(Control.TEXT_AREA) @Nullable String description,
+        @EditedAs(Control.NONE) @Nullable String renamedFrom,
         Provider provider,
         @Help("The provider's own name for it.") @Nullable String model,
 
@@ -63,9 +66,9 @@ public record Model(
             @Default("true") boolean images,
             @Default("true") boolean pdf) {}
 
-    public record ScriptedTurn(@Nullable String text, List<ScriptedCall> calls) {}
+    public record ScriptedTurn(@EditedAs(Control.TEXT_AREA) @Nullable String text, List<ScriptedCall> calls) {}
 
-    public record ScriptedCall(String name, @Default("{}") JsonNode input) {}
+    public record ScriptedCall(String name, @Default("{}") @EditedAs(Control.TEXT_AREA) JsonNode input) {}
 
     public boolean isScripted() {
         return provider == Provider.SCRIPTED;

@@ -1,4 +1,6 @@
 package dev.sluice.rehearsal;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -53,7 +55,7 @@ public record Expectation(
     private static final List<String> NAMES = List.of("result", "answer", "changes");
 
     public record Changed(
-            @Key("class") String objectClass,
+            @Key("class") @EditedAs(Control.CLASS_PICKER) String objectClass,
             @Nullable Op op,
 
             @Help("Some of the values that each has afterwards.") @Default("{}")

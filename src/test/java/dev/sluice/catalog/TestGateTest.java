@@ -54,7 +54,12 @@ class TestGateTest {
                         Optional<String> failure = real.failure(test, snapshot, version);
                         meanwhile.run();
                         return failure;
-                    }
+}
+
+@Override
+public KeptTest withoutCredentials(KeptTest test, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions) {
+return real.withoutCredentials(test, snapshot, versions);
+}
                 },
                 App.bean(McpToolLists.class));
     }

@@ -1,4 +1,7 @@
 package dev.sluice.catalog.web;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -36,7 +39,7 @@ public record HttpTool(
         @Help("What the model calls it, such as find_order.") @Name
         String name,
 
-        @Help("Tells the model when to use it.") String description,
+        @Help("Tells the model when to use it.") @EditedAs(Control.TEXT_AREA) String description,
         @Default("GET") Method method,
 
         @Help("A part in braces, as in https://shop.example/orders/{id}, is filled by the model.")
@@ -82,10 +85,9 @@ public record HttpTool(
 
             @Default("string") Type type,
             boolean list,
-            @Nullable String description,
-            boolean required,
-            @Help("For an enum.") List<String> values,
-            @Help("For json.") @Nullable JsonNode schema) {}
+            @EditedAs(Control.TEXT_AREA) @Nullable String description, boolean required,
+            @Help("For an enum.") @VisibleWhen(setting = "type", is = "enum") List<String> values,
+            @Help("For json.") @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable JsonNode schema) {}
 
     public record ApiKey(
             SecretRef secret,

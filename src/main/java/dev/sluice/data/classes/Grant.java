@@ -1,4 +1,6 @@
 package dev.sluice.data.classes;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Typed;
@@ -21,7 +23,7 @@ public record Grant(
 
         @Help("Only objects that match. Bindings see $user, $now and $today, in the installation's time zone.")
         @Default("[]")
-        JsonNode where) {
+        @EditedAs(Control.FILTER) JsonNode where) {
 
     /** The references that its condition follows. Where a binding could name any, all of the class's. */
     public Stream<Typed> hops(DataClass dataClass, Schema schema) {

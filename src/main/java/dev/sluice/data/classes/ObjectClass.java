@@ -1,4 +1,6 @@
 package dev.sluice.data.classes;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.script.BindingClock;
 import dev.sluice.script.Template;
@@ -23,8 +25,8 @@ import tools.jackson.databind.JsonNode;
 public record ObjectClass(
         @Name String name,
         @Nullable String label,
-        @Nullable String description,
-        @Nullable String renamedFrom,
+        @EditedAs(Control.TEXT_AREA) @Nullable String description,
+        @EditedAs(Control.NONE) @Nullable String renamedFrom,
 
         @Help("Each object is a file, with a name, a mimeType, a size and content.")
         boolean file,

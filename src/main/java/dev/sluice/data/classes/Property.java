@@ -1,4 +1,7 @@
 package dev.sluice.data.classes;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,21 +24,21 @@ public record Property(
         @Name String name,
         @Nullable String label,
 
-        @Help("Agents read this to learn what belongs here.") @Nullable
+        @Help("Agents read this to learn what belongs here.") @EditedAs(Control.TEXT_AREA) @Nullable
         String description,
 
-        @Nullable String renamedFrom,
+        @EditedAs(Control.NONE) @Nullable String renamedFrom,
         Type type,
         boolean list,
-        List<String> values,
-        @Key("class") @Nullable String objectClass,
-        @Range(max = 100) @Nullable Integer scale,
-        @Nullable JsonNode schema,
+        @VisibleWhen(setting = "type", is = "enum") List<String> values,
+        @Key("class") @VisibleWhen(setting = "type", is = "reference") @EditedAs(Control.CLASS_PICKER) @Nullable String objectClass,
+        @Range(max = 100) @VisibleWhen(setting = "type", is = "decimal") @Nullable Integer scale,
+        @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable JsonNode schema,
         boolean required,
-        @Key("default") @Nullable JsonNode defaultValue,
+        @Key("default") @EditedAs(Control.DECLARED_VALUE) @Nullable JsonNode defaultValue,
         boolean unique,
         boolean indexed,
-        boolean searchable,
+        @VisibleWhen(setting = "type", is = "string") boolean searchable,
 
         @Help("Marked properties are hidden from agents until someone selects them.") @Nullable
         Gdpr gdpr)

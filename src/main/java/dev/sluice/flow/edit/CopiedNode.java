@@ -47,25 +47,25 @@ public record CopiedNode(JsonNode json) {
     }
 
     /** Nothing if the text is not one that {@link #toString} gave. */
-    public static Optional<CopiedNode> parse(String text) {
-        try {
-            JsonNode json = Json.parse(text);
-            boolean whole = json.has(MARK)
-                    && Kinds.of(NodeType.class)
-                            .containsKey(json.at("/node/type").stringValue(""));
-            return whole ? Optional.of(new CopiedNode(json)) : Optional.empty();
-        } catch (Failure _) {
-            return Optional.empty();
-        }
-    }
+public static Optional<CopiedNode> parse(String text) {
+try {
+return from(Json.parse(text));
+} catch (Failure _) {
+return Optional.empty();
+}
+}
 
-    /**
-     * Puts the node into a copy of the flow's document, under ids that are free. A name that is already in scope there
+static Optional<CopiedNode> from(JsonNode json) {
+return Optional.of(new CopiedNode(json)).filter(_ -> json.has(MARK) && NewNodes.kindOf(json.path("node")).isPresent());
+}
+
+/**
+ * Puts the node into a copy of the flow's document, under ids that are free. A name that is already in scope there
      * is taken to mean the same, and any other is declared.
      */
-    public void paste(CheckedFlow flow, JsonNode document, String slot) {
+    void paste(CheckedFlow flow, JsonNode document, String slot) {
         FlowContext context = flow.at(slot).orElseThrow().context();
-        Json.insert(document, slot, withFreeIds(context.action()));
+        Json.insert(document, slot, NewNodes.withFreeIds(json.path("node"), context.action()));
         for (String list : DECLARATIONS) {
             json.path(list)
                     .valueStream()
@@ -79,22 +79,8 @@ public record CopiedNode(JsonNode json) {
             if (context.classOf(name)
                     .filter(dataClass ->
                             !dataClass.name().equals(source.path("class").stringValue("")))
-                    .isPresent()) PropertySelections.untickMarked(document, context.catalog(), slot, name);
+                    .isPresent()) SettingChanges.untickMarked(document, context.catalog(), slot, name);
         }
-    }
-
-    private JsonNode withFreeIds(Action action) {
-        JsonNode copy = json.path("node").deepCopy();
-        var reader = new ShapeReader();
-        Set<String> taken = Shapes.all(Node.class, action).map(Node::id).collect(Collectors.toCollection(HashSet::new));
-        Shapes.all(Node.class, reader.read(Node.class, copy)).forEach(node -> {
-            String id = taken.contains(node.id())
-                    ? Names.unused(Texts.head(node.id().replaceFirst("(?<=\\D)\\d+$", ""), 58), taken)
-                    : node.id();
-            taken.add(id);
-            copy.at(reader.placeOf(node)).asObject().put("id", id);
-        });
-        return copy;
     }
 
     @Override

@@ -41,10 +41,10 @@ public final class Renaming {
     private final String from;
     private final String to;
 
-    private Renaming(CheckedFlow flow, String place, String to) {
+    private Renaming(CheckedFlow flow, JsonNode document, String place, String to) {
         this.flow = flow;
         this.to = Names.require(to);
-        document = flow.document().deepCopy();
+        this.document = document;
         from = nameAt(flow, place)
                 .orElseThrow(() -> Failure.validation(
                         "%s is not the name of an action, a param, a variable, a data source or a loop's item."
@@ -70,10 +70,10 @@ public final class Renaming {
                 .findFirst();
     }
 
-    /** The flow's document with the name at that place changed. Throws if the new name would mean something else too. */
-    public static JsonNode of(CheckedFlow flow, String place, String to) {
-        var renaming = new Renaming(flow, place, to);
-        if (renaming.from.equals(to)) return renaming.document;
+    /** Changes the name at that place in a copy of the flow's document. Throws if the new name would mean something else too. */
+    static void apply(CheckedFlow flow, JsonNode document, String place, String to) {
+var renaming = new Renaming(flow, document, place, to);
+if (renaming.from.equals(to)) return;
         String holder = Json.parent(place);
         flow.partAt(holder, Action.class)
                 .ifPresentOrElse(
@@ -81,7 +81,7 @@ public final class Renaming {
                         () -> renaming.local(
                                 place.endsWith("/name") ? Json.parent(Json.parent(holder)) : holder,
                                 flow.partAt(holder, Object.class).orElseThrow()));
-        return renaming.document;
+        
     }
 
     private void action(Action renamed) {

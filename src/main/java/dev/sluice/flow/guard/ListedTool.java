@@ -1,4 +1,5 @@
 package dev.sluice.flow.guard;
+import dev.sluice.value.shape.VisibleWhen;
 
 import dev.sluice.access.Users;
 import dev.sluice.flow.FlowContext;
@@ -30,10 +31,10 @@ public record ListedTool(
         @Help("The roles that are asked, and then nobody approves their own call. With none, the caller decides.")
         List<String> approvers,
 
-        @Help("The model that reviews. Left out, it is the agent's own.") @Nullable
+        @Help("The model that reviews. Left out, it is the agent's own.") @VisibleWhen(setting = "approval", is = "review") @Nullable
         ModelRef reviewer,
 
-        @Help("What the reviewing model should go by.") @Nullable
+        @Help("What the reviewing model should go by.") @VisibleWhen(setting = "approval", is = "review") @Nullable
         Prompt reviewPolicy,
 
         @Help("Asks a person if there is one. A trigger that has nobody to ask must list the tool in allowHighRisk.")

@@ -1,4 +1,6 @@
 package dev.sluice.flow.local;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,7 +21,7 @@ public record DataSource(
         @Name String name,
         @Nullable String label,
 
-        @Help("Agents read this when the data source is one of their tools.") @Nullable
+        @Help("Agents read this when the data source is one of their tools.") @EditedAs(Control.TEXT_AREA) @Nullable
         String description,
 
         @Key("class") ClassRef objectClass,

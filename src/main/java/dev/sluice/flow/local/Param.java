@@ -1,4 +1,7 @@
 package dev.sluice.flow.local;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
@@ -15,17 +18,17 @@ public record Param(
         @Name String name,
         @Nullable String label,
 
-        @Help("Agents read this when the action is one of their tools.") @Nullable
+        @Help("Agents read this when the action is one of their tools.") @EditedAs(Control.TEXT_AREA) @Nullable
         String description,
 
         Type type,
         boolean list,
-        List<String> values,
-        @Key("class") @Nullable String objectClass,
-        @Range(max = 100) @Nullable Integer scale,
-        @Nullable JsonNode schema,
+        @VisibleWhen(setting = "type", is = "enum") List<String> values,
+        @Key("class") @VisibleWhen(setting = "type", is = "reference") @EditedAs(Control.CLASS_PICKER) @Nullable String objectClass,
+        @Range(max = 100) @VisibleWhen(setting = "type", is = "decimal") @Nullable Integer scale,
+        @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable JsonNode schema,
         boolean required,
-        @Key("default") @Nullable JsonNode defaultValue)
+        @Key("default") @EditedAs(Control.DECLARED_VALUE) @Nullable JsonNode defaultValue)
         implements Typed {
 
     /** Whether a caller has to give it. */

@@ -1,4 +1,7 @@
 package dev.sluice.flow.trigger;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,7 +28,7 @@ import org.jspecify.annotations.Nullable;
         help =
                 "Runs the action for each message in a conversation: in Sluice, on your own site, or from any OpenAI or AG-UI client.")
 public record ChatTrigger(
-        @Help(Trigger.ID) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
 
         @Help("What the widget and other clients call it. No other chat may have it.") @Name
         String name,
@@ -37,7 +40,7 @@ public record ChatTrigger(
 
         Auth auth,
 
-        @Help("The service account that its runs act as, unless the caller has an API key.") @Nullable
+        @Help("The service account that its runs act as, unless the caller has an API key.") @VisibleWhen(setting = "auth/type", isNot = "key") @Nullable
         RunAs runAs,
 
         @Help(

@@ -1,4 +1,6 @@
 package dev.sluice.flow.trigger;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.stream.Collectors.joining;
 
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
         icon = "database-zap",
         help = "Runs the action once for each object that is created, updated or deleted, after that has been saved.")
 public record DataChange(
-        @Help(Trigger.ID) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
         @Key("class") ClassRef objectClass,
         @Default("[\"create\", \"update\", \"delete\"]") List<On> on,
 

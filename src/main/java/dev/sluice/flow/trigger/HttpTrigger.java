@@ -1,4 +1,7 @@
 package dev.sluice.flow.trigger;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
         icon = "webhook",
         help = "Runs the action when its address is called, and answers with the result.")
 public record HttpTrigger(
-        @Help(Trigger.ID) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
         @Default("POST") Method method,
 
         @Help("Served under /hooks/. A part in braces, as in orders/{id}, fills that param.")
@@ -29,7 +32,7 @@ public record HttpTrigger(
 
         Auth auth,
 
-        @Help("The service account that its runs act as, unless the caller has an API key.") @Nullable
+        @Help("The service account that its runs act as, unless the caller has an API key.") @VisibleWhen(setting = "auth/type", isNot = "key") @Nullable
         RunAs runAs,
 
         @Help(

@@ -1,4 +1,7 @@
 package dev.sluice.flow.trigger;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,13 +28,13 @@ import org.jspecify.annotations.Nullable;
         icon = "calendar-clock",
         help = "Runs the action at set times: once for each, however many servers there are.")
 public record Schedule(
-        @Help(Trigger.ID) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
 
         @Help("Minute, hour, day, month and weekday, where Sunday is 0 or 7. With six fields, the seconds come first.")
         @Nullable
         Cron cron,
 
-        @Help("In place of cron, for one time only: 2027-03-28 09:00.") @Nullable
+        @Help("In place of cron, for one time only: 2027-03-28 09:00.") @VisibleWhen(setting = "at", isNot = "") @Nullable
         String at,
 
         @Help("Left out, it is that of runAs, or else the installation's. Its runs' days begin there too.") @Nullable

@@ -1,4 +1,6 @@
 package dev.sluice.ui.designer;
+import dev.sluice.value.Json;
+import dev.sluice.flow.edit.FlowEdit;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
@@ -109,25 +111,25 @@ final class Designer extends Div {
     }
 
     private void act(Canvas.Gesture gesture) {
-        var edits = new Edits(editor);
+        var commands = new Commands(editor);
         String place = gesture.place();
         try {
             switch (gesture.kind()) {
-                case "drop" -> edits.drop(gesture.item(), place);
-                case "pick" -> edits.pick(place);
+                case "drop" -> commands.drop(gesture.item(), place);
+                case "pick" -> commands.pick(place);
                 case "addTool" ->
                     NodePicker.tool(
                             editor.checkAt(place).orElseThrow(),
                             services.caller(),
-                            editor.mcpServers(),
-                            tool -> edits.addTool(place, tool),
-                            dataClass -> edits.addToolOn(place, dataClass),
+                            editor.resources().mcpServers(),
+                            tool -> editor.edit(new FlowEdit.AddTool(place, tool)),
+                            dataClass -> editor.edit(new FlowEdit.AddClassTool(place, dataClass.name())),
                             () -> services.httpToolDialog().create(editor).open(place));
                 case "select" -> editor.select(place);
                 case "inspect" -> inspector.focusOn(editor.selected());
                 case "keys" -> Command.showAll();
                 default ->
-                    new Commands(editor).run(Command.valueOf(gesture.kind().toUpperCase(Locale.ROOT)), gesture.item());
+                    commands.run(Command.valueOf(gesture.kind().toUpperCase(Locale.ROOT)), gesture.item());
             }
         } finally {
             canvas.select(editor.selected());
@@ -190,7 +192,7 @@ final class Designer extends Div {
         TextField name = Components.textField("Name", "", "An agent can use another action as a tool.");
         new Modal("Add an action", name)
                 .offering(
-                        "Add", () -> new Edits(editor).addAction(name.getValue().strip()))
+                        "Add", () -> editor.edit(new FlowEdit.Declare("/actions", Json.object().put("name", name.getValue().strip()))))
                 .open();
     }
 

@@ -1,4 +1,6 @@
 package dev.sluice.ui.designer;
+import dev.sluice.ui.form.FormResources;
+import dev.sluice.flow.edit.FlowEdit;
 
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.TimeZones;
@@ -15,7 +17,6 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.flow.edit.PropertySelections;
 import dev.sluice.flow.edit.Renaming;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.setting.OnMcpServer;
@@ -44,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One person's work on a flow's draft: the document, what is selected, and the way back. Every edit is saved at once. */
+/** One person's work on a flow's draft: the document, what is selected, and the undo history. Every edit is saved at once. */
 final class DraftEditor implements FormDocument {
 
     /** How much of the screen has to be drawn again. */
@@ -57,7 +58,7 @@ final class DraftEditor implements FormDocument {
     private final Factory services;
     private final UndoStack undo = new UndoStack();
     private Consumer<Changed> listener = _ -> {};
-    private BiConsumer<String, String> settled = (_, _) -> {};
+    private BiConsumer<String, String> savedListener = (_, _) -> {};
     private final LastRun lastRun;
     private OpenDraft draft;
     private String selected = "";
@@ -69,9 +70,9 @@ final class DraftEditor implements FormDocument {
         lastRun = services.lastRuns().create(stored().id());
     }
 
-    /** Hears the place and the text of what was typed, once that needs keeping no longer. */
+    /** The listener is given the place and the text of what was typed, once the browser no longer needs its own copy. */
     void onTyped(BiConsumer<String, String> listener) {
-        settled = listener;
+        savedListener = listener;
     }
 
     LastRun lastRun() {
@@ -124,8 +125,12 @@ final class DraftEditor implements FormDocument {
         if (within.matches()) action = Integer.parseInt(within.group(1));
     }
 
-    /** Changes a copy of the document. The change gives the place to select afterwards. */
-    void edit(Function<JsonNode, String> change) {
+    void edit(FlowEdit edit) {
+rewrite(document -> edit.applyTo(document, checked()));
+}
+
+/** For a change that is no single {@link FlowEdit}. It is given a copy of the document, and gives the place to select. */
+void rewrite(Function<JsonNode, String> change) {
         JsonNode document = document().deepCopy();
         String place = change.apply(document);
         commit(document, "");
@@ -138,57 +143,32 @@ final class DraftEditor implements FormDocument {
         try {
             if (typing == TextConversion.NAME
                     && Renaming.nameAt(checked(), place).filter(Names::isName).isPresent()) {
-                commit(Renaming.of(checked(), place, text.strip()), "");
-                listener.accept(Changed.VALUE);
+                changeValue(new FlowEdit.Rename(place, text.strip()), "");
             } else {
                 put(place, typing.read(text));
             }
         } finally {
-            if (draft.notSaved() == null) settled.accept(place, text);
+            if (draft.notSaved() == null) savedListener.accept(place, text);
         }
     }
 
     @Override
-    public void put(String place, @Nullable JsonNode value) {
-        JsonNode document = document().deepCopy();
-        Json.put(document, place, value);
-        // An optional group of settings goes with the last of them.
-        String group = Json.parent(place);
-        if (value == null && document.at(group).equals(Json.object()) && !group.matches(".*/\\d+"))
-            Json.put(document, group, null);
-        // A selection was made for the class that it was, and could reveal a namesake in another.
-        if (place.endsWith("/dataSource")) Json.put(document, place.replaceFirst("dataSource$", "properties"), null);
-        if (place.matches(".*/tools/\\d+/flow")) Json.put(document, group + "/actions", null);
-        if (place.endsWith("/class"))
-            partAt(group, DataSource.class)
-                    .ifPresent(source -> PropertySelections.untickMarked(
-                            document, services.catalog().snapshot(), actionPlace(), source.name()));
-        commit(document, value != null && value.isValueNode() ? place : "");
-        listener.accept(Changed.VALUE);
-    }
+public void put(String place, @Nullable JsonNode value) {
+changeValue(new FlowEdit.Set(place, value), value != null && value.isValueNode() ? place : "");
+}
 
-    @Override
-    public void putNewVariable(String place, ResultType gives) {
-        JsonNode document = document().deepCopy();
-        String name = Names.unused(
-                place.substring(place.lastIndexOf('/') + 1),
-                checked().at(place).orElseThrow().context().names());
-        ObjectNode variable =
-                Json.object().put("name", name).put("type", gives.value().toString());
-        Json.append(document, actionPlace() + "/variables", gives.list() ? variable.put("list", true) : variable);
-        Json.put(document, place, Json.of(name));
-        commit(document, "");
-        listener.accept(Changed.VALUE);
-    }
+@Override
+public void putNewVariable(String place, ResultType gives) {
+changeValue(new FlowEdit.SetToNewVariable(place, gives.value(), gives.list()), "");
+}
 
-    @Override
-    public Optional<Runnable> accountMaker(String place) {
-        return services.caller().isAdmin() && document().at(place).isMissingNode()
-                ? Optional.of(() -> new Edits(this).runAsNewAccount(place, services.users(), services.caller()))
-                : Optional.empty();
-    }
+/** For an edit in the inspector, which leaves the selection as it is. */
+private void changeValue(FlowEdit edit, String typedField) {
+commit(edit.apply(checked()).document(), typedField);
+listener.accept(Changed.VALUE);
+}
 
-    private UndoStack.Moment now() {
+private UndoStack.Moment now() {
         return new UndoStack.Moment(document(), selected);
     }
 
@@ -260,63 +240,17 @@ final class DraftEditor implements FormDocument {
     }
 
     @Override
-    public List<String> secrets() {
-        return services.drafts().usable().secretsFor(services.caller());
-    }
-
-    @Override
-    public List<String> accounts() {
-        return services.drafts().usable().accountsFor(services.caller());
-    }
-
-    @Override
-    public List<String> mcpServers() {
-        return services.drafts().usable().mcpServersFor(services.caller());
-    }
-
-    @Override
-    public List<String> skills() {
-        return services.skills().names(services.caller());
-    }
-
-    @Override
-    public String author() {
-        return services.caller().name();
-    }
-
-    @Override
-    public BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
-        User caller = services.caller();
-        // The request carries the flow's secrets, so its sender must be one who could save it.
-        services.drafts().requireAllowed(caller, checked().flow());
-        McpTarget target = mcpServerAt(place);
-        return () -> services.mcp().show(caller, target);
-    }
-
-    @Override
-    public List<String> allowedMcpToolsAt(String place, List<String> present) {
-        return isEditable() ? services.mcpTools().allowed(stored().id(), mcpServerAt(place), present) : List.of();
-    }
-
-    private McpTarget mcpServerAt(String place) {
-        OnMcpServer part = checkAt(place)
-                .flatMap(check -> check.enclosing(OnMcpServer.class))
-                .orElseThrow();
-        return part.target(part.headers().fixed(services.caller()));
-    }
-
-    @Override
     public Supplier<Optional<LastRunValues>> sampleAt(String place) {
         return isEditable() ? lastRun.at(checked(), place) : Optional::empty;
     }
 
     @Override
-    public ScheduleZones zones() {
-        return new ScheduleZones(services.zones(), services.users(), services.currentUser());
-    }
+public FormResources resources() {
+return new DraftResources(services, this);
+}
 
-    @Override
-    public Schema schema() {
+@Override
+public Schema schema() {
         return services.catalog().snapshot().schema();
     }
 

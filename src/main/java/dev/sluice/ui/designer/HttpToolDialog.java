@@ -50,7 +50,7 @@ final class HttpToolDialog {
                         "Add the tool",
                         () -> form.read(tool -> {
                             paramsOf(tool);
-                            editor.edit(document -> tool.addTo(document, agent));
+                            editor.rewrite(document -> tool.addTo(document, agent));
                             return tool;
                         }))
                 .open();

@@ -1,4 +1,5 @@
 package dev.sluice.ui.designer;
+import dev.sluice.flow.edit.FlowEdit;
 
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -154,7 +155,7 @@ final class Inspector extends Div {
                 head.add(Components.tile(heading.icon(), true), Components.words(heading.title(), heading.caption()));
                 if (editor.isEditable() && owner instanceof Node) head.add(commands(place));
                 else if (editor.isEditable() && !(owner instanceof Flow))
-                    head.add(iconButton("Delete", "trash", () -> new Edits(editor).remove(place)));
+                    head.add(iconButton("Delete", "trash", () -> editor.edit(new FlowEdit.Remove(place))));
                 head.add(
                         iconButton(
                                 "Widen or narrow the inspector",

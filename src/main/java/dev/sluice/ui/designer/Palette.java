@@ -1,4 +1,6 @@
 package dev.sluice.ui.designer;
+import dev.sluice.flow.edit.FlowEdit;
+import tools.jackson.databind.JsonNode;
 
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -77,7 +79,7 @@ final class Palette extends Div {
             Kind kind = Kinds.kind(type);
             String label = Kinds.label(kind);
             if (!Texts.fold(label + " " + kind.help()).contains(Texts.fold(search.strip()))) continue;
-            Runnable insert = () -> new Edits(editor).insert(type, new Edits(editor).nextSlot());
+            Runnable insert = () -> new Commands(editor).insertAfterSelection(type);
             NativeButton pick = kind.group().isEmpty()
                     ? Components.pressable(
                             "pick featured",
@@ -119,8 +121,7 @@ final class Palette extends Div {
                 .values()
                 .forEach(kind -> menu.addItem(
                         Kinds.label(Kinds.kind(kind)),
-                        _ -> new Edits(editor)
-                                .declare("triggers", InitialValues.of(kind, editor, editor.actionPlace()))));
+                        _ -> declare("triggers", InitialValues.of(kind, editor, editor.actionPlace()))));
         return div("row", new H3("Triggers"), div("grow"), add);
     }
 
@@ -184,21 +185,21 @@ final class Palette extends Div {
         sort.setLabel(holdsObjects ? "Class" : "Type");
         sort.setWidthFull();
         new Modal("Add a " + noun, holdsObjects ? new Component[] {sort, name} : new Component[] {name, sort})
-                .offering("Add", () -> {
-                    String wanted = Names.require(name.getValue().strip());
-                    if (!Names.unused(wanted, taken).equals(wanted))
-                        throw Failure.validation("Something in this action is already called %s.".formatted(wanted));
-                    new Edits(editor)
-                            .declare(
+                .offering("Add", () -> 
+                    declare(
                                     list,
                                     Json.object()
-                                            .put("name", wanted)
-                                            .put(holdsObjects ? "class" : "type", sort.getValue()));
-                })
+                                            .put("name", name.getValue().strip())
+                                            .put(holdsObjects ? "class" : "type", sort.getValue())))
                 .open();
     }
 
-    private static void draggable(Component pick, String item, String label) {
+    /** @param list a key of the action, such as params */
+private void declare(String list, JsonNode item) {
+editor.edit(new FlowEdit.Declare(Json.pointer(editor.actionPlace(), list), item));
+}
+
+private static void draggable(Component pick, String item, String label) {
         pick.getElement().setAttribute("data-drag", item).setAttribute("data-drag-label", label);
     }
 }

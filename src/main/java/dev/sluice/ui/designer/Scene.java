@@ -1,4 +1,5 @@
 package dev.sluice.ui.designer;
+import dev.sluice.flow.edit.NodeSlots;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -124,8 +125,8 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     facts,
                     tools,
                     lanes,
-                    DropSlots.loops(node, context),
-                    DropSlots.jumps(node, context));
+                    NodeSlots.isLoop(node, context),
+                    NodeSlots.needsLoop(node, context));
         }
 
         Card tool(ListedTool tool, FlowContext context) {

@@ -7,7 +7,7 @@ import java.util.Deque;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** The way back through someone's edits, and forward again. */
+/** The undo and redo history of a draft. */
 final class UndoStack {
     private static final int STEPS = 200;
     private static final Duration ONE_EDIT = Duration.ofSeconds(2);

@@ -117,7 +117,7 @@ final class VersionHistory {
     private void restore(int version) {
         JsonNode restored = side(version).document();
         modal.close();
-        editor.edit(document -> {
+        editor.rewrite(document -> {
             document.asObject().removeAll().setAll(restored.asObject());
             return editor.actionPlace();
         });

@@ -91,11 +91,11 @@ final class ClauseEditors {
                                     filter(context.under("any", "Any of")))));
         }
         Map<String, Typed> properties = properties(context);
-        Select<String> op = Editors.choice(context.under("op", "Comparison"), Op.words());
+        Select<String> op = ChoiceEditors.choice(context.under("op", "Comparison"), Op.words());
         op.setItemLabelGenerator(word -> OPS.getOrDefault(word, word));
         Div row = div(
                 "clause",
-                Editors.choice(context.under("property", "Property"), List.copyOf(properties.keySet())),
+                ChoiceEditors.choice(context.under("property", "Property"), List.copyOf(properties.keySet())),
                 op,
                 remove(context));
         String word = context.given().path("op").stringValue("");
@@ -107,7 +107,7 @@ final class ClauseEditors {
             row.add(whole(TextEditors.bound(
                     context.under("value", "Value"), typing, word.equals("in") ? "[\"a\", \"b\"]" : hint(property))));
         }
-        return div("field", row, context.form().trouble(context.place()));
+        return div("field", row, context.form().problemLabel(context.place()));
     }
 
     static Component sort(FieldContext context) {
@@ -122,7 +122,7 @@ final class ClauseEditors {
             FieldContext descending = key.under("descending", "Descending");
             rows.add(div(
                     "clause",
-                    Editors.choice(key.under("property", "Sort by"), names),
+                    ChoiceEditors.choice(key.under("property", "Sort by"), names),
                     new Checkbox(
                             "Descending",
                             descending.given().booleanValue(false),
@@ -189,7 +189,7 @@ final class ClauseEditors {
             rows.add(
                     div("row", code(key), div("grow"), remove(entry)),
                     editor.apply(entry),
-                    context.form().trouble(entry.place()));
+                    context.form().problemLabel(entry.place()));
         }
         Consumer<String> add = key -> context.under(key, key).restructure(Json.of(""));
         NativeButton adder = Components.linkButton("Add value", "plus", () -> {

@@ -1,4 +1,5 @@
 package dev.sluice.ui.form;
+import dev.sluice.value.shape.VisibleWhen;
 
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Setting;
@@ -16,7 +17,11 @@ record FieldContext(Form form, String place, String label, Setting setting) {
         return form.edited();
     }
 
-    /** Missing if it is left out. */
+    FormResources resources() {
+return edited().resources();
+}
+
+/** Missing if it is left out. */
     JsonNode given() {
         return edited().document().at(place);
     }
@@ -31,7 +36,12 @@ record FieldContext(Form form, String place, String label, Setting setting) {
         return edited().document().at(Json.parent(place)).path(key);
     }
 
-    FieldContext under(Object key, String itsLabel) {
+    /** Whether the setting's {@link VisibleWhen} holds. */
+boolean applies() {
+return setting.appliesIn(edited().document().at(Json.parent(place)));
+}
+
+FieldContext under(Object key, String itsLabel) {
         return new FieldContext(form, Json.pointer(place, key), itsLabel, setting);
     }
 

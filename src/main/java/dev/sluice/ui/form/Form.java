@@ -1,4 +1,6 @@
 package dev.sluice.ui.form;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.sluice.value.shape.VisibleWhen;
 
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -36,7 +38,7 @@ public final class Form extends Div {
     private final FormDocument edited;
     private final Supplier<List<Component>> content;
     /** Where each place's problem is shown. */
-    private final Map<String, Span> troubles = new HashMap<>();
+    private final Map<String, Span> problemLabels = new HashMap<>();
 
     private final List<Runnable> refreshers = new ArrayList<>();
     /** Which sections are open. It outlives a rebuild. */
@@ -58,7 +60,7 @@ public final class Form extends Div {
     }
 
     public void rebuild() {
-        troubles.clear();
+        problemLabels.clear();
         refreshers.clear();
         removeAll();
         add(content.get());
@@ -89,20 +91,20 @@ public final class Form extends Div {
 
     /** Brings problems and summaries up to date, and leaves the controls as they are. */
     public void refresh() {
-        troubles.values().forEach(trouble -> trouble.setText(""));
+        problemLabels.values().forEach(label -> label.setText(""));
         edited.warnings().reversed().forEach(warning -> show(warning, "warning"));
         edited.problems().reversed().forEach(problem -> show(problem, "danger"));
         refreshers.forEach(Runnable::run);
     }
 
     private void show(Problem problem, String tone) {
-        troubles.keySet().stream()
+        problemLabels.keySet().stream()
                 .filter(problem::isAtOrUnder)
                 .max(Comparator.comparingInt(String::length))
-                .map(troubles::get)
-                .ifPresent(trouble -> {
-                    trouble.setText(problem.message());
-                    trouble.setClassName("trouble " + tone);
+                .map(problemLabels::get)
+                .ifPresent(label -> {
+                    label.setText(problem.message());
+                    label.setClassName("trouble " + tone);
                 });
     }
 
@@ -119,7 +121,7 @@ public final class Form extends Div {
                         row);
     }
 
-    /** Hears the place of each row that someone opens. */
+    /** The listener is given the place of each row that someone opens. */
     public void onOpen(Consumer<String> listener) {
         opened = listener;
     }
@@ -206,18 +208,33 @@ public final class Form extends Div {
         Div fields = div("fields");
         for (Setting setting : settings) {
             var context = new FieldContext(this, Json.pointer(place, setting.key()), setting.label(), setting);
-            if (Editors.applies(context)) fields.add(field(context, settings.size() == 1));
-        }
-        return fields;
-    }
+            if (!Editors.hasField(context)) continue;
+Div field = field(context, settings.size() == 1);
+VisibleWhen when = setting.component().getAnnotation(VisibleWhen.class);
+if (when != null) showWhileApplies(field, context, when);
+fields.add(field);
+}
+return fields;
+}
+
+/** Only a change of another setting hides a field, so none disappears while someone clears it to type again. */
+private void showWhileApplies(Div field, FieldContext context, VisibleWhen when) {
+Runnable update = () -> field.setVisible(context.applies() || !context.given().isMissingNode() || edited.hasProblemAt(context.place()));
+update.run();
+if (when.setting().equals(context.setting().key())) return;
+var applied = new AtomicBoolean(context.applies());
+onRefresh(() -> {
+if (applied.getAndSet(context.applies()) != applied.get() || !field.isVisible()) update.run();
+});
+}
 
     private Div field(FieldContext context, boolean isAlone) {
-        boolean swappable = Editors.hidesBinding(context);
+        boolean swappable = Editors.hasBindingSwitch(context);
         boolean isTyped = swappable && (typed.contains(context.place()) || Binding.isBound(context.value()));
         Component control = isTyped
                 ? TextEditors.bound(context, TextConversion.ANY, "{{ an expression }}")
                 : Editors.of(context.setting().shape(), context);
-        Div field = div(Editors.isSmall(context.setting().shape()) ? "field half" : "field");
+        Div field = div(Editors.isHalfWidth(context.setting().shape()) ? "field half" : "field");
         field.getElement().setAttribute("data-place", context.place());
         Div label = div("field-label", control instanceof Checkbox ? control : new Span(context.label()));
         if (!context.setting().help().isEmpty()) {
@@ -233,7 +250,7 @@ public final class Form extends Div {
                 && (context.setting().shape() instanceof Shape.ListOf || control.hasClassName("fields"));
         if (!namedByHeading) field.add(label);
         if (!(control instanceof Checkbox)) field.add(control);
-        field.add(trouble(context.place()));
+        field.add(problemLabel(context.place()));
         return field;
     }
 
@@ -251,10 +268,10 @@ public final class Form extends Div {
         return swap;
     }
 
-    Span trouble(String place) {
-        Span trouble = span("trouble", "");
-        trouble.getElement().setAttribute("aria-live", "polite");
-        troubles.put(place, trouble);
-        return trouble;
+    Span problemLabel(String place) {
+        Span label = span("trouble", "");
+        label.getElement().setAttribute("aria-live", "polite");
+        problemLabels.put(place, label);
+        return label;
     }
 }

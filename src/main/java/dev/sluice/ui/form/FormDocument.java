@@ -39,9 +39,6 @@ public interface FormDocument {
 
     Schema schema();
 
-    default ScheduleZones zones() {
-        throw new UnsupportedOperationException("Only a flow has schedules");
-    }
 
     /** What can be named at a place, if the document is a flow. */
     default Optional<Check> checkAt(String place) {
@@ -53,52 +50,17 @@ public interface FormDocument {
         return checkAt(place).flatMap(Check::subject).map(DataClass::definition);
     }
 
-    /** The names of the secrets that its author may use. */
-    default List<String> secrets() {
-        return List.of();
-    }
+    default FormResources resources() {
+return new FormResources() {};
+}
 
-    /** The names of the service accounts that its author may use. */
-    default List<String> accounts() {
-        return List.of();
-    }
-
-    /** The names of the MCP servers that its author may use. */
-    default List<String> mcpServers() {
-        return List.of();
-    }
-
-    /** The names of the skills that there are. */
-    default List<String> skills() {
-        return List.of();
-    }
-
-    default String author() {
-        return "";
-    }
-
-    /** Work that asks the MCP server of the node or tool at that place for its tools. */
-    default BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
-        return List::of;
-    }
-
-    /** Of that server's tools, those that an agent gets while the tool at that place lists none. */
-    default List<String> allowedMcpToolsAt(String place, List<String> present) {
-        return present;
-    }
-
-    /** Work, which may be slow, that gives what the names at a place held in the last run. */
+/** Work, which may be slow, that gives what the names at a place held in the last run. */
     default Supplier<Optional<LastRunValues>> sampleAt(String place) {
         return Optional::empty;
     }
 
     /** The record that was read from a place. */
     default <T> Optional<T> partAt(String place, Class<T> type) {
-        return Optional.empty();
-    }
-
-    /** What makes a service account and names it at that place, if the author may. */
-    default Optional<Runnable> accountMaker(String place) {
         return Optional.empty();
     }
 

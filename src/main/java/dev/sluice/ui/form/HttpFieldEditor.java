@@ -33,7 +33,7 @@ final class HttpFieldEditor {
                                 entry.under("prefix", "Prefix"), TextConversion.TEXT, "Prefix, such as Bearer"),
                         isPersonal
                                 ? TextEditors.plain(secret, TextConversion.TEXT)
-                                : Editors.choice(secret, entry.edited().secrets(), name -> secret.set(Json.of(name))),
+                                : ChoiceEditors.choice(secret, entry.resources().secrets(), name -> secret.set(Json.of(name))),
                         iconButton(
                                 "Use text for " + entry.label(),
                                 "text-cursor-input",

@@ -25,7 +25,7 @@ public final class InitialValues {
         ObjectNode json = of(type, document.checkAt(place));
         for (Setting setting : Shapes.settings(type)) {
             if (setting.shape().equals(new Shape.Group(Zone.class)))
-                document.zones().forNew().ifPresent(zone -> json.put(setting.key(), zone));
+                document.resources().zones().forNew().ifPresent(zone -> json.put(setting.key(), zone));
         }
         return json;
     }

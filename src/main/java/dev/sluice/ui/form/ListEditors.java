@@ -55,23 +55,18 @@ final class ListEditors {
                         name -> options.get(name) instanceof Option option && option.isAlwaysOn());
             case Shape.Group group
             when Ref.class.isAssignableFrom(group.type()) ->
-                toggles(context, RefEditor.choices(group.type(), context), _ -> false);
-            case Shape.Group group
-            when group.type() == McpName.class ->
-                toggles(context, context.edited().mcpServers(), _ -> false);
-            case Shape.Group group when group.type() == McpToolName.class -> McpEditors.tools(context);
-            case Shape.Group group when group.type() == SkillName.class -> SkillEditor.of(context);
+                toggles(context, ChoiceEditors.refChoices(group.type(), context), _ -> false);
             case Shape.Group group
             when group.flat().isPresent() ->
                 kinds((Shape.OneOf) group.flat().get().shape(), group.settings(), context);
-            case Shape.Group group when !group.briefs().isEmpty() -> briefOrWhole(group, context);
+            case Shape.Group group when !group.briefs().isEmpty() -> shortFormsAndRows(group, context);
             case Shape.Group group
             when !group.isInline() ->
                 rows(
                         context,
                         _ -> group.settings(),
                         Components.linkButton("Add", "plus", () -> add(context, group.type())));
-            case Shape.Group group when group.type() == Block.class -> lanes(context);
+            
             case Shape.OneOf family -> kinds(family, List.of(), context);
             default -> TextEditors.plain(context, TextConversion.LINES);
         };
@@ -93,7 +88,7 @@ final class ListEditors {
                 add);
     }
 
-    private static Component briefOrWhole(Shape.Group group, FieldContext context) {
+    private static Component shortFormsAndRows(Shape.Group group, FieldContext context) {
         Div toggles = div("toggles");
         for (String brief : group.briefs()) {
             int at = context.given().valueStream().toList().indexOf(Json.of(brief));
@@ -118,7 +113,7 @@ final class ListEditors {
     }
 
     /** What is in them is edited on the canvas. */
-    private static Component lanes(FieldContext context) {
+    static Component lanes(FieldContext context) {
         Div rows = div("field");
         for (int i = 0; i < context.given().size(); i++) {
             FieldContext lane = context.under(i, "Branch " + (i + 1));
@@ -159,7 +154,7 @@ final class ListEditors {
                             () -> {
                                 Div fields = context.form().fields(settingsOf.apply(row.given()), row.place());
                                 fields.add(
-                                        context.form().trouble(row.place()),
+                                        context.form().problemLabel(row.place()),
                                         div("", Components.linkButton("Remove", "trash", () -> row.restructure(null))));
                                 return fields;
                             }));
@@ -185,7 +180,7 @@ final class ListEditors {
                 .collect(Collectors.joining(" · "));
     }
 
-    private static Component toggles(FieldContext context, List<String> choices, Predicate<String> alwaysOn) {
+    static Component toggles(FieldContext context, List<String> choices, Predicate<String> alwaysOn) {
         Set<String> chosen =
                 context.value().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         List<String> all =

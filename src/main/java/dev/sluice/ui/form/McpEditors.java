@@ -30,19 +30,19 @@ final class McpEditors {
 
     static Component name(FieldContext context) {
         if (context.sibling("url").isString()) return TextEditors.plain(context, TextConversion.NAME);
-        List<String> servers = context.edited().mcpServers();
+        List<String> servers = context.resources().mcpServers();
         return servers.isEmpty() && context.given().isMissingNode()
                 ? div(
                         "field",
                         TextEditors.plain(context, TextConversion.NAME),
                         caption(
                                 "An admin connects servers under Settings, Connections. Or give a name and a url here."))
-                : Editors.choice(context, servers);
+                : ChoiceEditors.choice(context, servers);
     }
 
     static Component account(FieldContext context) {
-        String own = "@" + context.edited().author();
-        Select<String> select = Editors.choice(context, List.of(McpTarget.CALLER, McpTarget.TEAM, own));
+        String own = "@" + context.resources().author();
+        Select<String> select = ChoiceEditors.choice(context, List.of(McpTarget.CALLER, McpTarget.TEAM, own));
         select.setItemLabelGenerator(account -> switch (account) {
             case McpTarget.CALLER -> "Each caller's own";
             case McpTarget.TEAM -> "The team's";
@@ -55,7 +55,7 @@ final class McpEditors {
     private static Div asking(FieldContext context, Component meanwhile, Function<List<McpFunction>, Component> draw) {
         Div place = div("field");
         place.add(meanwhile, div("", Components.linkButton("Show the server's tools", "list-checks", () -> {
-            BackgroundTask.Finding<List<McpFunction>> finding = context.edited().mcpToolsAt(context.place());
+            BackgroundTask.Finding<List<McpFunction>> finding = context.resources().mcpToolsAt(context.place());
             Div found = div("field");
             place.getChildren().skip(2).toList().forEach(Component::removeFromParent);
             place.add(found);
@@ -83,7 +83,7 @@ final class McpEditors {
             describe.accept(context.given().stringValue(""));
             return div(
                     "field",
-                    Editors.choice(context, Named.names(tools), chosen -> {
+                    ChoiceEditors.choice(context, Named.names(tools), chosen -> {
                         context.set(Json.of(chosen));
                         describe.accept(chosen);
                     }),
@@ -96,7 +96,7 @@ final class McpEditors {
             boolean isAll = context.setting().optional() && context.given().isMissingNode();
             Set<String> chosen = new LinkedHashSet<>(
                     isAll
-                            ? context.edited().allowedMcpToolsAt(context.place(), Named.names(tools))
+                            ? context.resources().allowedMcpToolsAt(context.place(), Named.names(tools))
                             : context.given().valueStream().map(Json::spliced).toList());
             Div ticks = div("field");
             Consumer<String> show = typed -> {

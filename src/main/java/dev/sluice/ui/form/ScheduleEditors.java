@@ -33,12 +33,12 @@ final class ScheduleEditors {
     private ScheduleEditors() {}
 
     /** @param context any of the schedule's settings */
-    static boolean isOnce(FieldContext context) {
-        return !context.sibling("at").isMissingNode();
+    private static boolean isOnce(FieldContext context) {
+        return schedule(context).isPresent() && !context.sibling("at").isMissingNode();
     }
 
     private static ZoneId usualZone(FieldContext context) {
-        return context.edited().zones().whenUnnamed(context.sibling("runAs").stringValue(""));
+        return context.resources().zones().whenUnnamed(context.sibling("runAs").stringValue(""));
     }
 
     static Component cron(FieldContext context) {
@@ -49,9 +49,11 @@ final class ScheduleEditors {
                 : Optional.of(context.given().stringValue("").strip())
                         .filter(Cron.PRESETS::containsKey)
                         .orElse(CUSTOM);
-        Select<String> presets = Components.select(
+        // Another record's cron has no setting for one time only beside it.
+boolean offersOnce = schedule(context).isPresent();
+Select<String> presets = Components.select(
                 "How often",
-                Stream.concat(Cron.PRESETS.keySet().stream(), Stream.of(CUSTOM, ONCE))
+                Stream.concat(Cron.PRESETS.keySet().stream(), offersOnce ? Stream.of(CUSTOM, ONCE) : Stream.of(CUSTOM))
                         .toList(),
                 chosen.get(),
                 choice -> {
@@ -59,12 +61,9 @@ final class ScheduleEditors {
                         ((Focusable<?>) text).focus();
                         return;
                     }
-                    context.edited()
-                            .put(
-                                    Json.pointer(Json.parent(context.place()), "at"),
+                    if (offersOnce) context.edited().put(Json.pointer(Json.parent(context.place()), "at"),
                                     choice.equals(ONCE)
-                                            ? Json.of(LocalDate.now(context.edited()
-                                                                    .zones()
+                                            ? Json.of(LocalDate.now(context.resources().zones()
                                                                     .ofAuthor())
                                                             .plusDays(1) + " 09:00")
                                             : null);
@@ -86,8 +85,7 @@ final class ScheduleEditors {
         context.form().onRefresh(() -> {
             times.removeAll();
             try {
-                context.edited()
-                        .partAt(Json.parent(context.place()), Schedule.class)
+                schedule(context)
                         .map(schedule -> schedule.timing(usualZone(context))
                                 .after(Instant.now())
                                 .limit(5)
@@ -106,4 +104,8 @@ final class ScheduleEditors {
         });
         return div("field", zones, times);
     }
+
+private static Optional<Schedule> schedule(FieldContext context) {
+return context.edited().partAt(Json.parent(context.place()), Schedule.class);
+}
 }

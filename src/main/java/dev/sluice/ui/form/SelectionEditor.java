@@ -43,9 +43,9 @@ final class SelectionEditor {
                 .toList();
         Div ticks = div("properties");
         for (String name : all) {
-            Span fate = caption("");
+            Span effect = caption("");
             Runnable explain = () ->
-                    fate.setText(chosen.contains(name) ? "Sent to the model's provider" : "Hidden from the agent");
+                    effect.setText(chosen.contains(name) ? "Sent to the model's provider" : "Hidden from the agent");
             var tick = new Checkbox(name, chosen.contains(name), change -> {
                 if (change.getValue()) chosen.add(name);
                 else chosen.remove(name);
@@ -56,7 +56,7 @@ final class SelectionEditor {
             ticks.add(Named.find(subject.properties(), name)
                     .map(Property::gdpr)
                     .<Component>map(
-                            mark -> div("row", tick, chip("warning", "shield", Texts.label(mark.toString())), fate))
+                            mark -> div("row", tick, chip("warning", "shield", Texts.label(mark.toString())), effect))
                     .orElse(tick));
         }
         return ticks;

@@ -16,7 +16,7 @@ final class SkillEditor {
     private SkillEditor() {}
 
     static Component of(FieldContext context) {
-        List<String> known = context.edited().skills();
+        List<String> known = context.resources().skills();
         Select<String> add = Components.select("Add a skill", known, null, name -> {
             if (listed(context).stream().noneMatch(one -> one.covers(name))) context.append(Json.of(name));
             else context.form().rebuild(context.place());

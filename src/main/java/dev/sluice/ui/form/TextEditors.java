@@ -1,4 +1,5 @@
 package dev.sluice.ui.form;
+import dev.sluice.value.shape.EditedAs;
 
 import com.vaadin.flow.component.AbstractField;
 import com.vaadin.flow.component.Component;
@@ -14,13 +15,12 @@ import java.util.concurrent.atomic.AtomicReference;
 /** The controls that are typed into. */
 final class TextEditors {
     private static final int PAUSE_MS = 150;
-    private static final Set<String> LENGTHY = Set.of("description", "note", "schema", "outputSchema", "text", "input");
 
     private TextEditors() {}
 
     static Component plain(FieldContext context, TextConversion typing) {
         TextFieldBase<?, String> field = typing == TextConversion.LINES
-                        || LENGTHY.contains(context.setting().key())
+                        || context.setting().isEditedAs(EditedAs.Control.TEXT_AREA)
                 ? new TextArea()
                 : new TextField();
         field.setAriaLabel(context.label());

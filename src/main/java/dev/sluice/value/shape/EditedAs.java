@@ -17,7 +17,7 @@ CLASS_PICKER,
 FILTER,
 /** For JSON that is a value of the type that its record declares, such as a param's default. */
 DECLARED_VALUE,
-/** No control, unless the setting has a problem to mend. */
+/** No control unless the setting has a problem. For what should seldom change, such as a trigger's id. */
 ONLY_IF_WRONG,
 /** No control. */
 NONE

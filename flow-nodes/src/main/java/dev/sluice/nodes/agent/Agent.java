@@ -1,4 +1,6 @@
 package dev.sluice.nodes.agent;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.stream.Collectors.joining;
 
@@ -69,7 +71,7 @@ record Agent(
 
         @Help(
                 "A JSON Schema (2020-12) of an object, which the final reply must match. A mismatch goes back to the model once.")
-        @Nullable
+        @EditedAs(Control.TEXT_AREA) @Nullable
         JsonNode outputSchema,
 
         @Heading("Conversation") @Nullable History conversation,

@@ -1,4 +1,5 @@
 package dev.sluice.nodes.mcp;
+import dev.sluice.value.shape.VisibleWhen;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -44,7 +45,7 @@ record CallMcp(
         @Help(NAME_HELP) McpName name,
         @Help(URL_HELP) @Nullable String url,
         @Help(HEADERS_HELP) HttpFields headers,
-        @Help(ACCOUNT_HELP) McpAccount account,
+        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "") McpAccount account,
         McpToolName tool,
 
         @Help("Any value in them can be a secret, written as in headers.")

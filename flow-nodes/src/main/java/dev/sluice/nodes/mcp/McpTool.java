@@ -1,4 +1,5 @@
 package dev.sluice.nodes.mcp;
+import dev.sluice.value.shape.VisibleWhen;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -36,7 +37,7 @@ record McpTool(
         @Help(NAME_HELP) McpName name,
         @Help(URL_HELP) @Nullable String url,
         @Help(HEADERS_HELP) HttpFields headers,
-        @Help(ACCOUNT_HELP) McpAccount account,
+        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "") McpAccount account,
 
         @Help(
                 "The tools that the agent may use. Left out, it has those that the server had when they were first listed for this flow.")

@@ -1,4 +1,6 @@
 package dev.sluice.nodes.agent.tool;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -40,7 +42,7 @@ record FlowTool(
         @Help("Goes in front of each action's name. Left out, it is the flow's.") @Name @Nullable
         String name,
 
-        @Help("Tells the model what the flow is for. Left out, it is the flow's own.") @Nullable
+        @Help("Tells the model what the flow is for. Left out, it is the flow's own.") @EditedAs(Control.TEXT_AREA) @Nullable
         String description,
 
         @Help(

@@ -1,4 +1,7 @@
-package dev.sluice.ui.designer;
+package dev.sluice.flow.edit;
+import tools.jackson.databind.JsonNode;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
 
 import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
@@ -13,18 +16,18 @@ import java.util.stream.Stream;
 import tools.jackson.core.JsonPointer;
 
 /** The places in an action where a node can go. A slot is the place that a node put there would have. */
-record DropSlots(CheckedFlow flow) {
+public record NodeSlots(CheckedFlow flow) {
 
-    /** Whether it has a node in it that needs a loop around this one. */
-    static boolean jumps(Node node, FlowContext context) {
+    /** Whether it must be inside a loop, for its own sake or for that of a node in it. */
+    public static boolean needsLoop(Node node, FlowContext context) {
         return node.needsLoop()
-                || (!loops(node, context)
+                || (!isLoop(node, context)
                         && node.lanes().stream()
                                 .flatMap(lane -> lane.block().nodes().stream())
-                                .anyMatch(inner -> jumps(inner, context)));
+                                .anyMatch(inner -> needsLoop(inner, context)));
     }
 
-    static boolean loops(Node node, FlowContext context) {
+    public static boolean isLoop(Node node, FlowContext context) {
         return node.type()
                 .contextOf("nodes", FlowContext.of(context.catalog(), context.version(), context.action()))
                 .inLoop();
@@ -39,7 +42,7 @@ record DropSlots(CheckedFlow flow) {
     }
 
     /** What a place becomes once a node has been taken out of its lane. */
-    static String without(String removed, String place) {
+    static String afterRemoving(String removed, String place) {
         String lane = Json.parent(removed) + "/";
         if (!place.startsWith(lane)) return place;
         String[] rest = place.substring(lane.length()).split("(?=/)", 2);
@@ -47,39 +50,54 @@ record DropSlots(CheckedFlow flow) {
         return lane + (at > index(removed) ? at - 1 : at) + (rest.length > 1 ? rest[1] : "");
     }
 
-    FlowContext context(String place) {
+    public FlowContext context(String place) {
         return flow.at(place).orElseThrow().context();
     }
 
-    /** After the selected node, in the selected lane, first after the selected trigger, or else at the end. */
-    String following(String selected, String action) {
+    /** Throws unless a node can be put at that place. */
+void require(String slot) {
+String lane = slot.matches("/.*/(0|[1-9]\\d{0,8})") ? Json.parent(slot) : "";
+JsonNode nodes = flow.document().at(lane);
+if (flow.partAt(lane, Block.class).isEmpty() || !(nodes.isArray() || Json.isAbsent(nodes)))
+throw Failure.validation("%s is no place for a node. One is like /actions/0/nodes/0.".formatted(Json.quoted(slot)));
+if (index(slot) > nodes.size())
+throw Failure.validation("%s is past the end of its list, which has %s.".formatted(Json.quoted(slot), Texts.count(nodes.size(), "node")));
+}
+
+Node nodeAt(String place) {
+return flow.partAt(place, Node.class).orElseThrow(() -> Failure.validation("There is no node at %s.".formatted(Json.quoted(place))));
+}
+
+/** After the selected node, in the selected lane, first after the selected trigger, or else at the end. */
+    public String following(String selected, String action) {
         if (flow.partAt(selected, Block.class).isPresent()) return selected + "/0";
         if (flow.partAt(selected, Trigger.class).isPresent()) return action + "/nodes/0";
         return Json.outwards(selected)
                 .filter(at -> flow.partAt(at, Node.class).isPresent())
                 .findFirst()
-                .map(DropSlots::after)
+                .map(NodeSlots::after)
                 .orElseGet(() -> Json.pointer(
                         action + "/nodes", flow.document().at(action + "/nodes").size()));
     }
 
-    boolean takes(String slot, Node node) {
+    public boolean accepts(String slot, Node node) {
         FlowContext context = context(slot);
-        return !slot.startsWith(flow.placeOf(node) + "/") && (context.inLoop() || !jumps(node, context));
+        String place = flow.placeOf(node);
+return slot.startsWith(flow.placeOf(context(place).action()) + "/") && !slot.startsWith(place + "/") && (context.inLoop() || !needsLoop(node, context));
     }
 
-    /** The nearest one that takes the node, as the tree is read from the top: into lanes and out of them again. */
-    Optional<String> upOrDown(Node node, boolean up) {
+    /** The nearest slot that accepts the node, as the tree is read from the top: into lanes and out of them again. */
+    public Optional<String> upOrDown(Node node, boolean up) {
         String place = flow.placeOf(node);
-        List<String> all = in(context(place).action().nodes()).toList();
+        List<String> all = slotsIn(context(place).action().nodes()).toList();
         List<String> ahead = up
                 ? all.subList(0, all.indexOf(place)).reversed()
                 : all.subList(all.lastIndexOf(after(place)) + 1, all.size());
-        return ahead.stream().filter(slot -> takes(slot, node)).findFirst();
+        return ahead.stream().filter(slot -> accepts(slot, node)).findFirst();
     }
 
     /** At the end of the lane beside the node's own. */
-    Optional<String> leftOrRight(Node node, boolean left) {
+    public Optional<String> leftOrRight(Node node, boolean left) {
         String lane = Json.parent(flow.placeOf(node));
         List<Block> lanes = Json.outwards(lane)
                 .flatMap(at -> flow.partAt(at, NodeType.class).stream())
@@ -90,12 +108,17 @@ record DropSlots(CheckedFlow flow) {
         return beside < 0 || beside >= lanes.size() ? Optional.empty() : Optional.of(end(lanes.get(beside)));
     }
 
-    private Stream<String> in(Block lane) {
+    /** Whether a node that is moved there stays where it is. */
+public static boolean isBeside(String slot, String node) {
+return slot.equals(node) || slot.equals(after(node));
+}
+
+private Stream<String> slotsIn(Block lane) {
         return Stream.concat(
                 lane.nodes().stream()
                         .flatMap(node -> Stream.concat(
                                 Stream.of(flow.placeOf(node)),
-                                node.lanes().stream().flatMap(inner -> in(inner.block())))),
+                                node.lanes().stream().flatMap(inner -> slotsIn(inner.block())))),
                 Stream.of(end(lane)));
     }
 

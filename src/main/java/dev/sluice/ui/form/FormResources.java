@@ -1,0 +1,52 @@
+package dev.sluice.ui.form;
+import java.util.Optional;
+import dev.sluice.connect.McpFunction;
+import java.util.List;
+import dev.sluice.ui.kit.BackgroundTask;
+
+/** What a form's author may choose from, outside the document. By default there is nothing. */
+public interface FormResources {
+    /** The names of the secrets that its author may use. */
+    default List<String> secrets() {
+        return List.of();
+    }
+
+    /** The names of the service accounts that its author may use. */
+    default List<String> accounts() {
+        return List.of();
+    }
+
+    /** The names of the MCP servers that its author may use. */
+    default List<String> mcpServers() {
+        return List.of();
+    }
+
+    /** The names of the skills that there are. */
+    default List<String> skills() {
+        return List.of();
+    }
+
+    default String author() {
+        return "";
+    }
+
+    /** Work that asks the MCP server of the node or tool at that place for its tools. */
+    default BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
+        return List::of;
+    }
+
+    /** Of that server's tools, those that an agent gets while the tool at that place lists none. */
+    default List<String> allowedMcpToolsAt(String place, List<String> present) {
+        return present;
+    }
+
+    default ScheduleZones zones() {
+        throw new UnsupportedOperationException("Only a flow has schedules");
+    }
+
+    /** What makes a service account and names it at that place, if the author may. */
+    default Optional<Runnable> accountMaker(String place) {
+        return Optional.empty();
+    }
+
+}
