@@ -1,5 +1,4 @@
 package dev.sluice.api;
-import dev.sluice.flow.edit.FlowEdit;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,17 +6,18 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.McpToolLists;
-import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.Sharing;
+import dev.sluice.catalog.publish.ApplyResult;
+import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.edit.Difference;
+import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
@@ -75,9 +75,9 @@ record FlowRoutes(
 
     record Edits(List<FlowEdit> edits, int revision) {}
 
-record Edited(JsonNode flow, int revision, List<Problem> problems, List<Problem> warnings, List<String> selected) {}
+    record Edited(JsonNode flow, int revision, List<Problem> problems, List<Problem> warnings, List<String> selected) {}
 
-record Rename(String path, String to, int revision) {}
+    record Rename(String path, String to, int revision) {}
 
     record NewName(String name) {}
 
@@ -133,15 +133,16 @@ record Rename(String path, String to, int revision) {}
         return Draft.of(drafts.save(caller, flow, edit.flow(), edit.revision()));
     }
 
-    @Doc("Makes up to " + Drafts.MAX_EDITS + " edits to a draft, all or none, as the designer makes them. A stale revision is 409")
-@PostMapping("/{flow}/draft/edits")
-Edited edit(User caller, @PathVariable String flow, @Body Edits body) {
-Drafts.Edited edited = drafts.edit(caller, flow, body.edits(), body.revision());
-Draft draft = Draft.of(edited.draft());
-return new Edited(draft.flow(), draft.revision(), draft.problems(), draft.warnings(), edited.selected());
-}
+    @Doc("Makes up to " + Drafts.MAX_EDITS
+            + " edits to a draft, all or none, as the designer makes them. A stale revision is 409")
+    @PostMapping("/{flow}/draft/edits")
+    Edited edit(User caller, @PathVariable String flow, @Body Edits body) {
+        Drafts.Edited edited = drafts.edit(caller, flow, body.edits(), body.revision());
+        Draft draft = Draft.of(edited.draft());
+        return new Edited(draft.flow(), draft.revision(), draft.problems(), draft.warnings(), edited.selected());
+    }
 
-@Doc("Changes a name in a draft, and what uses it")
+    @Doc("Changes a name in a draft, and what uses it")
     @PostMapping("/{flow}/draft/rename")
     Draft rename(User caller, @PathVariable String flow, @Body Rename rename) {
         return Draft.of(drafts.rename(caller, flow, rename.path(), rename.to(), rename.revision()));

@@ -1,24 +1,24 @@
 package dev.sluice.catalog;
-import java.util.ArrayList;
-import java.util.NavigableMap;
-import dev.sluice.value.Failure;
-import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.value.Problems;
-import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.data.classes.DataClass;
-import java.util.UUID;
-import dev.sluice.value.shape.Shapes;
-import dev.sluice.flow.check.SchemaChanges;
-import java.util.TreeMap;
-import dev.sluice.data.classes.Schema;
-import java.util.Optional;
 
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.model.Model;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
 import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.Shapes;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
 /** Everything that users build, as one document. */
@@ -33,7 +33,7 @@ public record Bundle(
         return Json.object().put("format", FORMAT).set(list, Json.array().add(only));
     }
 
-/** A bundle as a catalog of its own, for where there is no server. Who may use what is not checked. */
+    /** A bundle as a catalog of its own, for where there is no server. Who may use what is not checked. */
     public static CatalogSnapshot snapshotOf(JsonNode document) {
         Bundle bundle = Shapes.read(Bundle.class, document);
         NavigableMap<String, Model> models = new TreeMap<>();
@@ -59,5 +59,4 @@ public record Bundle(
         flows.forEach(flow -> versions.put(flow.name(), new CatalogSnapshot.FlowVersion(UUID.randomUUID(), 0, flow)));
         return versions;
     }
-
 }

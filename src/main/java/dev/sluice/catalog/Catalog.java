@@ -101,12 +101,12 @@ public class Catalog {
                                 stored(database.sql(), revision).orElseThrow()));
     }
 
-    CatalogSnapshot load(DSLContext sql) {
+    public CatalogSnapshot load(DSLContext sql) {
         return open(sql, latestRevision(sql), contents(sql));
     }
 
     /** Notes what is now published as the next revision, unless that is what the last one says. */
-    void keepRevision(DSLContext transaction) {
+    public void keepRevision(DSLContext transaction) {
         JSON contents = Database.json(contents(transaction));
         if (contents.equals(transaction
                 .select(LIBRARIES.CONTENTS)

@@ -1,7 +1,4 @@
 package dev.sluice.catalog;
-import dev.sluice.value.Json;
-import java.util.ArrayList;
-import dev.sluice.flow.edit.FlowEdit;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
@@ -11,13 +8,15 @@ import dev.sluice.access.User;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.flow.edit.Renaming;
+import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,14 +35,14 @@ import tools.jackson.databind.JsonNode;
 @Service
 public class Drafts {
     public static final int MAX_EDITS = 100;
-private static final int MAX_EDITED_MB = 4;
+    private static final int MAX_EDITED_MB = 4;
 
-public record Draft(StoredFlow stored, CheckedFlow checked) {}
+    public record Draft(StoredFlow stored, CheckedFlow checked) {}
 
-/** @param selected for each edit, {@link FlowEdit.Result#selected} */
-public record Edited(Draft draft, List<String> selected) {}
+    /** @param selected for each edit, {@link FlowEdit.Result#selected} */
+    public record Edited(Draft draft, List<String> selected) {}
 
-    public record Heading(String name, List<UUID> owners, List<String> editors, List<String> viewers)
+    public record FlowSummary(String name, List<UUID> owners, List<String> editors, List<String> viewers)
             implements Shareable {}
 
     private final Database database;
@@ -66,18 +65,18 @@ public record Edited(Draft draft, List<String> selected) {}
     }
 
     /** Every flow, by its id, for deciding who sees its runs. */
-    public Map<UUID, Heading> headings() {
+    public Map<UUID, FlowSummary> summaries() {
         return database.sql()
                 .select(FLOWS.ID, FLOWS.NAME, FLOWS.OWNERS, FLOWS.EDITORS, FLOWS.VIEWERS)
                 .from(FLOWS)
                 .fetchMap(
                         FLOWS.ID,
-                        row -> new Heading(
+                        row -> new FlowSummary(
                                 row.value2(), List.of(row.value3()), List.of(row.value4()), List.of(row.value5())));
     }
 
-    public Set<UUID> flowsWhere(Predicate<Heading> wanted) {
-        return headings().entrySet().stream()
+    public Set<UUID> flowsWhere(Predicate<FlowSummary> wanted) {
+        return summaries().entrySet().stream()
                 .filter(flow -> wanted.test(flow.getValue()))
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
@@ -133,46 +132,57 @@ public record Edited(Draft draft, List<String> selected) {}
     public Draft rename(User author, String name, String place, String to, int revision) {
         StoredFlow stored = editable(author, name);
         if (stored.revision() != revision) throw FlowRows.stale();
-        return save(author, name, new FlowEdit.Rename(place, to).apply(read(stored, stored.draft())).document(), revision);
-}
+        return save(
+                author,
+                name,
+                new FlowEdit.Rename(place, to)
+                        .apply(read(stored, stored.draft()))
+                        .document(),
+                revision);
+    }
 
-/**
- * Makes the edits in turn, and saves all of them or none.
- *
- * @param revision the one that the edits started from
- */
-public Edited edit(User author, String name, List<FlowEdit> edits, int revision) {
-StoredFlow stored = editable(author, name);
-if (stored.revision() != revision) throw FlowRows.stale();
-if (edits.isEmpty() || edits.size() > MAX_EDITS)
-throw new Failure(Failure.VALIDATION, List.of(new Problem("/edits", "Give 1 to %d edits.".formatted(MAX_EDITS))));
-CheckedFlow flow = read(stored, stored.draft());
-List<String> selected = new ArrayList<>();
-for (FlowEdit edit : edits) {
-FlowEdit.Result result = applyWithinLimits(edit, flow, "/edits/" + selected.size());
-selected.add(result.selected());
-flow = CheckedFlow.of(result.document(), catalog.snapshot(), SchemaChanges.NONE, Optional.of(flow.flow()));
-// After each, as a check fills in a class's property names, which a later edit could keep without the class.
-requireAllowed(author, flow);
-}
-return new Edited(save(author, name, flow.document(), revision), selected);
-}
+    /**
+     * Makes the edits in turn, and saves all of them or none.
+     *
+     * @param revision the one that the edits started from
+     */
+    public Edited edit(User author, String name, List<FlowEdit> edits, int revision) {
+        StoredFlow stored = editable(author, name);
+        if (stored.revision() != revision) throw FlowRows.stale();
+        if (edits.isEmpty() || edits.size() > MAX_EDITS)
+            throw new Failure(
+                    Failure.VALIDATION, List.of(new Problem("/edits", "Give 1 to %d edits.".formatted(MAX_EDITS))));
+        CheckedFlow flow = read(stored, stored.draft());
+        List<String> selected = new ArrayList<>();
+        for (FlowEdit edit : edits) {
+            FlowEdit.Result result = applyWithinLimits(edit, flow, "/edits/" + selected.size());
+            selected.add(result.selected());
+            flow = CheckedFlow.of(result.document(), catalog.snapshot(), SchemaChanges.NONE, Optional.of(flow.flow()));
+            // After each, as a check fills in a class's property names, which a later edit could keep without the
+            // class.
+            requireAllowed(author, flow);
+        }
+        return new Edited(save(author, name, flow.document(), revision), selected);
+    }
 
-/** Copies of copies double a draft's size or depth, so a short list of edits could make one that can't be loaded. */
-private static FlowEdit.Result applyWithinLimits(FlowEdit edit, CheckedFlow flow, String place) {
-try {
-FlowEdit.Result result = edit.apply(flow);
-if (depth(result.document()) > Json.MAX_DEPTH || Json.bytes(result.document()).length > MAX_EDITED_MB << 20)
-throw Failure.validation("After an edit, a draft can be at most %d MB and %d levels deep.".formatted(MAX_EDITED_MB, Json.MAX_DEPTH));
-return result;
-} catch (Failure refused) {
-throw new Failure(refused.code(), List.of(new Problem(place, refused.getMessage())));
-}
-}
+    /** Copies of copies double a draft's size or depth, so a short list of edits could make one that can't be loaded. */
+    private static FlowEdit.Result applyWithinLimits(FlowEdit edit, CheckedFlow flow, String place) {
+        try {
+            FlowEdit.Result result = edit.apply(flow);
+            if (depth(result.document()) > Json.MAX_DEPTH || Json.bytes(result.document()).length > MAX_EDITED_MB << 20)
+                throw Failure.validation("After an edit, a draft can be at most %d MB and %d levels deep."
+                        .formatted(MAX_EDITED_MB, Json.MAX_DEPTH));
+            return result;
+        } catch (Failure refused) {
+            throw new Failure(refused.code(), List.of(new Problem(place, refused.getMessage())));
+        }
+    }
 
-private static int depth(JsonNode json) {
-return json.isContainer() ? 1 + json.valueStream().mapToInt(Drafts::depth).max().orElse(0) : 0;
-}
+    private static int depth(JsonNode json) {
+        return json.isContainer()
+                ? 1 + json.valueStream().mapToInt(Drafts::depth).max().orElse(0)
+                : 0;
+    }
 
     public StoredFlow editable(User author, String name) {
         StoredFlow stored = get(author, name);

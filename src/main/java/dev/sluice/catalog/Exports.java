@@ -3,6 +3,9 @@ package dev.sluice.catalog;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
+import dev.sluice.catalog.tests.KeptTest;
+import dev.sluice.catalog.tests.KeptTests;
+import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
 import dev.sluice.store.Database;
@@ -73,7 +76,7 @@ public class Exports {
         Set<UUID> open = drafts.flowsWhere(flow -> flow.isOpenTo(caller));
         Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
         return database.transaction(sql -> {
-            // One moment, so that each version is beside its own tests.
+            // Read in one transaction, so that each version is exported with its own tests.
             sql.execute("set transaction isolation level repeatable read");
             CatalogSnapshot snapshot = catalog.load(sql);
             return bundle(
@@ -97,7 +100,7 @@ public class Exports {
                         : List.of());
     }
 
-    /** A test that 0.1.0 kept, or that came in a bundle, may still have some. */
+    /** A test that 0.1.0 kept, or that came in a bundle, may still have credentials in it. */
     private List<KeptTest> withoutCredentials(
             List<KeptTest> tests, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions) {
         return tests.stream()

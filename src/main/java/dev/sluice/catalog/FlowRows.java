@@ -36,16 +36,16 @@ public final class FlowRows {
                 .orElseThrow(() -> Failure.notFound("flow", name));
     }
 
-    static void requireFree(String name, Stream<String> others) {
+    public static void requireFree(String name, Stream<String> others) {
         if (others.map(Texts::fold).anyMatch(Texts.fold(name)::equals))
             throw Failure.conflict("There is already a flow called %s.".formatted(name));
     }
 
-    static Failure stale() {
+    public static Failure stale() {
         return Failure.conflict("The draft has been changed elsewhere. Load it again to see those changes.");
     }
 
-    static int insert(DSLContext sql, User author, JsonNode document) {
+    public static int insert(DSLContext sql, User author, JsonNode document) {
         return sql.insertInto(FLOWS)
                 .set(columns(author, document, true))
                 .set(FLOWS.ID, UUID.randomUUID())
@@ -55,7 +55,7 @@ public final class FlowRows {
     }
 
     /** So that a bundle loses nobody's work. */
-    static void keepReplaced(DSLContext sql, User author, StoredFlow stored) {
+    public static void keepReplaced(DSLContext sql, User author, StoredFlow stored) {
         sql.insertInto(REPLACED_DRAFTS)
                 .set(REPLACED_DRAFTS.FLOW_ID, stored.id())
                 .set(REPLACED_DRAFTS.REVISION, stored.revision())
@@ -74,12 +74,12 @@ public final class FlowRows {
                 .execute();
     }
 
-    static StoredFlow update(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
+    public static StoredFlow update(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
         return update(sql, author, stored, columns(author, document, stored.version() == null));
     }
 
     /** For a draft that only follows a change elsewhere, and so is still the work of whoever last edited it. */
-    static void follow(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
+    public static void follow(DSLContext sql, User author, StoredFlow stored, JsonNode document) {
         FlowsRecord columns = columns(author, document, stored.version() == null);
         columns.reset(FLOWS.DRAFTED_BY);
         update(sql, author, stored, columns);

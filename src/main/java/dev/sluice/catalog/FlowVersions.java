@@ -40,14 +40,14 @@ public class FlowVersions {
         this.users = users;
     }
 
-    /** A replay reaches nothing, so it doesn't matter what its caller may use. The draft has no number. */
+    /** A replay has no effects and reads no data, so it doesn't matter what its caller may use. The draft has no number. */
     public CatalogSnapshot.FlowVersion toReplay(User caller, String name, @Nullable Integer number) {
         StoredFlow stored = drafts.editable(caller, name);
         CheckedFlow checked = drafts.read(stored, version(caller, name, number));
         return runnable(stored, number, checked, checked.errors());
     }
 
-    /** The version that is served also runs with its mistakes. */
+    /** Throws if it has problems. The live version is refused only for errors, not for {@link CheckedFlow#mistakes}. */
     private CatalogSnapshot.FlowVersion runnable(StoredFlow stored, @Nullable Integer number, CheckedFlow checked) {
         boolean isServed = Optional.ofNullable(catalog.snapshot().flows().get(stored.name()))
                 .filter(live ->

@@ -101,7 +101,7 @@ public class McpToolLists {
     }
 
     /** Asks the servers of a flow that has just been published, where it has no list yet. One that doesn't answer is left to the first run. */
-    void fixFirst(User author, String name) {
+    public void recordFirstLists(User author, String name) {
         CatalogSnapshot.FlowVersion live = catalog.snapshot().flows().get(name);
         if (live == null) return;
         Instant deadline = Instant.now().plus(WAIT_AT_PUBLISHING);
@@ -134,7 +134,7 @@ public class McpToolLists {
                 .fetch(McpToolLists::read);
     }
 
-    /** It holds at once, for the live version too, so it takes the right to save that. */
+    /** The choice applies at once, to the live version too, so the caller must be allowed to save that version. */
     public Listed choose(User caller, String flow, Choice choice) {
         StoredFlow stored = drafts.editable(caller, flow);
         drafts.requireAllowed(

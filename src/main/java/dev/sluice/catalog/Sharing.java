@@ -76,7 +76,7 @@ public record Sharing(
     }
 
     /** Tells the audit log, if these roles are others than it had. */
-    static void audit(
+    public static void audit(
             DSLContext sql,
             User author,
             Audit.Action action,
@@ -89,7 +89,7 @@ public record Sharing(
             Audit.add(sql, author.name(), action, name, now);
     }
 
-    void checkRoles() {
+    public void checkRoles() {
         var problems = new Problems();
         Users.checkWords(requireNonNullElse(editors, List.of()), "/editors", problems);
         Users.checkWords(requireNonNullElse(viewers, List.of()), "/viewers", problems);
@@ -97,7 +97,7 @@ public record Sharing(
     }
 
     /** A copy of a flow's or a class's document, with these roles. */
-    JsonNode into(JsonNode document) {
+    public JsonNode into(JsonNode document) {
         ObjectNode shared = document.deepCopy().asObject();
         Map.of("editors", Optional.ofNullable(editors), "viewers", Optional.ofNullable(viewers))
                 .forEach((key, roles) ->
@@ -106,7 +106,7 @@ public record Sharing(
     }
 
     /** The owners that it will have. One who has been deactivated may stay, but can't be added. */
-    List<UUID> ownersFor(Shareable thing, User author, DSLContext sql) {
+    public List<UUID> ownersFor(Shareable thing, User author, DSLContext sql) {
         if (owners == null) return thing.owners();
         List<UUID> ids = owners.stream()
                 .map(name -> Users.find(sql, name)

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A stored definition, read as far as it can be, so that one that is damaged stops nothing else. */
-record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
+public record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
 
     /** @param name what it is called if the document doesn't say */
     static <T extends Named> StoredDefinition<T> read(BundlePart part, Class<T> type, JsonNode document, String name) {
@@ -32,13 +32,13 @@ record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
                         reader.pluginProblem().isPresent()));
     }
 
-    static JsonNode named(JsonNode document, String name) {
+    public static JsonNode named(JsonNode document, String name) {
         if (document.path("name").stringValue("").equals(name)) return document;
         return (document.isObject() ? document.deepCopy().asObject() : Json.object()).put("name", name);
     }
 
     /** Gives the definition. If it is unreadable, that is added to the list. */
-T collectingInto(List<Unreadable> all) {
+    T collectingInto(List<Unreadable> all) {
         if (unreadable != null) all.add(unreadable);
         return definition;
     }

@@ -36,7 +36,7 @@ public record StoredFlow(
         Instant updatedAt)
         implements Named, Shareable {
 
-    static StoredFlow of(FlowsRecord row) {
+    public static StoredFlow of(FlowsRecord row) {
         return new StoredFlow(
                 row.getId(),
                 row.getName(),

@@ -1,17 +1,16 @@
 package dev.sluice.chat;
 
-import java.util.stream.Stream;
-import dev.sluice.flow.guard.ApprovalDecision;
-import dev.sluice.flow.guard.ApprovalQuestion;
-import dev.sluice.run.RunUpdate;
-import dev.sluice.flow.Event;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.flow.guard.ApprovalQuestion;
 import dev.sluice.run.RunFollower;
+import dev.sluice.run.RunUpdate;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Json;
 import dev.sluice.value.SchemaName;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 

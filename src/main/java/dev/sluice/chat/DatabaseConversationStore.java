@@ -6,7 +6,7 @@ import static dev.sluice.store.jooq.Tables.MESSAGES;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.access.Audit;
-import dev.sluice.catalog.KeptTests;
+import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.data.postgres.Tables;
 import dev.sluice.model.Usage;

@@ -10,7 +10,7 @@ import static dev.sluice.store.jooq.Tables.SECRETS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.catalog.KeptTests;
+import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.recall.Memories;
 import dev.sluice.run.RunErasure;
 import dev.sluice.store.Cluster;

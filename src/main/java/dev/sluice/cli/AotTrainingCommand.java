@@ -2,7 +2,7 @@ package dev.sluice.cli;
 
 import dev.sluice.Sluice;
 import dev.sluice.access.Users;
-import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.publish.Examples;
 import dev.sluice.cli.SluiceCommand.Subcommand;
 import dev.sluice.store.Settings;
 import dev.sluice.value.Ids;

@@ -1,10 +1,10 @@
 package dev.sluice.cli;
-import dev.sluice.catalog.Bundle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.catalog.KeptTest;
-import dev.sluice.catalog.KeptTests;
+import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.tests.KeptTest;
+import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.cli.SluiceCommand.ExitException;
 import dev.sluice.cli.SluiceCommand.Subcommand;
 import dev.sluice.flow.CatalogSnapshot;

@@ -1,6 +1,4 @@
 package dev.sluice.flow;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +17,8 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Name;

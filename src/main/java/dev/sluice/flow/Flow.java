@@ -1,11 +1,11 @@
 package dev.sluice.flow;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
 import java.util.HashSet;

@@ -1,11 +1,11 @@
 package dev.sluice.flow;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.value.Failure;
 import dev.sluice.value.PluginFaults;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;

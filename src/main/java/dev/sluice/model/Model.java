@@ -1,7 +1,4 @@
 package dev.sluice.model;
-import static dev.sluice.ui.kit.Components.caption;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +7,8 @@ import dev.sluice.script.Template;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.Range;
@@ -66,9 +65,12 @@ public record Model(
             @Default("true") boolean images,
             @Default("true") boolean pdf) {}
 
-    public record ScriptedTurn(@EditedAs(Control.TEXT_AREA) @Nullable String text, List<ScriptedCall> calls) {}
+    public record ScriptedTurn(
+            @EditedAs(Control.TEXT_AREA) @Nullable String text, List<ScriptedCall> calls) {}
 
-    public record ScriptedCall(String name, @Default("{}") @EditedAs(Control.TEXT_AREA) JsonNode input) {}
+    public record ScriptedCall(
+            String name,
+            @Default("{}") @EditedAs(Control.TEXT_AREA) JsonNode input) {}
 
     public boolean isScripted() {
         return provider == Provider.SCRIPTED;

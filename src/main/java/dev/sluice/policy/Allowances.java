@@ -9,7 +9,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowRows;
-import dev.sluice.catalog.PublishListener;
+import dev.sluice.catalog.publish.PublishListener;
 import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Node;

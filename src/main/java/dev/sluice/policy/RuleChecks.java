@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.catalog.Catalog;
-import dev.sluice.catalog.PublishListener;
+import dev.sluice.catalog.publish.PublishListener;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.NameTypes;
 import dev.sluice.flow.check.SchemaChanges;

@@ -1,5 +1,4 @@
 package dev.sluice.policy;
-import java.util.Optional;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.RULES;
@@ -25,6 +24,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
@@ -116,11 +116,17 @@ public class Rules {
     /** One that can't be read blocks all that it may have been meant for, like one that can't be evaluated. */
     static GeneralRule read(RulesRecord row) {
         JsonNode stored = Database.json(row.getDefinition());
-        return parse(stored).orElseGet(() -> new GeneralRule(stored.path("tool").stringValue("*"), "{{ true }}", Rule.Effect.BLOCK, UNREADABLE, List.of()));
-}
+        return parse(stored)
+                .orElseGet(() -> new GeneralRule(
+                        stored.path("tool").stringValue("*"), "{{ true }}", Rule.Effect.BLOCK, UNREADABLE, List.of()));
+    }
 
-private static Optional<GeneralRule> parse(JsonNode stored) {
-try { return Optional.of(Shapes.read(GeneralRule.class, stored)); } catch (Failure _) { return Optional.empty(); }
+    private static Optional<GeneralRule> parse(JsonNode stored) {
+        try {
+            return Optional.of(Shapes.read(GeneralRule.class, stored));
+        } catch (Failure _) {
+            return Optional.empty();
+        }
     }
 
     /** Those for a call to the function that has these names. A flow's also hold in the flows that it calls. */

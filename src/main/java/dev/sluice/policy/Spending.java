@@ -151,7 +151,7 @@ public class Spending implements AutoCloseable {
     /** The usage of the caller's own runs and of the flows that they edit. An admin sees everything. */
     public Report report(User caller, YearMonth month) {
         store();
-        Map<UUID, Drafts.Heading> flows = drafts.headings();
+        Map<UUID, Drafts.FlowSummary> flows = drafts.summaries();
         Predicate<UUID> edits = flow -> caller.isAdmin()
                 || Optional.ofNullable(flows.get(flow))
                         .filter(found -> found.isEditedBy(caller))
@@ -181,7 +181,7 @@ public class Spending implements AutoCloseable {
                 lines(
                         byFlow,
                         id -> Optional.ofNullable(flows.get(id))
-                                .map(Drafts.Heading::name)
+                                .map(Drafts.FlowSummary::name)
                                 .orElse("(deleted)"),
                         id -> allowances.ofFlow(id).filter(Allowance::hasBudget)),
                 lines(byModel, name -> name, _ -> Optional.empty()));

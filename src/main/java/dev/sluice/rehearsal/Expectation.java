@@ -1,6 +1,4 @@
 package dev.sluice.rehearsal;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -22,6 +20,8 @@ import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Range;

@@ -1,7 +1,7 @@
 package dev.sluice.rehearsal;
 
-import dev.sluice.catalog.KeptTest;
-import dev.sluice.catalog.TestRunner;
+import dev.sluice.catalog.tests.KeptTest;
+import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.run.replay.Divergence;
 import dev.sluice.run.replay.Recording;

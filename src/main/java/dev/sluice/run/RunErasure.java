@@ -6,7 +6,7 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
-import dev.sluice.catalog.KeptTests;
+import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.WorkerStore;

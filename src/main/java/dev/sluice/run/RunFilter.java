@@ -62,7 +62,7 @@ public record RunFilter(
     }
 
     /** All but the period, whose start a list and an overview work out differently. */
-    Condition condition(User caller, Map<UUID, Drafts.Heading> flows) {
+    Condition condition(User caller, Map<UUID, Drafts.FlowSummary> flows) {
         Condition mayOpen = caller.isAdmin()
                 ? DSL.noCondition()
                 : RUNS.FLOW_ID.in(flows.entrySet().stream()

@@ -66,7 +66,7 @@ public class Runs {
 
     /** Newest first. */
     public Page<Run> list(User caller, RunFilter wanted, @Nullable String after, int limit) {
-        Map<UUID, Drafts.Heading> flows = drafts.headings();
+        Map<UUID, Drafts.FlowSummary> flows = drafts.summaries();
         List<Condition> conditions = new ArrayList<>(List.of(wanted.condition(caller, flows)));
         if (wanted.period() != null)
             conditions.add(
@@ -89,20 +89,20 @@ public class Runs {
                 .filter(inMemory -> inMemory.owners().isPrivate()
                         && inMemory.owners().user().equals(caller.id()))
                 .map(InMemoryJournal::summary)
-                .or(() -> find(caller, drafts.headings(), RUNS.ID.eq(id), 1).stream()
+                .or(() -> find(caller, drafts.summaries(), RUNS.ID.eq(id), 1).stream()
                         .findFirst());
     }
 
     /** Without a period, the last day. */
     public Overview overview(User caller, RunFilter wanted, ZoneId zone) {
-        Map<UUID, Drafts.Heading> flows = drafts.headings();
+        Map<UUID, Drafts.FlowSummary> flows = drafts.summaries();
         return searching(sql -> Overview.of(
                 sql,
                 visibleTo(caller, flows).and(wanted.condition(caller, flows)),
                 requireNonNullElse(wanted.period(), Overview.Period.DAY).slices(ZonedDateTime.now(zone)),
                 wanted.model(),
                 id -> Optional.ofNullable(flows.get(id))
-                        .map(Drafts.Heading::name)
+                        .map(Drafts.FlowSummary::name)
                         .orElse("(deleted)")));
     }
 
@@ -115,7 +115,7 @@ public class Runs {
     public Optional<Run> lastOwn(User caller, UUID flow, String action) {
         return find(
                         caller,
-                        drafts.headings(),
+                        drafts.summaries(),
                         RUNS.USER_ID
                                 .eq(caller.id())
                                 .and(RUNS.FLOW_ID.eq(flow))
@@ -145,7 +145,7 @@ public class Runs {
         }
     }
 
-    private static Condition visibleTo(User caller, Map<UUID, Drafts.Heading> flows) {
+    private static Condition visibleTo(User caller, Map<UUID, Drafts.FlowSummary> flows) {
         List<UUID> edited = flows.entrySet().stream()
                 .filter(flow -> flow.getValue().isEditedBy(caller))
                 .map(Map.Entry::getKey)
@@ -155,13 +155,13 @@ public class Runs {
                 : RUNS.USER_ID.eq(caller.id()).or(RUNS.FLOW_ID.in(edited).andNot(RUNS.PRIVATE));
     }
 
-    private List<Run> find(User caller, Map<UUID, Drafts.Heading> flows, Condition condition, int limit) {
+    private List<Run> find(User caller, Map<UUID, Drafts.FlowSummary> flows, Condition condition, int limit) {
         List<Run> runs = searching(sql -> sql.selectFrom(RUNS)
                 .where(visibleTo(caller, flows), condition)
                 .orderBy(RUNS.ID.desc())
                 .limit(limit)
                 .fetch(row -> {
-                    Drafts.Heading flow = flows.get(row.getFlowId());
+                    Drafts.FlowSummary flow = flows.get(row.getFlowId());
                     return flow == null ? summary(row) : summary(row).inFlow(flow.name());
                 }));
         Map<UUID, Usage> later = new WorkerStore(database.sql()).usageInBackgroundOf(runs);

@@ -166,7 +166,7 @@ public class Automations {
         return registry
                 .find(id)
                 .flatMap(active -> Optional.ofNullable(
-                        drafts.headings().get(active.context().version().flowId())))
+                        drafts.summaries().get(active.context().version().flowId())))
                 .filter(flow -> flow.isOpenTo(caller))
                 .stream()
                 .flatMap(flow -> list(caller, flow.name()).stream())

@@ -2,7 +2,7 @@ package dev.sluice.trigger;
 
 import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 
-import dev.sluice.catalog.PublishListener;
+import dev.sluice.catalog.publish.PublishListener;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;

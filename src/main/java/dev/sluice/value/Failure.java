@@ -186,10 +186,10 @@ public final class Failure extends RuntimeException {
     }
 
     public boolean has(Problem.Code code) {
-return problems.stream().anyMatch(problem -> problem.code() == code);
-}
+        return problems.stream().anyMatch(problem -> problem.code() == code);
+    }
 
-public List<Problem> problems() {
+    public List<Problem> problems() {
         return problems;
     }
 

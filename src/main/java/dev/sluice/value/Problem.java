@@ -1,4 +1,5 @@
 package dev.sluice.value;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
@@ -9,7 +10,8 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
  * @param path a JSON Pointer
  * @param code what the program goes by, so that a message can be reworded freely. It is neither stored nor sent
  */
-public record Problem(String path, String message, @JsonIgnore Code code) {
+public record Problem(
+        String path, String message, @JsonIgnore Code code) {
     public enum Code {
         GENERAL,
         /** The change would delete stored values, and goes through with the option drop. */

@@ -11,18 +11,18 @@ public final class Problems {
     private final Map<String, Problem> found = new LinkedHashMap<>();
 
     public void add(String path, String message) {
-add(new Problem(path, message));
-}
+        add(new Problem(path, message));
+    }
 
-/** Keeps the first problem at each place: later ones there follow from it. */
-public void add(Problem problem) {
-if (found.size() < MAX) found.putIfAbsent(problem.path(), problem);
-}
+    /** Keeps the first problem at each place: later ones there follow from it. */
+    public void add(Problem problem) {
+        if (found.size() < MAX) found.putIfAbsent(problem.path(), problem);
+    }
 
-/** Adds the problems of a document that is at that place in this one. */
-public void addAll(String place, List<Problem> problems) {
-problems.forEach(problem -> add(problem.under(place)));
-}
+    /** Adds the problems of a document that is at that place in this one. */
+    public void addAll(String place, List<Problem> problems) {
+        problems.forEach(problem -> add(problem.under(place)));
+    }
 
     /** Runs a check that throws, and notes its failure at that place. */
     public void catching(String path, Runnable check) {

@@ -8,7 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.Users;
-import dev.sluice.catalog.KeptTest;
+import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.run.replay.Recording;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;

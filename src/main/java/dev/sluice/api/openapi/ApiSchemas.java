@@ -1,7 +1,6 @@
 package dev.sluice.api.openapi;
-import com.fasterxml.jackson.annotation.JsonTypeName;
-import com.fasterxml.jackson.annotation.JsonIgnore;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.value.Json;
@@ -131,7 +130,7 @@ final class ApiSchemas {
         ObjectNode properties = schema.putObject("properties");
         for (RecordComponent component : record.getRecordComponents()) {
             if (component.getAccessor().isAnnotationPresent(JsonIgnore.class)) continue;
-JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
+            JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
             ObjectNode one = given(component.getGenericType());
             properties.set(
                     renamed == null ? component.getName() : renamed.value(),

@@ -1,7 +1,4 @@
 package dev.sluice.catalog.web;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -16,10 +13,13 @@ import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.VisibleWhen;
 import java.net.URLEncoder;
 import java.text.Normalizer;
 import java.util.ArrayList;
@@ -39,7 +39,9 @@ public record HttpTool(
         @Help("What the model calls it, such as find_order.") @Name
         String name,
 
-        @Help("Tells the model when to use it.") @EditedAs(Control.TEXT_AREA) String description,
+        @Help("Tells the model when to use it.") @EditedAs(Control.TEXT_AREA)
+        String description,
+
         @Default("GET") Method method,
 
         @Help("A part in braces, as in https://shop.example/orders/{id}, is filled by the model.")
@@ -85,9 +87,14 @@ public record HttpTool(
 
             @Default("string") Type type,
             boolean list,
-            @EditedAs(Control.TEXT_AREA) @Nullable String description, boolean required,
-            @Help("For an enum.") @VisibleWhen(setting = "type", is = "enum") List<String> values,
-            @Help("For json.") @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable JsonNode schema) {}
+            @EditedAs(Control.TEXT_AREA) @Nullable String description,
+            boolean required,
+
+            @Help("For an enum.") @VisibleWhen(setting = "type", is = "enum")
+            List<String> values,
+
+            @Help("For json.") @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable
+            JsonNode schema) {}
 
     public record ApiKey(
             SecretRef secret,

@@ -1,12 +1,12 @@
 package dev.sluice.data.classes;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +23,8 @@ public record Grant(
 
         @Help("Only objects that match. Bindings see $user, $now and $today, in the installation's time zone.")
         @Default("[]")
-        @EditedAs(Control.FILTER) JsonNode where) {
+        @EditedAs(Control.FILTER)
+        JsonNode where) {
 
     /** The references that its condition follows. Where a binding could name any, all of the class's. */
     public Stream<Typed> hops(DataClass dataClass, Schema schema) {

@@ -1,6 +1,4 @@
 package dev.sluice.data.classes;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.script.BindingClock;
 import dev.sluice.script.Template;
@@ -11,6 +9,8 @@ import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;

@@ -1,7 +1,4 @@
 package dev.sluice.data.classes;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,10 +7,13 @@ import dev.sluice.value.Problems;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +31,21 @@ public record Property(
         Type type,
         boolean list,
         @VisibleWhen(setting = "type", is = "enum") List<String> values,
-        @Key("class") @VisibleWhen(setting = "type", is = "reference") @EditedAs(Control.CLASS_PICKER) @Nullable String objectClass,
-        @Range(max = 100) @VisibleWhen(setting = "type", is = "decimal") @Nullable Integer scale,
-        @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable JsonNode schema,
+
+        @Key("class") @VisibleWhen(setting = "type", is = "reference") @EditedAs(Control.CLASS_PICKER) @Nullable
+        String objectClass,
+
+        @Range(max = 100) @VisibleWhen(setting = "type", is = "decimal") @Nullable
+        Integer scale,
+
+        @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable
+        JsonNode schema,
+
         boolean required,
-        @Key("default") @EditedAs(Control.DECLARED_VALUE) @Nullable JsonNode defaultValue,
+
+        @Key("default") @EditedAs(Control.DECLARED_VALUE) @Nullable
+        JsonNode defaultValue,
+
         boolean unique,
         boolean indexed,
         @VisibleWhen(setting = "type", is = "string") boolean searchable,

@@ -1,5 +1,4 @@
 package dev.sluice.data.postgres;
-import dev.sluice.value.Problem;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
@@ -8,6 +7,7 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
@@ -64,7 +64,11 @@ public final class Migration {
     private void drop(DataClass dataClass) {
         long objects = count(dataClass, DSL.trueCondition());
         if (objects > 0 && !mayDrop)
-            problems.add(new Problem("", "%s has %s. To delete them, use drop=true.".formatted(dataClass.name(), Texts.count(objects, "object")), Problem.Code.NEEDS_DROP));
+            problems.add(new Problem(
+                    "",
+                    "%s has %s. To delete them, use drop=true."
+                            .formatted(dataClass.name(), Texts.count(objects, "object")),
+                    Problem.Code.NEEDS_DROP));
         else sql.execute("drop table {0} cascade", Tables.name(dataClass));
     }
 
@@ -104,8 +108,11 @@ public final class Migration {
     private void dropColumn(String place, DataClass dataClass, Property property) {
         long values = count(dataClass, column(dataClass, property).isNotNull());
         if (values > 0 && !mayDrop) {
-            problems.add(new Problem(place, "Leaving out %s.%s would drop %s. If it has a new name, say renamedFrom; to drop them, use drop=true."
-                            .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")), Problem.Code.NEEDS_DROP));
+            problems.add(new Problem(
+                    place,
+                    "Leaving out %s.%s would drop %s. If it has a new name, say renamedFrom; to drop them, use drop=true."
+                            .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")),
+                    Problem.Code.NEEDS_DROP));
         }
         sql.execute("alter table {0} drop column {1} cascade", Tables.name(dataClass), column(dataClass, property));
     }

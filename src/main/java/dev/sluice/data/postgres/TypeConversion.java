@@ -1,5 +1,4 @@
 package dev.sluice.data.postgres;
-import dev.sluice.value.Problem;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
@@ -7,6 +6,7 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
@@ -60,11 +60,8 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
                 Tables.name(dataClass), DSL.name(dataClass.propertyId(now)));
         if (misfits > 0 && !mayDrop) {
             String message = "%s of %s.%s would not fit it as %s. Change them first or, to drop them, use drop=true."
-                            .formatted(
-                                    Texts.count(misfits, "stored value"),
-                                    dataClass.name(),
-                                    now.name(), now.valueType());
-throw new Failure(Failure.CONFLICT, List.of(new Problem("", message, Problem.Code.NEEDS_DROP)));
+                    .formatted(Texts.count(misfits, "stored value"), dataClass.name(), now.name(), now.valueType());
+            throw new Failure(Failure.CONFLICT, List.of(new Problem("", message, Problem.Code.NEEDS_DROP)));
         }
     }
 

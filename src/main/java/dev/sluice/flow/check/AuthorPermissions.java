@@ -166,7 +166,7 @@ final class AuthorPermissions {
 
     private void checkAccount(Trigger trigger, FlowContext context) {
         RunAs runAs = trigger.account();
-        // One that is left out has its problem already, and a blank in its place.
+        // A name that is left out is read as empty, and has been reported as missing already.
         if (runAs == null
                 || findings.problems().list().stream()
                         .anyMatch(problem -> problem.isAtOrUnder(findings.placeOf(trigger) + "/runAs"))) return;

@@ -21,12 +21,12 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Where a value goes. A binding can't fit if the target takes none of the values that stand for the binding's type. So the
+ * Where a value goes. A binding is refused if the target accepts none of the example values of the binding's type. So the
  * rules that hold at run time decide here too.
  *
  * @param needs such as "count must be a whole number"
  * @param accept throws a failure for a value that doesn't fit
- * @param own values that it takes and no type's examples have, such as an enum's
+ * @param own further examples to try, which only this target accepts, such as an enum's
  */
 public record BindingTarget(String needs, Consumer<JsonNode> accept, List<JsonNode> own) {
     /** An example of each kind of text, with the characters that such text can have. */

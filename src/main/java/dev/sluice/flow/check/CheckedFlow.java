@@ -18,12 +18,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A flow's document, read and checked. Places are relative to the flow. It may have problems and still be shown. */
 public final class CheckedFlow {
-    /** A revision can bring more into view: a renamed class, then its renamed properties, then a tool's selection. */
+    /** One revision can lead to the next: a renamed class, then its renamed properties, then a tool's selection. */
     private static final int MAX_PASSES = 5;
 
     private final JsonNode document;
@@ -83,7 +82,7 @@ public final class CheckedFlow {
         return flow;
     }
 
-    /** Its one stored spelling. A flow with problems has blanks that this would make permanent. */
+    /** The normalised form in which it is published. A flow with problems has blanks that this would make permanent. */
     public JsonNode canonical() {
         return ShapeWriter.write(flow).asObject().without("renamedFrom");
     }
@@ -92,7 +91,7 @@ public final class CheckedFlow {
     public List<Problem> problems() {
         var all = new Problems();
         errors().forEach(all::add);
-mistakes().forEach(all::add);
+        mistakes().forEach(all::add);
         return all.list();
     }
 

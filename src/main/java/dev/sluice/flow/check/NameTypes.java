@@ -170,7 +170,7 @@ public final class NameTypes {
                 .orElse(StaticTypes.UNKNOWN);
     }
 
-    /** Not a param that only outside callers give, or a variable that gets only answers from outside. It matters only to a change of properties. */
+    /** False for a param that only outside callers give, and for a variable that gets only answers from outside. Asked only when properties change. */
     private boolean mayHoldObjects(Typed json) {
         if (!check.renames().changesProperties() || json.hasBoundDefault()) return true;
         Action action = check.context().action();

@@ -39,7 +39,7 @@ public final class PreviousVersion {
                 .flatMap(old -> Shapes.all(type, old));
     }
 
-    /** The like parts that the enclosing node had or, if it had none, those of the nodes that have lost theirs: this may be one of them, moved. */
+    /** The matching parts that the enclosing node had. If it had none, the part may have been moved here, so those that other nodes have lost. */
     public <T> List<T> forerunners(Class<T> type, Predicate<T> isLike) {
         List<T> here = inThisNode(type).filter(isLike).toList();
         if (!here.isEmpty() || flow.isEmpty()) return here;

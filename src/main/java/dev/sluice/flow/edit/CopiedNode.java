@@ -1,22 +1,14 @@
 package dev.sluice.flow.edit;
 
-import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Names;
-import dev.sluice.value.Texts;
-import dev.sluice.value.shape.Kinds;
-import dev.sluice.value.shape.ShapeReader;
-import dev.sluice.value.shape.Shapes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -47,20 +39,22 @@ public record CopiedNode(JsonNode json) {
     }
 
     /** Nothing if the text is not one that {@link #toString} gave. */
-public static Optional<CopiedNode> parse(String text) {
-try {
-return from(Json.parse(text));
-} catch (Failure _) {
-return Optional.empty();
-}
-}
+    public static Optional<CopiedNode> parse(String text) {
+        try {
+            return from(Json.parse(text));
+        } catch (Failure _) {
+            return Optional.empty();
+        }
+    }
 
-static Optional<CopiedNode> from(JsonNode json) {
-return Optional.of(new CopiedNode(json)).filter(_ -> json.has(MARK) && NewNodes.kindOf(json.path("node")).isPresent());
-}
+    static Optional<CopiedNode> from(JsonNode json) {
+        return Optional.of(new CopiedNode(json))
+                .filter(_ ->
+                        json.has(MARK) && NewNodes.kindOf(json.path("node")).isPresent());
+    }
 
-/**
- * Puts the node into a copy of the flow's document, under ids that are free. A name that is already in scope there
+    /**
+     * Puts the node into a copy of the flow's document, under ids that are free. A name that is already in scope there
      * is taken to mean the same, and any other is declared.
      */
     void paste(CheckedFlow flow, JsonNode document, String slot) {

@@ -1,7 +1,4 @@
 package dev.sluice.flow.edit;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Texts;
 
 import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
@@ -9,11 +6,14 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
 
 /** The places in an action where a node can go. A slot is the place that a node put there would have. */
 public record NodeSlots(CheckedFlow flow) {
@@ -55,20 +55,23 @@ public record NodeSlots(CheckedFlow flow) {
     }
 
     /** Throws unless a node can be put at that place. */
-void require(String slot) {
-String lane = slot.matches("/.*/(0|[1-9]\\d{0,8})") ? Json.parent(slot) : "";
-JsonNode nodes = flow.document().at(lane);
-if (flow.partAt(lane, Block.class).isEmpty() || !(nodes.isArray() || Json.isAbsent(nodes)))
-throw Failure.validation("%s is no place for a node. One is like /actions/0/nodes/0.".formatted(Json.quoted(slot)));
-if (index(slot) > nodes.size())
-throw Failure.validation("%s is past the end of its list, which has %s.".formatted(Json.quoted(slot), Texts.count(nodes.size(), "node")));
-}
+    void require(String slot) {
+        String lane = slot.matches("/.*/(0|[1-9]\\d{0,8})") ? Json.parent(slot) : "";
+        JsonNode nodes = flow.document().at(lane);
+        if (flow.partAt(lane, Block.class).isEmpty() || !(nodes.isArray() || Json.isAbsent(nodes)))
+            throw Failure.validation(
+                    "%s is no place for a node. One is like /actions/0/nodes/0.".formatted(Json.quoted(slot)));
+        if (index(slot) > nodes.size())
+            throw Failure.validation("%s is past the end of its list, which has %s."
+                    .formatted(Json.quoted(slot), Texts.count(nodes.size(), "node")));
+    }
 
-Node nodeAt(String place) {
-return flow.partAt(place, Node.class).orElseThrow(() -> Failure.validation("There is no node at %s.".formatted(Json.quoted(place))));
-}
+    Node nodeAt(String place) {
+        return flow.partAt(place, Node.class)
+                .orElseThrow(() -> Failure.validation("There is no node at %s.".formatted(Json.quoted(place))));
+    }
 
-/** After the selected node, in the selected lane, first after the selected trigger, or else at the end. */
+    /** After the selected node, in the selected lane, first after the selected trigger, or else at the end. */
     public String following(String selected, String action) {
         if (flow.partAt(selected, Block.class).isPresent()) return selected + "/0";
         if (flow.partAt(selected, Trigger.class).isPresent()) return action + "/nodes/0";
@@ -83,7 +86,9 @@ return flow.partAt(place, Node.class).orElseThrow(() -> Failure.validation("Ther
     public boolean accepts(String slot, Node node) {
         FlowContext context = context(slot);
         String place = flow.placeOf(node);
-return slot.startsWith(flow.placeOf(context(place).action()) + "/") && !slot.startsWith(place + "/") && (context.inLoop() || !needsLoop(node, context));
+        return slot.startsWith(flow.placeOf(context(place).action()) + "/")
+                && !slot.startsWith(place + "/")
+                && (context.inLoop() || !needsLoop(node, context));
     }
 
     /** The nearest slot that accepts the node, as the tree is read from the top: into lanes and out of them again. */
@@ -109,11 +114,11 @@ return slot.startsWith(flow.placeOf(context(place).action()) + "/") && !slot.sta
     }
 
     /** Whether a node that is moved there stays where it is. */
-public static boolean isBeside(String slot, String node) {
-return slot.equals(node) || slot.equals(after(node));
-}
+    public static boolean isBeside(String slot, String node) {
+        return slot.equals(node) || slot.equals(after(node));
+    }
 
-private Stream<String> slotsIn(Block lane) {
+    private Stream<String> slotsIn(Block lane) {
         return Stream.concat(
                 lane.nodes().stream()
                         .flatMap(node -> Stream.concat(

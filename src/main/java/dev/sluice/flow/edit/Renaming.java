@@ -72,8 +72,8 @@ public final class Renaming {
 
     /** Changes the name at that place in a copy of the flow's document. Throws if the new name would mean something else too. */
     static void apply(CheckedFlow flow, JsonNode document, String place, String to) {
-var renaming = new Renaming(flow, document, place, to);
-if (renaming.from.equals(to)) return;
+        var renaming = new Renaming(flow, document, place, to);
+        if (renaming.from.equals(to)) return;
         String holder = Json.parent(place);
         flow.partAt(holder, Action.class)
                 .ifPresentOrElse(
@@ -81,7 +81,6 @@ if (renaming.from.equals(to)) return;
                         () -> renaming.local(
                                 place.endsWith("/name") ? Json.parent(Json.parent(holder)) : holder,
                                 flow.partAt(holder, Object.class).orElseThrow()));
-        
     }
 
     private void action(Action renamed) {

@@ -1,5 +1,4 @@
 package dev.sluice.flow.guard;
-import dev.sluice.value.shape.VisibleWhen;
 
 import dev.sluice.access.Users;
 import dev.sluice.flow.FlowContext;
@@ -14,6 +13,7 @@ import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -31,7 +31,9 @@ public record ListedTool(
         @Help("The roles that are asked, and then nobody approves their own call. With none, the caller decides.")
         List<String> approvers,
 
-        @Help("The model that reviews. Left out, it is the agent's own.") @VisibleWhen(setting = "approval", is = "review") @Nullable
+        @Help("The model that reviews. Left out, it is the agent's own.")
+        @VisibleWhen(setting = "approval", is = "review")
+        @Nullable
         ModelRef reviewer,
 
         @Help("What the reviewing model should go by.") @VisibleWhen(setting = "approval", is = "review") @Nullable

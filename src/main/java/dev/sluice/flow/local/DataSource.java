@@ -1,6 +1,4 @@
 package dev.sluice.flow.local;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +8,8 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Name;

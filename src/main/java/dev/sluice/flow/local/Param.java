@@ -1,14 +1,14 @@
 package dev.sluice.flow.local;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -24,11 +24,20 @@ public record Param(
         Type type,
         boolean list,
         @VisibleWhen(setting = "type", is = "enum") List<String> values,
-        @Key("class") @VisibleWhen(setting = "type", is = "reference") @EditedAs(Control.CLASS_PICKER) @Nullable String objectClass,
-        @Range(max = 100) @VisibleWhen(setting = "type", is = "decimal") @Nullable Integer scale,
-        @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable JsonNode schema,
+
+        @Key("class") @VisibleWhen(setting = "type", is = "reference") @EditedAs(Control.CLASS_PICKER) @Nullable
+        String objectClass,
+
+        @Range(max = 100) @VisibleWhen(setting = "type", is = "decimal") @Nullable
+        Integer scale,
+
+        @VisibleWhen(setting = "type", is = "json") @EditedAs(Control.TEXT_AREA) @Nullable
+        JsonNode schema,
+
         boolean required,
-        @Key("default") @EditedAs(Control.DECLARED_VALUE) @Nullable JsonNode defaultValue)
+
+        @Key("default") @EditedAs(Control.DECLARED_VALUE) @Nullable
+        JsonNode defaultValue)
         implements Typed {
 
     /** Whether a caller has to give it. */

@@ -1,7 +1,4 @@
 package dev.sluice.flow.trigger;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,10 +11,13 @@ import dev.sluice.flow.setting.ParamRef;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Name;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
         help =
                 "Runs the action for each message in a conversation: in Sluice, on your own site, or from any OpenAI or AG-UI client.")
 public record ChatTrigger(
-        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
+        String id,
 
         @Help("What the widget and other clients call it. No other chat may have it.") @Name
         String name,
@@ -40,7 +41,9 @@ public record ChatTrigger(
 
         Auth auth,
 
-        @Help("The service account that its runs act as, unless the caller has an API key.") @VisibleWhen(setting = "auth/type", isNot = "key") @Nullable
+        @Help("The service account that its runs act as, unless the caller has an API key.")
+        @VisibleWhen(setting = "auth/type", isNot = "key")
+        @Nullable
         RunAs runAs,
 
         @Help(

@@ -1,6 +1,4 @@
 package dev.sluice.flow.trigger;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.stream.Collectors.joining;
 
@@ -14,6 +12,8 @@ import dev.sluice.flow.setting.OnClass;
 import dev.sluice.value.Named;
 import dev.sluice.value.Type;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Kind;
@@ -28,7 +28,9 @@ import org.jspecify.annotations.Nullable;
         icon = "database-zap",
         help = "Runs the action once for each object that is created, updated or deleted, after that has been saved.")
 public record DataChange(
-        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
+        String id,
+
         @Key("class") ClassRef objectClass,
         @Default("[\"create\", \"update\", \"delete\"]") List<On> on,
 

@@ -1,7 +1,4 @@
 package dev.sluice.flow.trigger;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
@@ -10,8 +7,11 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
         icon = "webhook",
         help = "Runs the action when its address is called, and answers with the result.")
 public record HttpTrigger(
-        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
+        String id,
+
         @Default("POST") Method method,
 
         @Help("Served under /hooks/. A part in braces, as in orders/{id}, fills that param.")
@@ -32,7 +34,9 @@ public record HttpTrigger(
 
         Auth auth,
 
-        @Help("The service account that its runs act as, unless the caller has an API key.") @VisibleWhen(setting = "auth/type", isNot = "key") @Nullable
+        @Help("The service account that its runs act as, unless the caller has an API key.")
+        @VisibleWhen(setting = "auth/type", isNot = "key")
+        @Nullable
         RunAs runAs,
 
         @Help(

@@ -1,7 +1,7 @@
 package dev.sluice.flow.trigger;
+
 import dev.sluice.value.shape.EditedAs;
 import dev.sluice.value.shape.EditedAs.Control;
-
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
         label = "MCP tool",
         icon = "plug",
         help = "Offers the action as a tool at /mcp/<flow>. It runs as the user whose API key the client has.")
-public record McpTrigger(@Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id) implements Trigger {
+public record McpTrigger(
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
+        String id) implements Trigger {
     @Override
     public String title() {
         return "MCP tool";

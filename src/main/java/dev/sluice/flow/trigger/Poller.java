@@ -1,12 +1,12 @@
 package dev.sluice.flow.trigger;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.value.Failure;
 import dev.sluice.value.PluginFaults;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** A trigger that polls: its type with that type's own settings, and the settings that all such triggers have. */
 public record Poller(
         @Flat PollingTrigger type,
-        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
+
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
+        String id,
 
         @Help("The service account that it polls as, and that its runs act as.")
         RunAs runAs,

@@ -1,7 +1,4 @@
 package dev.sluice.flow.trigger;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,9 +9,12 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.CallsAction;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.VisibleWhen;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -28,13 +28,16 @@ import org.jspecify.annotations.Nullable;
         icon = "calendar-clock",
         help = "Runs the action at set times: once for each, however many servers there are.")
 public record Schedule(
-        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
+        String id,
 
         @Help("Minute, hour, day, month and weekday, where Sunday is 0 or 7. With six fields, the seconds come first.")
         @Nullable
         Cron cron,
 
-        @Help("In place of cron, for one time only: 2027-03-28 09:00.") @VisibleWhen(setting = "at", isNot = "") @Nullable
+        @Help("In place of cron, for one time only: 2027-03-28 09:00.")
+        @VisibleWhen(setting = "at", isNot = "")
+        @Nullable
         String at,
 
         @Help("Left out, it is that of runAs, or else the installation's. Its runs' days begin there too.") @Nullable

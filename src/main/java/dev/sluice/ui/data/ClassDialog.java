@@ -1,12 +1,11 @@
 package dev.sluice.ui.data;
-import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.checkbox.Checkbox;
 import dev.sluice.catalog.Bundle;
-import dev.sluice.catalog.Publisher;
+import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.ui.form.Form;
@@ -15,6 +14,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;

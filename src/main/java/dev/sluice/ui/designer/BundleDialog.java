@@ -1,5 +1,4 @@
 package dev.sluice.ui.designer;
-import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
@@ -13,11 +12,11 @@ import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.spring.annotation.SpringComponent;
-import dev.sluice.catalog.ApplyResult;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.catalog.Publisher;
+import dev.sluice.catalog.publish.ApplyResult;
+import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.FilePicker;
@@ -27,6 +26,7 @@ import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,4 @@
 package dev.sluice.ui.designer;
-import dev.sluice.value.Json;
-import dev.sluice.flow.edit.FlowEdit;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
@@ -16,6 +14,7 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.run.Runs;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -23,6 +22,7 @@ import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.ScreenServices;
+import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,7 +38,7 @@ final class Designer extends Div {
     private final Palette palette;
     private final Inspector inspector;
     private final DraftRun trial;
-    private final DraftState state;
+    private final DraftStatusBar state;
     private final RedrawOnChange tabs = new RedrawOnChange("tabs");
     private final Div outage = div("padded");
     private final Div workspace;
@@ -51,7 +51,7 @@ final class Designer extends Div {
         palette = new Palette(editor);
         inspector = new Inspector(editor, this::showSelection);
         trial = new DraftRun(services.currentUser(), services.runs(), services.runDialog(), editor, canvas);
-        state = new DraftState(services.currentUser(), services.catalog(), editor, place -> {
+        state = new DraftStatusBar(services.currentUser(), services.catalog(), editor, place -> {
             editor.select(place);
             inspector.focusOn(place);
         });
@@ -97,15 +97,15 @@ final class Designer extends Div {
                     button(
                             "Rehearse",
                             "flask-conical",
-                            () -> state.ifSound(() -> editor.action().ifPresent(action -> trial.ask(action, true)))),
+                            () -> state.ifValid(() -> editor.action().ifPresent(action -> trial.ask(action, true)))),
                     button(
                             "Run",
                             "play",
-                            () -> state.ifSound(() -> editor.action().ifPresent(action -> trial.ask(action, false)))),
+                            () -> state.ifValid(() -> editor.action().ifPresent(action -> trial.ask(action, false)))),
                     primary(
                             "Publish",
                             "upload",
-                            () -> state.ifSound(() -> services.publishDialog().open(editor))));
+                            () -> state.ifValid(() -> services.publishDialog().open(editor))));
         }
         return bar;
     }
@@ -128,8 +128,7 @@ final class Designer extends Div {
                 case "select" -> editor.select(place);
                 case "inspect" -> inspector.focusOn(editor.selected());
                 case "keys" -> Command.showAll();
-                default ->
-                    commands.run(Command.valueOf(gesture.kind().toUpperCase(Locale.ROOT)), gesture.item());
+                default -> commands.run(Command.valueOf(gesture.kind().toUpperCase(Locale.ROOT)), gesture.item());
             }
         } finally {
             canvas.select(editor.selected());
@@ -192,7 +191,10 @@ final class Designer extends Div {
         TextField name = Components.textField("Name", "", "An agent can use another action as a tool.");
         new Modal("Add an action", name)
                 .offering(
-                        "Add", () -> editor.edit(new FlowEdit.Declare("/actions", Json.object().put("name", name.getValue().strip()))))
+                        "Add",
+                        () -> editor.edit(new FlowEdit.Declare(
+                                "/actions",
+                                Json.object().put("name", name.getValue().strip()))))
                 .open();
     }
 

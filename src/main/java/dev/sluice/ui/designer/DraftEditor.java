@@ -1,36 +1,28 @@
 package dev.sluice.ui.designer;
-import dev.sluice.ui.form.FormResources;
-import dev.sluice.flow.edit.FlowEdit;
 
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.TimeZones;
-import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.connect.McpClient;
-import dev.sluice.connect.McpFunction;
-import dev.sluice.connect.McpTarget;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.edit.Renaming;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.setting.OnMcpServer;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.recall.Skills;
 import dev.sluice.ui.form.FormDocument;
+import dev.sluice.ui.form.FormResources;
 import dev.sluice.ui.form.LastRunValues;
-import dev.sluice.ui.form.ScheduleZones;
 import dev.sluice.ui.form.TextConversion;
-import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import java.util.List;
@@ -43,7 +35,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** One person's work on a flow's draft: the document, what is selected, and the undo history. Every edit is saved at once. */
 final class DraftEditor implements FormDocument {
@@ -126,11 +117,11 @@ final class DraftEditor implements FormDocument {
     }
 
     void edit(FlowEdit edit) {
-rewrite(document -> edit.applyTo(document, checked()));
-}
+        rewrite(document -> edit.applyTo(document, checked()));
+    }
 
-/** For a change that is no single {@link FlowEdit}. It is given a copy of the document, and gives the place to select. */
-void rewrite(Function<JsonNode, String> change) {
+    /** For a change that is no single {@link FlowEdit}. It is given a copy of the document, and gives the place to select. */
+    void rewrite(Function<JsonNode, String> change) {
         JsonNode document = document().deepCopy();
         String place = change.apply(document);
         commit(document, "");
@@ -153,23 +144,23 @@ void rewrite(Function<JsonNode, String> change) {
     }
 
     @Override
-public void put(String place, @Nullable JsonNode value) {
-changeValue(new FlowEdit.Set(place, value), value != null && value.isValueNode() ? place : "");
-}
+    public void put(String place, @Nullable JsonNode value) {
+        changeValue(new FlowEdit.Set(place, value), value != null && value.isValueNode() ? place : "");
+    }
 
-@Override
-public void putNewVariable(String place, ResultType gives) {
-changeValue(new FlowEdit.SetToNewVariable(place, gives.value(), gives.list()), "");
-}
+    @Override
+    public void putNewVariable(String place, ResultType gives) {
+        changeValue(new FlowEdit.SetToNewVariable(place, gives.value(), gives.list()), "");
+    }
 
-/** For an edit in the inspector, which leaves the selection as it is. */
-private void changeValue(FlowEdit edit, String typedField) {
-commit(edit.apply(checked()).document(), typedField);
-listener.accept(Changed.VALUE);
-}
+    /** For an edit in the inspector, which leaves the selection as it is. */
+    private void changeValue(FlowEdit edit, String typedField) {
+        commit(edit.apply(checked()).document(), typedField);
+        listener.accept(Changed.VALUE);
+    }
 
-private UndoStack.Moment now() {
-        return new UndoStack.Moment(document(), selected);
+    private UndoStack.State now() {
+        return new UndoStack.State(document(), selected);
     }
 
     private void commit(JsonNode document, String field) {
@@ -218,7 +209,7 @@ private UndoStack.Moment now() {
         undo.redo(now()).ifPresent(this::goTo);
     }
 
-    private void goTo(UndoStack.Moment moment) {
+    private void goTo(UndoStack.State moment) {
         draft = draft.saving(moment.document(), services);
         selectQuietly(moment.selected());
         listener.accept(Changed.STRUCTURE);
@@ -240,17 +231,17 @@ private UndoStack.Moment now() {
     }
 
     @Override
-    public Supplier<Optional<LastRunValues>> sampleAt(String place) {
+    public Supplier<Optional<LastRunValues>> lastRunValuesAt(String place) {
         return isEditable() ? lastRun.at(checked(), place) : Optional::empty;
     }
 
     @Override
-public FormResources resources() {
-return new DraftResources(services, this);
-}
+    public FormResources resources() {
+        return new DraftResources(services, this);
+    }
 
-@Override
-public Schema schema() {
+    @Override
+    public Schema schema() {
         return services.catalog().snapshot().schema();
     }
 

@@ -1,20 +1,21 @@
 package dev.sluice.ui.designer;
-import dev.sluice.connect.McpTarget;
-import java.util.Optional;
-import dev.sluice.connect.McpFunction;
-import dev.sluice.ui.form.ScheduleZones;
-import dev.sluice.value.Names;
-import dev.sluice.access.Users;
-import dev.sluice.ui.kit.BackgroundTask;
-import java.util.Map;
-import dev.sluice.catalog.Sharing;
-import java.util.stream.Stream;
-import dev.sluice.ui.form.FormResources;
-import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
-import dev.sluice.flow.setting.OnMcpServer;
-import java.util.List;
+
 import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Sharing;
+import dev.sluice.connect.McpFunction;
+import dev.sluice.connect.McpTarget;
+import dev.sluice.flow.setting.OnMcpServer;
+import dev.sluice.ui.form.FormResources;
+import dev.sluice.ui.form.ScheduleZones;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What the author of a draft may choose from in its settings. */
 record DraftResources(DraftEditor.Factory services, DraftEditor editor) implements FormResources {
@@ -54,7 +55,9 @@ record DraftResources(DraftEditor.Factory services, DraftEditor editor) implemen
 
     @Override
     public List<String> allowedMcpToolsAt(String place, List<String> present) {
-        return editor.isEditable() ? services.mcpTools().allowed(editor.stored().id(), mcpServerAt(place), present) : List.of();
+        return editor.isEditable()
+                ? services.mcpTools().allowed(editor.stored().id(), mcpServerAt(place), present)
+                : List.of();
     }
 
     private McpTarget mcpServerAt(String place) {
@@ -69,15 +72,17 @@ record DraftResources(DraftEditor.Factory services, DraftEditor editor) implemen
         return new ScheduleZones(services.zones(), services.users(), services.currentUser());
     }
 
-@Override
-public Optional<Runnable> accountMaker(String place) {
-return services.caller().isAdmin() && editor.document().at(place).isMissingNode() ? Optional.of(() -> runAsNewAccount(place)) : Optional.empty();
-}
+    @Override
+    public Optional<Runnable> accountMaker(String place) {
+        return services.caller().isAdmin() && editor.document().at(place).isMissingNode()
+                ? Optional.of(() -> runAsNewAccount(place))
+                : Optional.empty();
+    }
 
     /** The account gets one role, of its own name, which may run the action and nothing else yet. The flow's editors may use it. */
     private void runAsNewAccount(String place) {
-Users users = services.users();
-User caller = services.caller();
+        Users users = services.users();
+        User caller = services.caller();
         // Never one that is there already, as that may have more rights than this flow should get.
         String name = Names.unused(
                 Texts.head(editor.stored().name(), 40) + "_robot",
@@ -105,5 +110,4 @@ User caller = services.caller();
             return editor.selected();
         });
     }
-
 }

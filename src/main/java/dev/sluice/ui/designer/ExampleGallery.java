@@ -12,7 +12,7 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.NativeButton;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.catalog.Examples;
+import dev.sluice.catalog.publish.Examples;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 

@@ -13,7 +13,7 @@ import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Exports;
-import dev.sluice.catalog.Publisher;
+import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.evaluations.EvaluationsView;
 import dev.sluice.ui.kit.Components;

@@ -1,5 +1,4 @@
 package dev.sluice.ui.designer;
-import dev.sluice.flow.edit.FlowEdit;
 
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -12,6 +11,7 @@ import com.vaadin.flow.component.html.Paragraph;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
+import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.local.Variable;

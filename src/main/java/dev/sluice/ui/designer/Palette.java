@@ -1,6 +1,4 @@
 package dev.sluice.ui.designer;
-import dev.sluice.flow.edit.FlowEdit;
-import tools.jackson.databind.JsonNode;
 
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -16,13 +14,13 @@ import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.form.InitialValues;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
@@ -39,6 +37,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** What can be dragged onto the canvas: the types of nodes, and the action's params, variables and data sources. Triggers are added here too. */
 final class Palette extends Div {
@@ -185,21 +184,22 @@ final class Palette extends Div {
         sort.setLabel(holdsObjects ? "Class" : "Type");
         sort.setWidthFull();
         new Modal("Add a " + noun, holdsObjects ? new Component[] {sort, name} : new Component[] {name, sort})
-                .offering("Add", () -> 
-                    declare(
-                                    list,
-                                    Json.object()
-                                            .put("name", name.getValue().strip())
-                                            .put(holdsObjects ? "class" : "type", sort.getValue())))
+                .offering(
+                        "Add",
+                        () -> declare(
+                                list,
+                                Json.object()
+                                        .put("name", name.getValue().strip())
+                                        .put(holdsObjects ? "class" : "type", sort.getValue())))
                 .open();
     }
 
     /** @param list a key of the action, such as params */
-private void declare(String list, JsonNode item) {
-editor.edit(new FlowEdit.Declare(Json.pointer(editor.actionPlace(), list), item));
-}
+    private void declare(String list, JsonNode item) {
+        editor.edit(new FlowEdit.Declare(Json.pointer(editor.actionPlace(), list), item));
+    }
 
-private static void draggable(Component pick, String item, String label) {
+    private static void draggable(Component pick, String item, String label) {
         pick.getElement().setAttribute("data-drag", item).setAttribute("data-drag-label", label);
     }
 }

@@ -1,5 +1,4 @@
 package dev.sluice.ui.designer;
-import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
@@ -11,14 +10,15 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowVersions;
-import dev.sluice.catalog.Publisher;
 import dev.sluice.catalog.StoredFlow;
+import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.flow.edit.Difference;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
 import java.util.List;
 
 /** Shows what would change, publishes it, and then shows how to call it. */

@@ -1,5 +1,4 @@
 package dev.sluice.ui.designer;
-import dev.sluice.flow.edit.NodeSlots;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -11,6 +10,7 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.edit.NodeSlots;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;

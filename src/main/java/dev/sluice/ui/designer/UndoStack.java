@@ -12,15 +12,15 @@ final class UndoStack {
     private static final int STEPS = 200;
     private static final Duration ONE_EDIT = Duration.ofSeconds(2);
 
-    record Moment(JsonNode document, String selected) {}
+    record State(JsonNode document, String selected) {}
 
-    private final Deque<Moment> past = new ArrayDeque<>();
-    private final Deque<Moment> future = new ArrayDeque<>();
+    private final Deque<State> past = new ArrayDeque<>();
+    private final Deque<State> future = new ArrayDeque<>();
     private String lastField = "";
     private Instant lastEdit = Instant.EPOCH;
 
     /** @param field the place that is being typed into, if any. Typing on in one field is one step */
-    void note(Moment before, String field) {
+    void note(State before, String field) {
         boolean goesOn = !field.isEmpty()
                 && field.equals(lastField)
                 && lastEdit.plus(ONE_EDIT).isAfter(Instant.now());
@@ -46,15 +46,15 @@ final class UndoStack {
         return !future.isEmpty();
     }
 
-    Optional<Moment> undo(Moment now) {
+    Optional<State> undo(State now) {
         return travel(past, future, now);
     }
 
-    Optional<Moment> redo(Moment now) {
+    Optional<State> redo(State now) {
         return travel(future, past, now);
     }
 
-    private Optional<Moment> travel(Deque<Moment> from, Deque<Moment> to, Moment now) {
+    private Optional<State> travel(Deque<State> from, Deque<State> to, State now) {
         if (from.isEmpty()) return Optional.empty();
         lastField = "";
         to.push(now);

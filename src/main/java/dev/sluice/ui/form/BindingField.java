@@ -63,7 +63,7 @@ final class BindingField extends AbstractSinglePropertyField<BindingField, Strin
     /** Off the session's lock, as it reads a run's journal and may run JavaScript. */
     void showLastRun() {
         if (sampling != null) sampling.stop();
-        Supplier<Optional<LastRunValues>> load = context.edited().sampleAt(context.place());
+        Supplier<Optional<LastRunValues>> load = context.edited().lastRunValuesAt(context.place());
         List<String> names = context.names();
         JsonNode template = context.value();
         boolean previewed = mode != Mode.CODE

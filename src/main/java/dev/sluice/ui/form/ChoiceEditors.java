@@ -1,39 +1,42 @@
 package dev.sluice.ui.form;
-import static dev.sluice.ui.kit.Components.div;
+
 import static dev.sluice.ui.kit.Components.caption;
-import com.vaadin.flow.component.select.Select;
-import java.util.Optional;
-import java.util.function.Consumer;
-import com.vaadin.flow.component.html.Div;
-import dev.sluice.ui.kit.Components;
+import static dev.sluice.ui.kit.Components.div;
+
 import com.vaadin.flow.component.Component;
-import java.util.LinkedHashSet;
-import dev.sluice.flow.setting.ModelRef;
-import dev.sluice.flow.FlowContext;
-import java.util.stream.Stream;
-import dev.sluice.value.Json;
-import dev.sluice.flow.setting.VariableRef;
-import dev.sluice.value.Texts;
-import dev.sluice.flow.setting.ResultType;
-import dev.sluice.flow.check.Check;
-import java.util.List;
-import java.util.Set;
-import dev.sluice.value.shape.Kinds;
 import com.vaadin.flow.component.checkbox.Checkbox;
-import dev.sluice.value.shape.Shape;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.select.Select;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.setting.ResultType;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Shape;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The controls that choose one of several things: ticks, segments and pickers. */
 final class ChoiceEditors {
-/** No name has a space in it. */
-private static final String NEW_VARIABLE = "New variable";
+    /** No name has a space in it. */
+    private static final String NEW_VARIABLE = "New variable";
 
-private ChoiceEditors() {}
+    private ChoiceEditors() {}
 
     static Component account(FieldContext context) {
         List<String> accounts = context.resources().accounts();
         Div field = div("field", choice(context, accounts));
-        context.resources().accountMaker(context.place())
+        context.resources()
+                .accountMaker(context.place())
                 .ifPresentOrElse(
                         make -> field.add(
                                 div("", Components.linkButton("Make an account for this flow", "plus", make))),
@@ -129,11 +132,10 @@ private ChoiceEditors() {}
                 .filter(name -> flow.flatMap(new VariableRef(name)::in)
                         .filter(variable -> VariableRef.holds(variable, gives))
                         .isPresent());
-        return choice(
-                context, Stream.concat(fitting, Stream.of(NEW_VARIABLE)).toList(), chosen -> {
-                    if (chosen.equals(NEW_VARIABLE)) context.edited().putNewVariable(context.place(), gives);
-                    else context.edited().put(context.place(), chosen.isEmpty() ? null : Json.of(chosen));
-                    context.form().rebuild(context.place());
-                });
+        return choice(context, Stream.concat(fitting, Stream.of(NEW_VARIABLE)).toList(), chosen -> {
+            if (chosen.equals(NEW_VARIABLE)) context.edited().putNewVariable(context.place(), gives);
+            else context.edited().put(context.place(), chosen.isEmpty() ? null : Json.of(chosen));
+            context.form().rebuild(context.place());
+        });
     }
 }

@@ -1,8 +1,8 @@
 package dev.sluice.ui.form;
-import dev.sluice.value.shape.VisibleWhen;
 
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -18,10 +18,10 @@ record FieldContext(Form form, String place, String label, Setting setting) {
     }
 
     FormResources resources() {
-return edited().resources();
-}
+        return edited().resources();
+    }
 
-/** Missing if it is left out. */
+    /** Missing if it is left out. */
     JsonNode given() {
         return edited().document().at(place);
     }
@@ -37,11 +37,11 @@ return edited().resources();
     }
 
     /** Whether the setting's {@link VisibleWhen} holds. */
-boolean applies() {
-return setting.appliesIn(edited().document().at(Json.parent(place)));
-}
+    boolean applies() {
+        return setting.appliesIn(edited().document().at(Json.parent(place)));
+    }
 
-FieldContext under(Object key, String itsLabel) {
+    FieldContext under(Object key, String itsLabel) {
         return new FieldContext(form, Json.pointer(place, key), itsLabel, setting);
     }
 

@@ -1,6 +1,4 @@
 package dev.sluice.ui.form;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.sluice.value.shape.VisibleWhen;
 
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -20,6 +18,7 @@ import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -209,24 +209,25 @@ public final class Form extends Div {
         for (Setting setting : settings) {
             var context = new FieldContext(this, Json.pointer(place, setting.key()), setting.label(), setting);
             if (!Editors.hasField(context)) continue;
-Div field = field(context, settings.size() == 1);
-VisibleWhen when = setting.component().getAnnotation(VisibleWhen.class);
-if (when != null) showWhileApplies(field, context, when);
-fields.add(field);
-}
-return fields;
-}
+            Div field = field(context, settings.size() == 1);
+            VisibleWhen when = setting.component().getAnnotation(VisibleWhen.class);
+            if (when != null) showWhileApplies(field, context, when);
+            fields.add(field);
+        }
+        return fields;
+    }
 
-/** Only a change of another setting hides a field, so none disappears while someone clears it to type again. */
-private void showWhileApplies(Div field, FieldContext context, VisibleWhen when) {
-Runnable update = () -> field.setVisible(context.applies() || !context.given().isMissingNode() || edited.hasProblemAt(context.place()));
-update.run();
-if (when.setting().equals(context.setting().key())) return;
-var applied = new AtomicBoolean(context.applies());
-onRefresh(() -> {
-if (applied.getAndSet(context.applies()) != applied.get() || !field.isVisible()) update.run();
-});
-}
+    /** Only a change of another setting hides a field, so none disappears while someone clears it to type again. */
+    private void showWhileApplies(Div field, FieldContext context, VisibleWhen when) {
+        Runnable update = () -> field.setVisible(
+                context.applies() || !context.given().isMissingNode() || edited.hasProblemAt(context.place()));
+        update.run();
+        if (when.setting().equals(context.setting().key())) return;
+        var applied = new AtomicBoolean(context.applies());
+        onRefresh(() -> {
+            if (applied.getAndSet(context.applies()) != applied.get() || !field.isVisible()) update.run();
+        });
+    }
 
     private Div field(FieldContext context, boolean isAlone) {
         boolean swappable = Editors.hasBindingSwitch(context);

@@ -1,12 +1,10 @@
 package dev.sluice.ui.form;
 
-import dev.sluice.connect.McpFunction;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.ResultType;
-import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +37,6 @@ public interface FormDocument {
 
     Schema schema();
 
-
     /** What can be named at a place, if the document is a flow. */
     default Optional<Check> checkAt(String place) {
         return Optional.empty();
@@ -51,11 +48,11 @@ public interface FormDocument {
     }
 
     default FormResources resources() {
-return new FormResources() {};
-}
+        return new FormResources() {};
+    }
 
-/** Work, which may be slow, that gives what the names at a place held in the last run. */
-    default Supplier<Optional<LastRunValues>> sampleAt(String place) {
+    /** Work, which may be slow, that gives what the names at a place held in the last run. */
+    default Supplier<Optional<LastRunValues>> lastRunValuesAt(String place) {
         return Optional::empty;
     }
 

@@ -1,8 +1,9 @@
 package dev.sluice.ui.form;
-import java.util.Optional;
+
 import dev.sluice.connect.McpFunction;
-import java.util.List;
 import dev.sluice.ui.kit.BackgroundTask;
+import java.util.List;
+import java.util.Optional;
 
 /** What a form's author may choose from, outside the document. By default there is nothing. */
 public interface FormResources {
@@ -48,5 +49,4 @@ public interface FormResources {
     default Optional<Runnable> accountMaker(String place) {
         return Optional.empty();
     }
-
 }

@@ -33,7 +33,8 @@ final class HttpFieldEditor {
                                 entry.under("prefix", "Prefix"), TextConversion.TEXT, "Prefix, such as Bearer"),
                         isPersonal
                                 ? TextEditors.plain(secret, TextConversion.TEXT)
-                                : ChoiceEditors.choice(secret, entry.resources().secrets(), name -> secret.set(Json.of(name))),
+                                : ChoiceEditors.choice(
+                                        secret, entry.resources().secrets(), name -> secret.set(Json.of(name))),
                         iconButton(
                                 "Use text for " + entry.label(),
                                 "text-cursor-input",

@@ -10,15 +10,11 @@ import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
-import dev.sluice.flow.Block;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.guard.ListedTool;
-import dev.sluice.flow.setting.McpName;
-import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
-import dev.sluice.flow.setting.SkillName;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
@@ -66,7 +62,7 @@ final class ListEditors {
                         context,
                         _ -> group.settings(),
                         Components.linkButton("Add", "plus", () -> add(context, group.type())));
-            
+
             case Shape.OneOf family -> kinds(family, List.of(), context);
             default -> TextEditors.plain(context, TextConversion.LINES);
         };

@@ -24,13 +24,13 @@ public final class RecordForm<T> extends Div {
         scratch = new UnsavedDocument(first, services.catalog().snapshot().schema(), changed) {
             @Override
             public FormResources resources() {
-return new FormResources() {
-@Override
-public List<String> secrets() {
-return services.drafts().usable().secretsFor(services.caller());
-}
-};
-}
+                return new FormResources() {
+                    @Override
+                    public List<String> secrets() {
+                        return services.drafts().usable().secretsFor(services.caller());
+                    }
+                };
+            }
         };
         form = new Form(scratch, made -> made.sections(type, "", setting -> shown.test(setting.key())));
         form.rebuild();

@@ -50,8 +50,8 @@ final class ScheduleEditors {
                         .filter(Cron.PRESETS::containsKey)
                         .orElse(CUSTOM);
         // Another record's cron has no setting for one time only beside it.
-boolean offersOnce = schedule(context).isPresent();
-Select<String> presets = Components.select(
+        boolean offersOnce = schedule(context).isPresent();
+        Select<String> presets = Components.select(
                 "How often",
                 Stream.concat(Cron.PRESETS.keySet().stream(), offersOnce ? Stream.of(CUSTOM, ONCE) : Stream.of(CUSTOM))
                         .toList(),
@@ -61,12 +61,17 @@ Select<String> presets = Components.select(
                         ((Focusable<?>) text).focus();
                         return;
                     }
-                    if (offersOnce) context.edited().put(Json.pointer(Json.parent(context.place()), "at"),
-                                    choice.equals(ONCE)
-                                            ? Json.of(LocalDate.now(context.resources().zones()
-                                                                    .ofAuthor())
-                                                            .plusDays(1) + " 09:00")
-                                            : null);
+                    if (offersOnce)
+                        context.edited()
+                                .put(
+                                        Json.pointer(Json.parent(context.place()), "at"),
+                                        choice.equals(ONCE)
+                                                ? Json.of(LocalDate.now(context.resources()
+                                                                        .zones()
+                                                                        .ofAuthor())
+                                                                .plusDays(1)
+                                                        + " 09:00")
+                                                : null);
                     context.restructure(
                             choice.equals(ONCE) ? null : Json.of(choice.equals(CUSTOM) ? "0 9 1 * *" : choice));
                 });
@@ -105,7 +110,7 @@ Select<String> presets = Components.select(
         return div("field", zones, times);
     }
 
-private static Optional<Schedule> schedule(FieldContext context) {
-return context.edited().partAt(Json.parent(context.place()), Schedule.class);
-}
+    private static Optional<Schedule> schedule(FieldContext context) {
+        return context.edited().partAt(Json.parent(context.place()), Schedule.class);
+    }
 }

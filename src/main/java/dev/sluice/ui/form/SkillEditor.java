@@ -11,7 +11,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;
 import java.util.List;
 
-/** Names and patterns are typed. A picker adds the skills that there are, and a remark gives away a misspelling. */
+/** Names and patterns are typed. A picker adds the skills that there are, and a remark points out a name that matches none. */
 final class SkillEditor {
     private SkillEditor() {}
 

@@ -1,5 +1,4 @@
 package dev.sluice.ui.form;
-import dev.sluice.value.shape.EditedAs;
 
 import com.vaadin.flow.component.AbstractField;
 import com.vaadin.flow.component.Component;
@@ -9,7 +8,7 @@ import com.vaadin.flow.component.textfield.TextFieldBase;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
-import java.util.Set;
+import dev.sluice.value.shape.EditedAs;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** The controls that are typed into. */
@@ -19,10 +18,10 @@ final class TextEditors {
     private TextEditors() {}
 
     static Component plain(FieldContext context, TextConversion typing) {
-        TextFieldBase<?, String> field = typing == TextConversion.LINES
-                        || context.setting().isEditedAs(EditedAs.Control.TEXT_AREA)
-                ? new TextArea()
-                : new TextField();
+        TextFieldBase<?, String> field =
+                typing == TextConversion.LINES || context.setting().isEditedAs(EditedAs.Control.TEXT_AREA)
+                        ? new TextArea()
+                        : new TextField();
         field.setAriaLabel(context.label());
         if (typing == TextConversion.LINES) field.setPlaceholder("One to a line");
         if (field instanceof TextArea area) area.setMinRows(typing == TextConversion.LINES ? 1 : 2);

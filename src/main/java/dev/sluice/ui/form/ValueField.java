@@ -27,7 +27,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/** A control for the value of a param or a property, and the way to read it. */
+/** A control for the value of a param or a property, with a supplier of that value. */
 public record ValueField(Component control, Supplier<JsonNode> value) {
 
     /** How to offer the objects that a reference can point to: their ids for a search, and each one's label. */

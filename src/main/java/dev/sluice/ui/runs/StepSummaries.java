@@ -1,11 +1,11 @@
 package dev.sluice.ui.runs;
 
 import static java.util.Objects.requireNonNullElse;
-import dev.sluice.flow.Goal;
-import dev.sluice.flow.Event;
-import dev.sluice.run.RunUpdate.Logged;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Goal;
+import dev.sluice.run.RunUpdate.Logged;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.Locale;

@@ -1,5 +1,4 @@
 package dev.sluice.ui.settings;
-import dev.sluice.value.Problem;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
@@ -17,7 +16,7 @@ import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.catalog.Publisher;
+import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.model.Model;
 import dev.sluice.model.Models;
 import dev.sluice.model.Provider;
@@ -33,6 +32,7 @@ import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Setting;

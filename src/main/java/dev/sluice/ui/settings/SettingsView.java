@@ -24,7 +24,7 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.TimeZones;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.catalog.Publisher;
+import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.plugin.Plugins;
 import dev.sluice.policy.Policy;
 import dev.sluice.ui.kit.Components;

@@ -1,13 +1,13 @@
 package dev.sluice.value.shape;
-import java.util.List;
-import dev.sluice.value.Json;
-import tools.jackson.databind.node.ObjectNode;
 
+import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.lang.reflect.RecordComponent;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One component of a record.
@@ -40,22 +40,24 @@ public record Setting(
     }
 
     public boolean isEditedAs(EditedAs.Control control) {
-EditedAs chosen = component.getAnnotation(EditedAs.class);
-return chosen != null && chosen.value() == control;
-}
+        EditedAs chosen = component.getAnnotation(EditedAs.class);
+        return chosen != null && chosen.value() == control;
+    }
 
-/** Whether its {@link VisibleWhen} holds, if it has one, in the JSON of the record that it belongs to. */
-public boolean appliesIn(JsonNode record) {
-VisibleWhen when = component.getAnnotation(VisibleWhen.class);
-if (when == null) return true;
-ObjectNode values = Json.object();
-for (Setting other : Shapes.settings(component.getDeclaringRecord()))
-values.set(other.key(), record.hasNonNull(other.key()) ? record.get(other.key()) : Json.of(other.fallback()));
-String value = Json.spliced(values.at("/" + when.setting()));
-return (when.is().length == 0 || List.of(when.is()).contains(value)) && !List.of(when.isNot()).contains(value);
-}
+    /** Whether its {@link VisibleWhen} holds, if it has one, in the JSON of the record that it belongs to. */
+    public boolean appliesIn(JsonNode record) {
+        VisibleWhen when = component.getAnnotation(VisibleWhen.class);
+        if (when == null) return true;
+        ObjectNode values = Json.object();
+        for (Setting other : Shapes.settings(component.getDeclaringRecord()))
+            values.set(
+                    other.key(), record.hasNonNull(other.key()) ? record.get(other.key()) : Json.of(other.fallback()));
+        String value = Json.spliced(values.at("/" + when.setting()));
+        return (when.is().length == 0 || List.of(when.is()).contains(value))
+                && !List.of(when.isNot()).contains(value);
+    }
 
-public @Nullable Object valueIn(Object record) {
+    public @Nullable Object valueIn(Object record) {
         try {
             return component.getAccessor().invoke(record);
         } catch (ReflectiveOperationException e) {

@@ -21,9 +21,10 @@ public final class Shapes {
     private static final ClassValue<List<Setting>> SETTINGS = new ClassValue<>() {
         @Override
         protected List<Setting> computeValue(Class<?> type) {
-            List<Setting> settings = Stream.of(type.getRecordComponents()).map(Shapes::describe).toList();
-settings.forEach(setting -> checkVisibleWhen(setting, settings));
-return settings;
+            List<Setting> settings =
+                    Stream.of(type.getRecordComponents()).map(Shapes::describe).toList();
+            settings.forEach(setting -> checkVisibleWhen(setting, settings));
+            return settings;
         }
     };
 
@@ -72,13 +73,17 @@ return settings;
     }
 
     /** A misspelt key would hide the setting for good. */
-private static void checkVisibleWhen(Setting setting, List<Setting> all) {
-VisibleWhen when = setting.component().getAnnotation(VisibleWhen.class);
-if (when != null && all.stream().noneMatch(other -> (when.setting() + "/").startsWith(other.key() + "/")))
-throw new IllegalStateException("@VisibleWhen on %s names %s, which is not a setting of %s".formatted(setting.key(), when.setting(), setting.component().getDeclaringRecord().getSimpleName()));
-}
+    private static void checkVisibleWhen(Setting setting, List<Setting> all) {
+        VisibleWhen when = setting.component().getAnnotation(VisibleWhen.class);
+        if (when != null && all.stream().noneMatch(other -> (when.setting() + "/").startsWith(other.key() + "/")))
+            throw new IllegalStateException("@VisibleWhen on %s names %s, which is not a setting of %s"
+                    .formatted(
+                            setting.key(),
+                            when.setting(),
+                            setting.component().getDeclaringRecord().getSimpleName()));
+    }
 
-private static JsonNode literal(Shape shape, String text) {
+    private static JsonNode literal(Shape shape, String text) {
         return switch (shape) {
             case Shape.Text _, Shape.Choice _ -> Json.of(text);
             case Shape.Bound bound -> literal(bound.resolved(), text);

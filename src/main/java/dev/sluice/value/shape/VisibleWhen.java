@@ -1,7 +1,8 @@
 package dev.sluice.value.shape;
+
 import java.lang.annotation.ElementType;
-import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
@@ -14,12 +15,12 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.RECORD_COMPONENT)
 public @interface VisibleWhen {
-/** The other setting's key. For a value inside that setting, a path such as {@code auth/type}. */
-String setting();
+    /** The other setting's key. For a value inside that setting, a path such as {@code auth/type}. */
+    String setting();
 
-/** It must have one of these values. Left out, any will do. */
-String[] is() default {};
+    /** It must have one of these values. Left out, any will do. */
+    String[] is() default {};
 
-/** It must have none of these values. */
-String[] isNot() default {};
+    /** It must have none of these values. */
+    String[] isNot() default {};
 }

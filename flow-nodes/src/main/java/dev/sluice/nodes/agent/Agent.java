@@ -1,6 +1,4 @@
 package dev.sluice.nodes.agent;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.stream.Collectors.joining;
 
@@ -21,6 +19,8 @@ import dev.sluice.nodes.agent.history.History;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
@@ -71,7 +71,8 @@ record Agent(
 
         @Help(
                 "A JSON Schema (2020-12) of an object, which the final reply must match. A mismatch goes back to the model once.")
-        @EditedAs(Control.TEXT_AREA) @Nullable
+        @EditedAs(Control.TEXT_AREA)
+        @Nullable
         JsonNode outputSchema,
 
         @Heading("Conversation") @Nullable History conversation,

@@ -1,5 +1,4 @@
 package dev.sluice.nodes.mcp;
-import dev.sluice.value.shape.VisibleWhen;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,6 +27,7 @@ import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.VisibleWhen;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
@@ -45,7 +45,10 @@ record CallMcp(
         @Help(NAME_HELP) McpName name,
         @Help(URL_HELP) @Nullable String url,
         @Help(HEADERS_HELP) HttpFields headers,
-        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "") McpAccount account,
+
+        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "")
+        McpAccount account,
+
         McpToolName tool,
 
         @Help("Any value in them can be a secret, written as in headers.")

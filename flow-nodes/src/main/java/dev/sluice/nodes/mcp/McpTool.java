@@ -1,5 +1,4 @@
 package dev.sluice.nodes.mcp;
-import dev.sluice.value.shape.VisibleWhen;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,6 +27,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,9 @@ record McpTool(
         @Help(NAME_HELP) McpName name,
         @Help(URL_HELP) @Nullable String url,
         @Help(HEADERS_HELP) HttpFields headers,
-        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "") McpAccount account,
+
+        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "")
+        McpAccount account,
 
         @Help(
                 "The tools that the agent may use. Left out, it has those that the server had when they were first listed for this flow.")

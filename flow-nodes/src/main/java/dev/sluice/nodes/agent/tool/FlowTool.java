@@ -1,6 +1,4 @@
 package dev.sluice.nodes.agent.tool;
-import dev.sluice.value.shape.EditedAs;
-import dev.sluice.value.shape.EditedAs.Control;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,6 +20,8 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Name;
@@ -42,7 +42,9 @@ record FlowTool(
         @Help("Goes in front of each action's name. Left out, it is the flow's.") @Name @Nullable
         String name,
 
-        @Help("Tells the model what the flow is for. Left out, it is the flow's own.") @EditedAs(Control.TEXT_AREA) @Nullable
+        @Help("Tells the model what the flow is for. Left out, it is the flow's own.")
+        @EditedAs(Control.TEXT_AREA)
+        @Nullable
         String description,
 
         @Help(

@@ -1,11 +1,13 @@
-package dev.sluice.catalog;
-import dev.sluice.value.Problem;
+package dev.sluice.catalog.publish;
 
 import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
+import dev.sluice.catalog.FlowRows;
+import dev.sluice.catalog.Sharing;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
-import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
@@ -15,9 +17,8 @@ import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
-import dev.sluice.value.Typed;
-import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
@@ -32,11 +33,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** One change to the catalog as it is worked out: what there is now, and what there will be. */
 final class ChangePlan {
@@ -51,12 +50,12 @@ final class ChangePlan {
         }
 
         Flow read() {
-return new ShapeReader().read(Flow.class, document);
-}
+            return new ShapeReader().read(Flow.class, document);
+        }
 
-/** Unnumbered, to check and test it before it is saved. */
+        /** Unnumbered, to check and test it before it is saved. */
         CatalogSnapshot.FlowVersion asVersion() {
-return new CatalogSnapshot.FlowVersion(stored == null ? UUID.randomUUID() : stored.id(), 0, read());
+            return new CatalogSnapshot.FlowVersion(stored == null ? UUID.randomUUID() : stored.id(), 0, read());
         }
     }
 
@@ -64,14 +63,14 @@ return new CatalogSnapshot.FlowVersion(stored == null ? UUID.randomUUID() : stor
     final Publisher.Options options;
     final CatalogSnapshot before;
     final List<StoredFlow> storedFlows;
-    
-/** What is wrong with the change itself (422). */
-final Problems problems = new Problems();
 
-/** What the change would break elsewhere (409). */
-final List<Problem> conflicts = new ArrayList<>();
+    /** What is wrong with the change itself (422). */
+    final Problems problems = new Problems();
 
-final Problems warnings = new Problems();
+    /** What the change would break elsewhere (409). */
+    final List<Problem> conflicts = new ArrayList<>();
+
+    final Problems warnings = new Problems();
 
     final NavigableMap<String, Model> models;
     final Map<String, DataClass> classes = new TreeMap<>();
@@ -98,19 +97,17 @@ final Problems warnings = new Problems();
 
     final List<StoredFlow> replacedDrafts = new ArrayList<>();
 
-    
-
     /** By id, what the tables of the unreadable classes that it mends are taken to hold. */
     final Map<String, DataClass> mended = new HashMap<>();
 
-private @Nullable CatalogSnapshot after;
+    private @Nullable CatalogSnapshot after;
 
     ChangePlan(User author, Publisher.Options options, CatalogSnapshot before, List<StoredFlow> storedFlows) {
         this.author = author;
         this.options = options;
         this.before = before;
         this.storedFlows = storedFlows;
-        
+
         models = new TreeMap<>(before.models());
         before.schema().classes().forEach(dataClass -> classes.put(dataClass.name(), dataClass));
     }
@@ -120,31 +117,33 @@ private @Nullable CatalogSnapshot after;
     }
 
     /** The catalog with the plan's models, classes, deletions and renames, and with these definitions of flows. */
-CatalogSnapshot snapshotWith(List<FlowChange> changes) {
-NavigableMap<String, CatalogSnapshot.FlowVersion> flows = new TreeMap<>(before.flows());
-deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
-renames.flows().forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
-for (FlowChange change : changes) flows.put(change.name(), change.asVersion());
-return new CatalogSnapshot(0, models, schema(), flows);
-}
+    CatalogSnapshot snapshotWith(List<FlowChange> changes) {
+        NavigableMap<String, CatalogSnapshot.FlowVersion> flows = new TreeMap<>(before.flows());
+        deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
+        renames.flows()
+                .forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
+        for (FlowChange change : changes) flows.put(change.name(), change.asVersion());
+        return new CatalogSnapshot(0, models, schema(), flows);
+    }
 
-/** What is published afterwards. It is built on first use, which must come after validation has filled {@link #toPublish}. */
-CatalogSnapshot after() {
-if (after == null) after = snapshotWith(toPublish);
-return after;
-}
+    /** What is published afterwards. It is built on first use, which must come after validation has filled {@link #toPublish}. */
+    CatalogSnapshot after() {
+        if (after == null) after = snapshotWith(toPublish);
+        return after;
+    }
 
-/** Notes that a class or flow would no longer work. The reason is told only to an author who may open it. */
-void breaks(String kind, String name, Shareable thing, Problem problem) {
-conflicts.add(new Problem("", "The %s %s would no longer work%s".formatted(kind, name, reason(thing, problem))));
-}
+    /** Notes that a class or flow would no longer work. The reason is told only to an author who may open it. */
+    void breaks(String kind, String name, Shareable thing, Problem problem) {
+        conflicts.add(
+                new Problem("", "The %s %s would no longer work%s".formatted(kind, name, reason(thing, problem))));
+    }
 
-/** The end of a sentence about a problem in a class or flow. */
-String reason(Shareable thing, Problem problem) {
-return thing.isOpenTo(author) ? " at %s: %s".formatted(problem.path(), problem.message()) : ".";
-}
+    /** The end of a sentence about a problem in a class or flow. */
+    String reason(Shareable thing, Problem problem) {
+        return thing.isOpenTo(author) ? " at %s: %s".formatted(problem.path(), problem.message()) : ".";
+    }
 
-/** What the tables are changed from. */
+    /** What the tables are changed from. */
     Schema storedSchema() {
         return new Schema(before.schema().classes().stream()
                 .map(dataClass -> mended.getOrDefault(dataClass.id(), dataClass))

@@ -1,6 +1,10 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import dev.sluice.access.Audit;
+import dev.sluice.catalog.FlowRows;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.catalog.tests.KeptTest;
+import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Map;

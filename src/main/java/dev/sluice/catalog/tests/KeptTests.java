@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.tests;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
@@ -42,7 +42,7 @@ public final class KeptTests {
 
     private KeptTests() {}
 
-    static List<KeptTest> live(DSLContext sql, UUID flow) {
+    public static List<KeptTest> live(DSLContext sql, UUID flow) {
         return sql.selectFrom(FLOW_TESTS)
                 .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.DRAFT.isFalse())
                 .orderBy(FLOW_TESTS.NAME.collate("C"))
@@ -69,7 +69,7 @@ public final class KeptTests {
         return new KeptTest(row.getName(), Database.json(row.getRecording()));
     }
 
-    static Set<UUID> flowsWithTests(DSLContext sql) {
+    public static Set<UUID> flowsWithTests(DSLContext sql) {
         return sql.selectDistinct(FLOW_TESTS.FLOW_ID).from(FLOW_TESTS).fetchSet(FLOW_TESTS.FLOW_ID);
     }
 
@@ -128,7 +128,7 @@ public final class KeptTests {
     }
 
     /** Puts a bundle's tests beside those that the flow has, and gives whether any was new. One that is as it was keeps its link to its run. */
-    static boolean merge(DSLContext transaction, UUID flow, List<KeptTest> tests, boolean forDraft) {
+    public static boolean merge(DSLContext transaction, UUID flow, List<KeptTest> tests, boolean forDraft) {
         List<KeptTest> had = forDraft ? ofDraft(transaction, flow) : live(transaction, flow);
         List<KeptTest> others = tests.stream()
                 .filter(test -> had.stream()
@@ -141,7 +141,7 @@ public final class KeptTests {
         return !others.isEmpty();
     }
 
-    static void delete(DSLContext transaction, UUID flow, List<String> names) {
+    public static void delete(DSLContext transaction, UUID flow, List<String> names) {
         transaction
                 .deleteFrom(FLOW_TESTS)
                 .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.NAME.in(names))
@@ -149,7 +149,7 @@ public final class KeptTests {
     }
 
     /** The draft's recordings become the live ones. */
-    static void publish(DSLContext transaction, UUID flow) {
+    public static void publish(DSLContext transaction, UUID flow) {
         Condition own = FLOW_TESTS.FLOW_ID.eq(flow);
         transaction
                 .deleteFrom(FLOW_TESTS)
@@ -196,7 +196,7 @@ public final class KeptTests {
         return new Split(bundle, byPlace);
     }
 
-    static JsonNode addTo(JsonNode flow, List<KeptTest> tests) {
+    public static JsonNode addTo(JsonNode flow, List<KeptTest> tests) {
         return tests.isEmpty() || !flow.isObject()
                 ? flow
                 : flow.deepCopy().asObject().set(KEY, Json.of(tests));

@@ -1,47 +1,50 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
+
 import static java.util.Objects.requireNonNull;
-import java.util.Map;
-import java.util.List;
-import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.value.Problem;
-import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.flow.trigger.Trigger;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.check.SchemaChanges;
-import java.util.Optional;
-import java.util.HashMap;
-import dev.sluice.value.Failure;
-import dev.sluice.flow.Flow;
+
 import dev.sluice.access.UsableResources;
-import java.util.Objects;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Flow;
+import dev.sluice.flow.check.CheckedFlow;
+import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.value.Json;
-import dev.sluice.value.shape.Shapes;
-import java.util.stream.Stream;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.flow.trigger.TriggerIds;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.shape.Shapes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Checks the flows that a plan lists and those that it affects, and notes in the plan which get a new version or draft. */
 final class FlowChangeValidator {
-private final ChangePlan plan;
-private final UsableResources usable;
-private final SchemaChanges renames;
-private final CatalogSnapshot snapshot;
+    private final ChangePlan plan;
+    private final UsableResources usable;
+    private final SchemaChanges renames;
+    private final CatalogSnapshot snapshot;
 
-/** For each address that a trigger serves, its flow's name. */
-private final Map<String, String> claims = new HashMap<>();
+    /** For each address that a trigger serves, its flow's name. */
+    private final Map<String, String> claims = new HashMap<>();
 
-/** @param plan with its classes in their final form */
-FlowChangeValidator(ChangePlan plan, UsableResources usable) {
-this.plan = plan;
-this.usable = usable;
-snapshot = plan.snapshotWith(plan.listedFlows);
-renames = plan.renames.between(plan.before.schema(), snapshot.schema());
-}
+    /** @param plan with its classes in their final form */
+    FlowChangeValidator(ChangePlan plan, UsableResources usable) {
+        this.plan = plan;
+        this.usable = usable;
+        snapshot = plan.snapshotWith(plan.listedFlows);
+        renames = plan.renames.between(plan.before.schema(), snapshot.schema());
+    }
 
-void run(ImpactAnalysis impact) {
-// A flow can be handed a class's objects without ever naming the class.
-boolean reachesAll = renames.changesProperties() || !renames.marked().isEmpty();
-List<StoredFlow> listed = plan.listedFlows.stream()
+    void run(ImpactAnalysis impact) {
+        // A flow can be handed a class's objects without ever naming the class.
+        boolean reachesAll = renames.changesProperties() || !renames.marked().isEmpty();
+        List<StoredFlow> listed = plan.listedFlows.stream()
                 .map(ChangePlan.FlowChange::stored)
                 .filter(Objects::nonNull)
                 .toList();
@@ -61,10 +64,9 @@ List<StoredFlow> listed = plan.listedFlows.stream()
                 followInDraft(stored, renames.unticking());
         }
         plan.listedFlows.forEach(this::checkListed);
-}
+    }
 
-    private void checkPublished(
-            StoredFlow stored, CatalogSnapshot.FlowVersion live, SchemaChanges followed) {
+    private void checkPublished(StoredFlow stored, CatalogSnapshot.FlowVersion live, SchemaChanges followed) {
         var indirect = IndirectChange.of(live.document(), plan, snapshot, followed);
         requireCertain("published flow", stored, indirect.after());
         indirect.newProblems().forEach(problem -> plan.breaks("published flow", stored.name(), stored, problem));
@@ -141,16 +143,13 @@ List<StoredFlow> listed = plan.listedFlows.stream()
             if (!refusals.isEmpty()) {
                 throw new Failure(
                         Failure.PERMISSION,
-                        refusals.stream()
-                                .map(problem -> problem.under(place))
-                                .toList());
+                        refusals.stream().map(problem -> problem.under(place)).toList());
             }
         }
         plan.problems.addAll(place, checked.errors());
         // What is published already goes on being served, so an export can be applied again.
         (isLive ? plan.warnings : plan.problems).addAll(place, checked.mistakes());
-        if (!unchanged)
-            checked.uncertainReads().forEach(read -> uncertain(read.under(place)));
+        if (!unchanged) checked.uncertainReads().forEach(read -> uncertain(read.under(place)));
         plan.warnings.addAll(place, checked.warnings());
         if (plan.options.publish()) claimTriggers(checked, place);
         else warnOfUnpublished(checked, place);
@@ -212,7 +211,8 @@ List<StoredFlow> listed = plan.listedFlows.stream()
         if (plan.options.force()) plan.warnings.add(read);
         else
             plan.conflicts.add(new Problem(
-                    read.path(), read.message() + " If something else is meant there, save anyway (force=true).", Problem.Code.NEEDS_FORCE));
+                    read.path(),
+                    read.message() + " If something else is meant there, save anyway (force=true).",
+                    Problem.Code.NEEDS_FORCE));
     }
-
 }

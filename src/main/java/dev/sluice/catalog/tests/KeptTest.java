@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.tests;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

@@ -1,43 +1,48 @@
-package dev.sluice.catalog;
-import dev.sluice.data.classes.ObjectClass;
-import dev.sluice.value.Unreadable;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.value.Named;
-import dev.sluice.value.BundlePart;
-import tools.jackson.databind.JsonNode;
-import java.util.Map;
-import dev.sluice.model.Model;
-import java.util.HashMap;
-import java.util.Optional;
-import dev.sluice.data.classes.Property;
-import dev.sluice.value.Failure;
-import dev.sluice.flow.Flow;
-import dev.sluice.value.shape.ShapeWriter;
+package dev.sluice.catalog.publish;
+
+import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.StoredFlow;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.flow.Flow;
+import dev.sluice.model.Model;
+import dev.sluice.value.BundlePart;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.ShapeReader;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Puts the models, classes and flows of a bundle into a plan, each in place of the one that it replaces or renames. */
 final class BundlePlanner {
-private final ChangePlan plan;
-private final DraftBundleCheck draftCheck;
+    private final ChangePlan plan;
+    private final DraftBundleCheck draftCheck;
 
-BundlePlanner(ChangePlan plan) {
-this.plan = plan;
-draftCheck = new DraftBundleCheck(plan.before);
-}
+    BundlePlanner(ChangePlan plan) {
+        this.plan = plan;
+        draftCheck = new DraftBundleCheck(plan.before);
+    }
 
     void add(JsonNode document) {
         var reader = new ShapeReader();
         Bundle bundle = reader.read(Bundle.class, document);
-        if (!plan.author.builds() && bundle.classes().isEmpty() && bundle.flows().isEmpty())
-            throw Failure.permission("Only a builder may apply a bundle.");
+        if (!plan.author.builds()
+                && bundle.classes().isEmpty()
+                && bundle.flows().isEmpty()) throw Failure.permission("Only a builder may apply a bundle.");
         reader.problems().list().forEach(plan.problems::add);
 
         var modelNames = new NameMatcher("model", plan.before.models().keySet(), plan.renames.models(), plan.problems);
         bundle.models().forEach(model -> addModel(model, reader.placeOf(model), modelNames));
-        var classNames = new NameMatcher("class", Named.names(plan.before.schema().classes()), plan.renames.classes(), plan.problems);
+        var classNames = new NameMatcher(
+                "class", Named.names(plan.before.schema().classes()), plan.renames.classes(), plan.problems);
         bundle.classes().forEach(definition -> addClass(definition, reader.placeOf(definition), classNames));
         var flowNames = new NameMatcher("flow", Named.names(plan.storedFlows), plan.renames.flows(), plan.problems);
         for (Flow flow : bundle.flows()) {
@@ -56,8 +61,8 @@ draftCheck = new DraftBundleCheck(plan.before);
             }
             if (plan.tests.containsKey(place)) plan.requireEditor(stored, "flow", flow.name());
             plan.listedFlows.add(new ChangePlan.FlowChange(place, stored, document.at(place)));
-}
-draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
+        }
+        draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
     }
 
     private void addModel(Model given, String place, NameMatcher matcher) {
@@ -98,8 +103,7 @@ draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
             return;
         }
         if (!unchanged) plan.requireEditor(old, "class", given.name());
-        if (old != null && unreadable != null)
-            plan.mended.put(old.id(), storedTable(old, unreadable, given, place));
+        if (old != null && unreadable != null) plan.mended.put(old.id(), storedTable(old, unreadable, given, place));
         if (old != null) {
             plan.classes.remove(old.name(), old);
             NameMatcher.checkPropertyRenames(given, old, place, plan.problems);
@@ -107,7 +111,8 @@ draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
                 dataClass
                         .counterpart(old, property)
                         .filter(now -> !now.name().equals(property.name()))
-                        .ifPresent(now -> plan.renames.properties()
+                        .ifPresent(now -> plan.renames
+                                .properties()
                                 .computeIfAbsent(dataClass.name(), _ -> new HashMap<>())
                                 .put(property.name(), now.name()));
             }
@@ -116,10 +121,10 @@ draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
         plan.places.put(dataClass, place);
     }
 
-/**
- * What the table of an unreadable class holds, so that a bundle can mend the class without losing a value. Each column is as
- * the stored definition says or, where that can't be read, as the bundle's property of that name says.
- */
+    /**
+     * What the table of an unreadable class holds, so that a bundle can mend the class without losing a value. Each column is as
+     * the stored definition says or, where that can't be read, as the bundle's property of that name says.
+     */
     private DataClass storedTable(DataClass old, Unreadable stored, ObjectClass given, String place) {
         Map<String, JsonNode> properties = new TreeMap<>();
         given.properties().forEach(property -> properties.put(property.name(), ShapeWriter.write(property)));
@@ -153,5 +158,4 @@ draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
         json.path("properties").forEach(property -> property.asObject().remove("renamedFrom"));
         return new ShapeReader().read(type, json);
     }
-
 }

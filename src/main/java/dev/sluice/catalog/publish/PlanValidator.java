@@ -1,40 +1,22 @@
-package dev.sluice.catalog;
-import dev.sluice.value.Typed;
+package dev.sluice.catalog.publish;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.access.Shareable;
 import dev.sluice.access.UsableResources;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.flow.Flow;
-import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.trigger.Trigger;
-import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.model.Model;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
+import dev.sluice.value.Typed;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.shape.Shapes;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -68,7 +50,7 @@ final class PlanValidator {
 
         new FlowChangeValidator(plan, usable).run(impact);
 
-plan.problems.throwAs(Failure.VALIDATION);
+        plan.problems.throwAs(Failure.VALIDATION);
         if (!plan.conflicts.isEmpty()) throw new Failure(Failure.CONFLICT, plan.conflicts);
         return plan.warnings.list();
     }
@@ -112,9 +94,9 @@ plan.problems.throwAs(Failure.VALIDATION);
         var problems = place == null ? new Problems() : plan.problems;
         dataClass.definition().check(requireNonNullElse(place, ""), schema, problems);
         if (place != null) requireEditorOfTargets(dataClass, schema);
-        if (place == null) problems.list().forEach(problem -> plan.breaks("class", dataClass.name(), dataClass, problem));
+        if (place == null)
+            problems.list().forEach(problem -> plan.breaks("class", dataClass.name(), dataClass, problem));
     }
-
 
     /**
      * A reference keeps its target from being deleted, and a grant's condition follows one whatever the caller may read. So adding
@@ -138,6 +120,4 @@ plan.problems.throwAs(Failure.VALIDATION);
                             .formatted(target.name(), dataClass.name()));
                 });
     }
-
-
 }

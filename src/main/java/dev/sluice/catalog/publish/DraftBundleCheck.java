@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.setting.PicksModels;
@@ -54,7 +54,8 @@ final class DraftBundleCheck {
                     .toList();
         var advice = new Problem(
                 "",
-                "A draft changes nothing that is live, so nothing was saved. Publish the bundle, or save its drafts and keep the live models and classes as they are (keepLive=true).", Problem.Code.NEEDS_KEEP_LIVE);
+                "A draft changes nothing that is live, so nothing was saved. Publish the bundle, or save its drafts and keep the live models and classes as they are (keepLive=true).",
+                Problem.Code.NEEDS_KEEP_LIVE);
         throw new Failure(
                 Failure.CONFLICT,
                 Stream.concat(Stream.of(advice), differences.stream()).toList());

@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import dev.sluice.access.User;
 import dev.sluice.value.Json;

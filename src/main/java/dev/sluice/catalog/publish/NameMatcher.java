@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;

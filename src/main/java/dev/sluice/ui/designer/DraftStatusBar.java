@@ -25,8 +25,8 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** How the draft stands: the way back, what is live, whether it is saved, and what is wrong with it. */
-final class DraftState extends Div {
+/** The draft's status: undo and redo, which version is live, whether it is saved, and what is wrong with it. */
+final class DraftStatusBar extends Div {
     private final CurrentUser currentUser;
     private final Catalog catalog;
     private final DraftEditor editor;
@@ -38,7 +38,7 @@ final class DraftState extends Div {
     private final RedrawOnChange trouble = new RedrawOnChange("row");
 
     /** @param jump takes someone to the field at a place */
-    DraftState(CurrentUser currentUser, Catalog catalog, DraftEditor editor, Consumer<String> jump) {
+    DraftStatusBar(CurrentUser currentUser, Catalog catalog, DraftEditor editor, Consumer<String> jump) {
         this.currentUser = currentUser;
         this.catalog = catalog;
         this.editor = editor;
@@ -92,7 +92,7 @@ final class DraftState extends Div {
     }
 
     /** Goes on only with a draft that is stored and has no problems. */
-    void ifSound(Runnable next) {
+    void ifValid(Runnable next) {
         editor.requireSaved();
         if (editor.problems().isEmpty()) next.run();
         else listProblems("Mend these first");

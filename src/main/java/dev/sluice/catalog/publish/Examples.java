@@ -1,8 +1,10 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
@@ -62,8 +64,8 @@ public class Examples {
         CatalogSnapshot snapshot = catalog.snapshot();
         Map<String, Collection<String>> taken = Map.of(
                 "flows",
-                        drafts.headings().values().stream()
-                                .map(Drafts.Heading::name)
+                        drafts.summaries().values().stream()
+                                .map(Drafts.FlowSummary::name)
                                 .toList(),
                 "classes", Named.names(snapshot.schema().classes()),
                 "models", snapshot.models().keySet());

@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
@@ -8,6 +8,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.McpToolLists;
+import dev.sluice.catalog.tests.KeptTest;
+import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.store.Cluster;
 import dev.sluice.testing.App;
@@ -54,12 +59,13 @@ class TestGateTest {
                         Optional<String> failure = real.failure(test, snapshot, version);
                         meanwhile.run();
                         return failure;
-}
+                    }
 
-@Override
-public KeptTest withoutCredentials(KeptTest test, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions) {
-return real.withoutCredentials(test, snapshot, versions);
-}
+                    @Override
+                    public KeptTest withoutCredentials(
+                            KeptTest test, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions) {
+                        return real.withoutCredentials(test, snapshot, versions);
+                    }
                 },
                 App.bean(McpToolLists.class));
     }

@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.SchemaChanges;

@@ -1,5 +1,6 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
+import dev.sluice.catalog.StoredDefinition;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;

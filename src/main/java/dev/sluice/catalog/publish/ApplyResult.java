@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.data.classes.DataClass;

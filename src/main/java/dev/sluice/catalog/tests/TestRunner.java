@@ -1,7 +1,7 @@
-package dev.sluice.catalog;
-import java.util.List;
+package dev.sluice.catalog.tests;
 
 import dev.sluice.flow.CatalogSnapshot;
+import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -19,5 +19,4 @@ public interface TestRunner {
      * @param versions of its flow, the likeliest to pass it first
      */
     KeptTest withoutCredentials(KeptTest test, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions);
-
 }

@@ -1,4 +1,4 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import static dev.sluice.store.jooq.Tables.CLASSES;
 import static dev.sluice.store.jooq.Tables.FLOWS;
@@ -9,6 +9,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Audit;
+import dev.sluice.catalog.FlowRows;
+import dev.sluice.catalog.Sharing;
+import dev.sluice.catalog.StoredFlow;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.postgres.Migration;
 import dev.sluice.flow.CatalogSnapshot;

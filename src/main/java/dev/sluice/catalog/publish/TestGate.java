@@ -1,10 +1,14 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.access.Audit;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.catalog.tests.KeptTest;
+import dev.sluice.catalog.tests.KeptTests;
+import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
 import dev.sluice.flow.Flow;
@@ -67,7 +71,7 @@ final class TestGate {
 
     /** For a plan that has been validated. Gives the warnings, or throws a conflict or {@link TestsPending}. */
     List<Problem> check(ChangePlan plan, DSLContext sql) {
-List<TestRun> testRuns = testRuns(plan, sql);
+        List<TestRun> testRuns = testRuns(plan, sql);
         if (!due.isEmpty()) throw new TestsPending();
 
         List<Failed> failed = testRuns.stream()
@@ -76,8 +80,10 @@ List<TestRun> testRuns = testRuns(plan, sql);
         List<Problem> blocking =
                 failed.stream().filter(Failed::blocks).map(Failed::problem).toList();
         if (!blocking.isEmpty() && !plan.options.force()) {
-            var advice =
-                    new Problem("", "If that is intended, record each test again, or publish anyway (force=true).", Problem.Code.NEEDS_FORCE);
+            var advice = new Problem(
+                    "",
+                    "If that is intended, record each test again, or publish anyway (force=true).",
+                    Problem.Code.NEEDS_FORCE);
             throw new Failure(
                     Failure.CONFLICT,
                     Stream.concat(blocking.stream(), Stream.of(advice)).toList());
@@ -92,12 +98,12 @@ List<TestRun> testRuns = testRuns(plan, sql);
         return failed.stream().map(Failed::problem).toList();
     }
 
-    private List<TestRun> testRuns(ChangePlan plan,  DSLContext sql) {
+    private List<TestRun> testRuns(ChangePlan plan, DSLContext sql) {
         // Sharing, renaming or deleting one thing lists nothing, and leaves what the other flows do as it is.
         if (!plan.options.publish() || (plan.places.isEmpty() && plan.listedFlows.isEmpty())) return List.of();
 
         CatalogSnapshot after = plan.after();
-List<TestRun> testRuns = new ArrayList<>();
+        List<TestRun> testRuns = new ArrayList<>();
         Set<UUID> others = new HashSet<>(KeptTests.flowsWithTests(sql));
         for (ChangePlan.FlowChange change : plan.toPublish) {
             if (change.place() == null) continue;

@@ -1,10 +1,17 @@
-package dev.sluice.catalog;
+package dev.sluice.catalog.publish;
 
 import static dev.sluice.store.jooq.Tables.FLOWS;
 
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
-import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.FlowRows;
+import dev.sluice.catalog.McpToolLists;
+import dev.sluice.catalog.Sharing;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.catalog.tests.KeptTests;
+import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
@@ -73,9 +80,9 @@ public class Publisher {
 
     public ApplyResult addAgent(User author, NewAgent agent) {
         return change(author, Options.PUBLISH, plan -> {
-FlowRows.requireFree(agent.name(), plan.storedFlows.stream().map(StoredFlow::name));
-new BundlePlanner(plan).add(Bundle.of("flows", agent.flow(author)));
-});
+            FlowRows.requireFree(agent.name(), plan.storedFlows.stream().map(StoredFlow::name));
+            new BundlePlanner(plan).add(Bundle.of("flows", agent.flow(author)));
+        });
     }
 
     /** Publishes the draft, if it is still the one that the author was looking at. */
@@ -122,7 +129,7 @@ new BundlePlanner(plan).add(Bundle.of("flows", agent.flow(author)));
         for (int round = 0; ; round++) {
             try {
                 Attempt done = attempt(author, options, planner, tests);
-                done.written().forEach(flow -> toolLists.fixFirst(author, flow));
+                done.written().forEach(flow -> toolLists.recordFirstLists(author, flow));
                 return done.applied();
             } catch (TestGate.TestsPending _) {
                 if (round == MAX_TEST_ROUNDS)
@@ -149,7 +156,7 @@ new BundlePlanner(plan).add(Bundle.of("flows", agent.flow(author)));
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 planner.accept(plan, sql);
                 List<Problem> warnings = new ArrayList<>(new PlanValidator(plan, UsableResources.in(sql)).run());
-                
+
                 warnings.addAll(objections(plan, sql));
                 warnings.addAll(tests.check(plan, sql));
                 warnings.addAll(new PlanWriter(sql, plan, listeners).run());
