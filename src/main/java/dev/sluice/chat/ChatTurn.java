@@ -14,12 +14,12 @@ import dev.sluice.run.RunUpdate;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Json;
 import dev.sluice.value.SchemaName;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -102,59 +102,85 @@ public final class ChatTurn implements AutoCloseable {
 
     /** After a short wait there may be none. */
     public List<Update> next() throws InterruptedException {
-        return follower.next().stream().flatMap(update -> Stream.ofNullable(toUpdate(update))).toList();
-}
+        return follower.next().stream()
+                .flatMap(update -> Stream.ofNullable(toUpdate(update)))
+                .toList();
+    }
 
-private @Nullable Update toUpdate(RunUpdate update) {
-return switch (update) {
-case RunUpdate.TextDelta delta -> isOfSpeakingAgent(delta.path(), 1) ? new Update.Text(delta.text()) : null;
-case RunUpdate.TextWithdrawn withdrawn -> isOfSpeakingAgent(withdrawn.path(), 1) ? new Update.Withdrawn() : null;
-case RunUpdate.Logged logged -> {
-track(logged.path(), logged.event());
-yield toUpdate(logged.path(), logged.event());
-}
-case RunUpdate.EndedWithoutLog _ -> null;
-};
-}
+    private @Nullable Update toUpdate(RunUpdate update) {
+        return switch (update) {
+            case RunUpdate.TextDelta delta -> isOfSpeakingAgent(delta.path(), 1) ? new Update.Text(delta.text()) : null;
+            case RunUpdate.TextWithdrawn withdrawn ->
+                isOfSpeakingAgent(withdrawn.path(), 1) ? new Update.Withdrawn() : null;
+            case RunUpdate.Logged logged -> {
+                track(logged.path(), logged.event());
+                yield toUpdate(logged.path(), logged.event());
+            }
+            case RunUpdate.EndedWithoutLog _ -> null;
+        };
+    }
 
-private void track(String path, Event event) {
-switch (event) {
-case Event.RunWaiting _ -> waiting = true;
-case Event.RunQueued _, Event.RunContinued _, Event.RunReleased _, Event.RunResumed _, Event.RunFinished _ -> waiting = false;
-case Event.AgentStarted agent -> {
-if (!agent.speaks() && path.equals(lastNode) && replies.isEmpty()) lastNodeAnswers = true;
-if (agent.speaks() || (lastNodeAnswers && path.equals(lastNode))) speaking.add(path);
-}
-case Event.AgentFinished agent when speaking.isEmpty() || speaking.contains(path) -> lastAgent = agent;
-default -> {}
-}
-}
+    private void track(String path, Event event) {
+        switch (event) {
+            case Event.RunWaiting _ -> waiting = true;
+            case Event.RunQueued _,
+                    Event.RunContinued _,
+                    Event.RunReleased _,
+                    Event.RunResumed _,
+                    Event.RunFinished _ -> waiting = false;
+            case Event.AgentStarted agent -> {
+                if (!agent.speaks() && path.equals(lastNode) && replies.isEmpty()) lastNodeAnswers = true;
+                if (agent.speaks() || (lastNodeAnswers && path.equals(lastNode))) speaking.add(path);
+            }
+            case Event.AgentFinished agent when speaking.isEmpty() || speaking.contains(path) -> lastAgent = agent;
+            default -> {}
+        }
+    }
 
-private @Nullable Update toUpdate(String path, Event event) {
-return switch (event) {
-case Event.MessageAdded(JsonNode message) -> added(message);
-case Event.ModelReplied replied when lastNodeAnswers && isOfSpeakingAgent(path, 1) -> unsaved(replied.reply().text());
-// A question is in no reply's text.
-case Event.AgentFinished agent when lastNodeAnswers && path.equals(lastNode) && agent.terminationReason().equals(TerminationReason.USER_INPUT.toString()) -> unsaved(agent.lastMessage());
-// A question is a message of its own.
-case Event.ToolStarted tool when isOfSpeakingAgent(path, 2) && !tool.name().equals("ask_user") -> {
-labels.put(path, tool.label());
-yield new Update.ToolStarted(callId(path), tool.label());
-}
-case Event.ToolFinished tool when labels.containsKey(path) -> new Update.ToolFinished(callId(path), requireNonNull(labels.remove(path)), tool.error() != null);
-case Event.GoalChecked checked when checked.ofChat() -> new Update.Checked();
-case Event.RunsStarted _ -> new Update.Delegated();
-case Event.ApprovalRequested(UUID id, ApprovalQuestion question, _, _) -> new Update.Asked(id.toString(), question.approvers().isEmpty() ? Json.of(question).asObject().retain("label", "message", "input", "changes") : null);
-case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, _) when id != null -> new Update.Answered(id.toString(), decision.approved(), decision.by() == null || chatUser.guest() == null ? decision.by() : "someone");
-default -> null;
-};
-}
+    private @Nullable Update toUpdate(String path, Event event) {
+        return switch (event) {
+            case Event.MessageAdded(JsonNode message) -> added(message);
+            case Event.ModelReplied replied
+            when lastNodeAnswers && isOfSpeakingAgent(path, 1) ->
+                unsaved(replied.reply().text());
+            // A question is in no reply's text.
+            case Event.AgentFinished agent
+            when lastNodeAnswers
+                    && path.equals(lastNode)
+                    && agent.terminationReason().equals(TerminationReason.USER_INPUT.toString()) ->
+                unsaved(agent.lastMessage());
+            // A question is a message of its own.
+            case Event.ToolStarted tool
+            when isOfSpeakingAgent(path, 2) && !tool.name().equals("ask_user") -> {
+                labels.put(path, tool.label());
+                yield new Update.ToolStarted(callId(path), tool.label());
+            }
+            case Event.ToolFinished tool
+            when labels.containsKey(path) ->
+                new Update.ToolFinished(callId(path), requireNonNull(labels.remove(path)), tool.error() != null);
+            case Event.GoalChecked checked when checked.ofChat() -> new Update.Checked();
+            case Event.RunsStarted _ -> new Update.Delegated();
+            case Event.ApprovalRequested(UUID id, ApprovalQuestion question, Instant _, long _) ->
+                new Update.Asked(
+                        id.toString(),
+                        question.approvers().isEmpty()
+                                ? Json.of(question).asObject().retain("label", "message", "input", "changes")
+                                : null);
+            case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, long _)
+            when id != null ->
+                new Update.Answered(
+                        id.toString(),
+                        decision.approved(),
+                        decision.by() == null || chatUser.guest() == null ? decision.by() : "someone");
+            default -> null;
+        };
+    }
 
-private static String callId(String path) {
-return ChatAccess.hash(path).substring(0, 12);
-}
+    private static String callId(String path) {
+        return ChatAccess.hash(path).substring(0, 12);
+    }
 
-/** @param below how far under its agent's path it is: a reply by one step, and a call by two */
+    /** @param below how far under its agent's path it is: a reply by one step, and a call by two */
     private boolean isOfSpeakingAgent(String path, int below) {
         return speaking.contains(
                 Json.outwards("/" + path).skip(below).findFirst().orElse("/").substring(1));
@@ -165,7 +191,8 @@ return ChatAccess.hash(path).substring(0, 12);
         return new Update.Added(message);
     }
 
-    private @Nullable Update unsaved(@Nullable String text) { return text == null || text.isBlank() ? null : added(reply(text));
+    private @Nullable Update unsaved(@Nullable String text) {
+        return text == null || text.isBlank() ? null : added(reply(text));
     }
 
     private static JsonNode reply(String text) {
@@ -184,7 +211,8 @@ return ChatAccess.hash(path).substring(0, 12);
         List<JsonNode> messages = new ArrayList<>(replies);
         if (replies.stream().allMatch(reply -> reply.has("notice"))
                 && run.status() == Run.Status.SUCCEEDED
-                && lastAgent != null && lastAgent.lastMessage() != null) messages.addFirst(reply(lastAgent.lastMessage()));
+                && lastAgent != null
+                && lastAgent.lastMessage() != null) messages.addFirst(reply(lastAgent.lastMessage()));
         return new Result(
                 run.id(),
                 run.status(),

@@ -24,17 +24,42 @@ final class EventRedaction {
     /** There is no default case, so a new kind of event doesn't compile until it says what of it is public. */
     static Event of(Event event) {
         return switch (event) {
-            case Event.RunFinished _, Event.RunWaiting _, Event.MessageAdded _, Event.ValueChanged _, Event.AgentFinished _, Event.RunQueued _, Event.RunReleased _, Event.LogsOff _ -> event;
+            case Event.RunFinished _,
+                    Event.RunWaiting _,
+                    Event.MessageAdded _,
+                    Event.ValueChanged _,
+                    Event.AgentFinished _,
+                    Event.RunQueued _,
+                    Event.RunReleased _,
+                    Event.LogsOff _ -> event;
             case Event.NodeFinished node -> new Event.NodeFinished("", node.status(), "", null);
             case Event.ModelRequested request -> new Event.ModelRequested("", request.iteration(), null, null);
-            case Event.ModelReplied(_, int iteration, Reply reply) -> new Event.ModelReplied("", iteration, new Reply(reply.text(), List.of(), Reply.Stop.END, reply.usage(), null, null));
-            case Event.ToolStarted tool -> new Event.ToolStarted(tool.iteration(), tool.name(), null, tool.label(), 0, null);
-            case Event.ToolFinished tool -> new Event.ToolFinished(tool.iteration(), tool.name(), NO_JSON, NO_JSON, tool.durationMs(), tool.error() == null ? null : "");
-            case Event.ApprovalRequested asked -> new Event.ApprovalRequested(asked.id(), new ApprovalQuestion(asked.question().label(), "", null, NO_JSON, NO_JSON, List.of(), List.of(), false), asked.until(), 0);
-            case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, _) -> new Event.ApprovalAnswered(id, new ApprovalDecision(decision.approved(), decision.by(), null), 0);
+            case Event.ModelReplied(String _, int iteration, Reply reply) ->
+                new Event.ModelReplied(
+                        "", iteration, new Reply(reply.text(), List.of(), Reply.Stop.END, reply.usage(), null, null));
+            case Event.ToolStarted tool ->
+                new Event.ToolStarted(tool.iteration(), tool.name(), null, tool.label(), 0, null);
+            case Event.ToolFinished tool ->
+                new Event.ToolFinished(
+                        tool.iteration(),
+                        tool.name(),
+                        NO_JSON,
+                        NO_JSON,
+                        tool.durationMs(),
+                        tool.error() == null ? null : "");
+            case Event.ApprovalRequested asked ->
+                new Event.ApprovalRequested(
+                        asked.id(),
+                        new ApprovalQuestion(
+                                asked.question().label(), "", null, NO_JSON, NO_JSON, List.of(), List.of(), false),
+                        asked.until(),
+                        0);
+            case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, long _) ->
+                new Event.ApprovalAnswered(id, new ApprovalDecision(decision.approved(), decision.by(), null), 0);
 
             // Of the rest, only that it happened is public.
-            case Event.RunStarted started -> new Event.RunStarted(started.account(), Arguments.NOTHING, RunOrigin.of(""), null, 0);
+            case Event.RunStarted started ->
+                new Event.RunStarted(started.account(), Arguments.NOTHING, RunOrigin.of(""), null, 0);
             case Event.RunForked _ -> new Event.RunForked(NO_ID, 0, 0);
             case Event.RunContinued _ -> new Event.RunContinued(0);
             case Event.RunResumed _ -> new Event.RunResumed(0);

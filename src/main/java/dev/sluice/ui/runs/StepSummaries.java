@@ -17,32 +17,35 @@ final class StepSummaries {
     private StepSummaries() {}
 
     static String note(Logged logged) {
-boolean isRedacted = logged.isRedacted();
-return switch (logged.event()) {
-case Event.RunReleased _ -> "Its server stopped between two steps";
-case Event.RunResumed _ -> "Resumed after an interruption";
-case Event.LockAwaited lock -> "Waits its turn" + (isRedacted ? "" : " for " + Json.quoted(lock.key()));
-case Event.RunForked fork when !isRedacted -> "Forked here, at iteration " + fork.iteration();
-case Event.ContextCompacted(long before, long after) when !isRedacted -> String.format(Locale.ROOT, "Compacted from about %,d to %,d tokens", before, after);
-case Event.GoalChecked(Goal goal, _) when !isRedacted -> "Goal %s: %s".formatted(goal.status() == Goal.Status.MET ? "met" : "not met", requireNonNullElse(goal.reason(), ""));
-case Event.Warning warning when !isRedacted -> warning.message();
-case Event.Log log when !isRedacted -> log.message();
-case Event other -> Texts.label(other.getClass().getSimpleName());
-};
-}
+        boolean isRedacted = logged.isRedacted();
+        return switch (logged.event()) {
+            case Event.RunReleased _ -> "Its server stopped between two steps";
+            case Event.RunResumed _ -> "Resumed after an interruption";
+            case Event.LockAwaited lock -> "Waits its turn" + (isRedacted ? "" : " for " + Json.quoted(lock.key()));
+            case Event.RunForked fork when !isRedacted -> "Forked here, at iteration " + fork.iteration();
+            case Event.ContextCompacted(long before, long after)
+            when !isRedacted -> String.format(Locale.ROOT, "Compacted from about %,d to %,d tokens", before, after);
+            case Event.GoalChecked(Goal goal, boolean _)
+            when !isRedacted ->
+                "Goal %s: %s"
+                        .formatted(
+                                goal.status() == Goal.Status.MET ? "met" : "not met",
+                                requireNonNullElse(goal.reason(), ""));
+            case Event.Warning warning when !isRedacted -> warning.message();
+            case Event.Log log when !isRedacted -> log.message();
+            case Event other -> Texts.label(other.getClass().getSimpleName());
+        };
+    }
 
-/** For one that has finished. */
+    /** For one that has finished. */
     static String ofTool(TimelineStep tool) {
-        return Stream.concat(
-                        tool.ruling().tags().stream().map(tag -> "#" + tag),
-                        Stream.of(outcome(tool)))
+        return Stream.concat(tool.ruling().tags().stream().map(tag -> "#" + tag), Stream.of(outcome(tool)))
                 .collect(joining(" "))
                 .strip();
     }
 
     private static String outcome(TimelineStep tool) {
-        if (tool.hasFailed())
-            return "Failed" + tool.error().replaceFirst("^Tool \\S* failed", "");
+        if (tool.hasFailed()) return "Failed" + tool.error().replaceFirst("^Tool \\S* failed", "");
         if (tool.retryOf != null) return "Retry succeeded";
         if (!tool.runs.isEmpty()) return Texts.count(tool.runs.size(), "run");
         JsonNode output = tool.toolResult();
