@@ -2,6 +2,7 @@ package dev.sluice.flow;
 
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.guard.ApprovalDecision;
 import dev.sluice.flow.guard.ApprovalQuestion;
 import dev.sluice.flow.guard.RunPolicy;
@@ -31,14 +32,7 @@ public interface Frame {
     /** Work outside Sluice. An interrupt must end it. */
     @FunctionalInterface
     interface Call<T> {
-        T make(CallContext outside) throws InterruptedException;
-    }
-
-    enum Repeat {
-        /** After a crash, a call that was in flight is made again. */
-        SAFE,
-        /** After a crash, a call that was in flight throws {@code outcome_unknown}. */
-        NEVER
+        T make(CallContext context) throws InterruptedException;
     }
 
     /** The definitions that hold here. They don't change during a run. */
@@ -58,8 +52,13 @@ public interface Frame {
     /** A step that changes the database, in one transaction with its journal entry. */
     <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work);
 
-    /** Calls a model, a server or code. It holds no lock and no connection, and is interrupted when time is up. */
-    <T> T call(String name, Class<T> type, Repeat repeat, Call<T> work);
+    /** Performs an effect, and gives its answer. It holds no lock and no connection, and is interrupted when time is up. */
+    default <T> T call(String name, Class<T> type, Effect<T> effect) {
+        return call(name, type, (Call<T>) context -> context.perform(effect));
+    }
+
+    /** A call that does more than perform one effect, such as loading files for it or running code. */
+    <T> T call(String name, Class<T> type, Call<T> work);
 
     /** Waits until that long after it was first reached. While all branches wait for over a minute, the run holds no thread. */
     void await(String name, Duration time);

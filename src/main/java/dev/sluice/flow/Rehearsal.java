@@ -7,13 +7,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What makes a run one whose writes are staged, and whose mail and requests other than GET are held back.
+ * The mode of a run whose writes are staged, and whose effects are held back unless they only read.
  *
  * @param by who started it, and is asked where its caller would be
  * @param seed for a fork, the run whose ids it goes on with
  * @param backdrop staged from the start and not its own: what its parent had staged, or what takes back the run that it redoes
  */
-public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, List<ModelOverride> swaps) {
+public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, List<ModelOverride> swaps)
+        implements RunMode {
     public static Rehearsal by(User user) {
         return new Rehearsal(user.id(), null, List.of(), List.of());
     }

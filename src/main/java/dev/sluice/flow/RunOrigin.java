@@ -2,7 +2,6 @@ package dev.sluice.flow;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Guest;
 import dev.sluice.access.TimeZones;
@@ -257,9 +256,14 @@ public record RunOrigin(
         return assignment == null ? null : assignment.work();
     }
 
-    @JsonIgnore
-    public boolean isIncognito() {
-        return chat != null && chat.incognito();
+    public RunMode mode() {
+        if (rehearsal != null) return rehearsal;
+        return chat != null && chat.incognito() ? new RunMode.Ephemeral() : new RunMode.Durable();
+    }
+
+    /** The conversation that the run adds to. A rehearsal adds to none. */
+    public @Nullable UUID liveConversation() {
+        return rehearsal == null ? conversation() : null;
     }
 
     public @Nullable UUID conversation() {

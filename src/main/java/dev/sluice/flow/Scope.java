@@ -1,7 +1,7 @@
 package dev.sluice.flow;
 
 import dev.sluice.access.User;
-import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.guard.RuleInForce;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.team.Team;
@@ -48,11 +48,8 @@ public interface Scope extends Values {
     /** The rules that admins have set for a call from here to the function that has these names. */
     List<RuleInForce> rulesOn(List<String> names);
 
-    /** Inside a write only: puts a rule for this flow before the admins. */
-    void propose(GeneralRule rule, String reason);
-
-    /** Inside a write only: has the draft of this flow take other instructions for this agent, in place of those. */
-    void proposeInstructions(String present, String proposed, String reason);
+    /** Inside a write only: performs an effect that is stored in the same transaction. */
+    <A> A perform(Effect<A> effect, Class<A> type);
 
     /** Whether the caller's and the flows' allowances let it be used here. */
     boolean mayUse(Model model);

@@ -1,5 +1,7 @@
 package dev.sluice.flow;
 
+import java.time.Duration;
+
 /** Ends work from outside, because time is up or the run was cancelled. A flow's {@code catch} doesn't see it. */
 public final class Stop extends RuntimeException {
     /** No frame has this path. */
@@ -8,6 +10,11 @@ public final class Stop extends RuntimeException {
     public static final String STALLED = ":stalled";
 
     public static final String DEACTIVATED = ":deactivated";
+
+    public static final String JOURNAL_FULL = ":full";
+
+    /** An automation's run that does nothing for this long, and is not waiting, is failed. */
+    public static final Duration STALL_TIME = Duration.ofMinutes(10);
 
     private static final long serialVersionUID = 1L;
 

@@ -150,9 +150,8 @@ final class PastRun {
         return ownEntries()
                 .filter(wanted)
                 .flatMap(entry -> entry.exchanges().stream()
-                        .filter(Exchange::reachesOut)
-                        .map(exchange ->
-                                new RunChanges.Call(exchange.gate().toString(), entry.node(), exchange.request())))
+                        .filter(Exchange::changesOutside)
+                        .map(exchange -> new RunChanges.Call(exchange.gate(), entry.node(), exchange.request())))
                 .toList();
     }
 

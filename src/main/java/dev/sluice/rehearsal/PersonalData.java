@@ -35,9 +35,9 @@ final class PersonalData {
         recording
                 .exchanges()
                 .forEach(exchange -> Json.of(exchange.answer()).forEach(item -> {
-                    if (exchange.gate() == Exchange.Gate.QUERY)
+                    if (exchange.gate().equals(Exchange.QUERY))
                         look.accept(exchange.request().path("class").stringValue(""), item);
-                    if (exchange.gate() == Exchange.Gate.CHANGES)
+                    if (exchange.gate().equals(Exchange.CHANGES))
                         Stream.of("before", "after")
                                 .forEach(side -> look.accept(item.path("class").stringValue(""), item.path(side)));
                 }));

@@ -5,7 +5,7 @@ import java.time.Duration;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
-/** This server's time on duty: it takes from the queue once it is ready, and hands its runs over before it stops. */
+/** Starts the queue once the server is ready, and hands its runs over to other servers before it stops. */
 @Component
 final class GracefulShutdown implements SmartLifecycle {
     /** Most runs end within this, and their callers then get their answers as usual. */
@@ -35,13 +35,13 @@ final class GracefulShutdown implements SmartLifecycle {
         runner.takeNoMore();
         queue.pause();
         awaitNone(TIME_TO_END);
-        runner.active().forEach(run -> Thread.startVirtualThread(run.lease()::handOver));
+        runner.active().forEach(run -> Thread.startVirtualThread(run.lease()::drain));
         awaitNone(TIME_FOR_CALLS);
         runner.active().forEach(run -> run.lease().abandon());
     }
 
-    private void awaitNone(Duration patience) {
-        Timeouts.await(patience, () -> runner.active().isEmpty());
+    private void awaitNone(Duration timeout) {
+        Timeouts.await(timeout, () -> runner.active().isEmpty());
     }
 
     @Override

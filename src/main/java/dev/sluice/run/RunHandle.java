@@ -43,7 +43,7 @@ public final class RunHandle {
         return first.id();
     }
 
-    /** As it was when the ticket was given. */
+    /** As it was when the handle was given. */
     public Run run() {
         return first;
     }

@@ -2,8 +2,8 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
+import dev.sluice.flow.Stop;
 import dev.sluice.run.live.KeyLocks;
-import dev.sluice.run.live.LiveRun;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
@@ -45,7 +45,7 @@ public class RunRecovery {
         periodicTasks.every(
                 Duration.ofSeconds(15),
                 "look for stalled runs",
-                () -> failStalled(Instant.now().minus(LiveRun.STALL_TIME)));
+                () -> failStalled(Instant.now().minus(Stop.STALL_TIME)));
     }
 
     public void failStalled(Instant idleSince) {

@@ -15,6 +15,8 @@ import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.AutomationSupervisor;
 import dev.sluice.run.live.LiveRun;
+import dev.sluice.run.live.LiveRuns;
+import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
@@ -51,7 +53,7 @@ final class RunTakeover implements WorkerLauncher {
 
     /** Not through the queue, whose workers might all be held by the runs that wait for this one. */
     @Override
-    public Optional<Future<?>> putToWork(UUID run) {
+    public Optional<Future<?>> launch(UUID run) {
         try {
             return runner.here(run)
                     .or(() -> runner.isStopping()
@@ -82,7 +84,7 @@ final class RunTakeover implements WorkerLauncher {
         AutomationSupervisor.Verdict verdict =
                 automation == null || head.status() != Run.Status.QUEUED || row.getCancelRequested()
                         ? AutomationSupervisor.Verdict.START
-                        : runner.host().supervisor().verdict(automation, head.startedAt());
+                        : runner.services().supervisor().verdict(automation, head.startedAt());
         if (verdict == AutomationSupervisor.Verdict.HOLD) return Optional.empty();
 
         CatalogSnapshot snapshot = catalog.snapshot(started.library());
@@ -103,7 +105,7 @@ final class RunTakeover implements WorkerLauncher {
         var start = new RunInput(users.get(row.getUserId()), context, started.params(), started.origin());
         var stored = new StoredRun(head, start, entries);
         Optional<StoredRun> renewed = verdict == AutomationSupervisor.Verdict.START_ANEW && version.isPresent()
-                ? runner.host()
+                ? runner.services()
                         .supervisor()
                         .successor(requireNonNull(automation), context)
                         .flatMap(stored::on)
@@ -113,17 +115,21 @@ final class RunTakeover implements WorkerLauncher {
         // A skip is its own claim. One stored before it would make the run look begun, should this server die in
         // between.
         return Optional.of(runner.launch(
-                LiveRun.resume(taken.head(), taken.start(), taken.entries(), runner.host()),
+                LiveRuns.resume(taken.head(), taken.start(), taken.entries(), runner.services()),
                 skipped.isPresent() ? _ -> {} : run -> claim(run, renewed),
                 run -> {
-                    if (skipped.isPresent()) return run.skip(skipped.get());
-                    if (outage.isPresent()) return run.fail(new Failure(Failure.CONFIGURATION, outage.get()));
+                    if (skipped.isPresent()) return new RunCompletion(run).skip(skipped.get());
+                    if (outage.isPresent())
+                        return new RunCompletion(run).fail(new Failure(Failure.CONFIGURATION, outage.get()));
                     if (version.isEmpty())
-                        return run.fail(new Failure(
-                                Failure.CONFIGURATION, "The run could not be resumed, as its flow has been deleted."));
+                        return new RunCompletion(run)
+                                .fail(new Failure(
+                                        Failure.CONFIGURATION,
+                                        "The run could not be resumed, as its flow has been deleted."));
                     return isStuck(entries)
-                            ? run.fail(Failure.limit(
-                                    "The run was resumed %d times and got no further.".formatted(MAX_FRUITLESS_CLAIMS)))
+                            ? new RunCompletion(run)
+                                    .fail(Failure.limit("The run was resumed %d times and got no further."
+                                            .formatted(MAX_FRUITLESS_CLAIMS)))
                             : run.run();
                 }));
     }

@@ -2,22 +2,15 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
-import dev.sluice.access.TimeZones;
 import dev.sluice.flow.Event;
-import dev.sluice.policy.Policy;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.InMemoryJournals;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.live.AutomationSupervisor;
-import dev.sluice.run.live.ChildRuns;
-import dev.sluice.run.live.Gates;
 import dev.sluice.run.live.LiveRun;
-import dev.sluice.run.live.RunConversations;
-import dev.sluice.run.live.RunObserver;
+import dev.sluice.run.live.LiveRuns;
+import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.RunServices;
 import dev.sluice.run.live.RunTasks;
-import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
@@ -38,7 +31,6 @@ import java.util.function.Function;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
 
 /** Starts runs, and knows those that this server is running. */
@@ -51,32 +43,13 @@ public class Runner {
     private final int maxRuns;
     private final Database database;
     private final Cluster cluster;
-    private final RunServices host;
+    private final RunServices services;
     private volatile boolean stopping;
 
-    Runner(
-            Gates gates,
-            Policy policy,
-            TimeZones zones,
-            Cluster cluster,
-            Settings settings,
-            List<RunObserver> observers,
-            AutomationSupervisor supervisor,
-            RunConversations conversations,
-            InMemoryJournals inMemoryJournals,
-            ObjectProvider<WorkerLauncher> foreman) {
-        this.cluster = cluster;
-        database = gates.database();
-        host = new RunServices(
-                gates,
-                policy,
-                zones,
-                cluster.serverId(),
-                observers,
-                supervisor,
-                conversations,
-                inMemoryJournals,
-                foreman::getObject);
+    Runner(RunServices services, Settings settings) {
+        this.services = services;
+        cluster = services.cluster();
+        database = services.database();
         maxRuns = settings.maxRuns();
         room = new Semaphore(maxRuns);
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
@@ -92,7 +65,7 @@ public class Runner {
     }
 
     /**
-     * The run is stored when this returns. If the key has been used, the ticket is for that run.
+     * The run is stored when this returns. If the key has been used, the handle is for that run.
      *
      * @param first is given a new run before its first commit, to watch it
      */
@@ -120,10 +93,10 @@ public class Runner {
                             .formatted(Texts.count(maxRuns, "run")),
                     COME_BACK);
         try {
-            LiveRun run = LiveRun.begin(start, host);
+            LiveRun run = LiveRuns.begin(start, services);
             RunHandle.Here here = launch(run, first, LiveRun::run);
             var _ = here.left().whenComplete((_, _) -> room.release());
-            return new RunHandle(run.asStarted(), here, database.sql(), this::isStopping);
+            return new RunHandle(run.head(), here, database.sql(), this::isStopping);
         } catch (RuntimeException e) {
             room.release();
             throw e;
@@ -133,20 +106,20 @@ public class Runner {
     /** For whichever server has room. They exist if and only if the transaction commits. */
     public List<Run> queue(DSLContext transaction, List<RunInput> starts) {
         List<LiveRun> runs =
-                starts.stream().map(start -> LiveRun.begin(start, host)).toList();
-        ChildRuns.queue(transaction, runs);
-        return runs.stream().map(LiveRun::asStarted).toList();
+                starts.stream().map(start -> LiveRuns.begin(start, services)).toList();
+        LiveRuns.queue(transaction, runs);
+        return runs.stream().map(LiveRun::head).toList();
     }
 
     /** Queues a run that goes on from those entries of another's journal. */
     public RunHandle fork(DSLContext transaction, RunInput start, List<Entry> entries, Event.RunForked fork) {
-        LiveRun run = LiveRun.begin(start, host).carryingOn(entries, fork);
-        ChildRuns.queue(transaction, List.of(run));
-        return new RunHandle(run.asStarted(), null, database.sql(), this::isStopping);
+        LiveRun run = LiveRuns.fork(start, entries, fork, services);
+        LiveRuns.queue(transaction, List.of(run));
+        return new RunHandle(run.head(), null, database.sql(), this::isStopping);
     }
 
     public void skip(DSLContext transaction, RunInput start, String why) {
-        LiveRun.begin(start, host).skip(transaction, why);
+        new RunCompletion(LiveRuns.begin(start, services)).skip(transaction, why);
     }
 
     /** On a thread of its own, so that it outlives its caller's connection. */
@@ -202,8 +175,8 @@ public class Runner {
                 .forEach(row -> here(row.value1()).ifPresent(here -> here.run().cancel()));
     }
 
-    RunServices host() {
-        return host;
+    RunServices services() {
+        return services;
     }
 
     Optional<RunHandle.Here> here(UUID id) {

@@ -223,9 +223,9 @@ class UnreadableTest {
                 "update runs set summary = convert_to(replace(convert_from(summary, 'UTF8'), '\"version\":1', '\"version\":2'), 'UTF8'), status = 'queued' where id = ?",
                 id);
 
-        assertThat(App.bean(WorkerLauncher.class).putToWork(id)).isEmpty();
+        assertThat(App.bean(WorkerLauncher.class).launch(id)).isEmpty();
         ADMIN.post("flows/" + flow.name() + "/publish", null).ok();
-        App.bean(WorkerLauncher.class).putToWork(id);
+        App.bean(WorkerLauncher.class).launch(id);
         assertThat(ADMIN.until("failed", run).at("/error/message").stringValue())
                 .contains(OUT);
     }

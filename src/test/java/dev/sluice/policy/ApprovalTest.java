@@ -127,7 +127,7 @@ class ApprovalTest {
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> !App.bean(Runner.class).active().contains(begun));
             App.bean(RunRecovery.class).sweep();
-            JsonNode run = Json.of(begun.asStarted());
+            JsonNode run = Json.of(begun.head());
             approve(ADMIN, run);
             ADMIN.until("succeeded", run);
             assertThat(refunds.paid()).as("after commit %d", commit).containsExactly(10);

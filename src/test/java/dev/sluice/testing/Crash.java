@@ -109,6 +109,6 @@ public final class Crash {
     /** The run once it has ended, resumed if this server had let go of it. */
     public static JsonNode resumed(LiveRun run) {
         recover(run);
-        return ADMIN.until("succeeded|failed|cancelled", Json.of(run.asStarted()));
+        return ADMIN.until("succeeded|failed|cancelled", Json.of(run.head()));
     }
 }

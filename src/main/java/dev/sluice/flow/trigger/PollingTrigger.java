@@ -1,14 +1,11 @@
 package dev.sluice.flow.trigger;
 
-import dev.sluice.access.SecretRef;
+import dev.sluice.flow.effect.WebClient;
 import dev.sluice.value.shape.Kind;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -37,14 +34,11 @@ public interface PollingTrigger {
         return this;
     }
 
-    interface Context {
+    interface Context extends WebClient {
         Instant now();
 
         /** What the last stored poll returned. For the first poll it is a missing node. */
         JsonNode state();
-
-        /** Sends it through the network gate. A status of 400 or more fails the poll. */
-        Response send(Request request) throws IOException, InterruptedException;
     }
 
     /**
@@ -52,51 +46,4 @@ public interface PollingTrigger {
      * @param state for the next poll. It is stored together with the runs, or not at all
      */
     record Result(List<JsonNode> events, JsonNode state) {}
-
-    /** @param body sent as JSON */
-    record Request(
-            String method,
-            String url,
-            List<Field> query,
-            List<Field> headers,
-            @Nullable JsonNode body) {
-        /** @param secret one of the trigger's settings. The gate puts its value after the text */
-        public record Field(
-                String name, String text, @Nullable SecretRef secret) {}
-
-        public static Request get(String url) {
-            return new Request("GET", url, List.of(), List.of(), null);
-        }
-
-        public static Request post(String url, JsonNode body) {
-            return new Request("POST", url, List.of(), List.of(), body);
-        }
-
-        public Request query(String name, String value) {
-            return new Request(method, url, plus(query, new Field(name, value, null)), headers, body);
-        }
-
-        public Request query(String name, SecretRef secret) {
-            return new Request(method, url, plus(query, new Field(name, "", secret)), headers, body);
-        }
-
-        public Request header(String name, String value) {
-            return new Request(method, url, query, plus(headers, new Field(name, value, null)), body);
-        }
-
-        /** @param prefix such as {@code "Bearer "} */
-        public Request header(String name, String prefix, SecretRef secret) {
-            return new Request(method, url, query, plus(headers, new Field(name, prefix, secret)), body);
-        }
-
-        private static List<Field> plus(List<Field> fields, Field last) {
-            return Stream.concat(fields.stream(), Stream.of(last)).toList();
-        }
-    }
-
-    /**
-     * @param headers by their names in lower case
-     * @param body a value if it is JSON, and otherwise text. Secrets have been removed from it
-     */
-    record Response(int status, Map<String, String> headers, JsonNode body) {}
 }

@@ -12,8 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +21,7 @@ public final class Branches {
     /** Forks inside forks multiply. Past this many threads, the branches of a further one take turns. */
     private static final int MAX_THREADS = 2_000;
 
-    private final JournalWriter writer;
-    private final Consumer<Instant> rest;
-    private final IntConsumer counted;
+    private final RunContext run;
     private final Semaphore threads = new Semaphore(MAX_THREADS);
 
     /** When each branch that is in a long wait has to go on. */
@@ -33,14 +29,8 @@ public final class Branches {
 
     private int working = 1;
 
-    /**
-     * @param rest hears, under the run's lock, that no branch is at work, and until when
-     * @param counted hears of each branch that begins or ends its work
-     */
-    public Branches(JournalWriter writer, Consumer<Instant> rest, IntConsumer counted) {
-        this.counted = counted;
-        this.writer = writer;
-        this.rest = rest;
+    Branches(RunContext run) {
+        this.run = run;
     }
 
     void fork(int atOnce, List<Runnable> branches) {
@@ -55,7 +45,7 @@ public final class Branches {
                 } catch (RuntimeException e) {
                     thrown.set(i, e);
                 } catch (StackOverflowError e) {
-                    thrown.set(i, writer.bug(e));
+                    thrown.set(i, run.errors().bug(e));
                 }
             }
             // The last to finish hands its place to the branch that goes on after the fork.
@@ -88,29 +78,31 @@ public final class Branches {
     private void leave() {
         try {
             // The others may wait for long, and what this one did should show meanwhile.
-            writer.commit();
+            run.commit();
             count(-1);
-        } catch (RunLostException _) {
+        } catch (RunLock.Closed _) {
             // the branch that goes on after the fork learns of it from its next verb
         }
     }
 
     public <T> T waiting(Instant until, Supplier<T> wait) {
-        writer.locked(() -> due.add(until));
+        run.lock().run(() -> due.add(until));
         count(-1);
         try {
             return wait.get();
         } finally {
-            writer.locked(() -> due.remove(until) && count(1));
+            run.lock().run(() -> {
+                due.remove(until);
+                count(1);
+            });
         }
     }
 
-    private boolean count(int change) {
-        return writer.locked(() -> {
+    private void count(int change) {
+        run.lock().run(() -> {
             working += change;
-            counted.accept(change);
-            if (working == 0) rest.accept(due.element());
-            return true;
+            run.onBranchCount(change);
+            if (working == 0) run.onAllWaiting(due.element());
         });
     }
 }

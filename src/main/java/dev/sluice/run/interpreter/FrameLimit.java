@@ -1,5 +1,6 @@
 package dev.sluice.run.interpreter;
 
+import dev.sluice.flow.Event;
 import dev.sluice.model.Budget;
 import dev.sluice.model.Usage;
 import java.time.Duration;
@@ -13,7 +14,7 @@ public final class FrameLimit {
     private final @Nullable FrameLimit outer;
     private Usage usage = Usage.NONE;
     private Usage reserved = Usage.NONE;
-    private Duration excusedUntil = Duration.ZERO;
+    private Duration excludedUntil = Duration.ZERO;
 
     /** @param deadline in the run's active time */
     FrameLimit(String path, Duration deadline, Budget budget, @Nullable FrameLimit outer) {
@@ -38,12 +39,12 @@ public final class FrameLimit {
     }
 
     /** For a wait for a person. Where several overlap, the time counts once. */
-    synchronized void excuse(Duration from, Duration to) {
-        if (to.compareTo(excusedUntil) > 0) {
-            deadline = deadline.plus(to.minus(from.compareTo(excusedUntil) > 0 ? from : excusedUntil));
-            excusedUntil = to;
+    synchronized void exclude(Duration from, Duration to) {
+        if (to.compareTo(excludedUntil) > 0) {
+            deadline = deadline.plus(to.minus(from.compareTo(excludedUntil) > 0 ? from : excludedUntil));
+            excludedUntil = to;
         }
-        if (outer != null) outer.excuse(from, to);
+        if (outer != null) outer.exclude(from, to);
     }
 
     /** Of this and those around it, the one whose time is up first. */
@@ -52,7 +53,7 @@ public final class FrameLimit {
         return around.deadline.compareTo(deadline) <= 0 ? around : this;
     }
 
-    public Budget left() {
+    Budget left() {
         return budget.after(committed()).within(outer == null ? Budget.NONE : outer.left());
     }
 
@@ -60,8 +61,18 @@ public final class FrameLimit {
         return usage.plus(reserved);
     }
 
+    /** Counts what that event says models have used. */
+    void meter(Event event) {
+        switch (event) {
+            case Event.ModelReplied replied -> meter(replied.reply().usage());
+            case Event.WorkersFinished workers -> meter(workers.usage());
+            case Event.RunsStarted started -> reserve(started.reserved());
+            default -> {}
+        }
+    }
+
     /** It is gone from the budget, and is no usage of this run's. */
-    void reserve(Usage more) {
+    private void reserve(Usage more) {
         synchronized (this) {
             reserved = reserved.plus(more);
         }
@@ -76,7 +87,7 @@ public final class FrameLimit {
         return usage;
     }
 
-    void meter(Usage more) {
+    private void meter(Usage more) {
         synchronized (this) {
             usage = usage.plus(more);
         }

@@ -4,43 +4,48 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
+import dev.sluice.model.Budget;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where in a run a frame is.
  *
- * @param level null before the first action has been entered
+ * @param variables null before the first action has been entered
  * @param retries how often a step that fails on a passing fault is made again here
  */
 public record FramePosition(
         FlowContext context,
         String path,
         @Nullable String node,
-        @Nullable VariableScope level,
+        @Nullable VariableScope variables,
         @Nullable FrameLimit limit,
         int retries) {
     FramePosition at(Object segment) {
         return new FramePosition(
-                context, path.isEmpty() ? segment.toString() : path + "/" + segment, node, level, limit, retries);
+                context, path.isEmpty() ? segment.toString() : path + "/" + segment, node, variables, limit, retries);
     }
 
     FramePosition in(Node inner) {
-        return new FramePosition(context, at(inner.id()).path, inner.id(), level, limit, retries);
+        return new FramePosition(context, at(inner.id()).path, inner.id(), variables, limit, retries);
     }
 
-    FramePosition with(@Nullable FrameLimit inner) {
-        return new FramePosition(context, path, node, level, inner, retries);
+    public FramePosition with(@Nullable FrameLimit inner) {
+        return new FramePosition(context, path, node, variables, inner, retries);
     }
 
     FramePosition withoutRetries() {
-        return new FramePosition(context, path, node, level, limit, 0);
+        return new FramePosition(context, path, node, variables, limit, 0);
     }
 
-    public FramePosition with(FlowContext inner, VariableScope names) {
+    FramePosition with(FlowContext inner, VariableScope names) {
         return new FramePosition(inner, path, node, names, limit, retries);
     }
 
     VariableScope having(String name) {
-        return requireNonNull(level == null ? null : level.having(name), () -> name + " is not in scope");
+        return requireNonNull(variables == null ? null : variables.having(name), () -> name + " is not in scope");
+    }
+
+    public Budget budgetLeft() {
+        return limit == null ? Budget.NONE : limit.left();
     }
 }

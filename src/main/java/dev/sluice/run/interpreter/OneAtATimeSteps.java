@@ -3,14 +3,12 @@ package dev.sluice.run.interpreter;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.Query;
-import dev.sluice.flow.Event;
+import dev.sluice.data.Reads;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.TrackedObject;
-import dev.sluice.run.journal.Exchange;
-import dev.sluice.run.live.LiveEffectContext;
-import dev.sluice.run.live.LiveRun;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -20,7 +18,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
-/** The verbs with which a call of an action waits for its key and gives it back. A rehearsal and a replay take none. */
+/** The steps with which a call of an action waits for its key and gives it back. A rehearsal and a replay take no key. */
 public record OneAtATimeSteps(RunFrame frame) {
     private static final int MAX_KEY_LENGTH = 1_000;
 
@@ -31,7 +29,19 @@ public record OneAtATimeSteps(RunFrame frame) {
         DEADLOCKED
     }
 
-    public static String key(Binding<String> binding, Scope scope) {
+    /** The key of the run's own action, before the run has begun. */
+    public static String firstKey(RunContext run) {
+        FlowContext context = run.input().context();
+        FramePosition position = run.root()
+                .with(
+                        context,
+                        new VariableScope("", context.locals(), run.input().params(), null));
+        return key(
+                requireNonNull(context.action().oneAtATime()),
+                new StepScope(run, position, "", run.executor(position, "")));
+    }
+
+    private static String key(Binding<String> binding, Scope scope) {
         String key = scope.resolve(binding);
         if (key.length() > MAX_KEY_LENGTH)
             throw Failure.limit("The key of oneAtATime can be at most %s. Use an id rather than a whole object."
@@ -43,58 +53,45 @@ public record OneAtATimeSteps(RunFrame frame) {
         try {
             acquire(frame.step("lock.key", String.class, scope -> key(binding, scope)));
             readInputsAgain();
-            return frame.run() instanceof LiveRun live ? live.locks().holding(frame.position(), body) : body.get();
+            return frame.run().aroundKey(frame.position(), body);
         } finally {
-            frame.cleanUp("lock.released", reach -> {
-                if (!reach.isRehearsal()) reach.run().locks().release(reach.transaction(), frame.position());
-            });
+            frame.steps().cleanUp("lock.released", live -> live.keys().release());
         }
     }
 
     private void acquire(String key) {
-        Standing standing = frame.write("lock.joined", Standing.class, (given, _) -> {
-            var scope = (StepScope) given;
+        Standing standing = frame.steps().write("lock.joined", Standing.class, (scope, _) -> {
             var found = new AtomicReference<>(Standing.HOLDS);
-            scope.executor().ifLive(reach -> {
-                if (!reach.isRehearsal())
-                    found.set(
-                            reach.run().locks().join(reach.transaction(), frame.position(), key, scope.events()::add));
-            });
+            scope.executor().ifLive(live -> found.set(live.keys().join(key, scope.events()::add)));
             return requireNonNull(found.get());
         });
-        // The failure is this verb's, as a replay takes a wait's outcome from the recording.
-        frame.await("lock", Boolean.class, true, reach -> {
+        // The failure is this step's, as a replay takes a wait's outcome from the recording.
+        frame.steps().await("lock", Boolean.class, true, live -> {
             if (standing == Standing.DEADLOCKED)
                 throw Failure.conflict(
                         "%s can't wait for its oneAtATime key: the run that has it is waiting for a key that this run has. Take the keys in the same order everywhere."
                                 .formatted(frame.context().action().name()));
-            if (standing == Standing.WAITS && !reach.isRehearsal()) {
-                reach.run().locks().await(reach);
-                reach.run().writer().locked(() -> {
-                    reach.run().writer().note(frame.position(), new Event.LockAcquired(key));
-                    return true;
-                });
-            }
+            if (standing == Standing.WAITS) live.keys().await(key);
             return true;
         });
     }
 
-    /** They were read before the wait, and so before the calls ahead of this one saved. A data change is about its object as it was. */
+    /** They were read before the wait, and so before the calls ahead of this one saved. A data change keeps its object as it was. */
     private void readInputsAgain() {
         if (frame.path().isEmpty() && frame.origin().names().containsKey("$change")) return;
         for (DataSource declared : frame.context().action().dataSources()) {
             if (!declared.input()) continue;
-            frame.step("lock.input." + declared.name(), scope -> {
+            frame.steps().step("lock.input." + declared.name(), Boolean.class, scope -> {
                 DataSourceAccess source = scope.source(declared.name());
-                JsonNode changed = ((StepScope) scope)
-                        .executor()
-                        .consult(Exchange.Gate.INPUTS, Json.array(), reach -> changedIn(source, reach));
+                JsonNode changed =
+                        scope.executor().lookUp("inputs", Json.array(), live -> changedIn(source, live.data()));
                 if (!changed.isEmpty()) source.merge(List.copyOf(changed.values()));
+                return true;
             });
         }
     }
 
-    private static JsonNode changedIn(DataSourceAccess source, LiveEffectContext reach) {
+    private static JsonNode changedIn(DataSourceAccess source, Reads data) {
         List<String> ids = source.all().stream()
                 .filter(tracked -> !tracked.pending())
                 .map(TrackedObject::id)
@@ -102,7 +99,7 @@ public record OneAtATimeSteps(RunFrame frame) {
         if (ids.isEmpty() || source.dataClass().isBuiltIn()) return Json.array();
         try {
             return Json.array()
-                    .addAll(reach.data().find(Query.byIds(source.dataClass(), ids)).stream()
+                    .addAll(data.find(Query.byIds(source.dataClass(), ids)).stream()
                             .filter(stored -> source.find(stored.path("id").stringValue())
                                     .filter(tracked -> !Json.same(tracked.object(), stored))
                                     .isPresent())

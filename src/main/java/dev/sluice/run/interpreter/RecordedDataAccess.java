@@ -4,6 +4,7 @@ import dev.sluice.data.Aggregate;
 import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
+import dev.sluice.data.Reads;
 import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
@@ -14,16 +15,29 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The data gate, reached through an errand. It gathers a write's changes for its journal entry. */
+/** A step's queries and saves, which go through its executor. It gathers the changes for the step's journal entry. */
 final class RecordedDataAccess implements Writes {
     private final EffectExecutor executor;
+    private final @Nullable RunLock released;
     private final List<Change> changes = new ArrayList<>();
 
-    RecordedDataAccess(EffectExecutor executor) {
+    private RecordedDataAccess(EffectExecutor executor, @Nullable RunLock released) {
         this.executor = executor;
+        this.released = released;
+    }
+
+    static RecordedDataAccess of(EffectExecutor executor) {
+        return new RecordedDataAccess(executor, null);
+    }
+
+    /** It releases the run's lock for as long as each query takes. */
+    static Reads releasing(RunLock lock, EffectExecutor executor) {
+        return new RecordedDataAccess(executor, lock);
     }
 
     List<Change> changes() {
@@ -32,35 +46,39 @@ final class RecordedDataAccess implements Writes {
 
     @Override
     public List<JsonNode> find(Query query) {
-        return List.of(executor.ask(
-                Exchange.Gate.QUERY,
+        return List.of(query(
                 RequestDescriptions.objects(query),
                 JsonNode[].class,
-                reach -> reach.data().find(query).toArray(JsonNode[]::new)));
+                data -> data.find(query).toArray(JsonNode[]::new)));
     }
 
     @Override
     public long count(Query query) {
-        return executor.ask(
-                Exchange.Gate.QUERY,
-                RequestDescriptions.figure(query, "count"),
-                Long.class,
-                reach -> reach.data().count(query));
+        return query(RequestDescriptions.figure(query, "count"), Long.class, data -> data.count(query));
     }
 
     @Override
     public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
         String function = "%s of %s by %s".formatted(aggregate.function(), aggregate.property(), aggregate.groupBy());
-        return List.of(executor.ask(
-                Exchange.Gate.QUERY,
+        return List.of(query(
                 RequestDescriptions.figure(query, function),
                 Aggregate.Group[].class,
-                reach -> reach.data().aggregate(query, aggregate).toArray(Aggregate.Group[]::new)));
+                data -> data.aggregate(query, aggregate).toArray(Aggregate.Group[]::new)));
     }
 
     @Override
     public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
-        return executor.content(file, reach -> reach.data().content(dataClass, file, staged));
+        return reading(() -> executor.content(file, live -> live.data().content(dataClass, file, staged)));
+    }
+
+    private <T> T query(JsonNode request, Class<T> type, Function<Reads, T> query) {
+        return reading(() -> executor.ask(Exchange.QUERY, request, type, live -> query.apply(live.data())));
+    }
+
+    private <T> T reading(Supplier<T> read) {
+        if (released == null) return read.get();
+        executor.yieldToBranches();
+        return released.callReleased(read);
     }
 
     @Override
@@ -71,7 +89,7 @@ final class RecordedDataAccess implements Writes {
             changes.addAll(made);
             return made;
         } catch (Failure failure) {
-            // The flow has the object in hand, so someone must have deleted it or moved it out of reach.
+            // The flow has read the object, so someone must have deleted it or moved it outside the caller's grants.
             throw failure.code().equals(Failure.NOT_FOUND) ? Failure.conflict(failure.getMessage()) : failure;
         }
     }
@@ -79,14 +97,14 @@ final class RecordedDataAccess implements Writes {
     @Override
     public UUID stage(FileContent file) {
         return executor.ask(
-                Exchange.Gate.FILE,
-                RequestDescriptions.of(file),
+                Exchange.FILE,
+                RequestDescriptions.newFile(file),
                 UUID.class,
-                reach -> reach.data().stage(file));
+                live -> live.data().stage(file));
     }
 
     @Override
     public void lockValuesOf(DataClass dataClass, Property property) {
-        executor.ifLive(reach -> reach.data().lockValuesOf(dataClass, property));
+        executor.ifLive(live -> live.data().lockValuesOf(dataClass, property));
     }
 }

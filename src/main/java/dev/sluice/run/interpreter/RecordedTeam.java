@@ -1,42 +1,44 @@
 package dev.sluice.run.interpreter;
 
+import dev.sluice.effect.Descriptions;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.team.Team;
 import dev.sluice.run.journal.Exchange;
-import dev.sluice.run.live.WorkerStore;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Other runs, reached through an errand. */
-record RecordedTeam(RunContext run, EffectExecutor executor) implements Team {
+/** A step's access to other runs, which goes through its executor. */
+record RecordedTeam(EffectExecutor executor) implements Team {
     @Override
     public UUID start(FlowContext context, Arguments params, @Nullable Assignment assignment) {
+        ObjectNode request = Json.object()
+                .put("flow", context.flow().name())
+                .put("action", context.action().name())
+                .put("params", Descriptions.text(Json.text(params.toJson())));
+        if (assignment != null)
+            request.put("agent", assignment.agent())
+                    .put("task", Descriptions.text(assignment.task()))
+                    .put("model", assignment.model());
         return executor.ask(
-                Exchange.Gate.RUN,
-                RequestDescriptions.run(context, params, assignment),
-                UUID.class,
-                reach -> reach.start(context, params, assignment));
+                Exchange.RUN, request, UUID.class, live -> live.workers().start(context, params, assignment));
     }
 
     @Override
     public void leaveNote(String text) {
-        executor.ask(
-                Exchange.Gate.NOTE,
-                Json.of(text),
-                Boolean.class,
-                reach -> new WorkerStore(reach.transaction()).addNote(run.id(), text));
+        executor.ask("note", Json.of(text), Boolean.class, live -> {
+            live.workers().leaveNote(text);
+            return true;
+        });
     }
 
     @Override
     public List<Note> notes() {
         return List.of(executor.ask(
-                Exchange.Gate.NOTES,
-                Json.NULL,
-                Note[].class,
-                reach -> new WorkerStore(reach.sql()).notesAround(run.id()).toArray(Note[]::new)));
+                "notes", Json.NULL, Note[].class, live -> live.workers().notes().toArray(Note[]::new)));
     }
 }

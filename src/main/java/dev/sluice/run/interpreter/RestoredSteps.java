@@ -14,9 +14,9 @@ public final class RestoredSteps {
     private final Map<String, Entry> finished = new ConcurrentHashMap<>();
     private final Map<String, List<Entry.Staged>> deltas = new ConcurrentHashMap<>();
 
-    public void add(Entry entry) {
+    void add(Entry entry) {
         finished.put(entry.key(), entry);
-        for (Entry.Staged staged : requireNonNullElse(entry.deltas(), List.<Entry.Staged>of())) {
+        for (Entry.Staged staged : entry.allDeltas()) {
             deltas.computeIfAbsent(staged.scope(), _ -> new ArrayList<>()).add(staged);
         }
     }
@@ -27,10 +27,10 @@ public final class RestoredSteps {
         return finished.isEmpty() ? null : finished.remove(Entry.key(path, step));
     }
 
-    /** Brings a new level to where it was. Its steps aren't run again, as branches would interleave differently. */
-    void restore(VariableScope level) {
-        requireNonNullElse(deltas.remove(level.path()), List.<Entry.Staged>of())
-                .forEach(staged -> level.apply(staged.name(), staged.delta()));
-        level.forgetSent();
+    /** Brings a new scope to where it was. Its steps aren't run again, as branches would interleave differently. */
+    void restore(VariableScope scope) {
+        requireNonNullElse(deltas.remove(scope.path()), List.<Entry.Staged>of())
+                .forEach(staged -> scope.apply(staged.name(), staged.delta()));
+        scope.forgetSent();
     }
 }

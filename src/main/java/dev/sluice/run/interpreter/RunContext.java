@@ -14,14 +14,17 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Stop;
+import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.guard.RunPolicy;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.RunSaves;
 import dev.sluice.flow.team.Assignment;
-import dev.sluice.model.ModelRequest;
+import dev.sluice.model.TextListener;
+import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.live.LiveRun;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -33,144 +36,93 @@ import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a run's frames share, whether it is live or a replay. */
+/** What all frames of a run share, whether it is live or a replay. */
 public abstract class RunContext {
-    private final RunInput start;
+    private final Run head;
+    private final RunInput input;
+    private final RunLock lock = new RunLock();
     private final RestoredSteps restored = new RestoredSteps();
     private final RunSaves saves = new RunSaves();
+    private final JournalWriter writer;
+    private final RunErrors errors;
+    private final Branches branches;
 
-    public RunContext(RunInput start) {
-        this.start = start;
+    protected RunContext(Run head, RunInput input, Journal journal) {
+        this.head = head;
+        this.input = input;
+        writer = new JournalWriter(journal, lock, input.context().version().flowId());
+        errors = new RunErrors(head.id(), lock);
+        branches = new Branches(this);
     }
 
-    public abstract UUID id();
-
-    public abstract Instant startedAt();
-
-    public abstract JournalWriter writer();
-
-    public abstract Branches branches();
-
+    /** The account as it is now. */
     public abstract User account();
 
-    public abstract Scripts scripts();
+    /** Stores the journal's buffer. */
+    public abstract void commit();
 
-    /** For a verb that has not been done. */
-    public abstract EffectExecutor executor(FramePosition position, String step);
+    protected abstract Scripts scripts();
+
+    /** For a step that has not been done. */
+    protected abstract EffectExecutor executor(FramePosition position, String step);
 
     /** Throws a {@link Stop} if no further work may start here. */
-    public abstract void checkpoint(FramePosition position);
-
-    /** Around a call and its recording. */
-    public abstract <T> T calling(Supplier<T> call);
-
-    /** That action has its logs off. */
-    public abstract void keepNoLog(FlowContext context);
-
-    public abstract void respond(Event.Responded responded);
-
-    public final RunInput start() {
-        return start;
+    public void checkpoint(FramePosition position) {
+        if (lock.call(() -> writer.journal().isFull())) throw new Stop(Stop.JOURNAL_FULL);
     }
 
-    public final RestoredSteps restored() {
-        return restored;
+    /** Wraps a call together with its journal entry. */
+    protected <T> T aroundCall(Supplier<T> call) {
+        return call.get();
     }
 
-    public final FramePosition root() {
-        return new FramePosition(
-                start.context(),
-                "",
-                null,
-                null,
-                null,
-                requireNonNullElse(start.origin().retries(), 0));
+    /** Wraps the work that is done while the {@code oneAtATime} key of that position is held. */
+    protected <T> T aroundKey(FramePosition position, Supplier<T> body) {
+        return body.get();
     }
 
-    /** What its new ids and {@code $run} follow from. A fork is the same run, gone another way. */
-    final UUID seed() {
-        return Optional.ofNullable(start.origin().rehearsal())
-                .map(Rehearsal::seed)
-                .orElse(id());
+    protected TextListener liveText(FramePosition position) {
+        return TextListener.NOBODY;
     }
 
-    /** Whom it does everything as. */
-    public final User caller() {
-        Guest guest = start.origin().guest();
-        return guest == null ? account() : guest.withRolesOf(account());
-    }
+    /** An action with its logs off has been entered. */
+    protected void onLogsOff(FlowContext context) {}
 
-    final Scripts scripts(EffectExecutor executor) {
-        Scripts witnessed = scripts().witnessed((job, code) -> executor.roll(RequestDescriptions.code(job), code));
-        return start().origin().format() == RunFormat.V1 ? witnessed.inexact() : witnessed;
-    }
+    protected void onResponse(Event.Responded response) {}
 
-    public final RunSaves saves() {
-        return saves;
-    }
+    /** A branch has begun (1) or stopped (-1) working. The run's lock is held. */
+    protected void onBranchCount(int change) {}
 
-    public void noteSaved(List<Change> changes) {
+    /** Every branch is in a long wait, the first of which ends then. The run's lock is held. */
+    protected void onAllWaiting(Instant until) {}
+
+    public void onSaved(List<Change> changes) {
         saves.note(changes);
     }
 
-    /** Its part in a chat, if that name at that level is the chat's data source. */
-    final Optional<ChatContext> chat(VariableScope level, String name) {
-        return Optional.ofNullable(start.origin().chat())
-                .filter(chat -> level.path().isEmpty() && chat.messages().equals(name));
-    }
-
-    final ModelRequest swapped(FramePosition position, ModelRequest asked) {
-        ModelRequest turn = asked;
-        for (ModelOverride override : swapsAt(position)) turn = override.of(turn);
-        return turn;
-    }
-
-    final <T> T swapped(FramePosition position, Class<T> type, T result) {
-        if (!(result instanceof Event event)) return result;
-        for (ModelOverride override : swapsAt(position)) event = override.of(event);
-        return type.cast(event);
-    }
-
-    private List<ModelOverride> swapsAt(FramePosition position) {
-        Rehearsal rehearsal = start.origin().rehearsal();
-        return rehearsal == null
-                ? List.of()
-                : rehearsal.swaps().stream()
-                        .filter(override -> override.holdsAt(position.path()))
-                        .toList();
+    /** Takes in an entry that an earlier server committed. Needs the run's lock. */
+    protected void restore(Entry entry) {
+        writer.journal().restore(entry);
+        restored.add(entry);
+        onSaved(entry.allChanges());
+        entry.allDeltas().forEach(staged -> saves.note(staged.scope(), staged.delta()));
     }
 
     /** Runs its action, and says how that ended. */
-    public final Event.RunFinished perform() {
+    protected final Event.RunFinished interpret() {
         try {
-            Failure.Info refusal = start.origin().refusal();
+            Failure.Info refusal = origin().refusal();
             if (refusal != null) throw new Failure(refusal);
             Frame frame = new RunFrame(this, root());
-            Assignment assignment = start.origin().assignment();
+            Assignment assignment = origin().assignment();
             Arguments returned = assignment == null
-                    ? start.context().action().call(frame, start.context(), start.params())
-                    : assignment.carryOut(frame, start.context(), start.params());
+                    ? input.context().action().call(frame, input.context(), input.params())
+                    : assignment.carryOut(frame, input.context(), input.params());
             return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), withoutTraces(returned), null);
         } catch (StackOverflowError _) {
-            return failed(Failure.limit("Nodes and calls are nested too deeply to run."));
+            return RunErrors.failed(Failure.limit("Nodes and calls are nested too deeply to run."));
         } catch (RuntimeException e) {
-            return switch (writer().explained(e)) {
-                case Failure failure -> failed(failure);
-                case Stop stop
-                when stop.isCancel() -> new Event.RunFinished(Run.Status.CANCELLED.toString(), null, null);
-                case Stop stop
-                when stop.by().equals(Stop.DEACTIVATED) ->
-                    failed(Failure.permission("The run was stopped, as its user has been deactivated."));
-                case Stop stop
-                when stop.by().equals(Stop.STALLED) ->
-                    failed(new Failure(
-                            Failure.STALLED,
-                            "Nothing happened in the run for %d minutes.".formatted(LiveRun.STALL_TIME.toMinutes())));
-                case Stop _ ->
-                    failed(Failure.limit("A run's log can hold at most %d MB. Split the work over several runs."
-                            .formatted(Journal.MAX_MB)));
-                case RuntimeException other -> throw other;
-            };
+            return errors.ending(e);
         }
     }
 
@@ -178,7 +130,7 @@ public abstract class RunContext {
     private JsonNode withoutTraces(Arguments returned) {
         ObjectNode result = returned.toJson();
         returned.objects().forEach((name, objects) -> {
-            if (start.context().classOf(name).filter(DataClass::isBuiltIn).isPresent())
+            if (input.context().classOf(name).filter(DataClass::isBuiltIn).isPresent())
                 result.putArray(name)
                         .addAll(objects.stream()
                                 .map(tracked -> Json.object()
@@ -189,7 +141,87 @@ public abstract class RunContext {
         return result;
     }
 
-    public static Event.RunFinished failed(Failure failure) {
-        return new Event.RunFinished(Run.Status.FAILED.toString(), null, failure.info());
+    public final FramePosition root() {
+        return new FramePosition(input.context(), "", null, null, null, requireNonNullElse(origin().retries(), 0));
+    }
+
+    /** What its new ids and {@code $run} follow from. A fork keeps that of the run which it was forked from. */
+    final UUID seed() {
+        return origin().mode() instanceof Rehearsal rehearsal ? requireNonNullElse(rehearsal.seed(), id()) : id();
+    }
+
+    /** Whom it does everything as. */
+    public final User caller() {
+        Guest guest = origin().guest();
+        return guest == null ? account() : guest.withRolesOf(account());
+    }
+
+    public final boolean isInOwnFlow(FlowContext context) {
+        return context.version().flowId().equals(input.context().version().flowId());
+    }
+
+    /** Whoever starts a run can change the approvals of its own flow only. */
+    public final RunPolicy policyIn(FlowContext context) {
+        return isInOwnFlow(context) ? origin().terms() : origin().terms().with(ApprovalRange.AS_BUILT);
+    }
+
+    final Scripts scripts(EffectExecutor executor) {
+        Scripts journaled = scripts().witnessed((job, code) -> executor.evaluate(RequestDescriptions.code(job), code));
+        return origin().format() == RunFormat.V1 ? journaled.inexact() : journaled;
+    }
+
+    /** Its part in a chat, if that name in that scope is the chat's data source. */
+    final Optional<ChatContext> chat(VariableScope variables, String name) {
+        return Optional.ofNullable(origin().chat())
+                .filter(chat -> variables.path().isEmpty() && chat.messages().equals(name));
+    }
+
+    final List<ModelOverride> overridesAt(FramePosition position) {
+        return origin().mode() instanceof Rehearsal rehearsal
+                ? rehearsal.swaps().stream()
+                        .filter(override -> override.holdsAt(position.path()))
+                        .toList()
+                : List.of();
+    }
+
+    public final UUID id() {
+        return head.id();
+    }
+
+    /** Its summary as it was when this server took it up. */
+    public final Run head() {
+        return head;
+    }
+
+    public final RunInput input() {
+        return input;
+    }
+
+    public final RunOrigin origin() {
+        return input.origin();
+    }
+
+    public final RunLock lock() {
+        return lock;
+    }
+
+    public final JournalWriter writer() {
+        return writer;
+    }
+
+    public final RunErrors errors() {
+        return errors;
+    }
+
+    public final Branches branches() {
+        return branches;
+    }
+
+    public final RestoredSteps restored() {
+        return restored;
+    }
+
+    final RunSaves saves() {
+        return saves;
     }
 }

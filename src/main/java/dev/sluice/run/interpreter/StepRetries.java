@@ -8,14 +8,14 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /** How an automation makes a failed step again. */
-final class StepRetries {
+public final class StepRetries {
     private static final Duration FIRST = Duration.ofSeconds(5);
     private static final Duration LONGEST = Duration.ofHours(1);
     private static final int GROWTH = 6;
 
     private StepRetries() {}
 
-    /** In an automation, a passing fault doesn't unwind the run: the verb waits and is made again, so nothing finished is. */
+    /** In an automation, a temporary failure doesn't unwind the run. The step waits and is made again, so finished steps are not repeated. */
     static <T> T retrying(RunFrame frame, String name, Function<String, T> verb) {
         FramePosition position = frame.position();
         for (int retry = 0; ; retry++) {
@@ -38,6 +38,11 @@ final class StepRetries {
                 frame.await(step + ".pause", pause);
             }
         }
+    }
+
+    /** The name of a step's first attempt. */
+    public static String firstName(String step) {
+        return step.replaceFirst("\\.retry\\d+$", "");
     }
 
     /** Up to a fifth is added, by the run's id: runs that failed together spread out, and a resumed one waits the same. */

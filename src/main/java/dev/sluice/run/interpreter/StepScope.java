@@ -1,15 +1,16 @@
 package dev.sluice.run.interpreter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
+import dev.sluice.connect.WebSearch;
+import dev.sluice.effect.ModelAllowance;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.ServerFeature;
-import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.guard.RuleInForce;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.Delta;
@@ -19,10 +20,12 @@ import dev.sluice.flow.team.Team;
 import dev.sluice.model.Budget;
 import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
-import dev.sluice.policy.Policy;
+import dev.sluice.policy.Rules;
+import dev.sluice.policy.Spending;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.Exchange;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Program;
+import dev.sluice.script.Sandbox;
 import dev.sluice.script.Template;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -38,22 +41,18 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One verb's view of the run. It gathers the verb's changes, for the frame to record and then apply. */
-public final class StepScope implements Scope {
+/** One step's view of the run. It gathers the step's changes, which are journaled and then applied. */
+final class StepScope implements Scope {
     private final RunContext run;
     private final EffectExecutor executor;
     private final FramePosition position;
@@ -65,7 +64,7 @@ public final class StepScope implements Scope {
     private @Nullable BindingClock clock;
     private int idsMade;
 
-    public StepScope(RunContext run, FramePosition position, String step, EffectExecutor executor) {
+    StepScope(RunContext run, FramePosition position, String step, EffectExecutor executor) {
         this.executor = executor;
         this.run = run;
         this.position = position;
@@ -83,12 +82,12 @@ public final class StepScope implements Scope {
 
     @Override
     public ConversationAccess chats() {
-        return new RecordedConversationAccess(run, executor);
+        return new RecordedConversationAccess(executor);
     }
 
     @Override
     public RunFormat format() {
-        return run.start().origin().format();
+        return run.origin().format();
     }
 
     @Override
@@ -101,84 +100,56 @@ public final class StepScope implements Scope {
 
     @Override
     public Team team() {
-        return new RecordedTeam(run, executor);
+        return new RecordedTeam(executor);
     }
 
     @Override
     public List<RuleInForce> rulesOn(List<String> names) {
-        return executor.consult(
-                        Exchange.Gate.RULES,
+        return executor.lookUp(
+                        "rules",
                         Json.array(),
-                        reach -> ShapeWriter.write(reach.run().policy().rules().on(names, reach.flows())))
+                        live -> ShapeWriter.write(live.service(Rules.class).on(names, live.flows())))
                 .valueStream()
                 .map(rule -> Shapes.read(RuleInForce.class, rule))
                 .toList();
     }
 
     @Override
-    public void propose(GeneralRule rule, String reason) {
-        propose(
-                "a rule",
-                ShapeWriter.write(rule),
-                (policy, sql) ->
-                        policy.rules().propose(sql, run.id(), position.context().version(), rule, reason));
-    }
-
-    @Override
-    public void proposeInstructions(String present, String proposed, String reason) {
-        propose(
-                "instructions",
-                Json.object().put("instructions", proposed),
-                (policy, sql) -> policy.instructions()
-                        .propose(
-                                sql,
-                                position.context(),
-                                requireNonNull(position.node()),
-                                run.id(),
-                                present,
-                                proposed,
-                                reason));
-    }
-
-    private void propose(String what, JsonNode proposal, BiConsumer<Policy, DSLContext> file) {
-        if (run.start().origin().isIncognito())
-            throw Failure.permission("An incognito chat can't propose %s, as that would be stored.".formatted(what));
-        executor.ask(Exchange.Gate.PROPOSAL, proposal, Boolean.class, reach -> {
-            if (!reach.isRehearsal()) file.accept(reach.run().policy(), reach.transaction());
-            return true;
-        });
+    public <A> A perform(Effect<A> effect, Class<A> type) {
+        return executor.performInWrite(effect, type);
     }
 
     @Override
     public boolean mayUse(Model model) {
         return executor.ask(
-                Exchange.Gate.ALLOWANCE, Json.of(model.name()), Boolean.class, reach -> reach.mayUse(model));
+                "allowance", Json.of(model.name()), Boolean.class, live -> new ModelAllowance(live, model).isGranted());
     }
 
     @Override
     public Budget budgetLeft() {
-        return Optional.ofNullable(position.limit()).map(FrameLimit::left).orElse(Budget.NONE);
+        return position.budgetLeft();
     }
 
     @Override
     public Optional<String> spentBudget() {
-        return executor.consult(
-                        Exchange.Gate.BUDGET,
-                        Json.NULL,
-                        reach -> Json.of(reach.run()
-                                .policy()
-                                .spending()
-                                .spent(run.account(), reach.flows())
-                                .orElse(null)))
-                .stringValueOpt();
+        return lookUpReason("budget", live -> live.service(Spending.class).spent(account(), live.flows()));
     }
 
     @Override
     public Optional<String> lacks(ServerFeature feature) {
-        return executor.consult(
-                        Exchange.Gate.ABILITY,
-                        Json.NULL,
-                        reach -> Json.of(reach.lacks(feature).orElse(null)))
+        return lookUpReason("ability", live -> switch (feature) {
+            case SEARCH ->
+                live.service(WebSearch.class).provider().isPresent()
+                        ? Optional.empty()
+                        : Optional.of("No search provider has been set.");
+            case PYTHON -> live.service(Sandbox.class).trouble(Program.Language.PYTHON);
+            case SHELL -> live.service(Sandbox.class).trouble(Program.Language.SHELL);
+        });
+    }
+
+    private Optional<String> lookUpReason(String gate, Function<LiveStep, Optional<String>> reason) {
+        return executor.lookUp(
+                        gate, Json.NULL, live -> Json.of(reason.apply(live).orElse(null)))
                 .stringValueOpt();
     }
 
@@ -191,21 +162,21 @@ public final class StepScope implements Scope {
         return switch (name) {
             case "$user" -> caller().asValue();
             case "$run" -> Json.object().put("id", run.seed().toString());
-            case "$request", "$change" -> run.start().origin().names().getOrDefault(name, Json.NULL);
+            case "$request", "$change" -> run.origin().names().getOrDefault(name, Json.NULL);
             case "$now", "$today" -> clock().get(name);
             case "$timeZone" -> Json.of(zone().getId());
             default ->
-                Optional.ofNullable(position.level())
-                        .map(level -> level.having(name))
-                        .map(level -> valueIn(level, name))
+                Optional.ofNullable(position.variables())
+                        .map(variables -> variables.having(name))
+                        .map(variables -> valueIn(variables, name))
                         .orElse(null);
         };
     }
 
-    private JsonNode valueIn(VariableScope level, String name) {
+    private JsonNode valueIn(VariableScope variables, String name) {
         if (format() == RunFormat.V1
-                || Named.find(level.locals().dataSources(), name).isEmpty()) return level.get(name);
-        return level.contents(name).asValue(position.context().classOf(name).orElseThrow()::withFlags);
+                || Named.find(variables.locals().dataSources(), name).isEmpty()) return variables.get(name);
+        return variables.contents(name).asValue(position.context().classOf(name).orElseThrow()::withFlags);
     }
 
     @Override
@@ -229,16 +200,6 @@ public final class StepScope implements Scope {
                                 (before, value) -> escape.apply(before.toString(), value)));
     }
 
-    /** A copy of these names' values that later changes don't reach. */
-    Values snapshot(Set<String> names) {
-        Map<String, JsonNode> copy = new HashMap<>();
-        for (String name : names) {
-            JsonNode value = get(name);
-            if (value != null) copy.put(name, value.isArray() ? Json.array().addAll(value.values()) : value);
-        }
-        return Values.of(copy);
-    }
-
     private <T> T naming(Binding<?> binding, Supplier<T> resolve) {
         try {
             return resolve.get();
@@ -255,23 +216,23 @@ public final class StepScope implements Scope {
 
     @Override
     public void set(String variable, JsonNode value, ValueType.Spelling spelling) {
-        VariableScope level = position.having(variable);
+        VariableScope variables = position.having(variable);
         JsonNode accepted =
-                ((Typed) Named.find(level.locals().declared(), variable).orElseThrow()).accept(value, spelling);
-        staged.add(new Entry.Staged(level.path(), variable, new Delta.Assign(accepted)));
+                ((Typed) Named.find(variables.locals().declared(), variable).orElseThrow()).accept(value, spelling);
+        staged.add(new Entry.Staged(variables.path(), variable, new Delta.Assign(accepted)));
     }
 
     @Override
     public DataSourceAccess source(String name) {
-        VariableScope level = position.having(name);
-        Consumer<Delta> changes = delta -> staged.add(new Entry.Staged(level.path(), name, delta));
+        VariableScope variables = position.having(name);
+        Consumer<Delta> changes = delta -> staged.add(new Entry.Staged(variables.path(), name, delta));
         return new DataSourceAccess(
-                Named.find(level.locals().dataSources(), name).orElseThrow(),
+                Named.find(variables.locals().dataSources(), name).orElseThrow(),
                 position.context().catalog().schema(),
-                level.contents(name),
-                run.chat(level, name)
+                variables.contents(name),
+                run.chat(variables, name)
                         .<Consumer<Delta>>map(chat -> new ChatMessageTracker(
-                                chat, run.startedAt(), level.contents(name), changes, events::add))
+                                chat, run.head().startedAt(), variables.contents(name), changes, events::add))
                         .orElse(changes),
                 run.saves(),
                 run.seed() + Entry.key(position.path(), step),
@@ -304,7 +265,7 @@ public final class StepScope implements Scope {
 
     @Override
     public ZoneId zone() {
-        return run.start().origin().zone();
+        return run.origin().zone();
     }
 
     @Override
@@ -317,7 +278,7 @@ public final class StepScope implements Scope {
         return newId(run.seed());
     }
 
-    /** The run's start in front keeps an index compact. The rest follows from the place, so a replay gets the same ids. */
+    /** The run's start in front keeps an index compact. The rest follows from the position, so a replay gets the same ids. */
     UUID newId(UUID seed) {
         UUID hash = UUID.nameUUIDFromBytes((seed + Entry.key(position.path(), step) + ":" + idsMade++).getBytes(UTF_8));
         return new UUID(

@@ -100,6 +100,10 @@ public record Entry(
         return Optional.ofNullable(EVENTS.get(event)).map(type -> (Event) outcome(type));
     }
 
+    public List<Staged> allDeltas() {
+        return requireNonNullElse(deltas, List.of());
+    }
+
     public List<Change> allChanges() {
         return requireNonNullElse(changes, List.of());
     }

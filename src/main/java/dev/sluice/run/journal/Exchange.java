@@ -1,69 +1,90 @@
 package dev.sluice.run.journal;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonValue;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.value.Failure;
-import java.util.Locale;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One request at a gate. With neither an answer nor an error, the verb's own outcome says what came of it. */
+/**
+ * One request that a step made, and what came back. With neither an answer nor an error, the step's own result says what
+ * came of it. This is a stored format.
+ *
+ * @param gate an effect's name, or one of the constants
+ * @param readOnly as the effect declared it. Null for what is no effect, and in journals of 0.1.0
+ */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Exchange(
-        Gate gate, JsonNode request, @Nullable JsonNode answer, Failure.@Nullable Info error) {
-    public Exchange(Gate gate, JsonNode request) {
-        this(gate, request, null, null);
+        String gate,
+        JsonNode request,
+        @Nullable JsonNode answer,
+        Failure.@Nullable Info error,
+        @Nullable Boolean readOnly) {
+    public static final String QUERY = "query";
+    public static final String CHANGES = "changes";
+    public static final String FILE = "file";
+    public static final String CONTENT = "content";
+    public static final String CODE = "code";
+    public static final String RUN = "run";
+
+    private static final Set<String> LOOKUPS = Set.of(
+            "rules",
+            "budget",
+            "queue",
+            "ability",
+            "allowance",
+            "goal",
+            "chats",
+            "notes",
+            "listing",
+            "inputs",
+            CODE,
+            QUERY,
+            CONTENT);
+
+    public Exchange(String gate, JsonNode request) {
+        this(gate, request, null, null, null);
     }
 
-    public enum Gate {
-        RULES,
-        BUDGET,
-        QUEUE,
-        ABILITY,
-        ALLOWANCE,
-        GOAL,
-        CHATS,
-        NOTES,
-        LISTING,
-        CODE,
-        QUERY,
-        CONTENT,
-        INPUTS,
-        // From here on, what a run does rather than learns. A replay must do each of these, and in the same order.
-        PROMPT,
-        MODEL,
-        TOOL,
-        FILE,
-        CHANGES,
-        HTTP,
-        SEARCH,
-        KNOWLEDGE,
-        NOTE,
-        MCP,
-        PROGRAM,
-        EMAIL,
-        RUN,
-        PROPOSAL,
-        APPROVAL,
-        RESPONSE;
-
-        public boolean isEffect() {
-            return compareTo(PROMPT) >= 0;
-        }
-
-        @JsonValue
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+    public static Exchange of(Effect<?> effect) {
+        return new Exchange(effect.name(), effect.describe(), null, null, effect.isReadOnly());
     }
 
-    /** Whether it changes something outside Sluice, or sets off more than this run. A rehearsal holds back all of these but a run. */
-    public boolean reachesOut() {
-        return gate == Gate.EMAIL
-                || gate == Gate.MCP
-                || gate == Gate.PROPOSAL
-                || gate == Gate.RUN
-                || (gate == Gate.HTTP && !request.path("method").stringValue("").equals("GET"));
+    public Exchange answered(JsonNode given) {
+        return new Exchange(gate, request, given, null, readOnly);
+    }
+
+    /** Its problems go in the answer's place, as a tool words its error by them. */
+    public Exchange refused(Failure failure) {
+        JsonNode problems =
+                failure.problems().isEmpty() ? null : Json.object().set("problems", Json.of(failure.problems()));
+        return new Exchange(gate, request, problems, failure.info(), readOnly);
+    }
+
+    /** Throws what it was {@link #refused} with, if it was. */
+    public void throwIfRefused() {
+        if (error == null) return;
+        throw answer == null
+                ? new Failure(error)
+                : new Failure(error.code(), List.of(Json.MAPPER.treeToValue(answer.path("problems"), Problem[].class)));
+    }
+
+    /** Whether a replay must make it too, and in the same order. A lookup may be left out. */
+    public boolean mustBeReplayed() {
+        return changesOutside() || !LOOKUPS.contains(gate);
+    }
+
+    /** Whether it changes something that no undo takes back, or starts another run. */
+    public boolean changesOutside() {
+        if (readOnly != null) return !readOnly;
+        return switch (gate) {
+            case "email", "mcp", "proposal", RUN -> true;
+            case "http" -> !request.path("method").stringValue("").equals("GET");
+            default -> false;
+        };
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.run.journal;
 
+import dev.sluice.model.TextListener;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of a run on this server as it goes. Each method must return at once. */
@@ -14,4 +16,19 @@ public interface RunListener {
     void committed(EntryBatch batch);
 
     default void heard(Text text) {}
+
+    /** Passes on the text of the model at that path, as it arrives. */
+    static TextListener textOf(String path, @Nullable String node, Consumer<Text> to) {
+        return new TextListener() {
+            @Override
+            public void text(String piece) {
+                to.accept(new Text(path, node, piece));
+            }
+
+            @Override
+            public void withdraw() {
+                to.accept(new Text(path, node, null));
+            }
+        };
+    }
 }

@@ -1,92 +1,163 @@
 package dev.sluice.run.live;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.Frame;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.Stop;
 import dev.sluice.flow.guard.ApprovalRange;
 import dev.sluice.flow.guard.RunPolicy;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.team.Assignment;
-import dev.sluice.run.interpreter.RunFrame;
+import dev.sluice.flow.team.WorkerResult;
+import dev.sluice.run.interpreter.FramePosition;
+import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Timeouts;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** Runs that are begun here and left to the queue. */
-public final class ChildRuns {
-    /** Its parent takes an awaited worker up at once, and the queue only steps in if that has failed. */
-    private static final Duration HEAD_START = Duration.ofSeconds(10);
+/** The runs that one step starts or waits for. A wait keeps its thread, so that a caller who waits for the run gets its answer. */
+final class ChildRuns implements LiveStep.Workers {
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration TIME_TO_STOP = Duration.ofSeconds(5);
 
-    private ChildRuns() {}
+    private record WorkerChanges(UUID flow, List<Change> changes) {}
 
-    /** One that a run starts from that place, as the same caller. */
-    static LiveRun begin(
-            LiveEffectContext from, FlowContext context, Arguments params, @Nullable Assignment assignment) {
-        LiveRun parent = from.run();
-        RunInput start = parent.start();
-        if (start.origin().isIncognito())
-            throw Failure.permission("An incognito chat can't start a run of its own, as that would be stored.");
-        String flow = parent.asStarted().flow();
+    private final LiveRun parent;
+    private final FramePosition position;
+    private final DefaultLiveStep step;
+    private final List<LiveRun> begun = new ArrayList<>();
+    private List<WorkerChanges> toAdopt = List.of();
+
+    ChildRuns(LiveRun parent, FramePosition position, DefaultLiveStep step) {
+        this.parent = parent;
+        this.position = position;
+        this.step = step;
+    }
+
+    /** They are queued in the step's transaction. */
+    List<LiveRun> begun() {
+        return begun;
+    }
+
+    /** It has the same caller, and the child of a rehearsal is a rehearsal. */
+    @Override
+    public UUID start(FlowContext context, Arguments params, @Nullable Assignment assignment) {
+        parent.mode().requireMayStore("start a run of its own");
+        String flow = parent.head().flow();
         String words = assignment == null
                 ? "the flow " + flow
                 : assignment.work() == null ? "an agent of " + flow : "an agent of %s, as its worker".formatted(flow);
-        RunOrigin origin = start.origin().child(words, parent.id(), terms(from, assignment), assignment);
+        RunOrigin origin = parent.origin().child(words, parent.id(), policyFor(assignment), assignment);
         if (origin.refusal() != null) throw new Failure(origin.refusal());
         Assignment.Work work = origin.work();
         if (work != null && work.isAwaited())
-            origin = origin.inside(parent.locks().around(from.position()));
-        Rehearsal rehearsal = start.origin().rehearsal();
-        return LiveRun.begin(
-                new RunInput(
-                        start.account(),
-                        context,
-                        params,
-                        origin.as(
-                                rehearsal == null
-                                        ? null
-                                        : rehearsal.handedOn(parent.staged().handOn()))),
-                parent.host());
+            origin = origin.inside(parent.keys().heldAround(position));
+        if (parent.mode() instanceof Rehearsal rehearsal)
+            origin = origin.as(rehearsal.handedOn(parent.staged().handOn()));
+        LiveRun child =
+                LiveRuns.begin(new RunInput(parent.input().account(), context, params, origin), parent.services());
+        begun.add(child);
+        return child.id();
     }
 
-    /** A copy of an agent is held to what that agent is. Any other keeps the approvals that it was built with. */
-    private static RunPolicy terms(LiveEffectContext from, @Nullable Assignment assignment) {
-        Frame frame = new RunFrame(from.run(), from.position());
-        RunPolicy terms = frame.terms().handedOn(from.flows());
-        if (assignment == null || assignment.node() == null) terms = terms.with(ApprovalRange.AS_BUILT);
+    /** A copy of an agent gets that agent's approvals. Any other keeps those that it was built with. */
+    private RunPolicy policyFor(@Nullable Assignment assignment) {
+        RunPolicy policy = parent.policyIn(position.context()).handedOn(step.flows());
+        if (assignment == null || assignment.node() == null) policy = policy.with(ApprovalRange.AS_BUILT);
         // What the caller would have been asked about must not run unasked for being delegated.
-        return assignment != null && frame.canAskCaller() ? terms.allowingNoHighRisk() : terms;
+        return assignment != null && parent.input().whyCallerCannotBeAsked().isEmpty()
+                ? policy.allowingNoHighRisk()
+                : policy;
     }
 
-    /** For runs of one kind. They exist if and only if the transaction commits. */
-    public static void queue(DSLContext transaction, List<LiveRun> runs) {
-        if (runs.isEmpty()) return;
-        List<LiveRun> reserving =
-                runs.stream().filter(run -> run.locks().needsReservation()).toList();
-        transaction.batched(batch -> reserving.forEach(run -> run.locks().reserve(batch.dsl())));
-        transaction.batched(batch -> runs.forEach(run -> {
-            run.writer().note(run.root(), new Event.RunQueued());
-            run.writer().commitIn(batch.dsl());
-        }));
-        RunOrigin first = runs.getFirst().start().origin();
-        Assignment.Work work = first.work();
-        if (work != null)
-            runs.forEach(run -> new WorkerStore(transaction)
-                    .add(run.id(), requireNonNull(run.start().origin().assignment())));
-        RunTasks.add(
-                transaction,
-                RUNS.ID.eq(DSL.any(runs.stream().map(LiveRun::id).toArray(UUID[]::new))),
-                Instant.now().plus(work != null && work.isAwaited() ? HEAD_START : Duration.ZERO),
-                RunTasks.Lane.of(first));
+    @Override
+    public void leaveNote(String text) {
+        new WorkerStore(step.transaction()).addNote(parent.id(), text);
+    }
+
+    @Override
+    public List<Note> notes() {
+        return new WorkerStore(step.unlimitedSql()).notesAround(parent.id());
+    }
+
+    @Override
+    public Event.WorkersFinished await(List<UUID> workers) {
+        WorkerLauncher launcher = step.service(WorkerLauncher.class);
+        DSLContext sql = step.unlimitedSql();
+        Supplier<List<WorkerResult>> results = () -> new WorkerStore(sql).findingsAround(workers.getFirst());
+        Queue<Future<?>> local = new ArrayDeque<>();
+        workers.forEach(worker -> launcher.launch(worker).ifPresent(local::add));
+        try {
+            while (!local.isEmpty() || results.get().isEmpty()) {
+                parent.checkpoint(position);
+                parent.touch();
+                parent.interruptibly(position, _ -> pause(local));
+            }
+        } catch (Stop _) {
+            // If the run is another server's by now, this throws, and the workers go on for that one.
+            parent.committer().fenced(_ -> true);
+            workers.forEach(launcher::cancel);
+            Timeouts.await(TIME_TO_STOP, () -> !results.get().isEmpty());
+        }
+        var finished = new Event.WorkersFinished(results.get());
+        toAdopt = changesOf(workers, sql);
+        return finished;
+    }
+
+    private static boolean pause(Queue<Future<?>> local) throws InterruptedException {
+        Future<?> next = local.peek();
+        if (next == null) Thread.sleep(POLL);
+        else {
+            try {
+                next.get(1, TimeUnit.SECONDS);
+            } catch (ExecutionException | TimeoutException _) {
+                return false;
+            }
+            local.remove();
+        }
+        return true;
+    }
+
+    private static List<WorkerChanges> changesOf(List<UUID> workers, DSLContext sql) {
+        // The tasks of one call all go to the same agent.
+        UUID flow = sql.fetchSingle(DSL.select(RUNS.FLOW_ID).from(RUNS).where(RUNS.ID.eq(workers.getFirst())))
+                .value1();
+        return workers.stream()
+                .flatMap(worker -> new JournalReader.Stored(sql, worker).stream(1))
+                .filter(entry -> !entry.isNote() && !entry.allChanges().isEmpty())
+                .sorted(Comparator.comparing(Entry::at))
+                .map(entry -> new WorkerChanges(requireNonNullElse(entry.flow(), flow), entry.allChanges()))
+                .toList();
+    }
+
+    /** So an undo or a commit of the run takes in its workers' changes, and a rehearsal reads what they staged. */
+    @Override
+    public void adoptChanges() {
+        for (WorkerChanges one : toAdopt) {
+            parent.writer().appendChanges(position, one.flow(), one.changes());
+            parent.onSaved(one.changes());
+        }
     }
 }

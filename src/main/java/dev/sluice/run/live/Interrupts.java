@@ -1,7 +1,6 @@
 package dev.sluice.run.live;
 
 import dev.sluice.flow.Stop;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -12,46 +11,74 @@ import org.jspecify.annotations.Nullable;
  * the middle of a commit.
  */
 final class Interrupts {
-    /** One call or wait, on the thread that opened it. */
-    final class Window implements AutoCloseable {
+    @FunctionalInterface
+    interface Blocking<T> {
+        T get(Section section) throws InterruptedException;
+    }
+
+    /** One call or wait, during which its thread may be interrupted. */
+    static final class Section {
         private final Thread thread = Thread.currentThread();
-        private boolean closed;
+        private boolean isInterruptible = true;
         private @Nullable String stoppedBy;
 
         synchronized void stop(String by) {
-            if (closed || stoppedBy != null) return;
+            if (stoppedBy != null) return;
             stoppedBy = by;
-            thread.interrupt();
+            if (isInterruptible) thread.interrupt();
         }
 
-        synchronized Optional<Stop> stopped() {
-            return Optional.ofNullable(stoppedBy).map(Stop::new);
+        /** A stop that comes meanwhile is thrown when the work is done. */
+        void uninterrupted(Runnable work) {
+            setInterruptible(false);
+            try {
+                throwIfStopped();
+                work.run();
+            } finally {
+                setInterruptible(true);
+            }
+            throwIfStopped();
         }
 
-        @Override
-        public synchronized void close() {
-            closed = true;
-            open.remove(this);
-            Thread.interrupted();
+        private synchronized void setInterruptible(boolean now) {
+            isInterruptible = now;
+            if (!now) Thread.interrupted();
+        }
+
+        private synchronized void throwIfStopped() {
+            if (stoppedBy != null) throw new Stop(stoppedBy);
         }
     }
 
-    private final Set<Window> open = ConcurrentHashMap.newKeySet();
+    private final Set<Section> open = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable String> allStoppedBy = new AtomicReference<>();
 
-    Window open() {
-        var window = new Window();
-        open.add(window);
-        stopped().ifPresent(stop -> window.stop(stop.by()));
-        return window;
+    <T> T run(Blocking<T> work) {
+        var section = new Section();
+        open.add(section);
+        try {
+            throwIfStopped();
+            return work.get(section);
+        } catch (InterruptedException _) {
+            section.throwIfStopped();
+            throw new Stop(Stop.CANCELLED);
+        } catch (RuntimeException e) {
+            // An interrupt reaches most calls as a closed socket.
+            section.throwIfStopped();
+            throw e;
+        } finally {
+            section.setInterruptible(false);
+            open.remove(section);
+        }
     }
 
     /** Those that are open, and all later ones. The first reason stands. */
     void stopAll(String by) {
-        if (allStoppedBy.compareAndSet(null, by)) open.forEach(window -> window.stop(by));
+        if (allStoppedBy.compareAndSet(null, by)) open.forEach(section -> section.stop(by));
     }
 
-    Optional<Stop> stopped() {
-        return Optional.ofNullable(allStoppedBy.get()).map(Stop::new);
+    void throwIfStopped() {
+        String by = allStoppedBy.get();
+        if (by != null) throw new Stop(by);
     }
 }

@@ -3,13 +3,16 @@ package dev.sluice.run.live;
 import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Write;
-import dev.sluice.flow.Event;
+import dev.sluice.effect.BuiltInEffect;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.run.interpreter.EffectExecutor;
 import dev.sluice.run.interpreter.FramePosition;
-import dev.sluice.run.interpreter.JournalWriter;
+import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.RecordedCallContext;
 import dev.sluice.run.interpreter.RequestDescriptions;
+import dev.sluice.run.interpreter.StepResult;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.ExchangeCodec;
@@ -17,6 +20,7 @@ import dev.sluice.run.journal.RecordedEffects;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -30,29 +34,139 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.POJONode;
 
-/** An errand that really goes out, and notes for the journal what a replay will need. */
-final class LiveExecutor implements EffectExecutor {
-    private final LiveRun run;
-    private final FramePosition place;
-    private final String step;
-    private final LiveEffectContext reach;
+/** Really performs a step's effects, and journals what a replay will need. */
+sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
+    final LiveRun run;
+    final FramePosition position;
+    private final String name;
+    private final DefaultLiveStep step;
     private final List<Integer> turns = new ArrayList<>();
     private final List<Exchange> exchanges = new ArrayList<>();
     private @Nullable Instant now;
-    private int readings;
+    private int clockReadings;
     private @Nullable Long activeMs;
+    private boolean isMarked;
 
-    LiveExecutor(LiveRun run, FramePosition place, String step) {
+    LiveExecutor(LiveRun run, FramePosition position, String name) {
         this.run = run;
-        this.place = place;
-        this.step = step;
-        reach = new LiveEffectContext(run, place);
+        this.position = position;
+        this.name = name;
+        step = new DefaultLiveStep(run, position, name);
+    }
+
+    @Override
+    public final <A> A perform(Effect<A> effect) throws InterruptedException {
+        exchanges.add(Exchange.of(effect));
+        return execute(effect, () -> commitBefore(effect));
+    }
+
+    @Override
+    public final <A> A performInWrite(Effect<A> effect, Class<A> type) {
+        return journaled(Exchange.of(effect), () -> {
+            try {
+                return execute(effect, () -> {});
+            } catch (InterruptedException _) {
+                throw new Stop(Stop.CANCELLED);
+            }
+        });
+    }
+
+    /** The one place where an effect is performed. */
+    <A> A execute(Effect<A> effect, Runnable first) throws InterruptedException {
+        first.run();
+        try {
+            return effect.perform(step);
+        } catch (IOException e) {
+            throw new Failure(Failure.HTTP, "The %s failed: %s.".formatted(effect.name(), e.getMessage()))
+                    .passing(effect.isRepeatable());
+        } catch (Failure failure) {
+            // Only a built-in effect knows when a failure means that nothing was done, so that an automation may retry.
+            throw effect.isRepeatable() || effect instanceof BuiltInEffect ? failure : failure.passing(false);
+        }
+    }
+
+    /** What led to an effect is on the disk before it. The mark tells a resumed run not to make it again. */
+    private void commitBefore(Effect<?> effect) {
+        if (!effect.isRepeatable() && !isMarked) {
+            run.lock()
+                    .run(() -> run.writer()
+                            .append(position, StepResult.of(name + Entry.MARK, Entry.Verb.CALL, true), null));
+            isMarked = true;
+        }
+        step.commit();
+    }
+
+    @Override
+    public <T> T call(Class<T> type, Frame.Call<T> work) {
+        if (run.restored().take(position.path(), name + Entry.MARK) != null)
+            throw new Failure(
+                    Failure.OUTCOME_UNKNOWN,
+                    "The server stopped during this call, so it may or may not have taken effect.");
+        run.checkpoint(position);
+        return step.interruptibly(() -> work.make(new RecordedCallContext(run, position, this)));
+    }
+
+    @Override
+    public <T> T ask(String gate, JsonNode request, Class<T> type, Function<LiveStep, T> live) {
+        return journaled(new Exchange(gate, request), () -> live.apply(step));
+    }
+
+    private <T> T journaled(Exchange exchange, Supplier<T> work) {
+        int index = exchanges.size();
+        exchanges.add(exchange);
+        try {
+            T answer = work.get();
+            exchanges.set(index, exchange.answered(answer instanceof JsonNode json ? json : new POJONode(answer)));
+            return answer;
+        } catch (Failure failure) {
+            exchanges.set(index, exchange.refused(failure));
+            throw failure;
+        }
+    }
+
+    @Override
+    public JsonNode lookUp(String gate, JsonNode usual, Function<LiveStep, JsonNode> live) {
+        JsonNode answer = live.apply(step);
+        if (!answer.equals(usual)) exchanges.add(new Exchange(gate, Json.NULL).answered(answer));
+        return answer;
+    }
+
+    @Override
+    public JsonNode evaluate(JsonNode request, Supplier<JsonNode> code) {
+        return journaled(new Exchange(Exchange.CODE, request), code);
+    }
+
+    @Override
+    public List<Change> save(List<Write> writes, Instant time) {
+        int index = exchanges.size();
+        try {
+            // The changes that were made say what was asked for, so only a refused save has to spell that out.
+            return List.of(journaled(
+                    new Exchange(Exchange.CHANGES, Json.NULL),
+                    () -> step.data().save(writes, time).toArray(Change[]::new)));
+        } catch (Failure failure) {
+            exchanges.set(
+                    index,
+                    new Exchange(Exchange.CHANGES, RequestDescriptions.writes(writes, Map.of())).refused(failure));
+            throw failure;
+        }
+    }
+
+    @Override
+    public FileContent content(JsonNode file, Function<LiveStep, FileContent> live) {
+        exchanges.add(new Exchange(Exchange.CONTENT, RequestDescriptions.file(file)));
+        return live.apply(step);
+    }
+
+    @Override
+    public void ifLive(Consumer<LiveStep> work) {
+        work.accept(step);
     }
 
     @Override
     public Instant now() {
         if (now == null) now = Ids.now();
-        return Ids.taken(now.plus(readings++, ChronoUnit.MICROS));
+        return Ids.taken(now.plus(clockReadings++, ChronoUnit.MICROS));
     }
 
     @Override
@@ -62,122 +176,37 @@ final class LiveExecutor implements EffectExecutor {
     }
 
     @Override
-    public <T> T ask(Exchange.Gate gate, JsonNode request, Class<T> type, Function<LiveEffectContext, T> live) {
-        int position = exchanges.size();
-        exchanges.add(new Exchange(gate, request));
-        try {
-            T answer = live.apply(reach);
-            exchanges.set(
-                    position,
-                    new Exchange(gate, request, answer instanceof JsonNode json ? json : new POJONode(answer), null));
-            return answer;
-        } catch (Failure failure) {
-            exchanges.set(position, ExchangeCodec.refused(gate, request, failure));
-            throw failure;
-        }
-    }
-
-    @Override
-    public JsonNode consult(Exchange.Gate gate, JsonNode usual, Function<LiveEffectContext, JsonNode> live) {
-        JsonNode answer = live.apply(reach);
-        if (!answer.equals(usual)) exchanges.add(new Exchange(gate, Json.NULL, answer, null));
-        return answer;
-    }
-
-    @Override
-    public JsonNode roll(JsonNode request, Supplier<JsonNode> code) {
-        return ask(Exchange.Gate.CODE, request, JsonNode.class, _ -> code.get());
-    }
-
-    @Override
-    public List<Change> save(List<Write> writes, Instant time) {
-        int position = exchanges.size();
-        try {
-            return List.of(ask(
-                    Exchange.Gate.CHANGES,
-                    Json.NULL,
-                    Change[].class,
-                    _ -> reach.data().save(writes, time).toArray(Change[]::new)));
-        } catch (Failure failure) {
-            // Changes that were made say themselves what was asked for.
-            exchanges.set(
-                    position,
-                    ExchangeCodec.refused(Exchange.Gate.CHANGES, RequestDescriptions.of(writes, Map.of()), failure));
-            throw failure;
-        }
-    }
-
-    @Override
-    public FileContent content(JsonNode file, Function<LiveEffectContext, FileContent> live) {
-        exchanges.add(new Exchange(Exchange.Gate.CONTENT, RequestDescriptions.file(file)));
-        return live.apply(reach);
-    }
-
-    @Override
-    public LiveEffectContext send(Exchange.Gate gate, JsonNode request) {
-        exchanges.add(new Exchange(gate, request));
-        return reach;
-    }
-
-    @Override
-    public void ifLive(Consumer<LiveEffectContext> work) {
-        work.accept(reach);
-    }
-
-    @Override
-    public void pause() {
+    public void yieldToBranches() {
         turns.add(run.writer().journal().nextSeq());
     }
 
     @Override
     public <T> T write(Supplier<T> work) {
-        return reach.inTransaction(work);
+        return step.inTransaction(work);
     }
 
     @Override
-    public <T> T call(Class<T> type, Frame.Repeat repeat, Frame.Call<T> work) {
-        String mark = step + Entry.MARK;
-        if (repeat == Frame.Repeat.NEVER && run.restored().take(place.path(), mark) != null)
-            throw new Failure(
-                    Failure.OUTCOME_UNKNOWN,
-                    "The server stopped during this call, so it may or may not have taken effect.");
-        run.checkpoint(place);
-
-        if (repeat == Frame.Repeat.NEVER)
-            run.writer()
-                    .locked(() ->
-                            run.writer().append(place, JournalWriter.Done.giving(mark, Entry.Verb.CALL, true), null));
-        run.writer().commit();
-        return reach.interruptibly(() -> work.make(RecordedCallContext.of(run, place, this)));
+    public <T> T await(Class<T> type, T unrecorded, Function<LiveStep, T> live) {
+        return live.apply(step);
     }
 
     @Override
-    public <T> T await(Class<T> type, T unrecorded, Function<LiveEffectContext, T> live) {
-        return live.apply(reach);
-    }
-
-    @Override
-    public void finish(JournalWriter.Done done) {
-        reach.writeWithEntry()
-                .filter(_ -> done.thrown() == null)
+    public final void finish(StepResult result) {
+        step.pendingWrite()
+                .filter(_ -> result.thrown() == null)
                 .ifPresentOrElse(
-                        write -> run.writer().commitWith(write.andThen(_ -> append(done)), _ -> {}),
-                        () -> append(done));
+                        write -> run.committer().commitWith(write.andThen(_ -> append(result)), _ -> {}),
+                        () -> append(result));
     }
 
-    private void append(JournalWriter.Done done) {
+    void append(StepResult result) {
         int seq = run.writer().journal().nextSeq();
-        var dealings = new RecordedEffects(
+        var effects = new RecordedEffects(
                 now,
                 activeMs,
                 turns.stream().allMatch(turn -> turn == seq) ? null : turns,
-                exchanges.isEmpty() ? null : ExchangeCodec.of(exchanges, done));
-        run.writer().append(place, done, dealings.equals(RecordedEffects.NONE) ? null : dealings);
-        if (run.start().origin().rehearsal() == null || done.thrown() != null) return;
-        exchanges.stream()
-                .filter(exchange ->
-                        exchange.reachesOut() && exchange.gate() != Exchange.Gate.RUN && exchange.error() == null)
-                .forEach(held ->
-                        run.writer().note(place, new Event.CallHeld(held.gate().toString(), held.request())));
+                exchanges.isEmpty() ? null : ExchangeCodec.encode(exchanges, result.deltas(), result.changes()));
+        run.writer().append(position, result, effects.equals(RecordedEffects.NONE) ? null : effects);
+        run.touch();
     }
 }

@@ -4,72 +4,97 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.team.Assignment;
-import dev.sluice.run.interpreter.FramePosition;
-import dev.sluice.run.interpreter.JournalWriter;
-import dev.sluice.run.interpreter.RunLostException;
+import dev.sluice.run.interpreter.RunErrors;
+import dev.sluice.run.interpreter.RunLock;
+import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
+import dev.sluice.store.PeriodicTasks;
 import dev.sluice.value.Failure;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 
-/** Stores how a run has ended, and tells those who must hear of it in the same transaction. */
-record RunCompletion(LiveRun run, FramePosition root, JournalWriter writer) {
-    Event.RunFinished skipped(String why) {
-        writer.locked(() -> {
-            writer.note(root, new Event.Warning(why));
-            return true;
-        });
-        return new Event.RunFinished(Run.Status.SKIPPED.toString(), null, null);
+/** Stores how a run has ended, and tells its automation or its parent in the same transaction. */
+public record RunCompletion(LiveRun run) {
+    private static final Event.RunFinished SKIPPED = new Event.RunFinished(Run.Status.SKIPPED.toString(), null, null);
+
+    /** Ends it without running it. */
+    public Optional<Run> fail(Failure failure) {
+        return releasingKeys(store(() -> RunErrors.failed(failure)));
+    }
+
+    public Optional<Run> skip(String why) {
+        return releasingKeys(store(() -> {
+            run.note(new Event.Warning(why));
+            return SKIPPED;
+        }));
+    }
+
+    /** Stores a run that has just been begun as one that never ran. */
+    public void skip(DSLContext transaction, String why) {
+        run.committer().commitIn(transaction, new Event.Warning(why), SKIPPED);
+    }
+
+    Optional<Run> finish(Supplier<Event.RunFinished> work) {
+        Optional<Run> left = store(work);
+        // It may have failed before it came to the place that was reserved for it.
+        return run.input().context().action().oneAtATime() == null ? left : releasingKeys(left);
     }
 
     /** Gives the run if it is stored as ended or as waiting. */
-    Optional<Run> finish(Supplier<Event.RunFinished> work) {
+    private Optional<Run> store(Supplier<Event.RunFinished> work) {
         try {
             Event.RunFinished outcome = work.get();
-            return Optional.of(writer.locked(() -> end(outcome)));
-        } catch (RunLostException _) {
-            if (!run.start().origin().isIncognito()) return run.lease().rested();
+            return Optional.of(run.lock().call(() -> end(outcome)));
+        } catch (RunLock.Closed _) {
+            if (run.mode().isStored()) return run.lease().suspended();
             // Nobody can resume it, and its conversation must be able to go on.
-            return Optional.of(writer.lastWord(
-                    root,
-                    run.failed(new Failure(
-                            Failure.UNAVAILABLE,
-                            "The server could not go on, and an incognito run can't be resumed."))));
+            var failure = new Failure(
+                    Failure.UNAVAILABLE, "The server could not go on, and an incognito run can't be resumed.");
+            return Optional.of(run.committer().commitEnding(RunErrors.failed(failure)));
         }
     }
 
     private Run end(Event.RunFinished outcome) {
         try {
-            writer.note(root, outcome);
+            run.note(outcome);
         } catch (Failure tooLarge) {
-            writer.note(root, run.failed(tooLarge));
+            run.note(RunErrors.failed(tooLarge));
         }
-        Run ended = writer.journal().summary();
-        UUID supervised =
-                run.start().origin().hasNoCaller() ? run.start().origin().automation() : null;
-        Assignment.Work work = run.start().origin().work();
-        if (run.keepsLog() && supervised == null && work == null) writer.commit();
+        Journal journal = run.writer().journal();
+        Run ended = journal.summary();
+        UUID supervised = run.origin().hasNoCaller() ? run.origin().automation() : null;
+        Assignment.Work work = run.origin().work();
+        if (run.keepsLog() && supervised == null && work == null) run.commit();
         else
-            writer.commitWith(_ -> {}, sql -> {
-                if (!run.keepsLog()) writer.journal().erase(sql);
-                if (supervised != null) run.host().supervisor().ended(sql, supervised, ended);
-                if (work != null) report(sql, work, ended);
+            run.committer().commitWith(_ -> {}, sql -> {
+                if (!run.keepsLog()) journal.erase(sql);
+                if (supervised != null) run.services().supervisor().ended(sql, supervised, ended);
+                if (work != null) reportToParent(sql, work, ended);
             });
         return ended;
     }
 
-    private void report(DSLContext transaction, Assignment.Work work, Run ended) {
+    private void reportToParent(DSLContext transaction, Assignment.Work work, Run ended) {
         var workers = new WorkerStore(transaction);
-        workers.end(ended, writer.journal().lastAgent());
+        workers.end(ended, run.writer().journal().lastAgent());
         if (work.reportsThere() && !ended.rehearsal())
-            run.host()
+            run.services()
                     .conversations()
                     .report(
                             transaction,
                             requireNonNull(work.conversation()),
-                            run.start().origin().depth(),
+                            run.origin().depth(),
                             () -> workers.findingsAround(run.id()));
+    }
+
+    private Optional<Run> releasingKeys(Optional<Run> left) {
+        if (left.filter(ended -> ended.status().hasEnded() && ended.status() != Run.Status.SUCCEEDED)
+                .isPresent())
+            PeriodicTasks.surviving(
+                    "give back the keys of the run " + run.id(),
+                    () -> run.services().keyLocks().releaseAllOf(run.id()));
+        return left;
     }
 }

@@ -5,99 +5,90 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Stop;
 import dev.sluice.policy.ApprovalStore;
-import dev.sluice.run.interpreter.FramePosition;
-import dev.sluice.run.interpreter.JournalWriter;
-import dev.sluice.run.interpreter.RunLostException;
+import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Cluster;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import org.jooq.DSLContext;
-import org.jspecify.annotations.Nullable;
 
-/** This server's hold on a run, and the ways in which it lets go before the run has ended. */
+/** This server's ownership of a run, and the ways in which it gives that up before the run has ended. */
 public final class RunLease {
-    private final UUID id;
-    private final FramePosition root;
-    private final JournalWriter writer;
+    private final AtomicReference<LeaseState> state = new AtomicReference<>(new LeaseState.Running(0));
+    private final LiveRun run;
 
-    private volatile @Nullable Run rested;
-    private int calls;
-    private boolean handingOver;
-
-    RunLease(UUID id, FramePosition root, JournalWriter writer, Interrupts interrupts) {
-        this.id = id;
-        this.root = root;
-        this.writer = writer;
-        // However it is lost, no branch may stay behind in a call or a wait.
-        var _ = writer.lost().thenRun(() -> interrupts.stopAll(Stop.CANCELLED));
+    RunLease(LiveRun run, Interrupts interrupts) {
+        this.run = run;
+        run.lock().onClose(() -> {
+            state.updateAndGet(LeaseState::fence);
+            // No branch may stay behind in a call or a wait.
+            interrupts.stopAll(Stop.CANCELLED);
+        });
     }
 
-    /** Stops as a crash would: the run stays as it was at its last commit. */
+    /** Stops as a crash would. */
     public void abandon() {
-        writer.lose();
+        var _ = run.lock().close();
     }
 
-    /** Leaves the run to another server as soon as no call is in flight, so that none is repeated or left in doubt. An incognito run stays. */
-    public void handOver() {
-        if (writer.journal().isInMemory()) return;
-        try {
-            writer.locked(() -> {
-                handingOver = true;
-                if (calls == 0) release();
-                return true;
-            });
-        } catch (RunLostException _) {
-            // it is already for another server to resume
-        }
+    /** Leaves the run to another server as soon as no call is in flight. An ephemeral run stays, as no other has it. */
+    public void drain() {
+        if (run.mode().isStored() && state.updateAndGet(LeaseState::drain).isDrained()) release();
     }
 
-    <T> T calling(Supplier<T> call) {
-        if (!writer.locked(() -> !handingOver && ++calls > 0)) {
-            writer.lost().join();
-            throw new RunLostException();
-        }
+    <T> T duringCall(Supplier<T> call) {
+        if (!(state.updateAndGet(LeaseState::beginCall) instanceof LeaseState.Running))
+            throw run.lock().awaitClose();
         try {
             return call.get();
         } finally {
-            if (writer.locked(() -> --calls == 0 && handingOver)) handOver();
+            if (state.updateAndGet(LeaseState::endCall).isDrained()) release();
         }
     }
 
     private void release() {
-
-        if (writer.journal().summary().status().hasEnded()) return;
-        writer.note(root, new Event.RunReleased());
-        writer.commitWith(
-                _ -> {},
-                sql -> sql.update(RUNS)
-                        .set(RUNS.OWNER, Cluster.NOBODY)
-                        .where(RUNS.ID.eq(id))
-                        .execute());
-        abandon();
+        try {
+            run.lock().run(() -> {
+                if (run.writer().journal().summary().status().hasEnded()) return;
+                run.writer().note(run.root(), new Event.RunReleased());
+                run.committer()
+                        .commitWith(
+                                _ -> {},
+                                sql -> sql.update(RUNS)
+                                        .set(RUNS.OWNER, Cluster.NOBODY)
+                                        .where(RUNS.ID.eq(run.id()))
+                                        .execute());
+                end(new LeaseState.Released());
+            });
+        } catch (RunLock.Closed _) {
+            // it is already for another server to resume
+        }
     }
 
-    /** Leaves the run to the queue, after a last look for answers and keys, as none that came till now has added a task. The caller holds the lock. */
-    void restUntil(Instant due, RunTasks.Lane lane, Predicate<DSLContext> hasBeenGrantedAKey) {
-        writer.note(root, new Event.RunWaiting(due));
-        var granted = new AtomicBoolean();
-        writer.commitWith(
-                sql -> granted.set(hasBeenGrantedAKey.test(sql)),
-                sql -> RunTasks.add(
-                        sql,
-                        RUNS.ID.eq(id),
-                        granted.get() || ApprovalStore.hasNewsFor(sql, id) ? Instant.now() : due,
-                        lane));
-        rested = writer.journal().summary();
+    /** Leaves the run to the queue. An answer or a key that came while it had an owner added no task, so it looks for those last. */
+    void suspend(Instant due) {
+        run.writer().note(run.root(), new Event.RunWaiting(due));
+        var hasKey = new AtomicBoolean();
+        run.committer()
+                .commitWith(
+                        sql -> hasKey.set(run.keys().isAnyGranted(sql)),
+                        sql -> RunTasks.add(
+                                sql,
+                                RUNS.ID.eq(run.id()),
+                                hasKey.get() || ApprovalStore.hasNewsFor(sql, run.id()) ? Instant.now() : due,
+                                RunTasks.Lane.of(run.origin())));
+        end(new LeaseState.Suspended(run.writer().journal().summary()));
+    }
+
+    private void end(LeaseState last) {
+        state.set(last);
         abandon();
     }
 
     /** The run, if it has been left waiting. */
-    Optional<Run> rested() {
-        return Optional.ofNullable(rested);
+    Optional<Run> suspended() {
+        return state.get() instanceof LeaseState.Suspended(Run summary) ? Optional.of(summary) : Optional.empty();
     }
 }

@@ -1,19 +1,45 @@
 package dev.sluice.run.live;
 
 import dev.sluice.access.TimeZones;
-import dev.sluice.policy.Policy;
+import dev.sluice.access.Users;
+import dev.sluice.run.journal.GroupCommit;
 import dev.sluice.run.journal.InMemoryJournals;
+import dev.sluice.script.Scripts;
+import dev.sluice.store.Cluster;
+import dev.sluice.store.Database;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.stereotype.Component;
 
-/** The server that a run is on. */
+/** What a live run uses of its server. */
+@Component
 public record RunServices(
-        Gates gates,
-        Policy policy,
+        Database database,
+        Cluster cluster,
+        GroupCommit groupCommit,
+        InMemoryJournals inMemoryJournals,
+        Users users,
         TimeZones zones,
-        long serverId,
+        Scripts scripts,
+        KeyLocks keyLocks,
         List<RunObserver> observers,
         AutomationSupervisor supervisor,
         RunConversations conversations,
-        InMemoryJournals inMemoryJournals,
-        Supplier<WorkerLauncher> workers) {}
+        ByType byType) {
+    /** Finds any other component when it is first needed. */
+    @Component
+    static final class ByType {
+        private final Map<Class<?>, Object> found = new ConcurrentHashMap<>();
+        private final BeanFactory beans;
+
+        ByType(BeanFactory beans) {
+            this.beans = beans;
+        }
+    }
+
+    <T> T get(Class<T> type) {
+        return type.cast(byType.found.computeIfAbsent(type, byType.beans::getBean));
+    }
+}

@@ -44,12 +44,11 @@ public record WorkerStore(DSLContext sql) {
                 null));
     }
 
-    public boolean addNote(UUID run, String text) {
-        return sql.update(WORKERS)
-                        .set(WORKERS.NOTES, DSL.arrayAppend(WORKERS.NOTES, Texts.storable(text)))
-                        .where(WORKERS.RUN_ID.eq(run))
-                        .execute()
-                > 0;
+    public void addNote(UUID run, String text) {
+        sql.update(WORKERS)
+                .set(WORKERS.NOTES, DSL.arrayAppend(WORKERS.NOTES, Texts.storable(text)))
+                .where(WORKERS.RUN_ID.eq(run))
+                .execute();
     }
 
     public List<Team.Note> notesAround(UUID run) {

@@ -9,7 +9,6 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.local.Arguments;
-import dev.sluice.run.interpreter.RequestDescriptions;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.ExchangeCodec;
@@ -89,7 +88,7 @@ public record Recording(
         for (Entry entry : entries) {
             order.add(entry.isNote() ? "" : entry.key());
             if (entry.is(Event.RunFinished.class))
-                ending = RequestDescriptions.ending(entry.outcome(Event.RunFinished.class));
+                ending = ComparedEvents.ending(entry.outcome(Event.RunFinished.class));
             if (!entry.isNote()) verb(entry).ifPresent(verb -> verbs.put(entry.key(), verb));
         }
         Rehearsal rehearsal = started.origin().rehearsal();
@@ -107,10 +106,10 @@ public record Recording(
     }
 
     private static Optional<Verb> verb(Entry entry) {
-        List<Exchange> exchanges = new ArrayList<>(ExchangeCodec.inFull(entry));
+        List<Exchange> exchanges = new ArrayList<>(ExchangeCodec.decode(entry));
         boolean wentOut =
                 exchanges.stream().anyMatch(exchange -> exchange.answer() == null && exchange.error() == null);
-        entry.asEvent().flatMap(RequestDescriptions::in).ifPresent(exchanges::add);
+        entry.asEvent().flatMap(ComparedEvents::of).ifPresent(exchanges::add);
         boolean keepsOutcome = wentOut
                 || entry.verb() == Entry.Verb.AWAIT
                 || (entry.error() != null && entry.error().code().equals(Failure.OUTCOME_UNKNOWN));

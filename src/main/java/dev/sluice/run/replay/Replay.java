@@ -8,22 +8,17 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.Stop;
 import dev.sluice.flow.local.Arguments;
-import dev.sluice.run.interpreter.Branches;
 import dev.sluice.run.interpreter.EffectExecutor;
 import dev.sluice.run.interpreter.FramePosition;
-import dev.sluice.run.interpreter.JournalWriter;
-import dev.sluice.run.interpreter.RequestDescriptions;
 import dev.sluice.run.interpreter.RunContext;
 import dev.sluice.run.interpreter.RunInput;
-import dev.sluice.run.interpreter.RunLostException;
+import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.InMemoryJournal;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.live.LiveRun;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -40,7 +35,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -58,9 +52,9 @@ public final class Replay extends RunContext {
     private final Scripts scripts;
     private final Predicate<UUID> mayOpen;
     private final @Nullable RecordingAmendments amendments;
-    private final JournalWriter writer;
+
     private final ReplayScheduler scheduler = new ReplayScheduler();
-    private final Branches branches;
+
     private final Map<String, Integer> seqs = new HashMap<>();
     /** By {@code seq}, the effects that the recording has and the replay has not had yet. */
     private final NavigableMap<Integer, List<Exchange>> due = new TreeMap<>();
@@ -71,25 +65,23 @@ public final class Replay extends RunContext {
 
     private Replay(
             Recording recording,
-            RunInput start,
+            RunInput input,
             Scripts scripts,
             Predicate<UUID> mayOpen,
             @Nullable RecordingAmendments amendments) {
-        super(start);
+        Run head = Run.begun(recording.run(), input.context(), input.account(), input.origin(), recording.startedAt());
+        var owners = new Journal.Owners(
+                input.context().version().flowId(), input.account().id(), null, null, true, 0);
+        super(head, input, new Journal(head, owners, new InMemoryJournal(head, owners)));
         this.amendments = amendments;
         this.recording = recording;
         this.scripts = scripts;
         this.mayOpen = mayOpen;
         clock = recording.startedAt();
-        Run head = Run.begun(recording.run(), start.context(), start.account(), start.origin(), clock);
-        var owners = new Journal.Owners(
-                start.context().version().flowId(), start.account().id(), null, null, true, 0);
-        writer = new JournalWriter(new Journal(head, owners, new InMemoryJournal(head, owners)), null, owners.flow());
-        branches = new Branches(writer, _ -> {}, scheduler::count);
         for (int seq = 1; seq <= recording.order().size(); seq++) {
             seqs.put(recording.order().get(seq - 1), seq);
             List<Exchange> effects = verb(seq).dealings().all().stream()
-                    .filter(exchange -> exchange.gate().isEffect())
+                    .filter(Exchange::mustBeReplayed)
                     .toList();
             if (!effects.isEmpty()) due.put(seq, new ArrayList<>(effects));
         }
@@ -146,8 +138,8 @@ public final class Replay extends RunContext {
 
     private Optional<Divergence> run() {
         try {
-            Event.RunFinished finished = perform();
-            JsonNode ending = RequestDescriptions.ending(finished);
+            Event.RunFinished finished = interpret();
+            JsonNode ending = ComparedEvents.ending(finished);
             if (divergence != null) return Optional.of(divergence);
             if (amendments != null) {
                 amendments.setEnding(ending);
@@ -164,13 +156,13 @@ public final class Replay extends RunContext {
             return finished.error() != null && otherEnding.isPresent()
                     ? otherEnding
                     : skippedBefore(Integer.MAX_VALUE).or(() -> otherEnding);
-        } catch (RunLostException _) {
+        } catch (RunLock.Closed _) {
             return Optional.of(requireNonNull(divergence));
         }
     }
 
     @Override
-    public EffectExecutor executor(FramePosition position, String step) {
+    protected EffectExecutor executor(FramePosition position, String step) {
         String key = Entry.key(position.path(), step);
         int seq = seqs.getOrDefault(key, 0);
         if (amendments != null) amendments.addStep(key);
@@ -221,18 +213,18 @@ public final class Replay extends RunContext {
     }
 
     /** @param expected null if the recording has no such request at that verb */
-    synchronized RunLostException differs(
-            FramePosition position, int upcoming, Exchange.Gate gate, @Nullable JsonNode expected, JsonNode actual) {
+    synchronized RunLock.Closed differs(
+            FramePosition position, int upcoming, String gate, @Nullable JsonNode expected, JsonNode actual) {
         // One that has only moved, or whose node has another id now, reads best beside what was to come next.
         JsonNode next = due.values().stream()
                 .limit(1)
                 .map(List::getFirst)
-                .filter(effect -> effect.gate() == gate)
+                .filter(effect -> effect.gate().equals(gate))
                 .findFirst()
                 .map(ReplayExecutor::request)
                 .filter(request -> !Json.same(request, actual))
                 .orElse(Json.NULL);
-        boolean isShown = writer.otherFlow(position) == null
+        boolean isShown = isInOwnFlow(position.context())
                 || mayOpen.test(position.context().version().flowId());
         return diverge(skippedBefore(upcoming)
                 .orElseGet(() -> Divergence.of(
@@ -258,31 +250,11 @@ public final class Replay extends RunContext {
                 });
     }
 
-    private synchronized RunLostException diverge(Divergence found) {
+    private synchronized RunLock.Closed diverge(Divergence found) {
         if (divergence == null) divergence = found;
-        writer.lose();
+        RunLock.Closed closed = lock().close();
         scheduler.shut();
-        return new RunLostException();
-    }
-
-    @Override
-    public UUID id() {
-        return recording.run();
-    }
-
-    @Override
-    public Instant startedAt() {
-        return recording.startedAt();
-    }
-
-    @Override
-    public JournalWriter writer() {
-        return writer;
-    }
-
-    @Override
-    public Branches branches() {
-        return branches;
+        return closed;
     }
 
     @Override
@@ -291,24 +263,19 @@ public final class Replay extends RunContext {
     }
 
     @Override
-    public Scripts scripts() {
+    protected Scripts scripts() {
         return scripts;
     }
 
-    /** Time doesn't pass here. A verb that was stopped is stopped again by its errand. */
     @Override
-    public void checkpoint(FramePosition position) {
-        if (writer.journal().isFull()) throw new Stop(LiveRun.FULL);
+    public void commit() {
+        lock().run(() -> {
+            if (writer().journal().hasUncommitted()) writer().journal().commit();
+        });
     }
 
     @Override
-    public <T> T calling(Supplier<T> call) {
-        return call.get();
+    protected void onBranchCount(int change) {
+        scheduler.count(change);
     }
-
-    @Override
-    public void keepNoLog(FlowContext context) {}
-
-    @Override
-    public void respond(Event.Responded responded) {}
 }

@@ -9,15 +9,15 @@ import dev.sluice.data.Write;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Stop;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.run.interpreter.EffectExecutor;
 import dev.sluice.run.interpreter.FramePosition;
-import dev.sluice.run.interpreter.JournalWriter;
+import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.RecordedCallContext;
 import dev.sluice.run.interpreter.RequestDescriptions;
-import dev.sluice.run.interpreter.RunLostException;
+import dev.sluice.run.interpreter.RunLock;
+import dev.sluice.run.interpreter.StepResult;
 import dev.sluice.run.journal.Exchange;
-import dev.sluice.run.journal.ExchangeCodec;
-import dev.sluice.run.live.LiveEffectContext;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;
@@ -35,13 +35,13 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/** An errand that goes nowhere: it waits for its verb's turn, and holds each request against the recording. */
+/** Performs nothing. It waits for its step's turn, compares each request with the recording, and answers from that. */
 final class ReplayExecutor implements EffectExecutor {
     /** Leaves a call's lambda once its request has been seen. */
-    private static final class Sent extends RuntimeException {
+    private static final class RequestCompared extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        Sent() {
+        RequestCompared() {
             super(null, null, false, false);
         }
     }
@@ -87,7 +87,7 @@ final class ReplayExecutor implements EffectExecutor {
     }
 
     static JsonNode request(Exchange exchange) {
-        return exchange.gate() == Exchange.Gate.CHANGES && exchange.request().isNull()
+        return exchange.gate().equals(Exchange.CHANGES) && exchange.request().isNull()
                 ? RequestDescriptions.changes(changes(exchange))
                 : exchange.request();
     }
@@ -109,55 +109,59 @@ final class ReplayExecutor implements EffectExecutor {
     }
 
     @Override
-    public <T> T ask(Exchange.Gate gate, JsonNode request, Class<T> type, Function<LiveEffectContext, T> live) {
+    public <T> T ask(String gate, JsonNode request, Class<T> type, Function<LiveStep, T> live) {
         // What is made from a file's content can't be made again without that.
-        if (lacksContent && gate == Exchange.Gate.FILE) throw new Sent();
+        if (lacksContent && gate.equals(Exchange.FILE)) throw new RequestCompared();
         return answer(match(gate, request), type);
     }
 
     @Override
-    public JsonNode consult(Exchange.Gate gate, JsonNode usual, Function<LiveEffectContext, JsonNode> live) {
+    public JsonNode lookUp(String gate, JsonNode usual, Function<LiveStep, JsonNode> live) {
         return take(gate, Json.NULL).map(Exchange::answer).orElse(usual);
     }
 
     @Override
-    public JsonNode roll(JsonNode request, Supplier<JsonNode> code) {
-        return take(Exchange.Gate.CODE, request)
+    public JsonNode evaluate(JsonNode request, Supplier<JsonNode> code) {
+        return take(Exchange.CODE, request)
                 .map(exchange -> answer(exchange, JsonNode.class))
                 .orElseGet(code);
     }
 
     @Override
     public List<Change> save(List<Write> writes, Instant now) {
-        Map<String, JsonNode> stored = first(Exchange.Gate.CHANGES).stream()
+        Map<String, JsonNode> stored = first(Exchange.CHANGES).stream()
                 .flatMap(exchange -> changes(exchange).stream())
                 .collect(Collectors.toMap(Change::id, Change::before));
-        return List.of(answer(match(Exchange.Gate.CHANGES, RequestDescriptions.of(writes, stored)), Change[].class));
+        return List.of(answer(match(Exchange.CHANGES, RequestDescriptions.writes(writes, stored)), Change[].class));
     }
 
     @Override
-    public FileContent content(JsonNode file, Function<LiveEffectContext, FileContent> live) {
+    public FileContent content(JsonNode file, Function<LiveStep, FileContent> live) {
         // A resumed run loads again what a model has seen, so the recording may have it at another verb.
-        if (seq == 0 || first(Exchange.Gate.CONTENT).isPresent())
-            match(Exchange.Gate.CONTENT, RequestDescriptions.file(file));
+        if (seq == 0 || first(Exchange.CONTENT).isPresent()) match(Exchange.CONTENT, RequestDescriptions.file(file));
         lacksContent = true;
         return new FileContent(
                 file.path("name").stringValue(), file.path("mimeType").stringValue(), new byte[0]);
     }
 
     @Override
-    public LiveEffectContext send(Exchange.Gate gate, JsonNode request) {
-        match(gate, request);
-        throw new Sent();
+    public <A> A perform(Effect<A> effect) {
+        match(effect.name(), effect.describe());
+        throw new RequestCompared();
     }
 
     @Override
-    public void ifLive(Consumer<LiveEffectContext> work) {}
+    public <A> A performInWrite(Effect<A> effect, Class<A> type) {
+        return answer(match(effect.name(), effect.describe()), type);
+    }
 
     @Override
-    public void pause() {
+    public void ifLive(Consumer<LiveStep> work) {}
+
+    @Override
+    public void yieldToBranches() {
         if (turns.isEmpty()) return;
-        replay.writer().unlocked(() -> {
+        replay.lock().callReleased(() -> {
             awaitTurn(turns.remove());
             return true;
         });
@@ -169,34 +173,34 @@ final class ReplayExecutor implements EffectExecutor {
     }
 
     @Override
-    public <T> T call(Class<T> type, Frame.Repeat repeat, Frame.Call<T> work) {
+    public <T> T call(Class<T> type, Frame.Call<T> work) {
         try {
-            T result = work.make(RecordedCallContext.of(replay, position, this));
+            T result = work.make(new RecordedCallContext(replay, position, this));
             if (!lacksContent) return result;
-        } catch (Sent _) {
+        } catch (RequestCompared _) {
             // the recording has what came of it
         } catch (InterruptedException _) {
             throw new Stop(Stop.CANCELLED);
         } catch (RuntimeException e) {
-            if (!lacksContent || e instanceof RunLostException) throw e;
+            if (!lacksContent || e instanceof RunLock.Closed) throw e;
         }
         replay.hadAll(seq);
         return recorded.outcome(type);
     }
 
     @Override
-    public <T> T await(Class<T> type, T unrecorded, Function<LiveEffectContext, T> live) {
+    public <T> T await(Class<T> type, T unrecorded, Function<LiveStep, T> live) {
         return seq == 0 ? unrecorded : recorded.outcome(type);
     }
 
     @Override
-    public void finish(JournalWriter.Done done) {
-        if (done.value() instanceof Event event)
-            RequestDescriptions.in(event).ifPresent(told -> match(told.gate(), told.request()));
-        replay.writer().append(position, done, null);
+    public void finish(StepResult result) {
+        if (result.value() instanceof Event event)
+            ComparedEvents.of(event).ifPresent(told -> match(told.gate(), told.request()));
+        replay.writer().append(position, result, null);
     }
 
-    private Exchange match(Exchange.Gate gate, JsonNode request) {
+    private Exchange match(String gate, JsonNode request) {
         Exchange same = take(gate, request)
                 .orElseThrow(() -> replay.differs(
                         position,
@@ -204,25 +208,25 @@ final class ReplayExecutor implements EffectExecutor {
                         gate,
                         first(gate).map(ReplayExecutor::request).orElse(null),
                         request));
-        if (gate.isEffect()) replay.had(seq, same, upcoming());
+        if (same.mustBeReplayed()) replay.had(seq, same, upcoming());
         return same;
     }
 
-    private Optional<Exchange> take(Exchange.Gate gate, JsonNode request) {
+    private Optional<Exchange> take(String gate, JsonNode request) {
         Optional<Exchange> same = unasked.stream()
-                .filter(exchange -> exchange.gate() == gate && Json.same(request(exchange), request))
+                .filter(exchange -> exchange.gate().equals(gate) && Json.same(request(exchange), request))
                 .findFirst()
                 .or(() -> first(gate).filter(recorded -> replay.amends(recorded, request)));
         same.ifPresent(unasked::remove);
         return same;
     }
 
-    private Optional<Exchange> first(Exchange.Gate gate) {
-        return unasked.stream().filter(exchange -> exchange.gate() == gate).findFirst();
+    private Optional<Exchange> first(String gate) {
+        return unasked.stream().filter(exchange -> exchange.gate().equals(gate)).findFirst();
     }
 
     private <T> T answer(Exchange exchange, Class<T> type) {
-        if (exchange.error() != null) throw ExchangeCodec.refusal(exchange.error(), exchange.answer());
+        exchange.throwIfRefused();
         return exchange.answer() == null ? recorded.outcome(type) : Json.MAPPER.treeToValue(exchange.answer(), type);
     }
 }

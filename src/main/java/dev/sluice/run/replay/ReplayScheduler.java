@@ -1,11 +1,11 @@
 package dev.sluice.run.replay;
 
-import dev.sluice.run.interpreter.RunLostException;
+import dev.sluice.run.interpreter.RunLock;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 
-/** Lets a replay's branches go one at a time: once all of them stand here, the one that went first in the recording. */
+/** Lets a replay's branches go one at a time: when all of them are waiting, the one that went first in the recording goes on. */
 final class ReplayScheduler {
     private record Waiter(int position, String key, CompletableFuture<Boolean> passed) {}
 
@@ -18,11 +18,11 @@ final class ReplayScheduler {
     void pass(int position, String key) {
         var waiter = new Waiter(position, key, new CompletableFuture<>());
         synchronized (this) {
-            if (isShut) throw new RunLostException();
+            if (isShut) throw new RunLock.Closed();
             waiting.add(waiter);
             count(-1);
         }
-        if (!waiter.passed().join()) throw new RunLostException();
+        if (!waiter.passed().join()) throw new RunLock.Closed();
     }
 
     /** Branches have begun, or ended. */

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent;
 
+import dev.sluice.effect.ModelEffect;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.model.Model;
@@ -77,7 +78,7 @@ final class ModelClient {
                 new Event.ModelRequested(model.name(), iteration, briefing, conversation.takeUnlogged()));
         // An automation would otherwise wait for this model to come back, with another at hand.
         return (models.size() > 1 ? turn.catching() : turn)
-                .call("model" + again, Event.ModelReplied.class, Frame.Repeat.SAFE, outside -> {
+                .call("model" + again, Event.ModelReplied.class, outside -> {
                     var asked = new ModelRequest(
                             model,
                             system,
@@ -86,7 +87,9 @@ final class ModelClient {
                             settings.tuning(),
                             iteration);
                     return new Event.ModelReplied(
-                            model.name(), iteration, outside.models().reply(asked, retryPolicy, outside.liveText()));
+                            model.name(),
+                            iteration,
+                            outside.perform(new ModelEffect(asked, retryPolicy, outside.liveText())));
                 })
                 .reply();
     }

@@ -41,8 +41,7 @@ record RunCode(
         JsonNode value = frame.call(
                 "code",
                 JsonNode.class,
-                Frame.Repeat.SAFE,
-                outside -> outside.scripts().run(parsed, outside.snapshot().of(parsed.mentioned()), limit));
+                outside -> outside.runScript(parsed, outside.snapshot(parsed.mentioned()), limit));
         if (into != null) frame.step("into", scope -> scope.set(into.name(), value, ValueType.Spelling.EXACT));
         return "";
     }

@@ -3,6 +3,7 @@ package dev.sluice.nodes.mcp;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.connect.McpTarget;
+import dev.sluice.effect.McpCallEffect;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Stop;
@@ -69,7 +70,7 @@ record CallMcp(
     @Override
     public String run(Frame frame) {
         McpTarget server = target(frame);
-        Resolved settled = frame.step("input", Resolved.class, scope -> {
+        Resolved resolved = frame.step("input", Resolved.class, scope -> {
             JsonNode input = params.resolve(scope);
             return new Resolved(
                     input,
@@ -78,17 +79,16 @@ record CallMcp(
         });
         JsonNode result;
         try {
-            result = frame.limitedTo(Timeouts.seconds(settled.seconds()), Budget.NONE)
+            result = frame.limitedTo(Timeouts.seconds(resolved.seconds()), Budget.NONE)
                     .call(
                             "mcp",
                             JsonNode.class,
-                            repeatable ? Frame.Repeat.SAFE : Frame.Repeat.NEVER,
-                            outside -> outside.mcp()
-                                    .call(
-                                            server,
-                                            tool.name(),
-                                            settled.input(),
-                                            requireNonNullElse(settled.secrets(), Map.of())));
+                            new McpCallEffect(
+                                    server,
+                                    tool.name(),
+                                    resolved.input(),
+                                    requireNonNullElse(resolved.secrets(), Map.of()),
+                                    repeatable));
         } catch (Stop stop) {
             throw stop.by().equals(frame.path())
                     ? new Failure(

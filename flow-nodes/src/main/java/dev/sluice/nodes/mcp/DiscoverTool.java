@@ -4,6 +4,7 @@ import dev.sluice.access.User;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
+import dev.sluice.effect.McpListEffect;
 import dev.sluice.flow.CallContext;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -73,11 +74,8 @@ record DiscoverTool(
                 List.of(ToolArgument.text("query", "Keywords for what you want to do, such as: create invoice.", true)),
                 true,
                 (call, input) -> {
-                    Found found = call.call(
-                            "find",
-                            Found.class,
-                            Frame.Repeat.SAFE,
-                            outside -> find(outside.mcp(), Json.spliced(input.path("query"))));
+                    Found found =
+                            call.call("find", Found.class, outside -> find(outside, Json.spliced(input.path("query"))));
                     ObjectNode result = Json.object();
                     ArrayNode loaded = result.putArray("tools");
                     for (Match match : found.matches())
@@ -105,12 +103,12 @@ record DiscoverTool(
         return new McpTarget.Connected(server, account.name());
     }
 
-    private Found find(CallContext.McpGate mcp, String query) throws InterruptedException {
+    private Found find(CallContext outside, String query) throws InterruptedException {
         List<Match> all = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         for (String server : connected()) {
             try {
-                McpClient.Listing listing = mcp.list(target(server), null);
+                McpClient.Listing listing = outside.perform(new McpListEffect(target(server), null));
                 listing.tools().forEach(tool -> all.add(new Match(server, tool)));
                 Optional.ofNullable(listing.connect()).ifPresent(notes::add);
             } catch (Failure down) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpTarget;
+import dev.sluice.effect.McpListEffect;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -54,10 +55,7 @@ record McpTool(
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
         McpTarget server = target(frame);
         McpClient.Listing listing = frame.call(
-                "list",
-                McpClient.Listing.class,
-                Frame.Repeat.SAFE,
-                outside -> outside.mcp().list(server, only == null ? null : Named.names(only)));
+                "list", McpClient.Listing.class, new McpListEffect(server, only == null ? null : Named.names(only)));
         String connect = listing.connect();
         if (connect != null) {
             frame.log("unconnected", new Event.Warning(connect));

@@ -2,7 +2,7 @@ package dev.sluice.nodes.mcp;
 
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
-import dev.sluice.flow.Frame;
+import dev.sluice.effect.McpCallEffect;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
@@ -48,10 +48,7 @@ final class McpToolFunctions {
                             name,
                             typed(name, value, tool.input().path("properties").path(name))));
                     return frame.call(
-                            "mcp",
-                            JsonNode.class,
-                            Frame.Repeat.NEVER,
-                            outside -> outside.mcp().call(server, tool.name(), input, Map.of()));
+                            "mcp", JsonNode.class, new McpCallEffect(server, tool.name(), input, Map.of(), false));
                 },
                 tool.title());
     }

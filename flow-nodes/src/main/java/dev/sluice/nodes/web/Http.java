@@ -3,12 +3,13 @@ package dev.sluice.nodes.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.flow.CallContext;
+import dev.sluice.effect.HttpEffect;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.SecretsIn;
@@ -27,7 +28,6 @@ import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -113,7 +113,21 @@ record Http(
             boolean repeatable,
             int attempts,
             List<Integer> retryOn) {
-        HttpRequest request() {
+        Effect<Outcome> effect() {
+            return new HttpEffect<>(
+                    request(),
+                    repeatable,
+                    _ -> {},
+                    answer -> new Outcome(
+                            answer.status(),
+                            answer.headers(),
+                            answer.value(),
+                            answer.retryAfter().map(Duration::toMillis).orElse(0L),
+                            answer.redirected()),
+                    e -> new Outcome(0, Map.of(), Json.of(e.getMessage()), 0, false));
+        }
+
+        private HttpRequest request() {
             Map<String, HttpValue> byName = new LinkedHashMap<>();
             headers.forEach(header -> byName.put(header.name(), header.outgoing()));
             return new HttpRequest(
@@ -146,62 +160,43 @@ record Http(
 
     @Override
     public String run(Frame frame) {
-        Resolved settled = frame.step("request", Resolved.class, this::settle);
-        Outcome outcome = attempt(frame, settled, 1);
-        for (int made = 1; getsAnother(outcome, settled, made); made++) {
+        Resolved resolved = frame.step("request", Resolved.class, this::resolve);
+        Outcome outcome = attempt(frame, resolved, 1);
+        for (int made = 1; getsAnother(outcome, resolved, made); made++) {
             frame.await(
                     "pause" + made,
                     Duration.ofMillis(Math.max(FIRST_PAUSE.toMillis() << (made - 1), outcome.retryAfterMs())));
-            outcome = attempt(frame, settled, made + 1);
+            outcome = attempt(frame, resolved, made + 1);
         }
         JsonNode answer = outcome.asValue();
         if (into != null) frame.step("into", scope -> scope.set(into.name(), answer, ValueType.Spelling.EXACT));
         return String.valueOf(outcome.status());
     }
 
-    private static boolean getsAnother(Outcome outcome, Resolved settled, int made) {
-        if (made >= settled.attempts()) return false;
+    private static boolean getsAnother(Outcome outcome, Resolved resolved, int made) {
+        if (made >= resolved.attempts()) return false;
         return outcome.status() == 0
-                ? settled.repeatable()
-                : settled.retryOn().contains(outcome.status()) && outcome.retryAfterMs() <= LONGEST_PAUSE.toMillis();
+                ? resolved.repeatable()
+                : resolved.retryOn().contains(outcome.status()) && outcome.retryAfterMs() <= LONGEST_PAUSE.toMillis();
     }
 
     /** The last one throws if it fails, so that it is the step that an automation's retry makes again. */
-    private static Outcome attempt(Frame frame, Resolved settled, int number) {
-        return frame.call(
-                "attempt" + number,
-                Outcome.class,
-                settled.repeatable() ? Frame.Repeat.SAFE : Frame.Repeat.NEVER,
-                outside -> {
-                    Outcome outcome = send(outside.network(), settled.request());
-                    if (outcome.hasFailed() && !getsAnother(outcome, settled, number)) throw failure(outcome, settled);
-                    return outcome;
-                });
+    private static Outcome attempt(Frame frame, Resolved resolved, int number) {
+        return frame.call("attempt" + number, Outcome.class, outside -> {
+            Outcome outcome = outside.perform(resolved.effect());
+            if (outcome.hasFailed() && !getsAnother(outcome, resolved, number)) throw failure(outcome, resolved);
+            return outcome;
+        });
     }
 
-    private static Outcome send(CallContext.WebGate network, HttpRequest request) throws InterruptedException {
-        try {
-            return network.send(
-                    request,
-                    answer -> new Outcome(
-                            answer.status(),
-                            answer.headers(),
-                            answer.value(),
-                            answer.retryAfter().map(Duration::toMillis).orElse(0L),
-                            answer.redirected()));
-        } catch (IOException e) {
-            return new Outcome(0, Map.of(), Json.of(e.getMessage()), 0, false);
-        }
-    }
-
-    private static Failure failure(Outcome outcome, Resolved settled) {
+    private static Failure failure(Outcome outcome, Resolved resolved) {
         String call = "%s %s"
-                .formatted(settled.method(), HttpRequest.url(settled.url()).getAuthority());
+                .formatted(resolved.method(), HttpRequest.url(resolved.url()).getAuthority());
         if (outcome.status() == 0)
             return new Failure(
                             Failure.HTTP,
                             "%s failed: %s.".formatted(call, outcome.body().stringValue()))
-                    .passing(settled.repeatable());
+                    .passing(resolved.repeatable());
         return new Failure(new Failure.Info(
                         Failure.HTTP,
                         "%s answered %d.".formatted(call, outcome.status()),
@@ -209,13 +204,13 @@ record Http(
                         outcome.asValue(),
                         null))
                 .passing(
-                        settled.repeatable()
+                        resolved.repeatable()
                                 ? NOT_TAKEN_UP.contains(outcome.status()) || outcome.status() >= 500
                                 : NOT_TAKEN_UP.contains(outcome.status()) && !outcome.redirected(),
                         Duration.ofMillis(outcome.retryAfterMs()));
     }
 
-    private Resolved settle(Scope scope) {
+    private Resolved resolve(Scope scope) {
         Method verb = scope.resolve(method);
         List<HttpFields.Field> sent = new ArrayList<>(headers.resolve(scope, false));
         String type = sent.stream()

@@ -2,6 +2,7 @@ package dev.sluice.nodes.web;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.effect.EmailEffect;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
@@ -55,7 +56,7 @@ record SendEmail(
         Mail.requireRoom(mail.files().stream()
                 .mapToLong(file -> file.object().path("size").longValue())
                 .sum());
-        frame.call("send", Boolean.class, Frame.Repeat.NEVER, outside -> {
+        frame.call("send", Boolean.class, outside -> {
             List<Mail.Attachment> files = mail.files().stream()
                     .map(tracked -> tracked.content(
                             frame.context()
@@ -64,8 +65,7 @@ record SendEmail(
                             outside.reads()))
                     .map(file -> new Mail.Attachment(file.name(), file.mimeType(), file.bytes()))
                     .toList();
-            outside.mail().send(mail.to(), mail.subject(), mail.body(), files);
-            return true;
+            return outside.perform(new EmailEffect(mail.to(), mail.subject(), mail.body(), files));
         });
         return "sent";
     }

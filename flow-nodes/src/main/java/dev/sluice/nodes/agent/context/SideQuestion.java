@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.context;
 
+import dev.sluice.effect.ModelEffect;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.model.GenerationOptions;
@@ -41,11 +42,10 @@ public final class SideQuestion {
         return Optional.of(frame.call(
                         "model",
                         Event.ModelReplied.class,
-                        Frame.Repeat.SAFE,
                         outside -> new Event.ModelReplied(
                                 model.name(),
                                 1,
-                                outside.models().reply(request, RetryPolicy.USUAL, TextListener.NOBODY)))
+                                outside.perform(new ModelEffect(request, RetryPolicy.USUAL, TextListener.NOBODY))))
                 .reply()
                 .text());
     }

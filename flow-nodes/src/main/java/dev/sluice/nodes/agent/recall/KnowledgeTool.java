@@ -6,6 +6,7 @@ import dev.sluice.data.Passage;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.effect.KnowledgeEffect;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -95,13 +96,11 @@ record KnowledgeTool(
                             return Json.of(call.call(
                                     "read",
                                     Passage.Whole.class,
-                                    Frame.Repeat.SAFE,
-                                    outside -> outside.knowledge()
-                                            .read(
-                                                    files,
-                                                    bounds,
-                                                    id,
-                                                    input.path("page").intValue(1))));
+                                    new KnowledgeEffect.ReadPage(
+                                            files,
+                                            bounds,
+                                            id,
+                                            input.path("page").intValue(1))));
                         },
                         "Read a document"));
     }
@@ -116,11 +115,8 @@ record KnowledgeTool(
     }
 
     private static JsonNode search(Frame call, DataClass files, Filter bounds, String question) {
-        Passage.Found found = call.call(
-                "search",
-                Passage.Found.class,
-                Frame.Repeat.SAFE,
-                outside -> outside.knowledge().search(files, bounds, question));
+        Passage.Found found =
+                call.call("search", Passage.Found.class, new KnowledgeEffect.Search(files, bounds, question));
         if (found.warning() != null) call.log("warning", new Event.Warning(found.warning()));
         ObjectNode result = Json.object().set("passages", Json.of(found.passages()));
         return found.notIndexed() == 0

@@ -82,7 +82,7 @@ record MemoryTool(
 
     private Optional<String> whyNotWrite(Frame frame) {
         if (personal != null || frame.format() == RunFormat.V1) return Optional.empty();
-        if (frame.origin().isIncognito()) return Optional.of("as nothing of an incognito chat is kept.");
+        if (!frame.origin().mode().isStored()) return Optional.of("as nothing of an incognito chat is kept.");
         return Optional.of(
                         "as this endpoint can't tell its callers apart. To have them all share what it writes, set personal to false.")
                 .filter(_ -> frame.terms().anyone());

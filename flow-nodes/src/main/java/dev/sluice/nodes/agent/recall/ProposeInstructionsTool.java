@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.recall;
 
+import dev.sluice.effect.ProposalEffect;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
@@ -45,10 +46,13 @@ record ProposeInstructionsTool() implements Tool {
                                     input.path("old").stringValue(""),
                                     input.path("new").stringValue());
                             return call.write("propose", JsonNode.class, (scope, _) -> {
-                                scope.proposeInstructions(
-                                        session.instructions(),
-                                        proposed,
-                                        input.path("reason").stringValue());
+                                scope.perform(
+                                        new ProposalEffect.OfInstructions(
+                                                call.node(),
+                                                session.instructions(),
+                                                proposed,
+                                                input.path("reason").stringValue()),
+                                        Boolean.class);
                                 return Json.of("It has been proposed, and has no effect until a person publishes it.");
                             });
                         },

@@ -163,9 +163,7 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                                     scope.budgetLeft()
                                             .dividedBy(tasks.size() * (manner == Assignment.Manner.BACKGROUND ? 2 : 1)),
                                     tool.includeGdpr(),
-                                    call.origin().rehearsal() == null
-                                            ? call.origin().conversation()
-                                            : null,
+                                    call.origin().liveConversation(),
                                     manner == Assignment.Manner.BACKGROUND && session.hasLaterTurns()),
                             0))
                     .toList();

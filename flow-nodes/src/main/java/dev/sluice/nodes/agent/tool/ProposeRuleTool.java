@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.tool;
 
+import dev.sluice.effect.ProposalEffect;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
@@ -53,7 +54,10 @@ record ProposeRuleTool() implements Tool {
                 .without("reason")
                 .put("when", GeneralRule.condition(Json.spliced(input.path("when"))));
         return frame.write("propose", JsonNode.class, (scope, _) -> {
-            scope.propose(Shapes.read(GeneralRule.class, rule).checked(), Json.spliced(input.path("reason")));
+            scope.perform(
+                    new ProposalEffect.OfRule(
+                            Shapes.read(GeneralRule.class, rule).checked(), Json.spliced(input.path("reason"))),
+                    Boolean.class);
             return Json.of("It has been proposed, and has no effect until a person accepts it.");
         });
     }

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.text.PageText;
 import dev.sluice.data.text.Pdf;
+import dev.sluice.effect.HttpEffect;
+import dev.sluice.effect.WebSearchEffect;
 import dev.sluice.flow.CallContext;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -59,8 +61,7 @@ record WebTool(
                         ToolArgument.text("url", "Such as https://example.com/prices.", true),
                         ToolArgument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
                 false,
-                (call, input) -> call.call(
-                        "fetch", JsonNode.class, Frame.Repeat.SAFE, outside -> fetch(outside.network(), input)),
+                (call, input) -> call.call("fetch", JsonNode.class, outside -> fetch(outside, input)),
                 "Read a web page");
         if (!frame.step(
                 "search",
@@ -76,10 +77,10 @@ record WebTool(
                         (call, input) -> call.call(
                                 "search",
                                 JsonNode.class,
-                                Frame.Repeat.SAFE,
-                                outside -> Json.of(outside.network().search(Json.spliced(input.path("query"))).stream()
-                                        .filter(hit -> hosts.isEmpty() || admits(hit.url()))
-                                        .toList())),
+                                outside -> Json.of(
+                                        outside.perform(new WebSearchEffect(Json.spliced(input.path("query")))).stream()
+                                                .filter(hit -> hosts.isEmpty() || admits(hit.url()))
+                                                .toList())),
                         "Searched the web"));
     }
 
@@ -105,7 +106,7 @@ record WebTool(
                     .formatted(url.getHost(), String.join(", ", hosts)));
     }
 
-    private JsonNode fetch(CallContext.WebGate network, JsonNode input) throws InterruptedException {
+    private JsonNode fetch(CallContext outside, JsonNode input) throws InterruptedException {
         String wanted = Json.isAbsent(input.path("page")) ? "1" : Json.spliced(input.path("page"));
         if (!wanted.matches("[1-9]\\d{0,5}")) throw Failure.validation("page must be a whole number from 1.");
         int page = Integer.parseInt(wanted);
@@ -117,18 +118,18 @@ record WebTool(
                 Map.of("Accept", new HttpValue.Plain("text/html, application/pdf, text/*;q=0.9, */*;q=0.5")),
                 Optional.empty(),
                 Duration.ofSeconds(30));
-        String text;
-        try {
-            text = network.send(
-                    request,
-                    url -> {
-                        admit(url);
-                        at.set(url);
-                    },
-                    answer -> answer.scrubber().scrub(read(answer, requireNonNull(at.get()))));
-        } catch (IOException e) {
-            throw new Failure(Failure.HTTP, "The page could not be fetched: %s.".formatted(e.getMessage()));
-        }
+        admit(request.url());
+        String text = outside.perform(new HttpEffect<>(
+                request,
+                true,
+                url -> {
+                    admit(url);
+                    at.set(url);
+                },
+                answer -> answer.scrubber().scrub(read(answer, requireNonNull(at.get()))),
+                e -> {
+                    throw new Failure(Failure.HTTP, "The page could not be fetched: %s.".formatted(e.getMessage()));
+                }));
         int pages = Math.max(1, Math.ceilDiv(text.length(), PAGE_LENGTH));
         if (page > pages) throw Failure.validation("It has only %s.".formatted(Texts.count(pages, "page")));
         return Json.object()

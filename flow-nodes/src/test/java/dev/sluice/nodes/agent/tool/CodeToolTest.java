@@ -215,7 +215,7 @@ class CodeToolTest {
         var flowName = new AtomicReference<String>();
         Say losesTheRun = (request, exchange) -> {
             App.bean(Runner.class).active().stream()
-                    .filter(run -> run.asStarted().flow().equals(flowName.get()))
+                    .filter(run -> run.head().flow().equals(flowName.get()))
                     .forEach(run -> run.watch(batch -> {
                         Entry last = batch.entries().getLast();
                         // Another server claims the run just as the program starts.

@@ -87,7 +87,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
 
     /** Each one's objects, without what is marked gdpr. */
     Map<String, JsonNode> objects(CallContext outside) {
-        Values now = outside.snapshot().of(Set.copyOf(names));
+        Values now = outside.snapshot(Set.copyOf(names));
         Map<String, JsonNode> objects = new TreeMap<>();
         for (String name : names) {
             Set<String> shown = Set.copyOf(shown(name));

@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent.tool.code;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.effect.ProgramEffect;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.script.Program;
@@ -36,8 +37,8 @@ record ProgramRunner(CodeDataSources data, int seconds, Program.Language languag
     @Override
     public CodeTool.Ran run(String code, Frame call) {
         Map<String, TrackedObject> listed = data.list(call).files();
-        // It may have changed its working folder, which a second try would then start from.
-        return call.call("code", CodeTool.Ran.class, Frame.Repeat.NEVER, outside -> {
+
+        return call.call("code", CodeTool.Ran.class, outside -> {
             Map<String, byte[]> given = new TreeMap<>();
             data.objects(outside).forEach((name, objects) -> given.put(name + ".json", Json.bytes(objects)));
             // An empty folder is in no archive, so each has one file that stands for it.
@@ -45,14 +46,12 @@ record ProgramRunner(CodeDataSources data, int seconds, Program.Language languag
             listed.forEach((path, file) -> given.put(path, data.content(path, file, outside)));
             Predicate<String> isInDataSource =
                     path -> data.ofFiles().stream().anyMatch(name -> path.startsWith(name + "/"));
-            Program.Outcome outcome = outside.sandbox()
-                    .run(
-                            new Program(language, code, data.names(), given),
-                            seconds,
-                            folder,
-                            path -> data.names().stream()
-                                    .noneMatch(
-                                            name -> Set.of(name, name + ".json").contains(path.split("/", 2)[0])));
+            Program.Outcome outcome = outside.perform(new ProgramEffect(
+                    new Program(language, code, data.names(), given),
+                    seconds,
+                    folder,
+                    path -> data.names().stream()
+                            .noneMatch(name -> Set.of(name, name + ".json").contains(path.split("/", 2)[0]))));
             if (outcome.exitCode() != 0)
                 throw new Failure(
                         Failure.EXPRESSION,

@@ -46,12 +46,12 @@ record ScriptRunner(CodeDataSources data, int seconds) implements CodeTool.Runne
     public CodeTool.Ran run(String code, Frame call) {
         Map<String, TrackedObject> given =
                 Code.of(code).mentioned().contains("readFile") ? data.list(call).files() : Map.of();
-        return call.call("code", CodeTool.Ran.class, Frame.Repeat.SAFE, outside -> {
+        return call.call("code", CodeTool.Ran.class, outside -> {
             Map<String, JsonNode> values = new HashMap<>(data.objects(outside));
             ObjectNode files = Json.object();
             given.forEach((path, file) -> files.put(path, new String(data.content(path, file, outside), UTF_8)));
             values.put("$files", files);
-            JsonNode ran = outside.scripts().run(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
+            JsonNode ran = outside.runScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
             Map<String, byte[]> written = new TreeMap<>();
             ran.path("written")
                     .forEachEntry(

@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent.tool.file;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.effect.ImageEffect;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -93,14 +94,13 @@ record ImageTool(
         frame.log(
                 "request",
                 new Event.ModelRequested(chosen.name(), 1, new Event.Briefing("", prompt, List.of(), 0), null));
-        Reply reply = frame.call("model", Event.ModelReplied.class, Frame.Repeat.SAFE, outside -> {
+        Reply reply = frame.call("model", Event.ModelReplied.class, outside -> {
                     Message.Shown shown = original == null
                             ? null
                             : shown(original.content(
                                     call.context().classOf(dataSource.name()).orElseThrow(), outside.reads()));
-                    Images.GeneratedImage drawn = outside.models()
-                            .draw(new Images.ImageRequest(
-                                    chosen, prompt, input.path("size").stringValue(null), shown));
+                    Images.GeneratedImage drawn = outside.perform(new ImageEffect(new Images.ImageRequest(
+                            chosen, prompt, input.path("size").stringValue(null), shown)));
                     String type = imageType(drawn.bytes())
                             .orElseThrow(() -> new Failure(
                                     Failure.MODEL, "What the model %s gave is no image.".formatted(chosen.name())));

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Reads;
-import dev.sluice.flow.Frame;
 import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.tool.ToolFunction;
@@ -37,10 +36,7 @@ record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget
             long size = tracked.object().path("size").longValue();
             budget.bytesOpened.require(size);
             Opened opened = frame.call(
-                    "open",
-                    Opened.class,
-                    Frame.Repeat.SAFE,
-                    outside -> open(tracked, tracked.content(view.dataClass(), outside.reads())));
+                    "open", Opened.class, outside -> open(tracked, tracked.content(view.dataClass(), outside.reads())));
             budget.bytesOpened.use(size);
             if (opened.shownAs() != null)
                 session.show(

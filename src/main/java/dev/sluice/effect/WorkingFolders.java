@@ -1,4 +1,4 @@
-package dev.sluice.run.live;
+package dev.sluice.effect;
 
 import static dev.sluice.store.jooq.Tables.FILES;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -45,23 +45,19 @@ public class WorkingFolders {
             this.agent = agent;
         }
 
-        private @Nullable UUID lastingFor() {
-            return origin.rehearsal() == null ? origin.conversation() : null;
-        }
-
         private UUID id(@Nullable UUID conversation) {
             return UUID.nameUUIDFromBytes((requireNonNullElse(conversation, run) + agent).getBytes(UTF_8));
         }
 
         Map<String, byte[]> read() {
-            Function<UUID, Optional<byte[]>> find = id -> origin.isIncognito()
+            Function<UUID, Optional<byte[]>> find = id -> !origin.mode().isStored()
                     ? Optional.ofNullable(incognito.getIfPresent(id))
                     : database.sql()
                             .select(FILES.CONTENT)
                             .from(FILES)
                             .where(FILES.ID.eq(id))
                             .fetchOptional(FILES.CONTENT);
-            return find.apply(id(lastingFor()))
+            return find.apply(id(origin.liveConversation()))
                     .or(() -> find.apply(id(origin.conversation())))
                     .map(Tar::unpack)
                     .orElse(Map.of());
@@ -70,12 +66,12 @@ public class WorkingFolders {
         /** @param transaction the one that records the call, so that a server which has lost the run can't write */
         void write(DSLContext transaction, byte[] archive) {
 
-            UUID id = id(lastingFor());
-            if (origin.isIncognito()) incognito.put(id, archive);
+            UUID id = id(origin.liveConversation());
+            if (!origin.mode().isStored()) incognito.put(id, archive);
             else
                 transaction
                         .insertInto(FILES, FILES.ID, FILES.CONTENT, FILES.RUN_ID, FILES.CONVERSATION_ID)
-                        .values(id, archive, run, lastingFor())
+                        .values(id, archive, run, origin.liveConversation())
                         .onDuplicateKeyUpdate()
                         .set(FILES.CONTENT, DSL.excluded(FILES.CONTENT))
                         .execute();

@@ -1,0 +1,78 @@
+package dev.sluice.effect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpResponse;
+import dev.sluice.outbound.HttpValue;
+import dev.sluice.outbound.Network;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * An HTTP request. Only a GET counts as read-only.
+ *
+ * @param admit is told each address before it is called, redirects too, and may throw
+ * @param unanswered gives the answer, or throws, if the request or the reading fails
+ */
+public record HttpEffect<A>(
+        HttpRequest request,
+        boolean isRepeatable,
+        Consumer<URI> admit,
+        Network.Reading<A> reading,
+        Function<IOException, A> unanswered)
+        implements BuiltInEffect<A> {
+    @Override
+    public String name() {
+        return "http";
+    }
+
+    @Override
+    public JsonNode describe() {
+        ObjectNode all = Json.object()
+                .put("method", request.method())
+                .put("url", request.url().toString());
+        request.query()
+                .forEach(pair -> all.withArrayProperty("query").add(pair.getKey() + "=" + text(pair.getValue())));
+        request.headers()
+                .forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
+        request.body().ifPresent(body -> all.put("body", Descriptions.text(new String(body, UTF_8))));
+        return all;
+    }
+
+    private static String text(HttpValue value) {
+        return switch (value) {
+            case HttpValue.Plain plain -> Descriptions.text(plain.text());
+            case HttpValue.Secret secret -> "%s[secret %s]".formatted(secret.prefix(), secret.name());
+            case HttpValue.Unsaved unsaved -> unsaved.prefix() + "[secret]";
+        };
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return request.method().equals("GET");
+    }
+
+    @Override
+    public A standIn() {
+        try {
+            return reading.read(HttpResponse.heldBack());
+        } catch (IOException e) {
+            return unanswered.apply(e);
+        }
+    }
+
+    @Override
+    public A perform(ServerContext server) throws InterruptedException {
+        try {
+            return server.service(Network.class).send(request, admit, reading);
+        } catch (IOException e) {
+            return unanswered.apply(e);
+        }
+    }
+}

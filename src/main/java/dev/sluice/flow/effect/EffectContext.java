@@ -1,0 +1,12 @@
+package dev.sluice.flow.effect;
+
+import java.util.UUID;
+
+/** What an {@link Effect} may use while it is performed. */
+public interface EffectContext extends WebClient {
+    /** The id of the run. */
+    UUID runId();
+
+    /** A key for a service that drops repeated requests. It stays the same when this step is made again after a crash. */
+    String idempotencyKey();
+}

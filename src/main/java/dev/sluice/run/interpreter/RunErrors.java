@@ -1,0 +1,65 @@
+package dev.sluice.run.interpreter;
+
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Jump;
+import dev.sluice.flow.Stop;
+import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Database;
+import dev.sluice.value.Failure;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides what a flow, and then the run's caller, see of an exception. */
+public record RunErrors(UUID run, RunLock lock) {
+    private static final Logger LOG = LoggerFactory.getLogger(RunErrors.class);
+
+    RuntimeException translate(RuntimeException thrown) {
+        if (thrown instanceof Failure
+                || thrown instanceof Stop
+                || thrown instanceof Jump
+                || thrown instanceof RunLock.Closed) return thrown;
+        return Database.resultTooLarge(thrown)
+                .<RuntimeException>map(failure -> failure)
+                .orElseGet(() -> Database.isOutOfReach(thrown) ? databaseFailed(thrown) : bug(thrown));
+    }
+
+    /** The database is away, or another server has appended to the journal. Either way this one must stop. */
+    public RunLock.Closed databaseFailed(RuntimeException cause) {
+        // Not its message, which quotes the statement with the run's data in it.
+        LOG.warn("Let go of the run {}: {}", run, Database.trouble(cause));
+        return lock.close();
+    }
+
+    Failure bug(Throwable thrown) {
+        LOG.error("The run {} met a fault", run, thrown);
+        return new Failure(
+                Failure.INTERNAL,
+                "Sluice met a fault of its own. The server's log has the cause, under this run's id.");
+    }
+
+    /** How a run ends whose action has thrown that. */
+    Event.RunFinished ending(RuntimeException thrown) {
+        return switch (translate(thrown)) {
+            case Failure failure -> failed(failure);
+            case Stop stop when stop.isCancel() -> new Event.RunFinished(Run.Status.CANCELLED.toString(), null, null);
+            case Stop stop
+            when stop.by().equals(Stop.DEACTIVATED) ->
+                failed(Failure.permission("The run was stopped, as its user has been deactivated."));
+            case Stop stop
+            when stop.by().equals(Stop.STALLED) ->
+                failed(new Failure(
+                        Failure.STALLED,
+                        "Nothing happened in the run for %d minutes.".formatted(Stop.STALL_TIME.toMinutes())));
+            case Stop _ ->
+                failed(Failure.limit("A run's log can hold at most %d MB. Split the work over several runs."
+                        .formatted(Journal.MAX_MB)));
+            case RuntimeException other -> throw other;
+        };
+    }
+
+    public static Event.RunFinished failed(Failure failure) {
+        return new Event.RunFinished(Run.Status.FAILED.toString(), null, failure.info());
+    }
+}

@@ -1,0 +1,278 @@
+package dev.sluice.run.live;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.User;
+import dev.sluice.data.ChangeListener;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.Writes;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.effect.GatedWebClient;
+import dev.sluice.flow.ConversationAccess;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.RunMode;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.Stop;
+import dev.sluice.flow.effect.WebRequest;
+import dev.sluice.flow.effect.WebResponse;
+import dev.sluice.flow.guard.ApprovalDecision;
+import dev.sluice.model.Budget;
+import dev.sluice.outbound.Network;
+import dev.sluice.policy.ApprovalStore;
+import dev.sluice.run.interpreter.FramePosition;
+import dev.sluice.run.interpreter.LiveStep;
+import dev.sluice.run.interpreter.StepRetries;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.store.Database;
+import dev.sluice.store.SqlSession;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** The server as one step has it: for the run's caller, in the run's mode, and until the step's time is up. */
+final class DefaultLiveStep implements LiveStep {
+    private static final Duration LONG_WAIT = Duration.ofMinutes(1);
+
+    private final LiveRun run;
+    private final FramePosition position;
+    private final String name;
+    private @Nullable DSLContext transaction;
+    private @Nullable Writes data;
+    private @Nullable ChildRuns children;
+    private @Nullable Consumer<DSLContext> pendingWrite;
+    private Interrupts.@Nullable Section section;
+
+    DefaultLiveStep(LiveRun run, FramePosition position, String name) {
+        this.run = run;
+        this.position = position;
+        this.name = name;
+    }
+
+    /** The work, the journal's buffer and the runs that it starts are committed together, or not at all. */
+    <T> T inTransaction(Supplier<T> work) {
+        List<T> result = new ArrayList<>(1);
+        run.committer()
+                .commitWith(
+                        sql -> {
+                            transaction = sql;
+                            result.add(work.get());
+                        },
+                        sql -> {
+                            if (children != null) LiveRuns.queue(sql, children.begun());
+                        });
+        return result.getFirst();
+    }
+
+    DSLContext transaction() {
+        return requireNonNull(transaction, "only a write has one");
+    }
+
+    /** In a write its transaction, and otherwise the pool. */
+    DSLContext unlimitedSql() {
+        return requireNonNullElse(transaction, run.services().database().sql());
+    }
+
+    /** A statement can't be interrupted, so the database is asked to end it when time is up. */
+    @Override
+    public DSLContext sql() {
+        return run.timeLeft(position)
+                .or(() -> Optional.of(Stop.STALL_TIME).filter(_ -> origin().hasNoCaller()))
+                .map(time -> Database.within(time, unlimitedSql()))
+                .orElseGet(this::unlimitedSql);
+    }
+
+    @Override
+    public Writes data() {
+        if (data == null) data = openData();
+        return data;
+    }
+
+    private Writes openData() {
+        DataGate gate = service(DataGate.class);
+        Schema schema = flow().catalog().schema();
+        Supplier<Writes> real = () -> gate.insideFlow(
+                caller(), schema, new SqlSession(sql()), new ChangeListener.Cause(run.id(), origin().depth(), flows()));
+        return switch (run.mode()) {
+            case RunMode.Durable _ -> real.get();
+            case RunMode.Ephemeral _ ->
+                new IncognitoWrites(real.get(), run.services().conversations().files(requireNonNull(origin().chat())));
+            case Rehearsal _ -> gate.insideRehearsal(caller(), schema, new SqlSession(sql()), run.id(), run.staged());
+        };
+    }
+
+    @Override
+    public Workers workers() {
+        if (children == null) children = new ChildRuns(run, position, this);
+        return children;
+    }
+
+    @Override
+    public ConversationAccess chats() {
+        return new LiveConversationAccess(run, this);
+    }
+
+    @Override
+    public Keys keys() {
+        return run.keys().at(position, this);
+    }
+
+    @Override
+    public void requestApproval(Event.ApprovalRequested request, Instant now) {
+        // A rehearsal asks whoever started it, and leaves the real conversation alone.
+        Rehearsal rehearsal = run.mode() instanceof Rehearsal given ? given : null;
+        var filed = new ApprovalStore.Filed(
+                flow().flow().name(),
+                flow().action().name(),
+                caller().name(),
+                now,
+                request.question(),
+                rehearsal != null);
+        User asked = rehearsal == null ? caller() : run.services().users().get(rehearsal.by());
+        service(ApprovalStore.class)
+                .file(
+                        transaction(),
+                        request.id(),
+                        run.id(),
+                        asked,
+                        origin().liveConversation(),
+                        filed,
+                        request.until());
+    }
+
+    /** No time limit ends this wait. The signal is taken before the answer is looked for, so that none is missed. */
+    @Override
+    public Event.ApprovalAnswered awaitApproval(Event.ApprovalRequested request) {
+        FramePosition unlimited = position.with(null);
+        while (true) {
+            CountDownLatch signal = run.approvalSignal().next();
+            run.checkpoint(unlimited);
+            if (ApprovalStore.hasAnswerTo(unlimitedSql(), request.id())) break;
+            long waitMs = Duration.between(Instant.now(), request.until()).toMillis() + 1;
+            run.branches()
+                    .waiting(
+                            request.until(),
+                            () -> run.interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
+        }
+        ApprovalDecision decision = run.committer().fenced(sql -> ApprovalStore.take(sql, request.id()));
+        return new Event.ApprovalAnswered(
+                request.id(), decision, run.activeTime().toMillis());
+    }
+
+    @Override
+    public void sleep(Duration time, Instant until) {
+        run.checkpoint(position);
+        Supplier<Boolean> sleep = () -> {
+            run.commit();
+            return run.interruptibly(position, _ -> {
+                Thread.sleep(Duration.between(Instant.now(), until));
+                return true;
+            });
+        };
+        // A time limit ends the wait too, so the run has to be woken for that.
+        Instant due = run.timeLeft(position)
+                .map(Instant.now()::plus)
+                .filter(until::isAfter)
+                .orElse(until);
+        boolean isLong = run.mode().isStored()
+                && time.compareTo(LONG_WAIT) > 0
+                && due.isAfter(Instant.now().plusSeconds(1));
+        var _ = isLong ? run.branches().waiting(due, sleep) : sleep.get();
+    }
+
+    /** Runs a call's lambda. */
+    <T> T interruptibly(Callable<T> call) {
+        return run.interruptibly(position, opened -> {
+            section = opened;
+            return call.call();
+        });
+    }
+
+    interface Callable<T> {
+        T call() throws InterruptedException;
+    }
+
+    @Override
+    public void commit() {
+        requireNonNull(section, "only a call has one").uninterrupted(run::commit);
+    }
+
+    @Override
+    public void storeWithResult(Consumer<DSLContext> write) {
+        pendingWrite = write;
+    }
+
+    Optional<Consumer<DSLContext>> pendingWrite() {
+        return Optional.ofNullable(pendingWrite);
+    }
+
+    @Override
+    public WebResponse send(WebRequest request) throws IOException, InterruptedException {
+        return new GatedWebClient(service(Network.class), flow().node(requireNonNull(position.node()))).send(request);
+    }
+
+    @Override
+    public String idempotencyKey() {
+        String step = Entry.key(position.path(), StepRetries.firstName(name));
+        return UUID.nameUUIDFromBytes((run.id() + step).getBytes(UTF_8)).toString();
+    }
+
+    @Override
+    public List<UUID> flows() {
+        List<UUID> via = origin().terms().via();
+        return via.isEmpty()
+                ? flow().flows()
+                : Stream.concat(via.stream(), flow().flows().stream())
+                        .distinct()
+                        .toList();
+    }
+
+    @Override
+    public <T> T service(Class<T> type) {
+        return run.services().get(type);
+    }
+
+    @Override
+    public UUID runId() {
+        return run.id();
+    }
+
+    @Override
+    public RunOrigin origin() {
+        return run.origin();
+    }
+
+    @Override
+    public FlowContext flow() {
+        return position.context();
+    }
+
+    @Override
+    public User caller() {
+        return run.caller();
+    }
+
+    @Override
+    public User account() {
+        return run.account();
+    }
+
+    @Override
+    public Budget budgetLeft() {
+        return position.budgetLeft();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.sluice.run.live;
+
+import static dev.sluice.store.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.access.User;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.team.Assignment;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Run;
+import dev.sluice.value.Ids;
+import dev.sluice.value.shape.ShapeWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/** Begins, queues and resumes runs. */
+public final class LiveRuns {
+    /** Its parent takes an awaited worker up at once, and the queue only steps in if that has failed. */
+    private static final Duration HEAD_START = Duration.ofSeconds(10);
+
+    private LiveRuns() {}
+
+    /** Nothing of it is stored yet. */
+    public static LiveRun begin(RunInput given, RunServices services) {
+        User account = given.account();
+        FlowContext context = given.context();
+        // The zone is recorded, so that a change of it reaches no run that has begun and no replay.
+        RunOrigin origin = given.origin().timeZone() != null
+                ? given.origin()
+                : given.origin().in(services.zones().of(account));
+        Instant now = Ids.now();
+        var run = new LiveRun(
+                Run.begun(Ids.at(now), context, account, origin, now),
+                new RunInput(account, context, given.params(), origin),
+                services);
+        run.note(new Event.RunStarted(
+                new User(
+                        account.id(),
+                        account.name(),
+                        account.roles(),
+                        account.attributes(),
+                        account.service(),
+                        null,
+                        List.of(),
+                        true,
+                        null),
+                given.params(),
+                origin,
+                context.version().isDraft() ? ShapeWriter.write(context.flow()) : null,
+                context.catalog().revision()));
+        if (!context.action().logs()) run.onLogsOff(context);
+        return run;
+    }
+
+    /** Begins a run with a copy of another's journal so far. It goes on from there when it is taken from the queue. */
+    public static LiveRun fork(RunInput input, List<Entry> entries, Event.RunForked fork, RunServices services) {
+        LiveRun run = begin(input, services);
+        Instant now = Instant.now();
+        run.lock()
+                .run(() -> entries.stream()
+                        .skip(1)
+                        .forEach(entry -> run.writer().journal().append(entry.copiedAt(now), null)));
+        run.note(fork);
+        return run;
+    }
+
+    /** Takes a run over. It is this server's once {@link LiveRun#store} has succeeded. */
+    public static LiveRun resume(Run head, RunInput input, List<Entry> entries, RunServices services) {
+        var run = new LiveRun(head, input, services);
+        Duration idle = idleTime(head, entries);
+        run.resumeFrom(entries, idle);
+        run.note(
+                head.status() == Run.Status.RUNNING
+                        ? new Event.RunResumed(idle.toMillis())
+                        : new Event.RunContinued(idle.toMillis()));
+        return run;
+    }
+
+    /** The time that counts towards no time limit. A sleep counts, and what a run waits for a server beyond that doesn't. */
+    private static Duration idleTime(Run head, List<Entry> entries) {
+        long idleMs = 0;
+        Instant idleSince = head.startedAt();
+        for (Entry entry : entries) {
+            idleSince = entry.at();
+            switch (entry.asEvent().orElse(null)) {
+                case Event.RunWaiting waiting -> idleSince = waiting.until();
+                case Event.RunContinued continued -> idleMs = continued.idleMs();
+                case Event.RunResumed resumed -> idleMs = resumed.idleMs();
+                case Event.RunForked fork -> idleMs = -fork.activeMs();
+                case null, default -> {}
+            }
+        }
+        return Duration.ofMillis(
+                idleMs + Math.max(0, Duration.between(idleSince, Instant.now()).toMillis()));
+    }
+
+    /** For runs of one kind that have just been begun. They exist if and only if the transaction commits. */
+    public static void queue(DSLContext transaction, List<LiveRun> runs) {
+        if (runs.isEmpty()) return;
+        List<LiveRun> reserving =
+                runs.stream().filter(run -> run.keys().needsReservation()).toList();
+        transaction.batched(batch -> reserving.forEach(run -> run.keys().reserve(batch.dsl())));
+        transaction.batched(batch -> runs.forEach(run -> run.committer().commitIn(batch.dsl(), new Event.RunQueued())));
+        RunOrigin first = runs.getFirst().origin();
+        Assignment.Work work = first.work();
+        if (work != null)
+            runs.forEach(run -> new WorkerStore(transaction)
+                    .add(run.id(), requireNonNull(run.origin().assignment())));
+        RunTasks.add(
+                transaction,
+                RUNS.ID.eq(DSL.any(runs.stream().map(LiveRun::id).toArray(UUID[]::new))),
+                Instant.now().plus(work != null && work.isAwaited() ? HEAD_START : Duration.ZERO),
+                RunTasks.Lane.of(first));
+    }
+}
