@@ -3,7 +3,7 @@ import type { Row } from "./tree";
 /** How much of the width all waits together take, however long they were. */
 const WAITS_SHARE = 0.08;
 
-/** As StatusBadges.java words it. */
+/** As Formats.java words it. */
 export function duration(time: number) {
   const ms = Math.floor(time);
   if (ms < 1_000) return `${ms < 1 ? "<1" : ms} ms`;

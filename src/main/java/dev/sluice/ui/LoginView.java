@@ -29,15 +29,15 @@ import org.springframework.security.web.WebAttributes;
 public class LoginView extends Div implements BeforeEnterObserver {
     private final LoginForm form = new LoginForm();
 
-    private final LoginI18n words = LoginI18n.createDefault();
+    private final LoginI18n texts = LoginI18n.createDefault();
 
     public LoginView(Passwords passwords, Settings settings) {
-        words.getForm().setTitle("Sign in to Sluice");
-        words.getForm().setUsername("Name");
-        words.getForm().setSubmit("Sign in");
-        words.getErrorMessage().setTitle("The name or the password is wrong.");
-        words.getErrorMessage().setMessage("An admin can set a new password for you.");
-        form.setI18n(words);
+        texts.getForm().setTitle("Sign in to Sluice");
+        texts.getForm().setUsername("Name");
+        texts.getForm().setSubmit("Sign in");
+        texts.getErrorMessage().setTitle("The name or the password is wrong.");
+        texts.getErrorMessage().setMessage("An admin can set a new password for you.");
+        form.setI18n(texts);
         form.setAction("login");
         form.setForgotPasswordButtonVisible(false);
         Div card = div("stack", Assets.logo(), form);
@@ -66,14 +66,14 @@ public class LoginView extends Div implements BeforeEnterObserver {
                 && VaadinSession.getCurrent().getSession().getAttribute(WebAttributes.AUTHENTICATION_EXCEPTION)
                         instanceof Exception why
                 && !(why instanceof BadCredentialsException)) {
-            words.getErrorMessage().setTitle("You are not signed in.");
-            words.getErrorMessage()
+            texts.getErrorMessage().setTitle("You are not signed in.");
+            texts.getErrorMessage()
                     .setMessage(
                             NestedExceptionUtils.getMostSpecificCause(why) instanceof Failure failure
                                     ? failure.getMessage()
                                     : "Signing in at the provider did not work: "
                                             + Texts.shorten(String.valueOf(why.getMessage()), 300));
-            form.setI18n(words);
+            form.setI18n(texts);
         }
         form.setError(failed);
     }

@@ -23,7 +23,7 @@ import java.util.List;
 
 /** Says how many notifications are unread, and opens them. */
 final class NotificationButton extends NativeButton {
-    private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
     private static final int SHOWN = 50;
 
     private final CurrentUser currentUser;
@@ -39,7 +39,8 @@ final class NotificationButton extends NativeButton {
         addClickListener(_ -> open());
         User caller = currentUser.get();
         show(notifications.unread(caller));
-        addAttachListener(_ -> BackgroundTask.every(LOOK_AGAIN, this, () -> notifications.unread(caller), this::show));
+        addAttachListener(
+                _ -> BackgroundTask.poll(POLL_INTERVAL, this, () -> notifications.unread(caller), this::show));
     }
 
     private void show(int unread) {

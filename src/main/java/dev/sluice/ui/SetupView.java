@@ -29,7 +29,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.web.authentication.RememberMeServices;
 
-/** Where the one-time link leads. */
+/** Sets the admin's first password, from the one-time link that the server prints. */
 @Route(value = "setup/:token", autoLayout = false)
 @PageTitle("Set up · Sluice")
 @AnonymousAllowed
@@ -37,10 +37,10 @@ public class SetupView extends Div implements BeforeEnterObserver {
     private final Passwords passwords;
     private final TimeZones zones;
 
-    private final RememberMeServices remembered;
+    private final RememberMeServices signInCookie;
 
-    public SetupView(Passwords passwords, TimeZones zones, RememberMeServices remembered) {
-        this.remembered = remembered;
+    public SetupView(Passwords passwords, TimeZones zones, RememberMeServices signInCookie) {
+        this.signInCookie = signInCookie;
         this.passwords = passwords;
         this.zones = zones;
         addClassName("door");
@@ -63,11 +63,11 @@ public class SetupView extends Div implements BeforeEnterObserver {
         PasswordField password =
                 Components.passwordField("Password", "At least %d characters.".formatted(Passwords.MIN_LENGTH));
         password.focus();
-        ZoneField zone = new ZoneField(ZoneField.browsers().orElse(null), "UTC")
+        ZoneField zone = new ZoneField(ZoneField.browserZone().orElse(null), "UTC")
                 .labelled("Where days begin. You can change it under Settings.");
-        // An installation that has been run without a password may already have one.
+        // An installation that has been run without a password may already have a zone.
         zone.setVisible(zones.chosenForInstallation().isEmpty());
-        // Only what is listed, so that the link isn't used up by a form that is then refused.
+        // Only listed zones: an invalid one would be refused after the link had been used up.
         zone.setAllowCustomValue(false);
         Runnable submit = () -> {
             try {
@@ -98,7 +98,7 @@ public class SetupView extends Div implements BeforeEnterObserver {
             throw new IllegalStateException("The password that was just set was refused", e);
         }
         request.changeSessionId();
-        remembered.loginSuccess(
+        signInCookie.loginSuccess(
                 request,
                 VaadinServletResponse.getCurrent().getHttpServletResponse(),
                 requireNonNull(SecurityContextHolder.getContext().getAuthentication()));

@@ -44,7 +44,7 @@ import java.util.function.Supplier;
 @Layout
 @PermitAll
 public class Shell extends Div implements RouterLayout {
-    private static final Duration LOOK_AGAIN = Duration.ofSeconds(3);
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(3);
 
     public Shell(
             CurrentUser currentUser,
@@ -77,7 +77,7 @@ public class Shell extends Div implements RouterLayout {
                 link("Data", "database", DataView.class),
                 link("Automations", "zap", AutomationsView.class),
                 link("Runs", "activity", RunsView.class),
-                inbox(approvals, currentUser.lookup()),
+                approvalsLink(approvals, currentUser.lookup()),
                 div("grow"),
                 new NotificationButton(currentUser, notifications),
                 link("API", "braces", ApiView.class),
@@ -87,9 +87,9 @@ public class Shell extends Div implements RouterLayout {
         setClassName("shell");
         zones.chosenFor(currentUser.get()).ifPresent(zone -> getElement().setAttribute("data-time-zone", zone.getId()));
         add(rail);
-        // An open screen goes on showing what is pushed to it, so it must not outlast its sign-in.
+        // An open screen keeps getting pushed updates, so it is cleared once its sign-in has ended.
         SignIn signIn = currentUser.signIn();
-        addAttachListener(attach -> BackgroundTask.every(LOOK_AGAIN, this, () -> signIns.isValid(signIn), isValid -> {
+        addAttachListener(attach -> BackgroundTask.poll(POLL_INTERVAL, this, () -> signIns.isValid(signIn), isValid -> {
             if (!isValid) {
                 removeAll();
                 attach.getUI().getPage().reload();
@@ -97,15 +97,15 @@ public class Shell extends Div implements RouterLayout {
         }));
     }
 
-    /** With how many are waiting. */
-    private static RouterLink inbox(Approvals approvals, Supplier<User> user) {
+    /** The link to the approvals, with a count of those that wait for the user. */
+    private static RouterLink approvalsLink(Approvals approvals, Supplier<User> user) {
         RouterLink link = link("Approvals", "user-check", ApprovalsView.class);
         var count = new CountBadge();
 
         Supplier<Integer> waiting = () -> approvals.count(Approvals.Approver.of(user.get()));
         count.show(waiting.get());
         link.add(count);
-        link.addAttachListener(_ -> BackgroundTask.every(LOOK_AGAIN, link, waiting, count::show));
+        link.addAttachListener(_ -> BackgroundTask.poll(POLL_INTERVAL, link, waiting, count::show));
         return link;
     }
 

@@ -21,8 +21,8 @@ import org.springframework.security.web.authentication.rememberme.InvalidCookieE
 import org.springframework.security.web.authentication.rememberme.TokenBasedRememberMeServices;
 
 /**
- * A session ends with its server, and this signed cookie begins the next. The user's stamp stands in for a password in it.
- * Each session that it belongs to has its {@link SignIn}.
+ * A signed cookie that starts a new session when the old one was lost with its server. It is signed with the user's stamp, not their password.
+ * Every session that it starts holds the same {@link SignIn}.
  */
 final class SignInCookie extends TokenBasedRememberMeServices {
     private static final Duration LIFE = Duration.ofHours(12);
@@ -56,7 +56,7 @@ final class SignInCookie extends TokenBasedRememberMeServices {
 
     @Override
     protected void setCookie(String[] tokens, int maxAge, HttpServletRequest request, HttpServletResponse response) {
-        // The browser is about to forget the earlier one, and could then never sign out of it.
+        // This replaces the earlier cookie, so that sign-in is ended now: the browser could never end it later.
         of(request).ifPresent(signIns::signOut);
         request.getSession().setAttribute(SignIn.ATTRIBUTE, read(tokens, stampOf(tokens[0], signIns)));
         super.setCookie(tokens, maxAge, request, response);

@@ -40,7 +40,7 @@ record SingleSignOn(Oidc provider, @Nullable String publicUrl, SignIns signIns) 
     private static final String USER_ID = "sluice.user";
 
     void configure(OAuth2LoginConfigurer<HttpSecurity> login) {
-        // At the first sign-in, so that a provider that is down keeps no server from starting.
+        // Discovery waits for the first sign-in, so that the server can start while the provider is down.
         Supplier<ClientRegistration> registration = SingletonSupplier.of(this::discover);
         var failed = new SimpleUrlAuthenticationFailureHandler("/login?error");
         login.loginPage("/login")
@@ -85,7 +85,7 @@ record SingleSignOn(Oidc provider, @Nullable String publicUrl, SignIns signIns) 
         }
     }
 
-    /** Named by our id, like one who has signed in by password. */
+    /** The principal's name is our id of the user, as after a sign-in by password. */
     private OidcUser user(OidcUserRequest request) {
         OidcUser theirs = new OidcUserService().loadUser(request);
         String address = ((ServletRequestAttributes) RequestContextHolder.currentRequestAttributes())

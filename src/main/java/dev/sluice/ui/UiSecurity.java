@@ -39,18 +39,18 @@ import org.springframework.security.web.servlet.util.matcher.PathPatternRequestM
 class UiSecurity {
 
     @Bean
-    SecurityFilterChain screens(
-            HttpSecurity http, TokenBasedRememberMeServices remembered, SignIns signIns, Settings settings) {
+    SecurityFilterChain screenSecurity(
+            HttpSecurity http, TokenBasedRememberMeServices signInCookie, SignIns signIns, Settings settings) {
         Oidc provider = settings.oidc();
         if (provider != null) http.oauth2Login(new SingleSignOn(provider, settings.publicUrl(), signIns)::configure);
         return http.authorizeHttpRequests(requests ->
                         requests.requestMatchers("/assets/**", "/error").permitAll())
-                // For whatever is no page, such as a download.
+                // For responses that are not pages, such as downloads.
                 .headers(headers -> headers.contentSecurityPolicy(
                         policy -> policy.policyDirectives("default-src 'none'; frame-ancestors 'none'")))
-                .rememberMe(cookie -> cookie.rememberMeServices(remembered))
-                .addFilterAfter(refusingForeignSignIns(), CsrfFilter.class)
-                .addFilterBefore(endingVoidedSessions(signIns), CsrfFilter.class)
+                .rememberMe(cookie -> cookie.rememberMeServices(signInCookie))
+                .addFilterAfter(signInCsrfFilter(), CsrfFilter.class)
+                .addFilterBefore(endedSignInFilter(signIns), CsrfFilter.class)
                 .with(
                         VaadinSecurityConfigurer.vaadin(),
                         vaadin -> vaadin.loginView(LoginView.class).anyRequest(other -> other.authenticated()))
@@ -58,9 +58,9 @@ class UiSecurity {
     }
 
     /** Vaadin exempts the sign-in form from the CSRF check, so another site could sign someone in as a user of its own. */
-    private static Filter refusingForeignSignIns() {
+    private static Filter signInCsrfFilter() {
         var check = new CsrfFilter(new HttpSessionCsrfTokenRepository());
-        // Under its class's name, it would count as done once Spring's own had run.
+        // Under its default name, this filter would be skipped once Spring's own CsrfFilter had run.
         check.setBeanName("signInCsrf");
         check.setRequireCsrfProtectionMatcher(PathPatternRequestMatcher.pathPattern(HttpMethod.POST, "/login"));
         // Most often the form has merely outlived its session.
@@ -70,7 +70,7 @@ class UiSecurity {
     }
 
     /** A session ends at its next request once its sign-in has ended. */
-    private static Filter endingVoidedSessions(SignIns signIns) {
+    private static Filter endedSignInFilter(SignIns signIns) {
         return (request, response, chain) -> {
             var asked = (HttpServletRequest) request;
             Authentication signedIn = SecurityContextHolder.getContext().getAuthentication();
@@ -82,13 +82,13 @@ class UiSecurity {
     }
 
     @Bean
-    TokenBasedRememberMeServices remembered(Settings settings, SignIns signIns) throws IOException {
+    TokenBasedRememberMeServices signInCookie(Settings settings, SignIns signIns) throws IOException {
         return new SignInCookie("sign-in " + settings.keyMaterial(), signIns);
     }
 
     /** The session holds only the user's id, so a change of roles counts from their next click. */
     @Bean
-    AuthenticationProvider byPassword(Passwords passwords) {
+    AuthenticationProvider passwordAuthentication(Passwords passwords) {
         return new AuthenticationProvider() {
             @Override
             public Authentication authenticate(Authentication given) {

@@ -19,7 +19,7 @@ import dev.sluice.ui.runs.RunsView;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One question, with all that would be done on a yes. */
+/** One request for approval, with all that would be done if it is approved. */
 final class ApprovalCard extends Div {
     private final ApprovalsView.Services services;
     private final Approvals.Waiting asked;
@@ -35,7 +35,7 @@ final class ApprovalCard extends Div {
         Div head = div(
                 "row",
                 Components.tile("user-check", false),
-                Components.words(
+                Components.titled(
                         asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
                 new TimeLabel(asked.askedAt(), "caption"));
         if (asked.rehearsal()) head.addComponentAtIndex(2, chip("", "flask-conical", "Rehearsal"));

@@ -36,12 +36,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 
-/** One automation: what it is, how it stands, and what its editors can do about that. */
+/** One automation: its trigger, its state, and the buttons that change the state. */
 final class AutomationRow extends Div {
     private final RedrawOnChange facts = new RedrawOnChange("row grow");
 
-    /** Apart from the facts, so that a run that starts doesn't close its menu. */
-    private final RedrawOnChange steps = new RedrawOnChange("row steps");
+    /** Redrawn apart from the facts, so that its menu stays open when a run starts. */
+    private final RedrawOnChange controls = new RedrawOnChange("row steps");
 
     private final AutomationsView.Services services;
     private final Runnable changed;
@@ -50,18 +50,18 @@ final class AutomationRow extends Div {
         this.services = services;
         this.changed = changed;
         setClassName("entry automation");
-        add(facts, steps);
+        add(facts, controls);
     }
 
     void show(Automation automation) {
         facts.show(automation, () -> facts.add(facts(automation)));
-        steps.show(
+        controls.show(
                 Arrays.asList(
                         automation.id(),
                         automation.title(),
                         automation.editable(),
                         automation.state().isOn() ? AutomationState.IDLE : automation.state()),
-                () -> steps.add(steps(automation)));
+                () -> controls.add(controls(automation)));
     }
 
     private static List<Component> facts(Automation automation) {
@@ -76,9 +76,9 @@ final class AutomationRow extends Div {
                 span(
                         "caption clip",
                         automation.title() + (automation.runAs() == null ? "" : " · as " + automation.runAs())));
-        String trouble = automation.trouble();
-        if (trouble != null && automation.state() != AutomationState.ARCHIVED)
-            what.add(div("row", new Icon("triangle-exclamation-point", "warning"), caption(trouble)));
+        String problem = automation.trouble();
+        if (problem != null && automation.state() != AutomationState.ARCHIVED)
+            what.add(div("row", new Icon("triangle-exclamation-point", "warning"), caption(problem)));
         Div entry = div("row");
         if (automation.failures() > 0)
             entry.add(chip(
@@ -130,7 +130,7 @@ final class AutomationRow extends Div {
         return div("fact", caption("Last run " + (run.status().hasEnded() ? "" : "is ") + run.status()), link);
     }
 
-    private List<Component> steps(Automation automation) {
+    private List<Component> controls(Automation automation) {
         AutomationState state = automation.state();
         if (!automation.editable() || state == AutomationState.ARCHIVED) return List.of();
         if (state == AutomationState.DRAFT) return List.of(caption("Not published"));
@@ -141,17 +141,18 @@ final class AutomationRow extends Div {
                 services.automations().runNow(services.caller(), requireNonNull(automation.id()));
                 changed.run();
             });
-        if (state != AutomationState.DISABLED) menu.addItem("Disable", _ -> make(automation, AutomationState.DISABLED));
+        if (state != AutomationState.DISABLED)
+            menu.addItem("Disable", _ -> setState(automation, AutomationState.DISABLED));
         menu.addItem(
                 "Archive",
                 _ -> Modal.confirm(
                         "Archive %s?".formatted(automation.title()),
                         "It can never be turned on again, and its queued runs are skipped. Its past runs stay. For a new automation, delete the trigger and add another.",
                         "Archive",
-                        () -> make(automation, AutomationState.ARCHIVED)));
+                        () -> setState(automation, AutomationState.ARCHIVED)));
         return List.of(
                 state.isOn()
-                        ? button("Pause", "pause", () -> make(automation, AutomationState.PAUSED))
+                        ? button("Pause", "pause", () -> setState(automation, AutomationState.PAUSED))
                         : button(
                                 state == AutomationState.PAUSED ? "Resume" : "Turn on",
                                 "play",
@@ -164,7 +165,7 @@ final class AutomationRow extends Div {
         UUID id = requireNonNull(shown.id());
         int queued = services.automations().get(services.caller(), id).queued();
         if (queued == 0) {
-            make(shown, AutomationState.IDLE);
+            setState(shown, AutomationState.IDLE);
             return;
         }
         var skip = new Checkbox("Skip them");
@@ -173,14 +174,14 @@ final class AutomationRow extends Div {
                         new Paragraph("It has %s from while it was off.".formatted(Texts.count(queued, "queued run"))),
                         skip,
                         caption("Otherwise they start now, on the version that is published."))
-                .offering("Turn on", () -> {
+                .withAction("Turn on", () -> {
                     services.automations().set(services.caller(), id, AutomationState.IDLE, skip.getValue());
                     changed.run();
                 })
                 .open();
     }
 
-    private void make(Automation automation, AutomationState state) {
+    private void setState(Automation automation, AutomationState state) {
         services.automations().set(services.caller(), requireNonNull(automation.id()), state, false);
         changed.run();
     }

@@ -26,7 +26,7 @@ import java.util.function.Function;
 
 /** A conversation's title, and what its owner can do with it. */
 record ConversationActions(ChatsView.Services services, UUID id, Runnable changed, Runnable deleted) {
-    private ChatAccess.OpenedConversation visit() {
+    private ChatAccess.OpenedConversation conversation() {
         return services.access()
                 .open(
                         id,
@@ -38,25 +38,27 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
     }
 
     List<Component> bar() {
-        ChatAccess.OpenedConversation visit = visit();
-        String title = visit.title().isEmpty() ? "New conversation" : visit.title();
+        ChatAccess.OpenedConversation conversation = conversation();
+        String title = conversation.title().isEmpty() ? "New conversation" : conversation.title();
         var heading = new H2(title);
         heading.setClassName("clip");
         List<Component> parts = new ArrayList<>(List.of(
                 heading,
                 span(
                         "caption grow",
-                        visit.chat()
+                        conversation
+                                .chat()
                                 .map(chat -> "with " + chat.trigger().shownName())
                                 .orElse("Its chat is no longer published"))));
-        visit.chat()
+        conversation
+                .chat()
                 .filter(chat -> !services.drafts()
                         .flowsWhere(flow -> flow.name().equals(chat.flow()) && flow.isOpenTo(services.caller()))
                         .isEmpty())
                 .ifPresent(chat -> parts.add(new RouterLink(
                         "Open in the designer", DesignerView.class, new RouteParameters("flow", chat.flow()))));
         parts.addAll(List.of(
-                button(services.shares().token(visit).isPresent() ? "Shared" : "Share", "link", this::share),
+                button(services.shares().token(conversation).isPresent() ? "Shared" : "Share", "link", this::share),
                 iconButton("Rename", "pencil", () -> rename(title)),
                 iconButton(
                         "Delete",
@@ -66,7 +68,7 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
                                 "Its messages, its files, the logs of its runs and any link to it go for good.",
                                 "Delete",
                                 () -> {
-                                    services.conversations().delete(visit());
+                                    services.conversations().delete(conversation());
                                     deleted.run();
                                 }))));
         return parts;
@@ -75,8 +77,8 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
     private void rename(String title) {
         TextField field = Components.textField("Title", title, "");
         new Modal("Rename the conversation", field)
-                .offering("Rename", () -> {
-                    services.conversations().rename(visit(), field.getValue());
+                .withAction("Rename", () -> {
+                    services.conversations().rename(conversation(), field.getValue());
                     changed.run();
                 })
                 .open();
@@ -85,14 +87,14 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
     private void share() {
         UI.getCurrent().getPage().executeJs("return location.origin").then(String.class, origin -> {
             Modal modal = new Modal("Share the conversation").wide().closable();
-            fill(modal, origin);
+            showLink(modal, origin);
             modal.open();
         });
     }
 
-    private void fill(Modal modal, String origin) {
+    private void showLink(Modal modal, String origin) {
         Function<Consumer<ChatAccess.OpenedConversation>, Runnable> doing = work -> () -> {
-            if (modal.attempt(() -> work.accept(visit()))) fill(modal, origin);
+            if (modal.attempt(() -> work.accept(conversation()))) showLink(modal, origin);
             changed.run();
         };
         modal.body().removeAll();
@@ -101,7 +103,7 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
                         new Paragraph(
                                 "Anyone with the link can read the messages as they were when you made it, without signing in. They get no files and no later messages."));
         services.shares()
-                .token(visit())
+                .token(conversation())
                 .ifPresentOrElse(
                         token -> modal.body()
                                 .add(

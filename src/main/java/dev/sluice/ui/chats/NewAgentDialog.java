@@ -22,7 +22,7 @@ import dev.sluice.value.Names;
 import java.util.Comparator;
 import java.util.List;
 
-/** From a name to a conversation in one step. */
+/** Creates a flow with an agent and a chat trigger, and opens a conversation with it. */
 @SpringComponent
 public record NewAgentDialog(
         CurrentUser currentUser, Catalog catalog, Publisher publisher, ModelDialog.Factory modelDialog) {
@@ -54,7 +54,7 @@ public record NewAgentDialog(
                                 currentUser.get().isAdmin()
                                         ? "It is a flow. Give it tools, and let others talk to it, in the designer."
                                         : "It is a flow that every builder may talk to. Change that, and give it tools, in the designer."))
-                .offering("Create", () -> {
+                .withAction("Create", () -> {
                     String wanted = Names.require(name.getValue().strip());
                     publisher.addAgent(
                             currentUser.get(),

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Adds or changes a class. Saving applies it like any bundle, so no stored value is lost without a yes. */
+/** Adds or changes a class. Saving applies it like any bundle, so stored values are dropped only after a confirmation. */
 final class ClassDialog extends UnsavedDocument {
     private static final String PLACE = "/classes/0";
 
@@ -62,7 +62,7 @@ final class ClassDialog extends UnsavedDocument {
                         .map(JsonNode::deepCopy)
                         .orElseGet(() -> ShapeWriter.write(dataClass.definition()))
                         .asObject();
-        // Each says what it was called, so that typing another name is a rename and keeps the values.
+        // With renamedFrom on the class and its properties, typing another name is a rename that keeps the values.
         if (dataClass != null) definition.put("renamedFrom", dataClass.name());
         definition
                 .path("properties")
@@ -97,7 +97,7 @@ final class ClassDialog extends UnsavedDocument {
                                             })),
                             div("grow"));
         }
-        modal.offering("Save", () -> {
+        modal.withAction("Save", () -> {
                     String name = definition.path("name").stringValue("");
                     if (dataClass == null
                             && services.catalog().snapshot().schema().find(name).isPresent())

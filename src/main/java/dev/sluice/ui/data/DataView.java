@@ -40,7 +40,7 @@ import java.util.function.Supplier;
 @PageTitle("Data · Sluice")
 @PermitAll
 public class DataView extends Div implements BeforeEnterObserver {
-    /** What agents keep, beside the classes. No class's name has a $. */
+    /** A page that is listed under the classes. Its key starts with $, so that no class can have the same name. */
     private record Section(String key, String icon, String title, String about, Supplier<Component> page) {}
 
     private final Services services;
@@ -54,7 +54,7 @@ public class DataView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         scope = ShareDialog.scopeIn(event);
-        show(Components.inUrl(event, "class"));
+        show(Components.queryParameter(event, "class"));
     }
 
     private void open(String name) {
@@ -95,12 +95,12 @@ public class DataView extends Div implements BeforeEnterObserver {
         for (DataClass dataClass : classes) {
             String size = dataClass.definition().properties().size()
                     + (dataClass.definition().properties().size() == 1 ? " property" : " properties");
-            list.add(Components.current(
+            list.add(Components.markCurrent(
                     Components.pressable(
                             "entry",
                             () -> open(dataClass.name()),
                             new Icon("table-2"),
-                            Components.words(dataClass.name(), size)),
+                            Components.titled(dataClass.name(), size)),
                     shown.equals(Optional.of(dataClass))));
         }
         removeAll();
@@ -115,12 +115,12 @@ public class DataView extends Div implements BeforeEnterObserver {
                 div(
                         "shelves",
                         sections.stream()
-                                .map(one -> Components.current(
+                                .map(one -> Components.markCurrent(
                                         Components.pressable(
                                                 "entry",
                                                 () -> open(one.key()),
                                                 new Icon(one.icon()),
-                                                Components.words(one.title(), one.about())),
+                                                Components.titled(one.title(), one.about())),
                                         section.equals(Optional.of(one))))
                                 .toArray(Component[]::new))));
         add(section.map(one -> one.page().get())

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
-/** A filter for the grid. While it is half filled in, the last whole one holds. */
+/** A filter for the grid. While it is incomplete, the last valid filter stays in force. */
 final class FilterPanel extends Div {
     private record Settings(Conditions filter) {}
 

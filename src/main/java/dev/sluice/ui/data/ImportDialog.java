@@ -69,7 +69,7 @@ final class ImportDialog {
                 .toList();
         var form = new Form(hints, made -> List.of(made.section("If the file is ambiguous", asked, "", true)));
         form.rebuild();
-        // The matches stay, as the next file is most often the same one, mended.
+        // The column matches are kept, as the next file is usually a corrected copy of the last.
         picker.onPicked(this::preview);
         modal = new Modal(
                         "Import into " + objects.dataClass().name(),
@@ -91,7 +91,7 @@ final class ImportDialog {
         modal.open();
     }
 
-    /** Gives the work that reads the file under the hints as they are now. */
+    /** Copies the hints now, so that the file can be read with them on another thread. */
     private <T> Supplier<T> reading(IOBiFunction<Upload, ImportHints, T> work) {
         JsonNode given = hints.document().deepCopy();
         return () -> picker.read((_, content) -> {
@@ -123,7 +123,7 @@ final class ImportDialog {
         found.columns()
                 .forEach(column -> columns.add(div(
                         "entry",
-                        Components.words(column.name(), column.sample()),
+                        Components.titled(column.name(), column.sample()),
                         new Icon("arrow-right"),
                         matching(column))));
         preview.add(columns);
@@ -215,7 +215,7 @@ final class ImportDialog {
         start.setEnabled(false);
         var running = new CompletableFuture<BackgroundTask>();
         Supplier<Long> work = reading((file, given) -> SheetImport.from(file, objects, given, (rows, of) -> {
-            if (!running.join().isWanted()) throw Failure.conflict("The import was cancelled.");
+            if (!running.join().isActive()) throw Failure.conflict("The import was cancelled.");
             running.join().show(() -> {
                 bar.setIndeterminate(false);
                 bar.setValue((double) rows / of);
@@ -226,7 +226,7 @@ final class ImportDialog {
             try {
                 long rows = work.get();
                 background.show(() -> {
-                    Components.tell("Imported " + Texts.count(rows, "row"));
+                    Components.toast("Imported " + Texts.count(rows, "row"));
                     modal.close();
                     imported.run();
                 });

@@ -79,7 +79,7 @@ final class ObjectDialog {
                                 out -> out.write(mine.content(id).bytes())));
             modal.getFooter().add(div("grow"));
         }
-        modal.offering("Save", () -> {
+        modal.withAction("Save", () -> {
                     ObjectNode values = fields.values();
                     // Only what was changed here, so that someone else's change to the rest stays.
                     object.forEachEntry((name, value) -> {

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
-/** One class's objects, as far as the caller's grants reach. */
+/** One class's objects, limited to those that the caller's grants allow. */
 final class ObjectsPage extends Div {
     private final DataView.Services services;
     private final DataClass dataClass;

@@ -36,7 +36,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Words for the objects that references point to: the first text of each, if the caller may read it. */
+/** Labels for the objects that references point to: the first text property of each, if the caller may read it. */
 public final class ReferenceLabels {
     private static final int OFFERED = 50;
 
@@ -114,7 +114,7 @@ public final class ReferenceLabels {
                 .directly(services.caller(), services.catalog().snapshot().schema(), target.name());
         if (!objects.mayRead()) return List.of();
         List<JsonNode> found = objects.range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
-        found.forEach(object -> know(target, object));
+        found.forEach(object -> remember(target, object));
         return found.stream().map(object -> object.path("id").stringValue()).toList();
     }
 
@@ -125,8 +125,8 @@ public final class ReferenceLabels {
                 .orElse(ObjectClass.ID);
     }
 
-    /** Also for one that is not stored. */
-    public void know(DataClass dataClass, JsonNode object) {
+    /** Caches the object's label. The object need not be stored. */
+    public void remember(DataClass dataClass, JsonNode object) {
         String id = object.path("id").stringValue();
         byId.put(id, object.path(propertyOf(dataClass).name()).stringValue(id));
     }

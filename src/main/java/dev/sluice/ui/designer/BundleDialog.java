@@ -73,7 +73,7 @@ record BundleDialog(CurrentUser currentUser, Drafts drafts, Catalog catalog, Pub
                             ? chip("warning", "replace", "Is here already")
                             : caption("New"))));
         });
-        modal.offering("Import", () -> {
+        modal.withAction("Import", () -> {
                     try {
                         ApplyResult applied = publisher.apply(
                                 currentUser.get(),

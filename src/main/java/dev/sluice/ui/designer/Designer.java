@@ -176,7 +176,7 @@ final class Designer extends Div {
                 .toList();
         tabs.show(
                 List.of(all, shownAction),
-                () -> all.forEach(tab -> tabs.add(Components.current(
+                () -> all.forEach(tab -> tabs.add(Components.markCurrent(
                         Components.pressable(
                                 "tab",
                                 () -> editor.select(tab.place()),
@@ -190,7 +190,7 @@ final class Designer extends Div {
     private void askActionName() {
         TextField name = Components.textField("Name", "", "An agent can use another action as a tool.");
         new Modal("Add an action", name)
-                .offering(
+                .withAction(
                         "Add",
                         () -> editor.edit(new FlowEdit.Declare(
                                 "/actions",

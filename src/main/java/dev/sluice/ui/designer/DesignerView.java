@@ -62,22 +62,22 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
         name = org.springframework.web.util.UriUtils.decode(
                 event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
         var editor = editors.create(name);
-        editor.selectQuietly(Named.find(editor.checked().flow().actions(), Components.inUrl(event, "action"))
+        editor.selectQuietly(Named.find(editor.checked().flow().actions(), Components.queryParameter(event, "action"))
                 .map(action -> Shapes.all(Node.class, action)
-                        .filter(node -> node.id().equals(Components.inUrl(event, "node")))
+                        .filter(node -> node.id().equals(Components.queryParameter(event, "node")))
                         .findFirst()
                         .<Object>map(node -> node)
                         .orElse(action))
                 .map(editor.checked()::placeOf)
                 .orElse(
-                        Components.inUrl(event, "at").isEmpty()
+                        Components.queryParameter(event, "at").isEmpty()
                                 ? editor.actionPlace()
-                                : Components.inUrl(event, "at")));
+                                : Components.queryParameter(event, "at")));
         hasUnsavedEdits = () -> editor.notSaved().isPresent();
         if (editor.isEditable()) scripts.warmUp();
         removeAll();
         add(designers.create(editor));
-        if (Components.inUrl(event, "show").equals("versions")) versionHistory.open(editor);
+        if (Components.queryParameter(event, "show").equals("versions")) versionHistory.open(editor);
     }
 
     @Override
@@ -88,7 +88,7 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
         modal.addOpenedChangeListener(change -> {
             if (!change.isOpened() && hasUnsavedEdits.getAsBoolean()) leaving.cancel();
         });
-        modal.offering("Leave", () -> {
+        modal.withAction("Leave", () -> {
                     hasUnsavedEdits = () -> false;
                     leaving.proceed();
                 })

@@ -45,7 +45,7 @@ record DraftResources(DraftEditor.Factory services, DraftEditor editor) implemen
     }
 
     @Override
-    public BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
+    public BackgroundTask.Loader<List<McpFunction>> mcpToolsAt(String place) {
         User caller = services.caller();
         // The request carries the flow's secrets, so its sender must be one who could save it.
         services.drafts().requireAllowed(caller, editor.checked().flow());

@@ -20,6 +20,7 @@ import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.runs.RehearsalView;
 import dev.sluice.ui.runs.RunsView;
@@ -115,16 +116,14 @@ final class DraftRun extends Div {
                 .map(reason -> " · agent: " + reason)
                 .collect(joining());
         Div head = div(
-                "row",
-                StatusBadges.chipOf(run.status()),
-                span("caption grow clip", StatusBadges.duration(run) + agents));
+                "row", StatusBadges.chipOf(run.status()), span("caption grow clip", Formats.duration(run) + agents));
         if (!run.status().hasEnded())
             head.add(button("Stop", "square", () -> runs.cancel(currentUser.get(), run.id())));
         if (run.rehearsal())
             head.add(
                     run.status().hasEnded()
                             ? RehearsalView.link("See what it would change", run.id())
-                            : StatusBadges.fate(run).orElseThrow());
+                            : StatusBadges.changesChip(run).orElseThrow());
         head.add(RunsView.link("Open the run log", run.id()), iconButton("Dismiss", "x", this::dismiss));
         add(head);
         if (!run.status().hasEnded())

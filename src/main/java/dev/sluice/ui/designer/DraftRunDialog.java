@@ -81,7 +81,7 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
                                 isRehearsal
                                         ? "This runs the draft as you, with the real model and data. Nothing is saved or sent."
                                         : "This runs the draft as you, on real data."))
-                .offering(verb, () -> begin.accept(wanted(fields.values(), pickers, approvals.getValue())))
+                .withAction(verb, () -> begin.accept(wanted(fields.values(), pickers, approvals.getValue())))
                 .open();
     }
 

@@ -92,7 +92,7 @@ record Endpoints(
                     .forEach(one -> automatic.add(div(
                             "row",
                             Components.tile("zap", false),
-                            Components.words(one.title(), standing(one)),
+                            Components.titled(one.title(), standing(one)),
                             AutomationsView.link(flow))));
             modal.body()
                     .add(lines, automatic, keyStep, div("row", ApiView.link("Explore its OpenAPI description", flow)));

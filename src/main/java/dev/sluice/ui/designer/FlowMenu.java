@@ -92,7 +92,7 @@ record FlowMenu(Factory services, DraftEditor editor) {
         TextField name = Components.textField(
                 "Name", name(), "Flows that call it follow. Programs that call it through the API need the new name.");
         new Modal("Rename " + name(), name)
-                .offering("Rename", () -> {
+                .withAction("Rename", () -> {
                     editor.requireSaved();
                     services.publisher()
                             .renameFlow(
@@ -110,7 +110,7 @@ record FlowMenu(Factory services, DraftEditor editor) {
                 name() + "_copy",
                 "The copy is a draft. Give its triggers paths of their own before you publish it.");
         new Modal("Duplicate " + name(), name)
-                .offering("Duplicate", () -> {
+                .withAction("Duplicate", () -> {
                     JsonNode copy = editor.document()
                             .deepCopy()
                             .asObject()

@@ -73,7 +73,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             if (list.getComponentCount() == 0 && !flows.isEmpty())
                 list.add(div("entry caption", new Span("No flow matches.")));
         };
-        find.accept(Components.inUrl(event, "search"));
+        find.accept(Components.queryParameter(event, "search"));
         Div bar = div("bar", new H1("Flows"), div("grow"));
         if (!flows.isEmpty()) {
             bar.addComponentAtIndex(
@@ -83,10 +83,11 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             chosen -> UI.getCurrent()
                                     .navigate(FlowsView.class, QueryParameters.of("scope", chosen.toString()))));
             bar.add(
-                    Components.search("Search flows", "Search flows", Components.inUrl(event, "search"), text -> {
-                        Components.rememberInUrl("flows", Map.of("search", text, "scope", scope.toString()));
-                        find.accept(text);
-                    }),
+                    Components.search(
+                            "Search flows", "Search flows", Components.queryParameter(event, "search"), text -> {
+                                Components.rememberInUrl("flows", Map.of("search", text, "scope", scope.toString()));
+                                find.accept(text);
+                            }),
                     BundleDialog.download(
                             "Export", "sluice", () -> services.exports().published(caller)));
         }
@@ -130,7 +131,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             steps.add(div(
                     "entry",
                     Components.tile("cpu", false),
-                    Components.words("Connect a model", "OpenAI, Anthropic, Gemini, Ollama or any compatible server."),
+                    Components.titled("Connect a model", "OpenAI, Anthropic, Gemini, Ollama or any compatible server."),
                     button(
                             "Connect a model",
                             "",
@@ -160,7 +161,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         String actions = Texts.count(flow.draft().path("actions").size(), "action");
         link.add(
                 Components.tile("workflow", false),
-                Components.words(flow.name(), flow.draft().path("description").stringValue(actions)));
+                Components.titled(flow.name(), flow.draft().path("description").stringValue(actions)));
         if (flow.owners().stream()
                 .noneMatch(owner -> services.users().get(owner).active()))
             link.add(chip("warning", "user-x", "No active owner"));
@@ -178,7 +179,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
     private void askName() {
         TextField name = Components.textField("Name", "", "Letters, digits and _, such as refunds.");
         new Modal("New flow", name)
-                .offering(
+                .withAction(
                         "Create",
                         () -> DesignerView.open(services.drafts()
                                 .create(

@@ -46,7 +46,7 @@ final class HttpToolDialog {
         Modal modal = new Modal("Add an HTTP tool", form, trial, outcome).wide();
         modal.getFooter()
                 .add(button("Test", "plug-zap", () -> modal.attempt(() -> form.read(this::test))), div("grow"));
-        modal.offering(
+        modal.withAction(
                         "Add the tool",
                         () -> form.read(tool -> {
                             paramsOf(tool);
@@ -93,7 +93,7 @@ final class HttpToolDialog {
         User caller = services.caller();
         String flow = editor.stored().name();
         JsonNode given = values.get();
-        BackgroundTask.into(outcome, "Sending", () -> services.httpTrials().run(caller, flow, tool, given), run -> {
+        BackgroundTask.loadInto(outcome, "Sending", () -> services.httpTrials().run(caller, flow, tool, given), run -> {
             Failure.Info error = run.error();
             if (error == null) return Components.value("The model would get", "", Json.of(run.result()));
             Div failure = div("stack", Components.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));

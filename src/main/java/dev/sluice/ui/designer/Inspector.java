@@ -152,7 +152,7 @@ final class Inspector extends Div {
             };
             String place = editor.checked().placeOf(owner);
             head.show(List.of(heading, place), () -> {
-                head.add(Components.tile(heading.icon(), true), Components.words(heading.title(), heading.caption()));
+                head.add(Components.tile(heading.icon(), true), Components.titled(heading.title(), heading.caption()));
                 if (editor.isEditable() && owner instanceof Node) head.add(commands(place));
                 else if (editor.isEditable() && !(owner instanceof Flow))
                     head.add(iconButton("Delete", "trash", () -> editor.edit(new FlowEdit.Remove(place))));

@@ -39,7 +39,7 @@ record McpToolsDialog(CurrentUser currentUser, McpToolLists mcpTools) {
         Map<McpToolLists.Listed, Set<String>> chosen = new LinkedHashMap<>();
         for (McpToolLists.Listed list : lists)
             modal.body().add(ticks(list, chosen.computeIfAbsent(list, _ -> new LinkedHashSet<>(list.allowed()))));
-        modal.offering(
+        modal.withAction(
                         "Save",
                         () -> chosen.forEach((list, allowed) -> {
                             if (!allowed.equals(Set.copyOf(list.allowed())))

@@ -133,7 +133,7 @@ final class NodePicker {
                             "entry",
                             () -> take.accept(choice),
                             Components.tile(choice.icon(), false),
-                            Components.words(choice.title(), choice.help()))));
+                            Components.titled(choice.title(), choice.help()))));
             if (list.getComponentCount() == 0) list.add(div("entry", Components.caption("Nothing matches.")));
         };
         search.addValueChangeListener(_ -> show.run());

@@ -49,7 +49,7 @@ final class OpenApiDialog {
                         choices)
                 .wide();
         picker.onPicked(() -> modal.attempt(this::read));
-        modal.offering("Import", () -> create.run()).open();
+        modal.withAction("Import", () -> create.run()).open();
     }
 
     private void read() {

@@ -84,7 +84,7 @@ final class Palette extends Div {
                             "pick featured",
                             insert,
                             Components.tile(kind.icon(), true),
-                            Components.words(label, kind.help().split("\\.", 2)[0]),
+                            Components.titled(label, kind.help().split("\\.", 2)[0]),
                             new Icon("grip-vertical"))
                     : Components.pressable(
                             "pick", insert, new Icon(kind.icon()), span("clip", label.replace(" objects", "")));
@@ -163,7 +163,7 @@ final class Palette extends Div {
             if (editor.hasProblemAt(place)) pick.add(new Icon("circle-exclamation-point", "danger"));
             if (editor.isEditable() && Kinds.of(Tool.class).containsKey(sort))
                 draggable(pick, "tool:%s:%s".formatted(sort, one.name()), one.name());
-            locals.add(Components.current(pick, place.equals(editor.selected())));
+            locals.add(Components.markCurrent(pick, place.equals(editor.selected())));
         }
     }
 
@@ -184,7 +184,7 @@ final class Palette extends Div {
         sort.setLabel(holdsObjects ? "Class" : "Type");
         sort.setWidthFull();
         new Modal("Add a " + noun, holdsObjects ? new Component[] {sort, name} : new Component[] {name, sort})
-                .offering(
+                .withAction(
                         "Add",
                         () -> declare(
                                 list,

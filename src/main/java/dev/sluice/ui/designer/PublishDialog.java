@@ -76,7 +76,7 @@ record PublishDialog(
         failing.setVisible(false);
         modal.body().add(failing);
         modal.wide()
-                .offering("Publish", () -> {
+                .withAction("Publish", () -> {
                     try {
                         publisher.publishDraft(currentUser.get(), listed, force.getValue());
                     } catch (Failure refused) {

@@ -56,7 +56,7 @@ final class TestsDialog {
 
     private void run(String doing, Before before) {
         User caller = services.caller();
-        BackgroundTask.into(
+        BackgroundTask.loadInto(
                 list,
                 doing,
                 () -> {
@@ -144,7 +144,7 @@ final class TestsDialog {
     record Factory(CurrentUser currentUser, FlowTests tests, Runs runs) implements ScreenServices {
         void open(String flow) {
             var dialog = new TestsDialog(this, flow);
-            new Modal("Tests of " + flow, dialog.list).broad().closable().open();
+            new Modal("Tests of " + flow, dialog.list).extraWide().closable().open();
             dialog.run("Replaying the tests on the draft", _ -> {});
         }
     }

@@ -78,7 +78,7 @@ final class VersionComparison extends Div {
         canvas.select("");
 
         Div tabs = div("tabs");
-        actions.forEach(one -> tabs.add(Components.current(
+        actions.forEach(one -> tabs.add(Components.markCurrent(
                 Components.pressable("tab", () -> show(isLater, one.name()), new Span(one.name())),
                 action.equals(Optional.of(one)))));
         bar.removeAll();

@@ -45,35 +45,35 @@ final class VersionHistory {
                 .replacedDrafts(services.caller(), editor.stored().name());
         draft = history.isEmpty() ? 1 : history.getFirst().version() + 1;
         modal = new Modal("Versions of " + editor.stored().name(), div("screen split", list, main))
-                .filling()
+                .fullScreen()
                 .closable();
     }
 
     private void choose(int version) {
         list.removeAll();
-        list.add(Components.current(
+        list.add(Components.markCurrent(
                 Components.pressable(
                         "entry",
                         () -> choose(draft),
-                        Components.words("Draft", "Not published"),
+                        Components.titled("Draft", "Not published"),
                         new TimeLabel(editor.stored().updatedAt(), "caption")),
                 version == draft));
         for (FlowVersions.Publication one : history) {
             NativeButton entry = Components.pressable(
                     "entry",
                     () -> choose(one.version()),
-                    Components.words(label(one.version()), "by " + one.publishedBy()));
+                    Components.titled(label(one.version()), "by " + one.publishedBy()));
             if (one.version() == draft - 1) entry.add(chip("success", "circle-check", "Live"));
             entry.add(new TimeLabel(one.publishedAt(), "caption"));
-            list.add(Components.current(entry, one.version() == version));
+            list.add(Components.markCurrent(entry, one.version() == version));
         }
         for (int i = 0; i < replaced.size(); i++) {
             int number = -1 - i;
-            list.add(Components.current(
+            list.add(Components.markCurrent(
                     Components.pressable(
                             "entry",
                             () -> choose(number),
-                            Components.words(
+                            Components.titled(
                                     label(number),
                                     "replaced by " + replaced.get(i).replacedBy()),
                             new TimeLabel(replaced.get(i).replacedAt(), "caption")),

@@ -39,7 +39,7 @@ final class CaseDialog {
         form.rebuild();
         Modal modal = new Modal("A case", name, params, new H3("What must hold"), form, nothing).wide();
         modal.setCloseOnEsc(false);
-        modal.offering("Keep the case", () -> {
+        modal.withAction("Keep the case", () -> {
                     ObjectNode checks = expect.deepCopy();
                     if (nothing.getValue() && !checks.path("changes").isEmpty())
                         throw Failure.validation("It can't both change nothing and make those changes.");

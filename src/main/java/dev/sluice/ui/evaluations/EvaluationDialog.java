@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Puts an evaluation together, and starts it. */
+/** Edits an evaluation's variants and cases, and starts it. */
 final class EvaluationDialog {
     private static final String OWN_MODELS = "Its own models";
 
@@ -76,7 +76,7 @@ final class EvaluationDialog {
                         caption(
                                 "Each case is rehearsed once in each variant, as you. The model's calls cost what they always do."))
                 .wide()
-                .offering(
+                .withAction(
                         "Start",
                         () -> EvaluationsView.open(
                                 flow,
@@ -133,7 +133,7 @@ final class EvaluationDialog {
                     .collect(joining(", "));
             cases.add(div(
                     "entry",
-                    Components.words(name, checks.isEmpty() ? "It must succeed" : "Checks: " + checks),
+                    Components.titled(name, checks.isEmpty() ? "It must succeed" : "Checks: " + checks),
                     iconButton("Edit " + name, "pencil", () -> edit(i)),
                     iconButton("Remove " + name, "x", () -> {
                         all.remove(i);

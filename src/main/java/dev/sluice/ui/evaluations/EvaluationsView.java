@@ -59,7 +59,7 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
         String flow = UriUtils.decode(event.getRouteParameters().get("flow").orElseThrow(), UTF_8);
         List<Scores> all = services.evaluations().list(services.caller(), flow);
         Scores chosen = all.stream()
-                .filter(one -> one.id().toString().equals(Components.inUrl(event, "evaluation")))
+                .filter(one -> one.id().toString().equals(Components.queryParameter(event, "evaluation")))
                 .findFirst()
                 .or(() -> all.stream().findFirst())
                 .orElse(null);
@@ -91,11 +91,11 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
         }
         bar.add(add);
         Div list = div("side scroll");
-        all.forEach(one -> list.add(Components.current(
+        all.forEach(one -> list.add(Components.markCurrent(
                 Components.pressable(
                         "entry",
                         () -> open(flow, one.id().toString()),
-                        Components.words(
+                        Components.titled(
                                 "%s, %s"
                                         .formatted(
                                                 one.evaluation().action(),

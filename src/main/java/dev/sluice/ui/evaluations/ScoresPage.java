@@ -13,6 +13,7 @@ import dev.sluice.access.User;
 import dev.sluice.rehearsal.Scores;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.ComponentTable;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.runs.RunsView;
@@ -43,7 +44,7 @@ final class ScoresPage extends Div {
         show(first);
         User caller = services.caller();
         BackgroundTask.start(this, background -> {
-            for (boolean isRunning = first.isRunning(); isRunning && background.isWanted(); ) {
+            for (boolean isRunning = first.isRunning(); isRunning && background.isActive(); ) {
                 Thread.sleep(500);
                 Scores now = services.evaluations().get(caller, flow, first.id());
                 background.show(() -> show(now));
@@ -101,9 +102,9 @@ final class ScoresPage extends Div {
                 "Pass rate",
                 score ->
                         "%d%% (%d of %d)".formatted(100 * score.passed() / score.done(), score.passed(), score.done()));
-        row.accept("Cost", score -> StatusBadges.money(score.usage().cost()));
-        row.accept("Tokens", score -> StatusBadges.number(score.usage().tokens()));
-        row.accept("Median time", score -> StatusBadges.duration(Duration.ofMillis(score.medianMs())));
+        row.accept("Cost", score -> Formats.money(score.usage().cost()));
+        row.accept("Tokens", score -> Formats.number(score.usage().tokens()));
+        row.accept("Median time", score -> Formats.duration(Duration.ofMillis(score.medianMs())));
         return rows;
     }
 

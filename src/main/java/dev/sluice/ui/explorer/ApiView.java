@@ -57,7 +57,7 @@ public class ApiView extends Div implements BeforeEnterObserver {
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        show(Components.inUrl(event, "flow"));
+        show(Components.queryParameter(event, "flow"));
     }
 
     /** @param flow empty for Sluice's own API */

@@ -196,7 +196,7 @@ final class ClauseEditors {
             if (!keys.isEmpty()) return;
             TextField name = Components.textField("Name", "", "");
             new Modal("Add to " + context.label().toLowerCase(Locale.ROOT), name)
-                    .offering("Add", () -> {
+                    .withAction("Add", () -> {
                         if (name.getValue().isBlank()
                                 || context.given().has(name.getValue().strip()))
                             throw Failure.validation("Give a name that is not here yet.");

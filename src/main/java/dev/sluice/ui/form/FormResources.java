@@ -32,7 +32,7 @@ public interface FormResources {
     }
 
     /** Work that asks the MCP server of the node or tool at that place for its tools. */
-    default BackgroundTask.Finding<List<McpFunction>> mcpToolsAt(String place) {
+    default BackgroundTask.Loader<List<McpFunction>> mcpToolsAt(String place) {
         return List::of;
     }
 

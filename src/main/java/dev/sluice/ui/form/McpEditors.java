@@ -55,12 +55,12 @@ final class McpEditors {
     private static Div asking(FieldContext context, Component meanwhile, Function<List<McpFunction>, Component> draw) {
         Div place = div("field");
         place.add(meanwhile, div("", Components.linkButton("Show the server's tools", "list-checks", () -> {
-            BackgroundTask.Finding<List<McpFunction>> finding =
+            BackgroundTask.Loader<List<McpFunction>> finding =
                     context.resources().mcpToolsAt(context.place());
             Div found = div("field");
             place.getChildren().skip(2).toList().forEach(Component::removeFromParent);
             place.add(found);
-            BackgroundTask.into(found, "Asking the server", finding, tools -> {
+            BackgroundTask.loadInto(found, "Asking the server", finding, tools -> {
                 place.getChildren().limit(2).forEach(child -> child.setVisible(false));
                 return draw.apply(tools);
             });

@@ -12,7 +12,7 @@ import java.util.Optional;
 public record ScheduleZones(TimeZones zones, Users users, CurrentUser author) {
     /** Until the installation has a zone, the browser's is a better guess than UTC. */
     Optional<String> forNew() {
-        return ZoneField.browsers().filter(_ -> zones.chosenForInstallation().isEmpty());
+        return ZoneField.browserZone().filter(_ -> zones.chosenForInstallation().isEmpty());
     }
 
     /** The zone of a schedule that names none. */

@@ -25,7 +25,7 @@ public final class BackgroundTask {
     }
 
     private final UI ui;
-    private volatile boolean wanted = true;
+    private volatile boolean active = true;
 
     private BackgroundTask(UI ui) {
         this.ui = ui;
@@ -52,18 +52,19 @@ public final class BackgroundTask {
     }
 
     @FunctionalInterface
-    public interface Finding<T> {
-        T find() throws InterruptedException;
+    public interface Loader<T> {
+        T load() throws InterruptedException;
     }
 
-    /** Says in that place that it is at work, and then puts there what it found, or why it was refused. */
-    public static <T> BackgroundTask into(Div place, String doing, Finding<T> work, Function<T, Component> draw) {
+    /** Shows a progress notice in {@code place}, and replaces it with the result or with the reasons for a failure. */
+    public static <T> BackgroundTask loadInto(
+            Div place, String progressText, Loader<T> work, Function<T, Component> draw) {
         place.removeAll();
-        place.add(Components.notice("", "loader-circle", doing + "…"));
+        place.add(Components.notice("", "loader-circle", progressText + "…"));
         return start(place, background -> {
             Supplier<Stream<Component>> drawing;
             try {
-                T found = work.find();
+                T found = work.load();
                 drawing = () -> Stream.of(draw.apply(found));
             } catch (Failure refused) {
                 drawing =
@@ -77,12 +78,12 @@ public final class BackgroundTask {
         });
     }
 
-    /** Looks again and again, and shows what it sees. While the database is away, what was shown last stays. */
-    public static <T> void every(Duration interval, Component owner, Supplier<T> look, Consumer<T> show) {
+    /** Polls and shows the result. While the database can't be reached, the last result stays. */
+    public static <T> void poll(Duration interval, Component owner, Supplier<T> query, Consumer<T> show) {
         start(owner, background -> {
-            for (Thread.sleep(interval); background.isWanted(); Thread.sleep(interval)) {
+            for (Thread.sleep(interval); background.isActive(); Thread.sleep(interval)) {
                 try {
-                    T seen = look.get();
+                    T seen = query.get();
                     background.show(() -> show.accept(seen));
                 } catch (RuntimeException e) {
                     if (!Database.isOutOfReach(e)) throw e;
@@ -91,12 +92,12 @@ public final class BackgroundTask {
         });
     }
 
-    /** Hands each run's events to the screen, a few times a second at most, until the run has ended. */
+    /** Hands a run's events to the screen, a few times a second at most, until the run has ended. */
     public static BackgroundTask follow(Component owner, RunFollower follower, Consumer<List<Logged>> show) {
         return start(owner, background -> {
             try (follower) {
                 List<Logged> events = new ArrayList<>();
-                for (long shownAt = 0; background.isWanted() && !follower.hasEnded(); ) {
+                for (long shownAt = 0; background.isActive() && !follower.hasEnded(); ) {
                     for (RunUpdate update : follower.next()) {
                         if (update instanceof Logged logged) events.add(logged);
                     }
@@ -111,18 +112,18 @@ public final class BackgroundTask {
         });
     }
 
-    public boolean isWanted() {
-        return wanted;
+    public boolean isActive() {
+        return active;
     }
 
     public void stop() {
-        wanted = false;
+        active = false;
     }
 
     public void show(Runnable change) {
         try {
             var _ = ui.access(() -> {
-                if (wanted) change.run();
+                if (active) change.run();
             });
         } catch (UIDetachedException _) {
             stop();

@@ -8,7 +8,7 @@ import dev.sluice.access.SignIn;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
-/** The widget that sites embed, in a screen of ours. */
+/** The widget that sites embed, inside one of Sluice's own screens. */
 @Tag("sluice-chat")
 public final class ChatWidget extends Component {
     /** @param conversation empty for a new one */
@@ -23,8 +23,8 @@ public final class ChatWidget extends Component {
     /** It talks as the signed-in user, with a token that is renewed well before it is over. */
     public ChatWidget asUser(BrowserTokens tokens, SignIn signIn) {
         setToken(tokens.issue(signIn));
-        addAttachListener(_ -> BackgroundTask.every(
-                BrowserTokens.LIFE.dividedBy(3), this, () -> tokens.issue(signIn), this::setToken));
+        addAttachListener(_ ->
+                BackgroundTask.poll(BrowserTokens.LIFE.dividedBy(3), this, () -> tokens.issue(signIn), this::setToken));
         return with("usage");
     }
 

@@ -35,7 +35,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Short ways to make the small parts. Text always goes in as text. The classes are those of themes/. */
+/** Factories for small components. Text is never treated as HTML. The CSS classes are defined in themes/. */
 public final class Components {
 
     private Components() {}
@@ -120,7 +120,7 @@ public final class Components {
         return link;
     }
 
-    /** Under the first part of a long list. It goes once it is pressed. */
+    /** A "Show more" button for a long list. It removes itself when it is pressed. */
     public static NativeButton more(int left, Runnable show) {
         NativeButton more = button("Show more (%,d left)".formatted(left), "", show);
         more.addClickListener(_ -> more.removeFromParent());
@@ -133,7 +133,7 @@ public final class Components {
         return menu;
     }
 
-    public static <C extends Component> C current(C component, boolean isCurrent) {
+    public static <C extends Component> C markCurrent(C component, boolean isCurrent) {
         component.getElement().setAttribute("aria-current", String.valueOf(isCurrent));
         return component;
     }
@@ -143,7 +143,7 @@ public final class Components {
     }
 
     /** A title over a caption. */
-    public static Div words(String title, String caption) {
+    public static Div titled(String title, String caption) {
         return div("words", span("strong clip", title), span("caption clip", caption));
     }
 
@@ -153,7 +153,7 @@ public final class Components {
         return notice;
     }
 
-    public static void tell(String text) {
+    public static void toast(String text) {
         Notification.show(text, 4_000, Notification.Position.BOTTOM_CENTER);
     }
 
@@ -180,7 +180,7 @@ public final class Components {
         return div("labelled", head, value);
     }
 
-    /** A few choices, all in view. */
+    /** A segmented control: a few choices, all in view. */
     public static <T> Div segments(
             String name, List<T> items, @Nullable T chosen, Function<T, String> label, Consumer<T> choose) {
         Div group = div("segments");
@@ -193,7 +193,7 @@ public final class Components {
         return group;
     }
 
-    /** The first column names each row, and the rest are set as figures. */
+    /** The first column names each row, and the rest are aligned as numbers. */
     public static Div table(String title, List<String> headers, List<List<String>> rows) {
         BiFunction<String, List<String>, Element> row = (tag, texts) -> new Element("tr")
                 .appendChild(texts.stream()
@@ -266,7 +266,7 @@ public final class Components {
                         new Location(path, QueryParameters.simple(set)).getPathWithQueryParameters());
     }
 
-    public static String inUrl(BeforeEnterEvent event, String name) {
+    public static String queryParameter(BeforeEnterEvent event, String name) {
         return event.getLocation().getQueryParameters().getSingleParameter(name).orElse("");
     }
 }

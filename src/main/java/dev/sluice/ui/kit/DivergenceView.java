@@ -10,7 +10,7 @@ import dev.sluice.value.Json;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Where a replay first parts from its recording, side by side. */
+/** The first difference between a replay and its recording, side by side. */
 public final class DivergenceView extends Div {
     /** @param version what was replayed, such as "The draft" */
     public DivergenceView(Divergence difference, String version) {

@@ -44,7 +44,7 @@ public final class FilePicker extends Div {
             if (file == null || file.equals(shown)) return;
             shown = file;
             refusal.setText("");
-            // While its own list has a file, it refuses the next.
+            // Vaadin's Upload refuses another file while its list has one.
             upload.clearFileList();
             chosen.removeAll();
             chosen.add(

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** A dialog. If its action is refused, it stays open with what was typed and says why. */
 public final class Modal extends Dialog {
-    /** Enter in a field of one line. One that only looks so takes Shift+Enter for another line. */
+    /** An event filter for Enter in a one-line field. In a text area that is styled as one line, Shift+Enter adds a line. */
     public static final String ENTER =
             "event.key === 'Enter' && !event.shiftKey && !event.isComposing && event.target.matches('input:not([type=checkbox], [role=combobox]), .one-line textarea')";
 
@@ -30,7 +30,7 @@ public final class Modal extends Dialog {
         setWidth("480px");
         setCloseOnOutsideClick(false);
         body.add(content);
-        // It would otherwise lie over the screen that the link leads to.
+        // A click on a link closes it, or it would cover the screen that the link leads to.
         body.getElement()
                 .addEventListener("click", _ -> close())
                 .setFilter("event.target.closest('a[router-link]') && !event.ctrlKey && !event.metaKey");
@@ -39,7 +39,7 @@ public final class Modal extends Dialog {
     }
 
     public static void confirm(String title, String text, String verb, Runnable action) {
-        new Modal(title, new Paragraph(text)).offering(verb, action).open();
+        new Modal(title, new Paragraph(text)).withAction(verb, action).open();
     }
 
     public Div body() {
@@ -52,7 +52,7 @@ public final class Modal extends Dialog {
     }
 
     /** For tables, and for things side by side. */
-    public Modal broad() {
+    public Modal extraWide() {
         setWidth("920px");
         return this;
     }
@@ -66,14 +66,14 @@ public final class Modal extends Dialog {
     }
 
     /** Takes nearly all of the window. Its content does its own scrolling. */
-    public Modal filling() {
+    public Modal fullScreen() {
         setSizeFull();
         addClassName("filling");
         return this;
     }
 
-    /** Adds Cancel and the button that does it. Enter in a one-line field presses that too. */
-    public Modal offering(String verb, Runnable action) {
+    /** Adds Cancel and a button that runs the action. Enter in a one-line field presses that too. */
+    public Modal withAction(String verb, Runnable action) {
         Runnable submit = () -> {
             if (attempt(action)) close();
         };
@@ -90,7 +90,7 @@ public final class Modal extends Dialog {
         return this;
     }
 
-    /** Gives whether it went through. */
+    /** Runs the action, and returns whether it succeeded. If not, the dialog shows why. */
     public boolean attempt(Runnable action) {
         refusal.removeAll();
         refusal.setVisible(false);

@@ -29,7 +29,7 @@ public record ShareDialog(CurrentUser currentUser, Users users) {
         owners.setReadOnly(
                 !thing.isOwnedBy(currentUser.get()) && !currentUser.get().isAdmin());
         new Modal("Share " + name, editors, viewers, owners, caption("This holds at once. Admins may always edit."))
-                .offering(
+                .withAction(
                         "Save",
                         () -> save.accept(new Sharing(
                                 Texts.words(owners.getValue()),
@@ -52,7 +52,7 @@ public record ShareDialog(CurrentUser currentUser, Users users) {
     }
 
     public static Sharing.Scope scopeIn(BeforeEnterEvent event) {
-        String word = Components.inUrl(event, "scope");
+        String word = Components.queryParameter(event, "scope");
         return word.isEmpty() ? Sharing.Scope.ALL : Sharing.Scope.of(word);
     }
 }

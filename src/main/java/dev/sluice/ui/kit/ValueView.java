@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Text, or JSON in colour. A long one is folded. frontend/src/value.ts is the other end. */
+/** Text, or JSON in colour. A long one is folded. frontend/src/value.ts draws it. */
 @Tag("sluice-value")
 public final class ValueView extends Component {
     /** @param remarks by the number of a line, from 0 */
@@ -18,7 +18,7 @@ public final class ValueView extends Component {
         this(value, value);
     }
 
-    /** Sets off each key of an object whose value was another in the earlier one. */
+    /** Marks each key whose value differs from that in {@code earlier}. */
     public ValueView(JsonNode value, JsonNode earlier) {
         Map<Integer, String> remarks = new HashMap<>();
         int line = 1;

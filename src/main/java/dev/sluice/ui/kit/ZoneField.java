@@ -15,7 +15,7 @@ public final class ZoneField extends ComboBox<String> {
             .sorted()
             .toList();
 
-    /** @param otherwise what holds while it is empty */
+    /** @param otherwise the placeholder: the zone that applies while it is empty */
     public ZoneField(@Nullable String zone, String otherwise) {
         setItems(ZoneField::matches, ZONES);
         addCustomValueSetListener(typed -> setValue(ZONES.stream()
@@ -38,7 +38,7 @@ public final class ZoneField extends ComboBox<String> {
         return getOptionalValue().orElse("");
     }
 
-    public static Optional<String> browsers() {
+    public static Optional<String> browserZone() {
         return Optional.ofNullable(
                         UI.getCurrent().getPage().getExtendedClientDetails().getTimeZoneId())
                 .filter(ZONES::contains);

@@ -37,7 +37,7 @@ public record KnowledgeDialog(CurrentUser currentUser, Knowledge knowledge) {
         TextField question = Components.textField("Try a question", "", "You get the passages that an agent would.");
         Runnable search = () -> {
             String asked = question.getValue();
-            BackgroundTask.into(
+            BackgroundTask.loadInto(
                     found, "Searching", () -> knowledge.tryOut(caller, className, asked), KnowledgeDialog::passages);
         };
         question.getElement().addEventListener("keydown", _ -> search.run()).setFilter(Modal.ENTER);
@@ -46,7 +46,7 @@ public record KnowledgeDialog(CurrentUser currentUser, Knowledge knowledge) {
                 .closable();
         modal.getFooter().add(primary("Search", "search", search));
         modal.open();
-        BackgroundTask.every(Duration.ofSeconds(1), progress, look, show);
+        BackgroundTask.poll(Duration.ofSeconds(1), progress, look, show);
     }
 
     private static void draw(Knowledge.Status status, Div place) {

@@ -46,7 +46,7 @@ final class MemoryDialog {
         dialog.draw();
         dialog.modal.getFooter().add(button("Delete", "trash", dialog::delete), div("grow"));
         dialog.modal
-                .offering("Save", () -> {
+                .withAction("Save", () -> {
                     services.memories().change(services.caller(), id, dialog.value.getValue());
                     changed.run();
                 })

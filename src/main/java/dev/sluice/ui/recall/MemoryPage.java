@@ -90,7 +90,7 @@ public final class MemoryPage extends Div {
     }
 
     private Component entry(Memories.Memory memory) {
-        Div entry = Components.div("entry", Components.words(memory.key(), Texts.shorten(memory.value(), 300)));
+        Div entry = Components.div("entry", Components.titled(memory.key(), Texts.shorten(memory.value(), 300)));
         entry.add(chip(
                 "",
                 memory.personal() ? "user" : "users",
@@ -112,7 +112,7 @@ public final class MemoryPage extends Div {
                 !services.caller().builds());
         personal.setEnabled(services.caller().builds());
         new Modal("Add a memory", space, key, value, personal)
-                .offering("Save", () -> {
+                .withAction("Save", () -> {
                     services.memories()
                             .put(
                                     services.caller(),

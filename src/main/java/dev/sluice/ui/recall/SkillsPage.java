@@ -69,7 +69,9 @@ public final class SkillsPage extends Div {
 
     private Component entry(Skills.Listed skill) {
         Div entry = div(
-                "entry", Components.tile("graduation-cap", false), Components.words(skill.name(), skill.description()));
+                "entry",
+                Components.tile("graduation-cap", false),
+                Components.titled(skill.name(), skill.description()));
         if (!skill.files().isEmpty())
             entry.add(chip("", "files", Texts.count(skill.files().size(), "file")));
         if (skill.agentsMayEdit()) entry.add(chip("warning", "bot", "Agents may edit"));
@@ -118,7 +120,7 @@ public final class SkillsPage extends Div {
             modal.closable().open();
             return;
         }
-        modal.offering("Save", () -> {
+        modal.withAction("Save", () -> {
                     String wanted = name.getValue().strip();
                     if (known == null && skills.exists(currentUser.get(), wanted))
                         throw Failure.conflict("There is already a skill called %s.".formatted(wanted));
@@ -138,10 +140,10 @@ public final class SkillsPage extends Div {
                         caption(
                                 "A SKILL.md, or a zip file of folders that each have one. A skill of the same name is replaced."),
                         picker)
-                .offering("Import", () -> {
+                .withAction("Import", () -> {
                     Skills.Imported done =
                             skills.importFrom(currentUser.get(), picker.read((_, content) -> content.readAllBytes()));
-                    Components.tell("Imported %s.%s"
+                    Components.toast("Imported %s.%s"
                             .formatted(
                                     Texts.count(done.imported().size(), "skill"),
                                     done.leftOut().isEmpty()

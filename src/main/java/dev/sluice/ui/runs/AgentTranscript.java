@@ -23,7 +23,7 @@ final class AgentTranscript extends Div {
     AgentTranscript(TimelineStep agent) {
         setClassName("scroll stack padded transcript");
         iterations = agent.children.stream()
-                .filter(step -> step.sort == TimelineStep.Sort.ROUND)
+                .filter(step -> step.category == TimelineStep.Category.ROUND)
                 .toList();
         add(new H2(agent.title));
         showFrom(0);
@@ -39,9 +39,9 @@ final class AgentTranscript extends Div {
     }
 
     private void show(TimelineStep step, TimelineStep iteration) {
-        if (step.sort == TimelineStep.Sort.TOOL)
+        if (step.category == TimelineStep.Category.TOOL)
             say("sent", step.title, step.hasFailed() ? "failed" : "returned", step.toolResult());
-        if (step.sort != TimelineStep.Sort.MODEL) return;
+        if (step.category != TimelineStep.Category.MODEL) return;
         step.opened(Event.ModelRequested.class).ifPresent(this::show);
         step.closed(Event.ModelReplied.class).map(Event.ModelReplied::reply).ifPresent(reply -> {
             say("said", step.title, iteration.title, Json.of(reply.text()));

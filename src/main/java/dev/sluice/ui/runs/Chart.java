@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Stacked bars over time. frontend/src/chart.ts is the other end. */
+/** Stacked bars over time. frontend/src/chart.ts draws them. */
 @Tag("sluice-chart")
 final class Chart extends Component {
     private static final int COLOURS = 6;

@@ -17,8 +17,8 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.ComponentTable;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.Comparator;
@@ -65,7 +65,7 @@ final class ClassChanges extends Div {
                 .collect(Collectors.groupingBy(Change::op, TreeMap::new, Collectors.counting()))
                 .entrySet()
                 .stream()
-                .map(op -> "%s %sd".formatted(StatusBadges.number(op.getValue()), op.getKey()))
+                .map(op -> "%s %sd".formatted(Formats.number(op.getValue()), op.getKey()))
                 .collect(joining(", "));
         setClassName("boxed class-changes");
         add(

@@ -31,22 +31,22 @@ record ForkDialog(CurrentUser currentUser, Catalog catalog, Rehearsals rehearsal
     /** The iteration that a step is, or is in, if its agent can be forked there. */
     static Optional<TimelineStep> iterationOf(TimelineStep step) {
         return step.outwards()
-                .filter(outer -> outer.sort == TimelineStep.Sort.ROUND
+                .filter(outer -> outer.category == TimelineStep.Category.ROUND
                         && outer.parent != null
-                        && outer.parent.sort == TimelineStep.Sort.AGENT
-                        && outer.children.stream().anyMatch(child -> child.sort == TimelineStep.Sort.MODEL))
+                        && outer.parent.category == TimelineStep.Category.AGENT
+                        && outer.children.stream().anyMatch(child -> child.category == TimelineStep.Category.MODEL))
                 .findFirst();
     }
 
     void open(UUID run, TimelineStep iteration) {
         TimelineStep agent = requireNonNull(iteration.parent);
-        List<TimelineStep> soFar = agent.children.subList(0, agent.children.indexOf(iteration) + 1);
-        List<Event.ModelRequested> requests = soFar.stream()
+        List<TimelineStep> iterations = agent.children.subList(0, agent.children.indexOf(iteration) + 1);
+        List<Event.ModelRequested> requests = iterations.stream()
                 .flatMap(round -> round.children.stream())
-                .filter(step -> step.sort == TimelineStep.Sort.MODEL)
+                .filter(step -> step.category == TimelineStep.Category.MODEL)
                 .flatMap(step -> step.opened(Event.ModelRequested.class).stream())
                 .toList();
-        Event.Briefing told = requests.reversed().stream()
+        Event.Briefing briefing = requests.reversed().stream()
                 .flatMap(request -> Stream.ofNullable(request.briefing()))
                 .findFirst()
                 .orElseThrow();
@@ -62,18 +62,18 @@ record ForkDialog(CurrentUser currentUser, Catalog catalog, Rehearsals rehearsal
                 "Fork at %s".formatted(iteration.title.toLowerCase(Locale.ROOT)),
                 caption("What came before stays as it was. From here it goes on with the real model, as a rehearsal."),
                 model);
-        Supplier<Optional<String>> system = text(modal, "System", told.system());
-        Supplier<Optional<String>> task = text(modal, "Task", told.task());
+        Supplier<Optional<String>> system = text(modal, "System", briefing.system());
+        Supplier<Optional<String>> task = text(modal, "Task", briefing.task());
         Map<Integer, Supplier<Optional<String>>> results = new TreeMap<>();
-        // The model has answered those of earlier iterations, so fork right after one to change it.
-        if (soFar.size() > 1)
-            soFar.get(soFar.size() - 2).children.stream()
-                    .filter(step -> step.sort == TimelineStep.Sort.TOOL && step.end != null)
+        // Only the previous iteration's results can be changed, as the model has already answered earlier ones.
+        if (iterations.size() > 1)
+            iterations.get(iterations.size() - 2).children.stream()
+                    .filter(step -> step.category == TimelineStep.Category.TOOL && step.end != null)
                     .forEach(call -> results.put(
                             requireNonNull(call.closing).seq(),
                             text(modal, "Result of " + call.title, Json.spliced(call.toolResult()))));
         modal.wide()
-                .offering("Fork", () -> {
+                .withAction("Fork", () -> {
                     var fork = new Fork(
                             agent.key,
                             requests.getLast().iteration(),
@@ -93,7 +93,7 @@ record ForkDialog(CurrentUser currentUser, Catalog catalog, Rehearsals rehearsal
                 .open();
     }
 
-    /** Gives what has been typed, if that is anything else than it was. */
+    /** Adds a text area. The supplier gives its text only if that has been changed. */
     private static Supplier<Optional<String>> text(Modal modal, String label, String was) {
         var area = new TextArea(label, was, "");
         area.setValueChangeMode(ValueChangeMode.EAGER);

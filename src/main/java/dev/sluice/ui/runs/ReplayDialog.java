@@ -43,7 +43,7 @@ final class ReplayDialog {
     private void replay(int version) {
         if (replaying != null) replaying.stop();
         User caller = services.caller();
-        replaying = BackgroundTask.into(
+        replaying = BackgroundTask.loadInto(
                 outcome,
                 "Replaying",
                 () -> services.replays().replay(caller, run.id(), version == DRAFT ? null : version),
@@ -75,7 +75,7 @@ final class ReplayDialog {
                                     caption(
                                             "It runs against the recorded replies and reads. No model is called, and nothing changes.")),
                             dialog.outcome)
-                    .broad()
+                    .extraWide()
                     .closable()
                     .open();
             dialog.replay(DRAFT);

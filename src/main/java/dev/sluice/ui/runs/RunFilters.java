@@ -23,7 +23,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The controls that narrow a list or an overview of runs. What they say is kept in the address. */
+/** The controls that narrow a list or an overview of runs. Their values are kept in the URL. */
 final class RunFilters {
     private static final List<String> REASONS = List.of(
             "completed", "user_input", "max_iterations", "max_failures", "timeout", "tier_limit", "aborted", "error");
@@ -41,7 +41,7 @@ final class RunFilters {
                 .getQueryParameters()
                 .getParameters()
                 .keySet()
-                .forEach(name -> query.put(name, Components.inUrl(event, name)));
+                .forEach(name -> query.put(name, Components.queryParameter(event, name)));
     }
 
     RunFilter wanted() {
@@ -83,7 +83,7 @@ final class RunFilters {
                 Texts::label);
     }
 
-    /** The filters that only a link sets, each with a way out. */
+    /** The filters that only a link sets, each as a chip that clears it. */
     Component fromLinks() {
         Div chips = div("row");
         Map.of("parent", "Children of one run", "automation", "Of one automation", "object", "That changed one object")

@@ -19,6 +19,7 @@ import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.ScreenServices;
@@ -65,7 +66,7 @@ final class RunHeader extends Div {
         return about;
     }
 
-    private void offerMore(Run run, TimelineSteps steps) {
+    private void addActions(Run run, TimelineSteps steps) {
         bar.add(
                 button(
                         "Replay",
@@ -85,11 +86,11 @@ final class RunHeader extends Div {
             bar.add(
                     new H2(span("quiet", run.flow() + " / "), new Span(run.action())),
                     StatusBadges.chipOf(run.status()));
-            StatusBadges.fate(run).ifPresent(bar::add);
+            StatusBadges.changesChip(run).ifPresent(bar::add);
             bar.add(new TimeLabel(run.startedAt(), "caption").withSeconds(), about(run));
             UUID parent = run.parent();
             if (parent != null) bar.add(RunsView.link("Parent run", parent));
-            if (run.status().hasEnded() && mayWorkWith) offerMore(run, steps);
+            if (run.status().hasEnded() && mayWorkWith) addActions(run, steps);
             if (run.status().hasEnded() && services.caller().isAdmin())
                 bar.add(iconButton(
                         "Erase its content",
@@ -116,12 +117,12 @@ final class RunHeader extends Div {
                 "")));
         figures.add(figure(
                 "Duration",
-                StatusBadges.duration(Duration.between(run.startedAt(), end).minus(waited)),
-                waited.isZero() ? "" : "plus %s waiting".formatted(StatusBadges.duration(waited))));
+                Formats.duration(Duration.between(run.startedAt(), end).minus(waited)),
+                waited.isZero() ? "" : "plus %s waiting".formatted(Formats.duration(waited))));
         Instant until = steps.until;
         Optional<TimelineStep> lock =
                 steps.awaitedLock().filter(_ -> !run.status().hasEnded());
-        if (lock.isPresent()) figures.add(waitsItsTurn(lock.get()));
+        if (lock.isPresent()) figures.add(lockFigure(lock.get()));
         else if (run.status() == Run.Status.WAITING && until != null)
             figures.add(div(
                     "",
@@ -139,7 +140,7 @@ final class RunHeader extends Div {
     }
 
     /** Whoever may not open the flow is told neither the key nor the run. */
-    private static Div waitsItsTurn(TimelineStep wait) {
+    private static Div lockFigure(TimelineStep wait) {
         Div row = wait.opened(Event.LockAwaited.class)
                 .filter(_ -> !wait.opening.isRedacted())
                 .map(lock -> div(
@@ -156,18 +157,14 @@ final class RunHeader extends Div {
         UnaryOperator<String> limit = key -> Json.spliced(limits.path(key));
         figures.add(figure(
                 "Tokens",
-                StatusBadges.number(usage.tokens()),
+                Formats.number(usage.tokens()),
                 scripted
                         ? "scripted model"
                         : "(%s in, %s out)"
-                                .formatted(
-                                        StatusBadges.number(usage.inputTokens()),
-                                        StatusBadges.number(usage.outputTokens()))));
+                                .formatted(Formats.number(usage.inputTokens()), Formats.number(usage.outputTokens()))));
         if (usage.cost().signum() > 0)
             figures.add(figure(
-                    "Cost",
-                    StatusBadges.money(usage.cost()),
-                    limit.apply("maxCost").replaceFirst("^.", "of \\$$0")));
+                    "Cost", Formats.money(usage.cost()), limit.apply("maxCost").replaceFirst("^.", "of \\$$0")));
         figures.add(
                 figure(
                         "Iterations",
@@ -177,7 +174,7 @@ final class RunHeader extends Div {
                         limit.apply("maxIterations").replaceFirst("^.", "of $0")),
                 figure(
                         "Tool calls",
-                        StatusBadges.number(steps.toolCalls),
+                        Formats.number(steps.toolCalls),
                         steps.failedToolCalls == 0 ? "" : "(%d failed)".formatted(steps.failedToolCalls)));
     }
 
@@ -191,7 +188,7 @@ final class RunHeader extends Div {
             RunErasure erasure,
             Runs runs,
             ReplayDialog.Factory replayDialog,
-            KeepDialog keepDialog,
+            KeepAsTestDialog keepDialog,
             UndoDialog undoDialog)
             implements ScreenServices {
         /** @param undone redraws the run */

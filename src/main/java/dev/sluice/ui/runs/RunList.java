@@ -9,6 +9,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
@@ -57,8 +58,8 @@ final class RunList extends Div {
 
     void mark(String id) {
         chosen = id;
-        rows.forEach(
-                (run, row) -> Components.current(row.button(), run.toString().equals(id)));
+        rows.forEach((run, row) ->
+                Components.markCurrent(row.button(), run.toString().equals(id)));
     }
 
     private static void fill(NativeButton button, Run run) {
@@ -76,7 +77,7 @@ final class RunList extends Div {
         if (run.unsaved() != null) title.add(Components.chip("warning", "", "Unsaved"));
         else if (run.failedToolCalls() > 0)
             title.add(Components.chip("warning", "", Texts.count(run.failedToolCalls(), "failed call")));
-        StatusBadges.fate(run).ifPresent(title::add);
+        StatusBadges.changesChip(run).ifPresent(title::add);
         title.add(new TimeLabel(run.startedAt(), "caption"));
         button.add(
                 new Icon(StatusBadges.icon(status), status),
@@ -86,6 +87,6 @@ final class RunList extends Div {
                         div(
                                 "row",
                                 span("caption clip", Texts.label(status) + why),
-                                caption(run.status().hasEnded() ? StatusBadges.duration(run) : ""))));
+                                caption(run.status().hasEnded() ? Formats.duration(run) : ""))));
     }
 }

@@ -44,7 +44,7 @@ final class RunPage extends Div {
     private final RunLog log;
     private final Consumer<String> stepChosen;
     private final TimelineSteps steps = new TimelineSteps();
-    private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::chose));
+    private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::showChosen));
     private final boolean mayWorkWith;
     private final RunHeader head;
     private final StepDetail detail;
@@ -53,8 +53,8 @@ final class RunPage extends Div {
     private final Div waterfall = div("screen", timeline);
     private final Div legend =
             div("row bar-legend caption", span("agent", "Agent"), span("model", "Model"), span("", "Tool or node"));
-    private final Div other = div("screen");
-    private final Div cut = Components.notice(
+    private final Div tabContent = div("screen");
+    private final Div truncationNotice = Components.notice(
             "",
             "info",
             "Past the first %s, only failures and top-level steps are shown. The API has every event."
@@ -94,13 +94,13 @@ final class RunPage extends Div {
                     "No log was kept",
                     "It has been erased, or an action that this run reached has its logs turned off."));
         }
-        waterfall.add(cut);
+        waterfall.add(truncationNotice);
         setClassName("screen");
         add(
                 head,
                 div(
                         "workspace",
-                        div("middle", div("bar run-tabs", tabs, div("grow"), legend, failures), waterfall, other),
+                        div("middle", div("bar run-tabs", tabs, div("grow"), legend, failures), waterfall, tabContent),
                         detail));
         showTab(tab);
         draw();
@@ -113,11 +113,11 @@ final class RunPage extends Div {
     }
 
     private void choose(TimelineStep step) {
-        chose(step);
+        showChosen(step);
         timeline.select(step);
     }
 
-    private void chose(TimelineStep step) {
+    private void showChosen(TimelineStep step) {
         chosen = step.key;
         stepChosen.accept(chosen);
         selected = step;
@@ -126,9 +126,9 @@ final class RunPage extends Div {
 
     private void draw() {
         head.show(run, steps);
-        cut.setVisible(steps.tree.isCut());
+        truncationNotice.setVisible(steps.tree.isTruncated());
         if (timeline.getParent().isPresent()) timeline.add(steps.tree.takeChanged(), run);
-        steps.tree.find(chosen).or(this::mostTelling).ifPresent(step -> {
+        steps.tree.find(chosen).or(this::defaultStep).ifPresent(step -> {
             if (!step.equals(selected)) timeline.select(step);
             selected = step;
             detail.show(step);
@@ -145,7 +145,7 @@ final class RunPage extends Div {
     }
 
     /** The newest step of a live run; else the last failure, the last agent, or the first step. */
-    private Optional<TimelineStep> mostTelling() {
+    private Optional<TimelineStep> defaultStep() {
         if (!run.status().hasEnded()) return steps.newest();
         return steps.tree.failures().reversed().stream()
                 .findFirst()
@@ -153,7 +153,7 @@ final class RunPage extends Div {
                 .or(() -> steps.all().findFirst());
     }
 
-    /** From the last to the first, and round again. */
+    /** Selects the failure before the selected one, and wraps around. */
     private void previousFailure() {
         List<TimelineStep> all = steps.tree.failures();
         int at = all.indexOf(selected);
@@ -164,22 +164,22 @@ final class RunPage extends Div {
     private void showTab(String name) {
         tab = name;
         tabs.removeAll();
-        TABS.forEach(one -> tabs.add(
-                Components.current(Components.pressable("tab", () -> showTab(one), new Span(one)), one.equals(tab))));
-        // Hidden in the browser alone, where it has to go on hearing of new steps.
+        TABS.forEach(one -> tabs.add(Components.markCurrent(
+                Components.pressable("tab", () -> showTab(one), new Span(one)), one.equals(tab))));
+        // Hidden by CSS, as Vaadin sends an invisible component no updates and it must keep getting new steps.
         waterfall.getStyle().set("display", name.equals(TABS.getFirst()) ? null : "none");
-        other.setVisible(!name.equals(TABS.getFirst()));
-        legend.setVisible(!other.isVisible());
-        other.removeAll();
+        tabContent.setVisible(!name.equals(TABS.getFirst()));
+        legend.setVisible(!tabContent.isVisible());
+        tabContent.removeAll();
         switch (name) {
-            case "Transcript" -> other.add(transcript());
-            case "Changes" -> other.add(changes());
+            case "Transcript" -> tabContent.add(transcript());
+            case "Changes" -> tabContent.add(changes());
             case "Params and result" ->
-                other.add(div(
+                tabContent.add(div(
                         "scroll stack padded",
                         Components.value("Params", "", steps.params),
                         Components.value("Result", "", Json.of(run.result()))));
-            case "Children" -> other.add(children());
+            case "Children" -> tabContent.add(children());
             default -> Optional.ofNullable(selected).ifPresent(timeline::select);
         }
     }
@@ -193,7 +193,7 @@ final class RunPage extends Div {
         if (!run.status().hasEnded())
             return Components.empty("hourglass", "It has not ended yet", "Its changes are listed here once it has.");
         ChangeReports.Report report = services.reports().report(services.caller(), run.id());
-        var sheet = new ChangeSheet(services.labels().create(), report, steps);
+        var sheet = new RunChangesPanel(services.labels().create(), report, steps);
         if (sheet.getComponentCount() == 0)
             return Components.empty(
                     "database",
@@ -222,7 +222,7 @@ final class RunPage extends Div {
     private Component transcript() {
         return Optional.ofNullable(selected).stream()
                 .flatMap(TimelineStep::outwards)
-                .filter(step -> step.sort == TimelineStep.Sort.AGENT)
+                .filter(step -> step.category == TimelineStep.Category.AGENT)
                 .findFirst()
                 .or(steps::lastAgent)
                 .<Component>map(AgentTranscript::new)

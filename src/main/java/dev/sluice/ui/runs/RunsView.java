@@ -1,6 +1,12 @@
 package dev.sluice.ui.runs;
 
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
+
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H1;
+import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
@@ -8,13 +14,29 @@ import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.run.RunFilter;
 import dev.sluice.run.Runs;
+import dev.sluice.run.journal.Run;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.ScreenServices;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Page;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
 import jakarta.annotation.security.PermitAll;
+import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
+/** The live list of runs, beside the one that is open. */
 @Route("runs")
 @PageTitle("Runs · Sluice")
 @PermitAll
@@ -40,7 +62,104 @@ public class RunsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         removeAll();
-        add(new RunBrowser(services, event));
+        add(new RunBrowser(event));
+    }
+
+    /** Made anew on each navigation. Detaching the old one stops its background work. */
+    private final class RunBrowser extends Div {
+        private static final int PAGE = 50;
+        private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
+
+        private final RunFilters filters;
+        private final RunList list = new RunList(this::choose);
+        private final RedrawOnChange foot = new RedrawOnChange("row list-foot");
+        private final Div main = div("screen");
+        private @Nullable BackgroundTask polling;
+        private boolean isOpen;
+
+        RunBrowser(BeforeEnterEvent event) {
+            filters = new RunFilters(event, () -> poll(PAGE));
+            var overview = new RouterLink(OverviewView.class);
+            overview.setClassName("link-button");
+            overview.add(new Icon("chart-column"), new Span("Overview"));
+            setClassName("screen split");
+            add(
+                    div(
+                            "side",
+                            div(
+                                    "bar",
+                                    new H1("Runs"),
+                                    new Icon("radio", "accent"),
+                                    caption("Live"),
+                                    div("grow"),
+                                    overview),
+                            div(
+                                    "filters",
+                                    filters.search(),
+                                    filters.flow(services.drafts().list(services.caller())),
+                                    filters.period(null),
+                                    filters.status(),
+                                    filters.reason(),
+                                    filters.fromLinks()),
+                            list,
+                            foot),
+                    main);
+            String asked = filters.get("run");
+            if (!asked.isEmpty()) open(ValueType.id(asked).orElseThrow(() -> Failure.notFound("run", asked)));
+            poll(PAGE);
+        }
+
+        private void poll(int count) {
+            if (polling != null) polling.stop();
+            RunFilter wanted = filters.wanted();
+            Supplier<User> user = services.currentUser().lookup();
+            polling = BackgroundTask.start(this, background -> {
+                while (background.isActive()) {
+                    long started = System.nanoTime();
+                    Page<Run> page = services.runs().list(user.get(), wanted, null, count);
+                    background.show(() -> show(page, wanted, count));
+                    // A search that has to go through every run is repeated less often.
+                    Thread.sleep(POLL_INTERVAL.plusNanos(20 * (System.nanoTime() - started)));
+                }
+            });
+        }
+
+        private void show(Page<Run> page, RunFilter wanted, int count) {
+            list.show(page.items());
+            boolean more = page.next() != null;
+            foot.show(List.of(page.items().size(), more), () -> {
+                foot.add(span(
+                        "caption grow",
+                        (more ? "The newest " : "") + Texts.count(page.items().size(), "run")));
+                if (more && count < Page.MAX_SIZE)
+                    foot.add(Components.linkButton("Show older", "", () -> poll(count + PAGE)));
+            });
+            if (isOpen) return;
+            main.removeAll();
+            if (!page.items().isEmpty()) open(page.items().getFirst().id());
+            else
+                main.add(
+                        Components.empty(
+                                "activity",
+                                wanted.equals(RunFilter.of(_ -> null)) ? "No runs yet" : "No runs match",
+                                "Every run of a flow shows here, with each of its steps. Press Run in the designer, or call an endpoint."));
+        }
+
+        private void choose(UUID run) {
+            filters.remember("step", "");
+            filters.remember("run", run.toString());
+            open(run);
+        }
+
+        private void open(UUID run) {
+            isOpen = true;
+            list.mark(run.toString());
+            main.removeAll();
+            main.add(services.runPages().create(run, filters.get("step"), step -> {
+                filters.remember("run", run.toString());
+                filters.remember("step", step);
+            }));
+        }
     }
 
     @SpringComponent

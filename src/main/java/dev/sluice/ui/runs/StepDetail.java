@@ -18,6 +18,7 @@ import dev.sluice.flow.guard.RuleOutcome;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.kit.ValueView;
@@ -58,31 +59,35 @@ final class StepDetail extends Div {
 
     void show(TimelineStep step) {
         Optional<Runnable> fork = forking.apply(step);
-        List<Object> state = List.of(step, step.sort, step.status, step.runs, fork.isPresent());
+        List<Object> state = List.of(step, step.category, step.status, step.runs, fork.isPresent());
         if (state.equals(shown)) return;
         shown = state;
         removeAll();
         setVisible(true);
         Div head = div(
                 "bar",
-                step.sort == TimelineStep.Sort.TOOL
+                step.category == TimelineStep.Category.TOOL
                         ? span("code strong clip", step.title)
                         : span("strong clip", Texts.shorten(step.title, 200)));
-        if (!Set.of(TimelineStep.Sort.NOTE, TimelineStep.Sort.ROUND, TimelineStep.Sort.APPROVAL, TimelineStep.Sort.WAIT)
-                .contains(step.sort)) head.add(StatusBadges.chipOf(step.status));
+        if (!Set.of(
+                        TimelineStep.Category.NOTE,
+                        TimelineStep.Category.ROUND,
+                        TimelineStep.Category.APPROVAL,
+                        TimelineStep.Category.WAIT)
+                .contains(step.category)) head.add(StatusBadges.chipOf(step.status));
         Div facts = div("facts");
         Div body = div("scroll stack padded", facts);
         String within = step.outwards().skip(1).limit(2).map(outer -> outer.title).toList().reversed().stream()
                 .collect(joining(", "));
         if (!within.isEmpty())
-            facts.add(caption(step.sort == TimelineStep.Sort.TOOL ? "Called by" : "In"), new Span(within));
+            facts.add(caption(step.category == TimelineStep.Category.TOOL ? "Called by" : "In"), new Span(within));
         facts.add(
                 caption("Started"),
                 new Span(
                         new TimeLabel(step.start, "").withSeconds(),
-                        new Span(step.end == null ? "" : ", took " + StatusBadges.duration(step.took(step.start)))));
+                        new Span(step.end == null ? "" : ", took " + Formats.duration(step.took(step.start)))));
         if (!step.error().isEmpty()) body.add(Components.notice("danger", "circle-x", step.error()));
-        switch (step.sort) {
+        switch (step.category) {
             case TOOL -> showTool(step, body);
             case MODEL -> showModel(step, facts, body);
             case APPROVAL -> showApproval(step, facts, body);

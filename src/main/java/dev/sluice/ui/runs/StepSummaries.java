@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The few words that a row of the timeline has on what happened. */
+/** The short texts in the timeline's rows. */
 final class StepSummaries {
     private StepSummaries() {}
 
@@ -37,7 +37,7 @@ final class StepSummaries {
         };
     }
 
-    /** For one that has finished. */
+    /** For a tool call that has finished. */
     static String ofTool(TimelineStep tool) {
         return Stream.concat(tool.ruling().tags().stream().map(tag -> "#" + tag), Stream.of(outcome(tool)))
                 .collect(joining(" "))

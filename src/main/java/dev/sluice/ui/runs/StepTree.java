@@ -29,12 +29,12 @@ final class StepTree {
         return shown;
     }
 
-    /** Where each failure began, without the steps that it then went out through. */
+    /** The step where each failure began, without the outer steps that failed because of it. */
     List<TimelineStep> failures() {
         return failures;
     }
 
-    boolean isCut() {
+    boolean isTruncated() {
         return shown.size() >= MAX_STEPS;
     }
 
@@ -45,15 +45,16 @@ final class StepTree {
         return taken;
     }
 
-    void noteChanged(TimelineStep step) {
+    void markChanged(TimelineStep step) {
         changed.add(step);
     }
 
-    TimelineStep open(String key, @Nullable TimelineStep parent, TimelineStep.Sort sort, String title, Logged event) {
-        var step = new TimelineStep(key, parent, sort, title, event);
+    TimelineStep open(
+            String key, @Nullable TimelineStep parent, TimelineStep.Category category, String title, Logged event) {
+        var step = new TimelineStep(key, parent, category, title, event);
         byKey.put(key, step);
-        if (!isCut() || parent == null) show(step);
-        if (parent != null && parent.sort == TimelineStep.Sort.ROUND) {
+        if (!isTruncated() || parent == null) show(step);
+        if (parent != null && parent.category == TimelineStep.Category.ROUND) {
             parent.end = null;
             changed.add(parent);
         }
@@ -83,15 +84,16 @@ final class StepTree {
         if (known != null) return known;
         TimelineStep parent = parentOf(path, event);
         String segment = path.substring(path.lastIndexOf('/') + 1);
-        // A question that is put to a model on the side has only the one round.
+        // A side request to a model, such as for a compaction, has a single round, which gets no row.
         if (parent != null
-                && parent.sort == TimelineStep.Sort.ROUND
+                && parent.category == TimelineStep.Category.ROUND
                 && parent.key.matches(".*/\\$[^/]*")
                 && segment.equals("1")) return parent;
         String title = !segment.matches("\\d+")
                 ? Texts.label(segment.replace("$", "").replaceFirst("(?<=\\D)(?=\\d+$)", " "))
-                : (parent != null && parent.sort == TimelineStep.Sort.AGENT ? "Iteration " : "Round ") + segment;
-        return open(path, parent, TimelineStep.Sort.ROUND, title, event);
+                : (parent != null && parent.category == TimelineStep.Category.AGENT ? "Iteration " : "Round ")
+                        + segment;
+        return open(path, parent, TimelineStep.Category.ROUND, title, event);
     }
 
     void finish(TimelineStep step, String status, Logged event) {
@@ -106,6 +108,7 @@ final class StepTree {
         }
         if (step.isShown) changed.add(step);
         else byKey.remove(step.key);
-        if (step.parent != null && step.parent.sort == TimelineStep.Sort.ROUND) finish(step.parent, "succeeded", event);
+        if (step.parent != null && step.parent.category == TimelineStep.Category.ROUND)
+            finish(step.parent, "succeeded", event);
     }
 }

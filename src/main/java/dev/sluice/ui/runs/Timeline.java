@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The Java end of the waterfall. frontend/src/timeline/element.ts is the other. */
+/** A run's steps as a waterfall chart. frontend/src/timeline/element.ts draws it. */
 @Tag("sluice-timeline")
 final class Timeline extends Component {
     private static final int MAX_TEXT = 200;
@@ -32,7 +32,7 @@ final class Timeline extends Component {
             double start,
             @Nullable Double end) {}
 
-    /** @param chosen hears the key of the step that the reader picks, or stops at */
+    /** @param chosen is given the key of the step that the reader clicks, or moves to with the keyboard */
     Timeline(Consumer<String> chosen) {
         getElement()
                 .addEventListener(
@@ -49,7 +49,7 @@ final class Timeline extends Component {
                 .map(step -> new Row(
                         step.key,
                         step.parent == null ? null : step.parent.key,
-                        step.sort.name().toLowerCase(Locale.ROOT),
+                        step.category.name().toLowerCase(Locale.ROOT),
                         step.icon(),
                         Texts.shorten(step.title, MAX_TEXT),
                         Texts.shorten(step.remark, MAX_TEXT),

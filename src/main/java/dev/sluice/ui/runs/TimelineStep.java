@@ -24,7 +24,7 @@ import tools.jackson.databind.node.MissingNode;
 
 /** One row of a run's timeline, with the events that began and ended it. */
 final class TimelineStep {
-    enum Sort {
+    enum Category {
         NODE,
         AGENT,
         /** An agent's iteration, or a loop's round. */
@@ -41,7 +41,7 @@ final class TimelineStep {
     final List<TimelineStep> children = new ArrayList<>();
     final Logged opening;
     final Instant start;
-    Sort sort;
+    Category category;
     String title;
     String remark = "";
     String status = "running";
@@ -67,10 +67,10 @@ final class TimelineStep {
     @Nullable
     TimelineStep retryOf;
 
-    TimelineStep(String key, @Nullable TimelineStep parent, Sort sort, String title, Logged opening) {
+    TimelineStep(String key, @Nullable TimelineStep parent, Category category, String title, Logged opening) {
         this.key = key;
         this.parent = parent;
-        this.sort = sort;
+        this.category = category;
         this.title = title;
         this.opening = opening;
         start = opening.at();
@@ -144,9 +144,9 @@ final class TimelineStep {
     }
 
     String icon() {
-        if (hasFailed() || (status.equals("running") && sort != Sort.WAIT && sort != Sort.APPROVAL))
+        if (hasFailed() || (status.equals("running") && category != Category.WAIT && category != Category.APPROVAL))
             return StatusBadges.icon(status);
-        return switch (sort) {
+        return switch (category) {
             case WAIT -> "hourglass";
             case MODEL -> "cpu";
             case TOOL -> "wrench";

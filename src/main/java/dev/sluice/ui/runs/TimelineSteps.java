@@ -8,7 +8,7 @@ import dev.sluice.model.Reply;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.Usage;
 import dev.sluice.run.RunUpdate.Logged;
-import dev.sluice.ui.runs.TimelineStep.Sort;
+import dev.sluice.ui.runs.TimelineStep.Category;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;
@@ -47,10 +47,11 @@ final class TimelineSteps {
     int toolCalls;
     int failedToolCalls;
 
-    /** By a node's id. */
+    /** The label of the node with that id. */
     String titleOf(String node) {
         return tree.shown().stream()
-                .filter(step -> step.sort != Sort.ROUND && step.node().isPresent() && node.equals(step.opening.node()))
+                .filter(step ->
+                        step.category != Category.ROUND && step.node().isPresent() && node.equals(step.opening.node()))
                 .findFirst()
                 .map(step -> step.title)
                 .orElse(node);
@@ -64,10 +65,11 @@ final class TimelineSteps {
         return tree.shown().reversed().stream().findFirst();
     }
 
-    /** Not one that another agent called. */
+    /** Leaves out agents that ran inside a tool call. */
     Optional<TimelineStep> lastAgent() {
         return tree.shown().reversed().stream()
-                .filter(step -> step.sort == Sort.AGENT && step.outwards().noneMatch(outer -> outer.sort == Sort.TOOL))
+                .filter(step -> step.category == Category.AGENT
+                        && step.outwards().noneMatch(outer -> outer.category == Category.TOOL))
                 .findFirst();
     }
 
@@ -102,7 +104,7 @@ final class TimelineSteps {
                 tree.open(
                         path,
                         tree.parentOf(path, event),
-                        Sort.NODE,
+                        Category.NODE,
                         event.isRedacted() ? requireNonNullElse(event.node(), "") : node.label(),
                         event);
             case Event.NodeFinished finished -> {
@@ -115,20 +117,21 @@ final class TimelineSteps {
             case Event.ModelReplied replied ->
                 Optional.ofNullable(unanswered.remove(path))
                         .ifPresent(model -> finishModel(model, replied.reply(), event));
-            case Event.ToolStarted tool -> tree.open(path, tree.parentOf(path, event), Sort.TOOL, tool.name(), event);
+            case Event.ToolStarted tool ->
+                tree.open(path, tree.parentOf(path, event), Category.TOOL, tool.name(), event);
             case Event.ToolFinished finished ->
                 step.ifPresent(tool -> finishTool(tool, finished.error() != null, event));
             case Event.RunsStarted started -> step.ifPresent(tool -> tool.runs = started.runs());
             case Event.CallHeld _ -> step.ifPresent(call -> call.isHeld = true);
             case Event.ApprovalRequested request -> {
-                TimelineStep asked = openUnder(request.id().toString(), Sort.APPROVAL, "Approval", event);
+                TimelineStep asked = openUnder(request.id().toString(), Category.APPROVAL, "Approval", event);
                 asked.status = "waiting";
                 asked.remark = "Waiting";
                 approvals.add(asked);
             }
             case Event.ApprovalAnswered answered -> finishApproval(answered, event);
             case Event.LockAwaited _ -> {
-                TimelineStep wait = openUnder(path + ":lock", Sort.NOTE, StepSummaries.note(event), event);
+                TimelineStep wait = openUnder(path + ":lock", Category.NOTE, StepSummaries.note(event), event);
                 wait.status = "waiting";
                 locks.put(path, wait);
             }
@@ -141,16 +144,16 @@ final class TimelineSteps {
     }
 
     /** Under the step at the event's path. */
-    private TimelineStep openUnder(String key, Sort sort, String title, Logged event) {
-        return tree.open(key, tree.find(event.path()).orElse(null), sort, title, event);
+    private TimelineStep openUnder(String key, Category category, String title, Logged event) {
+        return tree.open(key, tree.find(event.path()).orElse(null), category, title, event);
     }
 
     private void addNote(String status, Logged event) {
-        tree.finish(openUnder("#" + event.seq(), Sort.NOTE, StepSummaries.note(event), event), status, event);
+        tree.finish(openUnder("#" + event.seq(), Category.NOTE, StepSummaries.note(event), event), status, event);
     }
 
     private void openWait(String title, @Nullable Instant end, Logged event) {
-        waits.add(tree.open("#" + event.seq(), null, Sort.WAIT, title, event));
+        waits.add(tree.open("#" + event.seq(), null, Category.WAIT, title, event));
         waits.getLast().remark = "not to scale";
         until = end;
     }
@@ -174,8 +177,8 @@ final class TimelineSteps {
     }
 
     private TimelineStep asAgent(TimelineStep node) {
-        node.sort = Sort.AGENT;
-        tree.noteChanged(node);
+        node.category = Category.AGENT;
+        tree.markChanged(node);
         return node;
     }
 
@@ -188,7 +191,7 @@ final class TimelineSteps {
             earlier.remark = "No reply";
         }
         String key = earlier == null ? path + ":model" : "#" + event.seq();
-        unanswered.put(path, tree.open(key, tree.round(path, event), Sort.MODEL, model, event));
+        unanswered.put(path, tree.open(key, tree.round(path, event), Category.MODEL, model, event));
     }
 
     private void finishNode(TimelineStep node, Event.NodeFinished finished, Logged event) {
@@ -208,7 +211,7 @@ final class TimelineSteps {
     private void finishApproval(Event.ApprovalAnswered answered, Logged event) {
         TimelineStep asked = Optional.ofNullable(answered.id())
                 .flatMap(id -> tree.find(id.toString()))
-                .orElseGet(() -> openUnder("#" + event.seq(), Sort.APPROVAL, "Approval", event));
+                .orElseGet(() -> openUnder("#" + event.seq(), Category.APPROVAL, "Approval", event));
         tree.finish(asked, "succeeded", event);
         String by = answered.decision().by();
         asked.remark =
@@ -218,7 +221,7 @@ final class TimelineSteps {
     private void finishModel(TimelineStep model, Reply reply, Logged event) {
         tree.finish(model, "succeeded", event);
         boolean scripted = model.outwards()
-                .filter(step -> step.sort == Sort.AGENT)
+                .filter(step -> step.category == Category.AGENT)
                 .findFirst()
                 .filter(TimelineStep::isScriptedAgent)
                 .isPresent();

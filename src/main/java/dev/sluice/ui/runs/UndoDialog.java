@@ -41,13 +41,13 @@ record UndoDialog(CurrentUser currentUser, ChangeReports reports, RunChanges cha
                             "info",
                             "Email stays sent, and requests stay made. Runs that it started are undone one by one."));
         if (preview.refusal() != null) modal.body().add(Components.notice("danger", "circle-x", preview.refusal()));
-        modal.body().add(Components.caption("What the run did:"), new ChangeSheet(labels.create(), report, steps));
-        modal.broad()
-                .offering("Undo", () -> {
+        modal.body().add(Components.caption("What the run did:"), new RunChangesPanel(labels.create(), report, steps));
+        modal.extraWide()
+                .withAction("Undo", () -> {
                     RunChanges.Undone outcome = changes.undo(currentUser.get(), run);
                     undone.run();
                     String title = "Reverted " + Texts.count(outcome.undone(), "object");
-                    if (outcome.conflicts().isEmpty()) Components.tell(title);
+                    if (outcome.conflicts().isEmpty()) Components.toast(title);
                     Modal.warn(
                             title + ", and spared these",
                             outcome.conflicts().stream()

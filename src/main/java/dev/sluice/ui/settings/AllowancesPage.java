@@ -31,12 +31,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Which models roles, users and flows may use, and how much. */
-record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, Runnable again) {
+record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, Runnable refresh) {
     Div page() {
         return SettingsView.page(
                 "Allowances",
                 "Models and monthly budgets. A role's holds for each of its users, a user's own outranks it, and a flow's holds for all that it calls.",
-                primary("Add an allowance", "plus", () -> ask(null)),
+                primary("Add an allowance", "plus", () -> openEditor(null)),
                 policy.allowances().list(currentUser.get()).stream()
                         .map(one -> div(
                                 "entry",
@@ -47,18 +47,18 @@ record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, R
                                             case FLOW -> "workflow";
                                         },
                                         false),
-                                Components.words(
+                                Components.titled(
                                         one.name(),
                                         "%s · %s".formatted(Texts.label(one.of().toString()), one.allowance())),
-                                iconButton("Edit " + one.name(), "pencil", () -> ask(one)),
+                                iconButton("Edit " + one.name(), "pencil", () -> openEditor(one)),
                                 SettingsView.deleteButton(
                                         "the allowance of " + one.name(),
                                         "It stops holding at once.",
                                         () -> policy.allowances().delete(currentUser.get(), one.of(), one.name()),
-                                        again))));
+                                        refresh))));
     }
 
-    private void ask(Allowances.@Nullable Listed known) {
+    private void openEditor(Allowances.@Nullable Listed known) {
         JsonNode was = known == null ? Json.object() : ShapeWriter.write(known.allowance());
         Select<Allowance.Of> of = SettingsView.choice(
                 "Of",
@@ -92,7 +92,7 @@ record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, R
         var modal = new Modal(known == null ? "Add an allowance" : "Edit " + known.name(), of, name, models);
         budgets.values().forEach(modal.body()::add);
         modal.body().add(lowers);
-        modal.offering("Save", () -> {
+        modal.withAction("Save", () -> {
                     if (known == null) requireNew(of.getValue(), name.getValue().strip());
                     ObjectNode given = Json.object().put("mayLowerApprovals", lowers.isVisible() && lowers.getValue());
                     // An empty list, which allows none, stays so unless models are chosen.
@@ -107,7 +107,7 @@ record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, R
                                     of.getValue(),
                                     name.getValue().strip(),
                                     Shapes.read(Allowance.class, given));
-                    again.run();
+                    refresh.run();
                 })
                 .open();
     }

@@ -34,25 +34,25 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** MCP servers and the search provider for an admin, and everyone's own accounts at those servers. */
-record ConnectionsPage(Factory services, Runnable again) {
+record ConnectionsPage(Factory services, Runnable refresh) {
     Div page() {
         Div page = SettingsView.page(
                 "MCP servers",
                 "Connect a server once. Flows then name it, and tick the tools that an agent may use.",
-                primary("Connect a server", "plus", () -> ask(Json.object())),
+                primary("Connect a server", "plus", () -> openEditor(Json.object())),
                 services.mcpServers().list(services.caller()).stream().map(this::entry));
         page.add(search().getChildren().toList());
         return page;
     }
 
-    /** Nothing, where no server has accounts. */
+    /** The user's own accounts. Empty if no server uses OAuth. */
     List<Component> accounts() {
         List<Div> entries = services.mcpServers().list(services.caller()).stream()
                 .filter(McpServers.Listed::oauth)
                 .map(server -> div(
                         "entry",
                         Components.tile("plug", false),
-                        Components.words(server.name(), server.own() ? "Connected" : "Not connected"),
+                        Components.titled(server.name(), server.own() ? "Connected" : "Not connected"),
                         account(server, false)))
                 .toList();
         return entries.isEmpty()
@@ -69,11 +69,11 @@ record ConnectionsPage(Factory services, Runnable again) {
     private Component account(McpServers.Listed server, boolean forTeam) {
         String whose = forTeam ? " the team's account" : "";
         if (!(forTeam ? server.team() : server.own()))
-            return ConnectView.link("Connect" + whose, server.name(), forTeam);
+            return ConnectAccountView.link("Connect" + whose, server.name(), forTeam);
         return button("Disconnect" + whose, "unplug", () -> {
             services.accounts()
                     .disconnect(services.caller(), services.mcpServers().get(server.name()), forTeam);
-            again.run();
+            refresh.run();
         });
     }
 
@@ -82,7 +82,7 @@ record ConnectionsPage(Factory services, Runnable again) {
         Div entry = div(
                 "entry",
                 Components.tile("plug", false),
-                Components.words(
+                Components.titled(
                         server.name(),
                         listed.trouble() != null
                                 ? listed.trouble()
@@ -93,12 +93,12 @@ record ConnectionsPage(Factory services, Runnable again) {
         if (listed.oauth()) entry.add(account(listed, true));
         entry.add(
                 button("Tools", "list", () -> showTools(listed)),
-                iconButton("Edit " + server.name(), "pencil", () -> ask(ShapeWriter.write(server))),
+                iconButton("Edit " + server.name(), "pencil", () -> openEditor(ShapeWriter.write(server))),
                 SettingsView.deleteButton(
                         server.name(),
                         "Everyone's accounts at it are forgotten, and flows that use it will fail.",
                         () -> services.mcpServers().delete(services.caller(), server.name()),
-                        again));
+                        refresh));
         return entry;
     }
 
@@ -106,7 +106,7 @@ record ConnectionsPage(Factory services, Runnable again) {
         Div place = div("stack");
         new Modal("Tools of " + server.name(), place).wide().closable().open();
         User caller = services.caller();
-        BackgroundTask.into(
+        BackgroundTask.loadInto(
                 place,
                 "Asking the server",
                 () -> services.mcp()
@@ -129,7 +129,7 @@ record ConnectionsPage(Factory services, Runnable again) {
                                         .toArray(Component[]::new)));
     }
 
-    private void ask(JsonNode known) {
+    private void openEditor(JsonNode known) {
         boolean isNew = known.isEmpty();
         var form = services.forms()
                 .create(
@@ -144,7 +144,7 @@ record ConnectionsPage(Factory services, Runnable again) {
                 isNew ? "Connect an MCP server" : "Edit " + known.path("name").stringValue(), form);
         if (known.at("/credentials/type").stringValue("").equals("oauth"))
             modal.body().add(caption("Another url or other credentials disconnect everyone's accounts."));
-        modal.offering("Save", () -> {
+        modal.withAction("Save", () -> {
                     McpServers.Listed saved = form.read(server -> {
                         if (isNew
                                 && services.mcpServers().list(services.caller()).stream()
@@ -152,7 +152,7 @@ record ConnectionsPage(Factory services, Runnable again) {
                             throw Failure.conflict("There is already a server called %s.".formatted(server.name()));
                         return services.mcpServers().put(services.caller(), server);
                     });
-                    again.run();
+                    refresh.run();
                     // A mistyped url or key then shows now, and not in somebody's run.
                     if (!saved.oauth()) showTools(saved);
                 })
@@ -167,22 +167,22 @@ record ConnectionsPage(Factory services, Runnable again) {
                 button(
                         provider.isEmpty() ? "Set a provider" : "Change the provider",
                         "search",
-                        () -> askProvider(provider)),
+                        () -> editProvider(provider)),
                 provider.stream()
                         .map(set -> div(
                                 "entry",
                                 Components.tile("search", false),
-                                Components.words(
+                                Components.titled(
                                         set.engine() == WebSearch.Engine.BRAVE ? "Brave Search" : "SearXNG",
                                         services.search().trouble().orElse(requireNonNullElse(set.url(), ""))),
                                 SettingsView.deleteButton(
                                         "the search provider",
                                         "Agents can then only fetch pages.",
                                         () -> services.search().set(services.caller(), null),
-                                        again))));
+                                        refresh))));
     }
 
-    private void askProvider(Optional<WebSearch.Provider> known) {
+    private void editProvider(Optional<WebSearch.Provider> known) {
         var form = services.forms()
                 .create(
                         WebSearch.Provider.class,
@@ -190,9 +190,9 @@ record ConnectionsPage(Factory services, Runnable again) {
                         _ -> true,
                         () -> {});
         new Modal("Web search", form)
-                .offering("Save", () -> {
+                .withAction("Save", () -> {
                     services.search().set(services.caller(), form.read(provider -> provider));
-                    again.run();
+                    refresh.run();
                 })
                 .open();
     }
@@ -206,8 +206,8 @@ record ConnectionsPage(Factory services, Runnable again) {
             WebSearch search,
             RecordForm.Factory forms)
             implements ScreenServices {
-        ConnectionsPage create(Runnable again) {
-            return new ConnectionsPage(this, again);
+        ConnectionsPage create(Runnable refresh) {
+            return new ConnectionsPage(this, refresh);
         }
     }
 }

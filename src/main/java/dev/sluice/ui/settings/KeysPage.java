@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** One user's API keys. */
-record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable again) {
+record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable refresh) {
     private static final List<Integer> DAYS = List.of(0, 7, 30, 90, 365);
 
     static void open(CurrentUser currentUser, ApiKeys keys, User user) {
@@ -41,7 +41,7 @@ record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable again
         return SettingsView.page(
                 "API keys",
                 "A program sends one as Authorization: Bearer <key>.",
-                button("Create a key", "plus", this::ask),
+                button("Create a key", "plus", this::createKey),
                 keys.list(currentUser.get(), user.name()).stream().map(this::entry));
     }
 
@@ -49,7 +49,7 @@ record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable again
         Div entry = div(
                 "entry",
                 new Icon("key-round"),
-                Components.words(key.name().isEmpty() ? "Unnamed" : key.name(), "sl_…" + key.ending()));
+                Components.titled(key.name().isEmpty() ? "Unnamed" : key.name(), "sl_…" + key.ending()));
         Instant end = key.expiresAt();
         if (end == null) entry.add(caption("Never expires"));
         else if (end.isBefore(Instant.now())) entry.add(chip("warning", "clock", "Expired"));
@@ -59,17 +59,17 @@ record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable again
                 "trash",
                 () -> Modal.confirm("Revoke this key?", "Calls with it are refused from now on.", "Revoke", () -> {
                     keys.revoke(currentUser.get(), user.name(), key.id());
-                    again.run();
+                    refresh.run();
                 })));
         return entry;
     }
 
-    private void ask() {
+    private void createKey() {
         TextField name = Components.textField("Name", "", "What it is for.");
         Select<Integer> life =
                 SettingsView.choice("Expires", DAYS, 0, days -> days == 0 ? "Never" : "In %d days".formatted(days));
         new Modal("A new key for " + user.name(), name, life)
-                .offering("Create", () -> {
+                .withAction("Create", () -> {
                     var wanted = new ApiKeys.NewKey(
                             name.getValue().strip(),
                             life.getValue() == 0
@@ -80,7 +80,7 @@ record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable again
                                             .toString());
                     String key = keys.issue(currentUser.get(), user.name(), wanted, Optional.empty())
                             .key();
-                    again.run();
+                    refresh.run();
                     new Modal("The new key", Components.value("Key", "shown only this once", key))
                             .closable()
                             .open();

@@ -26,9 +26,9 @@ import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
-import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
@@ -126,7 +126,7 @@ public final class ModelDialog {
                 force);
         force.setVisible(false);
         modal.getFooter().add(button("Test", "plug-zap", () -> modal.attempt(this::test)), div("grow"));
-        modal.offering("Save", () -> {
+        modal.withAction("Save", () -> {
                     save();
                     saved.run();
                 })
@@ -150,13 +150,13 @@ public final class ModelDialog {
 
     private void load(Model known) {
         String url = known.isScripted() ? "" : known.url("").toString();
-        List<Preset> speakingIt = PRESETS.stream()
+        List<Preset> sameProvider = PRESETS.stream()
                 .filter(one -> one.provider() == known.provider())
                 .toList();
-        preset.setValue(speakingIt.stream()
+        preset.setValue(sameProvider.stream()
                 .filter(one -> one.baseUrl().equals(url))
                 .findFirst()
-                .orElse(speakingIt.getLast()));
+                .orElse(sameProvider.getLast()));
 
         name.setValue(known.name());
         model.setValue(requireNonNullElse(known.model(), ""));
@@ -187,7 +187,7 @@ public final class ModelDialog {
         return isScripted() ? "" : key.getValue().strip();
     }
 
-    /** Its own secret, unless another model shares that and would be changed with it. */
+    /** The model's present secret, or a new name if another model shares that secret and would be changed too. */
     private String secretName() {
         String own = existing == null ? null : existing.apiKeySecret();
         if (own != null
@@ -214,7 +214,7 @@ public final class ModelDialog {
             Supplier<Component> said;
             try {
                 Reply reply = services.models().test(caller, described, unsaved);
-                String took = StatusBadges.duration(Duration.ofNanos(System.nanoTime() - started));
+                String took = Formats.duration(Duration.ofNanos(System.nanoTime() - started));
                 said = () -> Components.notice(
                         "success",
                         "circle-check",

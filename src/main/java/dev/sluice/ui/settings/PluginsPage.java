@@ -59,10 +59,10 @@ record PluginsPage(User admin, Plugins plugins) {
         NativeButton reference = Components.linkButton("Reference", "book-open", () -> {
             var page = new Markdown(ReferencePages.read(admin, added.page()));
             page.setClassName("reference");
-            new Modal("Reference", page).broad().closable().open();
+            new Modal("Reference", page).extraWide().closable().open();
         });
         reference.setAriaLabel("Reference of the " + title);
         return div(
-                "entry inner", Components.tile(added.icon(), false), Components.words(title, added.help()), reference);
+                "entry inner", Components.tile(added.icon(), false), Components.titled(title, added.help()), reference);
     }
 }

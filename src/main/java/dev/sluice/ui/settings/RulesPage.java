@@ -31,14 +31,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The installation's rules, after those that agents have proposed. */
-record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable again) {
+record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable refresh) {
     private static final String EVERY_FLOW = "";
 
     Div page() {
         return SettingsView.page(
                 "Rules",
                 "Each looks at agents' tool calls before they run, whatever the flow says. A rule for one tool can also be set on that tool.",
-                primary("Add a rule", "plus", () -> ask(null)),
+                primary("Add a rule", "plus", () -> openEditor(null)),
                 policy.rules().list(currentUser.get()).stream()
                         .sorted(Comparator.comparing(rule -> rule.proposedIn() == null))
                         .map(this::entry));
@@ -57,9 +57,9 @@ record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable
                 span("code wrap", rule.when()),
                 caption(requireNonNullElse(rule.message(), "")));
         if (!rule.recentlyCalled() && !rule.tool().equals("*"))
-            words.add(doubt("No recent run has called %s. Check its spelling.".formatted(rule.tool())));
+            words.add(warning("No recent run has called %s. Check its spelling.".formatted(rule.tool())));
         if (!rule.vacantRoles().isEmpty())
-            words.add(doubt("Nobody has the role %s.".formatted(String.join(" or ", rule.vacantRoles()))));
+            words.add(warning("Nobody has the role %s.".formatted(String.join(" or ", rule.vacantRoles()))));
         Div entry = div(
                 "entry",
                 Components.tile(
@@ -75,31 +75,31 @@ record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable
             words.add(div("row", chip("warning", "bot", "Proposed"), caption(requireNonNullElse(rule.reason(), ""))));
             entry.add(
                     RunsView.link("Its run", run),
-                    button("Reject", "", doing(rules -> rules.delete(currentUser.get(), rule.id()))),
-                    button("Accept", "check", doing(rules -> rules.accept(currentUser.get(), rule.id()))));
+                    button("Reject", "", thenRefresh(rules -> rules.delete(currentUser.get(), rule.id()))),
+                    button("Accept", "check", thenRefresh(rules -> rules.accept(currentUser.get(), rule.id()))));
         }
-        entry.add(iconButton("Edit the rule", "pencil", () -> ask(rule)));
+        entry.add(iconButton("Edit the rule", "pencil", () -> openEditor(rule)));
         if (run == null)
             entry.add(SettingsView.deleteButton(
                     "the rule",
                     "It stops holding at once.",
                     () -> policy.rules().delete(currentUser.get(), rule.id()),
-                    again));
+                    refresh));
         return entry;
     }
 
-    private static Div doubt(String text) {
+    private static Div warning(String text) {
         return div("row", chip("warning", "triangle-exclamation-point", text));
     }
 
-    private Runnable doing(Consumer<Rules> change) {
+    private Runnable thenRefresh(Consumer<Rules> change) {
         return () -> {
             change.accept(policy.rules());
-            again.run();
+            refresh.run();
         };
     }
 
-    private void ask(Rules.@Nullable Listed known) {
+    private void openEditor(Rules.@Nullable Listed known) {
         Rules.Listed was = requireNonNullElse(
                 known,
                 new Rules.Listed(
@@ -128,7 +128,7 @@ record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable
         approvers.setVisible(was.effect() == Rule.Effect.ASK);
         effect.addValueChangeListener(change -> approvers.setVisible(change.getValue() == Rule.Effect.ASK));
         new Modal(known == null ? "Add a rule" : "Edit the rule", effect, tool, flow, when, message, approvers)
-                .offering(was.proposedIn() == null ? "Save" : "Save and accept", doing(rules -> {
+                .withAction(was.proposedIn() == null ? "Save" : "Save and accept", thenRefresh(rules -> {
                     var given = new Rules.NewRule(
                             flow.getValue().isEmpty() ? null : flow.getValue(),
                             new GeneralRule(

@@ -22,14 +22,17 @@ import java.time.Instant;
 import java.util.List;
 
 /** The team's secrets, for an admin, or the user's own. */
-record SecretPages(Factory services, boolean personal, Runnable again) {
+record SecretPages(Factory services, boolean personal, Runnable refresh) {
     Div page() {
         Div page = SettingsView.page(
                 personal ? "Your secrets" : "Secrets",
                 personal
                         ? "Sent only in your own runs, by flows that ask for a personal secret of that name."
                         : "Stored encrypted, never shown again, and scrubbed from whatever answers.",
-                button("Add a secret", "plus", () -> ask(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH))),
+                button(
+                        "Add a secret",
+                        "plus",
+                        () -> openEditor(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH))),
                 services.secrets().list(services.caller(), personal).stream().map(this::entry));
         if (!personal) showMasterKey(page);
         return page;
@@ -41,19 +44,19 @@ record SecretPages(Factory services, boolean personal, Runnable again) {
         return div(
                 "entry",
                 Components.tile("key-round", false),
-                Components.words(
+                Components.titled(
                         secret.name(),
                         hosts
                                 + (secret.sharedWith().isEmpty()
                                         ? ""
                                         : " · shared with " + String.join(", ", secret.sharedWith()))),
                 new TimeLabel(secret.updatedAt(), "caption"),
-                iconButton("Edit " + secret.name(), "pencil", () -> ask(secret)),
+                iconButton("Edit " + secret.name(), "pencil", () -> openEditor(secret)),
                 SettingsView.deleteButton(
                         secret.name(),
                         "Whatever uses it will fail until it is set again.",
                         () -> services.secrets().delete(services.caller(), personal, secret.name()),
-                        again));
+                        refresh));
     }
 
     private void showMasterKey(Div page) {
@@ -70,7 +73,7 @@ record SecretPages(Factory services, boolean personal, Runnable again) {
                                             .formatted(Texts.count(sealing.previous(), "secret"))),
                             button("Rotate", "refresh-cw", () -> {
                                 services.rotation().rotate(services.caller());
-                                again.run();
+                                refresh.run();
                             })));
         if (!sealing.unreadable().isEmpty())
             page.addComponentAtIndex(
@@ -82,7 +85,7 @@ record SecretPages(Factory services, boolean personal, Runnable again) {
                                     + String.join(", ", sealing.unreadable())));
     }
 
-    private void ask(Secrets.Listed secret) {
+    private void openEditor(Secrets.Listed secret) {
         boolean isNew = secret.name().isEmpty();
         TextField name = Components.textField("Name", secret.name(), "");
         name.setReadOnly(!isNew);
@@ -98,7 +101,7 @@ record SecretPages(Factory services, boolean personal, Runnable again) {
                 "Who may use it in their flows, besides admins: roles, and users as @name.");
         shared.setVisible(!personal);
         new Modal(isNew ? "Add a secret" : "Edit " + secret.name(), name, value, hosts, shared)
-                .offering("Save", () -> {
+                .withAction("Save", () -> {
                     String wanted = name.getValue().strip();
                     if (isNew
                             && Named.find(services.secrets().list(services.caller(), personal), wanted)
@@ -110,15 +113,15 @@ record SecretPages(Factory services, boolean personal, Runnable again) {
                     else if (!given.hosts().equals(secret.hosts()))
                         throw Failure.validation("To change its hosts, type the value again.");
                     else if (!personal) services.secrets().share(services.caller(), wanted, given.sharedWith());
-                    again.run();
+                    refresh.run();
                 })
                 .open();
     }
 
     @SpringComponent
     record Factory(CurrentUser currentUser, Secrets secrets, MasterKeyRotation rotation) implements ScreenServices {
-        SecretPages create(boolean personal, Runnable again) {
-            return new SecretPages(this, personal, again);
+        SecretPages create(boolean personal, Runnable refresh) {
+            return new SecretPages(this, personal, refresh);
         }
     }
 }

@@ -57,7 +57,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        show(Components.inUrl(event, "tab"));
+        show(Components.queryParameter(event, "tab"));
     }
 
     private void show(String wanted) {
@@ -78,7 +78,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
         String tab = names.contains(wanted) ? wanted : names.getFirst();
         Div tabs = div("tabs");
         for (String name : names) {
-            tabs.add(Components.current(
+            tabs.add(Components.markCurrent(
                     Components.pressable(
                             "tab",
                             () -> {
@@ -88,30 +88,31 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             new Span(name.equals("plugins") ? "Plug-ins" : Texts.label(name))),
                     name.equals(tab)));
         }
-        Runnable again = () -> show(tab);
+        Runnable refresh = () -> show(tab);
         removeAll();
         add(
                 div("bar", new H1("Settings"), tabs),
                 div(
                         "scroll",
                         switch (tab) {
-                            case "models" -> models(again);
+                            case "models" -> models(refresh);
                             case "secrets" ->
-                                services.secretPages().create(false, again).page();
+                                services.secretPages().create(false, refresh).page();
                             case "connections" ->
-                                services.connectionsPage().create(again).page();
+                                services.connectionsPage().create(refresh).page();
                             case "rules" ->
-                                new RulesPage(services.currentUser(), services.policy(), services.drafts(), again)
+                                new RulesPage(services.currentUser(), services.policy(), services.drafts(), refresh)
                                         .page();
                             case "allowances" ->
-                                new AllowancesPage(services.currentUser(), services.policy(), services.catalog(), again)
+                                new AllowancesPage(
+                                                services.currentUser(), services.policy(), services.catalog(), refresh)
                                         .page();
                             case "usage" -> new UsagePage(services.currentUser(), services.policy());
                             case "plugins" -> new PluginsPage(services.caller(), services.plugins()).page();
                             case "installation" -> installation();
                             case "audit" -> new AuditPage(services.currentUser(), services.audit());
-                            case "users" -> services.userPages().create(again).everyone();
-                            default -> services.userPages().create(again).account();
+                            case "users" -> services.userPages().create(refresh).everyone();
+                            default -> services.userPages().create(refresh).account();
                         }));
     }
 
@@ -122,16 +123,16 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                 div("list", entries.toArray(Component[]::new)));
     }
 
-    private Div models(Runnable again) {
+    private Div models(Runnable refresh) {
         return page(
                 "Models",
                 "Flows refer to a model by its name, so you can change what is behind it at any time.",
-                primary("Connect a model", "plus", () -> services.modelDialog().open(null, again)),
+                primary("Connect a model", "plus", () -> services.modelDialog().open(null, refresh)),
                 services.catalog().snapshot().models().values().stream().map(model -> {
                     Div entry = div(
                             "entry",
                             Components.tile("cpu", false),
-                            Components.words(
+                            Components.titled(
                                     model.name(),
                                     services.catalog()
                                             .snapshot()
@@ -144,12 +145,12 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                     entry.add(iconButton(
                             "Edit " + model.name(),
                             "pencil",
-                            () -> services.modelDialog().open(model, again)));
+                            () -> services.modelDialog().open(model, refresh)));
                     entry.add(deleteButton(
                             model.name(),
                             "This is refused while a published flow uses it.",
                             () -> services.publisher().deleteModel(services.caller(), model.name()),
-                            again));
+                            refresh));
                     return entry;
                 }));
     }
@@ -192,13 +193,13 @@ public class SettingsView extends Div implements BeforeEnterObserver {
         return Components.textField(setting.label(), value, setting.help());
     }
 
-    static NativeButton deleteButton(String name, String consequence, Runnable delete, Runnable again) {
+    static NativeButton deleteButton(String name, String consequence, Runnable delete, Runnable refresh) {
         return iconButton(
                 "Delete " + name,
                 "trash",
                 () -> Modal.confirm("Delete %s?".formatted(name), consequence, "Delete", () -> {
                     delete.run();
-                    again.run();
+                    refresh.run();
                 }));
     }
 

@@ -12,7 +12,7 @@ import dev.sluice.policy.Policy;
 import dev.sluice.policy.Spending;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
-import dev.sluice.ui.kit.StatusBadges;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.value.Texts;
 import java.time.YearMonth;
 import java.time.format.DateTimeFormatter;
@@ -68,7 +68,7 @@ final class UsagePage extends Div {
                     "strong",
                     "%s and %s in all"
                             .formatted(
-                                    StatusBadges.money(used.total().cost()),
+                                    Formats.money(used.total().cost()),
                                     Texts.count(used.total().tokens(), "token"))));
         table("Users", "User", used.users());
         table("Flows, with what they called", "Flow", used.flows());
@@ -85,9 +85,9 @@ final class UsagePage extends Div {
                 lines.stream()
                         .map(line -> List.of(
                                         line.name(),
-                                        StatusBadges.number(line.inputTokens()),
-                                        StatusBadges.number(line.outputTokens()),
-                                        StatusBadges.money(line.cost()),
+                                        Formats.number(line.inputTokens()),
+                                        Formats.number(line.outputTokens()),
+                                        Formats.money(line.cost()),
                                         requireNonNullElse(line.budget(), "") + (line.spent() ? " (used up)" : ""))
                                 .subList(0, columns))
                         .toList()));

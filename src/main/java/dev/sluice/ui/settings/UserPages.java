@@ -37,27 +37,27 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Users with their roles, passwords and keys: everyone's for an admin, and each user's own. */
-record UserPages(Factory services, Runnable again) {
+record UserPages(Factory services, Runnable refresh) {
     Div everyone() {
         return SettingsView.page(
                 "Users",
                 "A run does everything as the user who started it.",
-                primary("Add a user", "plus", this::askNew),
+                primary("Add a user", "plus", this::addUser),
                 services.users().list(services.caller()).stream().map(user -> {
                     Div entry = div(
                             "entry",
                             Components.tile(user.service() ? "server" : "user", false),
-                            Components.words(
+                            Components.titled(
                                     user.name(),
                                     user.roles().isEmpty() ? "No roles" : String.join(", ", user.roles())));
                     if (!user.active()) entry.add(chip("warning", "user-x", "Deactivated"));
                     entry.add(
                             user.service()
                                     ? chip("", "", "Service account")
-                                    : button("Password", "", () -> askPassword(user)));
+                                    : button("Password", "", () -> editPassword(user)));
                     entry.add(
                             button("Keys", "", () -> KeysPage.open(services.currentUser(), services.keys(), user)),
-                            iconButton("Edit " + user.name(), "pencil", () -> askChange(user)),
+                            iconButton("Edit " + user.name(), "pencil", () -> editUser(user)),
                             more(user));
                     return entry;
                 }));
@@ -102,7 +102,7 @@ record UserPages(Factory services, Runnable again) {
                                                 () -> {
                                                     UserErasure.Erased erased = services.userErasure()
                                                             .erase(services.caller(), user.name());
-                                                    Components.tell("Erased %s and %s"
+                                                    Components.toast("Erased %s and %s"
                                                             .formatted(
                                                                     Texts.count(erased.conversations(), "conversation"),
                                                                     Texts.count(erased.runs(), "run")));
@@ -114,21 +114,21 @@ record UserPages(Factory services, Runnable again) {
 
     Div account() {
         User me = services.caller();
-        Div page = new KeysPage(services.currentUser(), services.keys(), me, again).page();
+        Div page = new KeysPage(services.currentUser(), services.keys(), me, refresh).page();
         if (me.mayAct()) {
             page.add(services.secretPages()
-                    .create(true, again)
+                    .create(true, refresh)
                     .page()
                     .getChildren()
                     .toList());
-            page.add(services.connectionsPage().create(again).accounts());
+            page.add(services.connectionsPage().create(refresh).accounts());
         }
         page.addComponentAsFirst(div(
                 "row",
                 div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),
-                button("Email", "", () -> askEmail(me)),
-                button("Time zone", "", () -> askZone(me)),
-                button("Change password", "", () -> askPassword(me))));
+                button("Email", "", () -> editEmail(me)),
+                button("Time zone", "", () -> editZone(me)),
+                button("Change password", "", () -> editPassword(me))));
         return page;
     }
 
@@ -162,22 +162,22 @@ record UserPages(Factory services, Runnable again) {
                 .labelled("Where days begin in date filters and runs, and on the screens.");
     }
 
-    private void askZone(User me) {
+    private void editZone(User me) {
         ZoneField zone = zone(me);
         new Modal("Your time zone", zone)
-                .offering("Save", () -> {
+                .withAction("Save", () -> {
                     services.users().update(me, me.name(), Users.Update.ofOwn(null, zone.name()));
                     UI.getCurrent().getPage().reload();
                 })
                 .open();
     }
 
-    private void askEmail(User me) {
+    private void editEmail(User me) {
         TextField email = email(me.email());
         new Modal("Your email", email)
-                .offering("Save", () -> {
+                .withAction("Save", () -> {
                     services.users().update(me, me.name(), Users.Update.ofOwn(email.getValue(), null));
-                    again.run();
+                    refresh.run();
                 })
                 .open();
     }
@@ -190,7 +190,7 @@ record UserPages(Factory services, Runnable again) {
                 .set("attributes", attributes.getValue().isBlank() ? Json.object() : Json.parse(attributes.getValue()));
     }
 
-    private void askNew() {
+    private void addUser() {
         TextField name = Components.textField("Name", "", "");
         TextField roles = roles(List.of(User.BUILDER));
         TextField attributes = attributes(Json.object());
@@ -207,25 +207,25 @@ record UserPages(Factory services, Runnable again) {
             if (change.getValue() && roles.getValue().equals(User.BUILDER)) roles.clear();
         });
         new Modal("Add a user", name, service, roles, attributes, email, sharedWith, password)
-                .offering("Add", () -> {
+                .withAction("Add", () -> {
                     ObjectNode user = described(roles, attributes, email, sharedWith)
                             .put("name", name.getValue().strip())
                             .put("service", service.getValue());
                     if (!service.getValue() && !password.isEmpty()) user.put("password", password.getValue());
                     services.users().create(services.caller(), Shapes.read(Users.NewUser.class, user));
-                    again.run();
+                    refresh.run();
                 })
                 .open();
     }
 
-    private void askChange(User user) {
+    private void editUser(User user) {
         TextField roles = roles(user.roles());
         TextField attributes = attributes(user.attributes());
         TextField email = email(user.email());
         TextField sharedWith = sharedWith(user.sharedWith());
         ZoneField zone = zone(user);
         new Modal("Edit " + user.name(), roles, attributes, user.service() ? sharedWith : email, zone)
-                .offering("Save", () -> {
+                .withAction("Save", () -> {
                     services.users()
                             .update(
                                     services.caller(),
@@ -234,19 +234,19 @@ record UserPages(Factory services, Runnable again) {
                                             Users.Update.class,
                                             described(roles, attributes, email, sharedWith)
                                                     .put("timeZone", zone.name())));
-                    again.run();
+                    refresh.run();
                 })
                 .open();
     }
 
-    private void askPassword(User user) {
+    private void editPassword(User user) {
         PasswordField current = Components.passwordField("Current password", "");
         current.setVisible(!services.caller().isAdmin());
         PasswordField password = Components.passwordField(
                 "New password",
                 "At least %d characters. It ends every sign-in that the user has now.".formatted(Passwords.MIN_LENGTH));
         new Modal("Password for " + user.name(), current, password)
-                .offering(
+                .withAction(
                         "Save",
                         () -> services.passwords()
                                 .set(services.caller(), user.name(), password.getValue(), current.getValue()))
@@ -264,8 +264,8 @@ record UserPages(Factory services, Runnable again) {
             SecretPages.Factory secretPages,
             ConnectionsPage.Factory connectionsPage)
             implements ScreenServices {
-        UserPages create(Runnable again) {
-            return new UserPages(this, again);
+        UserPages create(Runnable refresh) {
+            return new UserPages(this, refresh);
         }
     }
 }

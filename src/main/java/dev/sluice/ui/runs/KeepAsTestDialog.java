@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 
 /** Keeps a run as a test of its flow. */
 @SpringComponent
-record KeepDialog(CurrentUser currentUser, FlowTests tests) {
+record KeepAsTestDialog(CurrentUser currentUser, FlowTests tests) {
     void open(Run run) {
         List<String> taken = tests.list(currentUser.get(), run.flow()).stream()
                 .map(FlowTests.Listed::name)
@@ -34,12 +34,12 @@ record KeepDialog(CurrentUser currentUser, FlowTests tests) {
                 .warnings()
                 .forEach(warning ->
                         modal.body().add(Components.notice("warning", "shield-exclamation-point", warning.message())));
-        modal.offering("Keep", () -> {
+        modal.withAction("Keep", () -> {
                     tests.keep(
                             currentUser.get(),
                             run.flow(),
                             new FlowTests.NewTest(name.getValue(), run.id().toString(), replace.getValue()));
-                    Components.tell("Kept. It is under Tests in the flow's menu.");
+                    Components.toast("Kept. It is under Tests in the flow's menu.");
                 })
                 .open();
     }

@@ -9,20 +9,20 @@ import com.vaadin.flow.component.html.Span;
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Icon;
-import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.ValueView;
 import dev.sluice.value.Texts;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** Beside a rehearsal's changes: what it was given, what happened, and what that took. */
-final class RehearsalFacts extends Div {
+final class RehearsalSidebar extends Div {
     private static final int MAX_STEPS = 40;
 
     private final RehearsalView.Services services;
 
-    RehearsalFacts(RehearsalView.Services services) {
+    RehearsalSidebar(RehearsalView.Services services) {
         this.services = services;
         setClassName("inspector step-detail");
     }
@@ -36,18 +36,18 @@ final class RehearsalFacts extends Div {
                 params,
                 steps.params.isEmpty() ? caption("None") : new ValueView(steps.params),
                 div("row", new H3("What happened"), div("grow"), RunsView.link("Open the run log", run.id())));
-        List<TimelineStep> told = steps.all()
-                .filter(step -> step.sort == TimelineStep.Sort.TOOL
+        List<TimelineStep> listed = steps.all()
+                .filter(step -> step.category == TimelineStep.Category.TOOL
                         || (step.parent == null && step.node().isPresent()))
                 .toList();
-        told.stream()
+        listed.stream()
                 .limit(MAX_STEPS)
                 .forEach(step -> body.add(div(
                         "row happened",
                         new Icon(step.icon(), step.hasFailed() ? "danger" : ""),
-                        Components.words(step.title, step.remark))));
-        if (told.size() > MAX_STEPS)
-            body.add(caption("And %s in the run log.".formatted(Texts.count(told.size() - MAX_STEPS, "more step"))));
+                        Components.titled(step.title, step.remark))));
+        if (listed.size() > MAX_STEPS)
+            body.add(caption("And %s in the run log.".formatted(Texts.count(listed.size() - MAX_STEPS, "more step"))));
         Div figures = div("facts padded totals");
         steps.lastAgent()
                 .flatMap(TimelineStep::agentOutcome)
@@ -55,14 +55,14 @@ final class RehearsalFacts extends Div {
                 .ifPresent(reason -> figures.add(caption("Termination reason"), new Span(reason)));
         figures.add(
                 caption("Duration"),
-                new Span(StatusBadges.duration(run)),
+                new Span(Formats.duration(run)),
                 caption("Tokens"),
                 new Span("%s in · %s out"
                         .formatted(
-                                StatusBadges.number(run.usage().inputTokens()),
-                                StatusBadges.number(run.usage().outputTokens()))),
+                                Formats.number(run.usage().inputTokens()),
+                                Formats.number(run.usage().outputTokens()))),
                 caption("Cost (really spent)"),
-                new Span(StatusBadges.money(run.usage().cost())));
+                new Span(Formats.money(run.usage().cost())));
         removeAll();
         add(body, figures);
     }

@@ -24,11 +24,11 @@ import jakarta.annotation.security.PermitAll;
 @Route(McpAccounts.CALLBACK)
 @PageTitle("Connect an account · Sluice")
 @PermitAll
-public class ConnectedView extends Div implements BeforeEnterObserver {
+public class OAuthCallbackView extends Div implements BeforeEnterObserver {
     private final CurrentUser currentUser;
     private final McpAccounts accounts;
 
-    public ConnectedView(CurrentUser currentUser, McpAccounts accounts) {
+    public OAuthCallbackView(CurrentUser currentUser, McpAccounts accounts) {
         this.currentUser = currentUser;
         this.accounts = accounts;
         setClassName("screen");
@@ -49,10 +49,10 @@ public class ConnectedView extends Div implements BeforeEnterObserver {
                 div(
                         "page",
                         outcome,
-                        div("row", ConnectView.link("Start again", pending.server(), pending.isForTeam()))));
+                        div("row", ConnectAccountView.link("Start again", pending.server(), pending.isForTeam()))));
         User caller = currentUser.get();
         QueryParameters answer = event.getLocation().getQueryParameters();
-        BackgroundTask.into(
+        BackgroundTask.loadInto(
                 outcome,
                 "Connecting",
                 () -> {

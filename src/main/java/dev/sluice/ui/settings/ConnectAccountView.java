@@ -27,16 +27,16 @@ import jakarta.annotation.security.PermitAll;
 import java.net.URL;
 import org.springframework.web.util.UriUtils;
 
-/** Where someone starts to connect an account. It takes a press, so that no other site can do it with a mere link. */
+/** Where someone starts to connect an account. It needs a click on a button, so that another site can't start it with a link. */
 @Route("connect/:server")
 @PageTitle("Connect an account · Sluice")
 @PermitAll
-public class ConnectView extends Div implements BeforeEnterObserver {
+public class ConnectAccountView extends Div implements BeforeEnterObserver {
     private final CurrentUser currentUser;
     private final McpServers mcpServers;
     private final McpAccounts accounts;
 
-    public ConnectView(CurrentUser currentUser, McpServers mcpServers, McpAccounts accounts) {
+    public ConnectAccountView(CurrentUser currentUser, McpServers mcpServers, McpAccounts accounts) {
         this.currentUser = currentUser;
         this.mcpServers = mcpServers;
         this.accounts = accounts;
@@ -44,7 +44,7 @@ public class ConnectView extends Div implements BeforeEnterObserver {
     }
 
     static RouterLink link(String label, String server, boolean forTeam) {
-        var link = new RouterLink(label, ConnectView.class, new RouteParameters("server", server));
+        var link = new RouterLink(label, ConnectAccountView.class, new RouteParameters("server", server));
         if (forTeam) link.setQueryParameters(QueryParameters.of("for", "team"));
         link.setClassName("button");
         return link;
@@ -54,7 +54,7 @@ public class ConnectView extends Div implements BeforeEnterObserver {
     public void beforeEnter(BeforeEnterEvent event) {
         McpServer server = mcpServers.get(
                 UriUtils.decode(event.getRouteParameters().get("server").orElseThrow(), UTF_8));
-        boolean forTeam = Components.inUrl(event, "for").equals("team");
+        boolean forTeam = Components.queryParameter(event, "for").equals("team");
         Div progress = div("stack");
         removeAll();
         add(
@@ -77,7 +77,7 @@ public class ConnectView extends Div implements BeforeEnterObserver {
 
     private void begin(McpServer server, boolean forTeam, URL here, Div progress) {
         User caller = currentUser.get();
-        BackgroundTask.into(
+        BackgroundTask.loadInto(
                 progress,
                 "Finding its provider",
                 () -> accounts.begin(caller, server, forTeam, here.getProtocol() + "://" + here.getAuthority()),

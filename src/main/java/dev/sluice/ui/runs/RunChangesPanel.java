@@ -32,21 +32,21 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** All that a run did or would do: a table for each class, and a card for each call that goes beyond the data. */
-final class ChangeSheet extends Div {
+/** All that a run did or would do: a table for each class, and a card for each outside call, such as an email. */
+final class RunChangesPanel extends Div {
     private static final int CALLS_AT_A_TIME = 20;
 
     private final ChangeReports.Report report;
     private final TimelineSteps steps;
 
-    ChangeSheet(ReferenceLabels labels, ChangeReports.Report report, TimelineSteps steps) {
+    RunChangesPanel(ReferenceLabels labels, ChangeReports.Report report, TimelineSteps steps) {
         this.report = report;
         this.steps = steps;
         setClassName("stack");
         Map<String, AppliedChanges.Conflict> conflicts = new HashMap<>();
         report.preview().conflicts().forEach(conflict -> conflicts.put(conflict.id(), conflict));
 
-        report.changes().forEach(change -> labels.know(report.schema().get(change.objectClass()), change.object()));
+        report.changes().forEach(change -> labels.remember(report.schema().get(change.objectClass()), change.object()));
         report.changes().stream()
                 // Conflicts first, where a long table would hide them.
                 .sorted(Comparator.comparing(change -> !conflicts.containsKey(change.id())))
