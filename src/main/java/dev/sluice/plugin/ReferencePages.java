@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -55,10 +56,10 @@ public final class ReferencePages {
         return Stream.of(ExtensionPoint.values()).flatMap(ReferencePages::kinds);
     }
 
-    /** The files of docs/reference, by their names. */
-    public static Map<String, String> files() {
-        Map<String, String> files = new TreeMap<>(Map.of("README.md", index()));
-        kinds().forEach(type -> files.put(nameOf(type) + ".md", page(type)));
+    /** The files of docs/reference for the kinds that are wanted, by their names. */
+    public static Map<String, String> files(Predicate<Class<?>> wanted) {
+        Map<String, String> files = new TreeMap<>(Map.of("README.md", index(wanted)));
+        kinds().filter(wanted).forEach(type -> files.put(nameOf(type) + ".md", page(type)));
         return files;
     }
 
@@ -71,16 +72,23 @@ public final class ReferencePages {
         return LINK_TO_THE_MANUAL.matcher(page(type)).replaceAll("$1");
     }
 
-    private static String index() {
-        return "# Reference\n\n`./sluice docs` makes these pages from the declarations, and the tests run each example.\n\n## Nodes\n\n%s\n## An agent's tools\n\n%s\nEvery tool also has these settings, which [Approvals and rules](../approvals.md) explains.\n\n%s"
-                .formatted(
-                        table(ExtensionPoint.NODE),
-                        table(ExtensionPoint.TOOL),
-                        HEADER + rows(ExtensionPoint.TOOL.commonSettings(), ""));
+    private static String index(Predicate<Class<?>> wanted) {
+        String index =
+                "# Reference\n\n`./sluice docs` makes these pages from the declarations, and the tests run each example.\n\n## Nodes\n\n%s\n## An agent's tools\n\n%s\nEvery tool also has these settings, which [Approvals and rules](../approvals.md) explains.\n\n%s"
+                        .formatted(
+                                table(ExtensionPoint.NODE, wanted),
+                                table(ExtensionPoint.TOOL, wanted),
+                                HEADER + rows(ExtensionPoint.TOOL.commonSettings(), ""));
+        return kinds(ExtensionPoint.TRIGGER).noneMatch(wanted)
+                ? index
+                : index
+                        + "\n## Polling triggers\n\n[Triggers](../triggers.md#polling) explains what they have in common.\n\n"
+                        + table(ExtensionPoint.TRIGGER, wanted);
     }
 
-    private static String table(ExtensionPoint point) {
+    private static String table(ExtensionPoint point, Predicate<Class<?>> wanted) {
         return kinds(point)
+                .filter(wanted)
                 .map(type -> "| [`%s`](%s.md) | %s |\n"
                         .formatted(
                                 Kinds.kind(type).name(),

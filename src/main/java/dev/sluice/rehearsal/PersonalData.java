@@ -1,11 +1,10 @@
 package dev.sluice.rehearsal;
 
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.replay.Recording;
 import dev.sluice.value.Json;
-import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -42,12 +41,9 @@ final class PersonalData {
                                 .forEach(side -> look.accept(item.path("class").stringValue(""), item.path(side)));
                 }));
         // A data change's trigger hands over a whole object.
-        Shapes.all(DataChange.class, context.action())
-                .forEach(trigger -> recording
-                        .params()
-                        .values()
-                        .values()
-                        .forEach(value -> look.accept(trigger.objectClass().name(), value)));
+        Trigger.watchedBy(context.action())
+                .forEach(watched ->
+                        recording.params().values().values().forEach(value -> look.accept(watched.name(), value)));
         return List.copyOf(found);
     }
 }

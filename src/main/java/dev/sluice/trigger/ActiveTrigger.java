@@ -62,7 +62,7 @@ public record ActiveTrigger(
                         false));
     }
 
-    /** Before all else, as the settings of a trigger that can't be read may be blanks. */
+    /** Call this first, as the settings of a trigger that can't be read may be blanks. */
     public void requireInService() {
         context.outage().ifPresent(why -> {
             throw new Failure(Failure.UNAVAILABLE, why);
@@ -89,7 +89,7 @@ public record ActiveTrigger(
                 .seenBy(requireAccount().asValue());
     }
 
-    /** With no caller to refuse, what is wrong makes a run that fails: its owner sees that, and it counts. */
+    /** There is no caller to tell of a refusal or of bad params, so they make a failed run, which counts towards disabling it. */
     RunInput unattended(RunOrigin origin, Supplier<Arguments> params) {
         try {
             RunAs.refusal(requireAccount(), context.action()).ifPresent(why -> {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param trigger its id in the flow
  * @param type the trigger's
  * @param trouble why it can't work as things stand
- * @param failures in a row, up to its latest run that ended
+ * @param failures in a row, up to its latest run that ended, or of its polls if those are more
  * @param queued how many of its runs have not begun
  * @param lastRun for its flow's editors
  */

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.notification.Notifications;
 import dev.sluice.run.journal.Run;
@@ -45,7 +45,7 @@ final class AutomationSupervision implements AutomationSupervisor {
         this.notifications = notifications;
     }
 
-    /** From the database and after any change that is under way, as a run that is held on an outdated state would get no further task. */
+    /** Reads the state from the database, and waits for a change that is under way. A run that was held on an outdated state would never be woken. */
     @Override
     public Verdict verdict(UUID automation, Instant queuedAt) {
         var query = DSL.selectFrom(AUTOMATIONS).where(AUTOMATIONS.ID.eq(automation));
@@ -71,17 +71,14 @@ final class AutomationSupervision implements AutomationSupervisor {
                 .filter(active -> queuedWith.action().triggers().stream()
                         .anyMatch(old -> Json.same(TriggerIds.settings(old), TriggerIds.settings(active.trigger()))))
                 // The object that the run was given has the properties of its class as that was.
-                .filter(active -> !(active.trigger() instanceof DataChange change)
-                        || columns(active.context(), change).containsAll(columns(queuedWith, change)))
+                .filter(active -> active.trigger().watchedClass().stream()
+                        .allMatch(watched ->
+                                columns(active.context(), watched).containsAll(columns(queuedWith, watched))))
                 .map(ActiveTrigger::context);
     }
 
-    private static Set<Map.Entry<String, String>> columns(FlowContext context, DataChange trigger) {
-        return context.catalog()
-                .schema()
-                .get(trigger.objectClass().name())
-                .propertyIds()
-                .entrySet();
+    private static Set<Map.Entry<String, String>> columns(FlowContext context, ClassRef watched) {
+        return context.catalog().schema().get(watched.name()).propertyIds().entrySet();
     }
 
     /** Has its queued runs looked at again, for a new verdict. */
@@ -115,10 +112,28 @@ final class AutomationSupervision implements AutomationSupervisor {
                 .where(it, AUTOMATIONS.FAILURES.ge(MAX_FAILURES), AUTOMATIONS.STATE.eq(AutomationState.IDLE.toString()))
                 .returning()
                 .fetchOptional()
-                .ifPresent(disabled -> tellOwner(transaction, disabled, run));
+                .ifPresent(disabled -> notifyDisabled(transaction, disabled, run));
     }
 
-    private void tellOwner(DSLContext transaction, AutomationsRecord disabled, Run run) {
+    /** Failed polls lose no event, so the automation stays on, and its owners are told once. */
+    void pollFailed(DSLContext transaction, ActiveTrigger active, int inARow) {
+        if (inARow != MAX_FAILURES) return;
+        UUID[] owners = transaction
+                .fetchSingle(FLOWS, FLOWS.ID.eq(active.context().version().flowId()))
+                .getOwners();
+        notifications.add(
+                transaction,
+                Users.ownersOrAdmins(transaction, owners),
+                "An automation of %s / %s can't poll"
+                        .formatted(
+                                active.context().flow().name(),
+                                active.context().action().name()),
+                "%d of its polls failed in a row. It goes on trying, less often. The reason is under Automations."
+                        .formatted(MAX_FAILURES),
+                "automations");
+    }
+
+    private void notifyDisabled(DSLContext transaction, AutomationsRecord disabled, Run run) {
         Cluster.announce(transaction, Cluster.Topic.AUTOMATIONS);
         var flow = transaction
                 .select(FLOWS.NAME, FLOWS.OWNERS)

@@ -46,7 +46,7 @@ public class Automations {
     private final Drafts drafts;
     private final Users users;
     private final TriggerRegistry registry;
-    private final ScheduleRunner ticks;
+    private final ScheduleRunner schedules;
 
     Automations(
             Database database,
@@ -55,14 +55,14 @@ public class Automations {
             Drafts drafts,
             Users users,
             TriggerRegistry registry,
-            ScheduleRunner ticks) {
+            ScheduleRunner schedules) {
         this.database = database;
         this.cluster = cluster;
         this.catalog = catalog;
         this.drafts = drafts;
         this.users = users;
         this.registry = registry;
-        this.ticks = ticks;
+        this.schedules = schedules;
     }
 
     /** @param flow null for all */
@@ -149,8 +149,9 @@ public class Automations {
                 Optional.ofNullable(row.getId())
                         .flatMap(registry::find)
                         .flatMap(ActiveTrigger::trouble)
+                        .or(() -> pollTrouble(row, flow.isEditedBy(caller)))
                         .orElse(null),
-                requireNonNullElse(row.getFailures(), 0),
+                Math.max(requireNonNullElse(row.getFailures(), 0), requireNonNullElse(row.getPollFailures(), 0)),
                 queued,
                 Optional.ofNullable(row.getNextAt())
                         .map(OffsetDateTime::toInstant)
@@ -160,6 +161,12 @@ public class Automations {
                         .map(bytes -> Json.MAPPER.readValue(bytes, Run.class))
                         .map(run -> new Automation.LastRun(run.id(), run.status(), run.startedAt()))
                         .orElse(null));
+    }
+
+    /** The reason can quote data, so like a run's log it is for the flow's editors. */
+    private static Optional<String> pollTrouble(AutomationsRecord row, boolean withReason) {
+        return Optional.ofNullable(row.getPollError())
+                .map(why -> "Its last poll failed" + (withReason ? ": " + why : "."));
     }
 
     public Automation get(User caller, UUID id) {
@@ -223,9 +230,10 @@ public class Automations {
 
     public Run runNow(User caller, UUID id) {
         ActiveTrigger active = editable(caller, id);
-        if (!(active.trigger() instanceof Schedule)) throw Failure.validation("Only a schedule can be run by hand.");
+        if (!(active.trigger() instanceof Schedule schedule))
+            throw Failure.validation("Only a schedule can be run by hand.");
         if (!active.state().isOn()) throw Failure.conflict("It is %s, so it starts no run.".formatted(active.state()));
-        return ticks.fireNow(active, caller);
+        return schedules.fireNow(active, schedule, caller);
     }
 
     private ActiveTrigger editable(User caller, UUID id) {

@@ -5,9 +5,11 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.value.Named;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 
 /** A trigger with its id, at its place in a flow. */
 record LocatedTrigger(String id, String action, int position, Trigger trigger) {
@@ -25,6 +27,14 @@ record LocatedTrigger(String id, String action, int position, Trigger trigger) {
 
     boolean isSameAs(LocatedTrigger other) {
         return id.equals(other.id) && trigger.kind().equals(other.trigger.kind());
+    }
+
+    /** The trigger that an automation stands for. It may be among what can't be read of its flow. */
+    static Optional<Trigger> of(AutomationsRecord row, Flow flow) {
+        return Named.find(flow.actions(), row.getAction())
+                .map(Action::triggers)
+                .filter(triggers -> row.getPosition() >= 0 && row.getPosition() < triggers.size())
+                .map(triggers -> triggers.get(row.getPosition()));
     }
 
     boolean isIn(AutomationsRecord row) {

@@ -7,7 +7,7 @@ import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Timing;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
@@ -19,11 +19,12 @@ import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Works out schedules' next times, and again when the zone of one that names none changes. */
+/** Works out when triggers are next due, and again when the zone of a schedule that names none changes. */
 @Component
 final class NextRunTimes implements TimeZones.Listener {
     private final Catalog catalog;
@@ -32,21 +33,28 @@ final class NextRunTimes implements TimeZones.Listener {
         this.catalog = catalog;
     }
 
-    /** Nothing unless it is a schedule. The zone is read in the caller's transaction, so that no change of it is missed. */
-    static Optional<Timing> timing(DSLContext sql, Trigger trigger) {
-        return trigger instanceof Schedule schedule
-                ? Optional.of(schedule.timing(TimeZones.of(
-                        sql, Users.find(sql, schedule.runAs().name()).orElse(null))))
-                : Optional.empty();
+    /** The zone is read in the caller's transaction, so that no change of it is missed. */
+    private static Supplier<ZoneId> usualZone(DSLContext sql, Trigger trigger) {
+        return () -> TimeZones.of(
+                sql,
+                Optional.ofNullable(trigger.account())
+                        .flatMap(runAs -> Users.find(sql, runAs.name()))
+                        .orElse(null));
     }
 
-    /** When a trigger that is put into this state first fires, if it is a schedule. */
+    /** Whether both go by the calendar, and have the same times. */
+    static boolean haveSameTimes(DSLContext sql, Trigger one, Trigger other) {
+        Optional<Timing> times = one.times(usualZone(sql, one));
+        return times.isPresent() && times.equals(other.times(usualZone(sql, other)));
+    }
+
+    /** When a trigger that is put into this state is first due. */
     static @Nullable OffsetDateTime first(DSLContext sql, Trigger trigger, AutomationState state) {
-        return state.isOn() ? next(sql, trigger, Instant.now()) : null;
+        return state.isOn() ? due(sql, trigger, Instant.now()) : null;
     }
 
-    static @Nullable OffsetDateTime next(DSLContext sql, Trigger trigger, Instant after) {
-        return stored(timing(sql, trigger).flatMap(timing -> timing.next(after)));
+    static @Nullable OffsetDateTime due(DSLContext sql, Trigger trigger, Instant from) {
+        return stored(trigger.firstDue(usualZone(sql, trigger), from));
     }
 
     private static @Nullable OffsetDateTime stored(Optional<Instant> time) {
@@ -68,20 +76,18 @@ final class NextRunTimes implements TimeZones.Listener {
                 .fetch()) {
             OffsetDateTime planned = row.getNextAt();
             if (planned == null || !planned.toInstant().isAfter(now)) continue;
-            Trigger trigger = Named.find(
-                            catalog.version(row.getFlowId(), row.getVersion())
-                                    .flow()
-                                    .actions(),
-                            row.getAction())
-                    .orElseThrow()
-                    .triggers()
-                    .get(row.getPosition());
-            if (trigger instanceof Schedule schedule
-                    && schedule.timeZone() == null
-                    && accounts.contains(schedule.runAs().name())) {
-                row.setNextAt(stored(schedule.timing(to).moved(planned.atZoneSameInstant(from), now)));
-                row.store();
-            }
+            Trigger trigger = LocatedTrigger.of(
+                            row,
+                            catalog.version(row.getFlowId(), row.getVersion()).flow())
+                    .orElse(null);
+            RunAs runAs = trigger == null ? null : trigger.account();
+            if (trigger == null || runAs == null || !accounts.contains(runAs.name())) continue;
+            trigger.times(() -> to)
+                    .filter(_ -> !trigger.zone(from).equals(trigger.zone(to)))
+                    .ifPresent(times -> {
+                        row.setNextAt(stored(times.moved(planned.atZoneSameInstant(from), now)));
+                        row.store();
+                    });
         }
     }
 }

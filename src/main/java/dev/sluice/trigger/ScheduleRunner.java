@@ -13,17 +13,12 @@ import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.ValueType;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.UUID;
-import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Component;
 
@@ -32,90 +27,63 @@ import org.springframework.stereotype.Component;
  * happens exactly once, on whichever server gets there first.
  */
 @Component
-public final class ScheduleRunner {
+final class ScheduleRunner {
     private final Database database;
-    private final TriggerRegistry registry;
+
     private final Runner runner;
     private final RunnableActions runnables;
     private final Scripts scripts;
 
-    ScheduleRunner(
-            Database database,
-            TriggerRegistry registry,
-            Runner runner,
-            RunnableActions runnables,
-            Scripts scripts,
-            PeriodicTasks periodicTasks) {
+    ScheduleRunner(Database database, Runner runner, RunnableActions runnables, Scripts scripts) {
+
         this.database = database;
-        this.registry = registry;
+
         this.runner = runner;
         this.runnables = runnables;
         this.scripts = scripts;
-        periodicTasks.every(Duration.ofSeconds(1), "start scheduled runs", () -> fireDue(Instant.now()));
-    }
-
-    public void fireDue(Instant now) {
-        List<ActiveTrigger> schedules = registry.all().stream()
-                .filter(active -> active.trigger() instanceof Schedule
-                        && active.state().isOn()
-                        && active.context().outage().isEmpty())
-                .toList();
-        if (schedules.isEmpty()) return;
-        Condition isDue = AUTOMATIONS.NEXT_AT.le(now.atOffset(ZoneOffset.UTC));
-        Set<UUID> due = database.sql()
-                .select(AUTOMATIONS.ID)
-                .from(AUTOMATIONS)
-                .where(isDue)
-                .fetchSet(AUTOMATIONS.ID);
-        schedules.stream()
-                .filter(active -> due.contains(active.id()))
-                .forEach(active -> PeriodicTasks.surviving(
-                        "start a scheduled run of " + active.context().flow().name(), () -> fire(active, isDue, now)));
     }
 
     /** The next time is the first after now, so any downtime is made up by this one run. */
-    private void fire(ActiveTrigger active, Condition isDue, Instant now) {
-        RunInput start = start(active, "the schedule " + active.title());
+    void fire(ActiveTrigger active, Schedule schedule, Instant now) {
+        RunInput start = start(active, schedule, "the schedule " + active.title());
         database.transaction(sql -> {
             // A frozen server that holds this row must not hold up the other schedules. The next second tries again.
             sql.execute("set local lock_timeout = '1s'");
             if (sql.update(AUTOMATIONS)
-                            .set(AUTOMATIONS.NEXT_AT, NextRunTimes.next(sql, active.trigger(), now))
+                            .set(AUTOMATIONS.NEXT_AT, NextRunTimes.due(sql, schedule, now))
                             .where(
                                     AUTOMATIONS.ID.eq(active.id()),
                                     AUTOMATIONS.VERSION.eq(
                                             active.context().version().number()),
-                                    isDue)
+                                    AUTOMATIONS.NEXT_AT.le(now.atOffset(ZoneOffset.UTC)))
                             .execute()
                     == 0) return false;
-            if (wouldOverlap(sql, active)) runner.skip(sql, start, "The run before it was still under way.");
+            if (wouldOverlap(sql, active, schedule)) runner.skip(sql, start, "The run before it was still under way.");
             else runner.queue(sql, List.of(start));
             return true;
         });
     }
 
     /** Outside its times, which stay as they are. */
-    Run fireNow(ActiveTrigger active, User by) {
-        RunInput start = start(active, "the schedule, started by " + by.name());
+    Run fireNow(ActiveTrigger active, Schedule schedule, User by) {
+        RunInput start = start(active, schedule, "the schedule, started by " + by.name());
         return database.transaction(sql -> {
             sql.selectOne()
                     .from(AUTOMATIONS)
                     .where(AUTOMATIONS.ID.eq(active.id()))
                     .forUpdate()
                     .execute();
-            if (wouldOverlap(sql, active))
+            if (wouldOverlap(sql, active, schedule))
                 throw Failure.conflict("Its last run is still under way, and it doesn't allow overlap.");
             return runner.queue(sql, List.of(start)).getFirst();
         });
     }
 
-    private static boolean wouldOverlap(DSLContext sql, ActiveTrigger active) {
-        return !((Schedule) active.trigger()).allowOverlap()
-                && sql.fetchExists(RUNS, RUNS.AUTOMATION.eq(active.id()), Runs.UNDER_WAY);
+    private static boolean wouldOverlap(DSLContext sql, ActiveTrigger active, Schedule schedule) {
+        return !schedule.allowOverlap() && sql.fetchExists(RUNS, RUNS.AUTOMATION.eq(active.id()), Runs.UNDER_WAY);
     }
 
-    private RunInput start(ActiveTrigger active, String words) {
-        Schedule schedule = (Schedule) active.trigger();
+    private RunInput start(ActiveTrigger active, Schedule schedule, String words) {
         return active.unattended(
                 active.origin(words, Map.of()).unattended(schedule.retries()).in(active.zone()),
                 () -> runnables

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import org.jooq.DSLContext;
 
 /**
- * Keeps what an endpoint's or a chat's guests, conversations and idempotency keys belong to. That is made of the flow and the
- * trigger's first address, and follows the trigger's id from then on.
+ * Keeps each endpoint's and chat's realm: the namespace of its guests, conversations and idempotency keys. A realm is made of the
+ * flow's id and the trigger's first address, and follows the trigger's id from then on.
  */
 record TriggerNamespaces(DSLContext sql, UUID flow) {
     static String first(UUID flow, String address) {
@@ -23,10 +23,10 @@ record TriggerNamespaces(DSLContext sql, UUID flow) {
     void published(List<LocatedTrigger> before, List<LocatedTrigger> after) {
         List<RealmsRecord> rows = new ArrayList<>(sql.fetch(REALMS, REALMS.FLOW_ID.eq(flow)));
         // A version from before triggers had ids has no rows yet.
-        Stream.of(before, after).forEach(version -> keepUpWith(version, rows));
+        Stream.of(before, after).forEach(version -> assignRealms(version, rows));
     }
 
-    private void keepUpWith(List<LocatedTrigger> version, List<RealmsRecord> rows) {
+    private void assignRealms(List<LocatedTrigger> version, List<RealmsRecord> rows) {
         Set<String> ids = version.stream().map(LocatedTrigger::id).collect(Collectors.toSet());
         for (LocatedTrigger located : version) {
             String address = located.trigger().claim().orElse(null);

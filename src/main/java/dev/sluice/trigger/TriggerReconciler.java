@@ -33,25 +33,29 @@ final class TriggerReconciler implements PublishListener {
                 .forUpdate()
                 .fetch());
         // A version that can't be read may not say which triggers it had, and then their places have to do.
-        boolean isMended = before != null && before.unreadable() != null;
+        boolean wasUnreadable = before != null && before.unreadable() != null;
         for (LocatedTrigger located : triggers) {
             LocatedTrigger old =
                     earlier.stream().filter(located::isSameAs).findFirst().orElse(null);
             AutomationsRecord row = left.stream()
                     .filter(one -> old != null
                             ? old.isIn(one)
-                            : isMended && located.isIn(one) && earlier.stream().noneMatch(other -> other.isIn(one)))
+                            : wasUnreadable
+                                    && located.isIn(one)
+                                    && earlier.stream().noneMatch(other -> other.isIn(one)))
                     .findFirst()
                     .orElseGet(() -> fresh(transaction, after.flowId()));
             boolean isNew = !left.remove(row);
             row.setVersion(after.number());
             row.setAction(located.action());
             row.setPosition(located.position());
-            // A tick that is due stays due, unless the times have changed.
-            if (old == null
-                    || isNew
-                    || !NextRunTimes.timing(transaction, old.trigger())
-                            .equals(NextRunTimes.timing(transaction, located.trigger())))
+
+            row.setPollClaim(null);
+            row.setPollFailures(0);
+            row.setPollError(null);
+            // A tick that is due stays due, unless the times have changed. A poll that is under way won't be stored, so
+            // another is due.
+            if (old == null || isNew || !NextRunTimes.haveSameTimes(transaction, old.trigger(), located.trigger()))
                 row.setNextAt(NextRunTimes.first(transaction, located.trigger(), AutomationState.of(row.getState())));
             row.store();
         }

@@ -16,6 +16,7 @@ import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Named;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,18 +61,6 @@ public final class TriggerRegistry {
         loaded = new Loaded(load());
     }
 
-    /** It may be among what can't be read of its flow. */
-    private boolean hasTrigger(AutomationsRecord row) {
-        return Named.find(
-                        catalog.version(row.getFlowId(), row.getVersion())
-                                .flow()
-                                .actions(),
-                        row.getAction())
-                .filter(action -> row.getPosition() >= 0
-                        && row.getPosition() < action.triggers().size())
-                .isPresent();
-    }
-
     private List<ActiveTrigger> load() {
         // In one snapshot, as publishing can give a realm to another id.
         Map<List<Object>, String> realms = new HashMap<>();
@@ -83,28 +72,28 @@ public final class TriggerRegistry {
         ZoneId installation = TimeZones.of(database.sql(), null);
         CatalogSnapshot snapshot = catalog.snapshot();
         var usable = UsableResources.in(database.sql());
-        return rows.stream()
-                .filter(this::hasTrigger)
-                .map(row -> {
-                    CatalogSnapshot.FlowVersion version = catalog.version(row.getFlowId(), row.getVersion());
-                    Action action = Named.find(version.flow().actions(), row.getAction())
-                            .orElseThrow();
-                    Trigger trigger = action.triggers().get(row.getPosition());
-                    Optional<User> account = Optional.ofNullable(trigger.account())
-                            .flatMap(runAs -> Named.find(usable.accounts(), runAs.name()));
-                    ZoneId usual = account.map(User::timeZone).map(ZoneId::of).orElse(installation);
-                    return new ActiveTrigger(
-                            row.getId(),
-                            AutomationState.of(row.getState()),
-                            trigger,
-                            FlowContext.of(snapshot, version, action),
-                            account.orElse(null),
-                            Optional.ofNullable(trigger.id())
-                                    .map(id -> realms.get(List.<Object>of(row.getFlowId(), id)))
-                                    .orElseGet(() -> TriggerNamespaces.first(
-                                            row.getFlowId(), trigger.claim().orElse(""))),
-                            trigger.zone(usual));
-                })
-                .toList();
+        List<ActiveTrigger> all = new ArrayList<>();
+        for (AutomationsRecord row : rows) {
+            CatalogSnapshot.FlowVersion version = catalog.version(row.getFlowId(), row.getVersion());
+            Trigger trigger = LocatedTrigger.of(row, version.flow()).orElse(null);
+            if (trigger == null) continue;
+            Action action =
+                    Named.find(version.flow().actions(), row.getAction()).orElseThrow();
+            Optional<User> account = Optional.ofNullable(trigger.account())
+                    .flatMap(runAs -> Named.find(usable.accounts(), runAs.name()));
+            ZoneId usual = account.map(User::timeZone).map(ZoneId::of).orElse(installation);
+            all.add(new ActiveTrigger(
+                    row.getId(),
+                    AutomationState.of(row.getState()),
+                    trigger,
+                    FlowContext.of(snapshot, version, action),
+                    account.orElse(null),
+                    Optional.ofNullable(trigger.id())
+                            .map(id -> realms.get(List.<Object>of(row.getFlowId(), id)))
+                            .orElseGet(() -> TriggerNamespaces.first(
+                                    row.getFlowId(), trigger.claim().orElse(""))),
+                    trigger.zone(usual)));
+        }
+        return List.copyOf(all);
     }
 }

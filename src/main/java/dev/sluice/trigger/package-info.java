@@ -1,4 +1,4 @@
-/** What starts runs from outside. */
+/** Starts the runs of published triggers, and keeps each one's state as an automation. */
 @NullMarked
 package dev.sluice.trigger;
 

@@ -12,8 +12,8 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.flow.setting.SecretsIn;
-import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.model.Model;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
@@ -146,10 +146,8 @@ final class BehaviourChanges {
     }
 
     private static boolean readsWithoutAGrant(FlowContext context) {
-        Stream<DataClass> watched = Shapes.all(
-                        DataChange.class, context.action().triggers())
-                .flatMap(trigger ->
-                        context.catalog().schema().find(trigger.objectClass().name()).stream());
+        Stream<DataClass> watched = Trigger.watchedBy(context.action())
+                .flatMap(named -> context.catalog().schema().find(named.name()).stream());
         // A private action reads as whoever may run the others.
         List<String> roles = (context.action().isPrivate()
                         ? context.flow().actions().stream()

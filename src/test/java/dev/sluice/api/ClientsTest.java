@@ -102,6 +102,8 @@ class ClientsTest {
         JsonNode api = App.NOBODY.get("openapi.json").ok();
         List<String> names = new ArrayList<>(api.at("/components/schemas").propertyNames());
         names.addAll(api.path("paths").findValuesAsString("operationId"));
+        // A type of trigger that only the tests have.
+        names.remove("NewOrders");
 
         assertThat(names)
                 .as("The names in openapi-names.txt. A renamed type keeps its old one with @SchemaName")

@@ -1,18 +1,20 @@
 package dev.sluice.testing;
 
 import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.run.live.RunTasks;
 import dev.sluice.store.Database;
-import dev.sluice.trigger.ScheduleRunner;
+import dev.sluice.trigger.TriggerTimer;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.UUID;
+import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
 
 /** Brings forward what a test would otherwise wait for. */
@@ -32,7 +34,29 @@ public final class Clocks {
 
     public static void tick(TestFlow flow) {
         makeDue(flow, Duration.ofSeconds(1));
-        App.bean(ScheduleRunner.class).fireDue(Instant.now());
+        App.bean(TriggerTimer.class).fireDue(Instant.now());
+    }
+
+    /** Has the flow's first trigger poll now, and waits until that is stored. */
+    public static void poll(TestFlow flow) {
+        tick(flow);
+        untilPolled(flow);
+    }
+
+    /** Waits until none of the flow's polls is due or under way. */
+    public static void untilPolled(TestFlow flow) {
+        Awaitility.await().pollInterval(Duration.ofMillis(30)).until(() -> {
+            App.bean(TriggerTimer.class).fireDue(Instant.now());
+            return !App.bean(Database.class)
+                    .sql()
+                    .fetchExists(
+                            AUTOMATIONS.join(FLOWS).on(FLOWS.ID.eq(AUTOMATIONS.FLOW_ID)),
+                            FLOWS.NAME.eq(flow.name()),
+                            AUTOMATIONS
+                                    .POLL_CLAIM
+                                    .isNotNull()
+                                    .or(AUTOMATIONS.NEXT_AT.le(OffsetDateTime.now(ZoneOffset.UTC))));
+        });
     }
 
     /** Rewrites a waiting run as if it had reached its waits that much earlier, and has the queue look at it. */

@@ -45,7 +45,7 @@ class ScheduleTest {
         Clocks.makeDue(flow, Duration.ofDays(4_000));
         Stream.of(1, 2, 3, 4)
                 .parallel()
-                .forEach(_ -> App.bean(ScheduleRunner.class).fireDue(Instant.now()));
+                .forEach(_ -> App.bean(TriggerTimer.class).fireDue(Instant.now()));
         flow.untilRuns("succeeded");
         String previewed = ADMIN.post("schedules/preview", "{cron: '30 2 1 1 *', timeZone: 'Europe/Oslo'}")
                 .ok()

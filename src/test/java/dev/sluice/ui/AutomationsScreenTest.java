@@ -8,6 +8,8 @@ import com.microsoft.playwright.Locator;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import org.junit.jupiter.api.Test;
@@ -50,6 +52,37 @@ class AutomationsScreenTest {
             screen.page.getByText("Called through the API").click();
             assertThat(screen.setting("oneAtATime")).containsText("stock");
             screen.shoot("one-at-a-time");
+        }
+    }
+
+    @Test
+    void aPollingTriggerIsMadeInTheDesignerAndShowsWhyItFails() {
+        String robot = App.account();
+        String key = Documents.unique("KEY");
+        App.ADMIN.send("PUT", "secrets/" + key, "{value: 'shop-key'}").ok();
+        var shop = new FakeServer((_, exchange) -> FakeServer.send(exchange, 503, "text/plain", "closed"));
+        TestFlow flow = App.flow("{runBy: ['%s']}", robot);
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/flows/" + flow.name());
+            screen.menu("Add a trigger", "New orders");
+            screen.setting("url").locator("input, textarea").first().fill(shop.url());
+            screen.keys("Tab");
+            flow.untilDraftHas("triggers/0/url", shop.url());
+            screen.choose(screen.setting("key").locator("vaadin-select"), key);
+            screen.choose(screen.setting("runAs").locator("vaadin-select"), robot);
+            flow.untilDraftHas("triggers/0/runAs", robot);
+            assertThat(screen.setting("everySeconds")).isVisible();
+            screen.shoot("polling");
+            screen.press("Publish");
+            screen.confirm("Publish");
+            screen.sees("See its state");
+            Clocks.untilPolled(flow);
+            screen.page.getByText("See its state").click();
+
+            assertThat(screen.page.locator(".automation"))
+                    .containsText("Its last poll failed: 127.0.0.1 answered 503.");
+            screen.press("Pause");
+            assertThat(screen.page.locator(".automation")).containsText("Paused");
         }
     }
 

@@ -3,6 +3,8 @@ package dev.sluice.nodes;
 import static dev.sluice.testing.App.ADMIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.App;
+import dev.sluice.testing.Clocks;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeMcp;
@@ -10,6 +12,9 @@ import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Past;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -37,7 +42,10 @@ class ExamplesTest {
 
     /** Applies it under names of its own, with its objects. */
     private static JsonNode install(Example example) {
-        String text = example.text().replace("https://shop.example", SHOP.url());
+        return install(example.text().replace("https://shop.example", SHOP.url()));
+    }
+
+    private static JsonNode install(String text) {
         JsonNode installed = Documents.withOwnNames(text, Json.parse(text).path("bundle"));
         assertThat(ADMIN.post("apply", installed.path("bundle")).ok().path("warnings"))
                 .isEmpty();
@@ -67,7 +75,7 @@ class ExamplesTest {
     }
 
     @ParameterizedTest
-    @MethodSource("dev.sluice.nodes.Example#all")
+    @MethodSource("dev.sluice.nodes.Example#ofNodesAndTools")
     void endsAsItsPageSays(Example example) {
         JsonNode installed = install(example);
         assertThat(installed.path("bundle").findValuesAsString("type"))
@@ -77,12 +85,50 @@ class ExamplesTest {
         assertReplaysTheSame(run);
     }
 
+    /** In each poll, the shop has the answers that the example lists, by path and query or by path alone. */
+    @ParameterizedTest
+    @MethodSource("dev.sluice.nodes.Example#ofTriggers")
+    void pollsAsItsPageSays(Example example) {
+        JsonNode polls = Json.parse(example.text()).required("polls");
+        var answers = new AtomicReference<>(polls.required(0).path("answers"));
+        var shop = new FakeServer((request, exchange) -> {
+            JsonNode answer = answers.get()
+                    .path(request.target())
+                    .missingAs(answers.get().path(request.target().replaceFirst("\\?.*", "")));
+            if (answer.isMissingNode()) FakeServer.send(exchange, 404, "text/plain", "");
+            else
+                FakeServer.send(
+                        exchange, 200, answer.isString() ? "text/plain" : "application/json", Json.spliced(answer));
+        });
+        TestFlow flow = flow(install(example.text()
+                .replace("https://shop.example", shop.url())
+                .replace("\"robot\"", Json.text(App.account()))));
+        assertThat(flow.automation().path("type").stringValue())
+                .isEqualTo(example.kind().name());
+
+        List<JsonNode> expected = new ArrayList<>();
+        Clocks.untilPolled(flow);
+        for (int i = 0; i < polls.size(); i++) {
+            answers.set(polls.get(i).path("answers"));
+            if (i > 0) Clocks.poll(flow);
+            polls.get(i).required("results").forEach(expected::add);
+            assertThat(flow.automation().path("trouble").stringValue(null))
+                    .as("after %s", shop.received())
+                    .isNull();
+            assertThat(flow.allRuns())
+                    .map(run -> Json.text(ADMIN.until("succeeded|failed", run).path("result")))
+                    .isEqualTo(expected.stream().map(Json::text).toList());
+        }
+        flow.make("paused").ok();
+        flow.allRuns().forEach(ExamplesTest::assertReplaysTheSame);
+    }
+
     private static void assertReplaysTheSame(JsonNode run) {
         assertThat(Past.of(run).replay("1")).isEqualTo(Documents.json("{same: true, difference: null}"));
     }
 
     @ParameterizedTest
-    @MethodSource("dev.sluice.nodes.Example#all")
+    @MethodSource("dev.sluice.nodes.Example#ofNodesAndTools")
     void endsTheSameAfterACrashAtAnyCommit(Example example) {
         JsonNode whole = install(example);
         JsonNode params = whole.path("params").missingAs(Json.object());

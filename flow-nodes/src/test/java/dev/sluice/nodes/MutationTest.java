@@ -58,7 +58,7 @@ class MutationTest {
     @Test
     void noMutationOfAnExampleIsAFault() {
         List<JsonNode> bundles = new ArrayList<>(Collections.nCopies(8, json(TRIGGERS)));
-        Example.all()
+        Example.ofNodesAndTools()
                 .forEach(example -> bundles.add(Documents.withOwnNames(
                                 example.text(), Json.parse(example.text()).path("bundle"))
                         .path("bundle")));

@@ -3,6 +3,7 @@ package dev.sluice.nodes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.nodes.trigger.NewOrders;
 import dev.sluice.plugin.ReferencePages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +20,8 @@ class ReferenceTest {
     @Test
     void thePagesAreUpToDate() throws IOException {
         Map<Path, String> pages = new TreeMap<>();
-        ReferencePages.files().forEach((name, text) -> pages.put(FOLDER.resolve(name), text));
+        ReferencePages.files(type -> !Example.isForTestsOnly(type))
+                .forEach((name, text) -> pages.put(FOLDER.resolve(name), text));
         if (Boolean.getBoolean("sluice.docs")) {
             org.springframework.util.FileSystemUtils.deleteRecursively(FOLDER);
             Files.createDirectories(FOLDER);
@@ -30,5 +32,14 @@ class ReferenceTest {
         }
         pages.forEach((file, text) ->
                 assertThat(file).as("Run ./sluice docs").content(UTF_8).isEqualTo(text));
+    }
+
+    @Test
+    void aPollingTriggerGetsAPageAndALineInTheIndex() {
+        Map<String, String> pages = ReferencePages.files(type -> type == NewOrders.class);
+        assertThat(pages.get("newOrders-trigger.md"))
+                .startsWith("# New orders trigger\n")
+                .contains("| `url` | text | required |", "| `everySeconds` |", "\"polls\"");
+        assertThat(pages.get("README.md")).contains("## Polling triggers", "(newOrders-trigger.md)");
     }
 }

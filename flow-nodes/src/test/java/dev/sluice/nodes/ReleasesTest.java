@@ -199,7 +199,7 @@ class ReleasesTest {
         admin.post("examples/helpdesk", null).ok();
         List<JsonNode> runs = new ArrayList<>(
                 List.of(admin.post("flows/helpdesk/actions/triage/runs", "{}").ok()));
-        Example.all()
+        Example.ofNodesAndTools()
                 .filter(example ->
                         !example.text().matches("(?s).*(shop.example|\"sendEmail\"|\"discover\"|Mcp|\"mcp\").*"))
                 .forEach(example -> {

@@ -12,6 +12,7 @@ import dev.sluice.flow.guard.Rule;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Param;
 import dev.sluice.flow.setting.ArgumentRef;
+import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.ResultType;
@@ -158,9 +159,8 @@ public final class NameTypes {
     }
 
     private StaticType changedObject() {
-        List<String> classes = Shapes.all(
-                        DataChange.class, check.context().action().triggers())
-                .map(trigger -> trigger.objectClass().name())
+        List<String> classes = Trigger.watchedBy(check.context().action())
+                .map(ClassRef::name)
                 .distinct()
                 .toList();
         return Optional.of(classes)
@@ -175,8 +175,7 @@ public final class NameTypes {
         if (!check.renames().changesProperties() || json.hasBoundDefault()) return true;
         Action action = check.context().action();
         if (json instanceof Param)
-            return Shapes.all(DataChange.class, action.triggers()).findAny().isPresent()
-                    || CallGraph.isCalled(check.context());
+            return Trigger.watchedBy(action).findAny().isPresent() || CallGraph.isCalled(check.context());
         return Shapes.all(java.lang.Record.class, action.nodes())
                 .anyMatch(part -> Shapes.settings(part.getClass()).stream()
                         .anyMatch(setting -> sets(json, setting, setting.valueIn(part))));

@@ -27,8 +27,7 @@ public record Poller(
         @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
         String id,
 
-        @Help("The service account that it polls as, and that its runs act as.")
-        RunAs runAs,
+        @Help("The service account that its runs act as.") RunAs runAs,
 
         @Help("The pause between polls. Left out, the trigger's type chooses it.")
         @Range(min = MIN_SECONDS, max = MAX_SECONDS)

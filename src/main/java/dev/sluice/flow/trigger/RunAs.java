@@ -34,7 +34,7 @@ public record RunAs(String name) {
                         .formatted(dataClass.name(), account.name()));
     }
 
-    /** What the action would reach for that account, and find closed to it. */
+    /** A warning for each class that the action reads, and each action that it calls, which that account may not. */
     public static Stream<String> gaps(User account, FlowContext context) {
         Stream<String> unread = Stream.concat(
                         Stream.of(context),

@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -36,6 +37,12 @@ public sealed interface Trigger
         @Override
         public String title() {
             return typeName();
+        }
+
+        /** Plug-ins add only triggers that poll. If this one is turned on now, it is due as soon as its plug-in is back. */
+        @Override
+        public Optional<Instant> firstDue(Supplier<ZoneId> usual, Instant now) {
+            return Optional.of(now);
         }
 
         @Override
@@ -85,6 +92,10 @@ public sealed interface Trigger
         return Optional.empty();
     }
 
+    static Stream<ClassRef> watchedBy(Action action) {
+        return action.triggers().stream().flatMap(trigger -> trigger.watchedClass().stream());
+    }
+
     /** Null where runs act as whoever has the key. */
     @Nullable
     RunAs account();
@@ -93,7 +104,7 @@ public sealed interface Trigger
         return List.of();
     }
 
-    /** For a trigger whose runs have nobody to ask. */
+    /** Refuses high-risk tools that it doesn't list. It is for a trigger whose runs have nobody to ask. */
     default void requireHighRiskAllowed(Check check) {
         List<String> unasked = HighRisk.reachedFrom(check.context()).stream()
                 .filter(tool -> Named.find(allowHighRisk(), tool).isEmpty())
@@ -106,7 +117,7 @@ public sealed interface Trigger
                             .formatted(String.join(", ", unasked)));
     }
 
-    /** What it takes up, and so no other trigger may have. */
+    /** Its address, such as an endpoint's method and path, which no other trigger may have. */
     default Optional<String> claim() {
         return Optional.empty();
     }

@@ -66,7 +66,7 @@ public final class TriggerIds {
         return filled;
     }
 
-    /** As it would be saved. */
+    /** The flow's document with its triggers' ids, as it would be saved. */
     public static JsonNode written(Flow flow, List<Flow> earlier) {
         return fill(ShapeWriter.write(flow), earlier);
     }

@@ -109,7 +109,7 @@ public final class EmbedTokens {
                     Set.copyOf(Stream.concat(JWSAlgorithm.Family.RSA.stream(), JWSAlgorithm.Family.EC.stream())
                             .toList()),
                     keySets.get(requireNonNull(auth.jwksUrl())));
-        byte[] key = Hooks.setUp(() -> secrets.signingKey(secret.name()));
+        byte[] key = Hooks.hidingDetails(() -> secrets.signingKey(secret.name()));
         // The library refuses a key shorter than the hash, which most signers allow. HMAC pads it with zeros just so.
         var padded = new SecretKeySpec(Arrays.copyOf(key, Math.max(key.length, 64)), "HMAC");
         return (header, _) ->

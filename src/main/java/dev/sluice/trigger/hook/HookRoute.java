@@ -40,10 +40,10 @@ record HookRoute(
             .map(segment -> HttpTrigger.param(segment).isPresent() ? "1" : "0")
             .collect(joining()));
 
-    static List<HookRoute> allIn(List<ActiveTrigger> roster) {
+    static List<HookRoute> allIn(List<ActiveTrigger> triggers) {
         Map<UUID, Boolean> usesRequest = new HashMap<>();
         List<HookRoute> routes = new ArrayList<>();
-        for (ActiveTrigger active : roster) {
+        for (ActiveTrigger active : triggers) {
             if (!(active.trigger() instanceof HttpTrigger trigger)) continue;
             FlowContext context = active.context();
             routes.add(new HookRoute(
@@ -108,7 +108,7 @@ record HookRoute(
                         .toList());
     }
 
-    /** Whether the flow makes something of that name in a query. */
+    /** Whether the flow uses the query parameter of that name. */
     boolean reads(String name) {
         return ArgumentReader.names(active.context().action()).contains(name)
                 || (usesRequest

@@ -52,7 +52,7 @@ public class Hooks {
         byte[] read(boolean takesFiles) throws IOException;
     }
 
-    private record Table(List<ActiveTrigger> roster, List<HookRoute> routes) {}
+    private record Table(List<ActiveTrigger> triggers, List<HookRoute> routes) {}
 
     private final RateLimits rates = new RateLimits();
     private final TriggerRegistry registry;
@@ -97,7 +97,7 @@ public class Hooks {
                 ? requireNonNull(signature)
                         .verified(
                                 reader.read(!route.fileTakers().isEmpty()),
-                                setUp(() -> secrets.signingKey(secret.name())))
+                                hidingDetails(() -> secrets.signingKey(secret.name())))
                 : null;
         active.requireOn();
         active.context().action().requireMayBeCalledBy(account);
@@ -166,7 +166,7 @@ public class Hooks {
         Map<String, JsonNode> names = new HashMap<>(params.values());
         names.putAll(Map.of("$request", request.asValue(body), "$user", caller.asValue()));
         return IdempotencyKey.of(
-                setUp(() -> binding.accept(scripts.resolve(binding.template(), Values.of(names)))),
+                hidingDetails(() -> binding.accept(scripts.resolve(binding.template(), Values.of(names)))),
                 route.active().realm(),
                 caller.id());
     }
@@ -181,8 +181,8 @@ public class Hooks {
         };
     }
 
-    /** A missing secret or a failing binding is the builder's to hear of, and the caller may be anyone. */
-    static <T> T setUp(Supplier<T> work) {
+    /** Logs why a secret or a binding failed, and tells the caller no details, as they may be anyone. */
+    static <T> T hidingDetails(Supplier<T> work) {
         try {
             return work.get();
         } catch (Failure failure) {
@@ -226,11 +226,12 @@ public class Hooks {
                 });
     }
 
-    @SuppressWarnings("ReferenceEquality") // comparing two rosters would cost as much as making the table again
+    @SuppressWarnings(
+            "ReferenceEquality") // comparing two lists of triggers would cost as much as making the table again
     private List<HookRoute> routes() {
         List<ActiveTrigger> all = registry.all();
         Table known = table;
-        if (known == null || known.roster() != all) {
+        if (known == null || known.triggers() != all) {
             known = new Table(all, HookRoute.allIn(all));
             table = known;
         }

@@ -89,7 +89,7 @@ final class AutomationRow extends Div {
             entry.add(chip("", "hourglass", String.format(Locale.ROOT, "%,d queued", automation.queued())));
         return List.of(
                 Components.tile(
-                        Kinds.kind(requireNonNull(Kinds.of(Trigger.class).get(automation.type())))
+                        Kinds.kind(Kinds.of(Trigger.class).getOrDefault(automation.type(), Trigger.Unknown.class))
                                 .icon(),
                         false),
                 what,

@@ -86,7 +86,7 @@ record Endpoints(
             // Those that start by themselves, and any that won't answer.
             automations.list(currentUser.get(), flow).stream()
                     .filter(one -> one.id() != null
-                            && (one.type().matches("schedule|dataChange")
+                            && (!one.type().matches("http|chat|mcp")
                                     || !one.state().isOn()
                                     || one.trouble() != null))
                     .forEach(one -> automatic.add(div(

@@ -1,0 +1,153 @@
+package dev.sluice.trigger;
+
+import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.store.jooq.Tables.POLL_STATES;
+import static dev.sluice.store.jooq.Tables.RUNS;
+
+import dev.sluice.run.Runner;
+import dev.sluice.run.Runs;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.journal.Run;
+import dev.sluice.store.Database;
+import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.store.jooq.tables.records.PollStatesRecord;
+import dev.sluice.value.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+/**
+ * A poll's two transactions. The first writes a claim and reads the state. The second stores the new state and queues the
+ * runs, if that claim is still the latest. So of all the polls that begin with one state, at most one is stored.
+ */
+@Component
+final class PollStore {
+    /** How long after a poll's time-out its server is taken for dead, and the poll is due again. */
+    private static final Duration GRACE = Duration.ofSeconds(30);
+
+    /** With this many runs queued, further events are better left in the other system. */
+    private static final int MAX_QUEUED = 1_000;
+
+    private static final Duration PAUSE_WHILE_FULL = Duration.ofSeconds(10);
+
+    private final Database database;
+    private final Runner runner;
+    private final AutomationSupervision supervision;
+
+    /** @param failures of the polls before it, in a row */
+    record Claim(
+            ActiveTrigger active,
+            UUID token,
+            int failures,
+            @Nullable PollStatesRecord saved) {
+        JsonNode stateFor(JsonNode source) {
+            return saved != null && Json.same(Json.parse(saved.getSource()), source)
+                    ? Json.parse(saved.getState())
+                    : MissingNode.getInstance();
+        }
+    }
+
+    PollStore(Database database, Runner runner, AutomationSupervision supervision) {
+        this.database = database;
+        this.runner = runner;
+        this.supervision = supervision;
+    }
+
+    /** Its row, unless it has been turned off or published again since this server loaded it. */
+    private static Condition unchanged(ActiveTrigger active) {
+        return DSL.and(
+                AUTOMATIONS.ID.eq(active.id()),
+                AUTOMATIONS.VERSION.eq(active.context().version().number()),
+                AUTOMATIONS.STATE.eq(AutomationState.IDLE.toString()));
+    }
+
+    Optional<Claim> claim(ActiveTrigger active, Instant now, Duration timeout) {
+        return database.transaction(sql -> {
+            AutomationsRecord row = sql.selectFrom(AUTOMATIONS)
+                    .where(unchanged(active), AUTOMATIONS.NEXT_AT.le(now.atOffset(ZoneOffset.UTC)))
+                    .forUpdate()
+                    .skipLocked()
+                    .fetchOne();
+            if (row == null) return Optional.empty();
+            if (isFull(sql, active)) {
+                row.setNextAt(after(PAUSE_WHILE_FULL));
+                row.store();
+                return Optional.empty();
+            }
+            UUID token = UUID.randomUUID();
+            row.setPollClaim(token);
+            row.setNextAt(after(timeout.plus(GRACE)));
+            row.store();
+            return Optional.of(new Claim(
+                    active,
+                    token,
+                    row.getPollFailures(),
+                    sql.fetchOne(POLL_STATES, POLL_STATES.AUTOMATION.eq(active.id()))));
+        });
+    }
+
+    private static boolean isFull(DSLContext sql, ActiveTrigger active) {
+        return sql.fetchCount(
+                        RUNS,
+                        RUNS.AUTOMATION.eq(active.id()),
+                        Runs.UNDER_WAY,
+                        RUNS.STATUS.eq(Run.Status.QUEUED.toString()))
+                >= MAX_QUEUED;
+    }
+
+    void succeeded(Claim claim, JsonNode source, JsonNode state, List<RunInput> runs, Duration pause) {
+        UUID id = claim.active().id();
+        database.transaction(sql -> {
+            if (!release(sql, claim, null, pause)) return false;
+            if (state.isMissingNode())
+                sql.deleteFrom(POLL_STATES).where(POLL_STATES.AUTOMATION.eq(id)).execute();
+            else {
+                var row = new PollStatesRecord(id, Json.text(source), Json.text(state));
+                sql.insertInto(POLL_STATES)
+                        .set(row)
+                        .onDuplicateKeyUpdate()
+                        .set(row)
+                        .execute();
+            }
+            if (!runs.isEmpty()) runner.queue(sql, runs);
+            return true;
+        });
+    }
+
+    void failed(Claim claim, String why, Duration pause) {
+        database.transaction(sql -> {
+            if (!release(sql, claim, why, pause)) return false;
+            supervision.pollFailed(sql, claim.active(), claim.failures() + 1);
+            return true;
+        });
+    }
+
+    /** Whether the claim still held. If so, the row stays locked until the transaction ends. */
+    private static boolean release(DSLContext sql, Claim claim, @Nullable String error, Duration pause) {
+        // A frozen server may hold the row, and waiting for it would keep a connection from everyone else.
+        sql.execute("set local lock_timeout = '5s'");
+        return sql.update(AUTOMATIONS)
+                        .setNull(AUTOMATIONS.POLL_CLAIM)
+                        .set(AUTOMATIONS.POLL_FAILURES, error == null ? 0 : claim.failures() + 1)
+                        .set(AUTOMATIONS.POLL_ERROR, error)
+                        .set(AUTOMATIONS.NEXT_AT, after(pause))
+                        .where(unchanged(claim.active()), AUTOMATIONS.POLL_CLAIM.eq(claim.token()))
+                        .execute()
+                == 1;
+    }
+
+    private static OffsetDateTime after(Duration pause) {
+        return OffsetDateTime.now(ZoneOffset.UTC).plus(pause);
+    }
+}
