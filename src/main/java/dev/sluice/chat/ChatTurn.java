@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** A run as the person in the chat sees it: the words of the agents that speak to them, and no prompt or tool data. */
+/** A run as the person in the chat sees it: the text of the agents that speak to them, without prompts or tool data. */
 @SchemaName("Turn")
 public final class ChatTurn implements AutoCloseable {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
@@ -34,14 +34,14 @@ public final class ChatTurn implements AutoCloseable {
         @JsonTypeName("text.delta")
         record Text(String text) implements Update {}
 
-        /** The reply is being asked for again, so its pieces so far don't count. */
+        /** The model call is being retried, so the text sent so far must be discarded. */
         @JsonTypeName("text.withdrawn")
         record Withdrawn() implements Update {}
 
         @JsonTypeName("message")
         record Added(JsonNode message) implements Update {}
 
-        /** @param call the same when it has finished */
+        /** @param call an id that the matching {@link ToolFinished} has too */
         @JsonTypeName("tool.started")
         record ToolStarted(String call, String label) implements Update {}
 
@@ -83,7 +83,7 @@ public final class ChatTurn implements AutoCloseable {
     private Event.@Nullable AgentFinished lastAgent;
     private boolean waiting;
 
-    /** Set once that node is found to be an agent that answers, though it appends nothing. */
+    /** Whether the action's last node is an agent that appends no messages, so that its replies are the answer. */
     private boolean lastNodeAnswers;
 
     ChatTurn(RunFollower follower, ChatUser chatUser, String lastNode) {
@@ -100,7 +100,7 @@ public final class ChatTurn implements AutoCloseable {
         return follower.hasEnded();
     }
 
-    /** After a short wait there may be none. */
+    /** The next updates. The list is empty if none come within a short wait. */
     public List<Update> next() throws InterruptedException {
         return follower.next().stream()
                 .flatMap(update -> Stream.ofNullable(toUpdate(update)))
@@ -143,7 +143,7 @@ public final class ChatTurn implements AutoCloseable {
             case Event.ModelReplied replied
             when lastNodeAnswers && isOfSpeakingAgent(path, 1) ->
                 unsaved(replied.reply().text());
-            // A question is in no reply's text.
+            // An agent's question to the person is not part of any reply's text.
             case Event.AgentFinished agent
             when lastNodeAnswers
                     && path.equals(lastNode)
@@ -180,7 +180,7 @@ public final class ChatTurn implements AutoCloseable {
         return ChatAccess.hash(path).substring(0, 12);
     }
 
-    /** @param below how far under its agent's path it is: a reply by one step, and a call by two */
+    /** @param below how many segments the path has below its agent's: one for a reply, and two for a tool call */
     private boolean isOfSpeakingAgent(String path, int below) {
         return speaking.contains(
                 Json.outwards("/" + path).skip(below).findFirst().orElse("/").substring(1));
@@ -205,7 +205,7 @@ public final class ChatTurn implements AutoCloseable {
         return result();
     }
 
-    /** As things stand. An action that appends no message answers with its last agent's last text. */
+    /** The result so far. An action that appends no message answers with the last text of its last agent. */
     public Result result() {
         Run run = follower.summary();
         List<JsonNode> messages = new ArrayList<>(replies);

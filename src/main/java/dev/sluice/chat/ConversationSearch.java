@@ -16,12 +16,12 @@ import org.jooq.Condition;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
 
-/** What one person has said and been told in their other conversations. */
+/** Searches and reads the messages in a person's other conversations. */
 record ConversationSearch(ConversationStores stores, RunConversations.Among among) {
     private static final int FOUND = 10;
     private static final int AT_A_TIME = 40;
 
-    /** There is no index of words, so a search reads no more than these, the newest. */
+    /** There is no full-text index, so a search reads only this many of the newest messages. */
     private static final int SEARCHED = 5_000;
 
     private static final int SEARCHED_LENGTH = 5_000;

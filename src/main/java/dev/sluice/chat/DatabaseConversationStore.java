@@ -44,7 +44,7 @@ final class DatabaseConversationStore implements ConversationStore {
 
     DatabaseConversationStore(Database database, Settings settings, PeriodicTasks periodicTasks) {
         this.database = database;
-        // Nobody can list a visitor's conversations to delete them.
+        // Anonymous visitors' conversations are deleted by age, as nobody can list them to delete them.
         if (settings.keepRunsDays() > 0)
             periodicTasks.every(
                     Duration.ofHours(1),
@@ -90,7 +90,7 @@ final class DatabaseConversationStore implements ConversationStore {
     }
 
     /**
-     * Those that have been spoken in, the latest first.
+     * The conversations that have messages, the latest first.
      *
      * @param realm null for those of every chat
      * @param search part of the title or of a message
@@ -144,7 +144,7 @@ final class DatabaseConversationStore implements ConversationStore {
                 });
     }
 
-    /** A flow can write any conversation into its own caller's message, which must not make it part of that one. */
+    /** Checks the owner too: a flow can put any conversation's id in a message of its caller's, which must not add it to that conversation. */
     private static Condition in(Conversation conversation) {
         return MESSAGES.CONVERSATION
                 .eq(conversation.id().toString())
@@ -264,16 +264,16 @@ final class DatabaseConversationStore implements ConversationStore {
                         ""));
     }
 
-    /** Gives how many there were. Their runs are marked to be erased. */
+    /** Deletes conversations, marks their runs for erasure, and returns how many there were. */
     static int delete(DSLContext transaction, Condition which) {
-        // First, as that waits for a run that is just adding a message.
+        // Delete the rows first, which waits for any run that is adding a message.
         var gone = transaction
                 .deleteFrom(CONVERSATIONS)
                 .where(which)
                 .returningResult(CONVERSATIONS.ID, CONVERSATIONS.OWNER, CONVERSATIONS.KEY_HASH)
                 .fetch();
         UUID[] ids = gone.intoArray(CONVERSATIONS.ID);
-        // A visitor exists only in their conversation.
+        // An anonymous visitor has only this conversation, so their memories go with it.
         Memories.erase(
                 transaction,
                 gone.stream()

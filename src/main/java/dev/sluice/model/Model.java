@@ -76,7 +76,7 @@ public record Model(
         return provider == Provider.SCRIPTED;
     }
 
-    /** A price of 0 is a price. A script costs nothing. */
+    /** Whether its cost can be counted. A price of 0 counts, and a scripted model costs nothing. */
     public boolean hasPrice() {
         return isScripted() || price.input() != null || price.output() != null;
     }
@@ -96,7 +96,7 @@ public record Model(
                 && !(provider == Provider.ANTHROPIC && bytes * 4 / 3 > 5 << 20);
     }
 
-    /** What stands beside its name wherever it shows. */
+    /** The provider's name for it, which is shown beside its own. */
     public String caption() {
         return isScripted() ? "scripted" : requireNonNullElse(model, "");
     }

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
-/** Holds admins' rules against the published flows, as one that names what doesn't exist would stop nothing. */
+/** Checks admins' rules against the published flows, as a rule that names a missing function or argument would stop nothing. */
 @Service
 class RuleChecks implements PublishListener {
     private final Catalog catalog;
@@ -47,7 +47,7 @@ class RuleChecks implements PublishListener {
     }
 
     /**
-     * A rule may also be for a function that will exist later, so only what is plainly a slip is refused.
+     * A rule may be meant for a function that will exist later, so only obvious mistakes are refused.
      *
      * @param called the functions that runs have called lately
      */
@@ -119,7 +119,7 @@ class RuleChecks implements PublishListener {
                 && object.title().equals(Rule.INPUT);
     }
 
-    /** Of a pattern, what stands before its star is looked at. */
+    /** For a pattern, only the text before its * is compared. */
     private static boolean isTypoOf(String typed, String name) {
         int star = typed.indexOf('*');
         if (star >= 0)
@@ -129,7 +129,7 @@ class RuleChecks implements PublishListener {
         return Texts.isTypoOf(typed, name);
     }
 
-    /** A rule knows a function only by its name, so a rename would leave it with nothing to stop. */
+    /** Rules match functions by name, so this warns of a renamed function that its rule would no longer cover. */
     @Override
     public List<String> objections(DSLContext transaction, CatalogSnapshot before, CatalogSnapshot after) {
         List<RulesRecord> rows = transaction.fetch(RULES, RULES.PROPOSED_IN.isNull());
@@ -171,7 +171,10 @@ class RuleChecks implements PublishListener {
                                 && added.stream().anyMatch(other::covers)));
     }
 
-    /** A data tool's arguments are its class's properties, so a flow with one gets a version when they are renamed. */
+    /**
+     * Makes rules follow renamed properties. Those are a data tool's arguments, so a flow with such a tool is published again when they are
+     * renamed.
+     */
     @Override
     public void published(
             DSLContext transaction,

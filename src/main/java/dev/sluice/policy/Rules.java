@@ -52,7 +52,7 @@ public class Rules {
             @Flat GeneralRule rule) {}
 
     /**
-     * A function or a role may come to exist later, and the last two fields show where it hasn't.
+     * A rule as it is listed. It may name a function or a role that doesn't exist yet, which the last two fields show.
      *
      * @param proposedIn the run whose agent proposed it. Until it is accepted, it has no effect
      * @param recentlyCalled whether one of the latest runs has called a function that it covers
@@ -113,7 +113,7 @@ public class Rules {
                 });
     }
 
-    /** One that can't be read blocks all that it may have been meant for, like one that can't be evaluated. */
+    /** A rule that can't be read blocks every call that it may have been meant for, like a rule that can't be evaluated. */
     static GeneralRule read(RulesRecord row) {
         JsonNode stored = Database.json(row.getDefinition());
         return parse(stored)
@@ -129,7 +129,7 @@ public class Rules {
         }
     }
 
-    /** Those for a call to the function that has these names. A flow's also hold in the flows that it calls. */
+    /** The rules for a call to a function with any of these names. A flow's rules also apply in the flows that it calls. */
     public List<RuleInForce> on(List<String> names, List<UUID> flows) {
         return inForce.stream()
                 .filter(one -> (one.flow() == null || flows.contains(one.flow()))
@@ -197,7 +197,7 @@ public class Rules {
         });
     }
 
-    /** A proposal that is replaced is in force. */
+    /** Replacing a proposed rule also puts it in force. */
     public Listed replace(User caller, UUID id, NewRule given) {
         return write(caller, id, given, DSLContext::executeUpdate);
     }
@@ -237,7 +237,7 @@ public class Rules {
         return find(RULES.ID.eq(id)).getFirst();
     }
 
-    /** Of a proposal, this is its rejection. */
+    /** Deleting a proposed rule rejects it. */
     public void delete(User caller, UUID id) {
         caller.requireAdmin("change rules");
         cluster.change(Cluster.Topic.POLICY, sql -> {
@@ -246,7 +246,7 @@ public class Rules {
                     .returning()
                     .fetchOptional()
                     .orElseThrow(() -> Failure.notFound("rule", id));
-            // A proposal is a model's text, which may quote a conversation.
+            // A proposed rule is not quoted in the audit log, as a model wrote it and it may quote a conversation.
             return row.getProposedIn() != null
                     ? Audit.add(sql, caller.name(), Audit.Action.RULE_REJECTED, id, "")
                     : Audit.add(
@@ -258,7 +258,7 @@ public class Rules {
         });
     }
 
-    /** For that flow alone. It exists if and only if the transaction commits. */
+    /** Proposes a rule for that flow alone. It is stored only if the transaction commits. */
     public void propose(
             DSLContext transaction, UUID run, CatalogSnapshot.FlowVersion flow, GeneralRule rule, String reason) {
         List<RulesRecord> known = transaction.fetch(RULES, RULES.FLOW_ID.eq(flow.flowId()));

@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * Moves evaluations on: it judges the rehearsals that have ended and queues the next, in one transaction. All that it knows is in the
+ * Advances evaluations: it judges the rehearsals that have ended and queues the next ones, in one transaction. All of its state is in the
  * evaluation's row, so any server can do it, and a restart loses nothing.
  */
 @Component
@@ -140,7 +140,7 @@ class EvaluationRunner {
     }
 
     private Scores.Attempt begin(DSLContext sql, EvaluationsRecord row, Evaluation evaluation, int number) {
-        // The variants of one case follow each other, so that all have done about as much at any time.
+        // All variants of a case run before the next case, so that their scores are comparable at any time.
         int caseNumber = number / evaluation.variants().size();
         int variant = number % evaluation.variants().size();
         try {
@@ -227,7 +227,7 @@ class EvaluationRunner {
         }
     }
 
-    /** Those of the evaluation's names that this run's agents had, or could have found. */
+    /** The names in the cases' {@code toolsNotCalled} that this run's agents had as tools, or could have found. */
     private static List<String> toolsOfferedIn(List<Entry> entries, Evaluation evaluation) {
         Set<String> had = entries.stream()
                 .flatMap(entry -> entry.asEvent().stream())
@@ -244,7 +244,10 @@ class EvaluationRunner {
                 .toList();
     }
 
-    /** Once all attempts have their verdicts: fails those whose case has such a name. */
+    /**
+     * Fails the cases with a misspelt name in {@code toolsNotCalled}, which would otherwise always pass. Only a run shows what an agent's
+     * tools are called, and variants may differ, so a name is wrong if no run of the whole evaluation had it.
+     */
     private static List<Scores.Attempt> failingUnknownTools(List<Scores.Attempt> attempts, Evaluation evaluation) {
         Set<String> offered = new HashSet<>();
         for (Scores.Attempt attempt : attempts) {

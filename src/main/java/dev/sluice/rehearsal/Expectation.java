@@ -82,7 +82,7 @@ public record Expectation(
                                     Json.same(value.getValue(), change.object().path(value.getKey())));
         }
 
-        /** With its values as the class stores them, so that 5 is found in a decimal, and a date in any spelling. */
+        /** Converts its values to the class's stored form, so that 5 matches a decimal, and a date matches in any spelling. */
         Changed in(Schema schema) {
             DataClass dataClass = schema.find(objectClass)
                     .orElseThrow(() -> Failure.validation("There is no class %s.".formatted(Json.quoted(objectClass))));
@@ -104,7 +104,7 @@ public record Expectation(
         return Json.of(GeneralRule.condition(requireNonNull(check)));
     }
 
-    /** In words, each thing that doesn't hold. They quote the case and never the run, which may be erased. */
+    /** A message for each expectation that fails. The messages quote the case and never the run, which may be erased later. */
     List<String> failures(Run run, List<Entry> entries, Schema schema, Scripts scripts) {
         List<String> failures = new ArrayList<>();
         List<Event> events =

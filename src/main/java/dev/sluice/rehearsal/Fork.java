@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Where a past run is to go another way, and what is different from there on. What is left out stays as it was. */
+/** The iteration at which a past run is forked, and what is different from there on. What is left out stays as it was. */
 public record Fork(
         @Help("The id or the path of an Agent node. It can be left out if only one agent got to that iteration.")
         @Nullable
@@ -45,7 +45,7 @@ public record Fork(
             @Help("What the model reads. Text is given as it is.")
             JsonNode output) {}
 
-    /** The request to the model at which the fork goes live. */
+    /** The entry of the model request from which the fork runs live. */
     Entry pointIn(List<Entry> entries) {
         Set<String> agents = entries.stream()
                 .filter(entry -> entry.is(Event.AgentStarted.class))
@@ -53,7 +53,7 @@ public record Fork(
                 .collect(Collectors.toSet());
         List<Entry> found = entries.stream()
                 .filter(entry -> entry.is(Event.ModelRequested.class)
-                        // Not the later ones of an iteration, as to a fallback model.
+                        // Only an iteration's first request, and not a retry or one to a fallback model.
                         && entry.step().equals("request")
                         && entry.path().endsWith("/" + iteration)
                         && agents.contains(Json.parent(entry.path())))
@@ -74,7 +74,7 @@ public record Fork(
                                 .toList())));
     }
 
-    /** @param entries up to and with the point */
+    /** @param entries the run's entries up to and including the one that {@link #pointIn} gives */
     ModelOverride override(List<Entry> entries, CatalogSnapshot snapshot) {
         String path = Json.parent(entries.getLast().path());
         Model other = model == null ? null : snapshot.models().get(model);

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** A run, for someone who may work with what it did: an admin, or an editor of its flow whose own run it is. */
+/** A run's summary and journal, opened for someone who may work with it: an admin, or an editor of its flow whose own run it is. */
 final class PastRun {
     private final Run run;
     private final RunsRecord row;
@@ -31,7 +31,7 @@ final class PastRun {
 
     private final Predicate<UUID> edits;
 
-    /** Both tests take a flow's id. */
+    /** Both predicates take a flow's id. */
     PastRun(Run run, RunsRecord row, JournalReader reader, Predicate<@Nullable UUID> mayOpen, Predicate<UUID> edits) {
         this.edits = edits;
         this.run = run;
@@ -52,7 +52,7 @@ final class PastRun {
         return row.getUserId();
     }
 
-    /** Whether nothing has been done with it since it was read. It then stays so until the transaction ends. */
+    /** Locks the run until the transaction ends, and returns whether it is unchanged since it was read. */
     boolean lockIfUnchanged(DSLContext transaction) {
         return transaction
                 .select(RUNS.SUMMARY)
@@ -72,7 +72,7 @@ final class PastRun {
         return mayOpen.test(entry.flow());
     }
 
-    /** Whoever only calls a flow has to take all that it does or nothing, and can't have its writes without its payment, say. */
+    /** Someone who may only call a flow must get all of its effects or none. They can't, say, commit its writes without its payment. */
     void requireEditorOf(Stream<Entry> parts, String to) {
         if (parts.anyMatch(entry -> entry.flow() != null && !edits.test(entry.flow())))
             throw Failure.permission(
@@ -90,7 +90,7 @@ final class PastRun {
         return reader.stream(1).filter(entry -> entry.seq() > forked);
     }
 
-    /** Throws unless it has ended, and has its log. */
+    /** The run's first event. Throws unless the run has ended and still has its log. */
     Event.RunStarted started() {
         if (!run.status().hasEnded()) throw Failure.conflict("The run has not ended yet.");
         return entries()
@@ -110,7 +110,7 @@ final class PastRun {
                     "A worker's changes are part of its parent's. Commit or undo the run %s.".formatted(run.parent()));
     }
 
-    /** All of its journal, to be run again. */
+    /** The whole journal, for a replay or a fork. Throws if the caller may not see all of it. */
     List<Entry> whole() {
         started();
         List<Entry> entries = entries().toList();
@@ -130,7 +130,7 @@ final class PastRun {
         return run.rehearsal() ? run.changes() == Run.Fate.COMMITTED : run.changes() == null;
     }
 
-    /** What its own verbs changed or staged. */
+    /** The net changes that the run itself made or staged, without those of a later commit or undo. */
     List<Change> changes() {
         return changesIn(entries());
     }
@@ -139,7 +139,7 @@ final class PastRun {
         return NetChanges.of(entries.filter(entry -> !entry.isNote()).flatMap(entry -> entry.allChanges().stream()));
     }
 
-    /** Those that whoever opened it may see. */
+    /** The changes that the caller may see. */
     List<Change> shownChanges() {
         return changesIn(entries().filter(this::isShown)).stream()
                 .map(Change::withoutBytes)

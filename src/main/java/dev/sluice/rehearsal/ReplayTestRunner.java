@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
-/** Runs tests. It needs no database, so it also serves where there is no server. */
+/** Runs a flow's tests by replaying them. It needs no database, so the test-flows command can use it too. */
 @Component
 @SchemaName("Examination")
 public record ReplayTestRunner(Scripts scripts) implements TestRunner {

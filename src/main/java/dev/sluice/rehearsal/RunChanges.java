@@ -33,7 +33,7 @@ import tools.jackson.databind.JsonNode;
 /** Commits a rehearsal's changes, and undoes a run's. */
 @Service
 public class RunChanges {
-    /** What goes beyond the data. A rehearsal has held it back, unless it is a run, and no undo takes it back. */
+    /** An effect outside the data, such as an HTTP request or a started run. A rehearsal holds all but runs back, and no undo reverts one. */
     public record Call(String kind, @Nullable String node, JsonNode request) {}
 
     public record Committed(int committed) {}
@@ -45,9 +45,9 @@ public class RunChanges {
     private record AppliedNote(long library, List<AppliedChanges.Conflict> conflicts) {}
 
     /**
-     * Changes to make, in the names of that revision.
+     * Changes to apply, which use the class and property names of that catalog revision.
      *
-     * @param backTo set if they put back what there was at that time
+     * @param backTo set if they restore the data to how it was at that time
      */
     private record ChangeSet(
             List<Change> changes, long revision, @Nullable Instant backTo) {
@@ -101,7 +101,7 @@ public class RunChanges {
                 past.run().rehearsal() ? List.of() : past.calls(past::isShown));
     }
 
-    /** Those that a commit, or else an undo, would meet. Throws if the caller could do neither. */
+    /** The conflicts that a commit, or else an undo, would meet now. Throws if the caller could do neither. */
     List<AppliedChanges.Conflict> conflictsNow(User caller, PastRun past) {
         past.requireOwnChanges();
         past.requireEditorOfChanges();
@@ -117,7 +117,7 @@ public class RunChanges {
         return undone.lastEntry().outcome(AppliedNote.class).conflicts();
     }
 
-    /** What puts the data back as it was before that run, as far as that run is concerned, in the names of these classes. */
+    /** The changes that make the data look as if that run had not happened, using the names of this schema. */
     List<Change> backdrop(User caller, PastRun past, Schema schema) {
         if (past.isApplied())
             return dryRun(caller.unrestricted(), past, toUndo(past), schema).made();
@@ -200,7 +200,7 @@ public class RunChanges {
                                         "Nothing was saved, because of the %s %s. %s"
                                                 .formatted(one.objectClass(), one.id(), one.reason())))
                                 .toList());
-            // An undo that had to spare everything is not used up.
+            // An undo that could revert nothing is not recorded, so it can be tried again.
             if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
             mark(sql, past, fate);
             data.announce(
@@ -208,7 +208,7 @@ public class RunChanges {
                     snapshot.schema(),
                     applied.made(),
                     new ChangeListener.Cause(id, 0, List.of(past.flowId())));
-            // Without their values, which are what this caller could read, and the next may not.
+            // Stored without their values, which this caller may read but a later one may not.
             List<AppliedChanges.Conflict> spared = applied.conflicts().stream()
                     .map(one -> new AppliedChanges.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
                     .toList();

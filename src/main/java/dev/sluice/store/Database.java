@@ -23,7 +23,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The one PostgreSQL, migrated and pooled. */
+/** The PostgreSQL database, with its migrations applied and its connection pool. */
 public final class Database implements AutoCloseable {
     static final long CATALOG_LOCK = 0x510C_E0CA_7A10_6000L;
 
@@ -77,7 +77,7 @@ public final class Database implements AutoCloseable {
         return sql.transactionResult(transaction -> work.apply(transaction.dsl()));
     }
 
-    /** Gives what the work gives, and takes back all that it did. Inside a transaction, that alone. */
+    /** Runs the work, rolls back all that it did, and returns its result. Inside a transaction, only the work is rolled back. */
     public static <T> T rolledBack(DSLContext sql, Function<DSLContext, T> work) {
         List<T> result = new ArrayList<>(1);
         var undo = new IllegalStateException("jOOQ rolls back only on an exception");
@@ -120,7 +120,7 @@ public final class Database implements AutoCloseable {
         return new Failure(Failure.UNAVAILABLE, "The database can't be reached. Try again.");
     }
 
-    /** Whether the database is there, and all of its connections stayed in use. */
+    /** Whether the database is reachable, but no connection became free in time. */
     public static boolean wasBusy(Throwable thrown) {
         return thrown.getCause() instanceof SQLTransientConnectionException waited && waited.getCause() == null;
     }

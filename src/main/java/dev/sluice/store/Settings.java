@@ -56,7 +56,7 @@ public record Settings(
 
     public static final String SECRET_KEY_FILE = "secret.key";
 
-    /** What an agent run holds while it waits for its model, with room for the collector. */
+    /** The memory that an agent run holds while it waits for its model, with headroom for garbage collection. */
     private static final int BYTES_PER_RUN = 384 << 10;
 
     public static Settings from(Map<String, String> environment) {
@@ -171,7 +171,7 @@ public record Settings(
                 : Files.readString(generated(SECRET_KEY_FILE)).strip();
     }
 
-    /** What they were made from before, while the key is being changed. */
+    /** The previous key material, while the master key is being rotated. */
     public Optional<String> previousKeyMaterial() throws IOException {
         Path file = dataDir.resolve(SECRET_KEY_FILE + ".previous");
         return previousSecretKey == null && Files.exists(file)

@@ -48,7 +48,7 @@ public final class Failure extends RuntimeException {
      * A failure as it is stored and shown.
      *
      * @param status what an HTTP trigger answers with, if a throw node said so
-     * @param passingMs set if the same step may well work later and trying does no harm: how long it should be left at least
+     * @param passingMs set if the step may succeed later and is safe to retry: the least time to wait first
      */
     public record Info(
             String code,
@@ -147,7 +147,7 @@ public final class Failure extends RuntimeException {
         return new Failure(NOT_FOUND, "There is no %s %s.".formatted(kind, Json.quoted(name.toString())));
     }
 
-    /** The same failure, blamed on a node unless an inner one already has the blame. */
+    /** The same failure attributed to a node, unless an inner node is named already. */
     public Failure in(String node) {
         return info.node() != null
                 ? this
@@ -178,7 +178,7 @@ public final class Failure extends RuntimeException {
         return info.code();
     }
 
-    /** Its first few causes without their places, for where it is plain what they are about. */
+    /** The messages of its first few problems, without their paths. */
     public List<String> reasons() {
         return problems.isEmpty()
                 ? List.of(getMessage())

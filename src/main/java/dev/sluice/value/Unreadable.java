@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
  */
 public record Unreadable(BundlePart part, String name, JsonNode document, Problem problem, boolean needsPlugin) {
 
-    /** For anyone, so it quotes nothing of the document. */
+    /** A message that anyone may see, as it quotes nothing of the document. */
     public String message() {
         return "The %s %s is out of service, as what is stored of it can't be read. %s"
                 .formatted(
@@ -22,7 +22,7 @@ public record Unreadable(BundlePart part, String name, JsonNode document, Proble
                                 : "To mend it, publish it again.");
     }
 
-    /** For those who may open it. */
+    /** The message with its cause, for those who may open the document. */
     public String detail() {
         return needsPlugin
                 ? "The %s %s is out of service. %s".formatted(part, name, problem)

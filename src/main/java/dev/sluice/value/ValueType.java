@@ -23,7 +23,7 @@ import tools.jackson.databind.node.DecimalNode;
 import tools.jackson.databind.node.LongNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A type with all that narrows it. It gives each value one spelling, so that equal values are equal JSON. */
+/** A type with its constraints. It gives each value one canonical spelling, so that equal values are equal JSON. */
 public record ValueType(
         Type type,
         boolean list,
@@ -58,7 +58,7 @@ public record ValueType(
         return value;
     }
 
-    /** One of a list's items, or what a value is compared with: nothing is rounded. */
+    /** The type of one item of a list, or of a value to compare with. It has no scale, so nothing is rounded. */
     public ValueType single() {
         return new ValueType(type, false, values, null, null);
     }

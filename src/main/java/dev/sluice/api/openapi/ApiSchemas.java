@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** JSON Schemas of what routes take and give. Each record is described once, under a name, and referred to from then on. */
+/** JSON Schemas of request and response bodies. Each record is described once, as a named component, and referred to from then on. */
 final class ApiSchemas {
     private record Described(Class<?> type, boolean asSettings) {}
 
@@ -34,7 +34,7 @@ final class ApiSchemas {
         return components;
     }
 
-    /** A request's body, which is read by its shape. */
+    /** The schema of a request body, which is read as settings are. */
     ObjectNode taken(Class<?> type) {
         return type == JsonNode.class ? Json.object() : of(new Shape.Group(type));
     }
@@ -100,7 +100,7 @@ final class ApiSchemas {
         return schema;
     }
 
-    /** An answer, which Jackson writes. */
+    /** The schema of a response body, which Jackson writes. */
     ObjectNode given(Type type) {
         if (type instanceof ParameterizedType generic) {
             ObjectNode inner = given(generic.getActualTypeArguments()[generic.getActualTypeArguments().length - 1]);
@@ -148,7 +148,7 @@ final class ApiSchemas {
             name = Names.unused(
                     (outer == null ? "" : nameOf(outer).replaceFirst("(Routes|s)$", "")) + nameOf(described.type()),
                     names.values());
-            // Before it is described, as it may contain itself.
+            // Register the name first, as the type may contain itself.
             names.put(described, name);
             components.set(name, describe.get());
         }

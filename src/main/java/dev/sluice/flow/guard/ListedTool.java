@@ -55,7 +55,7 @@ public record ListedTool(
         return highRisk || approval != Approval.NONE;
     }
 
-    /** Whether it would run unasked where there is no person. */
+    /** Whether a trigger with nobody to ask must list this tool in allowHighRisk. */
     public boolean needsAllowing() {
         return highRisk && approvers.isEmpty() && approval != Approval.PERSON;
     }
@@ -73,7 +73,7 @@ public record ListedTool(
                 fault -> new Tool.Card(Kinds.kind(type.getClass()).name(), fault.getMessage(), List.of()));
     }
 
-    /** With its flow's name, as a trigger of another flow calls it. */
+    /** The title with its flow's name in front, as allowHighRisk on another flow's trigger names it. */
     public String fullTitle(FlowContext context) {
         return context.flow().name() + "." + title(context);
     }

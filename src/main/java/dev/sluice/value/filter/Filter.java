@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.DecimalNode;
 
-/** Which objects are meant. */
+/** A condition that selects objects. */
 public sealed interface Filter {
     static Filter everything() {
         return new All(List.of());
@@ -24,7 +24,7 @@ public sealed interface Filter {
         return new Any(List.of());
     }
 
-    /** In any case. Text is ordered by code point, so these are a range. */
+    /** Matches a prefix, ignoring case. Text is ordered by code point, so the matches form a range. */
     static Filter startingWith(Typed property, String start) {
         PropertyPath path = PropertyPath.of(property);
         return new Test(path, Op.GTE, Set.of(Json.of(start)))

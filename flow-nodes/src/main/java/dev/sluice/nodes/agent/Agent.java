@@ -98,7 +98,7 @@ record Agent(
     private static final int MAX_TOOLS = 100;
     private static final int MAX_FALLBACKS = 2;
 
-    /** For a task of its own: without this one's task, history, goal and outputs. */
+    /** A copy for a worker with its own task: without this agent's task, history, goal and outputs. */
     Agent copy(boolean readOnly) {
         return new Agent(
                 model,
@@ -155,7 +155,7 @@ record Agent(
         if (limits.maxCost() != null) requirePrices(limits.maxCost(), check);
     }
 
-    /** Of its own models, and of those in the actions that it can call. */
+    /** Requires a price for its own models, and for those in the actions that it can call. */
     private void requirePrices(Binding<BigDecimal> maxCost, Check check) {
         Stream<Action> called = Shapes.all(ReachesActions.class, this)
                 .flatMap(tool -> tool.reached(check.context()))

@@ -36,7 +36,7 @@ final class ModelClient {
         compactor = new Compactor(compaction, conversation, settings.task());
     }
 
-    /** One that has taken over stays. */
+    /** The current model. Once a fallback has taken over, it stays for the rest of the run. */
     Model model() {
         return models.getFirst();
     }
@@ -76,7 +76,8 @@ final class ModelClient {
         turn.log(
                 "request" + again,
                 new Event.ModelRequested(model.name(), iteration, briefing, conversation.takeUnlogged()));
-        // An automation would otherwise wait for this model to come back, with another at hand.
+        // With a fallback left, catch the failure here. An automation's retry would otherwise wait for this model to
+        // recover.
         return (models.size() > 1 ? turn.catching() : turn)
                 .call("model" + again, Event.ModelReplied.class, outside -> {
                     var asked = new ModelRequest(

@@ -20,7 +20,7 @@ public final class SideQuestion {
 
     private SideQuestion() {}
 
-    /** Nothing, if a budget is spent. */
+    /** Empty if a budget is used up. */
     public static Optional<String> ask(Frame about, Model model, String system, String task) {
         return ask(about, model, system, task, GenerationOptions.plain(MAX_TOKENS));
     }
@@ -32,7 +32,7 @@ public final class SideQuestion {
     }
 
     static Optional<String> ask(Frame about, Model model, String system, String task, GenerationOptions options) {
-        // One step down, as a reply directly under an agent's frame counts as an iteration of it.
+        // Use a nested frame, as a reply directly under an agent's frame counts as one of its iterations.
         Frame frame = about.at(1);
         if (frame.budgetIsSpent()) return Optional.empty();
         frame.log(

@@ -107,7 +107,7 @@ record KnowledgeTool(
 
     private static Filter within(DataClass files, String given) {
         String path = given.strip().replaceAll("/+$", "");
-        // To take it for every folder would turn a caller who has none into one who sees all.
+        // Treating an empty folder as every folder would let a caller who has none see them all.
         if (path.isEmpty()) throw new Failure(Failure.CONFIGURATION, "folder resolved to no text.");
         Property property = files.writable(FOLDER);
         return new Filter.Any(

@@ -142,7 +142,7 @@ record MemoryTool(
         return functions;
     }
 
-    /** As JSON, so that no value can pass for the end of it. */
+    /** The latest entries for the system prompt. They are JSON, so that no value can pose as the end of the list. */
     private String digest(Entries entries, Scope scope, Reads database) {
         ArrayNode latest = Json.array();
         for (String name : namespaces) {

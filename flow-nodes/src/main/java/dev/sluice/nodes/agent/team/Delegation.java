@@ -36,7 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * {@code delegate_to} and {@code best_of_n}, for one run of an agent.
  *
- * @param hasBudget its calls then take turns, as each shares out what the one before has left
+ * @param hasBudget whether the agent has a budget. Its calls then run one at a time, as each shares out what the previous one left
  */
 record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher, boolean hasBudget) {
     private static final int AT_ONCE = 8;

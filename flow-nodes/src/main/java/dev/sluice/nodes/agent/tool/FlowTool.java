@@ -95,7 +95,7 @@ record FlowTool(
         });
     }
 
-    /** What this tool was before, so that an action added since stays out. In doubt, all that it may have been. */
+    /** This tool in the flow's previous version, so that an action added since is not offered. If several could be it, all of them. */
     private List<FlowTool> earlier(Check check) {
         List<FlowTool> alike = check.earlier()
                 .forerunners(

@@ -34,7 +34,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * The data sources as an agent's code has them.
  *
- * @param tools the agent's own on data sources. What those hide, code would otherwise print
+ * @param tools the agent's own tools on data sources. Code must not see the properties that those hide
  */
 record CodeDataSources(FlowContext context, List<String> names, RunFormat format, List<ToolOnDataSource> tools) {
     static CodeDataSources of(Frame frame, List<String> names) {

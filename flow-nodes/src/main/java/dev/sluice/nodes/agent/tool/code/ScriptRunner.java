@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** An agent's JavaScript, in the pool of workers. */
+/** Runs an agent's JavaScript in a script process. */
 record ScriptRunner(CodeDataSources data, int seconds) implements CodeTool.Runner {
     /** The code starts on the first line, so that an error has the line that the model knows. */
     private static String around(String code) {
